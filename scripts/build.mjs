@@ -1,0 +1,38 @@
+// Bundles src/ into dist/. On a fresh clone it first installs the tools that this takes.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const readJson = (file) => JSON.parse(fs.readFileSync(path.join(root, file), 'utf8'));
+const manifest = readJson('package.json');
+
+function isInstalled([name, version]) {
+  const file = `node_modules/${name}/package.json`;
+  return fs.existsSync(path.join(root, file)) && readJson(file).version === version;
+}
+
+if (!Object.entries(manifest.devDependencies).every(isInstalled)) {
+  // `npm install --global git+URL` runs this script with its own flags in the environment; these undo them.
+  const local = ['--global=false', '--location=project', '--prefix', '.', '--include=dev'];
+  execFileSync('npm', ['ci', ...local, '--ignore-scripts', '--prefer-offline'], { cwd: root, stdio: ['ignore', 2, 2] });
+}
+
+const { build } = await import('esbuild');
+fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { loki: 'src/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  define: { LOKI_VERSION: JSON.stringify(manifest.version) },
+  // Bundled CommonJS libraries still call `require` for Node's own modules.
+  banner: { js: 'import{createRequire as lokiRequire}from"node:module";const require=lokiRequire(import.meta.url);' },
+  logLevel: 'warning',
+});
+fs.chmodSync(path.join(root, manifest.bin.loki), 0o755);

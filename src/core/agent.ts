@@ -1,0 +1,69 @@
+export const TIERS = ['fast', 'standard', 'deep'] as const;
+export type Tier = (typeof TIERS)[number];
+export type Step = 'plan' | 'build' | 'research' | 'review';
+
+export interface CallLimits {
+  minutes: number;
+  idleMinutes: number;
+  steps: number;
+  /** The money reserved for the call, or null for an agent that reports no cost. */
+  usd: number | null;
+}
+
+/** What an agent is asked to do. */
+export interface Job {
+  step: Step;
+  task: string;
+  attempt: number;
+  persona: string;
+  tier: Tier;
+  model: string | null;
+  writes: boolean;
+  prompt: string;
+  limits: CallLimits;
+}
+
+export interface Usage {
+  /** Null means unknown, which is never shown as zero. */
+  usd: number | null;
+  inputTokens: number | null;
+  outputTokens: number | null;
+}
+
+export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens: null };
+
+/**
+ * Only `replied` and `failed` spend an attempt. An `unavailable` agent may come back by itself;
+ * an `unusable` one (no login, no credit, not installed) needs a person.
+ */
+export type Outcome = 'replied' | 'failed' | 'unavailable' | 'unusable' | 'interrupted';
+
+export interface AgentResult {
+  outcome: Outcome;
+  /** The last JSON object that the agent gave, not yet validated. */
+  reply: unknown;
+  /** What went wrong or was denied, in words. */
+  detail: string;
+  model: string | null;
+  usage: Usage;
+}
+
+export interface AgentExit {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** One use of an agent program: the command to start, and a reader of what it prints. */
+export interface Invocation {
+  argv: string[];
+  env: Record<string, string | undefined>;
+  /** Takes one line of stdout and returns the number of steps so far. Absent if the program reports none. */
+  read?(line: string): number;
+  /** Never throws: every failure of the program is an outcome. */
+  result(exit: AgentExit): AgentResult;
+}
+
+export type Agent = (job: Job) => Invocation;
+
+export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';

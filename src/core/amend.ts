@@ -1,0 +1,61 @@
+import { isLockfile, isLokiFile, isManifest, isRuleFile, isSensitive, isTestFile } from './file-roles.ts';
+import { isGlob, leavesRepository, matcher, overlap } from './paths.ts';
+import type { Change } from './replies.ts';
+import { unique } from './text.ts';
+
+export interface Surroundings {
+  /** What the task may write already. */
+  paths: readonly string[];
+  /** The paths of the other running tasks. */
+  held: readonly string[];
+  existing: ReadonlySet<string>;
+  changed: readonly string[];
+}
+
+export interface Ruling {
+  /** Granted by rule. */
+  granted: string[];
+  /** Harmless, but another running task has them for now. */
+  held: string[];
+  /** What only a person may grant, or null. */
+  forPerson: Change | null;
+}
+
+/** More files than this is a new plan, not a small correction of one. */
+const MOST_BY_RULE = 20;
+
+export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
+
+export function ruleOn(change: Change, around: Surroundings): Ruling {
+  const isAllowed = matcher(around.paths);
+  const isHarmless = (file: string): boolean =>
+    !(isLokiFile(file) || isSensitive(file) || isRuleFile(file) || (isTestFile(file) && around.existing.has(file)));
+
+  const [harmless, risky]: [string[], string[]] = [companionLockfiles(around, isAllowed), []];
+  for (const pattern of change.paths.filter((path) => !leavesRepository(path))) {
+    const files = filesMeant(pattern, around).filter((file) => !isAllowed(file));
+    if (files.length > MOST_BY_RULE) risky.push(pattern);
+    else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
+  }
+
+  const held = unique(harmless).filter((file) => overlap([file], around.held));
+  const rest = { ...change, paths: unique(risky) };
+  const asksMore = [rest.paths, rest.changesTests, rest.acceptance, Object.keys(rest.commands)].some((l) => l.length);
+  return { granted: unique(harmless).filter((file) => !held.includes(file)), held, forPerson: asksMore ? rest : null };
+}
+
+/** A rule grants files, never patterns, so that it knows what it grants. */
+function filesMeant(pattern: string, { changed, existing }: Surroundings): string[] {
+  const matches = matcher([pattern]);
+  const touched = changed.filter(matches);
+  if (touched.length > 0) return touched;
+  const present = [...existing].filter(matches);
+  const isFolder = !/\.[^/]+$/.test(pattern);
+  return present.length > 0 ? present : [isFolder && !isGlob(pattern) ? `${pattern.replace(/\/$/, '')}/**` : pattern];
+}
+
+/** A package manager rewrites the lockfile of a manifest that the task may change, without being asked. */
+function companionLockfiles({ changed }: Surroundings, isAllowed: (file: string) => boolean): string[] {
+  const changesManifest = changed.some((file) => isManifest(file) && isAllowed(file));
+  return changesManifest ? changed.filter((file) => isLockfile(file) && !isAllowed(file)) : [];
+}

@@ -1,0 +1,108 @@
+import type { Commands, Config } from './config.ts';
+import type { Requirement } from './plan.ts';
+
+export type Status = 'pass' | 'fail' | 'gap' | 'n/a';
+
+/** Something that applies and could not be shown. */
+export interface Gap {
+  id: string;
+  reason: string;
+  remedy: string;
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+/** A requirement that is due, with the tests that its builder named. */
+export interface Claim {
+  requirement: Requirement;
+  tests: string[];
+  /** The builder says that the base already does this. */
+  unchanged: boolean;
+}
+
+export interface Proof {
+  requirement: string;
+  status: Status;
+  /** The tests, or the command, that count as its evidence. */
+  evidence: string[];
+}
+
+/** What a check found. Its status follows from this. */
+export interface Findings {
+  summary: string;
+  applies?: boolean;
+  problems?: string[];
+  /** How many faults the problems stand for, where one problem holds many: a compiler's output. */
+  weight?: number;
+  gaps?: Gap[];
+  /** Things to state that are no gaps. */
+  notes?: string[];
+  commands?: { command: string; exitCode: number | null }[];
+  tests?: TestCounts;
+  proofs?: Proof[];
+}
+
+export interface CheckResult extends Omit<Findings, 'applies' | 'weight'> {
+  id: string;
+  kind: 'fact' | 'assessment';
+  status: Status;
+  /** How many problems there are; `problems` keeps only the first few. */
+  blocking: number;
+  problems: string[];
+  gaps: Gap[];
+  notes: string[];
+}
+
+/** The base before any work, one attempt, a combination of tasks, or the commit that the receipt is about. */
+export type Stage = 'baseline' | 'attempt' | 'merge' | 'final';
+
+/** What is needed to run a project's commands, frozen when the run starts. */
+export interface Project {
+  /** The commit that the run started from. */
+  base: string;
+  commands: Commands;
+  /** From the plan; these fill in what the base and the config lack. */
+  plannedCommands: Commands;
+  checks: Config['checks'];
+}
+
+export interface CheckRequest {
+  stage: Stage;
+  project: Project;
+  /** The commit that the change is built on. Its tests are protected. */
+  onto: string;
+  head: string;
+  /** Where the change may write, or null for anywhere. */
+  paths: string[] | null;
+  claims: Claim[];
+  /** The tests and rule files that the plan, an amendment or the user said would change. */
+  expectedChanges: string[];
+  /** What the tasks that have landed were allowed to change. Such a rule is frozen as they left it. */
+  changedBefore: string[];
+  /** With a plan, an unexpected change to a test fails. Without one it is a gap. */
+  hasPlan: boolean;
+  mayBeEmpty: boolean;
+}
+
+/** Examines one commit. */
+export interface Check<Subject> {
+  id: string;
+  stages: readonly Stage[];
+  examine(subject: Subject): Promise<Findings>;
+}
+
+const KEPT_PROBLEMS = 20;
+
+export function resultOf(id: string, findings: Findings, kind: CheckResult['kind'] = 'fact'): CheckResult {
+  const { applies = true, weight = 0, problems = [], gaps = [], notes = [], ...details } = findings;
+  const status = problems.length > 0 ? 'fail' : gaps.length > 0 ? 'gap' : applies ? 'pass' : 'n/a';
+  const kept = problems.slice(0, KEPT_PROBLEMS);
+  return { id, kind, status, ...details, blocking: Math.max(weight, problems.length), problems: kept, gaps, notes };
+}
+
+export const firstFailure = (results: readonly CheckResult[]): CheckResult | undefined =>
+  results.find((result) => result.status === 'fail');

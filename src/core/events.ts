@@ -1,0 +1,106 @@
+import type { Step, Tier } from './agent.ts';
+import type { CheckResult } from './check.ts';
+import type { Config } from './config.ts';
+import type { CallResult } from './executor.ts';
+import type { Playbook } from './kit.ts';
+import type { Plan, Task } from './plan.ts';
+import type { Answer, Question } from './question.ts';
+import type { BuildReply, Change } from './replies.ts';
+import type { Spec } from './spec.ts';
+import type { Verdict } from './verdict.ts';
+
+export const JOURNAL_FORMAT = 1;
+
+/** Everything that is frozen when a run starts. */
+export interface Charter {
+  format: typeof JOURNAL_FORMAT;
+  /** The version of Loki that started it. */
+  loki: string;
+  run: string;
+  base: string;
+  branch: string;
+  spec: Spec;
+  config: Config;
+  playbook: Playbook;
+  parallel: number;
+  /** Pins the model of every call. */
+  model: string | null;
+  /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
+  given: { head: string; expectedChanges: string[] } | null;
+}
+
+export interface CallStart {
+  id: number;
+  /** Stable across restarts: a key that has a result is never paid for again. */
+  key: string;
+  step: Step;
+  task: string;
+  attempt: number;
+  persona: string;
+  /** The agent's place in the config's list. */
+  agent: number;
+  tier: Tier;
+  from: string;
+  reservedUsd: number | null;
+}
+
+export interface AttemptStart {
+  n: number;
+  /** The commit of the run's branch that the attempt builds on. */
+  onto: string;
+  /** Where its worktree starts: `onto`, or an earlier attempt's commit. */
+  from: string;
+  /** The number of that earlier attempt. */
+  follows: number | null;
+  stalls: number;
+  why: string;
+}
+
+export interface AttemptEnd {
+  commit: string;
+  tree: string | null;
+  results: CheckResult[];
+  /** The agent's own account. It is never trusted, only checked. */
+  report: Partial<Pick<BuildReply, 'summary' | 'evidence' | 'unchanged' | 'lessons'>>;
+  rejected?: string | undefined;
+}
+
+export interface Amendment extends Change {
+  task: string;
+  by: 'rule' | 'person';
+}
+
+export interface Ending {
+  reason: 'finished' | 'blocked' | 'waiting' | 'paused' | 'stopped' | 'error';
+  detail: string;
+  remedy?: string;
+}
+
+export type Event =
+  | ({ type: 'run.started' } & Charter)
+  | { type: 'run.resumed' }
+  | { type: 'run.steered'; text: string }
+  | ({ type: 'run.ended' } & Ending)
+  | { type: 'run.applied'; into: string; commit: string; forced: boolean }
+  | { type: 'phase.started'; phase: string }
+  | { type: 'phase.finished'; phase: string }
+  | { type: 'base.checked'; results: CheckResult[] }
+  | { type: 'plan.accepted'; plan: Plan }
+  | ({ type: 'call.started' } & CallStart)
+  | ({ type: 'call.finished'; id: number } & CallResult)
+  | ({ type: 'attempt.started'; loop: string } & AttemptStart)
+  | ({ type: 'attempt.finished'; loop: string; n: number } & AttemptEnd)
+  /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */
+  | { type: 'attempt.bounced'; loop: string; n: number; onto: string; commit: string; result: CheckResult }
+  | { type: 'research.noted'; loop: string; n: number; note: string }
+  | { type: 'task.added'; task: Task }
+  | ({ type: 'task.amended' } & Amendment)
+  | { type: 'task.blocked'; task: string; why: string; best: string }
+  | { type: 'tasks.landed'; tasks: { id: string; commit: string }[] }
+  | ({ type: 'question.asked' } & Question)
+  | ({ type: 'question.answered'; id: string } & Answer)
+  | { type: 'head.checked'; commit: string; results: CheckResult[] }
+  | ({ type: 'verdict.reached' } & Verdict);
+
+/** An event as the journal holds it. `message` names the inbox file that caused it. */
+export type Entry = Event & { seq: number; at: string; message?: string };

@@ -1,0 +1,32 @@
+import type { AgentResult, Job } from './agent.ts';
+import type { CheckRequest, CheckResult, Project } from './check.ts';
+import type { AgentConfig } from './config.ts';
+
+export interface CallRequest {
+  /** Counts the run's calls from 1. It names the call's worktree, log and ref. */
+  id: number;
+  agent: AgentConfig;
+  job: Job;
+  project: Project;
+  /** The commit that the agent's worktree starts from. */
+  from: string;
+}
+
+export interface Snapshot {
+  commit: string;
+  tree: string;
+}
+
+export interface CallResult extends AgentResult {
+  /** What a writing agent left in its worktree, whatever the outcome. A ref already holds it. */
+  work: Snapshot | null;
+}
+
+/** Where agents and checks run. Requests and results are plain data, so that can be another machine. */
+export interface Executor {
+  call(request: CallRequest, signal: AbortSignal): Promise<CallResult>;
+  /** Results come cheapest first. Before the final stage they end at the first failure. */
+  check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
+  /** Saves what a call left in its worktree when Loki died under it. */
+  salvage(id: number, from: string): Promise<Snapshot | null>;
+}

@@ -1,0 +1,45 @@
+// What part a file plays in a project, judged by its path alone.
+
+const anyOf = (...patterns: RegExp[]): ((file: string) => boolean) => {
+  return (file) => patterns.some((pattern) => pattern.test(file));
+};
+
+/** Tests, and the fixtures and helpers that live with them. */
+export const isTestFile = anyOf(
+  /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|e2e)\//,
+  /(^|\/)spec\/.*(?<!\.md)$/,
+  /[._-](test|spec)\.[cm]?[jt]sx?$/,
+  /(^|\/)test(-[^/]*)?\.[cm]?[jt]sx?$/,
+  /(^|\/)(test_[^/]*|[^/]*_test|tests?|conftest)\.py$/,
+  /_test\.go$/,
+  /\.(snap|golden)$/,
+);
+
+/** Settings that decide what a build, a linter or a test runner accepts. */
+export const isRuleFile = anyOf(
+  /(^|\/)(GNUmakefile|[Mm]akefile|[Jj]ustfile|[^/]+\.mk)$/,
+  /(^|\/)(jest|vitest|vite|babel|eslint|prettier|stylelint|oxlint)\.(config|setup|workspace)[^/]*$/,
+  /(^|\/)\.(eslint|prettier|stylelint|oxlint|mocha|babel|swc|c8|nyc|npm|yarn|coverage|pylint)(rc|ignore)[^/]*$/,
+  /(^|\/)([jt]sconfig[^/]*\.json|biome\.jsonc?|bunfig\.toml|node\.config\.json|turbo\.json|pnpm-workspace\.yaml)$/,
+  /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.?mypy\.ini|\.?ruff\.toml|\.flake8|pyrightconfig\.json)$/,
+  /(^|\/)(conftest|sitecustomize|usercustomize)\.py$/,
+  /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/config(\.toml)?)$/,
+);
+
+export const isLockfile = anyOf(
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
+  /(^|\/)(Cargo\.lock|go\.sum|poetry\.lock|uv\.lock|Pipfile\.lock)$/,
+);
+
+export const isManifest = anyOf(/(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[^/]*\.txt)$/);
+
+export const isLokiFile = anyOf(/^loki\.ya?ml$/, /^\.loki\//);
+
+/** Files that run with more rights than the code, or hold secrets. */
+export const isSensitive = anyOf(
+  /^\.(github|gitlab|circleci|ci|husky|githooks|buildkite|claude|codex|vscode|devcontainer)\//,
+  /(^|\/)(\.gitlab-ci\.yml|Jenkinsfile|Dockerfile[^/]*|(docker-)?compose[^/]*\.ya?ml|CODEOWNERS)$/,
+  /(^|\/)(\.env(rc|\.(?!example|sample)[^/]*)?|\.gitattributes|\.gitmodules|\.mcp\.json|AGENTS\.md|CLAUDE\.md)$/,
+  /(^|\/)(migrations?|deploy|terraform)\//,
+  /\.(pem|key|tf)$/,
+);

@@ -1,0 +1,217 @@
+import { evidenceAfter } from './claims.ts';
+import { required } from './errors.ts';
+import type { Amendment, Entry } from './events.ts';
+import { positions } from './graph.ts';
+import type { Task } from './plan.ts';
+import type { Answer } from './question.ts';
+import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
+import { unique } from './text.ts';
+
+export function fold(entries: readonly Entry[]): RunState {
+  const [first, ...rest] = entries;
+  if (first?.type !== 'run.started') throw new Error('A journal must begin with run.started.');
+  const { type: _type, seq: _seq, at, ...charter } = first;
+  const { budget, calls, hours } = charter.config.limits;
+  const state: RunState = {
+    charter,
+    startedAt: at,
+    updatedAt: at,
+    activeMs: 0,
+    ending: null,
+    phase: null,
+    finishedPhases: [],
+    limits: { budget, calls, hours },
+    baseline: null,
+    plan: null,
+    amendedCommands: {},
+    tasks: new Map(),
+    loops: new Map(),
+    calls: [],
+    settled: new Map(),
+    spentUsd: 0,
+    questions: [],
+    amendments: [],
+    steering: [],
+    failedInARow: 0,
+    tips: charter.given ? [charter.base, charter.given.head] : [charter.base],
+    evidence: new Map(),
+    checked: null,
+    verdict: null,
+    applied: null,
+    messages: new Set(),
+  };
+  for (const entry of rest) advance(state, entry);
+  return state;
+}
+
+/** Moves a state on by one entry, in place. The entry is never changed. */
+export function advance(state: RunState, { seq: _seq, at, message, ...event }: Entry): void {
+  // What a person records on a run that stands still, even after a crash, is no running time.
+  const isRunning = !state.ending && !message && event.type !== 'run.resumed' && event.type !== 'run.applied';
+  if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
+  if (isRunning || event.type === 'run.resumed') state.updatedAt = at;
+  if (message) state.messages.add(message);
+
+  switch (event.type) {
+    case 'run.started':
+      throw new Error('A run starts only once.');
+    case 'run.resumed':
+      state.ending = null;
+      state.verdict = null;
+      break;
+    case 'run.steered':
+      state.steering.push(event.text);
+      break;
+    case 'run.ended':
+      state.ending = body(event);
+      break;
+    case 'run.applied':
+      state.applied = body(event);
+      break;
+    case 'phase.started':
+      state.phase = event.phase;
+      break;
+    case 'phase.finished':
+      state.finishedPhases.push(event.phase);
+      break;
+    case 'base.checked':
+      state.baseline = event.results;
+      break;
+    case 'plan.accepted':
+      state.plan = event.plan;
+      addTasks(state, event.plan.tasks);
+      break;
+    case 'call.started':
+      state.calls.push({ ...body(event), startedAt: at, result: null });
+      break;
+    case 'call.finished': {
+      const { id, ...result } = body(event);
+      const call = required(state.calls[id - 1], `call ${id}`);
+      call.result = result;
+      state.spentUsd += result.usage.usd ?? 0;
+      if (result.outcome === 'replied' || result.outcome === 'failed') state.settled.set(call.key, result);
+      break;
+    }
+    case 'attempt.started': {
+      const { loop, ...start } = body(event);
+      loopIn(state, loop).open = start;
+      const task = state.tasks.get(loop.slice(loopId('').length));
+      if (task && loop === loopId(task.id)) task.status = 'running';
+      break;
+    }
+    case 'attempt.finished': {
+      const { loop: id, ...end } = body(event);
+      const loop = loopIn(state, id);
+      loop.attempts.push({ ...required(loop.open, 'the open attempt'), ...end });
+      loop.open = null;
+      break;
+    }
+    case 'attempt.bounced': {
+      const attempt = required(loopIn(state, event.loop).attempts[event.n - 1], 'the bounced attempt');
+      Object.assign(attempt, { onto: event.onto, commit: event.commit, results: [...attempt.results, event.result] });
+      break;
+    }
+    case 'research.noted':
+      loopIn(state, event.loop).research = { n: event.n, note: event.note };
+      break;
+    case 'task.added':
+      addTasks(state, [event.task]);
+      break;
+    case 'task.amended':
+      amend(state, body(event));
+      break;
+    case 'task.blocked':
+      Object.assign(taskIn(state, event.task), { status: 'blocked', why: event.why, commit: event.best });
+      state.failedInARow++;
+      break;
+    case 'tasks.landed':
+      for (const { id, commit } of event.tasks) land(state, taskIn(state, id), commit);
+      break;
+    case 'question.asked':
+      state.questions.push({ ...body(event), askedAt: at, answer: null } as Asked);
+      break;
+    case 'question.answered': {
+      const question = state.questions.find(({ id }) => id === event.id);
+      settle(state, required(question, event.id), { choice: event.choice, note: event.note });
+      break;
+    }
+    case 'head.checked':
+      state.checked = body(event);
+      break;
+    case 'verdict.reached':
+      state.verdict = body(event);
+      break;
+    default:
+      throw new Error(`The journal holds an unknown event: ${(event satisfies never as Entry).type}.`);
+  }
+}
+
+function body<E extends { type: string }>({ type: _type, ...rest }: E): Omit<E, 'type'> {
+  return rest;
+}
+
+const taskIn = (state: RunState, id: string): TaskState => required(state.tasks.get(id), `task ${id}`);
+
+function loopIn(state: RunState, id: string): Loop {
+  const loop = state.loops.get(id) ?? newLoop();
+  state.loops.set(id, loop);
+  return loop;
+}
+
+function addTasks(state: RunState, tasks: readonly Task[]): void {
+  const placed = positions(tasks);
+  for (const task of tasks) {
+    const position = required(placed.get(task.id), `the position of ${task.id}`);
+    state.tasks.set(task.id, { ...task, ...position, status: 'pending', commit: null, why: null });
+  }
+}
+
+function amend(state: RunState, amendment: Amendment): void {
+  const task = taskIn(state, amendment.task);
+  task.paths = unique([...task.paths, ...amendment.paths]);
+  task.changesTests = unique([...task.changesTests, ...amendment.changesTests]);
+  if (amendment.acceptance.length > 0) task.acceptance = amendment.acceptance;
+  state.amendedCommands = { ...state.amendedCommands, ...amendment.commands };
+  state.amendments.push(amendment);
+}
+
+function land(state: RunState, task: TaskState, commit: string): void {
+  Object.assign(task, { status: 'done', commit, why: null });
+  if (commit !== state.tips.at(-1)) state.tips.push(commit);
+  state.failedInARow = 0;
+  const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};
+  for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
+}
+
+function settle(state: RunState, question: Asked, answer: Answer): void {
+  question.answer = answer;
+  const { choice, note } = answer;
+  if (question.kind === 'limit') state.limits[question.limit] = Number(note);
+  if (question.kind === 'streak') state.failedInARow = 0;
+  if (question.kind === 'amendment') {
+    if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });
+    const verdict = choice === 'yes' ? 'granted' : 'refused';
+    loopIn(state, loopId(question.task)).guidance.push(`Your amendment was ${verdict}. ${note}`.trim());
+  }
+  if (question.kind !== 'escalation') return;
+
+  state.failedInARow = 0;
+  const loop = loopIn(state, question.loop);
+  if (choice !== 'skip') loop.forgiven = loop.attempts.length;
+  if (choice === 'retry' && note) loop.guidance.push(note);
+  if (question.task === null) return;
+  taskIn(state, question.task).status = choice === 'skip' ? 'skipped' : 'pending';
+  if (choice === 'amend') {
+    const paths = note.split(/\s+/);
+    const reason = `the answer to ${question.id}`;
+    amend(state, {
+      task: question.task,
+      by: 'person',
+      paths,
+      changesTests: paths,
+      acceptance: [],
+      commands: {},
+      reason,
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import type { Task } from './plan.ts';
+import { unique } from './text.ts';
+
+/** Dependencies first, and otherwise as listed. Tasks in or behind a cycle are left out. */
+export function inOrder(tasks: readonly Task[]): Task[] {
+  const known = new Set(tasks.map((task) => task.id));
+  const placed = new Map<string, Task>();
+  for (let size = -1; size < placed.size; ) {
+    size = placed.size;
+    for (const task of tasks) {
+      if (!placed.has(task.id) && task.dependsOn.every((id) => placed.has(id) || !known.has(id))) {
+        placed.set(task.id, task);
+      }
+    }
+  }
+  return [...placed.values()];
+}
+
+export interface Position {
+  /** The requirements that this task is the last to serve, and so must prove. */
+  due: string[];
+  /** Its dependencies, and the other tasks that serve what it must prove. */
+  after: string[];
+  /** The length of the longest chain of tasks that it starts. */
+  chain: number;
+}
+
+export function positions(tasks: readonly Task[]): Map<string, Position> {
+  const ordered = inOrder(tasks);
+  const servers = new Map<string, string[]>();
+  for (const task of ordered) {
+    for (const id of unique(task.requirements)) servers.set(id, [...(servers.get(id) ?? []), task.id]);
+  }
+  const result = new Map<string, Position>();
+  for (const task of ordered) {
+    const due = unique(task.requirements).filter((id) => servers.get(id)?.at(-1) === task.id);
+    const after = unique([...task.dependsOn, ...due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? [])]);
+    result.set(task.id, { due, after, chain: 1 });
+  }
+  for (const { after, chain } of reversed(result)) {
+    for (const id of after) {
+      const earlier = result.get(id);
+      if (earlier) earlier.chain = Math.max(earlier.chain, chain + 1);
+    }
+  }
+  return result;
+}
+
+const reversed = (map: Map<string, Position>): Position[] => [...map.values()].reverse();

@@ -1,0 +1,46 @@
+import * as z from 'zod';
+import { commandsShape } from './config.ts';
+import { listOf } from './schema.ts';
+
+export const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+const id = z.union([z.string(), z.number().transform(String)]).pipe(
+  z
+    .string()
+    .trim()
+    .regex(/^[^\p{C}]{1,80}$/u, 'an id is 1 to 80 printable characters'),
+);
+const words = z.string().trim();
+const lines = listOf(z.coerce.number().int());
+
+const requirementSchema = z.object({
+  id,
+  text: words.min(1),
+  lines,
+  proof: z.enum(['test', 'command', 'unchanged', 'review']).default('test'),
+  command: words.optional(),
+});
+
+const taskSchema = z.object({
+  id,
+  title: words.min(1),
+  requirements: listOf(id),
+  acceptance: listOf(words),
+  dependsOn: listOf(id),
+  paths: listOf(words),
+  changesTests: listOf(words.min(1)),
+  category: z.enum(CATEGORIES).default('general'),
+});
+
+export const planSchema = z.object({
+  requirements: z.array(requirementSchema).default([]),
+  tasks: z.array(taskSchema).default([]),
+  setAside: listOf(z.object({ lines, reason: words })),
+  commands: z.object(commandsShape).default({}),
+  questions: listOf(z.union([words, z.looseObject({}).transform((question) => JSON.stringify(question))])),
+});
+
+export type Requirement = z.output<typeof requirementSchema>;
+export type Task = z.output<typeof taskSchema>;
+export type Plan = z.output<typeof planSchema>;

@@ -1,0 +1,86 @@
+import { LokiError } from './errors.ts';
+import type { Change } from './replies.ts';
+
+export type RunLimit = 'budget' | 'calls' | 'hours';
+
+export type Topic =
+  | { kind: 'quote' }
+  | { kind: 'amendment'; task: string; change: Change }
+  | { kind: 'escalation'; loop: string; task: string | null }
+  | { kind: 'limit'; limit: RunLimit; value: number }
+  /** Several tasks failed in a row, so the cause may lie outside them. */
+  | { kind: 'streak' };
+
+/** A durable request to a person. */
+export type Question = Topic & {
+  id: string;
+  /** Stable across restarts, so that nothing is asked twice. */
+  key: string;
+  phase: string;
+  text: string;
+};
+
+export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue';
+
+export interface Answer {
+  choice: Choice;
+  /** The words after the choice: guidance, paths or a number. */
+  note: string;
+}
+
+export interface Option {
+  /** The text to give to `loki answer`. */
+  text: string;
+  effect: string;
+}
+
+export function optionsFor(question: Topic): Option[] {
+  switch (question.kind) {
+    case 'quote':
+      return [
+        { text: 'yes', effect: 'build this plan' },
+        { text: 'no', effect: 'end the run here' },
+      ];
+    case 'amendment':
+      return [
+        { text: 'yes', effect: 'grant it, and check the same attempt again' },
+        { text: 'no GUIDANCE', effect: 'refuse it; the builder must find another way' },
+      ];
+    case 'escalation': {
+      const retry = { text: 'retry GUIDANCE', effect: 'go on from the best attempt, with fresh attempts' };
+      if (question.task === null) return [retry];
+      return [
+        retry,
+        { text: 'amend PATH...', effect: 'let it write these paths and change their tests, then retry' },
+        { text: 'skip', effect: 'leave it undone, and let the tasks that wait for it start' },
+      ];
+    }
+    case 'limit':
+      return [{ text: `raise ${question.value * 2}`, effect: `set the limit on ${question.limit} to that number` }];
+    case 'streak':
+      return [{ text: 'continue', effect: 'start the remaining tasks' }];
+  }
+}
+
+const SYNONYMS: Record<string, Choice> = { y: 'yes', ok: 'yes', grant: 'yes', accept: 'yes', n: 'no', deny: 'no' };
+
+export function parseAnswer(question: Question, text: string): Answer {
+  const [, word = '', note = ''] = /^\s*([^\s:,]*)[\s:,]*([\s\S]*?)\s*$/.exec(text) ?? [];
+  const options = optionsFor(question).map((option) => option.text);
+  const said = word.toLowerCase();
+  const choice = (Object.hasOwn(SYNONYMS, said) ? SYNONYMS[said] : said) as Choice;
+  const refuse = (why: string): LokiError =>
+    new LokiError(`${why} ${question.id}.`, `Answer with one of: ${options.join(' | ')}`);
+
+  if (question.kind === 'limit') {
+    const value = Number((choice === 'raise' ? note : text).replace('$', ''));
+    if (!(Number.isFinite(value) && value > question.value)) throw refuse(`A number above ${question.value} settles`);
+    return { choice: 'raise', note: String(value) };
+  }
+  // "skip the slow test" is guidance, and must not drop the task.
+  const isChoice = options.some((option) => option.split(' ')[0] === choice) && !(choice === 'skip' && note);
+  if (isChoice && choice === 'amend' && !note) throw refuse('"amend" needs at least one path to settle');
+  if (isChoice) return { choice, note };
+  if (question.kind === 'escalation' && text.trim()) return { choice: 'retry', note: text.trim() };
+  throw refuse(`"${text}" does not settle`);
+}

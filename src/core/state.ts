@@ -1,0 +1,83 @@
+import type { CheckResult } from './check.ts';
+import type { Commands } from './config.ts';
+import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
+import type { CallResult } from './executor.ts';
+import type { Position } from './graph.ts';
+import type { Plan, Task } from './plan.ts';
+import type { Answer, Question, RunLimit } from './question.ts';
+import type { Verdict } from './verdict.ts';
+
+export type Attempt = AttemptStart & AttemptEnd;
+
+export interface Loop {
+  /** Finished attempts. */
+  attempts: Attempt[];
+  open: AttemptStart | null;
+  /** How many attempts came before a person last granted fresh ones. */
+  forgiven: number;
+  guidance: string[];
+  research: { n: number; note: string } | null;
+}
+
+export interface TaskState extends Task, Position {
+  status: 'pending' | 'running' | 'done' | 'blocked' | 'skipped';
+  /** Its commit on the run's branch once done, or its best attempt once blocked. */
+  commit: string | null;
+  why: string | null;
+}
+
+export type Call = CallStart & { startedAt: string; result: CallResult | null };
+export type Asked = Question & { askedAt: string; answer: Answer | null };
+
+/** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
+export interface RunState {
+  charter: Charter;
+  startedAt: string;
+  updatedAt: string;
+  /** Time spent running, without the time that the run stood still. */
+  activeMs: number;
+  /** Null while a process runs it, and after a crash. */
+  ending: Ending | null;
+  phase: string | null;
+  finishedPhases: string[];
+  limits: Record<RunLimit, number>;
+  baseline: CheckResult[] | null;
+  plan: Plan | null;
+  /** Commands that a person changed through an amendment. */
+  amendedCommands: Commands;
+  tasks: Map<string, TaskState>;
+  loops: Map<string, Loop>;
+  calls: Call[];
+  /** The calls that replied or failed, by key. */
+  settled: Map<string, CallResult>;
+  spentUsd: number;
+  questions: Asked[];
+  amendments: Amendment[];
+  steering: string[];
+  /** Tasks that were blocked since one last landed. */
+  failedInARow: number;
+  /** The commits that the run's branch has held, oldest first. */
+  tips: string[];
+  /** What each landed requirement's builder named as its evidence. */
+  evidence: Map<string, { tests: string[]; unchanged: boolean }>;
+  checked: { commit: string; results: CheckResult[] } | null;
+  verdict: Verdict | null;
+  applied: { into: string; commit: string } | null;
+  messages: Set<string>;
+}
+
+export const PLAN_LOOP = 'plan';
+
+/** The prefix keeps a task that a planner calls "plan" apart from the plan's own loop. */
+export const loopId = (task: string): string => `task:${task}`;
+
+export const newLoop = (): Loop => ({ attempts: [], open: null, forgiven: 0, guidance: [], research: null });
+
+export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id) ?? newLoop();
+
+export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.charter.base;
+
+export const openQuestions = (state: RunState): Asked[] => state.questions.filter(({ answer }) => !answer);
+
+export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>
+  [...state.tasks.values()].filter(({ status }) => statuses.includes(status));

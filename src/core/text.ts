@@ -1,0 +1,27 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
+
+export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+export const oneLine = (text: string, most = 200): string => clip(text.replace(/\s+/g, ' ').trim(), most);
+
+export function listSome(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+
+/** The words that follow "… is unknown." */
+export function suggest(word: string, known: readonly string[]): string {
+  if (known.length === 0) return 'There are none.';
+  const nearest = closest(word.toLowerCase(), [...known]);
+  const isNear = distance(word.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, word.length / 2);
+  return isNear ? `Did you mean "${nearest}"?` : `The nearest is "${nearest}"; choose from ${listSome(known, 12)}.`;
+}
+
+export const shellQuote = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

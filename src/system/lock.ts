@@ -1,0 +1,46 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { hasCode, SystemError } from './errors.ts';
+
+export interface Lock {
+  release(): void;
+}
+
+/** macOS and the BSDs lock a file as they open it; Node does not name the flag. */
+const O_EXLOCK = 0x20;
+
+/** Takes a kernel lock, which ends with this process however it dies. Null if another process holds it. */
+export function tryLock(file: string): Lock | null {
+  const descriptor = process.platform === 'linux' ? lockWithFlock(file) : lockOnOpen(file);
+  return descriptor === null ? null : { release: () => fs.closeSync(descriptor) };
+}
+
+export function isLocked(file: string): boolean {
+  if (!fs.existsSync(file)) return false;
+  const lock = tryLock(file);
+  lock?.release();
+  return !lock;
+}
+
+// The lock belongs to the open file, so it stays ours after the `flock` program has gone.
+function lockWithFlock(file: string): number | null {
+  const descriptor = fs.openSync(file, fs.existsSync(file) ? 'r' : 'a');
+  const { status, error, stderr } = spawnSync('flock', ['-n', '0'], { stdio: [descriptor, 'ignore', 'pipe'] });
+  if (status === 0) return descriptor;
+  fs.closeSync(descriptor);
+  if (status === 1 && stderr.length === 0) return null;
+  throw new SystemError(
+    `Could not lock ${file}: ${error?.message ?? stderr.toString().trim()}`,
+    'Loki needs the flock program (package util-linux) and a file system with locks.',
+  );
+}
+
+function lockOnOpen(file: string): number | null {
+  const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
+  try {
+    return fs.openSync(file, O_CREAT | O_RDWR | O_NONBLOCK | O_EXLOCK);
+  } catch (error) {
+    if (hasCode(error, 'EAGAIN')) return null;
+    throw error;
+  }
+}

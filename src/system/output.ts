@@ -1,0 +1,76 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** Keeps the end of a stream of any length. */
+export class Tail {
+  private chunks: Buffer[] = [];
+  private size = 0;
+
+  constructor(private readonly most: number) {}
+
+  add(chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.size += chunk.length;
+    if (this.size < 2 * this.most) return;
+    this.chunks = [Buffer.concat(this.chunks).subarray(-this.most)];
+    this.size = this.most;
+  }
+
+  get text(): string {
+    return Buffer.concat(this.chunks).subarray(-this.most).toString();
+  }
+}
+
+const LONGEST_LINE = 16 * 1024 * 1024;
+
+/** Splits a stream into lines. A line too long to be an event is cut, so that it cannot fill the memory. */
+export class Lines {
+  private pending: Buffer[] = [];
+  private size = 0;
+
+  constructor(private readonly onLine: (line: string) => void) {}
+
+  add(chunk: Buffer): void {
+    let start = 0;
+    for (let end = chunk.indexOf(10); end !== -1; start = end + 1, end = chunk.indexOf(10, start)) {
+      this.keep(chunk.subarray(start, end));
+      this.flush();
+    }
+    this.keep(chunk.subarray(start));
+  }
+
+  flush(): void {
+    if (this.size > 0) this.onLine(Buffer.concat(this.pending).toString());
+    [this.pending, this.size] = [[], 0];
+  }
+
+  private keep(part: Buffer): void {
+    if (this.size >= LONGEST_LINE) return;
+    this.pending.push(part);
+    this.size += part.length;
+  }
+}
+
+const LARGEST_LOG = 20 * 1024 * 1024;
+
+/** A log file that cannot fill the disk. */
+export class Log {
+  private readonly descriptor: number;
+  private size = 0;
+
+  constructor(file: string) {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    this.descriptor = fs.openSync(file, 'w');
+  }
+
+  add(chunk: Buffer): void {
+    if (this.size >= LARGEST_LOG) return;
+    this.size += chunk.length;
+    fs.writeFileSync(this.descriptor, chunk);
+    if (this.size >= LARGEST_LOG) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
+  }
+
+  close(): void {
+    fs.closeSync(this.descriptor);
+  }
+}

@@ -1,0 +1,110 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from './errors.ts';
+import { Family, sendSignal } from './family.ts';
+import { Lines, Log, Tail } from './output.ts';
+
+export interface Launch {
+  argv: readonly string[];
+  cwd: string;
+  env: Record<string, string | undefined>;
+  /** The folder where the process is noted while it lives. */
+  register: string;
+  /** Written to stdin, which is then closed. */
+  input?: string;
+  timeoutMs: number;
+  idleMs?: number;
+  signal: AbortSignal;
+  log?: string;
+  /** Takes each line of stdout. Returning false ends the process. */
+  onLine?: (line: string) => boolean;
+}
+
+export interface Exit {
+  code: number | null;
+  /** Why Loki ended it, or null if it ended by itself. */
+  cut: 'timeout' | 'idle' | 'refused' | 'aborted' | null;
+  /** The ends of its streams. `output` has both, as they came. */
+  stdout: string;
+  stderr: string;
+  output: string;
+}
+
+/** An agent reports its cost if it gets SIGINT and a moment, and not if it is killed. */
+const GRACE_MS = 2000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs a program within limits. When this returns, no process that it started is left. */
+export async function supervise(launch: Launch): Promise<Exit> {
+  const [program = '', ...args] = launch.argv;
+  const [stdout, stderr, output] = [new Tail(4 << 20), new Tail(64 << 10), new Tail(256 << 10)];
+  const log = launch.log ? new Log(launch.log) : null;
+  const family = Family.found(launch.register);
+  const child = spawn(program, args, { cwd: launch.cwd, env: { ...launch.env, ...family.env }, detached: true });
+  const closed = new Promise((resolve) => child.once('close', resolve));
+
+  let cut: Exit['cut'] = null;
+  let failure: unknown;
+  let [hasExited, killer] = [false, undefined as NodeJS.Timeout | undefined];
+  const guarded = (act: () => void): void => {
+    try {
+      act();
+    } catch (error) {
+      failure ??= error;
+      child.kill('SIGKILL');
+    }
+  };
+  const end = (why: Exit['cut']): void => {
+    if (cut || hasExited) return;
+    cut = why;
+    guarded(() => family.signal('SIGINT'));
+    killer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
+  };
+  const timer = (why: Exit['cut'], ms = Infinity): NodeJS.Timeout =>
+    setTimeout(end, Math.min(ms, LONGEST_TIMER_MS), why);
+  const [wall, idle] = [timer('timeout', launch.timeoutMs), timer('idle', launch.idleMs)];
+  const abort = (): void => end('aborted');
+  launch.signal.addEventListener('abort', abort);
+
+  const { onLine } = launch;
+  const lines = onLine && new Lines((line) => onLine(line) || end('refused'));
+  const pipeTo = (sinks: ({ add(chunk: Buffer): void } | null | undefined)[]) => (chunk: Buffer) =>
+    guarded(() => {
+      if (!hasExited) idle.refresh();
+      for (const sink of sinks) sink?.add(chunk);
+    });
+  child.stdout.on('data', pipeTo([stdout, output, log, lines]));
+  child.stderr.on('data', pipeTo([stderr, output, log]));
+  child.stdin.on('error', (error) => {
+    // A program need not read its input.
+    if (!hasCode(error, 'EPIPE', 'ECONNRESET', 'ENOTCONN')) failure ??= error;
+  });
+
+  try {
+    const exited = once(child, 'exit');
+    if (child.pid) family.setLeader(child.pid);
+    child.stdin.end(launch.input ?? '');
+    if (launch.signal.aborted) abort();
+    const [code] = (await exited) as [number | null];
+    hasExited = true;
+    if (child.pid) sendSignal(-child.pid, 'SIGKILL');
+    await family.end();
+    // Only a process that escaped every net can still hold the pipes open.
+    await Promise.race([closed, sleep(5000, null, { ref: false })]);
+    lines?.flush();
+    if (failure) throw failure;
+    return { code, cut, stdout: stdout.text, stderr: stderr.text, output: output.text };
+  } catch (error) {
+    await family.end();
+    if (child.pid || !hasCode(error, 'ENOENT', 'EACCES', 'ENOEXEC')) throw error;
+    const message = `${program}: cannot be started (${(error as NodeJS.ErrnoException).code})`;
+    return { code: 127, cut: null, stdout: '', stderr: message, output: message };
+  } finally {
+    hasExited = true;
+    for (const pending of [wall, idle, killer]) clearTimeout(pending);
+    launch.signal.removeEventListener('abort', abort);
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    log?.close();
+  }
+}
