@@ -1,0 +1,48 @@
+// A reporter for node:test. Unlike the built-in JUnit one, it keeps each test's file.
+const fs = require('node:fs');
+const path = require('node:path');
+const { probe, withdraw, reportFile } = require('./preload.cjs');
+
+if (probe) {
+  withdraw();
+  // `node --test` has no filter for files, so each file's own process decides whether to run.
+  if (probe.only && process.execArgv.includes('--test')) {
+    process.env.LOKI_ONLY = JSON.stringify(probe.only);
+    process.env.NODE_OPTIONS = `${probe.nodeOptions} --require ${JSON.stringify(path.join(__dirname, 'only.cjs'))}`;
+  }
+}
+
+function describe(error) {
+  const cause = error?.cause ?? error;
+  return String(cause?.message ?? cause ?? '');
+}
+
+module.exports = async function* report(events) {
+  const file = probe && reportFile('node');
+  const write = (line) => file && fs.appendFileSync(file, line);
+  const open = [];
+  const stderr = new Map();
+  write('');
+  for await (const { type, data } of events) {
+    if (type === 'test:start') open.splice(data.nesting, Infinity, { name: data.name, file: data.file });
+    if (type === 'test:stderr') {
+      const source = path.resolve(data.file);
+      stderr.set(source, ((stderr.get(source) ?? '') + data.message).slice(0, 4000));
+    }
+    if (type !== 'test:pass' && type !== 'test:fail') continue;
+    const source = (data.nesting > 0 ? open[0]?.file : undefined) ?? data.file;
+    const isWholeFile = data.nesting === 0 && source && path.resolve(data.name) === path.resolve(source);
+    const isSkipped = [data.skip, data.todo].some((mark) => mark !== undefined && mark !== false);
+    const error = data.details?.error;
+    const test = {
+      file: source,
+      path: isWholeFile ? [] : [...open.slice(0, data.nesting).map(({ name }) => name), data.name],
+      status: isSkipped ? 'skip' : type === 'test:pass' ? 'pass' : 'fail',
+      isSuite: data.details?.type === 'suite',
+      isEcho: error?.failureType === 'subtestsFailed',
+      message: (isWholeFile && error && stderr.get(path.resolve(source))) || describe(error),
+    };
+    write(`${JSON.stringify(test)}\n`);
+  }
+  yield '';
+};

@@ -1,0 +1,36 @@
+import type { Agent, AgentExit, Outcome } from '../core/agent.ts';
+import { oneLine } from '../core/text.ts';
+import { lastJsonObject } from './last-json.ts';
+import { usageOf } from './usage.ts';
+
+const EX_TEMPFAIL = 75;
+
+/** Any program: the prompt on stdin, the reply as the last JSON object on stdout. */
+export const commandAgent =
+  (argv: string[]): Agent =>
+  (job) => ({
+    argv,
+    env: job.model ? { LOKI_MODEL: job.model } : {},
+    result(exit) {
+      // A program may echo its prompt, and JSON quoted there is no reply.
+      const reply = lastJsonObject(exit.stdout.split(job.prompt.trim()).at(-1) ?? '');
+      const usage = Object(Object(reply).usage) as Record<string, unknown>;
+      return {
+        outcome: outcomeOf(exit),
+        reply,
+        detail:
+          exit.code === 0
+            ? ''
+            : `${argv[0]} exited with ${exit.code ?? 'a signal'}. ${oneLine(exit.stderr.slice(-400), 400)}`.trim(),
+        model: job.model,
+        usage: usageOf(
+          usage.costUsd ?? usage.cost_usd ?? usage.usd ?? usage.cost,
+          usage.inputTokens ?? usage.input_tokens,
+          usage.outputTokens ?? usage.output_tokens,
+        ),
+      };
+    },
+  });
+
+const outcomeOf = ({ code }: AgentExit): Outcome =>
+  code === 0 ? 'replied' : code === EX_TEMPFAIL ? 'unavailable' : 'failed';

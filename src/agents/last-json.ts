@@ -1,0 +1,37 @@
+import { parseJson } from '../system/files.ts';
+
+/** A text full of braces that never close would otherwise take quadratic time. */
+const MOST_SCANNED = 100_000_000;
+
+/** The last JSON object in a text, bare or fenced. Null if there is none, or the text is too tangled to tell. */
+export function lastJsonObject(text: string): unknown {
+  const opening = /\{\s*["}]/g;
+  let last: unknown = null;
+  let scanned = 0;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const { end, isClosed } = scan(text, match.index);
+    scanned += end - match.index;
+    if (scanned > MOST_SCANNED) return null;
+    const value = isClosed ? parseJson(text.slice(match.index, end)) : undefined;
+    if (value !== undefined) last = value;
+    opening.lastIndex = value === undefined ? match.index + 1 : end;
+  }
+  return last;
+}
+
+/** Finds the brace that closes the one at `start`, and gives up at the first sign that this is not JSON. */
+function scan(text: string, start: number): { end: number; isClosed: boolean } {
+  let [depth, inString, at] = [0, false, start];
+  for (; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (inString) {
+      if (char === '\n') break;
+      if (char === '\\') at++;
+      else if (char === '"') inString = false;
+    } else if (char === '"') inString = true;
+    else if (char === '{') depth++;
+    else if (char === '}' && --depth === 0) return { end: at + 1, isClosed: true };
+    else if (!' \t\r\n}[]:,+-.0123456789Eaeflnrstu'.includes(char)) break;
+  }
+  return { end: at, isClosed: false };
+}

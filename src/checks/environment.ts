@@ -1,0 +1,33 @@
+import path from 'node:path';
+
+/** What toolchains need to find themselves, their caches and their registries. No credential is among them. */
+const PASSED = [
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_(CACHE|CONFIG|DATA)_HOME|(DY)?LD_LIBRARY_PATH)$/,
+  /^((HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GIT_SSL_CAINFO)$/i,
+  /^npm_config_(registry|cache|offline|prefer_offline|userconfig|cafile|nodedir|update_notifier)$/i,
+  /^(NVM_DIR|VOLTA_HOME|PNPM_HOME|BUN_INSTALL|COREPACK_(HOME|NPM_REGISTRY|ENABLE_\w+)|(ASDF|MISE)_(DATA_)?DIR)$/,
+  /^(PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|PIP_(CERT|FIND_LINKS)|JAVA_HOME|SDKROOT|DEVELOPER_DIR|CC|CXX)$/,
+  /^(GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)|CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL))$/,
+];
+
+const FIXED = {
+  // Runners then neither watch nor write snapshots.
+  CI: 'true',
+  NO_COLOR: '1',
+  npm_config_update_notifier: 'false',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
+};
+
+/** The environment of a project's commands: the list above, and the variables that `checks.env` names. */
+export function checkEnvironment(root: string, wanted: readonly string[]): Record<string, string | undefined> {
+  const inherited = Object.entries(process.env).filter(([name]) => PASSED.some((pattern) => pattern.test(name)));
+  const asked = wanted.map((entry) => {
+    const [name = '', ...value] = entry.split('=');
+    return [name, value.length > 0 ? value.join('=') : process.env[name]];
+  });
+  // Started by `npm run` or npx, Loki would otherwise lend the user's installed tools to a clean checkout.
+  const isUsersTools = (folder: string): boolean => folder === path.join(root, 'node_modules', '.bin');
+  const PATH = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => !isUsersTools(folder));
+  return { ...Object.fromEntries(inherited), ...FIXED, PATH: PATH.join(path.delimiter), ...Object.fromEntries(asked) };
+}

@@ -1,0 +1,49 @@
+import { type Check, type CheckRequest, type CheckResult, resultOf } from '../core/check.ts';
+import { diff } from './diff.ts';
+import { evidence } from './evidence.ts';
+import { Lab } from './lab.ts';
+import type { PassCache } from './pass-cache.ts';
+import { projectCommand } from './project-command.ts';
+import { protectedTests } from './protected-tests.ts';
+import { scope } from './scope.ts';
+import type { Grounds } from './site.ts';
+import { tests } from './tests.ts';
+
+/** Cheapest first. */
+const FACTS: readonly Check<Lab>[] = [
+  diff,
+  scope,
+  projectCommand('setup'),
+  projectCommand('build'),
+  projectCommand('types'),
+  projectCommand('lint'),
+  tests,
+  protectedTests,
+  evidence,
+];
+
+/** Runs the facts of the request's stage. Only the final stage goes on past a failure, so that the receipt is whole. */
+export async function examine(
+  request: CheckRequest,
+  grounds: Grounds,
+  passes: PassCache,
+  signal: AbortSignal,
+): Promise<CheckResult[]> {
+  const { repo } = grounds;
+  const commits = [request.project.base, request.onto, request.head];
+  const [base = '', onto = '', head = ''] = (
+    await repo.git(['rev-parse', ...commits.map((id) => `${id}^{tree}`)])
+  ).split('\n');
+  const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
+  const results: CheckResult[] = [];
+  try {
+    for (const fact of FACTS.filter(({ stages }) => stages.includes(request.stage))) {
+      const result = resultOf(fact.id, await fact.examine(lab));
+      results.push(result);
+      if (result.status === 'fail' && (request.stage !== 'final' || fact === diff)) break;
+    }
+    return results;
+  } finally {
+    await lab.close();
+  }
+}

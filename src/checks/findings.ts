@@ -1,0 +1,44 @@
+import type { Findings, Gap } from '../core/check.ts';
+import { digestOutput } from './digest.ts';
+import type { Lab } from './lab.ts';
+import type { Ran } from './site.ts';
+
+export const IF_ONLY_HERE =
+  'If it passes in your own checkout, give Loki what it lacks: `checks.env` for variables, ' +
+  '`checks.copy` for ignored files, `commands.setup` for anything to install.';
+
+export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Findings['commands']> =>
+  [...new Set(runs)].flatMap((ran) => (ran ? [{ command: ran.command, exitCode: ran.exitCode }] : []));
+
+export const couldNotStart = (ran: Ran): boolean => ran.exitCode === 126 || ran.exitCode === 127;
+
+export function describeFailure(ran: Ran): string {
+  const how = ran.timedOut ? 'did not end within `checks.minutes`' : `exited with ${ran.exitCode ?? 'a signal'}`;
+  return `\`${ran.command}\` ${how}:\n${digestOutput(ran.output).text}`.trim();
+}
+
+export const notRun = (id: string): Findings => ({
+  summary: 'not run, as set-up failed',
+  gaps: [{ id: `${id}-not-run`, reason: `The ${id} check could not run, as set-up failed.`, remedy: 'Mend set-up.' }],
+});
+
+/** A change to what judges the work. Under a plan it fails the attempt; without one it is a gap to acknowledge. */
+export function unexpectedChange(
+  lab: Lab,
+  id: string,
+  what: string,
+  pattern: string,
+): Pick<Findings, 'problems' | 'gaps'> {
+  if (lab.request.hasPlan) return { problems: [what] };
+  const remedy = `If that is meant, acknowledge it with --expect-change ${JSON.stringify(pattern)}.`;
+  return { gaps: [{ id, reason: what, remedy } satisfies Gap] };
+}
+
+/** Joins what several parts of one check found. */
+export function gather(parts: readonly Partial<Findings>[]): Required<Pick<Findings, 'problems' | 'gaps' | 'notes'>> {
+  return {
+    problems: parts.flatMap(({ problems = [] }) => problems),
+    gaps: parts.flatMap(({ gaps = [] }) => gaps),
+    notes: parts.flatMap(({ notes = [] }) => notes),
+  };
+}

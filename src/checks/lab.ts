@@ -1,0 +1,117 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { CheckRequest } from '../core/check.ts';
+import type { CommandName } from '../core/config.ts';
+import { sha256 } from '../system/files.ts';
+import type { Repo } from '../system/repo.ts';
+import { type Command, commandFor } from './commands.ts';
+import { checkEnvironment } from './environment.ts';
+import type { PassCache } from './pass-cache.ts';
+import { type Grounds, type Ran, Site, succeeded } from './site.ts';
+
+/** A checkout whose set-up and build have been tried. */
+interface Prepared {
+  site: Site;
+  setup: Ran | null;
+  build(): Promise<Ran | null>;
+}
+
+export interface Trees {
+  base: string;
+  onto: string;
+  head: string;
+}
+
+/** Raised when the way of running commands or reading their results changes, as old passes then say something else. */
+const CACHE_FORMAT = 1;
+
+/** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
+export class Lab {
+  private readonly sites = new Map<string, Promise<Prepared>>();
+  private readonly opened: Site[] = [];
+  private readonly memos = new Map<unknown, unknown>();
+
+  constructor(
+    readonly request: CheckRequest,
+    readonly trees: Trees,
+    /** The files that differ between `onto` and the head. */
+    readonly changed: readonly string[],
+    readonly grounds: Grounds,
+    private readonly passes: PassCache,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get repo(): Repo {
+    return this.grounds.repo;
+  }
+
+  /** Computes a value once for this examination. */
+  once<T>(key: unknown, compute: () => T): T {
+    if (!this.memos.has(key)) this.memos.set(key, compute());
+    return this.memos.get(key) as T;
+  }
+
+  /** A tree without files, the base of a new project, has no commands. */
+  async command(tree: string, name: CommandName): Promise<Command | null> {
+    return (await this.repo.list(tree)).size > 0 ? commandFor(this.repo, this.request.project, tree, name) : null;
+  }
+
+  /** Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows. */
+  async run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+    const line = (await this.command(tree, name))?.line;
+    if (!line) return null;
+    return this.obtain(tree, [name, line, only], async ({ site, setup, build }) => {
+      if (name === 'setup' && setup) return setup;
+      const built = await build();
+      if (name === 'build' && built) return built;
+      return name === 'test' ? site.test(line, only) : site.run(line);
+    });
+  }
+
+  /** Runs any other command after set-up and build. */
+  shell(tree: string, line: string): Promise<Ran> {
+    return this.obtain(tree, ['shell', line], ({ site, build }) => build().then(() => site.run(line)));
+  }
+
+  /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
+  async isSetUp(tree: string): Promise<boolean> {
+    const setup = await this.run(tree, 'setup');
+    return !setup || succeeded(setup);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.sites.values());
+    for (const site of this.opened) await site.worktree.remove();
+  }
+
+  private async obtain(tree: string, what: unknown[], run: (prepared: Prepared) => Promise<Ran>): Promise<Ran> {
+    const { checks } = this.request.project;
+    const before = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
+    const copied = checks.copy.map(
+      (file) => fs.statSync(path.join(this.repo.root, file), { throwIfNoEntry: false })?.mtimeMs,
+    );
+    const environment = [process.version, checkEnvironment(this.repo.root, checks.env), checks, copied];
+    const key = sha256(JSON.stringify([CACHE_FORMAT, tree, what, before.map((command) => command?.line), environment]));
+    const isReference = tree === this.trees.onto || tree === this.trees.base;
+    return this.once(key, () => this.passes.obtain(key, isReference, async () => run(await this.prepared(tree))));
+  }
+
+  private prepared(tree: string): Promise<Prepared> {
+    const prepared = this.sites.get(tree) ?? this.prepare(tree);
+    this.sites.set(tree, prepared);
+    return prepared;
+  }
+
+  private async prepare(tree: string): Promise<Prepared> {
+    const { project, onto, head } = this.request;
+    const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
+    const site = await Site.open(this.grounds, project, { commit, tree }, this.signal);
+    this.opened.push(site);
+    const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
+    return {
+      site,
+      setup: setup && (await site.setUp(setup.line)),
+      build: () => this.once(site, async () => build && site.run(build.line)),
+    };
+  }
+}

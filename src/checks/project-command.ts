@@ -1,0 +1,61 @@
+import type { Check, Findings } from '../core/check.ts';
+import type { CommandName } from '../core/config.ts';
+import { listSome } from '../core/text.ts';
+import { digestOutput } from './digest.ts';
+import { commandsOf, couldNotStart, describeFailure, IF_ONLY_HERE, notRun, unexpectedChange } from './findings.ts';
+import type { Lab } from './lab.ts';
+import { changedRules } from './rules.ts';
+import { type Ran, succeeded } from './site.ts';
+import { underFrozenRules } from './variants.ts';
+
+/** One of the project's commands succeeds, under the change's own rules and under the frozen ones. */
+export const projectCommand = (name: Exclude<CommandName, 'test'>): Check<Lab> => ({
+  id: name,
+  stages: ['baseline', 'attempt', 'merge', 'final'],
+  async examine(lab) {
+    const { head, onto } = lab.trees;
+    const frozen = name === 'setup' ? head : await underFrozenRules(lab);
+    const tree = (await lab.command(head, name)) ? head : frozen;
+    if (!(await lab.command(tree, name))) return { summary: `no ${name} command`, applies: false };
+    if (name !== 'setup' && !(await lab.isSetUp(tree))) return notRun(name);
+
+    const ran = await lab.run(tree, name);
+    if (ran && !succeeded(ran)) return failure(lab, name, ran);
+    const before = frozen === tree ? null : await lab.run(onto, name);
+    const guarded = before && succeeded(before) ? await lab.run(frozen, name) : null;
+    const commands = commandsOf(ran, guarded);
+    if (!guarded || succeeded(guarded)) return { summary: `\`${ran?.command}\` passes`, commands };
+
+    const rules = [...(await changedRules(lab)).keys()];
+    const what = `It passes only because ${listSome(rules)} changed. Under the frozen rules ${describeFailure(guarded)}`;
+    return {
+      summary: 'passes only under changed rules',
+      commands,
+      ...unexpectedChange(lab, `${name}-rules-changed`, what, rules[0] ?? ''),
+    };
+  },
+});
+
+async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Findings> {
+  const commands = commandsOf(ran);
+  // A command that the plan brings in is part of the work, so the base is no excuse for it.
+  const wasThere = (await lab.command(lab.trees.onto, name))?.source !== 'plan';
+  const before = wasThere ? await lab.run(lab.trees.onto, name) : null;
+  if (!before || succeeded(before)) {
+    return {
+      summary: `\`${ran.command}\` fails`,
+      commands,
+      problems: [describeFailure(ran)],
+      weight: digestOutput(ran.output).errors,
+    };
+  }
+  const gap = couldNotStart(ran)
+    ? { id: `${name}-cannot-run`, remedy: `Install the program, or set \`commands.${name}\` in loki.yaml.` }
+    : { id: `${name}-red-on-base`, remedy: `Mend it on the base. ${IF_ONLY_HERE}` };
+  const reason = `On the base too, ${describeFailure(ran)}`;
+  return {
+    summary: `\`${ran.command}\` ${couldNotStart(ran) ? 'cannot run' : 'fails on the base too'}`,
+    commands,
+    gaps: [{ ...gap, reason }],
+  };
+}

@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { listFolder, parseJson } from '../../system/files.ts';
+import { shipped } from '../../system/places.ts';
+import type { TestCase } from '../test-case.ts';
+import { fileIn, type Runner, type Trial } from './runner.ts';
+
+/** node:test, Vitest and Jest. kit/probes holds the part that runs inside them. */
+export const javascript: Runner = {
+  prepare({ folder, reports, env, only, refusal }) {
+    const nodeOptions = env.NODE_OPTIONS ?? '';
+    const toStdout = '--test-reporter-destination=stdout';
+    const options = [
+      `--require ${JSON.stringify(shipped('kit', 'probes', 'preload.cjs'))}`,
+      `--test-reporter=${pathToFileURL(shipped('kit', 'probes', 'node-reporter.cjs'))} ${toStdout}`,
+      // A script that names a reporter but no destination needs ours to spare one.
+      refusal ? toStdout : `--test-reporter=spec ${toStdout}`,
+      nodeOptions,
+    ];
+    const files = only?.map((file) => path.join(folder, file));
+    return {
+      NODE_OPTIONS: options.join(' ').trim(),
+      LOKI_PROBE: JSON.stringify({ reports, nodeOptions, only: files }),
+    };
+  },
+
+  wasRefused: (output) => /'--test-reporter' must match the number of specified/.test(output),
+
+  read(trial) {
+    const reports = listFolder(trial.reports).flatMap((name) => {
+      const text = (): string => fs.readFileSync(path.join(trial.reports, name), 'utf8');
+      if (name.startsWith('node-')) return [readNodeReport(text(), trial)];
+      return name.startsWith('jest-') ? [readJestReport(text(), trial)] : [];
+    });
+    return reports.length > 0 ? reports.flat() : null;
+  },
+};
+
+type NodeResult = TestCase & { isSuite: boolean; isEcho: boolean };
+
+function readNodeReport(text: string, { folder, only }: Trial): TestCase[] {
+  return text.split('\n').flatMap((line) => {
+    const result = parseJson(line) as NodeResult | undefined;
+    // A suite is no test, and one that fails only because its tests do adds nothing.
+    if (!result || (result.isSuite && (result.status !== 'fail' || result.isEcho))) return [];
+    const test = {
+      file: fileIn(folder, result.file),
+      path: result.path,
+      status: result.status,
+      message: result.message,
+    };
+    const wasLeftOut = only && test.path.length === 0 && !only.includes(test.file ?? '');
+    return wasLeftOut ? [] : [test];
+  });
+}
+
+/** Jest's `--json`, which Vitest writes too. */
+interface JestReport {
+  testResults?: {
+    name: string;
+    status: string;
+    message?: string;
+    assertionResults: { ancestorTitles: string[]; title: string; status: string; failureMessages?: string[] }[];
+  }[];
+}
+
+function readJestReport(text: string, { folder }: Trial): TestCase[] {
+  return ((parseJson(text) as JestReport | undefined)?.testResults ?? []).flatMap((result) => {
+    const file = fileIn(folder, result.name);
+    const tests = result.assertionResults.map(
+      ({ ancestorTitles, title, status, failureMessages }): TestCase => ({
+        file,
+        path: [...ancestorTitles.filter(Boolean), title],
+        status: status === 'passed' ? 'pass' : status === 'failed' ? 'fail' : 'skip',
+        message: failureMessages?.[0] ?? '',
+      }),
+    );
+    const failsAsWhole = result.status === 'failed' && !tests.some(({ status }) => status === 'fail');
+    return failsAsWhole ? [...tests, { file, path: [], status: 'fail', message: result.message ?? '' }] : tests;
+  });
+}

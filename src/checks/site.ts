@@ -1,0 +1,141 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Project } from '../core/check.ts';
+import { copyTree } from '../system/exec.ts';
+import { randomId, removeFolder } from '../system/files.ts';
+import type { Repo } from '../system/repo.ts';
+import { supervise } from '../system/supervise.ts';
+import { Worktree } from '../system/worktree.ts';
+import { DependencyCache } from './dependencies.ts';
+import { checkEnvironment } from './environment.ts';
+import { RUNNERS } from './runners/index.ts';
+import type { Trial } from './runners/runner.ts';
+import type { TestCase } from './test-case.ts';
+
+/** The places on this machine that checks use. */
+export interface Grounds {
+  repo: Repo;
+  /** Scratch space, outside the user's checkout. */
+  work: string;
+  cache: string;
+  /** Where running processes are noted. */
+  register: string;
+}
+
+/** One run of one of the project's commands. */
+export interface Ran {
+  command: string;
+  exitCode: number | null;
+  timedOut: boolean;
+  /** The end of what it printed. */
+  output: string;
+  /** Null if no runner that Loki knows reported. */
+  tests: TestCase[] | null;
+  ms: number;
+}
+
+export const succeeded = (ran: Ran): boolean =>
+  ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
+
+/** A clean checkout of one tree, in which the project's commands run. */
+export class Site {
+  private constructor(
+    readonly worktree: Worktree,
+    private readonly tree: string,
+    private readonly grounds: Grounds,
+    private readonly project: Project,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  static async open(
+    grounds: Grounds,
+    project: Project,
+    { name = `check-${randomId()}`, commit, tree = commit }: { name?: string; commit: string; tree?: string },
+    signal: AbortSignal,
+  ): Promise<Site> {
+    fs.mkdirSync(grounds.work, { recursive: true });
+    const folder = path.join(fs.realpathSync(grounds.work), name);
+    const worktree = await Worktree.create(grounds.repo, folder, commit, tree);
+    for (const file of project.checks.copy) {
+      const [source, target] = [path.join(grounds.repo.root, file), path.join(folder, file)];
+      if (!fs.existsSync(source) || fs.existsSync(target)) continue;
+      fs.mkdirSync(path.dirname(target), { recursive: true });
+      await copyTree(fs.realpathSync(source), target);
+    }
+    return new Site(worktree, tree, grounds, project, signal);
+  }
+
+  get folder(): string {
+    return this.worktree.folder;
+  }
+
+  /** Installs the dependencies, from the cache if it has them. */
+  async setUp(command: string): Promise<Ran> {
+    const cache = new DependencyCache(this.grounds.cache, command, await this.grounds.repo.list(this.tree));
+    const before = await this.worktree.untracked();
+    const isCopied = before.some((entry) => entry.includes('node_modules'));
+    const rest = isCopied ? null : await cache.restore(this.folder);
+    if (rest === '') return { command, exitCode: 0, timedOut: false, output: '', tests: null, ms: 0 };
+    const ran = await this.run(rest ?? command);
+    if (rest === null && !isCopied && succeeded(ran)) {
+      const created = (await this.worktree.untracked()).filter((entry) => !before.includes(entry));
+      await cache.save(this.folder, created);
+    }
+    return { ...ran, command };
+  }
+
+  async run(command: string, env = this.environment()): Promise<Ran> {
+    this.signal.throwIfAborted();
+    const started = Date.now();
+    const exit = await supervise({
+      argv: ['/bin/sh', '-c', command],
+      cwd: this.folder,
+      env,
+      register: this.grounds.register,
+      timeoutMs: this.project.checks.minutes * 60_000,
+      signal: this.signal,
+    });
+    this.signal.throwIfAborted();
+    // A full disk says nothing about the code, so it must not cost an attempt.
+    if (exit.code !== 0 && /ENOSPC|No space left on device/.test(exit.output) && isNearlyFull(this.folder)) {
+      throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
+    }
+    const output = this.relative(exit.output);
+    return { command, exitCode: exit.code, timedOut: exit.cut !== null, output, tests: null, ms: Date.now() - started };
+  }
+
+  /** Runs the test command and collects each test's result. */
+  async test(command: string, only: readonly string[] | null = null, refusal: string | null = null): Promise<Ran> {
+    const reports = fs.mkdtempSync(`${this.folder}.reports-`);
+    try {
+      const trial: Trial = { folder: this.folder, reports, env: this.environment(), only, refusal };
+      const ran = await this.run(
+        command,
+        Object.assign({}, trial.env, ...RUNNERS.map((runner) => runner.prepare(trial))),
+      );
+      if (!refusal && RUNNERS.some((runner) => runner.wasRefused?.(ran.output)))
+        return await this.test(command, only, ran.output);
+      const found = RUNNERS.map((runner) => runner.read(trial, ran.output)).filter((tests) => tests !== null);
+      const tests = found.flat().map((test) => ({ ...test, message: this.relative(test.message).slice(0, 2000) }));
+      return { ...ran, tests: found.length > 0 ? tests : null };
+    } finally {
+      await removeFolder(reports);
+    }
+  }
+
+  private environment(): Record<string, string | undefined> {
+    const env = checkEnvironment(this.grounds.repo.root, this.project.checks.env);
+    const tools = path.join(this.folder, 'node_modules', '.bin');
+    return { ...env, PATH: `${tools}${path.delimiter}${env.PATH}`, PWD: this.folder };
+  }
+
+  /** The checkout is gone by the time anyone reads about it. */
+  private relative(text: string): string {
+    return text.replaceAll(`file://${this.folder}/`, '').replaceAll(`${this.folder}/`, '').replaceAll(this.folder, '.');
+  }
+}
+
+function isNearlyFull(folder: string): boolean {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return bavail * bsize < 256 * 1024 * 1024;
+}

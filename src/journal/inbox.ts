@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Answer } from '../core/question.ts';
+import { listFolder, parseJson, randomId, readIfExists, replaceFile } from '../system/files.ts';
+import type { RunPlaces } from '../system/places.ts';
+import type { Journal } from './journal.ts';
+
+/** What another process can ask of a run's writer. */
+export type Message =
+  | { type: 'pause' }
+  | { type: 'stop' }
+  | { type: 'steer'; text: string }
+  | ({ type: 'answer'; question: string } & Answer);
+
+/** Returns the message's file, which the writer removes once it has acted. */
+export function post(places: RunPlaces, message: Message): string {
+  const file = path.join(places.inbox, `${Date.now()}-${randomId()}.json`);
+  replaceFile(file, JSON.stringify({ format: 1, ...message }));
+  return file;
+}
+
+/** Records each waiting message exactly once. A pause or a stop is passed on, as only a live run can obey it. */
+export function drain(journal: Journal, obey?: (order: 'pause' | 'stop') => void): void {
+  const { places, state } = journal;
+  for (const name of listFolder(places.inbox).filter((entry) => /^\d+-\w+\.json$/.test(entry))) {
+    const file = path.join(places.inbox, name);
+    const message = parseJson(readIfExists(file) ?? '') as Message | undefined;
+    const isNew = !state.messages.has(name);
+    if (message?.type === 'pause' || message?.type === 'stop') {
+      obey?.(message.type);
+    } else if (message?.type === 'steer') {
+      if (isNew) journal.record({ type: 'run.steered', text: message.text }, name);
+    } else if (message?.type === 'answer') {
+      const { question: id, choice, note } = message;
+      const isOpen = state.questions.some((question) => question.id === id && !question.answer);
+      if (isOpen) journal.record({ type: 'question.answered', id, choice, note }, name);
+    } else {
+      fs.renameSync(file, `${file}.unreadable`);
+    }
+    fs.rmSync(file, { force: true });
+  }
+}

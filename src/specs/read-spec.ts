@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LokiError } from '../core/errors.ts';
+import type { Spec } from '../core/spec.ts';
+import { suggest } from '../core/text.ts';
+import { listFolder } from '../system/files.ts';
+import { readText } from '../system/text-file.ts';
+import { readProse } from './prose.ts';
+
+const USUAL_NAME = /^(spec|prd)\.(md|txt)$/i;
+const HOW = 'Name a Markdown or text file, or put a sentence in quotes: loki start "Add a --json flag".';
+
+/** `argument` is a file, a folder with a spec in it, or a sentence. Without one, the spec is looked for in `cwd`. */
+export function readSpec(argument: string | undefined, cwd: string): Spec {
+  if (argument?.trim() === '') throw new LokiError('The spec is empty.', HOW);
+  const named = argument ?? '.';
+  const place = path.resolve(cwd, named);
+  if (!fs.existsSync(place)) {
+    if (isSentence(named)) return readProse(named.trim().replace(/\r\n?/g, '\n'), null);
+    const siblings = listFolder(path.dirname(place)).filter((name) => /\.(md|markdown|txt)$/i.test(name));
+    const hint = siblings.length > 0 ? ` ${suggest(path.basename(place), siblings)}` : '';
+    throw new LokiError(`The spec ${named} does not exist.${hint}`, HOW);
+  }
+  if (!fs.statSync(place).isDirectory()) return readFile(place, named);
+
+  const found = listFolder(place).find((name) => USUAL_NAME.test(name));
+  if (found) return readFile(path.join(place, found), path.join(named, found));
+  throw new LokiError(
+    argument ? `The folder ${named} has no spec.md.` : 'No spec was given, and there is no spec.md here.',
+    HOW,
+  );
+}
+
+/** A mistyped file name must never be taken for a wish and paid for. */
+function isSentence(text: string): boolean {
+  const words = text.trim().split(/\s+/);
+  const isNamedLikeFile = /\.(md|markdown|txt|text|rst|json|ya?ml|docx?|pdf)$/i.test(text);
+  const looksLikePath = isNamedLikeFile && (words.length <= 2 || words[0]?.includes('/'));
+  const hasNoSpacesByNature = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Thai}]/u.test(text);
+  return (words.length > 1 || hasNoSpacesByNature) && !looksLikePath;
+}
+
+function readFile(file: string, source: string): Spec {
+  const text = readText(file, source);
+  if (!/[\p{L}\p{N}]/u.test(text.replace(/<!--[^>]*-->/g, ''))) {
+    throw new LokiError(
+      `The spec ${source} is empty.`,
+      'Write in it what you want built, one list item for each thing.',
+    );
+  }
+  return readProse(text, source);
+}
