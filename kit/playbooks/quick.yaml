@@ -1,0 +1,8 @@
+description: Plan, build and verify, without stopping for a person.
+attempts: 3
+patience: 3
+phases:
+  - { name: baseline, does: baseline }
+  - { name: plan, does: plan }
+  - { name: build, does: build }
+  - { name: verify, does: verify }

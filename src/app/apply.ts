@@ -1,0 +1,114 @@
+import { EXIT, LokiError } from '../core/errors.ts';
+import { isDeliverable } from '../core/outcome.ts';
+import { type RunState, tipOf } from '../core/state.ts';
+import { listSome } from '../core/text.ts';
+import { Journal } from '../journal/journal.ts';
+import { tryGit } from '../system/git.ts';
+import type { Repo } from '../system/repo.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { requireRepo } from './repository.ts';
+import { findRun } from './runs.ts';
+
+export interface Applied {
+  run: string;
+  into: string;
+  commit: string;
+  how: 'fast-forward' | 'merge' | 'already applied';
+}
+
+const UNCHANGED = 'Nothing was changed.';
+
+/** Merges a run's branch into the one that is checked out, wholly or not at all. The run's branch always survives. */
+export async function apply(cwd: string, wanted: string | undefined, force: boolean): Promise<Applied> {
+  refuseInsideRun();
+  const run = findRun(cwd, wanted);
+  const repo = await requireRepo(run.root);
+  const journal = await Journal.open(run.places);
+  if (!journal)
+    throw new LokiError(`Run ${run.id} is still running. ${UNCHANGED}`, 'Wait for it, or end it with `loki stop`.');
+  try {
+    const tip = await commitToApply(repo, journal.state, force);
+    const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
+    const head = await repo.resolve('HEAD');
+    if (head && (await repo.isAncestor(tip, head))) return { run: run.id, into, commit: head, how: 'already applied' };
+
+    const commit =
+      !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, journal.state, into);
+    await moveCheckout(repo, commit);
+    if (!(await repo.isAncestor(tip, 'HEAD')))
+      throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
+    journal.record({ type: 'run.applied', into, commit, forced: force });
+    return { run: run.id, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
+  } finally {
+    journal.close();
+  }
+}
+
+async function commitToApply(repo: Repo, state: RunState, force: boolean): Promise<string> {
+  const { run, branch, base, given } = state.charter;
+  if (given)
+    throw new LokiError(
+      `Run ${run} only verified ${branch}, so it has nothing to apply.`,
+      'Merge that branch with git.',
+    );
+  const tip = (await repo.resolve(`refs/heads/${branch}`)) ?? tipOf(state);
+  if (tip === base)
+    throw new LokiError(`Run ${run} has landed no work. ${UNCHANGED}`, '`loki why` says what happened.', EXIT.blocked);
+  if (force) return tip;
+  const refuse = (cause: string): LokiError =>
+    new LokiError(
+      `${cause} ${UNCHANGED}`,
+      '`loki why` says more. `loki apply --force` merges it as it is.',
+      EXIT.blocked,
+    );
+  const { verdict } = state;
+  if (!isDeliverable(state))
+    throw refuse(
+      `Run ${run} is ${!verdict ? 'unfinished' : verdict.headline === 'NOT VERIFIED' ? verdict.headline : 'blocked'}.`,
+    );
+  if (tip !== tipOf(state)) throw refuse(`${branch} has moved since it was verified.`);
+  return tip;
+}
+
+async function mergeCommit(
+  repo: Repo,
+  head: string,
+  tip: string,
+  { charter }: RunState,
+  into: string,
+): Promise<string> {
+  const byHand = `Merge by hand: git merge ${charter.branch}`;
+  if ((await tryGit(repo.root, ['merge-base', head, tip])).code !== 0) {
+    // A run in an empty folder has a first commit of its own, and the user may have made another since.
+    if ((await repo.list(charter.base)).size > 0)
+      throw new LokiError(
+        `${into} shares no history with ${charter.branch}. ${UNCHANGED}`,
+        'Switch to the branch that the run started from.',
+      );
+  }
+  const { tree, conflicts } = await repo.merge(head, tip);
+  if (conflicts.length > 0)
+    throw new LokiError(`${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNCHANGED}`, byHand);
+  return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${charter.spec.title}`);
+}
+
+/** A fast-forward refuses, before it writes anything, if it would overwrite a file that is not committed. */
+async function moveCheckout(repo: Repo, commit: string): Promise<void> {
+  const { code, stderr } = await tryGit(repo.root, [
+    'merge',
+    '--quiet',
+    '--ff-only',
+    '--no-autostash',
+    '--no-overwrite-ignore',
+    '--no-verify-signatures',
+    commit,
+  ]);
+  if (code === 0) return;
+  const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);
+  if (files.length > 0)
+    throw new LokiError(
+      `It would overwrite your uncommitted ${listSome(files)}. ${UNCHANGED}`,
+      'Commit or move those files, then apply again.',
+    );
+  throw new LokiError(`git refused to merge: ${stderr.trim()}`, 'Settle that, then apply again.');
+}

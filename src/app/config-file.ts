@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Config, configSchema } from '../core/config.ts';
+import { LokiError } from '../core/errors.ts';
+import { leavesRepository } from '../core/paths.ts';
+import { readText } from '../system/text-file.ts';
+import { parseYaml } from './yaml-file.ts';
+
+export const CONFIG_FILE = 'loki.yaml';
+
+export function parseConfig(text: string): Config {
+  const config = parseYaml(text, configSchema, CONFIG_FILE);
+  const outside = config.checks.copy.find(leavesRepository);
+  if (outside)
+    throw new LokiError(
+      `${CONFIG_FILE}: checks.copy names ${outside}, outside the repository.`,
+      'Give paths from its root.',
+    );
+  return config;
+}
+
+export function loadConfig(root: string): Config {
+  const file = path.join(root, CONFIG_FILE);
+  if (fs.existsSync(file)) return parseConfig(readText(file, CONFIG_FILE));
+  if (fs.existsSync(path.join(root, 'loki.yml'))) {
+    throw new LokiError('There is a loki.yml, but Loki reads loki.yaml.', 'Rename it: mv loki.yml loki.yaml');
+  }
+  return parseConfig('');
+}
+
+/** The warning that a config's sandbox setting calls for. Throws if it cannot be met. */
+export function sandboxWarning({ sandbox }: Config): string | null {
+  if (sandbox === 'required') {
+    throw new LokiError(
+      'loki.yaml requires a sandbox, and this version has none.',
+      'Set `sandbox: off`, and run Loki in a container or a virtual machine.',
+    );
+  }
+  return sandbox === 'auto'
+    ? 'There is no sandbox: agents and tests run with your rights. `sandbox: off` in loki.yaml accepts that.'
+    : null;
+}

@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import { commandFor } from '../checks/commands.ts';
+import { COMMAND_NAMES, type Config } from '../core/config.ts';
+import { explain, LokiError } from '../core/errors.ts';
+import { findProgram } from '../system/files.ts';
+import { gitVersion } from '../system/git.ts';
+import { tryLock } from '../system/lock.ts';
+import { lokiHome } from '../system/places.ts';
+import { Repo } from '../system/repo.ts';
+import { CONFIG_FILE, loadConfig, parseConfig, sandboxWarning } from './config-file.ts';
+import { requireRecentGit } from './repository.ts';
+import { rootOf } from './runs.ts';
+
+export interface Diagnosis {
+  name: string;
+  /** Only `missing` keeps a run from starting. */
+  status: 'ok' | 'warning' | 'missing';
+  detail: string;
+  remedy: string | null;
+}
+
+type Finding = string | { warning: string; remedy: string };
+
+/** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
+export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
+  const root = rootOf(cwd);
+  const checks: Diagnosis[] = [];
+  const look = async (name: string, find: () => Finding | Promise<Finding>): Promise<boolean> => {
+    try {
+      const found = await find();
+      if (typeof found === 'string') checks.push({ name, status: 'ok', detail: found, remedy: null });
+      else checks.push({ name, status: 'warning', detail: found.warning, remedy: found.remedy });
+    } catch (error) {
+      const { message, remedy } = explain(error);
+      checks.push({ name, status: 'missing', detail: message, remedy });
+    }
+    return checks.at(-1)?.status !== 'missing';
+  };
+
+  let config = parseConfig('');
+  await look('runtime', () => (process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`));
+  const hasGit = await look('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
+  await look('storage', storage);
+  const hasConfig = await look('config', () => {
+    config = loadConfig(root);
+    return fs.existsSync(path.join(root, CONFIG_FILE))
+      ? `${CONFIG_FILE} is valid`
+      : `no ${CONFIG_FILE}, so the defaults hold`;
+  });
+  if (hasConfig) await look('agents', () => agents(config, root));
+  await look('sandbox', () =>
+    sandboxWarning(config)
+      ? {
+          warning: 'none: agents and tests run with your rights',
+          remedy: 'Run Loki in a container or a virtual machine.',
+        }
+      : 'off',
+  );
+  if (hasGit) await look('project', () => project(root, config));
+  return { ok: checks.every(({ status }) => status !== 'missing'), checks };
+}
+
+function storage(): Finding {
+  fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
+  fs.accessSync(lokiHome(), fs.constants.W_OK);
+  tryLock(path.join(lokiHome(), 'doctor.lock'))?.release();
+  return lokiHome();
+}
+
+function agents(config: Config, root: string): Finding {
+  const chosen = chooseAgents(config.agents, undefined, root);
+  const problem = chosen.map((agent) => agentProblem(agent, root)).find(Boolean);
+  if (problem) return { warning: problem.message, remedy: problem.remedy };
+  return chosen.map(({ type, run }) => `${type} (${run?.join(' ') ?? findProgram(type)})`).join(', then ');
+}
+
+async function project(root: string, config: Config): Promise<Finding> {
+  const repo = await Repo.find(root);
+  const base = await repo?.resolve('HEAD');
+  if (!repo || !base)
+    return {
+      warning: 'no commit here yet',
+      remedy: 'Commit your files first. In an empty folder, `loki start` creates the project.',
+    };
+  const settings = { base, commands: config.commands, plannedCommands: {}, checks: config.checks };
+  const commands = await Promise.all(
+    COMMAND_NAMES.map(async (name) => ({ name, ...(await commandFor(repo, settings, base, name)) })),
+  );
+  for (const { name, line = '', source } of commands) {
+    const [program = ''] = line.split(' ');
+    if (source !== 'files' || findProgram(program)) continue;
+    throw new LokiError(
+      `${program} is not on PATH, and the ${name} command needs it.`,
+      `Install ${program}, or set \`commands.${name}\` in ${CONFIG_FILE}.`,
+    );
+  }
+  if (!commands.at(-1)?.line)
+    return {
+      warning: 'no test command was found',
+      remedy: `Set \`commands.test\` in ${CONFIG_FILE}, or let the plan bring one.`,
+    };
+  const summary = commands.flatMap(({ name, line }) => (line ? [`${name}: ${line}`] : [])).join('; ');
+  if (await repo.hasIdentity()) return summary;
+  return {
+    warning: `${summary}. git has no identity, so commits will be by "Loki"`,
+    remedy: 'Set user.name and user.email with `git config --global`.',
+  };
+}

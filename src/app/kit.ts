@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LokiError } from '../core/errors.ts';
+import { type Kit, type Persona, type Playbook, personaSchema, playbookSchema } from '../core/kit.ts';
+import { suggest } from '../core/text.ts';
+import { listFolder } from '../system/files.ts';
+import { shipped } from '../system/places.ts';
+import { readText } from '../system/text-file.ts';
+import { parseYaml } from './yaml-file.ts';
+
+const namesIn = (folder: string): string[] => listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
+
+/** A playbook that ships with Loki, by name, or a project's own, by the path of its file. */
+export function loadPlaybook(name: string, cwd: string): Playbook {
+  const known = namesIn('playbooks');
+  const file = known.includes(name) ? shipped('kit', 'playbooks', `${name}.yaml`) : path.resolve(cwd, name);
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    throw new LokiError(
+      `There is no playbook "${name}". ${suggest(name, known)}`,
+      `Choose from ${known.join(', ')}, or name a playbook's file.`,
+    );
+  }
+  return { name: path.parse(file).name, ...parseYaml(readText(file, name), playbookSchema, name) };
+}
+
+export function fillTemplate(template: string, variables: Record<string, string>): string {
+  const unused = new Set(Object.keys(variables));
+  const filled = template.replace(/\{\{(\w+)\}\}(\n*)/g, (_, name: string, breaks: string) => {
+    const value = variables[name];
+    if (value === undefined) throw new Error(`A prompt needs the variable "${name}".`);
+    unused.delete(name);
+    return value.trim() ? value.trim() + breaks : '';
+  });
+  if (unused.size > 0) throw new Error(`A prompt has no place for "${[...unused].join('", "')}".`);
+  return filled;
+}
+
+/** Reads everything at once, so that an upgrade of Loki cannot change a run that is under way. */
+export function loadKit(): Kit {
+  const load = <T>(
+    folder: string,
+    extension: string,
+    parse: (text: string, name: string) => T,
+  ): ((name: string) => T) => {
+    const read = (name: string): string => readText(shipped('kit', folder, name + extension));
+    const items = new Map(namesIn(folder).map((name) => [name, parse(read(name), name)]));
+    return (name) => {
+      const item = items.get(name);
+      if (item === undefined) throw new LokiError(`kit/${folder} has no "${name}".`, 'Install Loki again.');
+      return item;
+    };
+  };
+  const template = load('prompts', '.md', (text) => text);
+  return {
+    persona: load('personas', '.yaml', (text, name): Persona => ({ name, ...parseYaml(text, personaSchema, name) })),
+    prompt: (name, variables) => fillTemplate(template(name), variables),
+  };
+}

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import { readSpec } from '../specs/read-spec.ts';
+import { Repo } from '../system/repo.ts';
+import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { loadPlaybook } from './kit.ts';
+import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
+import { newRunId } from './runs.ts';
+import { begin, type Result, type Watcher } from './session.ts';
+
+export interface StartOptions {
+  playbook?: string;
+  yes?: boolean;
+  parallel?: number;
+  agent?: string;
+  model?: string;
+  budget?: number;
+}
+
+export const DEFAULT_PARALLEL = 4;
+
+/** Everything that can be wrong with the input is found before anything is written or spent. */
+export async function start(
+  cwd: string,
+  argument: string | undefined,
+  options: StartOptions,
+  watcher: Watcher,
+): Promise<Result> {
+  refuseInsideRun();
+  const spec = readSpec(argument, cwd);
+  const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
+  await requireRecentGit();
+  const found = await Repo.find(cwd);
+  const root = found?.root ?? fs.realpathSync(cwd);
+  const loaded = loadConfig(root);
+  const agents = chooseAgents(loaded.agents, options.agent, root);
+  const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
+  const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
+
+  const ownFiles = [
+    CONFIG_FILE,
+    ...(spec.source ? [path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source))] : []),
+  ];
+  const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
+  if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
+    warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
+  }
+  for (const warning of warnings) if (warning) watcher.warn(warning);
+
+  const id = newRunId();
+  await repo.setRef(`refs/loki/${id}/base`, base);
+  const settings = { parallel: options.parallel ?? DEFAULT_PARALLEL, model: options.model ?? null, given: null };
+  const charter = { run: id, base, branch: `loki/${id}`, spec, config, playbook, ...settings };
+  return begin(repo, charter, options.yes ?? false, watcher);
+}

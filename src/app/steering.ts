@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LokiError } from '../core/errors.ts';
+import { parseAnswer } from '../core/question.ts';
+import { openQuestions } from '../core/state.ts';
+import { drain, type Message, post } from '../journal/inbox.ts';
+import { Journal } from '../journal/journal.ts';
+import type { RunStatus } from '../report/status.ts';
+import { Family } from '../system/family.ts';
+import { isLocked } from '../system/lock.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { findRun, readRun, type StoredRun } from './runs.ts';
+
+const PATIENCE_MS = 30_000;
+
+async function until(run: StoredRun, holds: () => boolean | Promise<boolean>): Promise<void> {
+  for (const end = Date.now() + PATIENCE_MS; !(await holds()); await sleep(100)) {
+    if (Date.now() < end) continue;
+    throw new LokiError(
+      `Run ${run.id} has not reacted in 30 seconds.`,
+      'Its process may be suspended. It will act when it goes on.',
+    );
+  }
+}
+
+/** Gets a message to the run's writer; if there is none, this process is the writer for a moment. */
+async function deliver(run: StoredRun, message: Message): Promise<void> {
+  refuseInsideRun();
+  const file = post(run.places, message);
+  await until(run, async () => {
+    const journal = fs.existsSync(file) && !isLocked(run.places.lock) ? await Journal.open(run.places) : null;
+    try {
+      if (journal) drain(journal);
+    } finally {
+      journal?.close();
+    }
+    return !fs.existsSync(file);
+  });
+}
+
+export async function pause(cwd: string, wanted?: string): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  if (isLocked(run.places.lock)) await deliver(run, { type: 'pause' });
+  return readRun(run).status;
+}
+
+/** Returns once the run and all of its processes have ended, even those that a crashed run left behind. */
+export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  if (isLocked(run.places.lock)) await deliver(run, { type: 'stop' });
+  await until(run, () => !isLocked(run.places.lock));
+  await Family.endAll(run.places.register);
+  return readRun(run).status;
+}
+
+export async function steer(cwd: string, wanted: string | undefined, text: string): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  if (!text.trim())
+    throw new LokiError(
+      'The note is empty.',
+      'Say what the agents should know: loki steer "Use the helper in src/db".',
+    );
+  if (readRun(run).status.state === 'finished')
+    throw new LokiError(`Run ${run.id} has finished, so no prompt is coming.`, 'Start a new run.');
+  await deliver(run, { type: 'steer', text: text.trim() });
+  return readRun(run).status;
+}
+
+export async function answer(
+  cwd: string,
+  wanted: string | undefined,
+  id: string | undefined,
+  text: string,
+): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  const open = openQuestions(readRun(run).state);
+  const ids = open.map((question) => question.id).join(', ');
+  const question =
+    id === undefined && open.length === 1 ? open[0] : open.find((other) => other.id === id?.toUpperCase());
+  if (open.length === 0)
+    throw new LokiError(`Run ${run.id} has no open question.`, '`loki status` shows where it stands.');
+  if (!question)
+    throw new LokiError(
+      id ? `${id} is not an open question.` : 'Several questions are open.',
+      `Name one of ${ids}: loki answer ID TEXT`,
+    );
+  await deliver(run, { type: 'answer', question: question.id, ...parseAnswer(question, text) });
+  return readRun(run).status;
+}

@@ -1,0 +1,88 @@
+import type { Config } from '../core/config.ts';
+import { LokiError } from '../core/errors.ts';
+import type { Playbook } from '../core/kit.ts';
+import { oneLine, suggest } from '../core/text.ts';
+import { tryGit } from '../system/git.ts';
+import type { Repo } from '../system/repo.ts';
+import { decodeText } from '../system/text-file.ts';
+import { CONFIG_FILE, loadConfig, parseConfig, sandboxWarning } from './config-file.ts';
+import { hasUncommittedChanges, requireRepo } from './repository.ts';
+import { newRunId, VERIFY_SUFFIX } from './runs.ts';
+import { begin, type Result, type Watcher } from './session.ts';
+
+export interface VerifyOptions {
+  base?: string;
+  expectChange?: string[];
+}
+
+const FACTS_ONLY: Playbook = {
+  name: 'verify',
+  description: 'The facts alone.',
+  attempts: 1,
+  patience: 1,
+  phases: [{ name: 'verify', does: 'verify' }],
+};
+
+/** Examines the commits of the checked-out branch with the same facts as a run. */
+export async function verify(cwd: string, options: VerifyOptions, watcher: Watcher): Promise<Result> {
+  const repo = await requireRepo(cwd);
+  const head = await repo.resolve('HEAD');
+  if (!head) throw new LokiError('This repository has no commit yet.', 'Commit the work that you want verified.');
+  const against = options.base ?? (await defaultBranch(repo));
+  const base = await mergeBase(repo, against, head);
+  const config = await frozenConfig(repo, base, head);
+
+  const warnings = [
+    sandboxWarning(config),
+    (await hasUncommittedChanges(repo)) && 'Your uncommitted changes are left out: only commits are verified.',
+    base === head && `${against} already holds this commit. To verify the last commit, use --base HEAD~1.`,
+  ];
+  for (const warning of warnings) if (warning) watcher.warn(warning);
+
+  const branch = (await repo.git(['branch', '--show-current'])) || 'HEAD';
+  const text = await repo.git([
+    'log',
+    '--no-show-signature',
+    '--reverse',
+    '--max-count=50',
+    '--format=%B',
+    `${base}..${head}`,
+    '--',
+  ]);
+  const spec = { source: null, title: oneLine(`${branch} against ${against}`, 72), text, items: [] };
+  const given = { head, expectedChanges: options.expectChange ?? [] };
+  const terms = { base, branch, spec, config, playbook: FACTS_ONLY, parallel: 1, model: null, given };
+  return begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
+}
+
+async function defaultBranch(repo: Repo): Promise<string> {
+  const remote = await tryGit(repo.root, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD']);
+  const usual = ['main', 'master', 'trunk'].flatMap((name) => [name, `origin/${name}`]);
+  for (const name of [remote.stdout.toString().trim(), ...usual]) if (name && (await repo.resolve(name))) return name;
+  throw new LokiError('Loki cannot tell which branch is the default one.', 'Name it: loki verify --base BRANCH');
+}
+
+/** Where the branch left `name`, so that what has landed there since is not taken for part of the change. */
+async function mergeBase(repo: Repo, name: string, head: string): Promise<string> {
+  const commit = await repo.resolve(name);
+  if (!commit) {
+    const branches = await repo.git(['for-each-ref', '--format=%(refname:short)', 'refs/heads', 'refs/remotes']);
+    throw new LokiError(
+      `"${name}" is no branch, tag or commit here. ${suggest(name, branches.split('\n'))}`,
+      'Correct --base, or fetch it first.',
+    );
+  }
+  const { code, stdout } = await tryGit(repo.root, ['merge-base', commit, head]);
+  if (code === 0) return stdout.toString().trim();
+  throw new LokiError(
+    `${name} shares no history with this branch.`,
+    'In a shallow clone, run `git fetch --unshallow`. Otherwise name another --base.',
+  );
+}
+
+/** The base's loki.yaml, so that the change cannot set its own bar; or one that is only in the user's checkout. */
+export async function frozenConfig(repo: Repo, base: string, head: string): Promise<Config> {
+  const entry = (await repo.list(base)).get(CONFIG_FILE);
+  if (entry) return parseConfig(decodeText(await repo.blob(entry.id), CONFIG_FILE));
+  return (await repo.list(head)).has(CONFIG_FILE) ? parseConfig('') : loadConfig(repo.root);
+}

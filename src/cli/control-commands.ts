@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { plain } from '../report/plain.ts';
+import type { RunStatus } from '../report/status.ts';
+import { type Reporting, report } from './output.ts';
+import { RUN } from './view-commands.ts';
+
+type Addressed = Reporting & { run?: string };
+
+const steering = () => import('../app/steering.ts');
+
+const confirm = (options: Reporting, status: RunStatus, text: string): void =>
+  report(options, status, ({ state, next }) => plain(state === 'running' || !next ? text : `${text} Next: ${next}`));
+
+export function addControlCommands(program: Command): void {
+  program.commandsGroup('Control:');
+  program
+    .command('pause')
+    .description('let the running attempts finish, then halt')
+    .argument(...RUN)
+    .action(async (run: string | undefined, options: Reporting) => {
+      const status = await (await steering()).pause(process.cwd(), run);
+      const text =
+        status.state === 'running'
+          ? 'It will pause when the running attempts have finished.'
+          : `It is not running (${status.state}).`;
+      confirm(options, status, text);
+    });
+
+  program
+    .command('stop')
+    .aliases(['halt', 'cancel', 'abort'])
+    .description('end a run and all of its processes now')
+    .argument(...RUN)
+    .action(async (run: string | undefined, options: Reporting) => {
+      const { statusText } = await import('../report/status-text.ts');
+      report(options, await (await steering()).stop(process.cwd(), run), statusText);
+    });
+
+  program
+    .command('steer')
+    .description('add a note to the coming prompts')
+    .argument('<text...>', 'the note')
+    .option('--run <run>', RUN[1])
+    .action(async (words: string[], options: Addressed) => {
+      confirm(
+        options,
+        await (await steering()).steer(process.cwd(), options.run, words.join(' ')),
+        'The coming prompts will carry your note.',
+      );
+    });
+
+  program
+    .command('answer')
+    .description('settle an open question; `loki why` shows the choices')
+    .usage('[options] [id] <text...>')
+    .argument('<text...>', 'the answer, after the id of its question if several are open')
+    .option('--run <run>', RUN[1])
+    .action(async (words: string[], options: Addressed) => {
+      const id = /^Q\d+$/i.test(words[0] ?? '') ? words.shift() : undefined;
+      confirm(
+        options,
+        await (await steering()).answer(process.cwd(), options.run, id, words.join(' ')),
+        'Your answer is on the record.',
+      );
+    });
+}

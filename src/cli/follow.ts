@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { showReceipt } from '../app/receipts.ts';
+import { rootOf } from '../app/runs.ts';
+import { type Result, resume, type Watcher } from '../app/session.ts';
+import { answer } from '../app/steering.ts';
+import { EXIT, LokiError } from '../core/errors.ts';
+import { shellQuote } from '../core/text.ts';
+import { plain } from '../report/plain.ts';
+import { receiptText } from '../report/receipt-text.ts';
+import { statusText } from '../report/status-text.ts';
+import { isTerminal, type Reporting, report } from './output.ts';
+import { Progress } from './progress.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
+export async function follow(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
+  let result = await watch(options, begin);
+  const canAsk = !options.json && process.stdin.isTTY && isTerminal(process.stdout);
+  while (canAsk && result.status.state === 'waiting') {
+    const { root, status } = result;
+    const question = status.waiting.find(({ kind }) => kind === 'quote' || kind === 'amendment');
+    const choice = question && (await (await import('./ask.ts')).askYesOrNo(question));
+    if (!question || !choice) break;
+    await answer(root, status.run, question.id, choice);
+    result = await watch(options, (watcher) => resume(root, status.run, false, watcher));
+  }
+
+  const { root, status, exitCode } = result;
+  const elsewhere = path.relative(rootOf(process.cwd()), root) !== '';
+  const next = status.next && elsewhere ? `cd ${shellQuote(root)} && ${status.next}` : status.next;
+  report(options, { ...status, next }, statusText);
+  if (exitCode === EXIT.error && !isTerminal(process.stdout))
+    process.stderr.write(plain(`Error: ${status.why[0]}\n${status.remedy}\n`));
+  else if (options.json && next) process.stderr.write(plain(`${status.headline ?? status.why[0]} Next: ${next}\n`));
+  process.exitCode = exitCode;
+}
+
+/** A verification ends with its receipt, as that is all there is to say. */
+export async function followVerify(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
+  const { root, status, exitCode } = await watch(options, begin);
+  if (exitCode === EXIT.error) throw new LokiError(status.why.join(' '), status.remedy ?? '');
+  process.exitCode = exitCode;
+  if (!status.receipt) return report(options, status, statusText);
+  report(
+    options,
+    { ...showReceipt(root, status.run), receipt: status.receipt },
+    (receipt, style) => `${receiptText(receipt, style)}\n${style.dim('Receipt  ')}${plain(receipt.receipt)}`,
+  );
+}
+
+async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {
+  const progress = new Progress(json ? process.stderr : process.stdout);
+  const stopper = new AbortController();
+  const stop = (): void => stopper.abort();
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  try {
+    return await begin({
+      onEvent: (entry, state) => progress.onEvent(entry, state),
+      warn: (text) => progress.warn(text),
+      stop: stopper.signal,
+    });
+  } finally {
+    progress.end();
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  }
+}

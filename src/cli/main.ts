@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { VERSION } from '../app/version.ts';
+import { EXIT, explain, LokiError } from '../core/errors.ts';
+import { addControlCommands } from './control-commands.ts';
+import { reportError } from './output.ts';
+import { addProjectCommands } from './project-commands.ts';
+import { addRunCommands } from './run-commands.ts';
+import { addViewCommands } from './view-commands.ts';
+
+// A reader that has gone, such as `head` or a closed terminal, is no reason to abandon a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (!['EPIPE', 'EIO', 'ENOSPC'].includes(error.code ?? '')) throw error;
+  });
+}
+
+const program = new Command('loki')
+  .description('Turns a spec into a git branch and a receipt, and takes no agent\'s word for "done".')
+  .version(VERSION)
+  .helpCommand(false)
+  .addHelpText('after', '\nNew here? Try: loki demo')
+  .configureOutput({ outputError: () => undefined })
+  .exitOverride();
+for (const add of [addRunCommands, addViewCommands, addControlCommands, addProjectCommands]) add(program);
+
+const leaves = (command: Command): Command[] =>
+  command.commands.length > 0 ? command.commands.flatMap(leaves) : [command];
+for (const command of leaves(program)) command.option('--json', 'print one JSON object');
+
+function usageError({ message, code }: CommanderError): LokiError {
+  const name = program.commands.find((command) => command.name() === process.argv[2])?.name();
+  const quotes = code === 'commander.excessArguments' ? 'Put a sentence in quotes. ' : '';
+  return new LokiError(message.replace(/^error: /, ''), `${quotes}See \`loki ${name ? `${name} ` : ''}--help\`.`);
+}
+
+try {
+  if (process.argv.length > 2) await program.parseAsync();
+  else program.outputHelp();
+} catch (error) {
+  if (!(error instanceof CommanderError)) reportError(explain(error));
+  else if (error.exitCode !== EXIT.ok) reportError(usageError(error));
+}

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { EXIT } from '../core/errors.ts';
+import { indent, mark, widest } from '../report/format.ts';
+import { plain, plainly } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+import { RUN } from './view-commands.ts';
+
+async function apply(run: string | undefined, options: Reporting & { force?: boolean }): Promise<void> {
+  const applied = await (await import('../app/apply.ts')).apply(process.cwd(), run, options.force ?? false);
+  const { into, commit } = plainly(applied);
+  const texts = {
+    'fast-forward': `${into} now holds run ${applied.run}, at ${commit.slice(0, 8)}.`,
+    merge: `Merged run ${applied.run} into ${into} as ${commit.slice(0, 8)}. ${into} had moved on, so the combination is not verified.`,
+    'already applied': `${into} holds run ${applied.run} already. Nothing was changed.`,
+  };
+  report(options, applied, ({ how }) => texts[how]);
+}
+
+async function doctor(options: Reporting): Promise<void> {
+  const result = await (await import('../app/doctor.ts')).doctor(process.cwd());
+  report(options, result, (_, style) => {
+    const checks = plainly(result.checks);
+    const width = widest(checks.map(({ name }) => name));
+    const marks = { ok: mark('pass', style), warning: style.yellow('!'), missing: mark('fail', style) };
+    const lines = checks.flatMap(({ name, status, detail, remedy }) => [
+      `${marks[status]} ${name.padEnd(width)}  ${indent(detail, width + 4).trim()}`,
+      ...(remedy ? [indent(style.dim(remedy), width + 4)] : []),
+    ]);
+    return [
+      ...lines,
+      '',
+      result.ok ? 'Ready. Next: loki start spec.md' : 'Mend what is marked ✗, then run `loki doctor` again.',
+    ].join('\n');
+  });
+  if (!result.ok) process.exitCode = EXIT.error;
+}
+
+export function addProjectCommands(program: Command): void {
+  program.commandsGroup('Your project:');
+  program
+    .command('apply')
+    .description("merge a run's branch into yours, or change nothing and say why")
+    .argument(...RUN)
+    .option('--force', 'even if the run is blocked or not verified')
+    .action(apply);
+  program
+    .command('init')
+    .description('write a short, commented loki.yaml')
+    .action(async (options: Reporting) => {
+      const result = await (await import('../app/init.ts')).init(process.cwd());
+      report(options, result, ({ file }) => `Wrote ${plain(file)}. Next: loki doctor`);
+    });
+  program.command('doctor').description('name what is missing, and how to get it').action(doctor);
+}

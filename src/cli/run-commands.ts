@@ -1,0 +1,67 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { StartOptions } from '../app/start.ts';
+import type { VerifyOptions } from '../app/verify.ts';
+import type { Reporting } from './output.ts';
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  return Number(text);
+}
+
+function money(text: string): number {
+  const usd = Number(text.replace(/^\$/, ''));
+  if (!(Number.isFinite(usd) && usd > 0))
+    throw new InvalidArgumentError('It must be an amount above 0, such as 5 or 2.50.');
+  return usd;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const withStartFlags = (command: Command): Command =>
+  command
+    .option('-y, --yes', 'accept the quote without asking')
+    .option('--playbook <name>', 'build (the default), quick, or the file of your own')
+    .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber)
+    .option('--agent <type>', 'use only this agent: claude or command')
+    .option('--model <name>', 'use this model for every call')
+    .option('--budget <usd>', 'stop and ask before spending more (default: 50)', money);
+
+// Each action imports what it needs, so that `--version` and `status` start quickly.
+export function addRunCommands(program: Command): void {
+  program.commandsGroup('Build:');
+  withStartFlags(program.command('start'))
+    .description('turn a spec into a branch and a receipt')
+    .argument('[spec]', 'a Markdown or text file, or a sentence in quotes (default: spec.md)')
+    .action(async (spec: string | undefined, options: StartOptions & Reporting) => {
+      const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
+      await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
+    });
+
+  withStartFlags(program.command('demo'))
+    .description('run `start` on a bundled example with a scripted agent; needs no key')
+    .option('--dir <dir>', 'a new or empty folder for the example (default: a temporary one)')
+    .action(async (options: StartOptions & Reporting & { dir?: string }) => {
+      const [{ follow }, { demo }] = await Promise.all([import('./follow.ts'), import('../app/demo.ts')]);
+      await follow(options, (watcher) => demo(process.cwd(), options, watcher));
+    });
+
+  program
+    .command('verify')
+    .description("check this branch's commits with the facts alone; needs no agent")
+    .option('--base <ref>', 'what to compare with (default: the merge base with the default branch)')
+    .option('--expect-change <pattern>', 'a test, test file or setting that is meant to change; repeatable', collect)
+    .action(async (options: VerifyOptions & Reporting) => {
+      const [{ followVerify }, { verify }] = await Promise.all([import('./follow.ts'), import('../app/verify.ts')]);
+      await followVerify(options, (watcher) => verify(process.cwd(), options, watcher));
+    });
+
+  program
+    .command('resume')
+    .description('carry on after a pause, a stop, an answer or a crash')
+    .argument('[run]', 'the run (default: the latest)')
+    .option('-y, --yes', 'accept the quote')
+    .action(async (run: string | undefined, options: Reporting & { yes?: boolean }) => {
+      const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/session.ts')]);
+      await follow(options, (watcher) => resume(process.cwd(), run, options.yes ?? false, watcher));
+    });
+}

@@ -1,0 +1,82 @@
+import type { Command } from 'commander';
+import { count } from '../core/text.ts';
+import { paintHeadline } from '../report/format.ts';
+import { plain } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+
+export const RUN = ['[run]', 'the run (default: the latest)'] as const;
+
+async function read(wanted: string | undefined): Promise<ReturnType<typeof import('../app/runs.ts').readRun>> {
+  const { findRun, readRun } = await import('../app/runs.ts');
+  return readRun(findRun(process.cwd(), wanted));
+}
+
+const showStatus = (isFull: boolean) => async (run: string | undefined, options: Reporting) => {
+  const { statusText } = await import('../report/status-text.ts');
+  report(options, (await read(run)).status, (status, style) => statusText(status, style, { isFull }));
+};
+
+async function showLog(run: string | undefined, options: Reporting & { verify?: boolean }): Promise<void> {
+  const { entries, state, isAnchored } = await read(run);
+  if (options.verify) {
+    const anchor = isAnchored ? 'it ends where Loki last left it' : 'this machine has no record of where it should end';
+    const result = { run: state.charter.run, intact: true, events: entries.length, anchored: isAnchored };
+    report(options, result, () => `The chain of ${count(entries.length, 'event')} is intact, and ${anchor}.`);
+    return;
+  }
+  const { logLine } = await import('../report/log.ts');
+  report(options, { run: state.charter.run, events: entries }, ({ events }, style) =>
+    events
+      .map(
+        (entry) =>
+          `${style.dim(`${String(entry.seq).padStart(4)} ${entry.at.slice(0, 19)}Z`)}  ${logLine(entry, state).text}`,
+      )
+      .join('\n'),
+  );
+}
+
+async function listReceipts(options: Reporting): Promise<void> {
+  const list = (await import('../app/receipts.ts')).listReceipts(process.cwd());
+  report(options, list, ({ receipts, unreadable }, style) => {
+    const rows = receipts.map(
+      ({ run, headline, title }) => `${plain(run)}  ${paintHeadline(headline, style)}  ${plain(title)}`,
+    );
+    return (
+      [...rows, ...unreadable.map(plain)].join('\n') || 'There is no receipt here yet. `loki start` ends with one.'
+    );
+  });
+}
+
+export function addViewCommands(program: Command): void {
+  program.commandsGroup('Look:');
+  program
+    .command('status')
+    .description('show where a run stands')
+    .argument(...RUN)
+    .action(showStatus(false));
+  program
+    .command('why')
+    .description('say why a run stopped, and what to run next')
+    .argument(...RUN)
+    .action(showStatus(true));
+  program
+    .command('log')
+    .description("print a run's audit log")
+    .argument(...RUN)
+    .option('--verify', "only check the journal's hash chain")
+    .action(showLog);
+
+  const receipt = program.command('receipt').description('list or show receipts');
+  receipt.command('list').description('list the receipts, newest first').action(listReceipts);
+  receipt
+    .command('show', { isDefault: true })
+    .description("show a run's receipt")
+    .argument(...RUN)
+    .action(async (run: string | undefined, options: Reporting) => {
+      const [{ showReceipt }, { receiptText }] = await Promise.all([
+        import('../app/receipts.ts'),
+        import('../report/receipt-text.ts'),
+      ]);
+      report(options, showReceipt(process.cwd(), run), receiptText);
+    });
+}

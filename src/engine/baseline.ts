@@ -1,0 +1,21 @@
+import { LokiError } from '../core/errors.ts';
+import { requestFor } from './requests.ts';
+import type { Run } from './run.ts';
+
+/** With one of these, no attempt could ever show that it works. */
+const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run'];
+
+/** Runs the project's own checks on the base, before any money is spent. */
+export async function checkBase(run: Run): Promise<void> {
+  const { state, journal } = run;
+  const { base } = state.charter;
+  const results = await run.executor.check(requestFor(state, 'baseline', base, base, []), run.control.signal);
+  journal.record({ type: 'base.checked', results });
+  const gap = results.flatMap(({ gaps }) => gaps).find(({ id }) => HOPELESS.includes(id));
+  if (!gap) return;
+  const cause = gap.reason.replace(/^On the base too, /, '');
+  throw new LokiError(
+    `In a clean checkout of your last commit, ${cause}`,
+    `${gap.remedy} Then start again; nothing was spent.`,
+  );
+}

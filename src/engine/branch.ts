@@ -1,0 +1,24 @@
+import { LokiError } from '../core/errors.ts';
+import { tipOf } from '../core/state.ts';
+import type { Run } from './run.ts';
+
+/** Moves the run's branch to where the journal says it is, by compare-and-swap. Nobody else's commit is overwritten. */
+export async function syncBranch({ state, repo }: Run): Promise<void> {
+  const { branch } = state.charter;
+  const [ref, tip] = [`refs/heads/${branch}`, tipOf(state)];
+  const current = await repo.resolve(ref);
+  if (current === tip) return;
+  if (current && !state.tips.includes(current)) {
+    throw new LokiError(
+      `The branch ${branch} holds commits that are not this run's.`,
+      `Give them a branch of their own (git branch -m ${branch} NAME), then run \`loki resume\`.`,
+    );
+  }
+  if (current && (await repo.git(['for-each-ref', '--format=%(worktreepath)', ref]))) {
+    throw new LokiError(
+      `The branch ${branch} is checked out, and moving it would change that checkout.`,
+      'Switch to another branch there (or `git switch --detach`), then run `loki resume`.',
+    );
+  }
+  await repo.setRef(ref, tip, current ?? '');
+}

@@ -1,0 +1,85 @@
+import { explain } from '../core/errors.ts';
+import type { Ending } from '../core/events.ts';
+import type { Phase } from '../core/kit.ts';
+import { drain } from '../journal/inbox.ts';
+import { checkBase } from './baseline.ts';
+import { syncBranch } from './branch.ts';
+import { buildTasks } from './build.ts';
+import { reachedCap } from './caps.ts';
+import { checkHead, reachVerdict } from './conclude.ts';
+import { Halt } from './control.ts';
+import { makePlan } from './planning.ts';
+import { quote } from './quote.ts';
+import { closeOpenCalls } from './recover.ts';
+import type { Run } from './run.ts';
+
+const PHASES: Record<Phase['does'], (run: Run) => Promise<void>> = {
+  baseline: checkBase,
+  plan: makePlan,
+  quote,
+  build: buildTasks,
+  verify: checkHead,
+};
+
+const WATCH_MS = 200;
+
+/** Takes a run, new or resumed, as far as it goes, and records how it ended. */
+export async function conduct(run: Run): Promise<void> {
+  const unsubscribe = run.journal.subscribe(() => run.control.wake());
+  const watcher = setInterval(() => watch(run), WATCH_MS);
+  try {
+    let ending = await endingOf(() => runPhases(run));
+    if (ending.reason === 'finished' || ending.reason === 'blocked') {
+      // Even a blocked run says what is true of the work that landed.
+      const concluded = await endingOf(() => conclude(run));
+      if (concluded.reason !== 'finished') ending = concluded;
+    }
+    run.journal.record({ type: 'run.ended', ...ending });
+  } finally {
+    clearInterval(watcher);
+    unsubscribe();
+  }
+}
+
+async function runPhases(run: Run): Promise<void> {
+  const { state, journal } = run;
+  await closeOpenCalls(run);
+  for (const { name, does } of state.charter.playbook.phases) {
+    if (state.finishedPhases.includes(name)) continue;
+    run.control.proceed();
+    if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
+    await PHASES[does](run);
+    if (state.plan) await syncBranch(run);
+    journal.record({ type: 'phase.finished', phase: name });
+  }
+}
+
+async function conclude(run: Run): Promise<void> {
+  if (run.state.plan) await syncBranch(run);
+  if (run.state.plan && !run.control.signal.aborted) await checkHead(run);
+  reachVerdict(run);
+}
+
+async function endingOf(work: () => Promise<void>): Promise<Ending> {
+  try {
+    await work();
+    return { reason: 'finished', detail: 'It ran to its end.' };
+  } catch (error) {
+    if (error instanceof Halt) return error.ending;
+    if (process.env.LOKI_DEBUG) console.error(error);
+    const { message, remedy } = explain(error);
+    return { reason: 'error', detail: message, remedy };
+  }
+}
+
+/** Obeys the inbox and the clock. */
+function watch(run: Run): void {
+  const { state, journal, control } = run;
+  try {
+    drain(journal, (order) => control[order]());
+    const activeMs = state.activeMs + Date.now() - Date.parse(state.updatedAt);
+    if (activeMs >= state.limits.hours * 3_600_000 && !control.signal.aborted) control.abort(reachedCap(run, 'hours'));
+  } catch (error) {
+    control.abort(error);
+  }
+}

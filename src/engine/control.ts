@@ -1,0 +1,77 @@
+import { setMaxListeners } from 'node:events';
+import type { Ending } from '../core/events.ts';
+
+/** Unwinds the run's work from wherever it is. What was finished is in the journal. */
+export class Halt extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.detail);
+  }
+}
+
+/** The two ways to end a run early: let the running attempts finish, or end them now. */
+export class Control {
+  private readonly controller = new AbortController();
+  private readonly sleepers = new Set<() => void>();
+  private reason: unknown;
+
+  constructor() {
+    setMaxListeners(0, this.signal);
+  }
+
+  /** Aborted once the running attempts must end. */
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  get isWindingDown(): boolean {
+    return this.reason !== undefined;
+  }
+
+  pause(): void {
+    this.windDown(new Halt({ reason: 'paused', detail: 'It was paused.' }));
+  }
+
+  stop(): void {
+    this.abort(new Halt({ reason: 'stopped', detail: 'It was stopped.' }));
+  }
+
+  /** No new attempt starts after this. */
+  windDown(reason: unknown): void {
+    this.reason ??= reason;
+    this.wake();
+  }
+
+  abort(reason: unknown): void {
+    if (this.signal.aborted) return;
+    this.reason = reason;
+    this.controller.abort(reason);
+    this.wake();
+  }
+
+  /** Call before starting new work. */
+  proceed(): void {
+    if (this.isWindingDown) throw this.reason;
+  }
+
+  /** Resolves at the next `wake`, or after `ms`. */
+  changed(ms?: number): Promise<void> {
+    return new Promise((resolve) => {
+      const done = (): void => {
+        clearTimeout(timer);
+        this.sleepers.delete(done);
+        resolve();
+      };
+      const timer = ms === undefined ? undefined : setTimeout(done, ms);
+      this.sleepers.add(done);
+    });
+  }
+
+  wake(): void {
+    for (const sleeper of [...this.sleepers]) sleeper();
+  }
+
+  /** Waits, unless the run winds down first. */
+  async sleep(ms: number): Promise<void> {
+    for (const end = Date.now() + ms; Date.now() < end; await this.changed(end - Date.now())) this.proceed();
+  }
+}

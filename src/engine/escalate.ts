@@ -1,0 +1,45 @@
+import { firstFailure } from '../core/check.ts';
+import { type Attempt, loopOf, type RunState, type TaskState } from '../core/state.ts';
+import { clip, listSome } from '../core/text.ts';
+import { bullets, digest, recap } from './prompts.ts';
+import { askPerson, type Run } from './run.ts';
+
+/** Puts one report before a person when a loop has given up. */
+export function escalate(
+  run: Run,
+  id: string,
+  task: TaskState | null,
+  { best, why }: { best: Attempt; why: string },
+): void {
+  const loop = loopOf(run.state, id);
+  const text = [
+    `${task ? `${task.id} (${task.title})` : 'The plan'} is blocked: ${why}.`,
+    ...(task ? [`Criteria not met:\n${bullets(unmet(run.state, task, best))}`] : []),
+    `Attempts:\n${bullets(loop.attempts.map(recap))}`,
+    `The best is attempt ${best.n}${task ? `, commit ${best.commit.slice(0, 12)}` : ''}. ${digest(best)}`,
+    ...(loop.research ? [`Research note: ${clip(loop.research.note, 1000)}`] : []),
+    `Cost of waiting: ${task ? costOfWaiting(run.state, task) : 'nothing can be built'}. Waiting spends no money.`,
+  ];
+  askPerson(
+    run,
+    `${id}/escalation/${loop.attempts.length}`,
+    { kind: 'escalation', loop: id, task: task?.id ?? null },
+    text.join('\n'),
+  );
+}
+
+/** Where the evidence was examined, it says which requirements fail. Before that point, nothing is shown. */
+function unmet(state: RunState, task: TaskState, best: Attempt): string[] {
+  const failed = firstFailure(best.results)?.proofs?.filter(({ status }) => status === 'fail') ?? [];
+  const requirements = (state.plan?.requirements ?? []).filter(({ id }) =>
+    failed.some((proof) => proof.requirement === id),
+  );
+  return requirements.length > 0 ? requirements.map(({ id, text }) => `${id}: ${text}`) : task.acceptance;
+}
+
+function costOfWaiting(state: RunState, task: TaskState): string {
+  const held = new Set([task.id]);
+  for (const id of held) for (const other of state.tasks.values()) if (other.after.includes(id)) held.add(other.id);
+  const dependants = [...held].slice(1);
+  return `${dependants.length > 0 ? `${listSome(dependants)} cannot start` : 'no other task waits for it'}, and the run stays NOT VERIFIED`;
+}

@@ -1,0 +1,50 @@
+import { firstFailure } from '../core/check.ts';
+import type { Attempt, Loop, RunState } from '../core/state.ts';
+import { clip, oneLine } from '../core/text.ts';
+
+/** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */
+export const quoted = (tag: string, text: string): string =>
+  `<${tag}>\n${text.trimEnd().replace(new RegExp(`<(?=\\s*/?\\s*${tag})`, 'gi'), '&lt;')}\n</${tag}>`;
+
+export const bullets = (items: readonly string[]): string =>
+  items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+
+/** A titled part of a prompt, or nothing if it has no body. */
+export const part = (title: string, body: string): string => (body ? `## ${title}\n${body}\n` : '');
+
+const MOST_PROBLEMS = 8;
+const MOST_DIGEST = 3000;
+
+/** What failed, in a few lines. */
+export function digest({ results }: Attempt): string {
+  const failure = firstFailure(results);
+  if (!failure) return '';
+  const shown = failure.problems.slice(0, MOST_PROBLEMS);
+  const more = failure.problems.length > shown.length ? [`and more, ${failure.blocking} in all`] : [];
+  return clip(`The check "${failure.id}" failed: ${failure.summary}\n${bullets([...shown, ...more])}`, MOST_DIGEST);
+}
+
+export function recap(attempt: Attempt): string {
+  const failure = firstFailure(attempt.results);
+  const approach = attempt.report.summary ? ` It said: "${oneLine(attempt.report.summary, 160)}"` : '';
+  return `Attempt ${attempt.n} failed at ${failure?.id} (${oneLine(failure?.problems[0] ?? '', 160)}).${approach}`;
+}
+
+/** What a loop has learned so far, for the attempt that follows attempt `follows`. */
+export function briefing(state: RunState, loop: Loop, follows: number | null): string {
+  const previous = loop.attempts.find(({ n }) => n === follows);
+  const others = loop.attempts.filter((attempt) => attempt !== previous).slice(-4);
+  const lessons = loop.attempts.flatMap(({ report }) => report.lessons ?? []);
+  return [
+    part(`Attempt ${follows} failed, and you go on from it`, previous ? quoted('failure', digest(previous)) : ''),
+    part('Other attempts', others.length > 0 ? quoted('history', bullets(others.map(recap))) : ''),
+    part(
+      'Learned so far',
+      lessons.length > 0 ? quoted('lessons', bullets(lessons.slice(-5).map((text) => oneLine(text)))) : '',
+    ),
+    part("A researcher's note", loop.research?.note ? quoted('note', clip(loop.research.note, MOST_DIGEST)) : ''),
+    part('From the person who runs this', bullets([...state.steering, ...loop.guidance])),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,35 @@
+import type { Executor } from '../core/executor.ts';
+import type { Kit } from '../core/kit.ts';
+import type { Topic } from '../core/question.ts';
+import type { Asked, RunState } from '../core/state.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Repo } from '../system/repo.ts';
+import type { Control } from './control.ts';
+
+/** What every part of the engine works with. */
+export interface Run {
+  /** Always current: the journal moves it on with each event. */
+  readonly state: RunState;
+  journal: Journal;
+  repo: Repo;
+  executor: Executor;
+  kit: Kit;
+  control: Control;
+  /** `--yes`. */
+  acceptsQuote: boolean;
+}
+
+/** Records a question once, however often the run passes this point, and returns it with any answer. */
+export function askPerson({ state, journal }: Run, key: string, topic: Topic, text: string): Asked {
+  const asked = state.questions.find((question) => question.key === key);
+  if (asked) return asked;
+  journal.record({
+    type: 'question.asked',
+    id: `Q${state.questions.length + 1}`,
+    key,
+    phase: state.phase ?? '',
+    text,
+    ...topic,
+  });
+  return state.questions.at(-1) as Asked;
+}

@@ -1,0 +1,42 @@
+import type { Status } from '../core/check.ts';
+import { count, dollars } from '../core/text.ts';
+import type { Headline } from '../core/verdict.ts';
+
+export type Style = Record<'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan', (text: string) => string>;
+
+export interface Cost {
+  /** What the calls with a known cost came to, or null if there are calls and none has one. */
+  usd: number | null;
+  calls: number;
+  unpricedCalls: number;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function describeCost({ usd, calls, unpricedCalls }: Cost): string {
+  const price =
+    usd === null ? 'cost unknown' : dollars(usd) + (unpricedCalls > 0 ? ` and ${unpricedCalls} of unknown cost` : '');
+  return `${count(calls, 'agent call')}, ${price}`;
+}
+
+export function paintHeadline(headline: Headline, style: Style): string {
+  const colour = headline === 'VERIFIED' ? style.green : headline === 'NOT VERIFIED' ? style.red : style.yellow;
+  return style.bold(colour(headline));
+}
+
+export const mark = (status: Status, style: Style): string =>
+  ({ pass: style.green('✓'), fail: style.red('✗'), gap: style.yellow('?'), 'n/a': style.dim('–') })[status];
+
+export const indent = (text: string, by = 2): string => text.replace(/^(?=.)/gm, ' '.repeat(by));
+
+/** A titled block followed by a blank line, or nothing if it has no lines. */
+export const block = (title: string, lines: readonly string[], style: Style): string[] =>
+  lines.length > 0 ? [style.bold(title), ...lines.map((line) => indent(line)), ''] : [];
+
+export const widest = (texts: readonly string[]): number =>
+  texts.reduce((most, text) => Math.max(most, text.length), 0);

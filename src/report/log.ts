@@ -1,0 +1,102 @@
+import { type CheckResult, firstFailure } from '../core/check.ts';
+import type { Entry } from '../core/events.ts';
+import { loopId, type RunState } from '../core/state.ts';
+import { count, dollars, listSome, oneLine } from '../core/text.ts';
+import { plain } from './plain.ts';
+
+export interface LogLine {
+  text: string;
+  /** `detail` is only for the audit log; a run's progress shows the rest. */
+  tone: 'detail' | 'news' | 'good' | 'bad';
+}
+
+const nameOf = (loop: string): string => loop.replace(loopId(''), '');
+const short = (commit: string): string => commit.slice(0, 8);
+const why = ({ id, problems, summary }: CheckResult): string => `${id}: ${oneLine(problems[0] ?? summary, 220)}`;
+
+function describeResults(results: readonly CheckResult[]): string {
+  const shown = results.filter(({ status }) => status !== 'n/a');
+  return shown
+    .map(({ id, status, summary }) => (id === 'tests' || status !== 'pass' ? `${id}: ${summary}` : `${id} ok`))
+    .join('; ');
+}
+
+/** One event in words. */
+export function logLine(entry: Entry, state: RunState): LogLine {
+  const [tone, text] = describe(entry, state);
+  return { tone, text: plain(oneLine(text, 500)) };
+}
+
+function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
+  switch (entry.type) {
+    case 'run.started': {
+      if (entry.given)
+        return ['news', `Verifying ${entry.branch} at ${short(entry.given.head)} against ${short(entry.base)}.`];
+      const { budget, calls, hours } = entry.config.limits;
+      const caps = `${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}`;
+      return ['news', `Run ${entry.run} starts from ${short(entry.base)}. It stops at ${caps}.`];
+    }
+    case 'run.resumed':
+      return ['news', `Run ${state.charter.run} resumes.`];
+    case 'run.steered':
+      return ['news', `Note for the coming prompts: ${entry.text}`];
+    case 'run.ended':
+      return ['detail', `The run ends (${entry.reason}). ${entry.detail}`];
+    case 'run.applied':
+      return ['good', `Applied to ${entry.into} as ${short(entry.commit)}${entry.forced ? ', by force' : ''}.`];
+    case 'phase.started':
+      return ['detail', `Phase ${entry.phase} starts.`];
+    case 'phase.finished':
+      return ['detail', `Phase ${entry.phase} is finished.`];
+    case 'base.checked':
+      return ['news', `The base is checked. ${describeResults(entry.results)}.`];
+    case 'plan.accepted':
+      return [
+        'good',
+        `The plan has ${count(entry.plan.requirements.length, 'requirement')} in ${count(entry.plan.tasks.length, 'task')}.`,
+      ];
+    case 'call.started':
+      return [
+        'detail',
+        `Call ${entry.id}: ${entry.persona} for ${entry.task}, agent ${state.charter.config.agents[entry.agent]?.type}, tier ${entry.tier}.`,
+      ];
+    case 'call.finished': {
+      const cost = entry.usage.usd === null ? 'cost unknown' : dollars(entry.usage.usd);
+      const isTrouble = entry.outcome === 'unavailable' || (entry.outcome === 'replied' && entry.detail !== '');
+      return [isTrouble ? 'bad' : 'detail', `Call ${entry.id} ended: ${entry.outcome}, ${cost}. ${entry.detail}`];
+    }
+    case 'attempt.started':
+      return [
+        'news',
+        `${nameOf(entry.loop)}: attempt ${entry.n} starts${entry.follows ? ` from attempt ${entry.follows}` : ''}.`,
+      ];
+    case 'attempt.finished': {
+      const failure = firstFailure(entry.results);
+      const attempt = `${nameOf(entry.loop)}: attempt ${entry.n}`;
+      return failure ? ['bad', `${attempt} fails ${why(failure)}`] : ['detail', `${attempt} passes its checks.`];
+    }
+    case 'attempt.bounced':
+      return ['bad', `${nameOf(entry.loop)}: attempt ${entry.n} cannot land: ${entry.result.summary}.`];
+    case 'research.noted':
+      return ['news', `${nameOf(entry.loop)}: the researcher says: ${oneLine(entry.note)}`];
+    case 'task.added':
+      return ['news', `New task ${entry.task.id}: ${entry.task.title}`];
+    case 'task.amended':
+      return ['news', `${entry.task} may now write ${listSome(entry.paths)}, by ${entry.by}: ${entry.reason}`];
+    case 'task.blocked':
+      return ['bad', `${entry.task} is blocked: ${entry.why}.`];
+    case 'tasks.landed':
+      return ['good', `${entry.tasks.map(({ id, commit }) => `${id} landed as ${short(commit)}`).join(', ')}.`];
+    case 'question.asked':
+      return [entry.kind === 'quote' ? 'detail' : 'news', `${entry.id} asks: ${entry.text.split('\n')[0]}`];
+    case 'question.answered':
+      return ['detail', `${entry.id} is answered: ${entry.choice} ${entry.note}`];
+    case 'head.checked':
+      return [
+        firstFailure(entry.results) ? 'bad' : 'good',
+        `${short(entry.commit)} is checked. ${describeResults(entry.results)}.`,
+      ];
+    case 'verdict.reached':
+      return ['detail', `The verdict is ${entry.headline}.`];
+  }
+}

@@ -1,0 +1,57 @@
+import type { CheckResult } from '../core/check.ts';
+import type { Amendment } from '../core/events.ts';
+import { block, describeCost, indent, mark, paintHeadline, type Style, widest } from './format.ts';
+import { plainly } from './plain.ts';
+import type { Receipt } from './receipt.ts';
+
+export function describeAmendment({ task, by, paths, changesTests, acceptance, commands, reason }: Amendment): string {
+  const changes = [
+    ...paths.map((path) => `write ${path}`),
+    ...changesTests.map((test) => `change ${test}`),
+    ...acceptance.map((criterion) => `meet "${criterion}"`),
+    ...Object.entries(commands).map(([name, line]) => `use ${line} for ${name}`),
+  ];
+  return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
+}
+
+function resultLines(results: readonly CheckResult[], style: Style): string[] {
+  const width = widest(results.map(({ id }) => id));
+  return results.flatMap(({ id, status, summary, problems, notes }) => [
+    `${mark(status, style)} ${id.padEnd(width)}  ${summary}`,
+    ...problems.map((problem) => indent(problem, 4)),
+    ...notes.map((note) => indent(style.dim(note), 4)),
+  ]);
+}
+
+export function receiptText(unsafe: Receipt, style: Style): string {
+  const receipt = plainly(unsafe);
+  const requirements = receipt.requirements.flatMap(({ id, text, status, evidence }) => [
+    `${mark(status, style)} ${id}  ${text}`,
+    ...(evidence.length > 0 ? evidence : ['no evidence']).map((test) => indent(style.dim(test), 4)),
+  ]);
+  const gaps = receipt.gaps.flatMap(({ id, reason, remedy }) => [
+    `${mark('gap', style)} ${id}`,
+    indent(reason, 4),
+    indent(style.dim(remedy), 4),
+  ]);
+  return [
+    `${paintHeadline(receipt.headline, style)}  ${receipt.title}`,
+    ...receipt.failures,
+    ...receipt.blockers.map((blocker) => `Delivery is blocked by ${blocker}`),
+    '',
+    ...block('Gaps', gaps, style),
+    ...block('Facts', resultLines(receipt.facts, style), style),
+    ...block('Requirements', requirements, style),
+    ...block('Assessments', resultLines(receipt.assessments, style), style),
+    ...block(
+      'Set aside',
+      receipt.setAside.map(({ lines, reason }) => `line ${lines.join(', ')}: ${reason}`),
+      style,
+    ),
+    ...block('Amendments', receipt.amendments.map(describeAmendment), style),
+    `${style.dim('Run      ')}${receipt.run}, ${describeCost(receipt.cost)}`,
+    `${style.dim('Commits  ')}${receipt.base.slice(0, 12)}..${receipt.head.slice(0, 12)}`,
+    `${style.dim('Sandbox  ')}${receipt.isolation}`,
+    ...receipt.limits.map((limit) => style.dim(limit)),
+  ].join('\n');
+}

@@ -1,0 +1,102 @@
+import { count } from '../core/text.ts';
+import { block, describeCost, duration, indent, paintHeadline, type Style, widest } from './format.ts';
+import { plainly } from './plain.ts';
+import type { RunStatus, TaskStatus, Waiting } from './status.ts';
+
+const MOST_TASKS = 20;
+
+export function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'): string[] {
+  const width = widest(tasks.map(({ id }) => id));
+  const marks = {
+    done: style.green('✓'),
+    blocked: style.red('✗'),
+    skipped: style.yellow('–'),
+    running: style.cyan(spinner),
+    pending: style.dim('○'),
+  };
+  return tasks.map(({ id, title, status, attempts, detail }) => {
+    const tries = status === 'running' ? `attempt ${attempts}` : attempts > 1 ? count(attempts, 'attempt') : '';
+    const aside = [tries, detail, status === 'skipped' ? 'skipped' : ''].filter(Boolean).join(', ');
+    return `${marks[status]} ${id.padEnd(width)}  ${title.replace(/\s+/g, ' ')}${aside && style.dim(`  ${aside}`)}`;
+  });
+}
+
+/** As many tasks as fit, those that need watching first, and a line that counts the rest. */
+export function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style, spinner?: string): string[] {
+  if (tasks.length <= most) return taskLines(tasks, style, spinner);
+  const order = ['running', 'blocked', 'skipped', 'pending', 'done'];
+  const urgent = new Set(
+    tasks.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).slice(0, most - 1),
+  );
+  const rest = tasks.filter((task) => !urgent.has(task));
+  const done = rest.filter(({ status }) => status === 'done').length;
+  const shown = taskLines(
+    tasks.filter((task) => urgent.has(task)),
+    style,
+    spinner,
+  );
+  return [...shown, style.dim(`… and ${rest.length} more, ${done} of them done`)];
+}
+
+function questionLines({ id, kind, text, overdue, options }: Waiting, isFull: boolean, style: Style): string[] {
+  const width = widest(options.map(({ command }) => command));
+  const isShort = !isFull && kind === 'escalation';
+  return block(
+    `${id} waits for you${overdue ? ', and has for more than a day' : ''}`,
+    [
+      isShort ? `${text.split('\n')[0]} \`loki why\` has the report.` : text,
+      ...options.map(({ command, effect }) => `${style.cyan(command.padEnd(width))}  ${style.dim(effect)}`),
+    ],
+    style,
+  );
+}
+
+/** The summary that ends a run, and what `status` prints. `why` is the same with every report in full. */
+export function statusText(unsafe: RunStatus, style: Style, { isFull = false } = {}): string {
+  const status = plainly(unsafe);
+  const { headline, state, tasks, gaps } = status;
+  const standing = headline ? paintHeadline(headline, style) : style.bold(state.toUpperCase());
+  const phase = state === 'running' || !headline ? ` in ${status.phase ?? 'its start'}` : '';
+  const asked = new Set(status.waiting.map(({ text }) => text));
+  const gapLines = gaps.map(
+    ({ reason, remedy }) => `${style.yellow('?')} ${indent(reason).trim()}\n${indent(style.dim(remedy))}`,
+  );
+  const facts = [
+    ['Run', `${status.run}${phase}, ${duration(status.seconds * 1000)}, ${describeCost(status.cost)}`],
+    ['Branch', tasks.length > 0 && status.branch],
+    ['Receipt', status.receipt],
+    ['Next', status.next && style.cyan(status.next)],
+  ].flatMap(([label, value]) => (value ? [`${style.dim(String(label).padEnd(8))}${value}`] : []));
+  return [
+    `${standing}  ${status.title}`,
+    ...status.why.filter((reason) => !asked.has(reason)),
+    ...(status.remedy ? [status.remedy] : []),
+    '',
+    ...block('Tasks', someTaskLines(tasks, isFull ? Infinity : MOST_TASKS, style), style),
+    ...block('Gaps', gapLines, style),
+    ...status.waiting.flatMap((question) => questionLines(question, isFull, style)),
+    ...facts,
+  ].join('\n');
+}
+
+export function liveFrame(
+  unsafe: RunStatus,
+  phases: readonly string[],
+  rows: number,
+  spinner: string,
+  style: Style,
+): string {
+  const status = plainly(unsafe);
+  const at = phases.indexOf(status.phase ?? '');
+  const rail = phases.map((name, index) =>
+    index === at ? style.bold(style.cyan(`${spinner} ${name}`)) : style.dim(index < at ? `✓ ${name}` : name),
+  );
+  return [
+    '',
+    `${rail.join(style.dim(' › '))}`,
+    ...someTaskLines(status.tasks, Math.max(3, rows - 6), style, spinner).map((line) => indent(line)),
+    style.dim(
+      `${duration(status.seconds * 1000)}, ${describeCost(status.cost)}. Ctrl-C stops it; \`loki resume\` carries on.`,
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,132 @@
+import { firstFailure, type Gap } from '../core/check.ts';
+import type { Ending } from '../core/events.ts';
+import { isDeliverable } from '../core/outcome.ts';
+import { type Option, optionsFor } from '../core/question.ts';
+import { type Asked, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
+import type { Headline } from '../core/verdict.ts';
+import type { Cost } from './format.ts';
+
+/** What the journal cannot say about a run. */
+export interface Situation {
+  /** A process holds its lock. */
+  isLive: boolean;
+  /** Commands need not name it. */
+  isLatest: boolean;
+  receipt: string | null;
+  now: number;
+}
+
+export interface TaskStatus {
+  id: string;
+  title: string;
+  status: TaskState['status'];
+  attempts: number;
+  /** What it is doing, or why it is blocked. */
+  detail: string;
+}
+
+export interface Waiting {
+  id: string;
+  kind: Asked['kind'];
+  phase: string;
+  text: string;
+  /** Unanswered for more than a day. */
+  overdue: boolean;
+  options: { command: string; effect: string }[];
+}
+
+export interface RunStatus {
+  run: string;
+  title: string;
+  state: Ending['reason'] | 'running' | 'interrupted';
+  phase: string | null;
+  headline: Headline | null;
+  branch: string;
+  receipt: string | null;
+  tasks: TaskStatus[];
+  gaps: Gap[];
+  waiting: Waiting[];
+  /** Why it stands where it does. */
+  why: string[];
+  remedy: string | null;
+  /** The command to run next. */
+  next: string | null;
+  cost: Cost;
+  seconds: number;
+}
+
+export const OVERDUE_MS = 24 * 3_600_000;
+
+export function statusOf(state: RunState, situation: Situation): RunStatus {
+  const { charter, ending, verdict } = state;
+  const standing = ending?.reason ?? (situation.isLive ? 'running' : 'interrupted');
+  const run = situation.isLatest ? '' : ` ${charter.run}`;
+  const waiting = openQuestions(state).map((question) => waitingOf(question, run, situation.now));
+  const sinceLastEvent = standing === 'running' ? Math.max(0, situation.now - Date.parse(state.updatedAt)) : 0;
+  return {
+    run: charter.run,
+    title: charter.spec.title,
+    state: standing,
+    phase: state.phase,
+    headline: verdict?.headline ?? null,
+    branch: charter.branch,
+    receipt: verdict ? situation.receipt : null,
+    tasks: [...state.tasks.values()].map((task) => taskStatusOf(state, task, standing === 'running')),
+    gaps: verdict?.gaps ?? [],
+    waiting,
+    why: reasons(state, standing),
+    remedy: ending?.remedy ?? null,
+    next: waiting[0]?.options[0]?.command ?? nextCommand(state, standing, run),
+    cost: costOf(state),
+    seconds: Math.round((state.activeMs + sinceLastEvent) / 1000),
+  };
+}
+
+export function costOf({ calls, spentUsd }: RunState): Cost {
+  const ended = calls.flatMap(({ result }) => (result && result.outcome !== 'unavailable' ? [result] : []));
+  const unpricedCalls = ended.filter(({ usage }) => usage.usd === null).length;
+  const isUnknown = ended.length > 0 && unpricedCalls === ended.length;
+  return { usd: isUnknown ? null : Number(spentUsd.toFixed(6)), calls: ended.length, unpricedCalls };
+}
+
+function taskStatusOf(state: RunState, { id, title, status, why }: TaskState, isLive: boolean): TaskStatus {
+  const { attempts, open } = loopOf(state, loopId(id));
+  const isCalling = (): boolean => state.calls.some((call) => call.task === id && !call.result);
+  const last = attempts.at(-1);
+  const failure = last && firstFailure(last.results);
+  const activity = (): string =>
+    open ? (isCalling() ? 'the agent is working' : 'checking') : failure ? '' : 'merging';
+  const detail = status === 'running' ? (isLive ? activity() : 'unfinished') : status === 'blocked' ? (why ?? '') : '';
+  return { id, title, status, attempts: attempts.length + Number(open !== null), detail };
+}
+
+function waitingOf(question: Asked, run: string, now: number): Waiting {
+  const { id, kind, phase, text, askedAt } = question;
+  const commandFor = ({ text: answer }: Option): string =>
+    kind === 'quote' && answer === 'yes'
+      ? `loki resume${run} --yes`
+      : `loki answer${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`;
+  const options = optionsFor(question).map((option) => ({ command: commandFor(option), effect: option.effect }));
+  return { id, kind, phase, text, overdue: now - Date.parse(askedAt) > OVERDUE_MS, options };
+}
+
+function reasons({ ending, verdict, applied }: RunState, standing: RunStatus['state']): string[] {
+  if (standing === 'running') return ['It is running.'];
+  if (!ending) return ['Its process ended unexpectedly. Nothing that had finished is lost.'];
+  const done = applied ? [`It was applied to ${applied.into}.`] : [];
+  if (ending.reason !== 'finished' || !verdict) return [ending.detail, ...done];
+  const against = [...verdict.failures, ...verdict.blockers];
+  const good =
+    verdict.gaps.length > 0 ? 'No fact failed, but not everything could be shown.' : 'Every fact that applies passed.';
+  return [...(against.length > 0 ? against : [good]), ...done];
+}
+
+function nextCommand(state: RunState, standing: RunStatus['state'], run: string): string | null {
+  if (standing === 'running') return `loki status${run}`;
+  if (standing === 'finished' && state.charter.given) return null;
+  if (standing === 'finished')
+    return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
+  const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
+  const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
+  return isDeclined || isHopeless ? null : `loki resume${run}`;
+}

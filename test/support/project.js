@@ -1,0 +1,154 @@
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { expect, onTestFinished } from 'vitest';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const LOKI = path.join(ROOT, 'dist', 'loki.js');
+export const AGENT = path.join(ROOT, 'test', 'support', 'agent.mjs');
+
+export function tempFolder() {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'loki-test-')));
+  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+export async function until(what, holds) {
+  for (const end = Date.now() + 200_000; !(await holds()); await sleep(25)) {
+    if (Date.now() > end) throw new Error(`Gave up waiting until ${what}.`);
+  }
+}
+
+export function isAlive(pid) {
+  const stdout = execFileSync('sh', ['-c', `ps -o stat= -p ${Number(pid)} || true`], { encoding: 'utf8' });
+  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
+}
+
+/** Asserts a command's exit code, showing its output if that is wrong, and returns its JSON. */
+export function exits(result, code) {
+  expect(result.code, `${result.stdout}\n${result.stderr}`).toBe(code);
+  return result.json;
+}
+
+/**
+ * A real repository under a home of its own, with `files` committed on main. `script` is for the scripted
+ * agent (agent.mjs), and `config` is merged into loki.yaml; `config: null` writes none.
+ */
+export function project({
+  files = {},
+  script = {},
+  config = {},
+  env: extraEnv = {},
+  commit = true,
+  name = 'repo',
+} = {}) {
+  const root = tempFolder();
+  const [repo, home, scriptFile] = [name, 'home', 'script.json'].map((part) => path.join(root, part));
+  const env = {
+    PATH: process.env.LOKI_TEST_PATH,
+    HOME: home,
+    LANG: 'C.UTF-8',
+    npm_config_offline: 'true',
+    ...extraEnv,
+  };
+  const sh = (program, ...args) =>
+    execFileSync(program, args, { cwd: repo, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+  const git = (...args) => sh('git', ...args);
+
+  /** Null deletes a file. */
+  function write(entries) {
+    for (const [file, content] of Object.entries(entries)) {
+      const place = path.resolve(repo, file);
+      fs.mkdirSync(path.dirname(place), { recursive: true });
+      if (content === null) fs.rmSync(place, { force: true });
+      else fs.writeFileSync(place, content);
+    }
+  }
+
+  function commitAll(entries, message = 'Change') {
+    write(entries);
+    git('add', '--all');
+    git('commit', '--quiet', '--allow-empty', '--message', message);
+    return git('rev-parse', 'HEAD');
+  }
+
+  /** Starts a program. The promise of its result also carries the process, as `child`. */
+  function start(program, args, options = {}) {
+    const child = spawn(program, args, {
+      cwd: repo,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      ...options,
+      env: { ...env, ...options.env },
+    });
+    const out = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream].setEncoding('utf8').on('data', (chunk) => {
+        out[stream] += chunk;
+      });
+    }
+    const done = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal))).then(
+      (code) => ({
+        code,
+        ...out,
+        get json() {
+          return args.includes('--json') ? JSON.parse(out.stdout) : undefined;
+        },
+      }),
+    );
+    onTestFinished(() => child.kill() && done);
+    return Object.assign(done, { child });
+  }
+  const loki = (...args) => start(process.execPath, [LOKI, ...args]);
+
+  const read = (file) => fs.readFileSync(path.resolve(repo, file), 'utf8');
+  const jsonLines = (file) =>
+    fs.existsSync(file)
+      ? read(file)
+          .split('\n')
+          .slice(0, -1)
+          .map((line) => JSON.parse(line))
+      : [];
+  const agentLog = () => jsonLines(path.join(root, 'calls.jsonl'));
+  const runFolder = () => path.join(repo, '.loki/runs', fs.readdirSync(path.join(repo, '.loki/runs')).sort().at(-1));
+  const setScript = (moves) => fs.writeFileSync(scriptFile, JSON.stringify(moves));
+
+  fs.mkdirSync(repo);
+  setScript(script);
+  write({ [path.join(home, '.gitconfig')]: '[user]\nname = dev\nemail = dev@example.invalid\n' });
+  const settings = { agents: [{ type: 'command', run: ['node', AGENT, scriptFile] }], sandbox: 'off', ...config };
+  write({ ...(config && { 'loki.yaml': JSON.stringify(settings) }), ...files });
+  if (commit) {
+    git('init', '--quiet', '--initial-branch', 'main');
+    commitAll({}, 'Start');
+  }
+
+  return {
+    ...{ root, repo, home, env, sh, git, write, read, start, loki, setScript, agentLog, runFolder },
+    commit: commitAll,
+    build: (...flags) => loki('start', 'spec.md', '--yes', '--json', ...flags),
+    /** Commits `change` on a branch, and runs `loki verify` on it. */
+    verify(change, ...flags) {
+      git('checkout', '--quiet', '-B', 'change');
+      commitAll(change);
+      return loki('verify', '--base', 'main', '--json', ...flags);
+    },
+    calls: (step, task) =>
+      agentLog().filter((e) => e.event === 'start' && (!step || e.step === step) && (!task || e.task === task)),
+    events: (type) => jsonLines(path.join(runFolder(), 'journal.jsonl')).filter((e) => !type || e.type === type),
+    receipt: () => JSON.parse(read(path.join(runFolder(), 'receipt.json'))),
+    /** Lets an agent that waits for this name go on. */
+    release: (signal) => fs.writeFileSync(path.join(root, signal), ''),
+    /** Waits until an agent has touched this name, and returns its pid. */
+    async reached(signal) {
+      const file = path.join(root, signal);
+      await until(`an agent reaches ${signal}`, () => fs.existsSync(file) && read(file) !== '');
+      return Number(read(file));
+    },
+  };
+}
+
+/** One check of a receipt, or of the JSON of `loki verify`. */
+export const fact = (receipt, id) => receipt.facts.find((check) => check.id === id);

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, include, testTimeout) => ({ test: { name, include, testTimeout, hookTimeout: 600_000 } });
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/global-setup.js',
+    maxWorkers: '100%',
+    projects: [
+      project('quick', ['test/{unit,cli}/**/*.test.js'], 300_000),
+      project('full', ['test/full/**/*.test.js'], 600_000),
+      project('soak', ['test/soak/**/*.test.js'], 3_600_000),
+    ],
+  },
+});
