@@ -8,6 +8,8 @@ export interface Gap {
   id: string;
   reason: string;
   remedy: string;
+  /** The files in which a builder could close it. In a run, such a gap gets one repair round. */
+  mendIn?: string[];
 }
 
 export interface TestCounts {

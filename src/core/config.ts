@@ -39,6 +39,9 @@ export const configSchema = section({
     writable: names,
     network: z.boolean().default(false),
     minutes: amount.default(30),
+    probeMinutes: amount.default(5),
+    junit: names,
+    docs: z.number().min(0).max(100).optional(),
   }).prefault({}),
   limits: section({
     budget: amount.default(50),
