@@ -5,6 +5,7 @@ import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { addControlCommands } from './control-commands.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './project-commands.ts';
+import { addReceiptCommands } from './receipt-commands.ts';
 import { addRunCommands } from './run-commands.ts';
 import { addViewCommands } from './view-commands.ts';
 
@@ -22,7 +23,8 @@ const program = new Command('loki')
   .addHelpText('after', '\nNew here? Try: loki demo')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
-for (const add of [addRunCommands, addViewCommands, addControlCommands, addProjectCommands]) add(program);
+for (const add of [addRunCommands, addViewCommands, addReceiptCommands, addControlCommands, addProjectCommands])
+  add(program);
 
 const leaves = (command: Command): Command[] =>
   command.commands.length > 0 ? command.commands.flatMap(leaves) : [command];
