@@ -36,3 +36,12 @@ await build({
   logLevel: 'warning',
 });
 fs.chmodSync(path.join(root, manifest.bin.loki), 0o755);
+
+const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust'];
+const wasm = [
+  'web-tree-sitter/web-tree-sitter.wasm',
+  ...grammars.map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+];
+for (const file of wasm) {
+  fs.cpSync(path.join(root, 'node_modules', file), path.join(root, 'dist', 'wasm', path.basename(file)));
+}

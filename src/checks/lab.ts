@@ -29,6 +29,7 @@ const CACHE_FORMAT = 1;
 export class Lab {
   private readonly sites = new Map<string, Promise<Prepared>>();
   private readonly opened: Site[] = [];
+  private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
 
   constructor(
@@ -79,7 +80,13 @@ export class Lab {
     return !setup || succeeded(setup);
   }
 
+  /** For what the garbage collector cannot free. */
+  atClose(release: () => void): void {
+    this.releases.push(release);
+  }
+
   async close(): Promise<void> {
+    for (const release of this.releases) release();
     await Promise.allSettled(this.sites.values());
     for (const site of this.opened) await site.worktree.remove();
   }

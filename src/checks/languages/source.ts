@@ -1,0 +1,45 @@
+import type { Node } from 'web-tree-sitter';
+import type { Lab } from '../lab.ts';
+import { type Family, familyOf, type Language, languageOf } from './language.ts';
+
+export type { Node };
+
+/** A parsed file. A node's `startIndex` and `endIndex` are indices into `text`. */
+export interface Source {
+  file: string;
+  language: Language;
+  family: Family;
+  text: string;
+  root: Node;
+}
+
+/** Anything longer was generated. */
+const LONGEST_SOURCE = 1_000_000;
+
+/** Null for a language that Loki cannot parse. The caller must free it, with `root.tree.delete()`. */
+export async function parseSource(file: string, text: string): Promise<Source | null> {
+  const language = languageOf(file);
+  if (!language || text.length > LONGEST_SOURCE) return null;
+  const { parse } = await import('./parser.ts');
+  return { file, language, family: familyOf(language), text, root: (await parse(text, language)).rootNode };
+}
+
+/** A file of a tree, parsed once and freed when the lab closes. Null if it is missing or cannot be parsed. */
+export async function sourceOf(lab: Lab, tree: string, file: string): Promise<Source | null> {
+  const entry = languageOf(file) ? (await lab.repo.list(tree)).get(file) : undefined;
+  if (!entry?.mode.startsWith('100')) return null;
+  return lab.once(`source ${entry.id} ${file}`, async () => {
+    const source = await parseSource(file, (await lab.repo.blob(entry.id)).toString());
+    if (source) lab.atClose(() => source.root.tree.delete());
+    return source;
+  });
+}
+
+/** The line on which a node starts, from 1. */
+export const lineOf = (node: Node): number => node.startPosition.row + 1;
+
+export function ancestorsOf(node: Node): Node[] {
+  const ancestors: Node[] = [];
+  for (let parent = node.parent; parent; parent = parent.parent) ancestors.push(parent);
+  return ancestors;
+}

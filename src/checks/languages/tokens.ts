@@ -1,0 +1,34 @@
+import type { Node } from './source.ts';
+
+const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal)$/;
+const LAYOUT = /^[;,]$|^\s*$/;
+
+export const isComment = (node: Node): boolean => node.type.endsWith('comment');
+
+export const isDocstring = (node: Node): boolean =>
+  node.type === 'expression_statement' && node.namedChildCount === 1 && node.firstNamedChild?.type === 'string';
+
+/** What a node says, without what a formatter may change: comments, separators, kinds of quote, spare brackets. */
+export function tokensOf(node: Node, tokens: string[] = []): string[] {
+  const { type } = node;
+  if (isComment(node) || isDocstring(node)) return tokens;
+  if (STRING.test(type) && !node.namedChildren.some((child) => /substitution|interpolation/.test(child.type))) {
+    tokens.push(node.text.replace(/^(\w*)("""|'''|["'`])(.*)\2$/s, '$1"$3"').replace(/\\(["'`])/g, '$1'));
+  } else if (node.childCount === 0) {
+    if (!LAYOUT.test(node.text)) tokens.push(node.text);
+  } else if (hasSpareBrackets(node)) {
+    for (const child of node.namedChildren) tokensOf(child, tokens);
+  } else {
+    for (const child of node.children) tokensOf(child, tokens);
+    // Python ends a block by indentation alone.
+    if (type === 'block' && node.lastChild?.type !== '}') tokens.push('}');
+  }
+  return tokens;
+}
+
+function hasSpareBrackets(node: Node): boolean {
+  if (node.type === 'formal_parameters') return node.parent?.type === 'arrow_function';
+  return node.type === 'parenthesized_expression' && !/expression$|operator$/.test(node.parent?.type ?? '');
+}
+
+export const essenceOf = (node: Node): string => tokensOf(node).join(' ');
