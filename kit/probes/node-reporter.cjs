@@ -8,7 +8,7 @@ if (probe) {
   // `node --test` has no filter for files, so each file's own process decides whether to run.
   if (probe.only && process.execArgv.includes('--test')) {
     process.env.LOKI_ONLY = JSON.stringify(probe.only);
-    process.env.NODE_OPTIONS = `${probe.nodeOptions} --require ${JSON.stringify(path.join(__dirname, 'only.cjs'))}`;
+    process.env.NODE_OPTIONS = `${probe.restore.NODE_OPTIONS ?? ''} --require ${JSON.stringify(path.join(__dirname, 'only.cjs'))}`;
   }
 }
 

@@ -7,9 +7,10 @@ const script = process.argv[1] ?? '';
 
 /** What the tests start must not report as well, and the tests must not learn where the reports go. */
 function withdraw() {
-  delete process.env.LOKI_PROBE;
-  if (probe.nodeOptions) process.env.NODE_OPTIONS = probe.nodeOptions;
-  else delete process.env.NODE_OPTIONS;
+  for (const [name, value] of Object.entries(probe.restore)) {
+    if (value === null) delete process.env[name];
+    else process.env[name] = value;
+  }
 }
 
 const reportFile = (kind) => path.join(probe.reports, `${kind}-${process.pid}-${Date.now()}.json`);

@@ -1,34 +1,64 @@
-import type { Commands } from '../core/config.ts';
-import type { Repo } from '../system/repo.ts';
-import { parsePackageJson } from './package-json.ts';
+import path from 'node:path';
+import { COMMAND_NAMES, type Commands } from '../core/config.ts';
+import { isTestFile } from '../core/file-roles.ts';
+import type { Listing, Repo } from '../system/repo.ts';
+import { cargo, go } from './ecosystems/compiled.ts';
+import type { Detector, Sources } from './ecosystems/ecosystem.ts';
+import { make } from './ecosystems/make.ts';
+import { node } from './ecosystems/node.ts';
+import { python } from './ecosystems/python.ts';
+import { inFolder, joinCommands } from './shell.ts';
 
-const LOCKED_INSTALLS = [
-  ['pnpm-lock.yaml', 'pnpm', 'pnpm install --frozen-lockfile'],
-  ['yarn.lock', 'yarn', 'yarn install --frozen-lockfile'],
-  ['bun.lock', 'bun', 'bun install --frozen-lockfile'],
-  ['package-lock.json', 'npm', 'npm ci'],
-  ['npm-shrinkwrap.json', 'npm', 'npm ci'],
-] as const;
+const ECOSYSTEMS: Record<string, Detector> = {
+  'package.json': node,
+  'pyproject.toml': python,
+  'go.mod': go,
+  'Cargo.toml': cargo,
+};
+const NO_PROJECT =
+  /(^|\/)(\.[^/]+|examples?|samples?|docs?|fixtures|templates?|vendor|third_party|node_modules|bench\w*)\//;
+const DEEPEST_PROJECT = 2;
 
-const NEEDS_INSTALL = ['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'];
+const detected = new WeakMap<Listing, Promise<Commands>>();
 
 /** The commands that the files of a commit or a tree imply. */
 export async function detectCommands(repo: Repo, tree: string): Promise<Commands> {
-  const files = await repo.list(tree);
-  const manifest = parsePackageJson(await repo.read(tree, 'package.json'));
-  if (!manifest) return {};
-  const [, manager = 'npm', install = 'npm install --no-package-lock'] =
-    LOCKED_INSTALLS.find(([file]) => files.has(file)) ?? [];
-  const script = (...names: string[]): string | undefined => {
-    const name = names.find((candidate) => /^(?!.*no test specified)./.test(manifest.scripts?.[candidate] ?? ''));
-    return name && (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`);
+  const listing = await repo.list(tree);
+  const commands = detected.get(listing) ?? detect(repo, tree, [...listing.keys()]);
+  detected.set(listing, commands);
+  return commands;
+}
+
+async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands> {
+  const sourcesOf = (folder: string): Sources => {
+    const prefix = folder === '.' ? '' : `${folder}/`;
+    const files = all.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
+    return { files, has: (file) => files.includes(file), read: (file) => repo.read(tree, prefix + file) };
   };
-  const needsInstall = NEEDS_INSTALL.some((key) => Object.keys(Object(manifest[key])).length > 0);
-  return {
-    setup: needsInstall || manager === 'pnpm' ? install : undefined,
-    build: script('build'),
-    types: script('typecheck', 'type-check', 'check-types', 'check:types', 'types', 'tsc'),
-    lint: script('lint'),
-    test: script('test'),
-  };
+  const parts: { folder: string; commands: Commands }[] = [];
+  for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
+    const inner = foldersWith(manifest, all);
+    for (const folder of all.includes(manifest) || inner.length === 0 ? ['.'] : inner) {
+      const commands = await detector(sourcesOf(folder));
+      if (commands) parts.push({ folder, commands });
+    }
+  }
+  const targets = await make(sourcesOf('.'));
+  return Object.fromEntries(
+    COMMAND_NAMES.map((name) => {
+      const lines = parts.flatMap(({ folder, commands: { [name]: line } }) => (line ? [inFolder(folder, line)] : []));
+      // A Makefile speaks for the whole repository, but a lone package's own script is the more usual way in.
+      const isLoneScript = parts.length === 1 && all.includes('package.json') && lines.length === 1;
+      return [name, (isLoneScript ? undefined : targets?.[name]) ?? joinCommands(lines, name === 'test')];
+    }),
+  );
+}
+
+/** The outermost folders, below the root, that hold a project of one kind. */
+function foldersWith(manifest: string, files: readonly string[]): string[] {
+  const folders = files
+    .filter((file) => file.endsWith(`/${manifest}`) && !NO_PROJECT.test(file) && !isTestFile(file))
+    .map((file) => path.dirname(file))
+    .filter((folder) => folder.split('/').length <= DEEPEST_PROJECT);
+  return folders.filter((folder) => !folders.some((outer) => folder.startsWith(`${outer}/`)));
 }

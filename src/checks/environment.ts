@@ -17,6 +17,7 @@ const FIXED = {
   npm_config_update_notifier: 'false',
   npm_config_audit: 'false',
   npm_config_fund: 'false',
+  POETRY_VIRTUALENVS_IN_PROJECT: 'true',
 };
 
 /** The environment of a project's commands: the list above, and the variables that `checks.env` names. */

@@ -8,7 +8,8 @@ import { supervise } from '../system/supervise.ts';
 import { Worktree } from '../system/worktree.ts';
 import { DependencyCache } from './dependencies.ts';
 import { checkEnvironment } from './environment.ts';
-import { RUNNERS } from './runners/index.ts';
+import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
+import { pythonEnvironment } from './runners/python.ts';
 import type { Trial } from './runners/runner.ts';
 import type { TestCase } from './test-case.ts';
 
@@ -107,26 +108,27 @@ export class Site {
   /** Runs the test command and collects each test's result. */
   async test(command: string, only: readonly string[] | null = null, refusal: string | null = null): Promise<Ran> {
     const reports = fs.mkdtempSync(`${this.folder}.reports-`);
+    const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
       const trial: Trial = { folder: this.folder, reports, env: this.environment(), only, refusal };
-      const ran = await this.run(
-        command,
-        Object.assign({}, trial.env, ...RUNNERS.map((runner) => runner.prepare(trial))),
-      );
-      if (!refusal && RUNNERS.some((runner) => runner.wasRefused?.(ran.output)))
-        return await this.test(command, only, ran.output);
-      const found = RUNNERS.map((runner) => runner.read(trial, ran.output)).filter((tests) => tests !== null);
-      const tests = found.flat().map((test) => ({ ...test, message: this.relative(test.message).slice(0, 2000) }));
-      return { ...ran, tests: found.length > 0 ? tests : null };
+      const ran = await this.run(command, probedEnvironment(trial, bin));
+      if (!refusal && wasRefused(ran.output)) return await this.test(command, only, ran.output);
+      const tests = readResults(trial)?.map((test) => ({
+        ...test,
+        message: this.relative(test.message).slice(0, 2000),
+      }));
+      return { ...ran, tests: tests ?? null };
     } finally {
-      await removeFolder(reports);
+      await Promise.all([reports, bin].map(removeFolder));
     }
   }
 
   private environment(): Record<string, string | undefined> {
-    const env = checkEnvironment(this.grounds.repo.root, this.project.checks.env);
-    const tools = path.join(this.folder, 'node_modules', '.bin');
-    return { ...env, PATH: `${tools}${path.delimiter}${env.PATH}`, PWD: this.folder };
+    const { root } = this.grounds.repo;
+    const env = checkEnvironment(root, this.project.checks.env);
+    const tools = ['node_modules/.bin', '.venv/bin'].map((folder) => path.join(this.folder, folder));
+    const PATH = [...tools, env.PATH].join(path.delimiter);
+    return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };
   }
 
   /** The checkout is gone by the time anyone reads about it. */

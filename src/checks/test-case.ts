@@ -11,7 +11,8 @@ export interface TestCase {
 
 export const titleOf = (test: TestCase): string => test.path.join(' > ');
 
-export const labelOf = (test: TestCase): string => [test.file, ...test.path].filter(Boolean).join(' > ');
+export const labelOf = (test: TestCase): string =>
+  [test.file, ...test.path].filter(Boolean).join(' > ') || 'The test run';
 
 /** Tests by a key that stays the same from one commit to the next. Namesakes in one file are numbered. */
 export function indexTests(tests: readonly TestCase[] | null | undefined): Map<string, TestCase> {
@@ -41,6 +42,9 @@ export function isNamed(test: TestCase, name: string): boolean {
   const wanted = plain(name);
   const files = test.file ? [test.file, test.file.slice(test.file.lastIndexOf('/') + 1)] : [];
   if (test.path.length === 0) return files.some((file) => plain(file) === wanted);
+  // unittest names a test by its module.
+  const dotted = [(test.file ?? '').replace(/\.py$/, '').replaceAll('/', '.'), ...test.path].join('.');
+  if (test.file?.endsWith('.py') && `.${dotted}`.endsWith(`.${wanted}`)) return true;
   return test.path.some((_, start) => {
     const tail = test.path.slice(start);
     return [tail.join(' '), tail.join('.'), tail.join('/')].some((title) =>
@@ -49,9 +53,15 @@ export function isNamed(test: TestCase, name: string): boolean {
   });
 }
 
-/** The tests that a name means. A name that is no test's may be a suite's or a file's. */
+/** The tests that a name means. A name that is no test's may be that of a parametrised test, a suite or a file. */
 export function testsNamed(tests: readonly TestCase[], name: string): TestCase[] {
   const exact = tests.filter((test) => isNamed(test, name));
   if (exact.length > 0) return exact;
+  const bare = (test: TestCase): TestCase => ({
+    ...test,
+    path: test.path.map((title) => title.replace(/\[.*]$/s, '')),
+  });
+  const cases = tests.filter((test) => isNamed(bare(test), name));
+  if (cases.length > 0) return cases;
   return tests.filter((test) => test.path.some((_, end) => isNamed({ ...test, path: test.path.slice(0, end) }, name)));
 }

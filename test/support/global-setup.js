@@ -1,14 +1,23 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
 const AGENTS = /^(claude|codex|cline|aider|opencode|gemini|loki)\b/;
 
+/** pyenv and rustup choose a version by the home folder, which the tests replace. This is where they point now. */
+function chosenToolchains() {
+  const ask = (program, ...args) => spawnSync(program, args, { encoding: 'utf8' }).stdout?.trim();
+  return [ask('pyenv', 'which', 'python3'), ask('rustup', 'which', 'cargo')].filter(Boolean).map(path.dirname);
+}
+
 /** Makes the tests' PATH: one folder of links to this machine's programs, without any coding agent. */
 export default function setup() {
   const bin = fs.mkdtempSync(path.join(os.tmpdir(), 'loki-bin-'));
-  const folders = [path.dirname(process.execPath), ...process.env.PATH.split(path.delimiter), '/usr/sbin', '/sbin'];
-  const linked = new Set();
+  const own = [...process.env.PATH.split(path.delimiter), '/usr/sbin', '/sbin'];
+  const folders = [...chosenToolchains(), path.dirname(process.execPath), ...own];
+  const linked = new Set(['node']);
+  fs.symlinkSync(process.execPath, path.join(bin, 'node'));
   for (const folder of folders.filter((name) => !name.includes('node_modules') && fs.existsSync(name))) {
     for (const name of fs.readdirSync(folder).filter((entry) => !AGENTS.test(entry) && !linked.has(entry))) {
       fs.symlinkSync(path.resolve(folder, name), path.join(bin, name));

@@ -1,14 +1,12 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { listFolder, parseJson } from '../../system/files.ts';
+import { parseJson } from '../../system/files.ts';
 import { shipped } from '../../system/places.ts';
 import type { TestCase } from '../test-case.ts';
-import { fileIn, type Runner, type Trial } from './runner.ts';
+import { fileIn, type Runner, readReports, type Trial } from './runner.ts';
 
 /** node:test, Vitest and Jest. kit/probes holds the part that runs inside them. */
 export const javascript: Runner = {
-  prepare({ folder, reports, env, only, refusal }) {
+  prepare({ env, refusal }) {
     const nodeOptions = env.NODE_OPTIONS ?? '';
     const toStdout = '--test-reporter-destination=stdout';
     const options = [
@@ -18,22 +16,15 @@ export const javascript: Runner = {
       refusal ? toStdout : `--test-reporter=spec ${toStdout}`,
       nodeOptions,
     ];
-    const files = only?.map((file) => path.join(folder, file));
-    return {
-      NODE_OPTIONS: options.join(' ').trim(),
-      LOKI_PROBE: JSON.stringify({ reports, nodeOptions, only: files }),
-    };
+    return { NODE_OPTIONS: options.join(' ').trim() };
   },
 
   wasRefused: (output) => /'--test-reporter' must match the number of specified/.test(output),
 
   read(trial) {
-    const reports = listFolder(trial.reports).flatMap((name) => {
-      const text = (): string => fs.readFileSync(path.join(trial.reports, name), 'utf8');
-      if (name.startsWith('node-')) return [readNodeReport(text(), trial)];
-      return name.startsWith('jest-') ? [readJestReport(text(), trial)] : [];
-    });
-    return reports.length > 0 ? reports.flat() : null;
+    const node = readReports(trial, 'node', (text) => readNodeReport(text, trial));
+    const jest = readReports(trial, 'jest', (text) => readJestReport(text, trial));
+    return node || jest ? [...(node ?? []), ...(jest ?? [])] : null;
   },
 };
 

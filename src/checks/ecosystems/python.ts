@@ -1,0 +1,74 @@
+import path from 'node:path';
+import { shellWord } from '../shell.ts';
+import { type Detector, parseToml, type Sources, stringsIn, type Table, valueAt } from './ecosystem.ts';
+
+const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
+const REQUIREMENTS = /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements)\.txt$/;
+const DEVELOPMENT_GROUPS = ['dev', 'test', 'tests', 'testing', 'lint', 'typing'];
+const isTestModule = (file: string): boolean =>
+  /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(file) && !/(^|\/)(fixtures|testdata|examples|vendor)\//.test(file);
+
+export const python: Detector = async (sources) => {
+  const { files, has, read } = sources;
+  const tests = files.filter(isTestModule);
+  const isOfOtherKind = ['package.json', 'go.mod', 'Cargo.toml'].some(has);
+  if (!MANIFESTS.some(has) && (tests.length === 0 || isOfOtherKind)) return null;
+
+  const project = parseToml(await read('pyproject.toml')) ?? {};
+  const ini = `${await read('setup.cfg')}\n${await read('tox.ini')}`;
+  const configures = (tool: string, ...own: string[]): boolean =>
+    valueAt(project, `tool.${tool}`) !== undefined ||
+    own.some(has) ||
+    new RegExp(`^\\[(tool:)?${tool}]`, 'm').test(ini);
+  const { setup, run } = installer(sources, project);
+  const hasMypyTargets = ['files', 'packages', 'modules'].some((key) => valueAt(project, `tool.mypy.${key}`));
+  const wantsPytest =
+    configures('pytest', 'pytest.ini', '.pytest.ini', 'pytest.toml') ||
+    files.some((file) => path.basename(file) === 'conftest.py');
+  const discover = wantsPytest ? null : await unittestArguments(sources, tests);
+  return {
+    setup,
+    types: configures('mypy', 'mypy.ini', '.mypy.ini') ? `${run}mypy${hasMypyTargets ? '' : ' .'}` : undefined,
+    lint: configures('ruff', 'ruff.toml', '.ruff.toml') ? `${run}ruff check --no-fix .` : undefined,
+    test: tests.length > 0 || wantsPytest ? `${run}python3 -m ${discover ?? 'pytest'}` : undefined,
+  };
+};
+
+/** How to install the dependencies, and what to put before a command that needs them. */
+function installer({ files, has }: Sources, project: Table): { setup?: string; run: string } {
+  const extras = DEVELOPMENT_GROUPS.filter((name) => valueAt(project, `project.optional-dependencies.${name}`));
+  if (has('uv.lock')) {
+    return { setup: ['uv sync --locked', ...extras].join(' --extra '), run: 'uv run --no-sync ' };
+  }
+  if (has('poetry.lock') || valueAt(project, 'tool.poetry')) {
+    return { setup: 'poetry install --no-interaction', run: 'poetry run ' };
+  }
+  const lists = DEVELOPMENT_GROUPS.flatMap((name) => [
+    `project.optional-dependencies.${name}`,
+    `dependency-groups.${name}`,
+  ]);
+  const wanted = [
+    ...files.filter((file) => REQUIREMENTS.test(file)).flatMap((file) => ['-r', file]),
+    ...['project.dependencies', ...lists].flatMap((key) => stringsIn(valueAt(project, key))),
+  ];
+  if (wanted.length === 0) return { run: '' };
+  const words = wanted.map(shellWord).join(' ');
+  const own = project['build-system'] ? ' -e .' : '';
+  // The user's environment serves if it has everything, and is never written to.
+  const isSatisfied = `python3 -m pip install --quiet --dry-run --no-index ${words}`;
+  return { setup: `${isSatisfied} || { python3 -m venv .venv && .venv/bin/pip install ${words}${own}; }`, run: '' };
+}
+
+/** Null unless unittest's discovery would find every test: it passes over plain functions and some folders in silence. */
+async function unittestArguments({ has, read }: Sources, tests: string[]): Promise<string | null> {
+  for (const file of tests) {
+    const text = (await read(file)) ?? '';
+    if (/^(import pytest|from pytest|(async )?def test|class Test\w*(\(\))?:)/m.test(text)) return null;
+    if (!path.basename(file).startsWith('test')) return null;
+  }
+  const startOf = (folder: string): string =>
+    folder !== '.' && has(`${folder}/__init__.py`) ? startOf(path.dirname(folder)) : folder;
+  const [start = '.', ...others] = new Set(tests.map((file) => startOf(path.dirname(file))));
+  if (others.length > 0) return null;
+  return start === '.' ? 'unittest discover' : `unittest discover -s ${shellWord(start)}`;
+}

@@ -1,0 +1,13 @@
+/** One word for /bin/sh, whatever it holds. */
+export const shellWord = (text: string): string =>
+  /^[\w./=:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+export const inFolder = (folder: string, line: string): string =>
+  folder === '.' ? line : `(cd ${shellWord(`./${folder}`)} && { ${line}; })`;
+
+/** One command that fails if any of these does. With `goesOn`, a failure does not hide what comes after it. */
+export function joinCommands(lines: readonly string[], goesOn: boolean): string | undefined {
+  if (lines.length < 2) return lines[0];
+  if (goesOn) return `code=0; ${lines.map((line) => `${line} || code=$?; `).join('')}(exit $code)`;
+  return lines.map((line) => (/\|\||;/.test(line) && !line.startsWith('(') ? `{ ${line}; }` : line)).join(' && ');
+}

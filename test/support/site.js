@@ -1,0 +1,46 @@
+// Runs a project's commands in a clean checkout as the checks do, to see each test's result.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { detectCommands } from '../../src/checks/detect.ts';
+import { Site } from '../../src/checks/site.ts';
+import { labelOf } from '../../src/checks/test-case.ts';
+import { configSchema } from '../../src/core/config.ts';
+import { Repo } from '../../src/system/repo.ts';
+import { project, ROOT, tempFolder } from './project.js';
+
+/** Fails the test, saying how to install it, unless this command works on the tests' PATH. */
+export function need(command, install = '.ci/install-toolchains') {
+  const env = { PATH: process.env.LOKI_TEST_PATH, HOME: tempFolder() };
+  if (spawnSync('sh', ['-c', command], { env }).status !== 0) throw new Error(`\`${command}\` fails. Run: ${install}`);
+}
+
+/** The tests' PATH with some programs of an npm project added, and none of its others. */
+export function pathWith(folder, ...names) {
+  const bin = tempFolder();
+  for (const name of names) {
+    const program = path.join(ROOT, folder, 'node_modules', '.bin', name);
+    if (!fs.existsSync(program)) throw new Error(`${name} is missing. Run: npm ci --prefix ${folder}`);
+    fs.symlinkSync(fs.realpathSync(program), path.join(bin, name));
+  }
+  return `${bin}${path.delimiter}${process.env.LOKI_TEST_PATH}`;
+}
+
+export const statuses = (ran) => Object.fromEntries((ran.tests ?? []).map((test) => [labelOf(test), test.status]));
+
+export const crlf = (text) => text.replaceAll('\n', '\r\n');
+
+export async function site(files, { env, checks } = {}) {
+  const p = project({ files, env, config: null });
+  for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(p.env)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const repo = await Repo.find(p.repo);
+  const commit = p.git('rev-parse', 'HEAD');
+  const [work, cache, register] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
+  const settings = { base: commit, commands: {}, plannedCommands: {}, checks: configSchema.parse({ checks }).checks };
+  const opened = await Site.open({ repo, work, cache, register }, settings, { commit }, new AbortController().signal);
+  const commands = await detectCommands(repo, commit);
+  return { p, site: opened, commands, test: (command = commands.test, only = null) => opened.test(command, only) };
+}
