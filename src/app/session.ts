@@ -86,7 +86,7 @@ async function drive(
       const executor = new LocalExecutor(repo, places, state.charter);
       await conduct({ state, journal, repo, executor, kit: loadKit(), control, acceptsQuote });
     }
-    if (state.verdict) writeReceipt(places, state);
+    if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.
     if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
     return { root: run.root, status: statusIn(run, state, false), exitCode: exitCodeOf(state) };

@@ -1,12 +1,17 @@
 import type { Command } from 'commander';
+import type { CheckOptions } from '../app/receipt-verify.ts';
+import { EXIT } from '../core/errors.ts';
 import { paintHeadline } from '../report/format.ts';
 import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
-import { RUN } from './view-commands.ts';
 
-async function listReceipts(options: Reporting): Promise<void> {
-  const list = (await import('../app/receipts.ts')).listReceipts(process.cwd());
-  report(options, list, ({ receipts, unreadable }, style) => {
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const warn = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
+
+async function list(options: Reporting): Promise<void> {
+  const { listReceipts } = await import('../app/receipts.ts');
+  report(options, listReceipts(process.cwd()), ({ receipts, unreadable }, style) => {
     const rows = receipts.map(
       ({ run, headline, title }) => `${plain(run)}  ${paintHeadline(headline, style)}  ${plain(title)}`,
     );
@@ -16,18 +21,51 @@ async function listReceipts(options: Reporting): Promise<void> {
   });
 }
 
+async function show(wanted: string | undefined, options: Reporting): Promise<void> {
+  const [{ namesFile, showReceipt, showReceiptFile }, { receiptText }] = await Promise.all([
+    import('../app/receipts.ts'),
+    import('../report/receipt-text.ts'),
+  ]);
+  const cwd = process.cwd();
+  if (wanted === undefined || !namesFile(cwd, wanted)) return report(options, showReceipt(cwd, wanted), receiptText);
+  const { receipt, signer, trusted } = showReceiptFile(cwd, wanted);
+  report(options, receipt, receiptText);
+  if (!trusted)
+    warn(`Its signer, ${signer}, is untrusted here. \`loki receipt verify --signer KEY\` checks who it is.`);
+}
+
+async function verify(file: string, options: CheckOptions & Reporting): Promise<void> {
+  const [{ verifyReceipt }, { receiptCheckText }] = await Promise.all([
+    import('../app/receipt-verify.ts'),
+    import('../report/receipt-check.ts'),
+  ]);
+  const stopper = new AbortController();
+  // Only a rerun has anything to clear away.
+  if (options.rerun) for (const signal of STOP_SIGNALS) process.on(signal, () => stopper.abort());
+  const check = await verifyReceipt(process.cwd(), file, options, { warn, stop: stopper.signal });
+  report(options, check, receiptCheckText);
+  process.exitCode = check.valid ? EXIT.ok : EXIT.blocked;
+}
+
+async function printKey(options: Reporting): Promise<void> {
+  const key = (await import('../app/receipts.ts')).publicKey();
+  report(options, key, ({ fingerprint, publicKey }) => `${fingerprint}\n${publicKey.trim()}`);
+}
+
 export function addReceiptCommands(program: Command): void {
-  const receipt = program.command('receipt').description('list or show receipts');
-  receipt.command('list').description('list the receipts, newest first').action(listReceipts);
+  const receipt = program.command('receipt').description('list, show or verify receipts');
+  receipt.command('list').description('list the receipts, newest first').action(list);
   receipt
     .command('show', { isDefault: true })
-    .description("show a run's receipt")
-    .argument(...RUN)
-    .action(async (run: string | undefined, options: Reporting) => {
-      const [{ showReceipt }, { receiptText }] = await Promise.all([
-        import('../app/receipts.ts'),
-        import('../report/receipt-text.ts'),
-      ]);
-      report(options, showReceipt(process.cwd(), run), receiptText);
-    });
+    .description('show a receipt')
+    .argument('[run]', "a run or a receipt's file (default: the latest run)")
+    .action(show);
+  receipt
+    .command('verify')
+    .description('check a receipt for edits and drift, and say who signed it')
+    .argument('<file>', 'a receipt.json, with its receipt.dsse.json beside it')
+    .option('--rerun', "derive the facts again, with no cache; this runs the project's code")
+    .option('--signer <key>', 'accept only this signer: a public key file or a fingerprint')
+    .action(verify);
+  receipt.command('key').description("print this machine's public key, for others' --signer").action(printKey);
 }

@@ -1,20 +1,9 @@
-import type { CheckResult } from '../core/check.ts';
-import type { Amendment } from '../core/events.ts';
 import { block, describeCost, indent, mark, paintHeadline, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
-import type { Receipt } from './receipt.ts';
+import { describeAmendment, reasonsAgainst } from './receipt-outline.ts';
+import type { Receipt, ReceiptResult } from './receipt-schema.ts';
 
-export function describeAmendment({ task, by, paths, changesTests, acceptance, commands, reason }: Amendment): string {
-  const changes = [
-    ...paths.map((path) => `write ${path}`),
-    ...changesTests.map((test) => `change ${test}`),
-    ...acceptance.map((criterion) => `meet "${criterion}"`),
-    ...Object.entries(commands).map(([name, line]) => `use ${line} for ${name}`),
-  ];
-  return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
-}
-
-function resultLines(results: readonly CheckResult[], style: Style): string[] {
+function resultLines(results: readonly ReceiptResult[], style: Style): string[] {
   const width = widest(results.map(({ id }) => id));
   return results.flatMap(({ id, status, summary, problems, notes }) => [
     `${mark(status, style)} ${id.padEnd(width)}  ${summary}`,
@@ -36,8 +25,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
   ]);
   return [
     `${paintHeadline(receipt.headline, style)}  ${receipt.title}`,
-    ...receipt.failures,
-    ...receipt.blockers.map((blocker) => `Delivery is blocked by ${blocker}`),
+    ...reasonsAgainst(receipt),
     '',
     ...block('Gaps', gaps, style),
     ...block('Facts', resultLines(receipt.facts, style), style),
@@ -48,6 +36,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
       receipt.setAside.map(({ lines, reason }) => `line ${lines.join(', ')}: ${reason}`),
       style,
     ),
+    ...block('Expected changes', receipt.expectedChanges, style),
     ...block('Amendments', receipt.amendments.map(describeAmendment), style),
     `${style.dim('Run      ')}${receipt.run}, ${describeCost(receipt.cost)}`,
     `${style.dim('Commits  ')}${receipt.base.slice(0, 12)}..${receipt.head.slice(0, 12)}`,

@@ -1,57 +1,35 @@
-import type { CheckResult, Gap, Status } from '../core/check.ts';
+import type { CheckRequest, CheckResult, Proof } from '../core/check.ts';
 import { required } from '../core/errors.ts';
-import type { Amendment } from '../core/events.ts';
-import type { Plan, Requirement } from '../core/plan.ts';
-import { loopId, loopOf, type RunState, type TaskState, tipOf } from '../core/state.ts';
-import type { Headline } from '../core/verdict.ts';
-import type { Cost } from './format.ts';
+import { loopId, loopOf, type RunState, tipOf } from '../core/state.ts';
+import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
 import { costOf } from './status.ts';
 
-export const RECEIPT_FORMAT = 1;
-
-export interface Receipt {
-  format: typeof RECEIPT_FORMAT;
-  loki: string;
-  run: string;
-  title: string;
-  createdAt: string;
-  headline: Headline;
-  failures: string[];
-  /** Assessments that block delivery. */
-  blockers: string[];
-  branch: string;
-  base: string;
-  head: string;
-  isolation: string;
-  facts: CheckResult[];
-  assessments: CheckResult[];
-  requirements: (Requirement & { status: Status; evidence: string[]; tasks: string[] })[];
-  gaps: Gap[];
-  setAside: Plan['setAside'];
-  tasks: (Pick<TaskState, 'id' | 'title' | 'status' | 'commit'> & { attempts: number })[];
-  amendments: Amendment[];
-  answers: { question: string; kind: string; choice: string; note: string }[];
-  cost: Cost;
-  calls: {
-    id: number;
-    step: string;
-    task: string;
-    agent: string;
-    model: string | null;
-    outcome: string;
-    usd: number | null;
-  }[];
-  /** What no receipt can show. */
-  limits: string[];
+/** What a receipt holds that the state does not. */
+export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
+  /** What the final checks were asked. */
+  request: CheckRequest;
 }
 
-export function receiptOf(state: RunState): Receipt {
+const LIMITS = [
+  'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.',
+];
+
+/** The name in an entry of `checks.env`, which is NAME or NAME=value. */
+export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';
+
+/** What the checks showed of one requirement. One that they never examined has failed. */
+export function proofOf(results: readonly CheckResult[], id: string): Pick<Proof, 'status' | 'evidence'> {
+  const proof = results.flatMap(({ proofs = [] }) => proofs).findLast(({ requirement }) => requirement === id);
+  return { status: proof?.status ?? 'fail', evidence: proof?.evidence ?? [] };
+}
+
+export function receiptOf(state: RunState, { request, diffSha256, journal }: Provenance): Receipt {
   const { charter, plan } = state;
   const { headline, failures, blockers, gaps } = required(state.verdict, 'the verdict');
   const results = state.checked?.commit === tipOf(state) ? state.checked.results : [];
-  const proofs = new Map(results.flatMap(({ proofs: list = [] }) => list.map((proof) => [proof.requirement, proof])));
   const tasks = [...state.tasks.values()];
-  return {
+  // The schema drops whatever else the state's objects carry, so nothing enters the format by accident.
+  return receiptSchema.parse({
     format: RECEIPT_FORMAT,
     loki: charter.loki,
     run: charter.run,
@@ -60,39 +38,55 @@ export function receiptOf(state: RunState): Receipt {
     headline,
     failures,
     blockers,
+    gaps,
     branch: charter.branch,
     base: charter.base,
     head: tipOf(state),
-    isolation: 'none: agents and checks ran in separate checkouts, but with no sandbox',
+    diffSha256,
+    isolation: 'none: commands ran in separate checkouts, but with no sandbox',
     facts: results.filter(({ kind }) => kind === 'fact'),
-    assessments: results.filter(({ kind }) => kind === 'assessment'),
     requirements: (plan?.requirements ?? []).map((requirement) => ({
       ...requirement,
-      status: proofs.get(requirement.id)?.status ?? 'fail',
-      evidence: proofs.get(requirement.id)?.evidence ?? [],
+      ...proofOf(results, requirement.id),
       tasks: tasks.filter((task) => task.requirements.includes(requirement.id)).map(({ id }) => id),
     })),
-    gaps,
+    assessments: results.filter(({ kind }) => kind === 'assessment'),
     setAside: plan?.setAside ?? [],
-    tasks: tasks.map(({ id, title, status, commit }) => ({
-      id,
-      title,
-      status,
-      commit,
-      attempts: loopOf(state, loopId(id)).attempts.length,
-    })),
+    expectedChanges: request.expectedChanges,
+    tasks: tasks.map((task) => ({ ...task, attempts: loopOf(state, loopId(task.id)).attempts.length })),
     amendments: state.amendments,
     answers: state.questions.flatMap(({ id, kind, answer }) => (answer ? [{ question: id, kind, ...answer }] : [])),
     cost: costOf(state),
-    calls: state.calls.map(({ id, step, task, agent, result }) => ({
-      id,
-      step,
-      task,
-      agent: charter.config.agents[agent]?.type ?? '',
-      model: result?.model ?? null,
-      outcome: result?.outcome ?? 'interrupted',
-      usd: result?.usage.usd ?? null,
-    })),
-    limits: ['That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.'],
+    calls: callsOf(state),
+    journal,
+    inputs: inputsOf(request),
+    limits: LIMITS,
+  } satisfies Receipt);
+}
+
+function callsOf({ calls, charter }: RunState): Receipt['calls'] {
+  return calls.map(({ id, step, task, persona, agent, result }) => ({
+    id,
+    step,
+    task,
+    persona,
+    agent: charter.config.agents[agent]?.type ?? '',
+    model: result?.model ?? null,
+    outcome: result?.outcome ?? 'interrupted',
+    usd: result?.usage.usd ?? null,
+    inputTokens: result?.usage.inputTokens ?? null,
+    outputTokens: result?.usage.outputTokens ?? null,
+  }));
+}
+
+function inputsOf({ project, paths, claims, changedBefore, hasPlan }: CheckRequest): Receipt['inputs'] {
+  return {
+    commands: project.commands,
+    plannedCommands: project.plannedCommands,
+    checks: { ...project.checks, env: project.checks.env.map(variableName) },
+    paths,
+    claims: claims.map(({ requirement, tests, unchanged }) => ({ requirement: requirement.id, tests, unchanged })),
+    changedBefore,
+    hasPlan,
   };
 }

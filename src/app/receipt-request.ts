@@ -1,0 +1,87 @@
+import { detectCommands } from '../checks/detect.ts';
+import type { CheckRequest } from '../core/check.ts';
+import type { Commands, Config } from '../core/config.ts';
+import { configSchema } from '../core/config.ts';
+import { LokiError } from '../core/errors.ts';
+import { leavesRepository } from '../core/paths.ts';
+import { describeIssues } from '../core/schema.ts';
+import { variableName } from '../report/receipt.ts';
+import type { Receipt } from '../report/receipt-schema.ts';
+import type { Repo } from '../system/repo.ts';
+import { fitsMask, LOCAL } from './receipt-mask.ts';
+
+const linesOf = (...sets: Commands[]): string[] => sets.flatMap((set) => Object.values(set).filter(Boolean));
+
+const unusable = (cause: string): LokiError =>
+  new LokiError(
+    `The receipt cannot be rerun: ${cause}.`,
+    'Check it without --rerun, or run `loki verify` on its branch.',
+  );
+
+/**
+ * The request that a receipt's facts came from. What the receipt leaves out, the values of variables and
+ * the paths in commands, is taken from `configs`: the repository's own settings.
+ */
+export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRequest {
+  const { base, head, inputs, expectedChanges } = receipt;
+  const known = linesOf(...configs.map(({ commands }) => commands));
+  const unmask = (line: string): string => {
+    const whole = line.includes(LOCAL) ? known.find((candidate) => fitsMask(line, candidate)) : line;
+    if (whole === undefined)
+      throw unusable(`\`${line}\` names a path on its own machine, and loki.yaml has no such command`);
+    return whole;
+  };
+  const unmaskAll = (commands: Commands): Commands =>
+    Object.fromEntries(Object.entries(commands).map(([name, line]) => [name, unmask(line)]));
+
+  const claims = inputs.claims.map(({ requirement: id, tests, unchanged }) => {
+    const requirement = receipt.requirements.find((candidate) => candidate.id === id);
+    if (!requirement) throw unusable(`it has evidence for ${id}, which is none of its requirements`);
+    const command = requirement.proof === 'command' ? unmask(requirement.command ?? '') : undefined;
+    return { requirement: { ...requirement, command }, tests, unchanged };
+  });
+  const project = {
+    base,
+    commands: unmaskAll(inputs.commands),
+    plannedCommands: unmaskAll(inputs.plannedCommands),
+    checks: checksIn(receipt, configs),
+  };
+  const { paths, changedBefore, hasPlan } = inputs;
+  return {
+    stage: 'final',
+    project,
+    onto: base,
+    head,
+    paths,
+    claims,
+    expectedChanges,
+    changedBefore,
+    hasPlan,
+    mayBeEmpty: false,
+  };
+}
+
+function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['checks'] {
+  const parsed = configSchema.shape.checks.safeParse(inputs.checks);
+  if (!parsed.success) throw unusable(`its checks settings are not valid (${describeIssues(parsed.error)})`);
+  const outside = [...parsed.data.copy, ...parsed.data.junit].find(leavesRepository);
+  if (outside) throw unusable(`it names ${outside}, outside the repository`);
+  const entryFor = (name: string): string =>
+    configs.map(({ checks }) => checks.env.findLast((entry) => variableName(entry) === name)).find(Boolean) ?? name;
+  return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor) };
+}
+
+/** What a request would run or expose that the repository itself does not ask for. */
+export async function foreignDemands(repo: Repo, request: CheckRequest, configs: readonly Config[]): Promise<string[]> {
+  const { project, claims, head } = request;
+  const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
+  const known = linesOf(...configs.map(({ commands }) => commands), ...detected);
+  const proofs = claims.flatMap(({ requirement }) => requirement.command || []);
+  const lines = [...linesOf(project.commands, project.plannedCommands), ...proofs];
+  const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
+    project.checks[key]
+      .filter((entry) => !configs.some(({ checks }) => checks[key].some((own) => fitsMask(entry, own))))
+      .map((entry) => `set checks.${key} to ${entry}`),
+  );
+  return [...lines.filter((line) => !known.includes(line)).map((line) => `run \`${line}\``), ...settings];
+}

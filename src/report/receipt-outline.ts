@@ -1,0 +1,168 @@
+import type { Status } from '../core/check.ts';
+import { count, dollars } from '../core/text.ts';
+import { describeCost } from './format.ts';
+import type { Receipt, ReceiptResult } from './receipt-schema.ts';
+
+// What the Markdown and the HTML page both say, in order. All of it is raw text, for each format to escape.
+
+export interface Detail {
+  /** A `problem` may hold a command's output. `code` is a command, a test's name or a hash. */
+  kind: 'problem' | 'note' | 'code';
+  text: string;
+  after?: string;
+}
+
+export interface Item {
+  status?: Status;
+  name: string;
+  text: string;
+  details: Detail[];
+}
+
+export interface Section {
+  title: string;
+  lead?: string;
+  items: Item[];
+  /** Its first row is the header. */
+  table?: string[][];
+}
+
+export const describeAmendment = (amendment: Receipt['amendments'][number]): string => {
+  const { task, by, paths, changesTests, acceptance, commands, reason } = amendment;
+  const changes = [
+    ...paths.map((path) => `write ${path}`),
+    ...changesTests.map((test) => `change ${test}`),
+    ...acceptance.map((criterion) => `meet "${criterion}"`),
+    ...Object.entries(commands).map(([name, line]) => `use ${line} for ${name}`),
+  ];
+  return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
+};
+
+export const reasonsAgainst = ({ failures, blockers }: Receipt): string[] => [
+  ...failures,
+  ...blockers.map((blocker) => `Delivery is blocked by ${blocker}`),
+];
+
+export const MEANING: Record<Receipt['headline'], string> = {
+  VERIFIED: 'Every fact that applies passed, and every requirement has evidence.',
+  'VERIFIED WITH GAPS': 'No fact failed, but not everything could be shown.',
+  'NOT VERIFIED': 'The facts do not show that this change is done.',
+};
+
+/** The odd parts are what stood between backticks. */
+export const splitCode = (text: string): string[] => text.split(/`([^`\n]+)`/);
+
+/** A first line, and the command output below it. */
+export function splitOutput(text: string): [string, string] {
+  const [first = '', ...rest] = text.trim().split('\n');
+  return [first, rest.join('\n')];
+}
+
+const item = (name: string, text: string, ...details: Detail[]): Item => ({ name, text, details });
+const note = (text: string): Detail => ({ kind: 'note', text });
+const code = (text: string): Detail => ({ kind: 'code', text });
+
+function resultItem({ id, status, summary, commands = [], problems, notes }: ReceiptResult): Item {
+  const details: Detail[] = [
+    ...commands.map(({ command, exitCode }) => ({
+      ...code(command),
+      after: exitCode === null ? 'was cut off' : `exit ${exitCode}`,
+    })),
+    ...problems.map((text): Detail => ({ kind: 'problem', text })),
+    ...notes.map(note),
+  ];
+  return { status, name: id, text: summary, details };
+}
+
+function callTable({ calls }: Receipt): string[][] {
+  const tokens = (n: number | null): string => n?.toLocaleString('en-US') ?? 'unknown';
+  return [
+    ['Call', 'Agent', 'Outcome', 'Tokens in', 'Tokens out', 'Cost'],
+    ...calls.map((call) => [
+      `${call.id}. ${call.persona}${call.task === call.step ? '' : ` ${call.task}`}`,
+      [call.agent, call.model].filter(Boolean).join(', '),
+      call.outcome,
+      tokens(call.inputTokens),
+      tokens(call.outputTokens),
+      call.usd === null ? 'unknown' : dollars(call.usd),
+    ]),
+  ];
+}
+
+function record(receipt: Receipt, signer: string): Item[] {
+  return [
+    item('Run', `\`${receipt.run}\`, ${receipt.createdAt}, Loki ${receipt.loki}`),
+    item('Branch', receipt.branch),
+    item('Base', `\`${receipt.base}\``),
+    item('Head', `\`${receipt.head}\``),
+    item('Diff', `\`sha256:${receipt.diffSha256}\``),
+    item('Isolation', receipt.isolation),
+    item('Journal', `${count(receipt.journal.events, 'event')}, ending in \`${receipt.journal.hash}\``),
+    item('Signed by', `\`${signer}\``),
+  ];
+}
+
+export function outlineOf(receipt: Receipt, signer: string): Section[] {
+  const sections: Section[] = [
+    {
+      title: 'Gaps',
+      lead: 'These apply, and could not be shown.',
+      items: receipt.gaps.map(({ id, reason, remedy }) => ({ status: 'gap', ...item(id, reason, note(remedy)) })),
+    },
+    {
+      title: 'Facts',
+      lead: 'Programs decided these, and they alone set the headline.',
+      items: receipt.facts.map(resultItem),
+    },
+    {
+      title: 'Requirements',
+      items: receipt.requirements.map(({ id, text, status, evidence }) => ({
+        status,
+        ...item(id, text, ...(evidence.length > 0 ? evidence.map(code) : [note('No evidence.')])),
+      })),
+    },
+    {
+      title: 'Assessments',
+      lead: 'Models judged these. An open finding blocks delivery; none can make the headline green.',
+      items: receipt.assessments.map(resultItem),
+    },
+    {
+      title: 'Set aside',
+      items: receipt.setAside.map(({ lines, reason }) => item(`Line ${lines.join(', ')}`, reason)),
+    },
+    {
+      title: 'Expected changes',
+      lead: 'Tests and rules that match these were allowed to change.',
+      items: receipt.expectedChanges.map((pattern) =>
+        item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
+      ),
+    },
+    {
+      title: 'Amendments',
+      items: receipt.amendments.map((amendment) => item(amendment.task, describeAmendment(amendment))),
+    },
+    {
+      title: 'Answers',
+      items: receipt.answers.map((answer) =>
+        item(answer.question, `${answer.kind}: ${answer.choice} ${answer.note}`.trim()),
+      ),
+    },
+    {
+      title: 'Tasks',
+      items: receipt.tasks.map(({ id, title, status, attempts }) => ({
+        status: status === 'done' ? 'pass' : 'fail',
+        ...item(id, `${title} (${status}, ${count(attempts, 'attempt')})`),
+      })),
+    },
+    ...(receipt.calls.length > 0
+      ? [{ title: 'Cost', lead: `${describeCost(receipt.cost)}.`, items: [], table: callTable(receipt) }]
+      : []),
+    { title: 'Record', items: record(receipt, signer) },
+  ];
+  return sections.filter(({ items, table }) => items.length > 0 || table);
+}
+
+export const closingWords = ({ limits }: Receipt): string[] => [
+  ...limits,
+  'This page is only a view. `loki receipt verify receipt.json` checks the signed receipt beside it.',
+];
