@@ -15,7 +15,8 @@ const NAMES = new Set(['text', 'title', 'tests', 'evidence', 'expectedChanges'])
 /** Replacing a shorter value, such as `1` or `test`, would garble the text and hide nothing. */
 const SHORTEST_VALUE = 6;
 
-const START = String.raw`(?:file://|(?<![\w.~/>*-]))`;
+/** Where a path can begin: in a file URL, after a flag such as `-I`, or anywhere that continues no other path. */
+const START = String.raw`(?:file://|(?<=\s-[A-Za-z])|(?<![\w.~/*)}-]|${LOCAL}))`;
 const PART = String.raw`[^\s/'"\x60:;,|&<>()[\]]+`;
 const DEEP_PATH = new RegExp(`${START}(/${PART}/${PART})(?:/${PART})*/(${PART})`, 'g');
 const SAME_EVERYWHERE = /^\/(dev|proc|etc|usr\/bin)(\/|$)/;

@@ -1,7 +1,6 @@
 import { detectCommands } from '../checks/detect.ts';
 import type { CheckRequest } from '../core/check.ts';
-import type { Commands, Config } from '../core/config.ts';
-import { configSchema } from '../core/config.ts';
+import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { leavesRepository } from '../core/paths.ts';
 import { describeIssues } from '../core/schema.ts';
@@ -71,17 +70,26 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
   return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor) };
 }
 
-/** What a request would run or expose that the repository itself does not ask for. */
+/** What a request would run, skip or expose that the repository itself does not ask for. */
 export async function foreignDemands(repo: Repo, request: CheckRequest, configs: readonly Config[]): Promise<string[]> {
   const { project, claims, head } = request;
-  const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
-  const known = linesOf(...configs.map(({ commands }) => commands), ...detected);
-  const proofs = claims.flatMap(({ requirement }) => requirement.command || []);
-  const lines = [...linesOf(project.commands, project.plannedCommands), ...proofs];
+  const configured = configs.map(({ commands }) => commands);
+  const known = [...configured, ...(await Promise.all([project.base, head].map((id) => detectCommands(repo, id))))];
+  const commands = COMMAND_NAMES.flatMap((name) => {
+    const [line, planned] = [project.commands[name], project.plannedCommands[name]];
+    const isSkipped = line === '' ? known.some((set) => set[name]) : !line && configured.every((set) => set[name]);
+    const foreign = [line, planned].filter((one) => one && !known.some((set) => set[name] === one));
+    const isAgreed = line === '' && configured.some((set) => set[name] === '');
+    return [...(isSkipped && !isAgreed ? [`skip ${name}`] : []), ...foreign.map((one) => `run \`${one}\` for ${name}`)];
+  });
+  const proofs = claims.flatMap(({ requirement: { id, command } }) =>
+    command && !linesOf(...known).includes(command) ? [`run \`${command}\` for ${id}`] : [],
+  );
   const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
     project.checks[key]
       .filter((entry) => !configs.some(({ checks }) => checks[key].some((own) => fitsMask(entry, own))))
       .map((entry) => `set checks.${key} to ${entry}`),
   );
-  return [...lines.filter((line) => !known.includes(line)).map((line) => `run \`${line}\``), ...settings];
+  const opensNetwork = project.checks.network && !configs.some(({ checks }) => checks.network);
+  return [...commands, ...proofs, ...settings, ...(opensNetwork ? ['set checks.network'] : [])];
 }

@@ -1,5 +1,4 @@
 import type { Status } from '../core/check.ts';
-import { indent } from './format.ts';
 import { plainly } from './plain.ts';
 import {
   closingWords,
@@ -15,6 +14,8 @@ import {
 import type { Receipt } from './receipt-schema.ts';
 
 const MARKS: Record<Status, string> = { pass: '✓ pass', fail: '✗ fail', gap: '? gap', 'n/a': '– n/a' };
+
+const BLANK = '&nbsp;';
 
 const flat = (text: string): string => text.replace(/\s+/g, ' ');
 
@@ -46,7 +47,8 @@ function withOutput(text: string): string {
   return prose(first) + (output && `\n${fence}text\n${output}\n${fence}`);
 }
 
-const bullet = (text: string): string => `- ${indent(text).trimStart()}`;
+/** An empty item would underline the line above it, and make that a heading. */
+const bullet = (text: string): string => `- ${(text || BLANK).replaceAll('\n', '\n  ')}`;
 
 function detail({ kind, text, after }: Detail): string {
   if (kind === 'code') return bullet(`${codeSpan(text)}${after ? ` ${after}` : ''}`);
@@ -54,7 +56,7 @@ function detail({ kind, text, after }: Detail): string {
 }
 
 function item({ status, name, text, details }: Item): string {
-  const head = `${status ? `${MARKS[status]} ` : ''}**${literal(name).trim()}**: ${withOutput(text)}`;
+  const head = `${status ? `${MARKS[status]} ` : ''}**${literal(name).trim() || BLANK}**: ${withOutput(text)}`;
   return bullet([head, ...details.map(detail)].join('\n'));
 }
 

@@ -62,13 +62,14 @@ const item = (name: string, text: string, ...details: Detail[]): Item => ({ name
 const note = (text: string): Detail => ({ kind: 'note', text });
 const code = (text: string): Detail => ({ kind: 'code', text });
 
-function resultItem({ id, status, summary, commands = [], problems, notes }: ReceiptResult): Item {
+function resultItem({ id, status, summary, commands = [], blocking, problems, notes }: ReceiptResult): Item {
   const details: Detail[] = [
     ...commands.map(({ command, exitCode }) => ({
       ...code(command),
       after: exitCode === null ? 'was cut off' : `exit ${exitCode}`,
     })),
     ...problems.map((text): Detail => ({ kind: 'problem', text })),
+    ...(blocking > problems.length ? [note(`There are ${blocking} problems in all.`)] : []),
     ...notes.map(note),
   ];
   return { status, name: id, text: summary, details };
@@ -139,12 +140,12 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
     },
     {
       title: 'Amendments',
-      items: receipt.amendments.map((amendment) => item(amendment.task, describeAmendment(amendment))),
+      items: receipt.amendments.map((amendment, index) => item(`Amendment ${index + 1}`, describeAmendment(amendment))),
     },
     {
       title: 'Answers',
       items: receipt.answers.map((answer) =>
-        item(answer.question, `${answer.kind}: ${answer.choice} ${answer.note}`.trim()),
+        item(answer.question, `The ${answer.kind} was answered "${answer.choice}"${answer.note && `: ${answer.note}`}`),
       ),
     },
     {

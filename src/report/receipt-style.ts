@@ -28,8 +28,9 @@ header li { margin-top: 0.4rem; color: var(--fail); font-weight: 600; }
 h2 { margin-top: 2rem; font-size: 1.15rem; }
 .lead, .note, footer { color: var(--soft); }
 section > ul, .table { margin-top: 0.5rem; }
-section > ul > li { display: grid; grid-template-columns: 12rem minmax(0, 1fr); gap: 0.1rem 1rem; padding: 0.5rem 0; border-top: 1px solid var(--line); }
-.name { display: flex; align-items: baseline; gap: 0.6rem; font-weight: 600; }
+section > ul > li { display: flex; flex-wrap: wrap; gap: 0.1rem 1rem; padding: 0.5rem 0; border-top: 1px solid var(--line); }
+.name { display: flex; align-items: baseline; gap: 0.6rem; min-width: 13rem; font-weight: 600; }
+.name + div { flex: 1 1 calc(100% - 14.1rem); min-width: 0; }
 .status {
   flex: 0 0 2.9rem; border: 1px solid; border-radius: 1rem; color: var(--tone);
   font-size: 0.7rem; text-align: center; text-transform: uppercase;
@@ -42,5 +43,5 @@ th, td { padding: 0.4rem 0.9rem 0.4rem 0; border-top: 1px solid var(--line); tex
 tr > :nth-child(n + 4) { padding: 0.4rem 0 0.4rem 0.9rem; text-align: right; }
 footer { padding-top: 1rem; border-top: 1px solid var(--line); font-size: 0.9rem; }
 footer p + p { margin-top: 0.4rem; }
-@media (max-width: 40rem) { section > ul > li { grid-template-columns: minmax(0, 1fr); } }
+@media (max-width: 40rem) { .name { min-width: 100%; } }
 `;

@@ -105,6 +105,8 @@ test("a stranger's receipt is untrusted, cannot choose what runs, and is refuted
   };
   for (const [inputs, named] of [
     [{ commands: { test: command } }, command],
+    [{ commands: { test: '' } }, 'skip test'],
+    [{ commands: {} }, 'skip test'],
     [{ plannedCommands: { lint: command } }, command],
     [{ claims: [{ requirement: 'R1', tests: [], unchanged: false }] }, command],
     [{ checks: { env: ['API_KEY'], copy: [] } }, 'API_KEY'],

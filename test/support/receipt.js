@@ -1,0 +1,50 @@
+const result = (id, kind, status, text) => ({
+  id,
+  kind,
+  status,
+  summary: text,
+  commands: [{ command: text, exitCode: 1 }],
+  blocking: 1,
+  problems: [text],
+  gaps: [],
+  notes: [text],
+});
+
+/** A valid receipt with every section, in which all that a spec or an agent can write is `text`. */
+export const receiptSaying = (text) => ({
+  format: 1,
+  loki: '1.0.0',
+  run: 'run',
+  title: text,
+  createdAt: '2030-01-01T00:00:00.000Z',
+  headline: 'NOT VERIFIED',
+  failures: [text],
+  blockers: [text],
+  gaps: [{ id: text, reason: text, remedy: text }],
+  branch: text,
+  base: 'a'.repeat(40),
+  head: 'b'.repeat(40),
+  diffSha256: 'c'.repeat(64),
+  isolation: 'none',
+  facts: [result('tests', 'fact', 'fail', text)],
+  requirements: [{ id: text, text, lines: [1], proof: 'test', status: 'pass', evidence: [text], tasks: [text] }],
+  assessments: [result('council', 'assessment', 'fail', text)],
+  setAside: [{ lines: [2], reason: text }],
+  expectedChanges: [text],
+  tasks: [{ id: text, title: text, status: 'done', commit: null, attempts: 1 }],
+  amendments: [{ task: text, by: 'rule', paths: [text], changesTests: [], acceptance: [], commands: {}, reason: text }],
+  answers: [{ question: 'Q1', kind: 'escalation', choice: 'retry', note: text }],
+  cost: { usd: null, calls: 1, unpricedCalls: 1 },
+  calls: [
+    {
+      ...{ id: 1, step: 'build', task: text, persona: 'builder', agent: 'command', model: text, outcome: 'replied' },
+      ...{ usd: null, inputTokens: null, outputTokens: 0 },
+    },
+  ],
+  journal: { events: 9, hash: 'd'.repeat(64) },
+  inputs: {
+    ...{ commands: {}, plannedCommands: {}, checks: { env: [], copy: [] } },
+    ...{ paths: null, claims: [], changedBefore: [], hasPlan: true },
+  },
+  limits: ['A limit.'],
+});

@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { fitsMask, masked } from '../../src/app/receipt-mask.ts';
+import { differences } from '../../src/report/receipt-check.ts';
+import { diffHash } from '../../src/system/diff-hash.ts';
+import { Repo } from '../../src/system/repo.ts';
+import { project } from '../support/project.js';
+import { receiptSaying } from '../support/receipt.js';
+
+const sha256 = (data) => createHash('sha256').update(data).digest('hex');
+
+test("the diff's hash covers content, modes, deletions and submodules, as the manual defines it", async () => {
+  const p = project({ files: { 'a é\t.txt': 'old', gone: 'x', run: 'same', untouched: 'u' } });
+  const base = p.git('rev-parse', 'HEAD');
+  const binary = Buffer.from([0, 255, 10, 13]);
+  const many = Array.from({ length: 300 }, (_, n) => `many/${1000 + n}`);
+  fs.chmodSync(path.join(p.repo, 'run'), 0o755);
+  p.commit({ 'a é\t.txt': binary, gone: null, ...Object.fromEntries(many.map((name) => [name, name])) });
+  p.git('update-index', '--add', '--cacheinfo', `160000,${base},sub`);
+  p.git('commit', '--quiet', '--message', 'Add a submodule');
+  const records = [
+    `100644 ${sha256('old')} 100644 ${sha256(binary)} a é\t.txt\0`,
+    `100644 ${sha256('x')} - - gone\0`,
+    ...many.map((name) => `- - 100644 ${sha256(name)} ${name}\0`),
+    `100644 ${sha256('same')} 100755 ${sha256('same')} run\0`,
+    `- - 160000 ${base} sub\0`,
+  ];
+  expect(await diffHash(await Repo.find(p.repo), base, p.git('rev-parse', 'HEAD'))).toBe(sha256(records.join('')));
+});
+
+test.each([
+  ['at f (/srv/my repo/src/a.js:3:1)', 'at f (<local>/src/a.js:3:1)'],
+  ['file:///srv/my%20repo/a.js', '<local>/a.js'],
+  ['cc -I/srv/my repo/include', 'cc -I<local>/include'],
+  [`PATH=${os.tmpdir()}/gone/bin:/usr/bin/env`, 'PATH=<local>/bin:/usr/bin/env'],
+  ['File "/usr/lib/python3/case.py", line 3', 'File "<local>/case.py", line 3'],
+  ['GET /api/users/1 at https://a.example/usr/lib/x', 'GET /api/users/1 at https://a.example/usr/lib/x'],
+  ['src/usr/lib/a.js **/usr/lib/x 2>/dev/null', 'src/usr/lib/a.js **/usr/lib/x 2>/dev/null'],
+  [`echo >${os.tmpdir()}/gone/log`, 'echo ><local>/log'],
+])('%s is masked as %s', (text, expected) => {
+  expect(masked({ problems: [text] }, '/srv/my repo', [])).toEqual({ problems: [expected] });
+  expect(fitsMask(expected, text)).toBe(true);
+  expect(fitsMask(expected, `${text}; more`)).toBe(false);
+});
+
+test("masking leaves a test's name alone, so that a rerun finds the test", () => {
+  const claim = { tests: ['GET /app/users in production', 'reads /usr/lib/x'] };
+  expect(masked(claim, '/app', ['MODE=production'])).toEqual(claim);
+});
+
+test('a rerun must agree on evidence, and a fact that the receipt lacks counts only against it', () => {
+  const receipt = receiptSaying('R1');
+  const rerun = (evidence, status) => [
+    { ...receipt.facts[0], proofs: [{ requirement: 'R1', status: 'pass', evidence }] },
+    { ...receipt.facts[0], id: 'newer', status },
+  ];
+  expect(differences(receipt, rerun(['R1'], 'pass'))).toEqual([]);
+  expect(differences(receipt, rerun(['R1', 'another'], 'gap'))).toEqual([
+    'newer: the receipt says nothing, the rerun gap (R1).',
+    'R1: its evidence differs in another.',
+  ]);
+});
