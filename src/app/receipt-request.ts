@@ -70,26 +70,27 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
   return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor) };
 }
 
-/** What a request would run, skip or expose that the repository itself does not ask for. */
-export async function foreignDemands(repo: Repo, request: CheckRequest, configs: readonly Config[]): Promise<string[]> {
+/** What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base. */
+export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: Config): Promise<string[]> {
   const { project, claims, head } = request;
-  const configured = configs.map(({ commands }) => commands);
-  const known = [...configured, ...(await Promise.all([project.base, head].map((id) => detectCommands(repo, id))))];
+  const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
   const commands = COMMAND_NAMES.flatMap((name) => {
-    const [line, planned] = [project.commands[name], project.plannedCommands[name]];
-    const isSkipped = line === '' ? known.some((set) => set[name]) : !line && configured.every((set) => set[name]);
-    const foreign = [line, planned].filter((one) => one && !known.some((set) => set[name] === one));
-    const isAgreed = line === '' && configured.some((set) => set[name] === '');
-    return [...(isSkipped && !isAgreed ? [`skip ${name}`] : []), ...foreign.map((one) => `run \`${one}\` for ${name}`)];
+    const configured = frozen.commands[name];
+    const usual = configured === undefined ? detected.flatMap((set) => set[name] ?? []) : [configured];
+    const line = project.commands[name] ?? project.plannedCommands[name];
+    if (line) return usual.includes(line) ? [] : [`run \`${line}\` for ${name}`];
+    const isSkipped = line === '' ? usual.some(Boolean) : Boolean(configured);
+    return isSkipped ? [`skip ${name}`] : [];
   });
+  const known = linesOf(frozen.commands, ...detected);
   const proofs = claims.flatMap(({ requirement: { id, command } }) =>
-    command && !linesOf(...known).includes(command) ? [`run \`${command}\` for ${id}`] : [],
+    command && !known.includes(command) ? [`run \`${command}\` for ${id}`] : [],
   );
   const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
     project.checks[key]
-      .filter((entry) => !configs.some(({ checks }) => checks[key].some((own) => fitsMask(entry, own))))
-      .map((entry) => `set checks.${key} to ${entry}`),
+      .filter((entry) => !frozen.checks[key].some((own) => fitsMask(entry, own)))
+      .map((entry) => `set checks.${key} to ${key === 'env' ? variableName(entry) : entry}`),
   );
-  const opensNetwork = project.checks.network && !configs.some(({ checks }) => checks.network);
-  return [...commands, ...proofs, ...settings, ...(opensNetwork ? ['set checks.network'] : [])];
+  const network = project.checks.network && !frozen.checks.network ? ['set checks.network'] : [];
+  return [...commands, ...proofs, ...settings, ...network];
 }

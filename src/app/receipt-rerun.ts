@@ -28,9 +28,9 @@ export async function rerun(
   attendant: Attendant,
 ): Promise<Finding> {
   const own = loadConfig(repo.root);
-  const configs = [await frozenConfig(repo, receipt.base, receipt.head), own];
-  const request = requestIn(receipt, configs);
-  const demands = trusted ? [] : unique(await foreignDemands(repo, request, configs));
+  const frozen = await frozenConfig(repo, receipt.base, receipt.head);
+  const request = requestIn(receipt, [frozen, own]);
+  const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen));
   if (demands.length > 0) {
     throw new LokiError(
       `The receipt's signer is untrusted, and it asks for what this repository does not:\n  ${demands.join('\n  ')}`,

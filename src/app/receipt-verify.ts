@@ -32,8 +32,8 @@ export async function verifyReceipt(
   const file = locateReceipt(cwd, given);
   const opened = openReceipt(file);
   const { signer } = opened;
-  const trusted = signer !== null && signer === (expected ?? ownFingerprint());
   const receipt = 'receipt' in opened ? opened.receipt : null;
+  const trusted = receipt !== null && signer === (expected ?? ownFingerprint());
   const checks = [
     'problem' in opened ? fail('signature', opened.problem) : pass('signature', 'It is as it was signed.'),
   ];

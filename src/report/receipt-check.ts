@@ -75,7 +75,7 @@ export function receiptCheckText(unsafe: ReceiptCheck, style: Style): string {
     style.bold(standing),
     ...checks.map(({ id, status, detail }) => `${mark(status, style)} ${row(id, detail)}`),
     '',
-    ...(signer ? [`  ${row('Signed by', signer)}`] : []),
+    ...(signer ? [`  ${row(headline ? 'Signed by' : 'Key', signer)}`] : []),
     ...(claim ? [`  ${row('It claims', claim)}`] : []),
   ]
     .join('\n')

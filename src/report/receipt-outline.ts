@@ -78,14 +78,14 @@ function resultItem({ id, status, summary, commands = [], blocking, problems, no
 function callTable({ calls }: Receipt): string[][] {
   const tokens = (n: number | null): string => n?.toLocaleString('en-US') ?? 'unknown';
   return [
-    ['Call', 'Agent', 'Outcome', 'Tokens in', 'Tokens out', 'Cost'],
+    ['Call', 'Cost', 'Tokens in', 'Tokens out', 'Agent', 'Outcome'],
     ...calls.map((call) => [
       `${call.id}. ${call.persona}${call.task === call.step ? '' : ` ${call.task}`}`,
-      [call.agent, call.model].filter(Boolean).join(', '),
-      call.outcome,
+      call.usd === null ? 'unknown' : dollars(call.usd),
       tokens(call.inputTokens),
       tokens(call.outputTokens),
-      call.usd === null ? 'unknown' : dollars(call.usd),
+      [call.agent, call.model].filter(Boolean).join(', '),
+      call.outcome,
     ]),
   ];
 }

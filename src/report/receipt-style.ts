@@ -40,7 +40,7 @@ li li { margin-top: 0.25rem; font-size: 0.93rem; }
 .table { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; white-space: nowrap; }
 th, td { padding: 0.4rem 0.9rem 0.4rem 0; border-top: 1px solid var(--line); text-align: left; }
-tr > :nth-child(n + 4) { padding: 0.4rem 0 0.4rem 0.9rem; text-align: right; }
+tr > :nth-child(n + 2):nth-child(-n + 4) { text-align: right; }
 footer { padding-top: 1rem; border-top: 1px solid var(--line); font-size: 0.9rem; }
 footer p + p { margin-top: 0.4rem; }
 @media (max-width: 40rem) { .name { min-width: 100%; } }

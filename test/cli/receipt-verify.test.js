@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { signReceipt } from '../../src/app/receipt-file.ts';
-import { feature, LIBRARY, library } from '../support/library.js';
+import { feature, LIBRARY, library, wrong } from '../support/library.js';
 import { exits, isAlive, LOKI, project } from '../support/project.js';
 
 const statuses = ({ checks }) => Object.fromEntries(checks.map(({ id, status }) => [id, status]));
@@ -139,4 +139,16 @@ test('a rerun uses no cached pass or dependency, and Ctrl-C leaves nothing behin
   expect(exits(await running, 4).error).toContain('stopped');
   expect(isAlive(pid)).toBe(false);
   expect(stored()).toEqual(before);
+});
+
+test('the receipt of a run with a blocked task holds, and a rerun agrees that it is not verified', async () => {
+  const p = library({ 2: {}, 3: { moves: [wrong(3)] } }, { config: { limits: { attempts: 1 } } });
+  const { receipt: file } = exits(await p.build(), 2);
+  const check = exits(await p.loki('receipt', 'verify', file, '--rerun', '--json'), 0);
+  expect([check.headline, statuses(check).rerun]).toEqual(['NOT VERIFIED', 'pass']);
+  expect(p.receipt().requirements.map(({ status }) => status)).toEqual(['pass', 'fail']);
+
+  p.write({ [file]: JSON.stringify({ ...p.receipt(), headline: 'VERIFIED' }) });
+  const edited = exits(await p.loki('receipt', 'verify', file, '--json'), 2);
+  expect(edited).toMatchObject({ valid: false, trusted: false, headline: null });
 });

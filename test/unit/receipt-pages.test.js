@@ -56,5 +56,5 @@ test('the page allows only its own style, puts the gaps first, and never shows u
   expect(page).not.toMatch(/<script|<link|href=|src=|url\(|@import/);
   const titles = [...page.matchAll(/<h2>(.*?)</g)].map(([, title]) => title);
   expect(titles.slice(0, 4)).toEqual(['Gaps', 'Facts', 'Requirements', 'Assessments']);
-  expect(page).toContain('<td>unknown</td><td>0</td><td>unknown</td>');
+  expect(page).toContain('<td>unknown</td><td>unknown</td><td>0</td>');
 });
