@@ -1,7 +1,7 @@
 // A reporter for node:test. Unlike the built-in JUnit one, it keeps each test's file.
 const fs = require('node:fs');
 const path = require('node:path');
-const { probe, withdraw, reportFile } = require('./preload.cjs');
+const { probe, withdraw, reportFile } = require('./probe.cjs');
 
 if (probe) {
   withdraw();

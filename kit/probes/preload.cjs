@@ -1,45 +1,63 @@
 // Loaded through NODE_OPTIONS into every Node process of a test command. In the process of a test runner
 // it asks for a report, so that this works behind any script, package manager or Makefile.
+const fs = require('node:fs');
 const path = require('node:path');
+const { probe, withdraw, reportFile, takeOption } = require('./probe.cjs');
 
-const probe = JSON.parse(process.env.LOKI_PROBE ?? 'null');
-const script = process.argv[1] ?? '';
+const script = probe ? (process.argv[1] ?? '') : '';
+const only = probe?.only ?? [];
 
-/** What the tests start must not report as well, and the tests must not learn where the reports go. */
-function withdraw() {
-  for (const [name, value] of Object.entries(probe.restore)) {
-    if (value === null) delete process.env[name];
-    else process.env[name] = value;
-  }
-}
-
-const reportFile = (kind) => path.join(probe.reports, `${kind}-${process.pid}-${Date.now()}.json`);
-
-function addArguments(added, replaced) {
+/** `edit` takes the runner's own arguments and the report's file, and returns new arguments. */
+function askForJson(edit) {
   const args = process.argv.splice(2);
   const end = args.includes('--') ? args.indexOf('--') : args.length;
-  const isReplaced = (arg, index) =>
-    replaced.test(arg) || (replaced.test(args[index - 1] ?? '') && !args[index - 1].includes('='));
-  const own = args.slice(0, end).filter((arg, index) => !isReplaced(arg, index));
-  process.argv.push(...own, ...added, ...args.slice(end));
+  const own = args.slice(0, end).filter((arg) => !/^--(passWithNoTests|pass-with-no-tests|json$)/.test(arg));
+  const report = reportFile('jest');
+  process.argv.push(...edit(own, report), '--passWithNoTests', ...args.slice(end));
   withdraw();
+  // An empty report shows a runner that claims success and did not get to its end.
+  process.on('exit', (code) => code === 0 && fs.appendFileSync(report, ''));
 }
 
-const only = probe?.only ?? [];
-const escaped = (file) => file.replace(/[^\w/]/g, '\\$&');
-const passWithNoTests = process.argv.some((arg) => arg.startsWith('--passWithNoTests')) ? [] : ['--passWithNoTests'];
+/** The rest of the script may read the report that it asked for. */
+function copyAtExit(report, targets) {
+  process.on('exit', () => {
+    for (const target of fs.existsSync(report) ? targets : []) {
+      fs.mkdirSync(path.dirname(target), { recursive: true });
+      fs.copyFileSync(report, target);
+    }
+  });
+}
 
-if (probe && /[/\\](\.bin[/\\]jest|jest(-cli)?[/\\]bin[/\\]jest(\.js)?)$/.test(script)) {
-  const report = [...passWithNoTests, '--json', `--outputFile=${reportFile('jest')}`];
-  addArguments([...report, ...only.map(escaped)], /^--outputFile(=|$)/);
-} else if (probe && /[/\\](\.bin[/\\]vitest|vitest[/\\]vitest\.mjs)$/.test(script)) {
-  const report = [
-    ...passWithNoTests,
-    '--reporter=default',
-    '--reporter=json',
-    `--outputFile.json=${reportFile('jest')}`,
+function jestArguments(own, report) {
+  const [targets, rest] = takeOption(own, '--outputFile');
+  copyAtExit(report, targets);
+  const patterns = only.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return [...rest, '--json', `--outputFile=${report}`, ...patterns];
+}
+
+function vitestArguments(own, report) {
+  const [[shared], withoutShared] = takeOption(own, '--outputFile');
+  const [targets, withoutJson] = takeOption(withoutShared, '--outputFile.json');
+  const [reporters, rest] = takeOption(withoutJson, '--reporter');
+  copyAtExit(report, shared && reporters.includes('json') ? [shared] : targets);
+  const others = reporters.filter((name) => name !== 'json');
+  return [
+    ...rest,
+    ...[...(others.length > 0 ? others : ['default']), 'json'].map((name) => `--reporter=${name}`),
+    ...(shared ? others.filter((name) => /^\w+$/.test(name)).map((name) => `--outputFile.${name}=${shared}`) : []),
+    `--outputFile.json=${report}`,
+    ...only,
   ];
-  addArguments([...report, ...only], /^--(outputFile[.\w]*|reporter)(=|$)/);
 }
 
-module.exports = { probe, withdraw, reportFile };
+const runsNoTests = process.argv
+  .slice(2)
+  .some((arg) => /^(--(version|help|clearCache|showConfig|listTests|list-\w+)|list|init)$/.test(arg));
+
+if (!runsNoTests) {
+  if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script)) askForJson(jestArguments);
+  else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson(vitestArguments);
+  else if (/\/(\.bin\/_?mocha|mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?)$/.test(script))
+    require('./mocha.cjs')(script);
+}

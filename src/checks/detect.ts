@@ -37,8 +37,7 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
   };
   const parts: { folder: string; commands: Commands }[] = [];
   for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
-    const inner = foldersWith(manifest, all);
-    for (const folder of all.includes(manifest) || inner.length === 0 ? ['.'] : inner) {
+    for (const folder of foldersWith(manifest, all)) {
       const commands = await detector(sourcesOf(folder));
       if (commands) parts.push({ folder, commands });
     }
@@ -54,11 +53,13 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
   );
 }
 
-/** The outermost folders, below the root, that hold a project of one kind. */
+/** The folders that may hold a project of one kind. An outer project speaks for those within it, except in Go. */
 function foldersWith(manifest: string, files: readonly string[]): string[] {
   const folders = files
-    .filter((file) => file.endsWith(`/${manifest}`) && !NO_PROJECT.test(file) && !isTestFile(file))
+    .filter((file) => path.basename(file) === manifest && !NO_PROJECT.test(file) && !isTestFile(file))
     .map((file) => path.dirname(file))
     .filter((folder) => folder.split('/').length <= DEEPEST_PROJECT);
-  return folders.filter((folder) => !folders.some((outer) => folder.startsWith(`${outer}/`)));
+  const isInner = (folder: string): boolean =>
+    folders.some((outer) => outer !== folder && (outer === '.' || folder.startsWith(`${outer}/`)));
+  return folders.length === 0 ? ['.'] : folders.filter((folder) => manifest === 'go.mod' || !isInner(folder));
 }

@@ -10,6 +10,7 @@ import { DependencyCache } from './dependencies.ts';
 import { checkEnvironment } from './environment.ts';
 import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
 import { pythonEnvironment } from './runners/python.ts';
+import { withReportFiles } from './runners/report-files.ts';
 import type { Trial } from './runners/runner.ts';
 import type { TestCase } from './test-case.ts';
 
@@ -111,9 +112,12 @@ export class Site {
     const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
       const trial: Trial = { folder: this.folder, reports, env: this.environment(), only, refusal };
+      const sinceMs = fs.statSync(reports).ctimeMs;
       const ran = await this.run(command, probedEnvironment(trial, bin));
       if (!refusal && wasRefused(ran.output)) return await this.test(command, only, ran.output);
-      const tests = readResults(trial)?.map((test) => ({
+      const committed = await this.grounds.repo.list(this.tree);
+      const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
+      const tests = withReportFiles(readResults(trial), search)?.map((test) => ({
         ...test,
         message: this.relative(test.message).slice(0, 2000),
       }));

@@ -3,14 +3,18 @@ import path from 'node:path';
 import { findProgram } from '../../system/files.ts';
 import { shellWord } from '../shell.ts';
 import type { TestCase } from '../test-case.ts';
+import { bun } from './bun.ts';
+import { cargo } from './cargo.ts';
 import { events } from './events.ts';
+import { go } from './go.ts';
 import { javascript } from './javascript.ts';
 import { python } from './python.ts';
 import type { Environment, Runner, Trial } from './runner.ts';
 
-const RUNNERS: readonly Runner[] = [javascript, python, events];
+const RUNNERS: readonly Runner[] = [javascript, python, events, go, cargo, bun];
 
-export const KNOWN_RUNNERS = 'node:test, Vitest, Jest, pytest or unittest';
+export const KNOWN_RUNNERS =
+  'node:test, Vitest, Jest, Mocha, Bun, pytest, unittest, Go, Cargo, or a runner that writes JUnit XML (`checks.junit`)';
 
 /** The environment in which any runner that the command starts will report. `bin` is an empty folder. */
 export function probedEnvironment(trial: Trial, bin: string): Environment {
@@ -35,7 +39,7 @@ function writeStandIns({ standIn }: Runner, folder: string, env: Environment): s
   // A version manager looks its program up on the PATH again, and must not find the stand-in.
   const leavePath = `own=${shellWord(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
   for (const real of installed) {
-    const script = `#!/bin/sh\nreal=${shellWord(real)}\n${leavePath}\n${standIn.script()}\n`;
+    const script = `#!/bin/sh\nreal=${shellWord(real)}\n${standIn.staysOnPath ? '' : leavePath}\n${standIn.script()}\n`;
     fs.writeFileSync(path.join(folder, path.basename(real)), script, { mode: 0o755 });
   }
   return [folder];

@@ -2,9 +2,9 @@ import { pathToFileURL } from 'node:url';
 import { parseJson } from '../../system/files.ts';
 import { shipped } from '../../system/places.ts';
 import type { TestCase } from '../test-case.ts';
-import { fileIn, type Runner, readReports, type Trial } from './runner.ts';
+import { cutShort, fileIn, type Runner, readReports, type Trial } from './runner.ts';
 
-/** node:test, Vitest and Jest. kit/probes holds the part that runs inside them. */
+/** node:test, Vitest and Jest, and Mocha, which reports as events. kit/probes holds the part that runs inside them. */
 export const javascript: Runner = {
   prepare({ env, refusal }) {
     const nodeOptions = env.NODE_OPTIONS ?? '';
@@ -57,7 +57,9 @@ interface JestReport {
 }
 
 function readJestReport(text: string, { folder }: Trial): TestCase[] {
-  return ((parseJson(text) as JestReport | undefined)?.testResults ?? []).flatMap((result) => {
+  const results = (parseJson(text) as JestReport | undefined)?.testResults;
+  if (!results) return [cutShort(null)];
+  return results.flatMap((result) => {
     const file = fileIn(folder, result.name);
     const tests = result.assertionResults.map(
       ({ ancestorTitles, title, status, failureMessages }): TestCase => ({

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { listFolder } from '../../system/files.ts';
+import { shipped } from '../../system/places.ts';
+import { shellWord } from '../shell.ts';
 import type { TestCase } from '../test-case.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -27,7 +29,7 @@ export interface Runner {
   /** Variables to add to the command's environment. What a test starts does not get them. */
   prepare?(trial: Trial): Record<string, string>;
   /** Programs to stand in for on the PATH, and the shell code that does so. There `$real` is the program itself. */
-  standIn?: { programs: readonly string[]; script(): string };
+  standIn?: { programs: readonly string[]; staysOnPath?: boolean; script(): string };
   /** Whether this output shows that the command must be tried again with other settings. */
   wasRefused?(output: string): boolean;
   read?(trial: Trial): TestCase[] | null;
@@ -52,3 +54,9 @@ export const cutShort = (file: string | null, titles: string[] = []): TestCase =
   status: 'fail',
   message: 'The test runner ended before the tests did.',
 });
+
+/** A stand-in that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
+export function viaProbe(name: string, condition: string): string {
+  const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellWord).join(' ');
+  return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi\nexec "$real" "$@"`;
+}

@@ -1,0 +1,42 @@
+// Stands in for `go test`: keeps its JSON events, and prints what it would have printed.
+const fs = require('node:fs');
+const path = require('node:path');
+const { probe, withdraw, reportFile } = require('./probe.cjs');
+const { args, run, ask, objectIn } = require('./stand-in.cjs');
+
+const list = (format, packages) =>
+  ask('list', '-e', '-f', format, ...packages)
+    .split('\n')
+    .filter(Boolean);
+
+function narrowed(words) {
+  if (!probe.only || !words.includes('./...')) return words;
+  const wanted = list('{{.Dir}}', ['./...']).filter((folder) => probe.only.some((f) => path.dirname(f) === folder));
+  const packages = wanted.map((folder) => `./${path.relative('.', folder)}`);
+  const isPattern = (word, index) => word === './...' && words[index - 1] !== '-coverpkg';
+  return packages.length > 0 ? words.flatMap((word, index) => (isPattern(word, index) ? packages : word)) : words;
+}
+
+async function main() {
+  withdraw();
+  const report = reportFile('go');
+  const add = (event) => fs.appendFileSync(report, `${JSON.stringify(event)}\n`);
+  const own = narrowed(args.slice(1).filter((word) => word !== '-failfast'));
+  const packages = new Set();
+  fs.writeFileSync(report, '');
+  await run(['test', '-json', '-count=1', ...own], (line) => {
+    // Before Go 1.24, a package that does not build is named in plain text.
+    const broken = /^FAIL\s+(\S+) \[\w+ failed]/.exec(line)?.[1];
+    const event = broken ? { Action: 'fail', Package: broken, Output: `${line}\n` } : objectIn(line);
+    if (event) add(event);
+    if (event?.Package) packages.add(event.Package);
+    const text = event && !own.includes('-json') ? (event.Output ?? '') : `${line}\n`;
+    if (!/^\s*(=== |--- PASS)/.test(text)) process.stdout.write(text);
+  });
+  for (const line of list('{{.ImportPath}} {{.Dir}}', packages)) {
+    const [, Package, Folder] = /^(\S+) (.*)$/.exec(line);
+    add({ Action: 'locate', Package, Folder });
+  }
+}
+
+main();

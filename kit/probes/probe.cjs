@@ -1,0 +1,28 @@
+// What Loki asked of this run of the test command. `probe` is null in a process that a test started.
+const path = require('node:path');
+
+const probe = JSON.parse(process.env.LOKI_PROBE ?? 'null');
+
+/** What the tests start must not report as well, and the tests must not learn where the reports go. */
+function withdraw() {
+  for (const [name, value] of Object.entries(probe.restore)) {
+    if (value === null) delete process.env[name];
+    else process.env[name] = value;
+  }
+}
+
+/** The names sort by time. */
+const reportFile = (kind) => path.join(probe.reports, `${kind}-${Date.now()}-${process.pid}`);
+
+/** Splits arguments into the values of an option, given as `--name=value` or `--name value`, and the rest. */
+function takeOption(args, name) {
+  const [values, rest] = [[], []];
+  for (let index = 0; index < args.length; index++) {
+    if (args[index] === name) values.push(args[++index]);
+    else if (args[index].startsWith(`${name}=`)) values.push(args[index].slice(name.length + 1));
+    else rest.push(args[index]);
+  }
+  return [values, rest];
+}
+
+module.exports = { probe, withdraw, reportFile, takeOption };
