@@ -1,4 +1,5 @@
 import { type Check, type CheckRequest, type CheckResult, resultOf } from '../core/check.ts';
+import { audit } from './audit/index.ts';
 import { diff } from './diff.ts';
 import { evidence } from './evidence.ts';
 import { Lab } from './lab.ts';
@@ -6,6 +7,7 @@ import type { PassCache } from './pass-cache.ts';
 import { projectCommand } from './project-command.ts';
 import { protectedTests } from './protected-tests.ts';
 import { scope } from './scope.ts';
+import { secrets } from './secrets/index.ts';
 import type { Grounds } from './site.ts';
 import { tests } from './tests.ts';
 
@@ -13,6 +15,7 @@ import { tests } from './tests.ts';
 const FACTS: readonly Check<Lab>[] = [
   diff,
   scope,
+  secrets,
   projectCommand('setup'),
   projectCommand('build'),
   projectCommand('types'),
@@ -20,6 +23,7 @@ const FACTS: readonly Check<Lab>[] = [
   tests,
   protectedTests,
   evidence,
+  audit,
 ];
 
 /** Runs the facts of the request's stage. Only the final stage goes on past a failure, so that the receipt is whole. */

@@ -1,0 +1,43 @@
+import { gunzipSync } from 'node:zlib';
+import { oneLine, shellQuote } from '../../core/text.ts';
+import type { Lab } from '../lab.ts';
+import type { Auditor } from './auditors.ts';
+import type { Advisory } from './reports.ts';
+
+const SECONDS = 90;
+
+/**
+ * Runs the auditor under a short limit of its own, and prints its streams apart and packed, as only the end of a
+ * command's output is kept. It always exits 1: passes are cached by tree, and advisories appear while a tree stands still.
+ */
+const WRAPPER = `
+const [cwd, line] = process.argv.slice(-2);
+const options = { cwd, encoding: 'utf8', timeout: ${SECONDS * 1000}, killSignal: 'SIGKILL', maxBuffer: 1 << 28 };
+const { status, stdout, stderr, error } = require('child_process').spawnSync('/bin/sh', ['-c', line], options);
+const result = JSON.stringify({ status, stdout: stdout ?? '', stderr: (stderr ?? '').slice(-2000), error: error?.code });
+console.log('audit<' + require('zlib').gzipSync(result).toString('base64') + '>');
+process.exitCode = 1;`;
+
+interface Printed {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+  error?: string;
+}
+
+export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | { why: string; isMissing: boolean });
+
+export async function runAudit(lab: Lab, tree: string, auditor: Auditor): Promise<Audit> {
+  const words = [process.execPath, '-e', WRAPPER, `./${auditor.folder}`, auditor.line];
+  const { output } = await lab.shell(tree, words.map(shellQuote).join(' '));
+  const packed = /audit<([\w+/=]+)>/.exec(output)?.[1];
+  if (!packed) return { exitCode: null, why: 'its report was cut short', isMissing: false };
+  const { status, stdout, stderr, error }: Printed = JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString());
+  const advisories = error ? null : auditor.read(stdout, status);
+  if (advisories) return { exitCode: status, advisories };
+  const isMissing = status === 127 || /no such command/.test(stderr);
+  const said = oneLine(stderr.trim() || stdout, 300).replace(/\/\/[^\s/@]+@/g, '//') || `it exited with ${status}`;
+  const why =
+    error === 'ETIMEDOUT' ? `it gave no answer in ${SECONDS} seconds` : isMissing ? 'it is not installed' : said;
+  return { exitCode: status, why, isMissing };
+}

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { declaredIn } from '../../src/checks/audit/declared.ts';
+import * as readers from '../../src/checks/audit/reports.ts';
+
+const reports = { ...readers };
+const json = JSON.stringify;
+
+test.each([
+  ['package.json', json({ version: '2', dependencies: { a: '^1', b: 'file:../b', c: 'workspace:*' } }), ['a@^1']],
+  [
+    'package-lock.json',
+    json({
+      packages: {
+        '': { version: '9' },
+        'node_modules/a/node_modules/@s/b': { version: '1.0.0' },
+        'node_modules/own': { link: true },
+        'node_modules/packed': { version: '1.0.0', resolved: 'file:packed.tgz' },
+      },
+    }),
+    ['@s/b@1.0.0'],
+  ],
+  [
+    'pnpm-lock.yaml',
+    "importers:\n  .: {}\npackages:\n  '@s/a@1.2.3':\n  b@file:b:\n  /c@2.0.0:\n",
+    ['@s/a@1.2.3', '/c@2.0.0'],
+  ],
+  ['yarn.lock', 'a:\n  resolution: "a@npm:1.0.0"\nb:\n  resolution: "b@workspace:b"\n', ['a@npm:1.0.0']],
+  ['bun.lock', '"a": ["a@1.0.0", ""],\n"b": ["b@workspace:b"],', ['a@1.0.0']],
+  [
+    'requirements-dev.txt',
+    '# c\r\nflask == 3.0 \\\r\n  --hash=sha256:0\r\n-e .\r\n-r more.txt\r\n./own\r\n',
+    ['flask==3.0'],
+  ],
+  [
+    'pyproject.toml',
+    '[project]\nversion="1"\ndependencies=["a>=1"]\n[project.optional-dependencies]\nx=["b"]',
+    ['a>=1', 'b'],
+  ],
+  [
+    'uv.lock',
+    '[[package]]\nname="a"\nversion="1"\nsource={registry="r"}\n[[package]]\nname="own"\nsource={editable="."}',
+    ['a==1'],
+  ],
+  [
+    'go.mod',
+    'module m.io/m\ngo 1.22\nrequire (\n\ta.io/a v1.2.0 // indirect\n\tb.io/b v0.0.0\n)\nreplace b.io/b => ../b\n',
+    ['a.io/a v1.2.0'],
+  ],
+  ['Cargo.toml', '[dependencies]\nown={path="o"}\n[target.x.dev-dependencies]\na={version="1"}', ['a@1']],
+  ['Cargo.toml', '[dependencies', ['(unreadable)']],
+])('%s names its outside packages', (file, text, packages) => {
+  expect(declaredIn(file, text).packages).toEqual(packages);
+});
+
+const entry = { url: 'https://advisories.invalid/A-1', severity: 'high', title: 'Bad', module_name: 'a' };
+const cvss = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:H';
+const goStream = [
+  { config: {} },
+  ...[{}, { function: 'Parse' }].map((frame) => ({ finding: { osv: 'A-1', trace: [{ module: 'a', ...frame }] } })),
+];
+
+test.each([
+  ['npmReport', json({ vulnerabilities: { a: { via: [entry] }, b: { via: ['a'] } } }), 'serious'],
+  ['pnpmReport', json({ advisories: { 1: entry } }), 'serious'],
+  [
+    'yarnReport',
+    `${json({ type: 'auditAdvisory', data: { advisory: entry } })}\n${json({ type: 'auditSummary' })}`,
+    'serious',
+  ],
+  ['berryReport', json({ value: 'a', children: { URL: entry.url, Severity: 'moderate' } }), 'minor'],
+  ['bunReport', json({ a: [entry] }), 'serious'],
+  ['pipReport', json({ dependencies: [{ name: 'a', vulns: [{ id: 'A-1' }] }, { name: 'own' }] }), 'unrated'],
+  ['goReport', goStream.map((message) => json(message, null, 2)).join('\n'), 'unrated'],
+  ['cargoReport', json({ vulnerabilities: { list: [{ advisory: { id: 'A-1', package: 'a', cvss } }] } }), 'serious'],
+])('%s reads a report, and takes no error for a clean one', (reader, stdout, severity) => {
+  expect(reports[reader](stdout, 0)).toMatchObject([{ id: 'A-1', package: 'a', severity }]);
+  for (const error of ['', 'connection refused', json({ error: { code: 'ENOLOCK' } })]) {
+    expect(reports[reader](error, 1)).toBeNull();
+  }
+});
+
+test.each([
+  [cvss, 7.5],
+  ['CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H', 9.8],
+  ['CVSS:3.0/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N', 6.1],
+  ['CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H', null],
+])('%s scores %s', (vector, score) => {
+  expect(reports.baseScore(vector)).toBe(score);
+});
