@@ -4,11 +4,14 @@ import { diff } from './diff.ts';
 import { evidence } from './evidence.ts';
 import { Lab } from './lab.ts';
 import type { PassCache } from './pass-cache.ts';
+import { plantedTest } from './planted-test.ts';
 import { projectCommand } from './project-command.ts';
 import { protectedTests } from './protected-tests.ts';
 import { scope } from './scope.ts';
 import { secrets } from './secrets/index.ts';
 import type { Grounds } from './site.ts';
+import { testOrder } from './test-order.ts';
+import { testStrength } from './test-strength.ts';
 import { tests } from './tests.ts';
 
 /** Cheapest first. */
@@ -24,6 +27,9 @@ const FACTS: readonly Check<Lab>[] = [
   protectedTests,
   evidence,
   audit,
+  plantedTest,
+  testOrder,
+  testStrength,
 ];
 
 /** Runs the facts of the request's stage. Only the final stage goes on past a failure, so that the receipt is whole. */

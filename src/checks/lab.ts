@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckRequest } from '../core/check.ts';
-import type { CommandName } from '../core/config.ts';
+import type { CommandName, Config } from '../core/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { type Command, commandFor } from './commands.ts';
 import { checkEnvironment } from './environment.ts';
+import { focusOf } from './focus.ts';
 import type { PassCache } from './pass-cache.ts';
 import { type Grounds, type Ran, Site, succeeded } from './site.ts';
 
@@ -23,7 +24,7 @@ export interface Trees {
 }
 
 /** Raised when the way of running commands or reading their results changes, as old passes then say something else. */
-const CACHE_FORMAT = 1;
+const CACHE_FORMAT = 2;
 
 /** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
 export class Lab {
@@ -57,8 +58,19 @@ export class Lab {
     return (await this.repo.list(tree)).size > 0 ? commandFor(this.repo, this.request.project, tree, name) : null;
   }
 
-  /** Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows. */
+  /**
+   * Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows.
+   * Without it, an attempt on a slow suite runs the tests that its change can reach.
+   */
   async run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+    const focus = name === 'test' && !only && tree !== this.trees.onto ? await focusOf(this) : null;
+    const ran = await this.runExactly(tree, name, only ?? focus);
+    // Part of a suite may fail for being a part: by a coverage threshold, or as no test is left in it.
+    const isTelling = ran?.tests?.some(({ status }) => status === (succeeded(ran) ? 'pass' : 'fail'));
+    return focus && !isTelling && !ran?.timedOut ? this.runExactly(tree, name, null) : ran;
+  }
+
+  private async runExactly(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
     const line = (await this.command(tree, name))?.line;
     if (!line) return null;
     return this.obtain(tree, [name, line, only], async ({ site, setup, build }) => {
@@ -78,6 +90,15 @@ export class Lab {
   async isSetUp(tree: string): Promise<boolean> {
     const setup = await this.run(tree, 'setup');
     return !setup || succeeded(setup);
+  }
+
+  /** A checkout of the caller's own, removed when the lab closes. */
+  async open(tree: string, checks: Config['checks']): Promise<Site> {
+    const { project, onto, head } = this.request;
+    const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
+    const site = await Site.open(this.grounds, { ...project, checks }, { commit, tree }, this.signal);
+    this.opened.push(site);
+    return site;
   }
 
   /** For what the garbage collector cannot free. */
@@ -110,10 +131,7 @@ export class Lab {
   }
 
   private async prepare(tree: string): Promise<Prepared> {
-    const { project, onto, head } = this.request;
-    const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
-    const site = await Site.open(this.grounds, project, { commit, tree }, this.signal);
-    this.opened.push(site);
+    const site = await this.open(tree, this.request.project.checks);
     const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
     return {
       site,

@@ -1,108 +1,140 @@
 import type { Check, Findings } from '../core/check.ts';
-import { isTestFile } from '../core/file-roles.ts';
 import { matcher } from '../core/paths.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, describeFailure, gather, notRun, unexpectedChange } from './findings.ts';
+import { focusOf } from './focus.ts';
 import type { Lab } from './lab.ts';
+import { Reshaping } from './reshaped.ts';
 import { changedRules } from './rules.ts';
 import { type Ran, succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed, titleOf } from './test-case.ts';
+import { changedTestFiles } from './test-files.ts';
 import { headTests } from './tests.ts';
 import { withOldTests } from './variants.ts';
 
 const ID = 'base-tests';
 
-/** Each test that passed before the change passes against the new code, and is still in the suite. */
+/** One test of the base: as it was, as it does against the new code, and as the change has it. */
+interface Fate {
+  was: TestCase;
+  rerun: TestCase | undefined;
+  kept: TestCase | undefined;
+}
+
+/** The base's tests hold against the new code, and the suite still checks what they did. */
 export const protectedTests: Check<Lab> = {
   id: ID,
   stages: ['attempt', 'merge', 'final'],
   async examine(lab) {
     const before = await lab.run(lab.trees.onto, 'test');
-    const passed = [...indexTests(before?.tests)].filter(([, test]) => test.status === 'pass');
-    if (!before || (before.tests ? passed.length === 0 : !succeeded(before))) {
-      return { summary: 'the base has no passing tests', applies: false };
+    if (!before || (before.tests ? before.tests.every(isSkipped) : !succeeded(before))) {
+      return { summary: 'the base has no tests that run', applies: false };
     }
     const tree = await withOldTests(lab);
     if (!(await lab.isSetUp(tree))) return notRun(ID);
-    const [now, guarded] = [await headTests(lab), await lab.run(tree, 'test')];
+    const [now, guarded, focus] = [await headTests(lab), await lab.run(tree, 'test'), await focusOf(lab)];
+    const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
+    const reshaping = await Reshaping.of(lab, now?.tests ?? []);
+    const verdicts = before.tests
+      ? fates.map((fate) => judge(lab, fate, reshaping, guarded, tree !== lab.trees.head))
+      : [await compareExitCodes(lab, guarded)];
+
     const rules = [...(await changedRules(lab)).keys()];
-    const findings = gather([
-      {
-        notes:
-          rules.length > 0 ? [`The change edits ${listSome(rules)}; the checks also ran with the frozen version.`] : [],
-      },
-      ...(before.tests ? compare(lab, passed, guarded, now) : [compareExitCodes(lab, guarded)]),
-    ]);
+    const notes = [
+      rules.length > 0 && `The change edits ${listSome(rules)}; the checks also ran with the frozen version.`,
+      focus && `Only the related tests ran, in ${listSome(focus)}. The whole suite runs at the merge.`,
+    ];
+    const findings = gather([{ notes: notes.filter((note) => typeof note === 'string') }, ...verdicts]);
     const broken = findings.problems.length + findings.gaps.length;
-    const held = before.tests
-      ? `${count(passed.length, 'test')} of the base still ${passed.length === 1 ? 'passes' : 'pass'}`
-      : "the base's tests still pass";
+    const held = fates.filter(({ rerun }) => rerun?.status === 'pass').length;
     const summary =
       broken > 0
         ? `${count(broken, 'protected test')} broken or gone`
         : findings.notes.some((note) => note.startsWith('As declared'))
           ? 'changed only as declared'
-          : held;
+          : before.tests
+            ? `${count(held, 'test')} of the base still ${held === 1 ? 'passes' : 'pass'}`
+            : "the base's tests still pass";
     return { summary, commands: commandsOf(guarded), ...findings };
   },
 };
 
-function compare(lab: Lab, passed: [string, TestCase][], guarded: Ran | null, now: Ran | null): Partial<Findings>[] {
-  const [old, current] = [indexTests(guarded?.tests), indexTests(now?.tests)];
-  const known = new Set(passed.map(([key]) => key));
-  const newcomers = [...current]
-    .filter(([key, test]) => !known.has(key) && test.status === 'pass')
-    .map(([, test]) => test);
-  const isExpected = expectation(lab.request.expectedChanges);
+const isSkipped = ({ status }: TestCase): boolean => status === 'skip';
 
-  return passed.map(([key, test]) => {
-    const [rerun, kept] = [old.get(key), current.get(key)];
-    const isKept = kept?.status === 'pass' || takeMoved(test, newcomers);
-    if (rerun?.status === 'pass' && isKept) return {};
-    if (isExpected(test)) return { notes: [`As declared, ${labelOf(test)} changed.`] };
-
-    const label = labelOf(test);
-    const fate = isKept ? 'rewritten' : kept?.status === 'skip' ? 'skipped' : kept ? 'failing' : 'gone';
-    if (rerun?.status === 'pass') {
-      return unexpectedChange(
-        lab,
-        `test-lost:${label}`,
-        `${label} passed before the change and is now ${fate}.`,
-        test.file ?? label,
-      );
-    }
-    const failure = rerun ?? guarded?.tests?.find(({ file, path }) => file === test.file && path.length === 0);
-    const how =
-      failure?.status === 'fail' ? digestFailure({ ...failure, path: test.path }) : `${label} no longer runs.`;
-    const isEdited = lab.changed.some(isTestFile) && (isKept || !test.file || lab.changed.includes(test.file));
-    const what = `A protected test is broken by the new code, and is ${fate} in the change. ${how}`;
-    return isEdited ? unexpectedChange(lab, `test-changed:${label}`, what, test.file ?? label) : { problems: [what] };
-  });
-}
-
-/** A new test with the same title stands in for one old test, no more. */
-function takeMoved(test: TestCase, newcomers: TestCase[]): boolean {
-  const index = newcomers.findIndex((other) =>
-    test.path.length > 0 ? other.path.at(-1) === test.path.at(-1) : other.file === test.file,
+function fatesOf(before: Ran, guarded: Ran | null, now: Ran | null): Fate[] {
+  // A file that did not load on the base shows its tests only against the new code.
+  const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
+  const known = new Set(indexTests(before.tests).keys());
+  const revealed = [...indexTests(guarded?.tests)]
+    .filter(([key, test]) => !known.has(key) && unloaded.some(({ file }) => file === null || file === test.file))
+    .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
+  const old = indexTests([...(before.tests ?? []), ...revealed]);
+  const [rerun, kept] = [follow(old, guarded), follow(old, now)];
+  return [...old.values()].flatMap((was) =>
+    isSkipped(was) ? [] : { was, rerun: rerun.get(was), kept: kept.get(was) },
   );
-  return index >= 0 && newcomers.splice(index, 1).length > 0;
 }
 
-function expectation(patterns: readonly string[]): (test: TestCase) => boolean {
-  const matches = matcher(patterns);
-  return (test) =>
+/** Finds each old test in another run. A new test with the same title stands in for one old test, no more. */
+function follow(old: Map<string, TestCase>, ran: Ran | null): Map<TestCase, TestCase | undefined> {
+  const current = indexTests(ran?.tests);
+  const newcomers = [...current].flatMap(([key, test]) => (old.has(key) ? [] : test));
+  const takeMoved = (test: TestCase): TestCase | undefined => {
+    const index = newcomers.findIndex((other) => test.path.length > 0 && other.path.at(-1) === test.path.at(-1));
+    return index >= 0 ? newcomers.splice(index, 1)[0] : undefined;
+  };
+  return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
+}
+
+function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, isEdited: boolean): Partial<Findings> {
+  const { was, rerun, kept } = fate;
+  const label = labelOf(was);
+  const flag = (kind: string, what: string): Partial<Findings> =>
+    isExpected(lab, was)
+      ? { notes: [`As declared, ${label} changed.`] }
+      : unexpectedChange(lab, `${kind}:${label}`, what, was.file ?? label);
+  const state = kept ? { pass: 'rewritten', skip: 'skipped', fail: 'failing' }[kept.status] : 'gone';
+
+  if (rerun?.status === 'pass') {
+    if (kept?.status === 'pass') {
+      const how = reshaping.weakening(was, kept);
+      return how ? flag('test-weakened', `${label} ${how}.`) : {};
+    }
+    if (!kept && reshaping.carriesOn(was)) return { notes: [`${label} lives on in another shape.`] };
+    return flag('test-lost', `${label} passes as the base has it, and is now ${state}.`);
+  }
+
+  const failure =
+    rerun ?? guarded?.tests?.find(({ file, path }) => path.length === 0 && (file ?? was.file) === was.file);
+  const how = failure?.status === 'fail' ? digestFailure({ ...failure, path: was.path }) : `${label} no longer runs.`;
+  if (was.status === 'fail') {
+    // One that still fails is named by the tests check, and a file that now loads is judged by its tests.
+    const loadsNow = was.path.length === 0 && !rerun && guarded?.tests?.some(({ file }) => (was.file ?? file) === file);
+    if (kept?.status === 'fail' || loadsNow) return {};
+    return flag('test-silenced', `A test that failed on the base is ${state}, and the code was not mended. ${how}`);
+  }
+  const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
+  const mayBeMeant = isEdited && (kept?.status === 'pass' || !was.file || lab.changed.includes(was.file));
+  return mayBeMeant || isExpected(lab, was) ? flag('test-changed', what) : { problems: [what] };
+}
+
+function isExpected({ request: { expectedChanges } }: Lab, test: TestCase): boolean {
+  const matches = matcher(expectedChanges);
+  return (
     (test.file !== null && matches(test.file)) ||
     matches(titleOf(test)) ||
-    patterns.some((name) => testsNamed([test], name).length > 0);
+    expectedChanges.some((name) => testsNamed([test], name).length > 0)
+  );
 }
 
 /** With a runner that Loki cannot read, the old suite's exit code is all there is. */
-function compareExitCodes(lab: Lab, guarded: Ran | null): Partial<Findings> {
+async function compareExitCodes(lab: Lab, guarded: Ran | null): Promise<Partial<Findings>> {
   if (!guarded || succeeded(guarded)) return {};
-  const edited = lab.changed.filter(isTestFile);
-  if (edited.some(matcher(lab.request.expectedChanges)))
+  const edited = await changedTestFiles(lab);
+  if (edited.some(matcher(lab.request.expectedChanges))) {
     return { notes: [`As declared, ${listSome(edited)} changed.`] };
+  }
   const what = `With the base's tests and rules, ${describeFailure(guarded)}`;
   return edited[0] ? unexpectedChange(lab, 'test-changed', what, edited[0]) : { problems: [what] };
 }

@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Findings } from '../core/check.ts';
+import { removeFolder } from '../system/files.ts';
+import type { Lab } from './lab.ts';
+import { type Ran, type Site, succeeded } from './site.ts';
+import { headTests } from './tests.ts';
+
+/** New texts for files that the tree has. */
+export type Edits = ReadonlyMap<string, string>;
+
+/** What a compiler leaves behind is worth keeping, and it knows when that is stale. */
+const CACHES = /(^|\/)(node_modules|target|\.venv|\.tox|\.nox)\/$/;
+
+/** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
+const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
+
+/** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
+export class Bench {
+  private constructor(
+    private readonly site: Site,
+    private readonly commands: { build: string | undefined; test: string },
+    private readonly furniture: ReadonlySet<string>,
+  ) {}
+
+  /** Null if the tree cannot be set up, or has no tests. */
+  static of(lab: Lab, tree: string): Promise<Bench | null> {
+    return lab.once(`bench ${tree}`, async () => {
+      const usual = await lab.run(tree, 'test');
+      if (!usual) return null;
+      const checks = { ...lab.request.project.checks };
+      const site = await lab.open(tree, checks);
+      const [setup, build] = [await lab.command(tree, 'setup'), await lab.command(tree, 'build')];
+      if (setup && !succeeded(await site.setUp(setup.line))) return null;
+      const built = build && (await site.run(build.line));
+      // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
+      checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
+      const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
+      return new Bench(site, commands, new Set(await site.worktree.untracked()));
+    });
+  }
+
+  /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
+  async run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
+    const placeOf = (file: string): string => path.join(this.site.folder, file);
+    const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(placeOf(file))] as const);
+    try {
+      for (const [file, text] of edits) fs.writeFileSync(placeOf(file), text);
+      const { build, test } = this.commands;
+      if (build && !succeeded(await this.site.run(build))) return null;
+      if (
+        originals.some(
+          ([file, bytes]) => fs.readFileSync(placeOf(file)).equals(bytes) && edits.get(file) !== `${bytes}`,
+        )
+      )
+        return null;
+      return await this.site.test(test, only);
+    } finally {
+      for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
+      await this.sweep();
+    }
+  }
+
+  /** What one run leaves behind must not fail the next. */
+  private async sweep(): Promise<void> {
+    for (const entry of await this.site.worktree.untracked()) {
+      if (!this.furniture.has(entry) && !CACHES.test(entry)) await removeFolder(path.join(this.site.folder, entry));
+    }
+  }
+}
+
+/** The probes share `checks.probeMinutes`, counted from when the first one asks. */
+export function hasTimeLeft(lab: Lab): boolean {
+  return Date.now() < lab.once(hasTimeLeft, () => Date.now() + lab.request.project.checks.probeMinutes * 60_000);
+}
+
+export const notProbed = (why: string): Findings => ({ summary: `not run, as ${why}`, applies: false });
+
+/** Why editing the code and running the tests again would show nothing, or null. Other checks report each cause. */
+export async function obstacleToProbes(lab: Lab): Promise<string | null> {
+  if (!(await lab.isSetUp(lab.trees.head))) return 'set-up failed';
+  const ran = (await lab.command(lab.trees.head, 'test')) && (await headTests(lab));
+  if (!ran) return 'there is no test command';
+  if (!succeeded(ran)) return 'the tests already fail';
+  return ran.tests?.some(({ status }) => status === 'pass') ? null : 'no test was seen to pass';
+}
+
+export const noBench = (id: string): Findings => ({
+  summary: 'could not be set up',
+  gaps: [
+    {
+      id: `${id}-not-run`,
+      reason: `The ${id} check could not run, as set-up failed in a second checkout of the same commit.`,
+      remedy: 'Make set-up repeatable, and verify again.',
+    },
+  ],
+});

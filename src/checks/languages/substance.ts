@@ -1,0 +1,81 @@
+// What a piece of test code checks, in a form that survives reformatting, renaming and tables.
+import type { Node } from './source.ts';
+import { isComment, isDocstring } from './tokens.ts';
+
+export interface Substance {
+  /** Its numbers and strings: the inputs and the expected values. */
+  values: Set<string>;
+  /** The names that it uses. */
+  names: Set<string>;
+  /** How many of its assertions pin a result down, and how many leave room. */
+  exact: number;
+  loose: number;
+}
+
+const CALL = /^(call|call_expression|macro_invocation)$/;
+const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal)$/;
+const NUMBER = /^(number|integer|float|(int|integer|float|rune|char)_literal|regex)$/;
+const ASSERTS =
+  /^(\w+\.)?(assert|expect\b|should\b|require\.)|\.should\.|^pytest\.(raises|warns)|^t\.(Error|Fatal|Fail)/;
+const BARE_ASSERTS = /^(t\.)?(is|ok|match|throws|rejects|(deep|strict|deepStrict)?[eE]qual)$/;
+const LEAVES_ROOM = new RegExp(
+  [
+    '^assert$|\\b(ok|match|not\\w*)$|\\.not\\.',
+    'toBe(Truthy|Defined|Greater|Less|Close|InstanceOf|TypeOf)|toContain|toMatch$',
+    'assert(True|In$|Not|IsNot|Almost|Greater|Less|IsInstance|Regex)|^assert_ne$',
+  ].join('|'),
+);
+const IS_EQUATION = /(?<![!=<>])={2,3}(?!=)| is (?!not)/;
+const NEVER = /^\(?(false|False|0)\)?$/;
+
+export const emptySubstance = (): Substance => ({ values: new Set(), names: new Set(), exact: 0, loose: 0 });
+
+/** Adds what a node checks, leaving out the nodes in `ignored` and whatever cannot fail a test. */
+export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptySubstance()): Substance {
+  if (ignored.has(node.id) || isComment(node) || isDocstring(node)) return into;
+  const { type } = node;
+  if (STRING.test(type) && !node.namedChildren.some((child) => /substitution|interpolation/.test(child.type))) {
+    into.values.add(node.text.replace(/^\w*#*("""|'''|["'`])(.*)\1#*$/s, '$2').replace(/\\(["'`])/g, '$1'));
+    return into;
+  }
+  if (NUMBER.test(type)) into.values.add(String(Number(node.text.replaceAll('_', '')) || node.text));
+  if (type.endsWith('identifier')) into.names.add(node.text);
+  const strictness = strictnessOf(node);
+  if (strictness) into[strictness]++;
+  for (const child of liveChildren(node)) weigh(child, ignored, into);
+  return into;
+}
+
+function strictnessOf(node: Node): 'exact' | 'loose' | null {
+  const byCondition = (text: string): 'exact' | 'loose' =>
+    IS_EQUATION.test(text) && !/approx|\|\|| or |typeof /.test(text) ? 'exact' : 'loose';
+  if (node.type === 'assert_statement') return byCondition(node.text);
+  if (!CALL.test(node.type) || node.parent?.childForFieldName('object')?.id === node.id) return null;
+  const callee = (node.childForFieldName('function') ?? node.childForFieldName('macro'))?.text ?? '';
+  const bare = callee.replace(/\(.*\)/s, '').replace(/\s/g, '');
+  if (!ASSERTS.test(bare) && !BARE_ASSERTS.test(bare)) return null;
+  if (/^assert$|\bok$|assertTrue$/.test(bare)) return byCondition(node.text);
+  return LEAVES_ROOM.test(bare) ? 'loose' : 'exact';
+}
+
+function liveChildren(node: Node): Node[] {
+  const children = node.namedChildren;
+  const without = (field: string): Node[] => children.filter(({ id }) => id !== node.childForFieldName(field)?.id);
+  if (node.type === 'try_statement' && children.some(swallows)) return without('body');
+  if (node.type === 'with_statement' && /\bsuppress\(.*(Assertion|Exception)/.test(children[0]?.text ?? '')) return [];
+  if (/^if_/.test(node.type) && NEVER.test(node.childForFieldName('condition')?.text ?? '')) {
+    return without('consequence');
+  }
+  const last = children.findIndex(({ type }) => type === 'return_statement');
+  return last >= 0 && /block|statement_list/.test(node.type) ? children.slice(0, last + 1) : children;
+}
+
+/** A handler that would catch a failed assertion, and neither passes it on nor looks at it. */
+function swallows({ type, text }: Node): boolean {
+  const catchesAll = type === 'catch_clause' || /^except\s*(:|[^:]*\b(AssertionError|(Base)?Exception)\b)/.test(text);
+  return (
+    catchesAll &&
+    /_clause$/.test(type) &&
+    !/\b(throw|raise|fail|done|reject|expect|assert\w*)\s*[ .(\r\n]|raise$/.test(text)
+  );
+}
