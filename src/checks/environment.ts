@@ -6,7 +6,8 @@ const PASSED = [
   /^((HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GIT_SSL_CAINFO)$/i,
   /^npm_config_(registry|cache|offline|prefer_offline|userconfig|cafile|nodedir|update_notifier)$/i,
   /^(NVM_DIR|VOLTA_HOME|PNPM_HOME|BUN_INSTALL|COREPACK_(HOME|NPM_REGISTRY|ENABLE_\w+)|(ASDF|MISE)_(DATA_)?DIR)$/,
-  /^(PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|PIP_(CERT|FIND_LINKS)|JAVA_HOME|SDKROOT|DEVELOPER_DIR|CC|CXX)$/,
+  // Not VIRTUAL_ENV or CONDA_PREFIX: Poetry would install the checkout into the environment that they name.
+  /^(PYENV_(ROOT|VERSION)|PIP_(CERT|FIND_LINKS)|UV_(CACHE_DIR|OFFLINE)|JAVA_HOME|SDKROOT|DEVELOPER_DIR|CC|CXX)$/,
   /^(GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)|CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL))$/,
 ];
 
@@ -28,7 +29,8 @@ export function checkEnvironment(root: string, wanted: readonly string[]): Recor
     return [name, value.length > 0 ? value.join('=') : process.env[name]];
   });
   // Started by `npm run` or npx, Loki would otherwise lend the user's installed tools to a clean checkout.
-  const isUsersTools = (folder: string): boolean => folder === path.join(root, 'node_modules', '.bin');
+  const isUsersTools = (folder: string): boolean =>
+    folder.startsWith(`${root}/`) && folder.endsWith('/node_modules/.bin');
   const PATH = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => !isUsersTools(folder));
   return { ...Object.fromEntries(inherited), ...FIXED, PATH: PATH.join(path.delimiter), ...Object.fromEntries(asked) };
 }

@@ -1,4 +1,4 @@
-import type { Check, Findings } from '../core/check.ts';
+import type { Check, Findings, Gap } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
 import { listSome } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
@@ -36,11 +36,20 @@ export const projectCommand = (name: Exclude<CommandName, 'test'>): Check<Lab> =
   },
 });
 
+const cannotRun = (name: CommandName): Omit<Gap, 'reason'> => ({
+  id: `${name}-cannot-run`,
+  remedy: `Install the program, or set \`commands.${name}\` in loki.yaml.`,
+});
+
 async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Findings> {
   const commands = commandsOf(ran);
   // A command that the plan brings in is part of the work, so the base is no excuse for it.
   const wasThere = (await lab.command(lab.trees.onto, name))?.source !== 'plan';
   const before = wasThere ? await lab.run(lab.trees.onto, name) : null;
+  if (!before && couldNotStart(ran) && !lab.request.hasPlan) {
+    const gaps = [{ ...cannotRun(name), reason: describeFailure(ran) }];
+    return { summary: `\`${ran.command}\` cannot run`, commands, gaps };
+  }
   if (!before || succeeded(before)) {
     return {
       summary: `\`${ran.command}\` fails`,
@@ -50,7 +59,7 @@ async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Findings>
     };
   }
   const gap = couldNotStart(ran)
-    ? { id: `${name}-cannot-run`, remedy: `Install the program, or set \`commands.${name}\` in loki.yaml.` }
+    ? cannotRun(name)
     : { id: `${name}-red-on-base`, remedy: `Mend it on the base. ${IF_ONLY_HERE}` };
   const reason = `On the base too, ${describeFailure(ran)}`;
   return {

@@ -6,7 +6,7 @@ import { randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { supervise } from '../system/supervise.ts';
 import { Worktree } from '../system/worktree.ts';
-import { DependencyCache } from './dependencies.ts';
+import { DependencyCache, unshareModules } from './dependencies.ts';
 import { checkEnvironment } from './environment.ts';
 import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
 import { pythonEnvironment } from './runners/python.ts';
@@ -34,6 +34,8 @@ export interface Ran {
   /** Null if no runner that Loki knows reported. */
   tests: TestCase[] | null;
   ms: number;
+  /** It stands for two runs of the same code, which disagreed. */
+  flaky?: boolean;
 }
 
 export const succeeded = (ran: Ran): boolean =>
@@ -82,6 +84,7 @@ export class Site {
     if (rest === null && !isCopied && succeeded(ran)) {
       const created = (await this.worktree.untracked()).filter((entry) => !before.includes(entry));
       await cache.save(this.folder, created);
+      if (/\b(pnpm|bun)\b/.test(command)) await unshareModules(this.folder, created);
     }
     return { ...ran, command };
   }

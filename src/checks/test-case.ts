@@ -7,6 +7,8 @@ export interface TestCase {
   path: string[];
   status: 'pass' | 'fail' | 'skip';
   message: string;
+  /** It failed in one run and passed in another. Its status is then `pass`, but it is not counted as one. */
+  flaky?: boolean;
 }
 
 export const titleOf = (test: TestCase): string => test.path.join(' > ');
@@ -27,7 +29,8 @@ export function indexTests(tests: readonly TestCase[] | null | undefined): Map<s
 }
 
 export function countTests(tests: readonly TestCase[]): TestCounts {
-  const having = (status: TestCase['status']): number => tests.filter((test) => test.status === status).length;
+  const having = (status: TestCase['status']): number =>
+    tests.filter((test) => test.status === status && !test.flaky).length;
   return { passed: having('pass'), failed: having('fail'), skipped: having('skip') };
 }
 

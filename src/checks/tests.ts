@@ -3,6 +3,7 @@ import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, gather, IF_ONLY_HERE, notRun } from './findings.ts';
+import { steadyTests } from './flaky.ts';
 import type { Lab } from './lab.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
 import { type Ran, succeeded } from './site.ts';
@@ -20,9 +21,9 @@ export async function testedTree(lab: Lab): Promise<string> {
   return (await lab.command(lab.trees.head, 'test')) ? lab.trees.head : underFrozenRules(lab);
 }
 
-export const headTests = async (lab: Lab): Promise<Ran | null> => lab.run(await testedTree(lab), 'test');
+export const headTests = async (lab: Lab): Promise<Ran | null> => steadyTests(lab, await testedTree(lab));
 
-/** The tests pass, test by test. One that failed before the change is a gap, and not held against it. */
+/** The tests pass, test by test. One that failed before the change, or is flaky, is a gap and not held against it. */
 export const tests: Check<Lab> = {
   id: 'tests',
   stages: ['baseline', 'attempt', 'merge', 'final'],
@@ -30,16 +31,31 @@ export const tests: Check<Lab> = {
     if (!(await lab.isSetUp(await testedTree(lab)))) return notRun('tests');
     const ran = await headTests(lab);
     if (!ran) return { summary: 'no test command', gaps: [NO_TESTS] };
-    const counts = ran.tests && countTests(ran.tests);
-    const tally = counts && `${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped`;
     return {
-      summary: tally ?? `\`${ran.command}\` exited with ${ran.exitCode}, with no per-test results`,
+      summary: summarize(ran),
       commands: commandsOf(ran),
-      ...(counts && { tests: counts }),
-      ...(succeeded(ran) ? judgeGreen(ran) : await judgeRed(lab, ran)),
+      ...(ran.tests && { tests: countTests(ran.tests) }),
+      ...gather([succeeded(ran) ? judgeGreen(ran) : await judgeRed(lab, ran), { gaps: flakyGaps(ran) }]),
     };
   },
 };
+
+function summarize({ tests: results, command, exitCode }: Ran): string {
+  if (!results) return `\`${command}\` exited with ${exitCode}, with no per-test results`;
+  const { passed, failed, skipped } = countTests(results);
+  const flaky = results.filter((test) => test.flaky).length;
+  return `${passed} passed, ${failed} failed, ${skipped} skipped${flaky > 0 ? `, ${flaky} flaky` : ''}`;
+}
+
+function flakyGaps(ran: Ran): Gap[] {
+  if (!ran.flaky) return [];
+  const names = ran.tests?.filter(({ flaky }) => flaky).map(labelOf) ?? [`\`${ran.command}\``];
+  return names.map((name) => ({
+    id: `flaky:${name}`,
+    reason: `${name} is flaky: it failed in one clean checkout of this code and passed in another.`,
+    remedy: 'Make it independent of time, order, chance and anything outside the checkout.',
+  }));
+}
 
 function judgeGreen({ tests: results, command }: Ran): Partial<Findings> {
   if (!results) {
@@ -66,21 +82,37 @@ async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Findings>> {
   };
   return gather([
     { problems: fresh.map(digestFailure), gaps: old.length > 0 ? [gap] : [] },
-    failing.length === 0 || ran.timedOut ? await judgeCommand(lab, ran, before) : {},
+    failing.length === 0 || ran.timedOut ? await judgeUnexplained(lab, ran, before) : {},
   ]);
 }
 
-/** The command failed, and no test explains it. */
-async function judgeCommand(lab: Lab, ran: Ran, before: Ran | null): Promise<Partial<Findings>> {
-  const hadTests = before?.tests?.length || [...(await lab.repo.list(lab.trees.onto)).keys()].some(isTestFile);
-  const failedAlike = before && !succeeded(before) && before.timedOut === ran.timedOut && !before.tests === !ran.tests;
-  const isOldFailure =
-    failedAlike &&
-    (hadTests || lab.changed.length === 0) &&
-    (ran.timedOut || !before.tests?.some(({ status }) => status === 'fail'));
-  if (!isOldFailure) return { problems: [describeFailure(ran)] };
-  const id = couldNotStart(ran) && hadTests ? 'tests-cannot-run' : 'tests-red-on-base';
-  return {
-    gaps: [{ id, reason: `On the base too, ${describeFailure(ran)}`, remedy: `Mend it on the base. ${IF_ONLY_HERE}` }],
-  };
+/** The command failed, and no test explains it. That is the change's fault unless the base fails in the same way. */
+async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise<Partial<Findings>> {
+  const failure = describeFailure(ran);
+  const gap = (id: string, reason: string, remedy: string): Partial<Findings> => ({ gaps: [{ id, reason, remedy }] });
+  if (lacksRunner(ran) && !lab.request.hasPlan && before?.command !== ran.command) {
+    return gap('tests-cannot-run', failure, 'Install the test runner, or set `commands.test` in loki.yaml.');
+  }
+  if (!before || !failAlike(before, ran)) return { problems: [failure] };
+
+  const hadTests = Boolean(before.tests?.length) || (await hasTestFiles(lab, lab.trees.onto));
+  if (!hadTests && lab.changed.length > 0) {
+    // Such a base fails only for want of tests, which excuses nothing once there are some.
+    const isStillWithout = !lab.request.hasPlan && !(await hasTestFiles(lab, lab.trees.head));
+    return isStillWithout ? { gaps: [NO_TESTS] } : { problems: [failure] };
+  }
+  const id = lacksRunner(ran) && hadTests ? 'tests-cannot-run' : 'tests-red-on-base';
+  return gap(id, `On the base too, ${failure}`, `Mend it on the base. ${IF_ONLY_HERE}`);
 }
+
+function failAlike(before: Ran, now: Ran): boolean {
+  if (before.timedOut || now.timedOut) return before.timedOut === now.timedOut;
+  const isUnexplained = !succeeded(before) && !before.tests?.some(({ status }) => status === 'fail');
+  return isUnexplained && Boolean(before.tests) === Boolean(now.tests);
+}
+
+const lacksRunner = (ran: Ran): boolean =>
+  !ran.tests && (couldNotStart(ran) || /: No module named pytest$/m.test(ran.output));
+
+const hasTestFiles = async (lab: Lab, tree: string): Promise<boolean> =>
+  [...(await lab.repo.list(tree)).keys()].some(isTestFile);

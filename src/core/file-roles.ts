@@ -22,8 +22,8 @@ export const isRuleFile = anyOf(
   /(^|\/)\.(eslint|prettier|stylelint|oxlint|mocha|babel|swc|c8|nyc|npm|yarn|coverage|pylint)(rc|ignore)[^/]*$/,
   /(^|\/)([jt]sconfig[^/]*\.json|biome\.jsonc?|bunfig\.toml|node\.config\.json|turbo\.json|pnpm-workspace\.yaml)$/,
   /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.?mypy\.ini|\.?ruff\.toml|\.flake8|pyrightconfig\.json)$/,
-  /(^|\/)(conftest|sitecustomize|usercustomize)\.py$/,
-  /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/config(\.toml)?)$/,
+  /(^|\/)(conftest|noxfile|sitecustomize|usercustomize)\.py$/,
+  /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/config(\.toml)?|nextest\.toml)$/,
 );
 
 export const isLockfile = anyOf(

@@ -1,0 +1,52 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { feature, library, packageJson, testOf } from '../support/library.js';
+import { exits, fact, tempFolder } from '../support/project.js';
+
+/** The library with a tarball and a folder as dependencies. The tarball notes each real install. */
+function withDependencies(scripts = {}) {
+  const log = path.join(tempFolder(), 'installs');
+  const p = library({ 2: {} }, { files: { '.gitignore': 'node_modules\nmade.txt\n' } });
+  const pack = (version) => {
+    p.write({
+      '../dep/package.json': JSON.stringify({ name: 'dep', version, scripts: { postinstall: `echo x >> ${log}` } }),
+      '../dep/index.js': `module.exports = '${version}';\n`,
+    });
+    p.sh('npm', 'pack', '../dep');
+    const dependencies = { dep: `file:dep-${version}.tgz`, local: 'file:local' };
+    p.write({ 'package.json': packageJson(scripts, { dependencies }) });
+    p.sh('npm', 'install', '--ignore-scripts');
+  };
+  p.write({ 'local/package.json': '{"name":"local","version":"1.0.0"}', 'local/index.js': 'module.exports = 1;\n' });
+  pack('1.0.0');
+  p.commit({});
+  return { p, pack, installs: () => fs.readFileSync(log, 'utf8').length / 2 };
+}
+
+const asserting = (line) => ({ ...feature(2), 'test/add2.test.js': testOf(2, `  ${line}\n`) });
+
+test('one install serves a whole run, and a new lockfile gets its own', async () => {
+  const { p, pack, installs } = withDependencies();
+  exits(await p.build(), 0);
+  expect(installs()).toBe(1);
+  p.git('checkout', '--quiet', '-b', 'change');
+  pack('2.0.0');
+  await p.verify(asserting("assert.equal(require('dep'), '2.0.0');"));
+  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 2]);
+});
+
+test("each checkout has its own copy, its own local packages and its own install scripts' output", async () => {
+  const { p, installs } = withDependencies({ postinstall: 'cp local/index.js made.txt' });
+  await p.verify(asserting("require('node:fs').writeFileSync(require.resolve('dep'), 'spoilt');"));
+  expect(fact(p.receipt(), 'tests').status).toBe('pass');
+  const made = "require('node:fs').readFileSync('made.txt', 'utf8')";
+  await p.verify({
+    'local/index.js': 'module.exports = 2;\n',
+    ...asserting(
+      `assert.deepEqual([require('dep'), require('local'), ${made}], ['1.0.0', 2, 'module.exports = 2;\\n']);`,
+    ),
+  });
+  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 1]);
+  expect(p.read('node_modules/dep/index.js')).toContain('1.0.0');
+});
