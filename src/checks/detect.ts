@@ -33,7 +33,12 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
   const sourcesOf = (folder: string): Sources => {
     const prefix = folder === '.' ? '' : `${folder}/`;
     const files = all.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
-    return { files, has: (file) => files.includes(file), read: (file) => repo.read(tree, prefix + file) };
+    return {
+      isRoot: folder === '.',
+      files,
+      has: (file) => files.includes(file),
+      read: (file) => repo.read(tree, prefix + file),
+    };
   };
   const parts: { folder: string; commands: Commands }[] = [];
   for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {

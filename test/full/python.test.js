@@ -129,3 +129,19 @@ test("an editable install of the user's copy does not stand in for the checkout"
   exits(await p.loki('verify', '--base', 'main', '--json'), 2);
   expect(fact(p.receipt(), 'tests').problems).toEqual([expect.stringContaining('12 != 8')]);
 });
+
+test('a Python project in a folder of a mixed repository finds its own src', async () => {
+  const s = await site({
+    'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+    'a.test.js': `require('node:test')('starts Python', () => {
+      require('node:child_process').execSync('python3 -m unittest discover -s tests', { cwd: 'api', stdio: 'pipe' });
+    });`,
+    'api/pyproject.toml': GAUGE['pyproject.toml'],
+    'api/src/gauge.py': GAUGE['lib/gauge.py'],
+    'api/tests/test_gauge.py': GAUGE['tests/test_gauge.py'],
+  });
+  expect((await s.test()).tests).toMatchObject([
+    { file: 'a.test.js', status: 'pass' },
+    { file: 'api/tests/test_gauge.py', status: 'pass' },
+  ]);
+});

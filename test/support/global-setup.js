@@ -15,7 +15,7 @@ function chosenToolchains() {
 export default function setup() {
   const bin = fs.mkdtempSync(path.join(os.tmpdir(), 'loki-bin-'));
   const own = [...process.env.PATH.split(path.delimiter), '/usr/sbin', '/sbin'];
-  const folders = [...chosenToolchains(), path.dirname(process.execPath), ...own];
+  const folders = [...chosenToolchains(), ...own, path.dirname(process.execPath)];
   const linked = new Set(['node']);
   fs.symlinkSync(process.execPath, path.join(bin, 'node'));
   for (const folder of folders.filter((name) => !name.includes('node_modules') && fs.existsSync(name))) {

@@ -7,6 +7,20 @@ def _is_within(place, folder):
     return (place + os.sep).startswith(folder + os.sep)
 
 
+def _is_project(folder):
+    return any(os.path.exists(os.path.join(folder, name)) for name in ("pyproject.toml", "setup.py"))
+
+
+def _current_project(checkout):
+    try:
+        folder = os.getcwd()
+    except FileNotFoundError:
+        return checkout
+    while _is_within(folder, checkout) and not _is_project(folder):
+        folder = os.path.dirname(folder)
+    return folder if _is_within(folder, checkout) else checkout
+
+
 def prefer():
     checkout, original = os.environ.get("LOKI_CHECKOUT"), os.environ.get("LOKI_ORIGINAL")
     if not checkout or not original:
@@ -28,9 +42,9 @@ def prefer():
             mapping.update({package: moved(place) for package, place in mapping.items()})
             namespaces.update({package: [moved(place) for place in places] for package, places in namespaces.items()})
 
-    source = os.path.join(checkout, "src")
-    is_package = any(os.path.exists(os.path.join(checkout, name)) for name in ("pyproject.toml", "setup.py"))
-    if is_package and os.path.isdir(source) and source not in sys.path:
+    project = _current_project(checkout)
+    source = os.path.join(project, "src")
+    if _is_project(project) and os.path.isdir(source) and source not in sys.path:
         installed = [index for index, entry in enumerate(sys.path) if entry.endswith("-packages")]
         # What set-up installed in the checkout's own environment may have compiled parts, so it comes first.
         is_first = installed and not _is_within(prefixes[0], checkout)

@@ -3,6 +3,7 @@ import type { Commands } from '../../core/config.ts';
 
 /** The files of one tree, from the folder of one project in it. */
 export interface Sources {
+  isRoot: boolean;
   files: readonly string[];
   has(file: string): boolean;
   read(file: string): Promise<string | null>;

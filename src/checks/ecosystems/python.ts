@@ -26,16 +26,17 @@ export const python: Detector = async (sources) => {
     configures('pytest', 'pytest.ini', '.pytest.ini', 'pytest.toml') ||
     files.some((file) => path.basename(file) === 'conftest.py');
   const discover = wantsPytest ? null : await unittestArguments(sources, tests);
-  return {
-    setup,
+  const checks = {
     types: configures('mypy', 'mypy.ini', '.mypy.ini') ? `${run}mypy${hasMypyTargets ? '' : ' .'}` : undefined,
     lint: configures('ruff', 'ruff.toml', '.ruff.toml') ? `${run}ruff check --no-fix .` : undefined,
     test: tests.length > 0 || wantsPytest ? `${run}python3 -m ${discover ?? 'pytest'}` : undefined,
   };
+  // Beside another language, Python that has no checks is only there for docs or scripts.
+  return isOfOtherKind && !Object.values(checks).some(Boolean) ? null : { setup, ...checks };
 };
 
 /** How to install the dependencies, and what to put before a command that needs them. */
-function installer({ files, has }: Sources, project: Table): { setup?: string; run: string } {
+function installer({ isRoot, files, has }: Sources, project: Table): { setup?: string; run: string } {
   const extras = DEVELOPMENT_GROUPS.filter((name) => valueAt(project, `project.optional-dependencies.${name}`));
   if (has('uv.lock')) {
     return { setup: ['uv sync --locked', ...extras].join(' --extra '), run: 'uv run --no-sync ' };
@@ -54,9 +55,11 @@ function installer({ files, has }: Sources, project: Table): { setup?: string; r
   if (wanted.length === 0) return { run: '' };
   const words = wanted.map(shellWord).join(' ');
   const own = project['build-system'] ? ' -e .' : '';
+  // The root's .venv is on the PATH of every command.
+  const run = isRoot ? '' : 'PATH="$PWD/.venv/bin:$PATH" ';
   // The user's environment serves if it has everything, and is never written to.
   const isSatisfied = `python3 -m pip install --quiet --dry-run --no-index ${words}`;
-  return { setup: `${isSatisfied} || { python3 -m venv .venv && .venv/bin/pip install ${words}${own}; }`, run: '' };
+  return { setup: `${isSatisfied} || { python3 -m venv .venv && .venv/bin/pip install ${words}${own}; }`, run };
 }
 
 /** Null unless unittest's discovery would find every test: it passes over plain functions and some folders in silence. */

@@ -1,0 +1,125 @@
+import { parse } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { detectCommands } from '../../src/checks/detect.ts';
+import { FREEZERS } from '../../src/checks/frozen-manifests.ts';
+import { Repo } from '../../src/system/repo.ts';
+import { project } from '../support/project.js';
+
+const json = JSON.stringify;
+const app = (rest) => ({ 'package.json': json({ scripts: { test: 'x' }, dependencies: { a: '1' }, ...rest }) });
+const UNITTEST = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
+const PYTEST = { 'tests/test_a.py': 'def test_a(): pass\n' };
+
+test.each([
+  ['npm', { ...app(), 'package-lock.json': '' }, { setup: 'npm ci', test: 'npm test' }],
+  [
+    '`packageManager` over a stray lockfile',
+    { ...app({ packageManager: 'pnpm@10.0.0' }), 'package-lock.json': '' },
+    { setup: 'pnpm install --no-lockfile', test: 'pnpm test' },
+  ],
+  [
+    'Yarn from version 2',
+    { ...app(), 'yarn.lock': '__metadata:\n  version: 8\n' },
+    { setup: 'yarn install --immutable', test: 'yarn test' },
+  ],
+  ['Bun without a script', { 'package.json': '{}', 'bun.lock': '', 'a.test.ts': '' }, { test: 'bun test' }],
+  [
+    'workspaces, built after what they need',
+    {
+      'package.json': json({ workspaces: ['./p/*', '!p/old'] }),
+      'p/a/package.json': json({ name: 'a', scripts: { build: 'x' }, dependencies: { b: '*' } }),
+      'p/b/package.json': json({ name: 'b', scripts: { build: 'x' } }),
+      'p/old/package.json': json({ name: 'old', scripts: { build: 'x' } }),
+    },
+    {
+      setup: 'npm install --no-package-lock',
+      build: '(cd ./p/b && { npm run build; }) && (cd ./p/a && { npm run build; })',
+    },
+  ],
+  [
+    'a package whose Makefile and Python are only helpers',
+    { ...app({ dependencies: {} }), 'requirements.txt': 'mkdocs', Makefile: 'test:\n\tx\nlint:\n\tx\n' },
+    { lint: 'make lint', test: 'npm test' },
+  ],
+  [
+    'a Makefile, and not its variables',
+    { Makefile: '.PHONY: lint\r\nbuild := x\r\ninstall:\r\n\tx\r\ncheck types: a\r\n\tx\r\n' },
+    { types: 'make types', test: 'make check' },
+  ],
+  ['bare unittest', { 'tests/test_a.py': UNITTEST }, { test: 'python3 -m unittest discover -s tests' }],
+  [
+    'unittest in a package',
+    { 'tests/__init__.py': '', 'tests/test_a.py': UNITTEST },
+    { test: 'python3 -m unittest discover' },
+  ],
+  [
+    'tests that discovery would miss',
+    { 'tests/test_a.py': UNITTEST, 'tests/deep/test_b.py': UNITTEST },
+    { test: 'python3 -m pytest' },
+  ],
+  [
+    'uv, with ruff and mypy',
+    { ...PYTEST, 'uv.lock': '', 'pyproject.toml': '[tool.ruff]\n[tool.mypy]\nfiles = ["a"]\n' },
+    {
+      setup: 'uv sync --locked',
+      types: 'uv run --no-sync mypy',
+      lint: 'uv run --no-sync ruff check --no-fix .',
+      test: 'uv run --no-sync python3 -m pytest',
+    },
+  ],
+  [
+    'Poetry',
+    { ...PYTEST, 'pyproject.toml': '[tool.poetry]\n' },
+    { setup: 'poetry install --no-interaction', test: 'poetry run python3 -m pytest' },
+  ],
+  [
+    'Cargo with Clippy',
+    { 'Cargo.toml': '[workspace]\n[workspace.lints.clippy]\n', 'a/Cargo.toml': '' },
+    {
+      build: 'cargo build --workspace',
+      lint: 'cargo clippy --workspace --all-targets',
+      test: 'cargo test --workspace',
+    },
+  ],
+  [
+    'a mixed repository, without its examples and fixtures',
+    {
+      'web/package.json': json({ scripts: { test: 'x' } }),
+      'go.mod': '',
+      'examples/Cargo.toml': '',
+      'test/go.mod': '',
+    },
+    {
+      build: 'go build -o /dev/null ./...',
+      test: 'code=0; (cd ./web && { npm test; }) || code=$?; go test ./... || code=$?; (exit $code)',
+    },
+  ],
+  ['files that do not parse', { 'package.json': '{', 'pyproject.toml': '[', 'pnpm-workspace.yaml': '[' }, {}],
+])('detects %s', async (_name, files, commands) => {
+  const p = project({ files, config: null });
+  expect(await detectCommands(await Repo.find(p.repo), p.git('rev-parse', 'HEAD'))).toEqual(commands);
+});
+
+test.each([
+  [
+    'pyproject.toml',
+    '[project]\ndependencies = []\n[tool.ruff.lint]\nselect = ["E"]\n',
+    '[project]\ndependencies = ["a"]\n[tool.mypy]\nignore_errors = true\n[tool.uv]\npackage = true\n',
+    { project: { dependencies: ['a'] }, tool: { ruff: { lint: { select: ['E'] } }, uv: { package: true } } },
+  ],
+  [
+    'Cargo.toml',
+    '[lints.rust]\nunsafe_code = "forbid"\n',
+    '[dependencies]\na = "1"\n[lib]\ntest = false\n[[test]]\nname = "old"\nharness = false\n[[test]]\nname = "new"\nharness = false\n',
+    {
+      dependencies: { a: '1' },
+      lints: { rust: { unsafe_code: 'forbid' } },
+      lib: {},
+      test: [{ name: 'old' }, { name: 'new', harness: false }],
+    },
+  ],
+])('%s keeps its new dependencies and its old settings', (name, old, now, merged) => {
+  const freeze = (text) => FREEZERS.get(name)(old, text, ['src/lib.rs', 'tests/old.rs']);
+  expect(parse(freeze(now))).toEqual(merged);
+  expect(freeze(`# Only a comment.\n${old}`)).toBeNull();
+});
