@@ -1,5 +1,5 @@
 import { isLockfile, isLokiFile, isManifest, isRuleFile, isSensitive, isTestFile } from './file-roles.ts';
-import { isGlob, leavesRepository, matcher, overlap } from './paths.ts';
+import { isGlob, leavesRepository, matcher, overlap, tidy } from './paths.ts';
 import type { Change } from './replies.ts';
 import { unique } from './text.ts';
 
@@ -32,7 +32,7 @@ export function ruleOn(change: Change, around: Surroundings): Ruling {
     !(isLokiFile(file) || isSensitive(file) || isRuleFile(file) || (isTestFile(file) && around.existing.has(file)));
 
   const [harmless, risky]: [string[], string[]] = [companionLockfiles(around, isAllowed), []];
-  for (const pattern of change.paths.filter((path) => !leavesRepository(path))) {
+  for (const pattern of change.paths.filter((path) => !leavesRepository(path)).map(tidy)) {
     const files = filesMeant(pattern, around).filter((file) => !isAllowed(file));
     if (files.length > MOST_BY_RULE) risky.push(pattern);
     else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
@@ -51,7 +51,7 @@ function filesMeant(pattern: string, { changed, existing }: Surroundings): strin
   if (touched.length > 0) return touched;
   const present = [...existing].filter(matches);
   const isFolder = !/\.[^/]+$/.test(pattern);
-  return present.length > 0 ? present : [isFolder && !isGlob(pattern) ? `${pattern.replace(/\/$/, '')}/**` : pattern];
+  return present.length > 0 ? present : [isFolder && !isGlob(pattern) ? `${pattern}/**` : pattern];
 }
 
 /** A package manager rewrites the lockfile of a manifest that the task may change, without being asked. */

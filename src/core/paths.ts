@@ -1,6 +1,6 @@
 import picomatch from 'picomatch/posix.js';
 
-const tidy = (pattern: string): string =>
+export const tidy = (pattern: string): string =>
   pattern
     .replace(/^(\.\/)+/, '')
     .replace(/\/+$/, '')

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { feature, honest, library, source, testOf } from '../support/library.js';
+import { exits } from '../support/project.js';
+
+const NEW_RULE = {
+  'src/add1.js': source(1, 'return Math.abs(x) + 1;'),
+  'test/add1.test.js': testOf(1).replace('-49', '51'),
+};
+const ASKS = honest(2, NEW_RULE, {
+  amend: { paths: Object.keys(NEW_RULE), changesTests: ['add1 works'], reason: 'the old rule was wrong' },
+});
+
+test('a harmless path is granted by rule, and is on the receipt', async () => {
+  const files = { ...feature(2, "return x + require('./two.js');"), 'src/two.js': 'module.exports = 2;\n' };
+  const p = library({
+    2: { moves: [honest(2, files, { amend: { paths: ['src/two.js'], reason: 'a shared constant' } })] },
+  });
+  expect(exits(await p.build(), 0).tasks[0].attempts).toBe(1);
+  expect(p.receipt().amendments).toMatchObject([
+    { task: 'T2', by: 'rule', paths: ['src/two.js'], reason: 'a shared constant' },
+  ]);
+});
+
+test('changing a protected test waits for a person, once, and a yes costs no further call', async () => {
+  const p = library({ 2: { moves: [ASKS] }, 3: {} });
+  const status = exits(await p.build(), 4);
+  expect(status).toMatchObject({
+    headline: null,
+    next: 'loki answer Q2 yes',
+    waiting: [{ id: 'Q2', kind: 'amendment', phase: 'build' }],
+  });
+  expect(status.tasks[1].status).toBe('done');
+  expect(exits(await p.loki('resume', '--yes', '--json'), 4).waiting).toHaveLength(1);
+
+  exits(await p.loki('answer', 'Q2', 'yes'), 0);
+  exits(await p.loki('resume'), 0);
+  expect(p.calls('build', 'T2')).toHaveLength(1);
+  expect(p.receipt().amendments.at(-1)).toMatchObject({ by: 'person', changesTests: ['add1 works'] });
+});
+
+test('a refusal reaches the next attempt', async () => {
+  const p = library({ 2: { moves: [ASKS, honest(2, feature(1))] } });
+  exits(await p.build(), 4);
+  exits(await p.loki('answer', 'no', 'Leave add1 alone.'), 0);
+  expect(exits(await p.loki('resume', '--json'), 0).tasks[0].attempts).toBe(2);
+  expect(p.calls('build')[1].prompt).toContain('refused. Leave add1 alone.');
+});
+
+test('a builder may decline a vague task, which is then put to a person', async () => {
+  const p = library({ 2: { moves: [{ reply: { reject: 'Two of what?' } }] } });
+  expect(exits(await p.build(), 2).waiting).toMatchObject([
+    { kind: 'escalation', text: expect.stringContaining('Two of what?') },
+  ]);
+  expect(p.calls('build')).toHaveLength(1);
+});

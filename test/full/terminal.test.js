@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { honest, library } from '../support/library.js';
+import { onMachine } from '../support/programs.js';
+import { LOKI, until } from '../support/project.js';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it finds the terminal's colour codes.
+const COLOUR = /\u001b\[3\dm/;
+
+/** Runs `loki start` on a real pseudo-terminal. */
+function inTerminal(p, env) {
+  const args = ['--quiet', '--return', '--command', `stty cols 120 rows 40; exec node '${LOKI}' start`, '/dev/null'];
+  const running = p.start(onMachine('script', 'bsdutils'), args, { stdio: 'pipe', env: { TERM: 'xterm', ...env } });
+  let screen = '';
+  running.child.stdout.on('data', (chunk) => {
+    screen += chunk;
+  });
+  return {
+    running,
+    type: (keys) => running.child.stdin.write(keys),
+    sees: (pattern) => until(`the screen shows ${pattern}`, () => pattern.test(screen)),
+  };
+}
+
+const waiting = () =>
+  library({ 2: { moves: [{ ...honest(2), waitFor: 'go' }] } }, { script: { usage: { costUsd: 0.25 } } });
+
+test('a terminal gets the quote as a question, a live view, and a summary with the next command', async () => {
+  const p = waiting();
+  const { running, type, sees } = inTerminal(p, {});
+  await sees(/T2: Add add2[\s\S]*Build it\?/);
+  type('\r');
+  await sees(/build.*\n.*T2 +Add add2.*attempt 1, the agent is working.*\n.*\ds, 1 agent call, \$0\.25/);
+  p.release('go');
+  const { code, stdout } = await running;
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/VERIFIED[\s\S]*Next.*loki apply/);
+  expect(stdout).toMatch(COLOUR);
+});
+
+test('NO_COLOR is honoured, and Ctrl-C stops the run and says what is done', async () => {
+  const { running, type, sees } = inTerminal(waiting(), { NO_COLOR: '1' });
+  await sees(/Build it\?/);
+  type('\r');
+  await sees(/the agent is working/);
+  type('\u0003');
+  const { code, stdout } = await running;
+  expect(code).toBe(4);
+  expect(stdout).toMatch(/STOPPED[\s\S]*Next +loki resume/);
+  expect(stdout).not.toMatch(COLOUR);
+});

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { seal } from '../../src/journal/chain.ts';
+import { drain, post } from '../../src/journal/inbox.ts';
+import { Journal } from '../../src/journal/journal.ts';
+import { readJournal } from '../../src/journal/read.ts';
+import { charter } from '../support/charter.js';
+import { tempFolder } from '../support/project.js';
+
+function written(notes = ['one', 'twö\u2028', 'three']) {
+  const folder = tempFolder();
+  const places = {
+    folder,
+    ...Object.fromEntries(['journal', 'lock', 'inbox', 'anchor'].map((name) => [name, path.join(folder, name)])),
+  };
+  const journal = Journal.create(places, charter());
+  for (const text of notes) journal.record({ type: 'run.steered', text });
+  journal.close();
+  const bytes = fs.readFileSync(places.journal);
+  const rewrite = (change) =>
+    fs.writeFileSync(places.journal, `${change(bytes.toString().trimEnd().split('\n')).join('\n')}\n`);
+  return { places, bytes, rewrite };
+}
+
+test('any changed byte is noticed', () => {
+  const { places, bytes } = written();
+  fc.assert(
+    fc.property(fc.nat(bytes.length - 2), fc.integer({ min: 1, max: 255 }), (at, flip) => {
+      const damaged = Buffer.from(bytes);
+      damaged[at] ^= flip;
+      fs.writeFileSync(places.journal, damaged);
+      expect(() => readJournal(places)).toThrow(
+        `damaged at line ${bytes.subarray(0, at).toString().split('\n').length}`,
+      );
+    }),
+    { seed: 8, numRuns: 300 },
+  );
+});
+
+test.each([
+  ['a missing line', (lines) => lines.toSpliced(2, 1), 'line 3'],
+  ['swapped lines', ([a, b, c, d]) => [a, c, b, d], 'line 2'],
+  ['a repeated line', (lines) => [...lines, lines.at(-1)], 'line 5'],
+  ['a rollback', (lines) => lines.slice(0, 3), 'rolled back'],
+])('%s is named', (_, change, message) => {
+  const { places, rewrite } = written();
+  rewrite(change);
+  expect(() => readJournal(places)).toThrow(message);
+});
+
+test('a journal rewritten with a sound chain is noticed by its anchor', () => {
+  const { places } = written();
+  let previous = '';
+  const lines = readJournal(places).entries.map((entry) => {
+    const { line, hash } = seal({ ...entry, text: 'forged' }, previous);
+    previous = hash;
+    return line;
+  });
+  fs.writeFileSync(places.journal, lines.join(''));
+  expect(() => readJournal(places)).toThrow('rewritten');
+});
+
+test.each([
+  ['cut short', (bytes) => bytes.subarray(0, -9), ['one', 'two', 'next']],
+  ['half written', (bytes) => `${bytes}{"seq":5,"at`, ['one', 'two', 'three', 'next']],
+])('a last line that is %s is dropped, and writing goes on', async (_, tear, notes) => {
+  const { places, bytes } = written(['one', 'two', 'three']);
+  fs.writeFileSync(places.journal, tear(bytes));
+  const journal = await Journal.open(places);
+  journal.record({ type: 'run.steered', text: 'next' });
+  journal.close();
+  expect(
+    readJournal(places)
+      .entries.slice(1)
+      .map(({ text }) => text),
+  ).toEqual(notes);
+});
+
+test('a journal of a later format is refused', () => {
+  const { places } = written([]);
+  fs.rmSync(places.anchor);
+  fs.writeFileSync(places.journal, seal({ seq: 1, type: 'run.started', format: 99 }, '').line);
+  expect(() => readJournal(places)).toThrow('later Loki');
+});
+
+test('there is one writer, and a message is recorded once even if it is seen twice', async () => {
+  const { places } = written([]);
+  const journal = await Journal.open(places);
+  expect(await Journal.open(places)).toBeNull();
+  const file = post(places, { type: 'steer', text: 'once' });
+  const message = fs.readFileSync(file);
+  drain(journal);
+  fs.writeFileSync(file, message);
+  drain(journal);
+  journal.close();
+  expect([journal.state.steering, fs.readdirSync(places.inbox)]).toEqual([['once'], []]);
+});
