@@ -1,4 +1,4 @@
-description: Plan, show the quote, build and verify.
+description: Plan, show the quote, build, verify and review.
 attempts: 5
 patience: 3
 phases:
@@ -7,3 +7,13 @@ phases:
   - { name: quote, does: quote }
   - { name: build, does: build }
   - { name: verify, does: verify }
+  - { name: repair, does: repair }
+  - name: council
+    does: council
+    rounds: 3
+    panels:
+      - { name: council, personas: [correctness-reviewer, security-reviewer, spec-reviewer] }
+      - name: module-debate
+        debate: true
+        personas: [simplicity-critic, accessibility-critic, performance-critic, compatibility-critic]
+      - { name: devils-advocate, personas: [devils-advocate] }

@@ -6,3 +6,4 @@ phases:
   - { name: plan, does: plan }
   - { name: build, does: build }
   - { name: verify, does: verify }
+  - { name: repair, does: repair }

@@ -2,9 +2,10 @@ import { EXIT, LokiError } from '../core/errors.ts';
 import { isDeliverable } from '../core/outcome.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { listSome } from '../core/text.ts';
-import { Journal } from '../journal/journal.ts';
+import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
+import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun } from './runs.ts';
@@ -23,25 +24,25 @@ export async function apply(cwd: string, wanted: string | undefined, force: bool
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  const journal = await Journal.open(run.places);
-  if (!journal)
-    throw new LokiError(`Run ${run.id} is still running. ${UNCHANGED}`, 'Wait for it, or end it with `loki stop`.');
-  try {
-    const tip = await commitToApply(repo, journal.state, force);
-    const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
-    const head = await repo.resolve('HEAD');
-    if (head && (await repo.isAncestor(tip, head))) return { run: run.id, into, commit: head, how: 'already applied' };
+  const done = await attendIfFree(run, (journal) => merge(repo, journal, force));
+  if (done) return done.result;
+  throw new LokiError(`Run ${run.id} is still running. ${UNCHANGED}`, 'Wait for it, or end it with `loki stop`.');
+}
 
-    const commit =
-      !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, journal.state, into);
-    await moveCheckout(repo, commit);
-    if (!(await repo.isAncestor(tip, 'HEAD')))
-      throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
-    journal.record({ type: 'run.applied', into, commit, forced: force });
-    return { run: run.id, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
-  } finally {
-    journal.close();
-  }
+async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Applied> {
+  const { run } = journal.state.charter;
+  const tip = await commitToApply(repo, journal.state, force);
+  const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
+  const head = await repo.resolve('HEAD');
+  if (head && (await repo.isAncestor(tip, head))) return { run, into, commit: head, how: 'already applied' };
+
+  const commit =
+    !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, journal.state, into);
+  await moveCheckout(repo, commit);
+  if (!(await repo.isAncestor(tip, 'HEAD')))
+    throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
+  journal.record({ type: 'run.applied', into, commit, forced: force });
+  return { run, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
 }
 
 async function commitToApply(repo: Repo, state: RunState, force: boolean): Promise<string> {

@@ -20,7 +20,15 @@ export function loadPlaybook(name: string, cwd: string): Playbook {
       `Choose from ${known.join(', ')}, or name a playbook's file.`,
     );
   }
-  return { name: path.parse(file).name, ...parseYaml(readText(file, name), playbookSchema, name) };
+  const playbook = parseYaml(readText(file, name), playbookSchema, name);
+  const personas = playbook.phases.flatMap(({ panels }) => panels.flatMap((panel) => panel.personas));
+  const unknown = personas.find((persona) => !namesIn('personas').includes(persona));
+  if (unknown)
+    throw new LokiError(
+      `${name} names no known persona "${unknown}". ${suggest(unknown, namesIn('personas'))}`,
+      `Correct ${name}.`,
+    );
+  return { name: path.parse(file).name, ...playbook };
 }
 
 export function fillTemplate(template: string, variables: Record<string, string>): string {

@@ -15,6 +15,8 @@ export interface StoredRun {
   id: string;
   root: string;
   places: RunPlaces;
+  /** Commands that are shown must name it, as it may not be the latest run when they are read. */
+  isNamed?: boolean;
 }
 
 /** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
@@ -62,7 +64,7 @@ export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 
 
 export function statusIn(run: StoredRun, state: RunState, isLive: boolean): RunStatus {
   const receipt = fs.existsSync(run.places.receipt) ? run.places.receipt : null;
-  const isLatest = latestBuild(listFolder(runsFolder(run.root))) === run.id;
+  const isLatest = !run.isNamed && latestBuild(listFolder(runsFolder(run.root))) === run.id;
   return statusOf(state, { isLive, isLatest, receipt, now: Date.now() });
 }
 

@@ -10,6 +10,7 @@ import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
 import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
+import { attend } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
@@ -31,12 +32,9 @@ export interface Result {
   exitCode: ExitCode;
 }
 
-export function begin(
-  repo: Repo,
-  terms: Omit<Charter, 'format' | 'loki'>,
-  acceptsQuote: boolean,
-  watcher: Watcher,
-): Promise<Result> {
+export type Terms = Omit<Charter, 'format' | 'loki'>;
+
+export function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
   const charter: Charter = { format: JOURNAL_FORMAT, loki: VERSION, ...terms };
   const run = { id: charter.run, root: repo.root, places: runPlaces(repo.root, charter.run) };
   prepareStore(repo.root);
@@ -64,7 +62,7 @@ export async function resume(
 }
 
 /** Runs a run in this process until it ends, and leaves nothing behind but its journal, its branch and its receipt. */
-async function drive(
+function drive(
   repo: Repo,
   run: StoredRun,
   journal: Journal,
@@ -77,11 +75,16 @@ async function drive(
   watcher.stop.addEventListener('abort', stop);
   if (watcher.stop.aborted) stop();
   journal.subscribe(watcher.onEvent);
-  try {
+  return attend(run, journal, watcher.warn, async (notifier) => {
+    journal.subscribe((entry) => {
+      if (entry.type === 'question.asked' && !(entry.kind === 'quote' && acceptsQuote))
+        notifier.send('question', state, entry.id);
+    });
     await Family.endAll(places.register);
     // An order to pause or stop was meant for the last process, and is dropped here.
     if (isResumed) drain(journal);
-    if (state.ending?.reason !== 'finished') {
+    const hasWork = state.ending?.reason !== 'finished';
+    if (hasWork) {
       if (isResumed) journal.record({ type: 'run.resumed' });
       const executor = new LocalExecutor(repo, places, state.charter);
       await conduct({ state, journal, repo, executor, kit: loadKit(), control, acceptsQuote });
@@ -89,9 +92,7 @@ async function drive(
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.
     if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
+    if (hasWork && !state.charter.given) notifier.send('ended', state);
     return { root: run.root, status: statusIn(run, state, false), exitCode: exitCodeOf(state) };
-  } finally {
-    watcher.stop.removeEventListener('abort', stop);
-    journal.close();
-  }
+  }).finally(() => watcher.stop.removeEventListener('abort', stop));
 }

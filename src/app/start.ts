@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import { LokiError } from '../core/errors.ts';
+import type { Playbook } from '../core/kit.ts';
+import type { Spec } from '../core/spec.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
@@ -8,7 +11,7 @@ import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
-import { begin, type Result, type Watcher } from './session.ts';
+import { begin, type Result, type Terms, type Watcher } from './session.ts';
 
 export interface StartOptions {
   playbook?: string;
@@ -19,18 +22,32 @@ export interface StartOptions {
   budget?: number;
 }
 
-export const DEFAULT_PARALLEL = 4;
+const DEFAULT_PARALLEL = 4;
 
-/** Everything that can be wrong with the input is found before anything is written or spent. */
 export async function start(
   cwd: string,
   argument: string | undefined,
   options: StartOptions,
   watcher: Watcher,
 ): Promise<Result> {
-  refuseInsideRun();
   const spec = readSpec(argument, cwd);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
+  if (playbook.phases.some(({ does }) => does === 'iterate')) {
+    throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
+  }
+  const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher);
+  return begin(repo, terms, options.yes ?? false, watcher);
+}
+
+/** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
+export async function prepare(
+  cwd: string,
+  spec: Spec,
+  playbook: Playbook,
+  options: StartOptions,
+  watcher: Watcher,
+): Promise<{ repo: Repo; terms: Terms }> {
+  refuseInsideRun();
   await requireRecentGit();
   const found = await Repo.find(cwd);
   const root = found?.root ?? fs.realpathSync(cwd);
@@ -51,7 +68,11 @@ export async function start(
 
   const id = newRunId();
   await repo.setRef(`refs/loki/${id}/base`, base);
-  const settings = { parallel: options.parallel ?? DEFAULT_PARALLEL, model: options.model ?? null, given: null };
-  const charter = { run: id, base, branch: `loki/${id}`, spec, config, playbook, ...settings };
-  return begin(repo, charter, options.yes ?? false, watcher);
+  const settings = {
+    parallel: options.parallel ?? DEFAULT_PARALLEL,
+    model: options.model ?? null,
+    given: null,
+    checker: null,
+  };
+  return { repo, terms: { run: id, base, branch: `loki/${id}`, spec, config, playbook, ...settings } };
 }

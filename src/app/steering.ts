@@ -4,10 +4,10 @@ import { LokiError } from '../core/errors.ts';
 import { parseAnswer } from '../core/question.ts';
 import { openQuestions } from '../core/state.ts';
 import { drain, type Message, post } from '../journal/inbox.ts';
-import { Journal } from '../journal/journal.ts';
 import type { RunStatus } from '../report/status.ts';
 import { Family } from '../system/family.ts';
 import { isLocked } from '../system/lock.ts';
+import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
 
@@ -28,12 +28,7 @@ async function deliver(run: StoredRun, message: Message): Promise<void> {
   refuseInsideRun();
   const file = post(run.places, message);
   await until(run, async () => {
-    const journal = fs.existsSync(file) && !isLocked(run.places.lock) ? await Journal.open(run.places) : null;
-    try {
-      if (journal) drain(journal);
-    } finally {
-      journal?.close();
-    }
+    if (fs.existsSync(file) && !isLocked(run.places.lock)) await attendIfFree(run, (journal) => drain(journal));
     return !fs.existsSync(file);
   });
 }

@@ -1,3 +1,4 @@
+import { chooseAgents } from '../agents/roster.ts';
 import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Playbook } from '../core/kit.ts';
@@ -6,6 +7,8 @@ import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { decodeText } from '../system/text-file.ts';
 import { CONFIG_FILE, loadConfig, parseConfig, sandboxWarning } from './config-file.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { loadPlaybook } from './kit.ts';
 import { hasUncommittedChanges, requireRepo } from './repository.ts';
 import { newRunId, VERIFY_SUFFIX } from './runs.ts';
 import { begin, type Result, type Watcher } from './session.ts';
@@ -13,15 +16,15 @@ import { begin, type Result, type Watcher } from './session.ts';
 export interface VerifyOptions {
   base?: string;
   expectChange?: string[];
+  review?: boolean;
 }
 
-const FACTS_ONLY: Playbook = {
-  name: 'verify',
-  description: 'The facts alone.',
-  attempts: 1,
-  patience: 1,
-  phases: [{ name: 'verify', does: 'verify' }],
-};
+/** The final phases of `build`, without those that change anything. */
+function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
+  const build = loadPlaybook('build', cwd);
+  const phases = build.phases.filter(({ does }) => does === 'verify' || (review && does === 'council'));
+  return { ...build, name: 'verify', description: 'Examine a branch.', phases };
+}
 
 /** Examines the commits of the checked-out branch with the same facts as a run. */
 export async function verify(cwd: string, options: VerifyOptions, watcher: Watcher): Promise<Result> {
@@ -30,7 +33,9 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   if (!head) throw new LokiError('This repository has no commit yet.', 'Commit the work that you want verified.');
   const against = options.base ?? (await defaultBranch(repo));
   const base = await mergeBase(repo, against, head);
-  const config = await frozenConfig(repo, base, head);
+  const frozen = await frozenConfig(repo, base, head);
+  if (options.review) refuseInsideRun();
+  const config = { ...frozen, agents: options.review ? chooseAgents(frozen.agents, undefined, repo.root) : [] };
 
   const warnings = [
     sandboxWarning(config),
@@ -51,7 +56,17 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   ]);
   const spec = { source: null, title: oneLine(`${branch} against ${against}`, 72), text, items: [] };
   const given = { head, expectedChanges: options.expectChange ?? [] };
-  const terms = { base, branch, spec, config, playbook: FACTS_ONLY, parallel: 1, model: null, given };
+  const terms = {
+    base,
+    branch,
+    spec,
+    config,
+    playbook: playbookFor(options, cwd),
+    parallel: 1,
+    model: null,
+    given,
+    checker: null,
+  };
   return begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
 }
 

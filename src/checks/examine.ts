@@ -1,5 +1,6 @@
 import { type Check, type CheckRequest, type CheckResult, resultOf } from '../core/check.ts';
 import { audit } from './audit/index.ts';
+import { examineByChecker } from './checker.ts';
 import { diff } from './diff.ts';
 import { evidence } from './evidence.ts';
 import { Lab } from './lab.ts';
@@ -47,6 +48,7 @@ export async function examine(
   const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
   const results: CheckResult[] = [];
   try {
+    if (request.checker) return await examineByChecker(lab, request.checker, signal);
     for (const fact of FACTS.filter(({ stages }) => stages.includes(request.stage))) {
       const result = resultOf(fact.id, await fact.examine(lab));
       results.push(result);

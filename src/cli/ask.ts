@@ -6,7 +6,7 @@ import type { Waiting } from '../report/status.ts';
 export async function askYesOrNo({ text, kind }: Waiting): Promise<'yes' | 'no' | null> {
   process.stdout.write(`${plain(text)}\n`);
   const answer = await confirm({
-    message: kind === 'quote' ? 'Build it?' : 'Grant it?',
+    message: kind === 'quote' ? 'Build it?' : 'Allow it?',
     initialValue: kind === 'quote',
   });
   process.stdout.write('\n');

@@ -19,7 +19,7 @@ export async function follow(options: Reporting, begin: (watcher: Watcher) => Pr
   const canAsk = !options.json && process.stdin.isTTY && isTerminal(process.stdout);
   while (canAsk && result.status.state === 'waiting') {
     const { root, status } = result;
-    const question = status.waiting.find(({ kind }) => kind === 'quote' || kind === 'amendment');
+    const question = status.waiting.find(({ kind }) => ['quote', 'behaviour', 'amendment'].includes(kind));
     const choice = question && (await (await import('./ask.ts')).askYesOrNo(question));
     if (!question || !choice) break;
     await answer(root, status.run, question.id, choice);
@@ -47,6 +47,8 @@ export async function followVerify(options: Reporting, begin: (watcher: Watcher)
     { ...showReceipt(root, status.run), receipt: status.receipt },
     (receipt, style) => `${receiptText(receipt, style)}\n${style.dim('Receipt  ')}${plain(receipt.receipt)}`,
   );
+  for (const { options: choices } of status.waiting)
+    process.stderr.write(`${choices.map(({ command }) => command).join('  or  ')}\n`);
 }
 
 async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {

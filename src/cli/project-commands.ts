@@ -35,6 +35,21 @@ async function doctor(options: Reporting): Promise<void> {
   if (!result.ok) process.exitCode = EXIT.error;
 }
 
+async function clean(options: Reporting): Promise<void> {
+  report(options, await (await import('../app/clean.ts')).clean(process.cwd()), ({ removed, kept }) => {
+    const lines = [
+      ...removed.map((path) => `Removed ${path}`),
+      ...kept.map(({ path, reason }) => `Kept ${path}: ${reason}`),
+    ];
+    return plain(
+      [
+        ...(lines.length > 0 ? lines : ['There was nothing to remove.']),
+        'Branches, journals and receipts are kept.',
+      ].join('\n'),
+    );
+  });
+}
+
 export function addProjectCommands(program: Command): void {
   program.commandsGroup('Your project:');
   program
@@ -51,4 +66,5 @@ export function addProjectCommands(program: Command): void {
       report(options, result, ({ file }) => `Wrote ${plain(file)}. Next: loki doctor`);
     });
   program.command('doctor').description('name what is missing, and how to get it').action(doctor);
+  program.command('clean').description('remove worktrees and caches, never unmerged work').action(clean);
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { LoopOptions } from '../app/loop.ts';
 import type { StartOptions } from '../app/start.ts';
 import type { VerifyOptions } from '../app/verify.ts';
 import type { Reporting } from './output.ts';
@@ -17,14 +18,19 @@ function money(text: string): number {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-const withStartFlags = (command: Command): Command =>
+const withAgentFlags = (command: Command): Command =>
   command
-    .option('-y, --yes', 'accept the quote without asking')
-    .option('--playbook <name>', 'build (the default), quick, or the file of your own')
-    .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber)
     .option('--agent <type>', 'use only this agent: claude or command')
     .option('--model <name>', 'use this model for every call')
     .option('--budget <usd>', 'stop and ask before spending more (default: 50)', money);
+
+const withStartFlags = (command: Command): Command =>
+  withAgentFlags(
+    command
+      .option('-y, --yes', 'accept the quote without asking')
+      .option('--playbook <name>', 'build (the default), quick, heal, or the file of your own')
+      .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber),
+  );
 
 // Each action imports what it needs, so that `--version` and `status` start quickly.
 export function addRunCommands(program: Command): void {
@@ -50,10 +56,27 @@ export function addRunCommands(program: Command): void {
     .description("check this branch's commits with the facts alone; needs no agent")
     .option('--base <ref>', 'what to compare with (default: the merge base with the default branch)')
     .option('--expect-change <pattern>', 'a test, test file or setting that is meant to change; repeatable', collect)
+    .option('--review', 'also ask the council; this needs an agent')
     .action(async (options: VerifyOptions & Reporting) => {
       const [{ followVerify }, { verify }] = await Promise.all([import('./follow.ts'), import('../app/verify.ts')]);
       await followVerify(options, (watcher) => verify(process.cwd(), options, watcher));
     });
+
+  const looping = program
+    .command('loop')
+    .description('work towards a goal until your checker passes')
+    .argument('<goal>', 'a sentence in quotes')
+    .requiredOption(
+      '--check <command>',
+      'the checker: its PASSED, INFO, WARNING and BLOCKER lines decide, or else its exit code',
+    )
+    .option('--max <n>', 'the most iterations (default: 3)', wholeNumber)
+    .option('--patience <n>', 'how many in a row may bring no progress (default: 1)', wholeNumber)
+    .option('--lock <path>', "what may not change; repeatable (default: settings, and a test run's tests)", collect);
+  withAgentFlags(looping).action(async (goal: string, options: LoopOptions & Reporting) => {
+    const [{ follow }, { loop }] = await Promise.all([import('./follow.ts'), import('../app/loop.ts')]);
+    await follow(options, (watcher) => loop(process.cwd(), goal, options, watcher));
+  });
 
   program
     .command('resume')

@@ -11,7 +11,9 @@ async function read(wanted: string | undefined): Promise<ReturnType<typeof impor
 
 const showStatus = (isFull: boolean) => async (run: string | undefined, options: Reporting) => {
   const { statusText } = await import('../report/status-text.ts');
-  report(options, (await read(run)).status, (status, style) => statusText(status, style, { isFull }));
+  report(options, await (await import('../app/look.ts')).look(process.cwd(), run), (status, style) =>
+    statusText(status, style, { isFull }),
+  );
 };
 
 async function showLog(run: string | undefined, options: Reporting & { verify?: boolean }): Promise<void> {

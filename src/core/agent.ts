@@ -1,6 +1,6 @@
 export const TIERS = ['fast', 'standard', 'deep'] as const;
 export type Tier = (typeof TIERS)[number];
-export type Step = 'plan' | 'build' | 'research' | 'review';
+export type Step = 'plan' | 'build' | 'research' | 'review' | 'vote';
 
 export interface CallLimits {
   minutes: number;

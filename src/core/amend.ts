@@ -10,6 +10,8 @@ export interface Surroundings {
   held: readonly string[];
   existing: ReadonlySet<string>;
   changed: readonly string[];
+  /** The persona's scope is tests. */
+  isTestsOnly: boolean;
 }
 
 export interface Ruling {
@@ -28,8 +30,10 @@ export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], 
 
 export function ruleOn(change: Change, around: Surroundings): Ruling {
   const isAllowed = matcher(around.paths);
-  const isHarmless = (file: string): boolean =>
-    !(isLokiFile(file) || isSensitive(file) || isRuleFile(file) || (isTestFile(file) && around.existing.has(file)));
+  const isHarmless = (file: string): boolean => {
+    if (isLokiFile(file) || isSensitive(file) || isRuleFile(file)) return false;
+    return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
+  };
 
   const [harmless, risky]: [string[], string[]] = [companionLockfiles(around, isAllowed), []];
   for (const pattern of change.paths.filter((path) => !leavesRepository(path)).map(tidy)) {

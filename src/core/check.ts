@@ -72,6 +72,14 @@ export interface Project {
   checks: Config['checks'];
 }
 
+/** A command of the user's that stands in for all the facts, and the paths that the work may not touch. */
+export interface Checker {
+  command: string;
+  locked: string[];
+  /** The project's scripts and its checkers' settings are locked too. */
+  locksRules: boolean;
+}
+
 export interface CheckRequest {
   stage: Stage;
   project: Project;
@@ -88,6 +96,7 @@ export interface CheckRequest {
   /** With a plan, an unexpected change to a test fails. Without one it is a gap. */
   hasPlan: boolean;
   mayBeEmpty: boolean;
+  checker?: Checker;
 }
 
 /** Examines one commit. */

@@ -32,6 +32,9 @@ const names = z.array(z.string().min(1)).default([]);
 export const configSchema = section({
   agents: z.array(agentSchema).default([]),
   sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
+  notify: z
+    .union([z.string().min(1), argv], { error: 'expected a shell command, or a list of a program and its arguments' })
+    .optional(),
   commands: section(commandsShape).default({}),
   checks: section({
     env: names,

@@ -24,7 +24,7 @@ export type Decision<A extends Judged = Judged> =
   | { action: 'escalate'; best: A; why: string };
 
 /** The furthest check reached, then the blocking findings there: mending a compile error may uncover twenty failures. */
-function beats(attempt: Judged, best: Judged): boolean {
+export function beats(attempt: Judged, best: Judged): boolean {
   const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
   if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);
   return (firstFailure(attempt.results)?.blocking ?? 0) < (firstFailure(best.results)?.blocking ?? 0);

@@ -1,11 +1,12 @@
 import type { Step, Tier } from './agent.ts';
-import type { CheckResult } from './check.ts';
+import type { Checker, CheckResult } from './check.ts';
 import type { Config } from './config.ts';
 import type { CallResult } from './executor.ts';
 import type { Playbook } from './kit.ts';
-import type { Plan, Task } from './plan.ts';
+import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question } from './question.ts';
 import type { BuildReply, Change } from './replies.ts';
+import type { Meeting } from './review.ts';
 import type { Spec } from './spec.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -27,6 +28,8 @@ export interface Charter {
   model: string | null;
   /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
   given: { head: string; expectedChanges: string[] } | null;
+  /** Set for `loki loop`. */
+  checker: Checker | null;
 }
 
 export interface CallStart {
@@ -93,12 +96,17 @@ export type Event =
   /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */
   | { type: 'attempt.bounced'; loop: string; n: number; onto: string; commit: string; result: CheckResult }
   | { type: 'research.noted'; loop: string; n: number; note: string }
-  | { type: 'task.added'; task: Task }
+  | { type: 'task.added'; task: AddedTask }
   | ({ type: 'task.amended' } & Amendment)
   | { type: 'task.blocked'; task: string; why: string; best: string }
   | { type: 'tasks.landed'; tasks: { id: string; commit: string }[] }
+  /** A loop ended short of its goal, and the branch holds its best iteration. */
+  | { type: 'best.kept'; n: number; commit: string }
   | ({ type: 'question.asked' } & Question)
   | ({ type: 'question.answered'; id: string } & Answer)
+  | { type: 'question.flagged'; id: string }
+  | ({ type: 'panel.met' } & Meeting)
+  | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }
   | { type: 'head.checked'; commit: string; results: CheckResult[] }
   | ({ type: 'verdict.reached' } & Verdict);
 

@@ -1,10 +1,11 @@
 import { evidenceAfter } from './claims.ts';
 import { required } from './errors.ts';
 import type { Amendment, Entry } from './events.ts';
+import { findingIn, holdMeeting, settleFinding } from './fold-review.ts';
 import { positions } from './graph.ts';
-import type { Task } from './plan.ts';
+import type { AddedTask } from './plan.ts';
 import type { Answer } from './question.ts';
-import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
+import { type Asked, isEssential, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
 import { unique } from './text.ts';
 
 export function fold(entries: readonly Entry[]): RunState {
@@ -34,8 +35,11 @@ export function fold(entries: readonly Entry[]): RunState {
     steering: [],
     failedInARow: 0,
     tips: charter.given ? [charter.base, charter.given.head] : [charter.base],
+    keptAttempt: 0,
     evidence: new Map(),
     checked: null,
+    meetings: [],
+    findings: new Map(),
     verdict: null,
     applied: null,
     messages: new Set(),
@@ -47,7 +51,9 @@ export function fold(entries: readonly Entry[]): RunState {
 /** Moves a state on by one entry, in place. The entry is never changed. */
 export function advance(state: RunState, { seq: _seq, at, message, ...event }: Entry): void {
   // What a person records on a run that stands still, even after a crash, is no running time.
-  const isRunning = !state.ending && !message && event.type !== 'run.resumed' && event.type !== 'run.applied';
+  const isAside = message || ['run.resumed', 'run.applied', 'question.flagged'].includes(event.type);
+  const isSalvage = event.type === 'call.finished' && event.outcome === 'interrupted';
+  const isRunning = !state.ending && !isAside && !isSalvage;
   if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
   if (isRunning || event.type === 'run.resumed') state.updatedAt = at;
   if (message) state.messages.add(message);
@@ -79,7 +85,16 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'plan.accepted':
       state.plan = event.plan;
-      addTasks(state, event.plan.tasks);
+      addTasks(
+        state,
+        event.plan.tasks.map((task) => ({
+          ...task,
+          origin: 'plan',
+          persona: 'builder',
+          findings: [],
+          mostAttempts: null,
+        })),
+      );
       break;
     case 'call.started':
       state.calls.push({ ...body(event), startedAt: at, result: null });
@@ -116,23 +131,41 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'task.added':
       addTasks(state, [event.task]);
+      for (const id of event.task.findings) findingIn(state, id).task = event.task.id;
       break;
     case 'task.amended':
       amend(state, body(event));
       break;
     case 'task.blocked':
       Object.assign(taskIn(state, event.task), { status: 'blocked', why: event.why, commit: event.best });
-      state.failedInARow++;
+      if (isEssential(taskIn(state, event.task))) state.failedInARow++;
       break;
     case 'tasks.landed':
       for (const { id, commit } of event.tasks) land(state, taskIn(state, id), commit);
       break;
-    case 'question.asked':
-      state.questions.push({ ...body(event), askedAt: at, answer: null } as Asked);
+    case 'best.kept':
+      state.tips.push(event.commit);
+      state.keptAttempt = event.n;
       break;
-    case 'question.answered': {
-      const question = state.questions.find(({ id }) => id === event.id);
-      settle(state, required(question, event.id), { choice: event.choice, note: event.note });
+    case 'question.flagged':
+      questionIn(state, event.id).isFlagged = true;
+      break;
+    case 'question.asked':
+      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as Asked);
+      break;
+    case 'question.answered':
+      settle(state, questionIn(state, event.id), { choice: event.choice, note: event.note });
+      break;
+    case 'panel.met':
+      holdMeeting(state, body(event));
+      break;
+    case 'finding.ruled': {
+      const { hearing, ruling, isOverturned } = event;
+      Object.assign(
+        findingIn(state, event.id),
+        { wasDisputed: true, hearing, ruling },
+        isOverturned && { status: 'overturned' },
+      );
       break;
     }
     case 'head.checked':
@@ -152,13 +185,19 @@ function body<E extends { type: string }>({ type: _type, ...rest }: E): Omit<E, 
 
 const taskIn = (state: RunState, id: string): TaskState => required(state.tasks.get(id), `task ${id}`);
 
+const questionIn = (state: RunState, id: string): Asked =>
+  required(
+    state.questions.find((question) => question.id === id),
+    `question ${id}`,
+  );
+
 function loopIn(state: RunState, id: string): Loop {
   const loop = state.loops.get(id) ?? newLoop();
   state.loops.set(id, loop);
   return loop;
 }
 
-function addTasks(state: RunState, tasks: readonly Task[]): void {
+function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
   const placed = positions(tasks);
   for (const task of tasks) {
     const position = required(placed.get(task.id), `the position of ${task.id}`);
@@ -179,6 +218,8 @@ function land(state: RunState, task: TaskState, commit: string): void {
   Object.assign(task, { status: 'done', commit, why: null });
   if (commit !== state.tips.at(-1)) state.tips.push(commit);
   state.failedInARow = 0;
+  for (const finding of task.findings.map((id) => findingIn(state, id)))
+    if (finding.status === 'open') finding.status = 'answered';
   const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};
   for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
 }
@@ -187,6 +228,7 @@ function settle(state: RunState, question: Asked, answer: Answer): void {
   question.answer = answer;
   const { choice, note } = answer;
   if (question.kind === 'limit') state.limits[question.limit] = Number(note);
+  if (question.kind === 'finding') settleFinding(findingIn(state, question.finding), answer);
   if (question.kind === 'streak') state.failedInARow = 0;
   if (question.kind === 'amendment') {
     if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });

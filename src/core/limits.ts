@@ -18,9 +18,9 @@ export function callLimits(state: RunState, category: Category, usd: number | nu
   return { ...usual, minutes: callMinutes ?? usual.minutes, idleMinutes: idleMinutes ?? usual.idleMinutes, usd };
 }
 
-export function loopLimits({ charter: { config, playbook } }: RunState): LoopLimits {
+export function loopLimits({ charter: { config, playbook } }: RunState, mostAttempts: number | null): LoopLimits {
   return {
-    attempts: config.limits.attempts ?? playbook.attempts,
+    attempts: Math.min(mostAttempts ?? Infinity, config.limits.attempts ?? playbook.attempts),
     patience: config.limits.patience ?? playbook.patience,
   };
 }

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode } from './errors.ts';
-import { type RunState, tasksWith } from './state.ts';
+import { blockedTasks, type RunState } from './state.ts';
 import type { Verdict } from './verdict.ts';
 
 export function exitCodeOfVerdict({ headline, blockers }: Verdict): ExitCode {
@@ -12,7 +12,7 @@ export function exitCodeOf(state: RunState): ExitCode {
   const reason = state.ending?.reason;
   if (reason === 'error') return EXIT.error;
   if (reason === 'finished' && state.verdict) return exitCodeOfVerdict(state.verdict);
-  const hasFailed = reason === 'blocked' || reason === 'finished' || tasksWith(state, 'blocked').length > 0;
+  const hasFailed = reason === 'blocked' || reason === 'finished' || blockedTasks(state).length > 0;
   return hasFailed ? EXIT.blocked : EXIT.waiting;
 }
 

@@ -31,6 +31,7 @@ const taskSchema = z.object({
   paths: listOf(words),
   changesTests: listOf(words.min(1)),
   category: z.enum(CATEGORIES).default('general'),
+  designCritical: z.boolean().default(false),
 });
 
 export const planSchema = z.object({
@@ -44,3 +45,15 @@ export const planSchema = z.object({
 export type Requirement = z.output<typeof requirementSchema>;
 export type Task = z.output<typeof taskSchema>;
 export type Plan = z.output<typeof planSchema>;
+
+/** What the engine knows of a task beyond what a planner says. */
+export interface Assignment {
+  origin: 'plan' | 'pin' | 'repair' | 'review' | 'goal';
+  persona: string;
+  /** The findings that it is to fix. */
+  findings: string[];
+  /** Below the playbook's own limit. */
+  mostAttempts: number | null;
+}
+
+export type AddedTask = Task & Assignment;

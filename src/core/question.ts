@@ -7,6 +7,8 @@ export type Topic =
   | { kind: 'quote' }
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
+  | { kind: 'behaviour' }
+  | { kind: 'finding'; finding: string; canRetry: boolean }
   | { kind: 'limit'; limit: RunLimit; value: number }
   /** Several tasks failed in a row, so the cause may lie outside them. */
   | { kind: 'streak' };
@@ -20,7 +22,7 @@ export type Question = Topic & {
   text: string;
 };
 
-export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue';
+export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue' | 'waive';
 
 export interface Answer {
   choice: Choice;
@@ -37,6 +39,7 @@ export interface Option {
 export function optionsFor(question: Topic): Option[] {
   switch (question.kind) {
     case 'quote':
+    case 'behaviour':
       return [
         { text: 'yes', effect: 'build this plan' },
         { text: 'no', effect: 'end the run here' },
@@ -55,6 +58,11 @@ export function optionsFor(question: Topic): Option[] {
         { text: 'skip', effect: 'leave it undone, and let the tasks that wait for it start' },
       ];
     }
+    case 'finding':
+      return [
+        ...(question.canRetry ? [{ text: 'retry GUIDANCE', effect: 'try once more to settle it' }] : []),
+        { text: 'waive REASON', effect: 'accept the work as it is; the receipt records your reason' },
+      ];
     case 'limit':
       return [{ text: `raise ${question.value * 2}`, effect: `set the limit on ${question.limit} to that number` }];
     case 'streak':
@@ -80,7 +88,10 @@ export function parseAnswer(question: Question, text: string): Answer {
   // "skip the slow test" is guidance, and must not drop the task.
   const isChoice = options.some((option) => option.split(' ')[0] === choice) && !(choice === 'skip' && note);
   if (isChoice && choice === 'amend' && !note) throw refuse('"amend" needs at least one path to settle');
+  if (isChoice && choice === 'waive' && !note) throw refuse('"waive" needs a reason to settle');
   if (isChoice) return { choice, note };
   if (question.kind === 'escalation' && text.trim()) return { choice: 'retry', note: text.trim() };
   throw refuse(`"${text}" does not settle`);
 }
+
+export const isOverdue = (askedAt: string, now: number): boolean => now - Date.parse(askedAt) > 24 * 3_600_000;

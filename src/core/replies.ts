@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { commandsShape } from './config.ts';
+import { SEVERITIES } from './review.ts';
 import { describeIssues, listOf, withoutNulls } from './schema.ts';
 
 const words = z.string().trim();
@@ -15,22 +16,45 @@ const amendSchema = z.preprocess(
   }),
 );
 
-export const buildReplySchema = z.object({
+const buildReplySchema = z.object({
   summary: words,
   evidence: z.record(z.string(), listOf(words)).default({}),
   unchanged: listOf(words),
   lessons: listOf(words),
   amend: amendSchema.optional(),
+  dispute: z.object({ finding: words.optional(), evidence: words.default(''), reason: words.default('') }).optional(),
   reject: z.union([words, z.object({ reason: words }).transform(({ reason }) => reason)]).optional(),
 });
 
 /** A builder that only declines or asks has nothing to sum up. */
 export const buildReply = z.preprocess((reply) => {
-  const isRequest = typeof reply === 'object' && reply !== null && ('reject' in reply || 'amend' in reply);
+  const isRequest =
+    typeof reply === 'object' && reply !== null && ['reject', 'amend', 'dispute'].some((key) => key in reply);
   return isRequest ? { summary: '', ...reply } : reply;
 }, buildReplySchema);
 
 export const researchReply = z.object({ summary: words.min(1) });
+
+const lowerCase = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
+  z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), schema);
+
+export const reviewReply = z.object({
+  findings: z.array(
+    z.object({
+      severity: lowerCase(z.enum(SEVERITIES)),
+      file: words
+        .transform((file) => file.replace(/^\.\//, '') || null)
+        .nullable()
+        .default(null),
+      // A range or a guess in place of a number is no reason to lose the finding.
+      line: z.coerce.number().int().positive().nullable().catch(null).default(null),
+      title: words.min(1),
+      scenario: words.default(''),
+    }),
+  ),
+});
+
+export const voteReply = z.object({ vote: lowerCase(z.enum(['uphold', 'overturn'])), reason: words.default('') });
 
 export type BuildReply = z.output<typeof buildReplySchema>;
 export type Change = z.output<typeof amendSchema>;

@@ -3,8 +3,9 @@ import type { Commands } from './config.ts';
 import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
 import type { CallResult } from './executor.ts';
 import type { Position } from './graph.ts';
-import type { Plan, Task } from './plan.ts';
+import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question, RunLimit } from './question.ts';
+import type { FindingState, Meeting } from './review.ts';
 import type { Verdict } from './verdict.ts';
 
 export type Attempt = AttemptStart & AttemptEnd;
@@ -19,7 +20,7 @@ export interface Loop {
   research: { n: number; note: string } | null;
 }
 
-export interface TaskState extends Task, Position {
+export interface TaskState extends AddedTask, Position {
   status: 'pending' | 'running' | 'done' | 'blocked' | 'skipped';
   /** Its commit on the run's branch once done, or its best attempt once blocked. */
   commit: string | null;
@@ -27,7 +28,7 @@ export interface TaskState extends Task, Position {
 }
 
 export type Call = CallStart & { startedAt: string; result: CallResult | null };
-export type Asked = Question & { askedAt: string; answer: Answer | null };
+export type Asked = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
 
 /** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
 export interface RunState {
@@ -58,9 +59,13 @@ export interface RunState {
   failedInARow: number;
   /** The commits that the run's branch has held, oldest first. */
   tips: string[];
+  /** The iteration that the branch holds after a loop has ended short of its goal; 0 is the base. */
+  keptAttempt: number;
   /** What each landed requirement's builder named as its evidence. */
   evidence: Map<string, { tests: string[]; unchanged: boolean }>;
   checked: { commit: string; results: CheckResult[] } | null;
+  meetings: Meeting[];
+  findings: Map<string, FindingState>;
   verdict: Verdict | null;
   applied: { into: string; commit: string } | null;
   messages: Set<string>;
@@ -81,3 +86,11 @@ export const openQuestions = (state: RunState): Asked[] => state.questions.filte
 
 export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>
   [...state.tasks.values()].filter(({ status }) => statuses.includes(status));
+
+/** A repair or a fix that fails leaves its gap or finding standing, and is no failure of the run's own tasks. */
+export const isEssential = ({ origin }: TaskState): boolean => origin !== 'repair' && origin !== 'review';
+
+export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, 'blocked').filter(isEssential);
+
+export const resultsAtTip = (state: RunState): CheckResult[] =>
+  state.checked?.commit === tipOf(state) ? state.checked.results : [];

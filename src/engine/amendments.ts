@@ -23,7 +23,14 @@ export async function amendByRule(
 ): Promise<Requested> {
   const [existing, changed] = await Promise.all([run.repo.list(onto), run.repo.changed(onto, commit)]);
   const held = tasksWith(run.state, 'running').flatMap((other) => (other === task ? [] : other.paths));
-  const ruling = ruleOn(change ?? NO_CHANGE, { paths: task.paths, held, existing: new Set(existing.keys()), changed });
+  const isTestsOnly = run.kit.persona(task.persona).scope === 'tests';
+  const ruling = ruleOn(change ?? NO_CHANGE, {
+    paths: task.paths,
+    held,
+    existing: new Set(existing.keys()),
+    changed,
+    isTestsOnly,
+  });
   if (ruling.granted.length > 0) {
     const reason = change?.reason || (change ? 'no reason was given' : 'the lockfile follows its manifest');
     run.journal.record({

@@ -11,6 +11,14 @@ export async function checkBase(run: Run): Promise<void> {
   const { base } = state.charter;
   const results = await run.executor.check(requestFor(state, 'baseline', base, base, []), run.control.signal);
   journal.record({ type: 'base.checked', results });
+  const broken = results.find(
+    ({ id, commands }) => id === 'checker-runs' && [126, 127].includes(commands?.[0]?.exitCode ?? 0),
+  );
+  if (broken)
+    throw new LokiError(
+      `In a clean checkout of your last commit, ${broken.problems[0]}`,
+      'Correct --check, or commit its script. Nothing was spent.',
+    );
   const gap = results.flatMap(({ gaps }) => gaps).find(({ id }) => HOPELESS.includes(id));
   if (!gap) return;
   const cause = gap.reason.replace(/^On the base too, /, '');

@@ -4,6 +4,7 @@ import type { Run } from './run.ts';
 
 /** Moves the run's branch to where the journal says it is, by compare-and-swap. Nobody else's commit is overwritten. */
 export async function syncBranch({ state, repo }: Run): Promise<void> {
+  if (state.tasks.size === 0) return;
   const { branch } = state.charter;
   const [ref, tip] = [`refs/heads/${branch}`, tipOf(state)];
   const current = await repo.resolve(ref);

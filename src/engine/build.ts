@@ -1,5 +1,5 @@
 import { schedule } from '../core/schedule.ts';
-import { openQuestions, type TaskState, tasksWith } from '../core/state.ts';
+import { blockedTasks, openQuestions, type TaskState, tasksWith } from '../core/state.ts';
 import { count, listSome } from '../core/text.ts';
 import { Halt } from './control.ts';
 import { MergeQueue } from './merge-queue.ts';
@@ -39,10 +39,10 @@ export async function buildTasks(run: Run): Promise<void> {
     await control.changed();
   }
 
-  const unfinished = tasksWith(state, 'pending', 'running', 'blocked');
+  const unfinished = [...tasksWith(state, 'pending', 'running'), ...blockedTasks(state)];
   if (unfinished.length === 0) return;
   control.proceed();
-  const blocked = tasksWith(state, 'blocked').map(({ id }) => id);
+  const blocked = blockedTasks(state).map(({ id }) => id);
   if (blocked.length === 0) throw new Halt({ reason: 'waiting', detail: 'A builder asks to amend its task.' });
   const behind = unfinished.length - blocked.length;
   const detail = `${listSome(blocked)} ${blocked.length === 1 ? 'is' : 'are'} blocked${behind > 0 ? `, with ${count(behind, 'more task')} unfinished` : ''}.`;

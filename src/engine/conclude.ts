@@ -1,4 +1,5 @@
-import { tasksWith, tipOf } from '../core/state.ts';
+import { assessmentsOf } from '../core/review.ts';
+import { isEssential, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { verdictOf } from '../core/verdict.ts';
 import { finalRequest } from './requests.ts';
 import type { Run } from './run.ts';
@@ -14,9 +15,11 @@ export async function checkHead(run: Run): Promise<void> {
 
 export function reachVerdict({ state, journal }: Run): void {
   const verdict = verdictOf({
-    results: state.checked?.commit === tipOf(state) ? state.checked.results : [],
+    results: [...resultsAtTip(state), ...assessmentsOf(state)],
     requirements: (state.plan?.requirements ?? []).map(({ id }) => id),
-    unfinishedTasks: tasksWith(state, 'pending', 'running', 'blocked', 'skipped').map(({ id }) => id),
+    unfinishedTasks: tasksWith(state, 'pending', 'running', 'blocked', 'skipped')
+      .filter(isEssential)
+      .map(({ id }) => id),
   });
   journal.record({ type: 'verdict.reached', ...verdict });
 }

@@ -2,23 +2,33 @@ import { explain } from '../core/errors.ts';
 import type { Ending } from '../core/events.ts';
 import type { Phase } from '../core/kit.ts';
 import { drain } from '../journal/inbox.ts';
+import { flagOverdue } from '../journal/overdue.ts';
 import { checkBase } from './baseline.ts';
 import { syncBranch } from './branch.ts';
 import { buildTasks } from './build.ts';
 import { reachedCap } from './caps.ts';
 import { checkHead, reachVerdict } from './conclude.ts';
 import { Halt } from './control.ts';
+import { holdCouncil } from './council.ts';
+import { consent, pin } from './heal.ts';
+import { iterate } from './iterate.ts';
 import { makePlan } from './planning.ts';
 import { quote } from './quote.ts';
 import { closeOpenCalls } from './recover.ts';
+import { repair } from './repair.ts';
 import type { Run } from './run.ts';
 
-const PHASES: Record<Phase['does'], (run: Run) => Promise<void>> = {
+const PHASES: Record<Phase['does'], (run: Run, phase: Phase) => Promise<void>> = {
   baseline: checkBase,
+  pin,
   plan: makePlan,
   quote,
+  consent,
   build: buildTasks,
   verify: checkHead,
+  repair,
+  council: holdCouncil,
+  iterate,
 };
 
 const WATCH_MS = 200;
@@ -44,18 +54,21 @@ export async function conduct(run: Run): Promise<void> {
 async function runPhases(run: Run): Promise<void> {
   const { state, journal } = run;
   await closeOpenCalls(run);
-  for (const { name, does } of state.charter.playbook.phases) {
+  flagOverdue(journal);
+  await syncBranch(run);
+  for (const phase of state.charter.playbook.phases) {
+    const { name, does } = phase;
     if (state.finishedPhases.includes(name)) continue;
     run.control.proceed();
     if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
-    await PHASES[does](run);
-    if (state.plan) await syncBranch(run);
+    await PHASES[does](run, phase);
+    await syncBranch(run);
     journal.record({ type: 'phase.finished', phase: name });
   }
 }
 
 async function conclude(run: Run): Promise<void> {
-  if (run.state.plan) await syncBranch(run);
+  await syncBranch(run);
   if (run.state.plan && !run.control.signal.aborted) await checkHead(run);
   reachVerdict(run);
 }
@@ -77,6 +90,7 @@ function watch(run: Run): void {
   const { state, journal, control } = run;
   try {
     drain(journal, (order) => control[order]());
+    flagOverdue(journal);
     const activeMs = state.activeMs + Date.now() - Date.parse(state.updatedAt);
     if (activeMs >= state.limits.hours * 3_600_000 && !control.signal.aborted) control.abort(reachedCap(run, 'hours'));
   } catch (error) {

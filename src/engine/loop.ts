@@ -15,6 +15,7 @@ export type Verified = Pick<AttemptEnd, 'results'> & Partial<AttemptEnd>;
 /** What one kind of loop does; the loop itself is the same for all. */
 export interface Work<Reply> extends Pick<Errand, 'step' | 'task' | 'persona' | 'category'> {
   loop: string;
+  mostAttempts: number | null;
   reply: z.ZodType<Reply>;
   /** What is to be done, without the history. */
   goal(): string;
@@ -29,7 +30,7 @@ export type Closed = Exclude<Decision<Attempt>, { action: 'retry' }> | { action:
 export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Closed> {
   for (;;) {
     const loop = loopOf(run.state, work.loop);
-    const decision = decide(loop.attempts.slice(loop.forgiven), loopLimits(run.state));
+    const decision = decide(loop.attempts.slice(loop.forgiven), loopLimits(run.state, work.mostAttempts));
     if (decision.action !== 'retry') return decision;
     run.control.proceed();
     const attempt = loop.open ?? begin(run, work, loop, decision);

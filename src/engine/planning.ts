@@ -9,7 +9,7 @@ import { sha256 } from '../system/files.ts';
 import { Halt } from './control.ts';
 import { escalate } from './escalate.ts';
 import { runLoop, type Work } from './loop.ts';
-import { bullets, part, quoted } from './prompts.ts';
+import { bullets, knownResults, part, quoted } from './prompts.ts';
 import type { Run } from './run.ts';
 
 export async function makePlan(run: Run): Promise<void> {
@@ -45,6 +45,7 @@ function planning({ state, kit }: Run): Work<Plan> {
   );
   return {
     loop: PLAN_LOOP,
+    mostAttempts: null,
     step: 'plan',
     task: PLAN_LOOP,
     persona: 'planner',
@@ -57,7 +58,8 @@ function planning({ state, kit }: Run): Work<Plan> {
       return kit.prompt('plan', { spec: numbered, project: describeBase(state), history: history.join('\n') });
     },
     async verify(plan) {
-      const problems = planProblems(plan, spec);
+      const taken = plan.tasks.filter(({ id }) => state.tasks.has(id)).map(({ id }) => `The task id ${id} is taken.`);
+      const problems = [...planProblems(plan, spec), ...taken];
       const summary =
         problems.length > 0
           ? count(problems.length, 'problem')
@@ -75,8 +77,8 @@ function planning({ state, kit }: Run): Work<Plan> {
   };
 }
 
-function describeBase({ baseline }: RunState): string {
-  const known = (baseline ?? []).flatMap(({ id, summary, commands = [] }) =>
+function describeBase(state: RunState): string {
+  const known = knownResults(state).flatMap(({ id, summary, commands = [] }) =>
     commands.map(({ command }) => `${id}: ${command} (${summary})`),
   );
   return known.length > 0

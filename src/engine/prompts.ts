@@ -1,5 +1,5 @@
-import { firstFailure } from '../core/check.ts';
-import type { Attempt, Loop, RunState } from '../core/state.ts';
+import { type CheckResult, firstFailure } from '../core/check.ts';
+import { type Attempt, type Loop, loopId, loopOf, type RunState, tasksWith } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */
@@ -16,11 +16,11 @@ const MOST_PROBLEMS = 8;
 const MOST_DIGEST = 3000;
 
 /** What failed, in a few lines. */
-export function digest({ results }: Attempt): string {
+export function digest({ results }: Pick<Attempt, 'results'>): string {
   const failure = firstFailure(results);
   if (!failure) return '';
   const shown = failure.problems.slice(0, MOST_PROBLEMS);
-  const more = failure.problems.length > shown.length ? [`and more, ${failure.blocking} in all`] : [];
+  const more = failure.problems.length > shown.length ? ['and more'] : [];
   return clip(`The check "${failure.id}" failed: ${failure.summary}\n${bullets([...shown, ...more])}`, MOST_DIGEST);
 }
 
@@ -47,4 +47,10 @@ export function briefing(state: RunState, loop: Loop, follows: number | null): s
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** What is known of the project's commands: from the base, or from the task that gave it its first tests. */
+export function knownResults(state: RunState): CheckResult[] {
+  const pin = tasksWith(state, 'done').find(({ origin }) => origin === 'pin');
+  return (pin && loopOf(state, loopId(pin.id)).attempts.at(-1)?.results) ?? state.baseline ?? [];
 }

@@ -32,6 +32,7 @@ export function requestFor(
     expectedChanges: unique((stage === 'final' ? landed : tasks).flatMap(({ changesTests }) => changesTests)),
     changedBefore: unique(landed.flatMap(({ changesTests }) => changesTests)),
     hasPlan: true,
+    ...(state.charter.checker && { checker: state.charter.checker }),
     mayBeEmpty:
       stage === 'attempt' &&
       claims.length > 0 &&

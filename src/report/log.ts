@@ -1,5 +1,6 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Entry } from '../core/events.ts';
+import { blocks } from '../core/review.ts';
 import { loopId, type RunState } from '../core/state.ts';
 import { count, dollars, listSome, oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
@@ -34,7 +35,13 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
         return ['news', `Verifying ${entry.branch} at ${short(entry.given.head)} against ${short(entry.base)}.`];
       const { budget, calls, hours } = entry.config.limits;
       const caps = `${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}`;
-      return ['news', `Run ${entry.run} starts from ${short(entry.base)}. It stops at ${caps}.`];
+      const { checker, playbook } = entry;
+      const locked =
+        checker && listSome(['loki.yaml', ...(checker.locksRules ? ['scripts and settings'] : []), ...checker.locked]);
+      const contract = checker
+        ? ` Entry and exit check: ${checker.command}. At most ${count(playbook.attempts, 'iteration')}. Locked: ${locked}.`
+        : '';
+      return ['news', `Run ${entry.run} starts from ${short(entry.base)}. It stops at ${caps}.${contract}`];
     }
     case 'run.resumed':
       return ['news', `Run ${state.charter.run} resumes.`];
@@ -91,6 +98,18 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return [entry.kind === 'quote' ? 'detail' : 'news', `${entry.id} asks: ${entry.text.split('\n')[0]}`];
     case 'question.answered':
       return ['detail', `${entry.id} is answered: ${entry.choice} ${entry.note}`];
+    case 'panel.met': {
+      const blocking = entry.findings.filter(blocks).map(({ id, title }) => `${id} ${title}`);
+      if (blocking.length > 0) return ['bad', `${entry.panel} objects: ${listSome(blocking, 3)}.`];
+      const advice = entry.findings.length > 0 ? `, with ${count(entry.findings.length, 'piece')} of advice` : '';
+      return ['good', `${entry.panel}: ${count(entry.reviewers, 'reviewer')} found nothing that blocks${advice}.`];
+    }
+    case 'finding.ruled':
+      return ['news', `${entry.id} was disputed and ${entry.isOverturned ? 'overturned' : 'upheld'}: ${entry.ruling}`];
+    case 'best.kept':
+      return ['news', `The best iteration, ${entry.n}, is kept as ${short(entry.commit)}.`];
+    case 'question.flagged':
+      return ['news', `${entry.id} has waited for more than a day.`];
     case 'head.checked':
       return [
         firstFailure(entry.results) ? 'bad' : 'good',

@@ -1,6 +1,7 @@
 import type { CheckRequest, CheckResult, Proof } from '../core/check.ts';
 import { required } from '../core/errors.ts';
-import { loopId, loopOf, type RunState, tipOf } from '../core/state.ts';
+import { assessmentsOf } from '../core/review.ts';
+import { loopId, loopOf, type RunState, resultsAtTip, tipOf } from '../core/state.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
 import { costOf } from './status.ts';
 
@@ -26,7 +27,7 @@ export function proofOf(results: readonly CheckResult[], id: string): Pick<Proof
 export function receiptOf(state: RunState, { request, diffSha256, journal }: Provenance): Receipt {
   const { charter, plan } = state;
   const { headline, failures, blockers, gaps } = required(state.verdict, 'the verdict');
-  const results = state.checked?.commit === tipOf(state) ? state.checked.results : [];
+  const results = resultsAtTip(state);
   const tasks = [...state.tasks.values()];
   // The schema drops whatever else the state's objects carry, so nothing enters the format by accident.
   return receiptSchema.parse({
@@ -44,13 +45,13 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     head: tipOf(state),
     diffSha256,
     isolation: 'none: commands ran in separate checkouts, but with no sandbox',
-    facts: results.filter(({ kind }) => kind === 'fact'),
+    facts: results,
     requirements: (plan?.requirements ?? []).map((requirement) => ({
       ...requirement,
       ...proofOf(results, requirement.id),
       tasks: tasks.filter((task) => task.requirements.includes(requirement.id)).map(({ id }) => id),
     })),
-    assessments: results.filter(({ kind }) => kind === 'assessment'),
+    assessments: assessmentsOf(state),
     setAside: plan?.setAside ?? [],
     expectedChanges: request.expectedChanges,
     tasks: tasks.map((task) => ({ ...task, attempts: loopOf(state, loopId(task.id)).attempts.length })),

@@ -1,7 +1,7 @@
 import { count } from '../core/text.ts';
-import { block, describeCost, duration, indent, paintHeadline, type Style, widest } from './format.ts';
+import { block, describeCost, duration, indent, mark, paintHeadline, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
-import type { RunStatus, TaskStatus, Waiting } from './status.ts';
+import type { Iteration, RunStatus, TaskStatus, Waiting } from './status.ts';
 
 const MOST_TASKS = 20;
 
@@ -38,6 +38,14 @@ export function someTaskLines(tasks: readonly TaskStatus[], most: number, style:
   return [...shown, style.dim(`… and ${rest.length} more, ${done} of them done`)];
 }
 
+function iterationLines(iterations: readonly Iteration[], style: Style): string[] {
+  const width = widest(iterations.map(({ result }) => result));
+  return iterations.map(({ n, passes, result, commit, kept }) => {
+    const row = `${mark(passes ? 'pass' : 'fail', style)} ${String(n || 'entry').padEnd(5)}  ${result.padEnd(width)}`;
+    return `${row}  ${style.dim(commit.slice(0, 8))}${kept ? '  kept' : ''}`;
+  });
+}
+
 function questionLines({ id, kind, text, overdue, options }: Waiting, isFull: boolean, style: Style): string[] {
   const width = widest(options.map(({ command }) => command));
   const isShort = !isFull && kind === 'escalation';
@@ -72,7 +80,9 @@ export function statusText(unsafe: RunStatus, style: Style, { isFull = false } =
     ...status.why.filter((reason) => !asked.has(reason)),
     ...(status.remedy ? [status.remedy] : []),
     '',
-    ...block('Tasks', someTaskLines(tasks, isFull ? Infinity : MOST_TASKS, style), style),
+    ...(status.iterations
+      ? block('Iterations', iterationLines(status.iterations, style), style)
+      : block('Tasks', someTaskLines(tasks, isFull ? Infinity : MOST_TASKS, style), style)),
     ...block('Gaps', gapLines, style),
     ...status.waiting.flatMap((question) => questionLines(question, isFull, style)),
     ...facts,

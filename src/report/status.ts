@@ -1,7 +1,7 @@
 import { firstFailure, type Gap } from '../core/check.ts';
 import type { Ending } from '../core/events.ts';
 import { isDeliverable } from '../core/outcome.ts';
-import { type Option, optionsFor } from '../core/question.ts';
+import { isOverdue, type Option, optionsFor } from '../core/question.ts';
 import { type Asked, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
 import type { Headline } from '../core/verdict.ts';
 import type { Cost } from './format.ts';
@@ -35,6 +35,15 @@ export interface Waiting {
   options: { command: string; effect: string }[];
 }
 
+export interface Iteration {
+  n: number;
+  passes: boolean;
+  result: string;
+  commit: string;
+  /** The run's branch holds its files. */
+  kept: boolean;
+}
+
 export interface RunStatus {
   run: string;
   title: string;
@@ -51,11 +60,11 @@ export interface RunStatus {
   remedy: string | null;
   /** The command to run next. */
   next: string | null;
+  /** Only for `loki loop`. The entry check is number 0. */
+  iterations?: Iteration[];
   cost: Cost;
   seconds: number;
 }
-
-export const OVERDUE_MS = 24 * 3_600_000;
 
 export function statusOf(state: RunState, situation: Situation): RunStatus {
   const { charter, ending, verdict } = state;
@@ -77,6 +86,7 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
     why: reasons(state, standing),
     remedy: ending?.remedy ?? null,
     next: waiting[0]?.options[0]?.command ?? nextCommand(state, standing, run),
+    ...(charter.checker && { iterations: iterationsOf(state) }),
     cost: costOf(state),
     seconds: Math.round((state.activeMs + sinceLastEvent) / 1000),
   };
@@ -87,6 +97,17 @@ export function costOf({ calls, spentUsd }: RunState): Cost {
   const unpricedCalls = ended.filter(({ usage }) => usage.usd === null).length;
   const isUnknown = ended.length > 0 && unpricedCalls === ended.length;
   return { usd: isUnknown ? null : Number(spentUsd.toFixed(6)), calls: ended.length, unpricedCalls };
+}
+
+function iterationsOf({ baseline, loops, charter, tasks, keptAttempt }: RunState): Iteration[] {
+  const attempts = [...loops.values()].flatMap((loop) => loop.attempts);
+  const kept = [...tasks.values()].some(({ status }) => status === 'done') ? attempts.length : keptAttempt;
+  return [...(baseline ? [{ n: 0, commit: charter.base, results: baseline }] : []), ...attempts].map(
+    ({ n, commit, results }) => {
+      const failure = firstFailure(results);
+      return { n, passes: !failure, result: (failure ?? results.at(-1))?.summary ?? '', commit, kept: n === kept };
+    },
+  );
 }
 
 function taskStatusOf(state: RunState, { id, title, status, why }: TaskState, isLive: boolean): TaskStatus {
@@ -107,15 +128,17 @@ function waitingOf(question: Asked, run: string, now: number): Waiting {
       ? `loki resume${run} --yes`
       : `loki answer${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`;
   const options = optionsFor(question).map((option) => ({ command: commandFor(option), effect: option.effect }));
-  return { id, kind, phase, text, overdue: now - Date.parse(askedAt) > OVERDUE_MS, options };
+  return { id, kind, phase, text, overdue: isOverdue(askedAt, now), options };
 }
 
-function reasons({ ending, verdict, applied }: RunState, standing: RunStatus['state']): string[] {
+function reasons({ ending, verdict, applied, charter, tasks }: RunState, standing: RunStatus['state']): string[] {
   if (standing === 'running') return ['It is running.'];
   if (!ending) return ['Its process ended unexpectedly. Nothing that had finished is lost.'];
   const done = applied ? [`It was applied to ${applied.into}.`] : [];
   if (ending.reason !== 'finished' || !verdict) return [ending.detail, ...done];
   const against = [...verdict.failures, ...verdict.blockers];
+  if (charter.checker && against.length === 0)
+    return [tasks.size > 0 ? 'The checker passes.' : 'The checker passes already, so nothing was changed.', ...done];
   const good =
     verdict.gaps.length > 0 ? 'No fact failed, but not everything could be shown.' : 'Every fact that applies passed.';
   return [...(against.length > 0 ? against : [good]), ...done];
@@ -123,10 +146,12 @@ function reasons({ ending, verdict, applied }: RunState, standing: RunStatus['st
 
 function nextCommand(state: RunState, standing: RunStatus['state'], run: string): string | null {
   if (standing === 'running') return `loki status${run}`;
-  if (standing === 'finished' && state.charter.given) return null;
+  if (standing === 'finished' && (state.charter.given || state.tasks.size === 0)) return null;
   if (standing === 'finished')
     return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
-  const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
+  const isDeclined = state.questions.some(
+    ({ kind, answer }) => (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no',
+  );
   const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
   return isDeclined || isHopeless ? null : `loki resume${run}`;
 }

@@ -15,6 +15,7 @@ export const charter = (config = {}) => ({
   parallel: 4,
   model: null,
   given: null,
+  checker: null,
 });
 
 /** Numbers events, a second apart, behind the start of a run with these tasks. */

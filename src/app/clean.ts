@@ -1,0 +1,51 @@
+import fs from 'node:fs';
+import { explain } from '../core/errors.ts';
+import { closeOpenCalls } from '../engine/recover.ts';
+import { Family } from '../system/family.ts';
+import { removeFolder } from '../system/files.ts';
+import { isLocked } from '../system/lock.ts';
+import { cacheFolder, runPlaces } from '../system/places.ts';
+import { attendIfFree } from './attend.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { loadKit } from './kit.ts';
+import { LocalExecutor } from './local-executor.ts';
+import { requireRepo } from './repository.ts';
+import { runIds } from './runs.ts';
+
+export interface Cleaned {
+  removed: string[];
+  kept: { path: string; reason: string }[];
+}
+
+/** Removes worktrees and caches. What a worktree held is committed first, and no branch, ref, journal or receipt is touched. */
+export async function clean(cwd: string): Promise<Cleaned> {
+  refuseInsideRun();
+  const repo = await requireRepo(cwd);
+  const runs = runIds(repo.root).map((id) => ({ id, root: repo.root, places: runPlaces(repo.root, id) }));
+  const cleaned: Cleaned = { removed: [], kept: [] };
+
+  for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {
+    const { places } = run;
+    try {
+      const done = await attendIfFree(run, async (journal) => {
+        await Family.endAll(places.register);
+        await closeOpenCalls({
+          journal,
+          executor: new LocalExecutor(repo, places, journal.state.charter),
+          kit: loadKit(),
+        });
+        await removeFolder(places.work);
+      });
+      if (done) cleaned.removed.push(places.work);
+      else cleaned.kept.push({ path: places.work, reason: `run ${run.id} is running` });
+    } catch (error) {
+      cleaned.kept.push({ path: places.work, reason: `it may hold unsaved work. ${explain(error).message}` });
+    }
+  }
+
+  const cache = cacheFolder(repo.root);
+  if (!fs.existsSync(cache)) return cleaned;
+  if (runs.some(({ places }) => isLocked(places.lock))) cleaned.kept.push({ path: cache, reason: 'a run is using it' });
+  else await removeFolder(cache).then(() => cleaned.removed.push(cache));
+  return cleaned;
+}

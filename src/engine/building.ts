@@ -1,0 +1,72 @@
+import { firstFailure, resultOf } from '../core/check.ts';
+import type { AttemptStart } from '../core/events.ts';
+import { type BuildReply, buildReply } from '../core/replies.ts';
+import { loopId, type TaskState } from '../core/state.ts';
+import { amendByRule, awaitsPerson } from './amendments.ts';
+import { hearDispute } from './dispute.ts';
+import type { Verified, Work } from './loop.ts';
+import { pinResult } from './pin-result.ts';
+import { requestFor } from './requests.ts';
+import type { Run } from './run.ts';
+import { describeTask } from './task-prompt.ts';
+
+/** A task as work for the loop. */
+export function building(run: Run, task: TaskState): Work<BuildReply> {
+  const { state, kit } = run;
+  const dispute = task.findings.length > 0 ? kit.prompt('dispute', {}) : '';
+  return {
+    loop: loopId(task.id),
+    mostAttempts: task.mostAttempts,
+    step: 'build',
+    task: task.id,
+    persona: task.persona,
+    category: task.category,
+    reply: buildReply,
+    goal: () => describeTask(state, task),
+    prompt: (history) => kit.prompt('build', { task: describeTask(state, task), history, dispute }),
+    verify: (reply, attempt, work) => verify(run, task, reply, { ...attempt, commit: work?.commit ?? attempt.from }),
+  };
+}
+
+type Acted = AttemptStart & { commit: string };
+
+async function verify(run: Run, task: TaskState, reply: BuildReply, attempt: Acted): Promise<Verified | null> {
+  const { amend, reject, dispute, ...report } = reply;
+  if (reject) {
+    return {
+      report,
+      rejected: reject,
+      results: [resultOf('task', { summary: 'the builder declined it', problems: [reject] })],
+    };
+  }
+  if (!dispute) return check(run, task, { amend, report }, attempt);
+
+  const { commit, refusal } = await hearDispute(run, task, dispute, attempt);
+  if (refusal)
+    return { report, commit, results: [resultOf('dispute', { summary: 'the finding stands', problems: [refusal] })] };
+  const isSettled = task.findings.every((id) => run.state.findings.get(id)?.status !== 'open');
+  // With nothing left to fix, the task lands no change.
+  if (isSettled)
+    return { report, commit: attempt.onto, results: [resultOf('dispute', { summary: 'the finding was overturned' })] };
+  const verified = await check(run, task, { amend, report }, { ...attempt, commit });
+  return verified && { ...verified, commit };
+}
+
+async function check(
+  run: Run,
+  task: TaskState,
+  { amend, report }: { amend: BuildReply['amend']; report: NonNullable<Verified['report']> },
+  attempt: Acted,
+): Promise<Verified | null> {
+  const { onto, commit } = attempt;
+  const { forPerson, refusals } = await amendByRule(run, task, amend, onto, commit);
+  const request = requestFor(run.state, 'attempt', onto, commit, [{ task, report }]);
+  const results = await run.executor.check(request, run.control.signal);
+  if (task.origin === 'pin' && !firstFailure(results)) results.push(pinResult(run.state, results));
+  const failure = firstFailure(results);
+  // Work that passes as it is needs no amendment, unless the builder says that it meets other criteria.
+  const needsPerson = forPerson && (failure || forPerson.acceptance.length > 0);
+  if (needsPerson && awaitsPerson(run, task, attempt, forPerson)) return null;
+  failure?.problems.unshift(...refusals);
+  return { report, results };
+}

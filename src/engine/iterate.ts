@@ -1,0 +1,91 @@
+import { type CheckResult, firstFailure } from '../core/check.ts';
+import { beats } from '../core/decide.ts';
+import { required } from '../core/errors.ts';
+import { type BuildReply, buildReply } from '../core/replies.ts';
+import { type Attempt, loopId, type TaskState, tipOf } from '../core/state.ts';
+import { listSome } from '../core/text.ts';
+import { addTask } from './added-tasks.ts';
+import { Halt } from './control.ts';
+import { escalate } from './escalate.ts';
+import { runLoop, type Work } from './loop.ts';
+import { bullets, digest, part, quoted } from './prompts.ts';
+import { requestFor } from './requests.ts';
+import type { Run } from './run.ts';
+
+const TASK = 'T1';
+
+/** `loki loop`: the same loop as any task's, against the user's checker. */
+export async function iterate(run: Run): Promise<void> {
+  const { state, journal } = run;
+  const { base, spec, checker } = state.charter;
+  const entry = required(state.baseline, 'the entry check');
+  if (!state.checked) journal.record({ type: 'head.checked', commit: base, results: entry });
+  if (!firstFailure(entry)) return;
+  const acceptance = [`This passes: ${checker?.command}`];
+  if (!state.tasks.has(TASK)) addTask(run, { id: TASK, origin: 'goal', title: spec.title, acceptance, paths: ['**'] });
+  const task = required(state.tasks.get(TASK), 'the task');
+  if (task.status === 'done' || task.status === 'skipped') return;
+
+  const closed = await runLoop(run, iterating(run, task, entry));
+  if (closed.action === 'accept') {
+    journal.record({ type: 'tasks.landed', tasks: [{ id: TASK, commit: await keep(run, closed.attempt) }] });
+  } else if (closed.action === 'escalate') {
+    const { best, why } = closed;
+    const isWorse = beats(
+      { tree: null, results: state.checked?.results ?? entry },
+      { tree: null, results: factsOf(best) },
+    );
+    const commit = isWorse || !firstFailure(factsOf(best)) ? tipOf(state) : await keep(run, best);
+    if (commit !== tipOf(state)) journal.record({ type: 'best.kept', n: best.n, commit });
+    escalate(run, loopId(TASK), task, closed);
+    if (task.status !== 'blocked') journal.record({ type: 'task.blocked', task: TASK, why, best: best.commit });
+    throw new Halt({ reason: 'blocked', detail: `The loop ended, as ${why}.` });
+  }
+}
+
+const factsOf = ({ results }: Attempt): CheckResult[] => results.filter(({ id }) => id !== 'reply' && id !== 'task');
+
+/** A commit on top of the tip with this iteration's files. The checker has seen them, so it need not run again. */
+async function keep({ state, repo, journal }: Run, attempt: Attempt): Promise<string> {
+  const [tip, { run, spec }] = [tipOf(state), state.charter];
+  const tree = await repo.treeOf(attempt.commit);
+  const commit =
+    tree === (await repo.treeOf(tip)) ? tip : await repo.commit(tree, [tip], `${spec.title}\n\nLoki-Run: ${run}`);
+  await repo.setRef(`refs/loki/${run}/landing`, commit);
+  journal.record({ type: 'head.checked', commit, results: factsOf(attempt) });
+  return commit;
+}
+
+function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildReply> {
+  const { state, kit } = run;
+  const { base, spec, checker } = state.charter;
+  const goal = (): string =>
+    [
+      quoted('goal', spec.text),
+      part('The checker', bullets(task.acceptance)),
+      part(
+        'Paths that you may not change',
+        listSome(
+          [...(checker?.locksRules ? ['scripts', 'lint, build and test settings'] : []), ...(checker?.locked ?? [])],
+          20,
+        ),
+      ),
+    ].join('\n');
+  const atEntry = part('What the checker says now', quoted('failure', digest({ results: entry })));
+  return {
+    loop: loopId(TASK),
+    mostAttempts: null,
+    step: 'build',
+    task: TASK,
+    persona: task.persona,
+    category: task.category,
+    reply: buildReply,
+    goal,
+    prompt: (history, { follows }) =>
+      kit.prompt('iterate', { goal: goal(), history: follows ? history : `${atEntry}\n${history}` }),
+    async verify({ summary, lessons }, attempt, work) {
+      const request = requestFor(state, 'attempt', base, work?.commit ?? attempt.from, [{ task, report: {} }]);
+      return { report: { summary, lessons }, results: await run.executor.check(request, run.control.signal) };
+    },
+  };
+}
