@@ -6,15 +6,20 @@ import { commandFor } from '../checks/commands.ts';
 import { examine } from '../checks/examine.ts';
 import { PassCache } from '../checks/pass-cache.ts';
 import { type Grounds, Site } from '../checks/site.ts';
+import { UNKNOWN_USAGE } from '../core/agent.ts';
 import type { CheckRequest, CheckResult } from '../core/check.ts';
+import { explain } from '../core/errors.ts';
 import type { Charter } from '../core/events.ts';
-import type { CallRequest, CallResult, Executor, Snapshot } from '../core/executor.ts';
+import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../core/executor.ts';
 import { matcher } from '../core/paths.ts';
-import { sha256, writeFile } from '../system/files.ts';
+import { freeBytes, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { Worktree } from '../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
+import { CallNote, type Noted } from './call-note.ts';
+
+const FULL_BYTES = 1024 * 1024;
 
 /** Runs agents and checks on this machine. */
 export class LocalExecutor implements Executor {
@@ -43,7 +48,8 @@ export class LocalExecutor implements Executor {
     const setup = job.writes && (await commandFor(this.repo, project, from, 'setup'));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
-    const furniture = setup || project.checks.copy.length > 0 ? await this.fingerprints(site.worktree) : new Map();
+    const furniture =
+      setup || project.checks.copy.length > 0 ? await this.fingerprints(site.worktree) : new Map<string, string>();
 
     const log = path.join(this.places.logs, `call-${id}`);
     writeFile(`${log}.prompt.md`, job.prompt);
@@ -55,22 +61,49 @@ export class LocalExecutor implements Executor {
       log: `${log}.log`,
       signal,
     };
+    const note = this.noteOf(id);
+    note.reserve();
     const result = await callAgent(request, setting);
+    // An agent that failed for want of space has not used up an attempt.
+    if (result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
-    const isFurniture = (file: string): boolean =>
-      furniture.has(file) && furniture.get(file) === fingerprint(site.folder, file);
-    const work = job.writes ? await this.keep(id, from, site.worktree, isFurniture) : null;
-    await site.worktree.remove();
+    const leftOut = [...furniture].flatMap(([file, was]) => (was === fingerprint(site.folder, file) ? [file] : []));
+    note.write({ result, leftOut });
+    return this.collect({ id, from, writes: job.writes }, { result, leftOut });
+  }
+
+  salvage(call: OpenCall): Promise<CallResult> {
+    const unknown = {
+      outcome: 'interrupted',
+      reply: null,
+      detail: 'Loki ended during this call.',
+      model: null,
+      usage: UNKNOWN_USAGE,
+    } as const;
+    // A git process that died with the machine leaves its lock behind.
+    fs.rmSync(path.join(this.places.work, `call-${call.id}.index.lock`), { force: true });
+    return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
+  }
+
+  /** Commits what a call left, and removes its worktree. */
+  private async collect({ id, from, writes }: OpenCall, noted: Noted): Promise<CallResult> {
+    const worktree = new Worktree(this.repo, path.join(this.places.work, `call-${id}`));
+    let { result, work = null } = noted;
+    try {
+      if (writes && !work && worktree.exists) work = await this.keep(id, from, worktree, noted.leftOut);
+    } catch (error) {
+      const { message } = explain(error);
+      if (!/Permission denied|unsupported file type|invalid path/i.test(message)) throw error;
+      result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
+    }
+    if (work && this.noteOf(id).read()) this.noteOf(id).write({ ...noted, work });
+    await worktree.remove();
     return { ...result, work };
   }
 
-  async salvage(id: number, from: string): Promise<Snapshot | null> {
-    const worktree = new Worktree(this.repo, path.join(this.places.work, `call-${id}`));
-    if (!worktree.exists) return null;
-    // A git process that died with the machine leaves its lock behind.
-    fs.rmSync(`${worktree.folder}.index.lock`, { force: true });
-    return this.keep(id, from, worktree, () => false);
+  private noteOf(id: number): CallNote {
+    return new CallNote(path.join(this.places.work, `call-${id}.json`));
   }
 
   private async fingerprints(worktree: Worktree): Promise<Map<string, string>> {
@@ -78,16 +111,11 @@ export class LocalExecutor implements Executor {
   }
 
   /** Commits the worktree's files, and gives the commit a ref so that git never collects it. */
-  private async keep(
-    id: number,
-    from: string,
-    worktree: Worktree,
-    isFurniture: (file: string) => boolean,
-  ): Promise<Snapshot> {
+  private async keep(id: number, from: string, worktree: Worktree, leftOut: readonly string[]): Promise<Snapshot> {
     const isCopied = matcher(this.charter.config.checks.copy);
     const tracked = await this.repo.list(from);
-    const isLeftOut = (file: string): boolean => isFurniture(file) || (isCopied(file) && !tracked.has(file));
-    const tree = worktree.exists ? await worktree.snapshot(isLeftOut) : await this.repo.treeOf(from);
+    const isLeftOut = (file: string): boolean => leftOut.includes(file) || (isCopied(file) && !tracked.has(file));
+    const tree = await worktree.snapshot(isLeftOut);
     const commit = await this.repo.commit(tree, [from], `Call ${id} of run ${this.charter.run}`);
     await this.repo.setRef(`refs/loki/${this.charter.run}/calls/${id}`, commit);
     return { commit, tree };

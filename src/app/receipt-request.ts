@@ -57,6 +57,7 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     changedBefore,
     hasPlan,
     mayBeEmpty: false,
+    ...(inputs.checker && { checker: { ...inputs.checker, command: unmask(inputs.checker.command) } }),
   };
 }
 
@@ -92,5 +93,6 @@ export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: 
       .map((entry) => `set checks.${key} to ${key === 'env' ? variableName(entry) : entry}`),
   );
   const network = project.checks.network && !frozen.checks.network ? ['set checks.network'] : [];
-  return [...commands, ...proofs, ...settings, ...network];
+  const checker = request.checker ? [`run \`${request.checker.command}\` in place of the facts`] : [];
+  return [...commands, ...proofs, ...checker, ...settings, ...network];
 }

@@ -24,7 +24,7 @@ export function explain(error: unknown): LokiError {
   if (error instanceof LokiError) return error;
   const message = error instanceof Error ? error.message : String(error);
   const { code = '', remedy } = Object(error) as { code?: string; remedy?: string };
-  const known = remedy ?? SYSTEM_REMEDIES[/no space left on device/i.test(message) ? 'ENOSPC' : code];
+  const known = remedy ?? SYSTEM_REMEDIES[/no space left on device|out of diskspace/i.test(message) ? 'ENOSPC' : code];
   const explained = new LokiError(message, known ?? 'Run `loki doctor`. LOKI_DEBUG=1 shows where this happened.');
   explained.cause = error;
   return explained;

@@ -12,6 +12,10 @@ export interface CallRequest {
   from: string;
 }
 
+export interface OpenCall extends Pick<CallRequest, 'id' | 'from'> {
+  writes: boolean;
+}
+
 export interface Snapshot {
   commit: string;
   tree: string;
@@ -27,6 +31,6 @@ export interface Executor {
   call(request: CallRequest, signal: AbortSignal): Promise<CallResult>;
   /** Results come cheapest first. Before the final stage they end at the first failure. */
   check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
-  /** Saves what a call left in its worktree when Loki died under it. */
-  salvage(id: number, from: string): Promise<Snapshot | null>;
+  /** Ends a call that Loki died under: with its result if the agent had finished, and always with what it wrote. */
+  salvage(call: OpenCall): Promise<CallResult>;
 }

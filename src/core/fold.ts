@@ -52,7 +52,7 @@ export function fold(entries: readonly Entry[]): RunState {
 export function advance(state: RunState, { seq: _seq, at, message, ...event }: Entry): void {
   // What a person records on a run that stands still, even after a crash, is no running time.
   const isAside = message || ['run.resumed', 'run.applied', 'question.flagged'].includes(event.type);
-  const isSalvage = event.type === 'call.finished' && event.outcome === 'interrupted';
+  const isSalvage = event.type === 'call.finished' && event.isSalvaged;
   const isRunning = !state.ending && !isAside && !isSalvage;
   if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
   if (isRunning || event.type === 'run.resumed') state.updatedAt = at;

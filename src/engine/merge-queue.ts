@@ -81,7 +81,10 @@ export class MergeQueue {
   }
 }
 
-const halves = <T>(items: readonly T[]): T[][] => [items.slice(0, items.length >> 1), items.slice(items.length >> 1)];
+const halves = <T>(items: readonly T[]): T[][] => [
+  items.slice(0, (items.length + 1) >> 1),
+  items.slice((items.length + 1) >> 1),
+];
 
 const conflicted = (files: readonly string[]): CheckResult =>
   resultOf('merge', {

@@ -75,6 +75,7 @@ const inputs = z.object({
   claims: z.array(z.object({ requirement: text, tests: texts, unchanged: z.boolean() })),
   changedBefore: texts,
   hasPlan: z.boolean(),
+  checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
 });
 
 export const receiptSchema = z.object({

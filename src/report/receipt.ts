@@ -11,9 +11,9 @@ export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
   request: CheckRequest;
 }
 
-const LIMITS = [
-  'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.',
-];
+const EVIDENCE_LIMIT =
+  'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.';
+const CHECKER_LIMIT = 'Only the checker was run. `loki verify` on this branch adds the other facts.';
 
 /** The name in an entry of `checks.env`, which is NAME or NAME=value. */
 export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';
@@ -61,7 +61,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
-    limits: LIMITS,
+    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT],
   } satisfies Receipt);
 }
 
@@ -80,7 +80,7 @@ function callsOf({ calls, charter }: RunState): Receipt['calls'] {
   }));
 }
 
-function inputsOf({ project, paths, claims, changedBefore, hasPlan }: CheckRequest): Receipt['inputs'] {
+function inputsOf({ project, paths, claims, changedBefore, hasPlan, checker }: CheckRequest): Receipt['inputs'] {
   return {
     commands: project.commands,
     plannedCommands: project.plannedCommands,
@@ -89,5 +89,6 @@ function inputsOf({ project, paths, claims, changedBefore, hasPlan }: CheckReque
     claims: claims.map(({ requirement, tests, unchanged }) => ({ requirement: requirement.id, tests, unchanged })),
     changedBefore,
     hasPlan,
+    checker,
   };
 }

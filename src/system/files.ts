@@ -90,3 +90,8 @@ export function findProgram(name: string, searchPath = process.env.PATH ?? ''): 
   };
   return folders.map((folder) => path.resolve(folder, name)).find(isProgram) ?? null;
 }
+
+export function freeBytes(folder: string): number {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return bavail * bsize;
+}

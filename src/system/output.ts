@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { hasCode } from './errors.ts';
 
 /** Keeps the end of a stream of any length. */
 export class Tail {
@@ -66,8 +67,14 @@ export class Log {
   add(chunk: Buffer): void {
     if (this.size >= LARGEST_LOG) return;
     this.size += chunk.length;
-    fs.writeFileSync(this.descriptor, chunk);
-    if (this.size >= LARGEST_LOG) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
+    try {
+      fs.writeFileSync(this.descriptor, chunk);
+      if (this.size >= LARGEST_LOG) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
+    } catch (error) {
+      // The reply matters more than its log. The next write that matters will report the full disk.
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      this.size = LARGEST_LOG;
+    }
   }
 
   close(): void {

@@ -139,6 +139,8 @@ export function project({
       agentLog().filter((e) => e.event === 'start' && (!step || e.step === step) && (!task || e.task === task)),
     events: (type) => jsonLines(path.join(runFolder(), 'journal.jsonl')).filter((e) => !type || e.type === type),
     receipt: () => JSON.parse(read(path.join(runFolder(), 'receipt.json'))),
+    /** What runs have left of their worktrees. */
+    leftovers: () => sh('find', home, '-path', '*/loki/projects/*/work/*', '-prune').split('\n').filter(Boolean),
     /** Lets an agent that waits for this name go on. */
     release: (signal) => fs.writeFileSync(path.join(root, signal), ''),
     /** Waits until an agent has touched this name, and returns its pid. */

@@ -1,0 +1,168 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { feature, honest, library, scriptFor, wrong } from '../support/library.js';
+import { AGENT, exits, LOKI, ROOT, until } from '../support/project.js';
+
+const QUICK = ['--playbook', 'quick'];
+
+test('with no limits set, an agent that fails A, B, A, B is stopped, with one report', async () => {
+  const moves = [1, 2, 1, 2, 1].map((by) => ({
+    ...wrong(2, by),
+    reply: { ...wrong(2).reply, summary: `Tried plus ${by}` },
+  }));
+  const p = library({ 2: { moves } }, { script: { research: [{ reply: { summary: 'Add exactly two.' } }] } });
+  const result = await p.build();
+  const { waiting } = exits(result, 2);
+  expect(result.stderr).toContain('It stops at $50.00, 300 agent calls or 12 hours');
+  expect(p.calls('build')).toHaveLength(4);
+  expect(waiting).toHaveLength(1);
+  const best = p.events('task.blocked')[0].best.slice(0, 12);
+  for (const words of [
+    'repeats itself',
+    'add2(1) is 3',
+    'Attempt 2 failed at tests',
+    'Tried plus 2',
+    'Add exactly two.',
+    best,
+    'Cost of waiting',
+  ]) {
+    expect(waiting[0].text).toContain(words);
+  }
+  expect((await p.loki('why')).stdout).toMatch(
+    /Research note[\s\S]*loki answer Q2 "retry GUIDANCE"[\s\S]*loki answer Q2 skip/,
+  );
+
+  exits(await p.loki('resume'), 2);
+  expect(p.calls('build')).toHaveLength(4);
+  p.setScript(scriptFor({ 2: {} }));
+  exits(await p.loki('answer', 'Use the number two.'), 0);
+  expect(exits(await p.loki('resume', '--json'), 0).tasks[0].attempts).toBe(5);
+  expect(p.calls('build').at(-1).prompt).toContain('Use the number two.');
+  expect(p.receipt().answers.at(-1)).toMatchObject({ choice: 'retry', note: 'Use the number two.' });
+});
+
+test('a person can amend a blocked task', async () => {
+  const p = library(
+    { 2: { moves: [honest(2, { 'README.md': 'Adders\n' })] } },
+    { config: { limits: { attempts: 1 } } },
+  );
+  exits(await p.build(...QUICK), 2);
+  exits(await p.loki('answer', 'amend', 'README.md'), 0);
+  exits(await p.loki('resume'), 0);
+  expect(p.receipt().amendments).toMatchObject([{ by: 'person', paths: ['README.md'] }]);
+});
+
+test.each([
+  ['budget', { usage: { costUsd: 1 } }, { budget: 2.5 }],
+  ['calls', {}, { calls: 2, budget: 0.01 }],
+])(
+  'the cap on %s holds with parallel tasks and across restarts, and only a person raises it',
+  async (_, script, limits) => {
+    const p = library({ 2: {}, 3: {}, 4: {} }, { script, config: { limits } });
+    const status = exits(await p.build(...QUICK), 2);
+    expect(status).toMatchObject({ headline: 'NOT VERIFIED', waiting: [{ kind: 'limit' }] });
+    exits(await p.loki('resume', '--yes'), 2);
+    expect(p.calls()).toHaveLength(2);
+    exits(await p.loki(...status.next.replaceAll('"', '').split(' ').slice(1)), 0);
+    exits(await p.loki('resume'), 0);
+    expect(p.calls()).toHaveLength(4);
+  },
+);
+
+test('the cap on time ends a call that is under way', async () => {
+  const p = library({ 2: { moves: [{ waitFor: 'never' }] } }, { config: { limits: { hours: 0.002 } } });
+  expect(exits(await p.build(...QUICK), 2).waiting).toMatchObject([
+    { kind: 'limit', text: expect.stringContaining('hours') },
+  ]);
+  expect(p.leftovers()).toEqual([]);
+});
+
+test.each([
+  ['goes silent', { waitFor: 'never' }, { idleMinutes: 0.1 }, 'without output'],
+  ['talks for ever', { shell: 'while :; do echo thinking; sleep 0.1; done' }, { callMinutes: 0.1 }, 'at its limit of'],
+])('an agent that %s is ended, its work is kept, and other tasks carry on', async (_, stall, limits, words) => {
+  const p = library(
+    { 2: { moves: [{ write: feature(2), ...stall }, { reply: honest(2).reply }] }, 3: {} },
+    { config: { limits } },
+  );
+  expect(exits(await p.build(...QUICK), 0).tasks.map(({ attempts }) => attempts)).toEqual([2, 1]);
+  expect(p.calls('build', 'T2')[1].prompt).toContain(words);
+});
+
+/** A stand-in for the Claude Code program that replays a capture, before the scripted agent in the failover order. */
+function replaying(script, hasFallback) {
+  const p = library();
+  const agents = [
+    { type: 'claude', run: ['sh', '-c', `cat > /dev/null; ${script}`] },
+    { type: 'command', run: ['node', AGENT, path.join(p.root, 'script.json')] },
+  ];
+  p.commit({ 'loki.yaml': JSON.stringify({ agents: agents.slice(0, hasFallback ? 2 : 1), limits: { attempts: 1 } }) });
+  return p;
+}
+const capture = (name) => `'${path.join(ROOT, 'test/fixtures/claude', `${name}.jsonl`)}'`;
+
+test('an agent that ignores its cap on steps is ended', async () => {
+  const p = replaying(
+    `head -1 ${capture('success')}; i=0; while :; do i=$((i+1)); echo "{\\"type\\":\\"assistant\\",\\"message\\":{\\"id\\":\\"$i\\"}}"; done`,
+  );
+  expect(exits(await p.build(...QUICK), 2).waiting[0].text).toContain('limit of 300 steps');
+});
+
+test('a denied tool that ends in "success" is shown, and is not done', async () => {
+  const result = await replaying(`cat ${capture('denied')}`).build(...QUICK);
+  exits(result, 2);
+  expect(result.stderr).toContain('was denied the use of');
+});
+
+test('a usage limit spends no attempt: the next agent takes over', async () => {
+  const p = replaying(`cat ${capture('usage-limit')}; exit 1`, true);
+  expect(exits(await p.build(...QUICK), 0).tasks[0].attempts).toBe(1);
+});
+
+test('with a reset time in the past and no other agent, it backs off without spinning, and can be stopped', async () => {
+  const p = replaying(`sed 's/"resetsAt":[0-9]*/"resetsAt":1000/' ${capture('usage-limit')}; exit 1`);
+  const running = p.build(...QUICK);
+  await until(
+    'the third try',
+    () =>
+      fs.existsSync(path.join(p.repo, '.loki/runs')) &&
+      fs.readdirSync(path.join(p.repo, '.loki/runs')).length > 0 &&
+      p.events('call.finished').length >= 3,
+  );
+  await p.loki('stop');
+  exits(await running, 4);
+  const [first, , third] = p.events('call.started').map(({ at }) => Date.parse(at));
+  expect(third - first).toBeGreaterThanOrEqual(4900);
+  expect(p.events('attempt.finished')).toEqual([]);
+});
+
+test('notify hears of a question, of the end, and once of a question that is a day old', async () => {
+  const p = library({ 2: {} }, { config: { notify: 'cat >> ../heard.jsonl' } });
+  const heard = () =>
+    p
+      .read('../heard.jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  const { run } = exits(await p.loki('start', '--json'), 4);
+  expect(heard()).toMatchObject([
+    { event: 'question', question: 'Q1', run },
+    { event: 'ended', state: 'waiting' },
+  ]);
+
+  const tomorrow = ['--import', 'data:text/javascript,const now=Date.now;Date.now=()=>now()+25*3600e3', LOKI];
+  expect((await p.start('node', [...tomorrow, 'status'])).stdout).toContain('for more than a day');
+  expect(exits(await p.start('node', [...tomorrow, 'status', '--json']), 0).waiting[0].overdue).toBe(true);
+  exits(await p.loki('resume', '--yes'), 0);
+  expect(heard().slice(2)).toMatchObject([
+    { event: 'overdue', question: 'Q1' },
+    { event: 'ended', headline: 'VERIFIED' },
+  ]);
+});
+
+test('a notify command that fails is a warning', async () => {
+  const result = await library({ 2: {} }, { config: { notify: ['no-such-notifier'] } }).build(...QUICK);
+  exits(result, 0);
+  expect(result.stderr).toContain('The notify command failed');
+});

@@ -1,0 +1,4 @@
+import { test } from 'vitest';
+import { sweep } from '../support/crash.js';
+
+test('a run that is killed just before any write of its journal resumes to the same end', () => sweep('before'));
