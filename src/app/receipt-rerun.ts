@@ -9,7 +9,7 @@ import { differences, type Finding } from '../report/receipt-check.ts';
 import type { Receipt } from '../report/receipt-schema.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
-import { lokiHome } from '../system/places.ts';
+import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { loadConfig, sandboxWarning } from './config-file.ts';
 import { masked } from './receipt-mask.ts';
@@ -54,8 +54,9 @@ export async function rerun(
 
 /** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */
 async function examineAfresh(repo: Repo, request: CheckRequest, stop: AbortSignal): Promise<CheckResult[]> {
-  fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
-  const work = fs.mkdtempSync(path.join(lokiHome(), 'rerun-'));
+  // Among the caches, `loki clean` finds it if this process is killed.
+  fs.mkdirSync(cacheFolder(repo.root), { recursive: true, mode: 0o700 });
+  const work = fs.mkdtempSync(path.join(cacheFolder(repo.root), 'rerun-'));
   const grounds = { repo, work, cache: path.join(work, 'cache'), register: path.join(work, 'processes') };
   try {
     const results = await examine(request, grounds, new PassCache(null), stop);

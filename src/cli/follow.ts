@@ -10,8 +10,7 @@ import { receiptText } from '../report/receipt-text.ts';
 import { statusText } from '../report/status-text.ts';
 import { isTerminal, type Reporting, report } from './output.ts';
 import { Progress } from './progress.ts';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { stoppable } from './stoppable.ts';
 
 /** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
 export async function follow(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
@@ -53,17 +52,13 @@ export async function followVerify(options: Reporting, begin: (watcher: Watcher)
 
 async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {
   const progress = new Progress(json ? process.stderr : process.stdout);
-  const stopper = new AbortController();
-  const stop = (): void => stopper.abort();
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  const listening: Omit<Watcher, 'stop'> = {
+    onEvent: (entry, state) => progress.onEvent(entry, state),
+    warn: (text) => progress.warn(text),
+  };
   try {
-    return await begin({
-      onEvent: (entry, state) => progress.onEvent(entry, state),
-      warn: (text) => progress.warn(text),
-      stop: stopper.signal,
-    });
+    return await stoppable((stop) => begin({ ...listening, stop }));
   } finally {
     progress.end();
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
 }

@@ -4,8 +4,7 @@ import { EXIT } from '../core/errors.ts';
 import { paintHeadline } from '../report/format.ts';
 import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+import { stoppable } from './stoppable.ts';
 
 const warn = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
 
@@ -39,10 +38,7 @@ async function verify(file: string, options: CheckOptions & Reporting): Promise<
     import('../app/receipt-verify.ts'),
     import('../report/receipt-check.ts'),
   ]);
-  const stopper = new AbortController();
-  // Only a rerun has anything to clear away.
-  if (options.rerun) for (const signal of STOP_SIGNALS) process.on(signal, () => stopper.abort());
-  const check = await verifyReceipt(process.cwd(), file, options, { warn, stop: stopper.signal });
+  const check = await stoppable((stop) => verifyReceipt(process.cwd(), file, options, { warn, stop }));
   report(options, check, receiptCheckText);
   process.exitCode = check.valid ? EXIT.ok : EXIT.blocked;
 }
