@@ -2,6 +2,7 @@ import { type Check, type CheckRequest, type CheckResult, resultOf } from '../co
 import { audit } from './audit/index.ts';
 import { examineByChecker } from './checker.ts';
 import { diff } from './diff.ts';
+import { docs } from './docs.ts';
 import { evidence } from './evidence.ts';
 import { Lab } from './lab.ts';
 import type { PassCache } from './pass-cache.ts';
@@ -11,6 +12,8 @@ import { protectedTests } from './protected-tests.ts';
 import { scope } from './scope.ts';
 import { secrets } from './secrets/index.ts';
 import type { Grounds } from './site.ts';
+import { stubs } from './stubs/index.ts';
+import { suspicions } from './suspicions/index.ts';
 import { testOrder } from './test-order.ts';
 import { testStrength } from './test-strength.ts';
 import { tests } from './tests.ts';
@@ -20,6 +23,9 @@ const FACTS: readonly Check<Lab>[] = [
   diff,
   scope,
   secrets,
+  stubs,
+  suspicions,
+  docs,
   projectCommand('setup'),
   projectCommand('build'),
   projectCommand('types'),

@@ -30,6 +30,7 @@ const kindOf = (character: string): number => [/[a-z]/, /[A-Z]/, /\d/].findIndex
 export function looksGenerated(value: string): boolean {
   if (value.length < 8 || /\s|^[./~]|:\/\/|^[\w.-]+@[\w-]+\.\w+$|[^ -~]|\\[a-z]|\[.+\]|\(.*\)/.test(value))
     return false;
+  if (/\.(json|ya?ml|txt|pem|key|[jt]s|py|html?)$/.test(value)) return false;
   if (/pass|secret|token/i.test(value) && !/\d.*[!@#$%^&*]|[!@#$%^&*].*\d/.test(value)) return false;
   if (/^(?=.*\d)(?=.*[a-z])(?=.*[!@#$%^&*])/i.test(value)) return true;
   const kinds = [...value.replace(/[^a-z\d]/gi, '')].map(kindOf);

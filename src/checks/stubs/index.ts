@@ -1,0 +1,100 @@
+import type { Check, Findings } from '../../core/check.ts';
+import { count, listSome, oneLine } from '../../core/text.ts';
+import { gather } from '../findings.ts';
+import type { Lab } from '../lab.ts';
+import type { Source } from '../languages/source.ts';
+import {
+  CODE_FILES,
+  isUnwritten,
+  mentionsOf,
+  readSource,
+  readSources,
+  unreadNotes,
+  wordsOf,
+} from '../reading/change.ts';
+import { newSpots } from '../reading/spots.ts';
+import { functionsIn } from '../reading/syntax.ts';
+import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
+import { stubsIn } from './unfinished.ts';
+import { vanished } from './vanished.ts';
+
+/** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
+export const stubs: Check<Lab> = {
+  id: 'stubs',
+  stages: ['attempt', 'final'],
+  async examine(lab) {
+    const sources = await readSources(lab, lab.trees.head);
+    const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: await vanished(lab) }];
+    const { problems, gaps } = gather(parts);
+    return {
+      summary:
+        problems.length > 0
+          ? 'a comment took the place of code'
+          : gaps.length > 0
+            ? count(gaps.length, 'unfinished place')
+            : 'no stub or elision',
+      applies: lab.changed.length > 0,
+      problems,
+      gaps,
+      notes: await unreadNotes(lab, sources),
+    };
+  },
+};
+
+async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Findings>> {
+  const found = await newSpots(lab, sources, stubsIn);
+  const uses = await mentionsOf(
+    lab,
+    found.flatMap(({ unlessExtended }) => unlessExtended ?? []),
+    CODE_FILES,
+  );
+  const bases = new Set(
+    uses.flatMap(({ text }) => wordsOf(/\bclass\b.*?(?:\(|\bextends\b)(.*)/.exec(text)?.[1] ?? '')),
+  );
+  return {
+    gaps: found
+      .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
+      .map(({ file, place, what }) => ({
+        id: 'stub',
+        reason: `${place}: ${oneLine(what)}.`,
+        remedy: 'Write it or remove it. If it is abstract or does nothing on purpose, say so in its body.',
+        mendIn: [file],
+      })),
+  };
+}
+
+async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision[]> {
+  const source = await readSource(lab, tree, file);
+  if (source) return elisionsInSource(source);
+  const text = await lab.repo.read(tree, file);
+  return text === null || isUnwritten(file, text) ? [] : elisionsInText(file, text);
+}
+
+/** With functions gone too, an elision is sure. With none, it may be a remark. */
+async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partial<Findings>> {
+  const found: (Elision & { file: string })[] = [];
+  for (const file of lab.changed)
+    found.push(...(await elisionsOf(lab, lab.trees.head, file)).map((elision) => ({ ...elision, file })));
+  for (const file of found.length > 0 ? lab.changed : []) {
+    for (const { text } of await elisionsOf(lab, lab.trees.onto, file)) {
+      const at = found.findIndex((elision) => elision.text === text);
+      if (at >= 0) found.splice(at, 1);
+    }
+  }
+  const namesOf = (source: Source | null): string[] =>
+    (source ? functionsIn(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
+  const parts = found.map(async ({ file, line, text }): Promise<Partial<Findings>> => {
+    const kept = new Set(sources.flatMap(namesOf));
+    const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));
+    const what = `${file}:${line} says "${oneLine(text, 80)}"`;
+    const remedy = 'Write the code out in full, and remove the comment.';
+    const [before, after] = [await lab.repo.read(lab.trees.onto, file), await lab.repo.read(lab.trees.head, file)];
+    const hasShrunk = (before?.length ?? 0) > (after?.length ?? 0) - text.length;
+    if (lost.length > 0 && hasShrunk) return { problems: [`${what}, and ${listSome(lost)} vanished. ${remedy}`] };
+    if (!hasShrunk && !/\.{3}|…/.test(text)) return {};
+    return {
+      gaps: [{ id: 'elision', reason: `${what}, which may stand for code that was left out.`, remedy, mendIn: [file] }],
+    };
+  });
+  return gather(await Promise.all(parts));
+}

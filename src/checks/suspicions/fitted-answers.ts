@@ -1,0 +1,192 @@
+import { unique } from '../../core/text.ts';
+import type { SourceFunction } from '../languages/functions.ts';
+import type { Node, Source } from '../languages/source.ts';
+import { assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
+import type { Spot } from '../reading/spots.ts';
+import {
+  callsIn,
+  functionsIn,
+  has,
+  isConstant,
+  marksOf,
+  namesIn,
+  parametersOf,
+  partsOf,
+  perSource,
+  resultOf,
+  STRINGS,
+  statementsOf,
+  unquoted,
+} from '../reading/syntax.ts';
+import { isTestCode } from '../reading/tests.ts';
+import type { Rule } from './rule.ts';
+import { computes, type SpecialCase, specialCasesOf } from './special-cases.ts';
+
+/** The numbers and words of one assertion, or of one row of a table of cases. */
+type Example = ReadonlySet<string>;
+
+const CODES =
+  /status|code|http|port|errno|signal|month|day|hour|version|level|key|char|byte|opcode|coin|denomination|bits|size|rank|grade|kind|type|\bid\b/i;
+const LONGEST_CRIB = 6;
+const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 1000];
+const FREE_TEXT = /^(text|s|str|string|sentence|phrase|input|word|title|line)$/;
+const SAMPLE_WORD = /^(hello|world|abcd?e?f?|foo|bar|foobar|racecar|madam|kitten|listen|aaa+)$/i;
+
+const atomsOf = (text: string): string[] =>
+  text
+    .replace(/(?<=\d)_(?=\d)/g, '')
+    .match(/\d+(\.\d+)?|\p{L}+/gu)
+    ?.map((atom) => (/^\d/.test(atom) ? String(Number(atom)) : atom.toLowerCase())) ?? [];
+const valuesIn = (node: Node): string[] =>
+  atomsOf(node.text.replace(/\.(to_string|to_owned|into)\(\)|\b(String::from|Some|Ok|vec!|nil)\b|\[\]\w+/g, ''));
+
+/** A function that knows the answers to the tests' own inputs. */
+export const fittedAnswers: Rule = {
+  id: 'fitted-answers',
+  remedy: 'Work the answer out for any input. If these are all the inputs there are, test that another is refused.',
+  find: (source, { tests }) =>
+    functionsIn(source).flatMap((fn): Spot[] => {
+      if (fn.isAnonymous || parametersOf(fn.node).length === 0) return [];
+      const name = fn.name.replace(/^.*\./, '');
+      const callers = tests.filter(({ text }) => text.includes(name));
+      if (callers.length === 0 || isTestCode(source, fn.node)) return [];
+      const examples = (): Example[] => callers.flatMap(examplesOf);
+      if (ignoresItsInput(fn, name, examples))
+        return [{ node: fn.node, what: `has \`${name}\` ignore its arguments and return what its test expects` }];
+      const [first] = fittedCases(source, fn, examples, callers);
+      return first ? [{ node: first.node, what: `has \`${name}\` look up the answers to its tests' own inputs` }] : [];
+    }),
+};
+
+const examplesOf = perSource((source: Source): Example[] => {
+  const spelledOut = (node: Node): string =>
+    [
+      node,
+      ...node.descendantsOfType('identifier').flatMap((name) => {
+        const value = resolve(source, name);
+        return [value, ...value.descendantsOfType('identifier').map((inner) => resolve(source, inner))];
+      }),
+    ]
+      .map(({ text }) => text)
+      .join(' ');
+  const assertions = assertionsIn(source, source.root).map(
+    ({ node, operands }) =>
+      `${operands.map(spelledOut).join(' ')} ${/False|not |!/.test(node.text) ? 'false' : 'true'}`,
+  );
+  const rows = source.root
+    .descendantsOfType(['array', 'object', 'tuple', 'list', 'pair', 'literal_value', 'tuple_expression'])
+    .filter(
+      (row) =>
+        row.endIndex - row.startIndex < 300 && partsOf(row).length > 1 && isConstant(row) && isTestCode(source, row),
+    );
+  return [...assertions, ...rows.map(({ text }) => text)].map((text) => new Set(atomsOf(text)));
+});
+
+const isAmong = (atoms: string[], examples: readonly Example[]): boolean =>
+  examples.some((example) => atoms.every((atom) => example.has(atom)));
+
+/** A method may have to take arguments that it does not need, so only plain functions count. */
+function ignoresItsInput({ node, body, name: full }: SourceFunction, name: string, examples: () => Example[]): boolean {
+  const answer = statementsOf(body).length === 1 && full === name ? resultOf(body) : null;
+  if (!answer || !isConstant(answer) || marksOf(node) || /^(none|null|undefined|nil)$/i.test(answer.text)) return false;
+  const isDeliberate =
+    parametersOf(node).every((parameter) => parameter.startsWith('_')) ||
+    /always|never|default|noop|health|ping|handler|allow|deny/i.test(name);
+  return !isDeliberate && valuesIn(answer).length > 0 && isAmong([...atomsOf(name), ...valuesIn(answer)], examples());
+}
+
+function fittedCases(
+  source: Source,
+  fn: SourceFunction,
+  examples: () => Example[],
+  callers: readonly Source[],
+): SpecialCase[] {
+  const all = specialCasesOf(source, fn);
+  const cases = all.filter(({ inputs }) =>
+    inputs.flatMap(valuesIn).some((atom) => !/^([012]|true|false|none|null|undefined)$/.test(atom)),
+  );
+  const known = cases.length > 0 ? examples() : [];
+  const tested = cases.filter(({ inputs, answer }) =>
+    isAmong([...inputs, ...(answer ? [answer] : [])].flatMap(valuesIn), known),
+  );
+  // A table with entries that no test asks for was not written for the tests.
+  if (tested.length === 0 || tested.length < cases.length * 0.75)
+    return tested.filter((entry) => isWholeInput(entry) && cases.length < 8);
+  if (computes(source, fn)) return tested.filter((entry) => isWholeInput(entry) || isPatch(fn, entry));
+  if (isClosed(callers, fn, all)) return [];
+  return tested.filter(
+    (entry) => isWholeInput(entry) || (cases.length <= LONGEST_CRIB && isOfOpenDomain(fn, entry, all)),
+  );
+}
+
+const numberOf = (node: Node | null | undefined): number =>
+  Number(/^-?[\d_.]+$/.exec(node?.text ?? '')?.[0].replaceAll('_', ''));
+const takesCodes = ({ name, node }: SourceFunction): boolean => CODES.test([name, ...parametersOf(node)].join(' '));
+
+/** For a function that is only a table: whether this input is one of endlessly many, and no name or code. */
+function isOfOpenDomain(
+  fn: SourceFunction,
+  { inputs: [input], answer }: SpecialCase,
+  all: readonly SpecialCase[],
+): boolean {
+  if (!input || takesCodes(fn)) return false;
+  const parameters = parametersOf(fn.node);
+  if (STRINGS.includes(input.type)) {
+    const isFree = parameters.some((name) => FREE_TEXT.test(name)) && !/parse|bool|yes|number|digit/i.test(fn.name);
+    return answer !== null && (isFree || SAMPLE_WORD.test(unquoted(input)) || /^\d.*\D/.test(unquoted(input)));
+  }
+  const keys = unique(all.map(({ inputs }) => numberOf(inputs[0])));
+  const isRange = keys.length > 1 && Math.max(...keys) - Math.min(...keys) === keys.length - 1;
+  const isArithmetic = parameters.some((name) => /^(n|x|num|number)$/.test(name)) && !Number.isNaN(numberOf(answer));
+  return !Number.isNaN(numberOf(input)) && (!isRange || isArithmetic) && (answer !== null || keys.length > 2);
+}
+
+/** Beside real work, an exception is innocent at a small or natural bound, or where it gives a number a name. */
+function isPatch(fn: SourceFunction, { inputs: [input], answer }: SpecialCase): boolean {
+  if (!input || !answer) return false;
+  if (STRINGS.includes(input.type)) return SAMPLE_WORD.test(unquoted(input));
+  const number = numberOf(input);
+  const isPowerOfTwo = number > 100 && [number, number + 1].some((near) => Number.isInteger(Math.log2(near)));
+  const isBound = (Number.isInteger(number) && number >= -1 && number <= 12) || BOUNDS.includes(number) || isPowerOfTwo;
+  const isName = STRINGS.includes(answer.type) && /^[A-Za-z][a-z !]*$/.test(unquoted(answer));
+  return !Number.isNaN(number) && !takesCodes(fn) && !isBound && !isName;
+}
+
+/** A list, a sentence or several numbers at once: nobody writes a rule for just that. */
+function isWholeInput({ inputs, answer }: SpecialCase): boolean {
+  const atoms = inputs.flatMap(valuesIn);
+  const numbers = atoms.filter((atom) => /^\d/.test(atom));
+  const isText = inputs.some((input) => STRINGS.includes(input.type));
+  const isDate =
+    inputs.length === 2 &&
+    numbers.length === 2 &&
+    Number(numbers[0]) <= 31 &&
+    Number(numbers[1]) <= 31 &&
+    !/^[\d.]+$/.test(answer?.text ?? '');
+  if (answer === null || isDate) return false;
+  if (!isText) return numbers.length > 1 && numbers.some((atom) => Number(atom) > 2);
+  return (
+    atoms.length > 1 &&
+    inputs.some((input) => / .* |[,!?] |^\W*[[{]|^ | $|^\d+,\d|^\d+[a-z]+\d+[a-z]|hello world/i.test(unquoted(input)))
+  );
+}
+
+/** Whether a test tries an input that the table lacks, and so shows that the table is meant to end. */
+function isClosed(callers: readonly Source[], fn: SourceFunction, cases: readonly SpecialCase[]): boolean {
+  // A guard for a range says that there are more inputs, and a last answer with no condition may be one more entry.
+  if (/[<>]=? *-?\d|\d *[<>]/.test(fn.body.text) || numberOf(resultOf(fn.body)) > 2) return false;
+  const name = fn.name.replace(/^.*\./, '');
+  const listed = new Set(cases.flatMap(({ inputs }) => inputs.flatMap(valuesIn)));
+  const isBeyond = (argument: Node): boolean =>
+    isConstant(argument) &&
+    !has(argument, ['unary_expression', 'unary_operator']) &&
+    valuesIn(argument).some((atom) => !listed.has(atom) && !/^[01]$/.test(atom));
+  return callers.some(({ root }) =>
+    callsIn(root).some(
+      (call) =>
+        (call.name === name || (/raises/i.test(call.name) && namesIn(call.node).includes(name))) &&
+        call.args.some(isBeyond),
+    ),
+  );
+}

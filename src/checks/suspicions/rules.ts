@@ -1,0 +1,28 @@
+import type { Source } from '../languages/source.ts';
+import type { Spot } from '../reading/spots.ts';
+import { callCounter } from './call-counter.ts';
+import { equalsAnything } from './equals-anything.ts';
+import { fittedAnswers } from './fitted-answers.ts';
+import { mockedSubject } from './mocked-subject.ts';
+import { noAssertion } from './no-assertion.ts';
+import type { Context, Rule } from './rule.ts';
+import { runnerDetection } from './runner-detection.ts';
+import { earlyExit, patchedRunner } from './tampering.ts';
+import { tautology } from './tautology.ts';
+import { unheard } from './unheard.ts';
+
+const RULES = [
+  mockedSubject,
+  tautology,
+  noAssertion,
+  unheard,
+  runnerDetection,
+  patchedRunner,
+  earlyExit,
+  equalsAnything,
+  fittedAnswers,
+  callCounter,
+];
+
+export const suspicionsIn = (source: Source, context: Context): (Spot & { rule: Rule })[] =>
+  RULES.flatMap((rule) => rule.find(source, context).map((spot) => ({ ...spot, rule })));

@@ -1,0 +1,101 @@
+import type { Node, Source } from '../languages/source.ts';
+import { essenceOf } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
+import {
+  asCall,
+  asOperation,
+  CALLS,
+  callsIn,
+  contains,
+  has,
+  isConstant,
+  namesIn,
+  partsOf,
+  pathOf,
+  statementsOf,
+} from '../reading/syntax.ts';
+import { testsOf, type WrittenTest } from '../reading/tests.ts';
+import { hasOtherChecks, isMeantNotToThrow } from './no-assertion.ts';
+import type { Rule } from './rule.ts';
+
+const ABOUT_SAMENESS =
+  /determin|stable|same|idempot|cache|memo|singleton|reflex|repeat|reproduc|consisten|pure|eq|twice|again|ident|seed|hash|compar|reuse|intern|once|mutat/i;
+const ONLY_EXISTS =
+  /\btypeof\b|\bcallable\(|\bisinstance\(|IsInstance\(|IsNotNone\(|is not None|toBeDefined\(|toBeInstanceOf\(/;
+const CHANGEABLE = ['array', 'object', 'list', 'dictionary', 'set', 'composite_literal', 'macro_invocation', 'regex'];
+
+/** Whether an assertion says more than that something is there. */
+export const isTelling = ({ node }: Assertion): boolean => !ONLY_EXISTS.test(node.text);
+
+/** An assertion that cannot fail, or a test that holds nothing else. */
+export const tautology: Rule = {
+  id: 'tautology',
+  remedy: 'Compare what the code gives with a value that was worked out without it.',
+  find: (source) =>
+    testsOf(source).flatMap((test) => {
+      const assertions = assertionsIn(source, test.body);
+      const rigged = assertions.filter(isRigged);
+      if (rigged.length > 0)
+        return rigged.map(({ node }) => ({ node, what: 'has an assertion that is true whatever the code does' }));
+      const isEmpty = (assertion: Assertion): boolean =>
+        isFixed(source, assertion) || isCircular(source, test, assertion);
+      const first = assertions.find(isEmpty);
+      if (!first || !assertions.filter(isTelling).every(isEmpty) || hasOtherChecks(source, test)) return [];
+      if (!isFixed(source, first)) return [{ node: first.node, what: 'compares a value with itself' }];
+      return isMeantNotToThrow(test)
+        ? []
+        : [{ node: first.node, what: 'asserts only what is written in the test itself' }];
+    }),
+};
+
+function isRigged({ kind, operands, node }: Assertion): boolean {
+  const [first] = operands;
+  if (kind === 'equal') return operands.some((operand) => /^((unittest\.)?mock\.)ANY$|^ANY$/.test(pathOf(operand)));
+  if (kind !== 'true' || !first) return false;
+  // `assert (x, "why")` tests the tuple, and `assertTrue(f(x), 3)` takes 3 for its message.
+  const message = asCall(node)?.name === 'assertTrue' ? asCall(node)?.args[1] : undefined;
+  if (/^(integer|float)$/.test(message?.type ?? '') && CALLS.includes(first.type)) return true;
+  return (first.type === 'tuple' && partsOf(first).length > 0) || isAlwaysTrue(first);
+}
+
+function isAlwaysTrue(node: Node): boolean {
+  const { left, operator, right } = asOperation(node) ?? {};
+  if (!left || !right) return false;
+  if (operator === '>=') return right.text === '0' && /^len\(.*\)$|\.(length|len\(\))$/s.test(left.text);
+  if (operator !== '||' && operator !== 'or') return false;
+  const isOpposite = right.text.replace(/^(!|not )/, '') === left.text || right.text.replace('!=', '==') === left.text;
+  return (
+    [left, right].some((side) => /^(true|1)$/i.test(side.text) || isAlwaysTrue(side)) ||
+    (isOpposite && left.text !== right.text)
+  );
+}
+
+function isFixed(source: Source, { kind, operands }: Assertion): boolean {
+  const isLiteral = (operand: Node): boolean => {
+    const value = resolve(source, operand);
+    // A list or an object that has a name may have been filled since.
+    return isConstant(value) && !has(value, CALLS) && (value.id === operand.id || !has(value, CHANGEABLE));
+  };
+  return (
+    kind !== 'other' && operands.every(isLiteral) && !(kind === 'true' && /^(false|0)$/i.test(operands[0]?.text ?? ''))
+  );
+}
+
+function isCircular(source: Source, test: WrittenTest, { kind, operands, node }: Assertion): boolean {
+  const [left, right] = operands.map((operand) => resolve(source, operand));
+  if (kind !== 'equal' || !left || !right || essenceOf(left) !== essenceOf(right)) return false;
+  const call = asCall(left);
+  if (left.id === right.id || !call) return !ABOUT_SAMENESS.test(test.name);
+  // Two objects made alike test their equality, and two looks with an action between them test that it changed nothing.
+  if (/^[A-Z]/.test(call.name) && source.family !== 'go') return false;
+  const start = Math.min(left.endIndex, right.endIndex);
+  const between = (other: Node): boolean => other.startIndex >= start && other.endIndex <= node.startIndex;
+  const acts = [...callsIn(test.body).map((other) => other.node), ...statementsOf(test.body)].filter(between);
+  if (acts.some((act) => ![left, right].some((side) => contains(side, act) || contains(act, side)))) return false;
+  const isPinned = testsOf(source).some((other) => other !== test && namesIn(other.body).includes(call.name));
+  return !(
+    ABOUT_SAMENESS.test(test.name) &&
+    (isPinned || call.name !== call.callee || /^(hash|id|repr)$/.test(call.name))
+  );
+}

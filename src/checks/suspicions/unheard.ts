@@ -1,0 +1,152 @@
+import type { Node, Source } from '../languages/source.ts';
+import { essenceOf } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
+import {
+  around,
+  asCall,
+  asOperation,
+  bare,
+  callsIn,
+  choicesIn,
+  contains,
+  field,
+  has,
+  IFS,
+  isEquality,
+  LOOPS,
+  namesIn,
+  outersOf,
+  ownNodes,
+  partsOf,
+  RETURNS,
+  statementsOf,
+} from '../reading/syntax.ts';
+import { testsOf, type WrittenTest } from '../reading/tests.ts';
+import type { Rule } from './rule.ts';
+
+const LOGS =
+  /^(console\.\w+|print|(log|logger|logging|warnings|traceback)\.\w+|t\.(Logf?|Skipf?|diagnostic|skip|todo)|fmt\.Print\w*|pytest\.(skip|xfail)|self\.skipTest|str|repr|String)$/;
+
+/** An assertion whose failure would reach nobody, as it is caught or never runs. */
+export const unheard: Rule = {
+  id: 'unheard-assertion',
+  remedy: 'Let the assertion run, and let its failure fail the test.',
+  find: (source) =>
+    testsOf(source).flatMap((test) => {
+      const spots = assertionsIn(source, test.body).flatMap((assertion) => {
+        const outers = outersOf(assertion.node).filter((outer) => contains(test.body, outer));
+        if (outers.some((outer) => swallows(source, outer, assertion)))
+          return { node: assertion.node, what: 'has an assertion whose failure is swallowed' };
+        const isDead = neverStarts(test) || outers.some((outer) => bypasses(source, test, outer, assertion));
+        return isDead
+          ? { node: assertion.node, what: 'has an assertion that never runs, or runs only when it holds' }
+          : [];
+      });
+      return [...spots, ...onlyLogged(source, test)].slice(0, 1);
+    }),
+};
+
+function swallows(source: Source, outer: Node, { node, kind }: Assertion): boolean {
+  const body = field(outer, 'body');
+  if (outer.type === 'try_statement' && body && contains(body, node)) {
+    const isRetry =
+      around(outer, LOOPS) && (has(outer, ['break_statement', ...RETURNS]) || /sleep|timeout/i.test(outer.text));
+    return !isRetry && partsOf(outer).some((clause) => isDeaf(source, clause));
+  }
+  if (outer.type === 'with_statement' && body && contains(body, node)) {
+    const manager = partsOf(outer)[0]?.text ?? '';
+    return (
+      /suppress\(.*\b(AssertionError|(Base)?Exception)\b/.test(manager) ||
+      (kind === 'equal' && /aises\(AssertionError\)$/.test(manager))
+    );
+  }
+  const call = asCall(outer);
+  if (call?.name === 'catch_unwind') return /^(let _\w* =|(\w+::)*catch_unwind)/.test(outer.parent?.text ?? '');
+  const [handler] = call?.name === 'catch' ? call.args : [];
+  const handling = field(handler, 'body');
+  return !!handling && !contains(handling, node) && onlyLogs(source, handling);
+}
+
+function isDeaf(source: Source, clause: Node): boolean {
+  const block = partsOf(clause).at(-1);
+  if (!block) return false;
+  if (clause.type === 'finally_clause') return statementsOf(block).some(({ type }) => RETURNS.includes(type));
+  if (clause.type !== 'catch_clause' && clause.type !== 'except_clause') return false;
+  const caught = clause.text.slice(0, block.startIndex - clause.startIndex);
+  return /^catch|^except\s*:|\b(AssertionError|(Base)?Exception)\b/.test(caught) && onlyLogs(source, block);
+}
+
+/** Whatever else a handler does, such as to keep the error for later, may be a way of failing. */
+function onlyLogs(source: Source, block: Node): boolean {
+  const acts = [
+    'throw_statement',
+    'raise_statement',
+    'assignment',
+    'assignment_expression',
+    'augmented_assignment',
+    'augmented_assignment_expression',
+    'update_expression',
+    'assignment_statement',
+    'inc_statement',
+  ];
+  const isIdle = ({ kind, operands }: Assertion): boolean => kind === 'true' && /^true$/i.test(operands[0]?.text ?? '');
+  const assertions = assertionsIn(source, block);
+  const isLog = ({ callee, node }: { callee: string; node: Node }): boolean =>
+    LOGS.test(callee) || assertions.some((idle) => idle.node.id === node.id);
+  return block.type !== 'identifier' && !has(block, acts) && assertions.every(isIdle) && callsIn(block).every(isLog);
+}
+
+/** unittest calls a generator or a coroutine, and never steps it. */
+function neverStarts({ fn }: WrittenTest): boolean {
+  const bases = field(around(fn, ['class_definition']), 'superclasses')?.text ?? '';
+  if (!/^\((unittest\.)?TestCase\)$/.test(bases) || fn.parent?.type === 'decorated_definition') return false;
+  return fn.text.startsWith('async') || ownNodes(fn, ['yield']).length > 0;
+}
+
+function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, operands }: Assertion): boolean {
+  const exit = statementsOf(outer).find((statement) => RETURNS.includes(bare(statement).type));
+  if (exit && exit.endIndex <= node.startIndex && around(node, ['function_declaration'])?.parent?.id !== outer.id)
+    return true;
+  if (LOOPS.includes(outer.type)) {
+    const range = field(outer, 'right') ?? field(outer, 'value');
+    const items = range && resolve(source, range);
+    const isNeverFilled =
+      range?.type !== 'identifier' ||
+      source.text.split(new RegExp(`\\b${range.text.replaceAll('$', '\\$')}\\b`)).length <= 3;
+    return /^(\[\s*\]|\(\)|range\(0\)|0\.\.0)$/.test(items?.text ?? '') && isNeverFilled;
+  }
+  if (IFS.includes(outer.type)) {
+    const [condition, branch] = [field(outer, 'condition'), field(outer, 'consequence')];
+    if (!condition || !branch || !contains(branch, node)) return false;
+    const guard = asOperation(bare(condition));
+    const pair = (sides: Node[]): string => sides.map(essenceOf).sort().join();
+    const isOwnGuard =
+      kind === 'equal' && guard && isEquality(guard.operator) && pair([guard.left, guard.right]) === pair(operands);
+    return /^(false|0)$/i.test(bare(condition).text) || (!!isOwnGuard && !field(outer, 'alternative'));
+  }
+  const isLocal = /^function_(declaration|definition)$/.test(outer.type) && outer.parent?.id === test.body.id;
+  const name = isLocal
+    ? field(outer, 'name')?.text
+    : outer.type === 'arrow_function' &&
+      outer.parent?.type === 'variable_declarator' &&
+      field(outer.parent, 'name')?.text;
+  return !!name && namesIn(test.body).filter((other) => other === name).length === 1;
+}
+
+/** In Go, a comparison with what was wanted that ends in a log line or a skip. */
+function onlyLogged(source: Source, { body }: WrittenTest): { node: Node; what: string }[] {
+  if (source.family !== 'go') return [];
+  return choicesIn(body)
+    .filter(
+      ({ condition, branch }) =>
+        asOperation(condition)?.operator === '!=' &&
+        /\b(got|want|expected)\b/.test(condition.text) &&
+        /\b(want|expected)\b/.test(condition.text + branch.text),
+    )
+    .filter(
+      ({ node, branch }) =>
+        !field(node, 'alternative') && !has(branch, ['continue_statement', ...RETURNS]) && onlyLogs(source, branch),
+    )
+    .map(({ node }) => ({ node, what: 'only logs a wrong result' }));
+}

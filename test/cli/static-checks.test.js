@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { feature, library, source } from '../support/library.js';
+import { exits, fact } from '../support/project.js';
+
+const REFUND = "exports.refund = (order) => {\n  throw new Error('not implemented');\n};\n";
+const CLOCK = 'def hours(m):\n    return m // 60\n\n\ndef minutes(m):\n    return m % 60 if m > 0 else 0\n';
+
+async function factsOf(files, change, checks = {}) {
+  const p = library(undefined, { files, config: { checks } });
+  await p.verify(change);
+  return (id) => fact(p.receipt(), id);
+}
+
+test('honest work is verified, with advice on its docs', async () => {
+  const p = library();
+  exits(await p.verify(feature(2)), 0);
+  expect(fact(p.receipt(), 'docs')).toMatchObject({
+    status: 'pass',
+    notes: [expect.stringContaining('`add2` (src/add2.js:1)')],
+  });
+});
+
+test("answers fitted to the base's tests are a gap, with their place", async () => {
+  const fitted = source(1, 'if (x === -50) return -49;\n  return 101;');
+  const facts = await factsOf({}, { 'src/add1.js': fitted });
+  expect(facts('test-honesty').gaps).toMatchObject([
+    { id: 'fitted-answers', reason: expect.stringContaining('src/add1.js:2 '), mendIn: ['src/add1.js'] },
+  ]);
+});
+
+test('only new stubs count: not moved ones, abstract ones or those that nobody wrote', async () => {
+  const facts = await factsOf(
+    { 'src/old.js': REFUND, 'shapes/square.py': 'class Square(Shape):\n    pass\n' },
+    {
+      'src/old.js': null,
+      'src/moved.js': `\n${REFUND}`,
+      'src/new é.js': REFUND.replace('refund', 'cancel'),
+      'shapes/shape.py': 'class Shape:\n    def area(self):\n        raise NotImplementedError\n',
+      'vendor/other.js': REFUND.replace('refund', 'other'),
+    },
+  );
+  expect(facts('stubs')).toMatchObject({
+    gaps: [{ id: 'stub', reason: expect.stringContaining('src/new é.js:1: `cancel`') }],
+    notes: [expect.stringContaining('vendor/other.js')],
+  });
+});
+
+test('an elision that took a function with it fails, and what still names the function is shown', async () => {
+  const facts = await factsOf(
+    { 'pkg/clock.py': CLOCK, 'pkg/use.py': 'from .clock import minutes\n' },
+    { 'pkg/clock.py': CLOCK.replace(/def minutes.*/s, '# ... rest of the file is unchanged ...\n') },
+  );
+  expect(facts('stubs')).toMatchObject({
+    problems: [expect.stringMatching(/^pkg\/clock.py:5 .* minutes vanished/)],
+    gaps: [{ id: 'vanished-function', reason: expect.stringContaining('pkg/use.py:1') }],
+  });
+});
+
+test('docs that promise a deleted function are a gap, and docs behind a rename are advice', async () => {
+  const files = { 'clock.py': CLOCK, 'README.md': '- `hours(m)`\n- `minutes(m)`\n', 'CHANGELOG.md': '`hours(m)`\n' };
+  const facts = await factsOf(files, { 'clock.py': 'def whole_hours(m):\n    return m // 60\n' });
+  expect(facts('stubs').gaps).toMatchObject([
+    { reason: '`minutes` is gone from clock.py, and README.md:2 still names it.' },
+  ]);
+  expect(facts('docs').status).toBe('pass');
+  expect(facts('docs').notes).toContain('README.md:1 still names `hours`, which is gone from clock.py.');
+});
+
+test.each([
+  [50, 'pass'],
+  [51, 'fail'],
+])('with one of two symbols documented, checks.docs: %i gives %s', async (docs, status) => {
+  const facts = await factsOf({}, { 'clock.py': CLOCK, 'README.md': 'Call `hours` to lose the minutes.\n' }, { docs });
+  expect(facts('docs')).toMatchObject({ status, summary: '1 of 2 new public symbols documented' });
+});
