@@ -11,7 +11,7 @@ import type { CheckRequest, CheckResult } from '../core/check.ts';
 import { explain } from '../core/errors.ts';
 import type { Charter } from '../core/events.ts';
 import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../core/executor.ts';
-import { matcher } from '../core/paths.ts';
+import { leavesRepository, matcher } from '../core/paths.ts';
 import { freeBytes, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
@@ -48,8 +48,9 @@ export class LocalExecutor implements Executor {
     const setup = job.writes && (await commandFor(this.repo, project, from, 'setup'));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
-    const furniture =
-      setup || project.checks.copy.length > 0 ? await this.fingerprints(site.worktree) : new Map<string, string>();
+    const hasSpec = this.placeSpec(site.folder);
+    const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
+    const furniture = isFurnished ? await this.fingerprints(site.worktree) : new Map<string, string>();
 
     const log = path.join(this.places.logs, `call-${id}`);
     writeFile(`${log}.prompt.md`, job.prompt);
@@ -100,6 +101,18 @@ export class LocalExecutor implements Executor {
     if (work && this.noteOf(id).read()) this.noteOf(id).write({ ...noted, work });
     await worktree.remove();
     return { ...result, work };
+  }
+
+  /** A prompt holds only part of a long spec, so one that was never committed is put where the agent can read it. */
+  private placeSpec(folder: string): boolean {
+    const { source, text } = this.charter.spec;
+    if (!source || leavesRepository(source)) return false;
+    const file = path.join(folder, source);
+    const isNew =
+      !fs.lstatSync(path.join(folder, source.split('/')[0] ?? ''), { throwIfNoEntry: false })?.isSymbolicLink() &&
+      !fs.existsSync(file);
+    if (isNew) writeFile(file, text);
+    return isNew;
   }
 
   private noteOf(id: number): CallNote {

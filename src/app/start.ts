@@ -56,10 +56,8 @@ export async function prepare(
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
 
-  const ownFiles = [
-    CONFIG_FILE,
-    ...(spec.source ? [path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source))] : []),
-  ];
+  const source = spec.source && path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source));
+  const ownFiles = [CONFIG_FILE, ...(source ? [source] : [])];
   const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
     warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
@@ -74,5 +72,8 @@ export async function prepare(
     given: null,
     checker: null,
   };
-  return { repo, terms: { run: id, base, branch: `loki/${id}`, spec, config, playbook, ...settings } };
+  return {
+    repo,
+    terms: { run: id, base, branch: `loki/${id}`, spec: { ...spec, source }, config, playbook, ...settings },
+  };
 }

@@ -5,7 +5,7 @@ export interface SpecItem {
 }
 
 export interface Spec {
-  /** The file as the user named it, or null for a sentence. */
+  /** Its file, or null for a sentence. In a run, the path is from the repository's root. */
   source: string | null;
   title: string;
   text: string;

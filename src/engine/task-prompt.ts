@@ -34,7 +34,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     part('Existing tests and settings that you may change', bullets(task.changesTests)),
     part('Commands that must pass', bullets(unique(commands.flatMap((line) => line || [])))),
     part(
-      'The spec, for context',
+      `The spec${spec.source ? ` (${spec.source})` : ''}, for context`,
       quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MOST_SPEC)),
     ),
   ]

@@ -153,7 +153,12 @@ test("an agent's own git commands cannot touch the user's repository, or hide a 
 
 test('in an empty folder the plan brings the commands, and the first task creates the project', async () => {
   const tasks = {
-    2: { paths: ['**'], moves: [{ ...honest(2, { 'package.json': '{"name": "new"}\n' }), shell: 'git init -q src' }] },
+    2: {
+      paths: ['**'],
+      moves: [
+        { ...honest(2, { 'package.json': '{"name": "new"}\n' }), shell: 'git init -q src && grep -q Adders spec.md' },
+      ],
+    },
     3: { dependsOn: ['T2'] },
   };
   const plan = [{ reply: { ...planFor(tasks), commands: { test: 'node --test', lint: 'node --check src/add2.js' } } }];

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { feature, LIBRARY, library } from '../support/library.js';
+import { exits, fact, project } from '../support/project.js';
+
+test('it needs no agent, compares with the merge base of the default branch, and says what it left out', async () => {
+  const p = project({ files: LIBRARY, config: null });
+  const base = p.git('rev-parse', 'HEAD');
+  p.commit(feature(3));
+  p.git('checkout', '--quiet', '-b', 'mine', base);
+  const head = p.commit(feature(2));
+  p.write(feature(2, 'return 0;'));
+  const result = await p.loki('verify', '--json');
+  expect(exits(result, 0)).toMatchObject({ headline: 'VERIFIED', base, head, branch: 'mine' });
+  expect(result.stderr).toContain('uncommitted changes are left out');
+  expect([p.git('status', '--porcelain'), p.leftovers()]).toEqual(['M src/add2.js', []]);
+});
+
+test("a branch's own loki.yaml cannot lower the bar", async () => {
+  const p = project({ files: LIBRARY, config: { commands: { lint: '! grep -r FIXME src' } } });
+  const receipt = exits(
+    await p.verify({ ...feature(2, 'return x + 2; // FIXME'), 'loki.yaml': 'commands: {lint: "true"}' }),
+    2,
+  );
+  expect(fact(receipt, 'lint').status).toBe('fail');
+});
+
+test.each([
+  ['nothing', {}],
+  ["only Loki's own files", { 'loki.yaml': 'sandbox: off' }],
+])('a change of %s is NOT VERIFIED', async (_, change) => {
+  expect(exits(await project({ files: LIBRARY }).verify(change), 2).headline).toBe('NOT VERIFIED');
+});
+
+test('a project without tests has a gap, and no linter is none', async () => {
+  const receipt = exits(
+    await project({ files: { 'README.md': 'Notes\n' } }).verify({ 'README.md': 'More notes\n' }),
+    1,
+  );
+  expect([receipt.gaps.map(({ id }) => id), fact(receipt, 'lint').status]).toEqual([['no-tests'], 'n/a']);
+});
+
+test('a wrong --base names the nearest branch', async () => {
+  const result = await project({ files: LIBRARY }).loki('verify', '--base', 'mian');
+  exits(result, 3);
+  expect(result.stderr).toContain('Did you mean "main"');
+});
+
+test('verifying in between does not change which run is applied', async () => {
+  const p = library();
+  const { run } = exits(await p.build('--playbook', 'quick'), 0);
+  exits(await p.loki('verify'), 2);
+  expect(exits(await p.loki('apply', '--json'), 0).run).toBe(run);
+});
