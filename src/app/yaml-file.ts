@@ -6,7 +6,8 @@ import { withoutNulls } from '../core/schema.ts';
 /** Reads YAML that a person wrote. An error names the file, the line and, for a wrong key, the nearest right one. */
 export function parseYaml<T>(text: string, schema: z.ZodType<T>, name: string): T {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  // Text copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
+  const document = parseDocument(text.replaceAll('\u00a0', ' '), { lineCounter: lines, prettyErrors: false });
   const at = (offset: number): string => `${name} line ${lines.linePos(offset).line}`;
   const [syntax] = document.errors;
   if (syntax)

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import type { Spec, SpecItem } from '../core/spec.ts';
@@ -16,7 +17,7 @@ function plainLists(line: string): string {
 
 /** Reads Markdown or plain text. Its list items are what a plan must not drop. */
 export function readProse(text: string, source: string | null): Spec {
-  const lines = text.split('\n');
+  const lines = text.split('\n').map((line) => stripVTControlCharacters(line));
   const frontMatter = /^---\n[\w-]+:.*\n(?:.*\n){0,100}?---(?=\n)/.exec(text)?.[0].split('\n').length ?? 0;
   const markdown = lines.map((line, index) => (index < frontMatter ? '' : plainLists(line))).join('\n');
   // In plain text an indented list is a list, not code.

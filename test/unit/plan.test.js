@@ -40,6 +40,7 @@ describe('a plan', () => {
 describe('the items of a spec', () => {
   test.each([
     ['- a\n  more\n  - b\n* c\n\n1. d\n2) e', [[1, 2], [3], [4], [6], [7]]],
+    ['\u001b[32m- pasted from a terminal\u001b[0m', [[1]]],
     ['Wanted:\n\t• a\n\t• b\n– c', [[2], [3], [4]]],
     ['Steps\n3. a\na) b\n(1) c\n1.2 d\n-\u00a0e', [[2], [3], [4], [5], [6]]],
     ['---\ntags:\n  - x\n---\n- a', [[5]]],
