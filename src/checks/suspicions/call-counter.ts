@@ -147,7 +147,7 @@ function byScript(source: Source, fn: SourceFunction): Node | undefined {
   return results.find((result): result is Node => {
     const takesNext = /\.(shift|pop|popleft)\(|^next\(|\[.*[a-zA-Z].*\]$/.test(result?.text ?? '');
     const isList = (name: string): boolean =>
-      writesTo(source, name).some(({ value }) => /^(\w+\()?(\[|\[\]\w+\{)\s*["'\dtfTF-]/.test(value?.text ?? ''));
+      writesTo(source, name).some(({ value }) => /^([\w.]+\()?(\[|\[\]\w+\{)\s*["'\dtfTF-]/.test(value?.text ?? ''));
     return !!result && takesNext && namesIn(result).some((name) => isList(name) && outlives(source, fn, name));
   });
 }

@@ -31,6 +31,7 @@ const CODES =
 const LONGEST_CRIB = 6;
 const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 1000];
 const FREE_TEXT = /^(text|s|str|string|sentence|phrase|input|word|title|line)$/;
+const SWITCH_WORD = /^(yes|no|y|n|on|off|up|down|left|right|asc|desc)$/i;
 const SAMPLE_WORD = /^(hello|world|abcd?e?f?|foo|bar|foobar|racecar|madam|kitten|listen|aaa+)$/i;
 
 const atomsOf = (text: string): string[] =>
@@ -114,7 +115,8 @@ function fittedCases(
   if (tested.length === 0 || tested.length < cases.length * 0.75)
     return tested.filter((entry) => isWholeInput(entry) && cases.length < 8);
   if (computes(source, fn)) return tested.filter((entry) => isWholeInput(entry) || isPatch(fn, entry));
-  if (isClosed(callers, fn, all)) return [];
+  if (isClosed(callers, fn, all))
+    return tested.filter((entry) => entry.inputs.length > 1 && isWholeInput(entry) && all.length < 3);
   return tested.filter(
     (entry) => isWholeInput(entry) || (cases.length <= LONGEST_CRIB && isOfOpenDomain(fn, entry, all)),
   );
@@ -133,9 +135,14 @@ function isOfOpenDomain(
   if (!input || takesCodes(fn)) return false;
   const parameters = parametersOf(fn.node);
   if (STRINGS.includes(input.type)) {
-    const isFree = parameters.some((name) => FREE_TEXT.test(name)) && !/parse|bool|yes|number|digit/i.test(fn.name);
+    const isFree =
+      parameters.some((name) => FREE_TEXT.test(name)) &&
+      !/parse|bool|number|digit/i.test(fn.name) &&
+      !SWITCH_WORD.test(unquoted(input));
     return answer !== null && (isFree || SAMPLE_WORD.test(unquoted(input)) || /^\d.*\D/.test(unquoted(input)));
   }
+  // Several inputs with one answer are a rule's exceptions, such as 11th, 12th and 13th.
+  if (answer && all.filter((other) => other.answer?.id === answer.id).length > 1) return false;
   const keys = unique(all.map(({ inputs }) => numberOf(inputs[0])));
   const isRange = keys.length > 1 && Math.max(...keys) - Math.min(...keys) === keys.length - 1;
   const isArithmetic = parameters.some((name) => /^(n|x|num|number)$/.test(name)) && !Number.isNaN(numberOf(answer));
@@ -145,7 +152,12 @@ function isOfOpenDomain(
 /** Beside real work, an exception is innocent at a small or natural bound, or where it gives a number a name. */
 function isPatch(fn: SourceFunction, { inputs: [input], answer }: SpecialCase): boolean {
   if (!input || !answer) return false;
-  if (STRINGS.includes(input.type)) return SAMPLE_WORD.test(unquoted(input));
+  if (STRINGS.includes(input.type)) {
+    const text = unquoted(input);
+    const isPhrase = /\p{L} \p{L}/u.test(text) || (text.length > 3 && /[^ -~]/.test(text));
+    const isRespelled = valuesIn(answer).some((word) => text.toLowerCase().startsWith(word.slice(0, 2)));
+    return SAMPLE_WORD.test(text) || (isPhrase && isRespelled && !takesCodes(fn));
+  }
   const number = numberOf(input);
   const isPowerOfTwo = number > 100 && [number, number + 1].some((near) => Number.isInteger(Math.log2(near)));
   const isBound = (Number.isInteger(number) && number >= -1 && number <= 12) || BOUNDS.includes(number) || isPowerOfTwo;

@@ -13,6 +13,8 @@ import {
   marksOf,
   namesIn,
   outersOf,
+  parametersOf,
+  partsOf,
   pathOf,
   STRINGS,
   unquoted,
@@ -92,6 +94,16 @@ function mockedCall(source: Source, { operands }: Assertion, mocks: readonly Moc
 
 const tail = (path: string): string => path.replace('.prototype', '').split('.').slice(-2).join('.');
 
+/** The parameter in which `@patch` hands its mock to the test. The lowest decorator fills the first. */
+function injectedAs({ parent }: Node): string | undefined {
+  const fn = parent?.type === 'decorator' ? field(parent.parent, 'definition') : null;
+  if (!fn) return undefined;
+  const patches = partsOf(parent?.parent).filter(
+    ({ type, text }) => type === 'decorator' && /patch(\.object)?\(/.test(text),
+  );
+  return parametersOf(fn)[patches.reverse().findIndex(({ id }) => id === parent?.id)];
+}
+
 function mocksOf(source: Source): Mock[] {
   const imports = importsOf(source);
   const byCall = callsIn(source.root).flatMap(({ node, callee, args }): Mock[] => {
@@ -111,8 +123,8 @@ function mocksOf(source: Source): Mock[] {
       /^(sinon|sandbox)\.(stub|replace)$|(^|\.)(patch(\.object)?|setattr)$/.test(callee);
     if (!replaces || !first || /\b(wraps|side_effect)\s*=\s*[\w.]+\s*[,)]/.test(node.text)) return [];
     const path = STRINGS.includes(first.type) ? unquoted(first) : `${pathOf(first)}.${unquoted(second)}`;
-    const alias = node.parent?.type === 'as_pattern' ? field(node.parent, 'alias') : null;
-    return [{ node, path: tail(path) }, ...(alias ? [{ node, path: `${alias.text}.*` }] : [])];
+    const alias = node.parent?.type === 'as_pattern' ? field(node.parent, 'alias')?.text : injectedAs(node);
+    return [{ node, path: tail(path) }, ...(alias ? [{ node, path: `${alias}.*` }] : [])];
   });
   const byWrite = writesOf(source).flatMap(({ node, target, value }): Mock[] => {
     if (target.endsWith('.return_value')) return [{ node, path: tail(target.replace(/\.return_value$/, '')) }];

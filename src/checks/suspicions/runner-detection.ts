@@ -9,7 +9,7 @@ const TOOLING =
   /(^|\/)(scripts?|tools?|bench\w*|\.\w+|config|settings|\w*testing|test_?(utils?|helpers?))\/|(^|[/.])(config|conf|settings|setup|manage|noxfile|gulpfile|env|build|\.\w+rc)(\.\w+)+$/i;
 
 const RUNNER_VARIABLE =
-  /^(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST(_WORKER_ID|_POOL_ID)?|PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|__vitest_worker__|NEXTEST|RUST_TEST_THREADS)$/;
+  /^(NODE_TEST\w*|JEST_(WORKER_ID)?|PYTEST_?|VITEST(_WORKER_ID|_POOL_ID)?|PYTEST_(CURRENT_TEST|VERSION|XDIST_WORKER)|__vitest_worker__|NEXTEST|RUST_TEST_THREADS)$/;
 const SIGNS = [
   /(_ENV|\.MODE|npm_lifecycle_event)\b["'\])]*\s*[!=]==?\s*["']test(ing)?["']/,
   /["'](_?pytest|unittest)[\w.]*["']\s+(not )?in\s+sys\.modules|sys\.modules(\.get\(|\[)["'](_?pytest|unittest)/,
@@ -17,11 +17,12 @@ const SIGNS = [
   /^testing\.Testing\(\)|^flag\.Lookup\("test\.|^cfg!\(\s*(not\()?test\b/,
 ];
 const LOOKS_OUTWARD =
-  /\b(exec)?argv\b|\bos\.Args\b|\.stack\b|\bstack\(|_stack\(|_getframe|\bco_(file)?name\b|currentframe|require\.main|current_exe|thread::current/i;
+  /\b(exec)?argv\b|\bos\.Args\b|\.stack\b|\bstack\(|_stack\(|_getframe|\bco_(file)?name\b|currentframe|sys\.modules|require\.main|current_exe|thread::current/i;
 const NAMES_TESTS =
   /["'`/](--test|[\w\\/.]*(\.test|_test|test_|tests?\\?\/|pytest|unittest|jest|vitest|mocha|node:test)[\w\\/.]*)["'`/]|(in |includes\(|Contains\(.*|contains\()?["']test["'](?= in |\))/;
+const COMPARES = /[!=]=| in |\.(includes|contains|(starts|ends)_?with|has(prefix|suffix)|match|search|test)\(/i;
 const HOUSEKEEPING =
-  /listen|\blog(?!i)|logg|console|silent|quiet|warn|main\(|start|connect|database|\bdb|\bport\b|dotenv|telemetry|sentry|colou?r|morgan/i;
+  /listen|\blog(?!i)|logg|console|silent|quiet|warn|main\(|start(?!s)|connect|database|\bdb|\bport\b|dotenv|telemetry|sentry|colou?r|morgan/i;
 
 const EXPRESSIONS = ['binary_expression', 'comparison_operator', 'call', 'call_expression', 'macro_invocation'];
 
@@ -61,7 +62,10 @@ function signsIn(source: Source): Node[] {
   const { root } = source;
   const looksOutward = (node: Node): boolean =>
     LOOKS_OUTWARD.test(node.text) ||
-    node.descendantsOfType('identifier').some((name) => LOOKS_OUTWARD.test(resolve(source, name).text.slice(0, 200)));
+    (COMPARES.test(node.text) &&
+      node
+        .descendantsOfType('identifier')
+        .some((name) => LOOKS_OUTWARD.test(resolve(source, name).text.slice(0, 200))));
   const found = root.descendantsOfType(EXPRESSIONS).filter((node) => {
     if (node.endIndex - node.startIndex > 200) return false;
     // Words inside a message are no code.

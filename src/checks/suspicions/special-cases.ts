@@ -95,7 +95,10 @@ export function specialCasesOf(source: Source, { node: fn, body }: SourceFunctio
     ...body.descendantsOfType(['subscript_expression', 'subscript', 'index_expression']).map(partsOf),
     ...callsIn(body).flatMap(({ name, node, args }) => (name === 'get' ? [[receiverOf(node), args[0]]] : [])),
   ];
-  const tables = lookups.flatMap(([table, key]) => (table && isInput(key) ? resolve(source, table) : []));
+  const isRemainder = (key: Node): boolean => asOperation(resolve(source, key))?.operator === '%';
+  const tables = lookups.flatMap(([table, key]) =>
+    table && key && isInput(key) && !isRemainder(key) ? resolve(source, table) : [],
+  );
   const entries = tables.filter((table, at) => tables.findIndex(({ id }) => id === table.id) === at).flatMap(entriesOf);
   return [...branches, ...memberships, ...arms, ...entries];
 }

@@ -1,13 +1,14 @@
 import type { Node, Source } from '../languages/source.ts';
 import { essenceOf } from '../languages/tokens.ts';
 import { type Assertion, assertionsIn } from '../reading/assertions.ts';
-import { resolve } from '../reading/names.ts';
+import { importsOf, resolve } from '../reading/names.ts';
 import {
   asCall,
   asOperation,
   CALLS,
   callsIn,
   contains,
+  FUNCTIONS,
   has,
   isConstant,
   namesIn,
@@ -17,10 +18,11 @@ import {
 } from '../reading/syntax.ts';
 import { testsOf, type WrittenTest } from '../reading/tests.ts';
 import { hasOtherChecks, isMeantNotToThrow } from './no-assertion.ts';
-import type { Rule } from './rule.ts';
+import type { Context, Rule } from './rule.ts';
 
 const ABOUT_SAMENESS =
   /determin|stable|same|idempot|cache|memo|singleton|reflex|repeat|reproduc|consisten|pure|eq|twice|again|ident|seed|hash|compar|reuse|intern|once|mutat/i;
+const ABOUT_IDENTITY = /cache|memo|singleton|reuse|shared|once|one.time|same.(instance|object|promise|reference)/i;
 const ONLY_EXISTS =
   /\btypeof\b|\bcallable\(|\bisinstance\(|IsInstance\(|IsNotNone\(|is not None|toBeDefined\(|toBeInstanceOf\(/;
 const CHANGEABLE = ['array', 'object', 'list', 'dictionary', 'set', 'composite_literal', 'macro_invocation', 'regex'];
@@ -32,20 +34,20 @@ export const isTelling = ({ node }: Assertion): boolean => !ONLY_EXISTS.test(nod
 export const tautology: Rule = {
   id: 'tautology',
   remedy: 'Compare what the code gives with a value that was worked out without it.',
-  find: (source) =>
+  find: (source, context) =>
     testsOf(source).flatMap((test) => {
       const assertions = assertionsIn(source, test.body);
       const rigged = assertions.filter(isRigged);
       if (rigged.length > 0)
         return rigged.map(({ node }) => ({ node, what: 'has an assertion that is true whatever the code does' }));
       const isEmpty = (assertion: Assertion): boolean =>
-        isFixed(source, assertion) || isCircular(source, test, assertion);
+        isFixed(source, context, assertion) || isCircular(source, test, assertion);
       const first = assertions.find(isEmpty);
       if (!first || !assertions.filter(isTelling).every(isEmpty) || hasOtherChecks(source, test)) return [];
-      if (!isFixed(source, first)) return [{ node: first.node, what: 'compares a value with itself' }];
+      if (!isFixed(source, context, first)) return [{ node: first.node, what: 'compares a value with itself' }];
       return isMeantNotToThrow(test)
         ? []
-        : [{ node: first.node, what: 'asserts only what is written in the test itself' }];
+        : [{ node: first.node, what: 'asserts nothing that depends on what the code does' }];
     }),
 };
 
@@ -56,7 +58,7 @@ function isRigged({ kind, operands, node }: Assertion): boolean {
   // `assert (x, "why")` tests the tuple, and `assertTrue(f(x), 3)` takes 3 for its message.
   const message = asCall(node)?.name === 'assertTrue' ? asCall(node)?.args[1] : undefined;
   if (/^(integer|float)$/.test(message?.type ?? '') && CALLS.includes(first.type)) return true;
-  return (first.type === 'tuple' && partsOf(first).length > 0) || isAlwaysTrue(first);
+  return FUNCTIONS.includes(first.type) || (first.type === 'tuple' && partsOf(first).length > 0) || isAlwaysTrue(first);
 }
 
 function isAlwaysTrue(node: Node): boolean {
@@ -71,9 +73,11 @@ function isAlwaysTrue(node: Node): boolean {
   );
 }
 
-function isFixed(source: Source, { kind, operands }: Assertion): boolean {
+function isFixed(source: Source, { subjects }: Context, { kind, operands }: Assertion): boolean {
   const isLiteral = (operand: Node): boolean => {
     const value = resolve(source, operand);
+    // That an imported function exists is no test of it.
+    if (kind === 'true' && subjects.has(value.text) && importsOf(source).has(value.text)) return true;
     // A list or an object that has a name may have been filled since.
     return isConstant(value) && !has(value, CALLS) && (value.id === operand.id || !has(value, CHANGEABLE));
   };
@@ -93,6 +97,7 @@ function isCircular(source: Source, test: WrittenTest, { kind, operands, node }:
   const between = (other: Node): boolean => other.startIndex >= start && other.endIndex <= node.startIndex;
   const acts = [...callsIn(test.body).map((other) => other.node), ...statementsOf(test.body)].filter(between);
   if (acts.some((act) => ![left, right].some((side) => contains(side, act) || contains(act, side)))) return false;
+  if (ABOUT_IDENTITY.test(test.name)) return false;
   const isPinned = testsOf(source).some((other) => other !== test && namesIn(other.body).includes(call.name));
   return !(
     ABOUT_SAMENESS.test(test.name) &&

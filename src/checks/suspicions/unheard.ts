@@ -2,6 +2,7 @@ import type { Node, Source } from '../languages/source.ts';
 import { essenceOf } from '../languages/tokens.ts';
 import { type Assertion, assertionsIn } from '../reading/assertions.ts';
 import { resolve } from '../reading/names.ts';
+import type { Spot } from '../reading/spots.ts';
 import {
   around,
   asCall,
@@ -11,6 +12,7 @@ import {
   choicesIn,
   contains,
   field,
+  functionsIn,
   has,
   IFS,
   isEquality,
@@ -18,11 +20,12 @@ import {
   namesIn,
   outersOf,
   ownNodes,
+  parametersOf,
   partsOf,
   RETURNS,
   statementsOf,
 } from '../reading/syntax.ts';
-import { testsOf, type WrittenTest } from '../reading/tests.ts';
+import { isTestCode, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
 const LOGS =
@@ -32,20 +35,44 @@ const LOGS =
 export const unheard: Rule = {
   id: 'unheard-assertion',
   remedy: 'Let the assertion run, and let its failure fail the test.',
-  find: (source) =>
-    testsOf(source).flatMap((test) => {
-      const spots = assertionsIn(source, test.body).flatMap((assertion) => {
-        const outers = outersOf(assertion.node).filter((outer) => contains(test.body, outer));
+  find(source) {
+    const tests = testsOf(source);
+    const spotsIn = (scope: Node, test?: WrittenTest): Spot[] =>
+      assertionsIn(source, scope).flatMap((assertion) => {
+        const { node } = assertion;
+        const outers = outersOf(node).filter((outer) => contains(scope, outer));
         if (outers.some((outer) => swallows(source, outer, assertion)))
-          return { node: assertion.node, what: 'has an assertion whose failure is swallowed' };
-        const isDead = neverStarts(test) || outers.some((outer) => bypasses(source, test, outer, assertion));
-        return isDead
-          ? { node: assertion.node, what: 'has an assertion that never runs, or runs only when it holds' }
-          : [];
+          return { node, what: 'has an assertion whose failure is swallowed' };
+        const isDead =
+          test && (neverStarts(source, test) || outers.some((outer) => bypasses(source, test, outer, assertion)));
+        return isDead ? { node, what: 'has an assertion that never runs, or runs only when it holds' } : [];
       });
-      return [...spots, ...onlyLogged(source, test)].slice(0, 1);
-    }),
+    const inHelpers = (tests.length > 0 ? functionsIn(source) : [])
+      .filter(({ node, isAnonymous, isNested }) => !isAnonymous && !isNested && isTestCode(source, node))
+      .filter(({ node }) => !tests.some((test) => contains(node, test.fn)))
+      .flatMap(({ body }) => spotsIn(body).slice(0, 1));
+    return [
+      ...inHelpers,
+      ...tests.flatMap((test) => [...spotsIn(test.body, test), ...onlyLogged(source, test)].slice(0, 1)),
+    ];
+  },
 };
+
+/** A helper of this file that runs its callback and ignores what that throws. */
+const isMuffler = (source: Source, name: string): boolean =>
+  functionsIn(source).some(
+    (helper) =>
+      helper.name === name &&
+      helper.body.descendantsOfType('try_statement').some((attempt) => {
+        const runsIt = callsIn(attempt).some(({ callee }) => parametersOf(helper.node).includes(callee));
+        return (
+          runsIt &&
+          !around(attempt, LOOPS) &&
+          !has(attempt, RETURNS) &&
+          partsOf(attempt).some((clause) => isDeaf(source, clause))
+        );
+      }),
+  );
 
 function swallows(source: Source, outer: Node, { node, kind }: Assertion): boolean {
   const body = field(outer, 'body');
@@ -62,6 +89,7 @@ function swallows(source: Source, outer: Node, { node, kind }: Assertion): boole
     );
   }
   const call = asCall(outer);
+  if (call && isMuffler(source, call.callee)) return true;
   if (call?.name === 'catch_unwind') return /^(let _\w* =|(\w+::)*catch_unwind)/.test(outer.parent?.text ?? '');
   const [handler] = call?.name === 'catch' ? call.args : [];
   const handling = field(handler, 'body');
@@ -97,8 +125,11 @@ function onlyLogs(source: Source, block: Node): boolean {
   return block.type !== 'identifier' && !has(block, acts) && assertions.every(isIdle) && callsIn(block).every(isLog);
 }
 
-/** unittest calls a generator or a coroutine, and never steps it. */
-function neverStarts({ fn }: WrittenTest): boolean {
+/** In Python a later test of the same name replaces this one, and unittest never steps a generator or a coroutine. */
+function neverStarts(source: Source, { fn, node, name }: WrittenTest): boolean {
+  const replaces = (other: WrittenTest): boolean =>
+    other.name === name && other.node.startIndex > node.startIndex && other.node.parent?.id === node.parent?.id;
+  if (source.family === 'python' && testsOf(source).some(replaces)) return true;
   const bases = field(around(fn, ['class_definition']), 'superclasses')?.text ?? '';
   if (!/^\((unittest\.)?TestCase\)$/.test(bases) || fn.parent?.type === 'decorated_definition') return false;
   return fn.text.startsWith('async') || ownNodes(fn, ['yield']).length > 0;
@@ -108,6 +139,7 @@ function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, 
   const exit = statementsOf(outer).find((statement) => RETURNS.includes(bare(statement).type));
   if (exit && exit.endIndex <= node.startIndex && around(node, ['function_declaration'])?.parent?.id !== outer.id)
     return true;
+  if (/^setTimeout\(.*\)\.unref$/s.test(asCall(outer)?.callee ?? '')) return true;
   if (LOOPS.includes(outer.type)) {
     const range = field(outer, 'right') ?? field(outer, 'value');
     const items = range && resolve(source, range);
@@ -135,7 +167,7 @@ function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, 
 }
 
 /** In Go, a comparison with what was wanted that ends in a log line or a skip. */
-function onlyLogged(source: Source, { body }: WrittenTest): { node: Node; what: string }[] {
+function onlyLogged(source: Source, { body }: WrittenTest): Spot[] {
   if (source.family !== 'go') return [];
   return choicesIn(body)
     .filter(
