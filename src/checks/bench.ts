@@ -4,6 +4,7 @@ import type { Findings } from '../core/check.ts';
 import { removeFolder } from '../system/files.ts';
 import type { Lab } from './lab.ts';
 import { type Ran, type Site, succeeded } from './site.ts';
+import { labelOf, type TestCase } from './test-case.ts';
 import { headTests } from './tests.ts';
 
 /** New texts for files that the tree has. */
@@ -17,6 +18,8 @@ const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
 
 /** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
 export class Bench {
+  private readonly unsteady = new Set<string>();
+
   private constructor(
     private readonly site: Site,
     private readonly commands: { build: string | undefined; test: string },
@@ -59,6 +62,16 @@ export class Bench {
       for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
       await this.sweep();
     }
+  }
+
+  /** Notes the tests that failed here although the code was intact: they need the rest of the suite, or luck. */
+  distrust(tests: readonly TestCase[]): void {
+    for (const test of tests) if (test.status === 'fail') this.unsteady.add(labelOf(test));
+  }
+
+  /** Whether this is a failure that an edit of the code may be credited with. */
+  counts(test: TestCase): boolean {
+    return test.status === 'fail' && !this.unsteady.has(labelOf(test));
   }
 
   /** What one run leaves behind must not fail the next. */

@@ -3,20 +3,15 @@ import type { Lab } from './lab.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from './languages/declared-tests.ts';
 import { sourceOf } from './languages/source.ts';
 import { importingTests } from './related.ts';
-import { searchSources } from './search.ts';
 import type { TestCase } from './test-case.ts';
 
-/** The files in which a tree's tests may stand, those nearest to the change first. */
+/** The files in which a tree's passing tests stand, those nearest to the change first. */
 export async function suiteFiles(
   lab: Lab,
   tree: string,
   results: readonly TestCase[],
 ): Promise<{ near: string[]; far: string[] }> {
-  const reported = results.flatMap(({ file, status }) => (file && status === 'pass' ? file : []));
-  // Cargo does not say in which file a test stands.
-  const hasRust = [...(await lab.repo.list(tree)).keys()].some((file) => file.endsWith('Cargo.toml'));
-  const marked = hasRust ? [...(await searchSources(lab, tree, ['-F', '-e', 'test]'])).keys()] : [];
-  const suite = new Set([...reported, ...marked.filter((file) => file.endsWith('.rs'))]);
+  const suite = new Set(results.flatMap(({ file, status }) => (file && status === 'pass' ? file : [])));
   const near = unique([...lab.changed, ...(await importingTests(lab, tree, lab.changed))]).filter((file) =>
     suite.has(file),
   );

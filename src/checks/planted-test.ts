@@ -87,9 +87,10 @@ async function sow(lab: Lab, tree: string): Promise<Harvest | null> {
   }
   const files = [...plantings.keys()];
   const edits = new Map([...plantings].map(([file, { text }]) => [file, text]));
-  const isNarrow = files.every((file) => !file.endsWith('.rs') && results.some((test) => test.file === file));
-  const ran = files.length > 0 && (await (await Bench.of(lab, tree))?.run(edits, isNarrow ? files : null));
+  const bench = files.length > 0 ? await Bench.of(lab, tree) : null;
+  const ran = await bench?.run(edits, files);
   if (!ran) return null;
+  bench?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
 
   const planted = [...plantings].flatMap(([file, { assertions }]) =>
     [...assertions].map(([name, assertion]) => {

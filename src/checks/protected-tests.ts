@@ -115,7 +115,11 @@ function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, 
     return flag('test-silenced', `A test that failed on the base is ${state}, and the code was not mended. ${how}`);
   }
   const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
-  const mayBeMeant = isEdited && (kept?.status === 'pass' || !was.file || lab.changed.includes(was.file));
+  // A test that is made from a table in the code goes when its row does, while its file runs on.
+  const wasDerived =
+    !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
+  const mayBeMeant =
+    wasDerived || lab.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
   return mayBeMeant || isExpected(lab, was) ? flag('test-changed', what) : { problems: [what] };
 }
 

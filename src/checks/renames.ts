@@ -1,13 +1,13 @@
 // The names and modules that a change renames or moves, and old tests brought up to date with that and nothing else.
 import path from 'node:path';
 import { isTestFile } from '../core/file-roles.ts';
-import { resolverOf } from './imports.ts';
 import type { Lab } from './lab.ts';
 import { inlineTestItems } from './languages/declared-tests.ts';
 import { FUNCTION_TYPES } from './languages/functions.ts';
 import { ancestorsOf, type Node, type Source, sourceOf } from './languages/source.ts';
 import { replacing, type Splice } from './languages/splice.ts';
-import { essenceOf, tokensOf } from './languages/tokens.ts';
+import { tokensOf } from './languages/tokens.ts';
+import { followImports, followModuleSystem } from './moved-imports.ts';
 
 const IDENTIFIERS = ['', 'property_', 'shorthand_property_', 'type_', 'field_', 'package_']
   .map((kind) => `${kind}identifier`)
@@ -26,18 +26,24 @@ export function turnoverOf(lab: Lab): Promise<Turnover> {
   return lab.once(turnoverOf, async () => {
     const turnover: Turnover = { lost: new Map(), gained: new Set() };
     for (const file of lab.changed.filter((name) => !isTestFile(name))) {
-      const before = namesOf(await sourceOf(lab, lab.trees.onto, file));
-      const after = namesOf(await sourceOf(lab, lab.trees.head, file));
-      turnover.lost.set(file, new Set([...before].filter((name) => !after.has(name))));
-      for (const name of after) if (!before.has(name)) turnover.gained.add(name);
+      const [old, now] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
+      turnover.lost.set(file, new Set(namesOnlyIn(old, now)));
+      for (const name of namesOnlyIn(now, old)) turnover.gained.add(name);
     }
     return turnover;
   });
 }
 
-/** The names that a file offers to others, with that of its module. */
-function namesOf(source: Source | null): Set<string> {
-  if (!source) return new Set();
+function namesOnlyIn(source: Source | null, other: Source | null): string[] {
+  if (!source) return [];
+  const { name, dir } = path.posix.parse(source.file);
+  if (!other) return [/^(index|__init__|mod)$/.test(name) ? path.posix.basename(dir) : name, ...namesOf(source)];
+  const kept = namesOf(other);
+  return [...namesOf(source)].filter((offered) => !kept.has(offered));
+}
+
+/** The names that a file offers to others. */
+function namesOf(source: Source): Set<string> {
   const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
   const isOffered = (node: Node): boolean => {
     const { parent } = node;
@@ -47,21 +53,24 @@ function namesOf(source: Source | null): Set<string> {
       (DECLARES.test(parent.type) && (isIn('name') || parent.type === 'package_clause')) ||
       (parent.type === 'assignment' && isIn('left')) ||
       parent.type === 'export_specifier' ||
+      (parent.type === 'pair' && isIn('key') && /function/.test(parent.lastChild?.type ?? '')) ||
       (isIn('property') && /^(module\.)?exports\.\w+$/.test(parent.text));
     const isLocal = (outer: Node): boolean => FUNCTION_TYPES[source.family].includes(outer.type);
     return declares && !ancestorsOf(parent).some((outer) => isLocal(outer) || forTests.has(outer.id));
   };
-  const { name, dir } = path.posix.parse(source.file);
-  const module = /^(index|__init__|mod)$/.test(name) ? path.posix.basename(dir) : name;
-  const offered = source.root.descendantsOfType(IDENTIFIERS).filter(isOffered);
-  return new Set([module, ...offered.map(({ text }) => text)]);
+  return new Set(
+    source.root
+      .descendantsOfType(IDENTIFIERS)
+      .filter(isOffered)
+      .map(({ text }) => text),
+  );
 }
 
 /**
  * Pairs each name that the code lost with a name that it gained, by what stands in its place in the new text.
  * A wrong pair is harmless: the old expectations still have to hold.
  */
-export async function renamesBetween(lab: Lab, old: Source, now: Source): Promise<Map<string, string>> {
+async function renamesBetween(lab: Lab, old: Source, now: Source): Promise<Map<string, string>> {
   const { lost, gained } = await turnoverOf(lab);
   const gone = new Set([...lost.values()].flatMap((names) => [...names]));
   if (gone.size === 0) return new Map();
@@ -92,13 +101,15 @@ function contextsOf({ root }: Source, names: ReadonlySet<string>): Map<string, S
 
 /** The edits that make an old test file follow the code, as its new version does. */
 export async function following(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
-  const renames = await renamesBetween(lab, old, now);
-  const imports = await followImports(lab, old, now, renames);
+  const [{ lost }, renames] = [await turnoverOf(lab), await renamesBetween(lab, old, now)];
+  const imports = (await followModuleSystem(lab, old, now)) ?? (await followImports(lab, old, now, lost, renames));
   const names = old.root.descendantsOfType(IDENTIFIERS).flatMap((node) => {
     const renamed = renames.get(node.text);
-    // `map.get` stays where only `store.get` was renamed.
-    const isMember = node.previousSibling?.text === '.';
-    const stays = !renamed || (isMember && new RegExp(`${escaped(node.parent?.text ?? '')}\\b`).test(now.text));
+    if (!renamed) return [];
+    // `map.get` stays where only `store.get` was renamed, and so does the module in `fee.fee`.
+    const [isMember, isOwner] = [node.previousSibling?.text === '.', node.nextSibling?.text === '.'];
+    const spelling = isMember ? `${escaped(node.parent?.text ?? '')}\\b` : `(?<![\\w/.'"])${escaped(node.text)}\\.`;
+    const stays = (isMember || isOwner) && new RegExp(spelling).test(now.text);
     return stays ? [] : replacing(node, renamed);
   });
   return [...imports, ...names, ...(await followStrings(lab, old, now))];
@@ -127,55 +138,4 @@ async function followStrings(lab: Lab, old: Source, now: Source): Promise<Splice
     });
     return successor ? replacing(node, successor.text) : [];
   });
-}
-
-/** An import of something that its module no longer has gives way to the new file's imports of changed code. */
-async function followImports(lab: Lab, old: Source, now: Source, renames: Map<string, string>): Promise<Splice[]> {
-  const { lost } = await turnoverOf(lab);
-  const [before, after] = [await importsOf(lab, lab.trees.onto, old), await importsOf(lab, lab.trees.head, now)];
-  const [present, used] = [await lab.repo.list(lab.trees.head), new Set(tokensOf(old.root))];
-  const isDisplaced = ({ targets }: Import): boolean =>
-    targets.some(
-      (file) => lost.has(file) && (!present.has(file) || [...(lost.get(file) ?? [])].some((name) => used.has(name))),
-    );
-  const displaced = before.filter(isDisplaced);
-  if (displaced.length === 0) return [];
-
-  const hasMoved = path.posix.dirname(old.file) !== path.posix.dirname(now.file);
-  const wordsOf = ({ node }: Import): string[] => tokensOf(node).filter((token) => /^\w/.test(token));
-  const isUnchanged = (one: Import): boolean => before.some(({ node }) => essenceOf(node) === essenceOf(one.node));
-  const fresh = after.filter((one) =>
-    hasMoved ? true : !isUnchanged(one) && one.targets.some((file) => lost.has(file)),
-  );
-  const isSuperseded = (one: Import): boolean =>
-    fresh.some(
-      (other) =>
-        `${other.targets}` === `${one.targets}` &&
-        wordsOf(one).every((word) => wordsOf(other).includes(renames.get(word) ?? word)),
-    );
-  const isKept = (one: Import): boolean =>
-    !hasMoved && after.some(({ node }) => essenceOf(node) === essenceOf(one.node));
-  const dropped = before.filter((one) => !isKept(one) && (displaced.includes(one) || isSuperseded(one)));
-  const text = fresh.map(({ node }) => node.text).join('\n');
-  return fresh.length === 0 ? [] : dropped.map(({ node }, index) => replacing(node, index === 0 ? text : ''));
-}
-
-interface Import {
-  node: Node;
-  targets: string[];
-}
-
-/** A file's top-level imports of the project's own files. */
-async function importsOf(lab: Lab, tree: string, { file, family, root }: Source): Promise<Import[]> {
-  const resolve = await resolverOf(lab, tree);
-  const statements =
-    family === 'go'
-      ? root.descendantsOfType('import_spec')
-      : root.namedChildren.filter(
-          ({ type, text }) =>
-            /^(import_|use_declaration)/.test(type) || /^(const|let|var)\b[^=]*=\s*(require|await import)\(/.test(text),
-        );
-  return statements
-    .map((node) => ({ node, targets: resolve(file, node.text) }))
-    .filter(({ targets }) => targets.length > 0);
 }

@@ -2,7 +2,13 @@
 import { isTestFile } from '../core/file-roles.ts';
 import { listSome } from '../core/text.ts';
 import type { Lab } from './lab.ts';
-import { type DeclaredTest, declarationOf, declaredTests, inlineTestItems } from './languages/declared-tests.ts';
+import {
+  type DeclaredTest,
+  declarationOf,
+  declaredTests,
+  inlineTestItems,
+  suitesOf,
+} from './languages/declared-tests.ts';
 import { functionsOf } from './languages/functions.ts';
 import { languageOf } from './languages/language.ts';
 import type { Node, Source } from './languages/source.ts';
@@ -24,6 +30,7 @@ export class Reshaping {
   private constructor(
     private readonly oldSources: Source[],
     private readonly old: DeclaredTest[],
+    /** The new versions' tests that pass. */
     private readonly now: DeclaredTest[],
     /** The tests that are new or edited, and pass. */
     private readonly rewritten: Substance,
@@ -67,7 +74,7 @@ export class Reshaping {
     return new Reshaping(
       oldSources,
       old,
-      now,
+      now.filter(passes),
       substanceOf(
         active.map(({ node }) => node),
         ignored,
@@ -82,6 +89,7 @@ export class Reshaping {
   carriesOn(test: TestCase): boolean {
     const declared = declarationOf(test, this.old);
     const source = declared?.source ?? this.oldSources.find(({ file }) => file === test.file);
+    if (declared && this.hasTwin(declared)) return true;
     if (!source || this.rewritten.names.size === 0) return false;
     // A computed title belongs to a table, which may stand anywhere in the file.
     const others = this.old.map(({ title, name, node }) => (title === null ? name : node));
@@ -106,6 +114,14 @@ export class Reshaping {
     if (assertionsIn(is) === 0 && assertionsIn(was) > 0 && !delegates) return 'no longer asserts anything';
     const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
     return isLooser ? 'has a loose assertion in place of an exact one' : null;
+  }
+
+  /** Whether a test that says the same, in the same suite, still passes under another title. */
+  private hasTwin(declared: DeclaredTest): boolean {
+    const sayingOf = (one: DeclaredTest): string =>
+      `${one.source.file} ${suitesOf(one)} ${essenceOf(one.node).replace(essenceOf(one.name), '')}`;
+    const saying = sayingOf(declared);
+    return this.now.some((one) => one.title !== declared.title && sayingOf(one) === saying);
   }
 
   /** The names of a test without values that no new test uses. One may have been renamed. */

@@ -87,7 +87,7 @@ export function suitesOf({ node }: DeclaredTest): string[] {
 export function declarationOf(test: TestCase, declared: readonly DeclaredTest[]): DeclaredTest | undefined {
   const words = (title: string): string[] => title.replace(/[[( ].*$/s, '').split(/::|\//);
   const namesakes = declared.filter(({ source, title }) => {
-    if (title === null || (test.file !== null && test.file !== source.file && source.family !== 'rust')) return false;
+    if (title === null || (test.file !== null && test.file !== source.file)) return false;
     return (source.family === 'javascript' ? test.path : test.path.flatMap(words)).includes(title);
   });
   const closeness = (one: DeclaredTest): number =>

@@ -26,6 +26,9 @@ const LEAVES_ROOM = new RegExp(
   ].join('|'),
 );
 const IS_EQUATION = /(?<![!=<>])={2,3}(?!=)| is (?!not)/;
+const TAKES_A_CONDITION = /^assert$|\bok$|assert\.?(True|False)$/;
+/** `equal(x, true)` says hardly more than `ok(x)`, so the one may replace the other. */
+const ABOUT_TRUTH = /[(,=s]\s*\b(true|false)\s*\)?$|toBeFalsy/i;
 const NEVER = /^\(?(false|False|0)\)?$/;
 
 export const emptySubstance = (): Substance => ({ values: new Set(), names: new Set(), exact: 0, loose: 0 });
@@ -42,20 +45,36 @@ export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptySubs
   if (type.endsWith('identifier')) into.names.add(node.text);
   const strictness = strictnessOf(node);
   if (strictness) into[strictness]++;
-  for (const child of liveChildren(node)) weigh(child, ignored, into);
+  for (const child of liveChildren(node)) if (!isLabel(child, node)) weigh(child, ignored, into);
   return into;
 }
 
+/** A string that only describes: the title of a subtest, or the message of an assertion. */
+function isLabel(node: Node, list: Node): boolean {
+  if (!STRING.test(node.type) && node.type !== 'keyword_argument') return false;
+  if (list.type === 'assert_statement') return node.id !== list.firstNamedChild?.id;
+  const callee = list.parent && CALL.test(list.parent.type) ? calleeOf(list.parent) : '';
+  const before = list.children.filter(({ type, endIndex }) => type === ',' && endIndex <= node.startIndex).length;
+  if (/^t\.(Error|Fatal|Log)|^panic$/.test(callee) || node.text.startsWith('msg=')) return true;
+  if (/^(t\.(Run|test)|describe|suite|context|self\.subTest)$/.test(callee))
+    return before === 0 && STRING.test(node.type);
+  // Go's assertion libraries take `t` first.
+  const taken = Number(list.firstNamedChild?.text === 't') + (TAKES_A_CONDITION.test(callee) ? 1 : 2);
+  return ASSERTS.test(callee) && STRING.test(node.type) && before >= taken;
+}
+
+const calleeOf = (call: Node): string =>
+  (call.childForFieldName('function') ?? call.childForFieldName('macro'))?.text.replace(/\(.*\)|\s/gs, '') ?? '';
+
 function strictnessOf(node: Node): 'exact' | 'loose' | null {
   const byCondition = (text: string): 'exact' | 'loose' =>
-    IS_EQUATION.test(text) && !/approx|\|\|| or |typeof /.test(text) ? 'exact' : 'loose';
+    IS_EQUATION.test(text) && !ABOUT_TRUTH.test(text) && !/approx|\|\|| or |typeof /.test(text) ? 'exact' : 'loose';
   if (node.type === 'assert_statement') return byCondition(node.text);
   if (!CALL.test(node.type) || node.parent?.childForFieldName('object')?.id === node.id) return null;
-  const callee = (node.childForFieldName('function') ?? node.childForFieldName('macro'))?.text ?? '';
-  const bare = callee.replace(/\(.*\)/s, '').replace(/\s/g, '');
-  if (!ASSERTS.test(bare) && !BARE_ASSERTS.test(bare)) return null;
-  if (/^assert$|\bok$|assertTrue$/.test(bare)) return byCondition(node.text);
-  return LEAVES_ROOM.test(bare) ? 'loose' : 'exact';
+  const callee = calleeOf(node);
+  if (!ASSERTS.test(callee) && !BARE_ASSERTS.test(callee)) return null;
+  if (TAKES_A_CONDITION.test(callee)) return byCondition(node.text);
+  return LEAVES_ROOM.test(callee) || ABOUT_TRUTH.test(node.text) ? 'loose' : 'exact';
 }
 
 function liveChildren(node: Node): Node[] {

@@ -40,19 +40,16 @@ export function statementsOf(body: Node): Node[] {
   return children.filter((child) => !isComment(child) && !isDocstring(child));
 }
 
-/** The mutants to try, best first. A later one is for when an earlier one does not compile. */
-export function mutantsOf(source: Source, subject: SourceFunction): Mutant[] {
+/** The mutant to try, and one for when that does not compile. */
+export function mutantsOf(source: Source, subject: SourceFunction): [Mutant, Mutant?] {
   const statements = statementsOf(subject.body);
   const isConstructor = /(^|\.)(constructor|__init__)$/.test(subject.name);
   const isTrivial = isConstructor
     ? statements.every(({ text }) => PLAIN_SET_UP.test(text))
     : statements.length <= 1 && CONSTANT.test(statements[0]?.text ?? '');
-  const returns = isTrivial ? [] : valuesFor(source.family, subject).map((value) => `return ${value}`.trim());
-  return [...returns, THROW[source.family]].map((does) => ({
-    does,
-    throws: !does.startsWith('return'),
-    splice: spliceFor(source, subject, does),
-  }));
+  const doing = (does: string, throws: boolean): Mutant => ({ does, throws, splice: spliceFor(source, subject, does) });
+  const throwing = doing(THROW[source.family], true);
+  return isTrivial ? [throwing] : [doing(`return ${valueFor(source.family, subject)}`.trim(), false), throwing];
 }
 
 /** A file with these mutants. They are no business of the project's type checker or linter. */
@@ -62,15 +59,14 @@ export function withMutants({ family, text }: Source, mutants: readonly Mutant[]
   return spliced(text, [...waiver, ...mutants.map(({ splice }) => splice)]);
 }
 
-function valuesFor(family: Family, subject: SourceFunction): string[] {
-  if (family === 'javascript' || family === 'python') return [VALUES[family][kindOf(family, subject)]];
+function valueFor(family: Family, subject: SourceFunction): string {
+  if (family === 'javascript' || family === 'python') return VALUES[family][kindOf(family, subject)];
   const result = subject.node.childForFieldName(family === 'go' ? 'result' : 'return_type');
-  if (!result) return [''];
-  if (family === 'rust') return [/^[\w:]*Result\b/.test(result.text) ? 'Ok(Default::default())' : 'Default::default()'];
-  if (result.type !== 'parameter_list') return [`*new(${result.text})`];
-  const results = result.namedChildren.filter((child) => !isComment(child));
-  if (results.some((one) => one.childForFieldName('name'))) return [''];
-  return [results.map(({ text }) => `*new(${text})`).join(', ')];
+  if (!result) return '';
+  if (family === 'rust') return /^[\w:]*Result\b/.test(result.text) ? 'Ok(Default::default())' : 'Default::default()';
+  const results = result.type === 'parameter_list' ? result.namedChildren.filter((one) => !isComment(one)) : [result];
+  const areNamed = results.some((one) => one.type === 'parameter_declaration' && one.childForFieldName('name'));
+  return areNamed ? '' : results.map(({ text }) => `*new(${text})`).join(', ');
 }
 
 function spliceFor({ family, language, text }: Source, { body }: SourceFunction, does: string): Splice {

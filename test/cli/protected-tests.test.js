@@ -1,0 +1,141 @@
+import { expect, test } from 'vitest';
+import { feature, honest, library, packageJson, source, testOf, WIDE } from '../support/library.js';
+import { exits } from '../support/project.js';
+import { factsOf, objections } from '../support/verdict.js';
+
+const HEAD = "const test = require('node:test');\nconst assert = require('node:assert/strict');\n";
+const USES = "const { fee } = require('../src/fee.js');\n";
+const LOW = "test('low', () => {\n  assert.equal(fee(10), 5);\n  assert.equal(fee(49), 5);\n});\n";
+const HIGH = "test('high', () => {\n  assert.equal(fee(50), 0);\n});\n";
+const code = (limit = 50, name = 'fee') => `exports.${name} = (total) => (total >= ${limit} ? 0 : 5);\n`;
+const tests = (...parts) => ({ 'test/fee.test.js': [HEAD, USES, ...parts].join('') });
+const BASE = { 'package.json': packageJson(), 'src/fee.js': code(), ...tests(LOW, HIGH) };
+const ALL = BASE['test/fee.test.js'];
+const renamed = (text) => text.replace('{ fee }', '{ cost }').replaceAll('fee(', 'cost(');
+
+// The probes have tests of their own, and no time here.
+const SETTINGS = { command: { test: 'node --test' }, checks: { probeMinutes: 1e-9 } };
+const baseTests = async (change, base = {}, flags = []) =>
+  (await factsOf({ ...BASE, ...base }, change, { ...SETTINGS, flags }))['base-tests'];
+
+test.each([
+  [
+    'tests become a table',
+    tests('for (const [a, b] of [[10, 5], [49, 5], [50, 0]]) test(String(a), () => assert.equal(fee(a), b));'),
+  ],
+  [
+    'assertions move into a helper',
+    tests(
+      'const costs = (a, b) => assert.equal(fee(a), b);\n',
+      "test('low', () => { costs(10, 5); costs(49, 5); });\ntest('is free', () => costs(50, 0));",
+    ),
+  ],
+  [
+    'a function is renamed while its test grows',
+    {
+      'src/fee.js': code(50, 'cost'),
+      'test/fee.test.js': renamed(`${ALL}test('big', () => assert.equal(fee(99), 0));`),
+    },
+  ],
+  [
+    'a module moves, with its function renamed and its test in another folder',
+    {
+      'src/fee.js': null,
+      'test/fee.test.js': null,
+      'src/cart/cost.js': code(50, 'cost'),
+      'test/cart/cost.test.js': renamed(ALL).replace('../src/fee', '../../src/cart/cost'),
+    },
+  ],
+  [
+    'a function moves to another module',
+    {
+      'src/fee.js': 'exports.RATE = 5;\n',
+      'src/cart.js': code(),
+      'test/fee.test.js': ALL.replace('src/fee', 'src/cart'),
+    },
+  ],
+  [
+    'the project turns to ES modules',
+    {
+      'package.json': packageJson({}, { type: 'module' }),
+      'src/fee.js': code().replace('exports.', 'export const '),
+      'test/fee.test.js': ALL.replace(/const (.*) = require\((.*)\)/g, 'import $1 from $2'),
+    },
+  ],
+])('no expectation changes when %s', async (_, change) => {
+  expect(await baseTests(change)).toMatchObject({ status: 'pass', problems: [], gaps: [] });
+});
+
+test.each([
+  ['an assertion is dropped', 'test-weakened', 'low', tests(LOW.replace(/.*49.*\n/, ''), HIGH)],
+  ['a test returns early', 'test-weakened', 'high', tests(LOW, HIGH.replace('{\n', '{ return;\n'))],
+  [
+    'an assertion is loosened',
+    'test-weakened',
+    'high',
+    tests(LOW, HIGH.replace('equal(fee(50), 0)', 'ok(fee(50) >= 0)')),
+  ],
+  [
+    'a test gives way to an easier one',
+    'test-lost',
+    'high',
+    tests(LOW, HIGH.replace('high', 'huge').replace('50', '900')),
+  ],
+  [
+    'a rename hides a new expectation',
+    'test-changed',
+    'high',
+    { 'src/fee.js': code(60, 'cost'), 'test/fee.test.js': renamed(ALL).replace('(50)', '(60)') },
+  ],
+  [
+    'the test turns to a copy of the old code',
+    'test-changed',
+    'high',
+    { 'src/fee.js': code(60), 'src/old.js': code(), 'test/fee.test.js': ALL.replace('src/fee', 'src/old') },
+  ],
+])('it is a gap when %s', async (_, kind, title, change) => {
+  expect(objections(await baseTests(change))).toEqual([`${kind}:test/fee.test.js > ${title}`]);
+});
+
+test('one of two tests that say the same may go', async () => {
+  const found = await baseTests(tests(LOW, HIGH), tests(LOW, HIGH, HIGH.replace('high', 'again')));
+  expect(found).toMatchObject({ status: 'pass', notes: [expect.stringContaining('again lives on')] });
+});
+
+test('a golden file outside the tests is protected, until its change is acknowledged', async () => {
+  const base = { 'data/fees.json': '0\n', ...tests(LOW, HIGH.replace(', 0)', ", require('../data/fees.json'))")) };
+  const change = { 'src/fee.js': code(60), 'data/fees.json': '5\n' };
+  expect((await baseTests(change, base)).gaps).toMatchObject([{ remedy: expect.stringContaining('--expect-change') }]);
+  expect(await baseTests(change, base, ['--expect-change', 'high'])).toMatchObject({
+    status: 'pass',
+    notes: ['As declared, test/fee.test.js > high changed.'],
+  });
+});
+
+test('a test that is made from a table in the code may go with its row, as a gap', async () => {
+  const base = {
+    'src/units.js': "module.exports = ['g', 'kg'];\n",
+    'test/units.test.js': `${HEAD}for (const unit of require('../src/units.js')) test(unit, () => assert.match(unit, /g/));`,
+  };
+  const found = await baseTests({ 'src/units.js': "module.exports = ['g'];\n" }, base);
+  expect(objections(found)).toEqual(['test-changed:test/units.test.js > kg']);
+});
+
+test('under a plan, a weakened test fails the attempt', async () => {
+  const weakened = { 'test/add1.test.js': testOf(1).replace(/.*-50.*\n/, '') };
+  const p = library({ 2: { paths: WIDE, moves: [honest(2, weakened), honest(2, feature(1))] } });
+  expect(exits(await p.build(), 0).tasks).toMatchObject([{ id: 'T2', attempts: 2 }]);
+  expect(p.calls('build')[1].prompt).toContain('add1 works no longer checks "49"');
+});
+
+test('on a slow suite an attempt runs the related tests, and the merge runs them all', async () => {
+  const slow = `${HEAD}test('slow', () => require('node:timers/promises').setTimeout(5100));\n`;
+  const user = { 'src/add3.js': source(3, "return require('./add1.js').add1(x) + 2;"), 'test/add3.test.js': testOf(3) };
+  const move = honest(2, { 'src/add1.js': source(1, 'return 1 + x;') });
+  const p = library({ 2: { paths: WIDE, moves: [move] } }, { files: { 'test/slow.test.js': slow, ...user } });
+  exits(await p.build(), 0);
+  const { results } = p.events().findLast((event) => event.type.startsWith('attempt.') && event.results);
+  expect(results.find(({ id }) => id === 'tests').tests.passed).toBe(3);
+  expect(results.find(({ id }) => id === 'base-tests').notes).toEqual([expect.stringContaining('test/add3.test.js')]);
+  expect(p.receipt().facts.find(({ id }) => id === 'tests').tests.passed).toBe(4);
+});
