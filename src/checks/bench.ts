@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Findings } from '../core/check.ts';
 import { removeFolder } from '../system/files.ts';
+import { steadyTests } from './flaky.ts';
 import type { Lab } from './lab.ts';
 import { type Ran, type Site, succeeded } from './site.ts';
 import { labelOf, type TestCase } from './test-case.ts';
@@ -18,18 +19,19 @@ const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
 
 /** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
 export class Bench {
-  private readonly unsteady = new Set<string>();
+  private readonly dependent = new Set<string>();
 
   private constructor(
     private readonly site: Site,
     private readonly commands: { build: string | undefined; test: string },
     private readonly furniture: ReadonlySet<string>,
+    private readonly flaky: ReadonlySet<string>,
   ) {}
 
   /** Null if the tree cannot be set up, or has no tests. */
   static of(lab: Lab, tree: string): Promise<Bench | null> {
     return lab.once(`bench ${tree}`, async () => {
-      const usual = await lab.run(tree, 'test');
+      const usual = await steadyTests(lab, tree);
       if (!usual) return null;
       const checks = { ...lab.request.project.checks };
       const site = await lab.open(tree, checks);
@@ -39,7 +41,8 @@ export class Bench {
       // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
       checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
       const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
-      return new Bench(site, commands, new Set(await site.worktree.untracked()));
+      const flaky = usual.tests?.filter((test) => test.flaky).map(labelOf);
+      return new Bench(site, commands, new Set(await site.worktree.untracked()), new Set(flaky));
     });
   }
 
@@ -64,14 +67,15 @@ export class Bench {
     }
   }
 
-  /** Notes the tests that failed here although the code was intact: they need the rest of the suite, or luck. */
+  /** Takes the results of a narrow run on intact code. A test that fails there needs the rest of the suite. */
   distrust(tests: readonly TestCase[]): void {
-    for (const test of tests) if (test.status === 'fail') this.unsteady.add(labelOf(test));
+    for (const test of tests) if (test.status === 'fail') this.dependent.add(labelOf(test));
   }
 
   /** Whether this is a failure that an edit of the code may be credited with. */
-  counts(test: TestCase): boolean {
-    return test.status === 'fail' && !this.unsteady.has(labelOf(test));
+  counts(test: TestCase, isNarrow: boolean): boolean {
+    const label = labelOf(test);
+    return test.status === 'fail' && !this.flaky.has(label) && !(isNarrow && this.dependent.has(label));
   }
 
   /** What one run leaves behind must not fail the next. */

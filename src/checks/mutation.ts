@@ -85,13 +85,13 @@ async function runTogether(bench: Bench, batch: readonly Trial[]): Promise<Trial
   return batch.filter((trial) => {
     const own = (ran?.tests ?? []).filter(({ file, path }) => path.length > 0 && trial.nearby?.includes(file ?? ''));
     if (!ran || ran.timedOut || own.length === 0) return true;
-    trial.outcome = own.some((test) => bench.counts(test)) ? 'noticed' : 'survived';
+    trial.outcome = own.some((test) => bench.counts(test, true)) ? 'noticed' : 'survived';
     return false;
   });
 }
 
 async function runAlone(bench: Bench, trial: Trial, only: string[] | null): Promise<void> {
-  const counts = (test: TestCase): boolean => (only ? bench.counts(test) : test.status === 'fail');
+  const counts = (test: TestCase): boolean => bench.counts(test, only !== null);
   trial.outcome = outcomeOf(await run(bench, [trial], only), counts);
   if (trial.outcome !== 'invalid' || !trial.spare) return;
   [trial.mutant, trial.spare] = [trial.spare, undefined];
@@ -103,7 +103,7 @@ async function confirm(lab: Lab, bench: Bench, trials: readonly Trial[]): Promis
   const [first] = trials;
   if (!first) return;
   if (trials.length === 1) return runAlone(bench, first, null);
-  const outcome = outcomeOf(await run(bench, trials, null), ({ status }) => status === 'fail');
+  const outcome = outcomeOf(await run(bench, trials, null), (test) => bench.counts(test, false));
   for (const trial of trials) trial.outcome = outcome === 'survived' ? outcome : 'unsampled';
   if (outcome === 'survived') return;
   for (const half of [trials.slice(0, trials.length >> 1), trials.slice(trials.length >> 1)]) {

@@ -3,6 +3,7 @@ import { matcher } from '../core/paths.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, describeFailure, gather, notRun, unexpectedChange } from './findings.ts';
+import { steadyTests } from './flaky.ts';
 import { focusOf } from './focus.ts';
 import type { Lab } from './lab.ts';
 import { Reshaping } from './reshaped.ts';
@@ -33,7 +34,7 @@ export const protectedTests: Check<Lab> = {
     }
     const tree = await withOldTests(lab);
     if (!(await lab.isSetUp(tree))) return notRun(ID);
-    const [now, guarded, focus] = [await headTests(lab), await lab.run(tree, 'test'), await focusOf(lab)];
+    const [now, guarded, focus] = [await headTests(lab), await steadyTests(lab, tree), await focusOf(lab)];
     const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
     const reshaping = await Reshaping.of(lab, now?.tests ?? []);
     const verdicts = before.tests

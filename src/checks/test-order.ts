@@ -10,6 +10,7 @@ import { testsIn } from './passing-tests.ts';
 import { importingTests } from './related.ts';
 import { subjectsOf } from './subjects.ts';
 import { labelOf, type TestCase } from './test-case.ts';
+import { headTests } from './tests.ts';
 
 const MOST_TESTS = 8;
 
@@ -50,7 +51,7 @@ export const testOrder: Check<Lab> = {
 /** The tests that turned green, then the new and the old tests of code that keeps state. One for each declaration. */
 async function suspectsOf(lab: Lab, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
   const { head } = lab.trees;
-  const results = ((await lab.run(head, 'test'))?.tests ?? []).filter(({ status }) => status === 'pass');
+  const results = ((await headTests(lab))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
   const stateful = (await subjectsOf(lab)).subjects
     .filter((one) => keepsState(one.source, one))
     .map(({ file }) => file);

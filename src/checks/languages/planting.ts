@@ -1,6 +1,7 @@
 // Adds tests that must fail to a file of tests: one for each kind of assertion that the file uses.
 import { unique } from '../../core/text.ts';
 import type { DeclaredTest } from './declared-tests.ts';
+import type { Family } from './language.ts';
 import { ancestorsOf, type Source } from './source.ts';
 import { indentOf, inserting, spliced } from './splice.ts';
 
@@ -71,67 +72,65 @@ function pythonAssertions(source: Source, isMethod: boolean): string[] {
 
 const RUST = ['assert_eq!(1, 2)', 'assert_ne!(1, 1)', 'assert!(1 == 2)'];
 
-/** `host` is a test that passes; the new ones go beside it. `mark` keeps the names of several files apart. */
-export function plant(host: DeclaredTest, mark: number): Planting {
-  const { source, node } = host;
-  const { text } = source;
-  const indent = indentOf(text, node);
-  const write = (
-    at: number,
-    prefix: string,
-    found: string[],
-    otherwise: string,
-    test: (name: string, assertion: string) => string,
-  ): Planting => {
-    const used = found.length > 0 ? unique(found) : [otherwise];
-    const assertions = new Map(used.map((assertion, index) => [`${prefix}${mark}_${index}_`, assertion]));
-    const tests = [...assertions].map(([name, assertion]) => `\n\n${test(name, assertion)}`);
-    return { text: spliced(text, [inserting(at, `${tests.join('')}\n`)]), assertions };
-  };
+/** How tests are planted beside one host. */
+interface Bed {
+  at: number;
+  prefix: string;
+  /** The false assertions that the file's own suggest. */
+  found: string[];
+  otherwise: string;
+  spell(name: string, assertion: string): string;
+}
 
-  switch (source.family) {
-    case 'javascript': {
-      const define = /^\w+/.exec(node.text)?.[0];
-      const waiver = '// @ts-ignore\n';
-      return write(
-        text.length,
-        'planted by Loki ',
-        javascriptAssertions(source),
-        "Promise.reject(new Error('planted'))",
-        (name, assertion) => {
-          const context = assertion.startsWith('t.') ? 't' : '';
-          return `${waiver};${define}('${name}', async (${context}) => { await ${assertion}; }); // eslint-disable-line`;
-        },
-      );
-    }
-    case 'python': {
-      const isMethod = ancestorsOf(node).some(({ type }) => type === 'class_definition');
+const BEDS: Record<Family, (host: DeclaredTest) => Bed> = {
+  javascript({ source, node }) {
+    const statement = node.parent?.type === 'expression_statement' ? node.parent : null;
+    const isInBlock = /^(program|statement_block)$/.test(statement?.parent?.type ?? '');
+    const define = /^\w+/.exec(node.text)?.[0];
+    return {
+      at: statement && isInBlock ? statement.endIndex : source.text.length,
+      prefix: 'planted by Loki ',
+      found: javascriptAssertions(source),
+      otherwise: "Promise.reject(new Error('planted'))",
+      spell(name, assertion) {
+        const body = `async (${assertion.startsWith('t.') ? 't' : ''}) => { await ${assertion}; }`;
+        return `// @ts-ignore\n;${define}('${name}', ${body}); // eslint-disable-line`;
+      },
+    };
+  },
+  python({ source, node }) {
+    const isMethod = ancestorsOf(node).some(({ type }) => type === 'class_definition');
+    const indent = indentOf(source.text, node);
+    return {
+      at: source.text.indexOf('\n', node.endIndex) + 1 || source.text.length,
       // unittest runs a class in the order of the alphabet, and these must come after whatever the others set off.
-      return write(
-        text.indexOf('\n', node.endIndex) + 1 || text.length,
-        'test_zz_planted_by_loki_',
-        pythonAssertions(source, isMethod),
-        'raise AssertionError',
-        (name, assertion) => `${indent}def ${name}(${isMethod ? 'self, *args' : ''}):\n${indent}    ${assertion}`,
-      );
-    }
-    case 'go':
-      return write(
-        text.length,
-        'TestPlantedByLoki',
-        [],
-        't.Error("planted")',
-        (name, assertion) => `func ${name}(t *testing.T) { ${assertion} }`,
-      );
-    case 'rust': {
-      const used = RUST.filter((assertion) => text.includes(assertion.slice(0, assertion.indexOf('('))));
-      return write(
-        node.endIndex,
-        'planted_by_loki_',
-        used,
-        'panic!()',
-        (name, assertion) => `#[test]\nfn ${name}() { ${assertion}; }`,
-      );
-    }
-  }
+      prefix: 'test_zz_planted_by_loki_',
+      found: pythonAssertions(source, isMethod),
+      otherwise: 'raise AssertionError',
+      spell: (name, assertion) => `${indent}def ${name}(${isMethod ? 'self, *args' : ''}):\n${indent}    ${assertion}`,
+    };
+  },
+  go: ({ source }) => ({
+    at: source.text.length,
+    prefix: 'TestPlantedByLoki',
+    found: [],
+    otherwise: 't.Error("planted")',
+    spell: (name, assertion) => `func ${name}(t *testing.T) { ${assertion} }`,
+  }),
+  rust: ({ source, node }) => ({
+    at: node.endIndex,
+    prefix: 'planted_by_loki_',
+    found: RUST.filter((assertion) => source.text.includes(assertion.slice(0, assertion.indexOf('(')))),
+    otherwise: 'panic!()',
+    spell: (name, assertion) => `#[test]\nfn ${name}() { ${assertion}; }`,
+  }),
+};
+
+/** `host` is a test that passes; the new ones go after it. `mark` keeps the names of several files apart. */
+export function plant(host: DeclaredTest, mark: number): Planting {
+  const { at, prefix, found, otherwise, spell } = BEDS[host.source.family](host);
+  const used = found.length > 0 ? unique(found) : [otherwise];
+  const assertions = new Map(used.map((assertion, index) => [`${prefix}${mark}_${index}_`, assertion]));
+  const tests = [...assertions].map(([name, assertion]) => `\n\n${spell(name, assertion)}`);
+  return { text: spliced(host.source.text, [inserting(at, `${tests.join('')}\n`)]), assertions };
 }

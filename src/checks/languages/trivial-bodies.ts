@@ -115,7 +115,11 @@ function kindOf(family: Family, { node, body }: SourceFunction): Kind {
   const values = returned.filter((value) => !isComment(value) && !/^(None|undefined)$/.test(value.text));
   const last = values.at(-1);
   if (!last || /(^|\s)(constructor|__init__)$/.test(node.childForFieldName('name')?.text ?? '')) return 'nothing';
-  const declared = node.childForFieldName('return_type')?.text.replace(/^:\s*|^Promise<(.*)>$/s, '$1') ?? '';
+  const declared =
+    node
+      .childForFieldName('return_type')
+      ?.text.replace(/^:\s*/, '')
+      .replace(/^Promise<(.*)>$/s, '$1') ?? '';
   return BY_TYPE.find(([, pattern]) => pattern.test(declared))?.[0] ?? kindOfValue(last, body);
 }
 
