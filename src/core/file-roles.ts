@@ -43,3 +43,6 @@ export const isSensitive = anyOf(
   /(^|\/)(migrations?|deploy|terraform)\//,
   /\.(pem|key|tf)$/,
 );
+
+export const isComponent = (file: string): boolean =>
+  /\.([jt]sx|vue|svelte|astro|component\.(ts|html))$/.test(file) && !/\.stories\./.test(file) && !isTestFile(file);

@@ -1,12 +1,9 @@
-import { evidenceAfter } from './claims.ts';
 import { required } from './errors.ts';
-import type { Amendment, Entry } from './events.ts';
-import { findingIn, holdMeeting, settleFinding } from './fold-review.ts';
-import { positions } from './graph.ts';
-import type { AddedTask } from './plan.ts';
-import type { Answer } from './question.ts';
-import { type Asked, isEssential, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
-import { unique } from './text.ts';
+import type { Entry } from './events.ts';
+import { findingIn, holdMeeting } from './fold-review.ts';
+import { addTasks, amend, land, loopIn, questionIn, settle, taskIn } from './fold-tasks.ts';
+import type { AddedTask, Task } from './plan.ts';
+import { type Asked, isEssential, loopId, type RunState } from './state.ts';
 
 export function fold(entries: readonly Entry[]): RunState {
   const [first, ...rest] = entries;
@@ -85,16 +82,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'plan.accepted':
       state.plan = event.plan;
-      addTasks(
-        state,
-        event.plan.tasks.map((task) => ({
-          ...task,
-          origin: 'plan',
-          persona: 'builder',
-          findings: [],
-          mostAttempts: null,
-        })),
-      );
+      addTasks(state, event.plan.tasks.map(planned));
       break;
     case 'call.started':
       state.calls.push({ ...body(event), startedAt: at, result: null });
@@ -183,77 +171,10 @@ function body<E extends { type: string }>({ type: _type, ...rest }: E): Omit<E, 
   return rest;
 }
 
-const taskIn = (state: RunState, id: string): TaskState => required(state.tasks.get(id), `task ${id}`);
-
-const questionIn = (state: RunState, id: string): Asked =>
-  required(
-    state.questions.find((question) => question.id === id),
-    `question ${id}`,
-  );
-
-function loopIn(state: RunState, id: string): Loop {
-  const loop = state.loops.get(id) ?? newLoop();
-  state.loops.set(id, loop);
-  return loop;
-}
-
-function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
-  const placed = positions(tasks);
-  for (const task of tasks) {
-    const position = required(placed.get(task.id), `the position of ${task.id}`);
-    state.tasks.set(task.id, { ...task, ...position, status: 'pending', commit: null, why: null });
-  }
-}
-
-function amend(state: RunState, amendment: Amendment): void {
-  const task = taskIn(state, amendment.task);
-  task.paths = unique([...task.paths, ...amendment.paths]);
-  task.changesTests = unique([...task.changesTests, ...amendment.changesTests]);
-  if (amendment.acceptance.length > 0) task.acceptance = amendment.acceptance;
-  state.amendedCommands = { ...state.amendedCommands, ...amendment.commands };
-  state.amendments.push(amendment);
-}
-
-function land(state: RunState, task: TaskState, commit: string): void {
-  Object.assign(task, { status: 'done', commit, why: null });
-  if (commit !== state.tips.at(-1)) state.tips.push(commit);
-  state.failedInARow = 0;
-  for (const finding of task.findings.map((id) => findingIn(state, id)))
-    if (finding.status === 'open') finding.status = 'answered';
-  const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};
-  for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
-}
-
-function settle(state: RunState, question: Asked, answer: Answer): void {
-  question.answer = answer;
-  const { choice, note } = answer;
-  if (question.kind === 'limit') state.limits[question.limit] = Number(note);
-  if (question.kind === 'finding') settleFinding(findingIn(state, question.finding), answer);
-  if (question.kind === 'streak') state.failedInARow = 0;
-  if (question.kind === 'amendment') {
-    if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });
-    const verdict = choice === 'yes' ? 'granted' : 'refused';
-    loopIn(state, loopId(question.task)).guidance.push(`Your amendment was ${verdict}. ${note}`.trim());
-  }
-  if (question.kind !== 'escalation') return;
-
-  state.failedInARow = 0;
-  const loop = loopIn(state, question.loop);
-  if (choice !== 'skip') loop.forgiven = loop.attempts.length;
-  if (choice === 'retry' && note) loop.guidance.push(note);
-  if (question.task === null) return;
-  taskIn(state, question.task).status = choice === 'skip' ? 'skipped' : 'pending';
-  if (choice === 'amend') {
-    const paths = note.split(/\s+/);
-    const reason = `the answer to ${question.id}`;
-    amend(state, {
-      task: question.task,
-      by: 'person',
-      paths,
-      changesTests: paths,
-      acceptance: [],
-      commands: {},
-      reason,
-    });
-  }
-}
+const planned = (task: Task): AddedTask => ({
+  ...task,
+  origin: 'plan',
+  persona: 'builder',
+  findings: [],
+  mostAttempts: null,
+});

@@ -37,7 +37,7 @@ export function positions(tasks: readonly Task[]): Map<string, Position> {
     const after = unique([...task.dependsOn, ...due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? [])]);
     result.set(task.id, { due, after, chain: 1 });
   }
-  for (const { after, chain } of reversed(result)) {
+  for (const { after, chain } of [...result.values()].reverse()) {
     for (const id of after) {
       const earlier = result.get(id);
       if (earlier) earlier.chain = Math.max(earlier.chain, chain + 1);
@@ -45,5 +45,3 @@ export function positions(tasks: readonly Task[]): Map<string, Position> {
   }
   return result;
 }
-
-const reversed = (map: Map<string, Position>): Position[] => [...map.values()].reverse();

@@ -1,5 +1,5 @@
 import { firstFailure } from '../core/check.ts';
-import { isComponent } from '../core/file-kinds.ts';
+import { isComponent } from '../core/file-roles.ts';
 import type { Panel, Phase } from '../core/kit.ts';
 import { matcher } from '../core/paths.ts';
 import { describeFinding, type FindingState, openFindings } from '../core/review.ts';
