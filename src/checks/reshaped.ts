@@ -90,7 +90,11 @@ export class Reshaping {
     const declared = declarationOf(test, this.old);
     const source = declared?.source ?? this.oldSources.find(({ file }) => file === test.file);
     if (declared && this.hasTwin(declared)) return true;
-    if (!source || this.rewritten.names.size === 0) return false;
+    if (!source) return false;
+    // node:test counts a file without tests as one, whether it is a script of assertions or a helper.
+    const isWholeFile = test.path.length === 0;
+    if (isWholeFile && /^export |\bexports\b/m.test(source.text)) return true;
+    if (!isWholeFile && this.rewritten.names.size === 0) return false;
     // A computed title belongs to a table, which may stand anywhere in the file.
     const others = this.old.map(({ title, name, node }) => (title === null ? name : node));
     const was = declared ? substanceOf([declared.node], [declared.name]) : substanceOf(testCodeOf(source), others);

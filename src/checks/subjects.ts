@@ -23,7 +23,7 @@ const TOOLING = [
 ];
 const FOREIGN =
   /(^|\/)(node_modules|vendor|third_party|dist)\/|^(build|out)\/|\.(min\.js|d\.[cm]?ts|pb\.go)$|_pb2\w*\.py$/;
-const GENERATED = /@generated|generated .*do not edit/i;
+const GENERATED = /^\s*(\/\/|#|\/?\*+)\s*(@generated|.*generated .*do not edit)/im;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */

@@ -102,6 +102,15 @@ test('one of two tests that say the same may go', async () => {
   expect(found).toMatchObject({ status: 'pass', notes: [expect.stringContaining('again lives on')] });
 });
 
+test('a helper that node:test counts as a test may go, and a script of assertions may not', async () => {
+  const base = {
+    'test/helper.js': 'exports.LIMIT = 50;\n',
+    'test/script.js': `${HEAD}${USES}assert.equal(fee(7), 5);`,
+  };
+  const found = await baseTests({ 'test/helper.js': null, 'test/script.js': null }, base);
+  expect(objections(found)).toEqual(['test-lost:test/script.js']);
+});
+
 test('a golden file outside the tests is protected, until its change is acknowledged', async () => {
   const base = { 'data/fees.json': '0\n', ...tests(LOW, HIGH.replace(', 0)', ", require('../data/fees.json'))")) };
   const change = { 'src/fee.js': code(60), 'data/fees.json': '5\n' };
