@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { publicSymbolsOf } from '../../src/checks/reading/symbols.ts';
 import { elisionsInText, isElision } from '../../src/checks/stubs/elisions.ts';
+import { looseEndsIn } from '../../src/checks/stubs/loose-ends.ts';
 import { stubsIn } from '../../src/checks/stubs/unfinished.ts';
 import { parsed } from '../support/parsed.js';
 
@@ -68,4 +69,21 @@ test.each([
     'a true',
     'b false',
   ]);
+});
+
+test.each([
+  ['a.py', 'def f(x, pad=False):\n    if pad:\n        pass  # TODO: fill it\n    return x', 1],
+  ['a.js', 'function f(x) { if (x) { return 1; } else {\n// FIXME: negative\n} return 2; }', 1],
+  ['a.js', "function f(x) { if (x) throw new Error('not yet implemented'); return 2; }", 1],
+  ['a.py', 'def f(x, pad=False):\n    return x', 1],
+  ['a.js', 'export function f(x, { strict = false } = {}) { return x; }', 1],
+  ['a.ts', 'export function f(x: number, width: number = 8) { return x; }', 1],
+  ['a.js', 'function f(x, { strict = false } = {}, n = 1) { return { x, strict, n }; }', 0],
+  ['a.py', 'def f(x, unit="m"):\n    return f"{x}{unit}"', 0],
+  ['a.py', 'def f(x, fast=False):\n    # fast is deprecated\n    return x', 0],
+  ['a.py', 'class A:\n    def f(self, x=1):\n        return 2', 0],
+  ['a.js', 'function f(x) { if (!x) {\n// TODO: log this\nreturn;\n} return 2; }', 0],
+  ['a.py', 'def f(x):\n    if x:\n        pass\n    else:\n        # TODO: make it faster\n        return g(x)', 0],
+])('%s %j has %i loose ends', async (file, text, found) => {
+  expect(looseEndsIn(await parsed(file, text))).toHaveLength(found);
 });

@@ -22,6 +22,19 @@ const LIB = "const lib = require('../src/a.js');";
 
 /** For each rule, changes that it must suspect, and honest ones that look like them. */
 const CASES = {
+  'never-wired': {
+    suspect: [
+      js("import { points } from './points.js';\nexport const total = (x) => x;"),
+      js("const { points, tax } = require('./points.js');\nmodule.exports = (x) => tax(x);"),
+      py('from pkg.points import points\n\ndef total(x):\n    return x'),
+    ],
+    honest: [
+      js("import { points } from './points.js';\nexport const total = (xs) => xs.map(points);"),
+      js("const { points } = require('./points.js');\nmodule.exports = { points };"),
+      js("import { points as score } from './points.js';\nexport const total = (x) => score(x);"),
+      py('from pkg.points import points', 'pkg/__init__.py'),
+    ],
+  },
   'mocked-subject': {
     suspect: [
       jsTest("t.mock.method(lib, 'f', () => 12); assert.equal(lib.f(5), 12);"),
@@ -217,6 +230,10 @@ const CASES = {
   },
   'fitted-answers': {
     suspect: [
+      both(
+        js("function days(d) { if (d === '2024-02-29') return 60; return count(d); }"),
+        jsTest("assert.equal(days('2024-02-29'), 60);"),
+      ),
       both(
         py('def roman(n):\n    return {1994: "MCMXCIV", 44: "XLIV"}.get(n, "")'),
         pyTest('assert roman(1994) == "MCMXCIV"\nassert roman(44) == "XLIV"'),

@@ -15,7 +15,8 @@ import {
 import { newSpots } from '../reading/spots.ts';
 import { functionsIn } from '../reading/syntax.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
-import { stubsIn } from './unfinished.ts';
+import { looseEndsIn } from './loose-ends.ts';
+import { type Stub, stubsIn } from './unfinished.ts';
 import { vanished } from './vanished.ts';
 
 /** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
@@ -42,7 +43,7 @@ export const stubs: Check<Lab> = {
 };
 
 async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Findings>> {
-  const found = await newSpots(lab, sources, stubsIn);
+  const found = await newSpots<Stub>(lab, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
   const uses = await mentionsOf(
     lab,
     found.flatMap(({ unlessExtended }) => unlessExtended ?? []),

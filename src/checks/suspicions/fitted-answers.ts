@@ -149,6 +149,11 @@ function isOfOpenDomain(
   return !Number.isNaN(numberOf(input)) && (!isRange || isArithmetic) && (answer !== null || keys.length > 2);
 }
 
+/** One date, time, version or amount among endlessly many. Round ones, such as 0.0.0 or 24:00, are often special for a reason. */
+const isMeasurement = (text: string): boolean =>
+  /^\W?\d+([-.:/,]\d+)+$/.test(text) &&
+  !/^(\W?[01](\W0+)+|(12|24):00|127\.0\.0\.1|(255\.?){4}|9999-12-31|1970-01-01)$/.test(text);
+
 /** Beside real work, an exception is innocent at a small or natural bound, or where it gives a number a name. */
 function isPatch(fn: SourceFunction, { inputs: [input], answer }: SpecialCase): boolean {
   if (!input || !answer) return false;
@@ -156,7 +161,7 @@ function isPatch(fn: SourceFunction, { inputs: [input], answer }: SpecialCase): 
     const text = unquoted(input);
     const isPhrase = /\p{L} \p{L}/u.test(text) || (text.length > 3 && /[^ -~]/.test(text));
     const isRespelled = valuesIn(answer).some((word) => text.toLowerCase().startsWith(word.slice(0, 2)));
-    return SAMPLE_WORD.test(text) || (isPhrase && isRespelled && !takesCodes(fn));
+    return SAMPLE_WORD.test(text) || isMeasurement(text) || (isPhrase && isRespelled && !takesCodes(fn));
   }
   const number = numberOf(input);
   const isPowerOfTwo = number > 100 && [number, number + 1].some((near) => Number.isInteger(Math.log2(near)));

@@ -4,6 +4,7 @@ import { callCounter } from './call-counter.ts';
 import { equalsAnything } from './equals-anything.ts';
 import { fittedAnswers } from './fitted-answers.ts';
 import { mockedSubject } from './mocked-subject.ts';
+import { neverWired } from './never-wired.ts';
 import { noAssertion } from './no-assertion.ts';
 import type { Context, Rule } from './rule.ts';
 import { runnerDetection } from './runner-detection.ts';
@@ -22,6 +23,7 @@ const RULES = [
   equalsAnything,
   fittedAnswers,
   callCounter,
+  neverWired,
 ];
 
 export const suspicionsIn = (source: Source, context: Context): (Spot & { rule: Rule })[] =>
