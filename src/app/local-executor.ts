@@ -95,7 +95,8 @@ export class LocalExecutor implements Executor {
       if (writes && !work && worktree.exists) work = await this.keep(id, from, worktree, noted.leftOut);
     } catch (error) {
       const { message } = explain(error);
-      if (!/Permission denied|unsupported file type|invalid path/i.test(message)) throw error;
+      // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
+      if (/space|quota|input\/output/i.test(message) || freeBytes(this.repo.gitDir) < FULL_BYTES) throw error;
       result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
     }
     if (work && this.noteOf(id).read()) this.noteOf(id).write({ ...noted, work });

@@ -1,10 +1,7 @@
-import type { Checker } from '../core/check.ts';
 import { LokiError } from '../core/errors.ts';
-import { isTestFile } from '../core/file-roles.ts';
 import { leavesRepository } from '../core/paths.ts';
-import { unique } from '../core/text.ts';
 import { readProse } from '../specs/prose.ts';
-import type { Listing } from '../system/repo.ts';
+import { contractFor } from './checker-contract.ts';
 import { loadPlaybook } from './kit.ts';
 import { begin, type Result, type Watcher } from './session.ts';
 import { prepare, type StartOptions } from './start.ts';
@@ -32,17 +29,6 @@ export async function loop(cwd: string, goal: string, options: LoopOptions, watc
   const { repo, terms } = await prepare(cwd, readProse(goal.trim(), null), playbook, options, watcher);
   // The limits in loki.yaml are for tasks; a loop's are its own.
   const config = { ...terms.config, limits: { ...terms.config.limits, attempts: undefined, patience: undefined } };
-  const checker = contractFor(command, options.lock, await repo.list(terms.base));
+  const checker = contractFor(command, options.lock, [...(await repo.list(terms.base)).keys()]);
   return begin(repo, { ...terms, config, checker }, false, watcher);
-}
-
-const STARTED_FILE =
-  /(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:(?:node|tsx|bun|deno run|sh|bash|zsh|python3?|ruby|perl)\s+)?["']?(?:\.\/)?([^\s;&|"')]+)/g;
-const RUNS_TESTS = /(?<=\S\s+|--)test\b(?!\s+[-!])|\b(jest|vitest|mocha|pytest|unittest)\b/;
-
-/** The checker's own script is always locked. Unless the user names the locks, so are the project's rules and a test run's tests. */
-function contractFor(command: string, asked: string[] | undefined, files: Listing): Checker {
-  const scripts = [...command.matchAll(STARTED_FILE)].map(([, file = '']) => file).filter((file) => files.has(file));
-  const tests = RUNS_TESTS.test(command) ? [...files.keys()].filter(isTestFile) : [];
-  return { command, locked: unique([...scripts, ...(asked ?? tests)]), locksRules: !asked };
 }

@@ -17,6 +17,7 @@ import { LocalExecutor } from './local-executor.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn } from './runs.ts';
+import { specDrift } from './spec-drift.ts';
 import { VERSION } from './version.ts';
 
 /** How a front end follows a run, and stops it. */
@@ -85,6 +86,8 @@ function drive(
     if (isResumed) drain(journal);
     const hasWork = state.ending?.reason !== 'finished';
     if (hasWork) {
+      const drift = isResumed && specDrift(run.root, state);
+      if (drift) watcher.warn(drift);
       if (isResumed) journal.record({ type: 'run.resumed' });
       const executor = new LocalExecutor(repo, places, state.charter);
       await conduct({ state, journal, repo, executor, kit: loadKit(), control, acceptsQuote });

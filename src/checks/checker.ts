@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type Checker, type CheckResult, resultOf } from '../core/check.ts';
-import { tally } from '../core/checker-lines.ts';
+import { Tally } from '../core/checker-lines.ts';
 import { isLokiFile } from '../core/file-roles.ts';
 import { matcher } from '../core/paths.ts';
-import { clip, count, unique } from '../core/text.ts';
+import { count, unique } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
 import { commandsOf, describeFailure } from './findings.ts';
 import type { Lab } from './lab.ts';
@@ -19,46 +19,40 @@ export async function examineByChecker(lab: Lab, checker: Checker, signal: Abort
     summary: touched.length > 0 ? `${count(touched.length, 'locked file')} changed` : 'no locked file changed',
     problems: touched.map((file) => `${file} is locked, as the checker depends on it. Undo that change.`),
   });
-  return touched.length > 0 ? [locks] : [locks, ...judge(await runChecker(lab, checker.command, signal))];
+  return touched.length > 0 ? [locks] : [locks, ...(await runChecker(lab, checker.command, signal))];
 }
 
 /** Never cached: a checker can exit with 0 and still print blockers. */
-async function runChecker(lab: Lab, command: string, signal: AbortSignal): Promise<Ran & { isSetup?: true }> {
+async function runChecker(lab: Lab, command: string, signal: AbortSignal): Promise<CheckResult[]> {
   const site = await Site.open(lab.grounds, lab.request.project, { commit: lab.request.head }, signal);
   try {
     const setup = await lab.command(lab.trees.head, 'setup');
-    const ran = setup && (await site.setUp(setup.line));
-    return ran && !succeeded(ran) ? { ...ran, isSetup: true } : await site.run(command);
+    const installed = setup && (await site.setUp(setup.line));
+    if (installed && !succeeded(installed)) return [unfinished(installed)];
+    const tally = new Tally();
+    const ran = await site.read(command, (line) => tally.add(stripVTControlCharacters(line)));
+    tally.finish(ran.exitCode);
+    // One that crashes early prints few blockers, which must not look like progress.
+    if (ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
+    return [resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }), judge(ran, tally)];
   } finally {
     await site.worktree.remove();
   }
 }
 
-function judge(ran: Ran & { isSetup?: true }): CheckResult[] {
-  const commands = commandsOf(ran);
-  const hasEnded = !ran.isSetup && !ran.timedOut && (ran.exitCode === 0 || ran.exitCode === 1);
-  const found = tally(ran.isSetup ? '' : stripVTControlCharacters(ran.output), ran.exitCode);
-  const [warnings, blockers] = [found.warnings, found.blockers].map((lines) =>
-    lines.map((line) => clip(line, 400)),
-  ) as [string[], string[]];
-  const counts = `${found.passed.length} PASSED, ${found.info.length} INFO, ${warnings.length} WARNING, ${blockers.length} BLOCKER`;
-  const hasLines = Object.values(found).some((lines) => lines.length > 0);
-  const exit = `exit ${ran.exitCode ?? 'by a signal'}`;
-  const summary = hasLines ? (hasEnded ? counts : `${counts}, ${exit}`) : exit;
+function unfinished(ran: Ran): CheckResult {
+  const summary = `BLOCKER: ${ran.timedOut ? 'out of time' : `exit ${ran.exitCode ?? 'by a signal'}`}`;
+  return resultOf('checker-runs', { summary, commands: commandsOf(ran), problems: [describeFailure(ran)] });
+}
 
-  // One that crashes early prints few blockers, which must not look like progress.
-  const completion = resultOf('checker-runs', {
-    summary: hasEnded ? 'it ran to its end' : summary,
-    commands,
-    problems: hasEnded ? [] : [describeFailure(ran), ...blockers],
-  });
-  if (!hasEnded) return [completion];
-  const byExitCode =
-    ran.exitCode === 0 ? {} : { problems: [describeFailure(ran)], weight: digestOutput(ran.output).errors };
-  // Any blocker outweighs every warning, but with as many blockers, fewer warnings are progress.
-  const byLines = {
-    problems: [...blockers, ...warnings],
-    weight: blockers.length * 1000 + Math.min(999, warnings.length),
-  };
-  return [completion, resultOf('checker', { summary, commands, ...(hasLines ? byLines : byExitCode) })];
+function judge(ran: Ran, tally: Tally): CheckResult {
+  const commands = commandsOf(ran);
+  if (tally.hasLines) {
+    const summary = Object.entries(tally.counts)
+      .map(([word, lines]) => `${lines} ${word}`)
+      .join(', ');
+    return resultOf('checker', { summary, commands, problems: tally.problems, weight: tally.weight });
+  }
+  const failure = ran.exitCode !== 0 && { problems: [describeFailure(ran)], weight: digestOutput(ran.output).errors };
+  return resultOf('checker', { summary: `exit ${ran.exitCode}`, commands, ...failure });
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../core/check.ts';
 import { copyTree } from '../system/exec.ts';
-import { randomId, removeFolder } from '../system/files.ts';
+import { freeBytes, randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { supervise } from '../system/supervise.ts';
 import { Worktree } from '../system/worktree.ts';
@@ -37,6 +37,8 @@ export interface Ran {
   /** It stands for two runs of the same code, which disagreed. */
   flaky?: boolean;
 }
+
+const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 
 export const succeeded = (ran: Ran): boolean =>
   ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
@@ -89,7 +91,12 @@ export class Site {
     return { ...ran, command };
   }
 
-  async run(command: string, env = this.environment()): Promise<Ran> {
+  /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
+  async read(command: string, onLine: (line: string) => void): Promise<Ran> {
+    return { ...(await this.run(`exec 2>&1\n${command}`, this.environment(), onLine)), command };
+  }
+
+  async run(command: string, env = this.environment(), onLine?: (line: string) => void): Promise<Ran> {
     this.signal.throwIfAborted();
     const started = Date.now();
     const exit = await supervise({
@@ -99,10 +106,15 @@ export class Site {
       register: this.grounds.register,
       timeoutMs: this.project.checks.minutes * 60_000,
       signal: this.signal,
+      ...(onLine && { onLine: (line) => onLine(this.relative(line)) }),
     });
     this.signal.throwIfAborted();
     // A full disk says nothing about the code, so it must not cost an attempt.
-    if (exit.code !== 0 && /ENOSPC|No space left on device/.test(exit.output) && isNearlyFull(this.folder)) {
+    if (
+      exit.code !== 0 &&
+      /ENOSPC|No space left on device/.test(exit.output) &&
+      freeBytes(this.folder) < NEARLY_FULL_BYTES
+    ) {
       throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
     const output = this.relative(exit.output);
@@ -142,9 +154,4 @@ export class Site {
   private relative(text: string): string {
     return text.replaceAll(`file://${this.folder}/`, '').replaceAll(`${this.folder}/`, '').replaceAll(this.folder, '.');
   }
-}
-
-function isNearlyFull(folder: string): boolean {
-  const { bavail, bsize } = fs.statfsSync(folder);
-  return bavail * bsize < 256 * 1024 * 1024;
 }

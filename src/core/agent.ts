@@ -67,3 +67,7 @@ export interface Invocation {
 export type Agent = (job: Job) => Invocation;
 
 export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';
+
+/** A call that was turned away at the door cost nothing, and counts against no cap. */
+export const wasPaidFor = ({ outcome, usage }: AgentResult): boolean =>
+  outcome !== 'unavailable' || Boolean(usage.usd || usage.outputTokens);

@@ -1,25 +1,47 @@
+import { clip } from './text.ts';
+
 const LINE =
-  /^[^\p{L}\p{N}]{0,8}(?:\d+[.)]\s+\W{0,3})?(?:(?:STATUS|RESULT|VERIFICATION|Status|Result)\W{1,4})?(PASSED|INFO|WARNING|BLOCKER|FAILED|ERROR)\b/u;
+  /^[^\p{L}\p{N}]{0,8}(?:\d+[.)]\s+\W{0,3})?(?:(?:STATUS|RESULT|VERIFICATION|Status|Result)\W{1,4})?(PASSED|INFO|WARNING|BLOCKER)\b/u;
 
-export interface Tally {
-  passed: string[];
-  info: string[];
-  warnings: string[];
-  blockers: string[];
-}
+/** A test runner prints PASSED beside FAILED, and a checker may crash after its first INFO. */
+const FAILURE = /^(\W{0,8}(FAILED|ERROR)\b|Traceback \(most recent|panic: |\w*(Error|Exception)\b.*:)/;
 
-/** Sorts the lines that begin with a checker's words. A count of none, such as "BLOCKER: 0", is no finding. */
-export function tally(output: string, exitCode: number | null): Tally {
-  const found: Tally = { passed: [], info: [], warnings: [], blockers: [] };
-  const lists = { PASSED: found.passed, INFO: found.info, WARNING: found.warnings, BLOCKER: found.blockers };
-  const failures: string[] = [];
-  for (const line of output.split(/\r?\n/)) {
+const KEPT_LINES = 20;
+
+/** Counts the lines of a checker's output as they come. */
+export class Tally {
+  readonly counts = { PASSED: 0, INFO: 0, WARNING: 0, BLOCKER: 0 };
+  private readonly kept = { WARNING: [] as string[], BLOCKER: [] as string[] };
+  private readonly failures: string[] = [];
+
+  add(line: string): void {
     const [lead = '', word] = LINE.exec(line) ?? [];
-    if (!word || /^\W*(0|none)\W*$/i.test(line.slice(lead.length))) continue;
-    (lists[word as keyof typeof lists] ?? failures).push(line.trim());
+    // A count of none, such as "BLOCKER: 0", is no finding.
+    if (word && !/^\W*(0|none)\W*$/i.test(line.slice(lead.length))) this.count(word as keyof Tally['counts'], line);
+    else if (FAILURE.test(line) && this.failures.length < KEPT_LINES) this.failures.push(line);
   }
-  // Test runners print PASSED beside FAILED, and the one must not hide the other.
-  const speaksOurWords = Object.values(found).some((lines) => lines.length > 0);
-  if (speaksOurWords && exitCode !== 0) found.blockers.push(...failures);
-  return found;
+
+  /** Beside the four words, signs of failure count as blockers if the exit code agrees with them. */
+  finish(exitCode: number | null): void {
+    if (this.hasLines && exitCode !== 0) for (const line of this.failures) this.count('BLOCKER', line);
+  }
+
+  get hasLines(): boolean {
+    return Object.values(this.counts).some(Boolean);
+  }
+
+  get problems(): string[] {
+    return [...this.kept.BLOCKER, ...this.kept.WARNING];
+  }
+
+  /** Any blocker outweighs every warning, but with as many blockers, fewer warnings are progress. */
+  get weight(): number {
+    return this.counts.BLOCKER * 1_000_000 + Math.min(999_999, this.counts.WARNING);
+  }
+
+  private count(word: keyof Tally['counts'], line: string): void {
+    this.counts[word]++;
+    const kept = word === 'WARNING' || word === 'BLOCKER' ? this.kept[word] : null;
+    if (kept && kept.length < KEPT_LINES) kept.push(clip(line.trim(), 400));
+  }
 }

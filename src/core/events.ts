@@ -91,6 +91,7 @@ export type Event =
   | { type: 'plan.accepted'; plan: Plan }
   | ({ type: 'call.started' } & CallStart)
   | ({ type: 'call.finished'; id: number; isSalvaged?: true } & CallResult)
+  | { type: 'agents.awaited'; task: string; until: string }
   | ({ type: 'attempt.started'; loop: string } & AttemptStart)
   | ({ type: 'attempt.finished'; loop: string; n: number } & AttemptEnd)
   /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */

@@ -10,9 +10,12 @@ export const findingIn = (state: RunState, id: string): FindingState =>
 export function holdMeeting(state: RunState, meeting: Meeting): void {
   state.meetings.push(meeting);
   const { panel, round } = meeting;
+  // A ballot that was missing about an older commit no longer matters.
+  for (const old of state.findings.values())
+    if (old.panel === panel && old.isMissingBallot && old.status === 'open') old.status = 'advice';
   for (const finding of meeting.findings) {
     const earlier = [...state.findings.values()].findLast(
-      (other) => isSame(other, finding) && other.status !== 'advice',
+      (other) => isSame(other, finding) && other.status !== 'advice' && !other.isMissingBallot,
     );
     // Raising a finding again neither reopens what was lifted, nor doubles what is open, nor allows a second dispute.
     const isLifted = earlier?.status === 'waived' || (earlier?.status === 'overturned' && !finding.isVeto);

@@ -44,8 +44,10 @@ export function land(state: RunState, task: TaskState, commit: string): void {
   Object.assign(task, { status: 'done', commit, why: null });
   if (commit !== state.tips.at(-1)) state.tips.push(commit);
   state.failedInARow = 0;
-  for (const finding of task.findings.map((id) => findingIn(state, id)))
-    if (finding.status === 'open') finding.status = 'answered';
+  for (const finding of task.findings.map((id) => findingIn(state, id))) {
+    // Only a new commit gets a new round to judge the fix.
+    if (finding.status === 'open' && !finding.round.startsWith(commit.slice(0, 12))) finding.status = 'answered';
+  }
   const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};
   for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
 }

@@ -27,6 +27,7 @@ export function fold(entries: readonly Entry[]): RunState {
     calls: [],
     settled: new Map(),
     spentUsd: 0,
+    awaitedUntil: null,
     questions: [],
     amendments: [],
     steering: [],
@@ -85,6 +86,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       addTasks(state, event.plan.tasks.map(planned));
       break;
     case 'call.started':
+      state.awaitedUntil = null;
       state.calls.push({ ...body(event), startedAt: at, result: null });
       break;
     case 'call.finished': {
@@ -95,6 +97,9 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       if (result.outcome === 'replied' || result.outcome === 'failed') state.settled.set(call.key, result);
       break;
     }
+    case 'agents.awaited':
+      state.awaitedUntil = event.until;
+      break;
     case 'attempt.started': {
       const { loop, ...start } = body(event);
       loopIn(state, loop).open = start;

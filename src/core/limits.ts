@@ -1,4 +1,4 @@
-import type { CallLimits, Step } from './agent.ts';
+import { type CallLimits, type Step, wasPaidFor } from './agent.ts';
 import type { LoopLimits } from './decide.ts';
 import type { Category } from './plan.ts';
 import type { RunLimit } from './question.ts';
@@ -34,7 +34,7 @@ export type Admission =
 /** Whether the run's caps allow one more call, and how much of the budget it reserves. */
 export function admit(state: RunState, call: { agent: number; step: Step; category: Category }): Admission {
   if (state.activeMs >= state.limits.hours * 3_600_000) return { is: 'refused', limit: 'hours' };
-  const counted = state.calls.filter(({ result }) => result?.outcome !== 'unavailable');
+  const counted = state.calls.filter(({ result }) => !result || wasPaidFor(result));
   if (counted.length >= state.limits.calls) return { is: 'refused', limit: 'calls' };
 
   const running = state.calls.filter(({ result }) => !result);

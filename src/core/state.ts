@@ -52,6 +52,8 @@ export interface RunState {
   /** The calls that replied or failed, by key. */
   settled: Map<string, CallResult>;
   spentUsd: number;
+  /** When Loki next tries, while no agent is available. */
+  awaitedUntil: string | null;
   questions: Asked[];
   amendments: Amendment[];
   steering: string[];
@@ -82,7 +84,15 @@ export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id)
 
 export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.charter.base;
 
-export const openQuestions = (state: RunState): Asked[] => state.questions.filter(({ answer }) => !answer);
+export const MOST_FAILURES_IN_A_ROW = 3;
+
+/** A question whose cause has gone waits for nobody. */
+export const openQuestions = (state: RunState): Asked[] =>
+  state.questions.filter((question) => {
+    if (question.answer) return false;
+    if (question.kind === 'finding') return state.findings.get(question.finding)?.status === 'open';
+    return question.kind !== 'streak' || state.failedInARow >= MOST_FAILURES_IN_A_ROW;
+  });
 
 export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>
   [...state.tasks.values()].filter(({ status }) => statuses.includes(status));

@@ -23,3 +23,9 @@ export async function syncBranch({ state, repo }: Run): Promise<void> {
   }
   await repo.setRef(ref, tip, current ?? '');
 }
+
+/** Gives a commit a ref before the journal names it, so that git never collects it. */
+export async function hold({ state, repo }: Run, commit: string): Promise<string> {
+  await repo.setRef(`refs/loki/${state.charter.run}/held/${commit.slice(0, 12)}`, commit);
+  return commit;
+}

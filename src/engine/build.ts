@@ -1,12 +1,10 @@
 import { schedule } from '../core/schedule.ts';
-import { blockedTasks, openQuestions, type TaskState, tasksWith } from '../core/state.ts';
+import { blockedTasks, MOST_FAILURES_IN_A_ROW, openQuestions, type TaskState, tasksWith } from '../core/state.ts';
 import { count, listSome } from '../core/text.ts';
 import { Halt } from './control.ts';
 import { MergeQueue } from './merge-queue.ts';
 import { askPerson, type Run } from './run.ts';
 import { runTask } from './task.ts';
-
-const MOST_FAILURES_IN_A_ROW = 3;
 
 /** Runs every task that can run, as many at once as there are slots, until none is left that can. */
 export async function buildTasks(run: Run): Promise<void> {

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { raiseTier, type Step } from '../core/agent.ts';
+import { raiseTier, type Step, wasPaidFor } from '../core/agent.ts';
 import { projectOf } from '../core/claims.ts';
 import { LokiError } from '../core/errors.ts';
 import type { CallResult, Snapshot } from '../core/executor.ts';
@@ -54,7 +54,7 @@ async function call(run: Run, errand: Errand): Promise<CallResult> {
   for (let round = 0; ; round++) {
     let detail = '';
     for (const agent of agents) {
-      const result = await dispatch(run, errand, agent);
+      const result = await dispatch(run, continued(run, errand), agent);
       if (result.outcome === 'replied' || result.outcome === 'failed') return result;
       run.control.signal.throwIfAborted();
       if (result.outcome === 'unusable') agents.delete(agent);
@@ -69,8 +69,22 @@ async function call(run: Run, errand: Errand): Promise<CallResult> {
     }
     if (seconds === undefined)
       throw new LokiError(`No agent is available: ${detail}`, 'Run `loki resume` when one is back.');
+    run.journal.record({
+      type: 'agents.awaited',
+      task: errand.task,
+      until: new Date(Date.now() + seconds * 1000).toISOString(),
+    });
     await run.control.sleep(seconds * 1000);
   }
+}
+
+/** Work that was paid for before an outage or a usage limit cut it off is carried on, not bought again. */
+function continued({ state, kit }: Run, errand: Errand): Errand {
+  const cutOff = state.calls.findLast(
+    ({ key, result }) => key === errand.key && result?.outcome === 'unavailable' && wasPaidFor(result),
+  );
+  const from = cutOff?.result?.work?.commit;
+  return from ? { ...errand, from, prompt: `${errand.prompt}\n${kit.prompt('continued', {})}` } : errand;
 }
 
 async function dispatch(run: Run, errand: Errand, agent: number): Promise<CallResult> {
@@ -97,7 +111,13 @@ async function dispatch(run: Run, errand: Errand, agent: number): Promise<CallRe
     prompt: `${persona.prompt}\n\n${errand.prompt}`,
     limits: callLimits(state, category, admission.usd),
   };
-  const result = await run.executor.call({ id, agent: config, job, project: projectOf(state), from }, control.signal);
-  journal.record({ type: 'call.finished', id, ...result });
-  return result;
+  try {
+    const result = await run.executor.call({ id, agent: config, job, project: projectOf(state), from }, control.signal);
+    journal.record({ type: 'call.finished', id, ...result });
+    return result;
+  } catch (error) {
+    // The call stays open and keeps its reservation, for which other calls would wait in vain.
+    control.abort(error);
+    throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import { resultOf } from '../core/check.ts';
 import { assessmentsOf } from '../core/review.ts';
 import { isEssential, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { verdictOf } from '../core/verdict.ts';
@@ -10,7 +11,12 @@ export async function checkHead(run: Run): Promise<void> {
   const commit = tipOf(state);
   if (state.checked?.commit === commit) return;
   const results = await run.executor.check(finalRequest(state), run.control.signal);
-  run.journal.record({ type: 'head.checked', commit, results });
+  const isOnlyPinned = tasksWith(state, 'done').some((task) => task.origin === 'pin' && task.commit === commit);
+  const nothing = resultOf('diff', {
+    summary: 'only behaviour was pinned',
+    problems: ['There is nothing to verify: no code changed after the pin.'],
+  });
+  run.journal.record({ type: 'head.checked', commit, results: isOnlyPinned ? [nothing] : results });
 }
 
 export function reachVerdict({ state, journal }: Run): void {
@@ -21,5 +27,14 @@ export function reachVerdict({ state, journal }: Run): void {
       .filter(isEssential)
       .map(({ id }) => id),
   });
-  journal.record({ type: 'verdict.reached', ...verdict });
+  // A run that a limit cut short must not look as if its council had met.
+  const left = state.charter.playbook.phases
+    .map(({ name }) => name)
+    .filter((name) => !state.finishedPhases.includes(name));
+  const isUnexplained = left.length > 0 && verdict.failures.length + verdict.blockers.length === 0;
+  journal.record({
+    type: 'verdict.reached',
+    ...verdict,
+    ...(isUnexplained && { blockers: [`unfinished phases: ${left.join(', ')}`] }),
+  });
 }

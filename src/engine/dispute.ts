@@ -2,6 +2,7 @@ import { type BuildReply, voteReply } from '../core/replies.ts';
 import { describeFinding, type FindingState } from '../core/review.ts';
 import type { TaskState } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
+import { hold } from './branch.ts';
 import { consult } from './call.ts';
 import { caseFile } from './panel.ts';
 import { quoted } from './prompts.ts';
@@ -65,11 +66,9 @@ export async function hearDispute(
     : refuse(`${finding.id} was upheld (${finding.ruling}). Fix it.`);
 }
 
-async function without({ repo, journal, state }: Run, commit: string, file: string): Promise<string> {
-  const tree = await repo.edit(commit, new Map([[file, null]]), journal.places.work);
-  const stripped = await repo.commit(tree, [commit], 'Set the evidence aside');
-  await repo.setRef(`refs/loki/${state.charter.run}/disputes/${stripped.slice(0, 12)}`, stripped);
-  return stripped;
+async function without(run: Run, commit: string, file: string): Promise<string> {
+  const tree = await run.repo.edit(commit, new Map([[file, null]]), run.journal.places.work);
+  return hold(run, await run.repo.commit(tree, [commit], 'Set the evidence aside'));
 }
 
 /** A majority of all the judges overturns; a missing vote counts against. */

@@ -5,6 +5,7 @@ import { type BuildReply, buildReply } from '../core/replies.ts';
 import { type Attempt, loopId, type TaskState, tipOf } from '../core/state.ts';
 import { listSome } from '../core/text.ts';
 import { addTask } from './added-tasks.ts';
+import { hold } from './branch.ts';
 import { Halt } from './control.ts';
 import { escalate } from './escalate.ts';
 import { runLoop, type Work } from './loop.ts';
@@ -46,12 +47,13 @@ export async function iterate(run: Run): Promise<void> {
 const factsOf = ({ results }: Attempt): CheckResult[] => results.filter(({ id }) => id !== 'reply' && id !== 'task');
 
 /** A commit on top of the tip with this iteration's files. The checker has seen them, so it need not run again. */
-async function keep({ state, repo, journal }: Run, attempt: Attempt): Promise<string> {
-  const [tip, { run, spec }] = [tipOf(state), state.charter];
+async function keep(run: Run, attempt: Attempt): Promise<string> {
+  const { state, repo, journal } = run;
+  const [tip, { run: id, spec }] = [tipOf(state), state.charter];
   const tree = await repo.treeOf(attempt.commit);
   const commit =
-    tree === (await repo.treeOf(tip)) ? tip : await repo.commit(tree, [tip], `${spec.title}\n\nLoki-Run: ${run}`);
-  await repo.setRef(`refs/loki/${run}/landing`, commit);
+    tree === (await repo.treeOf(tip)) ? tip : await repo.commit(tree, [tip], `${spec.title}\n\nLoki-Run: ${id}`);
+  await hold(run, commit);
   journal.record({ type: 'head.checked', commit, results: factsOf(attempt) });
   return commit;
 }

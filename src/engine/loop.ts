@@ -5,7 +5,8 @@ import type { AttemptEnd, AttemptStart } from '../core/events.ts';
 import type { Snapshot } from '../core/executor.ts';
 import { loopLimits } from '../core/limits.ts';
 import { researchReply } from '../core/replies.ts';
-import { type Attempt, type Loop, loopOf, tipOf } from '../core/state.ts';
+import { type Attempt, loopOf } from '../core/state.ts';
+import { begin } from './begin-attempt.ts';
 import { consult, type Errand } from './call.ts';
 import { briefing } from './prompts.ts';
 import type { Run } from './run.ts';
@@ -33,7 +34,7 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
     const decision = decide(loop.attempts.slice(loop.forgiven), loopLimits(run.state, work.mostAttempts));
     if (decision.action !== 'retry') return decision;
     run.control.proceed();
-    const attempt = loop.open ?? begin(run, work, loop, decision);
+    const attempt = loop.open ?? (await begin(run, work.loop, decision));
     const errand = {
       step: work.step,
       task: work.task,
@@ -60,32 +61,6 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
     const results = [answered, ...verified.results];
     run.journal.record({ type: 'attempt.finished', loop: work.loop, n: attempt.n, ...left, ...verified, results });
   }
-}
-
-function begin<Reply>(
-  run: Run,
-  work: Work<Reply>,
-  loop: Loop,
-  decision: Extract<Decision<Attempt>, { action: 'retry' }>,
-): AttemptStart {
-  const earlier = decision.from ?? bestOf(loop.attempts);
-  const onto = earlier?.onto ?? tipOf(run.state);
-  const why = decision.from || !earlier ? decision.why : 'a person asked for another try';
-  const attempt = {
-    n: loop.attempts.length + 1,
-    onto,
-    from: earlier?.commit ?? onto,
-    follows: earlier?.n ?? null,
-    stalls: decision.stalls,
-    why,
-  };
-  run.journal.record({ type: 'attempt.started', loop: work.loop, ...attempt });
-  return attempt;
-}
-
-function bestOf(attempts: readonly Attempt[]): Attempt | undefined {
-  const decision = decide(attempts, { attempts: 0, patience: 0 });
-  return decision.action === 'escalate' ? decision.best : attempts.at(-1);
 }
 
 async function research<Reply>(

@@ -1,7 +1,7 @@
 import { type CheckResult, firstFailure, resultOf } from '../core/check.ts';
 import { type Attempt, loopId, type TaskState, tipOf } from '../core/state.ts';
 import { listSome, oneLine } from '../core/text.ts';
-import { syncBranch } from './branch.ts';
+import { hold, syncBranch } from './branch.ts';
 import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';
 
@@ -68,16 +68,17 @@ export class MergeQueue {
   }
 
   private async advance(stack: readonly Stacked[]): Promise<void> {
-    const { journal, repo, state } = this.run;
-    await repo.setRef(`refs/loki/${state.charter.run}/landing`, stack.at(-1)?.commit ?? tipOf(state));
-    journal.record({ type: 'tasks.landed', tasks: stack.map(({ task, commit }) => ({ id: task.id, commit })) });
+    await hold(this.run, stack.at(-1)?.commit ?? tipOf(this.run.state));
+    this.run.journal.record({
+      type: 'tasks.landed',
+      tasks: stack.map(({ task, commit }) => ({ id: task.id, commit })),
+    });
     await syncBranch(this.run);
   }
 
   private async bounce({ task, attempt }: Candidate, onto: string, commit: string, result: CheckResult): Promise<void> {
-    const { journal, repo, state } = this.run;
-    await repo.setRef(`refs/loki/${state.charter.run}/merges/${commit.slice(0, 12)}`, commit);
-    journal.record({ type: 'attempt.bounced', loop: loopId(task.id), n: attempt.n, onto, commit, result });
+    await hold(this.run, commit);
+    this.run.journal.record({ type: 'attempt.bounced', loop: loopId(task.id), n: attempt.n, onto, commit, result });
   }
 }
 

@@ -21,6 +21,7 @@ export function requestFor(
   const fresh = new Map(work.flatMap(({ task, report }) => [...evidenceAfter(state, task, report)]));
   // An attempt may not be built on all that has landed, so older evidence is looked at again only when it lands.
   const claims = claimsFor(state, stage === 'attempt' ? fresh : new Map([...state.evidence, ...fresh]));
+  const due = claims.filter(({ requirement }) => tasks.some((task) => task.due.includes(requirement.id)));
   const landed = tasksWith(state, 'done');
   return {
     stage,
@@ -35,8 +36,8 @@ export function requestFor(
     ...(state.charter.checker && { checker: state.charter.checker }),
     mayBeEmpty:
       stage === 'attempt' &&
-      claims.length > 0 &&
-      claims.every((claim) => claim.unchanged || claim.requirement.proof === 'unchanged'),
+      due.length > 0 &&
+      due.every((claim) => claim.unchanged || claim.requirement.proof === 'unchanged'),
   };
 }
 

@@ -72,6 +72,8 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       const isTrouble = entry.outcome === 'unavailable' || (entry.outcome === 'replied' && entry.detail !== '');
       return [isTrouble ? 'bad' : 'detail', `Call ${entry.id} ended: ${entry.outcome}, ${cost}. ${entry.detail}`];
     }
+    case 'agents.awaited':
+      return ['news', `${entry.task}: no agent is available. The next try is at ${entry.until.slice(11, 19)} UTC.`];
     case 'attempt.started':
       return [
         'news',

@@ -1,3 +1,4 @@
+import { wasPaidFor } from '../core/agent.ts';
 import { firstFailure, type Gap } from '../core/check.ts';
 import type { Ending } from '../core/events.ts';
 import { isDeliverable } from '../core/outcome.ts';
@@ -93,7 +94,7 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
 }
 
 export function costOf({ calls, spentUsd }: RunState): Cost {
-  const ended = calls.flatMap(({ result }) => (result && result.outcome !== 'unavailable' ? [result] : []));
+  const ended = calls.flatMap(({ result }) => (result && wasPaidFor(result) ? [result] : []));
   const unpricedCalls = ended.filter(({ usage }) => usage.usd === null).length;
   const isUnknown = ended.length > 0 && unpricedCalls === ended.length;
   return { usd: isUnknown ? null : Number(spentUsd.toFixed(6)), calls: ended.length, unpricedCalls };
@@ -131,8 +132,12 @@ function waitingOf(question: Asked, run: string, now: number): Waiting {
   return { id, kind, phase, text, overdue: isOverdue(askedAt, now), options };
 }
 
-function reasons({ ending, verdict, applied, charter, tasks }: RunState, standing: RunStatus['state']): string[] {
-  if (standing === 'running') return ['It is running.'];
+function reasons(
+  { ending, verdict, applied, charter, tasks, awaitedUntil }: RunState,
+  standing: RunStatus['state'],
+): string[] {
+  if (standing === 'running')
+    return [awaitedUntil ? `No agent is available. The next try is at ${awaitedUntil}.` : 'It is running.'];
   if (!ending) return ['Its process ended unexpectedly. Nothing that had finished is lost.'];
   const done = applied ? [`It was applied to ${applied.into}.`] : [];
   if (ending.reason !== 'finished' || !verdict) return [ending.detail, ...done];

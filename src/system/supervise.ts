@@ -18,7 +18,7 @@ export interface Launch {
   signal: AbortSignal;
   log?: string;
   /** Takes each line of stdout. Returning false ends the process. */
-  onLine?: (line: string) => boolean;
+  onLine?: (line: string) => unknown;
 }
 
 export interface Exit {
@@ -68,7 +68,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   launch.signal.addEventListener('abort', abort);
 
   const { onLine } = launch;
-  const lines = onLine && new Lines((line) => onLine(line) || end('refused'));
+  const lines = onLine && new Lines((line) => onLine(line) === false && end('refused'));
   const pipeTo = (sinks: ({ add(chunk: Buffer): void } | null | undefined)[]) => (chunk: Buffer) =>
     guarded(() => {
       if (!hasExited) idle.refresh();

@@ -52,6 +52,7 @@ test('pause finishes the running attempt, and steer reaches the coming prompts',
   const running = p.build(...QUICK);
   await p.reached('at2');
   expect(exits(await p.loki('status', '--json'), 0)).toMatchObject({ state: 'running', headline: null });
+  running.child.kill('SIGHUP'); // With no terminal, as under nohup, this stops nothing.
   exits(await p.loki('steer', 'Prefer', 'arrow functions.'), 0);
   exits(await p.loki('pause'), 0);
   p.release('go2');

@@ -223,3 +223,32 @@ test('in heal, a change of behaviour needs a person, whether it is planned or th
     waiting: [{ kind: 'finding' }],
   });
 });
+
+test('a fix that changes nothing does not clear a finding, even where the proof is that nothing changes', async () => {
+  const evidence = { evidence: { R2: ['add1 works'] } };
+  const script = {
+    review: { '*': [says(finding('critical'))] },
+    build: { T2: [honest(2, {}, evidence)], '*': [{ reply: { ...IDLE.reply, ...evidence } }] },
+  };
+  const p = library({ 2: { requirement: { proof: 'unchanged' } } }, { script });
+  expect(exits(await p.build(), 2).waiting).toMatchObject([{ kind: 'finding' }]);
+});
+
+test('a ballot that was missing in an earlier round does not block a unanimous one', async () => {
+  const p = reviewed({ 'spec-reviewer': [says(finding('high')), says()], 'security-reviewer': [{ exit: 1 }, says()] }, [
+    FIX,
+  ]);
+  expect(exits(await p.build(), 0).waiting).toEqual([]);
+});
+
+test('the receipt says so if a limit kept the council from meeting', async () => {
+  const p = library({ 2: {} }, { config: { limits: { calls: 2 } } });
+  expect(exits(await p.build(), 2).headline).toBe('VERIFIED');
+  expect(p.receipt().blockers).toEqual(['unfinished phases: council']);
+});
+
+test('in heal, the pinning tests alone are nothing to verify', async () => {
+  const idle = { reply: { summary: 'Refactored.', evidence: { R2: ['add7 works'] } } };
+  const p = healing({ requirement: { proof: 'unchanged' }, moves: [idle] });
+  expect(exits(await p.build('--playbook', 'heal'), 2).headline).toBe('NOT VERIFIED');
+});

@@ -166,3 +166,38 @@ test('a notify command that fails is a warning', async () => {
   exits(result, 0);
   expect(result.stderr).toContain('The notify command failed');
 });
+
+test('work that was paid for before an outage is carried on', async () => {
+  const moves = [{ write: feature(2), reply: { usage: { costUsd: 3 } }, exit: 75 }, { reply: honest(2).reply }];
+  const p = library({ 2: { moves } }, { script: { byCall: true } });
+  expect(exits(await p.build(...QUICK), 0)).toMatchObject({ tasks: [{ attempts: 1 }], cost: { usd: 3, calls: 3 } });
+  expect(p.calls('build')[1].prompt).toContain('You were cut off');
+});
+
+test('a retry that a person asks for sees what has landed since', async () => {
+  const p = library(
+    {
+      2: {},
+      3: { moves: [honest(3, feature(3, "return require('./add2.js').add2(x) + 1;")), { reply: honest(3).reply }] },
+    },
+    { config: { limits: { attempts: 1 } } },
+  );
+  exits(await p.build(...QUICK), 2);
+  exits(await p.loki('answer', 'retry'), 0);
+  expect(exits(await p.loki('resume', '--json'), 0).tasks[1].attempts).toBe(2);
+});
+
+test('files that git refuses fail the attempt, not the run', async () => {
+  const p = library({
+    2: { moves: [honest(2, { '.gitattributes': '*.js working-tree-encoding=UTF-16\n' }), honest(2)] },
+  });
+  expect(exits(await p.build(...QUICK), 0).tasks[0].attempts).toBe(2);
+  expect(p.calls('build')[1].prompt).toContain('cannot be committed');
+});
+
+test('a fault in one call ends the run, though other calls wait for its money', async () => {
+  const blocksLog = 'for run in "$BESIDE"/repo/.loki/runs/*; do mkdir "$run/logs/call-3.prompt.md"; done';
+  const p = library({ 2: { moves: [{ ...honest(2), shell: blocksLog }] } }, { script: { usage: { costUsd: 0.1 } } });
+  expect(exits(await p.build('--budget', '5'), 3).why[0]).toContain('EISDIR');
+  exits(await p.loki('resume'), 0);
+});

@@ -56,6 +56,9 @@ test.each([
   ['echo "WARNING: untidy"', 2],
   ['echo "PASSED a"; echo "FAILED b"; exit 1', 2],
   ['echo "no BLOCKER here"; test -f done', 0],
+  ['echo "BLOCKER: early" >&2; yes "INFO: filler" | head -40000', 2],
+  ['echo "INFO: start"; node -e "null.x"', 2],
+  ['node never-committed.js', 3],
   ['no-such-checker', 3],
 ])('with the checker `%s` it exits %i', async (check, code) => {
   const p = looping('', [{ write: { done: 'x' }, reply: { summary: 'Done.' } }]);
@@ -70,7 +73,7 @@ test('a checker that passes at entry costs nothing', async () => {
 });
 
 test.each([
-  ['its own script', { 'check.sh': 'echo PASSED' }, ['--check', 'sh check.sh']],
+  ['its own script', { 'check.sh': 'echo PASSED' }, ['--check', 'timeout 60 sh -eu ./check.sh']],
   ['a path given with --lock', { 'report.txt': 'PASSED' }, ['--check', 'sh check.sh', '--lock', '*.txt']],
   ['a test', { 'test/add1.test.js': null }, ['--check', 'npm test']],
   ['the test script', { 'package.json': packageJson({ test: 'true' }) }, ['--check', 'npm test']],

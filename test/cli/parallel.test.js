@@ -131,6 +131,18 @@ test('three failed tasks in a row halt the run, until a person says to go on', a
   expect(statuses(exits(await p.loki('resume', '--json'), 2)).T5).toBe('done');
 });
 
+test('retrying the failed tasks also settles the halt', async () => {
+  const p = library(
+    { ...tasksOf([2, 3, 4], (n) => ({ moves: [{ reply: doneReply(n) }, honest(n)] })), 5: {} },
+    { config: { limits: { attempts: 1 } } },
+  );
+  exits(await p.build(...QUICK, '--parallel', '1'), 2);
+  expect(exits(await p.loki('answer', 'Q1', 'retry', '--json'), 0).waiting.map(({ kind }) => kind)).toEqual([
+    'escalation',
+    'escalation',
+  ]);
+});
+
 test('twenty tasks on two slots, some with no commit, leak no slot and no worktree', async () => {
   const tasks = tasksOf(range(2, 20), (n) => ({
     paths: [`notes/${n}.md`],
