@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LokiError } from '../core/errors.ts';
 import { parseAnswer } from '../core/question.ts';
@@ -23,14 +24,15 @@ async function until(run: StoredRun, holds: () => boolean | Promise<boolean>): P
   }
 }
 
-/** Gets a message to the run's writer; if there is none, this process is the writer for a moment. */
-async function deliver(run: StoredRun, message: Message): Promise<void> {
+/** Gets a message to the run's writer; if there is none, this process is the writer for a moment. Returns its name. */
+async function deliver(run: StoredRun, message: Message): Promise<string> {
   refuseInsideRun();
   const file = post(run.places, message);
   await until(run, async () => {
     if (fs.existsSync(file) && !isLocked(run.places.lock)) await attendIfFree(run, (journal) => drain(journal));
     return !fs.existsSync(file);
   });
+  return path.basename(file);
 }
 
 export async function pause(cwd: string, wanted?: string): Promise<RunStatus> {
@@ -79,6 +81,8 @@ export async function answer(
       id ? `${id} is not an open question.` : 'Several questions are open.',
       `Name one of ${ids}: loki answer ID TEXT`,
     );
-  await deliver(run, { type: 'answer', question: question.id, ...parseAnswer(question, text) });
-  return readRun(run).status;
+  const message = await deliver(run, { type: 'answer', question: question.id, ...parseAnswer(question, text) });
+  const { state, status } = readRun(run);
+  if (state.messages.has(message)) return status;
+  throw new LokiError(`${question.id} was answered by someone else first.`, '`loki log` shows that answer.');
 }

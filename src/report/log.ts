@@ -16,10 +16,11 @@ const short = (commit: string): string => commit.slice(0, 8);
 const why = ({ id, problems, summary }: CheckResult): string => `${id}: ${oneLine(problems[0] ?? summary, 220)}`;
 
 function describeResults(results: readonly CheckResult[]): string {
-  const shown = results.filter(({ status }) => status !== 'n/a');
-  return shown
-    .map(({ id, status, summary }) => (id === 'tests' || status !== 'pass' ? `${id}: ${summary}` : `${id} ok`))
-    .join('; ');
+  const isWorthNaming = ({ id, status }: CheckResult): boolean =>
+    status !== 'n/a' && (status !== 'pass' || ['tests', 'checker'].includes(id));
+  const others = results.filter((result) => result.status === 'pass' && !isWorthNaming(result)).length;
+  const named = results.filter(isWorthNaming).map(({ id, summary }) => `${id}: ${summary}`);
+  return [...named, ...(others > 0 ? [`${count(others, 'other fact')} passed`] : [])].join('; ');
 }
 
 /** One event in words. */

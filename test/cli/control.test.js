@@ -92,6 +92,14 @@ test('two runs at once keep apart, a second resume is refused, and no message is
   expect(p.events()).toHaveLength(events);
 });
 
+test('of two answers at once to one question, one is recorded and the other is told so', async () => {
+  const p = library();
+  exits(await p.loki('start'), 4);
+  const results = await Promise.all(['yes', 'no'].map((text) => p.loki('answer', 'Q1', text)));
+  expect(results.map(({ code }) => code).sort()).toEqual([0, 3]);
+  expect(p.events('question.answered')).toMatchObject([{ choice: results[0].code === 0 ? 'yes' : 'no' }]);
+});
+
 test('an agent cannot start a run, nor answer for a person', async () => {
   const tries = ['start spec.md --yes', 'demo', 'loop goal --check true', 'resume'].map(
     (args) => `node '${LOKI}' ${args} 2>> "$BESIDE/said"; echo "exit $?" >> "$BESIDE/said"`,

@@ -33,6 +33,13 @@ test('independent tasks fill the slots, and overlapping ones take turns', async 
   expect(p.git('ls-tree', '--name-only', `${started.onto}:src`).split('\n')).toHaveLength(5);
 });
 
+test('checks have a smaller limit of their own', async () => {
+  const lint = 'mkdir "$HOME/linting" && sleep 0.3 && rmdir "$HOME/linting"';
+  const meets = (n) => ({ moves: [{ ...honest(n), touch: `at${n}`, waitFor: ['at2', 'at3'] }] });
+  const p = library(tasksOf([2, 3], meets), { config: { commands: { test: 'node --test', lint } } });
+  expect(exits(await p.build(...QUICK, '--parallel', '2'), 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
+});
+
 test('a conflict goes back to its task as feedback, and both sides land', async () => {
   // T3 is granted the index only after T2 has landed its own change there.
   const amend = { amend: { paths: ['index.txt'], reason: 'to list it' } };

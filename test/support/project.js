@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { processRow } from '../../src/system/process-table.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const LOKI = path.join(ROOT, 'dist', 'loki.js');
@@ -22,10 +23,7 @@ export async function until(what, holds) {
   }
 }
 
-export function isAlive(pid) {
-  const stdout = execFileSync('sh', ['-c', `ps -o stat= -p ${Number(pid)} || true`], { encoding: 'utf8' });
-  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
-}
+export const isAlive = (pid) => processRow(pid) !== undefined;
 
 /** Asserts a command's exit code, showing its output if that is wrong, and returns its JSON. */
 export function exits(result, code) {
