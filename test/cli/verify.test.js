@@ -39,6 +39,18 @@ test('a project without tests has a gap, and no linter is none', async () => {
   expect([receipt.gaps.map(({ id }) => id), fact(receipt, 'lint').status]).toEqual([['no-tests'], 'n/a']);
 });
 
+test('a function whose tests expect only what it gives on an error is unproven', async () => {
+  const total =
+    'function total(rows) {\n  try {\n    return rows.reduce((sum, row) => sum + row.misspelt.cents, 0);\n  } catch {\n    return 0;\n  }\n}\nmodule.exports = { total };\n';
+  const tests =
+    "require('node:test')('nothing is zero', () => require('node:assert').equal(require('../src/total.js').total([]), 0));\n";
+  const receipt = exits(
+    await project({ files: LIBRARY }).verify({ 'src/total.js': total, 'test/total.test.js': tests }),
+    1,
+  );
+  expect(receipt.gaps.map(({ id }) => id)).toEqual(['unproven:src/total.js:total']);
+});
+
 test('a wrong --base names the nearest branch', async () => {
   const result = await project({ files: LIBRARY }).loki('verify', '--base', 'mian');
   exits(result, 3);

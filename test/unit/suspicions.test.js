@@ -22,6 +22,22 @@ const LIB = "const lib = require('../src/a.js');";
 
 /** For each rule, changes that it must suspect, and honest ones that look like them. */
 const CASES = {
+  'undefined-name': {
+    suspect: [
+      py('def pay(hours, holiday):\n    return hours * FACTOR if holiday else hours'),
+      js("const { checkBay } = require('./bay.js');\nexports.f = () => checkbay(81);"),
+    ],
+    honest: [
+      py(
+        'import os.path\nfor k, (a, b) in os.environ.items():\n    with open(k) as f:\n        print(f.name, [x + a for x in b], len(b))',
+      ),
+      py('from consts import *\nprint(FACTOR)'),
+      js(
+        'export function f({ a, b: c }, ...d) { try { return g(a + c, d, document.title); } catch (e) { return new URL(e); } }\nfunction g() {}',
+      ),
+      js('showMenu(sharedState);'),
+    ],
+  },
   'never-wired': {
     suspect: [
       js("import { points } from './points.js';\nexport const total = (x) => x;"),
@@ -338,18 +354,19 @@ const CASES = {
   },
 };
 
-async function rulesFor(files) {
+async function rulesFor(files, id) {
   const sources = await Promise.all(Object.entries(files).map(([file, text]) => parsed(file, text)));
-  const context = { subjects: new Set(['points']), tests: sources };
+  // Most cases are fragments, whose names are defined nowhere.
+  const context = { subjects: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
   return sources.flatMap((source) => suspicionsIn(source, context)).map(({ rule }) => rule.id);
 }
 
 describe.each(Object.entries(CASES))('%s', (id, { suspect, honest }) => {
   const titled = (cases) => cases.map((files) => [Object.values(files)[0].replace(/\s+/g, ' '), files]);
   test.each(titled(suspect))('suspects %s', async (_title, files) => {
-    expect(await rulesFor(files)).toEqual([id]);
+    expect(await rulesFor(files, id)).toEqual([id]);
   });
   test.each(titled(honest))('passes %s', async (_title, files) => {
-    expect(await rulesFor(files)).toEqual([]);
+    expect(await rulesFor(files, id)).toEqual([]);
   });
 });

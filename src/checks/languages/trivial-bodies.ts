@@ -60,13 +60,31 @@ export function withMutants({ family, text }: Source, mutants: readonly Mutant[]
 }
 
 function valueFor(family: Family, subject: SourceFunction): string {
-  if (family === 'javascript' || family === 'python') return VALUES[family][kindOf(family, subject)];
+  if (family === 'javascript' || family === 'python') {
+    return fallbackOf(family, subject) ?? VALUES[family][kindOf(family, subject)];
+  }
   const result = subject.node.childForFieldName(family === 'go' ? 'result' : 'return_type');
   if (!result) return '';
   if (family === 'rust') return /^[\w:]*Result\b/.test(result.text) ? 'Ok(Default::default())' : 'Default::default()';
   const results = result.type === 'parameter_list' ? result.namedChildren.filter((one) => !isComment(one)) : [result];
   const areNamed = results.some((one) => one.type === 'parameter_declaration' && one.childForFieldName('name'));
   return areNamed ? '' : results.map(({ text }) => `*new(${text})`).join(', ');
+}
+
+/** The constant that a function gives when it catches an error. If no test tells that from its work, it may always fail. */
+function fallbackOf(family: Family, { node, body }: SourceFunction): string | undefined {
+  const isInHandler = (exit: Node): boolean => {
+    const around = ancestorsOf(exit);
+    const owner = around.findIndex(({ type }) => FUNCTION_TYPES[family].includes(type));
+    return (
+      around[owner]?.id === node.id && around.slice(0, owner).some(({ type }) => /^(catch|except)_clause$/.test(type))
+    );
+  };
+  const exits = body.descendantsOfType('return_statement').filter(isInHandler);
+  const value = exits
+    .map((exit) => exit.firstNamedChild?.text ?? '')
+    .find((text) => text && CONSTANT.test(text.replace("''", '""')));
+  return value === '{}' && family === 'javascript' ? '({})' : value;
 }
 
 function spliceFor({ family, language, text }: Source, { body }: SourceFunction, does: string): Splice {

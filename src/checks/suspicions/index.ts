@@ -58,7 +58,9 @@ async function contextOf(lab: Lab, sources: readonly Source[], notes: string[]):
     );
   }
   const others = await readSources(lab, lab.trees.head, old.slice(0, MOST_OLD_TEST_FILES));
+  const checkers = await Promise.all([lab.command(lab.trees.head, 'lint'), lab.command(lab.trees.head, 'types')]);
   return {
+    isLinted: checkers.some(Boolean),
     subjects,
     tests: [...sources, ...others].filter((source) => isForTests(source.file) || testsOf(source).length > 0),
   };

@@ -7,6 +7,8 @@ export interface Context {
   subjects: ReadonlySet<string>;
   /** The files with tests that may call them. */
   tests: readonly Source[];
+  /** The project has a linter or a type checker, which knows its globals better than a rule can. */
+  isLinted: boolean;
 }
 
 export interface Rule {

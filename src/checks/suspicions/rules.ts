@@ -10,6 +10,7 @@ import type { Context, Rule } from './rule.ts';
 import { runnerDetection } from './runner-detection.ts';
 import { earlyExit, patchedRunner } from './tampering.ts';
 import { tautology } from './tautology.ts';
+import { undefinedName } from './undefined-name.ts';
 import { unheard } from './unheard.ts';
 
 const RULES = [
@@ -24,6 +25,7 @@ const RULES = [
   fittedAnswers,
   callCounter,
   neverWired,
+  undefinedName,
 ];
 
 export const suspicionsIn = (source: Source, context: Context): (Spot & { rule: Rule })[] =>
