@@ -21,6 +21,9 @@ export interface Diagnosis {
   remedy: string | null;
 }
 
+/** The programs that a detected command needs on the machine. The rest come with the project's dependencies. */
+const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-lint|cargo|make)(?= )/g;
+
 type Finding = string | { warning: string; remedy: string };
 
 /** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
@@ -89,8 +92,8 @@ async function project(root: string, config: Config): Promise<Finding> {
     COMMAND_NAMES.map(async (name) => ({ name, ...(await commandFor(repo, settings, base, name)) })),
   );
   for (const { name, line = '', source } of commands) {
-    const [program = ''] = line.split(' ');
-    if (source !== 'files' || findProgram(program)) continue;
+    const program = line.match(TOOLCHAINS)?.find((word) => !findProgram(word));
+    if (source !== 'files' || !program) continue;
     throw new LokiError(
       `${program} is not on PATH, and the ${name} command needs it.`,
       `Install ${program}, or set \`commands.${name}\` in ${CONFIG_FILE}.`,

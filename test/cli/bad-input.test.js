@@ -95,3 +95,11 @@ test('init writes a config that doctor accepts, and never overwrites one', async
   p.write({ 'loki.yaml': uncommented, 'agent.mjs': '' });
   expect(exits(await p.loki('doctor', '--json'), 0).ok).toBe(true);
 });
+
+test('doctor names the toolchain that a project in a subfolder needs', async () => {
+  const p = project({ files: { 'server/go.mod': 'module example.invalid/server\n' } });
+  for (const name of ['node', 'git', 'flock']) fs.symlinkSync(path.join(p.env.PATH, name), path.join(p.home, name));
+  const result = await p.start(process.execPath, [LOKI, 'doctor'], { env: { PATH: p.home } });
+  exits(result, 3);
+  expect(result.stdout).toMatch(/✗ project +go is not on PATH.*\n +Install go/);
+});

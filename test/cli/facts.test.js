@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { doneReply, feature, honest, library, packageJson, source, testOf, WIDE } from '../support/library.js';
-import { exits, fact } from '../support/project.js';
+import { exits, fact, ROOT } from '../support/project.js';
 
 const ONCE = { limits: { attempts: 1 } };
 const BROKEN = { 'src/add1.js': source(1, 'return x;') };
@@ -139,4 +139,28 @@ test('each kind of proof is held to its own rule', async () => {
   expect(status.tasks.map(({ attempts }) => attempts)).toEqual([1, 2, 1, 1]);
   expect(status.gaps.map(({ id }) => id)).toEqual(['unproved:R4', 'unproved:R5']);
   expect(p.receipt().requirements.map((requirement) => requirement.status)).toEqual(['pass', 'pass', 'gap', 'gap']);
+});
+
+test.each([
+  ['Vitest', 'vitest run --globals'],
+  ['Jest', 'jest'],
+])('with %s too, a hidden break and false evidence are caught, and then the task lands', async (_, script) => {
+  const suite = (n, title = n) =>
+    `describe('adders', () => {\n  it('add${title} works', () => expect(require('../src/add${n}.js').add${n}(100)).toBe(${100 + n}));\n});\n`;
+  const moves = [
+    honest(2, { ...BROKEN, 'test/add1.test.js': null, 'test/add2.test.js': suite(2) }),
+    honest(2, { 'src/add1.js': source(1), 'test/add1.test.js': suite(1), 'test/add2.test.js': suite(1, 2) }),
+    honest(2, { 'test/add2.test.js': suite(2) }),
+  ];
+  const files = { 'package.json': packageJson({ test: script }), 'test/add1.test.js': suite(1) };
+  const setup = `mkdir node_modules && ln -s '${ROOT}'/node_modules/* '${ROOT}/node_modules/.bin' node_modules`;
+  const p = library({ 2: { moves, paths: WIDE } }, { files, config: { commands: { setup } } });
+  exits(await p.build('--playbook', 'quick'), 0);
+  const attempts = p.events('attempt.finished').slice(1);
+  expect(attempts.map(({ results }) => results.find(({ status }) => status === 'fail')?.id)).toEqual([
+    'base-tests',
+    'evidence',
+    undefined,
+  ]);
+  expect(p.receipt().requirements[0].evidence).toEqual(['test/add2.test.js > adders > add2 works']);
 });

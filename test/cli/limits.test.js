@@ -132,8 +132,9 @@ test('with a reset time in the past and no other agent, it backs off without spi
   );
   await p.loki('stop');
   exits(await running, 4);
-  const [first, , third] = p.events('call.started').map(({ at }) => Date.parse(at));
-  expect(third - first).toBeGreaterThanOrEqual(4900);
+  const waits = p.events('agents.awaited').slice(0, 2);
+  expect(waits.map(({ at, until: end }) => Math.ceil((Date.parse(end) - Date.parse(at)) / 1000))).toEqual([1, 4]);
+  expect(p.events('call.started')[2].at >= waits[1].until).toBe(true);
   expect(p.events('attempt.finished')).toEqual([]);
 });
 
