@@ -34,7 +34,11 @@ test.each([
   [['start'], { 'loki.yaml': 'agents:\n  - type: command\n    rnu: [x]\n' }, ['line 3', 'Did you mean "run"']],
   [['start'], { 'loki.yaml': 'limits:\n  calls: 5\n  budget: -1\n' }, ['line 3', 'limits.budget']],
   [['start'], { 'loki.yaml': 'commands:\n\ttest: x\n' }, ['line 2']],
-  [['start'], { 'loki.yaml': 'sandbox:\u00a0required\n' }, ['requires a sandbox']],
+  [
+    ['start'],
+    { 'loki.yaml': 'agents: [{type: command, run: [node]}]\nsandbox:\u00a0required\n' },
+    ['requires a sandbox'],
+  ],
   [['start'], { 'loki.yaml': null }, ['No coding agent', 'npm install -g @anthropic-ai/claude-code']],
   [['start'], { 'loki.yaml': 'agents: [{type: command, run: [no-such-agent]}]' }, ['no-such-agent was not found']],
   [['start'], { 'loki.yaml': 'agents: [{type: command, run: [node, gone.mjs]}]' }, ['gone.mjs does not exist']],
