@@ -23,7 +23,7 @@ export class CallNote {
   }
 
   write(noted: Noted): void {
-    fs.writeFileSync(this.file, JSON.stringify(noted), { flag: 'r+' });
+    fs.writeFileSync(this.file, JSON.stringify(noted), { flag: fs.existsSync(this.file) ? 'r+' : 'w' });
   }
 
   read(): Noted | null {

@@ -31,7 +31,7 @@ export function loadPlaybook(name: string, cwd: string): Playbook {
   return { name: path.parse(file).name, ...playbook };
 }
 
-export function fillTemplate(template: string, variables: Record<string, string>): string {
+function fillTemplate(template: string, variables: Record<string, string>): string {
   const unused = new Set(Object.keys(variables));
   const filled = template.replace(/\{\{(\w+)\}\}(\n*)/g, (_, name: string, breaks: string) => {
     const value = variables[name];

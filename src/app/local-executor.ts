@@ -14,7 +14,7 @@ import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../c
 import { leavesRepository, matcher } from '../core/paths.ts';
 import { freeBytes, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
-import type { Repo } from '../system/repo.ts';
+import type { Listing, Repo } from '../system/repo.ts';
 import { Worktree } from '../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
 import { CallNote, type Noted } from './call-note.ts';
@@ -48,7 +48,7 @@ export class LocalExecutor implements Executor {
     const setup = job.writes && (await commandFor(this.repo, project, from, 'setup'));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
-    const hasSpec = this.placeSpec(site.folder);
+    const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
     const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
     const furniture = isFurnished ? await this.fingerprints(site.worktree) : new Map<string, string>();
 
@@ -66,11 +66,13 @@ export class LocalExecutor implements Executor {
     note.reserve();
     const result = await callAgent(request, setting);
     // An agent that failed for want of space has not used up an attempt.
-    if (result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES) result.outcome = 'interrupted';
+    const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
+    if (isDiskFull) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
     const leftOut = [...furniture].flatMap(([file, was]) => (was === fingerprint(site.folder, file) ? [file] : []));
     note.write({ result, leftOut });
+    if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
     return this.collect({ id, from, writes: job.writes }, { result, leftOut });
   }
 
@@ -99,21 +101,20 @@ export class LocalExecutor implements Executor {
       if (/space|quota|input\/output/i.test(message) || freeBytes(this.repo.gitDir) < FULL_BYTES) throw error;
       result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
     }
-    if (work && this.noteOf(id).read()) this.noteOf(id).write({ ...noted, work });
+    if (work) this.noteOf(id).write({ ...noted, work });
     await worktree.remove();
     return { ...result, work };
   }
 
   /** A prompt holds only part of a long spec, so one that was never committed is put where the agent can read it. */
-  private placeSpec(folder: string): boolean {
+  private placeSpec(folder: string, tracked: Listing): boolean {
     const { source, text } = this.charter.spec;
     if (!source || leavesRepository(source)) return false;
-    const file = path.join(folder, source);
-    const isNew =
-      !fs.lstatSync(path.join(folder, source.split('/')[0] ?? ''), { throwIfNoEntry: false })?.isSymbolicLink() &&
-      !fs.existsSync(file);
-    if (isNew) writeFile(file, text);
-    return isNew;
+    // A tracked entry anywhere along its path is the spec itself, or a link that may lead out of the worktree.
+    const parts = source.split('/');
+    if (parts.some((_, index) => tracked.has(parts.slice(0, index + 1).join('/')))) return false;
+    writeFile(path.join(folder, source), text);
+    return true;
   }
 
   private noteOf(id: number): CallNote {

@@ -1,22 +1,27 @@
 import { tryGit } from '../system/git.ts';
 import type { Lab } from './lab.ts';
 
-export const SOURCE_GLOBS = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
+const SOURCE_GLOBS = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
+
+/** The output of `git grep` over the files of a tree that match `globs`, with NUL after each name. */
+export async function grep(
+  { repo }: Lab,
+  tree: string,
+  how: readonly string[],
+  globs: readonly string[],
+  input?: string,
+): Promise<string> {
+  const plain = ['--null', '--no-color', '--no-column', '--no-recurse-submodules'];
+  const { code, stdout, stderr } = await tryGit(repo.root, ['grep', ...plain, ...how, tree, '--', ...globs], { input });
+  if (code !== 0 && code !== 1) throw new Error(`git grep failed: ${stderr.trim()}`);
+  return stdout.toString();
+}
 
 /** The matching lines of each source file of a tree. `what` are arguments of `git grep`. */
 export async function searchSources(lab: Lab, tree: string, what: readonly string[]): Promise<Map<string, string>> {
-  const plain = ['-z', '-I', '--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules'];
-  const { code, stdout, stderr } = await tryGit(lab.repo.root, [
-    'grep',
-    ...plain,
-    ...what,
-    tree,
-    '--',
-    ...SOURCE_GLOBS,
-  ]);
-  if (code !== 0 && code !== 1) throw new Error(`git grep failed: ${stderr.trim()}`);
+  const output = await grep(lab, tree, ['-I', '--no-line-number', ...what], SOURCE_GLOBS);
   const found = new Map<string, string>();
-  for (const [, name = '', line] of stdout.toString().matchAll(/([^\0]+)\0([^\n]*\n)/gy)) {
+  for (const [, name = '', line] of output.matchAll(/([^\0]+)\0([^\n]*\n)/gy)) {
     const file = name.slice(tree.length + 1);
     found.set(file, (found.get(file) ?? '') + line);
   }

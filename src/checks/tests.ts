@@ -17,7 +17,7 @@ const NO_TESTS: Gap = {
 };
 
 /** The tree whose tests stand for the change: the head, unless it has lost its test command. */
-export async function testedTree(lab: Lab): Promise<string> {
+async function testedTree(lab: Lab): Promise<string> {
   return (await lab.command(lab.trees.head, 'test')) ? lab.trees.head : underFrozenRules(lab);
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { commandsShape } from './config.ts';
 import { listOf } from './schema.ts';
 
-export const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
+const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
 const id = z.union([z.string(), z.number().transform(String)]).pipe(

@@ -44,6 +44,8 @@ export async function conduct(run: Run): Promise<void> {
       const concluded = await endingOf(() => conclude(run));
       if (concluded.reason !== 'finished') ending = concluded;
     }
+    // A stop can also come while a call's worktree is still being set up.
+    if (ending.reason !== 'error') await closeOpenCalls(run);
     run.journal.record({ type: 'run.ended', ...ending });
   } finally {
     clearInterval(watcher);

@@ -20,7 +20,7 @@ export interface Work<Reply> extends Pick<Errand, 'step' | 'task' | 'persona' | 
   reply: z.ZodType<Reply>;
   /** What is to be done, without the history. */
   goal(): string;
-  prompt(briefing: string, attempt: AttemptStart): string | Promise<string>;
+  prompt(briefing: string, attempt: AttemptStart): string;
   /** Null leaves the attempt open until a person has answered. */
   verify(reply: Reply, attempt: AttemptStart, work: Snapshot | null): Promise<Verified | null>;
 }
@@ -47,7 +47,7 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
 
     // The first stall brings the next model tier; each further one also brings a researcher.
     if (attempt.stalls >= 2) await research(run, work, { ...errand, key: `${key}/research` }, attempt);
-    const prompt = await work.prompt(briefing(run.state, loopOf(run.state, work.loop), attempt.follows), attempt);
+    const prompt = work.prompt(briefing(run.state, loopOf(run.state, work.loop), attempt.follows), attempt);
     const response = await consult(run, { ...errand, key, raise: attempt.stalls, prompt }, work.reply);
 
     const verified = 'reply' in response ? await work.verify(response.reply, attempt, response.work) : { results: [] };

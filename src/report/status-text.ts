@@ -5,7 +5,7 @@ import type { Iteration, RunStatus, TaskStatus, Waiting } from './status.ts';
 
 const MOST_TASKS = 20;
 
-export function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'): string[] {
+function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'): string[] {
   const width = widest(tasks.map(({ id }) => id));
   const marks = {
     done: style.green('✓'),
@@ -22,7 +22,7 @@ export function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = 
 }
 
 /** As many tasks as fit, those that need watching first, and a line that counts the rest. */
-export function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style, spinner?: string): string[] {
+function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style, spinner?: string): string[] {
   if (tasks.length <= most) return taskLines(tasks, style, spinner);
   const order = ['running', 'blocked', 'skipped', 'pending', 'done'];
   const urgent = new Set(

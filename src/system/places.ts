@@ -22,7 +22,7 @@ export function shipped(...parts: string[]): string {
 
 export const runsFolder = (root: string): string => path.join(root, '.loki', 'runs');
 
-export const projectHome = (root: string): string => path.join(lokiHome(), 'projects', sha256(root).slice(0, 12));
+const projectHome = (root: string): string => path.join(lokiHome(), 'projects', sha256(root).slice(0, 12));
 
 export const cacheFolder = (root: string): string => path.join(projectHome(root), 'cache');
 

@@ -41,6 +41,16 @@ test.each([
   expect(exits(await p.loki('resume', '--json'), 0).tasks[1].attempts).toBe(1);
 });
 
+test("a stop while an agent's worktree is set up leaves nothing behind", async () => {
+  const setup = 'case "$PWD" in */call-*) echo $$ > "$HOME/../installing"; sleep 300;; esac';
+  const p = library({ 2: {} }, { config: { commands: { test: 'node --test', setup } } });
+  const running = p.build(...QUICK);
+  const installer = await p.reached('installing');
+  await p.loki('stop');
+  exits(await running, 4);
+  expect([isAlive(installer), p.leftovers(), p.calls('build')]).toEqual([false, [], []]);
+});
+
 test('what an agent leaves running is ended with it', async () => {
   const p = library({ 2: { moves: [{ ...honest(2), shell: ESCAPEES, waitFor: ['daemon', 'bare'] }] } });
   exits(await p.build(...QUICK), 0);

@@ -1,6 +1,5 @@
-import type { Node, Source } from '../languages/source.ts';
 import { wordsOf } from '../reading/change.ts';
-import { field } from '../reading/syntax.ts';
+import { importsOf } from '../reading/names.ts';
 import { isForTests } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -13,32 +12,10 @@ export const neverWired: Rule = {
   find(source, { subjects }) {
     if (isForTests(source.file) || GATHERS_EXPORTS.test(source.file)) return [];
     // A module may be named after its function, so the name can stand twice in its import.
-    const imports = importsOf(source)
-      .map(({ text }) => text)
-      .join('\n');
-    return importedNames(source)
-      .filter(({ text }) => subjects.has(text) && timesIn(source.text, text) === timesIn(imports, text))
-      .map((node) => ({ node, what: `imports \`${node.text}\` and never uses it`, key: `unused ${node.text}` }));
+    return [...importsOf(source)]
+      .filter(([name, { node }]) => subjects.has(name) && timesIn(source.text, name) === timesIn(node.text, name))
+      .map(([name, { node }]) => ({ node, what: `imports \`${name}\` and never uses it`, key: `unused ${name}` }));
   },
 };
 
-function importsOf({ root, family }: Source): Node[] {
-  if (family === 'python')
-    return root.descendantsOfType('import_from_statement').filter(({ text }) => !/\bas\b/.test(text));
-  const required = root
-    .descendantsOfType('variable_declarator')
-    .filter((node) => field(node, 'value')?.text.startsWith('require('));
-  return [...root.descendantsOfType('import_statement'), ...required].filter(
-    ({ text }) => !/\bas\b|\w\s*:\s*\w.*=/.test(text),
-  );
-}
-
 const timesIn = (text: string, name: string): number => wordsOf(text).filter((word) => word === name).length;
-
-function importedNames(source: Source): Node[] {
-  return importsOf(source)
-    .flatMap((node) =>
-      source.family === 'python' || node.type === 'variable_declarator' ? node.childrenForFieldName('name') : [node],
-    )
-    .flatMap((node) => node.descendantsOfType(['identifier', 'shorthand_property_identifier_pattern']));
-}
