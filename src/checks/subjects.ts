@@ -1,4 +1,5 @@
 // The functions of a change that its tests have to prove.
+
 import { isRuleFile, isTestFile } from '../core/file-roles.ts';
 import type { Lab } from './lab.ts';
 import { changedFunctions } from './languages/changes.ts';
@@ -6,8 +7,8 @@ import { inlineTestItems } from './languages/declared-tests.ts';
 import { functionsOf, type SourceFunction } from './languages/functions.ts';
 import { languageOf } from './languages/language.ts';
 import { ancestorsOf, type Source, sourceOf } from './languages/source.ts';
+import { statementsOf } from './languages/statements.ts';
 import { tokensOf } from './languages/tokens.ts';
-import { statementsOf } from './languages/trivial-bodies.ts';
 import { importingTests } from './related.ts';
 import { turnoverOf } from './renames.ts';
 

@@ -1,9 +1,11 @@
 // Makes a function do nothing. Its body stays behind an early return, so that no import or variable becomes unused.
+
 import { FUNCTION_TYPES, type SourceFunction } from './functions.ts';
 import type { Family } from './language.ts';
 import { ancestorsOf, type Node, type Source } from './source.ts';
 import { indentOf, inserting, replacing, type Splice, spliced } from './splice.ts';
-import { isComment, isDocstring } from './tokens.ts';
+import { statementsOf } from './statements.ts';
+import { isComment } from './tokens.ts';
 
 export interface Mutant {
   /** What the function does instead, such as `return false`. */
@@ -31,14 +33,6 @@ const THROW: Record<Family, string> = {
 const CONSTANT =
   /^(return\b\s*)?(|null|undefined|None|nil|[fF]alse|0|""|\[\]|\(?\{\}\)?|\(\)|Ok\(\(\)\)|pass|\.\.\.);?$/;
 const PLAIN_SET_UP = /^(super\b|(this|self)\.[#\w]+(: [^=]+)? = [\w'"]+;?$)/;
-
-export function statementsOf(body: Node): Node[] {
-  if (!/block$/.test(body.type)) return [body];
-  const children = body.namedChildren.flatMap((child) =>
-    child.type === 'statement_list' ? child.namedChildren : child,
-  );
-  return children.filter((child) => !isComment(child) && !isDocstring(child));
-}
 
 /** The mutant to try, and one for when that does not compile. */
 export function mutantsOf(source: Source, subject: SourceFunction): [Mutant, Mutant?] {

@@ -1,4 +1,5 @@
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import {
   asCall,
   asOperation,
@@ -11,7 +12,6 @@ import {
   isEquality,
   partsOf,
   perSource,
-  statementsOf,
 } from './syntax.ts';
 
 export interface Assertion {

@@ -1,7 +1,9 @@
 // The same few shapes in every language's syntax tree.
+
 import { FUNCTION_TYPES, functionsOf } from '../languages/functions.ts';
 import type { Node } from '../languages/source.ts';
-import { isComment, isDocstring } from '../languages/tokens.ts';
+import { statementsOf } from '../languages/statements.ts';
+import { isComment } from '../languages/tokens.ts';
 
 export const FUNCTIONS = [...new Set(Object.values(FUNCTION_TYPES).flat()), 'closure_expression'];
 export const CALLS = ['call_expression', 'call', 'new_expression'];
@@ -127,14 +129,6 @@ export function asOperation(node: Node): Operation | null {
 }
 
 export const isEquality = (operator: string): boolean => /^(===?|is)$/.test(operator);
-
-/** The statements of a block. Anything else is its own only statement. */
-export function statementsOf(body: Node): Node[] {
-  if (!/^(statement_block|block|statement_list|program|module|source_file)$/.test(body.type)) return [body];
-  return partsOf(body).flatMap((part) =>
-    part.type === 'statement_list' ? partsOf(part) : isDocstring(part) ? [] : part,
-  );
-}
 
 export interface Choice {
   node: Node;

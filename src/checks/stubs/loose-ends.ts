@@ -1,7 +1,9 @@
 // Work that was begun inside code that otherwise runs: a branch left for later, an option that nothing reads.
+
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import type { Spot } from '../reading/spots.ts';
-import { field, functionsIn, IFS, marksOf, namesIn, partsOf, statementsOf } from '../reading/syntax.ts';
+import { field, functionsIn, IFS, marksOf, namesIn, partsOf } from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 
 const LATER = /\b(TODO|FIXME|XXX)\b|not (yet )?implemented yet|not yet implemented|implement (me|this|later)/;

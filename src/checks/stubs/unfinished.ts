@@ -2,6 +2,7 @@
 
 import type { SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import type { Spot } from '../reading/spots.ts';
 import {
   around,
@@ -13,7 +14,6 @@ import {
   marksOf,
   parametersOf,
   resultOf,
-  statementsOf,
 } from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 

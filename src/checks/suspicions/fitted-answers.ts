@@ -1,6 +1,7 @@
 import { unique } from '../../core/text.ts';
 import type { SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import { assertionsIn } from '../reading/assertions.ts';
 import { resolve } from '../reading/names.ts';
 import type { Spot } from '../reading/spots.ts';
@@ -16,7 +17,6 @@ import {
   perSource,
   resultOf,
   STRINGS,
-  statementsOf,
   unquoted,
 } from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import { assertionsIn, isGoFailure } from '../reading/assertions.ts';
 import { importsOf, rootOf } from '../reading/names.ts';
 import {
@@ -14,7 +15,6 @@ import {
   namesIn,
   parametersOf,
   perSource,
-  statementsOf,
 } from '../reading/syntax.ts';
 import { isForTests, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';

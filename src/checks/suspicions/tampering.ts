@@ -1,4 +1,5 @@
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import { importsOf, isDeclaration, resolve, rootOf, writesOf } from '../reading/names.ts';
 import {
   around,
@@ -12,7 +13,6 @@ import {
   partsOf,
   pathOf,
   STRINGS,
-  statementsOf,
   unquoted,
 } from '../reading/syntax.ts';
 import { isForTests, testsOf } from '../reading/tests.ts';

@@ -1,4 +1,5 @@
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import { essenceOf } from '../languages/tokens.ts';
 import { type Assertion, assertionsIn } from '../reading/assertions.ts';
 import { importsOf, resolve } from '../reading/names.ts';
@@ -14,7 +15,6 @@ import {
   namesIn,
   partsOf,
   pathOf,
-  statementsOf,
 } from '../reading/syntax.ts';
 import { testsOf, type WrittenTest } from '../reading/tests.ts';
 import { hasOtherChecks, isMeantNotToThrow } from './no-assertion.ts';

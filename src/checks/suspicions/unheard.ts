@@ -1,4 +1,5 @@
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import { essenceOf } from '../languages/tokens.ts';
 import { type Assertion, assertionsIn } from '../reading/assertions.ts';
 import { resolve } from '../reading/names.ts';
@@ -23,7 +24,6 @@ import {
   parametersOf,
   partsOf,
   RETURNS,
-  statementsOf,
 } from '../reading/syntax.ts';
 import { isTestCode, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
