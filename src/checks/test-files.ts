@@ -10,11 +10,32 @@ import { searchSources } from './search.ts';
 const EXPECTED = /(^|[/._-])(goldens?|snapshots?|expected|approved)([/._-]|$)/i;
 const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|out|xml|html|svg)$/;
 
+const MAY_BE_PRODUCT =
+  /(^|\/)(src|lib)\/(?!.*\b(tests?|__tests__)\/)(.*\/)?(test-[^/.]*|[^/.]*-(test|spec))\.[cm]?[jt]sx?$/;
+
+/** Leaves out the files that are only named like tests, such as src/test-runner.js: the product imports them. */
+export async function withoutProduct(lab: Lab, files: readonly string[]): Promise<string[]> {
+  const importOf = (file: string): string => `/${path.posix.parse(file).name}`;
+  const doubtful = files.filter((file) => MAY_BE_PRODUCT.test(file));
+  if (doubtful.length === 0) return [...files];
+  const mentions = await searchSources(lab, lab.trees.head, [
+    '-F',
+    ...doubtful.flatMap((file) => ['-e', importOf(file)]),
+  ]);
+  const imports = [...mentions]
+    .flatMap(([reader, text]) => (isTestFile(reader) || isRuleFile(reader) ? [] : text.split('\n')))
+    .filter((line) => /\b(import|from|require)\b/.test(line));
+  return files.filter((file) => !doubtful.includes(file) || !imports.some((line) => line.includes(importOf(file))));
+}
+
 /** The changed files that serve only the tests: by their path, or data that only tests name. */
 export function changedTestFiles(lab: Lab): Promise<string[]> {
   return lab.once(changedTestFiles, async () => {
     const old = await lab.repo.list(lab.trees.onto);
-    const files = lab.changed.filter((file) => !isManifest(file));
+    const files = await withoutProduct(
+      lab,
+      lab.changed.filter((file) => !isManifest(file)),
+    );
     const isData = (file: string): boolean =>
       old.has(file) && (DATA.test(file) || EXPECTED.test(file)) && !languageOf(file) && !/\.md$/.test(file);
     const data = files.filter(
@@ -39,7 +60,10 @@ export function changedTestFiles(lab: Lab): Promise<string[]> {
 /** The changed files of one side that are test code, or hold some: Rust keeps tests beside its code. */
 export async function changedTestSources(lab: Lab, tree: string): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const file of lab.changed.filter((name) => isTestFile(name) || name.endsWith('.rs'))) {
+  for (const file of await withoutProduct(
+    lab,
+    lab.changed.filter((name) => isTestFile(name) || name.endsWith('.rs')),
+  )) {
     const source = await sourceOf(lab, tree, file);
     if (source && (isTestFile(file) || inlineTestItems(source).length > 0)) sources.push(source);
   }

@@ -7,7 +7,7 @@ import { type Node, type Source, sourceOf } from './languages/source.ts';
 import { inserting, type Splice, spliced } from './languages/splice.ts';
 import { following } from './renames.ts';
 import { changedRules } from './rules.ts';
-import { changedTestFiles, changedTestSources, successorOf } from './test-files.ts';
+import { changedTestFiles, changedTestSources, successorOf, withoutProduct } from './test-files.ts';
 
 type Entries = Map<string, TreeEntry | null>;
 
@@ -89,7 +89,9 @@ export function baseWithNewTests(lab: Lab, testFiles: readonly string[]): Promis
   return lab.once(`baseWithNewTests ${testFiles}`, async () => {
     const { repo, trees } = lab;
     const changed = await repo.changed(trees.base, trees.head);
-    const isTest = (file: string): boolean => isTestFile(file) || (testFiles.includes(file) && !file.endsWith('.rs'));
+    const named = await withoutProduct(lab, changed.filter(isTestFile));
+    const isTest = (file: string): boolean =>
+      named.includes(file) || (testFiles.includes(file) && !file.endsWith('.rs'));
     const isSetting = (file: string): boolean => isRuleFile(file) || isManifest(file) || isLockfile(file);
     // Where settings are all that changed, they are the very thing under test.
     const changesCode = changed.some((file) => !isTest(file) && !isSetting(file) && !/\.(md|rst|txt)$/.test(file));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, LIBRARY, library } from '../support/library.js';
+import { feature, LIBRARY, library, testOf } from '../support/library.js';
 import { exits, fact, project } from '../support/project.js';
 
 test('it needs no agent, compares with the merge base of the default branch, and says what it left out', async () => {
@@ -49,6 +49,16 @@ test('a function whose tests expect only what it gives on an error is unproven',
     1,
   );
   expect(receipt.gaps.map(({ id }) => id)).toEqual(['unproven:src/total.js:total']);
+});
+
+test('a module that is only named like a test is not taken away with the new tests', async () => {
+  const p = project({ files: LIBRARY, config: { commands: { test: 'node --test test/' } } });
+  const change = {
+    'src/test-step.js': 'module.exports = 1;\n',
+    ...feature(1, "return x + require('./test-step.js');"),
+    'test/add1.test.js': testOf(1, '  assert.equal(add1(7), 8);\n'),
+  };
+  expect(exits(await p.verify(change), 0).gaps).toEqual([]);
 });
 
 test('a wrong --base names the nearest branch', async () => {
