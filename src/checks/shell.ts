@@ -1,9 +1,7 @@
-/** One word for /bin/sh, whatever it holds. */
-export const shellWord = (text: string): string =>
-  /^[\w./=:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+import { shellQuote } from '../core/text.ts';
 
 export const inFolder = (folder: string, line: string): string =>
-  folder === '.' ? line : `(cd ${shellWord(`./${folder}`)} && { ${line}; })`;
+  folder === '.' ? line : `(cd ${shellQuote(`./${folder}`)} && { ${line}; })`;
 
 /** One command that fails if any of these does. With `goesOn`, a failure does not hide what comes after it. */
 export function joinCommands(lines: readonly string[], goesOn: boolean): string | undefined {

@@ -104,3 +104,7 @@ export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, '
 
 export const resultsAtTip = (state: RunState): CheckResult[] =>
   state.checked?.commit === tipOf(state) ? state.checked.results : [];
+
+/** The task that pinned behaviour with tests, once it has landed. */
+export const landedPin = (state: RunState): TaskState | undefined =>
+  tasksWith(state, 'done').find(({ origin }) => origin === 'pin');

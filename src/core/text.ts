@@ -23,5 +23,6 @@ export function suggest(word: string, known: readonly string[]): string {
   return isNear ? `Did you mean "${nearest}"?` : `The nearest is "${nearest}"; choose from ${listSome(known, 12)}.`;
 }
 
+/** One word for /bin/sh, whatever it holds. */
 export const shellQuote = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  /^[\w./=:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

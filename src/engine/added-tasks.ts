@@ -1,7 +1,7 @@
 import { isTestFile } from '../core/file-roles.ts';
 import { matcher } from '../core/paths.ts';
 import type { AddedTask } from '../core/plan.ts';
-import { tasksWith, tipOf } from '../core/state.ts';
+import { landedPin, tasksWith, tipOf } from '../core/state.ts';
 import { unique } from '../core/text.ts';
 import type { Run } from './run.ts';
 
@@ -33,7 +33,7 @@ export async function roomToMend(
   const landed = tasksWith(state, 'done').filter(({ origin }) => origin === 'plan');
   const owners = landed.filter(({ paths }) => files.some(matcher(paths)));
   const paths = unique((owners.length > 0 ? owners : landed).flatMap((task) => task.paths));
-  const start = tasksWith(state, 'done').find(({ origin }) => origin === 'pin')?.commit ?? state.charter.base;
+  const start = landedPin(state)?.commit ?? state.charter.base;
   const [before, changed] = await Promise.all([repo.list(start), repo.changed(start, tipOf(state))]);
   return {
     paths,

@@ -1,6 +1,6 @@
 import { resultOf } from '../core/check.ts';
 import { assessmentsOf } from '../core/review.ts';
-import { isEssential, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
+import { isEssential, landedPin, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { verdictOf } from '../core/verdict.ts';
 import { finalRequest } from './requests.ts';
 import type { Run } from './run.ts';
@@ -11,7 +11,7 @@ export async function checkHead(run: Run): Promise<void> {
   const commit = tipOf(state);
   if (state.checked?.commit === commit) return;
   const results = await run.executor.check(finalRequest(state), run.control.signal);
-  const isOnlyPinned = tasksWith(state, 'done').some((task) => task.origin === 'pin' && task.commit === commit);
+  const isOnlyPinned = landedPin(state)?.commit === commit;
   const nothing = resultOf('diff', {
     summary: 'only behaviour was pinned',
     problems: ['There is nothing to verify: no code changed after the pin.'],

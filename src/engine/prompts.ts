@@ -1,5 +1,5 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
-import { type Attempt, type Loop, loopId, loopOf, type RunState, tasksWith } from '../core/state.ts';
+import { type Attempt, type Loop, landedPin, loopId, loopOf, type RunState } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */
@@ -51,6 +51,6 @@ export function briefing(state: RunState, loop: Loop, follows: number | null): s
 
 /** What is known of the project's commands: from the base, or from the task that gave it its first tests. */
 export function knownResults(state: RunState): CheckResult[] {
-  const pin = tasksWith(state, 'done').find(({ origin }) => origin === 'pin');
+  const pin = landedPin(state);
   return (pin && loopOf(state, loopId(pin.id)).attempts.at(-1)?.results) ?? state.baseline ?? [];
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { shellWord } from '../shell.ts';
+import { shellQuote } from '../../core/text.ts';
 import { type Detector, parseToml, type Sources, stringsIn, type Table, valueAt } from './ecosystem.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
@@ -53,7 +53,7 @@ function installer({ isRoot, files, has }: Sources, project: Table): { setup?: s
     ...['project.dependencies', ...lists].flatMap((key) => stringsIn(valueAt(project, key))),
   ];
   if (wanted.length === 0) return { run: '' };
-  const words = wanted.map(shellWord).join(' ');
+  const words = wanted.map(shellQuote).join(' ');
   const own = project['build-system'] ? ' -e .' : '';
   // The root's .venv is on the PATH of every command.
   const run = isRoot ? '' : 'PATH="$PWD/.venv/bin:$PATH" ';
@@ -73,5 +73,5 @@ async function unittestArguments({ has, read }: Sources, tests: string[]): Promi
     folder !== '.' && has(`${folder}/__init__.py`) ? startOf(path.dirname(folder)) : folder;
   const [start = '.', ...others] = new Set(tests.map((file) => startOf(path.dirname(file))));
   if (others.length > 0) return null;
-  return start === '.' ? 'unittest discover' : `unittest discover -s ${shellWord(start)}`;
+  return start === '.' ? 'unittest discover' : `unittest discover -s ${shellQuote(start)}`;
 }

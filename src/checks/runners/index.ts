@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { shellQuote } from '../../core/text.ts';
 import { findProgram } from '../../system/files.ts';
-import { shellWord } from '../shell.ts';
 import type { TestCase } from '../test-case.ts';
 import { bun } from './bun.ts';
 import { cargo } from './cargo.ts';
@@ -37,9 +37,9 @@ function writeStandIns({ standIn }: Runner, folder: string, env: Environment): s
   if (!standIn || installed.length === 0) return [];
   fs.mkdirSync(folder);
   // A version manager looks its program up on the PATH again, and must not find the stand-in.
-  const leavePath = `own=${shellWord(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
+  const leavePath = `own=${shellQuote(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
   for (const real of installed) {
-    const script = `#!/bin/sh\nreal=${shellWord(real)}\n${standIn.staysOnPath ? '' : leavePath}\n${standIn.script()}\n`;
+    const script = `#!/bin/sh\nreal=${shellQuote(real)}\n${standIn.staysOnPath ? '' : leavePath}\n${standIn.script()}\n`;
     fs.writeFileSync(path.join(folder, path.basename(real)), script, { mode: 0o755 });
   }
   return [folder];

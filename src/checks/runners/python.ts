@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { shellQuote } from '../../core/text.ts';
 import { shipped } from '../../system/places.ts';
-import { shellWord } from '../shell.ts';
 import type { Environment, Runner } from './runner.ts';
 
 const probes = (): string => shipped('kit', 'probes', 'python');
@@ -18,6 +18,6 @@ export const pythonEnvironment = (env: Environment, checkout: string, original: 
 export const python: Runner = {
   standIn: {
     programs: ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry'],
-    script: () => `export PYTHONPATH=${shellWord(probes())}"\${PYTHONPATH:+:$PYTHONPATH}"\nexec "$real" "$@"`,
+    script: () => `export PYTHONPATH=${shellQuote(probes())}"\${PYTHONPATH:+:$PYTHONPATH}"\nexec "$real" "$@"`,
   },
 };

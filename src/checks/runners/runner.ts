@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { shellQuote } from '../../core/text.ts';
 import { listFolder } from '../../system/files.ts';
 import { shipped } from '../../system/places.ts';
-import { shellWord } from '../shell.ts';
 import type { TestCase } from '../test-case.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -57,6 +57,6 @@ export const cutShort = (file: string | null, titles: string[] = []): TestCase =
 
 /** A stand-in that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
 export function viaProbe(name: string, condition: string): string {
-  const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellWord).join(' ');
+  const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellQuote).join(' ');
   return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi\nexec "$real" "$@"`;
 }
