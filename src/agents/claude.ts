@@ -66,7 +66,8 @@ export const claudeAgent =
     };
   };
 
-function flagsFor({ writes, model, tier, limits }: Job): string[] {
+function flagsFor({ scope, model, tier, limits }: Job): string[] {
+  const writes = scope !== 'read';
   const tools = writes ? 'Bash,Read,Edit,Write,Grep,Glob' : 'Read,Grep,Glob';
   return [
     ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],

@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent } from '../core/agent.ts';
-import { AGENT_TYPES, type AgentConfig } from '../core/config.ts';
-import { LokiError } from '../core/errors.ts';
+import { AGENT_TYPES, type AgentConfig } from '../core/agent-config.ts';
+import { LokiError, required } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
 import { findProgram } from '../system/files.ts';
 import { claudeAgent } from './claude.ts';
 import { commandAgent } from './command.ts';
 
-const ADAPTERS: Record<AgentConfig['type'], (argv: string[]) => Agent> = { claude: claudeAgent, command: commandAgent };
+const ADAPTERS: Partial<Record<AgentConfig['type'], (argv: string[]) => Agent>> = {
+  claude: claudeAgent,
+  command: commandAgent,
+};
 
 const GET_CLAUDE = 'Install Claude Code (npm install -g @anthropic-ai/claude-code) and log in';
 const NAME_ONE = 'name any program as a `command` agent in loki.yaml (`loki init` shows how)';
@@ -23,7 +26,7 @@ export function agentFor(config: AgentConfig, worktree: string, root: string): A
       isPath && !fs.existsSync(path.resolve(worktree, word)) && fs.existsSync(path.resolve(root, word));
     return isOnlyAtRoot ? path.resolve(root, word) : word;
   };
-  return ADAPTERS[config.type](argvOf(config).map(locate));
+  return required(ADAPTERS[config.type], `the ${config.type} adapter`)(argvOf(config).map(locate));
 }
 
 /** Why an agent cannot start, or null if it can. */

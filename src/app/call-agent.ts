@@ -2,6 +2,7 @@ import { agentFor } from '../agents/roster.ts';
 import type { AgentResult } from '../core/agent.ts';
 import type { CallRequest } from '../core/executor.ts';
 import { envWithoutGit } from '../system/git.ts';
+import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { type Exit, supervise } from '../system/supervise.ts';
 import { INSIDE_RUN } from './inside-run.ts';
 
@@ -9,14 +10,18 @@ export interface Setting {
   run: string;
   root: string;
   worktree: string;
+  /** An empty scratch folder for the agent's private home. The executor removes it. */
+  home: string;
+  sandbox: Sandbox;
   register: string;
   log: string;
+  mask: (text: string) => string;
   signal: AbortSignal;
 }
 
 /** Runs one agent process within its limits. */
 export async function callAgent({ agent, job }: CallRequest, setting: Setting): Promise<AgentResult> {
-  const { run, root, worktree, register, log, signal } = setting;
+  const { run, root, worktree, register, log, mask, signal } = setting;
   const { limits } = job;
   const invocation = agentFor(agent, worktree, root)(job);
   const { read } = invocation;
@@ -31,7 +36,8 @@ export async function callAgent({ agent, job }: CallRequest, setting: Setting): 
     argv: invocation.argv,
     cwd: worktree,
     env: { ...envWithoutGit(), PWD: worktree, [INSIDE_RUN]: run, ...contract, ...invocation.env },
-    input: job.prompt,
+    input: invocation.input ?? job.prompt,
+    mask,
     timeoutMs: limits.minutes * 60_000,
     idleMs: limits.idleMinutes * 60_000,
     // The agent's own cap on steps comes first, and this one only if it ignores that.

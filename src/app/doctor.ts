@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { agentProblem, chooseAgents } from '../agents/roster.ts';
 import { commandFor } from '../checks/commands.ts';
 import { COMMAND_NAMES, type Config } from '../core/config.ts';
 import { explain, LokiError } from '../core/errors.ts';
@@ -9,7 +8,10 @@ import { gitVersion } from '../system/git.ts';
 import { tryLock } from '../system/lock.ts';
 import { lokiHome } from '../system/places.ts';
 import { Repo } from '../system/repo.ts';
-import { CONFIG_FILE, loadConfig, parseConfig, sandboxWarning } from './config-file.ts';
+import { CONFIG_FILE, loadConfig, parseConfig } from './config-file.ts';
+import { agentsFinding } from './doctor-agents.ts';
+import type { Finding } from './doctor-finding.ts';
+import { sandboxFinding } from './doctor-sandbox.ts';
 import { requireRecentGit } from './repository.ts';
 import { rootOf } from './runs.ts';
 
@@ -23,8 +25,6 @@ export interface Diagnosis {
 
 /** The programs that a detected command needs on the machine. The rest come with the project's dependencies. */
 const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-lint|cargo|make)(?= )/g;
-
-type Finding = string | { warning: string; remedy: string };
 
 /** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
 export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
@@ -52,15 +52,8 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
       ? `${CONFIG_FILE} is valid`
       : `no ${CONFIG_FILE}, so the defaults hold`;
   });
-  if (hasConfig) await look('agents', () => agents(config, root));
-  await look('sandbox', () =>
-    sandboxWarning(config)
-      ? {
-          warning: 'none: agents and tests run with your rights',
-          remedy: 'Run Loki in a container or a virtual machine.',
-        }
-      : 'off',
-  );
+  if (hasConfig) await look('agents', () => agentsFinding(root, config));
+  await look('sandbox', () => sandboxFinding(root, config));
   if (hasGit) await look('project', () => project(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };
 }
@@ -70,13 +63,6 @@ function storage(): Finding {
   fs.accessSync(lokiHome(), fs.constants.W_OK);
   tryLock(path.join(lokiHome(), 'doctor.lock'))?.release();
   return lokiHome();
-}
-
-function agents(config: Config, root: string): Finding {
-  const chosen = chooseAgents(config.agents, undefined, root);
-  const problem = chosen.map((agent) => agentProblem(agent, root)).find(Boolean);
-  if (problem) return { warning: problem.message, remedy: problem.remedy };
-  return chosen.map(({ type, run }) => `${type} (${run?.join(' ') ?? findProgram(type)})`).join(', then ');
 }
 
 async function project(root: string, config: Config): Promise<Finding> {

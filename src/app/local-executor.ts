@@ -12,12 +12,13 @@ import { explain } from '../core/errors.ts';
 import type { Charter } from '../core/events.ts';
 import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../core/executor.ts';
 import { leavesRepository, matcher } from '../core/paths.ts';
-import { freeBytes, sha256, writeFile } from '../system/files.ts';
+import { freeBytes, removeFolder, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
 import type { Listing, Repo } from '../system/repo.ts';
 import { Worktree } from '../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
 import { CallNote, type Noted } from './call-note.ts';
+import { sandboxFor } from './confinement.ts';
 
 const FULL_BYTES = 1024 * 1024;
 
@@ -45,7 +46,8 @@ export class LocalExecutor implements Executor {
   async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
     const { id, job, project, from } = request;
     const site = await Site.open(this.grounds, project, { name: `call-${id}`, commit: from }, signal);
-    const setup = job.writes && (await commandFor(this.repo, project, from, 'setup'));
+    const writes = job.scope !== 'read';
+    const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
     const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
@@ -58,8 +60,11 @@ export class LocalExecutor implements Executor {
       run: this.charter.run,
       root: this.repo.root,
       worktree: site.folder,
+      home: `${site.folder}.home`,
+      sandbox: sandboxFor(this.repo, this.charter.config),
       register: this.grounds.register,
       log: `${log}.log`,
+      mask: (text: string) => text,
       signal,
     };
     const note = this.noteOf(id);
@@ -73,7 +78,7 @@ export class LocalExecutor implements Executor {
     const leftOut = [...furniture].flatMap(([file, was]) => (was === fingerprint(site.folder, file) ? [file] : []));
     note.write({ result, leftOut });
     if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
-    return this.collect({ id, from, writes: job.writes }, { result, leftOut });
+    return this.collect({ id, from, writes }, { result, leftOut });
   }
 
   salvage(call: OpenCall): Promise<CallResult> {
@@ -102,7 +107,7 @@ export class LocalExecutor implements Executor {
       result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
     }
     if (work) this.noteOf(id).write({ ...noted, work });
-    await worktree.remove();
+    await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
     return { ...result, work };
   }
 

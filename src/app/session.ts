@@ -11,6 +11,8 @@ import { removeFolder } from '../system/files.ts';
 import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { attend } from './attend.ts';
+import { sandboxFor } from './confinement.ts';
+import { openGuide } from './guide.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
@@ -24,6 +26,8 @@ import { VERSION } from './version.ts';
 export interface Watcher {
   onEvent: Listener;
   warn(text: string): void;
+  /** Text for the person that is neither an event nor a warning. */
+  inform(text: string): void;
   stop: AbortSignal;
 }
 
@@ -88,9 +92,14 @@ function drive(
     if (hasWork) {
       const drift = isResumed && specDrift(run.root, state);
       if (drift) watcher.warn(drift);
+      const sandbox = sandboxFor(repo, state.charter.config).name;
       if (isResumed) journal.record({ type: 'run.resumed' });
+      if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
       const executor = new LocalExecutor(repo, places, state.charter);
-      await conduct({ state, journal, repo, executor, kit: loadKit(), control, acceptsQuote });
+      const guide = await openGuide(repo, journal, watcher.warn);
+      await conduct({ state, journal, repo, executor, kit: loadKit(), guide, control, acceptsQuote }).finally(
+        guide.close,
+      );
     }
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.

@@ -9,6 +9,7 @@ import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
+import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
 import { begin, type Result, type Terms, type Watcher } from './session.ts';
@@ -36,6 +37,7 @@ export async function start(
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
   }
   const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher);
+  watcher.inform(await preflight(repo, terms));
   return begin(repo, terms, options.yes ?? false, watcher);
 }
 

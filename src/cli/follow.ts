@@ -55,6 +55,7 @@ async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<R
   const listening: Omit<Watcher, 'stop'> = {
     onEvent: (entry, state) => progress.onEvent(entry, state),
     warn: (text) => progress.warn(text),
+    inform: (text) => progress.inform(text),
   };
   try {
     return await stoppable((stop) => begin({ ...listening, stop }));

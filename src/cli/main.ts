@@ -3,10 +3,12 @@ import { Command, CommanderError } from 'commander';
 import { VERSION } from '../app/version.ts';
 import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { addControlCommands } from './control-commands.ts';
+import { addMemoryCommands } from './memory-commands.ts';
 import { reportError } from './output.ts';
 import { addProjectCommands } from './project-commands.ts';
 import { addReceiptCommands } from './receipt-commands.ts';
 import { addRunCommands } from './run-commands.ts';
+import { addSpecCommands } from './spec-commands.ts';
 import { addViewCommands } from './view-commands.ts';
 
 // A reader that has gone, such as `head` or a closed terminal, is no reason to abandon a run.
@@ -23,8 +25,16 @@ const program = new Command('loki')
   .addHelpText('after', '\nNew here? Try: loki demo')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
-for (const add of [addRunCommands, addViewCommands, addReceiptCommands, addControlCommands, addProjectCommands])
-  add(program);
+const groups = [
+  addRunCommands,
+  addSpecCommands,
+  addViewCommands,
+  addReceiptCommands,
+  addControlCommands,
+  addProjectCommands,
+  addMemoryCommands,
+];
+for (const add of groups) add(program);
 
 const leaves = (command: Command): Command[] =>
   command.commands.length > 0 ? command.commands.flatMap(leaves) : [command];

@@ -32,6 +32,10 @@ export class Progress {
     this.print(this.stream, `${marks[tone]} ${text}`);
   }
 
+  inform(text: string): void {
+    this.print(this.stream, plain(text));
+  }
+
   warn(text: string): void {
     this.print(process.stderr, `${styleFor(process.stderr).yellow('!')} ${plain(text)}`);
   }

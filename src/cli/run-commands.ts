@@ -20,7 +20,7 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 
 const withAgentFlags = (command: Command): Command =>
   command
-    .option('--agent <type>', 'use only this agent: claude or command')
+    .option('--agent <type>', 'use only this agent: claude, codex, cline, opencode, aider, manual, or one of loki.yaml')
     .option('--model <name>', 'use this model for every call')
     .option('--budget <usd>', 'stop and ask before spending more (default: 50)', money);
 

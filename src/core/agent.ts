@@ -1,6 +1,10 @@
 export const TIERS = ['fast', 'standard', 'deep'] as const;
 export type Tier = (typeof TIERS)[number];
-export type Step = 'plan' | 'build' | 'research' | 'review' | 'vote';
+export type Step = 'plan' | 'build' | 'research' | 'review' | 'vote' | 'document';
+
+/** What a persona may change: nothing, documents, tests, or its task's paths. */
+export const SCOPES = ['read', 'documents', 'tests', 'task'] as const;
+export type Scope = (typeof SCOPES)[number];
 
 export interface CallLimits {
   minutes: number;
@@ -17,16 +21,24 @@ export interface Job {
   attempt: number;
   persona: string;
   tier: Tier;
+  /** Null leaves the choice to the agent's own settings. */
   model: string | null;
-  writes: boolean;
+  scope: Scope;
   prompt: string;
+  /** The JSON Schema of the reply, for an agent that can hold its model to one. */
+  schema: Record<string, unknown> | null;
   limits: CallLimits;
+  /** For the `manual` agent: what a person brought back. */
+  given?: string;
 }
 
 export interface Usage {
   /** Null means unknown, which is never shown as zero. */
   usd: number | null;
+  /** All of the input, cached or not. */
   inputTokens: number | null;
+  /** The part of the input that was read from the provider's cache. */
+  cachedTokens?: number;
   outputTokens: number | null;
 }
 
@@ -38,8 +50,16 @@ export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens
  */
 export type Outcome = 'replied' | 'failed' | 'unavailable' | 'unusable' | 'interrupted';
 
+/** Why an agent is unavailable, where that is more than an outage. */
+export type Obstacle =
+  /** A usage limit of the whole account, with the time of its reset if the agent names one. */
+  | { is: 'limit'; resetsAt: string | null }
+  /** This model does not exist or is not offered to this account. Another may be. */
+  | { is: 'model' };
+
 export interface AgentResult {
   outcome: Outcome;
+  obstacle?: Obstacle;
   /** The last JSON object that the agent gave, not yet validated. */
   reply: unknown;
   /** What went wrong or was denied, in words. */
@@ -58,6 +78,8 @@ export interface AgentExit {
 export interface Invocation {
   argv: string[];
   env: Record<string, string | undefined>;
+  /** What it gets on stdin, if that is not the prompt. */
+  input?: string;
   /** Takes one line of stdout and returns the number of steps so far. Absent if the program reports none. */
   read?(line: string): number;
   /** Never throws: every failure of the program is an outcome. */

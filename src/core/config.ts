@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { agentSchema, argvSchema } from './agent-config.ts';
+import { memorySettings } from './memory.ts';
 import { section } from './schema.ts';
 
-export const AGENT_TYPES = ['claude', 'command'] as const;
 export const COMMAND_NAMES = ['setup', 'build', 'types', 'lint', 'test'] as const;
 export type CommandName = (typeof COMMAND_NAMES)[number];
 
@@ -11,20 +12,6 @@ export type Commands = Partial<Record<CommandName, string>>;
 const command = z.string({ error: 'expected a shell command, such as "npm test", or "" for none' }).trim().optional();
 export const commandsShape = { setup: command, build: command, types: command, lint: command, test: command };
 
-const argv = z
-  .array(z.union([z.string(), z.number().transform(String)]), {
-    error: 'expected a list of the program and its arguments, such as [node, agent.mjs]',
-  })
-  .min(1);
-
-const agentSchema = section({
-  type: z.enum(AGENT_TYPES, { error: `this version drives these agent types: ${AGENT_TYPES.join(', ')}` }),
-  run: argv.optional(),
-  model: z.string().min(1).optional(),
-}).refine((agent) => agent.type !== 'command' || agent.run, {
-  error: 'a command agent needs "run", such as run: [node, agent.mjs]',
-});
-
 const whole = z.int().min(1);
 const amount = z.number().positive();
 const names = z.array(z.string().min(1)).default([]);
@@ -33,8 +20,11 @@ export const configSchema = section({
   agents: z.array(agentSchema).default([]),
   sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
   notify: z
-    .union([z.string().min(1), argv], { error: 'expected a shell command, or a list of a program and its arguments' })
+    .union([z.string().min(1), argvSchema], {
+      error: 'expected a shell command, or a list of a program and its arguments',
+    })
     .optional(),
+  memory: memorySettings,
   commands: section(commandsShape).default({}),
   checks: section({
     env: names,
@@ -58,4 +48,3 @@ export const configSchema = section({
 });
 
 export type Config = z.output<typeof configSchema>;
-export type AgentConfig = Config['agents'][number];

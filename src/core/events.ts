@@ -82,6 +82,8 @@ export interface Ending {
 export type Event =
   | ({ type: 'run.started' } & Charter)
   | { type: 'run.resumed' }
+  /** The sandbox that held on this machine, or null for none. */
+  | { type: 'run.confined'; sandbox: string | null }
   | { type: 'run.steered'; text: string }
   | ({ type: 'run.ended' } & Ending)
   | { type: 'run.applied'; into: string; commit: string; forced: boolean }
@@ -89,6 +91,8 @@ export type Event =
   | { type: 'phase.finished'; phase: string }
   | { type: 'base.checked'; results: CheckResult[] }
   | { type: 'plan.accepted'; plan: Plan }
+  /** A task was split, or the plan grew. */
+  | { type: 'plan.revised'; plan: Plan; why: string }
   | ({ type: 'call.started' } & CallStart)
   | ({ type: 'call.finished'; id: number; isSalvaged?: true } & CallResult)
   | { type: 'agents.awaited'; task: string; until: string }

@@ -1,6 +1,6 @@
 import type { AgentResult, Job } from './agent.ts';
+import type { AgentConfig } from './agent-config.ts';
 import type { CheckRequest, CheckResult, Project } from './check.ts';
-import type { AgentConfig } from './config.ts';
 
 export interface CallRequest {
   /** Counts the run's calls from 1. It names the call's worktree, log and ref. */

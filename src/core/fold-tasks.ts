@@ -4,7 +4,7 @@ import { required } from './errors.ts';
 import type { Amendment } from './events.ts';
 import { findingIn, settleFinding } from './fold-review.ts';
 import { positions } from './graph.ts';
-import type { AddedTask } from './plan.ts';
+import type { AddedTask, Plan, Task } from './plan.ts';
 import type { Answer } from './question.ts';
 import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
 import { unique } from './text.ts';
@@ -29,6 +29,19 @@ export function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
     const position = required(placed.get(task.id), `the position of ${task.id}`);
     state.tasks.set(task.id, { ...task, ...position, status: 'pending', commit: null, why: null });
   }
+}
+
+const planned = (task: Task): AddedTask => ({
+  ...task,
+  origin: 'plan',
+  persona: 'builder',
+  findings: [],
+  mostAttempts: null,
+});
+
+export function adoptPlan(state: RunState, plan: Plan): void {
+  state.plan = plan;
+  addTasks(state, plan.tasks.map(planned));
 }
 
 export function amend(state: RunState, amendment: Amendment): void {

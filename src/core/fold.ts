@@ -1,8 +1,8 @@
 import { required } from './errors.ts';
 import type { Entry } from './events.ts';
 import { findingIn, holdMeeting } from './fold-review.ts';
-import { addTasks, amend, land, loopIn, questionIn, settle, taskIn } from './fold-tasks.ts';
-import type { AddedTask, Task } from './plan.ts';
+import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './fold-tasks.ts';
+
 import { type Asked, isEssential, loopId, type RunState } from './state.ts';
 
 export function fold(entries: readonly Entry[]): RunState {
@@ -19,6 +19,7 @@ export function fold(entries: readonly Entry[]): RunState {
     phase: null,
     finishedPhases: [],
     limits: { budget, calls, hours },
+    sandboxes: [],
     baseline: null,
     plan: null,
     amendedCommands: {},
@@ -63,6 +64,9 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       state.ending = null;
       state.verdict = null;
       break;
+    case 'run.confined':
+      state.sandboxes.push(event.sandbox);
+      break;
     case 'run.steered':
       state.steering.push(event.text);
       break;
@@ -82,8 +86,8 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       state.baseline = event.results;
       break;
     case 'plan.accepted':
-      state.plan = event.plan;
-      addTasks(state, event.plan.tasks.map(planned));
+    case 'plan.revised':
+      adoptPlan(state, event.plan);
       break;
     case 'call.started':
       state.awaitedUntil = null;
@@ -175,11 +179,3 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
 function body<E extends { type: string }>({ type: _type, ...rest }: E): Omit<E, 'type'> {
   return rest;
 }
-
-const planned = (task: Task): AddedTask => ({
-  ...task,
-  origin: 'plan',
-  persona: 'builder',
-  findings: [],
-  mostAttempts: null,
-});

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { TIERS } from './agent.ts';
+import { SCOPES, TIERS } from './agent.ts';
 import { section } from './schema.ts';
 
 const panelSchema = section({
@@ -52,7 +52,7 @@ export const playbookSchema = section({
   );
 
 export const personaSchema = section({
-  scope: z.enum(['read', 'tests', 'task']),
+  scope: z.enum(SCOPES),
   veto: z.boolean().default(false),
   tier: z.enum(TIERS),
   prompt: z.string().trim().min(1),

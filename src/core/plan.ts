@@ -22,7 +22,7 @@ const requirementSchema = z.object({
   command: words.optional(),
 });
 
-const taskSchema = z.object({
+export const taskSchema = z.object({
   id,
   title: words.min(1),
   requirements: listOf(id),
@@ -30,11 +30,18 @@ const taskSchema = z.object({
   dependsOn: listOf(id),
   paths: listOf(words),
   changesTests: listOf(words.min(1)),
+  /** The dependencies and the hosts of outside services that it may add without asking. */
+  adds: listOf(words.min(1)),
   category: z.enum(CATEGORIES).default('general'),
   designCritical: z.boolean().default(false),
 });
 
 export const planSchema = z.object({
+  objective: words.default(''),
+  must: listOf(words.min(1)),
+  mustNot: listOf(words.min(1)),
+  /** A command that must pass on the final commit. */
+  verification: words.default(''),
   requirements: z.array(requirementSchema).default([]),
   tasks: z.array(taskSchema).default([]),
   setAside: listOf(z.object({ lines, reason: words })),

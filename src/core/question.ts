@@ -8,6 +8,12 @@ export type Topic =
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
+  /** The planner asks. Without a recommendation, only a person's own words settle it. */
+  | { kind: 'interview'; question: string; recommended: string | null }
+  /** An attempt's diff holds something that the plan did not name. */
+  | { kind: 'risk'; task: string; risks: string[] }
+  /** A builder proposes work beyond its task. */
+  | { kind: 'growth'; task: string }
   | { kind: 'finding'; finding: string; canRetry: boolean }
   | { kind: 'limit'; limit: RunLimit; value: number }
   /** Several tasks failed in a row, so the cause may lie outside them. */
@@ -22,7 +28,7 @@ export type Question = Topic & {
   text: string;
 };
 
-export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue' | 'waive';
+export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue' | 'waive' | 'say';
 
 export interface Answer {
   choice: Choice;
@@ -44,6 +50,17 @@ export function optionsFor(question: Topic): Option[] {
         { text: 'yes', effect: 'build this plan' },
         { text: 'no', effect: 'end the run here' },
       ];
+    case 'interview':
+      return [
+        ...(question.recommended ? [{ text: 'yes', effect: 'take the recommended answer' }] : []),
+        { text: 'YOUR ANSWER', effect: 'answer in your own words' },
+      ];
+    case 'growth':
+      return [
+        { text: 'yes', effect: 'add this work to the plan' },
+        { text: 'no GUIDANCE', effect: 'refuse it; the builder keeps to its task' },
+      ];
+    case 'risk':
     case 'amendment':
       return [
         { text: 'yes', effect: 'grant it, and check the same attempt again' },
@@ -84,6 +101,10 @@ export function parseAnswer(question: Question, text: string): Answer {
     const value = Number((choice === 'raise' ? note : text).replace('$', ''));
     if (!(Number.isFinite(value) && value > question.value)) throw refuse(`A number above ${question.value} settles`);
     return { choice: 'raise', note: String(value) };
+  }
+  if (question.kind === 'interview' && text.trim()) {
+    const takesAdvice = choice === 'yes' && !note && question.recommended;
+    return takesAdvice ? { choice: 'yes', note: takesAdvice } : { choice: 'say', note: text.trim() };
   }
   // "skip the slow test" is guidance, and must not drop the task.
   const isChoice = options.some((option) => option.split(' ')[0] === choice) && !(choice === 'skip' && note);

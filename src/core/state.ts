@@ -42,6 +42,8 @@ export interface RunState {
   phase: string | null;
   finishedPhases: string[];
   limits: Record<RunLimit, number>;
+  /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
+  sandboxes: (string | null)[];
   baseline: CheckResult[] | null;
   plan: Plan | null;
   /** Commands that a person changed through an amendment. */

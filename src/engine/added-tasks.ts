@@ -15,6 +15,7 @@ export function addTask({ state, journal }: Run, outline: Outline): void {
     requirements: [],
     dependsOn: [],
     changesTests: [],
+    adds: [],
     category: 'general' as const,
     designCritical: false,
   };

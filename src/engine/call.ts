@@ -7,6 +7,7 @@ import { admit, callLimits } from '../core/limits.ts';
 import type { Category } from '../core/plan.ts';
 import { parseReply } from '../core/replies.ts';
 import { reachedCap } from './caps.ts';
+import { guardrails } from './guardrails.ts';
 import type { Run } from './run.ts';
 
 export interface Errand {
@@ -90,6 +91,8 @@ function continued({ state, kit }: Run, errand: Errand): Errand {
 async function dispatch(run: Run, errand: Errand, agent: number): Promise<CallResult> {
   const { state, journal, control } = run;
   const { key, step, task, attempt, category, from } = errand;
+  const type = state.charter.config.agents[agent]?.type ?? '';
+  const advice = await run.guide.advise({ step, task, persona: errand.persona, agent: type });
   let admission = admit(state, { agent, step, category });
   while (admission.is === 'deferred' && !control.signal.aborted) {
     await control.changed();
@@ -107,8 +110,9 @@ async function dispatch(run: Run, errand: Errand, agent: number): Promise<CallRe
   const job = {
     ...common,
     model: state.charter.model ?? config.model ?? null,
-    writes: persona.scope !== 'read',
-    prompt: `${persona.prompt}\n\n${errand.prompt}`,
+    scope: persona.scope,
+    schema: null,
+    prompt: [persona.prompt, guardrails(state), advice, errand.prompt].filter(Boolean).join('\n\n'),
     limits: callLimits(state, category, admission.usd),
   };
   try {

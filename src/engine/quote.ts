@@ -1,13 +1,12 @@
-import { required } from '../core/errors.ts';
 import type { RunState } from '../core/state.ts';
-import { count, dollars, oneLine } from '../core/text.ts';
+import { count, dollars } from '../core/text.ts';
 import { Halt } from './control.ts';
-import { bullets } from './prompts.ts';
+import { describePlan } from './describe-plan.ts';
 import { askPerson, type Run } from './run.ts';
 
 /** Shows the plan and its caps, and waits for a yes. */
 export async function quote(run: Run): Promise<void> {
-  const question = askPerson(run, 'quote', { kind: 'quote' }, describePlan(run.state));
+  const question = askPerson(run, 'quote', { kind: 'quote' }, `${describePlan(run.state)}\n${describeCaps(run.state)}`);
   if (!question.answer && run.acceptsQuote) {
     run.journal.record({ type: 'question.answered', id: question.id, choice: 'yes', note: '--yes' });
   }
@@ -16,42 +15,6 @@ export async function quote(run: Run): Promise<void> {
     throw new Halt({ reason: 'blocked', detail: 'The plan was declined, so nothing was built.' });
 }
 
-function describePlan(state: RunState): string {
-  const plan = required(state.plan, 'the plan');
-  const specLines = state.charter.spec.text.split('\n');
-  const titled = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
-  const { budget, calls, hours } = state.limits;
-  return [
-    `Build ${count(plan.requirements.length, 'requirement')} in ${count(plan.tasks.length, 'task')}?`,
-    bullets(
-      plan.tasks.map(
-        ({ id, title, dependsOn, paths }) =>
-          `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
-      ),
-    ),
-    ...titled(
-      'Set aside, not built',
-      plan.setAside.map(
-        ({ lines, reason }) =>
-          `line ${lines.join(', ')} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
-      ),
-    ),
-    ...titled('Commands that the plan brings', [
-      ...Object.entries(plan.commands).flatMap(([name, line]) => (line ? [`${name}: ${line}`] : [])),
-      ...plan.requirements.flatMap(({ id, proof, command }) =>
-        proof === 'command' ? [`proof of ${id}: ${command}`] : [],
-      ),
-    ]),
-    ...titled(
-      'Existing tests and settings that may change',
-      plan.tasks.flatMap(({ id, changesTests }) => changesTests.map((test) => `${test} (${id})`)),
-    ),
-    ...titled(
-      'Only judged, so each will be a gap',
-      plan.requirements.filter(({ proof }) => proof === 'review').map(({ id, text }) => `${id}: ${text}`),
-    ),
-    ...titled("The planner's open questions (`loki steer` answers them)", plan.questions),
-    `It stops at ${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}.`,
-  ].join('\n');
+function describeCaps({ limits: { budget, calls, hours } }: RunState): string {
+  return `It stops at ${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}.`;
 }

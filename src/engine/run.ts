@@ -1,5 +1,6 @@
 import type { Executor } from '../core/executor.ts';
 import type { Kit } from '../core/kit.ts';
+import type { Guide } from '../core/memory.ts';
 import type { Topic } from '../core/question.ts';
 import type { Asked, RunState } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -14,6 +15,7 @@ export interface Run {
   repo: Repo;
   executor: Executor;
   kit: Kit;
+  guide: Guide;
   control: Control;
   /** `--yes`. */
   acceptsQuote: boolean;

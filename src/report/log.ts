@@ -46,6 +46,10 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
     }
     case 'run.resumed':
       return ['news', `Run ${state.charter.run} resumes.`];
+    case 'run.confined':
+      return ['detail', entry.sandbox ? `The sandbox is ${entry.sandbox}.` : 'There is no sandbox.'];
+    case 'plan.revised':
+      return ['news', `The plan now has ${count(entry.plan.tasks.length, 'task')}: ${entry.why}`];
     case 'run.steered':
       return ['news', `Note for the coming prompts: ${entry.text}`];
     case 'run.ended':

@@ -17,6 +17,8 @@ export interface Launch {
   idleMs?: number;
   signal: AbortSignal;
   log?: string;
+  /** Applied to what goes into the log. */
+  mask?: (text: string) => string;
   /** Takes each line of stdout. Returning false ends the process. */
   onLine?: (line: string) => unknown;
 }

@@ -8,7 +8,7 @@ import { lastJsonObject } from '../../src/agents/last-json.ts';
 const JOB = {
   tier: 'standard',
   model: null,
-  writes: true,
+  scope: 'task',
   prompt: 'Reply like {"findings": []}',
   limits: { steps: 9, usd: 1 },
 };

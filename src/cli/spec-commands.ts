@@ -1,0 +1,5 @@
+import type { Command } from 'commander';
+
+export function addSpecCommands(program: Command): void {
+  program.commandsGroup('Build:');
+}

@@ -1,0 +1,44 @@
+import { required } from '../core/errors.ts';
+import type { RunState } from '../core/state.ts';
+import { count, oneLine } from '../core/text.ts';
+import { bullets } from './prompts.ts';
+
+/** The plan, as the person who must agree to it sees it. */
+export function describePlan(state: RunState): string {
+  const plan = required(state.plan, 'the plan');
+  const specLines = state.charter.spec.text.split('\n');
+  const titled = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
+
+  return [
+    `Build ${count(plan.requirements.length, 'requirement')} in ${count(plan.tasks.length, 'task')}?`,
+    bullets(
+      plan.tasks.map(
+        ({ id, title, dependsOn, paths }) =>
+          `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
+      ),
+    ),
+    ...titled(
+      'Set aside, not built',
+      plan.setAside.map(
+        ({ lines, reason }) =>
+          `line ${lines.join(', ')} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
+      ),
+    ),
+    ...titled('Commands that the plan brings', [
+      ...Object.entries(plan.commands).flatMap(([name, line]) => (line ? [`${name}: ${line}`] : [])),
+      ...plan.requirements.flatMap(({ id, proof, command }) =>
+        proof === 'command' ? [`proof of ${id}: ${command}`] : [],
+      ),
+    ]),
+    ...titled(
+      'Existing tests and settings that may change',
+      plan.tasks.flatMap(({ id, changesTests }) => changesTests.map((test) => `${test} (${id})`)),
+    ),
+    ...titled(
+      'Only judged, so each will be a gap',
+      plan.requirements.filter(({ proof }) => proof === 'review').map(({ id, text }) => `${id}: ${text}`),
+    ),
+    ...titled("The planner's open questions (`loki steer` answers them)", plan.questions),
+  ].join('\n');
+}
