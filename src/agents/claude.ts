@@ -9,6 +9,7 @@ import {
 } from '../core/agent.ts';
 import { listSome, oneLine, unique } from '../core/text.ts';
 import { parseJson } from '../system/files.ts';
+import { instantOf } from './instant.ts';
 import { lastJsonObject } from './last-json.ts';
 import { usageOf } from './usage.ts';
 
@@ -29,6 +30,7 @@ interface StreamEvent {
   structured_output?: unknown;
   total_cost_usd?: number;
   usage?: Record<string, number | undefined>;
+  rate_limit_info?: { status?: string; resetsAt?: number };
   permission_denials?: { tool_name?: string }[];
 }
 
@@ -36,6 +38,7 @@ interface Transcript {
   model: string | null;
   error: string | undefined;
   result: StreamEvent | undefined;
+  limit?: StreamEvent['rate_limit_info'];
 }
 
 /** Claude Code in print mode. */
@@ -55,6 +58,7 @@ export const claudeAgent =
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
         if (event.type === 'system' && event.subtype === 'init') seen.model = event.model ?? null;
+        if (event.type === 'rate_limit_event') seen.limit = event.rate_limit_info;
         if (event.type === 'result') seen.result = event;
         if (event.type === 'assistant') {
           seen.error = event.error;
@@ -79,7 +83,7 @@ function flagsFor({ scope, model, tier, limits }: Job): string[] {
   ];
 }
 
-function resultOf({ model, error, result }: Transcript, exit: AgentExit): AgentResult {
+function resultOf({ model, error, result, limit }: Transcript, exit: AgentExit): AgentResult {
   if (!result) {
     const detail = `claude exited with ${exit.code ?? 'a signal'} and no result. ${oneLine(exit.stderr, 400)}`.trim();
     // Without even a first event, it refused its flags or cannot run here.
@@ -102,6 +106,9 @@ function resultOf({ model, error, result }: Transcript, exit: AgentExit): AgentR
     (tokens.input_tokens ?? 0) + (tokens.cache_read_input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0);
   return {
     outcome,
+    ...(outcome === 'unavailable' && result.api_error_status === 404 && { obstacle: { is: 'model' } }),
+    ...(outcome === 'unavailable' &&
+      limit?.status === 'rejected' && { obstacle: { is: 'limit', resetsAt: instantOf(limit.resetsAt) } }),
     reply: outcome === 'replied' ? (result.structured_output ?? lastJsonObject(result.result ?? '')) : null,
     detail: detail.filter(Boolean).join(' '),
     model,
@@ -114,6 +121,6 @@ function outcomeOf(result: StreamEvent, error: string | undefined): Outcome {
   if (!result.is_error && result.subtype === 'success') return 'replied';
   if (result.terminal_reason !== 'api_error') return 'failed';
   const needsPerson = error === 'authentication_failed' || error === 'billing_error';
-  if (needsPerson || [401, 403, 404].includes(result.api_error_status ?? 0)) return 'unusable';
+  if (needsPerson || [401, 403].includes(result.api_error_status ?? 0)) return 'unusable';
   return result.api_error_status === 400 ? 'failed' : 'unavailable';
 }

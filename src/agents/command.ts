@@ -1,5 +1,6 @@
-import type { Agent, AgentExit, Outcome } from '../core/agent.ts';
+import type { Agent, AgentExit, Obstacle, Outcome } from '../core/agent.ts';
 import { oneLine } from '../core/text.ts';
+import { instantOf } from './instant.ts';
 import { lastJsonObject } from './last-json.ts';
 import { usageOf } from './usage.ts';
 
@@ -17,6 +18,7 @@ export const commandAgent =
       const usage = Object(Object(reply).usage) as Record<string, unknown>;
       return {
         outcome: outcomeOf(exit),
+        ...(exit.code === EX_TEMPFAIL && obstacleIn(reply)),
         reply,
         detail:
           exit.code === 0
@@ -34,3 +36,10 @@ export const commandAgent =
 
 const outcomeOf = ({ code }: AgentExit): Outcome =>
   code === 0 ? 'replied' : code === EX_TEMPFAIL ? 'unavailable' : 'failed';
+
+function obstacleIn(reply: unknown): { obstacle?: Obstacle } {
+  const { unavailable, resetsAt } = Object(reply) as Record<string, unknown>;
+  if (unavailable === 'model') return { obstacle: { is: 'model' } };
+  if (unavailable !== 'limit' && resetsAt === undefined) return {};
+  return { obstacle: { is: 'limit', resetsAt: instantOf(resetsAt) } };
+}

@@ -7,10 +7,12 @@ import { suggest } from '../core/text.ts';
 import { findProgram } from '../system/files.ts';
 import { claudeAgent } from './claude.ts';
 import { commandAgent } from './command.ts';
+import { manualAgent } from './manual.ts';
 
 const ADAPTERS: Partial<Record<AgentConfig['type'], (argv: string[]) => Agent>> = {
   claude: claudeAgent,
   command: commandAgent,
+  manual: () => manualAgent,
 };
 
 const GET_CLAUDE = 'Install Claude Code (npm install -g @anthropic-ai/claude-code) and log in';
@@ -31,6 +33,7 @@ export function agentFor(config: AgentConfig, worktree: string, root: string): A
 
 /** Why an agent cannot start, or null if it can. */
 export function agentProblem(config: AgentConfig, root: string): LokiError | null {
+  if (config.type === 'manual') return null;
   const [program = '', script] = argvOf(config);
   if (!findProgram(program.includes('/') ? path.resolve(root, program) : program)) {
     const remedy = config.run ? 'Install it, or correct `run` in loki.yaml.' : `${GET_CLAUDE}, or ${NAME_ONE}.`;
