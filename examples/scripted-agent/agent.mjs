@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url';
 const { LOKI_STEP: step, LOKI_TASK: task, LOKI_ATTEMPT: attempt } = process.env;
 
 const PLAN = {
+  objective: 'Split a bill among guests, to the cent.',
+  mustNot: ['change how refunds are shown'],
   requirements: [
     { id: 'R1', text: 'format groups thousands', lines: [5] },
     { id: 'R2', text: 'split gives shares that add up exactly', lines: [6] },

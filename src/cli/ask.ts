@@ -1,14 +1,28 @@
-import { confirm, isCancel } from '@clack/prompts';
+import { confirm, isCancel, text } from '@clack/prompts';
 import { plain } from '../report/plain.ts';
 import type { Waiting } from '../report/status.ts';
 
-/** Puts a yes-or-no question to the person at the terminal. Null if they leave it for later. */
-export async function askYesOrNo({ text, kind }: Waiting): Promise<'yes' | 'no' | null> {
-  process.stdout.write(`${plain(text)}\n`);
+/** Puts a question to the person at the terminal. Null if they leave it for later. */
+export async function ask(question: Waiting): Promise<string | null> {
+  process.stdout.write(`${plain(question.text)}\n`);
+  const answer = await (question.kind === 'interview' ? inWords(question) : yesOrNo(question));
+  process.stdout.write('\n');
+  return answer;
+}
+
+async function yesOrNo({ kind }: Waiting): Promise<string | null> {
   const answer = await confirm({
     message: kind === 'quote' ? 'Build it?' : 'Allow it?',
     initialValue: kind === 'quote',
   });
-  process.stdout.write('\n');
   return isCancel(answer) ? null : answer ? 'yes' : 'no';
+}
+
+async function inWords({ options }: Waiting): Promise<string | null> {
+  const hasAdvice = options.length > 1;
+  const answer = await text({
+    message: hasAdvice ? 'Your answer (Enter takes the recommendation)' : 'Your answer',
+    validate: (typed) => (hasAdvice || typed?.trim() ? undefined : 'Type an answer, or press Ctrl-C to answer later.'),
+  });
+  return isCancel(answer) ? null : answer.trim() || 'yes';
 }

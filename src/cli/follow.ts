@@ -12,17 +12,24 @@ import { isTerminal, type Reporting, report } from './output.ts';
 import { Progress } from './progress.ts';
 import { stoppable } from './stoppable.ts';
 
+const ASKED_AT_A_TERMINAL = ['interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth'];
+
 /** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
-export async function follow(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
+export async function follow(
+  options: Reporting & { yes?: boolean },
+  begin: (watcher: Watcher) => Promise<Result>,
+): Promise<void> {
   let result = await watch(options, begin);
   const canAsk = !options.json && process.stdin.isTTY && isTerminal(process.stdout);
   while (canAsk && result.status.state === 'waiting') {
     const { root, status } = result;
-    const question = status.waiting.find(({ kind }) => ['quote', 'behaviour', 'amendment'].includes(kind));
-    const choice = question && (await (await import('./ask.ts')).askYesOrNo(question));
+    const question = status.waiting.find(({ kind }) => ASKED_AT_A_TERMINAL.includes(kind));
+    const choice = question && (await (await import('./ask.ts')).ask(question));
     if (!question || !choice) break;
-    await answer(root, status.run, question.id, choice);
-    result = await watch(options, (watcher) => resume(root, status.run, false, watcher));
+    const answered = await answer(root, status.run, question.id, choice);
+    result = answered.waiting.some(({ kind }) => kind === 'interview')
+      ? { ...result, status: answered }
+      : await watch(options, (watcher) => resume(root, status.run, options.yes ?? false, watcher));
   }
 
   const { root, status, exitCode } = result;

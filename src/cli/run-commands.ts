@@ -27,21 +27,30 @@ const withAgentFlags = (command: Command): Command =>
 const withStartFlags = (command: Command): Command =>
   withAgentFlags(
     command
-      .option('-y, --yes', 'accept the quote without asking')
+      .option('-y, --yes', "accept the quote and the planner's recommended answers")
       .option('--playbook <name>', 'build (the default), quick, heal, or the file of your own')
       .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber),
   );
+
+const SPEC = 'a Markdown or text file, or a sentence in quotes (default: spec.md)';
+
+async function startRun(spec: string | undefined, options: StartOptions & Reporting): Promise<void> {
+  const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
+  await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
+}
 
 // Each action imports what it needs, so that `--version` and `status` start quickly.
 export function addRunCommands(program: Command): void {
   program.commandsGroup('Build:');
   withStartFlags(program.command('start'))
     .description('turn a spec into a branch and a receipt')
-    .argument('[spec]', 'a Markdown or text file, or a sentence in quotes (default: spec.md)')
-    .action(async (spec: string | undefined, options: StartOptions & Reporting) => {
-      const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
-      await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
-    });
+    .argument('[spec]', SPEC)
+    .action(startRun);
+
+  withStartFlags(program.command('ulw').alias('ultrawork'))
+    .description('the same as `start --yes`')
+    .argument('[spec]', SPEC)
+    .action((spec: string | undefined, options: StartOptions & Reporting) => startRun(spec, { ...options, yes: true }));
 
   withStartFlags(program.command('demo'))
     .description('run `start` on a bundled example with a scripted agent; needs no key')
@@ -82,7 +91,7 @@ export function addRunCommands(program: Command): void {
     .command('resume')
     .description('carry on after a pause, a stop, an answer or a crash')
     .argument('[run]', 'the run (default: the latest)')
-    .option('-y, --yes', 'accept the quote')
+    .option('-y, --yes', "accept the quote and the planner's recommended answers")
     .action(async (run: string | undefined, options: Reporting & { yes?: boolean }) => {
       const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/session.ts')]);
       await follow(options, (watcher) => resume(process.cwd(), run, options.yes ?? false, watcher));

@@ -1,6 +1,7 @@
+import { cannotFail, isVague } from './checkable.ts';
 import { inOrder } from './graph.ts';
 import { leavesRepository } from './paths.ts';
-import type { Plan, Task } from './plan.ts';
+import { GUARDRAIL_LIMITS, type Plan, type Task } from './plan.ts';
 import type { Spec } from './spec.ts';
 import { listSome, oneLine, unique } from './text.ts';
 
@@ -15,6 +16,8 @@ export function planProblems(plan: Plan, spec: Spec): string[] {
     ...requirementProblems(plan),
     ...taskProblems(plan),
     ...cycles(plan.tasks),
+    ...guardrailProblems(plan),
+    ...verificationProblems(plan),
   ];
 }
 
@@ -43,6 +46,8 @@ function requirementProblems(plan: Plan): string[] {
   ]);
 }
 
+const DOCUMENT = /\.(md|markdown|rst|adoc|txt)$/i;
+
 function taskProblems(plan: Plan): string[] {
   const requirements = new Set(plan.requirements.map(({ id }) => id));
   const tasks = new Set(plan.tasks.map(({ id }) => id));
@@ -54,9 +59,37 @@ function taskProblems(plan: Plan): string[] {
       ...task.requirements.filter((id) => !requirements.has(id)).map((id) => `serves ${id}, which does not exist`),
       ...task.dependsOn.filter((id) => !tasks.has(id)).map((id) => `depends on ${id}, which does not exist`),
       ...task.paths.filter(leavesRepository).map((path) => `has the path ${path}, which is not inside the repository`),
+      ...task.acceptance
+        .filter(isVague)
+        .map(
+          (text) =>
+            `has the criterion "${text}", which nothing could check. Give a number, a command, or an input and its result`,
+        ),
+      ...(task.category === 'research' ? task.paths : [])
+        .filter((path) => !DOCUMENT.test(path))
+        .map((path) => `is research, so it may write only documents, such as docs/findings.md, and not ${path}`),
     ].map((problem) => `Task ${task.id} ${problem}.`),
   );
 }
+
+function guardrailProblems({ objective, must, mustNot }: Plan): string[] {
+  const most = GUARDRAIL_LIMITS;
+  const isTooMuch = (rules: string[]): boolean =>
+    rules.length > most.rules || rules.some(({ length }) => length > most.rule);
+  return [
+    ...(objective.length > most.objective ? [`Shorten "objective" to ${most.objective} characters.`] : []),
+    ...Object.entries({ must, mustNot })
+      .filter(([, rules]) => isTooMuch(rules))
+      .map(([name]) => `Keep "${name}" to ${most.rules} rules of at most ${most.rule} characters.`),
+  ];
+}
+
+const verificationProblems = ({ verification }: Plan): string[] =>
+  verification && cannotFail(verification)
+    ? [
+        `The verification "${oneLine(verification, 80)}" cannot fail. Give a command that exits non-zero unless the objective is met.`,
+      ]
+    : [];
 
 function cycles(tasks: readonly Task[]): string[] {
   const placed = new Set(inOrder(tasks).map(({ id }) => id));

@@ -1,9 +1,15 @@
 import * as z from 'zod';
 import { commandsShape } from './config.ts';
+import { plannerQuestion } from './interview.ts';
 import { listOf } from './schema.ts';
 
 const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
 export type Category = (typeof CATEGORIES)[number];
+
+/** They open every prompt, so they are bounded: characters of the objective and of a rule, and rules of each kind. */
+export const GUARDRAIL_LIMITS = { objective: 600, rule: 300, rules: 10 };
+
+const MOST_QUESTIONS = 12;
 
 const id = z.union([z.string(), z.number().transform(String)]).pipe(
   z
@@ -30,6 +36,8 @@ export const taskSchema = z.object({
   dependsOn: listOf(id),
   paths: listOf(words),
   changesTests: listOf(words.min(1)),
+  /** Files to read first. */
+  references: listOf(words.min(1)).optional(),
   /** The dependencies and the hosts of outside services that it may add without asking. */
   adds: listOf(words.min(1)),
   category: z.enum(CATEGORIES).default('general'),
@@ -46,7 +54,10 @@ export const planSchema = z.object({
   tasks: z.array(taskSchema).default([]),
   setAside: listOf(z.object({ lines, reason: words })),
   commands: z.object(commandsShape).default({}),
-  questions: listOf(z.union([words, z.looseObject({}).transform((question) => JSON.stringify(question))])),
+  questions: listOf(plannerQuestion).refine(
+    ({ length }) => length <= MOST_QUESTIONS,
+    'too many; ask only the few that matter most',
+  ),
 });
 
 export type Requirement = z.output<typeof requirementSchema>;

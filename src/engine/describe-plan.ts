@@ -1,6 +1,8 @@
 import { required } from '../core/errors.ts';
+import { answersOf, assumptionsOf, describeDecided } from '../core/interview.ts';
 import type { RunState } from '../core/state.ts';
 import { count, oneLine } from '../core/text.ts';
+import { rulesOf } from './guardrails.ts';
 import { bullets } from './prompts.ts';
 
 /** The plan, as the person who must agree to it sees it. */
@@ -12,12 +14,16 @@ export function describePlan(state: RunState): string {
 
   return [
     `Build ${count(plan.requirements.length, 'requirement')} in ${count(plan.tasks.length, 'task')}?`,
+    ...(plan.objective ? [`Objective: ${plan.objective.replace(/\s+/g, ' ')}`] : []),
     bullets(
       plan.tasks.map(
         ({ id, title, dependsOn, paths }) =>
           `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
       ),
     ),
+    ...titled('Guardrails', rulesOf(plan)),
+    ...titled('Your answers', answersOf(state).map(describeDecided)),
+    ...titled('Assumed', assumptionsOf(state).map(describeDecided)),
     ...titled(
       'Set aside, not built',
       plan.setAside.map(
@@ -30,7 +36,12 @@ export function describePlan(state: RunState): string {
       ...plan.requirements.flatMap(({ id, proof, command }) =>
         proof === 'command' ? [`proof of ${id}: ${command}`] : [],
       ),
+      ...(plan.verification ? [`verification of the final commit: ${plan.verification}`] : []),
     ]),
+    ...titled(
+      'New dependencies and outside hosts',
+      plan.tasks.flatMap(({ id, adds }) => adds.map((name) => `${name} (${id})`)),
+    ),
     ...titled(
       'Existing tests and settings that may change',
       plan.tasks.flatMap(({ id, changesTests }) => changesTests.map((test) => `${test} (${id})`)),
@@ -39,6 +50,5 @@ export function describePlan(state: RunState): string {
       'Only judged, so each will be a gap',
       plan.requirements.filter(({ proof }) => proof === 'review').map(({ id, text }) => `${id}: ${text}`),
     ),
-    ...titled("The planner's open questions (`loki steer` answers them)", plan.questions),
   ].join('\n');
 }

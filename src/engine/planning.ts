@@ -1,15 +1,16 @@
 import { resultOf } from '../core/check.ts';
 import { required } from '../core/errors.ts';
+import type { AttemptStart } from '../core/events.ts';
 import { type Plan, planSchema } from '../core/plan.ts';
-import { planProblems } from '../core/plan-problems.ts';
 import { parseReply } from '../core/replies.ts';
 import { loopOf, PLAN_LOOP, type RunState } from '../core/state.ts';
-import { count } from '../core/text.ts';
-import { sha256 } from '../system/files.ts';
+import { consult } from './call.ts';
 import { Halt } from './control.ts';
 import { escalate } from './escalate.ts';
-import { runLoop, type Work } from './loop.ts';
-import { bullets, knownResults, part, quoted } from './prompts.ts';
+import { examinePlan } from './examine-plan.ts';
+import { interview } from './interview.ts';
+import { runLoop, type Verified, type Work } from './loop.ts';
+import { briefing, bullets, knownResults, part, quoted } from './prompts.ts';
 import type { Run } from './run.ts';
 
 export async function makePlan(run: Run): Promise<void> {
@@ -22,59 +23,63 @@ export async function makePlan(run: Run): Promise<void> {
     });
     return;
   }
-  if (closed.action === 'escalate') escalate(run, PLAN_LOOP, null, closed);
+  if (closed.action === 'wait') throw new Halt({ reason: 'waiting', detail: "The planner's questions wait for you." });
+  escalate(run, PLAN_LOOP, null, closed);
   throw new Halt({ reason: 'blocked', detail: 'The planner gave no sound plan, so nothing was built.' });
 }
 
-/** The plan that an attempt replied with. */
-function planOf({ settled }: RunState, n: number | null): Plan | null {
-  const call = settled.get(`${PLAN_LOOP}/${n}/again`) ?? settled.get(`${PLAN_LOOP}/${n}`);
-  const parsed = parseReply(planSchema, call?.reply);
+/** The last plan that an attempt replied with. */
+function planOf({ calls, settled }: RunState, n: number | null): Plan | null {
+  const last = calls.findLast(({ key, step }) => step === 'plan' && `${key}/`.startsWith(`${PLAN_LOOP}/${n}/`));
+  const parsed = parseReply(planSchema, last && settled.get(last.key)?.reply);
   return 'reply' in parsed ? parsed.reply : null;
 }
 
-function planning({ state, kit }: Run): Work<Plan> {
-  const { spec } = state.charter;
-  const numbered = quoted(
-    'spec',
-    spec.text
-      .trimEnd()
-      .split('\n')
-      .map((line, index) => `${index + 1}| ${line}`)
-      .join('\n'),
-  );
+const PLANNER = { step: 'plan', task: PLAN_LOOP, persona: 'planner', category: 'deep' } as const;
+
+function planning(run: Run): Work<Plan> {
+  const { state } = run;
   return {
+    ...PLANNER,
     loop: PLAN_LOOP,
     mostAttempts: null,
-    step: 'plan',
-    task: PLAN_LOOP,
-    persona: 'planner',
-    category: 'deep',
     reply: planSchema,
-    goal: () => `Turn this spec into a plan of requirements and tasks.\n${numbered}`,
-    prompt(briefing, { follows }) {
-      const previous = loopOf(state, PLAN_LOOP).attempts.length > 0 && planOf(state, follows);
-      const history = [part('The plan to mend', previous ? quoted('plan', JSON.stringify(previous)) : ''), briefing];
-      return kit.prompt('plan', { spec: numbered, project: describeBase(state), history: history.join('\n') });
-    },
-    async verify(plan) {
-      const taken = plan.tasks.filter(({ id }) => state.tasks.has(id)).map(({ id }) => `The task id ${id} is taken.`);
-      const problems = [...planProblems(plan, spec), ...taken];
-      const summary =
-        problems.length > 0
-          ? count(problems.length, 'problem')
-          : `${count(plan.tasks.length, 'task')}, and nothing is dropped`;
-      // An empty plan has few problems, but must not rank above one that is nearly right.
-      const empty = plan.tasks.length === 0 ? problems : [];
-      const results = [
-        resultOf('tasks', { summary: empty.length > 0 ? 'the plan is empty' : 'it has tasks', problems: empty }),
-      ];
-      return {
-        tree: sha256(JSON.stringify(plan)),
-        results: empty.length > 0 ? results : [...results, resultOf('plan', { summary, problems })],
-      };
-    },
+    goal: () => `Turn this spec into a plan of requirements and tasks.\n${numberedSpec(state)}`,
+    prompt: (history, { follows }) => planPrompt(run, planOf(state, follows), history),
+    verify: (plan, attempt) => settle(run, plan, attempt, 1),
   };
+}
+
+/** Settles a reply's questions. Planning again with the answers is part of the same attempt. */
+async function settle(run: Run, plan: Plan, attempt: AttemptStart, round: number): Promise<Verified | null> {
+  const { n, from, follows, stalls } = attempt;
+  const talk = interview(run, plan, `${n}/${round}`);
+  if (talk.is === 'waiting') return null;
+  if (talk.is === 'stands') return examinePlan(run, plan, talk.unasked);
+
+  const history = [
+    briefing(run.state, loopOf(run.state, PLAN_LOOP), follows),
+    part('Your questions are settled', 'Give the whole plan, true to the answers and assumptions above.'),
+  ];
+  const prompt = planPrompt(run, plan.tasks.length > 0 ? plan : null, history.join('\n'));
+  const key = `${PLAN_LOOP}/${n}/answered-${round}`;
+  const response = await consult(run, { ...PLANNER, key, attempt: n, from, raise: stalls, prompt }, planSchema);
+  if ('reply' in response) return settle(run, response.reply, attempt, round + 1);
+  return { results: [resultOf('tasks', { summary: 'no usable reply to the answers', problems: [response.problem] })] };
+}
+
+function planPrompt({ state, kit }: Run, previous: Plan | null, history: string): string {
+  const mend = part('The plan to mend', previous ? quoted('plan', JSON.stringify(previous)) : '');
+  return kit.prompt('plan', {
+    spec: numberedSpec(state),
+    project: describeBase(state),
+    history: `${mend}\n${history}`,
+  });
+}
+
+function numberedSpec({ charter }: RunState): string {
+  const lines = charter.spec.text.trimEnd().split('\n');
+  return quoted('spec', lines.map((line, index) => `${index + 1}| ${line}`).join('\n'));
 }
 
 function describeBase(state: RunState): string {

@@ -1,4 +1,5 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
+import type { Task } from '../core/plan.ts';
 import { type Attempt, type Loop, landedPin, loopId, loopOf, type RunState } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
@@ -11,6 +12,10 @@ export const bullets = (items: readonly string[]): string =>
 
 /** A titled part of a prompt, or nothing if it has no body. */
 export const part = (title: string, body: string): string => (body ? `## ${title}\n${body}\n` : '');
+
+/** The files that the plan tells a task to read first. */
+export const readFirst = ({ references = [] }: Pick<Task, 'references'>): string =>
+  part('Read these first', bullets(references.map((file) => oneLine(file))));
 
 const MOST_PROBLEMS = 8;
 const MOST_DIGEST = 3000;

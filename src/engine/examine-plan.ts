@@ -1,0 +1,34 @@
+import { resultOf } from '../core/check.ts';
+import type { Plan } from '../core/plan.ts';
+import { planProblems } from '../core/plan-problems.ts';
+import { referenceProblems } from '../core/plan-references.ts';
+import { tipOf } from '../core/state.ts';
+import { count } from '../core/text.ts';
+import { sha256 } from '../system/files.ts';
+import type { Verified } from './loop.ts';
+import type { Run } from './run.ts';
+
+/** Checks a plan against the spec and the repository. `unasked` holds the questions that came too late. */
+export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: readonly string[]): Promise<Verified> {
+  const { spec } = state.charter;
+  // The spec need not be committed, as every builder's prompt carries it.
+  const files = [...(await repo.list(tipOf(state))).keys(), ...(spec.source ? [spec.source] : [])];
+  const problems = [
+    ...unasked.map((text) => `The interview is over, so this cannot be asked: "${text}" Set aside what hangs on it.`),
+    ...planProblems(plan, spec),
+    ...referenceProblems(plan, files),
+    ...plan.tasks.filter(({ id }) => state.tasks.has(id)).map(({ id }) => `The task id ${id} is taken.`),
+  ];
+  const tree = sha256(JSON.stringify(plan));
+  // An empty plan has few problems, but must not rank above one that is nearly right.
+  if (plan.tasks.length === 0)
+    return { tree, results: [resultOf('tasks', { summary: 'the plan is empty', problems })] };
+  const summary =
+    problems.length > 0
+      ? count(problems.length, 'problem')
+      : `${count(plan.tasks.length, 'task')}, and nothing is dropped`;
+  return {
+    tree,
+    results: [resultOf('tasks', { summary: 'it has tasks', problems: [] }), resultOf('plan', { summary, problems })],
+  };
+}
