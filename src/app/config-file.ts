@@ -3,6 +3,7 @@ import path from 'node:path';
 import { type Config, configSchema } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { leavesRepository } from '../core/paths.ts';
+import { probeSandbox } from '../system/sandbox/probe.ts';
 import { readText } from '../system/text-file.ts';
 import { parseYaml } from './yaml-file.ts';
 
@@ -30,13 +31,11 @@ export function loadConfig(root: string): Config {
 
 /** The warning that a config's sandbox setting calls for. Throws if it cannot be met. */
 export function sandboxWarning({ sandbox }: Config): string | null {
+  const found = sandbox === 'off' ? null : probeSandbox();
+  if (!found || !('cause' in found)) return null;
   if (sandbox === 'required') {
-    throw new LokiError(
-      'loki.yaml requires a sandbox, and this version has none.',
-      'Set `sandbox: off`, and run Loki in a container or a virtual machine.',
-    );
+    throw new LokiError(`${CONFIG_FILE} requires a sandbox, and there is none: ${found.cause}.`, found.remedy);
   }
-  return sandbox === 'auto'
-    ? 'There is no sandbox: agents and tests run with your rights. `sandbox: off` in loki.yaml accepts that.'
-    : null;
+  const risk = `Agents and tests run with your rights; \`sandbox: off\` in ${CONFIG_FILE} accepts that.`;
+  return `There is no sandbox: ${found.cause}. ${risk} ${found.remedy}`;
 }

@@ -51,8 +51,8 @@ export class Family {
   }
 
   /** Returns how many processes got the signal. */
-  signal(signal: NodeJS.Signals): number {
-    const members = this.members();
+  signal(signal: NodeJS.Signals, spared?: number): number {
+    const members = this.members().filter(({ pid }) => pid !== spared);
     for (const { pid } of members) sendSignal(pid, signal);
     return members.length;
   }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from './errors.ts';
 import { Family, sendSignal } from './family.ts';
 import { Lines, Log, Tail } from './output.ts';
+import { failureToStart, isBubblewrap } from './sandbox/bubblewrap.ts';
 
 export interface Launch {
   argv: readonly string[];
@@ -37,6 +38,8 @@ export interface Exit {
 const GRACE_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const notStarted = (why: string): Exit => ({ code: 127, cut: null, stdout: '', stderr: why, output: why });
+
 /** Runs a program within limits. When this returns, no process that it started is left. */
 export async function supervise(launch: Launch): Promise<Exit> {
   const [program = '', ...args] = launch.argv;
@@ -60,7 +63,8 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const end = (why: Exit['cut']): void => {
     if (cut || hasExited) return;
     cut = why;
-    guarded(() => family.signal('SIGINT'));
+    // bubblewrap would die of the signal, and take the program with it before that had its moment.
+    guarded(() => family.signal('SIGINT', isBubblewrap(program) ? child.pid : undefined));
     killer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
   };
   const timer = (why: Exit['cut'], ms = Infinity): NodeJS.Timeout =>
@@ -96,12 +100,13 @@ export async function supervise(launch: Launch): Promise<Exit> {
     await Promise.race([closed, sleep(5000, null, { ref: false })]);
     lines?.flush();
     if (failure) throw failure;
+    const refusal = isBubblewrap(program) && code === 1 && failureToStart(output.text);
+    if (refusal) return notStarted(refusal);
     return { code, cut, stdout: stdout.text, stderr: stderr.text, output: output.text };
   } catch (error) {
     await family.end();
     if (child.pid || !hasCode(error, 'ENOENT', 'EACCES', 'ENOEXEC')) throw error;
-    const message = `${program}: cannot be started (${(error as NodeJS.ErrnoException).code})`;
-    return { code: 127, cut: null, stdout: '', stderr: message, output: message };
+    return notStarted(`${program}: cannot be started (${(error as NodeJS.ErrnoException).code})`);
   } finally {
     hasExited = true;
     for (const pending of [wall, idle, killer]) clearTimeout(pending);

@@ -1,4 +1,4 @@
-import fs from 'node:fs';
+import { furnishHome } from './home.ts';
 
 /** What one process may do beyond reading the parts of the machine that are not hidden. */
 export interface Policy {
@@ -21,8 +21,5 @@ export interface Sandbox {
 export const NO_SANDBOX: Sandbox = {
   name: null,
   wrap: (argv) => [...argv],
-  furnishHome(folder) {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return { HOME: folder };
-  },
+  furnishHome: (folder) => furnishHome(folder),
 };

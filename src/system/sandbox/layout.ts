@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { hasCode } from '../errors.ts';
+
+/** `scratch` is hidden too, but has an empty, writable stand-in where the mechanism can give one. */
+export type Access = 'scratch' | 'hidden' | 'read' | 'write';
+
+export interface Rule {
+  /** A real path. */
+  place: string;
+  access: Access;
+}
+
+/** What a process sees of the disk. It may read whatever no rule covers. */
+export interface Layout {
+  /** Outermost first. Each overrides those before it. */
+  rules: Rule[];
+  /** Links that lie in a hidden folder and lead to something that is shown. */
+  links: { place: string; target: string }[];
+  cwd: string;
+  network: boolean;
+}
+
+export const isWithin = (place: string, folder: string): boolean =>
+  place === folder || place.startsWith(folder === '/' ? folder : `${folder}/`);
+
+/** Null for what this user cannot reach, as no process of theirs can then reach it either. */
+export function realPath(place: string): string | null {
+  try {
+    return fs.existsSync(place) ? fs.realpathSync.native(place) : null;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP')) return null;
+    throw error;
+  }
+}
+
+export const accessAt = (rules: readonly Rule[], place: string): Access =>
+  rules.findLast((rule) => isWithin(place, rule.place))?.access ?? 'read';
+
+export const isShown = (access: Access): boolean => access === 'read' || access === 'write';
+
+/** The rule for the deepest folder decides. Of two wishes for one place, the later one does. */
+export function arrange(wishes: readonly [Access, readonly string[]][]): Pick<Layout, 'rules' | 'links'> {
+  const wanted = new Map<string, Access>();
+  const aliases = new Map<string, string>();
+  for (const [access, places] of wishes) {
+    for (const place of places.map((name) => path.resolve(name))) {
+      const real = realPath(place);
+      if (!real || real === '/') continue;
+      wanted.set(real, access);
+      if (real !== place && isShown(access)) aliases.set(place, real);
+    }
+  }
+  const rules: Rule[] = [];
+  for (const [place, access] of [...wanted].sort(([a], [b]) => a.length - b.length)) {
+    const around = accessAt(rules, place);
+    if (around !== access || access === 'scratch') rules.push({ place, access });
+  }
+  const links = [...aliases]
+    .filter(([place]) => ![...aliases.keys()].some((other) => other !== place && isWithin(place, other)))
+    .map(([place, target]) => ({ place: whereShown(rules, place), target }))
+    .filter(({ place }) => !isShown(accessAt(rules, place)) && !rules.some((rule) => isWithin(rule.place, place)));
+  return { rules, links };
+}
+
+/** Follows the links along a path for as long as the process will see them, as with /var/run. */
+function whereShown(rules: readonly Rule[], place: string): string {
+  return place.split('/').reduce((folder, name) => {
+    const next = path.join(folder, name);
+    return isShown(accessAt(rules, next)) ? (realPath(next) ?? next) : next;
+  }, '/');
+}
