@@ -45,7 +45,7 @@ function ask(run: Run, key: string, item: PlannerQuestion, mayAssume: boolean): 
   const { question, recommended } = item;
   const why = whyOnlyAPerson(item);
   const text = [
-    `The planner asks: ${question}`,
+    question,
     ...(recommended ? [`Recommended: ${recommended}`] : []),
     ...(why ? [`This concerns ${why}, so --yes does not answer it.`] : []),
   ];

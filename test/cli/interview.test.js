@@ -43,7 +43,7 @@ test('questions park the run at once, and answers cost one call and no attempt, 
   expect(p.calls()[1].prompt).toContain('Accept strings? → Parse them too');
 });
 
-test('quick asks nobody, and a planner that only ever asks is stopped', async () => {
+test('quick assumes ordinary answers, and a planner that only ever asks is stopped', async () => {
   const p = planning(...[1, 2, 3, 4].map((n) => ({ questions: `Question ${n}?` })));
   const { waiting } = (await p.loki('start', '--playbook', 'quick', '--json')).json;
   expect(waiting).toMatchObject([{ kind: 'escalation', text: expect.stringContaining('The interview is over') }]);
