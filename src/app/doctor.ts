@@ -11,6 +11,7 @@ import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, parseConfig } from './config-file.ts';
 import { agentsFinding } from './doctor-agents.ts';
 import type { Finding } from './doctor-finding.ts';
+import { changesFinding, memoryFinding, skillsFinding } from './doctor-guide.ts';
 import { sandboxFinding } from './doctor-sandbox.ts';
 import { requireRecentGit } from './repository.ts';
 import { rootOf } from './runs.ts';
@@ -55,6 +56,9 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   if (hasConfig) await look('agents', () => agentsFinding(root, config));
   await look('sandbox', () => sandboxFinding(root, config));
   if (hasGit) await look('project', () => project(root, config));
+  if (hasGit) await look('skills', () => skillsFinding(root));
+  await look('memory', () => memoryFinding(root));
+  if (hasGit && hasConfig) await look('changes', () => changesFinding(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };
 }
 

@@ -1,5 +1,68 @@
 import type { Command } from 'commander';
+import type { Listed } from '../app/memory.ts';
+import { LokiError } from '../core/errors.ts';
+import { suggest } from '../core/text.ts';
+import { plain } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+
+const ID = ['<id>', 'its id, or the start or end of it'] as const;
+
+const app = (): Promise<typeof import('../app/memory.ts')> => import('../app/memory.ts');
+const views = (): Promise<typeof import('../report/memory-text.ts')> => import('../report/memory-text.ts');
+
+async function reportList(options: Reporting, listed: Listed, ifNone: string): Promise<void> {
+  const { memoryList } = await views();
+  for (const warning of listed.warnings) process.stderr.write(`! ${plain(warning)}\n`);
+  report(options, listed, ({ entries }, style) => memoryList(entries, style) || ifNone);
+}
 
 export function addMemoryCommands(program: Command): void {
   program.commandsGroup('Your project:');
+  const memory = program
+    .command('memory')
+    .description('list, search, show, add or forget what runs have learned')
+    .helpCommand(false);
+  memory
+    .command('list', { isDefault: true })
+    .description("list this project's entries, newest first")
+    .allowExcessArguments()
+    .action(async (options: Reporting, { args: [stray] }: Command) => {
+      if (stray !== undefined) {
+        const names = memory.commands.map((command) => command.name());
+        throw new LokiError(`"${stray}" is no memory command. ${suggest(stray, names)}`, 'See `loki memory --help`.');
+      }
+      const ifNone = 'Nothing is remembered yet. Runs add to memory, and so does: loki memory add "TEXT"';
+      await reportList(options, (await app()).listMemory(process.cwd()), ifNone);
+    });
+  memory
+    .command('search')
+    .description('find entries, best first')
+    .argument('<words...>')
+    .action(async (words: string[], options: Reporting) =>
+      reportList(options, await (await app()).searchMemory(process.cwd(), words.join(' ')), 'No entry matches.'),
+    );
+  memory
+    .command('show')
+    .description('print an entry, with its source and its file')
+    .argument(...ID)
+    .action(async (id: string, options: Reporting) =>
+      report(options, (await app()).showMemory(process.cwd(), id), (await views()).memoryText),
+    );
+  memory
+    .command('add')
+    .description('keep a note for later runs')
+    .argument('<text>', 'a sentence in quotes')
+    .option('--kind <kind>', 'semantic (how things are; the default), procedural (what works) or episodic')
+    .option('--warning', 'it tells of something that failed')
+    .action(async (text: string, options: Reporting & { kind?: string; warning?: boolean }) => {
+      const added = await (await app()).addMemory(process.cwd(), text, options);
+      report(options, added, ({ id, isNew }) => `${isNew ? 'Remembered' : 'That is remembered already,'} as ${id}.`);
+    });
+  memory
+    .command('forget')
+    .description('delete an entry')
+    .argument(...ID)
+    .action(async (id: string, options: Reporting) =>
+      report(options, (await app()).forgetMemory(process.cwd(), id), ({ forgotten }) => `Forgot ${plain(forgotten)}.`),
+    );
 }

@@ -33,7 +33,7 @@ export class Progress {
   }
 
   inform(text: string): void {
-    this.print(this.stream, plain(text));
+    if (text) this.print(this.stream, plain(text));
   }
 
   warn(text: string): void {

@@ -1,0 +1,49 @@
+import { stringify } from 'yaml';
+import * as z from 'zod';
+import { MEMORY_KINDS, type Memory } from '../core/memory.ts';
+import { listOf } from '../core/schema.ts';
+import { sha256 } from '../system/files.ts';
+import { readFrontMatter } from './front-matter.ts';
+
+const FORMAT = 1;
+
+const fieldsSchema = z.object({
+  format: z.literal(String(FORMAT), `this Loki reads format ${FORMAT}, so upgrade it`).optional(),
+  kind: z.string().toLowerCase().pipe(z.enum(MEMORY_KINDS)).default('semantic'),
+  warning: z.stringbool().default(false),
+  about: z.string().default(''),
+  paths: listOf(z.string()),
+  run: z.string().optional(),
+  task: z.string().optional(),
+  commit: z.string().optional(),
+  created: z.string().optional(),
+});
+
+/** A file with nothing but text is a person's note. Throws what is wrong with a file. */
+export function parseEntry(id: string, content: string, modified: Date): Memory {
+  const { fields, body: text } = readFrontMatter(content, fieldsSchema);
+  if (!text) throw new Error('it has no text');
+  const { kind, warning, about, paths, run, task, commit, created = modified.toISOString() } = fields;
+  return { id, kind, warning, text, about, paths, source: { run, task, commit }, created };
+}
+
+export function formatEntry({ kind, warning, text, about, paths, source, created }: Memory): string {
+  const fields = {
+    format: FORMAT,
+    kind,
+    ...(warning && { warning }),
+    ...(about && { about }),
+    ...(paths.length > 0 && { paths }),
+    source: source.run ? 'run' : 'person',
+    ...source,
+    created,
+  };
+  return `---\n${stringify(fields, { lineWidth: 0 })}---\n\n${text}\n`;
+}
+
+/** The same words get the same id, so what many runs learn is kept once. */
+export function named(memory: Omit<Memory, 'id'>): Memory {
+  const text = memory.text.toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
+  const words = (text.match(/[a-z\d]+/g) ?? []).slice(0, 4).map((word) => word.slice(0, 12));
+  return { id: [...words, sha256(text).slice(0, 8)].join('-'), ...memory };
+}

@@ -1,0 +1,52 @@
+// Holds text to a number of bytes, which follows the count of tokens better than characters do.
+import { describeSource, headerOf, labelOf, type Memory } from '../core/memory.ts';
+import { oneLine } from '../core/text.ts';
+
+const size = (text: string): number => Buffer.byteLength(text);
+
+export interface Document {
+  /** Where an agent finds the whole of it. */
+  file: string;
+  text: string;
+}
+
+function cut({ file, text }: Document, bytes: number): string {
+  if (size(text) <= bytes) return text;
+  const notice = `\n[Cut here. Read the rest in ${oneLine(file)}.]`;
+  const start = Buffer.from(text)
+    .toString('utf8', 0, Math.max(0, bytes - size(notice)))
+    .replace(/\uFFFD$/, '');
+  const lineEnd = start.lastIndexOf('\n');
+  return (lineEnd > start.length / 2 ? start.slice(0, lineEnd) : start) + notice;
+}
+
+/** Shares the room out evenly, and gives the long documents what the short ones leave. */
+export function fitDocuments<D extends Document>(documents: readonly D[], bytes: number): D[] {
+  const fitted = documents.map((document) => ({ ...document }));
+  let room = bytes;
+  for (const [at, document] of fitted.toSorted((a, b) => size(a.text) - size(b.text)).entries()) {
+    document.text = cut(document, Math.floor(room / (fitted.length - at)));
+    room -= size(document.text);
+  }
+  return fitted;
+}
+
+/** Headers first: as many entries as fit are named, and only then do the best get their details. */
+export function fitEntries(entries: readonly Memory[], bytes: number): string[] {
+  let room = bytes;
+  const fits = (text: string): boolean => {
+    if (size(text) + 3 > room) return false;
+    room -= size(text) + 3;
+    return true;
+  };
+  return entries
+    .map((entry) => ({
+      entry,
+      header: `[${labelOf(entry)}; from ${oneLine(describeSource(entry), 100)}] ${headerOf(entry)}`,
+    }))
+    .filter(({ header }) => fits(header))
+    .map(({ entry, header }) => {
+      const details = oneLine(entry.text.replace(/^.{0,400}(\n|$)/, ''), 800);
+      return details && fits(details) ? `${header}\n${details}` : header;
+    });
+}

@@ -1,0 +1,29 @@
+import { parse } from 'yaml';
+import type * as z from 'zod';
+import { describeIssues } from '../core/schema.ts';
+
+const OPENING = /^\s*---[ \t]*\n/;
+const CLOSING = /^[ \t]*(?:---|\.\.\.)[ \t]*$/m;
+
+/** Splits a Markdown file into its fields, which may be absent, and its body. Throws what is wrong with it. */
+export function readFrontMatter<T>(text: string, schema: z.ZodType<T>): { fields: T; body: string } {
+  const opening = OPENING.exec(text)?.[0] ?? '';
+  const rest = text.slice(opening.length);
+  const closing = opening ? CLOSING.exec(rest) : null;
+  if (opening && !closing) throw new Error('its front matter has no closing line of ---');
+  const parsed = schema.safeParse(closing ? fieldsIn(opening.replace('---', '') + rest.slice(0, closing.index)) : {});
+  if (!parsed.success) throw new Error(describeIssues(parsed.error));
+  return { fields: parsed.data, body: (closing ? rest.slice(closing.index + closing[0].length) : text).trim() };
+}
+
+function fieldsIn(yaml: string): unknown {
+  // The failsafe schema reads every value as text, so a commit such as 1234e567 is no number.
+  const data = parse(yaml.replaceAll('\u00a0', ' '), { schema: 'failsafe', logLevel: 'error' }) || {};
+  if (typeof data !== 'object' || Array.isArray(data)) throw new Error('its front matter is not lines of "key: value"');
+  const given = Object.entries(data).filter(([, value]) => value !== '');
+  return Object.fromEntries(given.map(([key, value]) => [key.toLowerCase(), value]));
+}
+
+/** A file that could not be used, and why, in one line. */
+export const problemWith = (file: string, error: unknown): string =>
+  `${file} is left out: ${String(error instanceof Error ? error.message : error).replace(/[.:]?(\n[\s\S]*)?$/, '')}.`;

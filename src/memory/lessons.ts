@@ -1,0 +1,96 @@
+// What a run has to teach, worked out from its state alone.
+import { type CheckResult, firstFailure } from '../core/check.ts';
+import type { Memory } from '../core/memory.ts';
+import {
+  type Attempt,
+  blockedTasks,
+  loopId,
+  loopOf,
+  type RunState,
+  type TaskState,
+  tasksWith,
+  tipOf,
+} from '../core/state.ts';
+import { count, listSome, unique } from '../core/text.ts';
+
+/** An entry whose lines may still hold secrets, and have no limit on their length. */
+export type Lesson = Omit<Memory, 'id' | 'text' | 'created'> & { lines: string[] };
+
+const MOST_PER_TASK = 5;
+/** The problems of these checks quote the builder. */
+const IN_BUILDERS_WORDS = ['reply', 'task', 'dispute'];
+/** A command to run, as Markdown marks it. */
+const COMMAND = /\b(run|use|call|pass|set)\b[^`]{0,40}`[^`]+ [^`]+`/i;
+
+const attemptsOf = (state: RunState, { id }: TaskState): Attempt[] => loopOf(state, loopId(id)).attempts;
+
+function whatFailed({ id, summary, problems: [first] }: CheckResult): string {
+  return `the check "${id}" failed (${summary})${first && !IN_BUILDERS_WORDS.includes(id) ? `: ${first}` : ''}`;
+}
+
+function origin({ charter }: RunState, task: TaskState): Pick<Lesson, 'about' | 'paths' | 'source'> {
+  const source = { run: charter.run, task: task.id, commit: task.commit ?? undefined };
+  return { about: task.title, paths: task.paths.slice(0, 12), source };
+}
+
+/** Only the attempt that landed speaks: what earlier ones believed was never shown to be right. */
+function adviceOf(state: RunState, task: TaskState): Lesson[] {
+  const attempts = attemptsOf(state, task);
+  // A task that ends by winning a dispute has landed no work to check.
+  if (attempts.at(-1)?.results.some(({ id }) => id === 'dispute')) return [];
+  const { lessons = [], summary } = attempts.at(-1)?.report ?? {};
+  const common = { ...origin(state, task), warning: false };
+  const advice = unique(lessons.filter(Boolean))
+    .slice(0, MOST_PER_TASK)
+    .map((text): Lesson => ({ ...common, kind: COMMAND.test(text) ? 'procedural' : 'semantic', lines: [text] }));
+  const failure = attempts
+    .slice(0, -1)
+    .flatMap(({ results }) => firstFailure(results) ?? [])
+    .findLast(({ id }) => !IN_BUILDERS_WORDS.includes(id) && id !== 'merge');
+  if (!failure || !summary) return advice;
+  const lines = [`What made "${task.title}" pass: ${summary}`, `Before that, ${whatFailed(failure)}`];
+  return [...advice, { ...common, kind: 'procedural', lines }];
+}
+
+function warningOf(state: RunState, task: TaskState): Lesson[] {
+  const attempts = attemptsOf(state, task);
+  const failures = attempts.flatMap(({ results }) => firstFailure(results) ?? []).map(whatFailed);
+  const [last, ...earlier] = unique(failures.reverse()).slice(0, 3);
+  if (!last) return [];
+  const lines = [
+    `"${task.title}" was given up after ${count(attempts.length, 'attempt')}: ${last}`,
+    ...earlier.map((failure) => `Earlier, ${failure}`),
+  ];
+  return [{ ...origin(state, task), kind: 'semantic', warning: true, lines }];
+}
+
+function episodeOf(state: RunState): Lesson[] {
+  const { verdict, charter } = state;
+  if (!verdict || state.tasks.size === 0) return [];
+  const done = tasksWith(state, 'done');
+  const blockers = verdict.blockers.length > 0 ? ', with delivery blocked' : '';
+  const lines = [
+    `"${charter.spec.title}" ended ${verdict.headline}${blockers} (run ${charter.run}).`,
+    `${done.length} of ${count(state.tasks.size, 'task')} landed. ${listSome(done.map(({ title }) => title))}`,
+    ...[...verdict.failures, ...verdict.blockers].slice(0, 3).map((failure) => `Failed: ${failure}`),
+    ...verdict.gaps.slice(0, 3).map(({ reason }) => `Gap: ${reason}`),
+  ];
+  const source = { run: charter.run, commit: tipOf(state) };
+  return [{ kind: 'episodic', warning: !isVerified(state), lines, about: charter.spec.title, paths: [], source }];
+}
+
+const isVerified = ({ verdict }: RunState): boolean =>
+  verdict !== null && verdict.headline !== 'NOT VERIFIED' && verdict.blockers.length === 0;
+
+const advice = (state: RunState): Lesson[] => tasksWith(state, 'done').flatMap((task) => adviceOf(state, task));
+const warnings = (state: RunState): Lesson[] => blockedTasks(state).flatMap((task) => warningOf(state, task));
+
+/** For the run's own later tasks, which build on the work that has landed. */
+export const lessonsSoFar = (state: RunState): Lesson[] => [...advice(state), ...warnings(state)];
+
+/** For later runs. The final checks and the council can still fault a landed task, so advice waits for them. */
+export const lessonsToKeep = (state: RunState): Lesson[] => [
+  ...(isVerified(state) ? advice(state) : []),
+  ...warnings(state),
+  ...episodeOf(state),
+];

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { listFolder, sha256 } from '../system/files.ts';
+import { shipped } from '../system/places.ts';
+import type { Repo } from '../system/repo.ts';
+import { readText } from '../system/text-file.ts';
+import { readCommitted } from './committed.ts';
+import type { Document } from './fit.ts';
+import { problemWith, readFrontMatter } from './front-matter.ts';
+
+export const SKILLS_FOLDER = 'loki/skills';
+const STEPS = ['plan', 'build', 'research', 'review', 'vote', 'document'] as const;
+
+/** A row of the routing table, and the guidance behind it. */
+export interface Skill extends Document {
+  name: string;
+  description: string;
+  isProjects: boolean;
+  words: string[];
+  paths: string[];
+  steps: string[];
+  hash: string;
+}
+
+// The format allows only text under `metadata`, so a list is written with commas. Those in a glob's braces stay.
+const list = z
+  .union([z.array(z.string()), z.string().transform((text) => text.split(/,(?![^{]*\})/))])
+  .transform((items) => items.map((item) => item.trim()).filter(Boolean));
+
+const fieldsSchema = z.object({
+  description: z.string({ error: 'the front matter needs one, which says when the skill applies' }),
+  metadata: z
+    .object({
+      'loki-words': list.default([]),
+      'loki-paths': list.default([]),
+      'loki-steps': list.pipe(z.array(z.enum(STEPS))).default(['build', 'research']),
+    })
+    .prefault({}),
+});
+
+export function parseSkill(name: string, file: string, content: string, isProjects: boolean): Skill {
+  const { fields, body: text } = readFrontMatter(content, fieldsSchema);
+  const { 'loki-words': words, 'loki-paths': paths, 'loki-steps': steps } = fields.metadata;
+  return { name, file, text, description: fields.description, isProjects, words, paths, steps, hash: sha256(content) };
+}
+
+/** Loki's own skills and those of a commit. One of the project's replaces one of the same name, or, if empty, removes it. */
+export async function loadSkills(
+  at: { repo: Repo; commit: string } | null,
+): Promise<{ skills: Skill[]; problems: string[] }> {
+  const skills = new Map<string, Skill>();
+  const problems: string[] = [];
+  for (const name of listFolder(shipped('kit', 'skills')).filter((entry) => !entry.includes('.'))) {
+    const file = shipped('kit', 'skills', name, 'SKILL.md');
+    skills.set(name, parseSkill(name, file, readText(file), false));
+  }
+  for (const file of at ? (await at.repo.list(at.commit)).keys() : []) {
+    if (!at || !file.startsWith(`${SKILLS_FOLDER}/`)) continue;
+    const [name = '', ...rest] = file.slice(SKILLS_FOLDER.length + 1).split('/');
+    try {
+      if (rest.length === 0 && !/^(readme|\.)/i.test(name))
+        throw new Error(`a skill is ${SKILLS_FOLDER}/NAME/SKILL.md`);
+      if (rest.join('/').toLowerCase() !== 'skill.md') continue;
+      skills.set(name, parseSkill(name, file, await readCommitted(at.repo, at.commit, file), true));
+    } catch (error) {
+      problems.push(problemWith(file, error));
+    }
+  }
+  return { skills: [...skills.values()].filter(({ text }) => text), problems };
+}

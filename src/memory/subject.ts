@@ -1,0 +1,32 @@
+import type { Occasion, Subject } from '../core/memory.ts';
+import type { Spec } from '../core/spec.ts';
+import type { RunState, TaskState } from '../core/state.ts';
+import { unique } from '../core/text.ts';
+
+/** Enough to tell what a spec is about. */
+const MOST_CHARACTERS = 100_000;
+
+export function subjectOfSpec({ title, text }: Pick<Spec, 'title' | 'text'>): Subject {
+  const start = text.slice(0, MOST_CHARACTERS);
+  const files = start.split(/[\s`'"(),]+/).filter((word) => word.length < 200 && /^[\w.-]+\/.*\.\w+$/.test(word));
+  return { title, text: start, paths: unique(files) };
+}
+
+/** The task that a prompt is for. A panel or the plan may have a task's name, so the step decides. */
+export const taskOf = (state: RunState, { step, task }: Occasion): TaskState | undefined =>
+  ['plan', 'review', 'vote'].includes(step) ? undefined : state.tasks.get(task);
+
+export function subjectOf(state: RunState, task: TaskState | undefined): Subject {
+  const { spec } = state.charter;
+  if (!task) {
+    const whole = subjectOfSpec(spec);
+    return { ...whole, paths: unique([...whole.paths, ...[...state.tasks.values()].flatMap(({ paths }) => paths)]) };
+  }
+  const lines = [
+    ...(state.plan?.requirements ?? []).filter(({ id }) => task.requirements.includes(id)).map(({ text }) => text),
+    ...task.acceptance,
+    ...task.adds.map((name) => `new dependency ${name}`),
+    ...(task.origin === 'goal' ? [spec.text] : []),
+  ];
+  return { title: task.title, text: lines.join('\n').slice(0, MOST_CHARACTERS), paths: task.paths };
+}
