@@ -45,7 +45,7 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     plannedCommands: unmaskAll(inputs.plannedCommands),
     checks: checksIn(receipt, configs),
   };
-  const { paths, changedBefore, hasPlan } = inputs;
+  const { paths, changedBefore, hasPlan, allowedRisks, research, verification } = inputs;
   return {
     stage: 'final',
     project,
@@ -57,6 +57,9 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     changedBefore,
     hasPlan,
     mayBeEmpty: false,
+    allowedRisks,
+    research,
+    ...(verification && { verification: unmask(verification) }),
     ...(inputs.checker && { checker: { ...inputs.checker, command: unmask(inputs.checker.command) } }),
   };
 }
@@ -87,6 +90,8 @@ export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: 
   const proofs = claims.flatMap(({ requirement: { id, command } }) =>
     command && !known.includes(command) ? [`run \`${command}\` for ${id}`] : [],
   );
+  const { verification } = request;
+  const overall = verification && !known.includes(verification) ? [`run \`${verification}\` as the verification`] : [];
   const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
     project.checks[key]
       .filter((entry) => !frozen.checks[key].some((own) => fitsMask(entry, own)))
@@ -94,5 +99,5 @@ export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: 
   );
   const network = project.checks.network && !frozen.checks.network ? ['set checks.network'] : [];
   const checker = request.checker ? [`run \`${request.checker.command}\` in place of the facts`] : [];
-  return [...commands, ...proofs, ...checker, ...settings, ...network];
+  return [...commands, ...proofs, ...overall, ...checker, ...settings, ...network];
 }

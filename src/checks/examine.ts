@@ -3,12 +3,14 @@ import { audit } from './audit/index.ts';
 import { examineByChecker } from './checker.ts';
 import { diff } from './diff.ts';
 import { docs } from './docs.ts';
+import { documents } from './documents.ts';
 import { evidence } from './evidence.ts';
 import { Lab } from './lab.ts';
 import type { PassCache } from './pass-cache.ts';
 import { plantedTest } from './planted-test.ts';
 import { projectCommand } from './project-command.ts';
 import { protectedTests } from './protected-tests.ts';
+import { risks } from './risks/index.ts';
 import { scope } from './scope.ts';
 import { secrets } from './secrets/index.ts';
 import type { Grounds } from './site.ts';
@@ -17,11 +19,14 @@ import { suspicions } from './suspicions/index.ts';
 import { testOrder } from './test-order.ts';
 import { testStrength } from './test-strength.ts';
 import { tests } from './tests.ts';
+import { verification } from './verification.ts';
 
 /** Cheapest first. */
 const FACTS: readonly Check<Lab>[] = [
   diff,
   scope,
+  risks,
+  documents,
   secrets,
   stubs,
   suspicions,
@@ -33,6 +38,7 @@ const FACTS: readonly Check<Lab>[] = [
   tests,
   protectedTests,
   evidence,
+  verification,
   audit,
   plantedTest,
   testOrder,
@@ -54,8 +60,9 @@ export async function examine(
   const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
   const results: CheckResult[] = [];
   try {
-    if (request.checker) return await examineByChecker(lab, request.checker, signal);
+    if (request.checker) return [...(await examineByChecker(lab, request.checker, signal)), ...(await loopRisks(lab))];
     for (const fact of FACTS.filter(({ stages }) => stages.includes(request.stage))) {
+      if (fact.isAskedFor?.(request) === false) continue;
       const result = resultOf(fact.id, await fact.examine(lab));
       results.push(result);
       if (result.status === 'fail' && (request.stage !== 'final' || fact === diff)) break;
@@ -64,4 +71,10 @@ export async function examine(
   } finally {
     await lab.close();
   }
+}
+
+/** They come last, as a loop ranks its iterations by the place of the first failure. */
+async function loopRisks(lab: Lab): Promise<CheckResult[]> {
+  const result = resultOf(risks.id, await risks.examine(lab));
+  return result.status === 'n/a' ? [] : [result];
 }

@@ -1,4 +1,12 @@
-import { isLockfile, isLokiFile, isManifest, isRuleFile, isSensitive, isTestFile } from './file-roles.ts';
+import {
+  isLockfile,
+  isLokiFile,
+  isManifest,
+  isRuleFile,
+  isSensitive,
+  isTestFile,
+  operationsRole,
+} from './file-roles.ts';
 import { isGlob, leavesRepository, matcher, overlap, tidy } from './paths.ts';
 import type { Change } from './replies.ts';
 import { unique } from './text.ts';
@@ -31,7 +39,7 @@ export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], 
 export function ruleOn(change: Change, around: Surroundings): Ruling {
   const isAllowed = matcher(around.paths);
   const isHarmless = (file: string): boolean => {
-    if (isLokiFile(file) || isSensitive(file) || isRuleFile(file)) return false;
+    if (isLokiFile(file) || isSensitive(file) || operationsRole(file) || isRuleFile(file)) return false;
     return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
   };
 

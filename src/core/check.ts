@@ -1,5 +1,7 @@
+import type { Scope } from './agent.ts';
 import type { Commands, Config } from './config.ts';
 import type { Requirement } from './plan.ts';
+import type { Risk } from './risk.ts';
 
 export type Status = 'pass' | 'fail' | 'gap' | 'n/a';
 
@@ -46,6 +48,10 @@ export interface Findings {
   commands?: { command: string; exitCode: number | null }[];
   tests?: TestCounts;
   proofs?: Proof[];
+  /** What needs the plan's or a person's leave. */
+  risks?: Risk[];
+  /** The files that research delivered. */
+  documents?: string[];
 }
 
 export interface CheckResult extends Omit<Findings, 'applies' | 'weight'> {
@@ -97,12 +103,22 @@ export interface CheckRequest {
   hasPlan: boolean;
   mayBeEmpty: boolean;
   checker?: Checker;
+  /** The scope of the persona that made an attempt. */
+  scope?: Scope;
+  /** The ids of the risks that a person has allowed. */
+  allowedRisks?: string[];
+  /** The tasks that owe a document, and where. */
+  research?: { task: string; paths: string[] }[];
+  /** The plan's command for the work as a whole. */
+  verification?: string;
 }
 
 /** Examines one commit. */
 export interface Check<Subject> {
   id: string;
   stages: readonly Stage[];
+  /** Without this it always runs. Otherwise a request that does not call for it gets no result. */
+  isAskedFor?(request: CheckRequest): boolean;
   examine(subject: Subject): Promise<Findings>;
 }
 

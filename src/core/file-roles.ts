@@ -33,7 +33,50 @@ export const isLockfile = anyOf(
 
 export const isManifest = anyOf(/(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[^/]*\.txt)$/);
 
-export const isLokiFile = anyOf(/^loki\.ya?ml$/, /^\.loki\//);
+export const isLokiFile = anyOf(/^loki\.ya?ml$/, /^\.loki(\/|$)/, /^loki\/(playbooks|personas|skills)(\/|$)/);
+
+/** Text for people. Some tools read their settings from a .txt file. */
+export const isProse = (file: string): boolean =>
+  /\.(md|markdown|txt|rst|adoc)$/i.test(file) &&
+  !/(^|\/)((requirements|constraints)[^/]*|requirements\/[^/]*|CMakeLists|robots|runtime)\.txt$/.test(file);
+
+/** What an agent reads as its orders. Tools keep those in dot folders, so all of these count. */
+const instructsAgents = anyOf(
+  /(^|\/)(AGENTS?|CLAUDE|GEMINI|QWEN|SKILL|CONVENTIONS)(\.(local|override))?\.md$/i,
+  /(^|\/)\.[^/]+\//,
+);
+
+/** What a persona with the scope `documents` may write. */
+export const isDocument = (file: string): boolean =>
+  isProse(file) && !instructsAgents(file) && !isLokiFile(file) && !isTestFile(file);
+
+const isCi = anyOf(
+  /^\.((github|gitea|forgejo)\/(workflows|actions)|gitlab\/ci|circleci|buildkite|woodpecker)\//,
+  /^(\.(gitlab-ci|travis|drone|woodpecker)|(azure|bitbucket)-pipelines|cloudbuild|\.?appveyor)\.ya?ml$/,
+  /(^|\/)Jenkinsfile$/,
+);
+
+const isDeployment = anyOf(
+  /(^|\/)((Docker|Container)file(\.(?![cm]?[jt]sx?$|py$|go$|rs$)[\w-]+)?|[^/]+\.[Dd]ockerfile|Procfile)$/,
+  /(^|\/)((docker-)?compose(\.[\w-]+)?|serverless|render|Chart|kustomization|skaffold|Pulumi)\.ya?ml$/,
+  /(^|\/)((fly|netlify|wrangler|railway)\.toml|(vercel|wrangler|cdk)\.jsonc?|deploy[\w-]*\.sh)$/,
+  /(^|\/)(deploy(ments?)?|k8s|kubernetes|helm|ansible|terraform)\/.*\.(ya?ml|json|toml|sh|tpl|conf|service)$/,
+  /\.(tf|tfvars|bicep)$/,
+);
+
+/** Code that only runs migrations may live beside them, so the name must look like a step. */
+const isMigration = anyOf(
+  /(^|\/)(migrations?|migrate|drizzle)\/(.*\.sql$|(.*\/)?[Vvm]?\d)/i,
+  /(^|\/)(alembic|migrations)\/versions\/[^/]+\.py$/,
+);
+
+/** The part that a file plays in building, shipping or upgrading the product, if any. */
+export function operationsRole(file: string): 'ci' | 'deployment' | 'migration' | null {
+  if (isProse(file)) return null;
+  if (isCi(file)) return 'ci';
+  if (isTestFile(file)) return null;
+  return isDeployment(file) ? 'deployment' : isMigration(file) ? 'migration' : null;
+}
 
 /** Files that run with more rights than the code, or hold secrets. */
 export const isSensitive = anyOf(

@@ -6,6 +6,7 @@ import { findingIn, settleFinding } from './fold-review.ts';
 import { positions } from './graph.ts';
 import type { AddedTask, Plan, Task } from './plan.ts';
 import type { Answer } from './question.ts';
+import { lineageOf } from './split.ts';
 import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
 import { unique } from './text.ts';
 
@@ -34,21 +35,52 @@ export function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
 const planned = (task: Task): AddedTask => ({
   ...task,
   origin: 'plan',
-  persona: 'builder',
+  persona: task.category === 'research' ? 'investigator' : 'builder',
   findings: [],
-  mostAttempts: null,
+  mostAttempts: lineageOf(task)?.mostAttempts ?? null,
 });
 
-export function adoptPlan(state: RunState, plan: Plan): void {
-  state.plan = plan;
-  addTasks(state, plan.tasks.map(planned));
+/** No test can show what only research serves, so a person must judge it. */
+function withFittingProofs(plan: Plan): Plan {
+  const servedBy = (isResearch: boolean): Set<string> =>
+    new Set(plan.tasks.flatMap((task) => ((task.category === 'research') === isResearch ? task.requirements : [])));
+  const [researched, built] = [servedBy(true), servedBy(false)];
+  const requirements = plan.requirements.map((item) =>
+    researched.has(item.id) && !built.has(item.id) && item.proof !== 'command'
+      ? { ...item, proof: 'review' as const }
+      : item,
+  );
+  return { ...plan, requirements };
 }
 
-export function amend(state: RunState, amendment: Amendment): void {
-  const task = taskIn(state, amendment.task);
+/** Takes a first plan or a revised one. A task that stays is the same object, as a running loop may hold it. */
+export function adoptPlan(state: RunState, plan: Plan): void {
+  const before = new Map(state.tasks);
+  const own = [...before.values()].filter(({ origin }) => origin !== 'plan');
+  const landed = new Set([...before.values()].filter(({ status }) => status === 'done').map(({ id }) => id));
+  const placed = positions(plan.tasks, landed);
+  state.plan = withFittingProofs(plan);
+  state.tasks.clear();
+  for (const task of own.filter(({ origin }) => origin === 'pin')) state.tasks.set(task.id, task);
+  for (const task of plan.tasks) {
+    const old = before.get(task.id);
+    const progress = old?.origin === 'plan' ? old : { status: 'pending' as const, commit: null, why: null };
+    const position = required(placed.get(task.id), `the position of ${task.id}`);
+    const adopted = Object.assign(progress, planned(task), position);
+    for (const amendment of state.amendments) if (amendment.task === task.id) widen(adopted, amendment);
+    state.tasks.set(task.id, adopted);
+  }
+  for (const task of own) if (!state.tasks.has(task.id)) state.tasks.set(task.id, task);
+}
+
+function widen(task: TaskState, amendment: Amendment): void {
   task.paths = unique([...task.paths, ...amendment.paths]);
   task.changesTests = unique([...task.changesTests, ...amendment.changesTests]);
   if (amendment.acceptance.length > 0) task.acceptance = amendment.acceptance;
+}
+
+export function amend(state: RunState, amendment: Amendment): void {
+  widen(taskIn(state, amendment.task), amendment);
   state.amendedCommands = { ...state.amendedCommands, ...amendment.commands };
   state.amendments.push(amendment);
 }
@@ -71,11 +103,15 @@ export function settle(state: RunState, question: Asked, answer: Answer): void {
   if (question.kind === 'limit') state.limits[question.limit] = Number(note);
   if (question.kind === 'finding') settleFinding(findingIn(state, question.finding), answer);
   if (question.kind === 'streak') state.failedInARow = 0;
+  // A revised plan may have dropped the task that asked.
+  if ('task' in question && question.task !== null && !state.tasks.has(question.task)) return;
   if (question.kind === 'amendment') {
     if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });
     const verdict = choice === 'yes' ? 'granted' : 'refused';
     loopIn(state, loopId(question.task)).guidance.push(`Your amendment was ${verdict}. ${note}`.trim());
   }
+  if ((question.kind === 'risk' || question.kind === 'growth') && note)
+    loopIn(state, loopId(question.task)).guidance.push(note);
   if (question.kind !== 'escalation') return;
 
   state.failedInARow = 0;

@@ -25,16 +25,23 @@ export interface Position {
   chain: number;
 }
 
-export function positions(tasks: readonly Task[]): Map<string, Position> {
-  const ordered = inOrder(tasks);
-  const servers = new Map<string, string[]>();
+/** `landed` tasks come first, so that what a revised plan adds to a requirement is still proved. */
+export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = new Set()): Map<string, Position> {
+  const ordered = inOrder(tasks).sort((a, b) => Number(landed.has(b.id)) - Number(landed.has(a.id)));
+  const servers = new Map<string, Task[]>();
   for (const task of ordered) {
-    for (const id of unique(task.requirements)) servers.set(id, [...(servers.get(id) ?? []), task.id]);
+    for (const id of unique(task.requirements)) servers.set(id, [...(servers.get(id) ?? []), task]);
+  }
+  // Research writes no tests, so it proves a requirement only if nothing else serves it.
+  for (const [id, all] of servers) {
+    const builder = all.findLastIndex(({ category }) => category !== 'research');
+    if (builder >= 0) servers.set(id, all.slice(0, builder + 1));
   }
   const result = new Map<string, Position>();
   for (const task of ordered) {
-    const due = unique(task.requirements).filter((id) => servers.get(id)?.at(-1) === task.id);
-    const after = unique([...task.dependsOn, ...due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? [])]);
+    const due = unique(task.requirements).filter((id) => servers.get(id)?.at(-1) === task);
+    const others = due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? []);
+    const after = unique([...task.dependsOn, ...others.map(({ id }) => id)]);
     result.set(task.id, { due, after, chain: 1 });
   }
   for (const { after, chain } of [...result.values()].reverse()) {

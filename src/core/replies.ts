@@ -16,12 +16,25 @@ const amendSchema = z.preprocess(
   }),
 );
 
+const label = z.union([words.min(1), z.number().transform(String)]);
+
+/** A part has no say in its limits, its protected tests or what it may add: those are its task's. */
+const partSchema = z.object({
+  id: label.optional(),
+  title: words.min(1),
+  requirements: listOf(label),
+  acceptance: listOf(words.min(1)),
+  paths: listOf(words.min(1)),
+  dependsOn: listOf(label),
+});
+
 const buildReplySchema = z.object({
   summary: words,
   evidence: z.record(z.string(), listOf(words)).default({}),
   unchanged: listOf(words),
   lessons: listOf(words),
   amend: amendSchema.optional(),
+  split: z.array(partSchema).optional(),
   dispute: z.object({ finding: words.optional(), evidence: words.default(''), reason: words.default('') }).optional(),
   reject: z.union([words, z.object({ reason: words }).transform(({ reason }) => reason)]).optional(),
 });
@@ -29,7 +42,7 @@ const buildReplySchema = z.object({
 /** A builder that only declines or asks has nothing to sum up. */
 export const buildReply = z.preprocess((reply) => {
   const isRequest =
-    typeof reply === 'object' && reply !== null && ['reject', 'amend', 'dispute'].some((key) => key in reply);
+    typeof reply === 'object' && reply !== null && ['reject', 'amend', 'dispute', 'split'].some((key) => key in reply);
   return isRequest ? { summary: '', ...reply } : reply;
 }, buildReplySchema);
 
@@ -57,6 +70,7 @@ export const reviewReply = z.object({
 export const voteReply = z.object({ vote: lowerCase(z.enum(['uphold', 'overturn'])), reason: words.default('') });
 
 export type BuildReply = z.output<typeof buildReplySchema>;
+export type ProposedPart = z.output<typeof partSchema>;
 export type Change = z.output<typeof amendSchema>;
 
 export type Parsed<T> = { reply: T } | { problem: string };

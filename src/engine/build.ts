@@ -1,8 +1,16 @@
 import { schedule } from '../core/schedule.ts';
-import { blockedTasks, MOST_FAILURES_IN_A_ROW, openQuestions, type TaskState, tasksWith } from '../core/state.ts';
+import {
+  blockedTasks,
+  MOST_FAILURES_IN_A_ROW,
+  openQuestions,
+  type RunState,
+  type TaskState,
+  tasksWith,
+} from '../core/state.ts';
 import { count, listSome } from '../core/text.ts';
 import { Halt } from './control.ts';
 import { MergeQueue } from './merge-queue.ts';
+import { standingHalt } from './risky-work.ts';
 import { askPerson, type Run } from './run.ts';
 import { runTask } from './task.ts';
 
@@ -26,9 +34,9 @@ export async function buildTasks(run: Run): Promise<void> {
   };
 
   for (;;) {
-    const parked = new Set(
-      openQuestions(state).flatMap((question) => (question.kind === 'amendment' ? [question.task] : [])),
-    );
+    const halt = standingHalt(state);
+    if (halt) control.windDown(halt);
+    const parked = new Set(parkedTasks(state));
     const ready = schedule(state, { running: [...running], parked, slots: state.charter.parallel - running.size });
     if (ready.length > 0 && state.failedInARow >= MOST_FAILURES_IN_A_ROW && !control.isWindingDown)
       control.windDown(streak(run));
@@ -41,11 +49,17 @@ export async function buildTasks(run: Run): Promise<void> {
   if (unfinished.length === 0) return;
   control.proceed();
   const blocked = blockedTasks(state).map(({ id }) => id);
-  if (blocked.length === 0) throw new Halt({ reason: 'waiting', detail: 'A builder asks to amend its task.' });
+  if (blocked.length === 0)
+    throw new Halt({ reason: 'waiting', detail: `A question holds up ${listSome(parkedTasks(state))}.` });
   const behind = unfinished.length - blocked.length;
   const detail = `${listSome(blocked)} ${blocked.length === 1 ? 'is' : 'are'} blocked${behind > 0 ? `, with ${count(behind, 'more task')} unfinished` : ''}.`;
   throw new Halt({ reason: 'blocked', detail });
 }
+
+const parkedTasks = (state: RunState): string[] =>
+  openQuestions(state).flatMap((question) =>
+    question.kind === 'amendment' || question.kind === 'risk' || question.kind === 'growth' ? question.task : [],
+  );
 
 function streak(run: Run): Halt {
   const detail = `${run.state.failedInARow} tasks failed in a row, so the cause may lie outside them. No other task was started.`;

@@ -1,19 +1,23 @@
 import { firstFailure, resultOf } from '../core/check.ts';
 import type { AttemptStart } from '../core/events.ts';
 import { type BuildReply, buildReply } from '../core/replies.ts';
+import { halts } from '../core/risk.ts';
 import { loopId, type TaskState } from '../core/state.ts';
 import { amendByRule, awaitsPerson } from './amendments.ts';
 import { hearDispute } from './dispute.ts';
 import type { Verified, Work } from './loop.ts';
 import { pinResult } from './pin-result.ts';
 import { requestFor } from './requests.ts';
+import { settleRisks, unallowedRisks } from './risky-work.ts';
 import type { Run } from './run.ts';
+import { maySplit, proposeSplit } from './splitting.ts';
 import { describeTask } from './task-prompt.ts';
 
 /** A task as work for the loop. */
 export function building(run: Run, task: TaskState): Work<BuildReply> {
   const { state, kit } = run;
   const dispute = task.findings.length > 0 ? kit.prompt('dispute', {}) : '';
+  const split = maySplit(task) ? `,\n${kit.prompt('split', {}).trim()}` : '';
   return {
     loop: loopId(task.id),
     mostAttempts: task.mostAttempts,
@@ -23,7 +27,10 @@ export function building(run: Run, task: TaskState): Work<BuildReply> {
     category: task.category,
     reply: buildReply,
     goal: () => describeTask(state, task),
-    prompt: (history) => kit.prompt('build', { task: describeTask(state, task), history, dispute }),
+    prompt: (history) =>
+      task.category === 'research'
+        ? kit.prompt('investigate', { task: describeTask(state, task), history, split })
+        : kit.prompt('build', { task: describeTask(state, task), history, dispute, split }),
     verify: (reply, attempt, work) => verify(run, task, reply, { ...attempt, commit: work?.commit ?? attempt.from }),
   };
 }
@@ -31,7 +38,11 @@ export function building(run: Run, task: TaskState): Work<BuildReply> {
 type Acted = AttemptStart & { commit: string };
 
 async function verify(run: Run, task: TaskState, reply: BuildReply, attempt: Acted): Promise<Verified | null> {
-  const { amend, reject, dispute, ...report } = reply;
+  const { amend, reject, dispute, split = [], ...report } = reply;
+  if (split.length > 0) {
+    const refusal = proposeSplit(run, task, attempt, split);
+    return refusal && { report, results: [refusal] };
+  }
   if (reject) {
     return {
       report,
@@ -61,12 +72,17 @@ async function check(
   const { onto, commit } = attempt;
   const { forPerson, refusals } = await amendByRule(run, task, amend, onto, commit);
   const request = requestFor(run.state, 'attempt', onto, commit, [{ task, report }]);
-  const results = await run.executor.check(request, run.control.signal);
+  const results = await run.executor.check(
+    { ...request, scope: run.kit.persona(task.persona).scope },
+    run.control.signal,
+  );
   if (task.origin === 'pin' && !firstFailure(results)) results.push(pinResult(run.state, results));
   const failure = firstFailure(results);
   // Work that passes as it is needs no amendment, unless the builder says that it meets other criteria.
   const needsPerson = forPerson && (failure || forPerson.acceptance.length > 0);
-  if (needsPerson && awaitsPerson(run, task, attempt, forPerson)) return null;
+  const isHalt = unallowedRisks(run.state, task, results).some(halts);
+  if (needsPerson && !isHalt && awaitsPerson(run, task, attempt, forPerson)) return null;
   failure?.problems.unshift(...refusals);
-  return { report, results };
+  const settled = settleRisks(run, task, attempt, results);
+  return settled && { report, results: settled };
 }

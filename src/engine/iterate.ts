@@ -11,6 +11,7 @@ import { escalate } from './escalate.ts';
 import { runLoop, type Work } from './loop.ts';
 import { bullets, digest, part, quoted } from './prompts.ts';
 import { requestFor } from './requests.ts';
+import { settleRisks, unallowedRisks } from './risky-work.ts';
 import type { Run } from './run.ts';
 
 const TASK = 'T1';
@@ -28,15 +29,17 @@ export async function iterate(run: Run): Promise<void> {
   if (task.status === 'done' || task.status === 'skipped') return;
 
   const closed = await runLoop(run, iterating(run, task, entry));
+  if (closed.action === 'wait') throw new Halt({ reason: 'waiting', detail: 'A risky change waits for a person.' });
   if (closed.action === 'accept') {
     journal.record({ type: 'tasks.landed', tasks: [{ id: TASK, commit: await keep(run, closed.attempt) }] });
-  } else if (closed.action === 'escalate') {
+  } else {
     const { best, why } = closed;
     const isWorse = beats(
       { tree: null, results: state.checked?.results ?? entry },
       { tree: null, results: factsOf(best) },
     );
-    const commit = isWorse || !firstFailure(factsOf(best)) ? tipOf(state) : await keep(run, best);
+    const isRisky = unallowedRisks(state, task, best.results).length > 0;
+    const commit = isWorse || isRisky || !firstFailure(factsOf(best)) ? tipOf(state) : await keep(run, best);
     if (commit !== tipOf(state)) journal.record({ type: 'best.kept', n: best.n, commit });
     escalate(run, loopId(TASK), task, closed);
     if (task.status !== 'blocked') journal.record({ type: 'task.blocked', task: TASK, why, best: best.commit });
@@ -86,8 +89,11 @@ function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildR
     prompt: (history, { follows }) =>
       kit.prompt('iterate', { goal: goal(), history: follows ? history : `${atEntry}\n${history}` }),
     async verify({ summary, lessons }, attempt, work) {
-      const request = requestFor(state, 'attempt', base, work?.commit ?? attempt.from, [{ task, report: {} }]);
-      return { report: { summary, lessons }, results: await run.executor.check(request, run.control.signal) };
+      const commit = work?.commit ?? attempt.from;
+      const request = requestFor(state, 'attempt', base, commit, [{ task, report: {} }]);
+      const checked = await run.executor.check(request, run.control.signal);
+      const results = settleRisks(run, task, { ...attempt, onto: base, commit }, checked);
+      return results && { report: { summary, lessons }, results };
     },
   };
 }

@@ -21,7 +21,7 @@ export interface Work<Reply> extends Pick<Errand, 'step' | 'task' | 'persona' | 
   /** What is to be done, without the history. */
   goal(): string;
   prompt(briefing: string, attempt: AttemptStart): string;
-  /** Null leaves the attempt open until a person has answered. */
+  /** Null leaves the attempt open until a person has answered, or for good if its task was split. */
   verify(reply: Reply, attempt: AttemptStart, work: Snapshot | null): Promise<Verified | null>;
 }
 

@@ -1,6 +1,7 @@
 import type { CheckRequest, Stage } from '../core/check.ts';
 import { claimsFor, evidenceAfter, projectOf } from '../core/claims.ts';
 import type { AttemptEnd } from '../core/events.ts';
+import { grantedRisks } from '../core/risk-leave.ts';
 import { type RunState, type TaskState, tasksWith, tipOf } from '../core/state.ts';
 import { unique } from '../core/text.ts';
 
@@ -23,16 +24,20 @@ export function requestFor(
   const claims = claimsFor(state, stage === 'attempt' ? fresh : new Map([...state.evidence, ...fresh]));
   const due = claims.filter(({ requirement }) => tasks.some((task) => task.due.includes(requirement.id)));
   const landed = tasksWith(state, 'done');
+  const judged = stage === 'final' ? landed : tasks;
   return {
     stage,
     project: projectOf(state),
     onto,
     head,
-    paths: unique((stage === 'final' ? landed : tasks).flatMap(({ paths }) => paths)),
+    paths: unique(judged.flatMap(({ paths }) => paths)),
     claims,
-    expectedChanges: unique((stage === 'final' ? landed : tasks).flatMap(({ changesTests }) => changesTests)),
+    expectedChanges: unique(judged.flatMap(({ changesTests }) => changesTests)),
     changedBefore: unique(landed.flatMap(({ changesTests }) => changesTests)),
     hasPlan: true,
+    allowedRisks: grantedRisks(state),
+    research: judged.filter(({ category }) => category === 'research').map(({ id, paths }) => ({ task: id, paths })),
+    ...(state.plan?.verification && { verification: state.plan.verification }),
     ...(state.charter.checker && { checker: state.charter.checker }),
     mayBeEmpty:
       stage === 'attempt' &&

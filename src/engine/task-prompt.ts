@@ -1,5 +1,6 @@
 import type { Requirement } from '../core/plan.ts';
-import type { RunState, TaskState } from '../core/state.ts';
+import { lineageOf } from '../core/split.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../core/state.ts';
 import { clip, unique } from '../core/text.ts';
 import { bullets, knownResults, part, quoted } from './prompts.ts';
 
@@ -15,6 +16,8 @@ export function describeTask(state: RunState, task: TaskState): string {
     ...knownResults(state).flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
     ...Object.values(plan?.commands ?? {}),
   ];
+  const whole = lineageOf(task)?.whole;
+  const isResearch = task.category === 'research';
   return [
     `# Task ${task.id}: ${task.title}\n`,
     part(
@@ -28,11 +31,14 @@ export function describeTask(state: RunState, task: TaskState): string {
     ),
     part(
       'Acceptance',
-      task.origin === 'plan' ? bullets(task.acceptance) : quoted('criteria', bullets(task.acceptance)),
+      task.origin === 'plan' && !whole ? bullets(task.acceptance) : quoted('criteria', bullets(task.acceptance)),
     ),
+    part(`With the other parts of ${whole?.id} (${whole?.title}), it must meet`, bullets(whole?.acceptance ?? [])),
+    part('Research to read first', bullets(documentsBefore(state, task))),
+    part('Dependencies and services that you may add', bullets(task.adds)),
     part('Paths that you may write', bullets(task.paths)),
     part('Existing tests and settings that you may change', bullets(task.changesTests)),
-    part('Commands that must pass', bullets(unique(commands.flatMap((line) => line || [])))),
+    part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),
     part(
       `The spec${spec.source ? ` (${spec.source})` : ''}, for context`,
       quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MOST_SPEC)),
@@ -40,6 +46,16 @@ export function describeTask(state: RunState, task: TaskState): string {
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** The documents of the research that a task waited for, directly or not. */
+function documentsBefore(state: RunState, task: TaskState): string[] {
+  const earlier = new Set(task.after);
+  for (const id of earlier) for (const next of state.tasks.get(id)?.after ?? []) earlier.add(next);
+  return [...earlier]
+    .filter((id) => state.tasks.get(id)?.status === 'done')
+    .flatMap((id) => loopOf(state, loopId(id)).attempts.at(-1)?.results ?? [])
+    .flatMap(({ documents = [] }) => documents);
 }
 
 const proofOf = ({ proof, command }: Requirement): string =>

@@ -38,6 +38,11 @@ export const describeAmendment = (amendment: Receipt['amendments'][number]): str
   return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
 };
 
+function describeLeave({ allowedBy, question }: Receipt['risks'][number]): string {
+  if (allowedBy === 'person') return `A person allowed it, ${question ? `in ${question}` : 'by amending the plan'}.`;
+  return allowedBy === 'plan' ? 'The plan named it.' : 'The plan named it only before it was revised.';
+}
+
 export const reasonsAgainst = ({ failures, blockers }: Receipt): string[] => [
   ...failures,
   ...blockers.map((blocker) => `Delivery is blocked by ${blocker}`),
@@ -138,6 +143,7 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
         item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
       ),
     },
+    { title: 'Risks', items: receipt.risks.map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))) },
     {
       title: 'Amendments',
       items: receipt.amendments.map((amendment, index) => item(`Amendment ${index + 1}`, describeAmendment(amendment))),

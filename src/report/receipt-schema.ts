@@ -49,6 +49,15 @@ const amendment = z.object({
   reason: text,
 });
 
+const risk = z.object({
+  task: text,
+  kind: text,
+  text,
+  /** The plan named it, or a person allowed it: in this question, or else with an amendment. */
+  allowedBy: z.enum(['plan', 'person']).nullable(),
+  question: text.optional(),
+});
+
 /** Null is unknown. */
 const amount = z.number().nullable();
 
@@ -76,6 +85,9 @@ const inputs = z.object({
   changedBefore: texts,
   hasPlan: z.boolean(),
   checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
+  allowedRisks: texts.default([]),
+  research: z.array(z.object({ task: text, paths: texts })).default([]),
+  verification: text.optional(),
 });
 
 export const receiptSchema = z.object({
@@ -102,6 +114,7 @@ export const receiptSchema = z.object({
   expectedChanges: texts,
   tasks: z.array(z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole })),
   amendments: z.array(amendment),
+  risks: z.array(risk).default([]),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
   cost: z.object({ usd: amount, calls: whole, unpricedCalls: whole }),
   calls: z.array(call),

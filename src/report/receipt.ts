@@ -1,7 +1,8 @@
 import type { CheckRequest, CheckResult, Proof } from '../core/check.ts';
 import { required } from '../core/errors.ts';
 import { assessmentsOf } from '../core/review.ts';
-import { loopId, loopOf, type RunState, resultsAtTip, tipOf } from '../core/state.ts';
+import { leaveFor, risksIn } from '../core/risk-leave.ts';
+import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
 import { costOf } from './status.ts';
 
@@ -56,6 +57,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     expectedChanges: request.expectedChanges,
     tasks: tasks.map((task) => ({ ...task, attempts: loopOf(state, loopId(task.id)).attempts.length })),
     amendments: state.amendments,
+    risks: risksOf(state),
     answers: state.questions.flatMap(({ id, kind, answer }) => (answer ? [{ question: id, kind, ...answer }] : [])),
     cost: costOf(state),
     calls: callsOf(state),
@@ -63,6 +65,16 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     inputs: inputsOf(request),
     limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT],
   } satisfies Receipt);
+}
+
+/** What landed with the plan's or a person's leave. */
+function risksOf(state: RunState): Receipt['risks'] {
+  return tasksWith(state, 'done').flatMap((task) =>
+    risksIn(loopOf(state, loopId(task.id)).attempts.at(-1)?.results ?? []).map((risk) => {
+      const { by = null, ...answered } = leaveFor(state, task, risk) ?? {};
+      return { task: task.id, kind: risk.kind, text: risk.text, allowedBy: by, ...answered };
+    }),
+  );
 }
 
 function callsOf({ calls, charter }: RunState): Receipt['calls'] {
@@ -80,7 +92,18 @@ function callsOf({ calls, charter }: RunState): Receipt['calls'] {
   }));
 }
 
-function inputsOf({ project, paths, claims, changedBefore, hasPlan, checker }: CheckRequest): Receipt['inputs'] {
+function inputsOf(request: CheckRequest): Receipt['inputs'] {
+  const {
+    project,
+    paths,
+    claims,
+    changedBefore,
+    hasPlan,
+    checker,
+    allowedRisks = [],
+    research = [],
+    verification,
+  } = request;
   return {
     commands: project.commands,
     plannedCommands: project.plannedCommands,
@@ -90,5 +113,8 @@ function inputsOf({ project, paths, claims, changedBefore, hasPlan, checker }: C
     changedBefore,
     hasPlan,
     checker,
+    allowedRisks,
+    research,
+    verification,
   };
 }

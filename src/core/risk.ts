@@ -1,0 +1,33 @@
+export const RISK_LEVELS = {
+  'mass-deletion': 'halt',
+  symlink: 'halt',
+  permissions: 'halt',
+  rules: 'halt',
+  ci: 'ask',
+  deployment: 'ask',
+  migration: 'ask',
+  dependency: 'ask',
+  service: 'ask',
+  deletion: 'note',
+  binary: 'note',
+  executable: 'note',
+  submodule: 'note',
+} as const;
+
+export type RiskKind = keyof typeof RISK_LEVELS;
+
+/** Something in a diff that a person may want a say in, however green the tests are. */
+export interface Risk {
+  kind: RiskKind;
+  /** A file, a package or a host. With the kind, it is what a person's answer is about. */
+  subject: string;
+  text: string;
+}
+
+export const riskId = ({ kind, subject }: Risk): string => `${kind}:${subject}`;
+
+export const halts = ({ kind }: Risk): boolean => RISK_LEVELS[kind] === 'halt';
+
+export const needsLeave = ({ kind }: Risk): boolean => RISK_LEVELS[kind] !== 'note';
+
+export const isHaltId = (id: string): boolean => RISK_LEVELS[id.split(':', 1)[0] as RiskKind] === 'halt';
