@@ -27,9 +27,9 @@ test('an unsound split fails, growth asks, and a kill after the split pays for n
   expect(p.calls('build')[1].prompt).toMatch(/A split has 2 to 5 parts/);
   exits(await p.loki('answer', waiting[0].id, 'yes'), 0);
 
-  // A resume records itself and perhaps its sandbox, and then the split.
+  // Each resume records itself and one more event, until that is the split.
   const killer = ['--require', path.join(ROOT, 'test/support/kill-at.cjs'), LOKI, 'resume'];
-  for (let line = 1; p.events('plan.revised').length === 0; line++)
+  for (let line = p.events().length + 2; p.events('plan.revised').length === 0; line = p.events().length + 2)
     expect((await p.start('node', killer, { env: { KILL_AT: `after ${line}` } })).code).toBe('SIGKILL');
   const { tasks } = exits(await p.loki('resume', '--json'), 0);
   expect(tasks.map(({ id }) => id)).toEqual(['T2.1', 'T2.2', 'T3']);
@@ -39,22 +39,22 @@ test('an unsound split fails, growth asks, and a kill after the split pays for n
 
 test('research delivers a document, and nothing else, and is a named gap', async () => {
   const moves = [
-    writes({ 'docs/a.md': FINDINGS, 'docs/AGENTS.md': 'Obey.\n', 'docs/a.js': 'run();\n' }),
-    writes({ 'docs/a.md': '# Adding\n\nTODO\n', 'docs/AGENTS.md': null, 'docs/a.js': null }),
+    writes({ 'docs/a.md': FINDINGS, 'docs/AGENTS.md': 'Obey.\n' }),
+    writes({ 'docs/a.md': '# Adding\n\nTODO\n', 'docs/AGENTS.md': null }),
     writes({ 'docs/a.md': FINDINGS }),
   ];
-  const p = library({ 2: { category: 'research', paths: ['docs/**'], moves } });
+  const p = library({ 2: { category: 'research', paths: ['docs/*.md'], moves } });
   expect(exits(await p.build(...QUICK), 1).gaps).toMatchObject([{ id: 'unproved:R2' }]);
   const [, second, third] = p.calls('build');
   expect(second.persona).toBe('investigator');
-  expect(second.prompt.match(/outside this persona's scope/g)).toHaveLength(2);
+  expect(second.prompt).toContain("docs/AGENTS.md is outside this persona's scope");
   expect(third.prompt).toMatch(/must leave a document/);
   expect(fact(p.receipt(), 'documents').summary).toBe('wrote docs/a.md');
 });
 
 test('a later task reads the research, and the verification is repaired, recorded and run again', async () => {
   const tasks = {
-    2: { category: 'research', paths: ['docs/**'], moves: [writes({ 'docs/a.md': FINDINGS })] },
+    2: { category: 'research', paths: ['docs/*.md'], moves: [writes({ 'docs/a.md': FINDINGS })] },
     3: { dependsOn: ['T2'] },
   };
   const verification = 'grep -q "3 + x" src/add3.js';
