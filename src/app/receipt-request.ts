@@ -45,7 +45,7 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     plannedCommands: unmaskAll(inputs.plannedCommands),
     checks: checksIn(receipt, configs),
   };
-  const { paths, changedBefore, hasPlan, allowedRisks, research, verification } = inputs;
+  const { paths, changedBefore, hasPlan, allowedRisks = [], research = [], verification } = inputs;
   return {
     stage: 'final',
     project,

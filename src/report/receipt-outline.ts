@@ -1,7 +1,7 @@
 import type { Status } from '../core/check.ts';
 import { count, dollars } from '../core/text.ts';
 import { describeCost } from './format.ts';
-import type { Receipt, ReceiptResult } from './receipt-schema.ts';
+import type { Receipt, ReceiptResult, ReceiptRisk } from './receipt-schema.ts';
 
 // What the Markdown and the HTML page both say, in order. All of it is raw text, for each format to escape.
 
@@ -38,7 +38,7 @@ export const describeAmendment = (amendment: Receipt['amendments'][number]): str
   return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
 };
 
-function describeLeave({ allowedBy, question }: Receipt['risks'][number]): string {
+function describeLeave({ allowedBy, question }: ReceiptRisk): string {
   if (allowedBy === 'person') return `A person allowed it, ${question ? `in ${question}` : 'by amending the plan'}.`;
   return allowedBy === 'plan' ? 'The plan named it.' : 'The plan named it only before it was revised.';
 }
@@ -143,7 +143,10 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
         item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
       ),
     },
-    { title: 'Risks', items: receipt.risks.map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))) },
+    {
+      title: 'Risks',
+      items: (receipt.risks ?? []).map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))),
+    },
     {
       title: 'Amendments',
       items: receipt.amendments.map((amendment, index) => item(`Amendment ${index + 1}`, describeAmendment(amendment))),

@@ -85,8 +85,8 @@ const inputs = z.object({
   changedBefore: texts,
   hasPlan: z.boolean(),
   checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
-  allowedRisks: texts.default([]),
-  research: z.array(z.object({ task: text, paths: texts })).default([]),
+  allowedRisks: texts.optional(),
+  research: z.array(z.object({ task: text, paths: texts })).optional(),
   verification: text.optional(),
 });
 
@@ -114,7 +114,7 @@ export const receiptSchema = z.object({
   expectedChanges: texts,
   tasks: z.array(z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole })),
   amendments: z.array(amendment),
-  risks: z.array(risk).default([]),
+  risks: z.array(risk).optional(),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
   cost: z.object({ usd: amount, calls: whole, unpricedCalls: whole }),
   calls: z.array(call),
@@ -127,3 +127,4 @@ export const receiptSchema = z.object({
 
 export type Receipt = z.output<typeof receiptSchema>;
 export type ReceiptResult = Receipt['facts'][number];
+export type ReceiptRisk = z.output<typeof risk>;
