@@ -1,13 +1,85 @@
-/** A list item of a prose spec. Its lines, counted from 1, leave out the lists nested in it. */
+/** Every line number in a spec counts from 1 in `Spec.text`. A spec is plain data, frozen into the journal. */
+
+export type SpecFormat =
+  'spec-kit' | 'kiro' | 'taskmaster' | 'ralph' | 'openspec' | 'bmad' | 'gsd' | 'checklist' | 'openapi' | 'prose';
+
+/** A list item that no reader understood. Its lines leave out the lists nested in it. */
 export interface SpecItem {
   lines: number[];
   text: string;
 }
 
-export interface Spec {
-  /** Its file, or null for a sentence. In a run, the path is from the repository's root. */
-  source: string | null;
-  title: string;
+export interface SpecFile {
+  /** From the folder that `source` is, or that holds it. */
+  path: string;
+  /** Where the file's first line is in `Spec.text`. */
+  firstLine: number;
+}
+
+export interface SpecRequirement {
+  id: string;
   text: string;
+  lines: number[];
+}
+
+export type TaskTrait =
+  /** The plan is complete without it. */
+  | 'optional'
+  /** These two are to be skipped. They are not done. */
+  | 'cancelled'
+  | 'deferred'
+  /** A place to stop and check, with nothing to build. */
+  | 'checkpoint'
+  /** It needs a person. */
+  | 'manual'
+  /** It writes tests that are meant to fail until a later task is built. */
+  | 'failing-test';
+
+export interface SpecTask {
+  /** As the plan has it, or derived where it has none. Unique: a repeat ends in `~2`. Not safe as a path or a ref. */
+  id: string;
+  title: string;
+  /** The item's own mark, which is a claim and no evidence. */
+  done: boolean;
+  /** Done, and so is every task below it that is not optional, cancelled or deferred. */
+  finished: boolean;
+  /** A parent is listed before its children. The tasks without children are the work. */
+  parent: string | null;
+  /**
+   * The edges that the plan declares. An edge from or to a parent holds for all the tasks below it.
+   * Unknown ids and cycles are kept here, each with a warning.
+   */
+  dependsOn: string[];
+  /** The order that the format implies: only the nearest tasks, all known, and never against `dependsOn`. */
+  after: string[];
+  /** Its own lines, without its children's. */
+  lines: number[];
+  /** What the plan says about it besides the title. */
+  detail: string;
+  /** The ids of the requirements that it cites. They may be in a file that was not read. */
+  requirements: string[];
+  acceptance: string[];
+  /** Paths that it names. Untrusted, and often incomplete. */
+  paths: string[];
+  /** What it names as its check: a command, or in some plans a sentence. Untrusted, so never run as it stands. */
+  verify: string[];
+  traits: TaskTrait[];
+}
+
+export interface Spec {
+  /** Its file or folder, or null for a sentence. In a run, the path is from the repository's root. */
+  source: string | null;
+  format: SpecFormat;
+  title: string;
+  /** The one file, or several joined under `===== path =====`. Reading `source` again gives the text to compare. */
+  text: string;
+  files: SpecFile[];
+  /** What a planner must not drop. Leaves out what was read as a task or a requirement, and design notes. */
   items: SpecItem[];
+  /** Only those that the format declares. */
+  requirements: SpecRequirement[];
+  /** In the order of the plan, finished ones included. */
+  tasks: SpecTask[];
+  /** For a person. These name the real file and its own line. */
+  warnings: string[];
 }

@@ -1,32 +1,46 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LokiError } from '../core/errors.ts';
+import { explain, LokiError } from '../core/errors.ts';
 import type { Spec } from '../core/spec.ts';
 import { suggest } from '../core/text.ts';
+import { SystemError } from '../system/errors.ts';
 import { listFolder } from '../system/files.ts';
-import { readText } from '../system/text-file.ts';
+import { assemble } from './assemble.ts';
 import { readProse } from './prose.ts';
+import { SpecFolder, USUAL_NAME } from './spec-files.ts';
 
-const USUAL_NAME = /^(spec|prd)\.(md|txt)$/i;
 const HOW = 'Name a Markdown or text file, or put a sentence in quotes: loki start "Add a --json flag".';
 
 /** `argument` is a file, a folder with a spec in it, or a sentence. Without one, the spec is looked for in `cwd`. */
 export function readSpec(argument: string | undefined, cwd: string): Spec {
+  try {
+    return find(argument, cwd);
+  } catch (error) {
+    throw error instanceof SystemError ? explain(error) : error;
+  }
+}
+
+function find(argument: string | undefined, cwd: string): Spec {
   if (argument?.trim() === '') throw new LokiError('The spec is empty.', HOW);
   const named = argument ?? '.';
   const place = path.resolve(cwd, named);
   if (!fs.existsSync(place)) {
     if (isSentence(named)) return readProse(named.trim().replace(/\r\n?/g, '\n'), null);
-    const siblings = listFolder(path.dirname(place)).filter((name) => /\.(md|markdown|txt)$/i.test(name));
+    const siblings = listFolder(path.dirname(place)).filter((name) => /\.(md|markdown|txt|json|ya?ml)$/i.test(name));
     const hint = siblings.length > 0 ? ` ${suggest(path.basename(place), siblings)}` : '';
     throw new LokiError(`The spec ${named} does not exist.${hint}`, HOW);
   }
   if (!fs.statSync(place).isDirectory()) return readFile(place, named);
 
-  const found = listFolder(place).find((name) => USUAL_NAME.test(name));
+  const folder = new SpecFolder(place, named);
+  const plan = argument === undefined ? null : folder.findPlan();
+  if (plan) return assemble(named, plan);
+  const found = folder.names.find((name) => USUAL_NAME.test(name));
   if (found) return readFile(path.join(place, found), path.join(named, found));
   throw new LokiError(
-    argument ? `The folder ${named} has no spec.md.` : 'No spec was given, and there is no spec.md here.',
+    argument
+      ? `The folder ${named} has no spec.md, and no plan in a format that Loki knows.`
+      : 'No spec was given, and there is no spec.md here.',
     HOW,
   );
 }
@@ -41,12 +55,17 @@ function isSentence(text: string): boolean {
 }
 
 function readFile(file: string, source: string): Spec {
-  const text = readText(file, source);
-  if (!/[\p{L}\p{N}]/u.test(text.replace(/<!--[^>]*-->/g, ''))) {
+  const folder = new SpecFolder(path.dirname(file), path.dirname(source));
+  const main = folder.part(path.basename(file), source);
+  if (!/[\p{L}\p{N}]/u.test(main.document.text.replace(/<!--[^<>]*-->/g, ''))) {
     throw new LokiError(
       `The spec ${source} is empty.`,
       'Write in it what you want built, one list item for each thing.',
     );
   }
-  return readProse(text, source);
+  const spec = assemble(source, folder.withCompanions(main));
+  if (main.reader?.holds === 'requirements' && main.document.hasSibling('tasks.md')) {
+    spec.warnings.push(`The tasks.md beside ${source} was not read. Name their folder to read both.`);
+  }
+  return spec;
 }

@@ -1,11 +1,18 @@
 import fs from 'node:fs';
 import { SystemError } from './errors.ts';
 
-const MOST_TEXT_BYTES = 2 * 1024 * 1024;
+export const MOST_TEXT_BYTES = 2 * 1024 * 1024;
 
 /** Reads a file as people save them: UTF-8 or UTF-16, with or without a byte-order mark, with any line ending. */
 export function readText(file: string, name = file): string {
-  if (fs.statSync(file).size > MOST_TEXT_BYTES) {
+  const stats = fs.statSync(file);
+  if (!stats.isFile()) {
+    throw new SystemError(
+      `${name} is a pipe, a device or a folder, not a file.`,
+      'Save the text in a file, and name that.',
+    );
+  }
+  if (stats.size > MOST_TEXT_BYTES) {
     throw new SystemError(`${name} is larger than the limit of 2 MB.`, 'Split it into smaller files.');
   }
   return decodeText(fs.readFileSync(file), name);
@@ -16,7 +23,7 @@ export function decodeText(bytes: Buffer, name: string): string {
   if (text.includes('\0') || /^(%PDF-|\{\\rtf)/.test(text)) {
     throw new SystemError(`${name} is not a plain text file.`, 'Save it as Markdown or plain text, in UTF-8.');
   }
-  return text.replace(/\r+\n|\r/g, '\n');
+  return text.replace(/\r+\n?/g, (ending) => (ending.endsWith('\n') ? '\n' : '\n'.repeat(ending.length)));
 }
 
 function decode(bytes: Buffer): string {

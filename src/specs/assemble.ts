@@ -1,0 +1,77 @@
+import path from 'node:path';
+import type { Spec, SpecFile, SpecItem } from '../core/spec.ts';
+import { oneLine } from '../core/text.ts';
+import type { Document } from './document.ts';
+import { Findings } from './findings.ts';
+import { settle } from './order.ts';
+import { readProse } from './prose.ts';
+import type { Reader } from './reader.ts';
+
+export interface Part {
+  /** From the spec's folder. */
+  path: string;
+  document: Document;
+  reader: Reader | undefined;
+  /** It is there to be consulted, and asks for nothing. */
+  isNote?: boolean;
+}
+
+/** Reads the files of one spec. The first decides the format. */
+export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spec {
+  const [main] = parts;
+  const findings = new Findings();
+  const files: SpecFile[] = [];
+  const items: SpecItem[][] = [];
+  const texts: string[] = [];
+  let firstLine = 1;
+  for (const { path, document, reader, isNote } of parts) {
+    if (parts.length > 1) {
+      texts.push(`===== ${oneLine(path)} =====`);
+      firstLine++;
+    }
+    texts.push(document.text);
+    files.push({ path, firstLine });
+    findings.open(document.name, firstLine);
+    reader?.read(document, findings);
+    reportBoxes(document, findings);
+    if (main.reader && !isNote && (!reader || reader.leavesItems))
+      items.push(unreadItems(document, findings, firstLine));
+    firstLine += document.lines.length;
+  }
+  settle(findings);
+
+  const { warnings } = findings;
+  const text = texts.join('\n');
+  if (!main.reader) {
+    if (main.document.data.exists)
+      warnings.push(`${source} is in no plan format that Loki knows, so it is read as prose.`);
+    return { ...readProse(text, source), files, warnings };
+  }
+  if (main.reader.holds === 'tasks' && findings.tasks.size === 0) warnings.push(`No tasks were found in ${source}.`);
+  const titles = [findings.title, ...parts.map(({ document }) => document.title), path.basename(source)];
+  return {
+    source,
+    format: main.reader.format,
+    title: oneLine(titles.find(Boolean) ?? source, 72),
+    text,
+    files,
+    items: items.flat(),
+    requirements: [...findings.requirements.values()],
+    tasks: [...findings.tasks.values()],
+    warnings,
+  };
+}
+
+function reportBoxes({ outline, lines }: Document, findings: Findings): void {
+  for (const line of outline.boxLines) {
+    if (findings.taskLines.has(line)) continue;
+    const where = outline.visible[line - 1] ? '' : ' in a code block or a comment';
+    findings.warn(line, `this checkbox${where} is not taken as a task: ${oneLine(lines[line - 1] ?? '', 80)}`);
+  }
+}
+
+function unreadItems(document: Document, findings: Findings, firstLine: number): SpecItem[] {
+  return document.outline.items
+    .filter(({ line, text }) => text !== '' && !findings.readLines.has(line))
+    .map(({ lines }) => ({ lines: lines.map((line) => line + firstLine - 1), text: oneLine(document.textOf(lines)) }));
+}

@@ -1,0 +1,102 @@
+import type { SpecTask } from '../core/spec.ts';
+import { oneLine } from '../core/text.ts';
+import type { Document } from './document.ts';
+import type { Findings } from './findings.ts';
+import type { Item } from './outline.ts';
+import { afterLabel, slug } from './words.ts';
+
+export interface BoxRules {
+  isTask(item: Item, isInTask: boolean): boolean;
+  /** Matches the id at the start of an item's text, as its first group. */
+  id?: RegExp;
+  /** For an item without an id. The default is made from its heading and text. */
+  derive?(parent: SpecTask | null, position: number): string;
+  describe?(item: Item, text: string): Partial<SpecTask>;
+}
+
+export interface BoxTask {
+  item: Item;
+  task: SpecTask;
+}
+
+export const DOTTED_ID = /^(?:task )?(\d{1,6}[a-z]?(?:\.(?:\d{1,6}[a-z]?|[a-z]\b)){0,8})(?:\\?\*)?(?=[\s.:：)]|$)/i;
+
+/** An item's text with its list number, where that stands before the box: "1.2 [ ] Title". */
+export const numbered = ({ number, text }: Item): string =>
+  number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
+
+/** Adds the items that are tasks. What is nested in one, and is no task itself, is its detail. */
+export function readBoxes(document: Document, findings: Findings, rules: BoxRules): BoxTask[] {
+  const owners = new Map<Item | null, Item>();
+  const linesOf = new Map<Item, number[][]>();
+  for (const item of document.outline.items) {
+    const above = owners.get(item.parent);
+    if (rules.isTask(item, above !== undefined)) linesOf.set(item, []);
+    const owner = linesOf.has(item) ? item : above;
+    if (!owner) continue;
+    owners.set(item, owner);
+    linesOf.get(owner)?.push(item.lines);
+  }
+
+  const tasks = new Map<Item | undefined, SpecTask>();
+  const positions = new Map<SpecTask | null, number>();
+  return [...linesOf].map(([item, parts]) => {
+    const lines = parts.flat().sort((a, b) => a - b);
+    const text = rules.id === DOTTED_ID ? numbered(item) : item.text;
+    const [label = '', id] = rules.id?.exec(text.replace(/^~~/, '')) ?? [];
+    const byId = id?.includes('.') ? findings.tasks.get(id.slice(0, id.lastIndexOf('.'))) : undefined;
+    const parent = tasks.get(owners.get(item.parent)) ?? byId ?? null;
+    const position = (positions.get(parent) ?? 0) + 1;
+    positions.set(parent, position);
+
+    const title = id ? afterLabel(text.replace(/^~~/, ''), label) : text;
+    const detail = dedent(document.textOf(lines.slice(1)));
+    const described = rules.describe?.(item, `${text}\n${detail.replaceAll('**', '')}`);
+    const traits = [...(described?.traits ?? [])];
+    if (item.starred || label.endsWith('*') || parent?.traits.includes('optional')) traits.push('optional');
+    if (title.endsWith('~~') && (text.startsWith('~~') || title.startsWith('~~'))) traits.push('cancelled');
+    const named = id ?? rules.derive?.(parent, position) ?? derivedId(item);
+    const draft = { id: named, title, done: /^x$/i.test(item.mark ?? ''), parent: parent?.id ?? null, lines, detail };
+    const task = findings.addTask({ ...draft, ...described, traits }, id === undefined);
+    if (item.mark && !task.done) {
+      findings.warn(item.line, `only [x] means done, so "${oneLine(title, 60)}", marked [${item.mark}], is open.`);
+    }
+    tasks.set(item, task);
+    return { item, task };
+  });
+}
+
+const derivedId = ({ heading, text }: Item): string =>
+  [slug(heading?.text ?? '', 2), slug(text, 4) || 'task'].filter(Boolean).join('-');
+
+function dedent(text: string): string {
+  const lines = text.replaceAll('\t', '    ').split('\n');
+  const indent = lines.reduce((least, line) => (line ? Math.min(least, line.search(/\S/)) : least), Infinity);
+  return lines.map((line) => line.slice(indent)).join('\n');
+}
+
+/** The tasks without children. */
+export function leaves(boxes: readonly BoxTask[]): BoxTask[] {
+  const parents = new Set(boxes.map(({ task }) => task.parent));
+  return boxes.filter(({ task }) => !parents.has(task.id));
+}
+
+export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxes).map(({ task }) => [task]);
+
+/** Neighbours that are marked as parallel share a step, unless they are in different groups or name the same file. */
+export function markedSteps(boxes: readonly BoxTask[], isParallel: (item: Item) => boolean): SpecTask[][] {
+  const steps: SpecTask[][] = [];
+  let previous: BoxTask | undefined;
+  const paths = new Set<string>();
+  for (const { item, task } of leaves(boxes)) {
+    const isBeside = previous?.item.heading === item.heading && previous.task.parent === task.parent;
+    if (!isBeside || !isParallel(item) || task.paths.some((path) => paths.has(path))) {
+      steps.push([]);
+      paths.clear();
+    }
+    steps.at(-1)?.push(task);
+    for (const path of task.paths) paths.add(path);
+    previous = isParallel(item) ? { item, task } : undefined;
+  }
+  return steps;
+}

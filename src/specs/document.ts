@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { oneLine } from '../core/text.ts';
+import { Data } from './data.ts';
+import { parseJson } from './json.ts';
+import { frontMatterLength, type Outline, outlineOf } from './outline.ts';
+import { parseYamlData } from './yaml.ts';
+
+const YAML_PLAN =
+  /^["']?(?:(?:openapi|swagger)["']? {0,9}: {0,9}["']?\d|(?:tasks|userStories|development_status):[ \t]*$)/im;
+
+/** One file of a spec, in the shapes that readers look at. Its line numbers are its own. */
+export class Document {
+  readonly lines: string[];
+  /** Its content if it is JSON or YAML. */
+  readonly data: Data;
+  /** Empty if it is JSON or YAML. */
+  readonly outline: Outline;
+
+  constructor(
+    readonly text: string,
+    /** As a person would name it. */
+    readonly name: string,
+    readonly file: string = name,
+    /** The names in its folder. */
+    readonly siblings: readonly string[] = [],
+  ) {
+    this.lines = text.split('\n');
+    this.data = this.isJson() ? parseJson(text, name) : this.isYaml() ? parseYamlData(text, name) : new Data(null);
+    this.outline = outlineOf(this.data.exists ? [] : this.lines, name);
+  }
+
+  get title(): string {
+    const { visible, headings } = this.outline;
+    const top = headings.find(({ level }) => level === 1)?.text;
+    const first = headings.length > 0 ? undefined : visible.find((line) => /^\p{L}/u.test(line));
+    return oneLine(top ?? first ?? '', 72);
+  }
+
+  get frontMatter(): string {
+    return this.lines.slice(0, Math.max(0, frontMatterLength(this.lines) - 1)).join('\n');
+  }
+
+  textOf(lines: readonly number[]): string {
+    return lines.map((line) => this.lines[line - 1]?.trimEnd()).join('\n');
+  }
+
+  /** Whether a visible line matches, without its bold marks. */
+  shows(pattern: RegExp): boolean {
+    return this.outline.visible.some((line) => pattern.test(line.replaceAll('**', '')));
+  }
+
+  hasSibling(name: string): boolean {
+    return this.siblings.some((sibling) => sibling.toLowerCase() === name.toLowerCase());
+  }
+
+  private isJson(): boolean {
+    const start = this.lines
+      .filter((line) => !/^\s*(\/\/|\/\*|\*|$)/.test(line))
+      .slice(0, 3)
+      .join('')
+      .trim();
+    return /^\.json[c5]?$/i.test(path.extname(this.name)) || /^(?:\[\s*)?\{\s*"[^"]*"\s*:/.test(start);
+  }
+
+  private isYaml(): boolean {
+    if (!YAML_PLAN.test(this.text)) return false;
+    if (/\.ya?ml$/i.test(this.name)) return true;
+    const first = this.lines.find((line) => !/^(#|%|---|\s*$)/.test(line)) ?? '';
+    const hasPlanKeys = /^(?:paths|development_status):|^[ -]{1,12}(?:completed|passes|status):/m.test(this.text);
+    return /^[\w"'-]+:/.test(first) && hasPlanKeys && this.frontMatter === '' && !/^```/m.test(this.text);
+  }
+}

@@ -1,0 +1,137 @@
+import { oneByOne, readBoxes } from '../box-tasks.ts';
+import type { Document } from '../document.ts';
+import { chain } from '../order.ts';
+import { hasBox, type Item, isUnder } from '../outline.ts';
+import type { Reader } from '../reader.ts';
+import { captures, idsIn, range, unbold } from '../words.ts';
+
+const STORY = /^\P{L}{0,4}(?:story|故事|ストーリー|historia|história)[ :]{1,2}(\w{1,12}(?:[.-]\w{1,6}){1,3})/iu;
+const TASKS = /^\P{L}{0,6}(?:(?:implementation |technical )?tasks\b|任务|タスク|tareas|tarefas|tâches|aufgaben|작업)/iu;
+const CRITERIA = /acceptance criteria|验收标准|受け入れ|critères d|criterios de|critérios de|akzeptanz/i;
+const CITED = /[(（]ACs?\b[:：]?([^)）]{1,200})|[(（]AC(?=\d)([^)）]{1,200})/gi;
+
+const storyOf = ({ outline }: Document): string | undefined =>
+  outline.headings
+    .slice(0, 3)
+    .map(({ text }) => STORY.exec(text)?.[1])
+    .find(Boolean);
+const citations = (text: string): string[] =>
+  [...text.matchAll(CITED)].flatMap((found) => idsIn(found[1] ?? found[2] ?? ''));
+
+/** The tasks section, or where its title is unknown, the sections whose boxes cite criteria. */
+function taskTest({ outline: { items } }: Document): (item: Item) => boolean {
+  const isInTasks = (item: Item): boolean =>
+    hasBox(item) &&
+    isUnder(item.heading, TASKS) &&
+    !isUnder(item.heading, /^(qa results|senior developer review|dev agent record)/i);
+  if (items.some(isInTasks)) return isInTasks;
+  const citing = new Set(items.filter(({ text }) => citations(text).length > 0).map(({ heading }) => heading));
+  return (item) => hasBox(item) && citing.has(item.heading);
+}
+
+export const bmadStory: Reader = {
+  format: 'bmad',
+  holds: 'tasks',
+  recognises(document) {
+    const isStory =
+      storyOf(document) !== undefined || document.shows(/^#+ tasks ?\/ ?subtasks|\[.\].{0,200}\(AC: ?#?\d/i);
+    return isStory && document.outline.items.some(taskTest(document));
+  },
+  read(document, findings) {
+    const story = storyOf(document);
+    const prefix = story ? `${story}-` : '';
+    readCriteria(document).forEach(
+      ({ number, text, lines }) => void findings.addRequirement(`${prefix}AC${number}`, text, lines),
+    );
+    const last = [...findings.tasks.values()].slice(-1);
+    const boxes = readBoxes(document, findings, {
+      isTask: taskTest(document),
+      derive: (parent, position) => (parent ? `${parent.id}.${position}` : `${prefix}T${position}`),
+      describe: ({ text }) => ({ requirements: citations(text).map((id) => `${prefix}AC${id}`) }),
+    });
+    const steps = oneByOne(boxes);
+    chain(steps);
+    for (const first of steps[0] ?? []) first.after = last.map(({ id }) => id);
+  },
+};
+
+function readCriteria(document: Document): { number: string; text: string; lines: number[] }[] {
+  const { headings, visible } = document.outline;
+  const section = headings.find(({ text }) => CRITERIA.test(text));
+  if (!section) return [];
+  const starts = range(section.line + 1, section.lastLine).flatMap((line) => {
+    const found = /^(?:[-*#]{1,6} (?:\[.\] )?)?(?:AC[ #-]{0,2}(\d{1,4})\b|(\d{1,4})[.)] )[:：. ]*(.*)/i.exec(
+      (visible[line - 1] ?? '').replaceAll('**', ''),
+    );
+    return found
+      ? [{ line, isLabelled: Boolean(found[1]), number: found[1] ?? found[2] ?? '', text: found[3] ?? '' }]
+      : [];
+  });
+  const chosen = starts.some(({ isLabelled }) => isLabelled) ? starts.filter(({ isLabelled }) => isLabelled) : starts;
+  return chosen.map(({ line, number, text }, index) => {
+    const lines = range(line, (chosen[index + 1]?.line ?? section.lastLine + 1) - 1);
+    return { number, text: unbold(`${text} ${document.textOf(lines.slice(1))}`), lines };
+  });
+}
+
+const EXECUTION = /^tasks (&|and) acceptance$/i;
+
+export const bmadBuildSpec: Reader = {
+  format: 'bmad',
+  holds: 'tasks',
+  recognises: ({ outline }) => outline.headings.some(({ text }) => EXECUTION.test(text)),
+  read(document, findings) {
+    const { visible, items, headings } = document.outline;
+    const start = headings.find(({ text }) => EXECUTION.test(text))?.line ?? 0;
+    const label = visible.findIndex((line, index) => index >= start && /^[*# ]*acceptance/i.test(line));
+    const isCriterion = ({ line }: Item): boolean => label >= 0 && line > label;
+    const inSection = (item: Item): boolean => isUnder(item.heading, EXECUTION);
+    const verify = items
+      .filter(({ heading }) => isUnder(heading, /^verification/i))
+      .flatMap(({ text }) => captures(text, /^`([^`]+)` (?:--|—)/g));
+    const boxes = readBoxes(document, findings, {
+      isTask: (item) => inSection(item) && !isCriterion(item) && (hasBox(item) || !item.parent),
+      derive: (parent, position) => (parent ? `${parent.id}.${position}` : `T${position}`),
+    });
+    const steps = oneByOne(boxes);
+    chain(steps);
+    for (const last of steps.at(-1) ?? []) last.verify = verify;
+    for (const [index, { text, lines }] of items.filter((item) => inSection(item) && isCriterion(item)).entries()) {
+      findings.addRequirement(`AC${index + 1}`, `${text} ${document.textOf(lines.slice(1))}`, lines);
+    }
+    findings.title ||= /^title:(.*)/m.exec(document.frontMatter)?.[1]?.replace(/["']/g, '') ?? '';
+  },
+};
+
+export const bmadEpics: Reader = {
+  format: 'bmad',
+  holds: 'requirements',
+  leavesItems: true,
+  recognises: ({ outline }) =>
+    outline.headings.some((heading) => STORY.test(heading.text) && isUnder(heading, /^epic \d/i)),
+  read(document, findings) {
+    for (const { text, line, lastLine } of document.outline.headings) {
+      const id = STORY.exec(text)?.[1];
+      const lines = id ? range(line, lastLine) : [];
+      if (id) findings.addRequirement(id, unbold(`${text}. ${document.textOf(lines.slice(1))}`), lines);
+    }
+  },
+};
+
+export const bmadSprint: Reader = {
+  format: 'bmad',
+  holds: 'tasks',
+  recognises: ({ data }) => data.get('development_status').entries.length > 0,
+  read({ data }, findings) {
+    const stories = data.get('development_status').entries.filter(([key]) => !/^epic-/i.test(key));
+    const tasks = stories.map(([id, { text, lines }]) =>
+      findings.addTask({
+        id,
+        title: id.replace(/^[\d-]+/, '').replaceAll('-', ' '),
+        done: /^done$/i.test(text),
+        lines,
+      }),
+    );
+    chain(tasks.map((task) => [task]));
+  },
+};

@@ -1,0 +1,19 @@
+import { oneByOne, readBoxes } from '../box-tasks.ts';
+import { chain } from '../order.ts';
+import { hasBox, type Item, isUnder } from '../outline.ts';
+import type { Reader } from '../reader.ts';
+
+const NOT_WORK = /^(definition of done|done when|before (filing|submitting)|legend)\b/i;
+
+const isTask = (item: Item): boolean => hasBox(item) && item.text !== '' && !isUnder(item.heading, NOT_WORK);
+
+export const checklist: Reader = {
+  format: 'checklist',
+  holds: 'tasks',
+  leavesItems: true,
+  // Task Master's PRD text mixes boxes of every kind, and is for a planner to read.
+  recognises: (document) => document.outline.items.some(isTask) && !document.shows(/^<PRD>/),
+  read(document, findings) {
+    chain(oneByOne(readBoxes(document, findings, { isTask })));
+  },
+};

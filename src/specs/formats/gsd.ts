@@ -1,0 +1,134 @@
+import path from 'node:path';
+import type { SpecTask, TaskTrait } from '../../core/spec.ts';
+import { oneByOne, readBoxes } from '../box-tasks.ts';
+import type { Document } from '../document.ts';
+import type { Findings } from '../findings.ts';
+import { chain } from '../order.ts';
+import { hasBox, type Item } from '../outline.ts';
+import type { Reader } from '../reader.ts';
+import { captures, pathsIn, range } from '../words.ts';
+
+const OPENS_TASK = /^\s*(?:<tasks>\s*)?<task(?:\s|>|$)/i;
+
+/** A plan's body is not well-formed XML, so this looks only for the tag's two ends. */
+function inside(text: string, tag: string): string {
+  const opening = new RegExp(`<${tag}(?: [^<>]{0,200})?>`, 'i').exec(text);
+  if (!opening) return '';
+  const rest = text.slice(opening.index + opening[0].length);
+  const end = rest.search(new RegExp(`</${tag}>`, 'i'));
+  const entities: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"' };
+  return rest
+    .slice(0, end < 0 ? undefined : end)
+    .replace(/&(?:amp|lt|gt|quot);/g, (entity) => entities[entity] ?? entity)
+    .trim();
+}
+
+const listed = (text: string): string[] =>
+  text
+    .split('\n')
+    .map((line) => line.trim().replace(/^[-*] /, ''))
+    .filter(Boolean);
+
+/** Front matter that agents write is often not valid YAML, and GSD itself reads it by line. */
+function field(document: Document, key: string): { text: string; line: number }[] {
+  const lines = document.frontMatter.split('\n');
+  const at = lines.findIndex((line) => line.trim().toLowerCase().replace('-', '_').startsWith(`${key}:`));
+  const first = lines[at];
+  if (first === undefined) return [];
+  const clean = (text: string): string => text.trim().replace(/^["']|["']$/g, '');
+  const inline =
+    first
+      .slice(first.indexOf(':') + 1)
+      .split(' #')[0]
+      ?.trim() ?? '';
+  const values = inline.replace(/^\[|\]$/g, '').match(/"[^"]*"|[^,\s][^,]*/g) ?? [];
+  const found = values.map((text) => ({ text: clean(text), line: at + 1 }));
+  for (let index = at + 1; inline === '' && /^\s*- /.test(lines[index] ?? ''); index++) {
+    found.push({ text: clean(lines[index]?.trim().slice(2) ?? ''), line: index + 1 });
+  }
+  return found;
+}
+
+export const gsdPlan: Reader = {
+  format: 'gsd',
+  holds: 'tasks',
+  recognises: (document) =>
+    document.shows(/^\s*<task [^<>]{0,200}type=/i) || ['phase', 'plan'].every((key) => field(document, key).length > 0),
+  read(document, findings) {
+    const texts = (key: string): string[] => field(document, key).map(({ text }) => text);
+    const phase = /^[\d.]*\d/.exec(texts('phase')[0] ?? '')?.[0] ?? texts('phase')[0] ?? '01';
+    const planId = (id: string): string =>
+      /^\d+[a-z]?$/.test(id) ? `${phase}-${id.padStart(2, '0')}` : (/^[\d.]+-\d+[a-z]?/.exec(id)?.[0] ?? id);
+    const plan = planId(texts('plan')[0] ?? '01').slice(0, 60);
+    const truths = field(document, 'truths');
+    for (const [index, { text, line }] of truths.entries())
+      findings.addRequirement(`${plan}-R${index + 1}`, text, [line]);
+
+    const tasks = readTasks(document, findings, plan);
+    chain(tasks.map((task) => [task]));
+    const [first, last] = [tasks[0], tasks.at(-1)];
+    if (first && last) {
+      first.dependsOn = texts('depends_on').map(planId);
+      last.requirements = truths.map((_, index) => `${plan}-R${index + 1}`);
+      findings.aliases.set(plan, last.id);
+    }
+    findings.title ||= listed(inside(document.text, 'objective'))[0] ?? '';
+  },
+};
+
+function readTasks(document: Document, findings: Findings, plan: string): SpecTask[] {
+  const { lines } = document;
+  const name = path.basename(document.file);
+  const done = /PLAN\.md$/i.test(name) && document.hasSibling(name.replace(/PLAN\.md$/i, 'SUMMARY.md'));
+  // A task's own text may leave a fence open, so a tag counts even where the outline hides it.
+  const section = lines.findIndex((line) => /^\s*<tasks>/i.test(line));
+  const starts = lines.flatMap((line, index) => (index >= section && OPENS_TASK.test(line) ? [index + 1] : []));
+  return starts.map((start, index) => {
+    const reach = range(start, (starts[index + 1] ?? lines.length + 1) - 1);
+    const end = reach.findLastIndex((line) => /<\/task>/i.test(lines[line - 1] ?? ''));
+    const own = end < 0 ? reach : reach.slice(0, end + 1);
+    const text = document.textOf(own).trim();
+    const traits: TaskTrait[] = /type=["'“]?checkpoint/i.test(lines[start - 1] ?? '') ? ['checkpoint', 'manual'] : [];
+    const title = ['name', 'title', 'n', 'what-built', 'decision', 'action']
+      .map((tag) => listed(inside(text, tag))[0])
+      .find(Boolean);
+    return findings.addTask({
+      id: `${plan}-T${index + 1}`,
+      title: (title ?? /name="([^"]{1,200})/.exec(text)?.[1] ?? `Task ${index + 1}`).replace(
+        /^task [\w.-]{1,20}[:：] */i,
+        '',
+      ),
+      done,
+      lines: own,
+      detail: text,
+      acceptance: [...listed(inside(text, 'acceptance_criteria')), ...listed(inside(text, 'done'))],
+      paths: listed(inside(text, 'files').replaceAll(',', '\n')),
+      verify: [inside(text, 'automated') || inside(text, 'verify')].filter(Boolean),
+      traits,
+    });
+  });
+}
+
+const UNIT = /^([ST]\d{2,3})[:：]/;
+const isUnit = (item: Item): boolean => hasBox(item) && UNIT.test(item.text);
+
+/** GSD 2 writes roadmaps and plans as Markdown. */
+export const gsdList: Reader = {
+  format: 'gsd',
+  holds: 'tasks',
+  recognises: ({ outline }) => outline.items.some((item) => isUnit(item) && /`(est|risk|depends):/.test(item.text)),
+  read(document, findings) {
+    const boxes = readBoxes(document, findings, {
+      isTask: isUnit,
+      id: UNIT,
+      describe: (_, text) => ({
+        dependsOn: captures(text, /`depends:\[([^\]]{0,500})/g).flatMap((list) => list.match(/\w+/g) ?? []),
+        paths: captures(text, /^(?:- )?files:(.*)/gim).flatMap(pathsIn),
+        verify: captures(text, /^(?:- )?verify: *`?([^`\n]*)/gim),
+        acceptance: captures(text, /^(?:- )?done when: *(.*)/gim),
+      }),
+    });
+    for (const { task } of boxes) task.title = task.title.replace(/ `(?:est|risk|depends):[^`]{0,500}`/g, '');
+    if (!boxes.some(({ item }) => item.text.includes('`depends:'))) chain(oneByOne(boxes));
+  },
+};

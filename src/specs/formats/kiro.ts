@@ -1,0 +1,135 @@
+import { LokiError } from '../../core/errors.ts';
+import type { SpecTask } from '../../core/spec.ts';
+import { type BoxTask, DOTTED_ID, leaves, markedSteps, numbered, readBoxes } from '../box-tasks.ts';
+import type { Document } from '../document.ts';
+import type { Findings } from '../findings.ts';
+import { parseJson } from '../json.ts';
+import { chain, stepsByRank } from '../order.ts';
+import { type Heading, hasBox, type Item } from '../outline.ts';
+import type { Reader } from '../reader.ts';
+import { afterLabel, captures, idsIn } from '../words.ts';
+
+const TRACE =
+  /(?:[_*](?:requirements?|需求|要件|要求|요구사항|requisitos?|exigences|anforderungen|требования)[:：]|\brequirements?:(?= ?\d)|validates: requirements?)([^_\n]{1,500})/gi;
+const REQUIREMENT =
+  /^(?:requirement|req|需求|要件|要求|요구사항|requisito|requerimiento|exigence|anforderung|требование)[ -]?(\d{1,4}(?:\.\d{1,4})?)/i;
+
+const hasId = (item: Item): boolean => item.mark !== null && DOTTED_ID.test(numbered(item).replace(/^~~/, ''));
+const isInKiro = ({ file }: Document): boolean => /[/\\]\.kiro[/\\]/.test(file);
+
+export const kiroTasks: Reader = {
+  format: 'kiro',
+  holds: 'tasks',
+  companions: /^(requirements|bugfix)\.md$/i,
+  notes: /^design\.md$/i,
+  recognises(document) {
+    const { items } = document.outline;
+    const hasTraces = document.shows(/[_*][\p{L} ]{2,20}[:：] ?\d{1,4}\.\d|_requirements?:|validates: requirement/iu);
+    const hasOwnShape =
+      /^implementation plan/i.test(document.title) && items.some((item) => hasId(item) && /^\d+\. /.test(item.text));
+    return (
+      items.some(hasId) && (hasTraces || hasOwnShape || isInKiro(document) || document.hasSibling('requirements.md'))
+    );
+  },
+  read(document, findings) {
+    const boxes = readBoxes(document, findings, {
+      isTask: (item, isInTask) => hasId(item) || (isInTask && hasBox(item)),
+      id: DOTTED_ID,
+      derive: (parent, position) => `${parent?.id}.${position}`,
+      describe: (_, text) => ({
+        requirements: captures(text, TRACE).flatMap(idsIn),
+        dependsOn: captures(text, /_depends(?: on)?[:：]([^_\n]{1,500})/gi).flatMap(idsIn),
+      }),
+    });
+    for (const { task } of boxes) task.title = task.title.replace(/^\(P\) /, '');
+    const waves = wavesOf(document, findings);
+    chain(waves.size > 0 ? waveSteps(boxes, waves, findings) : markedSteps(boxes, ({ text }) => text.includes('(P)')));
+  },
+};
+
+/** The wave of each task that the graph lists. */
+function wavesOf({ lines, name }: Document, findings: Findings): Map<string, number> {
+  const waves = new Map<string, number>();
+  const at = lines.findIndex((line) => line.includes('"waves"'));
+  if (at < 0) return waves;
+  const isFence = (line: string): boolean => /^\s*(```|~~~)/.test(line);
+  const start = lines.findLastIndex((line, index) => index < at && isFence(line));
+  const end = lines.findIndex((line, index) => index > at && isFence(line));
+  const block = lines.slice(start + 1, end < 0 ? undefined : end).join('\n');
+  try {
+    for (const [rank, wave] of parseJson('\n'.repeat(start + 1) + block, name)
+      .get('waves')
+      .list.entries()) {
+      for (const id of [...wave.texts, ...wave.get('tasks').texts]) {
+        if (findings.tasks.has(id)) waves.set(id, rank);
+        else findings.warn(wave.line, `a wave lists ${id}, which is not a task.`);
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof LokiError)) throw error;
+    findings.warn(at + 1, `the waves cannot be read, so the tasks go in file order. ${error.message}`);
+  }
+  return waves;
+}
+
+/** A checkpoint, and any other task that the graph leaves out, is a barrier at its place in the file. */
+function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findings): SpecTask[][] {
+  const stretches: [number, SpecTask][][] = [[]];
+  let barrier: SpecTask | undefined;
+  let latest = -1;
+  let latestBeforeBarrier = -1;
+  for (const { task } of leaves(boxes)) {
+    const wave = waves.get(task.id) ?? waves.get(task.parent ?? '');
+    if (wave === undefined || task.traits.includes('checkpoint')) {
+      stretches.push([[0, task]], []);
+      [barrier, latestBeforeBarrier] = [task, latest];
+      continue;
+    }
+    if (barrier && wave <= latestBeforeBarrier) {
+      findings.warnAbout(barrier, `a wave crosses ${barrier.id}, which keeps its place before ${task.id}.`);
+      barrier = undefined;
+    }
+    latest = Math.max(latest, wave);
+    stretches.at(-1)?.push([wave, task]);
+  }
+  return stretches.flatMap(stepsByRank);
+}
+
+function requirementAbove(heading: Heading | null): { heading: Heading; id: string } | null {
+  if (!heading) return null;
+  const id = (REQUIREMENT.exec(heading.text) ??
+    (heading.level === 3 ? /^(?:\p{L}{2,20} )?(\d{1,4})(?!\.?\d)/u.exec(heading.text) : null))?.[1];
+  return id ? { heading, id } : requirementAbove(heading.parent);
+}
+
+export const kiroRequirements: Reader = {
+  format: 'kiro',
+  holds: 'requirements',
+  leavesItems: true,
+  recognises(document) {
+    const { items, visible } = document.outline;
+    const hasCriteria = items.some(({ heading, number }) => number && requirementAbove(heading));
+    const isNamed = document.shows(/^#{2,4} requirement \d/i) && document.shows(/user story|acceptance criteria/i);
+    const hasEars = document.shows(/\bSHALL\b/) && document.shows(/\b(WHEN|THE|IF)\b/);
+    const isBugfix = /^bugfix/i.test(document.title) && visible.some((line) => /^\d+\.\d+ /.test(line));
+    return isBugfix || (hasCriteria && (isNamed || hasEars || isInKiro(document)));
+  },
+  read(document, findings) {
+    const criteria = new Map<string, Item[]>();
+    for (const item of document.outline.items) {
+      const id = item.number && !item.parent ? requirementAbove(item.heading)?.id : undefined;
+      if (id && !criteria.get(id)?.push(item)) criteria.set(id, [item]);
+    }
+    for (const [id, items] of criteria) {
+      for (const [index, { number, text, lines }] of items.entries()) {
+        const own = number?.includes('.') ? number : `${id}.${number === '1' ? index + 1 : number}`;
+        findings.addRequirement(own, `${text} ${document.textOf(lines.slice(1))}`, lines);
+      }
+    }
+    // A bugfix document writes its ids out, with no list around them.
+    for (const [index, line] of document.outline.visible.entries()) {
+      const id = /^\d{1,4}\.\d{1,4}(?= )/.exec(line)?.[0];
+      if (id && !findings.readLines.has(index + 1)) findings.addRequirement(id, afterLabel(line, id), [index + 1]);
+    }
+  },
+};

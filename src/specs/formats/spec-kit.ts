@@ -1,0 +1,120 @@
+import type { SpecTask } from '../../core/spec.ts';
+import { markedSteps, readBoxes } from '../box-tasks.ts';
+import type { Document } from '../document.ts';
+import type { Findings } from '../findings.ts';
+import { chain } from '../order.ts';
+import { type Heading, hasBox, type Item } from '../outline.ts';
+import type { Reader } from '../reader.ts';
+import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
+
+const TASK_ID =
+  /^(?:\[(?:P|US\d+)\] ){0,3}[[`_]?(T-?\d{1,5}(?:[a-z]{1,2}\d{0,2})?(?:[.-](?:\d{1,3}|[a-z]\b)){0,3})(?![a-z\d])[\]`_]?/i;
+const MARKERS = /^(?:\[(?:P|US[^\]]{0,30})\][ :]*){1,9}/i;
+const DEPENDS =
+  /(?:\b(?:depends(?: on)?|dependencies|deps|blocked by|requires|after)|依赖于?|依存|depende de)[:： ]{1,3}(T\d(?:[\dT ,、+&~.–-]|(?<=\d)[a-z]\b|and|through){0,500})/gi;
+const REQUIREMENT_ID = /^\[?((?:N?FR|SC)-\d{1,5}[a-z]?(?:\.\d{1,3})?)\]?/i;
+const STORY =
+  /^(?:user story|US|用户故事|使用者故事|ユーザーストーリー|historia de usuario|história de usuário) ?(\d{1,4})/i;
+
+const isTask = ({ mark, text }: Item): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
+const isParallel = ({ text }: Item): boolean => /\[P\]/i.test(text);
+const dependenciesIn = (text: string): string[] =>
+  captures(text, DEPENDS).flatMap((list) => idsIn(list).filter((id) => id[0] === 'T'));
+const taskHeadings = ({ outline }: Document): Heading[] =>
+  outline.headings.filter(({ text }) => /^T\d{3}/.test(text) && TASK_ID.test(text));
+
+function describe(text: string, heading: Heading | null): Partial<SpecTask> {
+  const stories = captures(text, /[[/,+ ](US\d{1,4})(?=[\]/,+])/g);
+  const isRed = /^tests?\b.*\b(fail|red)\b/i.test(heading?.text.slice(0, 200) ?? '');
+  return {
+    dependsOn: dependenciesIn(text),
+    requirements: [...stories, ...captures(text, /\b((?:N?FR|SC)-\d{1,5}[a-z]?)\b/g)],
+    traits: isRed ? ['failing-test'] : [],
+  };
+}
+
+export const specKitTasks: Reader = {
+  format: 'spec-kit',
+  holds: 'tasks',
+  companions: /^spec\.md$/i,
+  notes: /^(plan|data-model)\.md$/i,
+  recognises(document) {
+    const boxes = document.outline.items.filter((item) => hasBox(item) && !item.parent);
+    const hasPhases = /^tasks\b/i.test(document.title) || document.shows(/^#+ phase/i);
+    const named = document.outline.items.filter(isTask).length;
+    return (named > 0 && (hasPhases || named * 2 >= boxes.length)) || (hasPhases && taskHeadings(document).length > 1);
+  },
+  read(document, findings) {
+    if (!document.outline.items.some(isTask)) return readHeadings(document, findings);
+    const boxes = readBoxes(document, findings, {
+      isTask,
+      id: TASK_ID,
+      describe: (item, text) => describe(text, item.heading),
+    });
+    for (const { task } of boxes) task.title = task.title.replace(MARKERS, '');
+    chain(markedSteps(boxes, isParallel));
+    readClosingDependencies(document, findings);
+  },
+};
+
+/** Agents sometimes write each task as a section. */
+function readHeadings(document: Document, findings: Findings): void {
+  const tasks = taskHeadings(document).map((heading) => {
+    const [label = '', id = ''] = TASK_ID.exec(heading.text) ?? [];
+    const lines = range(heading.line, heading.lastLine);
+    const detail = document.textOf(lines.slice(1)).trim();
+    const title = afterLabel(heading.text, label).replace(MARKERS, '');
+    const described = describe(unbold(document.textOf(lines)), heading.parent);
+    return [findings.addTask({ id, title, done: /\[x\]/i.test(title), lines, detail, ...described })];
+  });
+  chain(tasks);
+}
+
+/** Lines such as "T012 depends on T008-T009", which follow the tasks. */
+function readClosingDependencies(document: Document, findings: Findings): void {
+  for (const { line, text } of document.outline.items) {
+    const subject = /^(T\d{1,5}[a-z]?)(?: \([^)]{0,80}\))?:? (?=depends|requires|after|依赖)/.exec(text);
+    if (!subject || findings.readLines.has(line)) continue;
+    const task = findings.tasks.get(subject[1] ?? '');
+    const [sentence = ''] = text.split(/[;；]|\. /);
+    if (!task) findings.warn(line, `${subject[1]} is given dependencies, but is not a task.`);
+    for (const id of dependenciesIn(sentence)) task?.dependsOn.push(id);
+  }
+}
+
+export const specKitSpec: Reader = {
+  format: 'spec-kit',
+  holds: 'requirements',
+  leavesItems: true,
+  recognises({ outline: { items, headings }, title }) {
+    const hasRequirements = items.some(({ text }) => REQUIREMENT_ID.test(text));
+    const hasStories = headings.some(({ text }) => STORY.test(text) || /\bP1\b|^user scenarios/i.test(text));
+    return /^feature specification/i.test(title) ? hasRequirements || hasStories : hasRequirements && hasStories;
+  },
+  read(document, findings) {
+    const { headings, items, visible } = document.outline;
+    const stories = headings.filter(({ text }) => STORY.test(text) || /^\D{2,30} \d{1,4}\b.{0,200}\bP\d\b/.test(text));
+    for (const { line, lastLine, text } of stories) {
+      const lines = range(line, lastLine);
+      const body = document.textOf(lines.slice(1));
+      findings.addRequirement(`US${/\d+/.exec(text)?.[0]}`, unbold(`${text}: ${body}`), lines);
+    }
+    const linesOf = new Map(items.map((item) => [item.line, item.lines]));
+    for (const [index, raw] of visible.entries()) {
+      const text = unbold(raw).replace(/^(?:[^\p{L}\d[]{1,20}|\d{1,4}[.)] )(?:\[[ xX]\] )?/u, '');
+      const [label = '', id] = REQUIREMENT_ID.exec(text) ?? [];
+      const isDeclared = /^ ?(?:[:：(（[|]|[-–—] )/.test(text.slice(label.length)) || raw.includes(`**${label}`);
+      if (id && isDeclared) {
+        const lines = linesOf.get(index + 1) ?? [index + 1];
+        findings.addRequirement(
+          id.toUpperCase().replace(/[A-Z]$/, (end) => end.toLowerCase()),
+          `${afterLabel(text, label)} ${document.textOf(lines.slice(1))}`,
+          lines,
+        );
+      }
+      for (const question of captures(raw, /\[NEEDS CLARIFICATION[:：]([^\]]{1,300})/gi)) {
+        findings.warn(index + 1, `this needs clarification: ${question.trim()}`);
+      }
+    }
+  },
+};

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LokiError } from '../../core/errors.ts';
+import type { SpecTask, TaskTrait } from '../../core/spec.ts';
+import { listSome } from '../../core/text.ts';
+import { readText } from '../../system/text-file.ts';
+import type { Data } from '../data.ts';
+import type { Document } from '../document.ts';
+import type { Findings } from '../findings.ts';
+import { parseJson } from '../json.ts';
+import type { Reader } from '../reader.ts';
+import { paragraphs } from '../words.ts';
+
+const STATUSES = /^(pending|in[-_ ]progress|review|blocked|deferred|done|completed|cancell?ed|todo|)$/;
+
+const tagsOf = (data: Data): [string, Data][] =>
+  data.entries.filter(([, tag]) => Array.isArray(tag.get('tasks').value));
+
+export const taskMaster: Reader = {
+  format: 'taskmaster',
+  holds: 'tasks',
+  recognises: ({ data }) =>
+    [data, ...tagsOf(data).map(([, tag]) => tag)].some((plan) =>
+      plan
+        .get('tasks')
+        .list.some((task) => task.get('id').exists && task.get('status', 'dependencies', 'subtasks').exists),
+    ),
+  read(document, findings) {
+    const plan = choosePlan(document, findings);
+    findings.title ||= plan.get('metadata', 'meta').get('projectName').text;
+    addTasks(plan.get('tasks').list, null, findings);
+  },
+};
+
+function choosePlan({ data, file, name }: Document, findings: Findings): Data {
+  const tags = new Map(tagsOf(data));
+  if (data.get('tasks').list.length > 0) {
+    if (tags.size > 0) findings.warn(1, `the untagged tasks were read, and not ${listSome([...tags.keys()])}.`);
+    return data;
+  }
+  const state = path.join(path.dirname(file), '..', 'state.json');
+  const current = fs.existsSync(state) ? parseJson(readText(state), state).get('currentTag').text : '';
+  const filled = [...tags].filter(([, tag]) => tag.get('tasks').list.length > 0).map(([tag]) => tag);
+  const chosen = [current, 'master', ...filled].find((tag) => filled.includes(tag)) ?? '';
+  const plan = tags.get(chosen);
+  if (!plan) throw new LokiError(`${name} has no tasks.`, 'Add some, or name another spec.');
+  if (tags.size > 1 || (current && current !== chosen)) {
+    const others = listSome(
+      [...tags.keys(), ...(tags.has(current) || !current ? [] : [current])].filter((tag) => tag !== chosen),
+    );
+    findings.warn(plan.line, `the tag "${chosen}" was read, and not ${others}. currentTag in state.json chooses.`);
+  }
+  return plan;
+}
+
+function addTasks(entries: Data[], parent: SpecTask | null, findings: Findings): void {
+  const ownId = (entry: Data, index: number): string => entry.get('id').text || String(index + 1);
+  const fullId = (id: string): string => (parent && !id.includes('.') ? `${parent.id}.${id}` : id);
+  const siblings = new Set(entries.map(ownId).map(fullId));
+  for (const [index, entry] of entries.entries()) {
+    const id = fullId(ownId(entry, index));
+    const status = entry.get('status').text.toLowerCase();
+    if (!STATUSES.test(status)) findings.warn(entry.line, `${id} has the unknown status "${status}", so it is open.`);
+    const traits: TaskTrait[] = status === 'deferred' ? ['deferred'] : status.startsWith('cancel') ? ['cancelled'] : [];
+    const dependsOn = entry.get('dependencies', 'dependsOn').texts.map((wanted) => {
+      if (!parent || wanted.includes('.') || siblings.has(fullId(wanted))) return fullId(wanted);
+      findings.warn(entry.line, `${id} depends on ${wanted}, which is no sibling, so the top-level task is taken.`);
+      return wanted;
+    });
+    const subtasks = entry.get('subtasks');
+    const isOwn = (line: number): boolean => line <= subtasks.line || line >= subtasks.lastLine;
+    const task = findings.addTask({
+      id,
+      title: entry.get('title', 'name', 'description').text || entry.text,
+      done: status === 'done' || status === 'completed',
+      parent: parent?.id ?? null,
+      dependsOn,
+      lines: entry.lines.filter(isOwn),
+      detail: paragraphs(entry.get('description').text, entry.get('details').text),
+      acceptance: [...entry.get('acceptanceCriteria').texts, ...entry.get('testStrategy').texts],
+      traits: [...traits, ...(parent?.traits.filter((trait) => trait === 'cancelled' || trait === 'deferred') ?? [])],
+    });
+    addTasks(subtasks.list, task, findings);
+  }
+}

@@ -1,0 +1,141 @@
+import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { unbold } from './words.ts';
+
+export interface Heading {
+  line: number;
+  level: number;
+  text: string;
+  parent: Heading | null;
+  /** The last line before the next heading that is not below it. */
+  lastLine: number;
+}
+
+export interface Item {
+  line: number;
+  /** Its own lines, without the items nested in it. */
+  lines: number[];
+  indent: number;
+  /** Its number, in a numbered list. */
+  number: string | null;
+  /** What is in its checkbox: '' if that is empty, null if it has none. */
+  mark: string | null;
+  starred: boolean;
+  /** Its first line, without bullet, box and bold. */
+  text: string;
+  parent: Item | null;
+  heading: Heading | null;
+}
+
+export interface Outline {
+  /** The file's lines, blank where they are front matter, fenced code or a comment. */
+  visible: string[];
+  headings: Heading[];
+  items: Item[];
+  /** Every line with a checkbox, hidden ones too. */
+  boxLines: number[];
+}
+
+const BULLET =
+  /^(?:[-*+–—−](?: +|(?=\[))|[•◦▪▫●○■‣⁃·・] *|\(?(\d{1,9}(?:\.\d{1,9}){0,8})(?:[.)] +|[．、）] *| +(?=\[))|[a-z][.)] +)/;
+const BOX = /^(?:\*\*)?(?:\\?[[［] {0,3}([^\s\d\]]\uFE0F?)? {0,3}\\?[\]］](?!\([^P])|([☐☑☒]))(\\?\*(?!\*)(?= ))?/u;
+const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
+
+/**
+ * Plans are read by line and relative indentation, as the tools that write them do. CommonMark would lose tasks
+ * to a pasted log, an HTML tag or an indent of one space too many.
+ */
+export function outlineOf(lines: readonly string[], name: string): Outline {
+  const visible = visibleLines(lines);
+  const outline: Outline = { visible, headings: [], items: [], boxLines: [] };
+  let heading: Heading | null = null;
+  let open: Item[] = [];
+
+  for (const [index, raw] of lines.entries()) {
+    const line = index + 1;
+    const spaced = raw
+      .replaceAll('\t', '    ')
+      .replace(/[^\S ]/g, ' ')
+      .replace(/[\u200b\ufeff]/g, '');
+    const indent = spaced.search(/\S/);
+    if (indent < 0) continue;
+    const hashes = /^#{1,6}(?: +|(?=\p{L}))/u.exec(spaced.slice(indent))?.[0] ?? '';
+    const words = spaced.slice(indent + hashes.length).trim();
+    const start = itemStart(words);
+    if (start?.mark != null ? start.mark !== 'P' : STRAY_BOX.test(words)) outline.boxLines.push(line);
+    if (!visible[index]) {
+      if (indent > (open.at(-1)?.indent ?? indent)) open.at(-1)?.lines.push(line);
+      continue;
+    }
+
+    const underline = start || open.length > 0 ? '' : /^(?:={3,}|-{3,})$/.exec(visible[index + 1]?.trim() ?? '')?.[0];
+    const level =
+      hashes && (hashes.endsWith(' ') || indent === 0)
+        ? hashes.trim().length
+        : underline
+          ? underline[0] === '='
+            ? 1
+            : 2
+          : 0;
+    if (level > 0) {
+      for (; heading && heading.level >= level; heading = heading.parent) heading.lastLine = index;
+      heading = { line, level, text: unbold(words), parent: heading, lastLine: lines.length } as Heading;
+      outline.headings.push(heading);
+      open = [];
+      if (start?.mark == null) continue;
+    }
+    if (start) {
+      // One space more or less is a slip, not a level.
+      const own = level > 0 ? -2 : indent;
+      while (own - (open.at(-1)?.indent ?? -Infinity) < 2) open.pop();
+      const item = { ...start, line, lines: [line], indent: own, parent: open.at(-1) ?? null, heading };
+      if (open.push(item) > MOST_DEPTH) throw tooDeep(name, line);
+      outline.items.push(item);
+    } else {
+      if (!lines[index - 1]?.trim()) while (indent <= (open.at(-1)?.indent ?? -Infinity)) open.pop();
+      open.at(-1)?.lines.push(line);
+    }
+  }
+  return outline;
+}
+
+function itemStart(words: string): Pick<Item, 'number' | 'mark' | 'starred' | 'text'> | null {
+  const bullet = BULLET.exec(words);
+  const rest = words.slice(bullet?.[0].length ?? 0);
+  const found = BOX.exec(rest);
+  const mark = found?.[2] ? (found[2] === '☐' ? '' : 'x') : (found?.[1] ?? '');
+  const box = found && (bullet || /^[xX]?$/.test(mark)) ? found : null;
+  if ((!bullet && !box) || /^[-* ]+$/.test(words)) return null;
+  const text = unbold(rest.slice(box?.[0].length ?? 0));
+  return { number: bullet?.[1] ?? null, mark: box ? mark : null, starred: Boolean(box?.[3]), text };
+}
+
+/** The number of lines that front matter takes, with its two rules. */
+export function frontMatterLength(lines: readonly string[]): number {
+  const start = lines.findIndex((line) => line.trim() !== '');
+  if (lines[start]?.trim() !== '---' || !/^[\w-]+:/.test(lines[start + 1] ?? '')) return 0;
+  return lines.findIndex((line, index) => index > start && line.trimEnd() === '---') + 1;
+}
+
+function visibleLines(lines: readonly string[]): string[] {
+  const frontMatter = frontMatterLength(lines);
+  let fence = '';
+  let inComment = false;
+  return lines.map((line, index) => {
+    if (index < frontMatter) return '';
+    const words = line.trim();
+    const ticks = /^(?:`{3,}|~{3,})/.exec(words)?.[0] ?? '';
+    if (fence) {
+      if (ticks === words && ticks.startsWith(fence)) fence = '';
+    } else if (inComment || words.startsWith('<!--')) inComment = !words.includes('-->');
+    else if (ticks && !words.slice(ticks.length).includes(ticks.slice(0, 3))) fence = ticks;
+    else return line;
+    return '';
+  });
+}
+
+/** Whether the heading, or one above it, matches. */
+export const isUnder = (heading: Heading | null, pattern: RegExp): boolean =>
+  heading !== null && (pattern.test(heading.text.slice(0, 120)) || isUnder(heading.parent, pattern));
+
+/** `[P]` opens a line of Spec Kit's legend, and other letters are often footnotes. */
+export const hasBox = ({ mark }: Item): boolean => mark !== null && !/^[a-np-uwyz]$/i.test(mark);

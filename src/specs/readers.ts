@@ -1,0 +1,36 @@
+import type { Document } from './document.ts';
+import { bmadBuildSpec, bmadEpics, bmadSprint, bmadStory } from './formats/bmad.ts';
+import { checklist } from './formats/checklist.ts';
+import { gsdList, gsdPlan } from './formats/gsd.ts';
+import { kiroRequirements, kiroTasks } from './formats/kiro.ts';
+import { openApi } from './formats/openapi.ts';
+import { openSpecDelta, openSpecProposal, openSpecTasks } from './formats/openspec.ts';
+import { ralph } from './formats/ralph.ts';
+import { specKitSpec, specKitTasks } from './formats/spec-kit.ts';
+import { taskMaster } from './formats/task-master.ts';
+import type { Reader } from './reader.ts';
+
+/** The surest signs come first. */
+const READERS: readonly Reader[] = [
+  openApi,
+  ralph,
+  taskMaster,
+  bmadSprint,
+  gsdPlan,
+  gsdList,
+  bmadBuildSpec,
+  bmadStory,
+  specKitTasks,
+  specKitSpec,
+  kiroTasks,
+  openSpecTasks,
+  openSpecDelta,
+  openSpecProposal,
+  kiroRequirements,
+  bmadEpics,
+  checklist,
+];
+
+/** Undefined for prose. */
+export const readerFor = (document: Document, holds?: Reader['holds']): Reader | undefined =>
+  READERS.find((reader) => (holds ?? reader.holds) === reader.holds && reader.recognises(document));
