@@ -66,7 +66,7 @@ export interface SpecTask {
   traits: TaskTrait[];
 }
 
-export interface Spec {
+export interface ReadSpec {
   /** Its file or folder, or null for a sentence. In a run, the path is from the repository's root. */
   source: string | null;
   format: SpecFormat;
@@ -83,3 +83,6 @@ export interface Spec {
   /** For a person. These name the real file and its own line. */
   warnings: string[];
 }
+
+/** `loki verify` reads no file, and makes up a spec with only these four fields. */
+export type Spec = Pick<ReadSpec, 'source' | 'title' | 'text' | 'items'> & Partial<ReadSpec>;

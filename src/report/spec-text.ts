@@ -1,4 +1,4 @@
-import type { Spec, SpecFormat, SpecTask } from '../core/spec.ts';
+import type { ReadSpec, SpecFormat, SpecTask } from '../core/spec.ts';
 import { clip, count, listSome } from '../core/text.ts';
 import { block, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
@@ -17,7 +17,7 @@ const FORMAT_NAMES: Record<SpecFormat, string> = {
 };
 
 /** What `loki spec show --json` promises. */
-export function specJson({ format, title, requirements, tasks, warnings }: Spec): object {
+export function specJson({ format, title, requirements, tasks, warnings }: ReadSpec): object {
   return {
     format,
     title,
@@ -34,7 +34,7 @@ export function specJson({ format, title, requirements, tasks, warnings }: Spec)
   };
 }
 
-export function specText(spec: Spec, style: Style): string {
+export function specText(spec: ReadSpec, style: Style): string {
   const { title, format, files, requirements, tasks, items, warnings } = plainly({ ...spec, text: '' });
   const from =
     files.length > 0

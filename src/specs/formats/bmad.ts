@@ -47,7 +47,9 @@ export const bmadStory: Reader = {
     const boxes = readBoxes(document, findings, {
       isTask: taskTest(document),
       derive: (parent, position) => (parent ? `${parent.id}.${position}` : `${prefix}T${position}`),
-      describe: ({ text }) => ({ requirements: citations(text).map((id) => `${prefix}AC${id}`) }),
+      describe: ({ text, heading }) => ({
+        requirements: citations(`${text} ${heading?.text.slice(0, 200)}`).map((id) => `${prefix}AC${id}`),
+      }),
     });
     const steps = oneByOne(boxes);
     chain(steps);

@@ -1,0 +1,171 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { LokiError } from '../../src/core/errors.ts';
+import { readProse } from '../../src/specs/prose.ts';
+import { readSpec } from '../../src/specs/read-spec.ts';
+import { PLANS } from '../support/plans.js';
+import { tempFolder } from '../support/project.js';
+
+function read(files, argument = '.', folder = tempFolder()) {
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+  return readSpec(argument, folder);
+}
+
+/** An id, then "x" if done, "^parent", "!declared" and ">implied". */
+const brief = ({ id, done, parent, dependsOn, after }) =>
+  [id, done && 'x', parent && `^${parent}`, dependsOn[0] && `!${dependsOn}`, after[0] && `>${after}`]
+    .filter(Boolean)
+    .join(' ');
+const many = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('\n');
+
+test.each([
+  [
+    'spec-kit',
+    ['T001 x', 'T002 >T001', 'T003 >T001', 'T003a >T002,T003', 'T004 !T002,T003 >T003a'],
+    ['US1', 'FR-001'],
+    ['tasks.md line 11: this checkbox'],
+  ],
+  ['kiro', ['1 x', '1.1 x ^1', '1.2 ^1 >1.1', '2 >1.2', '3 >2'], ['1.1', '1.2'], ['marked [-]', 'a wave crosses 2']],
+  ['taskmaster', ['1 x', '2 !1', '2.1 ^2', '2.10 ^2 !2.1', '2.11 ^2 !2.10'], [], []],
+  ['ralph', ['US-1 >US-2', 'US-2 x'], [], []],
+  ['openspec', ['1.1 x', '1.10 x', '1.10.1 ^1.10 >1.1'], ['paper-tickets'], ['1.10 is marked done, but has open']],
+  ['bmad', ['1.2-T1', '1.2-T1.1 x ^1.2-T1'], ['1.2-AC1', '1.2-AC2'], ['line 9: this checkbox']],
+  ['gsd', ['01-01-T1 x', '01-02-T1 !01-01-T1'], [], []],
+  [
+    'checklist',
+    ['desk-seats x', 'desk-refunds', 'desk-by-card ^desk-refunds >desk-seats'],
+    [],
+    ['line 7: this checkbox in a code'],
+  ],
+  ['openapi', [], ['GET /seats', 'book'], []],
+])('%s is read from its folder, however it was saved', (format, tasks, requirements, warnings) => {
+  const saves = [
+    (text) => text,
+    (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
+    (text) =>
+      text
+        .replaceAll('- [x]', '* [X]')
+        .replaceAll('- [ ]', '• [ ]')
+        .replace(/^ {2}(?=[*•])/gm, '\t'),
+  ];
+  for (const save of saves) {
+    const spec = read(Object.fromEntries(Object.entries(PLANS[format]).map(([name, text]) => [name, save(text)])));
+    expect(spec.format).toBe(format);
+    expect(spec.tasks.map(brief)).toEqual(tasks);
+    expect(spec.requirements.map(({ id }) => id)).toEqual(requirements);
+    expect(spec.warnings).toEqual(warnings.map((text) => expect.stringContaining(text)));
+  }
+});
+
+test('lines count in the joined text, and items leave out what was read', () => {
+  const spec = read(PLANS['spec-kit'], 'tasks.md');
+  const firstLine = ({ lines }) => spec.text.split('\n')[lines[0] - 1];
+  expect(spec.files.map((file) => file.path)).toEqual(['tasks.md', 'spec.md']);
+  expect(firstLine(spec.tasks[0])).toContain('T001');
+  expect(firstLine(spec.requirements[1])).toContain('FR-001');
+  expect(spec.items.map(firstLine)).toEqual(['- The boat is full']);
+});
+
+test.each([
+  ['spec-kit', 2, { title: 'Add src/seat.js for FR-001', paths: ['src/seat.js'], requirements: ['US1', 'FR-001'] }],
+  ['kiro', 0, { finished: true }],
+  ['kiro', 1, { requirements: ['1.1', '1.2'] }],
+  ['kiro', 2, { traits: ['optional'] }],
+  ['taskmaster', 2, { traits: ['cancelled'], lines: [4] }],
+  ['ralph', 0, { acceptance: ['Money returns'] }],
+  ['openspec', 1, { done: true, finished: false }],
+  ['bmad', 0, { requirements: ['1.2-AC1', '1.2-AC2'] }],
+  ['gsd', 0, { title: 'Book', verify: ['a && b'] }],
+  ['gsd', 1, { traits: ['checkpoint', 'manual'] }],
+])('%s task %i has what a builder needs', (format, index, expected) => {
+  expect(read(PLANS[format]).tasks[index]).toMatchObject(expected);
+});
+
+test('repeated ids, unknown dependencies and cycles are named, and a declared edge beats file order', () => {
+  const lines = [
+    'T001 a (depends on T002)',
+    'T002 b',
+    'T002 c (after T009)',
+    'T003 d (after T004)',
+    'T004 e (after T003)',
+  ];
+  const spec = read({ 'renamed.txt': lines.map((line) => `- [ ] ${line}`).join('\n') }, 'renamed.txt');
+  expect(spec.tasks.slice(0, 2).map(brief)).toEqual(['T001 !T002', 'T002']);
+  expect(spec.warnings.join('\n')).toMatch(
+    /line 3: the id T002 is used twice.*\n.*depends on T009.*\n.*T003, T004 form a cycle/,
+  );
+});
+
+test('wide parallel groups keep their order with few edges', () => {
+  const phase = (first) => `## Phase\n${many(500, (index) => `- [ ] T${first + index} [P] x`)}\n`;
+  const { tasks } = read({ 'tasks.md': phase(1000) + phase(2000) });
+  expect(tasks[500].after).toHaveLength(500);
+  expect(tasks.slice(501).every(({ after }) => after.join() === 'T2000')).toBe(true);
+});
+
+test('long prose has the same items in every window', () => {
+  const unit = '- a\n  more\n  - b\n\n  again\n```\n- code\n```\n- c\n';
+  const shifted = (index) => [[1, 2, 5], [3], [9]].map((lines) => lines.map((line) => line + 9 * index));
+  expect(readProse(unit.repeat(200), null).items.map(({ lines }) => lines)).toEqual(
+    Array.from({ length: 200 }, (_, index) => shifted(index)).flat(),
+  );
+});
+
+test.each([
+  ['2,000 tasks', 'a.md', '- [ ] x\n'.repeat(2001)],
+  ['64 levels', 'a.md', many(65, (index) => `${'  '.repeat(index)}- x`)],
+  ['64 levels', 'a.md', `${'> '.repeat(65)}x`],
+  ['64 levels', 'a.json', `{"a":${'['.repeat(64)}`],
+  ['64 levels', 'a.yaml', `openapi: 3.0.0\na: ${'['.repeat(99)}`],
+  [
+    'aliases expand',
+    'a.yaml',
+    `openapi: 3.0.0\na0: &a0 x\n${many(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}`,
+  ],
+  ['line 2 is not valid JSON', 'a.json', '{"tasks": [\n{“id”: 1}]}'],
+])('refuses with "%s" for %s', (message, name, text) => {
+  expect(() => read({ [name]: text }, name)).toThrow(message);
+});
+
+test('a huge file and a pipe are refused unread', () => {
+  const folder = tempFolder();
+  execFileSync('mkfifo', [path.join(folder, 'pipe.md')]);
+  fs.writeFileSync(path.join(folder, 'huge.md'), '');
+  fs.truncateSync(path.join(folder, 'huge.md'), 2 ** 30);
+  expect(() => readSpec('pipe.md', folder)).toThrow('is a pipe');
+  expect(() => readSpec('huge.md', folder)).toThrow('2 MB');
+});
+
+const SAMPLES = [...Object.values(PLANS).flatMap(Object.entries), ['prose.md', '# Desk\n- one\n  1. two\n> three\n']];
+
+test.each(SAMPLES)('damaged, sample %# (%s) gives a sound plan or a clear error', (name, text) => {
+  const folder = tempFolder();
+  const scraps = fc.oneof(
+    fc.constantFrom('', '\n', '```', '"', '[', '}', '\0', '<!--', '*a', '- [ ] ', text),
+    fc.string(),
+  );
+  const edits = fc.array(fc.tuple(fc.nat(text.length), fc.nat(12), scraps), { minLength: 1, maxLength: 4 });
+  const holds = (changes) => {
+    const damaged = changes.reduce((now, [at, cut, scrap]) => now.slice(0, at) + scrap + now.slice(at + cut), text);
+    let spec;
+    try {
+      spec = read({ [name]: damaged }, name, folder);
+    } catch (error) {
+      expect(error).toBeInstanceOf(LokiError);
+      return;
+    }
+    const ids = spec.tasks.map(({ id }) => id);
+    expect(new Set(ids).size).toBe(ids.length);
+    expect(ids).toEqual(
+      expect.arrayContaining(spec.tasks.flatMap(({ parent, after }) => (parent ? [parent, ...after] : after))),
+    );
+    expect(JSON.parse(JSON.stringify(spec))).toStrictEqual(spec);
+  };
+  fc.assert(fc.property(edits, holds), { seed: 6, numRuns: 60 });
+});
