@@ -5,7 +5,7 @@ import type { Repo } from '../system/repo.ts';
 import { confine } from '../system/sandbox/confine.ts';
 import { probeSandbox } from '../system/sandbox/probe.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
-import { sandboxWarning } from './config-file.ts';
+import { refuseGuardedFolders, sandboxWarning } from './config-file.ts';
 
 /** The sandbox that a config gets on this machine. Throws if one is required and there is none. */
 export function sandboxFor(repo: Repo, config: Config): Sandbox {
@@ -14,7 +14,9 @@ export function sandboxFor(repo: Repo, config: Config): Sandbox {
 
 /** Checks have caches of their own below `cache`, so that nothing an agent leaves in one can sway them. */
 export function sandboxForChecks(repo: Repo, config: Config, cache: string): Sandbox {
-  return sandboxOf('checks', repo, config, cache);
+  const sandbox = sandboxOf('checks', repo, config, cache);
+  if (sandbox.name) refuseGuardedFolders(repo.root, repo.gitDir, config);
+  return sandbox;
 }
 
 function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: string): Sandbox {

@@ -26,7 +26,7 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
   }
   fs.cpSync(shipped('examples', 'till'), folder, { recursive: true });
   const agent = JSON.stringify(shipped('examples', 'scripted-agent', 'agent.mjs'));
-  const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\nsandbox: off\n`;
+  const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\n`;
   fs.writeFileSync(path.join(folder, CONFIG_FILE), config);
 
   await git(folder, ['init', '--quiet', '--initial-branch', 'main']);

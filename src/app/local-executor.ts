@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import { commandFor } from '../checks/commands.ts';
 import { examine } from '../checks/examine.ts';
 import { PassCache } from '../checks/pass-cache.ts';
+import { type Mask, maskData, secretMask } from '../checks/secrets/mask.ts';
 import { type Grounds, Site } from '../checks/site.ts';
 import { UNKNOWN_USAGE } from '../core/agent.ts';
 import type { CheckRequest, CheckResult } from '../core/check.ts';
@@ -15,16 +16,18 @@ import { leavesRepository, matcher } from '../core/paths.ts';
 import { freeBytes, removeFolder, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
 import type { Listing, Repo } from '../system/repo.ts';
+import { detour } from '../system/within.ts';
 import { Worktree } from '../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
 import { CallNote, type Noted } from './call-note.ts';
-import { sandboxFor } from './confinement.ts';
+import { sandboxFor, sandboxForChecks } from './confinement.ts';
 
 const FULL_BYTES = 1024 * 1024;
 
 /** Runs agents and checks on this machine. */
 export class LocalExecutor implements Executor {
   private readonly grounds: Grounds;
+  private readonly mask: Mask;
   private readonly passes: PassCache;
   private readonly checkSlot: ReturnType<typeof pLimit>;
 
@@ -33,24 +36,30 @@ export class LocalExecutor implements Executor {
     private readonly places: RunPlaces,
     private readonly charter: Charter,
   ) {
-    this.grounds = { repo, work: places.work, register: places.register, cache: cacheFolder(repo.root) };
+    const cache = cacheFolder(repo.root);
+    const sandbox = sandboxForChecks(repo, charter.config, cache);
+    this.mask = secretMask(charter.config.checks.env, charter.spec.text);
+    this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text };
     this.passes = new PassCache(this.grounds.cache);
     // Agents mostly wait for a model, but test suites use the processors.
     this.checkSlot = pLimit(Math.max(1, Math.min(charter.parallel >> 1, os.availableParallelism())));
   }
 
-  check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]> {
-    return this.checkSlot(() => examine(request, this.grounds, this.passes, signal));
+  async check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]> {
+    return maskData(await this.checkSlot(() => examine(request, this.grounds, this.passes, signal)), this.mask);
   }
 
   async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
-    const { id, job, project, from } = request;
+    const { id, project, from } = request;
+    const job = { ...request.job, prompt: this.mask.text(request.job.prompt) };
     const site = await Site.open(this.grounds, project, { name: `call-${id}`, commit: from }, signal);
     const writes = job.scope !== 'read';
     const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
+    // Before set-up, which could leave a link in its place.
+    const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
-    const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
+    await site.vacate();
     const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
     const furniture = isFurnished ? await this.fingerprints(site.worktree) : new Map<string, string>();
 
@@ -64,12 +73,12 @@ export class LocalExecutor implements Executor {
       sandbox: sandboxFor(this.repo, this.charter.config),
       register: this.grounds.register,
       log: `${log}.log`,
-      mask: (text: string) => text,
+      mask: this.mask.text,
       signal,
     };
     const note = this.noteOf(id);
     note.reserve();
-    const result = await callAgent(request, setting);
+    const result = maskData(await callAgent({ ...request, job }, setting), this.mask);
     // An agent that failed for want of space has not used up an attempt.
     const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
     if (isDiskFull) result.outcome = 'interrupted';
@@ -144,6 +153,6 @@ export class LocalExecutor implements Executor {
 
 function fingerprint(folder: string, file: string): string {
   const place = path.join(folder, file);
-  const stat = fs.lstatSync(place, { throwIfNoEntry: false });
+  const stat = fs.lstatSync(detour(folder, file) ?? place, { throwIfNoEntry: false });
   return stat?.isFile() ? sha256(fs.readFileSync(place)) : String(stat?.mtimeMs);
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { pathToFileURL } from 'node:url';
+import { secretMask } from '../checks/secrets/mask.ts';
 import { unique } from '../core/text.ts';
 import { variableName } from '../report/receipt.ts';
 import { lokiHome, shipped } from '../system/places.ts';
@@ -15,6 +16,9 @@ const NAMES = new Set(['text', 'title', 'tests', 'evidence', 'expectedChanges'])
 /** Replacing a shorter value, such as `1` or `test`, would garble the text and hide nothing. */
 const SHORTEST_VALUE = 6;
 
+/** A commit's id stays, even if some variable such as BUILD_KEY holds it too. */
+const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
 /** Where a path can begin: in a file URL, after a flag such as `-I`, or anywhere that continues no other path. */
 const START = String.raw`(?:file://|(?<=\s-[A-Za-z])|(?<![\w.~/*)}-]|${LOCAL}))`;
 const PART = String.raw`[^\s/'"\x60:;,|&<>()[\]]+`;
@@ -24,7 +28,7 @@ const SAME_EVERYWHERE = /^\/(dev|proc|etc|usr\/bin)(\/|$)/;
 const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const longestFirst = (a: string, b: string): number => b.length - a.length;
 
-/** A copy of some JSON data without this machine's paths, and without the values of these `checks.env` entries. */
+/** A copy of some JSON data without this machine's paths, secrets, and the values of these `checks.env` entries. */
 export function masked<T>(data: T, root: string, env: readonly string[]): T {
   const folders = unique([root, lokiHome(), shipped(), os.homedir()].flatMap(spellings)).sort(longestFirst);
   const anyFolder = folderPattern(folders.filter((folder) => folder.length > 1));
@@ -36,10 +40,14 @@ export function masked<T>(data: T, root: string, env: readonly string[]): T {
   const hideValues = (text: string): string =>
     values.reduce((rest, { name, value }) => rest.replaceAll(value, () => `<${name}>`), text);
 
+  const secrets = secretMask(env);
+
   const walk = (value: unknown, field: string): unknown => {
     if (typeof value === 'string') {
-      if (NAMES.has(field)) return value.replace(deepFolder, LOCAL);
-      return hideOtherPaths((OUTPUT.has(field) ? hideValues(value) : value).replace(anyFolder, LOCAL));
+      if (HASH.test(value) && !OUTPUT.has(field)) return value;
+      if (NAMES.has(field)) return secrets.name(value).replace(deepFolder, LOCAL);
+      const text = OUTPUT.has(field) ? secrets.text(hideValues(value)) : secrets.name(value);
+      return hideOtherPaths(text.replace(anyFolder, LOCAL));
     }
     if (Array.isArray(value)) return value.map((item) => walk(item, field));
     if (typeof value !== 'object' || value === null) return value;

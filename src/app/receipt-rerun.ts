@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { examine } from '../checks/examine.ts';
 import { PassCache } from '../checks/pass-cache.ts';
+import { secretMask } from '../checks/secrets/mask.ts';
 import type { CheckRequest, CheckResult } from '../core/check.ts';
+import type { Config } from '../core/config.ts';
 import { EXIT, LokiError } from '../core/errors.ts';
 import { count, unique } from '../core/text.ts';
 import { differences, type Finding } from '../report/receipt-check.ts';
@@ -12,7 +14,8 @@ import { removeFolder } from '../system/files.ts';
 import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { loadConfig, sandboxWarning } from './config-file.ts';
-import { masked } from './receipt-mask.ts';
+import { sandboxForChecks } from './confinement.ts';
+import { fitsMask, LOCAL, masked } from './receipt-mask.ts';
 import { foreignDemands, requestIn } from './receipt-request.ts';
 import type { Watcher } from './session.ts';
 import { frozenConfig } from './verify.ts';
@@ -29,7 +32,7 @@ export async function rerun(
 ): Promise<Finding> {
   const own = loadConfig(repo.root);
   const frozen = await frozenConfig(repo, receipt.base, receipt.head);
-  const request = requestIn(receipt, [frozen, own]);
+  const request = withOwnFolders(requestIn(receipt, [frozen, own]), [frozen, own]);
   const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen));
   if (demands.length > 0) {
     throw new LokiError(
@@ -42,7 +45,7 @@ export async function rerun(
   attendant.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
   // A run that ended before its final checks has no facts to derive.
-  const results = receipt.facts.length > 0 ? await examineAfresh(repo, request, attendant.stop) : [];
+  const results = receipt.facts.length > 0 ? await examineAfresh(repo, request, own, attendant.stop) : [];
   const found = differences(receipt, masked(results, repo.root, request.project.checks.env));
   if (found.length === 0) {
     const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
@@ -52,13 +55,31 @@ export async function rerun(
   return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
 }
 
+/** A receipt holds no local paths, so the folders of `checks.writable` are taken from loki.yaml. */
+function withOwnFolders(request: CheckRequest, configs: readonly Config[]): CheckRequest {
+  const { project } = request;
+  const known = configs.flatMap(({ checks }) => checks.writable);
+  const writable = project.checks.writable.flatMap((entry) =>
+    entry.includes(LOCAL) ? known.filter((folder) => fitsMask(entry, folder)) : entry,
+  );
+  return { ...request, project: { ...project, checks: { ...project.checks, writable: unique(writable) } } };
+}
+
 /** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */
-async function examineAfresh(repo: Repo, request: CheckRequest, stop: AbortSignal): Promise<CheckResult[]> {
+async function examineAfresh(
+  repo: Repo,
+  request: CheckRequest,
+  own: Config,
+  stop: AbortSignal,
+): Promise<CheckResult[]> {
   // Among the caches, `loki clean` finds it if this process is killed.
   fs.mkdirSync(cacheFolder(repo.root), { recursive: true, mode: 0o700 });
   const work = fs.mkdtempSync(path.join(cacheFolder(repo.root), 'rerun-'));
-  const grounds = { repo, work, cache: path.join(work, 'cache'), register: path.join(work, 'processes') };
+  const [cache, register] = [path.join(work, 'cache'), path.join(work, 'processes')];
   try {
+    const { checks } = request.project;
+    const sandbox = sandboxForChecks(repo, { ...own, checks }, cache);
+    const grounds = { repo, work, cache, register, sandbox, mask: secretMask(checks.env).text };
     const results = await examine(request, grounds, new PassCache(null), stop);
     stop.throwIfAborted();
     return results;
@@ -70,7 +91,7 @@ async function examineAfresh(repo: Repo, request: CheckRequest, stop: AbortSigna
       EXIT.waiting,
     );
   } finally {
-    await Family.endAll(grounds.register);
+    await Family.endAll(register);
     await removeFolder(work);
   }
 }

@@ -36,7 +36,7 @@ async function runChecker(lab: Lab, command: string, signal: AbortSignal): Promi
     if (ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
     return [resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }), judge(ran, tally)];
   } finally {
-    await site.worktree.remove();
+    await site.close();
   }
 }
 

@@ -5,6 +5,7 @@ import { hasCode } from '../system/errors.ts';
 import { copyTree } from '../system/exec.ts';
 import { listFolder, parseJson, randomId, readIfExists, removeFolder, sha256, writeFile } from '../system/files.ts';
 import type { Listing } from '../system/repo.ts';
+import { detour, readWithin } from '../system/within.ts';
 import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const FORMAT = 2;
@@ -32,13 +33,16 @@ export class DependencyCache {
     cache: string,
     private readonly command: string,
     files: Listing,
+    /** What was installed in a sandbox is never run outside one. */
+    sandbox: string | null,
   ) {
     const words = command.split(/\s+/).map((word) => word.replace(/^\.\//, ''));
     const matters = (file: string): boolean =>
       isManifest(file) || isLockfile(file) || STEERS_INSTALL.test(file) || words.includes(file);
     this.manifests = [...files.keys()].filter((file) => path.basename(file) === 'package.json' && !isTestFile(file));
     const inputs = [...files].filter(([file]) => matters(file));
-    const key = sha256(JSON.stringify([FORMAT, command, process.version, process.platform, process.arch, inputs]));
+    const machine = [process.version, process.platform, process.arch, sandbox];
+    const key = sha256(JSON.stringify([FORMAT, command, machine, inputs]));
     this.folder = path.join(cache, 'dependencies', key.slice(0, 24));
   }
 
@@ -47,11 +51,12 @@ export class DependencyCache {
     const saved = parseJson(readIfExists(path.join(this.folder, 'saved.json')) ?? '') as Saved | undefined;
     if (!saved) return null;
     const { entries, origin } = saved;
+    if (entries.some((entry) => detour(checkout, entry))) return null;
     for (const [index, entry] of entries.entries()) {
       const target = path.join(checkout, entry);
       fs.mkdirSync(path.dirname(target), { recursive: true });
       await copyTree(path.join(this.folder, String(index)), target);
-      repointLaunchers(path.join(target, '.bin'), origin, checkout);
+      if (!detour(checkout, `${entry}/.bin`)) repointLaunchers(path.join(target, '.bin'), origin, checkout);
     }
     return this.ownInstallScripts(checkout);
   }
@@ -79,7 +84,7 @@ export class DependencyCache {
 
   /** Whether what was installed for this package may hold the project's code, which the next commit can change. */
   private installsSources(checkout: string, file: string): boolean {
-    const manifest = parsePackageJson(readIfExists(path.join(checkout, file))) ?? {};
+    const manifest = parsePackageJson(readWithin(checkout, file)) ?? {};
     const isRerun = file === 'package.json' && this.ownInstallScripts(checkout) !== '';
     const runsScripts = !this.command.includes('--ignore-scripts') && installScripts(manifest).length > 0;
     if ((runsScripts && !isRerun) || /"injected":true/.test(JSON.stringify(manifest))) return true;
@@ -97,7 +102,7 @@ export class DependencyCache {
   private ownInstallScripts(checkout: string): string {
     const manager = PLAIN_INSTALL.exec(this.command)?.[1];
     if (!manager || this.command.includes('--ignore-scripts')) return '';
-    const names = installScripts(parsePackageJson(readIfExists(path.join(checkout, 'package.json'))) ?? {});
+    const names = installScripts(parsePackageJson(readWithin(checkout, 'package.json')) ?? {});
     return names.map((name) => `${manager} run ${name}`).join(' && ');
   }
 }

@@ -21,9 +21,15 @@ const FIXED = {
   POETRY_VIRTUALENVS_IN_PROJECT: 'true',
 };
 
-/** The environment of a project's commands: the list above, and the variables that `checks.env` names. */
-export function checkEnvironment(root: string, wanted: readonly string[]): Record<string, string | undefined> {
-  const inherited = Object.entries(process.env).filter(([name]) => PASSED.some((pattern) => pattern.test(name)));
+/** The environment of a project's commands: the list above, a private home's variables, and those of `checks.env`. */
+export function checkEnvironment(
+  root: string,
+  wanted: readonly string[],
+  home: Record<string, string> = {},
+): Record<string, string | undefined> {
+  // npm reads its variables in either case.
+  const isPassed = (name: string): boolean => PASSED.some((pattern) => pattern.test(name)) && !home[name.toLowerCase()];
+  const inherited = Object.entries(process.env).filter(([name]) => isPassed(name));
   const asked = wanted.map((entry) => {
     const [name = '', ...value] = entry.split('=');
     return [name, value.length > 0 ? value.join('=') : process.env[name]];
@@ -32,5 +38,11 @@ export function checkEnvironment(root: string, wanted: readonly string[]): Recor
   const isUsersTools = (folder: string): boolean =>
     folder.startsWith(`${root}/`) && folder.endsWith('/node_modules/.bin');
   const PATH = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => !isUsersTools(folder));
-  return { ...Object.fromEntries(inherited), ...FIXED, PATH: PATH.join(path.delimiter), ...Object.fromEntries(asked) };
+  return {
+    ...Object.fromEntries(inherited),
+    ...FIXED,
+    ...home,
+    PATH: PATH.join(path.delimiter),
+    ...Object.fromEntries(asked),
+  };
 }

@@ -5,6 +5,7 @@ import type { CommandName, Config } from '../core/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { type Command, commandFor } from './commands.ts';
+import type { Reach } from './enclosure.ts';
 import { checkEnvironment } from './environment.ts';
 import { focusOf } from './focus.ts';
 import type { PassCache } from './pass-cache.ts';
@@ -82,8 +83,8 @@ export class Lab {
   }
 
   /** Runs any other command after set-up and build. */
-  shell(tree: string, line: string): Promise<Ran> {
-    return this.obtain(tree, ['shell', line], ({ site, build }) => build().then(() => site.run(line)));
+  shell(tree: string, line: string, reach: Pick<Reach, 'registries'> = {}): Promise<Ran> {
+    return this.obtain(tree, ['shell', line, reach], ({ site, build }) => build().then(() => site.run(line, reach)));
   }
 
   /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
@@ -109,7 +110,7 @@ export class Lab {
   async close(): Promise<void> {
     for (const release of this.releases) release();
     await Promise.allSettled(this.sites.values());
-    for (const site of this.opened) await site.worktree.remove();
+    for (const site of this.opened) await site.close();
   }
 
   private async obtain(tree: string, what: unknown[], run: (prepared: Prepared) => Promise<Ran>): Promise<Ran> {
@@ -118,7 +119,13 @@ export class Lab {
     const copied = checks.copy.map(
       (file) => fs.statSync(path.join(this.repo.root, file), { throwIfNoEntry: false })?.mtimeMs,
     );
-    const environment = [process.version, checkEnvironment(this.repo.root, checks.env), checks, copied];
+    const environment = [
+      process.version,
+      this.grounds.sandbox.name,
+      checkEnvironment(this.repo.root, checks.env),
+      checks,
+      copied,
+    ];
     const key = sha256(JSON.stringify([CACHE_FORMAT, tree, what, before.map((command) => command?.line), environment]));
     const isReference = tree === this.trees.onto || tree === this.trees.base;
     return this.once(key, () => this.passes.obtain(key, isReference, async () => run(await this.prepared(tree))));

@@ -2,9 +2,10 @@ import type { Check, Findings, Gap } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
 import { listSome } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, IF_ONLY_HERE, notRun, unexpectedChange } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, notRun, unexpectedChange } from './findings.ts';
 import type { Lab } from './lab.ts';
 import { changedRules } from './rules.ts';
+import { ifOnlyHere } from './sandbox-remedy.ts';
 import { type Ran, succeeded } from './site.ts';
 import { underFrozenRules } from './variants.ts';
 
@@ -60,7 +61,7 @@ async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Findings>
   }
   const gap = couldNotStart(ran)
     ? cannotRun(name)
-    : { id: `${name}-red-on-base`, remedy: `Mend it on the base. ${IF_ONLY_HERE}` };
+    : { id: `${name}-red-on-base`, remedy: `Mend it on the base. ${ifOnlyHere(lab, ran)}` };
   const reason = `On the base too, ${describeFailure(ran)}`;
   return {
     summary: `\`${ran.command}\` ${couldNotStart(ran) ? 'cannot run' : 'fails on the base too'}`,

@@ -4,9 +4,12 @@ import type { Project } from '../core/check.ts';
 import { copyTree } from '../system/exec.ts';
 import { freeBytes, randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
+import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { supervise } from '../system/supervise.ts';
+import { detour } from '../system/within.ts';
 import { Worktree } from '../system/worktree.ts';
 import { DependencyCache, unshareModules } from './dependencies.ts';
+import { Enclosure, type Reach } from './enclosure.ts';
 import { checkEnvironment } from './environment.ts';
 import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
 import { pythonEnvironment } from './runners/python.ts';
@@ -22,6 +25,9 @@ export interface Grounds {
   cache: string;
   /** Where running processes are noted. */
   register: string;
+  sandbox: Sandbox;
+  /** Takes the secrets out of what commands print. */
+  mask: (text: string) => string;
 }
 
 /** One run of one of the project's commands. */
@@ -38,6 +44,11 @@ export interface Ran {
   flaky?: boolean;
 }
 
+interface Manner extends Reach {
+  env?: Record<string, string | undefined>;
+  onLine?: (line: string) => void;
+}
+
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 
 export const succeeded = (ran: Ran): boolean =>
@@ -45,6 +56,8 @@ export const succeeded = (ran: Ran): boolean =>
 
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Site {
+  private ownEnclosure: Enclosure | undefined;
+
   private constructor(
     readonly worktree: Worktree,
     private readonly tree: string,
@@ -64,7 +77,7 @@ export class Site {
     const worktree = await Worktree.create(grounds.repo, folder, commit, tree);
     for (const file of project.checks.copy) {
       const [source, target] = [path.join(grounds.repo.root, file), path.join(folder, file)];
-      if (!fs.existsSync(source) || fs.existsSync(target)) continue;
+      if (!fs.existsSync(source) || detour(folder, file) || fs.existsSync(target)) continue;
       fs.mkdirSync(path.dirname(target), { recursive: true });
       await copyTree(fs.realpathSync(source), target);
     }
@@ -75,14 +88,34 @@ export class Site {
     return this.worktree.folder;
   }
 
+  /** Where Loki may write one of the checkout's files. A link that a command put in the way is removed. */
+  placeOf(file: string): string {
+    const [place, inTheWay] = [path.join(this.folder, file), detour(this.folder, file)];
+    if (inTheWay) fs.rmSync(inTheWay);
+    fs.mkdirSync(path.dirname(place), { recursive: true });
+    if (inTheWay) fs.writeFileSync(place, '');
+    return place;
+  }
+
+  /** Removes the commands' private home. The checkout stays. */
+  async vacate(): Promise<void> {
+    await this.ownEnclosure?.remove();
+    this.ownEnclosure = undefined;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.vacate(), this.worktree.remove()]);
+  }
+
   /** Installs the dependencies, from the cache if it has them. */
   async setUp(command: string): Promise<Ran> {
-    const cache = new DependencyCache(this.grounds.cache, command, await this.grounds.repo.list(this.tree));
+    const { cache: folder, sandbox, repo } = this.grounds;
+    const cache = new DependencyCache(folder, command, await repo.list(this.tree), sandbox.name);
     const before = await this.worktree.untracked();
     const isCopied = before.some((entry) => entry.includes('node_modules'));
     const rest = isCopied ? null : await cache.restore(this.folder);
     if (rest === '') return { command, exitCode: 0, timedOut: false, output: '', tests: null, ms: 0 };
-    const ran = await this.run(rest ?? command);
+    const ran = await this.run(rest ?? command, { registries: true });
     if (rest === null && !isCopied && succeeded(ran)) {
       const created = (await this.worktree.untracked()).filter((entry) => !before.includes(entry));
       await cache.save(this.folder, created);
@@ -93,21 +126,23 @@ export class Site {
 
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
   async read(command: string, onLine: (line: string) => void): Promise<Ran> {
-    return { ...(await this.run(`exec 2>&1\n${command}`, this.environment(), onLine)), command };
+    return { ...(await this.run(`exec 2>&1\n${command}`, { onLine })), command };
   }
 
-  async run(command: string, env = this.environment(), onLine?: (line: string) => void): Promise<Ran> {
+  async run(command: string, { env = this.environment(), onLine, ...reach }: Manner = {}): Promise<Ran> {
     this.signal.throwIfAborted();
     const started = Date.now();
-    const exit = await supervise({
-      argv: ['/bin/sh', '-c', command],
-      cwd: this.folder,
-      env,
-      register: this.grounds.register,
-      timeoutMs: this.project.checks.minutes * 60_000,
-      signal: this.signal,
-      ...(onLine && { onLine: (line) => onLine(this.relative(line)) }),
-    });
+    const exit = await this.enclosure.around(['/bin/sh', '-c', command], env, reach, (argv) =>
+      supervise({
+        argv,
+        cwd: this.folder,
+        env,
+        register: this.grounds.register,
+        timeoutMs: this.project.checks.minutes * 60_000,
+        signal: this.signal,
+        ...(onLine && { onLine: (line) => onLine(this.relative(line)) }),
+      }),
+    );
     this.signal.throwIfAborted();
     // A full disk says nothing about the code, so it must not cost an attempt.
     if (
@@ -117,7 +152,7 @@ export class Site {
     ) {
       throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
-    const output = this.relative(exit.output);
+    const output = this.grounds.mask(this.relative(exit.output));
     return { command, exitCode: exit.code, timedOut: exit.cut !== null, output, tests: null, ms: Date.now() - started };
   }
 
@@ -128,13 +163,13 @@ export class Site {
     try {
       const trial: Trial = { folder: this.folder, reports, env: this.environment(), only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
-      const ran = await this.run(command, probedEnvironment(trial, bin));
+      const ran = await this.run(command, { env: probedEnvironment(trial, bin), writable: [reports], readable: [bin] });
       if (!refusal && wasRefused(ran.output)) return await this.test(command, only, ran.output);
       const committed = await this.grounds.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
       const tests = withReportFiles(readResults(trial), search)?.map((test) => ({
         ...test,
-        message: this.relative(test.message).slice(0, 2000),
+        message: this.grounds.mask(this.relative(test.message)).slice(0, 2000),
       }));
       return { ...ran, tests: tests ?? null };
     } finally {
@@ -142,9 +177,14 @@ export class Site {
     }
   }
 
+  private get enclosure(): Enclosure {
+    this.ownEnclosure ??= new Enclosure(this.grounds.sandbox, this.folder, this.grounds.repo.root, this.project.checks);
+    return this.ownEnclosure;
+  }
+
   private environment(): Record<string, string | undefined> {
     const { root } = this.grounds.repo;
-    const env = checkEnvironment(root, this.project.checks.env);
+    const env = checkEnvironment(root, this.project.checks.env, this.enclosure.env);
     const tools = ['node_modules/.bin', '.venv/bin'].map((folder) => path.join(this.folder, folder));
     const PATH = [...tools, env.PATH].join(path.delimiter);
     return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };

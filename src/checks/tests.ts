@@ -2,10 +2,11 @@ import type { Check, Findings, Gap } from '../core/check.ts';
 import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, gather, IF_ONLY_HERE, notRun } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, gather, notRun } from './findings.ts';
 import { steadyTests } from './flaky.ts';
 import type { Lab } from './lab.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
+import { ifOnlyHere } from './sandbox-remedy.ts';
 import { type Ran, succeeded } from './site.ts';
 import { countTests, indexTests, labelOf } from './test-case.ts';
 import { underFrozenRules } from './variants.ts';
@@ -78,7 +79,7 @@ async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Findings>> {
   const gap: Gap = {
     id: 'tests-red-on-base',
     reason: `${count(old.length, 'test')} failed on the base and still ${old.length === 1 ? 'fails' : 'fail'}: ${listSome(old.map(labelOf))}.`,
-    remedy: `Mend ${old.length === 1 ? 'it' : 'them'}. ${IF_ONLY_HERE}`,
+    remedy: `Mend ${old.length === 1 ? 'it' : 'them'}. ${ifOnlyHere(lab, ran)}`,
   };
   return gather([
     { problems: fresh.map(digestFailure), gaps: old.length > 0 ? [gap] : [] },
@@ -102,7 +103,7 @@ async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise
     return isStillWithout ? { gaps: [NO_TESTS] } : { problems: [failure] };
   }
   const id = lacksRunner(ran) && hadTests ? 'tests-cannot-run' : 'tests-red-on-base';
-  return gap(id, `On the base too, ${failure}`, `Mend it on the base. ${IF_ONLY_HERE}`);
+  return gap(id, `On the base too, ${failure}`, `Mend it on the base. ${ifOnlyHere(lab, ran)}`);
 }
 
 function failAlike(before: Ran, now: Ran): boolean {

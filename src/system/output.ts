@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
 import { hasCode } from './errors.ts';
 
 /** Keeps the end of a stream of any length. */
@@ -49,6 +50,47 @@ export class Lines {
     if (this.size >= LONGEST_LINE) return;
     this.pending.push(part);
     this.size += part.length;
+  }
+}
+
+const LONGEST_HELD = 1024 * 1024;
+/** Longer than any secret, a private key included. */
+const MARGIN = 16 * 1024;
+
+/** Masks one stream. A secret may be split across chunks, so it holds back an unfinished line or private key. */
+export class Masked {
+  private readonly decoder = new StringDecoder();
+  private held = '';
+
+  constructor(
+    private readonly mask: (text: string) => string,
+    private readonly sink: Pick<Log, 'add'>,
+  ) {}
+
+  add(chunk: Buffer): void {
+    this.held += this.decoder.write(chunk);
+    if (chunk.includes(10)) this.pass(this.endOfWholeLines());
+    if (this.held.length < LONGEST_HELD) return;
+    const masked = this.mask(this.held);
+    this.sink.add(Buffer.from(masked.slice(0, -MARGIN)));
+    this.held = masked.slice(-MARGIN);
+  }
+
+  flush(): void {
+    this.held += this.decoder.end();
+    this.pass(this.held.length);
+  }
+
+  private endOfWholeLines(): number {
+    const end = this.held.lastIndexOf('\n') + 1;
+    const key = this.held.lastIndexOf('-----BEGIN ', end);
+    const isOpen = key >= 0 && end - key < MARGIN && !this.held.slice(key, end).includes('-----END ');
+    return isOpen ? this.held.lastIndexOf('\n', key) + 1 : end;
+  }
+
+  private pass(length: number): void {
+    if (length > 0) this.sink.add(Buffer.from(this.mask(this.held.slice(0, length))));
+    this.held = this.held.slice(length);
   }
 }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from './errors.ts';
 import { Family, sendSignal } from './family.ts';
-import { Lines, Log, Tail } from './output.ts';
+import { Lines, Log, Masked, Tail } from './output.ts';
 import { failureToStart, isBubblewrap } from './sandbox/bubblewrap.ts';
 
 export interface Launch {
@@ -45,6 +45,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const [program = '', ...args] = launch.argv;
   const [stdout, stderr, output] = [new Tail(4 << 20), new Tail(64 << 10), new Tail(256 << 10)];
   const log = launch.log ? new Log(launch.log) : null;
+  const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
   const family = Family.found(launch.register);
   const child = spawn(program, args, { cwd: launch.cwd, env: { ...launch.env, ...family.env }, detached: true });
   const closed = new Promise((resolve) => child.once('close', resolve));
@@ -80,8 +81,8 @@ export async function supervise(launch: Launch): Promise<Exit> {
       if (!hasExited) idle.refresh();
       for (const sink of sinks) sink?.add(chunk);
     });
-  child.stdout.on('data', pipeTo([stdout, output, log, lines]));
-  child.stderr.on('data', pipeTo([stderr, output, log]));
+  child.stdout.on('data', pipeTo([stdout, output, logged[0], lines]));
+  child.stderr.on('data', pipeTo([stderr, output, logged[1]]));
   child.stdin.on('error', (error) => {
     // A program need not read its input.
     if (!hasCode(error, 'EPIPE', 'ECONNRESET', 'ENOTCONN')) failure ??= error;
@@ -112,6 +113,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
     for (const pending of [wall, idle, killer]) clearTimeout(pending);
     launch.signal.removeEventListener('abort', abort);
     for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    for (const stream of logged) stream?.flush();
     log?.close();
   }
 }

@@ -3,7 +3,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { sandboxForChecks } from '../../src/app/confinement.ts';
 import { detectCommands } from '../../src/checks/detect.ts';
+import { secretMask } from '../../src/checks/secrets/mask.ts';
 import { Site } from '../../src/checks/site.ts';
 import { labelOf } from '../../src/checks/test-case.ts';
 import { configSchema } from '../../src/core/config.ts';
@@ -31,7 +33,7 @@ export const statuses = (ran) => Object.fromEntries((ran.tests ?? []).map((test)
 
 export const crlf = (text) => text.replaceAll('\n', '\r\n');
 
-export async function site(files, { env, checks } = {}) {
+export async function site(files, { env, checks, sandbox = 'required' } = {}) {
   const p = project({ files, env, config: null });
   for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(p.env)) vi.stubEnv(name, value);
@@ -39,8 +41,15 @@ export async function site(files, { env, checks } = {}) {
   const repo = await Repo.find(p.repo);
   const commit = p.git('rev-parse', 'HEAD');
   const [work, cache, register] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
-  const settings = { base: commit, commands: {}, plannedCommands: {}, checks: configSchema.parse({ checks }).checks };
-  const opened = await Site.open({ repo, work, cache, register }, settings, { commit }, new AbortController().signal);
+  const config = configSchema.parse({ checks, sandbox });
+  const settings = { base: commit, commands: {}, plannedCommands: {}, checks: config.checks };
+  const guards = { sandbox: sandboxForChecks(repo, config, cache), mask: secretMask(config.checks.env).text };
+  const opened = await Site.open(
+    { repo, work, cache, register, ...guards },
+    settings,
+    { commit },
+    new AbortController().signal,
+  );
   const commands = await detectCommands(repo, commit);
   return { p, site: opened, commands, test: (command = commands.test, only = null) => opened.test(command, only) };
 }

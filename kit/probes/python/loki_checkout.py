@@ -21,6 +21,15 @@ def _current_project(checkout):
     return folder if _is_within(folder, checkout) else checkout
 
 
+def _listed_in_path_files():
+    """Python passes over a line of a .pth file whose folder it cannot see, and the sandbox hides the user's."""
+    for folder in [entry for entry in sys.path if entry.endswith("-packages") and os.path.isdir(entry)]:
+        for name in sorted(name for name in os.listdir(folder) if name.endswith(".pth") and name[0] != "."):
+            if os.access(os.path.join(folder, name), os.R_OK):
+                with open(os.path.join(folder, name), encoding="utf-8", errors="replace") as lines:
+                    yield from (line.rstrip() for line in lines if os.path.isabs(line))
+
+
 def prefer():
     checkout, original = os.environ.get("LOKI_CHECKOUT"), os.environ.get("LOKI_ORIGINAL")
     if not checkout or not original:
@@ -36,6 +45,7 @@ def prefer():
         return checkout + real[len(original):]
 
     sys.path[:] = [moved(entry) if entry else entry for entry in sys.path]
+    sys.path += [moved(entry) for entry in _listed_in_path_files() if moved(entry) not in sys.path + [entry]]
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):
             mapping, namespaces = getattr(module, "MAPPING", {}), getattr(module, "NAMESPACES", {})

@@ -29,7 +29,7 @@ export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | 
 
 export async function runAudit(lab: Lab, tree: string, auditor: Auditor): Promise<Audit> {
   const words = [process.execPath, '-e', WRAPPER, `./${auditor.folder}`, auditor.line];
-  const { output } = await lab.shell(tree, words.map(shellQuote).join(' '));
+  const { output } = await lab.shell(tree, words.map(shellQuote).join(' '), { registries: true });
   const packed = /audit<([\w+/=]+)>/.exec(output)?.[1];
   if (!packed) return { exitCode: null, why: 'its report was cut short', isMissing: false };
   const { status, stdout, stderr, error }: Printed = JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString());

@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, parseJson } from '../../system/files.ts';
+import { readWithin } from '../../system/within.ts';
 import type { TestCase } from '../test-case.ts';
 import { cutShort, fileIn, type Runner, readReports, viaProbe } from './runner.ts';
 
@@ -48,7 +48,9 @@ function testFiles(root: string, folder: string | undefined): { file: string | n
   return listFolder(folder)
     .filter((name) => name.endsWith('_test.go'))
     .map((name) => {
-      const declared = fs.readFileSync(path.join(folder, name), 'utf8').matchAll(/^\s*func\s+([^\s(]+)\s*\(/gm);
+      const declared = (readWithin(root, path.relative(root, path.join(folder, name))) ?? '').matchAll(
+        /^\s*func\s+([^\s(]+)\s*\(/gm,
+      );
       return { file: fileIn(root, path.join(folder, name)), functions: new Set([...declared].map(([, word]) => word)) };
     });
 }

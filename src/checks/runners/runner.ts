@@ -1,9 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { shellQuote } from '../../core/text.ts';
 import { listFolder } from '../../system/files.ts';
 import { shipped } from '../../system/places.ts';
+import { readWithin } from '../../system/within.ts';
 import type { TestCase } from '../test-case.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -43,8 +43,8 @@ export function fileIn(folder: string, file: string | null | undefined): string 
 /** The tests in every report of one kind, or null if there is no such report. */
 export function readReports(trial: Trial, kind: string, parse: (text: string) => TestCase[]): TestCase[] | null {
   const names = listFolder(trial.reports).filter((name) => name.startsWith(`${kind}-`));
-  if (names.length === 0) return null;
-  return names.flatMap((name) => parse(fs.readFileSync(path.join(trial.reports, name), 'utf8')));
+  const texts = names.flatMap((name) => readWithin(trial.reports, name) ?? []);
+  return texts.length > 0 ? texts.flatMap((text) => parse(text)) : null;
 }
 
 /** For a runner that ended, perhaps with exit code 0, before it had run its tests. */

@@ -45,8 +45,8 @@ function* named(text: string, patterns: Record<string, RegExp>, form: Match['for
   }
 }
 
-/** The surest matches come first. */
-export function* matchesIn(file: string, text: string): Generator<Match> {
+/** What is a credential by its form alone, whatever name it goes by. */
+function* shaped(text: string): Generator<Match> {
   yield* named(text, TOKENS, 'token');
   for (const { 1: body = '', index: at } of text.matchAll(PRIVATE_KEY)) {
     const value = (body.replace(/\\[rn]/g, '\n').match(/[A-Za-z0-9+/]{40,}/g) ?? []).join('\n');
@@ -58,6 +58,28 @@ export function* matchesIn(file: string, text: string): Generator<Match> {
     yield { at, value: `${password}@${host}`, kind: 'a password in a URL', form };
   }
   yield* named(text, GUESSES, 'guess');
+}
+
+/** secretlint finds these in a change. Masking cannot wait for it. */
+const PROVIDERS: Record<string, RegExp> = {
+  'a GitHub token': /\b(?:gh[pousr]_[A-Za-z0-9]{36,250}|github_pat_\w{50,250})/g,
+  'a GitLab token': /\bglpat-[\w-]{20,250}/g,
+  'a Slack token': /\b(?:xox[abeprs]|xapp)-[\w-]{20,250}/g,
+  'an npm or Hugging Face token': /\b(?:npm|hf)_[A-Za-z0-9]{34,250}/g,
+  'a SendGrid key': /\bSG\.[\w-]{22}\.[\w-]{43}/g,
+};
+
+/** The stretches of a text that masking hides. */
+export function shapesIn(text: string): string[] {
+  // In JSON, a line break before a token is a letter, and would hide where the token starts.
+  const plain = text.replace(/\\[nrt]/g, '\n');
+  const matches = [...named(plain, PROVIDERS, 'token'), ...shaped(plain)];
+  return matches.flatMap(({ value, kind }) => (kind === 'a private key' ? value.split('\n') : value));
+}
+
+/** The surest matches come first. */
+export function* matchesIn(file: string, text: string): Generator<Match> {
+  yield* shaped(text);
   for (const pattern of SETTINGS_FILE.test(file) ? [QUOTED, BARE] : [QUOTED]) {
     for (const { 1: value = '', index: at } of text.matchAll(pattern)) {
       if (looksGenerated(value) && !isPlaceholder(value)) yield { at, value, kind: 'a password or key', form: 'guess' };

@@ -30,7 +30,7 @@ export function toolchains(): Record<string, string> {
 export function registrySettings(): Record<string, string> {
   const { npm_config_userconfig, NPM_CONFIG_USERCONFIG, CARGO_HOME } = process.env;
   const dotfiles = ['.yarnrc', '.yarnrc.yml', '.bunfig.toml', '.pip/pip.conf'];
-  const configs = ['pip/pip.conf', 'uv/uv.toml', 'go/env', 'pnpm/rc', 'pypoetry/config.toml', 'pypoetry/auth.toml'];
+  const configs = ['pip/pip.conf', 'uv/uv.toml', 'go/env', 'pypoetry/config.toml', 'pypoetry/auth.toml'];
   const cargo = ['config.toml', 'config', 'credentials.toml', 'credentials'];
   return Object.fromEntries([
     ['.npmrc', npm_config_userconfig || NPM_CONFIG_USERCONFIG || inHome('.npmrc')],
@@ -78,6 +78,8 @@ export function furnishHome(folder: string, caches = path.join(folder, '.cache')
   }
   for (const name of ['registry', 'git', '.package-cache', '.package-cache-mutate'])
     link(own('.cargo', name), cached(`cargo-${name}`));
+  // Left to itself, pnpm puts its store at the top of the project's mount, which is the worktree.
+  writeFile(own('.config/pnpm/rc'), `store-dir=${cached('pnpm')}\n`);
   writeFile(own('.gitconfig'), '[user]\nname = Loki\nemail = loki@localhost\n');
   if (process.platform === 'darwin') fs.mkdirSync(own('tmp'), { recursive: true });
   return {
@@ -87,7 +89,6 @@ export function furnishHome(folder: string, caches = path.join(folder, '.cache')
     XDG_CONFIG_HOME: own('.config'),
     XDG_DATA_HOME: own('.local/share'),
     XDG_STATE_HOME: own('.local/state'),
-    XDG_CACHE_HOME: own('.cache'),
     CARGO_HOME: own('.cargo'),
     GOPATH: own('go'),
     npm_config_userconfig: own('.npmrc'),
@@ -96,6 +97,8 @@ export function furnishHome(folder: string, caches = path.join(folder, '.cache')
 }
 
 const CACHES = {
+  XDG_CACHE_HOME: 'xdg',
+  pnpm_config_store_dir: 'pnpm',
   npm_config_cache: 'npm',
   YARN_GLOBAL_FOLDER: 'yarn',
   BUN_INSTALL_CACHE_DIR: 'bun',

@@ -1,0 +1,147 @@
+// The sandbox around real processes. Every file, socket and server that they aim at is the test's own.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { sandboxFor } from '../../src/app/confinement.ts';
+import { configSchema } from '../../src/core/config.ts';
+import { processTable } from '../../src/system/process-table.ts';
+import { Repo } from '../../src/system/repo.ts';
+import { supervise } from '../../src/system/supervise.ts';
+import { noise } from '../support/made-up-secrets.js';
+import { tempFolder } from '../support/project.js';
+import { site, statuses } from '../support/site.js';
+
+async function listening(...address) {
+  const server = net.createServer((socket) => socket.end()).listen(...address);
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  return server.address();
+}
+
+const connect = (...address) =>
+  `node -e 'require("net").connect(...${JSON.stringify(address)}).on("connect", () => process.exit())'`;
+const OWN_SERVER = `node -e 'const n = require("net"), s = n.createServer().listen(0, "127.0.0.1", () =>
+  n.connect(s.address().port, "127.0.0.1", () => process.exit()))'`;
+
+/** The names of the shell commands that succeed. */
+async function possible(run, attempts) {
+  const lines = Object.entries(attempts).map(([name, line]) => `(${line}) >/dev/null 2>&1 && echo ${name}`);
+  return (await run(lines.join('\n'))).output.split('\n').filter(Boolean);
+}
+
+test('a check has its checkout, a home and its toolchains, and nothing of the user or of Loki', async () => {
+  const secret = noise(24);
+  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { env: { OPENAI_API_KEY: secret } });
+  const [home, linked] = [path.join.bind(null, p.home), path.join(p.home, 'linked')];
+  p.git('worktree', 'add', '--quiet', '--detach', linked);
+  const keys = ['.ssh/id', '.aws/credentials', '.config/gh/hosts.yml', '.netrc', '.local/state/loki/keys/receipt.pem'];
+  const hidden = [...keys.map((key) => home(key)), `${p.repo}/.env`, `${linked}/.env`, `${p.root}/other-call/file`];
+  p.write(Object.fromEntries([...hidden, home('.pyenv/version')].map((file) => [file, 'private'])));
+  const [socket, { port }] = [await listening(home('agent.sock')), await listening(0, '127.0.0.1')];
+
+  const allowed = {
+    checkout: 'touch new',
+    home: 'touch ~/new',
+    tmp: `mkdir -p ${p.root}/private`,
+    history: 'git log --oneline && git show HEAD:a.txt',
+    toolchain: 'grep private "$PYENV_ROOT/version"',
+    loopback: OWN_SERVER,
+  };
+  const forbidden = {
+    ...Object.fromEntries(hidden.map((file) => [file, `grep private ${file}`])),
+    ...Object.fromEntries([p.repo, `${p.repo}/.git/objects`, p.home].map((to) => [to, `touch ${to}/stray`])),
+    gitConfig: `cat ${p.repo}/.git/config`,
+    socket: connect(socket),
+    port: connect(port, '127.0.0.1'),
+    environment: `grep -a ${secret} /proc/[0-9]*/environ`,
+    loki: `test -e /proc/${process.pid}/environ`,
+  };
+  expect(await possible((line) => checkout.run(line), { ...allowed, ...forbidden })).toEqual(Object.keys(allowed));
+  expect(fs.existsSync(`${p.root}/private`)).toBe(false);
+
+  await checkout.close();
+  expect(fs.readdirSync(path.dirname(checkout.folder))).toEqual([]);
+});
+
+test('the checks settings give a variable, a cache, a socket and a server', async () => {
+  const shared = tempFolder();
+  const checks = { env: ['STAGE=x'], writable: [shared, '~/.m2'], network: true };
+  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { checks });
+  const [socket, { port }] = [await listening(`${shared}/db.sock`), await listening(0, '127.0.0.1')];
+  const attempts = {
+    variable: 'test "$STAGE" = x',
+    cache: 'touch ~/.m2/kept',
+    socket: connect(socket),
+    port: connect(port, '127.0.0.1'),
+  };
+  expect(await possible((line) => checkout.run(line), attempts)).toEqual(Object.keys(attempts));
+  expect(fs.readdirSync(`${p.home}/.m2`)).toEqual(['kept']);
+});
+
+test("only set-up has the network and the registry's login, and caches last", async () => {
+  const { p, site: checkout } = await site({ 'a.txt': 'a' });
+  p.write({ [`${p.home}/.npmrc`]: 'registry=http://mirror.invalid/\n//mirror.invalid/:_authToken=hush\n' });
+  const attempts = {
+    registry: 'grep mirror.invalid ~/.npmrc',
+    login: `cat ~/.npmrc ${p.home}/.npmrc | grep hush`,
+    port: connect((await listening(0, '127.0.0.1')).port, '127.0.0.1'),
+  };
+  expect(await possible((line) => checkout.setUp(line), attempts)).toEqual(['registry', 'login', 'port']);
+  expect(await possible((line) => checkout.run(line), attempts)).toEqual(['registry']);
+  await checkout.run('mkdir -p "$GOCACHE" && echo kept > "$GOCACHE/a" && echo gone > ~/a');
+  await checkout.vacate();
+  expect((await checkout.run('cat "$GOCACHE/a" ~/a 2>/dev/null')).output).toBe('kept\n');
+});
+
+test('links that a command leaves lead neither Loki nor the next command outside', async () => {
+  const { p, site: checkout } = await site({ 'src/a.js': 'a' });
+  const event = { event: 'test', key: 'k', file: null, path: ['leaked'], status: 'pass' };
+  p.write({ [`${p.home}/.ssh/a.js`]: JSON.stringify(event) });
+  const reports = '"$(node -p "JSON.parse(process.env.LOKI_PROBE).reports")"';
+  const planted = await checkout.test(
+    `ln -s ${p.home}/.ssh/a.js ${reports}/events-1 && mkfifo ${reports}/events-2 && rm -r src && ln -s ${p.home}/.ssh src &&
+     mkdir -p node_modules/.bin && ln -s ${p.home}/.ssh/a.js node_modules/.bin/a`,
+  );
+  expect([planted.exitCode, statuses(planted)]).toEqual([0, {}]);
+  expect((await checkout.run('cat node_modules/.bin/a')).output).not.toContain('leaked');
+  fs.writeFileSync(checkout.placeOf('src/a.js'), 'edited');
+  expect(p.read(`${p.home}/.ssh/a.js`)).toContain('leaked');
+});
+
+async function agent() {
+  const { p, site: checkout } = await site({ 'a.txt': 'a' });
+  const sandbox = sandboxFor(await Repo.find(p.repo), configSchema.parse({ sandbox: 'required' }));
+  const [cwd, home] = [checkout.folder, `${p.root}/agent-home`];
+  const env = { PATH: p.env.PATH, ...sandbox.furnishHome(home) };
+  return (argv, launch) =>
+    supervise({
+      argv: sandbox.wrap(argv, env, { cwd, writable: [home], readable: [cwd], network: false }),
+      ...{ cwd, env, register: `${p.root}/register`, timeoutMs: 200_000, signal: new AbortController().signal },
+      ...launch,
+    });
+}
+
+test('a read-only persona cannot write, and exit codes pass through', async () => {
+  const run = await agent();
+  const exit = await run(['sh', '-c', 'cat a.txt; touch ~/note && ! touch new && exit 75']);
+  expect(exit).toMatchObject({ code: 75, stdout: 'a', stderr: expect.stringContaining('Read-only') });
+  expect(await run(['no-such-agent'])).toMatchObject({
+    code: 127,
+    stderr: expect.stringMatching(/^no-such-agent: cannot be started/),
+  });
+});
+
+test('an agent that is cut off gets SIGINT and a moment, and leaves no process', async () => {
+  const mark = `left-${noise(12, String(process.pid))}`;
+  const script = `
+    const stubborn = 'process.on("SIGINT", () => {}); console.log("ready"); setInterval(() => {}, 1e3)';
+    require('child_process').spawn('node', ['-e', stubborn], { detached: true, stdio: 'inherit', env: { PATH: process.env.PATH, MARK: '${mark}' } });
+    process.on('SIGINT', () => setTimeout(() => { console.log('cost'); process.exit(3); }, 100));`;
+  const left = () => processTable().filter((row) => row.environment().includes(mark)).length;
+  const seen = [];
+  const exit = await (await agent())(['node', '-e', script], { onLine: () => seen.push(left()) < 0 });
+  expect(exit).toMatchObject({ code: 3, cut: 'refused', stdout: 'ready\ncost\n' });
+  expect([seen[0], left()]).toEqual([1, 0]);
+});
