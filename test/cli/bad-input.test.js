@@ -36,8 +36,8 @@ test.each([
   [['start'], { 'loki.yaml': 'commands:\n\ttest: x\n' }, ['line 2']],
   [
     ['start'],
-    { 'loki.yaml': 'agents: [{type: command, run: [node]}]\nsandbox:\u00a0required\n' },
-    ['requires a sandbox'],
+    { 'loki.yaml': 'agents: [{type: command, run: [node]}]\nsandbox:\u00a0requierd\n' },
+    ['line 2', '"required"'],
   ],
   [['start'], { 'loki.yaml': null }, ['No coding agent', 'npm install -g @anthropic-ai/claude-code']],
   [['start'], { 'loki.yaml': 'agents: [{type: command, run: [no-such-agent]}]' }, ['no-such-agent was not found']],
@@ -51,7 +51,6 @@ test.each([
 });
 
 test.each([
-  [{ sandbox: 'required' }, 'requires a sandbox'],
   [{ commands: { setup: 'echo no registry; exit 1' } }, 'no registry'],
   [{ commands: { test: 'no-such-runner' } }, 'no-such-runner'],
 ])('with %j nothing is spent', async (config, words) => {

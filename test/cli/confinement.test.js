@@ -10,7 +10,7 @@ import { processTable } from '../../src/system/process-table.ts';
 import { Repo } from '../../src/system/repo.ts';
 import { supervise } from '../../src/system/supervise.ts';
 import { noise } from '../support/made-up-secrets.js';
-import { tempFolder } from '../support/project.js';
+import { project, tempFolder } from '../support/project.js';
 import { site, statuses } from '../support/site.js';
 
 async function listening(...address) {
@@ -63,6 +63,21 @@ test('a check has its checkout, a home and its toolchains, and nothing of the us
 
   await checkout.close();
   expect(fs.readdirSync(path.dirname(checkout.folder))).toEqual([]);
+});
+
+test("a submodule's history and an active .venv in the user's checkout can be used, and no more of it", async () => {
+  const inner = project({ files: { 'inner.txt': 'inner' } });
+  const prepare = (p) => {
+    p.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', inner.repo, 'inner');
+    p.commit({});
+    p.write({ '.venv/pyvenv.cfg': '', '.venv/lib/part': 'part', '.env': 'private' });
+    p.write({ '.venv/bin/tool': '#!/bin/sh\ncat "$(dirname "$0")/../lib/part"\n' });
+    fs.chmodSync(`${p.repo}/.venv/bin/tool`, 0o755);
+    p.env.PATH = `${p.repo}/.venv/bin:${p.env.PATH}`;
+  };
+  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { prepare });
+  const attempts = { submodule: 'git -C inner show HEAD:inner.txt', tool: 'tool', rest: `cat ${p.repo}/.env` };
+  expect(await possible((line) => checkout.run(line), attempts)).toEqual(['submodule', 'tool']);
 });
 
 test('the checks settings give a variable, a cache, a socket and a server', async () => {

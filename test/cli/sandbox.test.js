@@ -76,7 +76,7 @@ test('secrets reach no prompt, log, journal or receipt', async () => {
 test('for an ordinary user too, a test cannot read keys, and does not outlive a killed Loki', async () => {
   const mark = noise(16, String(process.pid));
   const p = library(undefined, { config: { sandbox: 'required', checks: { env: [`MARK=${mark}`] } } });
-  // Loki's own folder may be closed to that user.
+  // Loki's own folder and the tests' PATH may be closed to that user.
   for (const part of ['dist', 'kit', 'package.json'])
     fs.cpSync(path.join(ROOT, part), path.join(p.root, 'loki', part), { recursive: true });
   const waits = `const fs = require('node:fs');
@@ -87,10 +87,15 @@ test('for an ordinary user too, a test cannot read keys, and does not outlive a 
   p.write({ [`${p.home}/.ssh/id`]: 'private' });
   p.git('checkout', '--quiet', '-b', 'change');
   p.commit({ ...feature(2), 'test/waits.test.js': waits });
+  const PATH = path.join(p.root, 'bin');
+  fs.mkdirSync(PATH);
+  for (const name of ['git', 'node', 'bwrap', 'flock'])
+    fs.symlinkSync(fs.realpathSync(path.join(p.env.PATH, name)), path.join(PATH, name));
   const uid = process.getuid() || 54321;
-  if (process.getuid() === 0) p.sh('chown', '-R', `${uid}:${uid}`, p.root);
+  if (process.getuid() === 0) p.sh('chown', '-hR', `${uid}:${uid}`, p.root);
   const loki = path.join(p.root, 'loki', path.relative(ROOT, LOKI));
-  const run = p.start(process.execPath, [loki, 'verify', '--base', 'main'], process.getuid() ? {} : { uid, gid: uid });
+  const asUser = { env: { PATH }, ...(process.getuid() === 0 && { uid, gid: uid }) };
+  const run = p.start(process.execPath, [loki, 'verify', '--base', 'main'], asUser);
 
   const seen = () => p.sh('find', p.home, '-name', 'seen', '-exec', 'cat', '{}', ';');
   const alive = () => processTable().filter((row) => row.environment().includes(`MARK=${mark}`)).length;

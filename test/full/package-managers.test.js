@@ -18,6 +18,7 @@ test.each([
     'packages/app/app.test.js': BOTH(value),
   });
   const p = project({
+    config: { sandbox: 'required' },
     env: { PATH: pathWith('test/programs', manager) },
     files: {
       '.gitignore': 'node_modules\n',

@@ -33,15 +33,17 @@ export const statuses = (ran) => Object.fromEntries((ran.tests ?? []).map((test)
 
 export const crlf = (text) => text.replaceAll('\n', '\r\n');
 
-export async function site(files, { env, checks, sandbox = 'required' } = {}) {
+/** `prepare` gets the project before the checkout is made. */
+export async function site(files, { env, checks, prepare } = {}) {
   const p = project({ files, env, config: null });
+  prepare?.(p);
   for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(p.env)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   const repo = await Repo.find(p.repo);
   const commit = p.git('rev-parse', 'HEAD');
   const [work, cache, register] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
-  const config = configSchema.parse({ checks, sandbox });
+  const config = configSchema.parse({ checks, sandbox: 'required' });
   const settings = { base: commit, commands: {}, plannedCommands: {}, checks: config.checks };
   const guards = { sandbox: sandboxForChecks(repo, config, cache), mask: secretMask(config.checks.env).text };
   const opened = await Site.open(

@@ -1,4 +1,5 @@
 // What no sandboxed process may read or reach.
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { hasCode } from '../errors.ts';
@@ -57,5 +58,8 @@ export function privatePlaces(): string[] {
 /** A read-only mount does not stop a connection, so each Unix socket that is listening is hidden, wherever it lies. */
 export function listeningSockets(): string[] {
   const table = readIfExists('/proc/net/unix') ?? '';
-  return [...new Set([...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, place = '']) => place))];
+  const bound = new Set([...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, place = '']) => place));
+  return [...bound].filter(
+    (place) => fs.existsSync(place) && fs.statSync(place, { throwIfNoEntry: false })?.isSocket(),
+  );
 }

@@ -1,7 +1,6 @@
 // What must be shown of a hidden folder for the programs in it to run.
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder } from '../files.ts';
 import { realPath } from './layout.ts';
 
 /** A program needs what was installed with it: its sibling packages, or the `lib` beside its `bin`. */
@@ -17,16 +16,14 @@ export function installation(place: string): string[] {
 const targets = new Map<string, string[]>();
 
 /** Where the links in a folder of programs lead. */
-export function linkTargets(folder: string): string[] {
-  if (!targets.has(folder)) {
-    const entries = listFolder(folder).length > 0 ? fs.readdirSync(folder, { withFileTypes: true }) : [];
-    const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => `${folder}/${name}`);
-    targets.set(
-      folder,
-      links.map((place) => path.resolve(folder, fs.readlinkSync(place))),
-    );
-  }
-  return targets.get(folder) ?? [];
+function linkTargets(folder: string): string[] {
+  // A folder that this user cannot enter gives them no programs.
+  const entries =
+    targets.has(folder) || !fs.existsSync(`${folder}/.`) ? [] : fs.readdirSync(folder, { withFileTypes: true });
+  const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => path.join(folder, name));
+  const found = targets.get(folder) ?? links.map((place) => path.resolve(folder, fs.readlinkSync(place)));
+  targets.set(folder, found);
+  return found;
 }
 
 /** The places that the programs in these folders need. `isHidden` spares a look at all the others. */
