@@ -43,6 +43,16 @@ test('a halt starts nothing more, outlasts a resume, and a no holds until the ch
   expect(p.git('ls-tree', branch, 'out')).toBe('');
 });
 
+test('a halt that the plan names still needs a yes, which a rerun honours', async () => {
+  const move = { ...honest(2, { 'loki/skills/a/notes.md': 'Be brief.\n' }), shell: 'ln -s /dev/null out' };
+  const p = library({ 2: { paths: paths(2, 'out', 'loki/skills/**'), moves: [move] } });
+  const { waiting } = exits(await p.build(...QUICK), 4);
+  exits(await p.loki('answer', waiting[0].id, 'yes'), 0);
+  const { receipt } = exits(await p.loki('resume', '--json'), 0);
+  expect(p.receipt().risks).toMatchObject(['symlink', 'rules'].map((kind) => ({ kind, allowedBy: 'person' })));
+  exits(await p.loki('receipt', 'verify', receipt, '--rerun'), 0);
+});
+
 test('verify notes risks, and fails only a symlink that leads out', async () => {
   const p = library();
   const noted = exits(await p.verify({ ...CI, 'open.sh': 'chmod 777 data\n' }), 0);

@@ -113,6 +113,7 @@ test('what asks, and what is noted', async () => {
     'package.json': json({ dependencies: { '@s/pkg': '1', zod: 'npm:other@1' } }),
     'pyproject.toml': '[project]\ndependencies = ["Py_Yaml[x]>=6"]\n',
     'go.mod': 'module a.b/c\nrequire github.com/spf13/cobra v1.0.0\n',
+    'requirements.txt': Buffer.from('\uFEFFpy-yaml\rurllib3==2\r\n', 'utf16le'),
     'Cargo.toml': '[dependencies]\nserde = "1"\n',
     'src/a.js': "const url = 'https://one.io/v1';\nawait fetch(url);\nhttps.request({ hostname: 'two.io' });\n",
     'src/b.py': 'API_URL = "https://three.io"\n',
@@ -123,7 +124,7 @@ test('what asks, and what is noted', async () => {
   expect(brief(await risksBetween(base, change, 'chmod +x get.sh'))).toEqual([
     'binary logo.png',
     'ci .gitlab-ci.yml',
-    ...['@s/pkg', 'github.com/spf13/cobra', 'other', 'py-yaml', 'serde'].map((name) => `dependency ${name}`),
+    ...['@s/pkg', 'github.com/spf13/cobra', 'other', 'py-yaml', 'serde', 'urllib3'].map((name) => `dependency ${name}`),
     'deployment Dockerfile',
     'executable get.sh',
     'migration db/migrate/001_users.rb',

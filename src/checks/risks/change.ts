@@ -1,4 +1,4 @@
-import type { Listing, Repo } from '../../system/repo.ts';
+import type { Listing, Repo, TreeEntry } from '../../system/repo.ts';
 
 /** One path that differs. A text is null where there is no such file, or no plain one. */
 export interface Edit {
@@ -20,14 +20,18 @@ export const SYMLINK = '120000';
 
 export async function changeBetween(repo: Repo, trees: Change['trees']): Promise<Change> {
   const [before, after] = await Promise.all([repo.list(trees.onto), repo.list(trees.head)]);
-  const textOf = async (listing: Listing, tree: string, file: string): Promise<string | null> =>
-    listing.get(file)?.mode === SYMLINK ? null : repo.read(tree, file);
+  const textOf = async (entry: TreeEntry | undefined): Promise<string | null> =>
+    entry?.mode.startsWith('100') ? decode(await repo.blob(entry.id)) : null;
   const edits: Edit[] = [];
   for (const file of await repo.changed(trees.onto, trees.head)) {
-    edits.push({ file, before: await textOf(before, trees.onto, file), after: await textOf(after, trees.head, file) });
+    edits.push({ file, before: await textOf(before.get(file)), after: await textOf(after.get(file)) });
   }
   return { repo, trees, before, after, edits };
 }
+
+/** PowerShell saves `pip freeze` as UTF-16. Any bytes are taken, as a diff may hold binaries. */
+const decode = (bytes: Buffer): string =>
+  new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes).replace(/\r\n?/g, '\n');
 
 export const isVendored = (file: string): boolean => /(^|\/)(node_modules|vendor|third_party|dist|\.yarn)\//.test(file);
 
