@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Data } from './data.ts';
 import { parseJson } from './json.ts';
@@ -6,7 +8,7 @@ import { frontMatterLength, type Outline, outlineOf } from './outline.ts';
 import { parseYamlData } from './yaml.ts';
 
 const YAML_PLAN =
-  /^["']?(?:(?:openapi|swagger)["']? {0,9}: {0,9}["']?\d|(?:tasks|userStories|development_status):[ \t]*$)/im;
+  /^["']?(?:(?:openapi|swagger)["']? {0,9}: {0,9}["']?\d|(?:tasks|userStories|development_status):[ \t]*$)/i;
 
 /** One file of a spec, in the shapes that readers look at. Its line numbers are its own. */
 export class Document {
@@ -24,7 +26,10 @@ export class Document {
     /** The names in its folder. */
     readonly siblings: readonly string[] = [],
   ) {
-    this.lines = text.split('\n');
+    this.lines = text.split('\n').map((line) => stripVTControlCharacters(line).replace(/[\u00a0\u202f]/g, ' '));
+    if (/\.(json|ya?ml)$/i.test(name) && text.trimStart().startsWith('```')) {
+      throw new LokiError(`${name} is wrapped in a Markdown code fence.`, 'Remove the lines with the backticks.');
+    }
     this.data = this.isJson() ? parseJson(text, name) : this.isYaml() ? parseYamlData(text, name) : new Data(null);
     this.outline = outlineOf(this.data.exists ? [] : this.lines, name);
   }
@@ -63,7 +68,7 @@ export class Document {
   }
 
   private isYaml(): boolean {
-    if (!YAML_PLAN.test(this.text)) return false;
+    if (!this.lines.some((line) => YAML_PLAN.test(line))) return false;
     if (/\.ya?ml$/i.test(this.name)) return true;
     const first = this.lines.find((line) => !/^(#|%|---|\s*$)/.test(line)) ?? '';
     const hasPlanKeys = /^(?:paths|development_status):|^[ -]{1,12}(?:completed|passes|status):/m.test(this.text);

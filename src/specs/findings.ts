@@ -60,6 +60,7 @@ export class Findings {
       paths: draft.paths ?? pathsIn(`${title}\n${draft.detail ?? ''}`),
       traits: unique([...(draft.traits ?? []), ...traitsIn(title)]),
     };
+    if (title === '') this.warn(line, `${task.id} has no title.`);
     this.tasks.set(task.id, task);
     this.taskLines.add(line);
     this.places.set(task, `${this.name} line ${line}`);

@@ -36,7 +36,12 @@ export function listItems(markdown: readonly string[], name: string): number[][]
     const isLast = start + size >= lines.length;
     const lastItem = spine[0]?.type === 'list' && spine[1] && firstLine(spine[1]) > 1 ? spine[1] : restart;
     if (!isLast && !lastItem && spine.some(({ type }) => type === 'code' || type === 'html')) {
-      size *= 2;
+      // Code or HTML that fills the window holds no item, so it is opened again near the window's end.
+      const [block] = spine;
+      if (spine.length === 1 && block?.position?.end.line === size) {
+        lines[start + size - 2] = lines[start] ?? '';
+        start += size - 2;
+      } else size *= 2;
       continue;
     }
     const taken = isLast || !lastItem ? size : firstLine(lastItem) - 1;

@@ -128,9 +128,24 @@ test.each([
     'a.yaml',
     `openapi: 3.0.0\na0: &a0 x\n${many(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`)}`,
   ],
+  ['code fence', 'a.json', '```json\n{}\n```'],
   ['line 2 is not valid JSON', 'a.json', '{"tasks": [\n{“id”: 1}]}'],
 ])('refuses with "%s" for %s', (message, name, text) => {
   expect(() => read({ [name]: text }, name)).toThrow(message);
+});
+
+test.each([
+  ['```', '```'],
+  ['<!--', '-->'],
+])('a block in %s that is longer than a window hides its items', (opener, closer) => {
+  const text = `${opener}\n${'- hidden\n'.repeat(1100)}${closer}\n- shown`;
+  expect(readProse(text, null).items).toEqual([{ lines: [1103], text: '- shown' }]);
+});
+
+test('no-break spaces and colour codes hide nothing', () => {
+  const story = PLANS.bmad['1.2.story.md'].replace('1. A', '1.\u00a0A').replace('- [x]', '\u001b[32m- [x]');
+  const { requirements, tasks } = read({ 'story.md': story }, 'story.md');
+  expect([requirements.length, tasks.length]).toEqual([2, 2]);
 });
 
 test('a huge file and a pipe are refused unread', () => {
