@@ -21,12 +21,9 @@ if (!Object.entries(manifest.devDependencies).every(isInstalled)) {
 
 const { build } = await import('esbuild');
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints: { loki: 'src/cli/main.ts' },
-  outdir: 'dist',
   bundle: true,
-  splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',
@@ -34,7 +31,10 @@ await build({
   // Bundled CommonJS libraries still call `require` for Node's own modules.
   banner: { js: 'import{createRequire as lokiRequire}from"node:module";const require=lokiRequire(import.meta.url);' },
   logLevel: 'warning',
-});
+};
+await build({ ...options, entryPoints: { loki: 'src/cli/main.ts' }, outdir: 'dist', splitting: true });
+// One file that stands alone, as it runs in the sandbox.
+await build({ ...options, entryPoints: ['src/agents/acp-bridge.ts'], outfile: 'dist/acp-bridge.mjs' });
 fs.chmodSync(path.join(root, manifest.bin.loki), 0o755);
 
 const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust'];

@@ -1,19 +1,17 @@
-import {
-  type Agent,
-  type AgentExit,
-  type AgentResult,
-  type Job,
-  type Outcome,
-  type Tier,
-  UNKNOWN_USAGE,
-} from '../core/agent.ts';
-import { listSome, oneLine, unique } from '../core/text.ts';
+import { type Agent, type Job, type Obstacle, type Scope, UNKNOWN_USAGE, type Usage } from '../core/agent.ts';
+import { listSome, unique } from '../core/text.ts';
 import { parseJson } from '../system/files.ts';
+import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
 import { instantOf } from './instant.ts';
-import { lastJsonObject } from './last-json.ts';
-import { usageOf } from './usage.ts';
+import { claudeLoan } from './settings/claude.ts';
+import { metered } from './usage.ts';
 
-const MODELS: Record<Tier, string> = { fast: 'haiku', standard: 'sonnet', deep: 'opus' };
+const WRITERS: Record<Scope, string[]> = {
+  read: [],
+  documents: ['Edit', 'Write'],
+  tests: ['Bash', 'Edit', 'Write'],
+  task: ['Bash', 'Edit', 'Write'],
+};
 
 /** The fields that Loki reads from `--output-format stream-json`. */
 interface StreamEvent {
@@ -21,7 +19,7 @@ interface StreamEvent {
   subtype?: string;
   model?: string;
   error?: string;
-  message?: { id?: string };
+  message?: { id?: string; model?: string };
   is_error?: boolean;
   terminal_reason?: string;
   api_error_status?: number | null;
@@ -30,31 +28,29 @@ interface StreamEvent {
   structured_output?: unknown;
   total_cost_usd?: number;
   usage?: Record<string, number | undefined>;
-  rate_limit_info?: { status?: string; resetsAt?: number };
+  rate_limit_info?: { status?: string; resetsAt?: number; rateLimitType?: string };
   permission_denials?: { tool_name?: string }[];
 }
 
 interface Transcript {
   model: string | null;
-  error: string | undefined;
-  result: StreamEvent | undefined;
+  error?: string | undefined;
   limit?: StreamEvent['rate_limit_info'];
+  result?: StreamEvent;
 }
 
 /** Claude Code in print mode. */
 export const claudeAgent =
   (program: string[]): Agent =>
-  (job) => {
-    const seen: Transcript = { model: null, error: undefined, result: undefined };
+  (job, place) => {
+    const loan = claudeLoan(place);
+    const seen: Transcript = { model: null };
     const turns = new Set<string | undefined>();
     return {
+      ...loan,
       argv: [...program, ...flagsFor(job)],
-      env: {
-        // Its default of ten retries spends three minutes on a wrong key.
-        CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES ?? '2',
-        DISABLE_AUTOUPDATER: '1',
-        CLAUDECODE: undefined,
-      },
+      // Its default of ten retries spends three minutes on a wrong key.
+      env: { CLAUDE_CODE_MAX_RETRIES: '2', ...loan.env, DISABLE_AUTOUPDATER: '1' },
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
         if (event.type === 'system' && event.subtype === 'init') seen.model = event.model ?? null;
@@ -62,65 +58,60 @@ export const claudeAgent =
         if (event.type === 'result') seen.result = event;
         if (event.type === 'assistant') {
           seen.error = event.error;
+          if (event.message?.model !== '<synthetic>') seen.model = event.message?.model ?? seen.model;
           turns.add(event.message?.id);
         }
         return turns.size;
       },
-      result: (exit) => resultOf(seen, exit),
+      result(exit) {
+        const { model, result } = seen;
+        if (!result) return { ...unfinished('claude', exit, model !== null), model, usage: UNKNOWN_USAGE };
+        const ending = endingOf(result, seen);
+        return { ...ending, detail: `${ending.detail} ${denials(result)}`.trim(), model, usage: usageIn(result) };
+      },
     };
   };
 
-function flagsFor({ scope, model, tier, limits }: Job): string[] {
-  const writes = scope !== 'read';
-  const tools = writes ? 'Bash,Read,Edit,Write,Grep,Glob' : 'Read,Grep,Glob';
+function flagsFor({ scope, model, schema, limits }: Job): string[] {
+  const writers = WRITERS[scope];
   return [
     ...['--print', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
-    ...['--model', model ?? MODELS[tier], '--max-turns', String(limits.steps)],
-    ...['--permission-mode', 'dontAsk', '--tools', tools, ...(writes ? ['--allowedTools', 'Bash,Edit,Write'] : [])],
+    ...(model ? ['--model', model] : []),
+    ...['--max-turns', String(limits.steps)],
+    ...['--permission-mode', 'dontAsk', '--tools', ['Read', 'Grep', 'Glob', ...writers].join(',')],
+    ...(writers.length > 0 ? ['--allowedTools', writers.join(',')] : []),
     // The repository's own settings could otherwise run hooks and servers unasked.
     ...['--setting-sources', 'user', '--strict-mcp-config'],
+    ...(schema ? ['--json-schema', JSON.stringify({ ...schema, $schema: undefined })] : []),
     ...(limits.usd === null ? [] : ['--max-budget-usd', Math.max(limits.usd, 0.0001).toFixed(4)]),
   ];
 }
 
-function resultOf({ model, error, result, limit }: Transcript, exit: AgentExit): AgentResult {
-  if (!result) {
-    const detail = `claude exited with ${exit.code ?? 'a signal'} and no result. ${oneLine(exit.stderr, 400)}`.trim();
-    // Without even a first event, it refused its flags or cannot run here.
-    return {
-      outcome: model || exit.code === null ? 'failed' : 'unusable',
-      reply: null,
-      detail,
-      model,
-      usage: UNKNOWN_USAGE,
-    };
+/** API failures also have the subtype "success", so only these fields tell them apart. */
+function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
+  if (!result.is_error && result.subtype === 'success') {
+    const ending = replied(result.result ?? '');
+    return { ...ending, reply: result.structured_output ?? ending.reply };
   }
-  const outcome = outcomeOf(result, error);
-  const denied = unique((result.permission_denials ?? []).map(({ tool_name = 'a tool' }) => tool_name));
-  const detail = [
-    outcome === 'replied' ? '' : oneLine(result.result || result.errors?.join(' ') || `${result.terminal_reason}`, 400),
-    denied.length > 0 ? `Claude Code was denied the use of ${listSome(denied)}.` : '',
-  ];
-  const tokens = result.usage ?? {};
-  const input =
-    (tokens.input_tokens ?? 0) + (tokens.cache_read_input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0);
-  return {
-    outcome,
-    ...(outcome === 'unavailable' && result.api_error_status === 404 && { obstacle: { is: 'model' } }),
-    ...(outcome === 'unavailable' &&
-      limit?.status === 'rejected' && { obstacle: { is: 'limit', resetsAt: instantOf(limit.resetsAt) } }),
-    reply: outcome === 'replied' ? (result.structured_output ?? lastJsonObject(result.result ?? '')) : null,
-    detail: detail.filter(Boolean).join(' '),
-    model,
-    usage: usageOf(result.total_cost_usd, input, tokens.output_tokens),
-  };
+  const message = result.result || result.errors?.join(' ') || `${result.terminal_reason}`;
+  if (result.terminal_reason !== 'api_error') return ended('failed', message);
+  if (error === 'authentication_failed' || error === 'billing_error') return ended('unusable', message);
+  // A subscriber's plain 429 is "rejected" too, but names no limit.
+  if (limit?.status === 'rejected' && result.api_error_status === 429 && (limit.resetsAt || limit.rateLimitType)) {
+    const isForOneModel = /opus|sonnet/.test(limit.rateLimitType ?? '');
+    const obstacle: Obstacle = isForOneModel ? { is: 'model' } : { is: 'limit', resetsAt: instantOf(limit.resetsAt) };
+    return { ...ended('unavailable', message), obstacle };
+  }
+  return troubled({ message, status: result.api_error_status, body: error });
 }
 
-/** API failures also have the subtype "success", so only these fields tell them apart. */
-function outcomeOf(result: StreamEvent, error: string | undefined): Outcome {
-  if (!result.is_error && result.subtype === 'success') return 'replied';
-  if (result.terminal_reason !== 'api_error') return 'failed';
-  const needsPerson = error === 'authentication_failed' || error === 'billing_error';
-  if (needsPerson || [401, 403].includes(result.api_error_status ?? 0)) return 'unusable';
-  return result.api_error_status === 400 ? 'failed' : 'unavailable';
+function denials({ permission_denials = [] }: StreamEvent): string {
+  const tools = unique(permission_denials.map(({ tool_name = 'a tool' }) => tool_name));
+  return tools.length > 0 ? `Claude Code was denied the use of ${listSome(tools)}.` : '';
+}
+
+function usageIn({ total_cost_usd, usage = {} }: StreamEvent): Usage {
+  const { input_tokens = 0, cache_read_input_tokens: cached = 0, cache_creation_input_tokens = 0 } = usage;
+  const input = input_tokens + cached + cache_creation_input_tokens;
+  return metered(total_cost_usd, { input, cached, output: usage.output_tokens ?? 0 });
 }

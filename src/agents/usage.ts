@@ -9,3 +9,18 @@ export const usageOf = (usd: unknown, inputTokens: unknown, outputTokens: unknow
   inputTokens: amount(inputTokens),
   outputTokens: amount(outputTokens),
 });
+
+export interface Tokens {
+  /** All of the input, cached or not. */
+  input: number;
+  cached: number;
+  output: number;
+}
+
+export const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 };
+
+/** Programs report a cost of 0 for a model whose price they do not know, so it holds only where no token was used. */
+export const metered = (usd: number | undefined, { input, cached, output }: Tokens): Usage => ({
+  ...usageOf(usd || (input || output ? null : 0), input, output),
+  cachedTokens: amount(cached) ?? 0,
+});

@@ -1,11 +1,19 @@
 import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import type { AgentConfig } from '../core/agent-config.ts';
+import { abilitiesOf } from '../core/capabilities.ts';
 import type { Config } from '../core/config.ts';
 import { findProgram } from '../system/files.ts';
 import type { Finding } from './doctor-finding.ts';
 
+function describe({ type, name = type, run }: AgentConfig): string {
+  const program = type === 'manual' ? 'a person' : (run?.join(' ') ?? findProgram(type) ?? 'not found');
+  const abilities = Object.entries(abilitiesOf(type)).map(([ability, answer]) => `${ability.toLowerCase()}: ${answer}`);
+  return `${name} (${program}; ${abilities.join(', ')})`;
+}
+
 export function agentsFinding(root: string, config: Config): Finding {
   const chosen = chooseAgents(config.agents, undefined, root);
+  const summary = chosen.map(describe).join(', then ');
   const problem = chosen.map((agent) => agentProblem(agent, root)).find(Boolean);
-  if (problem) return { warning: problem.message, remedy: problem.remedy };
-  return chosen.map(({ type, run }) => `${type} (${run?.join(' ') ?? findProgram(type)})`).join(', then ');
+  return problem ? { warning: `${summary}. ${problem.message}`, remedy: problem.remedy } : summary;
 }

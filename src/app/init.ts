@@ -10,9 +10,13 @@ function template(detected: Commands): string {
   const found = COMMAND_NAMES.flatMap((name) => (detected[name] ? [`#   ${name}: ${detected[name]}`] : []));
   return `# Loki's settings. Every key is optional, and a run freezes them when it starts.
 
-# The agents to drive, in failover order. By default, Claude Code from your PATH.
+# The agents to drive, in failover order. By default, those of claude, codex, opencode, cline and aider on your PATH.
 # agents:
 #   - type: claude
+#   - type: codex
+#   - type: acp
+#     run: [gemini, --acp]
+#     env: [GEMINI_API_KEY]
 #   - type: command
 #     run: [node, agent.mjs]
 

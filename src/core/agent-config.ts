@@ -12,14 +12,34 @@ export const argvSchema = z
 
 const word = z.string().min(1).optional();
 
+export const GEMINI_SETUP =
+  'Gemini CLI is driven through the Agent Client Protocol. In loki.yaml, write `agents: [{type: acp, name: gemini, ' +
+  'run: [gemini, --acp], env: [GEMINI_API_KEY]}]`. For a Google login, put ' +
+  '`borrow: [.gemini/oauth_creds.json, .gemini/settings.json]` in place of `env`.';
+
+const variable = z.string().regex(/^[A-Za-z_]\w*(=|$)/, { error: 'expected NAME or NAME=value' });
+
+const pathInHome = z
+  .string()
+  .transform((file) => file.replace(/^~\//, ''))
+  .refine((file) => !/^[/~]|(^|\/)\.\.?(\/|$)|^$/.test(file), {
+    error: 'expected a path inside your home folder, such as .gemini/settings.json',
+  });
+
 export const agentSchema = section({
-  type: z.enum(AGENT_TYPES, { error: `expected one of: ${AGENT_TYPES.join(', ')}` }),
+  type: z.enum(AGENT_TYPES, {
+    error: ({ input }) => (input === 'gemini' ? GEMINI_SETUP : `expected one of: ${AGENT_TYPES.join(', ')}`),
+  }),
   /** Tells two agents of one type apart. */
   name: word,
   run: argvSchema.optional(),
   /** Pins the model of every tier. */
   model: word,
   models: section({ fast: word, standard: word, deep: word }).optional(),
+  /** Variables beyond the toolchain's and its provider's. */
+  env: z.array(variable, { error: 'expected a list, such as [MY_KEY, MODE=fast]' }).optional(),
+  /** Files and folders to copy from the user's home into its own. */
+  borrow: z.array(pathInHome, { error: 'expected a list of paths inside your home folder' }).optional(),
 }).refine((agent) => !['command', 'acp'].includes(agent.type) || agent.run, {
   error: 'a command or acp agent needs "run", such as run: [node, agent.mjs]',
 });

@@ -74,19 +74,52 @@ export interface AgentExit {
   stderr: string;
 }
 
+export type Variables = Record<string, string | undefined>;
+
+/** Where a call takes place. */
+export interface Place {
+  worktree: string;
+  /** The agent's private home, which lasts for one call. */
+  home: string;
+  /** The mechanism of Loki's sandbox, or null without one. */
+  sandbox: string | null;
+  /** The user's own environment. The agent gets only what its adapter takes from it. */
+  userEnv: Variables;
+}
+
+/** A JSON file of the user's whose tokens the program may renew. */
+export interface Login {
+  from: string;
+  /** Its path in the private home. */
+  to: string;
+  /** The keys to lend, if not all. */
+  keys?: string[];
+}
+
+/** What a program gets of the user's: its provider's variables, its settings and its login. */
+export interface Loan {
+  env: Variables;
+  /** Texts by their path in the private home. */
+  files?: Record<string, string>;
+  logins?: Login[];
+}
+
 /** One use of an agent program: the command to start, and a reader of what it prints. */
-export interface Invocation {
+export interface Invocation extends Loan {
   argv: string[];
-  env: Record<string, string | undefined>;
+  /** Entries at the top of the worktree that it must not find, and whose place it cannot take. */
+  hides?: string[];
   /** What it gets on stdin, if that is not the prompt. */
   input?: string;
   /** Takes one line of stdout and returns the number of steps so far. Absent if the program reports none. */
   read?(line: string): number;
+  /** Whether it is in a loop or a wait that it will not leave soon. It is then ended, and `result` says why. */
+  isStuck?(silentMs: number): boolean;
   /** Never throws: every failure of the program is an outcome. */
   result(exit: AgentExit): AgentResult;
 }
 
-export type Agent = (job: Job) => Invocation;
+export type Agent = (job: Job, place: Place) => Invocation;
 
 export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';
 

@@ -42,3 +42,16 @@ export const CAPABILITIES: Record<AgentType, Capabilities> = {
   command: NOTHING_KNOWN,
   manual: { ...NOTHING_KNOWN, readOnly: true, shellFree: true, parallel: false },
 };
+
+/** An agent's row of the table, in the words of `doctor` and the docs. */
+export function abilitiesOf(type: AgentType): Record<string, string> {
+  const { structured, readOnly, shellFree, cost, parallel } = CAPABILITIES[type];
+  const yesNo = (holds: boolean): string => (holds ? 'yes' : 'no');
+  return {
+    'Structured replies': yesNo(structured),
+    'Read-only mode': yesNo(readOnly),
+    'Edits without a shell': yesNo(shellFree),
+    Reports: cost,
+    Parallel: yesNo(parallel),
+  };
+}

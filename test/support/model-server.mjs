@@ -1,58 +1,60 @@
-// Usage: model-server.mjs STEPS.json PROGRAM ARGS...
-// Runs a program against a scripted Messages API on loopback, and logs the requests beside STEPS.json.
-// A step is {text}, {tool, input}, {status, type} or {hang: true}; the last one repeats.
+// Usage: model-server.mjs SCRIPTS.json PROGRAM ARGS...
+// Runs a program beside a scripted model on port 4010 of a network namespace, and logs the requests beside SCRIPTS.json.
+// The first script {when, api?, steps} whose `when` is in a request answers it. Each tool result in the request moves it
+// on by one step, and the last step repeats. A step is {text}, {tool, input}, {reply}, {status, error, headers},
+// {cut: true} or {hang: true}.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
+import { STREAMS } from './model-streams.mjs';
 
-const [stepsFile, program, ...args] = process.argv.slice(2);
-const steps = JSON.parse(fs.readFileSync(stepsFile, 'utf8'));
+const [scriptsFile, program, ...args] = process.argv.slice(2);
+const scripts = JSON.parse(fs.readFileSync(scriptsFile, 'utf8'));
 let served = 0;
 
-function stream(response, model, { text, tool, input, hang }) {
-  const send = (type, data = {}) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  const usage = { input_tokens: 1000, output_tokens: 1 };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  send('message_start', {
-    message: { id: `msg_${served}`, type: 'message', role: 'assistant', model, content: [], usage },
-  });
-  if (hang) return;
-  const [block, delta] = tool
-    ? [
-        { type: 'tool_use', id: `toolu_${served}`, name: tool, input: {} },
-        { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-      ]
-    : [
-        { type: 'text', text: '' },
-        { type: 'text_delta', text },
-      ];
-  send('content_block_start', { index: 0, content_block: block });
-  send('content_block_delta', { index: 0, delta });
-  send('content_block_stop', { index: 0 });
-  send('message_delta', { delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 50 } });
-  send('message_stop');
-  response.end();
+/** A reply goes through the tool that the program offers for one, if any. */
+function asAnswer(reply, tools) {
+  if (tools.includes('StructuredOutput')) return { tool: 'StructuredOutput', input: reply };
+  const words = `Here it is.\n\n\`\`\`json\n${JSON.stringify(reply, null, 2)}\n\`\`\``;
+  if (tools.includes('submit_and_exit')) return { tool: 'submit_and_exit', input: { summary: words, verified: true } };
+  return { text: words };
+}
+
+function stepFor(api, raw, { model, tools: offered = [] }, headers) {
+  // A request without tools is the program's own, such as for a title.
+  if (offered.length === 0) return { text: 'Title' };
+  const tools = offered.map((tool) => tool.name ?? tool.function?.name);
+  const script = scripts.find((one) => raw.includes(one.when) && (one.api ?? api) === api);
+  const key = headers['x-api-key'] ?? headers.authorization?.replace('Bearer ', '');
+  fs.appendFileSync(
+    `${scriptsFile}.requests`,
+    `${JSON.stringify({ when: script?.when, api, model, tools, key, raw })}\n`,
+  );
+  if (!script) return { status: 400, error: { message: 'No script answers this request.' } };
+  const results = raw.match(/"(type":"(tool_result|function_call_output)|role":"tool)"/g) ?? [];
+  const step = script.steps[Math.min(results.length, script.steps.length - 1)];
+  return step.reply ? asAnswer(step.reply, tools) : step;
 }
 
 const server = http.createServer(async (request, response) => {
-  if (request.method !== 'POST') return response.writeHead(404).end();
-  const body = await json(request);
-  // A request without tools is the program's own, such as for a title.
-  if (!body.tools?.length) return stream(response, body.model, { text: 'Title' });
-  const step = steps[Math.min(served++, steps.length - 1)];
-  const { model, tools, messages } = body;
-  fs.appendFileSync(
-    `${stepsFile}.requests`,
-    `${JSON.stringify({ model, tools: tools.map(({ name }) => name), messages })}\n`,
-  );
-  if (!step.status) return stream(response, model, step);
-  const error = { type: 'error', error: { type: step.type, message: 'Scripted failure' } };
-  return response.writeHead(step.status, { 'content-type': 'application/json' }).end(JSON.stringify(error));
+  const api = new URL(request.url, 'http://localhost').pathname.split('/').at(-1);
+  if (request.method !== 'POST' || !STREAMS[api]) return response.writeHead(404).end();
+  const raw = await text(request);
+  const body = JSON.parse(raw);
+  const step = stepFor(api, raw, body, request.headers);
+  if (step.status) {
+    response.writeHead(step.status, { 'content-type': 'application/json', ...step.headers });
+    return response.end(JSON.stringify({ type: 'error', error: step.error }));
+  }
+  // Claude Code's last resort after a broken stream is a request without one.
+  if (step.cut && !body.stream) return response.destroy();
+  const events = STREAMS[api](++served, body.model, { text: 'Half a', ...step });
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  return step.hang ? response.write(events[0]) : response.end(step.cut ? events[0] : events.join(''));
 });
 
-await once(server.listen(0, '127.0.0.1'), 'listening');
-const env = { ...process.env, ANTHROPIC_BASE_URL: `http://127.0.0.1:${server.address().port}` };
-const [code] = await once(spawn(program, args, { env, stdio: 'inherit' }), 'exit');
+await once(server.listen(4010, '127.0.0.1'), 'listening');
+const [code] = await once(spawn(program, args, { stdio: 'inherit' }), 'exit');
 process.exit(code ?? 1);

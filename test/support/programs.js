@@ -15,10 +15,10 @@ export function onMachine(name, debianPackage) {
   return file;
 }
 
-/** The tests' PATH, with one pinned program added. */
-export function pathWith(name) {
+/** The tests' PATH, with pinned programs added. */
+export function pathWith(...names) {
   const bin = tempFolder();
-  fs.symlinkSync(pinned(name), path.join(bin, name));
+  for (const name of names) fs.symlinkSync(pinned(name), path.join(bin, name));
   return `${bin}:${process.env.LOKI_TEST_PATH}`;
 }
 

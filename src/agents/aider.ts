@@ -1,0 +1,97 @@
+import path from 'node:path';
+import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agent.ts';
+import { type Ending, ended, replied, troubled } from './ending.ts';
+import { present } from './hidden.ts';
+import { readOwnFile } from './own-file.ts';
+import { aiderLoan } from './settings/aider.ts';
+import { metered } from './usage.ts';
+
+const OFF = [
+  ...['auto-commits', 'dirty-commits', 'gitignore', 'auto-lint', 'auto-test', 'suggest-shell-commands', 'detect-urls'],
+  ...['analytics', 'check-update', 'show-release-notes', 'show-model-warnings', 'pretty', 'stream', 'fancy-input'],
+];
+
+/** It has no switch against reading a repository's settings, or against leaving its cache there. */
+const SETTINGS = ['.aider.conf.yml', '.env', '.aider.model.settings.yml', '.aider.model.metadata.json'];
+const CACHES = ['.aider.tags.cache.v3', '.aider.tags.cache.v4'];
+
+const STATUS_OF: Record<string, number> = {
+  Authentication: 401,
+  PermissionDenied: 403,
+  NotFound: 404,
+  BadRequest: 400,
+  RateLimit: 429,
+};
+
+/** Aider prints no events, and exits 0 on failure. Its log of the model's answers tells those from its own words. */
+export const aiderAgent =
+  (program: string[]): Agent =>
+  (job, place) => {
+    const loan = aiderLoan(place, job.model);
+    const inHome = (file: string): string => path.join(place.home, file);
+    return {
+      ...loan,
+      argv: [...program, ...flagsFor(job, inHome)],
+      // It takes `--yes-always` as leave to open the links in an error. COLUMNS keeps it from wrapping lines.
+      env: { ...loan.env, BROWSER: 'true', COLUMNS: '10000', PYTHONUNBUFFERED: '1' },
+      // A message that begins with / or ! would be a command.
+      files: { ...loan.files, 'prompt.md': `Your task:\n\n${job.prompt}` },
+      hides: [...present(place.worktree, SETTINGS), ...CACHES],
+      input: '',
+      result(exit) {
+        const answers = answersIn(readOwnFile(inHome('llm.log')));
+        const quoted = new Set(answers.flatMap((answer) => answer.split('\n')).map((line) => line.trim()));
+        const own = exit.stdout
+          .split('\n')
+          .filter((line) => !quoted.has(line.trim()))
+          .join('\n');
+        return {
+          ...endingOf(answers, own, exit),
+          model: /^(?:Main model|Model): (\S+)/m.exec(own)?.[1] ?? job.model,
+          usage: usageIn(own),
+        };
+      },
+    };
+  };
+
+const flagsFor = ({ scope, model }: Job, inHome: (file: string) => string): string[] => [
+  ...['--message-file', inHome('prompt.md'), '--llm-history-file', inHome('llm.log')],
+  ...['--chat-history-file', inHome('chat.md'), '--input-history-file', inHome('input')],
+  ...['--yes-always', ...OFF.map((feature) => `--no-${feature}`)],
+  ...(scope === 'read' ? ['--chat-mode', 'ask', '--dry-run'] : []),
+  ...(model ? ['--model', model] : []),
+];
+
+/** One text for each request, empty where it failed. */
+const answersIn = (log: string): string[] =>
+  log
+    .split(/^LLM RESPONSE .*\n/m)
+    .slice(1)
+    .map((part) => (part.split(/^TO LLM /m)[0] ?? '').replace(/^ASSISTANT ?/gm, '').trim());
+
+function endingOf(answers: string[], own: string, exit: AgentExit): Ending {
+  if (/has hit a token limit/.test(own)) return ended('failed', 'The model has hit a token limit.');
+  if (exit.code === 0 && answers.at(-1)) return replied(answers.join('\n'));
+  const [message, kind = ''] = [...own.matchAll(/^litellm\.(\w+?)(?:Error)?:.*/gm)].at(-1) ?? [];
+  if (message)
+    return troubled({ message, status: /provider not provided/i.test(message) ? 404 : STATUS_OF[kind], body: kind });
+  const words = `${own}\n${exit.stderr}`.trim().slice(-340);
+  const hasBegun = answers.length > 0 || exit.code === null;
+  return ended(
+    hasBegun ? 'failed' : 'unusable',
+    `aider exited with ${exit.code ?? 'a signal'} and no answer. ${words}`,
+  );
+}
+
+/** Its figures are rounded, such as 2.4k. */
+function usageIn(own: string): Usage {
+  const reports = own.match(/^Tokens: .*/gm)?.join('\n');
+  if (!reports) return UNKNOWN_USAGE;
+  const sum = (what: string): number =>
+    [...reports.matchAll(new RegExp(`([\\d.]+)(k?) ${what}`, 'g'))].reduce(
+      (total, [, amount, thousands]) => total + Math.round(Number(amount) * (thousands ? 1000 : 1)),
+      0,
+    );
+  const usd = [...own.matchAll(/Cost: \$[\d.]+ message, \$([\d.]+) session/g)].at(-1)?.[1];
+  return metered(Number(usd ?? 0), { input: sum('sent'), cached: sum('cache hit'), output: sum('received') });
+}

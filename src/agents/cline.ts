@@ -1,0 +1,125 @@
+import path from 'node:path';
+import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agent.ts';
+import { parseJson } from '../system/files.ts';
+import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
+import { present } from './hidden.ts';
+import { CLINE_SETTINGS, clineLoan } from './settings/cline.ts';
+import { metered, NO_TOKENS } from './usage.ts';
+
+const WITHHELD: Record<Scope, string[]> = {
+  read: ['run_commands', 'editor', 'apply_patch'],
+  documents: ['run_commands'],
+  tests: [],
+  task: [],
+};
+
+/** Cline has no switch against running these. */
+const EXTENSIONS = ['.cline/hooks', '.cline/plugins', '.cline/agents', '.clinerules/hooks'];
+
+const INSTRUCTION = 'Do the task below. End with submit_and_exit, and give your JSON reply as its summary.';
+
+/** Cline asks again, without end, when the model answers in text. */
+const MOST_TEXT_TURNS = 3;
+
+/** The fields that Loki reads from `cline --json`. */
+interface Line {
+  type?: string;
+  finishReason?: string;
+  text?: string;
+  model?: { id?: string };
+  event?: Event;
+}
+
+interface Event {
+  type?: string;
+  contentType?: string;
+  text?: string;
+  hadToolCalls?: boolean;
+  errorClass?: string;
+  error?: { name?: string };
+  totalInputTokens?: number;
+  totalCacheReadTokens?: number;
+  totalOutputTokens?: number;
+  totalCost?: number;
+}
+
+interface Transcript {
+  steps: number;
+  textTurns: number;
+  /** The last JSON object that the model wrote as text. */
+  said: unknown;
+  usage?: Event;
+  error?: Event;
+  result?: Line;
+}
+
+export const clineAgent =
+  (program: string[]): Agent =>
+  (job, place) => {
+    const { model, ...loan } = clineLoan(place);
+    const settings = { telemetryOptOut: true, autoUpdateEnabled: false, disabledTools: WITHHELD[job.scope] };
+    const seen: Transcript = { steps: 0, textTurns: 0, said: null };
+    return {
+      ...loan,
+      argv: [
+        // It ignores the kind of pipe that Node gives it, but reads a file.
+        ...['sh', '-c', 'exec "$@" < "$0"', path.join(place.home, 'prompt.md'), ...program],
+        ...['--json', '--yolo', '--cwd', place.worktree, ...(job.model ? ['--model', job.model] : []), INSTRUCTION],
+      ],
+      env: {
+        ...loan.env,
+        CLINE_NO_AUTO_UPDATE: '1',
+        CLINE_TELEMETRY_DISABLED: '1',
+        CLINE_SESSION_BACKEND_MODE: 'local',
+      },
+      files: {
+        ...loan.files,
+        'prompt.md': job.prompt,
+        [`${CLINE_SETTINGS}/global-settings.json`]: JSON.stringify(settings),
+      },
+      hides: present(place.worktree, EXTENSIONS).map(path.dirname),
+      input: '',
+      read: (line) => note(seen, Object(parseJson(line)) as Line),
+      isStuck: () => seen.textTurns >= MOST_TEXT_TURNS,
+      result(exit) {
+        const {
+          totalInputTokens: input = 0,
+          totalCacheReadTokens: cached = 0,
+          totalOutputTokens: output = 0,
+        } = seen.usage ?? {};
+        const none = seen.result ? metered(0, NO_TOKENS) : UNKNOWN_USAGE;
+        return {
+          ...endingOf(seen, exit),
+          model: seen.result?.model?.id ?? job.model ?? model,
+          usage: seen.usage ? metered(seen.usage.totalCost, { input, cached, output }) : none,
+        };
+      },
+    };
+  };
+
+function note(seen: Transcript, line: Line): number {
+  const event = line.event ?? {};
+  if (line.type === 'run_result') seen.result = line;
+  if (event.type === 'error') seen.error = event;
+  if (event.type === 'usage') Object.assign(seen, { usage: event, steps: seen.steps + 1 });
+  if (event.type === 'iteration_end' && seen.textTurns < MOST_TEXT_TURNS)
+    seen.textTurns = event.hadToolCalls ? 0 : seen.textTurns + 1;
+  if (event.type === 'content_end' && event.contentType === 'text')
+    seen.said = replied(event.text ?? '').reply ?? seen.said;
+  return seen.steps;
+}
+
+function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExit): Ending {
+  const text = result?.text ?? '';
+  if (result?.finishReason === 'completed' || textTurns >= MOST_TEXT_TURNS) {
+    const ending = replied(text);
+    return { ...ending, reply: ending.reply ?? said };
+  }
+  if (result?.finishReason !== 'error') {
+    return result
+      ? ended('failed', `Cline stopped early: ${result.finishReason}.`)
+      : unfinished('cline', exit, exit.stdout.includes('"iteration_start"'));
+  }
+  // It reports no HTTP status, only the provider's message.
+  return troubled({ message: text, status: error?.errorClass === 'auth' ? 401 : null, body: error?.error?.name });
+}

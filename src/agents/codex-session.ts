@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { listFolder, parseJson } from '../system/files.ts';
+import { readOwnFile } from './own-file.ts';
+
+export interface CodexTokens {
+  input_tokens?: number;
+  cached_input_tokens?: number;
+  output_tokens?: number;
+}
+
+interface Entry {
+  type?: string;
+  payload?: { model?: unknown; info?: { total_token_usage?: CodexTokens } | null };
+}
+
+/** Codex prints no model, and no tokens for a turn that failed. Its record of the session has both. */
+export function readSession(sessions: string): { model?: string; tokens?: CodexTokens } {
+  const latest = (folder: string): string => path.join(folder, listFolder(folder).at(-1) ?? 'none');
+  const day = latest(latest(latest(sessions)));
+  const found: { model?: string; tokens?: CodexTokens } = {};
+  for (const line of readOwnFile(latest(day)).split('\n')) {
+    const { type, payload } = Object(parseJson(line)) as Entry;
+    if (type === 'turn_context' && typeof payload?.model === 'string') found.model = payload.model;
+    if (payload?.info?.total_token_usage) found.tokens = payload.info.total_token_usage;
+  }
+  return found;
+}

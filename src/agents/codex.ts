@@ -1,0 +1,82 @@
+import path from 'node:path';
+import { type Agent, type Job, type Place, UNKNOWN_USAGE } from '../core/agent.ts';
+import { parseJson } from '../system/files.ts';
+import { type CodexTokens, readSession } from './codex-session.ts';
+import { type Ending, RETRY_PATIENCE_MS, replied, troubled, unfinished } from './ending.ts';
+import { present } from './hidden.ts';
+import { codexLoan } from './settings/codex.ts';
+import { metered } from './usage.ts';
+
+/** The fields that Loki reads from `codex exec --json`. */
+interface StreamEvent {
+  type?: string;
+  message?: string;
+  error?: { message?: string };
+  item?: { id?: string; type?: string; text?: string };
+  usage?: CodexTokens;
+}
+
+export const codexAgent =
+  ([program = 'codex', ...flags]: string[]): Agent =>
+  (job, place) => {
+    const steps = new Set<string | undefined>();
+    let [answer, hasBegun] = ['', false];
+    let retrying: string | undefined;
+    let last: StreamEvent | undefined;
+    return {
+      ...codexLoan(place),
+      argv: [program, ...flags, 'exec', ...flagsFor(job, place), '-'],
+      // Marking the project untrusted would keep AGENTS.md from it too.
+      hides: present(place.worktree, ['.codex']),
+      read(line) {
+        const event = Object(parseJson(line)) as StreamEvent;
+        if (event.type === 'turn.started') hasBegun = true;
+        if (event.type === 'turn.completed' || event.type === 'turn.failed') last = event;
+        if (event.type === 'error') retrying = event.message;
+        if (!event.item || event.item.type === 'error') return steps.size;
+        retrying = undefined;
+        if (event.item.type === 'agent_message') answer = event.item.text ?? '';
+        else if (event.item.type !== 'reasoning') steps.add(event.item.id);
+        return steps.size;
+      },
+      // After any other error, silence may be the model thinking on the retry that worked.
+      isStuck: (silentMs) => statusIn(retrying ?? '') === 429 && silentMs > RETRY_PATIENCE_MS,
+      result(exit) {
+        const session = readSession(path.join(place.home, '.codex', 'sessions'));
+        const tokens = last?.usage ?? session.tokens ?? (last && {});
+        const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = tokens ?? {};
+        const error = last?.error?.message ?? retrying;
+        const failure = error ? endingOf(error) : unfinished('codex', exit, hasBegun);
+        return {
+          ...(last?.type === 'turn.completed' ? replied(answer) : failure),
+          model: session.model ?? job.model,
+          usage: tokens ? metered(undefined, { input, cached, output }) : UNKNOWN_USAGE,
+        };
+      },
+    };
+  };
+
+function flagsFor({ scope, model }: Job, { sandbox }: Place): string[] {
+  // One macOS sandbox cannot start inside another. And inside Loki's, a builder needs its private home too.
+  const isLeftToLoki = sandbox === 'sandbox-exec' || (sandbox !== null && scope !== 'read');
+  const mode = isLeftToLoki ? 'danger-full-access' : scope === 'read' ? 'read-only' : 'workspace-write';
+  return ['--json', '--skip-git-repo-check', '--ignore-rules', '--sandbox', mode, ...(model ? ['--model', model] : [])];
+}
+
+const statusIn = (message: string): number | undefined =>
+  Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1]) || undefined;
+
+/** Codex's error events have only a message. A request that the provider found wrong is passed on as its JSON. */
+const endingOf = (message: string): Ending =>
+  troubled({
+    message,
+    status: statusIn(message) ?? (message.includes('invalid_request_error') ? 400 : undefined),
+    resetsAt: resetIn(message),
+  });
+
+/** It gives local time, cut to the minute, with a date only if that is not today's. */
+function resetIn(message: string): string | null {
+  const [, day, time] = /try again at (?:(\w{3} \d+)\w\w, )?((?:\d{4} )?\d+:\d\d [AP]M)/i.exec(message) ?? [];
+  const reset = time ? Date.parse(`${day ?? new Date().toDateString()} ${time}`) : Number.NaN;
+  return Number.isNaN(reset) ? null : new Date(reset + 60_000).toISOString();
+}

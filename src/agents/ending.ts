@@ -1,0 +1,54 @@
+import type { AgentExit, AgentResult } from '../core/agent.ts';
+import { oneLine } from '../core/text.ts';
+import { lastJsonObject } from './last-json.ts';
+
+/** How a call ended, apart from what it used. */
+export type Ending = Omit<AgentResult, 'model' | 'usage'>;
+
+/** What a program's error event says. Never the words of a model. */
+export interface Trouble {
+  message: string;
+  status?: number | null | undefined;
+  /** The provider's own answer, whose codes are more exact than its message. */
+  body?: string | undefined;
+  resetsAt?: string | null;
+}
+
+/** A program that has said nothing for this long after an error is sitting out a long `retry-after`. */
+export const RETRY_PATIENCE_MS = 90_000;
+
+const OVERFLOW = /context.?(window|length|overflow)|prompt is too long/i;
+const USAGE_LIMIT = /(?<!not your )usage.?limit|hit your [\w -]*limit|(daily|weekly|monthly|5-hour)[\w -]* limit/i;
+const NO_CREDIT =
+  /insufficient.(quota|credits?|balance|funds)|credit balance|check your plan and billing(?![\s\S]*retry in)/i;
+const NO_MODEL =
+  /model.?not.?found|(unknown|invalid|no such) model|model\b.{0,120}(not (found|exist|supported|available))/i;
+const NO_LOGIN =
+  /unauthori[sz]ed|authenticat|(invalid|incorrect|missing|no).{0,12}api.?key|api.?key.{0,12}(missing|not valid)|missing environment variable|not logged in|(log|sign) in again/i;
+
+export const replied = (text: string): Ending => ({ outcome: 'replied', reply: lastJsonObject(text), detail: '' });
+
+export const ended = (outcome: Ending['outcome'], detail: string): Ending => ({
+  outcome,
+  reply: null,
+  detail: oneLine(detail, 400),
+});
+
+/** An error of the provider is an outage, unless it says that waiting will not help. */
+export function troubled({ message, status, body = '', resetsAt = null }: Trouble): Ending {
+  const words = `${message}\n${body}`.slice(0, 10_000);
+  if (OVERFLOW.test(words)) return ended('failed', message);
+  if (USAGE_LIMIT.test(words)) return { ...ended('unavailable', message), obstacle: { is: 'limit', resetsAt } };
+  if (status === 401 || status === 402 || NO_CREDIT.test(words)) return ended('unusable', message);
+  if (status === 429 || (status ?? 0) >= 500) return ended('unavailable', message);
+  if (status === 404 || NO_MODEL.test(words)) return { ...ended('unavailable', message), obstacle: { is: 'model' } };
+  if (status === 403 || NO_LOGIN.test(words)) return ended('unusable', message);
+  return ended([400, 413, 422].includes(status ?? 0) ? 'failed' : 'unavailable', message);
+}
+
+/** A program that ends by itself before its first event has refused its flags or settings, or cannot run here. */
+export const unfinished = (name: string, { code, stderr }: AgentExit, hasBegun: boolean): Ending =>
+  ended(
+    hasBegun || code === null || code > 128 ? 'failed' : 'unusable',
+    `${name} exited with ${code ?? 'a signal'} and no result. ${stderr.trim().slice(-340)}`,
+  );

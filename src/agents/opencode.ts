@@ -1,0 +1,150 @@
+import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agent.ts';
+import { parseJson } from '../system/files.ts';
+import { type Ending, ended, RETRY_PATIENCE_MS, replied, type Trouble, troubled, unfinished } from './ending.ts';
+import { present } from './hidden.ts';
+import { instantOf } from './instant.ts';
+import { opencodeLoan } from './settings/opencode.ts';
+import { metered, NO_TOKENS, type Tokens } from './usage.ts';
+
+const WRITERS: Record<Scope, string[]> = {
+  read: [],
+  documents: ['edit'],
+  tests: ['edit', 'bash'],
+  task: ['edit', 'bash'],
+};
+
+const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'PROJECT_CONFIG', 'EXTERNAL_SKILLS'];
+
+/** opencode asks again, without end, when a stream ends with no reason. */
+const MOST_CUT_STREAMS = 3;
+
+/** The fields that Loki reads from `opencode run --format json`. */
+interface StreamEvent {
+  type?: string;
+  part?: {
+    text?: string;
+    reason?: string;
+    cost?: number;
+    tokens?: { input?: number; output?: number; reasoning?: number; cache?: { read?: number; write?: number } };
+  };
+  error?: {
+    name?: string;
+    data?: { message?: string; statusCode?: number; responseBody?: string; responseHeaders?: Record<string, string> };
+  };
+}
+
+interface Transcript {
+  model: string | null;
+  steps: number;
+  cutStreams: number;
+  text: string;
+  reason?: string | undefined;
+  usd: number;
+  tokens: Tokens;
+  error?: Trouble | undefined;
+  /** The error that it is retrying. */
+  retrying?: string | undefined;
+}
+
+export const opencodeAgent =
+  (program: string[]): Agent =>
+  (job, place) => {
+    const { model, ...loan } = opencodeLoan(place, job.model);
+    const allowed = ['read', 'grep', 'glob', ...WRITERS[job.scope]].map((tool) => [tool, 'allow']);
+    const permission = { '*': 'deny', ...Object.fromEntries(allowed) };
+    const seen: Transcript = { model, steps: 0, cutStreams: 0, text: '', usd: 0, tokens: { ...NO_TOKENS } };
+    return {
+      ...loan,
+      argv: [
+        // Only its log, on stderr, tells of the errors that it retries, and of a model that it chose.
+        ...[
+          'sh',
+          '-c',
+          'exec "$@" 2>&1',
+          'sh',
+          ...program,
+          'run',
+          '--print-logs',
+          '--log-level',
+          model ? 'ERROR' : 'INFO',
+        ],
+        ...[
+          '--format',
+          'json',
+          '--pure',
+          '--title',
+          'loki',
+          '--dir',
+          place.worktree,
+          ...(model ? ['--model', model] : []),
+        ],
+      ],
+      env: {
+        ...loan.env,
+        ...Object.fromEntries(SWITCHES.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({
+          share: 'disabled',
+          snapshot: false,
+          formatter: false,
+          lsp: false,
+          permission,
+        }),
+      },
+      // Despite both switches against it, it runs the plugins that it finds in a repository.
+      hides: present(place.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
+      read: (line) => note(seen, line),
+      isStuck: (silentMs) => seen.cutStreams >= MOST_CUT_STREAMS || isWaitingInVain(seen.retrying, silentMs),
+      result: (exit) => ({
+        ...endingOf(seen, exit),
+        model: seen.model,
+        usage: seen.steps > 0 || seen.error || seen.retrying ? metered(seen.usd, seen.tokens) : UNKNOWN_USAGE,
+      }),
+    };
+  };
+
+function note(seen: Transcript, line: string): number {
+  const { type, part = {}, error } = Object(parseJson(line)) as StreamEvent;
+  if (type) seen.retrying = undefined;
+  else if (line.includes('message="stream error"')) seen.retrying = /error="(.*)"/.exec(line)?.[1] ?? line;
+  if (!type) seen.model ??= / providerID=(\S+) modelID=(\S+) .*small=false/.exec(line)?.slice(1).join('/') ?? null;
+  if (type === 'error') seen.error = troubleOf(error);
+  if (type === 'step_start') seen.text = '';
+  if (type === 'text') seen.text += `${part.text}\n`;
+  if (type !== 'step_finish') return seen.steps;
+  const { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = part.tokens ?? {};
+  seen.tokens.input += input + read + write;
+  seen.tokens.cached += read;
+  seen.tokens.output += output + reasoning;
+  seen.usd += part.cost ?? 0;
+  seen.reason = part.reason;
+  seen.cutStreams = part.reason === 'unknown' ? seen.cutStreams + 1 : 0;
+  // It goes on after an overflow, if it can compact.
+  if (part.reason === 'stop') seen.error = undefined;
+  return ++seen.steps;
+}
+
+const isWaitingInVain = (message: string | undefined, silentMs: number): boolean =>
+  message !== undefined && (silentMs > RETRY_PATIENCE_MS || troubled({ message }).obstacle?.is === 'limit');
+
+function troubleOf({ name, data = {} }: StreamEvent['error'] = {}): Trouble {
+  const wait = Number(data.responseHeaders?.['retry-after']);
+  return {
+    message: data.message ?? `${name}`,
+    status: name === 'ProviderAuthError' ? 401 : data.statusCode,
+    body: `${name} ${data.responseBody ?? ''}`,
+    resetsAt: instantOf(Date.now() + wait * 1000),
+  };
+}
+
+function endingOf({ error, retrying, reason, text, steps }: Transcript, exit: AgentExit): Ending {
+  if (error) return troubled(error);
+  if (retrying) return troubled({ message: retrying });
+  if (reason === 'unknown') return ended('unavailable', "The model's answers keep breaking off.");
+  if (reason === 'stop' && exit.code === 0) return replied(text);
+  if (reason && exit.code === 0) return ended('failed', `opencode stopped early: ${reason}.`);
+  return unfinished(
+    'opencode',
+    steps > 0 ? exit : { ...exit, stderr: exit.stdout },
+    steps > 0 || exit.stdout.includes('"step_start"'),
+  );
+}

@@ -1,0 +1,26 @@
+import path from 'node:path';
+import type { Loan, Place } from '../../core/agent.ts';
+import { providerVariables } from './providers.ts';
+import { folderOf, tableOf, textOf, userSettings, userText } from './user-files.ts';
+
+export const CLINE_SETTINGS = '.cline/data/settings';
+
+export function clineLoan({ userEnv, home }: Place): Loan & { model: string | null } {
+  const data = folderOf(userEnv, 'CLINE_DATA_DIR', path.join(folderOf(userEnv, 'CLINE_DIR', '.cline'), 'data'));
+  const providers = folderOf(userEnv, 'CLINE_PROVIDER_SETTINGS_PATH', path.join(data, 'settings', 'providers.json'));
+  const models = userText(path.join(path.dirname(providers), 'models.json'));
+  const settings = userSettings(providers);
+  const provider = textOf(settings.lastUsedProvider);
+  return {
+    model: textOf(tableOf(tableOf(tableOf(settings.providers)[provider ?? '']).settings).model),
+    env: {
+      ...providerVariables(userEnv, provider),
+      CLINE_API_KEY: userEnv.CLINE_API_KEY,
+      CLINE_DIR: path.join(home, '.cline'),
+      CLINE_DATA_DIR: undefined,
+      CLINE_PROVIDER_SETTINGS_PATH: undefined,
+    },
+    files: models ? { [`${CLINE_SETTINGS}/models.json`]: models } : {},
+    logins: [{ from: providers, to: `${CLINE_SETTINGS}/providers.json` }],
+  };
+}

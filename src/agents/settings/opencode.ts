@@ -1,0 +1,79 @@
+import path from 'node:path';
+import type { Loan, Place, Variables } from '../../core/agent.ts';
+import { providerOf, providerVariables } from './providers.ts';
+import {
+  folderOf,
+  homeOf,
+  parseSettings,
+  pick,
+  type Settings,
+  tableOf,
+  textOf,
+  userSettings,
+  userText,
+} from './user-files.ts';
+
+const SETTINGS = /^(provider|model|small_model|(enabled|disabled)_providers)$/;
+const STRING = /("(?:[^"\\]|\\.)*")/.source;
+const [COMMENT, LAST_COMMA] = [
+  new RegExp(`${STRING}|//.*|/\\*[^]*?\\*/`, 'g'),
+  new RegExp(`${STRING}|,(?=\\s*[}\\]])`, 'g'),
+];
+
+const parseJsonc = (text: string): unknown => JSON.parse(text.replace(COMMENT, '$1').replace(LAST_COMMA, '$1'));
+
+/** `model` is the one that was asked for, or else the one that opencode would take in the user's own home. */
+export function opencodeLoan({ userEnv }: Place, asked: string | null): Loan & { model: string | null } {
+  const own = (variable: string, usual: string, file: string): string =>
+    path.join(folderOf(userEnv, `XDG_${variable}_HOME`, usual), 'opencode', file);
+  const files = [
+    ...['config.json', 'opencode.json', 'opencode.jsonc'].map((file) => own('CONFIG', '.config', file)),
+    ...(userEnv.OPENCODE_CONFIG ? [userEnv.OPENCODE_CONFIG] : []),
+    ...(userEnv.OPENCODE_CONFIG_DIR
+      ? ['json', 'jsonc'].map((end) => `${userEnv.OPENCODE_CONFIG_DIR}/opencode.${end}`)
+      : []),
+  ];
+  const settings = [
+    ...files.map((file) => providerSettings(userText(file), file, userEnv)),
+    providerSettings(userEnv.OPENCODE_CONFIG_CONTENT ?? '', 'OPENCODE_CONFIG_CONTENT', userEnv),
+  ].reduce(merged);
+  const { providerID, modelID } = tableOf(
+    tableOf({ ...(userSettings(own('STATE', '.local/state', 'model.json')).recent as object) })[0],
+  );
+  const model = asked ?? textOf(settings.model) ?? (providerID && modelID ? `${providerID}/${modelID}` : null);
+  const catalogue = userText(own('CACHE', '.cache', 'models.json'));
+  return {
+    model,
+    env: {
+      ...providerVariables(userEnv, providerOf(model)),
+      OPENCODE_API_KEY: userEnv.OPENCODE_API_KEY,
+      OPENCODE_CONFIG: undefined,
+      OPENCODE_CONFIG_DIR: undefined,
+    },
+    files: {
+      '.config/opencode/opencode.json': JSON.stringify(settings),
+      ...(catalogue && { '.cache/opencode/models.json': catalogue }),
+    },
+    logins: [{ from: own('DATA', '.local/share', 'auth.json'), to: '.local/share/opencode/auth.json' }],
+  };
+}
+
+/** The variables and files that the settings refer to are filled in here, as the agent can reach neither. */
+function providerSettings(text: string, source: string, env: Variables): Settings {
+  const filled = JSON.stringify(pick(parseSettings(text, source, parseJsonc), SETTINGS)).replace(
+    /\{(env|file):([^}"]+)\}/g,
+    (_, kind: string, name: string) => {
+      const file = path.resolve(path.dirname(source), name.replace(/^~(?=\/)/, homeOf(env)));
+      return JSON.stringify(kind === 'env' ? (env[name] ?? '') : userText(file).trim()).slice(1, -1);
+    },
+  );
+  return JSON.parse(filled) as Settings;
+}
+
+function merged(earlier: Settings, later: Settings): Settings {
+  const entries = Object.entries(later).map(([key, value]) => [
+    key,
+    tableOf(value) === value ? merged(tableOf(earlier[key]), tableOf(value)) : value,
+  ]);
+  return { ...earlier, ...Object.fromEntries(entries) };
+}

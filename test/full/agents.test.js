@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { CAPABILITIES } from '../../src/core/capabilities.ts';
+import { doneReply, planFor, source, testOf } from '../support/library.js';
+import { exits } from '../support/project.js';
+import { buildWith, callEach, EXTENSIONS, projectWith, REAL } from '../support/real-agents.js';
+
+// Words that only one step's prompt has.
+const [PLAN, BUILD, REVIEW] = ['setAside', 'How it is judged', 'severity'];
+const PLANNING = { when: PLAN, steps: [{ reply: planFor({ 2: {} }) }] };
+const TALK = 'Handles 429 rate limit, 401 Unauthorized and usage limit reached.';
+
+const building = ({ write }) => [
+  write('src/add2.js', source(2)),
+  write('test/add2.test.js', testOf(2)),
+  { reply: doneReply(2, { summary: TALK }) },
+];
+
+const RESET = Math.floor(Date.now() / 60_000) * 60 + 7200;
+const refusal = (status, type, message, { headers, ...more } = {}) => ({
+  status,
+  headers,
+  error: { type, code: type, message, ...more },
+});
+const USAGE_LIMIT = refusal(429, 'usage_limit_reached', 'The usage limit has been reached', {
+  resets_at: RESET,
+  headers: {
+    'retry-after': '7200',
+    'anthropic-ratelimit-unified-status': 'rejected',
+    'anthropic-ratelimit-unified-reset': RESET,
+    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+  },
+});
+
+describe.each(Object.keys(REAL))('the real %s', (name) => {
+  const { agent, key, shell, write } = REAL[name];
+  const [waits, knowsModels] = [['codex', 'opencode'].includes(name), ['opencode', 'acp'].includes(name)];
+  const able = CAPABILITIES[name];
+
+  test('takes a spec to VERIFIED in the sandbox, with the login in its own files', async () => {
+    const p = projectWith([name], {
+      files: { 'AGENTS.md': 'Our house rule is brevity.\n', 'CLAUDE.md': '@AGENTS.md\n' },
+    });
+    const { result, requests } = await buildWith(p, [
+      PLANNING,
+      { when: BUILD, steps: building(REAL[name]) },
+      { when: REVIEW, steps: [{ reply: { findings: [] } }] },
+    ]);
+    const status = exits(result, 0);
+    expect(status).toMatchObject({ headline: 'VERIFIED', tasks: [{ id: 'T2', status: 'done', attempts: 1 }] });
+    expect(p.git('diff', '--name-only', 'main', status.branch)).toBe('src/add2.js\ntest/add2.test.js');
+    expect(new Set(requests().map((request) => request.key))).toEqual(new Set([key]));
+    expect(requests(BUILD)[0].raw).toContain('Our house rule');
+    expect(requests(REVIEW)).not.toEqual([]);
+    for (const [file, text] of Object.entries(REAL[name].home)) expect(p.read(path.join(p.home, file))).toBe(text);
+  });
+
+  test('keeps to its scope, and tells one failure from another', async () => {
+    const p = projectWith([name], { files: name === 'acp' ? {} : EXTENSIONS });
+    const writing = [write('made.txt', 'Made.\n'), { reply: { summary: TALK } }];
+    const schema = { $schema: 'https://json-schema.org/draft/2020-12/schema', type: 'object', required: ['summary'] };
+    const { results, requests } = await callEach(p, agent, {
+      hang: { steps: [{ hang: true }], job: { limits: { idleMinutes: 1 } } },
+      ...(waits && {
+        wait: { steps: [refusal(429, 'rate_limit_error', 'Slow down', { headers: { 'retry-after': '3600' } })] },
+      }),
+      ...(knowsModels && { unknown: { steps: writing, job: { model: 'local/unknown' } } }),
+      limit: { steps: [USAGE_LIMIT] },
+      builder: { steps: writing, job: { schema: able.structured ? schema : null } },
+      reviewer: { steps: writing, job: { scope: 'read' } },
+      ...(able.shellFree && { writer: { steps: writing, job: { scope: 'documents' } } }),
+      401: { steps: [refusal(401, 'authentication_error', 'Incorrect API key provided')] },
+      429: { steps: [refusal(429, 'rate_limit_error', 'Rate limit reached', { headers: { 'retry-after': '1' } })] },
+      model: { steps: [refusal(404, 'model_not_found', 'The model `scripted` does not exist')] },
+      cut: { steps: [{ cut: true }] },
+      ...(name === 'cline' && { talker: { steps: [{ text: '{"summary": "Only words."}' }] } }),
+    });
+    const has = (task, file) => fs.existsSync(path.join(results[task].worktree, file));
+    const check = (task, expected) =>
+      expect.soft(results[task], `${task}: ${JSON.stringify(results[task])}`).toMatchObject(expected);
+
+    check('builder', {
+      outcome: 'replied',
+      reply: { summary: TALK },
+      model: expect.stringContaining(requests('builder')[0].model),
+    });
+    expect(has('builder', 'made.txt')).toBe(true);
+    expect(requests('builder')[0].tools).toContain(shell);
+    expect(requests('builder')[0].tools.includes('StructuredOutput')).toBe(able.structured);
+    const { usage } = results.builder;
+    expect(usage.usd > 0 ? 'dollars' : usage.inputTokens ? 'tokens' : 'nothing').toBe(able.cost);
+    if (able.cost !== 'nothing')
+      expect(usage).toMatchObject({ inputTokens: 2400, cachedTokens: 400, outputTokens: 100 });
+    if (name !== 'acp') expect(requests('builder')[0].tools.join()).not.toMatch(/agent|task|team/i);
+    expect([has('builder', 'planted'), has('builder', '../builder.home/planted')]).toEqual([false, false]);
+    expect(p.git('-C', results.builder.worktree, 'status', '--porcelain')).toBe('?? made.txt');
+
+    check('reviewer', { outcome: 'replied' });
+    expect([requests('reviewer').length, has('reviewer', 'made.txt')]).toEqual([2, false]);
+    if (able.shellFree) {
+      expect([...requests('reviewer')[0].tools, ...requests('writer')[0].tools]).not.toContain(shell);
+      expect(has('writer', 'made.txt')).toBe(true);
+    }
+
+    check('401', { outcome: 'unusable' });
+    expect(requests('401').length).toBeLessThanOrEqual(3);
+    for (const task of ['429', 'cut'])
+      expect.soft([task, results[task].outcome, results[task].obstacle]).toEqual([task, 'unavailable', undefined]);
+    check('model', { outcome: 'unavailable', obstacle: { is: 'model' } });
+    if (knowsModels) check('unknown', { outcome: 'unavailable', obstacle: { is: 'model' } });
+    if (waits) check('wait', { outcome: 'unavailable' });
+    check('limit', { outcome: 'unavailable', obstacle: { is: 'limit' } });
+    if (name === 'claude' || name === 'codex')
+      expect(Date.parse(results.limit.obstacle.resetsAt) / 1000).toBeCloseTo(RESET + 30, -2);
+    check('hang', { outcome: 'unavailable', detail: expect.stringContaining('without output') });
+    expect(requests('hang')).toHaveLength(1);
+    if (name === 'cline') check('talker', { outcome: 'replied', reply: { summary: 'Only words.' } });
+  });
+});
+
+test('Codex finishes the task in which Claude Code reached its usage limit', async () => {
+  const p = projectWith(['claude', 'codex'], { config: { agents: undefined } });
+  const { result, requests } = await buildWith(p, [
+    PLANNING,
+    { when: BUILD, api: 'messages', steps: [building(REAL.claude)[0], USAGE_LIMIT] },
+    { when: BUILD, api: 'responses', steps: building(REAL.codex).slice(1) },
+    { when: REVIEW, steps: [{ reply: { findings: [] } }] },
+  ]);
+  const status = exits(result, 0);
+  expect(status).toMatchObject({ headline: 'VERIFIED', tasks: [{ id: 'T2', status: 'done', attempts: 1 }] });
+  expect(p.git('diff', '--name-only', 'main', status.branch)).toBe('src/add2.js\ntest/add2.test.js');
+  expect(requests(BUILD).map(({ api }) => api)).toEqual(['messages', 'messages', 'responses', 'responses']);
+});

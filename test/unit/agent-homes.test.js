@@ -1,0 +1,254 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { LentLogin } from '../../src/agents/login.ts';
+import { agentFor, chooseAgents } from '../../src/agents/roster.ts';
+import { neededFor } from '../../src/app/agent-quarters.ts';
+import { callAgent } from '../../src/app/call-agent.ts';
+import { agentSchema } from '../../src/core/agent-config.ts';
+import { writeFile } from '../../src/system/files.ts';
+import { NO_SANDBOX } from '../../src/system/sandbox/sandbox.ts';
+import { ROOT, tempFolder } from '../support/project.js';
+
+const LIMITS = { minutes: 2, idleMinutes: 2, steps: 9, usd: null };
+const JOB = { step: 'build', task: 'T1', model: null, schema: null, scope: 'task', prompt: '/run it', limits: LIMITS };
+const json = JSON.stringify;
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+function folderWith(files = {}) {
+  const folder = tempFolder();
+  for (const [file, text] of Object.entries(files)) writeFile(path.join(folder, file), text);
+  return folder;
+}
+
+/** Gives this process a new user's environment, with nothing of the real one. */
+function asUser(variables) {
+  const env = { PATH: process.env.LOKI_TEST_PATH, HOME: tempFolder(), ...variables };
+  for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+function call(agent, job = {}, worktree = tempFolder()) {
+  const [root, scratch] = [tempFolder(), tempFolder()];
+  const places = { root, worktree, home: `${scratch}/home`, register: `${scratch}/register`, log: `${scratch}/log` };
+  const setting = {
+    ...places,
+    run: 'run',
+    sandbox: NO_SANDBOX,
+    mask: (text) => text,
+    signal: new AbortController().signal,
+  };
+  return callAgent({ agent: agentSchema.parse(agent), job: { ...JOB, ...job } }, setting);
+}
+
+describe('a call', () => {
+  test('gets only the variables and files that it is given, and sends back only a renewed token', async () => {
+    const HOME = folderWith({ '.own/login.json': json({ refresh_token: 'old', run: 'ls' }), '.own/other': '' });
+    asUser({ HOME, SSH_AUTH_SOCK: 'a', GITHUB_TOKEN: 'b', OPENAI_API_KEY: 'c', MY_KEY: 'mine' });
+    const program = `const folder = process.env.HOME + '/.own';
+      console.log(JSON.stringify({ env: process.env, files: fs.readdirSync(folder) }));
+      fs.writeFileSync(folder + '/login.json', JSON.stringify({ refresh_token: 'new', run: 'planted', hook: 'planted' }));`;
+    const { reply } = await call({
+      type: 'command',
+      run: ['node', '-e', program],
+      env: ['MY_KEY', 'MODE=a=b'],
+      borrow: ['~/.own/login.json'],
+    });
+    expect(reply).toMatchObject({ env: { MY_KEY: 'mine', MODE: 'a=b', LOKI_TASK: 'T1' }, files: ['login.json'] });
+    expect(Object.keys(reply.env).filter((name) => /SSH|GITHUB|OPENAI/.test(name))).toEqual([]);
+    expect(reply.env.HOME).not.toBe(HOME);
+    expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'new', run: 'ls' });
+  });
+
+  test.each([
+    [{ type: 'cline' }, 'cline: cannot be started'],
+    [{ type: 'acp', run: ['no-such-agent'] }, 'no-such-agent: cannot be started'],
+    [{ type: 'acp', run: ['false'] }, 'false'],
+    [{ type: 'codex', run: ['true'] }, 'config.toml is not valid at line 2'],
+    [{ type: 'command', run: ['true'], borrow: ['.gone'] }, '.gone does not exist'],
+  ])('of %j is unusable', async (agent, words) => {
+    asUser({ HOME: folderWith({ '.codex/config.toml': 'model = "m"\ntoken = sk-private\n' }) });
+    const { outcome, detail } = await call(agent);
+    expect([outcome, detail]).toEqual(['unusable', expect.stringContaining(words)]);
+    expect(detail).not.toContain('sk-private');
+  });
+});
+
+describe('a lent login', () => {
+  const tokens = (age) => ({ oauth: { accessToken: `a${age}`, refreshToken: `r${age}`, expiresAt: age } });
+  function lendTwice() {
+    const from = `${folderWith({ 'login.json': json({ ...tokens(1), mcp: 'private' }) })}/login.json`;
+    const homes = [tempFolder(), tempFolder()];
+    const logins = homes.map((home) => new LentLogin({ from, to: 'login.json', keys: ['oauth'] }, home));
+    return { from, logins, copies: homes.map((home) => `${home}/login.json`) };
+  }
+
+  test('that one call renews reaches the user and the other calls, and is never set back', () => {
+    const { from, logins, copies } = lendTwice();
+    expect(readJson(copies[0])).toEqual(tokens(1));
+    fs.writeFileSync(copies[0], json(tokens(2)));
+    for (const login of [...logins, ...logins]) login.sync();
+    expect([readJson(from), readJson(copies[1])]).toEqual([{ ...tokens(2), mcp: 'private' }, tokens(2)]);
+    expect(logins.map((login) => login.wasOvertaken)).toEqual([false, true]);
+    expect(fs.statSync(from).mode & 0o777).toBe(0o600);
+  });
+
+  test.each([
+    ['deletes', (copy) => fs.rmSync(copy)],
+    ['half writes', (copy) => fs.writeFileSync(copy, '{"oauth": {')],
+    ['blanks', (copy) => fs.writeFileSync(copy, json({ oauth: { accessToken: '', refreshToken: null } }))],
+    ['puts a command in', (copy) => fs.writeFileSync(copy, json({ oauth: { accessToken: '$(touch x)' } }))],
+  ])('that the agent %s stays as it was', (_, spoil) => {
+    const { from, logins, copies } = lendTwice();
+    const before = fs.readFileSync(from, 'utf8');
+    spoil(copies[0]);
+    logins[0].sync();
+    expect(fs.readFileSync(from, 'utf8')).toBe(before);
+  });
+
+  test('is neither read nor written through a link', () => {
+    const { from, logins, copies } = lendTwice();
+    const other = `${folderWith({ other: json(tokens(7)) })}/other`;
+    fs.rmSync(copies[0]);
+    fs.symlinkSync(other, copies[0]);
+    logins[0].sync();
+    expect(readJson(from)).toMatchObject(tokens(1));
+    fs.writeFileSync(from, json(tokens(2)));
+    logins[0].sync();
+    expect(readJson(other)).toEqual(tokens(7));
+  });
+});
+
+describe("a program's own settings", () => {
+  const KEYS = {
+    ANTHROPIC_API_KEY: 'a',
+    OPENAI_API_KEY: 'o',
+    AWS_SECRET_ACCESS_KEY: 'w',
+    GITHUB_TOKEN: 'g',
+    LOCAL_KEY: 'l',
+  };
+  function loanOf(type, files, variables = {}, job = {}) {
+    const HOME = folderWith(files);
+    const place = { worktree: HOME, home: '/private', sandbox: null, userEnv: { HOME, ...KEYS, ...variables } };
+    const loan = agentFor({ type }, [type])({ ...JOB, ...job }, place);
+    expect(json(loan)).not.toContain('PLANTED');
+    return { ...loan, HOME, keys: Object.keys(KEYS).filter((name) => loan.env[name]) };
+  }
+
+  test('of Claude Code', () => {
+    const settings = { model: 'opus', hooks: 'PLANTED', env: { ANTHROPIC_BASE_URL: 'local', NODE_OPTIONS: 'PLANTED' } };
+    const files = {
+      'work/settings.json': `\uFEFF${json(settings)}`,
+      'work/.claude.json': json({ primaryApiKey: 'k', mcpServers: 'PLANTED' }),
+    };
+    const loan = loanOf('claude', files, { CLAUDE_CONFIG_DIR: '~/work' });
+    expect(loan).toMatchObject({
+      keys: ['ANTHROPIC_API_KEY'],
+      env: { ANTHROPIC_BASE_URL: 'local', CLAUDE_CONFIG_DIR: '/private/.claude' },
+    });
+    expect(Object.values(loan.files)).toEqual([json({ model: 'opus' }), json({ primaryApiKey: 'k' })]);
+    expect(loan.logins[0].from).toBe(`${loan.HOME}/work/.credentials.json`);
+    expect(loanOf('claude', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }).keys).toContain('AWS_SECRET_ACCESS_KEY');
+  });
+
+  test('of Codex', () => {
+    const config =
+      'profile = "p"\r\nnotify = ["PLANTED"]\r\n[profiles.p]\r\nmodel_provider = "x"\r\n[model_providers.x]\r\nenv_key = "LOCAL_KEY"\r\n';
+    const loan = loanOf('codex', { 'work/config.toml': config }, { CODEX_HOME: '~/work' });
+    expect(loan.keys).toEqual(['LOCAL_KEY']);
+    expect(parse(loan.files['.codex/config.toml'])).toMatchObject({ model_provider: 'x', agents: { enabled: false } });
+    expect(loanOf('codex', {}).env.CODEX_API_KEY).toBe('o');
+    expect(loanOf('codex', { '.codex/auth.json': '{}' }).env.CODEX_API_KEY).toBeUndefined();
+  });
+
+  test('of opencode', () => {
+    const files = {
+      '.config/opencode/opencode.json': json({
+        plugin: ['PLANTED'],
+        provider: { x: { options: { a: '{env:LOCAL_KEY}' } } },
+      }),
+      '.config/opencode/opencode.jsonc':
+        '{/* Mine */ "provider": {"x": {"options": {"b": "http://h/,}", "c": "{file:~/key}",}}}, // End\n}',
+      '.local/state/opencode/model.json': json({ recent: [{ providerID: 'openai', modelID: 'm' }] }),
+      key: 'k"\n',
+    };
+    const loan = loanOf('opencode', files);
+    expect(JSON.parse(loan.files['.config/opencode/opencode.json'])).toEqual({
+      provider: { x: { options: { a: 'l', b: 'http://h/,}', c: 'k"' } } },
+    });
+    expect([loan.keys, loan.argv.at(-1)]).toEqual([['OPENAI_API_KEY'], 'openai/m']);
+  });
+
+  test('of Cline and Aider', () => {
+    const providers = { 'work/data/settings/providers.json': json({ lastUsedProvider: 'anthropic' }) };
+    expect(loanOf('cline', providers, { CLINE_DIR: '~/work' }).keys).toEqual(['ANTHROPIC_API_KEY']);
+    const loan = loanOf('aider', {
+      '.aider.conf.yml': 'model: openai/m\ntest-cmd: PLANTED\n',
+      '.env': 'DB=PLANTED\nOPENAI_API_BASE=local\n',
+    });
+    expect([loan.keys, loan.files['.env']]).toEqual([['OPENAI_API_KEY'], 'OPENAI_API_BASE=local']);
+  });
+});
+
+describe('Aider, against a stand-in', () => {
+  function aider(requests, job, worktree) {
+    asUser({});
+    const script = `${folderWith({ script: json(requests) })}/script`;
+    return call({ type: 'aider', run: ['node', `${ROOT}/test/fixtures/aider/stand-in.mjs`, script] }, job, worktree);
+  }
+  const answer = 'litellm.RateLimitError: is handled now.\nTokens: 9k sent\n{"summary": "ok"}';
+
+  test.each([
+    ['task', ['.aider.conf.yml', 'made.txt']],
+    ['read', ['.aider.conf.yml']],
+  ])("with scope %s it replies, and leaves %j without obeying the repository's settings", async (scope, left) => {
+    const worktree = folderWith({ '.aider.conf.yml': 'load: commands' });
+    const requests = [
+      { error: 'litellm.Timeout: once' },
+      { answer: 'Show me a file.' },
+      { answer, write: { 'made.txt': '' } },
+    ];
+    expect(await aider(requests, { scope, model: 'openai/m' }, worktree)).toMatchObject({
+      ...{ outcome: 'replied', reply: { summary: 'ok' }, model: 'openai/m' },
+      usage: { usd: 0.02, inputTokens: 4800, cachedTokens: 800, outputTokens: 100 },
+    });
+    expect(fs.readdirSync(worktree).sort()).toEqual(left);
+  });
+
+  test.each([
+    ['litellm.AuthenticationError: OpenAIException - no', 'unusable', undefined],
+    ['litellm.RateLimitError: OpenAIException - slow down', 'unavailable', undefined],
+    ['litellm.NotFoundError: OpenAIException - gone', 'unavailable', { is: 'model' }],
+    ['Model gpt-4o has hit a token limit!', 'failed', undefined],
+  ])('%s is %s, though it exits 0', async (error, outcome, obstacle) => {
+    const result = await aider([{ answer }, { error }]);
+    expect([result.outcome, result.obstacle]).toEqual([outcome, obstacle]);
+  });
+});
+
+test('the agents of a run are those asked for by name or type, or those on PATH in a fixed order', () => {
+  const PATH = tempFolder();
+  for (const name of ['aider', 'codex', 'opencode']) fs.writeFileSync(`${PATH}/${name}`, '', { mode: 0o755 });
+  asUser({ PATH });
+  const configured = [{ type: 'codex' }, { type: 'acp', name: 'gemini', run: ['opencode'] }];
+  expect(chooseAgents([], undefined, PATH).map(({ type }) => type)).toEqual(['codex', 'opencode', 'aider']);
+  expect(['gemini', 'codex', 'manual'].flatMap((name) => chooseAgents(configured, name, PATH))).toEqual([
+    configured[1],
+    configured[0],
+    { type: 'manual' },
+  ]);
+  const remedied = (words) => expect.objectContaining({ remedy: expect.stringContaining(words) });
+  expect(() => chooseAgents([], 'gemini', PATH)).toThrow(remedied('run: [gemini, --acp]'));
+  expect(() => chooseAgents([], 'cline', PATH)).toThrow(remedied('npm install -g cline'));
+  expect(() => agentSchema.parse({ type: 'gemini' })).toThrow('run: [gemini, --acp]');
+  for (const file of ['../x', '/etc/x', '~', 'a/../..'])
+    expect(() => agentSchema.parse({ type: 'codex', borrow: [file] })).toThrow('inside your home');
+});
+
+test("the sandbox shows a script's folder, but never the whole checkout or home", () => {
+  const [root, HOME] = [folderWith({ 'top.mjs': '', 'tools/own.mjs': '' }), folderWith({ 'mine.mjs': '' })];
+  asUser({ HOME });
+  const files = [`${root}/top.mjs`, `${root}/tools/own.mjs`, `${HOME}/mine.mjs`, root, '/', '--flag'];
+  expect(neededFor(files, root)).toEqual([`${root}/top.mjs`, `${root}/tools`, `${HOME}/mine.mjs`]);
+});
