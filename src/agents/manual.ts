@@ -1,9 +1,41 @@
 import { type Agent, UNKNOWN_USAGE } from '../core/agent.ts';
+import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
-/** A person who carries the prompt to a chat, and brings back its reply. */
-export const manualAgent: Agent = ({ given = '' }) => ({
-  argv: ['true'],
-  env: {},
-  result: () => ({ outcome: 'replied', reply: lastJsonObject(given), detail: '', model: null, usage: UNKNOWN_USAGE }),
-});
+/** Chats miscount a hunk's lines and lose its blanks, so git is told to be lenient about both. */
+const APPLY = ['git', 'apply', '--recount', '--ignore-whitespace', '--whitespace=nowarn', '-'];
+
+const PATCH_START = /^(diff --git |--- \S.*\n\+\+\+ )/;
+const PATCH_LINE =
+  /^([ +\\-]|@@|$|diff --git |index |(new|deleted|old) (file )?mode |(dis)?similarity |(rename|copy) (from|to) )/;
+
+/** Parts a reply into its patches, fenced or bare, and the words around them. */
+function parted(reply: string): { patch: string; words: string } {
+  const lines = reply.split('\n');
+  const [patch, words]: [string[], string[]] = [[], []];
+  let isInside = false;
+  for (const [at, line] of [...lines, 'end'].entries()) {
+    isInside = isInside ? PATCH_LINE.test(line) : PATCH_START.test(`${line}\n${lines[at + 1]}`);
+    // A blank line between two files, or after the last, would be counted as a line of the hunk.
+    if (!isInside || PATCH_START.test(`${line}\n${lines[at + 1]}`)) while (patch.at(-1) === '') patch.pop();
+    (isInside ? patch : words).push(line);
+  }
+  return { patch: patch.map((line) => `${line}\n`).join(''), words: words.join('\n') };
+}
+
+/** A person who carried the prompt to a chat, and brought back its reply. */
+export const manualAgent: Agent = ({ given = '', scope }) => {
+  const { patch, words } = parted(given);
+  return {
+    argv: patch && scope !== 'read' ? APPLY : ['true'],
+    env: {},
+    input: patch,
+    result: ({ code, stderr }) => ({
+      outcome: code === 0 ? 'replied' : 'failed',
+      reply: lastJsonObject(words),
+      detail: code === 0 ? '' : `The patch does not apply: ${oneLine(stderr, 400)}`,
+      model: null,
+      usage: UNKNOWN_USAGE,
+    }),
+  };
+};

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
 import { closeOpenCalls } from '../engine/recover.ts';
 import { Family } from '../system/family.ts';
@@ -7,7 +8,6 @@ import { isLocked } from '../system/lock.ts';
 import { cacheFolder, runPlaces } from '../system/places.ts';
 import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { loadKit } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
 import { requireRepo } from './repository.ts';
 import { runIds } from './runs.ts';
@@ -32,7 +32,8 @@ export async function clean(cwd: string): Promise<Cleaned> {
         await closeOpenCalls({
           journal,
           executor: new LocalExecutor(repo, places, journal.state.charter),
-          kit: loadKit(),
+          state: journal.state,
+          priceOf: priceList(journal.state.charter.config.models.prices),
         });
         await removeFolder(places.work);
       });

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { type Kit, type Persona, type Playbook, personaSchema, playbookSchema } from '../core/kit.ts';
+import { personaOf, type RunState } from '../core/state.ts';
 import { suggest } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
 import { shipped } from '../system/places.ts';
@@ -43,24 +44,25 @@ function fillTemplate(template: string, variables: Record<string, string>): stri
   return filled;
 }
 
-/** Reads everything at once, so that an upgrade of Loki cannot change a run that is under way. */
-export function loadKit(): Kit {
-  const load = <T>(
-    folder: string,
-    extension: string,
-    parse: (text: string, name: string) => T,
-  ): ((name: string) => T) => {
-    const read = (name: string): string => readText(shipped('kit', folder, name + extension));
-    const items = new Map(namesIn(folder).map((name) => [name, parse(read(name), name)]));
-    return (name) => {
-      const item = items.get(name);
-      if (item === undefined) throw new LokiError(`kit/${folder} has no "${name}".`, 'Install Loki again.');
-      return item;
-    };
-  };
-  const template = load('prompts', '.md', (text) => text);
+export const loadPersonas = (): Record<string, Persona> =>
+  Object.fromEntries(
+    namesIn('personas').map((name) => [
+      name,
+      { name, ...parseYaml(readText(shipped('kit', 'personas', `${name}.yaml`)), personaSchema, name) },
+    ]),
+  );
+
+/** Reads every prompt at once, so that an upgrade of Loki cannot change a run that is under way. */
+export function loadKit(state: RunState): Kit {
+  const templates = new Map(
+    namesIn('prompts').map((name) => [name, readText(shipped('kit', 'prompts', `${name}.md`))]),
+  );
   return {
-    persona: load('personas', '.yaml', (text, name): Persona => ({ name, ...parseYaml(text, personaSchema, name) })),
-    prompt: (name, variables) => fillTemplate(template(name), variables),
+    persona: (name) => personaOf(state, name),
+    prompt(name, variables) {
+      const template = templates.get(name);
+      if (template === undefined) throw new LokiError(`kit/prompts has no "${name}".`, 'Install Loki again.');
+      return fillTemplate(template, variables);
+    },
   };
 }

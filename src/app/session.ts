@@ -1,3 +1,4 @@
+import { priceList } from '../agents/prices.ts';
 import { type ExitCode, LokiError } from '../core/errors.ts';
 import { type Charter, JOURNAL_FORMAT } from '../core/events.ts';
 import { exitCodeOf } from '../core/outcome.ts';
@@ -14,7 +15,7 @@ import { attend } from './attend.ts';
 import { sandboxFor } from './confinement.ts';
 import { openGuide } from './guide.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { loadKit } from './kit.ts';
+import { loadKit, loadPersonas } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
@@ -37,10 +38,10 @@ export interface Result {
   exitCode: ExitCode;
 }
 
-export type Terms = Omit<Charter, 'format' | 'loki'>;
+export type Terms = Omit<Charter, 'format' | 'loki' | 'personas'>;
 
 export function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
-  const charter: Charter = { format: JOURNAL_FORMAT, loki: VERSION, ...terms };
+  const charter: Charter = { format: JOURNAL_FORMAT, loki: VERSION, personas: loadPersonas(), ...terms };
   const run = { id: charter.run, root: repo.root, places: runPlaces(repo.root, charter.run) };
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);
@@ -97,9 +98,18 @@ function drive(
       if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
       const executor = new LocalExecutor(repo, places, state.charter);
       const guide = await openGuide(repo, journal, watcher.warn);
-      await conduct({ state, journal, repo, executor, kit: loadKit(), guide, control, acceptsQuote }).finally(
-        guide.close,
-      );
+      await conduct({
+        state,
+        journal,
+        repo,
+        executor,
+        kit: loadKit(state),
+        guide,
+        priceOf: priceList(state.charter.config.models.prices),
+        mask: (text) => text,
+        control,
+        acceptsQuote,
+      }).finally(guide.close);
     }
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.

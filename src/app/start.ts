@@ -8,7 +8,8 @@ import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { loadPlaybook } from './kit.ts';
+import { loadPersonas, loadPlaybook } from './kit.ts';
+import { checkPersonaModels, pinFrom } from './models.ts';
 import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
@@ -55,6 +56,8 @@ export async function prepare(
   const root = found?.root ?? fs.realpathSync(cwd);
   const loaded = loadConfig(root);
   const agents = chooseAgents(loaded.agents, options.agent, root);
+  checkPersonaModels({ ...loaded, agents: [...loaded.agents, ...agents] }, Object.keys(loadPersonas()));
+  const model = pinFrom(options.model);
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
 
@@ -70,7 +73,7 @@ export async function prepare(
   await repo.setRef(`refs/loki/${id}/base`, base);
   const settings = {
     parallel: options.parallel ?? DEFAULT_PARALLEL,
-    model: options.model ?? null,
+    model,
     given: null,
     checker: null,
   };

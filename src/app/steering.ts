@@ -8,8 +8,10 @@ import { drain, type Message, post } from '../journal/inbox.ts';
 import type { RunStatus } from '../report/status.ts';
 import { Family } from '../system/family.ts';
 import { isLocked } from '../system/lock.ts';
+import { readText } from '../system/text-file.ts';
 import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
+import { pinFrom } from './models.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
 
 const PATIENCE_MS = 30_000;
@@ -50,16 +52,18 @@ export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   return readRun(run).status;
 }
 
-export async function steer(cwd: string, wanted: string | undefined, text: string): Promise<RunStatus> {
+/** Adds a note to the coming prompts, or pins the model of the coming calls; `auto` lifts the pin. */
+export async function steer(cwd: string, wanted: string | undefined, text: string, model?: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  if (!text.trim())
+  if (!text.trim() && !model?.trim())
     throw new LokiError(
       'The note is empty.',
       'Say what the agents should know: loki steer "Use the helper in src/db".',
     );
   if (readRun(run).status.state === 'finished')
     throw new LokiError(`Run ${run.id} has finished, so no prompt is coming.`, 'Start a new run.');
-  await deliver(run, { type: 'steer', text: text.trim() });
+  if (text.trim()) await deliver(run, { type: 'steer', text: text.trim() });
+  if (model?.trim()) await deliver(run, { type: 'pin', pin: pinFrom(model) });
   return readRun(run).status;
 }
 
@@ -67,9 +71,10 @@ export async function answer(
   cwd: string,
   wanted: string | undefined,
   id: string | undefined,
-  text: string,
+  given: string | { file: string },
 ): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
+  const text = typeof given === 'string' ? given : readText(path.resolve(cwd, given.file), given.file);
   const open = openQuestions(readRun(run).state);
   const ids = open.map((question) => question.id).join(', ');
   const question =

@@ -38,14 +38,19 @@ export function addControlCommands(program: Command): void {
 
   program
     .command('steer')
-    .description('add a note to the coming prompts')
-    .argument('<text...>', 'the note')
+    .description('add a note to the coming prompts, or change their model')
+    .argument('[text...]', 'the note')
+    .option('--model <name>', 'pin a tier, a model or AGENT:MODEL from now on; auto lifts the pin')
     .option('--run <run>', RUN[1])
-    .action(async (words: string[], options: Addressed) => {
+    .action(async (words: string[], options: Addressed & { model?: string }) => {
+      const said = [
+        words.length > 0 && 'The coming prompts will carry your note.',
+        options.model && `The model is now ${options.model}.`,
+      ];
       confirm(
         options,
-        await (await steering()).steer(process.cwd(), options.run, words.join(' ')),
-        'The coming prompts will carry your note.',
+        await (await steering()).steer(process.cwd(), options.run, words.join(' '), options.model),
+        said.filter(Boolean).join(' '),
       );
     });
 
@@ -53,13 +58,19 @@ export function addControlCommands(program: Command): void {
     .command('answer')
     .description('settle an open question; `loki why` shows the choices')
     .usage('[options] [id] <text...>')
-    .argument('<text...>', 'the answer, after the id of its question if several are open')
+    .argument('[text...]', 'the answer, after the id of its question if several are open')
+    .option('--file <file>', 'read the answer from this file')
     .option('--run <run>', RUN[1])
-    .action(async (words: string[], options: Addressed) => {
+    .action(async (words: string[], options: Addressed & { file?: string }) => {
       const id = /^Q\d+$/i.test(words[0] ?? '') ? words.shift() : undefined;
       confirm(
         options,
-        await (await steering()).answer(process.cwd(), options.run, id, words.join(' ')),
+        await (await steering()).answer(
+          process.cwd(),
+          options.run,
+          id,
+          options.file ? { file: options.file } : words.join(' '),
+        ),
         'Your answer is on the record.',
       );
     });

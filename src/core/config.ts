@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { TIERS } from './agent.ts';
 import { agentSchema, argvSchema } from './agent-config.ts';
 import { memorySettings } from './memory.ts';
 import { section } from './schema.ts';
@@ -14,6 +15,7 @@ export const commandsShape = { setup: command, build: command, types: command, l
 
 const whole = z.int().min(1);
 const amount = z.number().positive();
+const price = z.number({ error: 'expected US dollars for a million tokens, such as 3 or 0.25' }).min(0);
 const names = z.array(z.string().min(1)).default([]);
 
 export const configSchema = section({
@@ -24,6 +26,13 @@ export const configSchema = section({
       error: 'expected a shell command, or a list of a program and its arguments',
     })
     .optional(),
+  models: section({
+    ceiling: z.enum(TIERS).default('deep'),
+    personas: z
+      .record(z.string(), section({ agent: z.string().min(1).optional(), model: z.string().min(1).optional() }))
+      .default({}),
+    prices: z.record(z.string(), section({ input: price, output: price, cached: price.optional() })).default({}),
+  }).prefault({}),
   memory: memorySettings,
   commands: section(commandsShape).default({}),
   checks: section({
@@ -40,6 +49,8 @@ export const configSchema = section({
     budget: amount.default(50),
     calls: whole.default(300),
     hours: amount.default(12),
+    askAbove: amount.default(10),
+    waitHours: z.number().min(0).default(6),
     attempts: whole.optional(),
     patience: whole.optional(),
     callMinutes: amount.optional(),

@@ -1,12 +1,13 @@
-import type { Step, Tier } from './agent.ts';
+import type { Step } from './agent.ts';
 import type { Checker, CheckResult } from './check.ts';
 import type { Config } from './config.ts';
 import type { CallResult } from './executor.ts';
-import type { Playbook } from './kit.ts';
+import type { Persona, Playbook } from './kit.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question } from './question.ts';
 import type { BuildReply, Change } from './replies.ts';
 import type { Meeting } from './review.ts';
+import type { Route } from './route.ts';
 import type { Spec } from './spec.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -24,7 +25,9 @@ export interface Charter {
   config: Config;
   playbook: Playbook;
   parallel: number;
-  /** Pins the model of every call. */
+  /** Every persona that the run may use. */
+  personas: Record<string, Persona>;
+  /** The pin that it starts with: a tier, a model, or AGENT:MODEL. */
   model: string | null;
   /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
   given: { head: string; expectedChanges: string[] } | null;
@@ -32,7 +35,7 @@ export interface Charter {
   checker: Checker | null;
 }
 
-export interface CallStart {
+export interface CallStart extends Route {
   id: number;
   /** Stable across restarts: a key that has a result is never paid for again. */
   key: string;
@@ -40,9 +43,7 @@ export interface CallStart {
   task: string;
   attempt: number;
   persona: string;
-  /** The agent's place in the config's list. */
-  agent: number;
-  tier: Tier;
+
   from: string;
   reservedUsd: number | null;
 }
@@ -95,7 +96,8 @@ export type Event =
   | { type: 'plan.revised'; plan: Plan; why: string }
   | ({ type: 'call.started' } & CallStart)
   | ({ type: 'call.finished'; id: number; isSalvaged?: true } & CallResult)
-  | { type: 'agents.awaited'; task: string; until: string }
+  | { type: 'agents.awaited'; task: string; until: string; why: string }
+  | { type: 'model.pinned'; pin: string | null }
   | ({ type: 'attempt.started'; loop: string } & AttemptStart)
   | ({ type: 'attempt.finished'; loop: string; n: number } & AttemptEnd)
   /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */

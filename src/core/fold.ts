@@ -1,5 +1,6 @@
 import { required } from './errors.ts';
 import type { Entry } from './events.ts';
+import { finishCall, forgiveAgents } from './fold-calls.ts';
 import { findingIn, holdMeeting } from './fold-review.ts';
 import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './fold-tasks.ts';
 
@@ -28,7 +29,11 @@ export function fold(entries: readonly Entry[]): RunState {
     calls: [],
     settled: new Map(),
     spentUsd: 0,
-    awaitedUntil: null,
+    pin: charter.model,
+    standings: new Map(),
+    missingModels: new Map(),
+    refusals: new Map(),
+    awaited: null,
     questions: [],
     amendments: [],
     steering: [],
@@ -63,6 +68,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
     case 'run.resumed':
       state.ending = null;
       state.verdict = null;
+      forgiveAgents(state);
       break;
     case 'run.confined':
       state.sandboxes.push(event.sandbox);
@@ -90,19 +96,19 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       adoptPlan(state, event.plan);
       break;
     case 'call.started':
-      state.awaitedUntil = null;
+      state.awaited = null;
       state.calls.push({ ...body(event), startedAt: at, result: null });
       break;
     case 'call.finished': {
       const { id, ...result } = body(event);
-      const call = required(state.calls[id - 1], `call ${id}`);
-      call.result = result;
-      state.spentUsd += result.usage.usd ?? 0;
-      if (result.outcome === 'replied' || result.outcome === 'failed') state.settled.set(call.key, result);
+      finishCall(state, id, result, at);
       break;
     }
     case 'agents.awaited':
-      state.awaitedUntil = event.until;
+      state.awaited = { until: event.until, why: event.why };
+      break;
+    case 'model.pinned':
+      state.pin = event.pin;
       break;
     case 'attempt.started': {
       const { loop, ...start } = body(event);

@@ -1,4 +1,5 @@
 import { type CallLimits, type Step, wasPaidFor } from './agent.ts';
+import { CAPABILITIES } from './capabilities.ts';
 import type { LoopLimits } from './decide.ts';
 import type { Category } from './plan.ts';
 import type { RunLimit } from './question.ts';
@@ -27,7 +28,7 @@ export function loopLimits({ charter: { config, playbook } }: RunState, mostAtte
 
 export type Admission =
   | { is: 'granted'; usd: number | null }
-  /** Running calls hold the money; it may come free when one ends. */
+  /** Running calls hold the money, or an agent that takes one call at a time. */
   | { is: 'deferred' }
   | { is: 'refused'; limit: RunLimit };
 
@@ -38,6 +39,9 @@ export function admit(state: RunState, call: { agent: number; step: Step; catego
   if (counted.length >= state.limits.calls) return { is: 'refused', limit: 'calls' };
 
   const running = state.calls.filter(({ result }) => !result);
+  const type = state.charter.config.agents[call.agent]?.type;
+  if (type && !CAPABILITIES[type].parallel && running.some(({ agent }) => agent === call.agent))
+    return { is: 'deferred' };
   const reserved = running.reduce((sum, { reservedUsd }) => sum + (reservedUsd ?? 0), 0);
   const free = state.limits.budget - state.spentUsd - reserved;
   const replied = state.calls.filter(({ agent, result }) => agent === call.agent && result?.outcome === 'replied');

@@ -8,6 +8,10 @@ export type Topic =
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
+  /** A task is quoted above the threshold. */
+  | { kind: 'cost'; task: string }
+  /** The `manual` agent: a person carries the payload to a chat. */
+  | { kind: 'delegation'; payload: string }
   /** The planner asks. Without a recommendation, only a person's own words settle it. */
   | { kind: 'interview'; question: string; recommended: string | null }
   /** An attempt's diff holds something that the plan did not name. */
@@ -55,6 +59,13 @@ export function optionsFor(question: Topic): Option[] {
         ...(question.recommended ? [{ text: 'yes', effect: 'take the recommended answer' }] : []),
         { text: 'YOUR ANSWER', effect: 'answer in your own words' },
       ];
+    case 'cost':
+      return [
+        { text: 'yes', effect: 'build it' },
+        { text: 'no', effect: 'leave it undone, and build the rest' },
+      ];
+    case 'delegation':
+      return [{ text: '--file=REPLY', effect: "hand in the chat's reply, with any patch" }];
     case 'growth':
       return [
         { text: 'yes', effect: 'add this work to the plan' },
@@ -101,6 +112,10 @@ export function parseAnswer(question: Question, text: string): Answer {
     const value = Number((choice === 'raise' ? note : text).replace('$', ''));
     if (!(Number.isFinite(value) && value > question.value)) throw refuse(`A number above ${question.value} settles`);
     return { choice: 'raise', note: String(value) };
+  }
+  if (question.kind === 'delegation') {
+    if (!/\{\s*"|^(diff --git|\+\+\+) /m.test(text)) throw refuse('Only a reply with a JSON object or a patch settles');
+    return { choice: 'say', note: text };
   }
   if (question.kind === 'interview' && text.trim()) {
     const takesAdvice = choice === 'yes' && !note && question.recommended;

@@ -1,11 +1,14 @@
 import type { CheckResult } from './check.ts';
 import type { Commands } from './config.ts';
+import { required } from './errors.ts';
 import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
 import type { CallResult } from './executor.ts';
 import type { Position } from './graph.ts';
+import type { Persona } from './kit.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question, RunLimit } from './question.ts';
 import type { FindingState, Meeting } from './review.ts';
+import type { Standing } from './standing.ts';
 import type { Verdict } from './verdict.ts';
 
 export type Attempt = AttemptStart & AttemptEnd;
@@ -54,8 +57,15 @@ export interface RunState {
   /** The calls that replied or failed, by key. */
   settled: Map<string, CallResult>;
   spentUsd: number;
+  pin: string | null;
+  /** The agents that are in trouble, by their place in the config. */
+  standings: Map<number, Standing>;
+  /** The models that an agent does not have, with what it said. */
+  missingModels: Map<string, string>;
+  /** The agents that turned each step away, in order. */
+  refusals: Map<string, number[]>;
   /** When Loki next tries, while no agent is available. */
-  awaitedUntil: string | null;
+  awaited: { until: string; why: string } | null;
   questions: Asked[];
   amendments: Amendment[];
   steering: string[];
@@ -83,6 +93,9 @@ export const loopId = (task: string): string => `task:${task}`;
 export const newLoop = (): Loop => ({ attempts: [], open: null, forgiven: 0, guidance: [], research: null });
 
 export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id) ?? newLoop();
+
+export const personaOf = ({ charter }: RunState, name: string): Persona =>
+  required(Object.hasOwn(charter.personas, name) ? charter.personas[name] : undefined, `the persona ${name}`);
 
 export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.charter.base;
 

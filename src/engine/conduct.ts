@@ -13,7 +13,7 @@ import { holdCouncil } from './council.ts';
 import { consent, pin } from './heal.ts';
 import { iterate } from './iterate.ts';
 import { makePlan } from './planning.ts';
-import { quote } from './quote.ts';
+import { confirmDearTasks, quote } from './quote.ts';
 import { closeOpenCalls } from './recover.ts';
 import { repair } from './repair.ts';
 import type { Run } from './run.ts';
@@ -24,7 +24,7 @@ const PHASES: Record<Phase['does'], (run: Run, phase: Phase) => Promise<void>> =
   plan: makePlan,
   quote,
   consent,
-  build: buildTasks,
+  build: (run) => confirmDearTasks(run).then(() => buildTasks(run)),
   verify: checkHead,
   repair,
   council: holdCouncil,

@@ -69,9 +69,4 @@ export class Control {
   wake(): void {
     for (const sleeper of [...this.sleepers]) sleeper();
   }
-
-  /** Waits, unless the run winds down first. */
-  async sleep(ms: number): Promise<void> {
-    for (const end = Date.now() + ms; Date.now() < end; await this.changed(end - Date.now())) this.proceed();
-  }
 }

@@ -44,6 +44,7 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
         persona,
         category: 'general',
         raise: 0,
+        seat: panel.personas.indexOf(persona),
         from: tipOf(state),
         prompt,
       } as const;

@@ -1,6 +1,7 @@
 import type { Executor } from '../core/executor.ts';
 import type { Kit } from '../core/kit.ts';
 import type { Guide } from '../core/memory.ts';
+import type { PriceList } from '../core/price.ts';
 import type { Topic } from '../core/question.ts';
 import type { Asked, RunState } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -16,6 +17,9 @@ export interface Run {
   executor: Executor;
   kit: Kit;
   guide: Guide;
+  priceOf: PriceList;
+  /** Hides secrets in text that leaves the machine by another way than the executor. */
+  mask(text: string): string;
   control: Control;
   /** `--yes`. */
   acceptsQuote: boolean;

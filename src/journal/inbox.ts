@@ -10,6 +10,7 @@ export type Message =
   | { type: 'pause' }
   | { type: 'stop' }
   | { type: 'steer'; text: string }
+  | { type: 'pin'; pin: string | null }
   | ({ type: 'answer'; question: string } & Answer);
 
 /** Returns the message's file, which the writer removes once it has acted. */
@@ -30,6 +31,8 @@ export function drain(journal: Journal, obey?: (order: 'pause' | 'stop') => void
       obey?.(message.type);
     } else if (message?.type === 'steer') {
       if (isNew) journal.record({ type: 'run.steered', text: message.text }, name);
+    } else if (message?.type === 'pin') {
+      if (isNew) journal.record({ type: 'model.pinned', pin: message.pin }, name);
     } else if (message?.type === 'answer') {
       const { question: id, choice, note } = message;
       const isOpen = state.questions.some((question) => question.id === id && !question.answer);

@@ -1,6 +1,7 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Entry } from '../core/events.ts';
 import { blocks } from '../core/review.ts';
+import { describeRoute } from '../core/route.ts';
 import { loopId, type RunState } from '../core/state.ts';
 import { count, dollars, listSome, oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
@@ -68,17 +69,17 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
         `The plan has ${count(entry.plan.requirements.length, 'requirement')} in ${count(entry.plan.tasks.length, 'task')}.`,
       ];
     case 'call.started':
-      return [
-        'detail',
-        `Call ${entry.id}: ${entry.persona} for ${entry.task}, agent ${state.charter.config.agents[entry.agent]?.type}, tier ${entry.tier}.`,
-      ];
+      return ['detail', `Call ${entry.id}: ${entry.persona} for ${entry.task}, on ${describeRoute(state, entry)}.`];
     case 'call.finished': {
       const cost = entry.usage.usd === null ? 'cost unknown' : dollars(entry.usage.usd);
-      const isTrouble = entry.outcome === 'unavailable' || (entry.outcome === 'replied' && entry.detail !== '');
+      const isTrouble =
+        ['unavailable', 'unusable'].includes(entry.outcome) || (entry.outcome === 'replied' && entry.detail !== '');
       return [isTrouble ? 'bad' : 'detail', `Call ${entry.id} ended: ${entry.outcome}, ${cost}. ${entry.detail}`];
     }
     case 'agents.awaited':
-      return ['news', `${entry.task}: no agent is available. The next try is at ${entry.until.slice(11, 19)} UTC.`];
+      return ['news', `${entry.task} waits: ${entry.why}. The next try is at ${entry.until.slice(11, 19)} UTC.`];
+    case 'model.pinned':
+      return ['news', entry.pin ? `The model is pinned to ${entry.pin}.` : 'The model is no longer pinned.'];
     case 'attempt.started':
       return [
         'news',

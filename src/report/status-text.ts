@@ -1,7 +1,7 @@
 import { count } from '../core/text.ts';
 import { block, describeCost, duration, indent, mark, paintHeadline, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
-import type { Iteration, RunStatus, TaskStatus, Waiting } from './status.ts';
+import { type Iteration, RUNNING, type RunStatus, type TaskStatus, type Waiting } from './status.ts';
 
 const MOST_TASKS = 20;
 
@@ -14,9 +14,11 @@ function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'):
     running: style.cyan(spinner),
     pending: style.dim('○'),
   };
-  return tasks.map(({ id, title, status, attempts, detail }) => {
+  return tasks.map(({ id, title, status, attempts, detail, route }) => {
     const tries = status === 'running' ? `attempt ${attempts}` : attempts > 1 ? count(attempts, 'attempt') : '';
-    const aside = [tries, detail, status === 'skipped' ? 'skipped' : ''].filter(Boolean).join(', ');
+    const aside = [tries, status === 'done' ? '' : route?.model, detail, status === 'skipped' ? 'skipped' : '']
+      .filter(Boolean)
+      .join(', ');
     return `${marks[status]} ${id.padEnd(width)}  ${title.replace(/\s+/g, ' ')}${aside && style.dim(`  ${aside}`)}`;
   });
 }
@@ -105,6 +107,7 @@ export function liveFrame(
     '',
     `${rail.join(style.dim(' › '))}`,
     ...someTaskLines(status.tasks, Math.max(3, rows - 6), style, spinner).map((line) => indent(line)),
+    ...status.why.filter((reason) => reason !== RUNNING && status.state === 'running').map(style.yellow),
     style.dim(
       `${duration(status.seconds * 1000)}, ${describeCost(status.cost)}. Ctrl-C stops it; \`loki resume\` carries on.`,
     ),

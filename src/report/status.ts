@@ -1,11 +1,14 @@
-import { wasPaidFor } from '../core/agent.ts';
+import { type Tier, wasPaidFor } from '../core/agent.ts';
 import { firstFailure, type Gap } from '../core/check.ts';
 import type { Ending } from '../core/events.ts';
 import { isDeliverable } from '../core/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/question.ts';
-import { type Asked, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
+import { agentName, agentOf, needOf, resolve } from '../core/route.ts';
+import { type Asked, type Call, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
 import type { Headline } from '../core/verdict.ts';
-import type { Cost } from './format.ts';
+import { type Cost, duration } from './format.ts';
+
+export const RUNNING = 'It is running.';
 
 /** What the journal cannot say about a run. */
 export interface Situation {
@@ -24,6 +27,8 @@ export interface TaskStatus {
   attempts: number;
   /** What it is doing, or why it is blocked. */
   detail: string;
+  /** Who works on it, did so last, or would next. A null model is the agent's own choice. */
+  route: { agent: string; tier: Tier; model: string | null } | null;
 }
 
 export interface Waiting {
@@ -73,6 +78,7 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
   const run = situation.isLatest ? '' : ` ${charter.run}`;
   const waiting = openQuestions(state).map((question) => waitingOf(question, run, situation.now));
   const sinceLastEvent = standing === 'running' ? Math.max(0, situation.now - Date.parse(state.updatedAt)) : 0;
+  const lastCalls = new Map(state.calls.filter(({ step }) => step === 'build').map((call) => [call.task, call]));
   return {
     run: charter.run,
     title: charter.spec.title,
@@ -81,10 +87,13 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
     headline: verdict?.headline ?? null,
     branch: charter.branch,
     receipt: verdict ? situation.receipt : null,
-    tasks: [...state.tasks.values()].map((task) => taskStatusOf(state, task, standing === 'running')),
+    tasks: [...state.tasks.values()].map((task) => ({
+      ...taskStatusOf(state, task, lastCalls.get(task.id), standing === 'running'),
+      route: routeOf(state, task, lastCalls.get(task.id), situation.now),
+    })),
     gaps: verdict?.gaps ?? [],
     waiting,
-    why: reasons(state, standing),
+    why: reasons(state, standing, situation.now),
     remedy: ending?.remedy ?? null,
     next: waiting[0]?.options[0]?.command ?? nextCommand(state, standing, run),
     ...(charter.checker && { iterations: iterationsOf(state) }),
@@ -111,15 +120,32 @@ function iterationsOf({ baseline, loops, charter, tasks, keptAttempt }: RunState
   );
 }
 
-function taskStatusOf(state: RunState, { id, title, status, why }: TaskState, isLive: boolean): TaskStatus {
+function taskStatusOf(
+  state: RunState,
+  { id, title, status, why }: TaskState,
+  call: Call | undefined,
+  isLive: boolean,
+): Omit<TaskStatus, 'route'> {
   const { attempts, open } = loopOf(state, loopId(id));
-  const isCalling = (): boolean => state.calls.some((call) => call.task === id && !call.result);
+  const doing =
+    call && !call.result
+      ? 'the agent is working'
+      : state.settled.has(`${loopId(id)}/${open?.n}`)
+        ? 'checking'
+        : 'waiting for an agent';
   const last = attempts.at(-1);
   const failure = last && firstFailure(last.results);
-  const activity = (): string =>
-    open ? (isCalling() ? 'the agent is working' : 'checking') : failure ? '' : 'merging';
+  const activity = (): string => (open ? doing : failure ? '' : 'merging');
   const detail = status === 'running' ? (isLive ? activity() : 'unfinished') : status === 'blocked' ? (why ?? '') : '';
   return { id, title, status, attempts: attempts.length + Number(open !== null), detail };
+}
+
+function routeOf(state: RunState, task: TaskState, call: Call | undefined, now: number): TaskStatus['route'] {
+  const need = needOf(state, task);
+  const isTaken = call?.result === null || state.settled.has(need.key);
+  const isAhead = task.status === 'pending' || (loopOf(state, loopId(task.id)).open && !isTaken);
+  const route = isAhead ? resolve(state, need, now) : call;
+  return route ? { agent: agentName(agentOf(state, route)), tier: route.tier, model: route.model } : null;
 }
 
 function waitingOf(question: Asked, run: string, now: number): Waiting {
@@ -133,11 +159,16 @@ function waitingOf(question: Asked, run: string, now: number): Waiting {
 }
 
 function reasons(
-  { ending, verdict, applied, charter, tasks, awaitedUntil }: RunState,
+  { ending, verdict, applied, charter, tasks, awaited }: RunState,
   standing: RunStatus['state'],
+  now: number,
 ): string[] {
   if (standing === 'running')
-    return [awaitedUntil ? `No agent is available. The next try is at ${awaitedUntil}.` : 'It is running.'];
+    return [
+      awaited
+        ? `${awaited.why}. The next try is in ${duration(Math.max(0, Date.parse(awaited.until) - now))}, at ${awaited.until}.`
+        : RUNNING,
+    ];
   if (!ending) return ['Its process ended unexpectedly. Nothing that had finished is lost.'];
   const done = applied ? [`It was applied to ${applied.into}.`] : [];
   if (ending.reason !== 'finished' || !verdict) return [ending.detail, ...done];

@@ -18,7 +18,9 @@ export const auditLine = (entry: Entry, state: RunState): string =>
   `${entry.seq}. ${entry.at} ${text(logLine(entry, state).text)}\n`;
 
 export function viewsOf(state: RunState, status: RunStatus): Record<string, string> {
+  const delegated = state.questions.findLast((question) => question.kind === 'delegation');
   return {
+    ...(delegated && { 'delegation.md': delegated.payload }),
     'state.md': projectState(state, status),
     'resume.md': resumePointer(status),
     'tasks.md': taskList(state, status),

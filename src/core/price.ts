@@ -1,0 +1,25 @@
+import type { Usage } from './agent.ts';
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  /** For input that is read from the provider's cache. Without it, the price of `input` holds. */
+  cached?: number | undefined;
+  /** The model of the table that stands in for an alias. */
+  standIn?: string;
+}
+
+/** Null means unknown. */
+export type PriceList = (model: string | null) => Promise<Price | null>;
+
+export function costAt(
+  price: Price | null,
+  { inputTokens, cachedTokens = 0, outputTokens }: Omit<Usage, 'usd'>,
+): number | null {
+  if (!price || inputTokens === null || outputTokens === null) return null;
+  const cached = Math.min(cachedTokens, inputTokens);
+  return (
+    ((inputTokens - cached) * price.input + cached * (price.cached ?? price.input) + outputTokens * price.output) / 1e6
+  );
+}
