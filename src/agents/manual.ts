@@ -15,9 +15,12 @@ function parted(reply: string): { patch: string; words: string } {
   const [patch, words]: [string[], string[]] = [[], []];
   let isInside = false;
   for (const [at, line] of [...lines, 'end'].entries()) {
-    isInside = isInside ? PATCH_LINE.test(line) : PATCH_START.test(`${line}\n${lines[at + 1]}`);
-    // A blank line between two files, or after the last, would be counted as a line of the hunk.
-    if (!isInside || PATCH_START.test(`${line}\n${lines[at + 1]}`)) while (patch.at(-1) === '') patch.pop();
+    const startsFile = PATCH_START.test(`${line}\n${lines[at + 1]}`);
+    const isBare = startsFile && line.startsWith('---') && !(isInside && /^[a-z]/.test(lines[at - 1] ?? ''));
+    isInside = startsFile || (isInside && PATCH_LINE.test(line));
+    // Blank lines after a hunk, and the next file's bare header, would be counted as lines of that hunk.
+    if (!isInside || startsFile) while (patch.at(-1) === '') patch.pop();
+    if (isBare) patch.push('diff -u');
     (isInside ? patch : words).push(line);
   }
   return { patch: patch.map((line) => `${line}\n`).join(''), words: words.join('\n') };

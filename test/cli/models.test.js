@@ -111,7 +111,8 @@ test("the manual agent's replies come from a person, and are checked like any ot
     return p.loki('resume', '--json');
   };
   // The hunks' counts are wrong, as they often are from a chat.
-  const created = ([file, text]) => `--- /dev/null\n+++ b/${file}\n@@ -0,0 +1,2 @@\n${text.replace(/^(?=.|\n)/gm, '+')}`;
+  const created = ([file, text]) =>
+    `--- /dev/null\n+++ b/${file}\n@@ -0,0 +1,2 @@\n${text.replace(/^(?=.|\n)/gm, '+')}`;
   const fenced = (patch) => `\`\`\`diff\n${patch}\`\`\`\n${JSON.stringify(doneReply(2))}`;
 
   expect(exits(await p.build('--playbook', 'quick'), 4).next).toBe('loki answer Q1 --file=REPLY');
@@ -120,7 +121,7 @@ test("the manual agent's replies come from a person, and are checked like any ot
   exits(await hand(JSON.stringify(planFor({ 2: { paths: ['src/**', 'test/**'] } }))), 4);
   expect(payload()).toContain('return x + 1;');
   exits(await hand(fenced(Object.entries(feature(2, 'return x;')).map(created).join(''))), 4);
-  expect(payload()).toContain('Attempt 1 failed');
+  expect(payload()).toContain('The check "tests" failed');
   const mend =
     '--- a/src/add2.js\n+++ b/src/add2.js\n@@ -1,3 +1,3 @@\n function add2(x) {\n-  return x;\n+  return x + 2;\n }\n';
   expect(exits(await hand(fenced(mend)), 0).tasks[0].attempts).toBe(2);

@@ -189,8 +189,8 @@ test("a chat's patch is taken from fences or from bare text, and JSON inside it 
     return [input, result({ code: 0 }).reply];
   };
   expect(read(`{"summary": "Hi"}\n\`\`\`diff\n${one}\`\`\`\nAnd:\n- this\n\`\`\`\n${two}\`\`\``)).toEqual([
-    one + two,
+    `diff -u\n${one}diff -u\n${two}`,
     { summary: 'Hi' },
   ]);
-  expect(read(`${one}\n${two}\n\n`)).toEqual([one + two, null]);
+  expect(read(`${one}\n${two}\n\n`)).toEqual([`diff -u\n${one}diff -u\n${two}`, null]);
 });
