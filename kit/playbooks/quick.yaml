@@ -1,4 +1,4 @@
-description: Plan, build and verify, without stopping for a person.
+description: Plan, build and verify, stopping only for a question that needs a person.
 attempts: 3
 patience: 3
 phases:

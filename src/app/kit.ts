@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
-import { type Kit, type Persona, type Playbook, personaSchema, playbookSchema } from '../core/kit.ts';
+import { type Kit, type Playbook, playbookSchema } from '../core/kit.ts';
 import { personaOf, type RunState } from '../core/state.ts';
 import { suggest } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
@@ -9,7 +9,8 @@ import { shipped } from '../system/places.ts';
 import { readText } from '../system/text-file.ts';
 import { parseYaml } from './yaml-file.ts';
 
-const namesIn = (folder: string): string[] => listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
+export const namesIn = (folder: string): string[] =>
+  listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
 
 /** A playbook that ships with Loki, by name, or a project's own, by the path of its file. */
 export function loadPlaybook(name: string, cwd: string): Playbook {
@@ -22,13 +23,6 @@ export function loadPlaybook(name: string, cwd: string): Playbook {
     );
   }
   const playbook = parseYaml(readText(file, name), playbookSchema, name);
-  const personas = playbook.phases.flatMap(({ panels }) => panels.flatMap((panel) => panel.personas));
-  const unknown = personas.find((persona) => !namesIn('personas').includes(persona));
-  if (unknown)
-    throw new LokiError(
-      `${name} names no known persona "${unknown}". ${suggest(unknown, namesIn('personas'))}`,
-      `Correct ${name}.`,
-    );
   return { name: path.parse(file).name, ...playbook };
 }
 
@@ -43,14 +37,6 @@ function fillTemplate(template: string, variables: Record<string, string>): stri
   if (unused.size > 0) throw new Error(`A prompt has no place for "${[...unused].join('", "')}".`);
   return filled;
 }
-
-export const loadPersonas = (): Record<string, Persona> =>
-  Object.fromEntries(
-    namesIn('personas').map((name) => [
-      name,
-      { name, ...parseYaml(readText(shipped('kit', 'personas', `${name}.yaml`)), personaSchema, name) },
-    ]),
-  );
 
 /** Reads every prompt at once, so that an upgrade of Loki cannot change a run that is under way. */
 export function loadKit(state: RunState): Kit {

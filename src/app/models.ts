@@ -10,15 +10,13 @@ export function pinFrom(flag: string | undefined): string | null {
   throw new LokiError(`"${flag}" is no model's name.`, 'Give fast, standard, deep, a name such as opus, or auto.');
 }
 
-/** A misspelt name in `models.personas` would otherwise be passed over, and the run paid for on another model. */
-export function checkPersonaModels({ agents, models }: Config, personas: readonly string[]): void {
+/** A misspelt agent in `models.personas` would otherwise be passed over, and the run paid for on another. */
+export function checkPersonaAgents({ agents, models }: Config): void {
   const names = agents.map(agentName);
-  for (const [persona, { agent }] of Object.entries(models.personas)) {
-    const [word, known] = personas.includes(persona) ? [agent, names] : [persona, personas];
-    if (word !== undefined && !known.includes(word))
-      throw new LokiError(
-        `loki.yaml: models.personas names an unknown "${word}". ${suggest(word, known)}`,
-        'Correct loki.yaml.',
-      );
-  }
+  const unknown = Object.values(models.personas).find(({ agent }) => agent && !names.includes(agent))?.agent;
+  if (unknown)
+    throw new LokiError(
+      `loki.yaml: models.personas names no known agent "${unknown}". ${suggest(unknown, names)}`,
+      'Correct loki.yaml.',
+    );
 }

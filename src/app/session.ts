@@ -1,7 +1,8 @@
 import { priceList } from '../agents/prices.ts';
+import { secretMask } from '../checks/secrets/mask.ts';
 import { type ExitCode, LokiError } from '../core/errors.ts';
-import { type Charter, JOURNAL_FORMAT } from '../core/events.ts';
 import { exitCodeOf } from '../core/outcome.ts';
+import { openQuestions } from '../core/state.ts';
 import { conduct } from '../engine/conduct.ts';
 import { Control } from '../engine/control.ts';
 import { drain } from '../journal/inbox.ts';
@@ -12,16 +13,16 @@ import { removeFolder } from '../system/files.ts';
 import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { attend } from './attend.ts';
+import { charterOf, type Terms } from './charter.ts';
 import { sandboxFor } from './confinement.ts';
 import { openGuide } from './guide.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { loadKit, loadPersonas } from './kit.ts';
+import { loadKit } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn } from './runs.ts';
-import { specDrift } from './spec-drift.ts';
-import { VERSION } from './version.ts';
+import { followSpec } from './spec-drift.ts';
 
 /** How a front end follows a run, and stops it. */
 export interface Watcher {
@@ -38,10 +39,10 @@ export interface Result {
   exitCode: ExitCode;
 }
 
-export type Terms = Omit<Charter, 'format' | 'loki' | 'personas'>;
+export type { Terms };
 
-export function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
-  const charter: Charter = { format: JOURNAL_FORMAT, loki: VERSION, personas: loadPersonas(), ...terms };
+export async function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
+  const charter = await charterOf(repo, terms);
   const run = { id: charter.run, root: repo.root, places: runPlaces(repo.root, charter.run) };
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);
@@ -83,21 +84,23 @@ function drive(
   journal.subscribe(watcher.onEvent);
   return attend(run, journal, watcher.warn, async (notifier) => {
     journal.subscribe((entry) => {
-      if (entry.type === 'question.asked' && !(entry.kind === 'quote' && acceptsQuote))
-        notifier.send('question', state, entry.id);
+      if (entry.type !== 'question.asked') return;
+      // `--yes` answers some questions at once, and nobody needs to hear of those.
+      queueMicrotask(
+        () => openQuestions(state).some(({ id }) => id === entry.id) && notifier.send('question', state, entry.id),
+      );
     });
     await Family.endAll(places.register);
     // An order to pause or stop was meant for the last process, and is dropped here.
     if (isResumed) drain(journal);
+    if (isResumed) await followSpec(repo, journal, watcher);
     const hasWork = state.ending?.reason !== 'finished';
+    const guide = await openGuide(repo, journal, watcher.warn);
     if (hasWork) {
-      const drift = isResumed && specDrift(run.root, state);
-      if (drift) watcher.warn(drift);
       const sandbox = sandboxFor(repo, state.charter.config).name;
       if (isResumed) journal.record({ type: 'run.resumed' });
       if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
       const executor = new LocalExecutor(repo, places, state.charter);
-      const guide = await openGuide(repo, journal, watcher.warn);
       await conduct({
         state,
         journal,
@@ -106,11 +109,12 @@ function drive(
         kit: loadKit(state),
         guide,
         priceOf: priceList(state.charter.config.models.prices),
-        mask: (text) => text,
+        mask: secretMask(state.charter.config.checks.env, state.spec.text).text,
         control,
         acceptsQuote,
-      }).finally(guide.close);
+      });
     }
+    await guide.close();
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.
     if (state.calls.every(({ result }) => result)) await removeFolder(places.work);

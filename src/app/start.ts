@@ -2,14 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { agentProblem, chooseAgents } from '../agents/roster.ts';
 import { LokiError } from '../core/errors.ts';
-import type { Playbook } from '../core/kit.ts';
+import { hasStep, type Playbook } from '../core/kit.ts';
 import type { Spec } from '../core/spec.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
+import { governedBy } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { loadPersonas, loadPlaybook } from './kit.ts';
-import { checkPersonaModels, pinFrom } from './models.ts';
+import { loadPlaybook } from './kit.ts';
+import { checkPersonaAgents, pinFrom } from './models.ts';
 import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
@@ -22,6 +23,7 @@ export interface StartOptions {
   agent?: string;
   model?: string;
   budget?: number;
+  approver?: string[];
 }
 
 const DEFAULT_PARALLEL = 4;
@@ -34,7 +36,7 @@ export async function start(
 ): Promise<Result> {
   const spec = readSpec(argument, cwd);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
-  if (playbook.phases.some(({ does }) => does === 'iterate')) {
+  if (hasStep(playbook, 'iterate')) {
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
   }
   const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher);
@@ -54,9 +56,10 @@ export async function prepare(
   await requireRecentGit();
   const found = await Repo.find(cwd);
   const root = found?.root ?? fs.realpathSync(cwd);
-  const loaded = loadConfig(root);
+  const keyFiles = (options.approver ?? []).map((file) => path.resolve(cwd, file));
+  const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root), keyFiles);
   const agents = chooseAgents(loaded.agents, options.agent, root);
-  checkPersonaModels({ ...loaded, agents: [...loaded.agents, ...agents] }, Object.keys(loadPersonas()));
+  checkPersonaAgents({ ...loaded, agents: [...loaded.agents, ...agents] });
   const model = pinFrom(options.model);
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
@@ -74,6 +77,7 @@ export async function prepare(
   const settings = {
     parallel: options.parallel ?? DEFAULT_PARALLEL,
     model,
+    approvers,
     given: null,
     checker: null,
   };

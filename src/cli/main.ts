@@ -5,6 +5,7 @@ import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { addControlCommands } from './control-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
 import { reportError } from './output.ts';
+import { addPersonaCommands } from './persona-commands.ts';
 import { addProjectCommands } from './project-commands.ts';
 import { addReceiptCommands } from './receipt-commands.ts';
 import { addRunCommands } from './run-commands.ts';
@@ -33,6 +34,7 @@ const groups = [
   addControlCommands,
   addProjectCommands,
   addMemoryCommands,
+  addPersonaCommands,
 ];
 for (const add of groups) add(program);
 

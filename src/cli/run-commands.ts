@@ -18,7 +18,7 @@ function money(text: string): number {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-const withAgentFlags = (command: Command): Command =>
+export const withAgentFlags = (command: Command): Command =>
   command
     .option('--agent <type>', 'use only this agent: claude, codex, cline, opencode, aider, manual, or one of loki.yaml')
     .option('--model <name>', 'use this model for every call')

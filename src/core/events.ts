@@ -2,7 +2,8 @@ import type { Step } from './agent.ts';
 import type { Checker, CheckResult } from './check.ts';
 import type { Config } from './config.ts';
 import type { CallResult } from './executor.ts';
-import type { Persona, Playbook } from './kit.ts';
+import type { Playbook } from './kit.ts';
+import type { Persona } from './persona.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question } from './question.ts';
 import type { BuildReply, Change } from './replies.ts';
@@ -31,6 +32,8 @@ export interface Charter {
   model: string | null;
   /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
   given: { head: string; expectedChanges: string[] } | null;
+  /** The public SSH keys whose signatures count as approvals. */
+  approvers: string[];
   /** Set for `loki loop`. */
   checker: Checker | null;
 }
@@ -92,7 +95,9 @@ export type Event =
   | { type: 'phase.finished'; phase: string }
   | { type: 'base.checked'; results: CheckResult[] }
   | { type: 'plan.accepted'; plan: Plan }
-  /** A task was split, or the plan grew. */
+  /** The spec that the plan must follow from now on. */
+  | { type: 'spec.revised'; spec: Spec }
+  /** A task was split, the plan grew, or the spec changed. */
   | { type: 'plan.revised'; plan: Plan; why: string }
   | ({ type: 'call.started' } & CallStart)
   | ({ type: 'call.finished'; id: number; isSalvaged?: true } & CallResult)
@@ -114,6 +119,7 @@ export type Event =
   | { type: 'question.flagged'; id: string }
   | ({ type: 'panel.met' } & Meeting)
   | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }
+  | { type: 'vote.held'; key: string; question: string; tally: Record<string, number>; winner: string | null }
   | { type: 'head.checked'; commit: string; results: CheckResult[] }
   | ({ type: 'verdict.reached' } & Verdict);
 

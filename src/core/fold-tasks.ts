@@ -35,7 +35,7 @@ export function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
 const planned = (task: Task): AddedTask => ({
   ...task,
   origin: 'plan',
-  persona: task.category === 'research' ? 'investigator' : 'builder',
+  persona: task.persona ?? (task.category === 'research' ? 'investigator' : 'builder'),
   findings: [],
   mostAttempts: lineageOf(task)?.mostAttempts ?? null,
 });
@@ -105,6 +105,7 @@ export function settle(state: RunState, question: Asked, answer: Answer): void {
   if (question.kind === 'streak') state.failedInARow = 0;
   // A revised plan may have dropped the task that asked.
   if ('task' in question && question.task !== null && !state.tasks.has(question.task)) return;
+  if (question.kind === 'cost' && choice === 'no') taskIn(state, question.task).status = 'skipped';
   if (question.kind === 'amendment') {
     if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });
     const verdict = choice === 'yes' ? 'granted' : 'refused';

@@ -22,7 +22,10 @@ export function fold(entries: readonly Entry[]): RunState {
     limits: { budget, calls, hours },
     sandboxes: [],
     baseline: null,
+    spec: charter.spec,
     plan: null,
+    plannedSpec: null,
+    votes: new Map(),
     amendedCommands: {},
     tasks: new Map(),
     loops: new Map(),
@@ -91,9 +94,16 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
     case 'base.checked':
       state.baseline = event.results;
       break;
+    case 'spec.revised':
+      state.spec = event.spec;
+      break;
+    case 'vote.held':
+      state.votes.set(event.key, event.winner);
+      break;
     case 'plan.accepted':
     case 'plan.revised':
       adoptPlan(state, event.plan);
+      state.plannedSpec = state.spec;
       break;
     case 'call.started':
       state.awaited = null;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { SCOPES, TIERS } from './agent.ts';
+import type { Persona } from './persona.ts';
 import { section } from './schema.ts';
 
 const panelSchema = section({
@@ -51,17 +51,10 @@ export const playbookSchema = section({
     },
   );
 
-export const personaSchema = section({
-  scope: z.enum(SCOPES),
-  veto: z.boolean().default(false),
-  tier: z.enum(TIERS),
-  prompt: z.string().trim().min(1),
-});
-
 export type Panel = z.output<typeof panelSchema>;
 export type Phase = z.output<typeof phaseSchema>;
 export type Playbook = z.output<typeof playbookSchema> & { name: string };
-export type Persona = z.output<typeof personaSchema> & { name: string };
+export const hasStep = ({ phases }: Playbook, step: Phase['does']): boolean => phases.some(({ does }) => does === step);
 
 /** The data under kit/ that the engine reads while it runs. */
 export interface Kit {

@@ -1,4 +1,5 @@
 import { cannotFail, isVague } from './checkable.ts';
+import { isDocument } from './file-roles.ts';
 import { inOrder } from './graph.ts';
 import { leavesRepository } from './paths.ts';
 import { GUARDRAIL_LIMITS, type Plan, type Task } from './plan.ts';
@@ -46,8 +47,6 @@ function requirementProblems(plan: Plan): string[] {
   ]);
 }
 
-const DOCUMENT = /\.(md|markdown|rst|adoc|txt)$/i;
-
 function taskProblems(plan: Plan): string[] {
   const requirements = new Set(plan.requirements.map(({ id }) => id));
   const tasks = new Set(plan.tasks.map(({ id }) => id));
@@ -66,7 +65,7 @@ function taskProblems(plan: Plan): string[] {
             `has the criterion "${text}", which nothing could check. Give a number, a command, or an input and its result`,
         ),
       ...(task.category === 'research' ? task.paths : [])
-        .filter((path) => !DOCUMENT.test(path))
+        .filter((path) => !isDocument(path))
         .map((path) => `is research, so it may write only documents, such as docs/findings.md, and not ${path}`),
     ].map((problem) => `Task ${task.id} ${problem}.`),
   );

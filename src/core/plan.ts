@@ -42,6 +42,7 @@ export const taskSchema = z.object({
   adds: listOf(words.min(1)),
   category: z.enum(CATEGORIES).default('general'),
   designCritical: z.boolean().default(false),
+  persona: words.optional(),
 });
 
 export const planSchema = z.object({
@@ -61,12 +62,12 @@ export const planSchema = z.object({
 });
 
 export type Requirement = z.output<typeof requirementSchema>;
-export type Task = z.output<typeof taskSchema>;
-export type Plan = z.output<typeof planSchema>;
+export type Task = z.output<typeof taskSchema> & { /** Why it has its persona. */ staffing?: string };
+export type Plan = Omit<z.output<typeof planSchema>, 'tasks'> & { tasks: Task[] };
 
 /** What the engine knows of a task beyond what a planner says. */
 export interface Assignment {
-  origin: 'plan' | 'pin' | 'repair' | 'review' | 'goal';
+  origin: 'plan' | 'pin' | 'repair' | 'review' | 'goal' | 'document' | 'request';
   persona: string;
   /** The findings that it is to fix. */
   findings: string[];

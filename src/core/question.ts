@@ -8,6 +8,8 @@ export type Topic =
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
+  /** A vote found no leader. */
+  | { kind: 'tie'; options: string[] }
   /** A task is quoted above the threshold. */
   | { kind: 'cost'; task: string }
   /** The `manual` agent: a person carries the payload to a chat. */
@@ -59,6 +61,8 @@ export function optionsFor(question: Topic): Option[] {
         ...(question.recommended ? [{ text: 'yes', effect: 'take the recommended answer' }] : []),
         { text: 'YOUR ANSWER', effect: 'answer in your own words' },
       ];
+    case 'tie':
+      return question.options.map((option, at) => ({ text: String(at + 1), effect: option }));
     case 'cost':
       return [
         { text: 'yes', effect: 'build it' },
@@ -112,6 +116,11 @@ export function parseAnswer(question: Question, text: string): Answer {
     const value = Number((choice === 'raise' ? note : text).replace('$', ''));
     if (!(Number.isFinite(value) && value > question.value)) throw refuse(`A number above ${question.value} settles`);
     return { choice: 'raise', note: String(value) };
+  }
+  if (question.kind === 'tie') {
+    const option = question.options[Number(text) - 1];
+    if (option === undefined) throw refuse("Only an option's number settles");
+    return { choice: 'say', note: option };
   }
   if (question.kind === 'delegation') {
     if (!/\{\s*"|^(diff --git|\+\+\+) /m.test(text)) throw refuse('Only a reply with a JSON object or a patch settles');

@@ -44,16 +44,16 @@ interface Naming {
 /** A builder wrote the parts of a split, so only the task that they came from speaks for them. */
 const asPlanned = (task: Task): Task => lineageOf(task)?.whole ?? task;
 
-function byPlan({ plan, charter }: RunState, { id, origin }: TaskState): Naming {
+function byPlan({ plan, spec }: RunState, { id, origin }: TaskState): Naming {
   const tasks = plan?.tasks ?? [];
   const own = tasks.filter((task) => task.id === id).map(asPlanned);
   const served = plan?.requirements.filter((item) => own.some((task) => task.requirements.includes(item.id))) ?? [];
   // A loop has no plan, and its goal names files in its stead.
-  const inGoal = origin === 'goal' ? (charter.spec.text.match(/[\w./-]*\w/g) ?? []) : [];
+  const inGoal = origin === 'goal' ? (spec.text.match(/[\w./-]*\w/g) ?? []) : [];
   return {
     paths: [...tasks.flatMap((task) => asPlanned(task).paths), ...inGoal],
     words: [
-      charter.spec.text,
+      spec.text,
       ...tasks.flatMap((task) => asPlanned(task).adds),
       ...own.flatMap(({ title, acceptance }) => [title, ...acceptance]),
       ...served.map(({ text }) => text),
@@ -82,9 +82,10 @@ export function names({ kind, subject }: Risk, { paths, words }: Naming): boolea
 
 function namesFile(pattern: string, file: string): boolean {
   if (pattern === file) return true;
-  if (pattern.includes('**') || !/\w/.test(pattern) || !matcher([pattern])(file)) return false;
-  // A folder names only what it is known for: `db/migrations` does, and `db` does not.
-  return isGlob(pattern) || operationsRole(`${pattern}/1.yml`) !== null;
+  if (!/\w/.test(pattern) || !matcher([pattern])(file)) return false;
+  if (isGlob(pattern) && !pattern.includes('**')) return true;
+  // A folder names only what it is known for: `db/migrations/**` does, and `db/**` does not.
+  return operationsRole(`${pattern.split('/**')[0]}/1.yml`) !== null;
 }
 
 /** api.stripe.com is also named by stripe.com. */

@@ -4,10 +4,11 @@ import { required } from './errors.ts';
 import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
 import type { CallResult } from './executor.ts';
 import type { Position } from './graph.ts';
-import type { Persona } from './kit.ts';
+import type { Persona } from './persona.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question, RunLimit } from './question.ts';
 import type { FindingState, Meeting } from './review.ts';
+import type { Spec } from './spec.ts';
 import type { Standing } from './standing.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -48,7 +49,13 @@ export interface RunState {
   /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
   sandboxes: (string | null)[];
   baseline: CheckResult[] | null;
+  /** The charter's, until it is revised. */
+  spec: Spec;
   plan: Plan | null;
+  /** The spec that the plan was made for. */
+  plannedSpec: Spec | null;
+  /** The winner of each vote by its key, or null for a tie. */
+  votes: Map<string, string | null>;
   /** Commands that a person changed through an amendment. */
   amendedCommands: Commands;
   tasks: Map<string, TaskState>;

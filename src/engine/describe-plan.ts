@@ -8,7 +8,7 @@ import { bullets } from './prompts.ts';
 /** The plan, as the person who must agree to it sees it. */
 export function describePlan(state: RunState): string {
   const plan = required(state.plan, 'the plan');
-  const specLines = state.charter.spec.text.split('\n');
+  const specLines = state.spec.text.split('\n');
   const titled = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
 

@@ -4,6 +4,7 @@ import { CAPABILITIES } from '../core/capabilities.ts';
 import { projectOf } from '../core/claims.ts';
 import type { CallResult } from '../core/executor.ts';
 import { admit, callLimits } from '../core/limits.ts';
+import { scopeAt } from '../core/persona.ts';
 import type { Category } from '../core/plan.ts';
 import { costAt } from '../core/price.ts';
 import { agentOf, type Need, opensAt, type Route, resolve } from '../core/route.ts';
@@ -35,7 +36,8 @@ export async function dispatch(run: Run, errand: Errand, schema: () => Job['sche
   const { state, journal, control } = run;
   const { key, step, task, attempt, category, from, seat } = errand;
   const persona = personaOf(state, errand.persona);
-  const built = step === 'build' ? state.tasks.get(task) : undefined;
+  const scope = scopeAt(step, persona);
+  const built = scope !== 'read' ? state.tasks.get(task) : undefined;
   const need: Need = { persona: persona.name, task: built, stalls: errand.raise, seat, key };
   const route = await awaitRoute(run, need, task);
   const agent = agentOf(state, route);
@@ -44,7 +46,7 @@ export async function dispatch(run: Run, errand: Errand, schema: () => Job['sche
   const advice = await run.guide.advise({ step, task, persona: persona.name, agent: agent.type });
   const prompt = [persona.prompt, guardrails(state), advice, errand.prompt].filter(Boolean).join('\n\n');
   const given =
-    agent.type === 'manual' ? await delegate(run, { ...errand, prompt, writes: persona.scope !== 'read' }) : undefined;
+    agent.type === 'manual' ? await delegate(run, { ...errand, prompt, writes: scope !== 'read' }) : undefined;
 
   // From here to the record nothing may wait, or two calls could be granted the same money.
   control.signal.throwIfAborted();
@@ -57,7 +59,7 @@ export async function dispatch(run: Run, errand: Errand, schema: () => Job['sche
   journal.record({ type: 'call.started', id, key, ...common, agent: route.agent, from, reservedUsd: admission.usd });
   const job: Job = {
     ...common,
-    scope: persona.scope,
+    scope,
     prompt,
     schema: CAPABILITIES[agent.type].structured ? schema() : null,
     limits: callLimits(state, category, admission.usd),

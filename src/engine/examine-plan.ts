@@ -2,6 +2,7 @@ import { resultOf } from '../core/check.ts';
 import type { Plan } from '../core/plan.ts';
 import { planProblems } from '../core/plan-problems.ts';
 import { referenceProblems } from '../core/plan-references.ts';
+import { staffingProblems } from '../core/staffing.ts';
 import { tipOf } from '../core/state.ts';
 import { count } from '../core/text.ts';
 import { sha256 } from '../system/files.ts';
@@ -10,13 +11,14 @@ import type { Run } from './run.ts';
 
 /** Checks a plan against the spec and the repository. `unasked` holds the questions that came too late. */
 export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: readonly string[]): Promise<Verified> {
-  const { spec } = state.charter;
+  const { spec } = state;
   // The spec need not be committed, as every builder's prompt carries it.
   const files = [...(await repo.list(tipOf(state))).keys(), ...(spec.source ? [spec.source] : [])];
   const problems = [
     ...unasked.map((text) => `The interview is over, so this cannot be asked: "${text}" Set aside what hangs on it.`),
     ...planProblems(plan, spec),
     ...referenceProblems(plan, files),
+    ...staffingProblems(state, plan),
     ...plan.tasks.filter(({ id }) => state.tasks.has(id)).map(({ id }) => `The task id ${id} is taken.`),
   ];
   const tree = sha256(JSON.stringify(plan));

@@ -1,4 +1,5 @@
 import { ASSUMED, type Interviewed, interviewOf, type PlannerQuestion, whyOnlyAPerson } from '../core/interview.ts';
+import { hasStep } from '../core/kit.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunState } from '../core/state.ts';
 import { unique } from '../core/text.ts';
@@ -27,7 +28,7 @@ export function interview(run: Run, plan: Plan, round: string): Interview {
 const roundOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
 
 /** A playbook without a quote is meant to run unattended. */
-const showsQuote = ({ charter }: RunState): boolean => charter.playbook.phases.some(({ does }) => does === 'quote');
+const showsQuote = ({ charter }: RunState): boolean => hasStep(charter.playbook, 'quote');
 
 const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
 

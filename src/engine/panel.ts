@@ -66,7 +66,7 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
 }
 
 /** The spec and the facts, as a reviewer or a judge sees them. */
-export function caseFile({ charter: { spec }, plan, checked }: RunState): { spec: string; facts: string } {
+export function caseFile({ spec, plan, checked }: RunState): { spec: string; facts: string } {
   const requirements = bullets((plan?.requirements ?? []).map(({ id, text }) => `${id}: ${text}`));
   const long = `${clip(spec.text, MOST_SPEC / 3)}\n[The rest is too long to show. Its requirements:]\n${requirements}`;
   const results = (checked?.results ?? []).filter(({ status }) => status !== 'n/a');

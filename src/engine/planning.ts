@@ -3,6 +3,7 @@ import { required } from '../core/errors.ts';
 import type { AttemptStart } from '../core/events.ts';
 import { type Plan, planSchema } from '../core/plan.ts';
 import { parseReply } from '../core/replies.ts';
+import { staffed } from '../core/staffing.ts';
 import { loopOf, PLAN_LOOP, type RunState } from '../core/state.ts';
 import { consult } from './call.ts';
 import { Halt } from './control.ts';
@@ -19,7 +20,7 @@ export async function makePlan(run: Run): Promise<void> {
   if (closed.action === 'accept') {
     run.journal.record({
       type: 'plan.accepted',
-      plan: required(planOf(run.state, closed.attempt.n), 'the accepted plan'),
+      plan: staffed(run.state, required(planOf(run.state, closed.attempt.n), 'the accepted plan')),
     });
     return;
   }
@@ -77,8 +78,8 @@ function planPrompt({ state, kit }: Run, previous: Plan | null, history: string)
   });
 }
 
-function numberedSpec({ charter }: RunState): string {
-  const lines = charter.spec.text.trimEnd().split('\n');
+function numberedSpec({ spec }: RunState): string {
+  const lines = spec.text.trimEnd().split('\n');
   return quoted('spec', lines.map((line, index) => `${index + 1}| ${line}`).join('\n'));
 }
 

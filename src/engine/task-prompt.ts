@@ -2,15 +2,12 @@ import type { Requirement } from '../core/plan.ts';
 import { lineageOf } from '../core/split.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../core/state.ts';
 import { clip, unique } from '../core/text.ts';
-import { bullets, knownResults, part, quoted } from './prompts.ts';
+import { bullets, knownResults, part, quoted, readFirst } from './prompts.ts';
 
 const MOST_SPEC = 6000;
 
 export function describeTask(state: RunState, task: TaskState): string {
-  const {
-    plan,
-    charter: { spec },
-  } = state;
+  const { plan, spec } = state;
   const requirements = (plan?.requirements ?? []).filter(({ id }) => task.requirements.includes(id));
   const commands = [
     ...knownResults(state).flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
@@ -36,6 +33,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     part(`With the other parts of ${whole?.id} (${whole?.title}), it must meet`, bullets(whole?.acceptance ?? [])),
     part('Research to read first', bullets(documentsBefore(state, task))),
     part('Dependencies and services that you may add', bullets(task.adds)),
+    readFirst(task),
     part('Paths that you may write', bullets(task.paths)),
     part('Existing tests and settings that you may change', bullets(task.changesTests)),
     part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),

@@ -49,6 +49,13 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return ['news', `Run ${state.charter.run} resumes.`];
     case 'run.confined':
       return ['detail', entry.sandbox ? `The sandbox is ${entry.sandbox}.` : 'There is no sandbox.'];
+    case 'spec.revised':
+      return ['news', `The plan is now to follow ${entry.spec.source ?? 'a changed spec'} as it stands.`];
+    case 'vote.held':
+      return [
+        'news',
+        `A vote on "${oneLine(entry.question, 120)}" ${entry.winner ? `chose "${oneLine(entry.winner, 120)}"` : 'is tied'} (${Object.values(entry.tally).join(' to ')}).`,
+      ];
     case 'plan.revised':
       return ['news', `The plan now has ${count(entry.plan.tasks.length, 'task')}: ${entry.why}`];
     case 'run.steered':

@@ -80,6 +80,16 @@ function resultItem({ id, status, summary, commands = [], blocking, problems, no
   return { status, name: id, text: summary, details };
 }
 
+function guardrailItems({ guardrails }: Receipt): Item[] {
+  if (!guardrails) return [];
+  const { objective, must, mustNot } = guardrails;
+  return [
+    ...(objective ? [item('Objective', objective)] : []),
+    ...must.map((rule) => item('MUST', rule)),
+    ...mustNot.map((rule) => item('MUST NOT', rule)),
+  ];
+}
+
 function callTable({ calls }: Receipt): string[][] {
   const tokens = (n: number | null): string => n?.toLocaleString('en-US') ?? 'unknown';
   return [
@@ -132,6 +142,19 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
       lead: 'Models judged these. An open finding blocks delivery; none can make the headline green.',
       items: receipt.assessments.map(resultItem),
     },
+    {
+      title: 'Taken on trust',
+      lead: 'The spec had ticked these, so they were neither built nor checked.',
+      items: (receipt.trusted ?? []).map(({ id, title }) => item(id, title)),
+    },
+    {
+      title: 'Assumptions',
+      lead: 'Nobody was asked about these.',
+      items: (receipt.assumptions ?? []).map(({ question, answer }, at) =>
+        item(`Assumption ${at + 1}`, question, note(answer)),
+      ),
+    },
+    { title: 'Guardrails', items: guardrailItems(receipt) },
     {
       title: 'Set aside',
       items: receipt.setAside.map(({ lines, reason }) => item(`Line ${lines.join(', ')}`, reason)),

@@ -115,6 +115,10 @@ export const receiptSchema = z.object({
   tasks: z.array(z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole })),
   amendments: z.array(amendment),
   risks: z.array(risk).optional(),
+  assumptions: z.array(z.object({ question: text, answer: text })).optional(),
+  guardrails: z.object({ objective: text, must: texts, mustNot: texts }).optional(),
+  /** Tasks that the spec had ticked. They were not built or checked, but taken on trust. */
+  trusted: z.array(z.object({ id: text, title: text })).optional(),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
   cost: z.object({ usd: amount, calls: whole, unpricedCalls: whole }),
   calls: z.array(call),

@@ -1,8 +1,12 @@
 import type { CheckRequest, CheckResult, Proof } from '../core/check.ts';
 import { required } from '../core/errors.ts';
+import { takenOnTrust } from '../core/imported.ts';
+import { assumptionsOf } from '../core/interview.ts';
 import { assessmentsOf } from '../core/review.ts';
 import { leaveFor, risksIn } from '../core/risk-leave.ts';
+import { agentName, agentOf } from '../core/route.ts';
 import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
+import { isolationOf, unenforcedScopes } from './confinement.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
 import { costOf } from './status.ts';
 
@@ -45,7 +49,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     base: charter.base,
     head: tipOf(state),
     diffSha256,
-    isolation: 'none: commands ran in separate checkouts, but with no sandbox',
+    isolation: isolationOf(state),
     facts: results,
     requirements: (plan?.requirements ?? []).map((requirement) => ({
       ...requirement,
@@ -58,12 +62,26 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     tasks: tasks.map((task) => ({ ...task, attempts: loopOf(state, loopId(task.id)).attempts.length })),
     amendments: state.amendments,
     risks: risksOf(state),
-    answers: state.questions.flatMap(({ id, kind, answer }) => (answer ? [{ question: id, kind, ...answer }] : [])),
+    answers: state.questions.flatMap(({ id, kind, answer }) =>
+      answer
+        ? [
+            {
+              question: id,
+              kind,
+              choice: answer.choice,
+              note: kind === 'delegation' ? 'a reply from a chat' : answer.note,
+            },
+          ]
+        : [],
+    ),
+    assumptions: assumptionsOf(state),
+    trusted: takenOnTrust(state),
+    ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
     cost: costOf(state),
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
-    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT],
+    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT, ...unenforcedScopes(state)],
   } satisfies Receipt);
 }
 
@@ -77,14 +95,14 @@ function risksOf(state: RunState): Receipt['risks'] {
   );
 }
 
-function callsOf({ calls, charter }: RunState): Receipt['calls'] {
-  return calls.map(({ id, step, task, persona, agent, result }) => ({
+function callsOf(state: RunState): Receipt['calls'] {
+  return state.calls.map(({ id, step, task, persona, agent, model, result }) => ({
     id,
     step,
     task,
     persona,
-    agent: charter.config.agents[agent]?.type ?? '',
-    model: result?.model ?? null,
+    agent: agentName(agentOf(state, { agent })),
+    model: result?.model ?? model,
     outcome: result?.outcome ?? 'interrupted',
     usd: result?.usage.usd ?? null,
     inputTokens: result?.usage.inputTokens ?? null,

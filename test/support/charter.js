@@ -1,3 +1,4 @@
+import { shippedPersonas } from '../../src/app/personas.ts';
 import { configSchema } from '../../src/core/config.ts';
 import { fold } from '../../src/core/fold.ts';
 import { planSchema } from '../../src/core/plan.ts';
@@ -22,6 +23,8 @@ export const charter = (config = {}) => ({
   },
   config: configSchema.parse({ agents: [{ type: 'claude' }], ...config }),
   playbook: { name: 'build', description: '', attempts: 5, patience: 3, phases: [] },
+  personas: shippedPersonas(),
+  approvers: [],
   parallel: 4,
   model: null,
   given: null,
