@@ -29,6 +29,8 @@ export class LentLogin {
   /** The copy as it was when the user's login last changed under it. */
   private stale: unknown;
   private readonly copy: string;
+  /** The user's file when it was lent. */
+  readonly text: string;
   /** Whether someone else renewed it during the call, which may have left this agent with a dead token. */
   wasOvertaken = false;
 
@@ -37,11 +39,11 @@ export class LentLogin {
     home: string,
   ) {
     this.copy = path.join(home, login.to);
-    const text = readIfExists(login.from);
-    if (text === null) return;
-    this.agreed = parseJson(text);
+    this.text = readIfExists(login.from) ?? '';
+    if (!this.text) return;
+    this.agreed = parseJson(this.text);
     const lent = login.keys && Object.fromEntries(login.keys.map((key) => [key, tableOf(this.agreed)[key]]));
-    replaceFile(this.copy, lent ? JSON.stringify(lent) : text, { durable: false, mode: 0o600 });
+    replaceFile(this.copy, lent ? JSON.stringify(lent) : this.text, { durable: false, mode: 0o600 });
   }
 
   sync(): void {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { LentLogin } from '../agents/login.ts';
+import { type Mask, secretMask } from '../checks/secrets/mask.ts';
 import type { Loan, Variables } from '../core/agent.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
 import { LokiError } from '../core/errors.ts';
@@ -9,6 +10,9 @@ import { unique } from '../core/text.ts';
 import { replaceFile } from '../system/files.ts';
 import { isWithin } from '../system/sandbox/layout.ts';
 import { privatePlaces } from '../system/sandbox/private-places.ts';
+
+const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFICATE|CLAUDE_CODE_CLIENT_(CERT|KEY))$/;
+const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
 
 /** The variables that an agent's `env` names. */
 export const askedVariables = ({ env = [] }: AgentConfig): Variables =>
@@ -42,4 +46,19 @@ export function neededFor(files: readonly string[], root: string): string[] {
   const present = files.filter((file) => path.isAbsolute(file) && fs.existsSync(file));
   const linked = present.flatMap((file) => [file, fs.realpathSync(file)]);
   return unique(linked.flatMap((file) => [path.dirname(file), file].find((place) => !holdsTooMuch(place)) ?? []));
+}
+
+/** The files of keys and certificates that an agent's variables name. */
+export const keyFiles = (env: Variables): string[] =>
+  Object.entries(env).flatMap(([name, file]) => (file && KEY_FILE.test(name) ? file : []));
+
+/** The run's mask knows only Loki's own variables, and an agent can print the keys in the files that it was lent. */
+export function lentMask(env: Variables, { files = {} }: Loan, logins: readonly LentLogin[]): Mask {
+  const settings = Object.entries(files).flatMap(([file, text]) => (file === 'prompt.md' ? [] : text));
+  const texts = [...settings, ...logins.map(({ text }) => text)];
+  const keys = texts.flatMap((text) => [...text.matchAll(KEY_IN_FILE)].map(([, key]) => key));
+  return secretMask([], '', {
+    ...env,
+    ...Object.fromEntries(keys.map((key, index) => [`LOGIN_KEY_${index + 1}`, key])),
+  });
 }

@@ -1,38 +1,12 @@
-import path from 'node:path';
-import { bridgeFile } from '../agents/acp.ts';
 import { ended } from '../agents/ending.ts';
 import { hide, unhide } from '../agents/hidden.ts';
-import type { LentLogin } from '../agents/login.ts';
-import { agentFor, commandOf } from '../agents/roster.ts';
-import { checkEnvironment } from '../checks/environment.ts';
-import { type AgentResult, type Invocation, type Job, UNKNOWN_USAGE, type Variables } from '../core/agent.ts';
-import { explain, LokiError } from '../core/errors.ts';
+import { maskData } from '../checks/secrets/mask.ts';
+import { type AgentResult, type Job, UNKNOWN_USAGE } from '../core/agent.ts';
+import { explain } from '../core/errors.ts';
 import type { CallRequest } from '../core/executor.ts';
-import { findProgram } from '../system/files.ts';
-import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { type Exit, supervise } from '../system/supervise.ts';
-import { askedVariables, neededFor, stockHome } from './agent-quarters.ts';
-import { INSIDE_RUN } from './inside-run.ts';
 
-export interface Setting {
-  run: string;
-  root: string;
-  worktree: string;
-  /** An empty scratch folder for the agent's private home. The executor removes it. */
-  home: string;
-  sandbox: Sandbox;
-  register: string;
-  log: string;
-  mask: (text: string) => string;
-  signal: AbortSignal;
-}
-
-interface Prepared {
-  invocation: Invocation;
-  argv: string[];
-  env: Variables;
-  logins: LentLogin[];
-}
+import { type Prepared, prepare, type Setting } from './prepare-call.ts';
 
 /** `steps` is null for a program that reports none. */
 type Watched = Exit & { steps: number | null };
@@ -48,47 +22,16 @@ export async function callAgent(request: CallRequest, setting: Setting): Promise
     const { message, remedy } = explain(error);
     return { ...ended('unusable', `${message} ${remedy}`), model: null, usage: UNKNOWN_USAGE };
   }
-  const { invocation, logins } = prepared;
+  const { invocation, logins, mask } = prepared;
   hide(setting.worktree, invocation.hides ?? []);
-  const exit = await watch(prepared, request.job, setting).finally(() => unhide(setting.worktree));
+  const exit = await watch(prepared, request.job, {
+    ...setting,
+    mask: (text) => setting.mask(mask.name(text)),
+  }).finally(() => unhide(setting.worktree));
   for (const login of logins) login.sync();
-  const result = resultOf(invocation.result(exit), exit, request.job);
+  const result = maskData(resultOf(invocation.result(exit), exit, request.job), mask, mask.name);
   const mayRecover = result.outcome === 'unusable' && logins.some((login) => login.wasOvertaken);
   return mayRecover ? { ...result, outcome: 'unavailable' } : result;
-}
-
-function prepare({ agent, job }: CallRequest, { run, root, worktree, home, sandbox }: Setting): Prepared {
-  const asked = askedVariables(agent);
-  const command = commandOf(agent, worktree, root);
-  const invocation = agentFor(agent, command)(job, {
-    worktree,
-    home,
-    sandbox: sandbox.name,
-    userEnv: { ...process.env, ...asked },
-  });
-  const env: Variables = {
-    ...checkEnvironment(root, []),
-    ...sandbox.furnishHome(home),
-    ...asked,
-    ...{ PWD: worktree, [INSIDE_RUN]: run, LOKI_STEP: job.step, LOKI_TASK: job.task },
-    ...{ LOKI_ATTEMPT: String(job.attempt), LOKI_PERSONA: job.persona, LOKI_TIER: job.tier },
-    ...invocation.env,
-  };
-  // Inside a sandbox or a shell, a program that is missing would look like one that failed.
-  const [name, ...words] = command;
-  const program = name && findProgram(name.includes('/') ? path.resolve(worktree, name) : name, env.PATH);
-  if (program === null)
-    throw new LokiError(`${name}: cannot be started, as it was not found or is not executable.`, 'Install it again.');
-  const files = [program ?? '', ...words, ...(agent.type === 'acp' ? [process.execPath, bridgeFile()] : [])];
-  const outside = files.filter((file) => !file.startsWith(`${worktree}/`));
-  const logins = stockHome(home, agent, invocation);
-  const argv = sandbox.wrap(invocation.argv, env, {
-    cwd: worktree,
-    writable: job.scope === 'read' ? [home] : [home, worktree],
-    readable: [worktree, ...(sandbox.name ? neededFor(outside, root) : [])],
-    network: true,
-  });
-  return { invocation, argv, env, logins };
 }
 
 /** An agent that its adapter finds stuck is ended, and counts as having ended by itself. */

@@ -8,12 +8,12 @@ import type { Finding } from './doctor-finding.ts';
 function describe({ type, name = type, run }: AgentConfig): string {
   const program = type === 'manual' ? 'a person' : (run?.join(' ') ?? findProgram(type) ?? 'not found');
   const abilities = Object.entries(abilitiesOf(type)).map(([ability, answer]) => `${ability.toLowerCase()}: ${answer}`);
-  return `${name} (${program}; ${abilities.join(', ')})`;
+  return `${name} (${program})\n  ${abilities.join(', ')}`;
 }
 
 export function agentsFinding(root: string, config: Config): Finding {
   const chosen = chooseAgents(config.agents, undefined, root);
-  const summary = chosen.map(describe).join(', then ');
+  const summary = chosen.map(describe).join('\nthen ');
   const problem = chosen.map((agent) => agentProblem(agent, root)).find(Boolean);
-  return problem ? { warning: `${summary}. ${problem.message}`, remedy: problem.remedy } : summary;
+  return problem ? { warning: `${summary}\n${problem.message}`, remedy: problem.remedy } : summary;
 }

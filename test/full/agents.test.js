@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
 import { CAPABILITIES } from '../../src/core/capabilities.ts';
+import { buildReply } from '../../src/core/replies.ts';
 import { doneReply, planFor, source, testOf } from '../support/library.js';
 import { exits } from '../support/project.js';
 import { buildWith, callEach, EXTENSIONS, projectWith, REAL } from '../support/real-agents.js';
@@ -59,7 +61,7 @@ describe.each(Object.keys(REAL))('the real %s', (name) => {
   test('keeps to its scope, and tells one failure from another', async () => {
     const p = projectWith([name], { files: name === 'acp' ? {} : EXTENSIONS });
     const writing = [write('made.txt', 'Made.\n'), { reply: { summary: TALK } }];
-    const schema = { $schema: 'https://json-schema.org/draft/2020-12/schema', type: 'object', required: ['summary'] };
+    const schema = z.toJSONSchema(buildReply, { io: 'input' });
     const { results, requests } = await callEach(p, agent, {
       hang: { steps: [{ hang: true }], job: { limits: { idleMinutes: 1 } } },
       ...(waits && {

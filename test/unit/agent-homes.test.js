@@ -29,7 +29,7 @@ function asUser(variables) {
   onTestFinished(() => vi.unstubAllEnvs());
 }
 
-function call(agent, job = {}, worktree = tempFolder()) {
+async function call(agent, job = {}, worktree = tempFolder()) {
   const [root, scratch] = [tempFolder(), tempFolder()];
   const places = { root, worktree, home: `${scratch}/home`, register: `${scratch}/register`, log: `${scratch}/log` };
   const setting = {
@@ -39,7 +39,10 @@ function call(agent, job = {}, worktree = tempFolder()) {
     mask: (text) => text,
     signal: new AbortController().signal,
   };
-  return callAgent({ agent: agentSchema.parse(agent), job: { ...JOB, ...job } }, setting);
+  return {
+    ...(await callAgent({ agent: agentSchema.parse(agent), job: { ...JOB, ...job } }, setting)),
+    log: places.log,
+  };
 }
 
 describe('a call', () => {
@@ -59,6 +62,24 @@ describe('a call', () => {
     expect(Object.keys(reply.env).filter((name) => /SSH|GITHUB|OPENAI/.test(name))).toEqual([]);
     expect(reply.env.HOME).not.toBe(HOME);
     expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'new', run: 'ls' });
+  });
+
+  test('that is turned away after another has renewed its login is tried again', async () => {
+    const login = (refreshToken) => json({ claudeAiOauth: { refreshToken } });
+    const HOME = folderWith({ '.claude/.credentials.json': login('old'), renewed: login('new') });
+    asUser({ HOME });
+    const script = `cp ${HOME}/renewed ${HOME}/.claude/.credentials.json; cat '${ROOT}/test/fixtures/claude/401.jsonl'`;
+    const agent = { type: 'claude', run: ['sh', '-c', script] };
+    expect([(await call(agent)).outcome, (await call(agent)).outcome]).toEqual(['unavailable', 'unusable']);
+  });
+
+  test('keeps a lent key out of its result and its log', async () => {
+    const [fromFile, fromConfig] = ['f81d4fae7dec11d0a765', '6ba7b8109dad11d180b4'];
+    asUser({ HOME: folderWith({ 'login.json': json({ access_token: fromFile }) }) });
+    const agent = { type: 'command', run: ['sh', '-c', 'echo $OWN_KEY; cat ~/login.json'], borrow: ['login.json'] };
+    const { reply, log } = await call({ ...agent, env: [`OWN_KEY=${fromConfig}`] });
+    expect(reply).toEqual({ access_token: '<LOGIN_KEY_1>' });
+    expect(fs.readFileSync(log, 'utf8')).toMatch(/^<OWN_KEY>\n.*<LOGIN_KEY_1>/);
   });
 
   test.each([
