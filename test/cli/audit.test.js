@@ -50,7 +50,7 @@ function depending(...names) {
 const using = (url, files, offline = 'false') =>
   library(undefined, {
     files,
-    config: { commands: { setup: '', test: 'node --test' } },
+    config: { sandbox: 'required', commands: { setup: '', test: 'node --test' } },
     env: { npm_config_registry: url, npm_config_offline: offline },
   });
 

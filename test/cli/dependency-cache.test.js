@@ -5,9 +5,10 @@ import { feature, library, packageJson, testOf } from '../support/library.js';
 import { exits, fact, tempFolder } from '../support/project.js';
 
 /** The library with a tarball and a folder as dependencies. The tarball notes each real install. */
-function withDependencies(scripts = {}) {
+function withDependencies(scripts = {}, sandbox = 'off') {
   const log = path.join(tempFolder(), 'installs');
-  const p = library({ 2: {} }, { files: { '.gitignore': 'node_modules\nmade.txt\n' } });
+  const config = { sandbox, checks: { writable: [path.dirname(log)] } };
+  const p = library({ 2: {} }, { config, files: { '.gitignore': 'node_modules\nmade.txt\n' } });
   const pack = (version) => {
     p.write({
       '../dep/package.json': JSON.stringify({ name: 'dep', version, scripts: { postinstall: `echo x >> ${log}` } }),
@@ -37,7 +38,7 @@ test('one install serves a whole run, and a new lockfile gets its own', async ()
 });
 
 test("each checkout has its own copy, its own local packages and its own install scripts' output", async () => {
-  const { p, installs } = withDependencies({ postinstall: 'cp local/index.js made.txt' });
+  const { p, installs } = withDependencies({ postinstall: 'cp local/index.js made.txt' }, 'required');
   await p.verify(asserting("require('node:fs').writeFileSync(require.resolve('dep'), 'spoilt');"));
   expect(fact(p.receipt(), 'tests').status).toBe('pass');
   const made = "require('node:fs').readFileSync('made.txt', 'utf8')";

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../support/project.js';
-import { crlf, site, statuses } from '../support/site.js';
+import { crlf, pathWith, site, statuses } from '../support/site.js';
 
 const manifest = (script, rest) => JSON.stringify({ name: 'x', scripts: { test: script }, ...rest });
 const NODE = "import { describe, it } from 'node:test';\n";
@@ -14,8 +14,9 @@ const RUNNERS = {
 };
 
 async function withRunners(files, options) {
-  const s = await site(files, options);
-  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(s.site.folder, 'node_modules'));
+  // The sandbox shows the packages behind a program on the PATH, even where they lie below /tmp.
+  const s = await site(files, { ...options, env: { PATH: pathWith('.', 'vitest'), ...options?.env } });
+  fs.symlinkSync(fs.realpathSync(path.join(ROOT, 'node_modules')), path.join(s.site.folder, 'node_modules'));
   return s;
 }
 
