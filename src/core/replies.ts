@@ -28,6 +28,16 @@ const partSchema = z.object({
   dependsOn: listOf(label),
 });
 
+/** A choice that an agent puts to the vote. */
+export const choiceSchema = z.object({
+  question: words.min(1).max(1000),
+  options: z
+    .array(words.min(1).max(500))
+    .min(2)
+    .max(5)
+    .refine((options) => new Set(options).size === options.length, 'two options are the same'),
+});
+
 const buildReplySchema = z.object({
   summary: words,
   evidence: z.record(z.string(), listOf(words)).default({}),
@@ -69,6 +79,10 @@ export const reviewReply = z.object({
 
 export const voteReply = z.object({ vote: lowerCase(z.enum(['uphold', 'overturn'])), reason: words.default('') });
 
+/** An option's number as that ballot showed it, or its exact text. */
+export const ballotReply = z.object({ option: z.union([z.int(), words]), reason: words.default('') });
+
+export type Dilemma = z.output<typeof choiceSchema>;
 export type BuildReply = z.output<typeof buildReplySchema>;
 export type ProposedPart = z.output<typeof partSchema>;
 export type Change = z.output<typeof amendSchema>;
