@@ -127,7 +127,7 @@ test('a rerun uses no cached pass or dependency, and Ctrl-C leaves nothing behin
   const p = project({ files: { ...LIBRARY, '.gitignore': 'node_modules\n' }, config: null });
   const setup =
     'mkdir node_modules && touch node_modules/x && if [ -f "$HOME/hang" ]; then sleep 600 & echo $! > "$HOME/../hung"; wait; fi';
-  p.commit({ 'loki.yaml': JSON.stringify({ commands: { setup, test: 'node --test' } }) });
+  p.commit({ 'loki.yaml': JSON.stringify({ sandbox: 'off', commands: { setup, test: 'node --test' } }) });
   const { receipt: file } = exits(await p.verify(feature(2)), 0);
   const stored = () => fs.readdirSync(path.join(p.home, '.local/state/loki'), { recursive: true }).sort();
   const before = stored();

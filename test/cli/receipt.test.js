@@ -67,7 +67,9 @@ test('no local path and no value of a variable reaches a receipt, and a rerun st
   p.write({
     [tool]: `[ -f src/add2.js ] && [ "$TOKEN" = s3cret=value ] || exit 0\necho "error: $TOKEN $INHERITED $HOME/x $0 $PWD"; exit 1\n`,
   });
-  p.commit({ 'loki.yaml': JSON.stringify({ commands, checks: { env: ['TOKEN=s3cret=value', 'INHERITED'] } }) });
+  p.commit({
+    'loki.yaml': JSON.stringify({ sandbox: 'off', commands, checks: { env: ['TOKEN=s3cret=value', 'INHERITED'] } }),
+  });
 
   const receipt = exits(await p.verify(feature(2), '--expect-change', 'test/old*'), 2);
   expect(receipt).toMatchObject({
