@@ -42,6 +42,8 @@ interface Transcript {
   usd: number;
   tokens: Tokens;
   error?: Trouble | undefined;
+  /** The last error in its log. */
+  logged?: string;
   /** The error that it is retrying. */
   retrying?: string | undefined;
 }
@@ -105,9 +107,8 @@ export const opencodeAgent =
 function note(seen: Transcript, line: string): number {
   const { type, part = {}, error } = Object(parseJson(line)) as StreamEvent;
   if (type) seen.retrying = undefined;
-  else if (line.includes('message="stream error"')) seen.retrying = /error="(.*)"/.exec(line)?.[1] ?? line;
-  if (!type) seen.model ??= / providerID=(\S+) modelID=(\S+) .*small=false/.exec(line)?.slice(1).join('/') ?? null;
-  if (type === 'error') seen.error = troubleOf(error);
+  else noteLog(seen, line);
+  if (type === 'error') seen.error = troubleOf(error, seen.logged);
   if (type === 'step_start') seen.text = '';
   if (type === 'text') seen.text += `${part.text}\n`;
   if (type !== 'step_finish') return seen.steps;
@@ -123,13 +124,21 @@ function note(seen: Transcript, line: string): number {
   return ++seen.steps;
 }
 
+function noteLog(seen: Transcript, line: string): void {
+  seen.model ??= / providerID=(\S+) modelID=(\S+) .*small=false/.exec(line)?.slice(1).join('/') ?? null;
+  if (!line.includes(' level=ERROR ')) return;
+  seen.logged = /error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1] ?? line;
+  if (line.includes('message="stream error"')) seen.retrying = seen.logged;
+}
+
 const isWaitingInVain = (message: string | undefined, silentMs: number): boolean =>
   message !== undefined && (silentMs > RETRY_PATIENCE_MS || troubled({ message }).obstacle?.is === 'limit');
 
-function troubleOf({ name, data = {} }: StreamEvent['error'] = {}): Trouble {
+function troubleOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: string): Trouble {
   const wait = Number(data.responseHeaders?.['retry-after']);
   return {
-    message: data.message ?? `${name}`,
+    // For an error of its own, such as an unknown model, the event only points to the log.
+    message: (name === 'UnknownError' && logged) || (data.message ?? `${name}`),
     status: name === 'ProviderAuthError' ? 401 : data.statusCode,
     body: `${name} ${data.responseBody ?? ''}`,
     resetsAt: instantOf(Date.now() + wait * 1000),

@@ -5,7 +5,6 @@ import { type AgentResult, type Job, UNKNOWN_USAGE } from '../core/agent.ts';
 import { explain } from '../core/errors.ts';
 import type { CallRequest } from '../core/executor.ts';
 import { type Exit, supervise } from '../system/supervise.ts';
-
 import { type Prepared, prepare, type Setting } from './prepare-call.ts';
 
 /** `steps` is null for a program that reports none. */

@@ -63,6 +63,7 @@ const OUTCOMES = {
     unusable: '401',
     unavailable: '429 429-long 500 529 cut cut-eof',
     limit: 'usage-limit',
+    model: 'unknown-model',
     failed: 'overflow permission-rejected:0 sigterm:143',
   },
 };
@@ -73,7 +74,9 @@ describe.each(Object.keys(OUTCOMES))('%s', (type) => {
   test.each(cases)('%s is %s', (label, kind) => {
     const [name, code = 1] = label.split(':');
     const { outcome, obstacle } = replay(type, name, Number(code));
-    expect([outcome, obstacle?.is]).toEqual(kind === 'limit' ? ['unavailable', 'limit'] : [kind, undefined]);
+    expect([outcome, obstacle?.is]).toEqual(
+      ['limit', 'model'].includes(kind) ? ['unavailable', kind] : [kind, undefined],
+    );
   });
 
   test('counts cached tokens as input, and a cost of 0 as unknown', () => {
