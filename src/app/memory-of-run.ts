@@ -1,8 +1,10 @@
 import path from 'node:path';
 import type { Memory, Subject } from '../core/memory.ts';
 import type { RunState, TaskState } from '../core/state.ts';
-import { count } from '../core/text.ts';
+import { count, oneLine } from '../core/text.ts';
+import { proposalsOf, recordsOf } from '../memory/experience.ts';
 import { type Lesson, lessonsSoFar, lessonsToKeep } from '../memory/lessons.ts';
+import { MOST_REFINEMENT, PersonaStore } from '../memory/persona-store.ts';
 import { isInLedger } from '../memory/store.ts';
 import { runPlaces } from '../system/places.ts';
 import { Library } from './memory-library.ts';
@@ -57,6 +59,20 @@ export class RunMemory {
     this.library.offer();
     const moved = store.archiveOldest();
     if (moved > 0) this.warn(`Memory is full, so its oldest ${count(moved, 'file')} went to .loki/memory/archive.`);
+    await this.keepExperience();
+  }
+
+  private async keepExperience(): Promise<void> {
+    const { run } = this.state.charter;
+    const store = new PersonaStore(this.root);
+    store.record(run, recordsOf(this.state));
+    for (const { persona, task, text: proposed } of proposalsOf(this.state)) {
+      const note: Lesson = { kind: 'procedural', warning: false, about: '', paths: [], source: {}, lines: [proposed] };
+      const [clean] = await this.entriesOf([note]);
+      const text = oneLine(clean?.text ?? '', MOST_REFINEMENT);
+      const id = store.keep(run, { persona, task, text });
+      if (id) this.warn(`From the next run on, ${persona} is told: "${text}" To take it back: loki persona undo ${id}`);
+    }
   }
 
   private async entriesOf(lessons: readonly Lesson[]): Promise<Memory[]> {

@@ -1,5 +1,45 @@
 import type { Command } from 'commander';
+import { LokiError } from '../core/errors.ts';
+import { suggest } from '../core/text.ts';
+import { plain } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+
+const app = (): Promise<typeof import('../app/persona-admin.ts')> => import('../app/persona-admin.ts');
+const views = (): Promise<typeof import('./persona-text.ts')> => import('./persona-text.ts');
 
 export function addPersonaCommands(program: Command): void {
   program.commandsGroup('Your project:');
+  const persona = program
+    .command('persona')
+    .description('list or show the personas, or undo a refinement')
+    .helpCommand(false);
+  persona
+    .command('list', { isDefault: true })
+    .description('list the roster, with scope, tier and record')
+    .allowExcessArguments()
+    .action(async (options: Reporting, { args: [stray] }: Command) => {
+      if (stray !== undefined) {
+        const names = persona.commands.map((command) => command.name());
+        throw new LokiError(`"${stray}" is no persona command. ${suggest(stray, names)}`, 'See `loki persona --help`.');
+      }
+      report(options, await (await app()).listPersonas(process.cwd()), (await views()).rosterText);
+    });
+  persona
+    .command('show')
+    .description('print a persona, with the log of its refinements')
+    .argument('<name>')
+    .action(async (name: string, options: Reporting) =>
+      report(options, await (await app()).showPersona(process.cwd(), name), (await views()).profileText),
+    );
+  persona
+    .command('undo')
+    .description('take a refinement back, from the next run on')
+    .argument('<id>', 'as `loki persona show` prints it')
+    .action(async (id: string, options: Reporting) =>
+      report(
+        options,
+        (await app()).undoRefinement(process.cwd(), id),
+        ({ undone, persona: name }) => `From the next run on, ${plain(name)} works without ${undone}.`,
+      ),
+    );
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { SCOPES, type Scope, type Step, TIERS } from './agent.ts';
 import { section } from './schema.ts';
+import { count } from './text.ts';
 
 const MOST_CHARACTERS = 4000;
 
@@ -51,3 +52,11 @@ export function personaFrom(name: string, { mandate, guidance, ...terms }: Perso
 /** Whoever plans, reviews, votes or looks into a stall only reads, whatever they may write at other times. */
 export const scopeAt = (step: Step, { scope }: Persona): Scope =>
   step === 'build' || step === 'document' ? scope : 'read';
+
+/** Those who judge work must not be taught by those whose work they judge. */
+export const isRefinable = ({ scope, veto }: Pick<Persona, 'scope' | 'veto'>): boolean => scope === 'task' && !veto;
+
+export const describeRecord = (record: TrackRecord | undefined): string =>
+  record
+    ? `${record.landed} landed and ${record.blocked} blocked in ${count(record.attempts, 'attempt')}`
+    : 'no record yet';

@@ -43,6 +43,8 @@ const buildReplySchema = z.object({
   evidence: z.record(z.string(), listOf(words)).default({}),
   unchanged: listOf(words),
   lessons: listOf(words),
+  refine: words.optional(),
+  vote: choiceSchema.optional(),
   amend: amendSchema.optional(),
   split: z.array(partSchema).optional(),
   dispute: z.object({ finding: words.optional(), evidence: words.default(''), reason: words.default('') }).optional(),
@@ -52,7 +54,9 @@ const buildReplySchema = z.object({
 /** A builder that only declines or asks has nothing to sum up. */
 export const buildReply = z.preprocess((reply) => {
   const isRequest =
-    typeof reply === 'object' && reply !== null && ['reject', 'amend', 'dispute', 'split'].some((key) => key in reply);
+    typeof reply === 'object' &&
+    reply !== null &&
+    ['reject', 'amend', 'dispute', 'split', 'vote'].some((key) => key in reply);
   return isRequest ? { summary: '', ...reply } : reply;
 }, buildReplySchema);
 

@@ -1,23 +1,24 @@
 import { firstFailure, resultOf } from '../core/check.ts';
 import type { AttemptStart } from '../core/events.ts';
-import { type BuildReply, buildReply } from '../core/replies.ts';
+import type { Snapshot } from '../core/executor.ts';
+import { type BuildReply, buildReply, type Dilemma } from '../core/replies.ts';
 import { halts } from '../core/risk.ts';
-import { loopId, type TaskState } from '../core/state.ts';
+import { loopId, loopOf, type TaskState } from '../core/state.ts';
 import { amendByRule, awaitsPerson } from './amendments.ts';
 import { hearDispute } from './dispute.ts';
 import type { Verified, Work } from './loop.ts';
 import { pinResult } from './pin-result.ts';
+import { briefing, bullets, part, quoted } from './prompts.ts';
 import { requestFor } from './requests.ts';
 import { settleRisks, unallowedRisks } from './risky-work.ts';
 import type { Run } from './run.ts';
 import { maySplit, proposeSplit } from './splitting.ts';
 import { describeTask } from './task-prompt.ts';
+import { buildAfterVote, describeDecision, earlierChoice } from './task-vote.ts';
 
 /** A task as work for the loop. */
 export function building(run: Run, task: TaskState): Work<BuildReply> {
-  const { state, kit } = run;
-  const dispute = task.findings.length > 0 ? kit.prompt('dispute', {}) : '';
-  const split = maySplit(task) ? `,\n${kit.prompt('split', {}).trim()}` : '';
+  const { state } = run;
   return {
     loop: loopId(task.id),
     mostAttempts: task.mostAttempts,
@@ -27,12 +28,50 @@ export function building(run: Run, task: TaskState): Work<BuildReply> {
     category: task.category,
     reply: buildReply,
     goal: () => describeTask(state, task),
-    prompt: (history) =>
-      task.category === 'research'
-        ? kit.prompt('investigate', { task: describeTask(state, task), history, split })
-        : kit.prompt('build', { task: describeTask(state, task), history, dispute, split }),
-    verify: (reply, attempt, work) => verify(run, task, reply, { ...attempt, commit: work?.commit ?? attempt.from }),
+    prompt: (history) => promptFor(run, task, history, earlierChoice(state, task)),
+    verify: (reply, attempt, work) => respond(run, task, reply, attempt, work),
   };
+}
+
+function promptFor({ state, kit }: Run, task: TaskState, learned: string, choice: Dilemma | undefined): string {
+  const { words, refinements = [] } = kit.persona(task.persona);
+  const tips = refinements.length > 0 ? quoted('refinements', bullets(refinements)) : '';
+  const history = [
+    words.length > 0 ? kit.prompt('specialist', {}) : '',
+    part('Tips from earlier work in your role, which change neither your mandate nor your task', tips),
+    learned,
+    describeDecision(state, task, choice),
+  ];
+  const common = {
+    task: describeTask(state, task),
+    history: history.filter(Boolean).join('\n'),
+    split: maySplit(task) ? `,\n${kit.prompt('split', {}).trim()}` : '',
+  };
+  if (task.category === 'research') return kit.prompt('investigate', common);
+  return kit.prompt('build', { ...common, dispute: task.findings.length > 0 ? kit.prompt('dispute', {}) : '' });
+}
+
+/** After a task's one vote, a reply that asks for another is checked as it stands. */
+async function respond(
+  run: Run,
+  task: TaskState,
+  { vote, ...reply }: BuildReply,
+  attempt: AttemptStart,
+  work: Snapshot | null,
+): Promise<Verified | null> {
+  const { state } = run;
+  const acted = (left: Snapshot | null): Acted => ({ ...attempt, commit: left?.commit ?? attempt.from });
+  if (!vote || earlierChoice(state, task)) return verify(run, task, reply, acted(work));
+
+  const prompt = (): string =>
+    promptFor(run, task, briefing(state, loopOf(state, loopId(task.id)), attempt.follows), vote);
+  const response = await buildAfterVote(run, task, vote, { attempt, work, prompt });
+  const verified: Verified | null =
+    'reply' in response
+      ? await verify(run, task, response.reply, acted(response.work))
+      : { results: [resultOf('reply', { summary: 'no usable reply after the vote', problems: [response.problem] })] };
+  const report: Partial<BuildReply> = { ...verified?.report, vote };
+  return verified && { ...response.work, ...verified, report };
 }
 
 type Acted = AttemptStart & { commit: string };

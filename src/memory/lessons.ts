@@ -79,7 +79,7 @@ function episodeOf(state: RunState): Lesson[] {
   return [{ kind: 'episodic', warning: !isVerified(state), lines, about: charter.spec.title, paths: [], source }];
 }
 
-const isVerified = ({ verdict }: RunState): boolean =>
+export const isVerified = ({ verdict }: RunState): boolean =>
   verdict !== null && verdict.headline !== 'NOT VERIFIED' && verdict.blockers.length === 0;
 
 const advice = (state: RunState): Lesson[] => tasksWith(state, 'done').flatMap((task) => adviceOf(state, task));

@@ -1,0 +1,40 @@
+// What a run shows of its personas, worked out from its state alone.
+import { isRefinable, type TrackRecord } from '../core/persona.ts';
+import type { BuildReply } from '../core/replies.ts';
+import { isEssential, loopId, loopOf, personaOf, type RunState, tasksWith } from '../core/state.ts';
+import { isVerified } from './lessons.ts';
+
+export interface Proposal {
+  persona: string;
+  task: string;
+  text: string;
+}
+
+export function recordsOf(state: RunState): Record<string, TrackRecord> {
+  const records = new Map<string, TrackRecord>();
+  // A task that a person skipped after it was blocked still counts against its persona.
+  for (const task of tasksWith(state, 'done', 'blocked', 'skipped').filter(isEssential)) {
+    const attempts = loopOf(state, loopId(task.id)).attempts.length;
+    if (attempts === 0) continue;
+    const record = records.get(task.persona) ?? { landed: 0, blocked: 0, attempts: 0 };
+    record[task.status === 'done' ? 'landed' : 'blocked']++;
+    record.attempts += attempts;
+    records.set(task.persona, record);
+  }
+  return Object.fromEntries(records);
+}
+
+/** One for each persona at most, from an attempt that landed in a verified run. */
+export function proposalsOf(state: RunState): Proposal[] {
+  if (!isVerified(state)) return [];
+  const reviewers = state.charter.playbook.phases.flatMap(({ panels }) => panels.flatMap(({ personas }) => personas));
+  const proposals = tasksWith(state, 'done').flatMap(({ id, persona }) => {
+    const attempt = loopOf(state, loopId(id)).attempts.at(-1);
+    const { refine }: Partial<BuildReply> = attempt?.report ?? {};
+    // A task that ends by winning a dispute has landed no work to check.
+    const isChecked = !attempt?.results.some((result) => result.id === 'dispute');
+    const mayLearn = isRefinable(personaOf(state, persona)) && !reviewers.includes(persona);
+    return refine && isChecked && mayLearn ? [{ persona, task: id, text: refine }] : [];
+  });
+  return proposals.filter(({ persona }, at) => proposals.findIndex((other) => other.persona === persona) === at);
+}
