@@ -4,6 +4,8 @@ import { agentProblem, chooseAgents } from '../agents/roster.ts';
 import { LokiError } from '../core/errors.ts';
 import { hasStep, type Playbook } from '../core/kit.ts';
 import type { Spec } from '../core/spec.ts';
+import { refuseUnbuildable } from '../core/imported.ts';
+import { specPaths } from '../core/spec-paths.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
@@ -53,6 +55,8 @@ export async function prepare(
   watcher: Watcher,
 ): Promise<{ repo: Repo; terms: Terms }> {
   refuseInsideRun();
+  for (const warning of spec.warnings ?? []) watcher.warn(warning);
+  refuseUnbuildable(spec);
   await requireRecentGit();
   const found = await Repo.find(cwd);
   const root = found?.root ?? fs.realpathSync(cwd);
@@ -64,8 +68,8 @@ export async function prepare(
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
 
-  const source = spec.source && path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source));
-  const ownFiles = [CONFIG_FILE, ...(source ? [source] : [])];
+  const source = spec.source && (path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source)) || '.');
+  const ownFiles = [CONFIG_FILE, ...specPaths({ ...spec, source })];
   const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
     warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');

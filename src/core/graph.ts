@@ -2,9 +2,9 @@ import type { Task } from './plan.ts';
 import { unique } from './text.ts';
 
 /** Dependencies first, and otherwise as listed. Tasks in or behind a cycle are left out. */
-export function inOrder(tasks: readonly Task[]): Task[] {
+export function inOrder<T extends Pick<Task, 'id' | 'dependsOn'>>(tasks: readonly T[]): T[] {
   const known = new Set(tasks.map((task) => task.id));
-  const placed = new Map<string, Task>();
+  const placed = new Map<string, T>();
   for (let size = -1; size < placed.size; ) {
     size = placed.size;
     for (const task of tasks) {

@@ -6,8 +6,8 @@ import { GUARDRAIL_LIMITS, type Plan, type Task } from './plan.ts';
 import type { Spec } from './spec.ts';
 import { listSome, oneLine, unique } from './text.ts';
 
-/** Everything that code can find wrong with a plan, in words for the planner. */
-export function planProblems(plan: Plan, spec: Spec): string[] {
+/** Everything that code can find wrong with a plan, in words for the planner. A `landed` task may serve nothing by now. */
+export function planProblems(plan: Plan, spec: Spec, landed: ReadonlySet<string> = new Set()): string[] {
   return [
     ...(plan.requirements.length === 0 ? ['The plan has no requirements.'] : []),
     ...(plan.tasks.length === 0 ? ['The plan has no tasks.'] : []),
@@ -15,7 +15,7 @@ export function planProblems(plan: Plan, spec: Spec): string[] {
     ...repeated(plan.tasks).map((id) => `Two tasks have the id ${id}.`),
     ...droppedItems(plan, spec),
     ...requirementProblems(plan),
-    ...taskProblems(plan),
+    ...taskProblems(plan, landed),
     ...cycles(plan.tasks),
     ...guardrailProblems(plan),
     ...verificationProblems(plan),
@@ -47,13 +47,13 @@ function requirementProblems(plan: Plan): string[] {
   ]);
 }
 
-function taskProblems(plan: Plan): string[] {
+function taskProblems(plan: Plan, landed: ReadonlySet<string>): string[] {
   const requirements = new Set(plan.requirements.map(({ id }) => id));
   const tasks = new Set(plan.tasks.map(({ id }) => id));
   return plan.tasks.flatMap((task) =>
     [
       ...(task.acceptance.some(Boolean) ? [] : ['has no acceptance criteria']),
-      ...(task.requirements.length > 0 ? [] : ['serves no requirement']),
+      ...(task.requirements.length > 0 || landed.has(task.id) ? [] : ['serves no requirement']),
       ...(task.paths.some(Boolean) ? [] : ['has no paths to write']),
       ...task.requirements.filter((id) => !requirements.has(id)).map((id) => `serves ${id}, which does not exist`),
       ...task.dependsOn.filter((id) => !tasks.has(id)).map((id) => `depends on ${id}, which does not exist`),

@@ -15,12 +15,12 @@ const id = z.union([z.string(), z.number().transform(String)]).pipe(
   z
     .string()
     .trim()
-    .regex(/^[^\p{C}]{1,80}$/u, 'an id is 1 to 80 printable characters'),
+    .regex(/^[^\p{C}]{1,120}$/u, 'an id is 1 to 120 printable characters'),
 );
 const words = z.string().trim();
 const lines = listOf(z.coerce.number().int());
 
-const requirementSchema = z.object({
+export const requirementSchema = z.object({
   id,
   text: words.min(1),
   lines,
@@ -62,7 +62,14 @@ export const planSchema = z.object({
 });
 
 export type Requirement = z.output<typeof requirementSchema>;
-export type Task = z.output<typeof taskSchema> & { /** Why it has its persona. */ staffing?: string };
+export type Task = z.output<typeof taskSchema> & {
+  /** Why it has its persona. */
+  staffing?: string;
+  /** What an imported plan says about it. */
+  detail?: string;
+  /** The id that it had before a change of the spec made it start again. */
+  redoes?: string;
+};
 export type Plan = Omit<z.output<typeof planSchema>, 'tasks'> & { tasks: Task[] };
 
 /** What the engine knows of a task beyond what a planner says. */

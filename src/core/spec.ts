@@ -1,7 +1,10 @@
 /** Every line number in a spec counts from 1 in `Spec.text`. A spec is plain data, frozen into the journal. */
 
+import type { Decided } from './interview.ts';
+import type { Plan } from './plan.ts';
+
 export type SpecFormat =
-  'spec-kit' | 'kiro' | 'taskmaster' | 'ralph' | 'openspec' | 'bmad' | 'gsd' | 'checklist' | 'openapi' | 'prose';
+  'spec-kit' | 'kiro' | 'taskmaster' | 'ralph' | 'openspec' | 'bmad' | 'gsd' | 'checklist' | 'openapi' | 'loki' | 'prose';
 
 /** A list item that no reader understood. Its lines leave out the lists nested in it. */
 export interface SpecItem {
@@ -66,6 +69,12 @@ export interface SpecTask {
   traits: TaskTrait[];
 }
 
+/** A plan that exists before the run does, with what its interview settled. */
+export interface Prepared {
+  plan: Plan;
+  decided: (Decided & { isAssumed: boolean })[];
+}
+
 export interface ReadSpec {
   /** Its file or folder, or null for a sentence. In a run, the path is from the repository's root. */
   source: string | null;
@@ -82,6 +91,8 @@ export interface ReadSpec {
   tasks: SpecTask[];
   /** For a person. These name the real file and its own line. */
   warnings: string[];
+  /** From a work plan, or from an earlier `loki plan`. If it is sound, no planner is called. */
+  prepared?: Prepared;
 }
 
 /** `loki verify` reads no file, and makes up a spec with only these four fields. */

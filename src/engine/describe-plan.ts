@@ -1,7 +1,9 @@
 import { required } from '../core/errors.ts';
 import { answersOf, assumptionsOf, describeDecided } from '../core/interview.ts';
 import type { RunState } from '../core/state.ts';
-import { count, oneLine } from '../core/text.ts';
+import { takenOnTrust } from '../core/imported.ts';
+import type { Task } from '../core/plan.ts';
+import { count, listSome, oneLine } from '../core/text.ts';
 import { rulesOf } from './guardrails.ts';
 import { bullets } from './prompts.ts';
 
@@ -12,15 +14,21 @@ export function describePlan(state: RunState): string {
   const titled = (title: string, items: string[]): string[] =>
     items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
 
+  const isLanded = ({ id }: Task): boolean => state.tasks.get(id)?.status === 'done';
+  const [landed, open] = [plan.tasks.filter(isLanded), plan.tasks.filter((task) => !isLanded(task))];
+  const trusted = takenOnTrust(state).map(({ id }) => id);
+
   return [
-    `Build ${count(plan.requirements.length, 'requirement')} in ${count(plan.tasks.length, 'task')}?`,
+    `Build ${count(plan.requirements.length, 'requirement')} in ${count(open.length, 'task')}?`,
     ...(plan.objective ? [`Objective: ${plan.objective.replace(/\s+/g, ' ')}`] : []),
     bullets(
-      plan.tasks.map(
+      open.map(
         ({ id, title, dependsOn, paths }) =>
           `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
       ),
     ),
+    ...(landed.length > 0 ? [`Landed already, and kept: ${listSome(landed.map(({ id }) => id), 20)}`] : []),
+    ...(trusted.length > 0 ? [`Ticked, so taken on trust and not built: ${listSome(trusted, 20)}`] : []),
     ...titled('Guardrails', rulesOf(plan)),
     ...titled('Your answers', answersOf(state).map(describeDecided)),
     ...titled('Assumed', assumptionsOf(state).map(describeDecided)),
@@ -28,7 +36,7 @@ export function describePlan(state: RunState): string {
       'Set aside, not built',
       plan.setAside.map(
         ({ lines, reason }) =>
-          `line ${lines.join(', ')} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
+          lines.length === 0 ? reason : `line ${listSome(lines.map(String))} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
       ),
     ),
     ...titled('Commands that the plan brings', [

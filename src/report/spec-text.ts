@@ -13,6 +13,7 @@ const FORMAT_NAMES: Record<SpecFormat, string> = {
   gsd: 'GSD',
   checklist: 'Checklist',
   openapi: 'OpenAPI',
+  loki: 'Loki work plan',
   prose: 'Prose',
 };
 
