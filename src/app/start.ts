@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { agentProblem, chooseAgents } from '../agents/roster.ts';
 import { LokiError } from '../core/errors.ts';
+import { refuseUnbuildable } from '../core/imported.ts';
 import { hasStep, type Playbook } from '../core/kit.ts';
 import type { Spec } from '../core/spec.ts';
-import { refuseUnbuildable } from '../core/imported.ts';
 import { specPaths } from '../core/spec-paths.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
@@ -13,6 +13,7 @@ import { governedBy } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
 import { checkPersonaAgents, pinFrom } from './models.ts';
+import { placedSpec } from './place-spec.ts';
 import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
@@ -68,8 +69,8 @@ export async function prepare(
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
 
-  const source = spec.source && (path.relative(root, path.resolve(fs.realpathSync(cwd), spec.source)) || '.');
-  const ownFiles = [CONFIG_FILE, ...specPaths({ ...spec, source })];
+  const placed = placedSpec(spec, cwd, root);
+  const ownFiles = [CONFIG_FILE, ...specPaths(placed)];
   const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
     warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
@@ -87,6 +88,6 @@ export async function prepare(
   };
   return {
     repo,
-    terms: { run: id, base, branch: `loki/${id}`, spec: { ...spec, source }, config, playbook, ...settings },
+    terms: { run: id, base, branch: `loki/${id}`, spec: placed, config, playbook, ...settings },
   };
 }

@@ -8,7 +8,8 @@ import { TaskTree } from './task-tree.ts';
 import { listSome, oneLine, unique } from './text.ts';
 
 /** One task for a builder. */
-export interface Unit extends Pick<SpecTask, 'id' | 'title' | 'detail' | 'dependsOn' | 'acceptance' | 'paths' | 'lines'> {
+export interface Unit
+  extends Pick<SpecTask, 'id' | 'title' | 'detail' | 'dependsOn' | 'acceptance' | 'paths' | 'lines'> {
   /** Those that it cites and the spec declares. */
   requirements: string[];
   /** Its parents, nearest first. */
@@ -57,7 +58,9 @@ export function importedWork(spec: Spec): ImportedWork {
     const [own, above] = [[task, ...tests], tree.line(task).slice(1)];
     const dependsOn = [
       ...tree.waitsFor(task, isBuilt),
-      ...tests.flatMap((test) => tree.waitsFor(test, isBuilt)).filter((other) => open.indexOf(other) < open.indexOf(task)),
+      ...tests
+        .flatMap((test) => tree.waitsFor(test, isBuilt))
+        .filter((other) => open.indexOf(other) < open.indexOf(task)),
     ];
     return {
       id: task.id,

@@ -34,12 +34,17 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => !gone.requirements.has(id)) }))
     .flatMap((task) => afresh(task, past, stands, draft, spec));
 
-  const requirements = [...standing, ...draft.requirements.filter(({ id }) => !stands.has(id) && !gone.requirements.has(id))];
+  const requirements = [
+    ...standing,
+    ...draft.requirements.filter(({ id }) => !stands.has(id) && !gone.requirements.has(id)),
+  ];
   const tasks = relinked([...kept, ...fresh], past, spec);
   // A requirement that the planner made up for an imported task goes with that task.
   const isServed = (id: string): boolean => tasks.some((task) => task.requirements.includes(id));
   const isDeclared = (id: string): boolean => spec.requirements?.some((item) => item.id === id) ?? false;
-  const final = requirements.filter(({ id }) => isServed(id) || isDeclared(id) || !stands.has(id) || gone.tasks.size === 0);
+  const final = requirements.filter(
+    ({ id }) => isServed(id) || isDeclared(id) || !stands.has(id) || gone.tasks.size === 0,
+  );
   const isWanted = ({ lines }: { lines: number[] }): boolean =>
     lines.length > 0 && final.some((item) => `${item.lines}` === `${lines}`);
   const isRestated = ({ lines }: { lines: number[] }): boolean =>
@@ -59,7 +64,7 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
 /** What the old spec declared and the new one does not ask for. */
 function withdrawn(old: Spec, spec: Spec): Record<'tasks' | 'requirements', Set<string>> {
   const missing = (before: { id: string }[] = [], now: { id: string }[] = []): Set<string> =>
-    new Set(before.map(({ id }) => id)).difference(new Set(now.map(({ id }) => id)));
+    new Set(before.map(({ id }) => id).filter((id) => !now.some((item) => item.id === id)));
   return {
     tasks: missing(importedWork(old).units, importedWork(spec).units),
     requirements: missing(old.requirements, spec.requirements),
@@ -78,7 +83,8 @@ function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan
   for (let n = 2; past.used.has(id) || (id !== task.id && draft.tasks.some((other) => other.id === id)); n++)
     id = `${task.id}-v${n}`;
   const outdated = past.plan.tasks.filter(
-    (old) => earlier.includes(old) || (past.landed.has(old.id) && old.requirements.some((one) => unproved.includes(one))),
+    (old) =>
+      earlier.includes(old) || (past.landed.has(old.id) && old.requirements.some((one) => unproved.includes(one))),
   );
   return [
     {
@@ -86,7 +92,10 @@ function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan
       id,
       ...(id !== task.id && { redoes: task.id }),
       requirements: unproved.length > 0 ? unproved : task.requirements,
-      changesTests: unique([...task.changesTests, ...past.ownTests.filter(matcher(outdated.flatMap(({ paths }) => paths)))]),
+      changesTests: unique([
+        ...task.changesTests,
+        ...past.ownTests.filter(matcher(outdated.flatMap(({ paths }) => paths))),
+      ]),
     },
   ];
 }
@@ -104,7 +113,8 @@ function relinked(tasks: readonly Task[], { plan, landed }: Past, spec: Spec): T
     if (landed.has(task.id)) return { ...task, dependsOn: task.dependsOn.filter((id) => landed.has(id)) };
     const name = nameOf(task);
     const isSibling = (id: string): boolean => tasks.some((other) => other.id === id && nameOf(other) === name);
-    const isImported = (id: string): boolean => imported.has(name) && imported.has(nameOf(old.get(id) ?? { ...task, id, redoes: id }));
+    const isImported = (id: string): boolean =>
+      imported.has(name) && imported.has(nameOf(old.get(id) ?? { ...task, id, redoes: id }));
     const others = [...(imported.get(name) ?? []), ...task.dependsOn.filter((id) => !isSibling(id) && !isImported(id))];
     const siblings = task.dependsOn.filter((id) => isSibling(id));
     return { ...task, dependsOn: unique([...siblings, ...others.flatMap(idsOf).filter((id) => !isSibling(id))]) };
@@ -127,7 +137,9 @@ export function describeRevision(old: Plan, plan: Plan): string {
   const idsIn = ({ tasks }: Plan): Set<string> => new Set(tasks.map(({ id }) => id));
   const redone = new Set(plan.tasks.map(nameOf));
   const parts = {
-    new: plan.tasks.filter(({ id }) => !idsIn(old).has(id)).map(({ id, redoes }) => (redoes ? `${id} (redoes ${redoes})` : id)),
+    new: plan.tasks
+      .filter(({ id }) => !idsIn(old).has(id))
+      .map(({ id, redoes }) => (redoes ? `${id} (redoes ${redoes})` : id)),
     dropped: old.tasks.filter((task) => !redone.has(nameOf(task))).map(({ id }) => id),
   };
   const told = Object.entries(parts).flatMap(([what, ids]) => (ids.length > 0 ? `${what}: ${listSome(ids, 10)}` : []));

@@ -30,7 +30,9 @@ export function isSameSpec(old: Spec, spec: Spec): boolean {
 /** A box that is ticked while a run has its task in hand changes nothing. */
 export function withoutNewTicks(old: Spec, spec: Spec): Spec {
   const open = new Set(old.tasks?.filter(({ finished }) => !finished).map(({ id }) => id));
-  const tasks = (spec.tasks ?? []).map((task) => (open.has(task.id) ? { ...task, done: false, finished: false } : task));
+  const tasks = (spec.tasks ?? []).map((task) =>
+    open.has(task.id) ? { ...task, done: false, finished: false } : task,
+  );
   return { ...spec, tasks };
 }
 

@@ -1,11 +1,8 @@
-import path from 'node:path';
 import type { Spec } from './spec.ts';
-import { unique } from './text.ts';
 
-/** Each file that was read, named as `source` is. */
+/** In a run: each file that was read, from the repository's root. */
 export function specPaths({ source, files = [] }: Spec): string[] {
   if (!source) return [];
-  if (!files[0]) return [source];
-  const folder = path.basename(source) === files[0].path ? path.dirname(source) : source;
-  return unique(files.map((file) => path.join(folder, file.path)));
+  const folder = source.slice(0, Math.max(0, source.length - (files[0]?.path ?? source).length));
+  return [source, ...files.slice(1).map(({ path }) => folder + path)];
 }

@@ -4,7 +4,17 @@ import type { Decided } from './interview.ts';
 import type { Plan } from './plan.ts';
 
 export type SpecFormat =
-  'spec-kit' | 'kiro' | 'taskmaster' | 'ralph' | 'openspec' | 'bmad' | 'gsd' | 'checklist' | 'openapi' | 'loki' | 'prose';
+  | 'spec-kit'
+  | 'kiro'
+  | 'taskmaster'
+  | 'ralph'
+  | 'openspec'
+  | 'bmad'
+  | 'gsd'
+  | 'checklist'
+  | 'openapi'
+  | 'loki'
+  | 'prose';
 
 /** A list item that no reader understood. Its lines leave out the lists nested in it. */
 export interface SpecItem {
@@ -76,11 +86,13 @@ export interface Prepared {
 }
 
 export interface ReadSpec {
-  /** Its file or folder, or null for a sentence. In a run, the path is from the repository's root. */
+  /** Its file or folder, or null for a sentence. In a run it is the main file, from the repository's root. */
   source: string | null;
+  /** In a run, the folder that was named in place of a file. */
+  folder?: string;
   format: SpecFormat;
   title: string;
-  /** The one file, or several joined under `===== path =====`. Reading `source` again gives the text to compare. */
+  /** The one file, or several joined under `===== path =====`. Reading `folder` or `source` again gives the text to compare. */
   text: string;
   files: SpecFile[];
   /** What a planner must not drop. Leaves out what was read as a task or a requirement, and design notes. */

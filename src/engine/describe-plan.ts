@@ -1,8 +1,8 @@
 import { required } from '../core/errors.ts';
-import { answersOf, assumptionsOf, describeDecided } from '../core/interview.ts';
-import type { RunState } from '../core/state.ts';
 import { takenOnTrust } from '../core/imported.ts';
+import { answersOf, assumptionsOf, describeDecided } from '../core/interview.ts';
 import type { Task } from '../core/plan.ts';
+import type { RunState } from '../core/state.ts';
 import { count, listSome, oneLine } from '../core/text.ts';
 import { rulesOf } from './guardrails.ts';
 import { bullets } from './prompts.ts';
@@ -27,16 +27,24 @@ export function describePlan(state: RunState): string {
           `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
       ),
     ),
-    ...(landed.length > 0 ? [`Landed already, and kept: ${listSome(landed.map(({ id }) => id), 20)}`] : []),
+    ...(landed.length > 0
+      ? [
+          `Landed already, and kept: ${listSome(
+            landed.map(({ id }) => id),
+            20,
+          )}`,
+        ]
+      : []),
     ...(trusted.length > 0 ? [`Ticked, so taken on trust and not built: ${listSome(trusted, 20)}`] : []),
     ...titled('Guardrails', rulesOf(plan)),
     ...titled('Your answers', answersOf(state).map(describeDecided)),
     ...titled('Assumed', assumptionsOf(state).map(describeDecided)),
     ...titled(
       'Set aside, not built',
-      plan.setAside.map(
-        ({ lines, reason }) =>
-          lines.length === 0 ? reason : `line ${listSome(lines.map(String))} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
+      plan.setAside.map(({ lines, reason }) =>
+        lines.length === 0
+          ? reason
+          : `line ${listSome(lines.map(String))} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
       ),
     ),
     ...titled('Commands that the plan brings', [

@@ -70,7 +70,14 @@ function revisionPart({ state, kit }: Run): string {
   const changed = plan.requirements.filter((item) => !standing.some(({ id }) => id === item.id));
   return `${kit.prompt('plan-revise', {
     change: quoted('change', describeChange(plannedSpec, spec, MOST_CHANGED_LINES)),
-    kept: jsonLines('kept', [{ objective, must, mustNot, verification }, ...standing, ...tasks.filter(({ id }) => !affected.has(id))]),
-    affected: jsonLines('affected', [...changed.map(({ id, text }) => ({ id, text })), ...tasks.filter(({ id }) => affected.has(id))]),
+    kept: jsonLines('kept', [
+      { objective, must, mustNot, verification },
+      ...standing,
+      ...tasks.filter(({ id }) => !affected.has(id)),
+    ]),
+    affected: jsonLines('affected', [
+      ...changed.map(({ id, text }) => ({ id, text })),
+      ...tasks.filter(({ id }) => affected.has(id)),
+    ]),
   })}\n`;
 }

@@ -31,7 +31,8 @@ export async function makePlan(run: Run): Promise<void> {
   }
   for (const question of openQuestions(state)) {
     const isMoot = 'task' in question && (question.task === null || !state.tasks.has(question.task));
-    if (isMoot) journal.record({ type: 'question.answered', id: question.id, choice: 'skip', note: 'the spec changed' });
+    if (isMoot)
+      journal.record({ type: 'question.answered', id: question.id, choice: 'skip', note: 'the spec changed' });
   }
 }
 
@@ -64,12 +65,17 @@ async function newPlan(run: Run): Promise<Plan> {
   if (closed.action === 'wait') throw waiting();
   escalate(run, loop, null, closed);
   const outcome = state.plan ? 'for the changed spec, so nothing more' : 'so nothing';
-  throw new Halt({ reason: 'blocked', detail: `The planner gave no sound plan${state.plan ? ' ' : ', '}${outcome} was built.` });
+  throw new Halt({
+    reason: 'blocked',
+    detail: `The planner gave no sound plan${state.plan ? ' ' : ', '}${outcome} was built.`,
+  });
 }
 
 /** Each revision has a loop of its own, and finds it again after a kill. */
 const loopFor = ({ spec, charter, plan }: RunState): string =>
-  spec === charter.spec ? PLAN_LOOP : `${PLAN_LOOP}@${sha256(JSON.stringify([spec.text, spec.requirements, plan])).slice(0, 8)}`;
+  spec === charter.spec
+    ? PLAN_LOOP
+    : `${PLAN_LOOP}@${sha256(JSON.stringify([spec.text, spec.requirements, plan])).slice(0, 8)}`;
 
 /** What an earlier interview settled reaches the builders and the receipt as this run's own would. */
 function recordDecided(run: Run, { decided }: Prepared): void {
@@ -109,7 +115,13 @@ function planning(run: Run, loop: string, faults: readonly string[]): Work<Plan>
 }
 
 /** Settles a reply's questions. Planning again with the answers is part of the same attempt. */
-async function settle(run: Run, loop: string, reply: Plan, attempt: AttemptStart, round: number): Promise<Verified | null> {
+async function settle(
+  run: Run,
+  loop: string,
+  reply: Plan,
+  attempt: AttemptStart,
+  round: number,
+): Promise<Verified | null> {
   const { n, from, follows, stalls } = attempt;
   const talk = interview(run, reply, `${loop === PLAN_LOOP ? '' : `${loop}/`}${n}/${round}`);
   if (talk.is === 'waiting') return null;

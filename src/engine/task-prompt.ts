@@ -32,7 +32,12 @@ export function describeTask(state: RunState, task: TaskState): string {
     ),
     part(`With the other parts of ${whole?.id} (${whole?.title}), it must meet`, bullets(whole?.acceptance ?? [])),
     part('From its plan', task.detail ? quoted('detail', clip(task.detail, 2 * MOST_SPEC)) : ''),
-    part('The spec has changed', task.redoes ? `Whatever the branch holds of ${task.redoes} follows the old spec. Bring it and its tests into line.` : ''),
+    part(
+      'The spec has changed',
+      task.redoes
+        ? `Whatever the branch holds of ${task.redoes} follows the old spec. Bring it and its tests into line.`
+        : '',
+    ),
     part('Research to read first', bullets(documentsBefore(state, task))),
     part('Dependencies and services that you may add', bullets(task.adds)),
     readFirst(task),

@@ -78,7 +78,7 @@ export class Findings {
   }
 
   private freeId(given: string, taken: ReadonlyMap<string, unknown>, line: number | null): string {
-    const wanted = oneLine(oneLine(given, 2 * LONGEST_ID).replace(/\p{C}/gu, '?'), LONGEST_ID).toWellFormed() || '?';
+    const wanted = oneLine(given, LONGEST_ID).replace(/\p{C}/gu, '?') || '?';
     let id = wanted;
     while (taken.has(id)) {
       const repeat = (this.repeats.get(wanted) ?? 1) + 1;
