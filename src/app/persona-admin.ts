@@ -30,7 +30,7 @@ export async function showPersona(cwd: string, wanted: string): Promise<Profile>
   const { personas } = await listPersonas(cwd);
   const found = personas.find(({ name }) => name === (ALIASES.get(wanted) ?? wanted));
   if (found) return found;
-  const names = personas.map(({ name }) => name);
+  const names = [...personas.map(({ name }) => name), ...ALIASES.keys()];
   throw new LokiError(
     `There is no persona "${wanted}". ${suggest(wanted, names)}`,
     "See `loki persona list`. A project's own persona counts once its file is committed.",
