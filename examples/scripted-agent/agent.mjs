@@ -54,7 +54,15 @@ function build() {
   return { summary: 'Done, and all tests pass.', evidence: EVIDENCE[task] };
 }
 
-await text(process.stdin);
-const replies = { plan: () => PLAN, build, review: () => ({ findings: [] }) };
-const reply = replies[step]?.() ?? { summary: 'The script has nothing to add.' };
+function document(prompt) {
+  const documents = JSON.parse(fs.readFileSync(new URL('documents.json', import.meta.url), 'utf8'));
+  fs.mkdirSync('docs/lifecycle', { recursive: true });
+  for (const [, file, name] of prompt.matchAll(/^### (docs\/lifecycle\/(\S+))$/gm))
+    fs.writeFileSync(file, documents[name] ?? '');
+  return { summary: 'Written.' };
+}
+
+const prompt = await text(process.stdin);
+const replies = { plan: () => PLAN, build, document, review: () => ({ findings: [] }) };
+const reply = replies[step]?.(prompt) ?? { summary: 'The script has nothing to add.' };
 console.log(JSON.stringify({ ...reply, usage: { costUsd: 0 } }));

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
 import { closeOpenCalls } from '../engine/recover.ts';
+import type { Journal } from '../journal/journal.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
 import { isLocked } from '../system/lock.ts';
 import { cacheFolder, runPlaces } from '../system/places.ts';
+import type { Repo } from '../system/repo.ts';
 import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { LocalExecutor } from './local-executor.ts';
@@ -28,13 +30,7 @@ export async function clean(cwd: string): Promise<Cleaned> {
     const { places } = run;
     try {
       const done = await attendIfFree(run, async (journal) => {
-        await Family.endAll(places.register);
-        await closeOpenCalls({
-          journal,
-          executor: new LocalExecutor(repo, places, journal.state.charter),
-          state: journal.state,
-          priceOf: priceList(journal.state.charter.config.models.prices),
-        });
+        await salvageCalls(repo, journal);
         await removeFolder(places.work);
       });
       if (done) cleaned.removed.push(places.work);
@@ -49,4 +45,12 @@ export async function clean(cwd: string): Promise<Cleaned> {
   if (runs.some(({ places }) => isLocked(places.lock))) cleaned.kept.push({ path: cache, reason: 'a run is using it' });
   else await removeFolder(cache).then(() => cleaned.removed.push(cache));
   return cleaned;
+}
+
+/** Ends what a crashed run left running, and keeps what its calls had done. */
+export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
+  const { state, places } = journal;
+  await Family.endAll(places.register);
+  const executor = new LocalExecutor(repo, places, state.charter);
+  await closeOpenCalls({ state, journal, executor, priceOf: priceList(state.charter.config.models.prices) });
 }

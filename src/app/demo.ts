@@ -1,15 +1,41 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { stringify } from 'yaml';
 import { LokiError } from '../core/errors.ts';
+import { needsApprover } from '../core/kit.ts';
+import { shellQuote } from '../core/text.ts';
 import { git } from '../system/git.ts';
 import { shipped } from '../system/places.ts';
-import { CONFIG_FILE } from './config-file.ts';
+import { makeKey } from '../system/ssh.ts';
+import { CONFIG_FILE, parseConfig, sandboxWarning } from './config-file.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
 import { requireRecentGit, requireRepo } from './repository.ts';
 import type { Result, Watcher } from './session.ts';
 import { type StartOptions, start } from './start.ts';
+
+const DEMO_KEY = '.loki/demo-key';
+
+/** The example is deployed to local processes, which end by themselves after two idle minutes. */
+function lifecycleSettings(folder: string): string {
+  const script = ['node', shipped('examples', 'local-deploy', 'deploy.mjs'), path.join(folder, '.loki', 'deployments')]
+    .map(shellQuote)
+    .join(' ');
+  const deploy = {
+    staging: `${script} up`,
+    smoke: `${script} probe`,
+    canary: `${script} up`,
+    production: `${script} up`,
+    health: `${script} probe`,
+    rollback: `${script} down`,
+    healthyMinutes: 0.03,
+    slos: [{ name: 'milliseconds to answer', measure: `${script} probe`, atMost: 5000 }],
+  };
+  // The playbook requires a sandbox, which Loki's own script can do without.
+  const sandbox = sandboxWarning(parseConfig('')) ? 'sandbox: off\n' : '';
+  return sandbox + stringify({ deploy }, { lineWidth: 0 });
+}
 
 /** `start` on the bundled example, in a new repository. Only the agent is scripted. */
 export async function demo(cwd: string, options: StartOptions & { dir?: string }, watcher: Watcher): Promise<Result> {
@@ -19,7 +45,8 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
     options.playbook && fs.existsSync(path.resolve(cwd, options.playbook))
       ? path.resolve(cwd, options.playbook)
       : options.playbook;
-  if (playbook) loadPlaybook(playbook, cwd);
+  const isSigned = needsApprover(loadPlaybook(playbook ?? 'build', cwd));
+  const approver = (options.approver ?? []).map((file) => path.resolve(cwd, file));
   const folder = options.dir ? path.resolve(cwd, options.dir) : fs.mkdtempSync(path.join(os.tmpdir(), 'loki-demo-'));
   if (fs.existsSync(folder) && !(fs.statSync(folder).isDirectory() && fs.readdirSync(folder).length === 0)) {
     throw new LokiError(`${folder} is not an empty folder.`, 'Give --dir a new or empty one, or leave it out.');
@@ -27,7 +54,7 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
   fs.cpSync(shipped('examples', 'till'), folder, { recursive: true });
   const agent = JSON.stringify(shipped('examples', 'scripted-agent', 'agent.mjs'));
   const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\n`;
-  fs.writeFileSync(path.join(folder, CONFIG_FILE), config);
+  fs.writeFileSync(path.join(folder, CONFIG_FILE), config + (isSigned ? lifecycleSettings(folder) : ''));
 
   await git(folder, ['init', '--quiet', '--initial-branch', 'main']);
   const repo = await requireRepo(folder);
@@ -39,5 +66,9 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
       `The demo's agent is scripted: no model is called. The engine, git and the checks are real, in ${folder}.`,
     );
   }
-  return start(folder, 'spec.md', { ...options, ...(playbook && { playbook }) }, watcher);
+  if (isSigned && approver.length === 0) {
+    approver.push(makeKey(path.join(folder, DEMO_KEY), { isAttended: false }));
+    watcher.warn(`The demo has made a key to approve with: loki approve --key ${DEMO_KEY}`);
+  }
+  return start(folder, 'spec.md', { ...options, approver, ...(playbook && { playbook }) }, watcher);
 }

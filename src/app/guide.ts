@@ -1,6 +1,7 @@
 import { explain } from '../core/errors.ts';
 import type { Guide, Memory, Occasion } from '../core/memory.ts';
-import { listSome, oneLine } from '../core/text.ts';
+import { phasesOf } from '../core/phases.ts';
+import { listSome, oneLine, unique } from '../core/text.ts';
 import { bullets, part, quoted } from '../engine/prompts.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readCommitted } from '../memory/committed.ts';
@@ -55,13 +56,15 @@ export async function openGuide(
       const { step, agent } = occasion;
       const task = taskOf(state, occasion);
       const subject = subjectOf(state, task);
+      const named = phasesOf(state).find(({ name }) => name === state.phase)?.skills ?? [];
+      const ofPhase = skills.filter(({ name }) => named.includes(name));
       const files = instructionFiles(await repo.list(base), subject.paths, agent);
       // Memory holds builders' accounts, and those who judge the work must not hear them.
       const recalled =
         task || step === 'plan' ? await orWarn('read its memory', () => memory.recall(subject, task)) : [];
       return [
         await instructionsPart(repo, base, files, warn),
-        skillsPart(route(skills, step, subject)),
+        skillsPart(unique([...ofPhase, ...route(skills, step, subject)])),
         memoryPart(recalled ?? []),
       ]
         .filter(Boolean)

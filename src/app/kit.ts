@@ -7,15 +7,21 @@ import { suggest } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
 import { shipped } from '../system/places.ts';
 import { readText } from '../system/text-file.ts';
+import { rootOf } from './runs.ts';
 import { parseYaml } from './yaml-file.ts';
 
 export const namesIn = (folder: string): string[] =>
   listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
 
-/** A playbook that ships with Loki, by name, or a project's own, by the path of its file. */
+/** A playbook that ships with Loki, by name, or a project's own: in loki/playbooks, or by the path of its file. */
 export function loadPlaybook(name: string, cwd: string): Playbook {
   const known = namesIn('playbooks');
-  const file = known.includes(name) ? shipped('kit', 'playbooks', `${name}.yaml`) : path.resolve(cwd, name);
+  const own = path.join(rootOf(cwd), 'loki', 'playbooks', `${name}.yaml`);
+  const file = known.includes(name)
+    ? shipped('kit', 'playbooks', `${name}.yaml`)
+    : fs.existsSync(own)
+      ? own
+      : path.resolve(cwd, name);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new LokiError(
       `There is no playbook "${name}". ${suggest(name, known)}`,

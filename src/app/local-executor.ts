@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
+import { unhide } from '../agents/hidden.ts';
 import { commandFor } from '../checks/commands.ts';
 import { examine } from '../checks/examine.ts';
 import { PassCache } from '../checks/pass-cache.ts';
@@ -107,6 +108,7 @@ export class LocalExecutor implements Executor {
   private async collect({ id, from, writes }: OpenCall, noted: Noted): Promise<CallResult> {
     const worktree = new Worktree(this.repo, path.join(this.places.work, `call-${id}`));
     let { result, work = null } = noted;
+    if (worktree.exists) unhide(worktree.folder);
     try {
       if (writes && !work && worktree.exists) work = await this.keep(id, from, worktree, noted.leftOut);
     } catch (error) {

@@ -69,8 +69,9 @@ function otherRuns(root: string): string[] {
 }
 
 function personasOf({ phases }: Playbook): string {
-  const sure = phases.flatMap(({ does, panels }) => [
-    ...(WORKERS[does] ? [WORKERS[does]] : []),
+  const sure = phases.flatMap(({ does, panels, documents }) => [
+    ...does.flatMap((act) => WORKERS[act] ?? []),
+    ...documents.flatMap(({ by }) => by ?? []),
     ...panels.filter(({ debate }) => !debate).flatMap(({ personas }) => personas),
   ]);
   const critics = phases.flatMap(({ panels }) =>

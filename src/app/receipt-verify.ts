@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { APPROVAL_NAMESPACE } from '../core/approval.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Finding, ReceiptCheck } from '../report/receipt-check.ts';
 import type { Receipt } from '../report/receipt-schema.ts';
 import { diffHash } from '../system/diff-hash.ts';
 import { Repo } from '../system/repo.ts';
 import { fingerprintOf, parsePublicPem } from '../system/signing-key.ts';
+import { fingerprintOfKey, signerOf } from '../system/ssh.ts';
 import { readText } from '../system/text-file.ts';
 import { locateReceipt, openReceipt } from './receipt-file.ts';
 import { type Attendant, rerun } from './receipt-rerun.ts';
@@ -41,6 +43,7 @@ export async function verifyReceipt(
 
   if (receipt) {
     checks.push(judgeSigner(trusted, expected));
+    if (receipt.approvals?.length) checks.push(judgeApprovals(receipt));
     const repo = await repoFor(cwd, file);
     checks.push(...(await drift(repo, receipt)));
     if (options.rerun && isValid()) checks.push(await rerun(repo, receipt, { trusted, signer }, attendant));
@@ -61,6 +64,23 @@ function fingerprintIn(cwd: string, signer: string): string {
   throw new LokiError(
     isFile ? `${signer} holds no Ed25519 public key in PEM form.` : `"${signer}" is neither a file nor a fingerprint.`,
     "Give --signer what `loki receipt key` prints on the signer's machine: as a file, or only its sha256:… line.",
+  );
+}
+
+function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Finding {
+  const signers = approvals.map(
+    ({ question, statement, signature }) =>
+      statement.includes(`\nrun ${run}\nquestion ${question}\n`) &&
+      signerOf(statement, signature, approvers, APPROVAL_NAMESPACE),
+  );
+  const unsigned = approvals.filter((_, at) => !signers[at]).map(({ question }) => question);
+  if (unsigned.length > 0) return fail('approvals', `No pinned key signed ${unsigned.join(', ')}.`);
+  return pass(
+    'approvals',
+    `Signed by ${approvers
+      .filter((key) => signers.includes(key))
+      .map(fingerprintOfKey)
+      .join(' and ')}.`,
   );
 }
 

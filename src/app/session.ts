@@ -5,6 +5,7 @@ import { exitCodeOf } from '../core/outcome.ts';
 import { openQuestions } from '../core/state.ts';
 import { conduct } from '../engine/conduct.ts';
 import { Control } from '../engine/control.ts';
+import { adoptEdits } from '../engine/going-back.ts';
 import { drain } from '../journal/inbox.ts';
 import { Journal, type Listener } from '../journal/journal.ts';
 import type { RunStatus } from '../report/status.ts';
@@ -19,6 +20,8 @@ import { openGuide } from './guide.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
 import { LocalExecutor } from './local-executor.ts';
+import { operatorFor } from './operator.ts';
+import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn } from './runs.ts';
@@ -93,7 +96,9 @@ function drive(
     await Family.endAll(places.register);
     // An order to pause or stop was meant for the last process, and is dropped here.
     if (isResumed) drain(journal);
+    refuseArchived(state);
     if (isResumed) await followSpec(repo, journal, watcher);
+    if (isResumed) await adoptEdits({ state, journal, repo });
     const hasWork = state.ending?.reason !== 'finished';
     const guide = await openGuide(repo, journal, watcher.warn);
     if (hasWork) {
@@ -101,6 +106,7 @@ function drive(
       if (isResumed) journal.record({ type: 'run.resumed' });
       if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
       const executor = new LocalExecutor(repo, places, state.charter);
+      const mask = secretMask(state.charter.config.checks.env, state.spec.text).text;
       await conduct({
         state,
         journal,
@@ -109,7 +115,8 @@ function drive(
         kit: loadKit(state),
         guide,
         priceOf: priceList(state.charter.config.models.prices),
-        mask: secretMask(state.charter.config.checks.env, state.spec.text).text,
+        mask,
+        operator: operatorFor(repo, state.charter, mask),
         control,
         acceptsQuote,
       });

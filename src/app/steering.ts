@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseAnswer } from '../core/answer.ts';
 import { LokiError } from '../core/errors.ts';
-import { parseAnswer } from '../core/question.ts';
-import { openQuestions } from '../core/state.ts';
+import type { Answer } from '../core/question.ts';
+import { type Asked, openQuestions } from '../core/state.ts';
 import { drain, type Message, post } from '../journal/inbox.ts';
 import type { RunStatus } from '../report/status.ts';
 import { Family } from '../system/family.ts';
@@ -75,19 +76,32 @@ export async function answer(
 ): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
   const text = typeof given === 'string' ? given : readText(path.resolve(cwd, given.file), given.file);
-  const open = openQuestions(readRun(run).state);
-  const ids = open.map((question) => question.id).join(', ');
+  const question = pickQuestion(run, openQuestions(readRun(run).state), id, 'question');
+  return settleQuestion(run, question.id, parseAnswer(question, text));
+}
+
+/** The open question with this id, or the only one. */
+export function pickQuestion<Q extends Asked>(
+  run: StoredRun,
+  open: readonly Q[],
+  id: string | undefined,
+  noun: string,
+): Q {
   const question =
     id === undefined && open.length === 1 ? open[0] : open.find((other) => other.id === id?.toUpperCase());
+  if (question) return question;
   if (open.length === 0)
-    throw new LokiError(`Run ${run.id} has no open question.`, '`loki status` shows where it stands.');
-  if (!question)
-    throw new LokiError(
-      id ? `${id} is not an open question.` : 'Several questions are open.',
-      `Name one of ${ids}: loki answer ID TEXT`,
-    );
-  const message = await deliver(run, { type: 'answer', question: question.id, ...parseAnswer(question, text) });
+    throw new LokiError(`Run ${run.id} has no open ${noun}.`, '`loki status` shows where it stands.');
+  const ids = open.map((other) => other.id).join(', ');
+  throw new LokiError(
+    id ? `${id} is not an open ${noun}.` : `Several ${noun}s are open.`,
+    `Name one of ${ids} after the command.`,
+  );
+}
+
+export async function settleQuestion(run: StoredRun, id: string, given: Answer): Promise<RunStatus> {
+  const message = await deliver(run, { type: 'answer', question: id, ...given });
   const { state, status } = readRun(run);
-  if (state.messages.has(message)) return status;
-  throw new LokiError(`${question.id} was answered by someone else first.`, '`loki log` shows that answer.');
+  if (state.messages.has(message) && !status.waiting.some((question) => question.id === id)) return status;
+  throw new LokiError(`${id} was answered by someone else first, or withdrawn.`, '`loki log` shows what became of it.');
 }

@@ -22,7 +22,7 @@ export interface VerifyOptions {
 /** The final phases of `build`, without those that change anything. */
 function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
   const build = loadPlaybook('build', cwd);
-  const phases = build.phases.filter(({ does }) => does === 'verify' || (review && does === 'council'));
+  const phases = build.phases.filter(({ does }) => does.includes('verify') || (review && does.includes('council')));
   return { ...build, name: 'verify', description: 'Examine a branch.', phases };
 }
 

@@ -1,5 +1,5 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import fs from 'node:fs';
 import type { Findings } from '../core/check.ts';
 import { removeFolder } from '../system/files.ts';
 import { steadyTests } from './flaky.ts';
@@ -48,7 +48,7 @@ export class Bench {
 
   /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
   async run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
-    const placeOf = (file: string): string => path.join(this.site.folder, file);
+    const placeOf = (file: string): string => this.site.placeOf(file);
     const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(placeOf(file))] as const);
     try {
       for (const [file, text] of edits) fs.writeFileSync(placeOf(file), text);

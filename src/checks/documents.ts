@@ -1,6 +1,7 @@
 import type { Check } from '../core/check.ts';
 import { isDocument } from '../core/file-roles.ts';
 import { matcher } from '../core/paths.ts';
+import { saysSomething } from '../core/sections.ts';
 import { listSome, unique } from '../core/text.ts';
 import type { Lab } from './lab.ts';
 
@@ -16,7 +17,7 @@ export const documents: Check<Lab> = {
     for (const { task, paths } of lab.request.research ?? []) {
       const found: string[] = [];
       for (const file of lab.changed.filter(isDocument).filter(matcher(paths)))
-        if (await saysSomething(lab, file)) found.push(file);
+        if (saysSomething(await newLines(lab, file), FEWEST_WORDS)) found.push(file);
       written.push(...found);
       if (found.length === 0) {
         problems.push(
@@ -30,16 +31,9 @@ export const documents: Check<Lab> = {
   },
 };
 
-async function saysSomething({ repo, trees }: Lab, file: string): Promise<boolean> {
+async function newLines({ repo, trees }: Lab, file: string): Promise<string[]> {
   const linesIn = async (tree: string): Promise<string[]> =>
     ((await repo.read(tree, file)) ?? '').split('\n').map((line) => line.trim());
   const old = new Set(await linesIn(trees.onto));
-  const words = new Intl.Segmenter('en', { granularity: 'word' });
-  const seen = new Set<string>();
-  for (const line of await linesIn(trees.head)) {
-    if (old.has(line) || /^(#|<!--|\W*(TODO|TBD|lorem ipsum)\b)/i.test(line)) continue;
-    for (const { segment, isWordLike } of words.segment(line.slice(0, 2000))) if (isWordLike) seen.add(segment);
-    if (seen.size >= FEWEST_WORDS) return true;
-  }
-  return false;
+  return (await linesIn(trees.head)).filter((line) => !old.has(line));
 }

@@ -5,6 +5,7 @@ import { diff } from './diff.ts';
 import { docs } from './docs.ts';
 import { documents } from './documents.ts';
 import { evidence } from './evidence.ts';
+import { gate } from './gate.ts';
 import { Lab } from './lab.ts';
 import type { PassCache } from './pass-cache.ts';
 import { plantedTest } from './planted-test.ts';
@@ -28,6 +29,7 @@ const FACTS: readonly Check<Lab>[] = [
   risks,
   documents,
   secrets,
+  gate,
   stubs,
   suspicions,
   docs,

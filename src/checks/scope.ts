@@ -1,6 +1,14 @@
 import type { Scope } from '../core/agent.ts';
 import type { Check } from '../core/check.ts';
-import { isDocument, isLockfile, isLokiFile, isManifest, isRuleFile, isTestFile } from '../core/file-roles.ts';
+import {
+  isDocument,
+  isLockfile,
+  isLokiFile,
+  isManifest,
+  isRuleFile,
+  isTestFile,
+  LIFECYCLE_FOLDER,
+} from '../core/file-roles.ts';
 import { matcher, tidy } from '../core/paths.ts';
 import { count } from '../core/text.ts';
 import type { Lab } from './lab.ts';
@@ -8,13 +16,15 @@ import type { Lab } from './lab.ts';
 /** The change stays within its task's paths and its persona's scope. Only a path among Loki's own files reaches those. */
 export const scope: Check<Lab> = {
   id: 'paths',
-  stages: ['attempt', 'final'],
+  stages: ['attempt', 'document', 'final'],
   async examine(lab) {
     const { paths, scope: persona = 'task' } = lab.request;
     if (!paths) return { summary: 'no plan limits the paths', applies: false };
     const [isAllowed, isNamed] = [matcher(paths), matcher(paths.map(tidy).filter(isLokiFile))];
     const fits = await withinScope(lab, persona);
     const problems = lab.changed.flatMap((file) => {
+      if (lab.request.guardsDocuments && file.startsWith(LIFECYCLE_FOLDER))
+        return `${file} belongs to a phase. Undo that change. To depart from what was approved, ask with "amend" and "acceptance".`;
       if (!(isLokiFile(file) ? isNamed : isAllowed)(file))
         return `${file} is outside the task's paths. Undo that change, or ask for it with "amend".`;
       return fits(file) ? [] : `${file} is outside this persona's scope, which is ${persona}. Undo that change.`;

@@ -26,3 +26,6 @@ async function inWords({ options }: Waiting): Promise<string | null> {
   });
   return isCancel(answer) ? null : answer.trim() || 'yes';
 }
+
+export const agrees = async (message: string): Promise<boolean> =>
+  (await confirm({ message, initialValue: false })) === true;

@@ -4,11 +4,15 @@ import type { RunStatus } from '../report/status.ts';
 import { type Reporting, report } from './output.ts';
 import { RUN } from './view-commands.ts';
 
-type Addressed = Reporting & { run?: string };
+export type Addressed = Reporting & { run?: string };
 
 const steering = () => import('../app/steering.ts');
 
-const confirm = (options: Reporting, status: RunStatus, text: string): void =>
+/** Takes a question's id off the front of some words. */
+export const takeId = (words: string[]): string | undefined =>
+  /^Q\d+$/i.test(words[0] ?? '') ? words.shift() : undefined;
+
+export const confirm = (options: Reporting, status: RunStatus, text: string): void =>
   report(options, status, ({ state, next }) => plain(state === 'running' || !next ? text : `${text} Next: ${next}`));
 
 export function addControlCommands(program: Command): void {
@@ -62,7 +66,7 @@ export function addControlCommands(program: Command): void {
     .option('--file <file>', 'read the answer from this file')
     .option('--run <run>', RUN[1])
     .action(async (words: string[], options: Addressed & { file?: string }) => {
-      const id = /^Q\d+$/i.test(words[0] ?? '') ? words.shift() : undefined;
+      const id = takeId(words);
       confirm(
         options,
         await (await steering()).answer(

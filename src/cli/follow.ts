@@ -8,11 +8,11 @@ import { shellQuote } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
 import { receiptText } from '../report/receipt-text.ts';
 import { statusText } from '../report/status-text.ts';
-import { isTerminal, type Reporting, report } from './output.ts';
+import { isAttended, isTerminal, type Reporting, report } from './output.ts';
 import { Progress } from './progress.ts';
 import { stoppable } from './stoppable.ts';
 
-const ASKED_AT_A_TERMINAL = ['interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth'];
+const ASKED_AT_A_TERMINAL = ['interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth', 'cost'];
 
 /** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
 export async function follow(
@@ -20,8 +20,7 @@ export async function follow(
   begin: (watcher: Watcher) => Promise<Result>,
 ): Promise<void> {
   let result = await watch(options, begin);
-  const canAsk = !options.json && process.stdin.isTTY && isTerminal(process.stdout);
-  while (canAsk && result.status.state === 'waiting') {
+  while (isAttended(options) && result.status.state === 'waiting') {
     const { root, status } = result;
     const question = status.waiting.find(({ kind }) => ASKED_AT_A_TERMINAL.includes(kind));
     const choice = question && (await (await import('./ask.ts')).ask(question));

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../app/version.ts';
 import { EXIT, explain, LokiError } from '../core/errors.ts';
+import { addApprovalCommands } from './approval-commands.ts';
 import { addControlCommands } from './control-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
 import { reportError } from './output.ts';
@@ -32,6 +33,7 @@ const groups = [
   addViewCommands,
   addReceiptCommands,
   addControlCommands,
+  addApprovalCommands,
   addProjectCommands,
   addMemoryCommands,
   addPersonaCommands,

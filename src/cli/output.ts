@@ -28,3 +28,6 @@ export function reportError({ message, remedy, cause, exitCode }: LokiError): vo
   if (process.argv.includes('--json')) process.stdout.write(`${toJson({ error: message, remedy })}\n`);
   process.exitCode = exitCode;
 }
+
+/** A person is there to be asked. */
+export const isAttended = ({ json }: Reporting): boolean => !json && process.stdin.isTTY && isTerminal(process.stdout);

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { LoopOptions } from '../app/loop.ts';
 import type { StartOptions } from '../app/start.ts';
 import type { VerifyOptions } from '../app/verify.ts';
-import type { Reporting } from './output.ts';
+import { isAttended, type Reporting } from './output.ts';
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 1 or more.');
@@ -16,26 +16,29 @@ function money(text: string): number {
   return usd;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const withAgentFlags = (command: Command): Command =>
   command
-    .option('--agent <type>', 'use only this agent: claude, codex, cline, opencode, aider, manual, or one of loki.yaml')
-    .option('--model <name>', 'use this model for every call')
+    .option('--agent <name>', 'use only this agent: claude, codex, cline, opencode, aider, manual, or one of loki.yaml')
+    .option('--model <name>', 'pin a tier (fast, standard, deep), a model, or AGENT:MODEL')
     .option('--budget <usd>', 'stop and ask before spending more (default: 50)', money);
 
 const withStartFlags = (command: Command): Command =>
   withAgentFlags(
     command
       .option('-y, --yes', "accept the quote and the planner's recommended answers")
-      .option('--playbook <name>', 'build (the default), quick, heal, or the file of your own')
+      .option('--playbook <name>', 'build (the default), quick, heal, lifecycle, or your own')
+      .option('--approver <key.pub>', 'a public SSH key that may sign approvals; repeatable', collect)
       .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber),
   );
 
-const SPEC = 'a Markdown or text file, or a sentence in quotes (default: spec.md)';
+const SPEC = 'a file or folder with a spec or a plan, or a sentence in quotes (default: spec.md)';
 
 async function startRun(spec: string | undefined, options: StartOptions & Reporting): Promise<void> {
   const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
+  if (options.playbook && !options.approver && isAttended(options))
+    options.approver = await (await import('./choose-key.ts')).chooseKey(options.playbook);
   await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
 }
 
@@ -92,7 +95,9 @@ export function addRunCommands(program: Command): void {
     .description('carry on after a pause, a stop, an answer or a crash')
     .argument('[run]', 'the run (default: the latest)')
     .option('-y, --yes', "accept the quote and the planner's recommended answers")
-    .action(async (run: string | undefined, options: Reporting & { yes?: boolean }) => {
+    .option('--phase <name>', 'start a phase that runs on demand, such as S11')
+    .action(async (run: string | undefined, options: Reporting & { yes?: boolean; phase?: string }) => {
+      if (options.phase) await (await import('../app/phases.ts')).requestPhase(process.cwd(), run, options.phase);
       const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/session.ts')]);
       await follow(options, (watcher) => resume(process.cwd(), run, options.yes ?? false, watcher));
     });

@@ -1,5 +1,6 @@
 import type { Scope } from './agent.ts';
 import type { Commands, Config } from './config.ts';
+import type { Document } from './kit.ts';
 import type { Requirement } from './plan.ts';
 import type { Risk } from './risk.ts';
 
@@ -65,8 +66,14 @@ export interface CheckResult extends Omit<Findings, 'applies' | 'weight'> {
   notes: string[];
 }
 
-/** The base before any work, one attempt, a combination of tasks, or the commit that the receipt is about. */
-export type Stage = 'baseline' | 'attempt' | 'merge' | 'final';
+/** The base before any work, one attempt, a combination of tasks, a phase's documents, or the commit that the receipt is about. */
+export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final';
+
+/** What a phase's document must hold. */
+export interface Gate extends Document {
+  /** For requirements: the lines of each item of the spec, none of which may be dropped. */
+  mustCite?: number[][];
+}
 
 /** What is needed to run a project's commands, frozen when the run starts. */
 export interface Project {
@@ -105,6 +112,9 @@ export interface CheckRequest {
   checker?: Checker;
   /** The scope of the persona that made an attempt. */
   scope?: Scope;
+  gates?: Gate[];
+  /** The phases' documents are not the builders' to change. */
+  guardsDocuments?: boolean;
   /** The ids of the risks that a person has allowed. */
   allowedRisks?: string[];
   /** The tasks that owe a document, and where. */

@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { TIERS } from './agent.ts';
 import { agentSchema, argvSchema } from './agent-config.ts';
 import { memorySettings } from './memory.ts';
+import { deploySettings } from './operation.ts';
 import { section } from './schema.ts';
+import { voteSettings } from './vote.ts';
 
 export const COMMAND_NAMES = ['setup', 'build', 'types', 'lint', 'test'] as const;
 export type CommandName = (typeof COMMAND_NAMES)[number];
@@ -34,6 +36,8 @@ export const configSchema = section({
     prices: z.record(z.string(), section({ input: price, output: price, cached: price.optional() })).default({}),
   }).prefault({}),
   memory: memorySettings,
+  deploy: deploySettings,
+  votes: voteSettings,
   commands: section(commandsShape).default({}),
   checks: section({
     env: names,
@@ -44,6 +48,7 @@ export const configSchema = section({
     probeMinutes: amount.default(5),
     junit: names,
     docs: z.number().min(0).max(100).optional(),
+    coverage: z.number().min(0).max(100).optional(),
   }).prefault({}),
   limits: section({
     budget: amount.default(50),

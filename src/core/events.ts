@@ -3,7 +3,9 @@ import type { Checker, CheckResult } from './check.ts';
 import type { Config } from './config.ts';
 import type { CallResult } from './executor.ts';
 import type { Playbook } from './kit.ts';
+import type { Performed } from './operation.ts';
 import type { Persona } from './persona.ts';
+import type { Checkpoint } from './phases.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question } from './question.ts';
 import type { BuildReply, Change } from './replies.ts';
@@ -78,7 +80,7 @@ export interface Amendment extends Change {
 }
 
 export interface Ending {
-  reason: 'finished' | 'blocked' | 'waiting' | 'paused' | 'stopped' | 'error';
+  reason: 'finished' | 'blocked' | 'waiting' | 'paused' | 'stopped' | 'archived' | 'error';
   detail: string;
   remedy?: string;
 }
@@ -92,7 +94,16 @@ export type Event =
   | ({ type: 'run.ended' } & Ending)
   | { type: 'run.applied'; into: string; commit: string; forced: boolean }
   | { type: 'phase.started'; phase: string }
-  | { type: 'phase.finished'; phase: string }
+  | { type: 'phase.finished'; phase: string; checkpoint?: Checkpoint }
+  /** This phase and those after it are to be done again, on top of the work so far. `question` is what sent it back. */
+  | { type: 'phase.reopened'; phase: string; note: string | null; question?: string; isEdited?: boolean }
+  | { type: 'phase.requested'; phase: string }
+  | { type: 'phase.checked'; phase: string; results: CheckResult[] }
+  /** The run is again as it was when this phase ended. `commit` has that tree, on top of all that came since. */
+  | { type: 'run.rolledBack'; phase: string; commit: string }
+  | { type: 'documents.committed'; commit: string; by: 'loki' | 'person'; paths: string[] }
+  | { type: 'action.started'; key: string; command: string }
+  | ({ type: 'action.finished'; key: string } & Performed)
   | { type: 'base.checked'; results: CheckResult[] }
   | { type: 'plan.accepted'; plan: Plan }
   /** The spec that the plan must follow from now on. */
@@ -116,6 +127,8 @@ export type Event =
   | { type: 'best.kept'; n: number; commit: string }
   | ({ type: 'question.asked' } & Question)
   | ({ type: 'question.answered'; id: string } & Answer)
+  /** It lacked the signature that it needs. */
+  | { type: 'answer.refused'; id: string }
   | { type: 'question.flagged'; id: string }
   | ({ type: 'panel.met' } & Meeting)
   | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }

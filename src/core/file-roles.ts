@@ -46,9 +46,17 @@ const instructsAgents = anyOf(
   /(^|\/)\.[^/]+\//,
 );
 
+/** Where a playbook's phases keep their documents. Everything else is the product. */
+export const LIFECYCLE_FOLDER = 'docs/lifecycle/';
+
+export const isLifecycleDocument = (file: string): boolean =>
+  file.startsWith(LIFECYCLE_FOLDER) &&
+  /^\w[\w.-]*\.(md|ya?ml)$/.test(file.slice(LIFECYCLE_FOLDER.length)) &&
+  !instructsAgents(file);
+
 /** What a persona with the scope `documents` may write. */
 export const isDocument = (file: string): boolean =>
-  isProse(file) && !instructsAgents(file) && !isLokiFile(file) && !isTestFile(file);
+  isLifecycleDocument(file) || (isProse(file) && !instructsAgents(file) && !isLokiFile(file) && !isTestFile(file));
 
 const isCi = anyOf(
   /^\.((github|gitea|forgejo)\/(workflows|actions)|gitlab\/ci|circleci|buildkite|woodpecker)\//,

@@ -1,8 +1,10 @@
 import { required } from './errors.ts';
 import type { Entry } from './events.ts';
 import { finishCall, forgiveAgents } from './fold-calls.ts';
+import { finishPhase, reopen, requestPhase, rollBack, supersede } from './fold-phases.ts';
 import { findingIn, holdMeeting } from './fold-review.ts';
 import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './fold-tasks.ts';
+import { visitOf } from './phases.ts';
 
 import { type Asked, isEssential, loopId, type RunState } from './state.ts';
 
@@ -19,6 +21,13 @@ export function fold(entries: readonly Entry[]): RunState {
     ending: null,
     phase: null,
     finishedPhases: [],
+    visits: new Map(),
+    phaseChanges: new Map(),
+    requested: null,
+    outcomes: new Map(),
+    checkpoints: new Map(),
+    actions: new Map(),
+    archived: null,
     limits: { budget, calls, hours },
     sandboxes: [],
     baseline: null,
@@ -58,7 +67,9 @@ export function fold(entries: readonly Entry[]): RunState {
 /** Moves a state on by one entry, in place. The entry is never changed. */
 export function advance(state: RunState, { seq: _seq, at, message, ...event }: Entry): void {
   // What a person records on a run that stands still, even after a crash, is no running time.
-  const isAside = message || ['run.resumed', 'run.applied', 'question.flagged'].includes(event.type);
+  const isAside =
+    message ||
+    ['run.resumed', 'run.applied', 'run.rolledBack', 'phase.requested', 'question.flagged'].includes(event.type);
   const isSalvage = event.type === 'call.finished' && event.isSalvaged;
   const isRunning = !state.ending && !isAside && !isSalvage;
   if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
@@ -87,9 +98,31 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'phase.started':
       state.phase = event.phase;
+      state.visits.set(event.phase, visitOf(state, event.phase));
       break;
     case 'phase.finished':
-      state.finishedPhases.push(event.phase);
+      finishPhase(state, event.phase, event.checkpoint);
+      break;
+    case 'phase.reopened':
+      reopen(state, body(event));
+      break;
+    case 'phase.requested':
+      requestPhase(state, event.phase);
+      break;
+    case 'phase.checked':
+      state.outcomes.set(event.phase, event.results);
+      break;
+    case 'run.rolledBack':
+      rollBack(state, event.phase, event.commit);
+      break;
+    case 'documents.committed':
+      state.tips.push(event.commit);
+      break;
+    case 'action.started':
+      state.actions.set(event.key, { starts: (state.actions.get(event.key)?.starts ?? 0) + 1, result: null });
+      break;
+    case 'action.finished':
+      required(state.actions.get(event.key), 'the action').result = { exitCode: event.exitCode, output: event.output };
       break;
     case 'base.checked':
       state.baseline = event.results;
@@ -160,15 +193,21 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       state.tips.push(event.commit);
       state.keptAttempt = event.n;
       break;
+    case 'answer.refused':
+      break;
     case 'question.flagged':
       questionIn(state, event.id).isFlagged = true;
       break;
     case 'question.asked':
-      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as Asked);
+      if (event.kind === 'approval') supersede(state, event);
+      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false, isVoid: false } as Asked);
       break;
-    case 'question.answered':
-      settle(state, questionIn(state, event.id), { choice: event.choice, note: event.note });
+    case 'question.answered': {
+      const { id, ...answer } = body(event);
+      settle(state, questionIn(state, id), answer);
+      if (state.archived && state.ending) state.ending = { reason: 'archived', detail: state.archived };
       break;
+    }
     case 'panel.met':
       holdMeeting(state, body(event));
       break;

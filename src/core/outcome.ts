@@ -12,7 +12,8 @@ export function exitCodeOf(state: RunState): ExitCode {
   const reason = state.ending?.reason;
   if (reason === 'error') return EXIT.error;
   if (reason === 'finished' && state.verdict) return exitCodeOfVerdict(state.verdict);
-  const hasFailed = reason === 'blocked' || reason === 'finished' || blockedTasks(state).length > 0;
+  const hasFailed =
+    reason === 'blocked' || reason === 'archived' || reason === 'finished' || blockedTasks(state).length > 0;
   return hasFailed ? EXIT.blocked : EXIT.waiting;
 }
 

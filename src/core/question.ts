@@ -1,4 +1,5 @@
-import { LokiError } from './errors.ts';
+import type { ApprovalTopic } from './approval.ts';
+import type { PhaseChange } from './phases.ts';
 import type { Change } from './replies.ts';
 
 export type RunLimit = 'budget' | 'calls' | 'hours';
@@ -8,6 +9,11 @@ export type Topic =
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
+  | ApprovalTopic
+  /** A phase's facts failed. */
+  | { kind: 'gate'; canRetry: boolean; returnsTo: string | null }
+  /** Loki ended during a command with an outside effect. */
+  | { kind: 'unknown'; action: string }
   /** A vote found no leader. */
   | { kind: 'tie'; options: string[] }
   /** A task is quoted above the threshold. */
@@ -20,7 +26,7 @@ export type Topic =
   | { kind: 'risk'; task: string; risks: string[] }
   /** A builder proposes work beyond its task. */
   | { kind: 'growth'; task: string }
-  | { kind: 'finding'; finding: string; canRetry: boolean }
+  | { kind: 'finding'; finding: string; canRetry: boolean; canWaive: boolean }
   | { kind: 'limit'; limit: RunLimit; value: number }
   /** Several tasks failed in a row, so the cause may lie outside them. */
   | { kind: 'streak' };
@@ -34,16 +40,34 @@ export type Question = Topic & {
   text: string;
 };
 
-export type Choice = 'yes' | 'no' | 'retry' | 'skip' | 'amend' | 'raise' | 'continue' | 'waive' | 'say';
+export type Choice =
+  | 'yes'
+  | 'no'
+  | 'retry'
+  | 'skip'
+  | 'amend'
+  | 'raise'
+  | 'continue'
+  | 'waive'
+  | 'say'
+  | 'fix'
+  | 'done'
+  | 'failed'
+  | 'no-go';
 
 export interface Answer {
   choice: Choice;
   /** The words after the choice: guidance, paths or a number. */
   note: string;
+  /** For an approval: an SSH signature, and what it changes about the next phase. */
+  signature?: string;
+  next?: PhaseChange;
 }
 
 export interface Option {
-  /** The text to give to `loki answer`. */
+  /** The command that gives it; by default `loki answer`. */
+  command?: 'answer' | 'approve' | 'reject';
+  /** What follows the question's id. */
   text: string;
   effect: string;
 }
@@ -63,6 +87,33 @@ export function optionsFor(question: Topic): Option[] {
       ];
     case 'tie':
       return question.options.map((option, at) => ({ text: String(at + 1), effect: option }));
+    case 'approval':
+      return [
+        {
+          command: 'approve',
+          text: '--key=KEY',
+          effect: question.veto ? 'lift the veto with your signature' : 'sign it',
+        },
+        {
+          command: 'reject',
+          text: 'YOUR COMMENT',
+          effect: question.returnsTo ? `send the work back to ${question.returnsTo}` : 'uphold it, and have it fixed',
+        },
+        { command: 'reject', text: '--no-go', effect: 'archive the run' },
+      ];
+    case 'gate':
+      return [
+        ...(question.canRetry ? [{ text: 'retry', effect: "run the phase's commands again" }] : []),
+        ...(question.returnsTo
+          ? [{ text: 'fix GUIDANCE', effect: `send the work back to ${question.returnsTo}` }]
+          : []),
+      ];
+    case 'unknown':
+      return [
+        { text: 'done', effect: 'it succeeded, so go on' },
+        { text: 'failed', effect: 'it failed, so go on as after any failure' },
+        { text: 'retry', effect: 'run it again' },
+      ];
     case 'cost':
       return [
         { text: 'yes', effect: 'build it' },
@@ -93,50 +144,15 @@ export function optionsFor(question: Topic): Option[] {
     case 'finding':
       return [
         ...(question.canRetry ? [{ text: 'retry GUIDANCE', effect: 'try once more to settle it' }] : []),
-        { text: 'waive REASON', effect: 'accept the work as it is; the receipt records your reason' },
+        ...(question.canWaive
+          ? [{ text: 'waive REASON', effect: 'accept the work as it is; the receipt records your reason' }]
+          : []),
       ];
     case 'limit':
       return [{ text: `raise ${question.value * 2}`, effect: `set the limit on ${question.limit} to that number` }];
     case 'streak':
       return [{ text: 'continue', effect: 'start the remaining tasks' }];
   }
-}
-
-const SYNONYMS: Record<string, Choice> = { y: 'yes', ok: 'yes', grant: 'yes', accept: 'yes', n: 'no', deny: 'no' };
-
-export function parseAnswer(question: Question, text: string): Answer {
-  const [, word = '', note = ''] = /^\s*([^\s:,]*)[\s:,]*([\s\S]*?)\s*$/.exec(text) ?? [];
-  const options = optionsFor(question).map((option) => option.text);
-  const said = word.toLowerCase();
-  const choice = (Object.hasOwn(SYNONYMS, said) ? SYNONYMS[said] : said) as Choice;
-  const refuse = (why: string): LokiError =>
-    new LokiError(`${why} ${question.id}.`, `Answer with one of: ${options.join(' | ')}`);
-
-  if (question.kind === 'limit') {
-    const value = Number((choice === 'raise' ? note : text).replace('$', ''));
-    if (!(Number.isFinite(value) && value > question.value)) throw refuse(`A number above ${question.value} settles`);
-    return { choice: 'raise', note: String(value) };
-  }
-  if (question.kind === 'tie') {
-    const option = question.options[Number(text) - 1];
-    if (option === undefined) throw refuse("Only an option's number settles");
-    return { choice: 'say', note: option };
-  }
-  if (question.kind === 'delegation') {
-    if (!/\{\s*"|^(diff --git|\+\+\+) /m.test(text)) throw refuse('Only a reply with a JSON object or a patch settles');
-    return { choice: 'say', note: text };
-  }
-  if (question.kind === 'interview' && text.trim()) {
-    const takesAdvice = choice === 'yes' && !note && question.recommended;
-    return takesAdvice ? { choice: 'yes', note: takesAdvice } : { choice: 'say', note: text.trim() };
-  }
-  // "skip the slow test" is guidance, and must not drop the task.
-  const isChoice = options.some((option) => option.split(' ')[0] === choice) && !(choice === 'skip' && note);
-  if (isChoice && choice === 'amend' && !note) throw refuse('"amend" needs at least one path to settle');
-  if (isChoice && choice === 'waive' && !note) throw refuse('"waive" needs a reason to settle');
-  if (isChoice) return { choice, note };
-  if (question.kind === 'escalation' && text.trim()) return { choice: 'retry', note: text.trim() };
-  throw refuse(`"${text}" does not settle`);
 }
 
 export const isOverdue = (askedAt: string, now: number): boolean => now - Date.parse(askedAt) > 24 * 3_600_000;

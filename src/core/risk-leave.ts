@@ -31,7 +31,7 @@ export function refusalOf({ questions }: RunState, task: TaskState, risk: Risk):
 export function leaveFor(state: RunState, task: TaskState, risk: Risk): Leave | null {
   const granted = state.questions.find((question) => isAbout(question, risk) && question.answer?.choice === 'yes');
   if (granted) return { by: 'person', question: granted.id };
-  if (halts(risk)) return null;
+  if (halts(risk) || risk.kind === 'constitution') return null;
   if (names(risk, byPlan(state, task))) return { by: 'plan' };
   return names(risk, byPerson(state)) ? { by: 'person' } : null;
 }

@@ -6,6 +6,7 @@ export const RISK_LEVELS = {
   ci: 'ask',
   deployment: 'ask',
   migration: 'ask',
+  constitution: 'ask',
   dependency: 'ask',
   service: 'ask',
   deletion: 'note',

@@ -4,7 +4,9 @@ import { required } from './errors.ts';
 import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
 import type { CallResult } from './executor.ts';
 import type { Position } from './graph.ts';
+import type { Action } from './operation.ts';
 import type { Persona } from './persona.ts';
+import type { Checkpoint, PhaseChange, Visit } from './phases.ts';
 import type { AddedTask, Plan } from './plan.ts';
 import type { Answer, Question, RunLimit } from './question.ts';
 import type { FindingState, Meeting } from './review.ts';
@@ -32,7 +34,13 @@ export interface TaskState extends AddedTask, Position {
 }
 
 export type Call = CallStart & { startedAt: string; result: CallResult | null };
-export type Asked = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
+export type Asked = Question & {
+  askedAt: string;
+  answer: Answer | null;
+  isFlagged: boolean;
+  /** What it was about has changed or was rolled back, so neither it nor its answer counts. */
+  isVoid: boolean;
+};
 
 /** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
 export interface RunState {
@@ -45,6 +53,16 @@ export interface RunState {
   ending: Ending | null;
   phase: string | null;
   finishedPhases: string[];
+  visits: Map<string, Visit>;
+  phaseChanges: Map<string, PhaseChange>;
+  /** The phase on demand that was last asked for. */
+  requested: string | null;
+  /** What the commands of a phase showed. */
+  outcomes: Map<string, CheckResult[]>;
+  checkpoints: Map<string, Checkpoint & { saved: Saved }>;
+  actions: Map<string, Action>;
+  /** Why a person has ended it for good. */
+  archived: string | null;
   limits: Record<RunLimit, number>;
   /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
   sandboxes: (string | null)[];
@@ -92,6 +110,33 @@ export interface RunState {
   messages: Set<string>;
 }
 
+/** What a rollback brings back. Money, calls and limits are not among it. */
+export const RESTORED = [
+  'finishedPhases',
+  'phaseChanges',
+  'outcomes',
+  'spec',
+  'plan',
+  'plannedSpec',
+  'amendedCommands',
+  'amendments',
+  'tasks',
+  'loops',
+  'votes',
+  'evidence',
+  'checked',
+  'meetings',
+  'findings',
+  'failedInARow',
+] as const;
+
+export interface Saved {
+  parts: Pick<RunState, (typeof RESTORED)[number]>;
+  /** How many there were. */
+  calls: number;
+  questions: number;
+}
+
 export const PLAN_LOOP = 'plan';
 
 /** The prefix keeps a task that a planner calls "plan" apart from the plan's own loop. */
@@ -111,7 +156,7 @@ export const MOST_FAILURES_IN_A_ROW = 3;
 /** A question whose cause has gone waits for nobody. */
 export const openQuestions = (state: RunState): Asked[] =>
   state.questions.filter((question) => {
-    if (question.answer) return false;
+    if (question.answer || question.isVoid || state.archived) return false;
     if (question.kind === 'finding') return state.findings.get(question.finding)?.status === 'open';
     return question.kind !== 'streak' || state.failedInARow >= MOST_FAILURES_IN_A_ROW;
   });

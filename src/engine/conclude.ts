@@ -1,4 +1,7 @@
 import { resultOf } from '../core/check.ts';
+import { isLifecycleDocument } from '../core/file-roles.ts';
+import { isGoverned } from '../core/kit.ts';
+import { phasesLeft } from '../core/phases.ts';
 import { assessmentsOf } from '../core/review.ts';
 import { isEssential, landedPin, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { verdictOf } from '../core/verdict.ts';
@@ -19,6 +22,14 @@ export async function checkHead(run: Run): Promise<void> {
   run.journal.record({ type: 'head.checked', commit, results: isOnlyPinned ? [nothing] : results });
 }
 
+/** The same, unless only the phases' documents have changed since the last time. */
+export async function checkProduct(run: Run): Promise<void> {
+  const { state, repo } = run;
+  if (!state.checked || !isGoverned(state.charter.playbook)) return checkHead(run);
+  const since = await repo.changed(state.checked.commit, tipOf(state));
+  if (!since.every(isLifecycleDocument)) await checkHead(run);
+}
+
 export function reachVerdict({ state, journal }: Run): void {
   const verdict = verdictOf({
     results: [...resultsAtTip(state), ...assessmentsOf(state)],
@@ -28,9 +39,7 @@ export function reachVerdict({ state, journal }: Run): void {
       .map(({ id }) => id),
   });
   // A run that a limit cut short must not look as if its council had met.
-  const left = state.charter.playbook.phases
-    .map(({ name }) => name)
-    .filter((name) => !state.finishedPhases.includes(name));
+  const left = phasesLeft(state).map(({ name }) => name);
   const isUnexplained = left.length > 0 && verdict.failures.length + verdict.blockers.length === 0;
   journal.record({
     type: 'verdict.reached',

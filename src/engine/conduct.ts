@@ -1,35 +1,18 @@
 import { explain } from '../core/errors.ts';
 import type { Ending } from '../core/events.ts';
-import type { Phase } from '../core/kit.ts';
+import { phasesLeft } from '../core/phases.ts';
 import { drain } from '../journal/inbox.ts';
 import { flagOverdue } from '../journal/overdue.ts';
-import { checkBase } from './baseline.ts';
+import { verifySignatures } from './approvals.ts';
 import { syncBranch } from './branch.ts';
-import { buildTasks } from './build.ts';
 import { reachedCap } from './caps.ts';
+import { verifyCheckpoints } from './checkpoints.ts';
 import { checkHead, reachVerdict } from './conclude.ts';
 import { Halt } from './control.ts';
-import { holdCouncil } from './council.ts';
-import { consent, pin } from './heal.ts';
-import { iterate } from './iterate.ts';
-import { makePlan } from './planning.ts';
-import { confirmDearTasks, quote } from './quote.ts';
+import { heedRejections } from './going-back.ts';
+import { runPhase } from './phase.ts';
 import { closeOpenCalls } from './recover.ts';
-import { repair } from './repair.ts';
 import type { Run } from './run.ts';
-
-const PHASES: Record<Phase['does'], (run: Run, phase: Phase) => Promise<void>> = {
-  baseline: checkBase,
-  pin,
-  plan: makePlan,
-  quote,
-  consent,
-  build: (run) => confirmDearTasks(run).then(() => buildTasks(run)),
-  verify: checkHead,
-  repair,
-  council: holdCouncil,
-  iterate,
-};
 
 const WATCH_MS = 200;
 
@@ -57,15 +40,15 @@ async function runPhases(run: Run): Promise<void> {
   const { state, journal } = run;
   await closeOpenCalls(run);
   flagOverdue(journal);
+  verifySignatures(run);
+  await verifyCheckpoints(run);
   await syncBranch(run);
-  for (const phase of state.charter.playbook.phases) {
-    const { name, does } = phase;
-    if (state.finishedPhases.includes(name)) continue;
+  for (;;) {
+    heedRejections(run);
+    const [phase] = phasesLeft(state);
+    if (!phase) return;
     run.control.proceed();
-    if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
-    await PHASES[does](run, phase);
-    await syncBranch(run);
-    journal.record({ type: 'phase.finished', phase: name });
+    await runPhase(run, phase);
   }
 }
 
@@ -93,6 +76,7 @@ function watch(run: Run): void {
   try {
     drain(journal, (order) => control[order]());
     flagOverdue(journal);
+    if (state.archived) control.abort(new Halt({ reason: 'archived', detail: state.archived }));
     const activeMs = state.activeMs + Date.now() - Date.parse(state.updatedAt);
     if (activeMs >= state.limits.hours * 3_600_000 && !control.signal.aborted) control.abort(reachedCap(run, 'hours'));
   } catch (error) {

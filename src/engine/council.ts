@@ -6,43 +6,51 @@ import { describeFinding, type FindingState, openFindings } from '../core/review
 import { type RunState, tasksWith, tipOf } from '../core/state.ts';
 import { count, oneLine } from '../core/text.ts';
 import { addTask, roomToMend } from './added-tasks.ts';
+import { askToLift } from './approvals.ts';
 import { buildTasks } from './build.ts';
-import { checkHead } from './conclude.ts';
+import { checkProduct } from './conclude.ts';
 import { Halt } from './control.ts';
 import { meet } from './panel.ts';
 import { askPerson, type Run } from './run.ts';
 
 /** Reviews, fixes and reviews again, until no finding is open or the rounds are used up. */
-export async function holdCouncil(run: Run, { panels, rounds }: Phase): Promise<void> {
+export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
   const { state } = run;
   for (;;) {
     await buildTasks(run);
-    await checkHead(run);
+    await checkProduct(run);
     if (firstFailure(state.checked?.results ?? []) || tasksWith(state, 'skipped').length > 0) return;
     await convene(run, panels);
-    const hasRoundsLeft = new Set(state.meetings.map(({ round }) => round)).size < rounds;
+    const own = state.meetings.filter((meeting) => panels.some(({ name }) => name === meeting.panel));
+    const hasRoundsLeft = new Set(own.map(({ round }) => round)).size < rounds;
     const isForBuilder = ({ panel }: FindingState): boolean =>
       hasRoundsLeft && !panels.some(({ name, asksPerson }) => name === panel && asksPerson);
     const fixable = openFindings(state).filter(
       (finding) => !finding.task && !finding.isMissingBallot && (finding.guidance !== null || isForBuilder(finding)),
     );
-    if (fixable.length === 0 || state.charter.given) break;
+    const isVetoed = openFindings(state).some((finding) => needsSignature(state, finding) && finding.guidance === null);
+    if (fixable.length === 0 || isVetoed || state.charter.given) break;
     await addFixTasks(run, fixable);
+    if (returnsTo) return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
   }
 
   const open = openFindings(state);
-  for (const finding of open) askAbout(run, finding);
+  const vetoes = open.filter((finding) => needsSignature(state, finding) && !finding.isMissingBallot);
+  for (const finding of vetoes) askToLift(run, finding, null);
+  if (vetoes.length === 0) for (const finding of open) askAbout(run, finding);
   if (open.length > 0)
     throw new Halt({ reason: 'blocked', detail: `Delivery is blocked by ${count(open.length, 'open finding')}.` });
 }
 
-/** A round ends when the tip moves, or when a person asks again for a missing ballot. */
-function roundOf(state: RunState): string {
-  const askedAgain = [...state.findings.values()].filter(
-    ({ isMissingBallot, status }) => isMissingBallot && status === 'answered',
-  );
-  return `${tipOf(state).slice(0, 12)}.${askedAgain.length}`;
-}
+/** In a run with approvers, a veto stands until one of them has signed or upheld it. */
+const needsSignature = ({ charter }: RunState, { isVeto }: FindingState): boolean =>
+  isVeto && charter.approvers.length > 0;
+
+export const retriedBallots = ({ findings }: RunState): number =>
+  [...findings.values()].filter(({ isMissingBallot, status }) => isMissingBallot && status === 'answered').length;
+
+/** A round ends when the product changes, or when a person asks again for a missing ballot. */
+const roundOf = (state: RunState): string => `${state.checked?.commit.slice(0, 12)}.${retriedBallots(state)}`;
 
 /** The first panel always meets; each later one only while nothing blocks. */
 async function convene(run: Run, panels: readonly Panel[]): Promise<void> {
@@ -87,7 +95,7 @@ async function addFixTasks(run: Run, findings: readonly FindingState[]): Promise
   }
 }
 
-function askAbout(run: Run, finding: FindingState): void {
+export function askAbout(run: Run, finding: FindingState): void {
   const { id, task, ruling, isMissingBallot } = finding;
   const asked = run.state.questions.filter(
     (question) => question.kind === 'finding' && question.finding === id && question.answer,
@@ -98,5 +106,10 @@ function askAbout(run: Run, finding: FindingState): void {
     ...(ruling ? [`The builder disputed it, and it was upheld: ${ruling}`] : []),
   ];
   const canRetry = isMissingBallot || !run.state.charter.given;
-  askPerson(run, `finding/${id}/${asked.length}`, { kind: 'finding', finding: id, canRetry }, text.join('\n'));
+  askPerson(
+    run,
+    `finding/${id}/${asked.length}`,
+    { kind: 'finding', finding: id, canRetry, canWaive: !needsSignature(run.state, finding) },
+    text.join('\n'),
+  );
 }

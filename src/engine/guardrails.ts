@@ -1,4 +1,6 @@
+import { LIFECYCLE_FOLDER } from '../core/file-roles.ts';
 import { answersOf, assumptionsOf, type Decided, describeDecided } from '../core/interview.ts';
+import { labelOf, phasesOf } from '../core/phases.ts';
 import { GUARDRAIL_LIMITS, type Plan } from '../core/plan.ts';
 import type { RunState } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
@@ -12,12 +14,20 @@ const HOW_TO_READ =
 export function guardrails(state: RunState): string {
   const frame = state.plan ? frameOf(state.plan) : '';
   return [
+    phasePart(state),
     part('The objective', frame && `${HOW_TO_READ}\n${quoted('guardrails', frame)}`),
     settled('The person answered the planner, and the work must follow these answers', 'answers', answersOf(state)),
     settled('Assumed, as nobody was asked', 'assumptions', assumptionsOf(state)),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function phasePart(state: RunState): string {
+  const phase = phasesOf(state).find(({ name }) => name === state.phase);
+  if (!phase?.goal) return '';
+  const rule = `What earlier phases left in ${LIFECYCLE_FOLDER}, and a CONSTITUTION.md if there is one, bind the work. Only a person allows a departure from them.`;
+  return part(`This phase: ${labelOf(phase)}`, `${phase.goal}\n${rule}`);
 }
 
 const settled = (title: string, tag: string, items: Decided[]): string =>

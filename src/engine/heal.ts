@@ -1,5 +1,6 @@
 // The phases that make changing legacy code safe: pin what it does today, and change that only with consent.
 
+import { visitOf } from '../core/phases.ts';
 import { addTask } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
 import { Halt } from './control.ts';
@@ -37,7 +38,7 @@ export async function consent(run: Run): Promise<void> {
   if (changes.length === 0) return;
   const { answer } = askPerson(
     run,
-    'behaviour',
+    `behaviour/${visitOf(run.state, run.state.phase ?? '').n}`,
     { kind: 'behaviour' },
     `The plan changes behaviour that tests pin:\n${bullets(changes)}`,
   );

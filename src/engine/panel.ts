@@ -1,4 +1,5 @@
-import type { Panel } from '../core/kit.ts';
+import { LIFECYCLE_FOLDER } from '../core/file-roles.ts';
+import { isGoverned, type Panel } from '../core/kit.ts';
 import { reviewReply } from '../core/replies.ts';
 import { type Ballot, findingsOf, type Remark } from '../core/review.ts';
 import { splitDiff } from '../core/split-diff.ts';
@@ -21,7 +22,9 @@ const DIFF = ['diff-tree', '-r', '--patch', '--text', '--find-renames', '--no-ex
  */
 export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
   const { state, repo, kit } = run;
-  const diff = await repo.git(['--literal-pathspecs', ...DIFF, state.charter.base, tipOf(state), '--', ...files]);
+  const product = isGoverned(state.charter.playbook) ? [`:(exclude)${LIFECYCLE_FOLDER}`] : [];
+  const pathspecs = files.length > 0 ? files.map((file) => `:(literal)${file}`) : product;
+  const diff = await repo.git([...DIFF, state.charter.base, tipOf(state), '--', ...pathspecs]);
   const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MOST_DIFF);
   const seats = parts.flatMap((text, index) => panel.personas.map((persona) => ({ persona, text, index })));
   const attempt = new Set([...state.meetings.map((meeting) => meeting.round), round]).size;
@@ -76,7 +79,7 @@ export function caseFile({ spec, plan, checked }: RunState): { spec: string; fac
   const gaps = results.flatMap((result) => result.gaps).map(({ reason }) => `Not shown: ${oneLine(reason)}`);
   return {
     spec: quoted('spec', spec.text.length > MOST_SPEC ? long : spec.text),
-    facts: quoted('facts', [`Passed: ${passed.join(', ')}.`, ...gaps].join('\n')),
+    facts: quoted('facts', [checked ? `Passed: ${passed.join(', ')}.` : 'Nothing is built yet.', ...gaps].join('\n')),
   };
 }
 

@@ -2,14 +2,14 @@ import { isTestFile } from '../core/file-roles.ts';
 import { clip, unique } from '../core/text.ts';
 import { addTask, roomToMend } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
-import { checkHead } from './conclude.ts';
+import { checkProduct } from './conclude.ts';
 import type { Run } from './run.ts';
 
 /** One round for what only the final commit's probes could show, and a builder could mend. */
 export async function repair(run: Run): Promise<void> {
   const { state } = run;
   if (![...state.tasks.values()].some(({ origin }) => origin === 'repair')) {
-    await checkHead(run);
+    await checkProduct(run);
     const results = state.checked?.results ?? [];
     const gaps = results.flatMap((result) => result.gaps).filter(({ mendIn }) => mendIn);
     // Where the change is empty, there is nothing to repair.
@@ -29,5 +29,5 @@ export async function repair(run: Run): Promise<void> {
     });
   }
   await buildTasks(run);
-  await checkHead(run);
+  await checkProduct(run);
 }

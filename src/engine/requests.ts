@@ -1,6 +1,9 @@
 import type { CheckRequest, Stage } from '../core/check.ts';
 import { claimsFor, evidenceAfter, projectOf } from '../core/claims.ts';
 import type { AttemptEnd } from '../core/events.ts';
+import { LIFECYCLE_FOLDER } from '../core/file-roles.ts';
+import { isGoverned } from '../core/kit.ts';
+import { pathOf, phasesOf } from '../core/phases.ts';
 import { grantedRisks } from '../core/risk-leave.ts';
 import { type RunState, type TaskState, tasksWith, tipOf } from '../core/state.ts';
 import { unique } from '../core/text.ts';
@@ -19,6 +22,8 @@ export function requestFor(
   work: readonly Contribution[],
 ): CheckRequest {
   const tasks = work.map(({ task }) => task);
+  if (tasks[0]?.origin === 'document') return documentRequest(state, onto, head, tasks[0].paths);
+  const hasDocuments = isGoverned(state.charter.playbook);
   const fresh = new Map(work.flatMap(({ task, report }) => [...evidenceAfter(state, task, report)]));
   // An attempt may not be built on all that has landed, so older evidence is looked at again only when it lands.
   const claims = claimsFor(state, stage === 'attempt' ? fresh : new Map([...state.evidence, ...fresh]));
@@ -30,7 +35,11 @@ export function requestFor(
     project: projectOf(state),
     onto,
     head,
-    paths: unique(judged.flatMap(({ paths }) => paths)),
+    paths: unique([
+      ...judged.flatMap(({ paths }) => paths),
+      ...(hasDocuments && stage === 'final' ? [LIFECYCLE_FOLDER] : []),
+    ]),
+    guardsDocuments: hasDocuments && stage === 'attempt',
     claims,
     expectedChanges: unique(judged.flatMap(({ changesTests }) => changesTests)),
     changedBefore: unique(landed.flatMap(({ changesTests }) => changesTests)),
@@ -41,8 +50,23 @@ export function requestFor(
     ...(state.charter.checker && { checker: state.charter.checker }),
     mayBeEmpty:
       stage === 'attempt' &&
-      due.length > 0 &&
-      due.every((claim) => claim.unchanged || claim.requirement.proof === 'unchanged'),
+      (tasks[0]?.origin === 'request' ||
+        (due.length > 0 && due.every((claim) => claim.unchanged || claim.requirement.proof === 'unchanged'))),
+  };
+}
+
+/** What to ask about a change to some of the phases' documents. */
+export function documentRequest(state: RunState, onto: string, head: string, paths: string[]): CheckRequest {
+  const { items, requirements = [], tasks = [] } = state.charter.spec;
+  const mustCite = [...items, ...requirements, ...tasks.filter(({ finished }) => !finished)].map(({ lines }) => lines);
+  const gates = phasesOf(state)
+    .flatMap(({ documents }) => documents)
+    .filter((document) => paths.includes(pathOf(document)));
+  return {
+    ...requestFor(state, 'document', onto, head, []),
+    paths,
+    scope: 'documents',
+    gates: gates.map((gate) => ({ ...gate, mustCite })),
   };
 }
 

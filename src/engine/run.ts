@@ -1,6 +1,7 @@
 import type { Executor } from '../core/executor.ts';
 import type { Kit } from '../core/kit.ts';
 import type { Guide } from '../core/memory.ts';
+import type { Operator } from '../core/operation.ts';
 import type { PriceList } from '../core/price.ts';
 import type { Topic } from '../core/question.ts';
 import type { Asked, RunState } from '../core/state.ts';
@@ -18,6 +19,7 @@ export interface Run {
   kit: Kit;
   guide: Guide;
   priceOf: PriceList;
+  operator: Operator;
   /** Hides secrets in text that leaves the machine by another way than the executor. */
   mask(text: string): string;
   control: Control;
@@ -27,7 +29,7 @@ export interface Run {
 
 /** Records a question once, however often the run passes this point, and returns it with any answer. */
 export function askPerson({ state, journal }: Run, key: string, topic: Topic, text: string): Asked {
-  const asked = state.questions.find((question) => question.key === key);
+  const asked = state.questions.find((question) => question.key === key && !question.isVoid);
   if (asked) return asked;
   journal.record({
     type: 'question.asked',

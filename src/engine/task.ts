@@ -4,11 +4,14 @@ import { escalate } from './escalate.ts';
 import { runLoop } from './loop.ts';
 import type { MergeQueue } from './merge-queue.ts';
 import type { Run } from './run.ts';
+import { writing } from './writing.ts';
 
 /** Takes a task as far as it goes: onto the branch, to a question, or to a report. */
 export async function runTask(run: Run, task: TaskState, queue: MergeQueue): Promise<void> {
   for (;;) {
-    const closed = await runLoop(run, building(run, task));
+    const closed = await (task.origin === 'document'
+      ? runLoop(run, writing(run, task))
+      : runLoop(run, building(run, task)));
     if (closed.action === 'wait') return;
     if (closed.action === 'escalate') {
       if (isEssential(task)) escalate(run, loopId(task.id), task, closed);

@@ -4,6 +4,7 @@ import type { Answer } from '../core/question.ts';
 import { listFolder, parseJson, randomId, readIfExists, replaceFile } from '../system/files.ts';
 import type { RunPlaces } from '../system/places.ts';
 import type { Journal } from './journal.ts';
+import { mayAnswer } from './signatures.ts';
 
 /** What another process can ask of a run's writer. */
 export type Message =
@@ -34,9 +35,11 @@ export function drain(journal: Journal, obey?: (order: 'pause' | 'stop') => void
     } else if (message?.type === 'pin') {
       if (isNew) journal.record({ type: 'model.pinned', pin: message.pin }, name);
     } else if (message?.type === 'answer') {
-      const { question: id, choice, note } = message;
-      const isOpen = state.questions.some((question) => question.id === id && !question.answer);
-      if (isOpen) journal.record({ type: 'question.answered', id, choice, note }, name);
+      const { question: id, choice, note, signature, next } = message;
+      const answer = { choice, note, ...(signature && { signature }), ...(next && { next }) };
+      const open = state.questions.find((question) => question.id === id && !question.answer && !question.isVoid);
+      if (open && mayAnswer(state, open, answer)) journal.record({ type: 'question.answered', id, ...answer }, name);
+      else if (open) journal.record({ type: 'answer.refused', id }, name);
     } else {
       fs.renameSync(file, `${file}.unreadable`);
     }

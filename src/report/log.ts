@@ -1,5 +1,6 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Entry } from '../core/events.ts';
+import { describePhase, labelOf, phaseNamed } from '../core/phases.ts';
 import { blocks } from '../core/review.ts';
 import { describeRoute } from '../core/route.ts';
 import { loopId, type RunState } from '../core/state.ts';
@@ -64,10 +65,44 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return ['detail', `The run ends (${entry.reason}). ${entry.detail}`];
     case 'run.applied':
       return ['good', `Applied to ${entry.into} as ${short(entry.commit)}${entry.forced ? ', by force' : ''}.`];
-    case 'phase.started':
-      return ['detail', `Phase ${entry.phase} starts.`];
+    case 'phase.started': {
+      const phase = phaseNamed(state, entry.phase);
+      return phase.goal
+        ? [
+            'news',
+            `${labelOf(phase)} starts. ${describePhase(phase)
+              .map((row) => row.replace(/\.?$/, '.'))
+              .join(' ')}`,
+          ]
+        : ['detail', `Phase ${entry.phase} starts.`];
+    }
+    case 'phase.reopened':
+      return ['news', `The run goes back to ${entry.phase}. ${entry.note ?? ''}`];
+    case 'phase.requested':
+      return ['news', `${entry.phase} was asked for.`];
+    case 'phase.checked':
+      return [
+        firstFailure(entry.results) ? 'bad' : 'news',
+        `${entry.phase}: ${entry.results.map(({ id, summary }) => `${id}: ${summary}`).join('; ')}.`,
+      ];
+    case 'run.rolledBack':
+      return ['news', `The run is rolled back to the end of ${entry.phase}, with commit ${short(entry.commit)}.`];
+    case 'documents.committed':
+      return [
+        entry.by === 'person' ? 'news' : 'detail',
+        `${entry.by === 'person' ? 'A person' : 'Loki'} wrote ${listSome(entry.paths)}, in ${short(entry.commit)}.`,
+      ];
+    case 'action.started':
+      return ['news', `${entry.key.split('/').at(-1)}: ${entry.command}`];
+    case 'action.finished':
+      return ['detail', `${entry.key} ended with exit ${entry.exitCode}.`];
+    case 'answer.refused':
+      return ['bad', `An answer to ${entry.id} was refused, as no approver had signed it.`];
     case 'phase.finished':
-      return ['detail', `Phase ${entry.phase} is finished.`];
+      return [
+        'detail',
+        `Phase ${entry.phase} is finished${entry.checkpoint ? `, with checkpoint ${short(entry.checkpoint.hash)}` : ''}.`,
+      ];
     case 'base.checked':
       return ['news', `The base is checked. ${describeResults(entry.results)}.`];
     case 'plan.accepted':

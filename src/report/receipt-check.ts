@@ -7,7 +7,7 @@ import { proofOf } from './receipt.ts';
 import type { Receipt } from './receipt-schema.ts';
 
 export interface Finding {
-  id: 'signature' | 'signer' | 'commits' | 'diff' | 'branch' | 'rerun';
+  id: 'signature' | 'approvals' | 'signer' | 'commits' | 'diff' | 'branch' | 'rerun';
   status: Status;
   detail: string;
 }

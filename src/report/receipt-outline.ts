@@ -143,6 +143,26 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
       items: receipt.assessments.map(resultItem),
     },
     {
+      title: 'Phases',
+      items: (receipt.phases ?? []).map(({ name, title, status, results }) =>
+        item(
+          name,
+          `${title ? `${title}: ` : ''}${status}`,
+          ...results.map(({ id, summary }) => note(`${id}: ${summary}`)),
+        ),
+      ),
+    },
+    {
+      title: 'Approvals',
+      lead: 'receipt.json holds what was signed, each signature, and the keys.',
+      items: (receipt.approvals ?? []).map(({ question, phase, lifts, isVoid }) =>
+        item(
+          question,
+          `${lifts ? `Lifts the veto ${lifts} in` : 'Approves'} ${phase}${isVoid ? '; void, as what it covered has changed since' : ''}`,
+        ),
+      ),
+    },
+    {
       title: 'Taken on trust',
       lead: 'The spec had ticked these, so they were neither built nor checked.',
       items: (receipt.trusted ?? []).map(({ id, title }) => item(id, title)),

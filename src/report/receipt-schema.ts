@@ -120,6 +120,32 @@ export const receiptSchema = z.object({
   /** Tasks that the spec had ticked. They were not built or checked, but taken on trust. */
   trusted: z.array(z.object({ id: text, title: text })).optional(),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
+  phases: z
+    .array(
+      z.object({
+        name: text,
+        title: text.nullable(),
+        status: text,
+        checkpoint: digest.nullable(),
+        results: z.array(result),
+      }),
+    )
+    .optional(),
+  /** The public SSH keys that were pinned when the run began. */
+  approvers: texts.optional(),
+  /** `signature` is an SSH signature over `statement`. A void one was overtaken by a change or a rollback. */
+  approvals: z
+    .array(
+      z.object({
+        question: text,
+        phase: text,
+        lifts: text.nullable(),
+        isVoid: z.boolean(),
+        statement: text,
+        signature: text,
+      }),
+    )
+    .optional(),
   cost: z.object({ usd: amount, calls: whole, unpricedCalls: whole }),
   calls: z.array(call),
   /** The end of the journal's chain when the run ended. */

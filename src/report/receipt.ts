@@ -2,11 +2,13 @@ import type { CheckRequest, CheckResult, Proof } from '../core/check.ts';
 import { required } from '../core/errors.ts';
 import { takenOnTrust } from '../core/imported.ts';
 import { assumptionsOf } from '../core/interview.ts';
+import { isGoverned } from '../core/kit.ts';
 import { assessmentsOf } from '../core/review.ts';
 import { leaveFor, risksIn } from '../core/risk-leave.ts';
 import { agentName, agentOf } from '../core/route.ts';
 import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
 import { isolationOf, unenforcedScopes } from './confinement.ts';
+import { governanceOf } from './phases.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
 import { costOf } from './status.ts';
 
@@ -77,6 +79,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     assumptions: assumptionsOf(state),
     trusted: takenOnTrust(state),
     ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
+    ...(isGoverned(charter.playbook) && governanceOf(state)),
     cost: costOf(state),
     calls: callsOf(state),
     journal,

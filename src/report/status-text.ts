@@ -40,6 +40,22 @@ function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style,
   return [...shown, style.dim(`… and ${rest.length} more, ${done} of them done`)];
 }
 
+/** Only for a playbook whose phases have titles. */
+function phaseLines(phases: RunStatus['phases'], style: Style): string[] {
+  const marks = {
+    done: style.green('✓'),
+    failed: style.red('✗'),
+    current: style.cyan('•'),
+    pending: style.dim('○'),
+    'not run': style.yellow('–'),
+    'on demand': style.dim('○'),
+  };
+  return phases.flatMap(({ name, title, status }) => {
+    const aside = status === 'not run' ? status : status === 'on demand' ? `loki resume --phase ${name}` : '';
+    return title ? `${marks[status]} ${name} ${title}${aside && style.dim(`  ${aside}`)}` : [];
+  });
+}
+
 function iterationLines(iterations: readonly Iteration[], style: Style): string[] {
   const width = widest(iterations.map(({ result }) => result));
   return iterations.map(({ n, passes, result, commit, kept }) => {
@@ -82,6 +98,7 @@ export function statusText(unsafe: RunStatus, style: Style, { isFull = false } =
     ...status.why.filter((reason) => !asked.has(reason)),
     ...(status.remedy ? [status.remedy] : []),
     '',
+    ...block('Phases', phaseLines(status.phases, style), style),
     ...(status.iterations
       ? block('Iterations', iterationLines(status.iterations, style), style)
       : block('Tasks', someTaskLines(tasks, isFull ? Infinity : MOST_TASKS, style), style)),

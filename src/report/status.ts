@@ -7,6 +7,7 @@ import { agentName, agentOf, needOf, resolve } from '../core/route.ts';
 import { type Asked, type Call, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
 import type { Headline } from '../core/verdict.ts';
 import { type Cost, duration } from './format.ts';
+import { type PhaseStatus, phaseStatuses } from './phases.ts';
 
 export const RUNNING = 'It is running.';
 
@@ -55,6 +56,7 @@ export interface RunStatus {
   title: string;
   state: Ending['reason'] | 'running' | 'interrupted';
   phase: string | null;
+  phases: PhaseStatus[];
   headline: Headline | null;
   branch: string;
   receipt: string | null;
@@ -84,6 +86,7 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
     title: charter.spec.title,
     state: standing,
     phase: state.phase,
+    phases: phaseStatuses(state),
     headline: verdict?.headline ?? null,
     branch: charter.branch,
     receipt: verdict ? situation.receipt : null,
@@ -150,10 +153,10 @@ function routeOf(state: RunState, task: TaskState, call: Call | undefined, now: 
 
 function waitingOf(question: Asked, run: string, now: number): Waiting {
   const { id, kind, phase, text, askedAt } = question;
-  const commandFor = ({ text: answer }: Option): string =>
+  const commandFor = ({ command = 'answer', text: answer }: Option): string =>
     kind === 'quote' && answer === 'yes'
       ? `loki resume${run} --yes`
-      : `loki answer${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`;
+      : `loki ${command}${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`;
   const options = optionsFor(question).map((option) => ({ command: commandFor(option), effect: option.effect }));
   return { id, kind, phase, text, overdue: isOverdue(askedAt, now), options };
 }
@@ -182,11 +185,13 @@ function reasons(
 
 function nextCommand(state: RunState, standing: RunStatus['state'], run: string): string | null {
   if (standing === 'running') return `loki status${run}`;
+  if (standing === 'archived') return null;
   if (standing === 'finished' && (state.charter.given || state.tasks.size === 0)) return null;
   if (standing === 'finished')
     return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
   const isDeclined = state.questions.some(
-    ({ kind, answer }) => (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no',
+    ({ kind, answer, phase }) =>
+      (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no' && phase === state.phase,
   );
   const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
   return isDeclined || isHopeless ? null : `loki resume${run}`;

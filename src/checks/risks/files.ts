@@ -16,6 +16,8 @@ function risksOf({ before, after }: Change, { file, after: text }: Edit): Risk[]
 
   const role = operationsRole(file);
   if (isLokiFile(file)) add('rules', `${verb} ${file}, one of Loki's own rules`);
+  else if (was && /(^|\/)constitution\.md$/i.test(file))
+    add('constitution', `${verb} ${file}, the project's constitution`);
   else if (role) add(role, `${verb} ${file}, ${ROLES[role]}`);
   if (is?.mode === '100755' && was?.mode !== is.mode) add('executable', `makes ${file} executable`);
   if (is?.mode === '160000') add('submodule', `${verb} the submodule ${file}`);

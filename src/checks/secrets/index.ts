@@ -16,7 +16,7 @@ const BATCH = 16 << 20;
 /** The change adds no secret. Nothing that it holds can switch a rule off, and no finding quotes what it found. */
 export const secrets: Check<Lab> = {
   id: 'secrets',
-  stages: ['attempt', 'final'],
+  stages: ['attempt', 'document', 'final'],
   async examine(lab) {
     const head = await lab.repo.list(lab.trees.head);
     const blobs = lab.changed.flatMap((file) => {

@@ -1,0 +1,108 @@
+import { readEars } from '../core/ears.ts';
+import { type Act, isGoverned, type Phase } from '../core/kit.ts';
+import { labelOf, pathOf, phasesOf, visitOf } from '../core/phases.ts';
+import { tasksWith, tipOf } from '../core/state.ts';
+import { oneLine } from '../core/text.ts';
+import { roundOf } from './actions.ts';
+import { requireApprovals } from './approvals.ts';
+import { checkBase } from './baseline.ts';
+import { syncBranch } from './branch.ts';
+import { buildTasks } from './build.ts';
+import { takeCheckpoint } from './checkpoints.ts';
+import { checkProduct } from './conclude.ts';
+import { Halt } from './control.ts';
+import { holdCouncil } from './council.ts';
+import { writeDocuments } from './documents.ts';
+import { addRequestedChange } from './going-back.ts';
+import { consent, pin } from './heal.ts';
+import { iterate } from './iterate.ts';
+import { OPERATIONS } from './operations.ts';
+import { makePlan } from './planning.ts';
+import { bullets } from './prompts.ts';
+import { confirmDearTasks, quote } from './quote.ts';
+import { recordDocuments, resultsOf } from './records.ts';
+import { repair } from './repair.ts';
+import { askPerson, type Run } from './run.ts';
+
+/** Each can be begun again after a restart, and then does only what is left. */
+const ACTS: Record<Act, (run: Run, phase: Phase) => Promise<void>> = {
+  baseline: checkBase,
+  pin,
+  plan: (run) => adoptRequirements(run).then(() => makePlan(run)),
+  quote,
+  consent,
+  async build(run, phase) {
+    await addRequestedChange(run, phase);
+    await confirmDearTasks(run);
+    await buildTasks(run);
+  },
+  verify: checkProduct,
+  repair,
+  council: holdCouncil,
+  iterate,
+  write: writeDocuments,
+  record: recordDocuments,
+  ...OPERATIONS,
+};
+
+/** Takes a phase to its end, or to where it sends the run back to an earlier one. */
+export async function runPhase(run: Run, phase: Phase): Promise<void> {
+  const { state, journal } = run;
+  const { name } = phase;
+  const before = phasesOf(state).filter((other) => state.finishedPhases.includes(other.name));
+  await requireApprovals(run, before);
+  if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
+  const visit = visitOf(state, name).n;
+  for (const act of phase.does) {
+    await ACTS[act](run, phase);
+    if (visitOf(state, name).n !== visit) return;
+    await syncBranch(run);
+  }
+  if (!isGoverned(state.charter.playbook)) return journal.record({ type: 'phase.finished', phase: name });
+  passGate(run, phase);
+  await requireApprovals(run, [...before, phase]);
+  journal.record({ type: 'phase.finished', phase: name, checkpoint: await takeCheckpoint(run, phase) });
+}
+
+function passGate(run: Run, phase: Phase): void {
+  const { state } = run;
+  const isVerifying = phase.does.includes('verify');
+  const skipped = isVerifying ? tasksWith(state, 'skipped').map(({ id }) => `${id} was skipped.`) : [];
+  const results = resultsOf(state, phase);
+  const problems = [...results.flatMap((result) => result.problems), ...skipped];
+  if (problems.length === 0) return;
+  const returnsTo = phase.onDemand ? null : (phasesOf(state).find(({ does }) => does.includes('build'))?.name ?? null);
+  const undone = results
+    .filter(({ id, status }) => id === 'rollback' && status === 'pass')
+    .map(({ summary }) => `${summary}.`);
+  const detail = `${labelOf(phase)} does not pass.`;
+  const text = `${detail}\n${bullets([...problems.slice(0, 8), ...undone].map((line) => oneLine(line, 600)))}`;
+  askPerson(run, `gate/${roundOf(state)}`, { kind: 'gate', canRetry: !isVerifying, returnsTo }, text);
+  throw new Halt({ reason: 'blocked', detail });
+}
+
+/** Where a phase has written requirements, those are what the plan must cover and the receipt proves. */
+async function adoptRequirements({ state, journal, repo }: Run): Promise<void> {
+  const written = phasesOf(state)
+    .filter(({ name }) => state.finishedPhases.includes(name))
+    .flatMap(({ documents }) => documents);
+  const source = written
+    .filter(({ form }) => form === 'ears')
+    .map(pathOf)
+    .at(-1);
+  const text = source && (await repo.read(tipOf(state), source));
+  if (!source || !text || text === state.spec.text) return;
+  const { requirements } = readEars(text);
+  const spec = {
+    source,
+    title: state.spec.title,
+    text,
+    requirements,
+    format: 'prose' as const,
+    files: [],
+    items: [],
+    tasks: [],
+    warnings: [],
+  };
+  journal.record({ type: 'spec.revised', spec });
+}

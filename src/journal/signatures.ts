@@ -1,0 +1,23 @@
+import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../core/approval.ts';
+import type { Answer } from '../core/question.ts';
+import type { Asked, RunState } from '../core/state.ts';
+import { signerOf } from '../system/ssh.ts';
+
+/** The pinned key that signed this answer to this question of this run, if one did. */
+export const approverOf = (
+  { charter }: RunState,
+  question: Approval,
+  { signature, next }: Answer,
+): string | undefined =>
+  typeof signature === 'string'
+    ? signerOf(statementOf(charter.run, question, next), signature, charter.approvers, APPROVAL_NAMESPACE)
+    : undefined;
+
+/** Whoever can drop a file in the inbox can answer a question, but cannot approve, nor lift a veto. */
+export function mayAnswer(state: RunState, question: Asked, answer: Answer): boolean {
+  if (question.kind === 'finding') return question.canWaive || answer.choice !== 'waive';
+  if (question.kind !== 'approval') return true;
+  return answer.choice === 'yes'
+    ? approverOf(state, question, answer) !== undefined
+    : ['no', 'no-go'].includes(answer.choice);
+}
