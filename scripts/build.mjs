@@ -21,13 +21,21 @@ if (!Object.entries(manifest.devDependencies).every(isInstalled)) {
 
 const { build } = await import('esbuild');
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+// Parsing the personas' YAML would cost every run a tenth of a second.
+const { parse } = await import('yaml');
+const personas = path.join(root, 'kit', 'personas');
+const roster = fs
+  .readdirSync(personas)
+  .sort()
+  .map((file) => [path.parse(file).name, parse(fs.readFileSync(path.join(personas, file), 'utf8'))]);
 const options = {
   absWorkingDir: root,
   bundle: true,
+  external: ['@temporalio/*'],
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  define: { LOKI_VERSION: JSON.stringify(manifest.version) },
+  define: { LOKI_VERSION: JSON.stringify(manifest.version), LOKI_ROSTER: JSON.stringify(JSON.stringify(roster)) },
   // Bundled CommonJS libraries still call `require` for Node's own modules.
   banner: { js: 'import{createRequire as lokiRequire}from"node:module";const require=lokiRequire(import.meta.url);' },
   logLevel: 'warning',

@@ -19,7 +19,14 @@ export const ALIASES = new Map([
 const PROJECTS_FILE = /^loki\/personas\/[^/.][^/]*\.ya?ml$/i;
 const NAME = /^[a-z][a-z\d-]{0,39}$/;
 
+/** The build puts kit/personas here, as JSON. */
+declare const LOKI_ROSTER: string;
+
 export function shippedRoster(): Roster {
+  if (typeof LOKI_ROSTER !== 'undefined') {
+    const files: [string, unknown][] = JSON.parse(LOKI_ROSTER);
+    return new Map(files.map(([name, file]) => [name, personaSchema.parse(file)]));
+  }
   const folder = shipped('kit', 'personas');
   return new Map(
     listFolder(folder).map((file) => [

@@ -1,5 +1,5 @@
-import path from 'node:path';
 import fs from 'node:fs';
+import path from 'node:path';
 import type { Findings } from '../core/check.ts';
 import { removeFolder } from '../system/files.ts';
 import { steadyTests } from './flaky.ts';

@@ -59,7 +59,12 @@ export async function followVerify(options: Reporting, begin: (watcher: Watcher)
 async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {
   const progress = new Progress(json ? process.stderr : process.stdout);
   const listening: Omit<Watcher, 'stop'> = {
-    onEvent: (entry, state) => progress.onEvent(entry, state),
+    onEvent(entry, state) {
+      // Whoever launched this process waits for the run's id, and may have gone since.
+      if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
+        process.send?.(state.charter.run, () => undefined);
+      progress.onEvent(entry, state);
+    },
     warn: (text) => progress.warn(text),
     inform: (text) => progress.inform(text),
   };

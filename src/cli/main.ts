@@ -4,6 +4,9 @@ import { VERSION } from '../app/version.ts';
 import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { addApprovalCommands } from './approval-commands.ts';
 import { addControlCommands } from './control-commands.ts';
+import { addDashboardCommands } from './dashboard-commands.ts';
+import { addGithubCommands } from './github-commands.ts';
+import { addMcpCommands } from './mcp-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
 import { reportError } from './output.ts';
 import { addPersonaCommands } from './persona-commands.ts';
@@ -12,6 +15,7 @@ import { addReceiptCommands } from './receipt-commands.ts';
 import { addRunCommands } from './run-commands.ts';
 import { addSpecCommands } from './spec-commands.ts';
 import { addViewCommands } from './view-commands.ts';
+import { addWorkerCommands } from './worker-commands.ts';
 
 // A reader that has gone, such as `head` or a closed terminal, is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) {
@@ -37,6 +41,10 @@ const groups = [
   addProjectCommands,
   addMemoryCommands,
   addPersonaCommands,
+  addGithubCommands,
+  addDashboardCommands,
+  addMcpCommands,
+  addWorkerCommands,
 ];
 for (const add of groups) add(program);
 

@@ -1,17 +1,8 @@
 import * as z from 'zod';
-import type { Config } from '../core/config.ts';
 import { ballotReply, type Dilemma, parseReply } from '../core/replies.ts';
 import type { RunState } from '../core/state.ts';
 import { clip, count, oneLine } from '../core/text.ts';
-import {
-  type Cast,
-  type Count,
-  countBallots,
-  optionMeant,
-  rotated,
-  type VoteRule,
-  voteSettings,
-} from '../core/vote.ts';
+import { type Cast, type Count, countBallots, optionMeant, rotated } from '../core/vote.ts';
 import { dispatch, type Errand } from './dispatch.ts';
 import { bullets, quoted } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
@@ -38,8 +29,7 @@ const MOST_SPEC = 6000;
 /** The chosen option, or null while a person has to break a tie. */
 export async function holdVote(run: Run, motion: Motion): Promise<string | null> {
   const { key, question, options } = motion;
-  const config: Config & { votes?: VoteRule } = run.state.charter.config;
-  const rule = voteSettings.parse(config.votes);
+  const rule = run.state.charter.config.votes;
   const cast: Cast[] = [];
   let result = countBallots(rule, options, cast);
   // One at a time, as each ballot decides whether the next can matter.

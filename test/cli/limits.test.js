@@ -97,7 +97,13 @@ function replaying(script, hasFallback) {
     { type: 'claude', run: ['sh', '-c', `cat > /dev/null; ${script}`] },
     { type: 'command', run: ['node', AGENT, path.join(p.root, 'script.json')] },
   ];
-  p.commit({ 'loki.yaml': JSON.stringify({ agents: agents.slice(0, hasFallback ? 2 : 1), sandbox: 'off', limits: { attempts: 1 } }) });
+  p.commit({
+    'loki.yaml': JSON.stringify({
+      agents: agents.slice(0, hasFallback ? 2 : 1),
+      sandbox: 'off',
+      limits: { attempts: 1 },
+    }),
+  });
   return p;
 }
 const capture = (name) => `'${path.join(ROOT, 'test/fixtures/claude', `${name}.jsonl`)}'`;
