@@ -11,3 +11,10 @@ export function placedSpec(spec: Spec, cwd: string, root: string): Spec {
   const isFolder = main && fs.statSync(place, { throwIfNoEntry: false })?.isDirectory();
   return isFolder ? { ...spec, source: path.join(named, main.path), folder: named || '.' } : { ...spec, source: named };
 }
+
+const MOST_WARNINGS = 20;
+
+export function warnAbout({ warnings = [] }: Spec, warn: (text: string) => void): void {
+  for (const warning of warnings.slice(0, MOST_WARNINGS)) warn(warning);
+  if (warnings.length > MOST_WARNINGS) warn(`\`loki spec show\` lists all ${warnings.length} warnings about the spec.`);
+}

@@ -1,30 +1,45 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LokiError } from '../core/errors.ts';
-import { openQuestions, type RunState } from '../core/state.ts';
+import { refuseUnbuildable } from '../core/imported.ts';
+import { describeChange, isSameSpec, withoutNewTicks } from '../core/spec-change.ts';
+import { openQuestions } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
+import { readSpec } from '../specs/read-spec.ts';
 import type { Repo } from '../system/repo.ts';
-import { readText } from '../system/text-file.ts';
+import { placedSpec, warnAbout } from './place-spec.ts';
 
-/** A run builds the spec that it froze. Returns the warning that an edit since then calls for; throws if the edit makes the quote stale. */
-function specDrift(root: string, state: RunState): string | null {
-  const { source, text } = state.charter.spec;
-  const file = source && path.resolve(root, source);
-  if (!file || !fs.existsSync(file) || readText(file, source).trim() === text.trim()) return null;
-  if (openQuestions(state).some(({ kind }) => kind === 'quote')) {
-    throw new LokiError(
-      `${source} has changed since it was planned, so the quote is for an older spec.`,
-      `Run \`loki start ${source}\`, or undo the edit.`,
-    );
-  }
-  return `${source} has changed since this run started. The run goes on with the spec as it was.`;
-}
+const MOST_SHOWN = 60;
 
+/** If the spec's files have changed, shows how, and sends the run back to its planning. */
 export async function followSpec(
   repo: Repo,
-  { state }: Journal,
+  journal: Journal,
   watcher: Record<'warn' | 'inform', (text: string) => void>,
 ): Promise<void> {
-  const drift = state.ending?.reason !== 'finished' && specDrift(repo.root, state);
-  if (drift) watcher.warn(drift);
+  const { state } = journal;
+  const { phases } = state.charter.playbook;
+  const planning = phases.find(({ does }) => does === 'plan');
+  const named = state.spec.folder ?? state.spec.source;
+  // Such a playbook keeps its spec on the run's branch.
+  const writesItsSpec = phases.some((phase) => 'documents' in phase && [phase.documents ?? []].flat().length > 0);
+  if (!named || !planning || writesItsSpec || state.applied) return;
+  if (!fs.existsSync(path.resolve(repo.root, named)))
+    return watcher.warn(`${named} is not there, so the run keeps the spec as it was.`);
+
+  const read = placedSpec(readSpec(named, repo.root), repo.root, repo.root);
+  if (isSameSpec(state.spec, read)) return;
+  const spec = withoutNewTicks(state.spec, read);
+  watcher.inform(
+    `${named} has changed, so what it affects is planned again:\n${describeChange(state.spec, spec, MOST_SHOWN)}`,
+  );
+  warnAbout(spec, watcher.warn);
+  refuseUnbuildable(spec);
+
+  // The new spec comes last: after a kill before it, the change is found again.
+  if (state.ending?.reason === 'finished') journal.record({ type: 'run.resumed' });
+  if (state.finishedPhases.includes(planning.name))
+    journal.record({ type: 'phase.reopened', phase: planning.name, note: null });
+  for (const { id } of openQuestions(state).filter(({ kind }) => kind === 'quote'))
+    journal.record({ type: 'question.answered', id, choice: 'no', note: 'the spec changed' });
+  journal.record({ type: 'spec.revised', spec });
 }

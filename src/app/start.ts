@@ -9,11 +9,12 @@ import { specPaths } from '../core/spec-paths.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
+import { earlierPlanning, withEarlierPlan } from './earlier-plan.ts';
 import { governedBy } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
 import { checkPersonaAgents, pinFrom } from './models.ts';
-import { placedSpec } from './place-spec.ts';
+import { placedSpec, warnAbout } from './place-spec.ts';
 import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
@@ -44,7 +45,8 @@ export async function start(
   }
   const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher);
   watcher.inform(await preflight(repo, terms));
-  return begin(repo, terms, options.yes ?? false, watcher);
+  const earlier = await earlierPlanning(repo, terms, watcher);
+  return begin(repo, withEarlierPlan(terms, earlier, watcher), options.yes ?? false, watcher);
 }
 
 /** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
@@ -54,9 +56,10 @@ export async function prepare(
   playbook: Playbook,
   options: StartOptions,
   watcher: Watcher,
+  idSuffix = '',
 ): Promise<{ repo: Repo; terms: Terms }> {
   refuseInsideRun();
-  for (const warning of spec.warnings ?? []) watcher.warn(warning);
+  warnAbout(spec, watcher.warn);
   refuseUnbuildable(spec);
   await requireRecentGit();
   const found = await Repo.find(cwd);
@@ -77,7 +80,7 @@ export async function prepare(
   }
   for (const warning of warnings) if (warning) watcher.warn(warning);
 
-  const id = newRunId();
+  const id = newRunId() + idSuffix;
   await repo.setRef(`refs/loki/${id}/base`, base);
   const settings = {
     parallel: options.parallel ?? DEFAULT_PARALLEL,

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
+import type { PlanOptions } from '../app/plan.ts';
 import { type Reporting, report } from './output.ts';
+import { withAgentFlags } from './run-commands.ts';
 
 async function show(argument: string | undefined, options: Reporting): Promise<void> {
   const [{ showSpec }, { specJson, specText }] = await Promise.all([
@@ -12,6 +14,16 @@ async function show(argument: string | undefined, options: Reporting): Promise<v
 
 export function addSpecCommands(program: Command): void {
   program.commandsGroup('Build:');
+  withAgentFlags(program.command('plan'))
+    .description('plan and quote without building, and write a work plan to edit')
+    .argument('[spec]', 'a file, a folder or a sentence in quotes (default: spec.md)')
+    .option('--playbook <name>', 'the playbook to quote for (default: build)')
+    .option('--out <file>', 'where to write the work plan (default: in .loki/plans)')
+    .action(async (spec: string | undefined, options: PlanOptions & Reporting) => {
+      const { followPlan } = await import('./follow-plan.ts');
+      await followPlan(spec, options);
+    });
+
   program
     .command('spec')
     .description('read a spec without any agent')

@@ -59,6 +59,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Rea
     requirements: [...findings.requirements.values()],
     tasks: [...findings.tasks.values()],
     warnings,
+    ...(findings.prepared && { prepared: findings.prepared }),
   };
 }
 

@@ -11,6 +11,8 @@ export interface BoxRules {
   id?: RegExp;
   /** For an item without an id. The default is made from its heading and text. */
   derive?(parent: SpecTask | null, position: number): string;
+  /** The task that a heading makes of the items under it. */
+  parentOf?(item: Item): SpecTask | undefined;
   describe?(item: Item, text: string): Partial<SpecTask>;
 }
 
@@ -45,7 +47,7 @@ export function readBoxes(document: Document, findings: Findings, rules: BoxRule
     const text = rules.id === DOTTED_ID ? numbered(item) : item.text;
     const [label = '', id] = rules.id?.exec(text.replace(/^~~/, '')) ?? [];
     const byId = id?.includes('.') ? findings.tasks.get(id.slice(0, id.lastIndexOf('.'))) : undefined;
-    const parent = tasks.get(owners.get(item.parent)) ?? byId ?? null;
+    const parent = tasks.get(owners.get(item.parent)) ?? byId ?? rules.parentOf?.(item) ?? null;
     const position = (positions.get(parent) ?? 0) + 1;
     positions.set(parent, position);
 
@@ -76,17 +78,19 @@ function dedent(text: string): string {
 }
 
 /** The tasks without children. */
-export function leaves(boxes: readonly BoxTask[]): BoxTask[] {
+export function leaves<T extends { task: SpecTask }>(boxes: readonly T[]): T[] {
   const parents = new Set(boxes.map(({ task }) => task.parent));
   return boxes.filter(({ task }) => !parents.has(task.id));
 }
 
 export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxes).map(({ task }) => [task]);
 
+type Placed = { item: Pick<Item, 'heading' | 'text'>; task: SpecTask };
+
 /** Neighbours that are marked as parallel share a step, unless they are in different groups or name the same file. */
-export function markedSteps(boxes: readonly BoxTask[], isParallel: (item: Item) => boolean): SpecTask[][] {
+export function markedSteps(boxes: readonly Placed[], isParallel: (item: Placed['item']) => boolean): SpecTask[][] {
   const steps: SpecTask[][] = [];
-  let previous: BoxTask | undefined;
+  let previous: Placed | undefined;
   const paths = new Set<string>();
   for (const { item, task } of leaves(boxes)) {
     const isBeside = previous?.item.heading === item.heading && previous.task.parent === task.parent;

@@ -1,15 +1,16 @@
-import type { SpecRequirement, SpecTask } from '../core/spec.ts';
+import type { Prepared, SpecRequirement, SpecTask } from '../core/spec.ts';
 import { oneLine, unique } from '../core/text.ts';
 import { MOST_TASKS, tooManyTasks } from './limits.ts';
 import { pathsIn, traitsIn } from './words.ts';
 
 export type TaskDraft = Pick<SpecTask, 'id' | 'title' | 'lines'> & Partial<SpecTask>;
 
-const LONGEST_ID = 100;
+const LONGEST_ID = 110;
 
 /** What readers have found so far. They give lines of the file in hand, and these become lines of the joined text. */
 export class Findings {
   title = '';
+  prepared: Prepared | undefined;
   readonly tasks = new Map<string, SpecTask>();
   readonly requirements = new Map<string, SpecRequirement>();
   readonly warnings: string[] = [];

@@ -8,10 +8,12 @@ import { openSpecDelta, openSpecProposal, openSpecTasks } from './formats/opensp
 import { ralph } from './formats/ralph.ts';
 import { specKitSpec, specKitTasks } from './formats/spec-kit.ts';
 import { taskMaster } from './formats/task-master.ts';
+import { workPlan } from './formats/work-plan.ts';
 import type { Reader } from './reader.ts';
 
 /** The surest signs come first. */
 const READERS: readonly Reader[] = [
+  workPlan,
   openApi,
   ralph,
   taskMaster,

@@ -12,7 +12,7 @@ const TRAITS: [TaskTrait, RegExp][] = [
   ['manual', /^manually\b|^manual(?::| (?:test|check|verif|qa|smoke|step))|[([]manual[)\]]|^手[动動]/i],
   [
     'failing-test',
-    /\b(?:write|add|create) .{0,30}failing .{0,30}tests?\b|tests? .{0,30}(?:must|should) fail (?:first|before)|[([]red[)\]]/i,
+    /\b(?:write|add|create) .{0,30}failing .{0,30}tests?\b|tests? .{0,30}(?:must|should) fail (?:first|before)|[([]red[)\]]|^write bug condition exploration/i,
   ],
 ];
 

@@ -1,9 +1,11 @@
-import { oneByOne, readBoxes } from '../box-tasks.ts';
+import type { SpecTask } from '../../core/spec.ts';
+import { leaves, oneByOne, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
+import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
-import { hasBox, type Item, isUnder } from '../outline.ts';
+import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
 import type { Reader } from '../reader.ts';
-import { captures, idsIn, range, unbold } from '../words.ts';
+import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
 
 const STORY = /^\P{L}{0,4}(?:story|故事|ストーリー|historia|história)[ :]{1,2}(\w{1,12}(?:[.-]\w{1,6}){1,3})/iu;
 const TASKS = /^\P{L}{0,6}(?:(?:implementation |technical )?tasks\b|任务|タスク|tareas|tarefas|tâches|aufgaben|작업)/iu;
@@ -35,7 +37,7 @@ export const bmadStory: Reader = {
   recognises(document) {
     const isStory =
       storyOf(document) !== undefined || document.shows(/^#+ tasks ?\/ ?subtasks|\[.\].{0,200}\(AC: ?#?\d/i);
-    return isStory && document.outline.items.some(taskTest(document));
+    return isStory && (document.outline.items.some(taskTest(document)) || taskHeadings(document).length > 0);
   },
   read(document, findings) {
     const story = storyOf(document);
@@ -43,19 +45,60 @@ export const bmadStory: Reader = {
     readCriteria(document).forEach(
       ({ number, text, lines }) => void findings.addRequirement(`${prefix}AC${number}`, text, lines),
     );
-    const last = [...findings.tasks.values()].slice(-1);
+    const last = [...findings.tasks.values()].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
+    const isTask = taskTest(document);
+    const sections = readSections(document, findings, prefix, isTask);
+    const sectionOf = (heading: Heading | null): SpecTask | undefined =>
+      heading ? (sections.get(heading) ?? sectionOf(heading.parent)) : undefined;
     const boxes = readBoxes(document, findings, {
-      isTask: taskTest(document),
-      derive: (parent, position) => (parent ? `${parent.id}.${position}` : `${prefix}T${position}`),
+      isTask,
+      parentOf: ({ heading }) => sectionOf(heading),
+      derive: (parent, position) => (parent ? `${parent.id}.${position}` : `${prefix}T${sections.size + position}`),
       describe: ({ text, heading }) => ({
         requirements: citations(`${text} ${heading?.text.slice(0, 200)}`).map((id) => `${prefix}AC${id}`),
       }),
     });
-    const steps = oneByOne(boxes);
+    const all = [...boxes, ...[...sections.values()].map((task) => ({ task }))];
+    const steps = leaves(all)
+      .sort((a, b) => (a.task.lines[0] ?? 0) - (b.task.lines[0] ?? 0))
+      .map(({ task }) => [task]);
     chain(steps);
-    for (const first of steps[0] ?? []) first.after = last.map(({ id }) => id);
+    for (const first of steps[0] ?? []) first.after = last.slice(-1).map(({ id }) => id);
   },
 };
+
+const TASK_HEADING = /^task (\d{1,4})(?!\.?\d)/i;
+
+const taskHeadings = ({ outline }: Document): Heading[] =>
+  outline.headings.filter(({ text, parent }) => TASK_HEADING.test(text) && isUnder(parent, TASKS));
+
+/** Tasks that are written as headings. One with boxes is done when they all are. */
+function readSections(
+  document: Document,
+  findings: Findings,
+  prefix: string,
+  isTask: (item: Item) => boolean,
+): Map<Heading, SpecTask> {
+  const boxes = new Map(document.outline.items.filter(isTask).map((item) => [item.line, item]));
+  return new Map(
+    taskHeadings(document).map((heading) => {
+      const [label = '', number] = TASK_HEADING.exec(heading.text) ?? [];
+      const reach = range(heading.line, heading.lastLine);
+      const own = reach.flatMap((line) => boxes.get(line) ?? []);
+      const inBoxes = new Set(own.flatMap(({ lines }) => lines));
+      const lines = reach.filter((line) => !inBoxes.has(line));
+      const task = findings.addTask({
+        id: `${prefix}T${number}`,
+        title: afterLabel(heading.text, label),
+        done: own.length > 0 && own.every(({ mark }) => /^x$/i.test(mark ?? '')),
+        lines,
+        detail: document.textOf(lines.slice(1)).trim(),
+        requirements: citations(heading.text).map((id) => `${prefix}AC${id}`),
+      });
+      return [heading, task];
+    }),
+  );
+}
 
 function readCriteria(document: Document): { number: string; text: string; lines: number[] }[] {
   const { headings, visible } = document.outline;

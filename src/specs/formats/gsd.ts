@@ -112,6 +112,18 @@ function readTasks(document: Document, findings: Findings, plan: string): SpecTa
 const UNIT = /^([ST]\d{2,3})[:：]/;
 const isUnit = (item: Item): boolean => hasBox(item) && UNIT.test(item.text);
 
+const isMilestone = (id: string): boolean => /^M\d{3}/.test(id);
+
+/** The items under "Success criteria" or "Must-haves", which is a heading or a bold line. */
+function goalsOf({ outline: { visible, items } }: Document): Item[] {
+  let isInGoals = false;
+  const inGoals = visible.map((line) => {
+    if (/^(#|\*\*)/.test(line)) isInGoals = /^[#* ]{1,9}(success criteria|must.haves)/i.test(line);
+    return isInGoals;
+  });
+  return items.filter((item) => inGoals[item.line - 1] && !item.parent && !isUnit(item) && item.text !== '');
+}
+
 /** GSD 2 writes roadmaps and plans as Markdown. */
 export const gsdList: Reader = {
   format: 'gsd',
@@ -128,7 +140,14 @@ export const gsdList: Reader = {
         acceptance: captures(text, /^(?:- )?done when: *(.*)/gim),
       }),
     });
-    for (const { task } of boxes) task.title = task.title.replace(/ `(?:est|risk|depends):[^`]{0,500}`/g, '');
+    for (const { task } of boxes) {
+      task.title = task.title.replace(/ `(?:est|risk|depends):[^`]{0,500}`/g, '');
+      for (const id of task.dependsOn.filter(isMilestone))
+        findings.warnAbout(task, `${task.id} waits for ${id}, another milestone, which is taken as finished.`);
+      task.dependsOn = task.dependsOn.filter((id) => !isMilestone(id));
+    }
+    for (const [index, { text, lines }] of goalsOf(document).entries())
+      findings.addRequirement(`R${index + 1}`, `${text} ${document.textOf(lines.slice(1))}`, lines);
     if (!boxes.some(({ item }) => item.text.includes('`depends:'))) chain(oneByOne(boxes));
   },
 };

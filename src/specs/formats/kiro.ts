@@ -127,9 +127,12 @@ export const kiroRequirements: Reader = {
       }
     }
     // A bugfix document writes its ids out, with no list around them.
+    const defect = document.outline.headings.find(({ text }) => /^current behaviou?r|\(defect\)/i.test(text));
     for (const [index, line] of document.outline.visible.entries()) {
       const id = /^\d{1,4}\.\d{1,4}(?= )/.exec(line)?.[0];
-      if (id && !findings.readLines.has(index + 1)) findings.addRequirement(id, afterLabel(line, id), [index + 1]);
+      if (!id || findings.readLines.has(index + 1)) continue;
+      const isDefect = defect && index >= defect.line && index < defect.lastLine;
+      findings.addRequirement(id, `${isDefect ? 'No longer true: ' : ''}${afterLabel(line, id)}`, [index + 1]);
     }
   },
 };

@@ -3,7 +3,7 @@ import { markedSteps, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
-import { type Heading, hasBox, type Item } from '../outline.ts';
+import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
 import type { Reader } from '../reader.ts';
 import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
 
@@ -17,7 +17,7 @@ const STORY =
   /^(?:user story|US|用户故事|使用者故事|ユーザーストーリー|historia de usuario|história de usuário) ?(\d{1,4})/i;
 
 const isTask = ({ mark, text }: Item): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
-const isParallel = ({ text }: Item): boolean => /\[P\]/i.test(text);
+const isParallel = ({ text }: Pick<Item, 'text'>): boolean => /\[P\]/i.test(text);
 const dependenciesIn = (text: string): string[] =>
   captures(text, DEPENDS).flatMap((list) => idsIn(list).filter((id) => id[0] === 'T'));
 const taskHeadings = ({ outline }: Document): Heading[] =>
@@ -29,7 +29,10 @@ function describe(text: string, heading: Heading | null): Partial<SpecTask> {
   return {
     dependsOn: dependenciesIn(text),
     requirements: [...stories, ...captures(text, /\b((?:N?FR|SC)-\d{1,5}[a-z]?)\b/g)],
-    traits: isRed ? ['failing-test'] : [],
+    traits: [
+      ...(isRed ? ['failing-test' as const] : []),
+      ...(isUnder(heading, /^phase .*\(optional\)$/i) ? ['optional' as const] : []),
+    ],
   };
 }
 
@@ -59,15 +62,22 @@ export const specKitTasks: Reader = {
 
 /** Agents sometimes write each task as a section. */
 function readHeadings(document: Document, findings: Findings): void {
-  const tasks = taskHeadings(document).map((heading) => {
+  const sections = taskHeadings(document).map((heading) => {
     const [label = '', id = ''] = TASK_ID.exec(heading.text) ?? [];
     const lines = range(heading.line, heading.lastLine);
     const detail = document.textOf(lines.slice(1)).trim();
-    const title = afterLabel(heading.text, label).replace(MARKERS, '');
+    const words = afterLabel(afterLabel(heading.text, label).replace(MARKERS, ''), '');
     const described = describe(unbold(document.textOf(lines)), heading.parent);
-    return [findings.addTask({ id, title, done: /\[x\]/i.test(title), lines, detail, ...described })];
+    const boxes = captures(detail, /^[ \t]{0,20}[-*+] \[(.)\] /gm);
+    const done = /\[x\]/i.test(words) || (boxes.length > 0 && boxes.every((mark) => /x/i.test(mark)));
+    const title = words.replace(/\[[ x]\]|✅/gi, '');
+    if (!done && words.includes('✅'))
+      findings.warn(heading.line, `only [x] means done, so ${id}, marked ✅, is open.`);
+    const task = findings.addTask({ id, title, done, lines, detail, ...described });
+    return { item: { heading: heading.parent, text: heading.text }, task };
   });
-  chain(tasks);
+  chain(markedSteps(sections, isParallel));
+  readClosingDependencies(document, findings);
 }
 
 /** Lines such as "T012 depends on T008-T009", which follow the tasks. */

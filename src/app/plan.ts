@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { priceList } from '../agents/prices.ts';
+import { LokiError } from '../core/errors.ts';
+import type { Playbook } from '../core/kit.ts';
+import type { RunState } from '../core/state.ts';
+import { describePlan } from '../engine/describe-plan.ts';
+import { assumptionsOf, describeEstimate, estimate, totalOf } from '../engine/estimate.ts';
+import type { Quotation } from '../report/plan-text.ts';
+import { readSpec } from '../specs/read-spec.ts';
+import { slug } from '../specs/words.ts';
+import { workPlanText } from '../specs/write-work-plan.ts';
+import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan } from './earlier-plan.ts';
+import { loadPlaybook } from './kit.ts';
+import { findRun, readRun } from './runs.ts';
+import { begin, type Result, resume, type Watcher } from './session.ts';
+import { prepare, type StartOptions } from './start.ts';
+import { saveWorkPlan } from './work-plan-file.ts';
+
+export type PlanOptions = Pick<StartOptions, 'playbook' | 'agent' | 'model' | 'budget'> & { out?: string };
+
+/** Starts a run and leaves it at its quote. There is no quotation if it stopped short of a plan. */
+export async function plan(
+  cwd: string,
+  argument: string | undefined,
+  options: PlanOptions,
+  watcher: Watcher,
+): Promise<Result & { quotation: Quotation | null }> {
+  const spec = readSpec(argument, cwd);
+  const playbook = stoppingAtQuote(loadPlaybook(options.playbook ?? 'build', cwd));
+  const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
+  if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
+    throw new LokiError(`${options.out} is a folder.`, 'Give --out the name of a file, such as plan.md.');
+  const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher, PLAN_SUFFIX);
+  const earlier = await earlierPlanning(repo, terms, watcher);
+  const isInterviewed = earlier && !earlier.plan && earlier.questions.some(({ kind }) => kind === 'interview');
+  const result = isInterviewed
+    ? await resume(cwd, earlier.charter.run, false, watcher)
+    : await begin(repo, withEarlierPlan(terms, earlier, watcher), false, watcher);
+
+  const { state } = readRun(findRun(cwd, result.status.run));
+  const prepared = preparedBy(state);
+  if (!prepared) return { ...result, quotation: null };
+  const wanted = out ?? path.join(repo.root, '.loki', 'plans', `${slug(spec.title, 6) || 'plan'}.md`);
+  const file = saveWorkPlan(wanted, workPlanText(prepared, state.spec));
+  const shown = (place: string): string => path.relative(fs.realpathSync(cwd), place);
+  if (file !== wanted) watcher.warn(`${shown(wanted)} holds a person's edits, so the plan went to ${shown(file)}.`);
+  return { ...result, quotation: await quotationOf(state, shown(file)) };
+}
+
+function stoppingAtQuote(playbook: Playbook): Playbook {
+  const { name, phases } = playbook;
+  const at = phases.findIndex(({ does }) => does === 'plan');
+  const planning = phases[at];
+  if (!planning || !plansFirst(playbook))
+    throw new LokiError(
+      `The playbook ${name} does not begin by planning, so it cannot be planned alone.`,
+      'Leave out --playbook, or use `loki start`.',
+    );
+  if (phases[at + 1]?.does === 'quote') return playbook;
+  return {
+    ...playbook,
+    phases: phases.toSpliced(at + 1, 0, { ...planning, name: `${planning.name}-quote`, does: 'quote' }),
+  };
+}
+
+async function quotationOf(state: RunState, file: string): Promise<Quotation> {
+  const quoting = { state, priceOf: priceList(state.charter.config.models.prices) };
+  const costs = await estimate(quoting);
+  const items = [...costs.tasks, ...costs.reviews];
+  return {
+    state,
+    file,
+    items: costs.tasks,
+    range: totalOf(items),
+    unpriced: items.filter(({ range }) => !range).map(({ id }) => id),
+    assumptions: await assumptionsOf(quoting, items),
+    text: `${describePlan(state)}\n${await describeEstimate(quoting, costs)}`,
+  };
+}

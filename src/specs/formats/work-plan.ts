@@ -1,0 +1,91 @@
+import * as z from 'zod';
+import { type Plan, planSchema, requirementSchema, taskSchema } from '../../core/plan.ts';
+import type { Prepared } from '../../core/spec.ts';
+import type { Document } from '../document.ts';
+import type { Reader } from '../reader.ts';
+import { FIELDS, type Fields } from '../work-plan-fields.ts';
+import { type Row, WorkPlanOutline } from '../work-plan-outline.ts';
+
+const writtenTask = taskSchema.extend({ staffing: z.string().optional(), detail: z.string().optional() });
+const decision = z.object({ question: z.string(), answer: z.string(), isAssumed: z.boolean().default(false) });
+const setAsideEntry = z.object({ reason: z.string(), lines: requirementSchema.shape.lines });
+
+const BOX = /^\[ {0,3}(\S?) {0,3}\]\s*/;
+
+/** A work plan as it is written, with the row that each of its entries came from. */
+export function parseWorkPlan(document: Document): Prepared & { outline: WorkPlanOutline } {
+  const outline = new WorkPlanOutline(document);
+  const whole = ({ line, text }: Row): string => outline.split(line, text)[0];
+  const entry = <T>(schema: z.ZodType<T>, row: Row, head: object, fields: Fields): T => {
+    const { values, lines } = outline.values(row.below, fields);
+    const parsed = schema.safeParse({ ...head, ...values });
+    if (parsed.success) return parsed.data;
+    const key = String(parsed.error.issues[0]?.path[0]);
+    const label = Object.keys(fields).find((name) => fields[name]?.[0] === key) ?? key;
+    throw outline.fault(lines.get(key) ?? row.line, `${label}: ${parsed.error.issues[0]?.message}.`);
+  };
+  const ids = new Set<string>();
+  const named = (kind: string, { line }: Row, text: string): [id: string, words: string] => {
+    const [id, rest] = outline.split(line, text, ':');
+    if (!rest) throw outline.fault(line, `a ${kind} is written as "ID: its words", with its labels indented below it.`);
+    if (ids.has(`${kind} ${id}`)) throw outline.fault(line, `two ${kind}s have the id ${id}.`);
+    ids.add(`${kind} ${id}`);
+    return [id, outline.split(line, rest)[0]];
+  };
+  const section = (name: 'Guardrails' | 'Verification' | 'Commands'): Record<string, unknown> => {
+    const rows = outline.flatRows(name);
+    const empty = rows.find(({ text }) => /^must( not)?:\s*$/i.test(text));
+    if (empty) throw outline.fault(empty.line, 'this rule is empty.');
+    return outline.values(rows, FIELDS[name]).values;
+  };
+
+  const plan: Plan = {
+    ...planSchema.parse({}),
+    objective: outline.flatRows('Objective').map(whole).join(' '),
+    ...section('Guardrails'),
+    ...section('Verification'),
+    commands: section('Commands'),
+    requirements: outline.rows('Requirements').map((row) => {
+      const [id, text] = named('requirement', row, row.text);
+      return entry(requirementSchema, row, { id, text }, FIELDS.Requirements);
+    }),
+    tasks: outline.rows('Tasks').map((row) => {
+      if (!BOX.test(row.text)) throw outline.fault(row.line, 'a task starts with [ ], and its labels are indented.');
+      const [id, title] = named('task', row, row.text.replace(BOX, ''));
+      return entry(writtenTask, row, { id, title }, FIELDS.Tasks) as Plan['tasks'][number];
+    }),
+    setAside: outline
+      .rows('Set aside')
+      .map((row) => entry(setAsideEntry, row, { reason: whole(row) }, FIELDS['Set aside'])),
+  };
+  const decided = outline
+    .rows('Decisions')
+    .map((row) => entry(decision, row, { question: whole(row) }, FIELDS.Decisions));
+  return { plan, decided, outline };
+}
+
+export const workPlan: Reader = {
+  format: 'loki',
+  holds: 'tasks',
+  recognises: (document) =>
+    document.lines.some((line) => /^\s*<!--\s*loki work plan 1\s*-->/i.test(line)) ||
+    (/^work plan:/i.test(document.title) && document.shows(/^\s+\S (serves|criterion):/i)),
+  read(document, findings) {
+    const { plan, decided, outline } = parseWorkPlan(document);
+    const linesOf = (section: 'Requirements' | 'Tasks' | 'Set aside', at: number): number[] =>
+      outline.rows(section)[at]?.lines ?? [];
+    for (const [at, { id, text }] of plan.requirements.entries())
+      findings.addRequirement(id, text, linesOf('Requirements', at));
+    for (const [at, { id, title, dependsOn, requirements, detail = '' }] of plan.tasks.entries()) {
+      const lines = linesOf('Tasks', at);
+      const mark = BOX.exec(outline.rows('Tasks')[at]?.text ?? '')?.[1] ?? '';
+      const done = /x/i.test(mark);
+      if (mark && !done) findings.warn(lines[0] ?? 1, `only [x] means done, so ${id}, marked [${mark}], is open.`);
+      // Its tasks were chosen to be built, whatever their titles sound like.
+      findings.addTask({ id, title, done, dependsOn, requirements, detail, lines, paths: [] }).traits = [];
+    }
+    // From here on, this file is the spec that lines refer to.
+    const setAside = plan.setAside.map((entry, at) => ({ ...entry, lines: linesOf('Set aside', at).slice(0, 1) }));
+    findings.prepared = { plan: { ...plan, setAside }, decided };
+  },
+};
