@@ -79,9 +79,6 @@ test('without --yes it waits at the quote, and says how to go on', async () => {
   exits(await p.loki('resume', '--json'), 4);
   expect(p.calls()).toHaveLength(1);
 
-  p.write({ 'spec.md': specFor([3]) });
-  expect(exits(await p.loki('resume', '--yes', '--json'), 3).error).toContain('spec.md has changed');
-  p.git('checkout', 'spec.md');
   exits(await p.loki('resume', '--yes', '--json'), 0);
   expect(p.calls('plan')).toHaveLength(1);
   expect(p.receipt().setAside).toEqual(plan.setAside);

@@ -184,3 +184,46 @@ test.each(SAMPLES)('damaged, sample %# (%s) gives a sound plan or a clear error'
   };
   fc.assert(fc.property(edits, holds), { seed: 6, numRuns: 60 });
 });
+
+test.each([
+  [
+    'a GSD 2 roadmap',
+    '# M002: Desk\n\n**Success Criteria:**\n\n- A loan is listed\n\n## Slices\n\n- [x] **S01: Table** `risk:low` `depends:[M001]`\n- [ ] **S02: Page** `risk:low` `depends:[S01]`\n',
+    ['S01 x', 'S02 !S01'],
+    ['R1 A loan is listed'],
+  ],
+  [
+    'Ralphy groups',
+    'tasks:\n  - {title: C, completed: false, parallel_group: 2}\n  - title: A\n    completed: true\n    parallel_group: 1\n  - {title: B, completed: false, parallel_group: 1}\n',
+    ['1 >2,3', '2 x', '3'],
+    [],
+  ],
+  [
+    'BMAD stories beside their epic',
+    '# Desk\n## Epic List\n### Epic 1: Loans\n## Story 1.1: Lend\nA book goes out.\n',
+    [],
+    ['1.1 Story 1.1: Lend. A book goes out.'],
+  ],
+  [
+    'BMAD tasks as headings',
+    '# Story 1.2: Lend\n## Tasks / Subtasks\n### Task 1: Table (AC: 1)\n- [x] 1.1 Add it\n### Task 2: Page\nShow loans.\n### Task 3: Guide\n- [ ] Write it\n',
+    ['1.2-T1 x', '1.2-T2 >1.2-T1.1', '1.2-T3', '1.2-T1.1 x ^1.2-T1', '1.2-T3.1 ^1.2-T3 >1.2-T2'],
+    [],
+  ],
+  [
+    'a Kiro bugfix',
+    '# Bugfix Requirements Document\n### Current Behavior (Defect)\n\n1.1 A copy is lent twice\n\n### Expected Behavior (Correct)\n\n2.1 It SHALL refuse\n',
+    [],
+    ['1.1 No longer true: A copy is lent twice', '2.1 It SHALL refuse'],
+  ],
+  [
+    'Spec Kit tasks as headings',
+    '# Tasks: Desk\n## Phase 1\n### T001 Table\n- [x] It exists\n### T002 [P]: Page ✅\n### T003 [P] — Guide\n- [ ] It exists\n',
+    ['T001 x', 'T002 >T001', 'T003 >T001'],
+    [],
+  ],
+])('it reads %s', (_, text, tasks, requirements) => {
+  const spec = read({ 'plan.txt': text }, 'plan.txt');
+  expect(spec.tasks.map(brief)).toEqual(tasks);
+  expect(spec.requirements.map((item) => `${item.id} ${item.text}`)).toEqual(requirements);
+});

@@ -153,7 +153,8 @@ export const bmadEpics: Reader = {
   holds: 'requirements',
   leavesItems: true,
   recognises: ({ outline }) =>
-    outline.headings.some((heading) => STORY.test(heading.text) && isUnder(heading, /^epic \d/i)),
+    outline.headings.some(({ text }) => /^epic \d/i.test(text)) &&
+    outline.headings.some(({ text, level }) => level > 1 && STORY.test(text)),
   read(document, findings) {
     for (const { text, line, lastLine } of document.outline.headings) {
       const id = STORY.exec(text)?.[1];

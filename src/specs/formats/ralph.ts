@@ -31,7 +31,7 @@ export const ralph: Reader = {
         id: story.get('id').text || String(index + 1),
         title: story.get('title', 'name', 'description').text || story.text,
         done: mark.exists ? mark.isTrue : /^(done|completed?|passed)$/i.test(story.get('status').text),
-        dependsOn: story.get('dependsOn', 'dependencies').texts,
+        dependsOn: story.get('dependsOn', 'dependencies', 'deps').texts,
         lines: story.lines,
         detail: paragraphs(story.get('description').text, story.get('notes').text),
         acceptance: story.get('acceptanceCriteria', 'acceptance', 'steps').texts,

@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { importedWork } from '../../src/core/imported.ts';
+import { keepImported } from '../../src/core/keep-imported.ts';
+import { planSchema } from '../../src/core/plan.ts';
+import { planProblems } from '../../src/core/plan-problems.ts';
+import { revisedPlan } from '../../src/core/replan.ts';
+import { isSameSpec, withoutNewTicks } from '../../src/core/spec-change.ts';
+import { ruleOnSplit } from '../../src/core/split.ts';
+import { assemble } from '../../src/specs/assemble.ts';
+import { Document } from '../../src/specs/document.ts';
+import { readerFor } from '../../src/specs/readers.ts';
+import { planFor, specFor } from '../support/library.js';
+
+function read(text, name = 'spec.md') {
+  const document = new Document(text, name);
+  return assemble(name, [{ path: name, document, reader: readerFor(document) }]);
+}
+const planOf = (tasks) => planSchema.parse(planFor(tasks));
+const brief = ({ id, dependsOn }) => `${id}<${dependsOn}`;
+const past = (plan, spec, landed = []) => ({
+  plan,
+  spec,
+  landed: new Set(landed),
+  used: new Set(landed),
+  proved: new Set(landed.map((id) => id.replace('T', 'R'))),
+  ownTests: ['test/add2.test.js', 'test/add3.test.js'],
+});
+const boxes = (...rows) => read(`# Tasks\n${rows.map((row) => `- ${row}\n`).join('')}`);
+
+test('a tick or whitespace is no change, but an unticked box and a new word are', () => {
+  const old = boxes('[x] T001 Add one', '[ ] T002 Add two');
+  const ticked = boxes('[X] T001   Add one', '[x] T002 Add two');
+  expect(isSameSpec(old, ticked)).toBe(true);
+  expect(withoutNewTicks(old, ticked).tasks.map(({ finished }) => finished)).toEqual([true, false]);
+  expect(isSameSpec(ticked, old)).toBe(false);
+  expect(isSameSpec(old, boxes('[x] T001 Add one', '[ ] T002 Add three'))).toBe(false);
+  const listed = (more) =>
+    read(JSON.stringify({ tasks: [{ id: 1, title: 'A', status: 'pending', ...more }] }), 't.json');
+  expect(isSameSpec(listed(), listed({ status: 'done', updatedAt: 'today' }))).toBe(true);
+  expect(isSameSpec(listed(), listed({ status: 'cancelled' }))).toBe(false);
+});
+
+test('what waited for a redone task waits for its successor, and split parts keep their lineage', () => {
+  const whole = planOf({ 2: {}, 3: { dependsOn: ['T2'] }, 4: {} });
+  const part = (id, dependsOn) => ({ ...whole.tasks[1], id, dependsOn });
+  const { plan } = ruleOnSplit(whole, whole.tasks[1], [part('a', []), part('b', ['a'])], 2);
+  const spec = read(specFor([2, 3]).replace('2 to x', '2 to any x'));
+  const revised = revisedPlan(past(plan, read(specFor([2, 3, 4])), ['T2']), spec, planOf({ 2: {} }));
+  expect(revised.tasks.map(brief)).toEqual(['T2<', 'T3.1<T2,T2-v2', 'T3.2<T3.1,T2,T2-v2', 'T2-v2<']);
+  expect(revised.tasks[1].lineage).toEqual(plan.tasks[1].lineage);
+  expect(revised.tasks[3].changesTests).toEqual(['test/add2.test.js']);
+  expect(planProblems(revised, spec, new Set(['T2']))).toEqual([]);
+});
+
+test('a task that is put into an imported plan, or taken out, moves the order and redoes nothing', () => {
+  const old = boxes('[ ] T2 Add add2', '[ ] T3 Add add3', '[ ] T4 Add add4');
+  const spec = boxes('[ ] T2 Add add2', '[ ] T5 Add add5', '[ ] T4 Add add4');
+  const lined = (n, line) => ({ [n]: { requirement: { lines: [line] } } });
+  const plan = keepImported(planOf({ ...lined(2, 2), ...lined(3, 3), ...lined(4, 4) }), old);
+  expect(keepImported(plan, old)).toEqual(plan);
+  const revised = revisedPlan(past(plan, old, ['T2']), spec, keepImported(planOf(lined(5, 3)), spec));
+  expect(revised.tasks.map(brief)).toEqual(['T2<', 'T4<T5', 'T5<T2']);
+  expect(planProblems(revised, spec, new Set(['T2']))).toEqual([]);
+});
+
+test('a failing test goes to the last task of its story, and order holds through what is not built', () => {
+  const { units } = importedWork(
+    boxes(
+      '[ ] T001 [US1] Write a failing test for loans',
+      '[ ] T002 [US1] Add the table',
+      '[ ] T003 [US1] Add the route',
+      '[x] T004 Add a logo',
+      '[ ] T005 Tune it (optional)',
+      '[ ] T006 Add the guide',
+    ),
+  );
+  expect(units.map((unit) => `${brief(unit)} ${unit.joined}`)).toEqual(['T002< ', 'T003<T002 T001', 'T006<T003 ']);
+});
