@@ -50,18 +50,17 @@ export async function plan(
 
 function stoppingAtQuote(playbook: Playbook): Playbook {
   const { name, phases } = playbook;
-  const at = phases.findIndex(({ does }) => does === 'plan');
+  const at = phases.findIndex(({ does }) => does.includes('plan'));
   const planning = phases[at];
   if (!planning || !plansFirst(playbook))
     throw new LokiError(
       `The playbook ${name} does not begin by planning, so it cannot be planned alone.`,
       'Leave out --playbook, or use `loki start`.',
     );
-  if (phases[at + 1]?.does === 'quote') return playbook;
-  return {
-    ...playbook,
-    phases: phases.toSpliced(at + 1, 0, { ...planning, name: `${planning.name}-quote`, does: 'quote' }),
-  };
+  const acts = phases.flatMap(({ does }) => does);
+  if (acts[acts.indexOf('plan') + 1] === 'quote') return playbook;
+  const does = planning.does.toSpliced(planning.does.indexOf('plan') + 1, 0, 'quote');
+  return { ...playbook, phases: phases.with(at, { ...planning, does }) };
 }
 
 async function quotationOf(state: RunState, file: string): Promise<Quotation> {

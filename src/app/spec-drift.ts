@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { refuseUnbuildable } from '../core/imported.ts';
 import { describeChange, isSameSpec, withoutNewTicks } from '../core/spec-change.ts';
-import { openQuestions } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import type { Repo } from '../system/repo.ts';
@@ -18,10 +17,10 @@ export async function followSpec(
 ): Promise<void> {
   const { state } = journal;
   const { phases } = state.charter.playbook;
-  const planning = phases.find(({ does }) => does === 'plan');
+  const planning = phases.find(({ does }) => does.includes('plan'));
   const named = state.spec.folder ?? state.spec.source;
   // Such a playbook keeps its spec on the run's branch.
-  const writesItsSpec = phases.some((phase) => 'documents' in phase && [phase.documents ?? []].flat().length > 0);
+  const writesItsSpec = phases.some(({ documents }) => documents.length > 0);
   if (!named || !planning || writesItsSpec || state.applied) return;
   if (!fs.existsSync(path.resolve(repo.root, named)))
     return watcher.warn(`${named} is not there, so the run keeps the spec as it was.`);
@@ -36,10 +35,7 @@ export async function followSpec(
   refuseUnbuildable(spec);
 
   // The new spec comes last: after a kill before it, the change is found again.
-  if (state.ending?.reason === 'finished') journal.record({ type: 'run.resumed' });
   if (state.finishedPhases.includes(planning.name))
     journal.record({ type: 'phase.reopened', phase: planning.name, note: null });
-  for (const { id } of openQuestions(state).filter(({ kind }) => kind === 'quote'))
-    journal.record({ type: 'question.answered', id, choice: 'no', note: 'the spec changed' });
   journal.record({ type: 'spec.revised', spec });
 }

@@ -59,7 +59,7 @@ test('a task that is put into an imported plan, or taken out, moves the order an
   const plan = keepImported(planOf({ ...lined(2, 2), ...lined(3, 3), ...lined(4, 4) }), old);
   expect(keepImported(plan, old)).toEqual(plan);
   const revised = revisedPlan(past(plan, old, ['T2']), spec, keepImported(planOf(lined(5, 3)), spec));
-  expect(revised.tasks.map(brief)).toEqual(['T2<', 'T4<T5', 'T5<T2']);
+  expect(revised.tasks.map(brief)).toEqual(['T2<', 'T4<T5,T2', 'T5<T2']);
   expect(planProblems(revised, spec, new Set(['T2']))).toEqual([]);
 });
 
