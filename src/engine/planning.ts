@@ -16,7 +16,7 @@ import { escalate } from './escalate.ts';
 import { examinePlan } from './examine-plan.ts';
 import { interview } from './interview.ts';
 import { runLoop, type Verified, type Work } from './loop.ts';
-import { planFrom } from './plan-draft.ts';
+import { outdateVerdict, planFrom } from './plan-draft.ts';
 import { numberedSpec, planPrompt } from './plan-prompt.ts';
 import { briefing, bullets, part, quoted } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
@@ -26,6 +26,7 @@ export async function makePlan(run: Run): Promise<void> {
   const { state, journal } = run;
   if (!state.plan || state.plannedSpec !== state.spec) {
     const plan = staffed(state, unchangedPlan(state) ?? (await newPlan(run)));
+    await outdateVerdict(run, plan);
     if (state.plan) journal.record({ type: 'plan.revised', plan, why: describeRevision(state.plan, plan) });
     else journal.record({ type: 'plan.accepted', plan });
   }

@@ -39,7 +39,8 @@ const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]|[^\S ]/gu;
 
 /** As it is, or as a JSON string if it could be misread. `ends` matches what would end it early. */
 export function spell(value: string, ends?: RegExp): string {
-  const isPlain = /^(?!\d+[.)](\s|$))[^\s"#<[*+_•–-](.*\S)?$/.test(value) && value.search(UNSEEN) < 0 && !ends?.test(value);
+  const isPlain =
+    /^(?!\d+[.)](\s|$))[^\s"#<[*+_•–-](.*\S)?$/.test(value) && value.search(UNSEEN) < 0 && !ends?.test(value);
   const escaped = (found: string): string =>
     found.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return isPlain ? value : JSON.stringify(value).replace(UNSEEN, escaped);

@@ -72,7 +72,7 @@ test('a finished run follows its changed spec through a kill, and redoes only wh
   expect(p.receipt().requirements.map(({ text }) => text)).toEqual(['add2 adds 2', 'add3(null) is 0']);
 });
 
-test('a spec that only lost a requirement is verified and reviewed again, though no commit is added', async () => {
+test('a spec that only lost a requirement is verified and reviewed again, though no task is added', async () => {
   const p = library({ 2: {}, 3: {} });
   exits(await p.loki('start', '--json'), 4);
   p.write({ 'spec.md': `${specFor([2, 3])}\nKeep them small.\n` });
