@@ -86,12 +86,14 @@ const stems = ({ paths }: SpecTask): string[] =>
 /** The task that makes a failing test pass. Too late is safe and too early is not, so doubt goes to a later one. */
 function hostOf(test: SpecTask, open: readonly SpecTask[], at: number): SpecTask | undefined {
   const later = open.slice(at + 1).filter((task) => !isRed(task));
-  const end = open.findIndex((task, index) => later[0] && index > open.indexOf(later[0]) && isRed(task));
+  const first = open.findIndex((task) => task === later[0]);
+  const end = open.findIndex((task, index) => index > first && isRed(task));
+  const own = stems(test);
   const stretch = open.slice(at + 1, end < 0 ? undefined : end).filter((task) => !isRed(task));
   const isAlone = ![open[at - 1], open[at + 1]].some((task) => task && isRed(task));
   return (
     later.find(({ dependsOn }) => dependsOn.includes(test.id)) ??
-    later.find((task) => stems(task).some((stem) => stems(test).includes(stem))) ??
+    later.find((task) => stems(task).some((stem) => own.includes(stem))) ??
     stretch.findLast(({ requirements }) => requirements.some((id) => test.requirements.includes(id))) ??
     stretch.at(isAlone ? 0 : -1)
   );

@@ -4,7 +4,9 @@ import { importedWork } from './imported.ts';
 import { distinct, frameOf } from './keep-imported.ts';
 import { matcher } from './paths.ts';
 import type { Plan, Task } from './plan.ts';
+import { relinked } from './relink.ts';
 import type { Spec } from './spec.ts';
+import { gist } from './spec-change.ts';
 import { listSome, oneLine, unique } from './text.ts';
 
 export interface Past {
@@ -29,16 +31,17 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
     .filter((task) => landed.has(task.id) || !affected.has(nameOf(task)))
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => stands.has(id)) }));
   const closed = new Set(kept.flatMap((task) => (affected.has(nameOf(task)) ? [] : [task.id, nameOf(task)])));
+  const [before, now] = [wordings(past.spec), wordings(spec)];
   const fresh = draft.tasks
     .filter(({ id }) => !closed.has(id) && !gone.tasks.has(id))
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => !gone.requirements.has(id)) }))
-    .flatMap((task) => afresh(task, past, stands, draft, spec));
+    .flatMap((task) => afresh(task, past, stands, draft, before.get(task.id) !== now.get(task.id)));
 
   const requirements = [
     ...standing,
     ...draft.requirements.filter(({ id }) => !stands.has(id) && !gone.requirements.has(id)),
   ];
-  const tasks = relinked([...kept, ...fresh], past, spec);
+  const tasks = relinked([...kept, ...fresh], plan, landed, spec);
   // A requirement that the planner made up for an imported task goes with that task.
   const isServed = (id: string): boolean => tasks.some((task) => task.requirements.includes(id));
   const isDeclared = (id: string): boolean => spec.requirements?.some((item) => item.id === id) ?? false;
@@ -71,13 +74,19 @@ function withdrawn(old: Spec, spec: Spec): Record<'tasks' | 'requirements', Set<
   };
 }
 
-function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan, spec: Spec): Task[] {
+const wordings = (spec: Spec): Map<string, string> =>
+  new Map(
+    importedWork(spec).units.map(({ id, title, detail, acceptance }) => [
+      id,
+      gist([title, detail, ...acceptance].join('|')),
+    ]),
+  );
+
+function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan, isReworded: boolean): Task[] {
   const earlier = past.plan.tasks.filter((old) => nameOf(old) === task.id && past.landed.has(old.id));
   // No test of what is proved and unchanged could fail before this task.
   const unproved = task.requirements.filter((id) => !(stands.has(id) && past.proved.has(id)));
-  const wording = ({ tasks = [] }: Spec): string =>
-    JSON.stringify(tasks.filter(({ id }) => id === task.id).map((one) => [one.title, one.detail, one.acceptance]));
-  if (earlier.length > 0 && unproved.length === 0 && wording(past.spec) === wording(spec)) return [];
+  if (earlier.length > 0 && unproved.length === 0 && !isReworded) return [];
 
   let id = task.id;
   for (let n = 2; past.used.has(id) || (id !== task.id && draft.tasks.some((other) => other.id === id)); n++)
@@ -98,27 +107,6 @@ function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan
       ]),
     },
   ];
-}
-
-/** Whatever waited for a task waits for what takes its place. */
-function relinked(tasks: readonly Task[], { plan, landed }: Past, spec: Spec): Task[] {
-  const imported = new Map(importedWork(spec).units.map(({ id, dependsOn }) => [id, dependsOn]));
-  const old = new Map(plan.tasks.map((task) => [task.id, task]));
-  const idsOf = (id: string): string[] => {
-    const was = old.get(id) ?? plan.tasks.find((task) => nameOf(task) === id);
-    const heirs = tasks.filter((task) => nameOf(task) === (was ? nameOf(was) : id)).map((task) => task.id);
-    return heirs.length > 0 ? heirs : (was?.dependsOn.flatMap(idsOf) ?? [id]);
-  };
-  return tasks.map((task) => {
-    if (landed.has(task.id)) return { ...task, dependsOn: task.dependsOn.filter((id) => landed.has(id)) };
-    const name = nameOf(task);
-    const isSibling = (id: string): boolean => tasks.some((other) => other.id === id && nameOf(other) === name);
-    const isImported = (id: string): boolean =>
-      imported.has(name) && imported.has(nameOf(old.get(id) ?? { ...task, id, redoes: id }));
-    const others = [...(imported.get(name) ?? []), ...task.dependsOn.filter((id) => !isSibling(id) && !isImported(id))];
-    const siblings = task.dependsOn.filter((id) => isSibling(id));
-    return { ...task, dependsOn: unique([...siblings, ...others.flatMap(idsOf).filter((id) => !isSibling(id))]) };
-  });
 }
 
 function leftBehind({ plan, landed }: Past, wanted: ReadonlySet<string>): Plan['setAside'] {

@@ -20,6 +20,8 @@ export interface Quotation {
 
 const nextOf = ({ file }: Quotation): string => `loki start ${shellQuote(file.startsWith('-') ? `./${file}` : file)}`;
 
+const rounded = (range: Range): number[] | null => range?.map((usd) => Number(usd.toFixed(4))) ?? null;
+
 /** What `loki plan --json` promises. */
 export function planJson(quotation: Quotation): object {
   const { state, file, items, range, unpriced, assumptions } = quotation;
@@ -30,10 +32,18 @@ export function planJson(quotation: Quotation): object {
     requirements: state.plan?.requirements.map(({ id, text }) => ({ id, text })),
     tasks: items.map(({ id, route, range: usd }) => {
       const { title, requirements, dependsOn, paths } = state.tasks.get(id) ?? {};
-      return { id, title, requirements, dependsOn, paths, model: route && describeRoute(state, route), usd };
+      return {
+        id,
+        title,
+        requirements,
+        dependsOn,
+        paths,
+        model: route && describeRoute(state, route),
+        usd: rounded(usd),
+      };
     }),
     setAside: state.plan?.setAside,
-    cost: { usd: range, unpriced, assumptions },
+    cost: { usd: rounded(range), unpriced, assumptions },
     next: nextOf(quotation),
   };
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ReadSpec, SpecFile, SpecItem } from '../core/spec.ts';
+import type { ReadSpec, SpecFile, SpecItem, SpecTask } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import { Findings } from './findings.ts';
@@ -57,11 +57,15 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Rea
     files,
     items: items.flat(),
     requirements: [...findings.requirements.values()],
-    tasks: [...findings.tasks.values()],
+    tasks: main.reader.format === 'bmad' ? inFileOrder(findings) : [...findings.tasks.values()],
     warnings,
     ...(findings.prepared && { prepared: findings.prepared }),
   };
 }
+
+/** Tasks that are headings are found before the boxes between them. */
+const inFileOrder = ({ tasks }: Findings): SpecTask[] =>
+  [...tasks.values()].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
 
 function reportBoxes({ outline, lines }: Document, findings: Findings): void {
   for (const line of outline.boxLines) {

@@ -9,6 +9,7 @@ import { ruleOnSplit } from '../../src/core/split.ts';
 import { assemble } from '../../src/specs/assemble.ts';
 import { Document } from '../../src/specs/document.ts';
 import { readerFor } from '../../src/specs/readers.ts';
+import { workPlanText } from '../../src/specs/write-work-plan.ts';
 import { planFor, specFor } from '../support/library.js';
 
 function read(text, name = 'spec.md') {
@@ -75,4 +76,13 @@ test('a failing test goes to the last task of its story, and order holds through
     ),
   );
   expect(units.map((unit) => `${brief(unit)} ${unit.joined}`)).toEqual(['T002< ', 'T003<T002 T001', 'T006<T003 ']);
+});
+
+test('an edited criterion of a work plan redoes its landed task, and no other', () => {
+  const markdown = workPlanText({ plan: planOf({ 2: {}, 3: {} }), decided: [] }, { title: 'Adders', source: null });
+  const [old, spec] = [read(markdown), read(markdown.replace('add3(1) is 4', 'add3(null) is 0'))];
+  const [plan, draft] = [old, spec].map((one) => keepImported(one.prepared.plan, one));
+  const { tasks } = revisedPlan(past(plan, old, ['T2', 'T3']), spec, draft);
+  expect(tasks.map(({ id }) => id)).toEqual(['T2', 'T3', 'T3-v2']);
+  expect(tasks[2]).toMatchObject({ redoes: 'T3', requirements: ['R3'], acceptance: ['add3(null) is 0'] });
 });

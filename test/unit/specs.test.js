@@ -207,7 +207,7 @@ test.each([
   [
     'BMAD tasks as headings',
     '# Story 1.2: Lend\n## Tasks / Subtasks\n### Task 1: Table (AC: 1)\n- [x] 1.1 Add it\n### Task 2: Page\nShow loans.\n### Task 3: Guide\n- [ ] Write it\n',
-    ['1.2-T1 x', '1.2-T2 >1.2-T1.1', '1.2-T3', '1.2-T1.1 x ^1.2-T1', '1.2-T3.1 ^1.2-T3 >1.2-T2'],
+    ['1.2-T1 x', '1.2-T1.1 x ^1.2-T1', '1.2-T2 >1.2-T1.1', '1.2-T3', '1.2-T3.1 ^1.2-T3 >1.2-T2'],
     [],
   ],
   [

@@ -76,13 +76,13 @@ export const workPlan: Reader = {
       outline.rows(section)[at]?.lines ?? [];
     for (const [at, { id, text }] of plan.requirements.entries())
       findings.addRequirement(id, text, linesOf('Requirements', at));
-    for (const [at, { id, title, dependsOn, requirements, detail = '' }] of plan.tasks.entries()) {
+    for (const [at, { id, title, dependsOn, requirements, acceptance, detail = '' }] of plan.tasks.entries()) {
       const lines = linesOf('Tasks', at);
       const mark = BOX.exec(outline.rows('Tasks')[at]?.text ?? '')?.[1] ?? '';
       const done = /x/i.test(mark);
       if (mark && !done) findings.warn(lines[0] ?? 1, `only [x] means done, so ${id}, marked [${mark}], is open.`);
       // Its tasks were chosen to be built, whatever their titles sound like.
-      findings.addTask({ id, title, done, dependsOn, requirements, detail, lines, paths: [] }).traits = [];
+      findings.addTask({ id, title, done, dependsOn, requirements, acceptance, detail, lines, paths: [] }).traits = [];
     }
     // From here on, this file is the spec that lines refer to.
     const setAside = plan.setAside.map((entry, at) => ({ ...entry, lines: linesOf('Set aside', at).slice(0, 1) }));
