@@ -86,7 +86,7 @@ const stems = ({ paths }: SpecTask): string[] =>
 /** The task that makes a failing test pass. Too late is safe and too early is not, so doubt goes to a later one. */
 function hostOf(test: SpecTask, open: readonly SpecTask[], at: number): SpecTask | undefined {
   const later = open.slice(at + 1).filter((task) => !isRed(task));
-  const first = open.findIndex((task) => task === later[0]);
+  const first = open.findIndex((task, index) => index > at && !isRed(task));
   const end = open.findIndex((task, index) => index > first && isRed(task));
   const own = stems(test);
   const stretch = open.slice(at + 1, end < 0 ? undefined : end).filter((task) => !isRed(task));
