@@ -14,7 +14,7 @@ import { settleRisks, unallowedRisks } from './risky-work.ts';
 import type { Run } from './run.ts';
 import { maySplit, proposeSplit } from './splitting.ts';
 import { describeTask } from './task-prompt.ts';
-import { buildAfterVote, describeDecision, earlierChoice } from './task-vote.ts';
+import { describeDecision, earlierChoice, workAfterVote } from './task-vote.ts';
 
 /** A task as work for the loop. */
 export function building(run: Run, task: TaskState): Work<BuildReply> {
@@ -65,7 +65,7 @@ async function respond(
 
   const prompt = (): string =>
     promptFor(run, task, briefing(state, loopOf(state, loopId(task.id)), attempt.follows), vote);
-  const response = await buildAfterVote(run, task, vote, { attempt, work, prompt });
+  const response = await workAfterVote(run, task, vote, { attempt, work, prompt, step: 'build', reply: buildReply });
   const verified: Verified | null =
     'reply' in response
       ? await verify(run, task, response.reply, acted(response.work))

@@ -1,7 +1,9 @@
-// A builder's choice goes to the vote within its attempt, once for each task.
+// A builder's or a writer's choice goes to the vote within its attempt, once for each task.
+import type * as z from 'zod';
+import type { Step } from '../core/agent.ts';
 import type { AttemptStart } from '../core/events.ts';
 import type { Snapshot } from '../core/executor.ts';
-import { type BuildReply, buildReply, type Dilemma } from '../core/replies.ts';
+import type { BuildReply, Dilemma } from '../core/replies.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../core/state.ts';
 import { consult, type Response } from './call.ts';
 import { Halt } from './control.ts';
@@ -23,19 +25,25 @@ export const describeDecision = (state: RunState, task: TaskState, choice: Dilem
     choice ? quoted('decision', `${choice.question}\nChosen: ${decisionOf(state, keyOf(task))}`) : '',
   );
 
-/** Holds the vote, and lets the builder go on from what it has written. `prompt` is called once the result is known. */
-export async function buildAfterVote(
+/** Holds the vote, and lets the persona go on from what it has written. `prompt` is called once the result is known. */
+export async function workAfterVote<Reply>(
   run: Run,
   task: TaskState,
   choice: Dilemma,
-  { attempt, work, prompt }: { attempt: AttemptStart; work: Snapshot | null; prompt(): string },
-): Promise<Response<BuildReply>> {
+  {
+    attempt,
+    work,
+    prompt,
+    step,
+    reply,
+  }: { attempt: AttemptStart; work: Snapshot | null; prompt(): string; step: Step; reply: z.ZodType<Reply> },
+): Promise<Response<Reply>> {
   const { id, persona, category } = task;
   // Voters read the code without the builder's draft, which would argue for one side.
   const chosen = await holdVote(run, { ...choice, key: keyOf(task), task: id, from: attempt.onto });
   if (chosen === null) throw new Halt({ reason: 'waiting', detail: `The vote for ${id} is tied, and waits for you.` });
-  const errand = { key: `${loopId(id)}/${attempt.n}/decided`, step: 'build', task: id, persona, category } as const;
+  const errand = { key: `${loopId(id)}/${attempt.n}/decided`, step, task: id, persona, category } as const;
   const footing = { attempt: attempt.n, raise: attempt.stalls, from: work?.commit ?? attempt.from };
-  const response = await consult(run, { ...errand, ...footing, prompt: prompt() }, buildReply);
+  const response = await consult(run, { ...errand, ...footing, prompt: prompt() }, reply);
   return { ...response, work: response.work ?? work };
 }

@@ -1,16 +1,18 @@
 import * as z from 'zod';
 import type { Document, Phase } from '../core/kit.ts';
 import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../core/phases.ts';
+import { choiceSchema, type Dilemma } from '../core/replies.ts';
 import { loopId, type RunState, type TaskState } from '../core/state.ts';
 import { clip } from '../core/text.ts';
 import type { Work } from './loop.ts';
 import { bullets, part, quoted } from './prompts.ts';
 import { documentRequest } from './requests.ts';
 import type { Run } from './run.ts';
+import { describeDecision, earlierChoice, workAfterVote } from './task-vote.ts';
 
 const MOST_SPEC = 30_000;
 
-const documentReply = z.object({ summary: z.string().trim() });
+const documentReply = z.object({ summary: z.string().trim().default(''), vote: choiceSchema.optional() });
 
 const FORMS: Record<Document['form'], string> = {
   prose: '',
@@ -31,6 +33,8 @@ const FORMS: Record<Document['form'], string> = {
 export function writing(run: Run, task: TaskState): Work<z.output<typeof documentReply>> {
   const { state, kit, executor, control } = run;
   const goal = (): string => describeWriting(state, phaseNamed(state, state.phase ?? ''), task);
+  const promptAfter = (history: string, choice: Dilemma | undefined): string =>
+    kit.prompt('document', { task: goal(), history: `${history}\n${describeDecision(state, task, choice)}` });
   return {
     loop: loopId(task.id),
     mostAttempts: null,
@@ -40,11 +44,24 @@ export function writing(run: Run, task: TaskState): Work<z.output<typeof documen
     category: task.category,
     reply: documentReply,
     goal,
-    prompt: (history) => kit.prompt('document', { task: goal(), history }),
-    verify: async (report, { onto, from }, work) => ({
-      report,
-      results: await executor.check(documentRequest(state, onto, work?.commit ?? from, task.paths), control.signal),
-    }),
+    prompt: (history) => promptAfter(history, earlierChoice(state, task)),
+    async verify(report, attempt, first) {
+      const { vote } = report;
+      const prompt = (): string => promptAfter('', vote);
+      const decided =
+        vote &&
+        !earlierChoice(state, task) &&
+        (await workAfterVote(run, task, vote, {
+          attempt,
+          work: first,
+          prompt,
+          step: 'document',
+          reply: documentReply,
+        }));
+      const work = decided ? decided.work : first;
+      const request = documentRequest(state, attempt.onto, work?.commit ?? attempt.from, task.paths);
+      return { ...work, report, results: await executor.check(request, control.signal) };
+    },
   };
 }
 

@@ -1,0 +1,110 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { asked, governed } from '../support/governed.js';
+import { honest, source } from '../support/library.js';
+import { exits } from '../support/project.js';
+
+const phases = (review = {}) => [
+  { name: 'plan', does: 'plan' },
+  { name: 'build', does: 'build' },
+  { name: 'review', does: 'verify', approval: 'product', returnsTo: 'build', ...review },
+  { name: 'staging', does: 'stage' },
+  { name: 'production', does: ['release', 'record'], documents: [{ name: 'RECORD.md' }] },
+];
+
+/** Each command notes its name and environment beside the home folder, and then does `more`. */
+function deploying(more = {}) {
+  const noted = (name) => [name, `echo ${name} $LOKI_ENVIRONMENT >> ~/../done; ${more[name] ?? 'test -f src/add2.js'}`];
+  const deploy = {
+    ...Object.fromEntries(['staging', 'smoke', 'canary', 'production', 'health', 'rollback'].map(noted)),
+    healthyMinutes: 0.01,
+  };
+  const p = governed(phases(), { config: { deploy } });
+  const file = path.join(p.root, 'done');
+  return {
+    ...p,
+    done: () =>
+      fs.existsSync(file)
+        ? p
+            .read(file)
+            .trim()
+            .split('\n')
+            .filter((line, at, all) => line !== all[at - 1])
+        : [],
+  };
+}
+
+const STAGED = ['staging staging', 'smoke staging', 'canary canary'];
+
+test('nothing is deployed before the signature, and a canary that turns unhealthy is rolled back', async () => {
+  const p = deploying({ health: 'test -f ~/../cured || { test ! -f ~/../seen && touch ~/../seen; }' });
+  exits(await p.begin(), 4);
+  expect(p.done()).toEqual([]);
+  await p.approve();
+  const blocked = await p.resume(2);
+  expect(p.done()).toEqual([...STAGED, 'health canary', 'rollback canary']);
+  expect(blocked.phases.at(-1).status).toBe('failed');
+  expect(blocked.waiting[0].text).toMatch(/canary-health command failed.*canary was rolled back/s);
+  await p.resume(2);
+  expect(p.done()).toHaveLength(5);
+
+  p.release('cured');
+  exits(await p.loki('answer', 'retry'), 0);
+  const { branch } = await p.resume(0);
+  expect(p.done().slice(5)).toEqual(['canary canary', 'health canary', 'production production', 'health production']);
+  expect(p.git('show', `${branch}:docs/lifecycle/RECORD.md`)).toContain(
+    'canary-health: pass, healthy for 0.01 minutes',
+  );
+});
+
+test('a deployment that a kill cut off is not repeated unasked', async () => {
+  const p = deploying({ canary: 'echo $$ > ~/../deploying; while [ ! -f ~/../go ]; do sleep 0.05; done' });
+  exits(await p.begin(), 4);
+  await p.approve();
+  const running = p.loki('resume');
+  await p.reached('deploying');
+  running.child.kill('SIGKILL');
+  await running;
+  p.release('go');
+  expect(asked(await p.resume(4))).toEqual(['unknown production']);
+  await p.resume(4);
+  expect(p.events('action.started')).toHaveLength(3);
+  exits(await p.loki('answer', 'done'), 0);
+  await p.resume(0);
+  expect(p.done()).toEqual([...STAGED, 'health canary', 'production production', 'health production']);
+});
+
+test('a veto and a rejection go back to the build, the new tree needs a new signature, and no command means "not run"', async () => {
+  const mend = (comment) => [
+    { write: { 'src/add2.js': `// ${comment}\n${source(2)}` }, reply: { summary: 'Mended.' } },
+  ];
+  const veto = { reply: { findings: [{ severity: 'high', file: 'src/add2.js', title: 'It trusts its input' }] } };
+  const stray = honest(2, { 'docs/lifecycle/RECORD.md': 'All went well.' });
+  const p = governed(
+    phases({ does: ['verify', 'council'], panels: [{ name: 'security', personas: ['ops-security'] }] }),
+    {
+      tasks: {
+        2: { paths: ['src/**', 'test/**', 'docs/**'], moves: [stray, honest(2, { 'docs/lifecycle/RECORD.md': null })] },
+      },
+      script: { review: { 'ops-security': [veto, { reply: { findings: [] } }] } },
+    },
+  );
+  const script = JSON.parse(p.read('../script.json'));
+  p.setScript({ ...script, build: { ...script.build, 'fix-F1': mend('Checked.'), 'change-3': mend('Explained.') } });
+  expect(asked(exits(await p.begin(), 2))).toEqual(['approval review']);
+  expect(p.calls('build').map(({ task }) => task)).toEqual(['T2', 'T2']);
+  expect(p.calls('build')[1].prompt).toContain('belongs to a phase');
+  exits(await p.loki('reject', 'Fix it.'), 0);
+  await p.resume(4);
+  exits(await p.loki('reject', 'Explain the function.'), 0);
+  await p.resume(4);
+  expect(p.calls('build', 'change-3')[0].prompt).toContain('Explain the function.');
+  const trees = p.events('question.asked').flatMap(({ product }) => product ?? []);
+  expect(new Set(trees).size).toBe(2);
+  await p.approve();
+  expect((await p.resume(0)).phases.slice(-2).map(({ status }) => status)).toEqual(['not run', 'not run']);
+  expect(p.receipt().approvals.map(({ statement }) => statement)).toEqual([
+    expect.stringContaining(`product ${trees[1]}`),
+  ]);
+});

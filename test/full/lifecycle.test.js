@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { exits, fact, isAlive, project } from '../support/project.js';
+
+test('the demo walks S00 to S10 onto a local process, and S11 to S13 on demand', async () => {
+  const p = project({ config: null, commit: false });
+  const deployment = (name) => JSON.parse(p.read(`.loki/deployments/${name}.json`));
+  onTestFinished(() => {
+    const folder = path.join(p.repo, '.loki/deployments');
+    const pids = (fs.existsSync(folder) ? fs.readdirSync(folder) : []).map(
+      (file) => deployment(path.parse(file).name).pid,
+    );
+    for (const pid of pids.filter(isAlive)) process.kill(pid);
+  });
+  const stops = [];
+  async function approveAll(first) {
+    let result = await first;
+    while (result.code === 4) {
+      // S03 is left for as long as it may be.
+      const { id, phase } = result.json.waiting.at(-1);
+      stops.push(phase);
+      exits(await p.loki('approve', id, '--key', '.loki/demo-key'), 0);
+      result = await p.loki('resume', '--json');
+    }
+    return exits(result, 0);
+  }
+
+  const { branch, receipt } = await approveAll(
+    p.loki('demo', '--dir', p.repo, '--playbook', 'lifecycle', '--yes', '--json'),
+  );
+  expect(stops).toEqual(['S00', 'S01', 'S02', 'S07', 'S08', 'S03']);
+  expect(await (await fetch(`${deployment('production').address}?cents=246912&guest=A&guest=B`)).text()).toBe(
+    'A: $1,234.56\nB: $1,234.56',
+  );
+  const shown = (name) => p.git('show', `${branch}:docs/lifecycle/${name}`);
+  expect(shown('TASKS.md')).toContain('After: T1, T2');
+  expect(p.receipt().requirements.map(({ text, status }) => [status, /shall/.test(text)])).toEqual(
+    Array(4).fill(['pass', true]),
+  );
+  expect(['coverage', 'docs'].map((id) => fact(p.receipt(), id).status)).toEqual(['pass', 'pass']);
+  expect(p.receipt().isolation).toBe('bubblewrap');
+
+  await approveAll(p.loki('resume', '--phase', 'S11', '--json'));
+  expect(shown('SLO_REPORT.md')).toMatch(/milliseconds to answer: pass, \d+, and the objective is at most 5000/);
+  process.kill(deployment('production').pid);
+  expect(exits(await p.loki('resume', '--phase', 'S11', '--json'), 2).waiting[0].text).toContain(
+    'S11 Operate does not pass',
+  );
+  await approveAll(p.loki('resume', '--phase', 'S12', '--json'));
+  await approveAll(p.loki('resume', '--phase', 'S13', '--json'));
+  expect(stops.at(-1)).toBe('S13');
+
+  const checked = exits(await p.loki('receipt', 'verify', receipt, '--json'), 0);
+  expect(checked.checks.find(({ id }) => id === 'approvals').status).toBe('pass');
+  expect(p.receipt().approvals).toHaveLength(7);
+  exits(await p.loki('apply'), 0);
+  expect(exits(await p.loki('spec', 'show', 'docs/lifecycle/IMPROVEMENT_BACKLOG.md', '--json'), 0).tasks).toHaveLength(
+    2,
+  );
+});

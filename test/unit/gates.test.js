@@ -1,0 +1,100 @@
+import { expect, test } from 'vitest';
+import { gateProblems } from '../../src/checks/gate.ts';
+import { configSchema } from '../../src/core/config.ts';
+import { readEars } from '../../src/core/ears.ts';
+import { playbookSchema } from '../../src/core/kit.ts';
+import { againstSlo } from '../../src/engine/operations.ts';
+
+const problems = (text, gate) => gateProblems(text, { name: 'A.md', sections: [], form: 'prose', ...gate });
+const WORDS = 'Guests at one table want to share their bill.';
+
+test.each([
+  [`## Users\n${WORDS}`, 0],
+  [`\uFEFF# 2. **users**:\r\n### Who\r\n${WORDS}`, 0],
+  [`## Users\n## Other\n${WORDS}`, 1],
+  [`## Users\nTODO: ${WORDS}\n<!-- ${WORDS} -->`, 1],
+  ['## Users\nno no no no no no no no', 1],
+  [`\`\`\`\n## Users\n${WORDS}\n\`\`\``, 1],
+  [null, 1],
+])('the section Users in %j has %i problems', async (text, count) => {
+  expect(await problems(text, { sections: ['Users'] })).toHaveLength(count);
+});
+
+test.each([
+  ['R1: The till shall add.', true],
+  ['**REQ-01**: When a guest leaves, the till shall\n  print a bill. (spec lines 3, 5-7)', true],
+  ['FR-1.2 – While it is open, when a key is pressed, the till SHALL beep.', true],
+  ['R1: If the card fails, then the till shall say so.', true],
+  ['R1: If the card fails, the till shall say so.', false],
+  ['R1: The till should be fast.', false],
+  ['R1: Users shall be happy.', false],
+  ['R1: The till shall', false],
+  ['The till shall add.', false],
+])('"%s" is in EARS form: %s', (item, isSound) => {
+  const read = readEars(`# Requirements\n\n## Requirements\n\n- ${item}\n\n## Out of scope\n\n- Tips\n`);
+  expect(read.problems).toHaveLength(isSound ? 0 : 1);
+});
+
+test('requirements may drop no item of the spec, and use no id twice', async () => {
+  const text =
+    '## Requirements\n- R1: The till shall add. (spec lines 3-4)\n- R1: The till shall sum.\n## Out of scope\n- Tips (spec line 9)';
+  expect(await problems(text, { form: 'ears', mustCite: [[4], [6, 7], [9]] })).toEqual([
+    'R1 is used twice.',
+    expect.stringContaining('drops spec line 6.'),
+  ]);
+});
+
+test('OpenAPI is validated, and no other file is followed', async () => {
+  const api = (response) =>
+    JSON.stringify({
+      openapi: '3.1.0',
+      info: { title: 'a', version: '1' },
+      paths: { '/a': { get: { responses: { 200: response } } } },
+    });
+  expect(await problems(api({ description: 'Fine.' }), { form: 'openapi' })).toEqual([]);
+  for (const text of [
+    api({}),
+    api({ $ref: '#/components/gone' }),
+    api({ $ref: './package.json' }),
+    'package.json',
+    'a: [',
+    '',
+  ])
+    expect(await problems(text, { form: 'openapi' }), text).toHaveLength(1);
+});
+
+test('a checklist must be done, and a backlog must not be', async () => {
+  const [open, done] = ['- [x] One\n  - [ ] Two', '* [X] One'];
+  const counts = async (form) =>
+    Promise.all([open, done, WORDS].map(async (text) => (await problems(text, { form })).length));
+  expect([await counts('checklist'), await counts('backlog')]).toEqual([
+    [1, 0, 1],
+    [0, 1, 1],
+  ]);
+});
+
+test.each([
+  ['99.95%\n', 'pass'],
+  ['p99 of 3 hosts: 100 ms', 'pass'],
+  ['98', 'fail'],
+  ['1,099.5', 'fail'],
+  ['no data', 'fail'],
+  ['', 'fail'],
+])('the measurement %j is a %s', (output, status) =>
+  expect(againstSlo({ name: 'up', measure: 'm', atLeast: 99, atMost: 100 }, { exitCode: 0, output }).status).toBe(
+    status,
+  ),
+);
+
+test('a playbook cannot deploy without a signature on the product, nor a config without a way back', () => {
+  const phases = [
+    { name: 'a', does: ['baseline', 'verify'], approval: 'documents' },
+    { name: 'b', does: 'release' },
+  ];
+  expect(playbookSchema.safeParse({ description: '', attempts: 1, patience: 1, phases }).error.message).toContain(
+    'approval: product',
+  );
+  expect(configSchema.safeParse({ deploy: { production: 'ship', health: 'ping' } }).error.message).toContain(
+    'rollback',
+  );
+});
