@@ -6,6 +6,7 @@ const { probe, withdraw, reportFile, takeOption } = require('./probe.cjs');
 
 const script = probe ? (process.argv[1] ?? '') : '';
 const only = probe?.only ?? [];
+const coverage = process.env.LOKI_COVERAGE;
 
 /** `edit` takes the runner's own arguments and the report's file, and returns new arguments. */
 function askForJson(edit) {
@@ -15,6 +16,8 @@ function askForJson(edit) {
   const report = reportFile('jest');
   process.argv.push(...edit(own, report), '--passWithNoTests', ...args.slice(end));
   withdraw();
+  // These runners compile what they load, so V8's coverage does not show all that ran.
+  if (coverage) fs.writeFileSync(path.join(coverage, 'transforms'), '');
   // An empty report shows a runner that claims success and did not get to its end.
   process.on('exit', (code) => code === 0 && fs.appendFileSync(report, ''));
 }
@@ -29,11 +32,29 @@ function copyAtExit(report, targets) {
   });
 }
 
+/** Jest measures without any package. The project's own threshold is for all its files, and these are a few. */
+function withJestCoverage(own) {
+  const replaced = ['--coverageDirectory', '--coverageThreshold', '--collectCoverageFrom'];
+  const rest = replaced.reduce((args, name) => takeOption(args, name)[1], own);
+  const here = path.relative(process.env.LOKI_CHECKOUT, process.cwd());
+  const files = JSON.parse(fs.readFileSync(path.join(coverage, 'files.json'), 'utf8'));
+  const names = files.filter((file) => /\.[cm]?[jt]sx?$/.test(file)).map((file) => path.basename(file));
+  if (names.length === 0) return own;
+  return [
+    ...rest.filter((arg) => !/^--(no-)?(coverage|collectCoverage)(=|$)/.test(arg)),
+    '--coverage',
+    '--coverageReporters=lcovonly',
+    '--coverageThreshold={}',
+    `--coverageDirectory=${path.join(coverage, 'reports', here, String(process.pid))}`,
+    ...[...new Set(names)].map((name) => `--collectCoverageFrom=**/${name.replace(/[^\w.-]/g, '?')}`),
+  ];
+}
+
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);
   const patterns = only.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return [...rest, '--json', `--outputFile=${report}`, ...patterns];
+  return [...(coverage ? withJestCoverage(rest) : rest), '--json', `--outputFile=${report}`, ...patterns];
 }
 
 function vitestArguments(own, report) {

@@ -1,6 +1,7 @@
 import { type Check, type CheckRequest, type CheckResult, resultOf } from '../core/check.ts';
 import { audit } from './audit/index.ts';
 import { examineByChecker } from './checker.ts';
+import { coverage } from './coverage/index.ts';
 import { diff } from './diff.ts';
 import { docs } from './docs.ts';
 import { documents } from './documents.ts';
@@ -42,6 +43,7 @@ const FACTS: readonly Check<Lab>[] = [
   evidence,
   verification,
   audit,
+  coverage,
   plantedTest,
   testOrder,
   testStrength,

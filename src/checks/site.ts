@@ -156,15 +156,22 @@ export class Site {
     return { command, exitCode: exit.code, timedOut: exit.cut !== null, output, tests: null, ms: Date.now() - started };
   }
 
-  /** Runs the test command and collects each test's result. */
-  async test(command: string, only: readonly string[] | null = null, refusal: string | null = null): Promise<Ran> {
+  /** Runs the test command and collects each test's result. `extra` adds variables, and folders to write in. */
+  async test(
+    command: string,
+    only: readonly string[] | null = null,
+    extra: Pick<Manner, 'env' | 'writable'> = {},
+    refusal: string | null = null,
+  ): Promise<Ran> {
     const reports = fs.mkdtempSync(`${this.folder}.reports-`);
     const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
-      const trial: Trial = { folder: this.folder, reports, env: this.environment(), only, refusal };
+      const env = { ...this.environment(), ...extra.env };
+      const trial: Trial = { folder: this.folder, reports, env, only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
-      const ran = await this.run(command, { env: probedEnvironment(trial, bin), writable: [reports], readable: [bin] });
-      if (!refusal && wasRefused(ran.output)) return await this.test(command, only, ran.output);
+      const writable = [reports, ...(extra.writable ?? [])];
+      const ran = await this.run(command, { env: probedEnvironment(trial, bin), writable, readable: [bin] });
+      if (!refusal && wasRefused(ran.output)) return await this.test(command, only, extra, ran.output);
       const committed = await this.grounds.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
       const tests = withReportFiles(readResults(trial), search)?.map((test) => ({

@@ -56,7 +56,7 @@ async function survey(lab: Lab): Promise<Survey> {
 }
 
 /** Tooling that the tests import is part of the product after all. */
-async function isAside(lab: Lab, { file, text }: Source): Promise<boolean> {
+export async function isAside(lab: Lab, { file, text }: Pick<Source, 'file' | 'text'>): Promise<boolean> {
   if (FOREIGN.test(file) || GENERATED.test(text.slice(0, 500))) return true;
   return (
     TOOLING.some((pattern) => pattern.test(file)) && (await importingTests(lab, lab.trees.head, [file])).length === 0

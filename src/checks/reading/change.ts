@@ -43,7 +43,7 @@ export async function readSources(lab: Lab, tree: string, files: readonly string
   return sources;
 }
 
-const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
+export const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
 
 /** Says which of the change's code was not read. */
 export async function unreadNotes(lab: Lab, read: readonly Source[]): Promise<string[]> {

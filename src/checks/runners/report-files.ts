@@ -34,7 +34,7 @@ export function withReportFiles(known: TestCase[] | null, search: ReportSearch):
   return [...(known ?? []), ...reports.flatMap(({ tests }) => tests).filter((test) => !isKnown(test))];
 }
 
-function filesBelow(root: string, folder: string): string[] {
+export function filesBelow(root: string, folder: string): string[] {
   return fs.readdirSync(path.join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     const name = path.join(folder, entry.name);
     if (entry.isDirectory()) return NEVER_SEARCHED.has(entry.name) ? [] : filesBelow(root, name);
@@ -56,7 +56,7 @@ function takeReport(file: string, { folder, committed, sinceMs }: ReportSearch):
   return { tests: tests.map((test) => inCheckout(test, folder, committed)) };
 }
 
-function isCopyOfCommitted(content: Buffer, committed: Listing): boolean {
+export function isCopyOfCommitted(content: Buffer, committed: Listing): boolean {
   const ids = ['sha1', 'sha256'].map((hash) =>
     createHash(hash).update(`blob ${content.length}\0`).update(content).digest('hex'),
   );

@@ -1,0 +1,124 @@
+import { expect, test } from 'vitest';
+import { executableLines } from '../../src/checks/coverage/executable.ts';
+import { parseCobertura, parseLcov } from '../../src/checks/coverage/formats.ts';
+import { judgeCoverage } from '../../src/checks/coverage/judge.ts';
+import { cargo } from '../../src/checks/ecosystems/compiled.ts';
+import { parseSource } from '../../src/checks/languages/source.ts';
+import { resultOf } from '../../src/core/check.ts';
+
+// A line that starts with + can run.
+test.each([
+  [
+    'a.ts',
+    ` import { b } from './b';
+ export type { C } from './c';
+ interface D { e: number }
+ // words
++export const limit = 3;
+ export const twice = (
+   n: number,
+ ): number =>
++  n * 2;
+ export class F {
+   g: string;
+   h(): void {
+     let i: number;
+     try {
++      b(
++        'text',
+       );
+     } finally {
++      if (i) {
++        return;
+       } else {
++        throw i;
+       }
+     }
+   }
+ }`,
+  ],
+  [
+    'a.py',
+    ` """Words."""
+ import os
+ class A:
+     b: int
+     @property
+     def c(self):
+         global d
++        if d:
+             pass
++        elif os:
++            return 1
+         else:
+             ...`,
+  ],
+  [
+    'a.go',
+    ` package a
+ var b = 1
+ type C struct{ d int }
+ func E() int {
++  f := b
++  return f
+ }`,
+  ],
+  [
+    'a.rs',
+    ` use std::fmt;
+ const A: u8 = 1;
+ pub fn b() -> u8 {
++    let c = A;
++    c
+ }
+ #[cfg(test)]
+ mod tests { fn d() { super::b(); } }`,
+  ],
+])('the executable lines of %s', async (file, marked) => {
+  const source = await parseSource(file, marked.replace(/^./gm, ''));
+  const expected = marked.split('\n').flatMap((line, index) => (line.startsWith('+') ? index + 1 : []));
+  expect(executableLines(source).map(({ line }) => line)).toEqual(expected);
+});
+
+test('LCOV is read with any line ending, and not past a cut', () => {
+  const text = '\uFEFFSF:é b.js\r\nDA:1,2,hash\r\nDA:3,0\r\nend_of_record\r\nSF:cut.js\r\nDA:1,1\r\n';
+  expect(parseLcov(text)).toEqual([
+    {
+      names: ['é b.js'],
+      hits: [
+        [1, 2],
+        [3, 0],
+      ],
+    },
+  ]);
+});
+
+test('Cobertura is read with its sources, and not if it is cut off', () => {
+  const xml = `<?xml version="1.0"?><!DOCTYPE coverage SYSTEM "coverage-04.dtd"><coverage><sources><source>/r/src</source></sources>
+<packages><package><classes><class filename="a&amp;b.py"><lines><line number="2" hits="1"/></lines></class></classes></package></packages></coverage>`;
+  expect(parseCobertura(xml)).toEqual([{ names: ['/r/src/a&b.py', 'a&b.py'], hits: [[2, 1]] }]);
+  expect(parseCobertura(xml.slice(0, -12))).toEqual([]);
+});
+
+test.each([
+  ['rrrrm', 'pass'],
+  ['rrrmi', 'fail'],
+  ['rrrru', 'gap'],
+  ['rrmuu', 'gap'],
+  ['mmuuu', 'fail'],
+  ['ii', 'n/a'],
+])('against 80%%, the readings %s are %s', (letters, status) => {
+  const names = { r: 'ran', m: 'missed', i: 'inert', u: 'unknown' };
+  const lines = [...letters].map((letter, index) => ({ line: index + 1, reading: names[letter] }));
+  expect(resultOf('coverage', judgeCoverage([{ file: 'a.js', lines }], 80)).status).toBe(status);
+});
+
+test.each([
+  [{ 'Cargo.toml': '[dependencies]\n' }, undefined],
+  [{ 'Cargo.toml': '[dev-dependencies]\na = "1"\n' }, 'cargo fetch'],
+  [{ 'Cargo.toml': '[target."cfg(unix)".dependencies]\na = "1"\n' }, 'cargo fetch'],
+  [{ 'Cargo.toml': '[workspace]\n', 'b/Cargo.toml': '[dependencies]\na = "1"\n' }, 'cargo fetch'],
+])('without a lockfile, the set-up of %j is %s', async (texts, setup) => {
+  const sources = { files: Object.keys(texts), has: (file) => file in texts, read: async (file) => texts[file] };
+  expect((await cargo(sources)).setup).toBe(setup);
+});
