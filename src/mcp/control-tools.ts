@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { readRun } from '../app/runs.ts';
+import * as steering from '../app/steering.ts';
+import { TIERS } from '../core/agent.ts';
+import { LokiError } from '../core/errors.ts';
+import { oneLine } from '../core/text.ts';
+import { refuseHigherTier } from './bounds.ts';
+import { namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
+import { type Call, inputOf, RECORDS, runId, text, tool } from './tool.ts';
+
+const MOST_NOTE = 2000;
+/** Prompts list notes as the person's. This one says otherwise, and is one line so that it cannot pose as the next. */
+const RELAYED = 'From an assistant in an MCP client, not from the person: ';
+
+const obeying =
+  (order: typeof steering.stop) =>
+  async ({ run: wanted }: { run?: string | undefined }, { root }: Call): Promise<Standing> => {
+    const run = namedRun(root, wanted);
+    await order(root, run.id);
+    return standingOf(readRun(run));
+  };
+
+const pause = tool({
+  name: 'pause',
+  title: 'Pause a run',
+  description: 'Lets the running attempts finish, and then halts the run. It answers at once; resume carries it on.',
+  annotations: RECORDS,
+  input: inputOf({ run: runId }),
+  output: standingSchema,
+  run: obeying(steering.pause),
+});
+
+const stop = tool({
+  name: 'stop',
+  title: 'Stop a run',
+  description:
+    "Ends a run's agents and checks now, and answers when they have gone. Finished work is kept, and resume carries it on.",
+  annotations: { ...RECORDS, destructiveHint: true },
+  input: inputOf({ run: runId }),
+  output: standingSchema,
+  run: obeying(steering.stop),
+});
+
+const steer = tool({
+  name: 'steer',
+  title: 'Steer a run',
+  description:
+    "Adds a note to a run's coming prompts, marked as yours, or pins the model tier of its coming calls. A note changes " +
+    'no requirement, check or limit, and answers no question.',
+  annotations: { ...RECORDS, idempotentHint: false },
+  input: inputOf({
+    run: runId,
+    note: text(MOST_NOTE).optional().describe('What the agents should know.'),
+    tier: z.enum(TIERS).optional().describe("Up to the run's ceiling."),
+  }),
+  output: standingSchema,
+  async run({ run: wanted, note, tier }, { root }) {
+    if (!note && !tier) throw new LokiError('There is nothing to steer with.', 'Give `note`, `tier` or both.');
+    const run = namedRun(root, wanted);
+    refuseHigherTier(tier, readRun(run).state.charter.config);
+    await steering.steer(root, run.id, note ? RELAYED + oneLine(note, MOST_NOTE) : '', tier);
+    return standingOf(readRun(run));
+  },
+});
+
+export const CONTROL_TOOLS = [pause, stop, steer];

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { searchMemory } from '../app/memory.ts';
+import { addClientNote } from '../app/memory-of-client.ts';
+import { describeSource, labelOf, MEMORY_KINDS } from '../core/memory.ts';
+import { oneLine } from '../core/text.ts';
+import { withUntrusted } from './result.ts';
+import { inputOf, READS, RECORDS, text, tool } from './tool.ts';
+
+const MOST_NOTE = 1000;
+
+const search = tool({
+  name: 'memory_search',
+  title: 'Search memory',
+  description: 'Finds what earlier runs and people have noted about this project, best first, each with its source.',
+  // A project may rank them with an embeddings service.
+  annotations: { ...READS, openWorldHint: true },
+  input: inputOf({ query: text(500).describe('A few words.') }),
+  output: z.object(
+    withUntrusted({
+      entries: z.array(z.object({ id: z.string(), kind: z.string(), source: z.string(), text: z.string() })),
+      warnings: z.array(z.string()),
+    }),
+  ),
+  async run({ query }, { root }) {
+    const { entries: found, warnings } = await searchMemory(root, query);
+    const entries = found.map((entry) => ({
+      id: entry.id,
+      kind: labelOf(entry),
+      source: describeSource(entry),
+      text: entry.text,
+    }));
+    return { untrusted: { entries, warnings } };
+  },
+});
+
+const add = tool({
+  name: 'memory_add',
+  title: 'Add to memory',
+  description:
+    "Keeps a note about this project for the prompts of later runs. It is stored as an MCP client's, not as a person's. " +
+    'A note that seems to hold a secret is refused.',
+  annotations: RECORDS,
+  input: inputOf({
+    text: text(MOST_NOTE).describe('One thing, in a sentence or two.'),
+    kind: z.enum(MEMORY_KINDS).default('semantic').describe('What happened, how things are, or what works.'),
+    warning: z.boolean().default(false).describe('It tells of something that failed.'),
+  }),
+  output: z.object({ id: z.string(), isNew: z.boolean() }),
+  // On a second line, a note could pose as another entry in a prompt.
+  run: ({ text, kind, warning }, { root }) => addClientNote(root, { text: oneLine(text, MOST_NOTE), kind, warning }),
+});
+
+export const MEMORY_TOOLS = [search, add];

@@ -1,0 +1,23 @@
+// A client starts the server in a folder of its own choice, so no call may assume a project there.
+import fs from 'node:fs';
+import path from 'node:path';
+import { rootOf } from '../app/runs.ts';
+import { LokiError } from '../core/errors.ts';
+
+const NAME_IT = 'Give the absolute path of a git repository, as `project` or with `loki mcp --dir DIR`.';
+
+export function repositoryAt(folder: string): string {
+  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory())
+    throw new LokiError(`${folder} is not a folder.`, NAME_IT);
+  const root = rootOf(folder);
+  if (fs.existsSync(path.join(root, '.git'))) return root;
+  throw new LokiError(`${folder} is not in a git repository.`, `${NAME_IT} A new project needs \`git init\` first.`);
+}
+
+export function projectFor(named: string | undefined, only: string | null): string {
+  if (named === undefined) return only ?? repositoryAt(process.cwd());
+  if (!path.isAbsolute(named)) throw new LokiError(`"${named}" is not an absolute path.`, NAME_IT);
+  const root = repositoryAt(named);
+  if (only === null || root === only) return root;
+  throw new LokiError(`This server serves only ${only}.`, 'Leave out `project`.');
+}

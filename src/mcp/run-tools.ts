@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import { runAtWork } from '../app/await-run.ts';
+import { loadConfig } from '../app/config-file.ts';
+import { type Launched, launched } from '../app/launch.ts';
+import { TIERS } from '../core/agent.ts';
+import { LokiError } from '../core/errors.ts';
+import { refuseHigherBudget, refuseHigherTier, refuseOutsideSpec } from './bounds.ts';
+import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
+import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
+
+const terms = z.object({
+  spec: text(30_000).describe(
+    "What to build: the text itself, best as one list item for each thing, or a file or folder, from the repository's root.",
+  ),
+  budget: z.number().positive().optional().describe("US dollars. It may only be lower than the project's own."),
+  tier: z.enum(TIERS).optional().describe("One model tier for all calls, up to the project's ceiling. Best left out."),
+});
+
+const yes = z
+  .boolean()
+  .default(false)
+  .describe("Accept the quote and the planner's harmless recommendations. Only if the person said to go ahead.");
+
+/** Values are joined to their flags and the spec follows `--`, so that none can be read as a flag. */
+function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, root: string): string[] {
+  const config = loadConfig(root);
+  refuseHigherBudget(budget, config);
+  refuseHigherTier(tier, config);
+  refuseOutsideSpec(spec, root);
+  return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', spec];
+}
+
+const launching = new Set<string>();
+
+/** A budget is a run's, so a client that repeats a call would otherwise multiply it. */
+async function launchAlone(root: string, argv: string[], signal: AbortSignal): Promise<Launched> {
+  const other = runAtWork(root);
+  if (other || launching.has(root))
+    throw new LokiError(
+      `${other ? `Run ${other}` : 'Another run'} is at work in this project.`,
+      'Follow it with status, or stop it. A person can start a second run in a terminal.',
+    );
+  launching.add(root);
+  return launched(root, argv, signal).finally(() => launching.delete(root));
+}
+
+async function followed(launch: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
+  const deadline = deadlineIn(seconds);
+  const { run, warnings } = await launch;
+  return standingOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
+}
+
+const plan = tool({
+  name: 'plan',
+  title: 'Plan and quote',
+  description:
+    'Plans a spec and quotes its cost, and builds nothing. It pays for a planner. The run then waits at its quote, ' +
+    'which is in `waiting`. To build it, call resume with yes: true; or let the person edit `workPlan`, and start that file.',
+  annotations: RUNS,
+  input: inputOf({ ...terms.shape, waitSeconds }),
+  output: standingSchema,
+  async run(input, call) {
+    const [deadline, over] = [deadlineIn(input.waitSeconds), new AbortController()];
+    const signal = AbortSignal.any([call.signal, over.signal]);
+    const planning = launchAlone(call.root, ['plan', ...argumentsFor(input, call.root)], signal);
+    try {
+      // `loki plan` names its run only when it ends.
+      const id = await Promise.race([planning.then(({ run }) => run), firstAtWork(call.root, signal)]);
+      const reading = await follow(namedRun(call.root, id), call, deadline);
+      if (reading.status.state === 'running') return standingOf(reading);
+      const { warnings, printed } = await planning;
+      const standing = standingOf(reading, { warnings });
+      if (typeof printed.file === 'string') standing.untrusted.workPlan = printed.file;
+      return standing;
+    } finally {
+      over.abort();
+    }
+  },
+});
+
+async function firstAtWork(root: string, signal: AbortSignal): Promise<string> {
+  for (;;) {
+    await sleep(400, null, { signal });
+    const id = runAtWork(root);
+    if (id) return id;
+  }
+}
+
+const start = tool({
+  name: 'start',
+  title: 'Start a run',
+  description:
+    'Builds a spec on a new branch: Loki plans, drives coding agents, checks their work and writes a receipt. It spends ' +
+    "money, up to the project's budget, and takes minutes to hours. It starts from the last commit and never touches the " +
+    'checkout. Without `yes` it stops at the quote. The run outlives this call; follow it with status.',
+  annotations: RUNS,
+  input: inputOf({
+    ...terms.shape,
+    yes,
+    heal: z.boolean().default(false).describe("For legacy code: pin today's behaviour with tests before any change."),
+    waitSeconds,
+  }),
+  output: standingSchema,
+  run(input, call) {
+    const flags = [...(input.yes ? ['--yes'] : []), ...(input.heal ? ['--playbook=heal'] : [])];
+    const argv = ['start', ...flags, ...argumentsFor(input, call.root)];
+    return followed(launchAlone(call.root, argv, call.signal), call, input.waitSeconds);
+  },
+});
+
+const resume = tool({
+  name: 'resume',
+  title: 'Resume a run',
+  description:
+    "Carries a run on after its quote, a pause, a stop, a crash or the person's answer. Finished work is kept, and so " +
+    'are the limits. A run that waits for an approval or any other question goes on waiting.',
+  // A run that a person has approved may go on to deploy.
+  annotations: { ...RUNS, destructiveHint: true },
+  input: inputOf({ run: runId, yes, waitSeconds }),
+  output: standingSchema,
+  run(input, call) {
+    const argv = ['resume', ...(input.yes ? ['--yes'] : []), '--', namedRun(call.root, input.run).id];
+    return followed(launchAlone(call.root, argv, call.signal), call, input.waitSeconds);
+  },
+});
+
+const verify = tool({
+  name: 'verify',
+  title: 'Verify a branch',
+  description:
+    "Checks the commits of the checked-out branch, whoever wrote them, with the project's own build, tests and linter " +
+    "and Loki's probes. It calls no model, and leaves uncommitted changes out. Only a person can acknowledge a changed test.",
+  annotations: RUNS,
+  input: inputOf({
+    base: text(250)
+      .regex(/^[^-]/, 'expected a branch, tag or commit, which cannot begin with a dash')
+      .optional()
+      .describe('The branch, tag or commit to compare with. Default: the default branch.'),
+    waitSeconds,
+  }),
+  output: standingSchema,
+  run: ({ base, waitSeconds }, call) =>
+    followed(launched(call.root, ['verify', ...(base ? [`--base=${base}`] : [])], call.signal), call, waitSeconds),
+});
+
+export const RUN_TOOLS = [plan, start, resume, verify];
