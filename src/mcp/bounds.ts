@@ -28,5 +28,8 @@ export function refuseHigherTier(tier: Tier | undefined, { models: { ceiling } }
 export function refuseOutsideSpec(spec: string, root: string): void {
   const place = path.resolve(root, spec);
   if (!fs.existsSync(place) || path.relative(root, fs.realpathSync(place)).split(path.sep)[0] !== '..') return;
-  throw new LokiError(`The spec ${spec} is outside ${root}.`, 'Copy it into the repository, or give its text as `spec`.');
+  throw new LokiError(
+    `The spec ${spec} is outside ${root}.`,
+    'Copy it into the repository, or give its text as `spec`.',
+  );
 }

@@ -46,7 +46,9 @@ export const receiptTool = tool({
     'Reads what an ended run showed and what it did not: the headline, failures, gaps, the tests behind each requirement, ' +
     'facts (decided by programs) and assessments (by models). Only VERIFIED means that everything was shown.',
   annotations: READS,
-  input: inputOf({ run: runId.describe("A run's id, or its start or end. Default: the latest build or verification.") }),
+  input: inputOf({
+    run: runId.describe("A run's id, or its start or end. Default: the latest build or verification."),
+  }),
   output,
   async run({ run: wanted }, { root }) {
     const { id, places } = findRun(root, wanted, 'any');

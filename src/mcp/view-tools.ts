@@ -27,7 +27,9 @@ const status = tool({
     wait: z
       .enum(['change', 'end'])
       .optional()
-      .describe('Wait for the next event, or until the run finishes, halts or needs a person. Default: answer at once.'),
+      .describe(
+        'Wait for the next event, or until the run finishes, halts or needs a person. Default: answer at once.',
+      ),
     after: z.int().min(0).optional().describe('The `cursor` of an earlier result. Only later events count as new.'),
     waitSeconds,
   }),
@@ -48,7 +50,10 @@ const questions = tool({
     'Lists what a run asks of the person, with the terminal commands that settle each question. Show them to the ' +
     'person. No tool answers one, except that resume with yes: true accepts the quote.',
   annotations: READS,
-  input: inputOf({ run: runId, id: z.string().max(20).optional().describe('Only this one, such as Q2, at more length.') }),
+  input: inputOf({
+    run: runId,
+    id: z.string().max(20).optional().describe('Only this one, such as Q2, at more length.'),
+  }),
   output: z.object({ run: z.string(), advice: z.string(), ...withUntrusted({ waiting: questionsSchema }) }),
   async run({ run, id }, { root }) {
     const { status } = readRun(namedRun(root, run));

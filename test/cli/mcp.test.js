@@ -22,7 +22,9 @@ test('a run outlives a cancelled call and its client; another client steers, sto
 
   const [canceller, heard] = [new AbortController(), []];
   const onprogress = ({ message }) => heard.push(message) && canceller.abort();
-  await expect(first.call('status', { wait: 'end', ...LONG }, { signal: canceller.signal, onprogress })).rejects.toThrow();
+  await expect(
+    first.call('status', { wait: 'end', ...LONG }, { signal: canceller.signal, onprogress }),
+  ).rejects.toThrow();
   expect(heard).toEqual([`${run}: build, 0 of 1 tasks done`]);
   const server = first.client.transport.pid;
   await first.client.close();
@@ -55,7 +57,8 @@ test('a run outlives a cancelled call and its client; another client steers, sto
 test('no tool approves, raises a limit or takes a flag, and each refusal has a remedy', async () => {
   const p = library({ 2: {} }, { config: { limits: { budget: 5 }, models: { ceiling: 'standard' } } });
   const { tools, use, refusal, faults } = await connect(p, { cwd: p.home, flags: ['--dir', p.repo] });
-  const names = (wanted) => tools.flatMap(({ name, annotations }) => (annotations.readOnlyHint === wanted ? [name] : []));
+  const names = (wanted) =>
+    tools.flatMap(({ name, annotations }) => (annotations.readOnlyHint === wanted ? [name] : []));
   expect(names(true).join(' ')).toBe('status questions receipt memory_search');
   expect(names(false).join(' ')).toBe('plan start resume verify pause stop steer memory_add');
 
@@ -105,12 +108,16 @@ test('yes leaves a question of security and a limit to the person', async () => 
   const started = await use('start', { spec: 'spec.md', yes: true, ...LONG });
   expect([started.state, kinds(started)]).toEqual(['waiting', ['interview']]);
   const { advice, untrusted, ...own } = await use('questions', { id: 'q1' });
-  expect([advice, JSON.stringify(own)]).toEqual([expect.stringMatching(/^Only the person/), expect.not.stringMatching(/password/)]);
+  expect([advice, JSON.stringify(own)]).toEqual([
+    expect.stringMatching(/^Only the person/),
+    expect.not.stringMatching(/password/),
+  ]);
   expect(untrusted.waiting[0].options[0].command).toBe(`loki answer --run ${started.run} Q1 yes`);
   expect(await refusal('steer', { tier: 'standard' })).toContain('ceiling, fast');
 
   exits(await p.loki('answer', 'Q1', 'yes'), 0);
-  for (const _ of ['reaches the limit', 'stays there']) expect(kinds(await use('resume', { yes: true, ...LONG }))).toEqual(['limit']);
+  for (const _ of ['reaches the limit', 'stays there'])
+    expect(kinds(await use('resume', { yes: true, ...LONG }))).toEqual(['limit']);
   expect(p.calls()).toHaveLength(1);
 });
 

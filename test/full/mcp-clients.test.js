@@ -21,7 +21,10 @@ test('the real Claude Code finds the skill and starts a run, which outlives it',
   const p = await userOf('claude', { 2: { moves: [{ ...honest(2), touch: 'building', waitFor: 'go' }] } });
   stopAtEnd(p);
   const scripts = path.join(p.root, 'scripts.json');
-  const steps = [{ tool: 'mcp__loki__start', input: { spec: 'spec.md', yes: true, waitSeconds: 0 } }, { text: 'Begun.' }];
+  const steps = [
+    { tool: 'mcp__loki__start', input: { spec: 'spec.md', yes: true, waitSeconds: 0 } },
+    { text: 'Begun.' },
+  ];
   p.write({
     [scripts]: JSON.stringify([{ when: 'Build spec.md', steps }]),
     [path.join(p.home, '.claude/skills/loki/SKILL.md')]: p.read(path.join(ROOT, 'examples/skills/loki/SKILL.md')),

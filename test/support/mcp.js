@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawnSync } from 'node:child_process';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished } from 'vitest';
@@ -34,5 +34,5 @@ export async function connect(p, { cwd = p.repo, flags = [], options } = {}) {
 
 /** A run that a server launched is no child of the test, so a test that fails must stop it. */
 export function stopAtEnd(p) {
-  onTestFinished(() => spawnSync(process.execPath, [LOKI, "stop"], { cwd: p.repo, env: p.env }));
+  onTestFinished(() => spawnSync(process.execPath, [LOKI, 'stop'], { cwd: p.repo, env: p.env }));
 }

@@ -10,6 +10,10 @@ test.each([1, 500])('%i huge tasks are cut to size, and the result says so', (le
   const tasks = Array.from({ length }, (_, at) => ({ id: `T${at}`, title: '😀'.repeat(20_000), paths: ['a', 'b'] }));
   const result = packed({ run: 'r', untrusted: { tasks } });
   expect(JSON.stringify(result).length).toBeLessThanOrEqual(MOST_CHARACTERS);
-  expect(result.untrusted.tasks[0]).toEqual({ id: 'T0', title: expect.stringMatching(/^😀+\uFFFD?…$/u), paths: ['a', 'b'] });
+  expect(result.untrusted.tasks[0]).toEqual({
+    id: 'T0',
+    title: expect.stringMatching(/^😀+\uFFFD?…$/u),
+    paths: ['a', 'b'],
+  });
   expect(result.shortened[0]).toMatch(length > 1 ? /^tasks: \d+ of 500 items$/ : /^tasks\[0\].title: \d+ of 40000/);
 });
