@@ -93,7 +93,8 @@ const start = tool({
   description:
     'Builds a spec on a new branch: Loki plans, drives coding agents, checks their work and writes a receipt. It spends ' +
     "money, up to the project's budget, and takes minutes to hours. It starts from the last commit and never touches the " +
-    'checkout. Without `yes` it stops at the quote. The run outlives this call; follow it with status.',
+    'checkout. Without `yes` it stops at the quote. The run outlives this call; follow it with status. ' +
+    'The person may ask for it as "loki mode", or as "ultrawork", which means yes: true.',
   annotations: RUNS,
   input: inputOf({
     ...terms.shape,

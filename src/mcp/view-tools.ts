@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Reading } from '../app/await-run.ts';
 import { readRun } from '../app/runs.ts';
+import { pickQuestion } from '../app/steering.ts';
+import { openQuestions } from '../core/state.ts';
 import { withUntrusted } from './result.ts';
 import {
   adviceFor,
@@ -55,9 +57,11 @@ const questions = tool({
     id: z.string().max(20).optional().describe('Only this one, such as Q2, at more length.'),
   }),
   output: z.object({ run: z.string(), advice: z.string(), ...withUntrusted({ waiting: questionsSchema }) }),
-  async run({ run, id }, { root }) {
-    const { status } = readRun(namedRun(root, run));
-    const waiting = questionsOf(status).filter((question) => id === undefined || question.id === id.toUpperCase());
+  async run({ run: wanted, id }, { root }) {
+    const run = namedRun(root, wanted);
+    const { state, status } = readRun(run);
+    const only = id && pickQuestion(run, openQuestions(state), id, 'question').id;
+    const waiting = questionsOf(status).filter((question) => !only || question.id === only);
     return { run: status.run, advice: adviceFor(status), untrusted: { waiting } };
   },
 });

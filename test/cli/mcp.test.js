@@ -113,6 +113,7 @@ test('yes leaves a question of security and a limit to the person', async () => 
     expect.not.stringMatching(/password/),
   ]);
   expect(untrusted.waiting[0].options[0].command).toBe(`loki answer --run ${started.run} Q1 yes`);
+  expect(await refusal('questions', { id: 'Q9' })).toContain('Q9 is not an open question');
   expect(await refusal('steer', { tier: 'standard' })).toContain('ceiling, fast');
 
   exits(await p.loki('answer', 'Q1', 'yes'), 0);

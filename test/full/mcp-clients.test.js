@@ -32,7 +32,7 @@ test('the real Claude Code finds the skill and starts a run, which outlives it',
   const claude = ['claude', '--print', 'Build spec.md', '--allowedTools', 'mcp__loki__start'];
   exits(await offline(p, ['node', path.join(ROOT, 'test/support/model-server.mjs'), scripts, ...claude]), 0);
   const { raw } = JSON.parse(p.read(`${scripts}.requests`).trim().split('\n').at(-1));
-  expect(raw).toContain('ultrawork');
+  expect(raw).toContain('Hand work to Loki');
   expect(raw).toMatch(new RegExp(`tool_result.*${path.basename(p.runFolder())}.*It is running`));
 
   await p.reached('building');
@@ -51,5 +51,5 @@ test('the real Codex takes its set-up line, and offers the tools and the skill t
   const codex = ['codex', 'exec', '-c', 'mcp_servers.loki.required=true', 'Say hello'];
   exits(await offline(p, ['node', path.join(ROOT, 'test/support/model-server.mjs'), scripts, ...codex]), 0);
   const requests = p.read(`${scripts}.requests`);
-  for (const words of ['memory_search', 'ultrawork']) expect(requests).toContain(words);
+  for (const words of ['memory_search', 'ultrawork', 'loki/SKILL.md']) expect(requests).toContain(words);
 });
