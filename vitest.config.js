@@ -9,6 +9,7 @@ export default defineConfig({
     projects: [
       project('quick', ['test/{unit,cli}/**/*.test.js'], 300_000),
       project('full', ['test/full/**/*.test.js'], 600_000),
+      project('cluster', ['test/cluster/**/*.test.js'], 900_000),
       project('soak', ['test/soak/**/*.test.js'], 3_600_000),
     ],
   },

@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Agent } from '../core/agent.ts';
 import { AGENT_TYPES, type AgentConfig, type AgentType, GEMINI_SETUP } from '../core/agent-config.ts';
+import type { PlacedAgent } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
 import { findProgram } from '../system/files.ts';
@@ -39,13 +40,14 @@ const NAME_ONE = 'name any program as a `command` agent in loki.yaml (`loki init
 
 const argvOf = (config: AgentConfig): string[] => config.run ?? [config.type];
 
+const isPath = (word: string, index: number): boolean => (index > 0 ? /[./]/.test(word) : word.includes('/'));
+
 /** The program and its arguments. A path that is not in the worktree, as it was never committed, is taken from the user's checkout. */
 export function commandOf(config: AgentConfig, worktree: string, root: string): string[] {
   if (config.type === 'manual') return [];
   return argvOf(config).map((word, index) => {
-    const isPath = index > 0 ? /[./]/.test(word) : word.includes('/');
     const isOnlyAtRoot =
-      isPath && !fs.existsSync(path.resolve(worktree, word)) && fs.existsSync(path.resolve(root, word));
+      isPath(word, index) && !fs.existsSync(path.resolve(worktree, word)) && fs.existsSync(path.resolve(root, word));
     return isOnlyAtRoot ? path.resolve(root, word) : word;
   });
 }
@@ -53,8 +55,8 @@ export function commandOf(config: AgentConfig, worktree: string, root: string): 
 export const agentFor = ({ type }: AgentConfig, command: string[]): Agent => ADAPTERS[type](command);
 
 /** Why an agent cannot start, or null if it can. */
-export function agentProblem(config: AgentConfig, root: string): LokiError | null {
-  if (config.type === 'manual') return null;
+export function agentProblem(config: PlacedAgent, root: string): LokiError | null {
+  if (config.type === 'manual' || config.isRemote) return null;
   const [program = '', script] = argvOf(config);
   if (!findProgram(program.includes('/') ? path.resolve(root, program) : program)) {
     const remedy = config.run
@@ -74,11 +76,28 @@ export function agentProblem(config: AgentConfig, root: string): LokiError | nul
 }
 
 /** The agents of a run, in failover order: the one that was asked for, those configured, or those on PATH. */
-export function chooseAgents(configured: AgentConfig[], asked: string | undefined, root: string): AgentConfig[] {
+export function chooseAgents(configured: PlacedAgent[], asked: string | undefined, root: string): AgentConfig[] {
   const agents = asked !== undefined ? named(asked, configured) : configured.length > 0 ? configured : onPath();
+  if (configured.some(({ isRemote }) => isRemote)) return agents.map((agent) => ({ ...agent, isRemote: true }));
   const problems = agents.map((agent) => agentProblem(agent, root));
   if (problems.every(Boolean)) throw problems[0];
   return agents;
+}
+
+/** What a worker can offer. Paths are fixed to its checkout, so that no commit it is sent can replace the program. */
+export function ownAgents(configured: PlacedAgent[], root: string): { agents: AgentConfig[]; problems: LokiError[] } {
+  const listed = (configured.length > 0 ? configured : onPath())
+    .filter(({ type }) => type !== 'manual')
+    .map(({ isRemote: _isRemote, ...agent }: PlacedAgent) => ({ agent, problem: agentProblem(agent, root) }));
+  const isFile = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isFile();
+  const fixed = (word: string, index: number): string =>
+    isPath(word, index) && isFile(path.resolve(root, word)) ? path.resolve(root, word) : word;
+  return {
+    agents: listed.flatMap(({ agent, problem }) =>
+      problem ? [] : [{ ...agent, ...(agent.run && { run: agent.run.map(fixed) }) }],
+    ),
+    problems: listed.flatMap(({ problem }) => problem ?? []),
+  };
 }
 
 function onPath(): AgentConfig[] {

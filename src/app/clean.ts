@@ -3,14 +3,15 @@ import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
 import { closeOpenCalls } from '../engine/recover.ts';
 import type { Journal } from '../journal/journal.ts';
+import { plain } from '../report/plain.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
 import { isLocked } from '../system/lock.ts';
 import { cacheFolder, runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { attendIfFree } from './attend.ts';
+import { withExecutor } from './executors.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { LocalExecutor } from './local-executor.ts';
 import { requireRepo } from './repository.ts';
 import { runIds } from './runs.ts';
 
@@ -51,6 +52,9 @@ export async function clean(cwd: string): Promise<Cleaned> {
 export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
   const { state, places } = journal;
   await Family.endAll(places.register);
-  const executor = new LocalExecutor(repo, places, state.charter);
-  await closeOpenCalls({ state, journal, executor, priceOf: priceList(state.charter.config.models.prices) });
+  const priceOf = priceList(state.charter.config.models.prices);
+  const warn = (text: string): void => console.warn(`! ${plain(text)}`);
+  await withExecutor(repo, journal, warn, (executor) =>
+    closeOpenCalls({ state, journal, executor, priceOf, control: { signal: AbortSignal.abort() } }),
+  );
 }

@@ -13,7 +13,7 @@ import { agentsFinding } from './doctor-agents.ts';
 import type { Finding } from './doctor-finding.ts';
 import { changesFinding, memoryFinding, skillsFinding } from './doctor-guide.ts';
 import { sandboxFinding } from './doctor-sandbox.ts';
-import { requireRecentGit } from './repository.ts';
+import { requireRecentGit, requireRepo } from './repository.ts';
 import { rootOf } from './runs.ts';
 
 export interface Diagnosis {
@@ -53,7 +53,9 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
       ? `${CONFIG_FILE} is valid`
       : `no ${CONFIG_FILE}, so the defaults hold`;
   });
-  if (hasConfig) await look('agents', () => agentsFinding(root, config));
+  if (hasConfig && config.executor === 'local') await look('agents', () => agentsFinding(root, config));
+  if (hasGit && config.executor === 'temporal')
+    await look('workers', async () => (await import('./cluster.ts')).workersFinding(await requireRepo(root), config));
   await look('sandbox', () => sandboxFinding(root, config));
   if (hasGit) await look('project', () => project(root, config));
   if (hasGit) await look('skills', () => skillsFinding(root));

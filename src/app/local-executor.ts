@@ -14,6 +14,7 @@ import { explain } from '../core/errors.ts';
 import type { Charter } from '../core/events.ts';
 import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../core/executor.ts';
 import { leavesRepository, matcher } from '../core/paths.ts';
+import type { Spec } from '../core/spec.ts';
 import { freeBytes, removeFolder, sha256, writeFile } from '../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../system/places.ts';
 import type { Listing, Repo } from '../system/repo.ts';
@@ -35,7 +36,7 @@ export class LocalExecutor implements Executor {
   constructor(
     private readonly repo: Repo,
     private readonly places: RunPlaces,
-    private readonly charter: Charter,
+    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & { spec: Pick<Spec, 'source' | 'text'> },
   ) {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, charter.config, cache);

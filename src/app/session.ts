@@ -16,10 +16,10 @@ import type { Repo } from '../system/repo.ts';
 import { attend } from './attend.ts';
 import { charterOf, type Terms } from './charter.ts';
 import { sandboxFor } from './confinement.ts';
+import { usesWorkers, withExecutor } from './executors.ts';
 import { openGuide } from './guide.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
-import { LocalExecutor } from './local-executor.ts';
 import { operatorFor } from './operator.ts';
 import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts.ts';
@@ -46,6 +46,7 @@ export type { Terms };
 
 export async function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
   const charter = await charterOf(repo, terms);
+  if (usesWorkers(charter)) await (await import('./cluster.ts')).requireWorkers(repo, charter, watcher);
   const run = { id: charter.run, root: repo.root, places: runPlaces(repo.root, charter.run) };
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);
@@ -103,22 +104,23 @@ function drive(
     const guide = await openGuide(repo, journal, watcher.warn);
     if (hasWork) {
       const sandbox = sandboxFor(repo, state.charter.config).name;
-      if (isResumed) journal.record({ type: 'run.resumed' });
-      if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
-      const executor = new LocalExecutor(repo, places, state.charter);
-      const mask = secretMask(state.charter.config.checks.env, state.spec.text).text;
-      await conduct({
-        state,
-        journal,
-        repo,
-        executor,
-        kit: loadKit(state),
-        guide,
-        priceOf: priceList(state.charter.config.models.prices),
-        mask,
-        operator: operatorFor(repo, state.charter, mask),
-        control,
-        acceptsQuote,
+      await withExecutor(repo, journal, watcher.warn, async (executor) => {
+        if (isResumed) journal.record({ type: 'run.resumed' });
+        if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
+        const mask = secretMask(state.charter.config.checks.env, state.spec.text).text;
+        await conduct({
+          state,
+          journal,
+          repo,
+          executor,
+          kit: loadKit(state),
+          guide,
+          priceOf: priceList(state.charter.config.models.prices),
+          mask,
+          operator: operatorFor(repo, state.charter, mask),
+          control,
+          acceptsQuote,
+        });
       });
     }
     await guide.close();

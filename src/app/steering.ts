@@ -13,6 +13,7 @@ import { readText } from '../system/text-file.ts';
 import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { pinFrom } from './models.ts';
+import { requireRepo } from './repository.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
 
 const PATIENCE_MS = 30_000;
@@ -50,6 +51,13 @@ export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   if (isLocked(run.places.lock)) await deliver(run, { type: 'stop' });
   await until(run, () => !isLocked(run.places.lock));
   await Family.endAll(run.places.register);
+  const { charter, ending, calls } = readRun(run).state;
+  // Workers go on when their conductor dies.
+  if (charter.config.executor === 'temporal' && (!ending || calls.some(({ result }) => !result))) {
+    refuseInsideRun();
+    const [repo, { salvageCalls }] = await Promise.all([requireRepo(run.root), import('./clean.ts')]);
+    await attendIfFree(run, (journal) => salvageCalls(repo, journal));
+  }
   return readRun(run).status;
 }
 

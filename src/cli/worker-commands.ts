@@ -1,5 +1,28 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { WorkerOptions } from '../app/worker.ts';
+import { plain } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+import { stoppable } from './stoppable.ts';
+
+async function worker(options: Reporting & WorkerOptions): Promise<void> {
+  const { work } = await import('../app/worker.ts');
+  const inform = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
+  const warn = (text: string): void => inform(`! ${text}`);
+  const card = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop }));
+  report(options, card, ({ name }) => `Worker ${name} has stopped.`);
+}
+
+function slots(text: string): number {
+  if (!/^[1-9]\d{0,2}$/.test(text)) throw new InvalidArgumentError('Expected a whole number from 1 to 999.');
+  return Number(text);
+}
 
 export function addWorkerCommands(program: Command): void {
   program.commandsGroup('Elsewhere:');
+  program
+    .command('worker')
+    .description('run agents and checks for runs on other machines')
+    .option('--name <name>', 'what receipts call this worker (default: the host name)')
+    .option('--slots <n>', 'how many calls of each agent, and how many checks, at once', slots, 2)
+    .action(worker);
 }

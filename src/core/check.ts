@@ -64,6 +64,8 @@ export interface CheckResult extends Omit<Findings, 'applies' | 'weight'> {
   problems: string[];
   gaps: Gap[];
   notes: string[];
+  /** In a run with workers: which of them produced it. */
+  worker?: string;
 }
 
 /** The base before any work, one attempt, a combination of tasks, a phase's documents, or the commit that the receipt is about. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TIERS } from './agent.ts';
-import { agentSchema, argvSchema } from './agent-config.ts';
+import { type AgentConfig, agentSchema, argvSchema } from './agent-config.ts';
 import { memorySettings } from './memory.ts';
 import { deploySettings } from './operation.ts';
 import { section } from './schema.ts';
@@ -20,8 +20,24 @@ const amount = z.number().positive();
 const price = z.number({ error: 'expected US dollars for a million tokens, such as 3 or 0.25' }).min(0);
 const names = z.array(z.string().min(1)).default([]);
 
-export const configSchema = section({
+/** A remote agent is the workers' to have, so this machine is not searched for it. */
+export type PlacedAgent = AgentConfig & { isRemote?: true };
+
+const settings = section({
   agents: z.array(agentSchema).default([]),
+  executor: z.enum(['local', 'temporal']).default('local'),
+  workers: section({
+    remote: z
+      .string()
+      .regex(/^\w[\w./-]*$/, { error: 'expected the name of a git remote, such as origin' })
+      .default('origin'),
+    queue: z
+      .string()
+      .regex(/^[\w.-]{1,100}$/, { error: 'expected letters, digits, dots and dashes' })
+      .default('loki'),
+    heartbeatSeconds: z.number().min(5).max(86_400).default(60),
+    waitSeconds: z.number().min(0).default(30),
+  }).prefault({}),
   sandbox: z.enum(['auto', 'required', 'off']).default('auto'),
   notify: z
     .union([z.string().min(1), argvSchema], {
@@ -62,5 +78,19 @@ export const configSchema = section({
     idleMinutes: amount.optional(),
   }).prefault({}),
 });
+
+const namesItsAgents = ({ agents }: z.output<typeof settings>): boolean =>
+  agents.length > 0 && new Set(agents.map(({ type, name = type }) => name)).size === agents.length;
+
+export const configSchema = settings
+  .refine((config) => config.executor === 'local' || namesItsAgents(config), {
+    path: ['agents'],
+    error: 'workers are found by their agents, so list them, each under its own name: [{type: claude}, {type: codex}]',
+  })
+  .overwrite((config) =>
+    config.executor === 'temporal' && Array.isArray(config.agents)
+      ? { ...config, agents: config.agents.map((agent): PlacedAgent => ({ ...agent, isRemote: true })) }
+      : config,
+  );
 
 export type Config = z.output<typeof configSchema>;

@@ -24,13 +24,23 @@ export interface Snapshot {
 export interface CallResult extends AgentResult {
   /** What a writing agent left in its worktree, whatever the outcome. A ref already holds it. */
   work: Snapshot | null;
+  /** In a run with workers: which of them made the call. */
+  worker?: string;
+  /** How many tries were lost with their workers before this one. What they cost is unknown. */
+  lost?: number;
 }
+
+/** Stands in place of a worker's name for what the run's own machine did. */
+export const CONDUCTOR = 'conductor';
 
 /** Where agents and checks run. Requests and results are plain data, so that can be another machine. */
 export interface Executor {
   call(request: CallRequest, signal: AbortSignal): Promise<CallResult>;
   /** Results come cheapest first. Before the final stage they end at the first failure. */
   check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
-  /** Ends a call that Loki died under: with its result if the agent had finished, and always with what it wrote. */
-  salvage(call: OpenCall): Promise<CallResult>;
+  /**
+   * Ends a call that Loki died under: with its result if the agent had finished, and always with what it wrote.
+   * One that is still running elsewhere is waited for, until the signal.
+   */
+  salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult>;
 }

@@ -1,4 +1,5 @@
 import type { Status } from '../core/check.ts';
+import { CONDUCTOR } from '../core/executor.ts';
 import { count, dollars } from '../core/text.ts';
 import { describeCost } from './format.ts';
 import type { Receipt, ReceiptResult, ReceiptRisk } from './receipt-schema.ts';
@@ -67,7 +68,10 @@ const item = (name: string, text: string, ...details: Detail[]): Item => ({ name
 const note = (text: string): Detail => ({ kind: 'note', text });
 const code = (text: string): Detail => ({ kind: 'code', text });
 
-function resultItem({ id, status, summary, commands = [], blocking, problems, notes }: ReceiptResult): Item {
+const where = (worker?: string): string => (worker ? ` on ${worker === CONDUCTOR ? 'the conductor' : worker}` : '');
+
+function resultItem(result: ReceiptResult): Item {
+  const { id, status, summary, commands = [], blocking, problems, notes, worker } = result;
   const details: Detail[] = [
     ...commands.map(({ command, exitCode }) => ({
       ...code(command),
@@ -77,7 +81,7 @@ function resultItem({ id, status, summary, commands = [], blocking, problems, no
     ...(blocking > problems.length ? [note(`There are ${blocking} problems in all.`)] : []),
     ...notes.map(note),
   ];
-  return { status, name: id, text: summary, details };
+  return { status, name: id, text: worker ? `${summary} (checked${where(worker)})` : summary, details };
 }
 
 function guardrailItems({ guardrails }: Receipt): Item[] {
@@ -99,7 +103,7 @@ function callTable({ calls }: Receipt): string[][] {
       call.usd === null ? 'unknown' : dollars(call.usd),
       tokens(call.inputTokens),
       tokens(call.outputTokens),
-      [call.agent, call.model].filter(Boolean).join(', '),
+      [call.agent, call.model].filter(Boolean).join(', ') + where(call.worker),
       call.outcome,
     ]),
   ];
@@ -202,9 +206,12 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
     },
     {
       title: 'Tasks',
-      items: receipt.tasks.map(({ id, title, status, attempts }) => ({
+      items: receipt.tasks.map(({ id, title, status, attempts, checkedBy }) => ({
         status: status === 'done' ? 'pass' : 'fail',
-        ...item(id, `${title} (${status}, ${count(attempts, 'attempt')})`),
+        ...item(
+          id,
+          `${title} (${status}, ${count(attempts, 'attempt')}${checkedBy ? `, checked${where(checkedBy)}` : ''})`,
+        ),
       })),
     },
     ...(receipt.calls.length > 0

@@ -14,6 +14,9 @@ const status = z.enum(['pass', 'fail', 'gap', 'n/a']);
 const commands = z.object(commandsShape);
 const gap = z.object({ id: text, reason: text, remedy: text, mendIn: texts.optional() });
 
+/** Only in a run with workers: the one that did this, or `conductor`. */
+const worker = text.optional();
+
 const result = z.object({
   id: text,
   kind: z.enum(['fact', 'assessment']),
@@ -26,6 +29,7 @@ const result = z.object({
   problems: texts,
   gaps: z.array(gap),
   notes: texts,
+  worker,
 });
 
 const requirement = z.object({
@@ -72,6 +76,9 @@ const call = z.object({
   usd: amount,
   inputTokens: amount,
   outputTokens: amount,
+  worker,
+  /** Earlier tries, lost with their workers. What they cost is unknown. */
+  lost: whole.optional(),
 });
 
 /** With the commits, the requirements and the expected changes, this is all that the facts were derived from. */
@@ -112,7 +119,9 @@ export const receiptSchema = z.object({
   assessments: z.array(result),
   setAside: z.array(z.object({ lines: z.array(z.number()), reason: text })),
   expectedChanges: texts,
-  tasks: z.array(z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole })),
+  tasks: z.array(
+    z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole, checkedBy: worker }),
+  ),
   amendments: z.array(amendment),
   risks: z.array(risk).optional(),
   assumptions: z.array(z.object({ question: text, answer: text })).optional(),

@@ -7,6 +7,7 @@ import { assessmentsOf } from '../core/review.ts';
 import { leaveFor, risksIn } from '../core/risk-leave.ts';
 import { agentName, agentOf } from '../core/route.ts';
 import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
+import { count } from '../core/text.ts';
 import { isolationOf, unenforcedScopes } from './confinement.ts';
 import { governanceOf } from './phases.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './receipt-schema.ts';
@@ -61,7 +62,11 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     assessments: assessmentsOf(state),
     setAside: plan?.setAside ?? [],
     expectedChanges: request.expectedChanges,
-    tasks: tasks.map((task) => ({ ...task, attempts: loopOf(state, loopId(task.id)).attempts.length })),
+    tasks: tasks.map((task) => {
+      const { attempts } = loopOf(state, loopId(task.id));
+      const checkedBy = attempts.at(-1)?.results.find(({ worker }) => worker)?.worker;
+      return { ...task, attempts: attempts.length, ...(checkedBy && { checkedBy }) };
+    }),
     amendments: state.amendments,
     risks: risksOf(state),
     answers: state.questions.flatMap(({ id, kind, answer }) =>
@@ -84,7 +89,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
-    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT, ...unenforcedScopes(state)],
+    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT, ...unenforcedScopes(state), ...lostCalls(state)],
   } satisfies Receipt);
 }
 
@@ -110,7 +115,17 @@ function callsOf(state: RunState): Receipt['calls'] {
     usd: result?.usage.usd ?? null,
     inputTokens: result?.usage.inputTokens ?? null,
     outputTokens: result?.usage.outputTokens ?? null,
+    ...(result?.worker && { worker: result.worker }),
+    ...(result?.lost && { lost: result.lost }),
   }));
+}
+
+function lostCalls({ calls }: RunState): string[] {
+  const moved = calls.filter(({ result }) => result?.lost).length;
+  if (moved === 0) return [];
+  return [
+    `${count(moved, 'call')} began again after a worker failed. What the earlier tries spent is not in the cost.`,
+  ];
 }
 
 function inputsOf(request: CheckRequest): Receipt['inputs'] {
