@@ -37,6 +37,8 @@ export class LocalExecutor implements Executor {
     private readonly repo: Repo,
     private readonly places: RunPlaces,
     private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & { spec: Pick<Spec, 'source' | 'text'> },
+    /** The ref that holds a call's work. */
+    private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
   ) {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, charter.config, cache);
@@ -149,7 +151,7 @@ export class LocalExecutor implements Executor {
     const isLeftOut = (file: string): boolean => leftOut.includes(file) || (isCopied(file) && !tracked.has(file));
     const tree = await worktree.snapshot(isLeftOut);
     const commit = await this.repo.commit(tree, [from], `Call ${id} of run ${this.charter.run}`);
-    await this.repo.setRef(`refs/loki/${this.charter.run}/calls/${id}`, commit);
+    await this.repo.setRef(this.refOf(id), commit);
     return { commit, tree };
   }
 }

@@ -94,9 +94,12 @@ async function perform(
 ): Promise<Product> {
   const { repo, config } = shop;
   // A job that this worker was cut off from may come back to it while the first try is still ending.
-  const folder = path.join(shop.places.work, randomId());
+  const id = randomId();
+  const folder = path.join(shop.places.work, id);
+  // Not the run's own ref, as this clone may be the conductor's too.
+  const ref = `refs/loki/jobs/${id}`;
   const places = { ...shop.places, work: folder, logs: path.join(folder, 'logs') };
-  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 });
+  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref);
   try {
     if (!('call' in order)) {
       const project = withAccess(order.check.project, config.checks);
@@ -108,7 +111,7 @@ async function perform(
     );
     const project = withAccess(order.call.project, config.checks);
     const call = await executor.call({ ...order.call, agent, project }, signal);
-    if (call.work) await repo.git(['update-ref', '-d', `refs/loki/${run}/calls/${order.call.id}`]);
+    if (call.work) await repo.git(['update-ref', '-d', ref]);
     const log = readIfExists(path.join(places.logs, `call-${order.call.id}.log`)) ?? '';
     return { call, log: log.slice(-LOG_CHARACTERS) };
   } finally {

@@ -8,7 +8,7 @@ import type { RunPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { JobFailed, type Jobs } from './jobs.ts';
 import { commitsOf, type Delivery, NO_ACCESS, type Order, withAccess } from './orders.ts';
-import { commitSchema, type Parcels } from './parcels.ts';
+import { commitSchema, ParcelGone, type Parcels } from './parcels.ts';
 import { AgentMissing, CHECKS, skillOf } from './routing.ts';
 
 export interface Conductor {
@@ -58,9 +58,10 @@ export class ClusterExecutor implements Executor {
   async salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult> {
     const skill = await this.jobs.find(this.idOf(`call-${call.id}`));
     if (skill === null) return this.conductor.local.salvage(call, signal);
-    return this.awaitCall(call.id, skill, signal).catch((error) =>
-      error instanceof JobFailed ? { ...NO_RESULT, outcome: 'interrupted', detail: error.message } : unusable(error),
-    );
+    return this.awaitCall(call.id, skill, signal).catch((error) => {
+      const isLost = error instanceof JobFailed || error instanceof ParcelGone;
+      return isLost ? { ...NO_RESULT, outcome: 'interrupted', detail: error.message } : unusable(error);
+    });
   }
 
   async check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]> {

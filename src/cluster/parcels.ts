@@ -17,6 +17,9 @@ const LISTING_MS = 60_000;
 const TRANSFER_MS = 15 * 60_000;
 const DELETED_AT_ONCE = 200;
 
+/** The remote answers, but no longer has the parcel. */
+export class ParcelGone extends LokiError {}
+
 const folderOf = (run: string): string => `refs/loki-parcels/${run}/`;
 const refOf = ({ run, parcel }: Ticket): string => folderOf(run) + parcel;
 
@@ -74,6 +77,11 @@ export class Parcels {
     const options = { env: {}, timeoutMs };
     const { code, stdout, stderr } = await this.connections(() => tryGit(this.repo.root, args, options));
     if (code === 0) return stdout.toString();
+    if (stderr.includes("couldn't find remote ref"))
+      throw new ParcelGone(
+        `The remote "${this.remote}" lacks a ref of the run: ${oneLine(stderr)}`,
+        'All machines must use the same remote, and each project needs a `workers.queue` of its own.',
+      );
     const why = code === null ? 'it took too long' : oneLine(stderr, 400);
     throw new LokiError(
       `git ${args[0]} failed on the remote "${this.remote}": ${why}`,

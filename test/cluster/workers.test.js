@@ -1,7 +1,12 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { pipeline } from 'node:stream';
+import tls from 'node:tls';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { cluster, otherLoki, SECRET } from '../support/cluster.js';
+import { onMachine } from '../support/programs.js';
 import { AGENT, exits, isAlive, LOKI, project, until } from '../support/project.js';
 import { freeAddress, notes, startTemporal } from '../support/temporal.js';
 
@@ -146,6 +151,34 @@ test('a run that requires the sandbox is served only in one, and the receipt say
   await until('the doctor sees the third worker', async () => (await doctor()).includes('unboxed'));
   await p.run();
   expect(p.receipt().isolation).toMatch(/^partial/);
+});
+
+test('a worker and a conductor reach the server through mutual TLS', async () => {
+  const p = cluster(temporal.address, notes(1));
+  const [key, cert] = ['key.pem', 'cert.pem'].map((file) => path.join(p.root, file));
+  const request = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=temporal.test';
+  const extensions = ['subjectAltName=DNS:temporal.test', 'basicConstraints=CA:FALSE'].flatMap((one) => [
+    '-addext',
+    one,
+  ]);
+  p.sh(onMachine('openssl', 'openssl'), ...request.split(' '), ...extensions, '-keyout', key, '-out', cert);
+  const [host, port] = temporal.address.split(':');
+  const terms = { key: p.read(key), cert: p.read(cert), ca: p.read(cert), requestCert: true, ALPNProtocols: ['h2'] };
+  const proxy = tls.createServer(terms, (socket) =>
+    pipeline(socket, net.connect(port, host), socket, () => socket.destroy()),
+  );
+  await once(proxy.listen(0, host), 'listening');
+  onTestFinished(() => void proxy.close());
+  Object.assign(p.env, {
+    TEMPORAL_ADDRESS: `${host}:${proxy.address().port}`,
+    TEMPORAL_TLS_SERVER_NAME: 'temporal.test',
+    TEMPORAL_TLS_SERVER_CA_CERT_PATH: cert,
+    TEMPORAL_TLS_CLIENT_CERT_PATH: cert,
+    TEMPORAL_TLS_CLIENT_KEY_DATA: p.read(key),
+  });
+  await p.worker('far');
+  await until('the doctor sees the worker', async () => (await p.loki('doctor')).stdout.includes('far: Loki'));
+  expect((await p.loki('doctor')).stdout).toMatch(/✓ workers +far: Loki/);
 });
 
 test('what is missing is named, and no run is begun', async () => {
