@@ -1,4 +1,4 @@
-// Bundles src/ into dist/. On a fresh clone it first installs the tools that this takes.
+// Bundles src/ and dashboard/ into dist/. On a fresh clone it first installs the tools that this takes.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -43,6 +43,19 @@ const options = {
 await build({ ...options, entryPoints: { loki: 'src/cli/main.ts' }, outdir: 'dist', splitting: true });
 // One file that stands alone, as it runs in the sandbox.
 await build({ ...options, entryPoints: ['src/agents/acp-bridge.ts'], outfile: 'dist/acp-bridge.mjs' });
+await build({
+  absWorkingDir: root,
+  entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'layout-worker.ts', 'style.css'].map(
+    (file) => `dashboard/${file}`,
+  ),
+  outdir: 'dist/dashboard',
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+  logLevel: 'warning',
+});
 fs.chmodSync(path.join(root, manifest.bin.loki), 0o755);
 
 const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust'];

@@ -1,5 +1,28 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
+import { LokiError } from '../core/errors.ts';
+import { type Reporting, report } from './output.ts';
+import { stoppable } from './stoppable.ts';
+
+function portFrom(text = '0'): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new LokiError(`"${text}" is no port.`, 'Give --port a number up to 65535, or leave it out to get a free one.');
+}
 
 export function addDashboardCommands(program: Command): void {
   program.commandsGroup('Elsewhere:');
+  program
+    .command('dashboard')
+    .description("watch and steer this project's runs in a browser")
+    .option('--port <port>', 'the port on 127.0.0.1 (default: a free one)')
+    .action(async (options: Reporting & { port?: string }) => {
+      const port = portFrom(options.port);
+      const { url, token, close } = await (await import('../server/serve.ts')).serve(process.cwd(), port);
+      await stoppable(async (stop) => {
+        const advice = 'Whoever has this address can steer your runs. Ctrl-C ends the dashboard, and no run.';
+        report(options, { url, token }, (_, style) => `Open ${style.bold(url)}\n${style.dim(advice)}`);
+        await once(stop, 'abort');
+      });
+      close();
+    });
 }

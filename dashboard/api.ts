@@ -1,0 +1,79 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { LokiError } from '../src/core/errors.ts';
+
+export class Unreachable extends LokiError {}
+
+/** Takes a token out of the address, so that it stays out of bookmarks and screenshots. */
+export function adoptToken(): void {
+  const given = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
+  if (!given) return;
+  localStorage.setItem('token', given);
+  history.replaceState(null, '', '#/');
+}
+
+export const token = (): string => localStorage.getItem('token') ?? '';
+
+export const runPath = (run: string, part = '', query?: Record<string, string>): string =>
+  `/runs/${encodeURIComponent(run)}${part && `/${part}`}${query ? `?${new URLSearchParams(query)}` : ''}`;
+
+/** With a body it is a POST. It rejects only with a LokiError. */
+export async function request<T>(path: string, body?: object): Promise<T> {
+  const headers = { Authorization: `Bearer ${token()}`, 'Content-Type': 'application/json' };
+  const lost = (): never => {
+    throw new Unreachable('The dashboard cannot be reached.', 'If it has ended, run `loki dashboard` again.');
+  };
+  const sending = body && { method: 'POST', body: JSON.stringify(body) };
+  const response = await fetch(`/api${path}`, { headers, ...sending }).catch(lost);
+  const reply = await response.json().catch(lost);
+  if (!response.ok) throw new LokiError(reply.error, reply.remedy);
+  return reply;
+}
+
+export interface Loaded<T> {
+  data?: T | undefined;
+  error?: LokiError;
+}
+
+/** Reads `path`, and again whenever `version` changes. What it has stays on show while the server is away. */
+export function useData<T>(path: string, version: string): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T> & { path?: string }>({});
+  const turns = useRef({ asked: 0, shown: 0 }).current;
+  useEffect(() => {
+    const turn = ++turns.asked;
+    const show = (next: Loaded<T>): void => {
+      if (turn < turns.shown) return;
+      turns.shown = turn;
+      setLoaded((old) => (next.error instanceof Unreachable && old.path === path ? old : { ...next, path }));
+    };
+    request<T>(path).then(
+      (data) => show({ data }),
+      (error: LokiError) => show({ error }),
+    );
+  }, [path, version, turns]);
+  return loaded.path === path ? loaded : {};
+}
+
+export interface Action {
+  isBusy: boolean;
+  /** What came of the last try. */
+  outcome: string | LokiError | null;
+  perform(work: () => Promise<unknown>, done: string): Promise<void>;
+}
+
+export function useAction(): Action {
+  const [isBusy, setBusy] = useState(false);
+  const [outcome, setOutcome] = useState<Action['outcome']>(null);
+  async function perform(work: () => Promise<unknown>, done: string): Promise<void> {
+    if (isBusy) return;
+    setBusy(true);
+    setOutcome(null);
+    setOutcome(
+      await work().then(
+        () => done,
+        (error: LokiError) => error,
+      ),
+    );
+    setBusy(false);
+  }
+  return { isBusy, outcome, perform };
+}

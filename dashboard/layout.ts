@@ -1,0 +1,56 @@
+import { graphlib, layout, type Point } from '@dagrejs/dagre';
+
+export interface Shape {
+  /** For each task, the places of those that it waits for. */
+  after: number[][];
+  width: number;
+  height: number;
+}
+
+/** Tasks that are joined by edges. Points are the top left corners of tasks. */
+export interface Island {
+  width: number;
+  height: number;
+  nodes: (Point & { task: number })[];
+  edges: { from: number; to: number; points: Point[] }[];
+}
+
+/** Each island is laid out alone, which is quicker, and lets the page wrap them to its width. */
+export function layOut({ after, width, height }: Shape): Island[] {
+  const whole = new graphlib.Graph();
+  for (const task of after.keys()) whole.setNode(String(task));
+  for (const [task, others] of after.entries()) for (const other of others) whole.setEdge(String(other), String(task));
+
+  return graphlib.alg.components(whole).map((names) => {
+    const tasks = names.map(Number).sort((a, b) => a - b);
+    const graph = new graphlib.Graph();
+    graph.setGraph({ rankdir: 'LR', nodesep: 10, edgesep: 4, ranksep: height });
+    for (const task of tasks) graph.setNode(String(task), { width, height });
+    for (const task of tasks) for (const other of after[task] ?? []) graph.setEdge(String(other), String(task), {});
+    layout(graph);
+    const corner = (task: number): Point => {
+      const { x, y } = graph.node(String(task));
+      return { x: x - width / 2, y: y - height / 2 };
+    };
+    return {
+      width: graph.graph().width,
+      height: graph.graph().height,
+      nodes: tasks.map((task) => ({ task, ...corner(task) })),
+      edges: graph.edges().map((edge) => {
+        const [from, to] = [Number(edge.v), Number(edge.w)];
+        const [start, end] = [corner(from), corner(to)];
+        // dagre bends an edge in each gap and each rank. Only the latter are needed to get around tasks.
+        const bends = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, at) => at % 2 === 1);
+        const points = [
+          { x: start.x + width, y: start.y + height / 2 },
+          ...bends.flatMap(({ x, y }) => [
+            { x: x - width / 2, y },
+            { x: x + width / 2, y },
+          ]),
+          { x: end.x, y: end.y + height / 2 },
+        ];
+        return { from, to, points };
+      }),
+    };
+  });
+}

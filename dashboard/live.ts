@@ -1,0 +1,67 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { LokiError } from '../src/core/errors.ts';
+import type { RunList } from '../src/report/dashboard-run.ts';
+import { request, token } from './api.ts';
+
+const RETRY_MS = 2000;
+const HIDDEN_MS = 15_000;
+
+export interface Live {
+  list?: RunList;
+  /** Why the list is not being kept up. */
+  problem: LokiError | null;
+  /** Counts connections, so that what could not be read in between is read now. */
+  epoch: number;
+}
+
+/** The runs, as the server pushes them. A browser allows a host six connections, so a hidden tab polls instead. */
+export function useLive(key: string): Live {
+  const [live, setLive] = useState<Live>({ problem: null, epoch: 0 });
+  useEffect(() => {
+    let source: EventSource | undefined;
+    let timer: number | undefined;
+    let turn = 0;
+    const hangUp = (): void => {
+      turn++;
+      source?.close();
+      clearTimeout(timer);
+    };
+    const later = (ms: number): void => {
+      hangUp();
+      timer = setTimeout(connect, ms);
+    };
+    async function connect(): Promise<void> {
+      hangUp();
+      const mine = turn;
+      // An EventSource does not say why it failed, and this request does.
+      const reply = await request<RunList>('/runs').catch((problem: LokiError) => problem);
+      if (mine !== turn) return;
+      if (reply instanceof Error) {
+        setLive((old) => ({ ...old, problem: reply }));
+        return later(RETRY_MS);
+      }
+      setLive(({ epoch }) => ({ list: reply, problem: null, epoch: epoch + 1 }));
+      if (document.hidden) return later(HIDDEN_MS);
+      source = new EventSource(`/api/events?token=${token()}`);
+      source.onmessage = ({ data }) => setLive((old) => ({ ...old, list: JSON.parse(data) }));
+      source.onerror = () => later(RETRY_MS / 4);
+    }
+    if (key) void connect();
+    document.addEventListener('visibilitychange', connect);
+    return () => {
+      hangUp();
+      document.removeEventListener('visibilitychange', connect);
+    };
+  }, [key]);
+  return live;
+}
+
+/** The time, which moves on each second while `isTicking`. */
+export function useNow(isTicking: boolean): number {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = isTicking ? setInterval(() => setTick((tick) => tick + 1), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking]);
+  return Date.now();
+}

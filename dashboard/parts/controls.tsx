@@ -1,0 +1,90 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { RunView } from '../../src/report/dashboard-run.ts';
+import { request, runPath, useAction } from '../api.ts';
+import { Card } from './boxes.tsx';
+import { Outcome } from './notices.tsx';
+
+export const isOver = ({ state }: RunView): boolean => state === 'finished' || state === 'archived';
+
+export function Controls({ run }: { run: RunView }): VNode | null {
+  const action = useAction();
+  const [askedIn, setAskedIn] = useState(run.state);
+  if (isOver(run)) return null;
+  const button = (verb: string, label: string, hint: string, done = '', style = ''): VNode => {
+    const press = (): Promise<void> => {
+      setAskedIn(run.state);
+      return action.perform(() => request(runPath(run.run, verb), {}), done);
+    };
+    return (
+      <button type="button" class={style} title={hint} aria-disabled={action.isBusy} onClick={press}>
+        {label}
+      </button>
+    );
+  };
+  return (
+    <div class="controls">
+      <div class="buttons">
+        {run.state === 'running'
+          ? button(
+              'pause',
+              'Pause',
+              'Let the work in hand finish, and start no more',
+              'It pauses when the work in hand is done.',
+            )
+          : button(
+              'resume',
+              'Resume',
+              'Carry on, in a process of its own',
+              '',
+              run.waiting.length > 0 ? '' : 'primary',
+            )}
+        {run.state === 'running' && button('stop', 'Stop', 'End the agents now. The run can be resumed')}
+      </div>
+      {(askedIn === run.state || action.outcome instanceof Error) && <Outcome of={action} />}
+    </div>
+  );
+}
+
+export function Steering({ run }: { run: RunView }): VNode {
+  const action = useAction();
+  const send =
+    (done: string) =>
+    (event: SubmitEvent): Promise<void> => {
+      event.preventDefault();
+      const form = event.currentTarget as HTMLFormElement;
+      const body = Object.fromEntries(new FormData(form));
+      return action.perform(() => request(runPath(run.run, 'steer'), body).then(() => form.reset()), done);
+    };
+  return (
+    <Card title="Steer">
+      <form onSubmit={send('The note goes into the coming prompts.')}>
+        <label>
+          Note for the coming prompts
+          <textarea name="text" rows={2} required />
+        </label>
+        <button type="submit">Send note</button>
+      </form>
+      {run.steering.length > 0 && (
+        <ul class="notes">
+          {run.steering.map((note, at) => (
+            <li key={at}>{note}</li>
+          ))}
+        </ul>
+      )}
+      <form class="inline" onSubmit={send('The coming calls use that model.')}>
+        <label>
+          Model (now {run.pin ?? 'auto'})
+          <input name="model" list="tiers" placeholder="Tier or name" autocomplete="off" required />
+        </label>
+        <datalist id="tiers">
+          {['auto', 'fast', 'standard', 'deep'].map((tier) => (
+            <option key={tier} value={tier} />
+          ))}
+        </datalist>
+        <button type="submit">Change</button>
+      </form>
+      <Outcome of={action} />
+    </Card>
+  );
+}

@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import { type Detail, type Item, splitOutput } from '../../src/report/receipt-outline.ts';
+import { Prose } from './notices.tsx';
+import { Mark } from './state.tsx';
+
+export function WithOutput({ text }: { text: string }): VNode {
+  const [first, output] = splitOutput(text);
+  return (
+    <>
+      <Prose text={first} />
+      {output && <pre class="block">{output}</pre>}
+    </>
+  );
+}
+
+export const Details = ({ details }: { details: Detail[] }): VNode => (
+  <>
+    {details.map(({ kind, text, after }, at) => (
+      <div key={at} class={`detail is-${kind}`}>
+        {kind === 'code' ? (
+          <>
+            <code>{text}</code> {after}
+          </>
+        ) : (
+          <WithOutput text={text} />
+        )}
+      </div>
+    ))}
+  </>
+);
+
+/** Checks, gaps and the like: a name, and what was found. */
+export const Items = ({ items }: { items: Item[] }): VNode => (
+  <dl class="items">
+    {items.map(({ status, name, text, details }, at) => (
+      <div key={at}>
+        <dt>
+          {status && <Mark state={status} />}
+          {name}
+        </dt>
+        <dd>
+          <WithOutput text={text} />
+          <Details details={details} />
+        </dd>
+      </div>
+    ))}
+  </dl>
+);

@@ -1,0 +1,60 @@
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { type ComponentChildren, h, type VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+
+const all = (tokens: Token[] = []): ComponentChildren[] => tokens.map((token) => one(token as MarkedToken));
+
+const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): VNode => (
+  <tr>{cells.map((cell) => h(tag, null, all(cell.tokens)))}</tr>
+);
+
+/** HTML, images and whatever else is not named here are shown as they were typed, so a reader misses nothing. */
+function one(token: MarkedToken): ComponentChildren {
+  switch (token.type) {
+    case 'space':
+      return null;
+    case 'heading':
+      return h(`h${Math.min(6, token.depth + 2)}`, null, all(token.tokens));
+    case 'paragraph':
+      return <p>{all(token.tokens)}</p>;
+    case 'blockquote':
+    case 'strong':
+    case 'em':
+    case 'del':
+      return h(token.type, null, all(token.tokens));
+    case 'br':
+    case 'hr':
+      return h(token.type, null);
+    case 'text':
+      return token.tokens ? all(token.tokens) : token.text;
+    case 'escape':
+      return token.text;
+    case 'code':
+      return <pre>{token.text}</pre>;
+    case 'codespan':
+      return <code>{token.text}</code>;
+    case 'list': {
+      const items = token.items.map((item) => h('li', null, all(item.tokens)));
+      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+    }
+    case 'table':
+      return (
+        <table>
+          <thead>{row(token.header, 'th')}</thead>
+          <tbody>{token.rows.map((cells) => row(cells, 'td'))}</tbody>
+        </table>
+      );
+    case 'link':
+      if (!/^https?:\/\//i.test(token.href)) return token.raw;
+      return (
+        <a href={token.href} title={token.href} target="_blank" rel="noreferrer noopener">
+          {all(token.tokens)}
+        </a>
+      );
+    default:
+      return token.raw;
+  }
+}
+
+export const Markdown = ({ text }: { text: string }): VNode =>
+  useMemo(() => <div class="markdown">{all(Lexer.lex(text))}</div>, [text]);

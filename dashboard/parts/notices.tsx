@@ -1,0 +1,51 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { LokiError } from '../../src/core/errors.ts';
+import { splitCode } from '../../src/report/receipt-outline.ts';
+import type { Action, Loaded } from '../api.ts';
+
+/** Loki's own sentences put commands between backticks. */
+export const Prose = ({ text }: { text: string }): VNode => (
+  <>{splitCode(text).map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}</>
+);
+
+export const Loading = (): VNode => <p class="muted loading">Loading…</p>;
+
+export const Empty = ({ title, children }: { title: string; children: string }): VNode => (
+  <div class="empty">
+    <strong>{title}</strong>
+    <p>
+      <Prose text={children} />
+    </p>
+  </div>
+);
+
+export const Problem = ({ error }: { error: Pick<LokiError, 'message' | 'remedy'> }): VNode => (
+  <div class="notice bad" role="alert">
+    <strong>
+      <Prose text={error.message} />
+    </strong>
+    <p>
+      <Prose text={error.remedy} />
+    </p>
+  </div>
+);
+
+export function Ready<T>({
+  of,
+  children,
+}: {
+  of: Loaded<T>;
+  children: (data: T) => ComponentChildren;
+}): ComponentChildren {
+  if (of.error) return <Problem error={of.error} />;
+  return of.data === undefined ? <Loading /> : children(of.data);
+}
+
+export const Outcome = ({ of: { outcome } }: { of: Action }): VNode =>
+  outcome instanceof Error ? (
+    <Problem error={outcome} />
+  ) : (
+    <p class="outcome" role="status">
+      {outcome}
+    </p>
+  );

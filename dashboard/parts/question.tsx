@@ -1,0 +1,122 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Choice, RunView } from '../../src/report/dashboard-run.ts';
+import type { Document } from '../../src/report/dashboard-task.ts';
+import { type Action, request, runPath, useAction, useData } from '../api.ts';
+import { Card, Command, Copy, Fold, Scroll } from './boxes.tsx';
+import { Markdown } from './markdown.tsx';
+import { Outcome, Ready } from './notices.tsx';
+import { Badge } from './state.tsx';
+
+interface Asked {
+  run: RunView;
+  question: RunView['waiting'][number];
+}
+
+function Documents({ run, question, epoch }: Asked & { epoch: string }): VNode {
+  const loaded = useData<{ documents: Document[] }>(runPath(run.run, 'documents', { question: question.id }), epoch);
+  return (
+    <Ready of={loaded}>
+      {({ documents }) =>
+        documents.map(({ path, text }, at) => (
+          <Fold key={path} title={<code>{path}</code>} isOpen={at === 0}>
+            <div class="document">
+              <Copy text={text} what={path} />
+              <Scroll title={path}>{path.endsWith('.md') ? <Markdown text={text} /> : <pre>{text}</pre>}</Scroll>
+            </div>
+          </Fold>
+        ))
+      }
+    </Ready>
+  );
+}
+
+const nameOf = ({ does, word }: Choice): string =>
+  word || { answer: 'reply', reject: 'reject', 'no-go': 'no-go' }[does];
+
+function AnswerForm({ run, question: { id, choices }, action }: Asked & { action: Action }): VNode {
+  const [chosen, setChosen] = useState(choices.length === 1 ? 0 : -1);
+  const [typed, setTyped] = useState('');
+  const choice = choices[chosen];
+  const resumes = run.state !== 'running' && run.waiting.length === 1 && choice?.does !== 'no-go';
+  async function submit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (!choice) return;
+    const said = { question: id, text: `${choice.word} ${choice.asks ? typed : ''}`.trim() };
+    await action.perform(async () => {
+      if (choice.does === 'answer') await request(runPath(run.run, 'answer'), said);
+      else await request(runPath(run.run, 'reject'), { ...said, noGo: choice.does === 'no-go' });
+      if (event.submitter?.dataset.resumes) await request(runPath(run.run, 'resume'), {});
+    }, '');
+  }
+  return (
+    <form onSubmit={submit}>
+      <fieldset aria-label={`Answers to ${id}`}>
+        {choices.map((each, at) => (
+          <label key={at} class="choice">
+            <input type="radio" name="choice" required checked={at === chosen} onChange={() => setChosen(at)} />
+            <span>
+              <b>{nameOf(each)}</b> <span class="muted">{each.effect}</span>
+            </span>
+          </label>
+        ))}
+      </fieldset>
+      {choice?.asks && (
+        <label>
+          {choice.asks}
+          <textarea rows={3} value={typed} onInput={(event) => setTyped(event.currentTarget.value)} />
+        </label>
+      )}
+      <div class="buttons">
+        {resumes && (
+          <button type="submit" class="primary" data-resumes="yes" aria-disabled={action.isBusy}>
+            Send and resume
+          </button>
+        )}
+        <button type="submit" aria-disabled={action.isBusy}>
+          {choice?.does === 'no-go' ? 'Archive the run for good' : 'Send'}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+/** `epoch` changes when a lost connection is back. A question's documents never change. */
+export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNode {
+  // It outlives a question, which is gone by the time that a resume can fail.
+  const action = useAction();
+  return (
+    <>
+      {run.waiting.map((question) => (
+        <div class="question" key={question.id}>
+          <Card
+            title={`${question.id} needs your ${question.kind === 'approval' ? 'approval' : 'answer'}`}
+            aside={
+              question.overdue ? <Badge state="waiting for over a day" /> : <span class="muted">{question.phase}</span>
+            }
+          >
+            <div class="reading">
+              <Scroll title={`${question.id} asks`}>
+                <pre class="asks">{question.text}</pre>
+              </Scroll>
+              <Documents run={run} question={question} epoch={epoch} />
+            </div>
+            <div class="answering">
+              {question.kind === 'approval' && (
+                <>
+                  <p>To approve, sign in a terminal. This page never takes a key.</p>
+                  <Command line={`loki approve --run ${run.run} ${question.id}`} />
+                  <p class="muted">
+                    Add <code>--key FILE</code> if your key is not in <code>~/.ssh</code>. Or say no here:
+                  </p>
+                </>
+              )}
+              <AnswerForm run={run} question={question} action={action} />
+            </div>
+          </Card>
+        </div>
+      ))}
+      {action.outcome && <Outcome of={action} />}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import type { VNode } from 'preact';
+
+type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'idle';
+
+const SHAPES = {
+  tick: 'M3 8.5l3.3 3.3L13 4.6',
+  cross: 'M4 4l8 8M12 4l-8 8',
+  arc: 'M8 2.5A5.5 5.5 0 1 1 2.5 8',
+  ring: 'M8 3.5a4.5 4.5 0 1 0 .01 0',
+  dot: 'M8 6a2 2 0 1 0 .01 0M8 7.5v1',
+  dash: 'M4 8h8',
+  bars: 'M5.5 3.5v9M10.5 3.5v9',
+  square: 'M4 4h8v8H4z',
+  alert: 'M8 3v6M8 12.5v.1',
+};
+
+/** Each colour comes with a shape of its own. */
+const LOOKS: [Tone, keyof typeof SHAPES, string[]][] = [
+  ['good', 'tick', ['done', 'pass', 'replied', 'VERIFIED', 'finished', 'good']],
+  ['good', 'dot', ['live']],
+  ['bad', 'cross', ['blocked', 'fail', 'failed', 'error', 'unusable', 'NOT VERIFIED', 'bad']],
+  ['warn', 'alert', ['gap', 'waiting', 'interrupted', 'unavailable', 'VERIFIED WITH GAPS', 'warning']],
+  ['busy', 'arc', ['running', 'current']],
+  ['idle', 'ring', ['pending']],
+  ['idle', 'dot', ['news']],
+  ['warn', 'bars', ['paused', 'unfinished']],
+  ['idle', 'square', ['stopped', 'archived']],
+];
+
+const lookOf = (state: string): [Tone, keyof typeof SHAPES, ...unknown[]] =>
+  LOOKS.find(([, , states]) => states.includes(state)) ?? ['idle', 'dash'];
+
+export const toneOf = (state: string): Tone => lookOf(state)[0];
+
+/** `isSilent` is for a mark that stands next to its word. */
+export function Mark({ state, isSilent = false }: { state: string; isSilent?: boolean }): VNode {
+  const [tone, shape] = lookOf(state);
+  return (
+    <svg class={`mark ${tone} ${shape}`} viewBox="0 0 16 16" role="img" aria-label={state} aria-hidden={isSilent}>
+      <path d={SHAPES[shape]} />
+    </svg>
+  );
+}
+
+export const Badge = ({ state }: { state: string }): VNode => (
+  <span class={`badge ${toneOf(state)}`}>
+    <Mark state={state} isSilent />
+    {state}
+  </span>
+);
+
+/** Nothing of a run that stands still is running. */
+export const shownState = (state: string, isLive: boolean): string =>
+  isLive || !['running', 'current'].includes(state) ? state : 'unfinished';

@@ -1,0 +1,92 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { Span } from '../../src/report/dashboard-timeline.ts';
+import { duration } from '../../src/report/format.ts';
+import { useNow } from '../live.ts';
+import { linkTo } from '../route.ts';
+import { Card, roving, Scroll } from './boxes.tsx';
+import { Empty } from './notices.tsx';
+import { Mark, toneOf } from './state.tsx';
+
+const LANE_PX = 28;
+/** The room for a bar of average length. A long run scrolls, so that its bars stay legible. */
+const BAR_PX = 72;
+
+/** The running time, which goes on between the server's reports. */
+export function useActiveMs(run: RunView): number {
+  const isLive = run.state === 'running';
+  const heardAt = useMemo(() => run && Date.now(), [run]);
+  const now = useNow(isLive);
+  return run.activeMs + (isLive ? now - heardAt : 0);
+}
+
+/** Each span takes the first lane that is free, so the lanes show how much ran at once. */
+function lanesOf(spans: Span[]): number[] {
+  const freeAt: number[] = [];
+  return spans.map(({ from, to, outcome }) => {
+    const free = freeAt.findIndex((time) => time <= from);
+    const lane = free < 0 ? freeAt.length : free;
+    freeAt[lane] = outcome === 'running' ? Infinity : to;
+    return lane;
+  });
+}
+
+export function Timeline({ run }: { run: RunView }): VNode {
+  const total = Math.max(1000, useActiveMs(run));
+  const spans = run.timeline;
+  const lanes = useMemo(() => lanesOf(spans), [spans]);
+  const chart = useRef<HTMLDivElement>(null);
+  const lastWidth = useRef(0);
+  useLayoutEffect(() => {
+    const box = chart.current?.parentElement;
+    if (!box) return;
+    const wasAtEnd = box.scrollLeft + box.clientWidth >= lastWidth.current - BAR_PX;
+    if (wasAtEnd) box.scrollLeft = box.scrollWidth;
+    lastWidth.current = box.scrollWidth;
+  }, [spans.length]);
+  if (spans.length === 0)
+    return (
+      <Card title="Timeline">
+        <Empty title="No agent has been called">Each attempt appears here as a bar.</Empty>
+      </Card>
+    );
+
+  const height = Math.max(...lanes) + 1;
+  const width = Math.ceil(spans.length / height) * BAR_PX;
+  const ticks = Math.min(Math.max(4, Math.floor(width / 200)), Math.floor(total / 1000));
+  const percent = (ms: number): string => `${(100 * ms) / total}%`;
+  const bar = ({ label, task, call, from, to, outcome }: Span, at: number): VNode => {
+    const ms = (outcome === 'running' ? total : to) - from;
+    const words = `${label}: ${outcome}, ${duration(ms)}`;
+    const target = task === null ? (call === null ? [] : ['calls', call]) : ['tasks', task];
+    return (
+      <a
+        key={at}
+        class={`bar ${toneOf(outcome)}`}
+        style={{ left: percent(from), width: percent(ms), top: `${(lanes[at] ?? 0) * LANE_PX}px` }}
+        href={linkTo('runs', run.run, ...target)}
+        title={words}
+        aria-label={words}
+        {...roving(at === 0)}
+      >
+        <Mark state={outcome} isSilent />
+        <span>{label}</span>
+      </a>
+    );
+  };
+  return (
+    <Card title="Timeline" aside={<span class="muted">Running time only; up to {height} at once</span>}>
+      <Scroll title="Timeline">
+        <div class="timeline" ref={chart} style={{ height: `${height * LANE_PX + 22}px`, minWidth: `${width}px` }}>
+          {Array.from({ length: ticks }, (_, at) => Math.round((total * at) / ticks / 1000) * 1000).map((ms, at) => (
+            <span key={`tick${at}`} class="time" style={{ left: percent(ms) }}>
+              {duration(ms)}
+            </span>
+          ))}
+          {spans.map(bar)}
+        </div>
+      </Scroll>
+    </Card>
+  );
+}

@@ -1,0 +1,58 @@
+import type { VNode } from 'preact';
+import { count, dollars } from '../../src/core/text.ts';
+import type { RunList, RunSummary } from '../../src/report/dashboard-run.ts';
+import { duration } from '../../src/report/format.ts';
+import { Empty, Problem } from '../parts/notices.tsx';
+import { Badge } from '../parts/state.tsx';
+import { linkTo } from '../route.ts';
+
+export const when = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+const Row = ({ run, title, state, headline, cost, seconds, tasks, questions, startedAt }: RunSummary): VNode => (
+  <li>
+    <a href={linkTo('runs', run)}>
+      <span class="name">
+        <b>{title}</b>
+        <small>
+          {when(startedAt)} · {run}
+        </small>
+      </span>
+      <span class="standing">
+        {headline && <Badge state={headline} />}
+        {!(headline && state === 'finished') && <Badge state={state} />}
+        {questions > 0 && <small>{count(questions, 'question')} for you</small>}
+      </span>
+      <span class="number">
+        {tasks.done} of {tasks.all}
+        <small>tasks done</small>
+      </span>
+      <span class="number">
+        {cost.usd === null ? 'Cost unknown' : `${dollars(cost.usd)}${cost.unpricedCalls > 0 ? ' or more' : ''}`}
+        <small>
+          {count(cost.calls, 'call')}, {duration(seconds * 1000)}
+        </small>
+      </span>
+    </a>
+  </li>
+);
+
+export const RunsPage = ({ list: { runs, unreadable } }: { list: RunList }): VNode => (
+  <>
+    <h1>Runs</h1>
+    {unreadable.map(({ run, error, remedy }) => (
+      <Problem key={run} error={{ message: error, remedy }} />
+    ))}
+    {runs.length > 0 ? (
+      <ul class="card runs">
+        {runs.map((run) => (
+          <Row key={run.run} {...run} />
+        ))}
+      </ul>
+    ) : (
+      <div class="card">
+        <Empty title="No runs yet">Start one with `loki start SPEC`, and it appears here at once.</Empty>
+      </div>
+    )}
+  </>
+);

@@ -1,0 +1,88 @@
+import { type Context, Hono } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import * as z from 'zod';
+import { pendingApproval, reject } from '../app/approve.ts';
+import type { Board } from '../app/dashboard-board.ts';
+import { callOf, diffOf, documentsOf, receiptOfRun, taskOf } from '../app/dashboard-details.ts';
+import type { FollowedRun } from '../app/dashboard-follow.ts';
+import { launch } from '../app/launch.ts';
+import { listMemory, searchMemory } from '../app/memory.ts';
+import { answer, pause, steer, stop } from '../app/steering.ts';
+import { LokiError } from '../core/errors.ts';
+import { plain } from '../report/plain.ts';
+
+const POLL_MS = 400;
+
+const steering = z.strictObject({ text: z.string().default(''), model: z.string().optional() });
+const answering = z.strictObject({ question: z.string(), text: z.string() });
+const rejecting = answering.extend({ noGo: z.boolean().default(false) });
+
+/** Characters that reorder text could make a document read otherwise than it is signed. */
+const encode = (value: object): string =>
+  JSON.stringify(value, (_, part) => (typeof part === 'string' ? plain(part) : part));
+
+async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
+  const refuse = (cause: string): never => {
+    throw new LokiError(cause, 'docs/dashboard.md lists what each request takes.');
+  };
+  const parsed = schema.safeParse(await context.req.json().catch(() => refuse("The request's body is not JSON.")));
+  return parsed.success ? parsed.data : refuse(z.prettifyError(parsed.error));
+}
+
+export function api(board: Board): Hono {
+  const [app, { root }] = [new Hono(), board];
+  const send = (context: Context, value: object): Response =>
+    context.body(encode(value), 200, { 'Content-Type': 'application/json' });
+  const runOf = (context: Context): FollowedRun => board.find(context.req.param('run') ?? '');
+  const read = (path: string, find: (run: FollowedRun, name: (key: string) => string) => object): void => {
+    app.get(`/runs/:run${path}`, async (context) =>
+      send(context, await find(runOf(context), (key) => context.req.query(key) ?? '')),
+    );
+  };
+  const act = (verb: string, work: (run: string, context: Context) => Promise<unknown>): void => {
+    app.post(`/runs/:run/${verb}`, async (context) => {
+      await work(runOf(context).run.id, context);
+      return send(context, runOf(context).summary());
+    });
+  };
+
+  app.get('/runs', (context) => send(context, board.list()));
+  app.get('/events', (context) =>
+    streamSSE(context, async (stream) => {
+      // Each event is the whole list, so a client that was away has missed nothing.
+      for (let sent = ''; !stream.aborted; await stream.sleep(POLL_MS)) {
+        const data = encode(board.list());
+        if (data !== sent) await stream.writeSSE({ data });
+        sent = data;
+      }
+    }),
+  );
+  app.get('/memory', async (context) => {
+    const query = context.req.query('q')?.trim();
+    return send(context, query ? await searchMemory(root, query) : listMemory(root));
+  });
+
+  read('', (run) => run.view());
+  read('/task', (run, name) => taskOf(run, name('id')));
+  read('/call', (run, name) => callOf(run, name('id')));
+  read('/diff', (run, name) => diffOf(run, name('task'), name('attempt')));
+  read('/documents', async (run, name) => ({ documents: await documentsOf(run, name('question')) }));
+  read('/receipt', receiptOfRun);
+
+  act('pause', (run) => pause(root, run));
+  act('stop', (run) => stop(root, run));
+  act('resume', (run) => launch(root, ['resume', run]));
+  act('steer', async (run, context) => {
+    const { text, model } = await bodyOf(context, steering);
+    await steer(root, run, text, model);
+  });
+  act('answer', async (run, context) => {
+    const { question, text } = await bodyOf(context, answering);
+    await answer(root, run, question, text);
+  });
+  act('reject', async (run, context) => {
+    const { question, text, noGo } = await bodyOf(context, rejecting);
+    await reject(await pendingApproval(root, run, question), text, noGo);
+  });
+  return app;
+}

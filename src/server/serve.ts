@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { getMimeType } from 'hono/utils/mime';
+import { Board, pageFiles, Unknown } from '../app/dashboard-board.ts';
+import { refuseInsideRun } from '../app/inside-run.ts';
+import { rootOf } from '../app/runs.ts';
+import { explain, LokiError } from '../core/errors.ts';
+import { api } from './api.ts';
+import { needsToken, ownPageOnly, strictHeaders } from './guards.ts';
+
+export interface Dashboard {
+  /** With the token in its fragment, which a browser sends to no server. */
+  url: string;
+  token: string;
+  close(): void;
+}
+
+const MOST_BODY_BYTES = 4_000_000;
+const TOO_LARGE = { error: 'The request is larger than 4 MB.', remedy: 'Use `loki answer --file` for a long answer.' };
+
+function site(board: Board, token: string): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  app.use(strictHeaders, ownPageOnly);
+  app.use('/api/*', needsToken(token));
+  app.post('/api/*', bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (context) => context.json(TOO_LARGE, 413) }));
+  app.route('/api', api(board));
+  for (const [name, text] of pageFiles()) {
+    const headers = { 'Content-Type': getMimeType(name) ?? 'text/plain' };
+    app.get(name === 'index.html' ? '/' : `/${name}`, (context) => context.body(text, 200, headers));
+  }
+  app.notFound((context) =>
+    context.json({ error: 'There is no such address.', remedy: 'docs/dashboard.md lists the API.' }, 404),
+  );
+  app.onError((error, context) => {
+    const { message, remedy } = explain(error);
+    const status = error instanceof Unknown ? 404 : error instanceof LokiError ? 400 : 500;
+    if (status === 500 && process.env.LOKI_DEBUG) console.error(error);
+    return context.json({ error: message, remedy }, status);
+  });
+  return app;
+}
+
+/** Port 0 is any free one. */
+export async function serve(cwd: string, port: number): Promise<Dashboard> {
+  refuseInsideRun();
+  const token = randomBytes(24).toString('base64url');
+  const app = site(new Board(rootOf(cwd)), token);
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code, message }: NodeJS.ErrnoException) => {
+    throw new LokiError(
+      code === 'EADDRINUSE' ? `Port ${port} is in use.` : `The dashboard cannot listen on port ${port}: ${message}`,
+      'Give another with --port, or leave it out to get a free one.',
+    );
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/#token=${token}`,
+    token,
+    close: () => server.close().closeAllConnections(),
+  };
+}
