@@ -1,5 +1,8 @@
 import { graphlib, layout, type Point } from '@dagrejs/dagre';
 
+/** Above this, dagre's quicker ranking is used. */
+const MOST_WITH_CARE = 100;
+
 export interface Shape {
   /** For each task, the places of those that it waits for. */
   after: number[][];
@@ -24,7 +27,14 @@ export function layOut({ after, width, height }: Shape): Island[] {
   return graphlib.alg.components(whole).map((names) => {
     const tasks = names.map(Number).sort((a, b) => a - b);
     const graph = new graphlib.Graph();
-    graph.setGraph({ rankdir: 'LR', nodesep: 10, edgesep: 4, ranksep: height });
+    const isLarge = tasks.length > MOST_WITH_CARE;
+    graph.setGraph({
+      rankdir: 'LR',
+      nodesep: 10,
+      edgesep: 4,
+      ranksep: height,
+      ranker: isLarge ? 'tight-tree' : 'network-simplex',
+    });
     for (const task of tasks) graph.setNode(String(task), { width, height });
     for (const task of tasks) for (const other of after[task] ?? []) graph.setEdge(String(other), String(task), {});
     layout(graph);

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { RunView } from '../../src/report/dashboard-run.ts';
 import { request, runPath, useAction } from '../api.ts';
 import { Card } from './boxes.tsx';
@@ -9,7 +9,8 @@ export const isOver = ({ state }: RunView): boolean => state === 'finished' || s
 
 export function Controls({ run }: { run: RunView }): VNode | null {
   const action = useAction();
-  const [askedIn, setAskedIn] = useState(run.state);
+  const [askedIn, setAskedIn] = useState<string | null>(null);
+  useEffect(() => setAskedIn((old) => (old === run.state ? old : null)), [run.state]);
   if (isOver(run)) return null;
   const button = (verb: string, label: string, hint: string, done = '', style = ''): VNode => {
     const press = (): Promise<void> => {

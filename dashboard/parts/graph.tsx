@@ -11,16 +11,21 @@ import { Ready } from './notices.tsx';
 import { Mark, shownState, toneOf } from './state.tsx';
 
 /** Above this many tasks, each shows only its id. */
-const MOST_IN_FULL = 40;
+export const MOST_IN_FULL = 40;
+
+/** It is kept while a person looks at a task, so that coming back takes no time. */
+let latest: Loaded<Island[]> & { key?: string } = {};
 
 /** It is laid out again only when its shape changes, and not when a task's state does. */
 function useLayout(shape: Shape): Loaded<Island[]> {
   const key = JSON.stringify(shape);
-  const [laidOut, setLaidOut] = useState<Loaded<Island[]> & { key?: string }>({});
+  const [laidOut, setLaidOut] = useState(latest);
   useEffect(() => {
+    if (latest.key === key && latest.data) return;
     const worker = new Worker('/layout-worker.js', { type: 'module' });
     const finish = (result: Loaded<Island[]>): void => {
-      setLaidOut({ key, ...result });
+      latest = { key, ...result };
+      setLaidOut(latest);
       worker.terminate();
     };
     worker.onmessage = ({ data }) => finish({ data });
@@ -38,6 +43,17 @@ function curve(points: Point[]): string {
     return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
   });
   return `${legs.join('')}m-4 -3l4 3l-4 3`;
+}
+
+/** A large graph opens where the work is. */
+function showWork(graph: HTMLElement | null): void {
+  const [box, task] = [
+    graph?.parentElement,
+    graph?.querySelector('.node.busy') ?? graph?.querySelector('.node:not(.good)') ?? graph?.querySelector('.node'),
+  ];
+  if (!box || !task) return;
+  const [frame, place] = [box.getBoundingClientRect(), task.getBoundingClientRect()];
+  box.scrollBy(place.right - frame.left - frame.width * 0.7, place.top - frame.top - frame.height / 2);
 }
 
 export function Graph({ run }: { run: RunView }): VNode {
@@ -61,11 +77,10 @@ export function Graph({ run }: { run: RunView }): VNode {
         style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` }}
         href={linkTo('runs', run.run, 'tasks', task.id)}
         title={label}
-        aria-label={label}
         {...roving(at === 0)}
       >
         <span>
-          <Mark state={state} isSilent />
+          <Mark state={state} isSilent={!isCompact} />
           <b>{task.id}</b>
           {!isCompact && <small>{task.attempts > 1 ? `${doing}, attempt ${task.attempts}` : doing}</small>}
         </span>
@@ -93,7 +108,9 @@ export function Graph({ run }: { run: RunView }): VNode {
     <Ready of={islands}>
       {(all) => (
         <Scroll title="Task graph">
-          <div class={isCompact ? 'graph compact' : 'graph'}>{all.map(island)}</div>
+          <div class={isCompact ? 'graph compact' : 'graph'} ref={showWork}>
+            {all.map(island)}
+          </div>
         </Scroll>
       )}
     </Ready>

@@ -14,9 +14,9 @@ export const PhaseRail = ({ run }: { run: RunView }): VNode => (
       return (
         <li key={name} class={toneOf(state)} aria-current={status === 'current' && 'step'}>
           <span>
-            <Mark state={state} isSilent={isNamed} /> {name}
+            <Mark state={state} isSilent={isNamed} /> {name} {title}
           </span>
-          {(title || isNamed) && <small>{[title, isNamed && `(${status})`].filter(Boolean).join(' ')}</small>}
+          {isNamed && <small>{status}</small>}
         </li>
       );
     })}

@@ -5,7 +5,7 @@ import type { Document } from '../../src/report/dashboard-task.ts';
 import { type Action, request, runPath, useAction, useData } from '../api.ts';
 import { Card, Command, Copy, Fold, Scroll } from './boxes.tsx';
 import { Markdown } from './markdown.tsx';
-import { Outcome, Ready } from './notices.tsx';
+import { Outcome, Prose, Ready } from './notices.tsx';
 import { Badge } from './state.tsx';
 
 interface Asked {
@@ -31,6 +31,10 @@ function Documents({ run, question, epoch }: Asked & { epoch: string }): VNode {
   );
 }
 
+/** An approval names a command for each document, and the page shows the documents themselves. */
+const wordsOf = ({ kind, text }: Asked['question']): string =>
+  kind === 'approval' ? text.replace(/^- git show \w+:.*\n?/gm, '') : text;
+
 const nameOf = ({ does, word }: Choice): string =>
   word || { answer: 'reply', reject: 'reject', 'no-go': 'no-go' }[does];
 
@@ -38,7 +42,8 @@ function AnswerForm({ run, question: { id, choices }, action }: Asked & { action
   const [chosen, setChosen] = useState(choices.length === 1 ? 0 : -1);
   const [typed, setTyped] = useState('');
   const choice = choices[chosen];
-  const resumes = run.state !== 'running' && run.waiting.length === 1 && choice?.does !== 'no-go';
+  const resumes =
+    run.state !== 'running' && run.waiting.length === 1 && choice !== undefined && choice.does !== 'no-go';
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     if (!choice) return;
@@ -97,7 +102,13 @@ export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNod
           >
             <div class="reading">
               <Scroll title={`${question.id} asks`}>
-                <pre class="asks">{question.text}</pre>
+                {question.kind === 'quote' ? (
+                  <pre>{question.text}</pre>
+                ) : (
+                  <p class="asks">
+                    <Prose text={wordsOf(question)} />
+                  </p>
+                )}
               </Scroll>
               <Documents run={run} question={question} epoch={epoch} />
             </div>

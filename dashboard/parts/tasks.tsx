@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import type { RunView } from '../../src/report/dashboard-run.ts';
 import { linkTo } from '../route.ts';
 import { Card, roving, Scroll } from './boxes.tsx';
-import { Graph } from './graph.tsx';
+import { Graph, MOST_IN_FULL } from './graph.tsx';
 import { Empty } from './notices.tsx';
-import { Badge, Mark, shownState } from './state.tsx';
+import { Badge, Mark, shownState, toneOf } from './state.tsx';
 
 const ORDER = ['blocked', 'running', 'pending', 'done', 'skipped'];
 
@@ -17,12 +17,12 @@ function TaskList({ run, filter }: { run: RunView; filter: string }): VNode {
   if (found.length === 0) return <Empty title="No task matches">Try an id, a word of a title, or a state.</Empty>;
   return (
     <Scroll title="Task list">
-      <table>
+      <table class="tasks">
         <thead>
           <tr>
             <th>State</th>
             <th>Task</th>
-            <th class="number">Attempts</th>
+            <th class="wide number">Attempts</th>
             <th class="wide">Agent</th>
           </tr>
         </thead>
@@ -38,7 +38,7 @@ function TaskList({ run, filter }: { run: RunView; filter: string }): VNode {
                 </a>
                 {detail && <small>{detail}</small>}
               </td>
-              <td class="number">{attempts}</td>
+              <td class="wide number">{attempts}</td>
               <td class="wide muted">{route && `${route.agent}, ${route.model ?? route.tier}`}</td>
             </tr>
           ))}
@@ -48,8 +48,36 @@ function TaskList({ run, filter }: { run: RunView; filter: string }): VNode {
   );
 }
 
+/** A tile for each task, so that hundreds can be seen at a glance. */
+const TaskMap = ({ run }: { run: RunView }): VNode => (
+  <Scroll title="Task map">
+    <div class="map">
+      {run.tasks.map(({ id, title, status }, at) => {
+        const state = shownState(status, run.state === 'running');
+        const label = `${id} ${title}: ${state}`;
+        return (
+          <a
+            key={id}
+            class={toneOf(state)}
+            href={linkTo('runs', run.run, 'tasks', id)}
+            title={label}
+            aria-label={label}
+            {...roving(at === 0)}
+          >
+            <Mark state={state} isSilent />
+          </a>
+        );
+      })}
+    </div>
+  </Scroll>
+);
+
+const VIEWS = { Map: TaskMap, Graph, List: TaskList };
+type ViewName = keyof typeof VIEWS;
+
 export function Tasks({ run }: { run: RunView }): VNode {
-  const [wantsList, setWantsList] = useState(() => matchMedia('(max-width: 640px)').matches);
+  const [chosen, setChosen] = useState<ViewName | null>(null);
+  const [isNarrow] = useState(() => matchMedia('(max-width: 640px)').matches);
   const [typed, setTyped] = useState('');
   if (run.tasks.length === 0)
     return (
@@ -60,10 +88,14 @@ export function Tasks({ run }: { run: RunView }): VNode {
       </Card>
     );
   const filter = typed.trim().toLowerCase();
-  const isList = wantsList || filter !== '';
-  const show = (asList: boolean) => (): void => {
-    setWantsList(asList);
-    if (!asList) setTyped('');
+  const isLarge = run.tasks.length > MOST_IN_FULL;
+  const usual = isLarge ? 'Map' : isNarrow ? 'List' : 'Graph';
+  const shown = filter ? 'List' : (chosen ?? usual);
+  const View = VIEWS[shown];
+  const names: ViewName[] = isLarge ? ['Map', 'Graph', 'List'] : ['Graph', 'List'];
+  const show = (name: ViewName) => (): void => {
+    setChosen(name);
+    if (name !== 'List') setTyped('');
   };
   const tally = ORDER.map((status) => {
     const n = run.tasks.filter((task) => task.status === status).length;
@@ -87,18 +119,17 @@ export function Tasks({ run }: { run: RunView }): VNode {
         onInput={(event) => setTyped(event.currentTarget.value)}
       />
       <span class="switch">
-        <button type="button" aria-pressed={!isList} onClick={show(false)}>
-          Graph
-        </button>
-        <button type="button" aria-pressed={isList} onClick={show(true)}>
-          List
-        </button>
+        {names.map((name) => (
+          <button key={name} type="button" aria-pressed={name === shown} onClick={show(name)}>
+            {name}
+          </button>
+        ))}
       </span>
     </>
   );
   return (
     <Card title="Tasks" aside={tools}>
-      {isList ? <TaskList run={run} filter={filter} /> : <Graph run={run} />}
+      <View run={run} filter={filter} />
     </Card>
   );
 }

@@ -11,7 +11,8 @@ import { Mark, toneOf } from './state.tsx';
 
 const LANE_PX = 28;
 /** The room for a bar of average length. A long run scrolls, so that its bars stay legible. */
-const BAR_PX = 72;
+const BAR_PX = 84;
+const STEPS_MS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].map((seconds) => seconds * 1000);
 
 /** The running time, which goes on between the server's reports. */
 export function useActiveMs(run: RunView): number {
@@ -54,7 +55,9 @@ export function Timeline({ run }: { run: RunView }): VNode {
 
   const height = Math.max(...lanes) + 1;
   const width = Math.ceil(spans.length / height) * BAR_PX;
-  const ticks = Math.min(Math.max(4, Math.floor(width / 200)), Math.floor(total / 1000));
+  const least = total / Math.max(6, width / 140);
+  const step = STEPS_MS.find((ms) => ms >= least) ?? Math.ceil(least / 3_600_000) * 3_600_000;
+  const ticks = Array.from({ length: Math.max(1, Math.round(total / step)) }, (_, at) => at * step);
   const percent = (ms: number): string => `${(100 * ms) / total}%`;
   const bar = ({ label, task, call, from, to, outcome }: Span, at: number): VNode => {
     const ms = (outcome === 'running' ? total : to) - from;
@@ -76,11 +79,14 @@ export function Timeline({ run }: { run: RunView }): VNode {
     );
   };
   return (
-    <Card title="Timeline" aside={<span class="muted">Running time only; up to {height} at once</span>}>
+    <Card
+      title="Timeline"
+      aside={<span class="muted">Running time only{height > 1 && `; up to ${height} at once`}</span>}
+    >
       <Scroll title="Timeline">
         <div class="timeline" ref={chart} style={{ height: `${height * LANE_PX + 22}px`, minWidth: `${width}px` }}>
-          {Array.from({ length: ticks }, (_, at) => Math.round((total * at) / ticks / 1000) * 1000).map((ms, at) => (
-            <span key={`tick${at}`} class="time" style={{ left: percent(ms) }}>
+          {ticks.map((ms) => (
+            <span key={`at ${ms}`} class="time" style={{ left: percent(ms) }}>
               {duration(ms)}
             </span>
           ))}

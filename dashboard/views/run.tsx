@@ -40,7 +40,7 @@ const News = ({ run }: { run: RunView }): VNode => (
         {run.news.toReversed().map(({ seq, at, tone, text }) => (
           <li key={seq}>
             <Mark state={tone} isSilent />
-            <span>{text}</span>
+            <span title={text}>{text}</span>
             <time dateTime={at} title={at}>
               {new Date(at).toTimeString().slice(0, 5)}
             </time>
@@ -54,11 +54,11 @@ const News = ({ run }: { run: RunView }): VNode => (
 const Overview = ({ run, epoch }: { run: RunView; epoch: string }): VNode => (
   <>
     <Standing run={run} />
+    <Questions run={run} epoch={epoch} />
     <div class="card progress">
       {run.phases.length > 0 && <PhaseRail run={run} />}
       <Meters run={run} />
     </div>
-    <Questions run={run} epoch={epoch} />
     <div class="columns">
       <div>
         <Tasks run={run} />

@@ -12,6 +12,8 @@ import { Empty, Ready } from '../parts/notices.tsx';
 import { Badge, Mark, shownState } from '../parts/state.tsx';
 import { linkTo } from '../route.ts';
 
+const ORDER = ['fail', 'gap', 'pass', 'n/a'];
+
 const itemOf = ({ id, status, summary, problems, notes, gaps }: CheckResult): Item => ({
   status,
   name: id,
@@ -24,7 +26,9 @@ const itemOf = ({ id, status, summary, problems, notes, gaps }: CheckResult): It
 
 function Attempt({ attempt, ...task }: CallProps & { attempt: AttemptView }): VNode {
   const { n, why, follows, cause, summary, checks, calls, outcome } = attempt;
-  const failedFirst = checks.toSorted((a, b) => Number(b.status === 'fail') - Number(a.status === 'fail'));
+  const ordered = checks.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const applying = ordered.filter(({ status }) => status !== 'n/a');
+  const others = ordered.slice(applying.length).map(({ id }) => id);
   return (
     <>
       {n > 1 && (
@@ -52,7 +56,8 @@ function Attempt({ attempt, ...task }: CallProps & { attempt: AttemptView }): VN
       {outcome !== 'open' && (
         <>
           <Card title="Checks">
-            <Items items={failedFirst.map(itemOf)} />
+            <Items items={applying.map(itemOf)} />
+            {others.length > 0 && <small>Did not apply: {others.join(', ')}</small>}
           </Card>
           <Card title="Diff">
             <Changes

@@ -1,0 +1,130 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { browse } from '../support/browser.js';
+import { dashboardOf } from '../support/dashboard.js';
+import { governed, prose, writes } from '../support/governed.js';
+import { honest, specFor, wrong } from '../support/library.js';
+import { exits, isAlive, LOKI } from '../support/project.js';
+
+const MARKUP = '<img src=/planted onerror=alert(1)>';
+const DOCUMENT = `${prose('Aim')}\n${MARKUP}\n\n[run](javascript:alert(1)) ![pixel](/planted)\n\n| Who |\n|-|\n| Us |\n`;
+const PHASES = [
+  {
+    name: 'A',
+    goal: 'Aim.',
+    does: 'write',
+    documents: [{ name: 'AIM.md', by: 'prod-pm', sections: ['Aim'] }],
+    approval: 'documents',
+  },
+  ...['plan', 'quote', 'build', 'verify'].map((name) => ({ name, does: name })),
+];
+
+test('a person takes a run from its first approval to its receipt in a browser', async () => {
+  const slow = { ...wrong(2), shell: `echo 'Reading ${MARKUP}'`, touch: 'building', waitFor: 'go' };
+  const p = governed(PHASES, {
+    tasks: {
+      2: { title: `Add ${MARKUP}`, moves: [slow, honest(2)] },
+      3: { dependsOn: ['T2'], moves: [honest(3, {}, { evidence: {} })], requirement: { proof: 'review' } },
+    },
+    files: { 'spec.md': specFor([2, 3]).replace('Adders', 'Adders <b>bold</b>') },
+    script: { document: { '*': [writes('AIM.md', DOCUMENT)] }, usage: { costUsd: 0.25 } },
+  });
+  const dashboard = await dashboardOf(p);
+  const { page, faults, audit, sees, press, follow } = await browse(dashboard.url, p.env);
+  const stands = (state) => sees(state, '.heading [role=status]');
+  const planted = () => page.locator('main img, main a[href^="javascript"]').count();
+  await sees('No runs yet');
+  expect(page.url()).not.toContain(dashboard.token);
+
+  const { run } = exits(await p.begin(), 4);
+  // What the page resumes is no child of this test.
+  onTestFinished(() => void p.sh('node', LOKI, 'stop'));
+  await sees('1 question for you');
+  await audit();
+  await follow('Adders');
+  await sees(MARKUP, '.markdown');
+  await sees(`loki approve --run ${run} Q1`);
+  expect(await page.locator('.markdown').getByRole('cell').textContent()).toBe('Us');
+  expect(await planted()).toBe(0);
+  await page.getByLabel('reject').check();
+  await page.getByLabel('What must change').fill('Say who gains.');
+  await audit();
+  await press('Send and resume');
+  await sees('Q2 needs your approval');
+  expect(p.calls('document').at(-1).prompt).toContain('Say who gains.');
+  await stands('waiting');
+  await p.approve();
+  await press('Resume');
+
+  await page.getByLabel('build this plan').check();
+  await stands('waiting');
+  await press('Send and resume');
+  const agent = await p.reached('building');
+  await sees('working', '.node.busy');
+  await page.getByLabel('Note for the coming prompts').fill('Mind the sign.');
+  await press('Send note');
+  await sees('The note goes into');
+  await page.getByLabel('Model').fill('deep');
+  await page.keyboard.press('Enter');
+  await sees('Model (now deep)');
+  await audit();
+  await page.locator('.node.idle').focus();
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('Enter');
+  await sees(`Reading ${MARKUP}`, '.activity');
+  expect(await planted()).toBe(0);
+
+  await press('Stop');
+  await stands('stopped');
+  expect(isAlive(agent)).toBe(false);
+  p.write({ '../building': null });
+  await press('Resume');
+  await p.reached('building');
+  await press('Pause');
+  await sees('It pauses when');
+  p.release('go');
+  await stands('paused');
+  await press('Resume');
+  await stands('VERIFIED WITH GAPS');
+  expect(p.calls('build', 'T2').at(-1)).toMatchObject({
+    tier: 'deep',
+    prompt: expect.stringContaining('Mind the sign.'),
+  });
+
+  await sees('Why it was retried');
+  await sees('+  return x + 2;', '.diff');
+  await page.getByRole('button', { name: 'Attempt 1' }).click();
+  await sees('+  return x + 3;', '.diff');
+  await sees('add2 works', '.is-problem');
+  await page.getByText('Prompt', { exact: true }).first().click();
+  await sees('add2(1) is 3', '.call');
+  await audit();
+
+  await follow('Receipt');
+  await sees('add2 works', '.requirements');
+  expect((await page.locator('h2').allTextContents()).slice(0, 2)).toEqual(['Gaps', 'Requirements']);
+  await audit();
+
+  exits(await p.loki('memory', 'add', 'Walruses prefer integers.'), 0);
+  await follow('Memory');
+  await sees('Walruses');
+  await audit();
+  await page.getByLabel('Search memory').fill('zeppelin');
+  await sees('No entry matches');
+  await follow('Runs');
+  await sees(`$${p.receipt().cost.usd.toFixed(2)}`);
+  expect(faults).toEqual([]);
+
+  await page.context().setOffline(true);
+  await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+  await sees('Reconnecting');
+  await page.context().setOffline(false);
+  await sees('Live', '.connection');
+  dashboard.running.child.kill();
+  await dashboard.running;
+  await sees('The dashboard cannot be reached');
+  await sees('VERIFIED WITH GAPS');
+  const again = await dashboardOf(p, '--port', dashboard.port);
+  await sees('Each launch has a new one');
+  await page.goto(again.url);
+  await sees('Live', '.connection');
+});
