@@ -12,6 +12,9 @@ import { Mark, toneOf } from './state.tsx';
 const LANE_PX = 28;
 /** The room for a bar of average length. A long run scrolls, so that its bars stay legible. */
 const BAR_PX = 84;
+/** A bar is never narrower than its mark. */
+const LEAST_BAR_PX = 20;
+const LEAST_CHART_PX = 600;
 const STEPS_MS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].map((seconds) => seconds * 1000);
 
 /** The running time, which goes on between the server's reports. */
@@ -22,21 +25,27 @@ export function useActiveMs(run: RunView): number {
   return run.activeMs + (isLive ? now - heardAt : 0);
 }
 
-/** Each span takes the first lane that is free, so the lanes show how much ran at once. */
-function lanesOf(spans: Span[]): number[] {
+/** Each span takes the first lane that is free, and holds it for at least `leastMs`. */
+function lanesOf(spans: Span[], leastMs: number): number[] {
   const freeAt: number[] = [];
   return spans.map(({ from, to, outcome }) => {
     const free = freeAt.findIndex((time) => time <= from);
     const lane = free < 0 ? freeAt.length : free;
-    freeAt[lane] = outcome === 'running' ? Infinity : to;
+    freeAt[lane] = outcome === 'running' ? Infinity : Math.max(to, from + leastMs);
     return lane;
   });
+}
+
+function arrange({ timeline, activeMs }: RunView): { lanes: number[]; width: number; mostAtOnce: number } {
+  const mostAtOnce = Math.max(0, ...lanesOf(timeline, 0)) + 1;
+  const width = Math.max(LEAST_CHART_PX, Math.ceil(timeline.length / mostAtOnce) * BAR_PX);
+  return { lanes: lanesOf(timeline, (activeMs * LEAST_BAR_PX) / width), width, mostAtOnce };
 }
 
 export function Timeline({ run }: { run: RunView }): VNode {
   const total = Math.max(1000, useActiveMs(run));
   const spans = run.timeline;
-  const lanes = useMemo(() => lanesOf(spans), [spans]);
+  const { lanes, width, mostAtOnce } = useMemo(() => arrange(run), [run]);
   const chart = useRef<HTMLDivElement>(null);
   const lastWidth = useRef(0);
   useLayoutEffect(() => {
@@ -54,7 +63,6 @@ export function Timeline({ run }: { run: RunView }): VNode {
     );
 
   const height = Math.max(...lanes) + 1;
-  const width = Math.ceil(spans.length / height) * BAR_PX;
   const least = total / Math.max(6, width / 140);
   const step = STEPS_MS.find((ms) => ms >= least) ?? Math.ceil(least / 3_600_000) * 3_600_000;
   const ticks = Array.from({ length: Math.max(1, Math.round(total / step)) }, (_, at) => at * step);
@@ -81,7 +89,7 @@ export function Timeline({ run }: { run: RunView }): VNode {
   return (
     <Card
       title="Timeline"
-      aside={<span class="muted">Running time only{height > 1 && `; up to ${height} at once`}</span>}
+      aside={<span class="muted">Running time only{mostAtOnce > 1 && `; up to ${mostAtOnce} at once`}</span>}
     >
       <Scroll title="Timeline">
         <div class="timeline" ref={chart} style={{ height: `${height * LANE_PX + 22}px`, minWidth: `${width}px` }}>

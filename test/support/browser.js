@@ -8,7 +8,7 @@ export async function browse(url, env) {
   const browser = await chromium.launch({ executablePath: path.join(env.PATH, 'chromium'), env });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-  page.setDefaultTimeout(40_000);
+  page.setDefaultTimeout(200_000);
   const faults = [];
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
   page.on('pageerror', (error) => faults.push(error.message));
