@@ -1,11 +1,11 @@
 import { EXIT, LokiError } from '../core/errors.ts';
-import { isDeliverable } from '../core/outcome.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { listSome } from '../core/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { attendIfFree } from './attend.ts';
+import { objectionTo, refuseNoWork } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun } from './runs.ts';
@@ -46,15 +46,14 @@ async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Appl
 }
 
 async function commitToApply(repo: Repo, state: RunState, force: boolean): Promise<string> {
-  const { run, branch, base, given } = state.charter;
+  const { run, branch, given } = state.charter;
   if (given)
     throw new LokiError(
       `Run ${run} only verified ${branch}, so it has nothing to apply.`,
       'Merge that branch with git.',
     );
   const tip = (await repo.resolve(`refs/heads/${branch}`)) ?? tipOf(state);
-  if (tip === base)
-    throw new LokiError(`Run ${run} has landed no work. ${UNCHANGED}`, '`loki why` says what happened.', EXIT.blocked);
+  refuseNoWork(state, tip, UNCHANGED);
   if (force) return tip;
   const refuse = (cause: string): LokiError =>
     new LokiError(
@@ -62,11 +61,8 @@ async function commitToApply(repo: Repo, state: RunState, force: boolean): Promi
       '`loki why` says more. `loki apply --force` merges it as it is.',
       EXIT.blocked,
     );
-  const { verdict } = state;
-  if (!isDeliverable(state))
-    throw refuse(
-      `Run ${run} is ${!verdict ? 'unfinished' : verdict.headline === 'NOT VERIFIED' ? verdict.headline : 'blocked'}.`,
-    );
+  const objection = objectionTo(state);
+  if (objection) throw refuse(objection);
   if (tip !== tipOf(state)) throw refuse(`${branch} has moved since it was verified.`);
   return tip;
 }

@@ -12,8 +12,9 @@ import { loadPlaybook } from './kit.ts';
 import { hasUncommittedChanges, requireRepo } from './repository.ts';
 import { newRunId, VERIFY_SUFFIX } from './runs.ts';
 import { begin, type Result, type Watcher } from './session.ts';
+import { checkReportPaths, type ReportOptions, writeReports } from './verify-reports.ts';
 
-export interface VerifyOptions {
+export interface VerifyOptions extends ReportOptions {
   base?: string;
   expectChange?: string[];
   review?: boolean;
@@ -28,6 +29,7 @@ function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
 
 /** Examines the commits of the checked-out branch with the same facts as a run. */
 export async function verify(cwd: string, options: VerifyOptions, watcher: Watcher): Promise<Result> {
+  checkReportPaths(cwd, options);
   const repo = await requireRepo(cwd);
   const head = await repo.resolve('HEAD');
   if (!head) throw new LokiError('This repository has no commit yet.', 'Commit the work that you want verified.');
@@ -67,7 +69,9 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     given,
     checker: null,
   };
-  return begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
+  const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
+  if (result.status.receipt) await writeReports(cwd, repo, result.status.run, options);
+  return result;
 }
 
 async function defaultBranch(repo: Repo): Promise<string> {

@@ -1,5 +1,29 @@
 import type { Command } from 'commander';
+import type { PullOptions } from '../app/pull-request.ts';
+import { plain } from '../report/plain.ts';
+import { type Reporting, report } from './output.ts';
+import { RUN } from './view-commands.ts';
+
+const OUTCOMES = { opened: 'Opened', updated: 'Updated', unchanged: 'Already up to date:' };
+
+async function pr(run: string | undefined, options: PullOptions & Reporting): Promise<void> {
+  const { pullRequest } = await import('../app/pull-request.ts');
+  const warn = (text: string): void => console.warn(`! ${plain(text)}`);
+  report(options, await pullRequest(process.cwd(), run, options, { warn }), ({ how, url, branch, commit }) =>
+    plain(`${OUTCOMES[how]} ${url}\n${branch} is at ${commit.slice(0, 8)}.`),
+  );
+}
 
 export function addGithubCommands(program: Command): void {
   program.commandsGroup('Elsewhere:');
+  program
+    .command('pr')
+    .description("push a run's branch, and open or update its pull request on GitHub")
+    .argument(...RUN)
+    .option('--base <branch>', "the branch to merge into (default: the repository's default one)")
+    .option('--remote <name>', 'where to push (default: origin)')
+    .option('--repo <owner/repo>', "where to open it, if the remote is a fork (default: the remote's)")
+    .option('--draft', 'open it as a draft')
+    .option('--force', 'even if the run is blocked or not verified; the push itself is never forced')
+    .action(pr);
 }

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LoopOptions } from '../app/loop.ts';
 import type { StartOptions } from '../app/start.ts';
 import type { VerifyOptions } from '../app/verify.ts';
@@ -33,7 +33,8 @@ const withStartFlags = (command: Command): Command =>
       .option('--parallel <n>', 'how many tasks run at once (default: 4)', wholeNumber),
   );
 
-const SPEC = 'a file or folder with a spec or a plan, or a sentence in quotes (default: spec.md)';
+const SPEC =
+  'a file or folder with a spec or a plan, an issue as OWNER/REPO#123, or a sentence in quotes (default: spec.md)';
 
 async function startRun(spec: string | undefined, options: StartOptions & Reporting): Promise<void> {
   const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
@@ -69,6 +70,8 @@ export function addRunCommands(program: Command): void {
     .option('--base <ref>', 'what to compare with (default: the merge base with the default branch)')
     .option('--expect-change <pattern>', 'a test, test file or setting that is meant to change; repeatable', collect)
     .option('--review', 'also ask the council; this needs an agent')
+    .option('--sarif <file>', 'also write the problems and gaps as SARIF 2.1.0')
+    .addOption(new Option('--action-files <dir>').hideHelp())
     .action(async (options: VerifyOptions & Reporting) => {
       const [{ followVerify }, { verify }] = await Promise.all([import('./follow.ts'), import('../app/verify.ts')]);
       await followVerify(options, (watcher) => verify(process.cwd(), options, watcher));

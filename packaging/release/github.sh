@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Usage: github.sh TARBALL VERSION. Makes the GitHub Release, or finishes one. A tarball that is there already stays.
+set -euo pipefail
+tag=v$2
+
+releases=$(gh release list --limit 1000 --json tagName --jq '.[].tagName')
+if ! grep -qxF "$tag" <<<"$releases"; then
+  [[ $2 == *-* ]] && early=true || early=false
+  gh release create "$tag" --verify-tag --draft --generate-notes --title "$tag" --prerelease="$early"
+fi
+uploaded=$(gh release view "$tag" --json assets --jq '.assets[] | select(.state == "uploaded") | .name')
+grep -qxF "$(basename "$1")" <<<"$uploaded" || gh release upload "$tag" "$1" --clobber
+gh release edit "$tag" --draft=false

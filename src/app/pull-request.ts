@@ -1,0 +1,138 @@
+import { EXIT, explain, LokiError } from '../core/errors.ts';
+import { type RunState, tipOf } from '../core/state.ts';
+import { listSome, unique } from '../core/text.ts';
+import { type IssueAddress, issueName, parseIssue, type RepoAddress, repoName } from '../github/address.ts';
+import { GitHub, type Listener } from '../github/client.ts';
+import { type Pull, Pulls } from '../github/pulls.ts';
+import { destinationOf, push } from '../github/remote.ts';
+import { closedBy, pullBody, pullTitle } from '../report/pull-request.ts';
+import { receiptMarkdown } from '../report/receipt-markdown.ts';
+import type { Repo } from '../system/repo.ts';
+import { objectionTo, refuseNoWork } from './deliverable.ts';
+import { refuseInsideRun } from './inside-run.ts';
+import { issueOf } from './issue-spec.ts';
+import { masked } from './receipt-mask.ts';
+import { ownFingerprint, showReceipt } from './receipts.ts';
+import { requireRepo } from './repository.ts';
+import { findRun, readRun } from './runs.ts';
+
+export interface PullOptions {
+  base?: string;
+  remote?: string;
+  repo?: string;
+  draft?: boolean;
+  force?: boolean;
+}
+
+export interface Proposed {
+  run: string;
+  branch: string;
+  commit: string;
+  number: number;
+  url: string;
+  how: 'opened' | 'updated' | 'unchanged';
+}
+
+const UNPUSHED = 'Nothing was pushed.';
+const NO_RECEIPT = '# NOT VERIFIED\n\nThe run did not finish, so it has no receipt.';
+
+/** Pushes the commit that a run's receipt is about, and opens or updates its one pull request. */
+export async function pullRequest(
+  cwd: string,
+  wanted: string | undefined,
+  options: PullOptions,
+  listener: Listener,
+): Promise<Proposed> {
+  refuseInsideRun();
+  const { remote = 'origin', force = false, draft = false } = options;
+  const { repo, state, commit, page, title } = await offerOf(cwd, wanted, force, listener);
+  const { run, branch, base: start, spec } = state.charter;
+  const { host, source, target } = await destinationOf(repo, remote, options.repo);
+  const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
+  const issue = issueOf(spec)?.host === host.name ? issueOf(spec) : null;
+  if (!force) refuseClosings(await repo.git(['log', '--format=%B', `${start}..${commit}`, '--']), issue, pulls.target);
+
+  const earlier = stillOpen(await pulls.find());
+  if (options.base !== undefined && !(await pulls.hasBranch(options.base)))
+    throw new LokiError(`${repoName(target)} has no branch "${options.base}". ${UNPUSHED}`, 'Correct --base.');
+  const base = options.base ?? earlier?.base?.ref ?? pulls.defaultBranch;
+  const lead = issue ? [`${objectionTo(state) ? 'Part of' : 'Closes'} ${issueName(issue)}`] : [];
+  if (!(await pulls.holds(base, start))) {
+    const caveat = `The run started from ${start.slice(0, 8)}, which the base branch lacks. The receipt covers only the commits after it.`;
+    listener.warn(caveat);
+    lead.push(caveat);
+  }
+  const bodyFor = (pull: Pull | null): string => pullBody(pull?.body ?? '', lead, page);
+  const body = bodyFor(earlier);
+
+  await push(repo, remote, commit, branch);
+  const done = ({ number, html_url: url }: Pull, how: Proposed['how']) => ({ run, branch, commit, number, url, how });
+  try {
+    // Someone may have written in it while the push went on.
+    const pull = earlier && stillOpen(await pulls.find());
+    if (!pull) return done(await pulls.create({ title, body, base, draft }), 'opened');
+    if (bodyFor(pull) === pull.body && base === (pull.base?.ref ?? base)) return done(pull, 'unchanged');
+    return done(await pulls.update(pull.number, { body: bodyFor(pull), base: options.base }), 'updated');
+  } catch (error) {
+    const { message, remedy, exitCode } = explain(error);
+    const pushed = `${branch} was pushed, and it is safe to run \`loki pr\` again.`;
+    throw Object.assign(new LokiError(message, `${remedy} ${pushed}`, exitCode), { cause: error });
+  }
+}
+
+interface Offer {
+  repo: Repo;
+  state: RunState;
+  commit: string;
+  title: string;
+  page: string;
+}
+
+async function offerOf(cwd: string, wanted: string | undefined, force: boolean, { warn }: Listener): Promise<Offer> {
+  const run = findRun(cwd, wanted);
+  const { state, status } = readRun(run);
+  const { branch, given, spec, config } = state.charter;
+  if (given) throw new LokiError(`Run ${run.id} only verified ${branch}. ${UNPUSHED}`, 'Push that branch with git.');
+  if (status.state === 'running')
+    throw new LokiError(`Run ${run.id} is still running. ${UNPUSHED}`, 'Wait for it, or end it with `loki stop`.');
+  const receipt = state.verdict && showReceipt(cwd, run.id);
+  const commit = receipt?.head ?? tipOf(state);
+  refuseNoWork(state, commit, UNPUSHED);
+  const objection = objectionTo(state);
+  if (objection && !force)
+    throw new LokiError(
+      `${objection} ${UNPUSHED}`,
+      '`loki why` says more. `loki pr --force` sends it as it is.',
+      EXIT.blocked,
+    );
+
+  const repo = await requireRepo(run.root);
+  if (((await repo.resolve(`refs/heads/${branch}`)) ?? commit) !== commit)
+    warn(`${branch} has moved since the run. Only the run's own commit, ${commit.slice(0, 8)}, is sent.`);
+  const { title } = masked({ title: spec.title }, run.root, config.checks.env);
+  const page = receipt ? receiptMarkdown(receipt, ownFingerprint() ?? 'nobody') : NO_RECEIPT;
+  return { repo, state, commit, page, title: pullTitle(title) || branch };
+}
+
+/** Agents word the commits' messages, which cannot be changed without voiding the receipt. */
+function refuseClosings(messages: string, issue: IssueAddress | null, target: RepoAddress): void {
+  const isOwn = (reference: string): boolean => {
+    const closed = parseIssue(reference.replace(/^(#|GH-)/i, `${repoName(target)}#`));
+    return Boolean(closed && issue && issueName(closed).toLowerCase() === issueName(issue).toLowerCase());
+  };
+  const others = unique(closedBy(messages)).filter((reference) => !isOwn(reference));
+  if (others.length === 0) return;
+  throw new LokiError(
+    `Once merged, the messages of this run's commits would close ${listSome(others)}. ${UNPUSHED}`,
+    'If that is right, add --force.',
+    EXIT.blocked,
+  );
+}
+
+function stillOpen(pull: Pull | null): Pull | null {
+  if (!pull || pull.state === 'open') return pull;
+  throw new LokiError(
+    `This run's pull request was ${pull.merged_at ? 'merged' : 'closed'}: ${pull.html_url}`,
+    pull.merged_at ? 'Start a new run for more work.' : 'Reopen it there to have it updated.',
+  );
+}

@@ -1,0 +1,39 @@
+import type { Nodes } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+
+/** Zero-width and direction marks, and the tag characters, which spell ASCII unseen. Joiners shape real text, and stay. */
+const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]/gu;
+const HTML_ASIDE = /<!--[\s\S]*?(?:-->|$)|<[!?][^>]*(?:>|$)/g;
+const TAG = /<[a-z][\w-]*\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi;
+const WORDY_ATTRIBUTE = /\s(?!(?:href|src)\s*=)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')/gi;
+
+// These hide nothing, and can take quadratic time.
+const OPTIONS = { extensions: [{ disable: { null: ['attention', 'labelStartImage', 'labelStartLink', 'labelEnd'] } }] };
+
+const leavesOf = (node: Nodes): Nodes[] => ('children' in node ? node.children.flatMap(leavesOf) : [node]);
+
+function shown(node: Nodes, source: string, lowerCase: string): string {
+  if (node.type === 'html')
+    return source.replace(HTML_ASIDE, '').replace(TAG, (tag) => tag.replace(WORDY_ATTRIBUTE, ''));
+  if (node.type !== 'definition') return source;
+  // `[//]: # (words)` defines a link that nothing uses, and is Markdown's usual way to write a comment.
+  return lowerCase
+    .split(`[${node.identifier}]`)
+    .slice(1)
+    .some((after) => !after.startsWith(':'))
+    ? source
+    : '';
+}
+
+/** Some Markdown without what GitHub's page hides, as whoever chose the issue has not read that. Code is kept whole. */
+export function visible(markdown: string): string {
+  const lowerCase = markdown.toLowerCase();
+  const leaves = /<|\]:/.test(markdown) ? leavesOf(fromMarkdown(markdown, OPTIONS)) : [];
+  let [text, done] = ['', 0];
+  for (const node of leaves) {
+    const [start = done, end = done] = [node.position?.start.offset, node.position?.end.offset];
+    text += markdown.slice(done, start) + shown(node, markdown.slice(start, end), lowerCase);
+    done = end;
+  }
+  return (text + markdown.slice(done)).replace(UNSEEN, '');
+}

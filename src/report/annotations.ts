@@ -1,0 +1,13 @@
+import { clip } from '../core/text.ts';
+import type { Mark } from './marks.ts';
+
+const MOST_MESSAGE = 4000;
+
+const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+/** One workflow command of GitHub Actions, on one line whatever the mark holds. */
+export function annotation({ check, level, text, place }: Mark): string {
+  const where = place ? `,file=${property(place.file)},line=${place.line}` : '';
+  return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MOST_MESSAGE))}\n`;
+}

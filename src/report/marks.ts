@@ -1,0 +1,50 @@
+import { plainly } from './plain.ts';
+import type { Receipt } from './receipt-schema.ts';
+
+/** A problem or a gap of a receipt, at the place that its words name. */
+export interface Mark {
+  check: string;
+  level: 'error' | 'warning';
+  text: string;
+  place: { file: string; line: number } | null;
+}
+
+type Files = Pick<ReadonlySet<string>, 'has'>;
+
+const LONGEST_NAME_WORDS = 4;
+
+/** The first of the commit's files that the text names, with a line if any has one. A name may hold spaces. */
+export function placeIn(text: string, files: Files): Mark['place'] {
+  const words = text.slice(0, 4000).split(/\s/);
+  const places = words.flatMap((_, start) =>
+    Array.from({ length: LONGEST_NAME_WORDS }, (__, more) => {
+      const phrase = words.slice(start, start + more + 1).join(' ');
+      const bare = phrase.replace(/^[("'`]+/, '').replace(/^(\.|<local>)\//, '');
+      const [, name = bare.replace(/[)"'`.,:;]+$/, ''), line = 0] = /^(.+?)[:(](\d{1,9})\b/.exec(bare) ?? [];
+      return { file: name, line: Number(line) };
+    }).filter(({ file }) => files.has(file)),
+  );
+  const place = places.find(({ line }) => line > 0) ?? places[0];
+  return place ? { file: place.file, line: place.line || 1 } : null;
+}
+
+/** Errors come first, as GitHub shows only the first few annotations. */
+export function marksOf(unsafe: Receipt, files: Files): Mark[] {
+  const { facts, assessments, gaps, failures, blockers } = plainly(unsafe);
+  const results = [...facts, ...assessments];
+  const problems = results.flatMap(({ id, problems: texts }) => texts.map((text) => ({ check: id, text })));
+  // An empty change fails with no problem in any check.
+  const errors =
+    problems.length > 0 ? problems : [...failures, ...blockers].map((text) => ({ check: 'verdict', text }));
+  return [
+    ...errors.map((error): Mark => ({ ...error, level: 'error', place: placeIn(error.text, files) })),
+    ...gaps.map(
+      ({ id, reason, remedy }): Mark => ({
+        check: results.find((result) => result.gaps.some((gap) => gap.id === id))?.id ?? 'verdict',
+        level: 'warning',
+        text: `${reason}\n${remedy}`,
+        place: placeIn(reason, files),
+      }),
+    ),
+  ];
+}

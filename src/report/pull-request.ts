@@ -1,0 +1,53 @@
+import { LokiError } from '../core/errors.ts';
+import { oneLine } from '../core/text.ts';
+import { plain } from './plain.ts';
+
+export const MOST_BODY = 65_536;
+const LEAST_ROOM = 1000;
+
+const BEGIN = '<!-- loki:begin. `loki pr` rewrites this part. Write above or below it. -->';
+const END = '<!-- loki:end -->';
+const JOINER = '\u2060';
+const CUT = '\n\n_The rest does not fit here. `loki receipt show` prints all of it._';
+
+/**
+ * Text in which GitHub finds no mention and no reference, and so nothing to close. A backslash does not stop it, and
+ * code is no shelter once a squash merge has made the text a commit's message, so a word joiner splits each one.
+ */
+export const inert = (text: string): string =>
+  text
+    .replaceAll('&#8288;', JOINER)
+    .replace(/@(?=\w)|#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);
+
+/** Cuts a receipt's page before a line that is not indented, which is never inside a fence. */
+export function fitted(page: string, most: number): string {
+  if (page.length <= most) return page;
+  const start = page.slice(0, most - CUT.length);
+  return start.slice(0, [...start.matchAll(/\n(?=\S)/g)].at(-1)?.index ?? 0).trimEnd() + CUT;
+}
+
+export const pullTitle = (title: string): string => oneLine(inert(plain(title)), 256);
+
+/** The body with Loki's part put in or replaced. `lead` is Loki's own words; `page` may quote anyone. */
+export function pullBody(existing: string, lead: readonly string[], page: string): string {
+  const begin = existing.indexOf(BEGIN);
+  const end = begin < 0 ? -1 : existing.indexOf(END, begin);
+  // With a marker gone, nothing tells a person's words from Loki's, so they all stay.
+  const [before, after] =
+    end < 0
+      ? [existing && `${existing.replaceAll(BEGIN, '')}\n\n`, '']
+      : [existing.slice(0, begin), existing.slice(end + END.length)];
+  const around = (part: string): string => `${before}${[BEGIN, ...lead, part, END].join('\n\n')}${after}`;
+  const room = MOST_BODY - around('').length;
+  if (room < LEAST_ROOM)
+    throw new LokiError("The pull request's description leaves no room for the receipt.", 'Shorten it on GitHub.');
+  return around(fitted(inert(page).trimEnd(), room));
+}
+
+/** The references that GitHub closes when a commit with this message is merged. */
+export const closedBy = (message: string): string[] =>
+  [
+    ...message.matchAll(
+      /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\/\/\S+\/(?:issues|pull)\/\d+)/gi,
+    ),
+  ].map(([, reference = '']) => reference);

@@ -1,0 +1,36 @@
+import { unique } from '../core/text.ts';
+import type { Mark } from './marks.ts';
+import type { Receipt } from './receipt-schema.ts';
+
+const ruleOf = (id: string) => ({
+  id,
+  shortDescription: { text: `Loki's check "${id}"` },
+  fullDescription: { text: `The check "${id}" failed (an error), or left something unshown (a warning).` },
+  help: {
+    text: 'The message gives the cause. Run `loki verify` on the branch to see it with the rest of the receipt.',
+  },
+});
+
+/** SARIF 2.1.0. GitHub rejects a result without a location, so one that names no file is put at the top of `anchor`. */
+export function sarifOf(receipt: Receipt, marks: readonly Mark[], anchor: string): object {
+  const rules = unique([...receipt.facts.map(({ id }) => id), ...marks.map(({ check }) => check)]);
+  const results = marks.map(({ check, level, text, place }) => {
+    const { file, line } = place ?? { file: anchor, line: 1 };
+    const artifactLocation = { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
+    return {
+      ruleId: check,
+      ruleIndex: rules.indexOf(check),
+      level,
+      // Even plain text in SARIF makes a link of [words](address).
+      message: { text: `${place ? '' : 'About the whole change: '}${text.replaceAll('](', '] (')}` },
+      locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
+    };
+  });
+  const { loki: version, headline, base, head } = receipt;
+  const tool = { driver: { name: 'Loki', version, rules: rules.map(ruleOf) } };
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [{ tool, results, properties: { headline, base, head } }],
+  };
+}
