@@ -31,7 +31,7 @@ export function specOfIssue(issue: Issue): IssueSpec {
   const title = oneLine(visible(issue.title), 256);
   const posts = [issue, ...heard].map((post) => ({
     heading: post === issue ? `# ${title}` : `## Comment by ${loginOf(post)}`,
-    body: (post.body ?? '').replace(/\r\n?/g, '\n'),
+    body: (post.body ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'),
   }));
   if (Buffer.byteLength(posts.map(({ body }) => body).join('')) > MOST_BYTES)
     throw new LokiError(`${name} goes past the limit of 2 MB.`, 'Put what matters in a new issue, or in a file.');

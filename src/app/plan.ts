@@ -7,7 +7,6 @@ import type { RunState } from '../core/state.ts';
 import { describePlan } from '../engine/describe-plan.ts';
 import { assumptionsOf, describeEstimate, estimate, totalOf } from '../engine/estimate.ts';
 import type { Quotation } from '../report/plan-text.ts';
-import { readSpec } from '../specs/read-spec.ts';
 import { slug } from '../specs/words.ts';
 import { workPlanText } from '../specs/write-work-plan.ts';
 import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan } from './earlier-plan.ts';
@@ -15,6 +14,7 @@ import { loadPlaybook } from './kit.ts';
 import { findRun, readRun } from './runs.ts';
 import { begin, type Result, resume, type Watcher } from './session.ts';
 import { prepare, type StartOptions } from './start.ts';
+import { takeSpec } from './take-spec.ts';
 import { saveWorkPlan } from './work-plan-file.ts';
 
 export type PlanOptions = Pick<StartOptions, 'playbook' | 'agent' | 'model' | 'budget'> & { out?: string };
@@ -26,7 +26,7 @@ export async function plan(
   options: PlanOptions,
   watcher: Watcher,
 ): Promise<Result & { quotation: Quotation | null }> {
-  const spec = readSpec(argument, cwd);
+  const spec = await takeSpec(argument, cwd, watcher);
   const playbook = stoppingAtQuote(loadPlaybook(options.playbook ?? 'build', cwd));
   const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
   if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())

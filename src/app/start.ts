@@ -6,7 +6,6 @@ import { refuseUnbuildable } from '../core/imported.ts';
 import { hasStep, type Playbook } from '../core/kit.ts';
 import type { Spec } from '../core/spec.ts';
 import { specPaths } from '../core/spec-paths.ts';
-import { readSpec } from '../specs/read-spec.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
 import { earlierPlanning, withEarlierPlan } from './earlier-plan.ts';
@@ -19,6 +18,7 @@ import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
 import { begin, type Result, type Terms, type Watcher } from './session.ts';
+import { takeSpec } from './take-spec.ts';
 
 export interface StartOptions {
   playbook?: string;
@@ -38,7 +38,7 @@ export async function start(
   options: StartOptions,
   watcher: Watcher,
 ): Promise<Result> {
-  const spec = readSpec(argument, cwd);
+  const spec = await takeSpec(argument, cwd, watcher);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
   if (hasStep(playbook, 'iterate')) {
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');

@@ -16,7 +16,7 @@ export function addSpecCommands(program: Command): void {
   program.commandsGroup('Build:');
   withAgentFlags(program.command('plan'))
     .description('plan and quote without building, and write a work plan to edit')
-    .argument('[spec]', 'a file, a folder or a sentence in quotes (default: spec.md)')
+    .argument('[spec]', 'a file, a folder, an issue as OWNER/REPO#123, or a sentence in quotes (default: spec.md)')
     .option('--playbook <name>', 'the playbook to quote for (default: build)')
     .option('--out <file>', 'where to write the work plan (default: in .loki/plans)')
     .action(async (spec: string | undefined, options: PlanOptions & Reporting) => {

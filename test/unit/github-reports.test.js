@@ -1,0 +1,104 @@
+import fc from 'fast-check';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { expect, test } from 'vitest';
+import { annotation } from '../../src/report/annotations.ts';
+import { marksOf, placeIn } from '../../src/report/marks.ts';
+import { closedBy, MOST_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
+import { receiptMarkdown } from '../../src/report/receipt-markdown.ts';
+import { sarifOf } from '../../src/report/sarif.ts';
+import { receiptSaying } from '../support/receipt.js';
+
+const PIECES = [
+  'Fixes ',
+  '#1',
+  'GH-2',
+  'a/b#3',
+  'https://h.invalid/a/b/issues/4',
+  '@ann',
+  '`',
+  '```',
+  '\n',
+  '\r',
+  '\\',
+  '&',
+  ' ',
+];
+const words = fc
+  .array(fc.constantFrom(...PIECES, '<!-- loki:end -->', '::error::', '%0A', ',', '##[error]'), { maxLength: 12 })
+  .map((parts) => parts.join(''));
+const forAnyWords = (holds) => fc.assert(fc.property(words, holds), { seed: 1, numRuns: 200 });
+const pageSaying = (text) => receiptMarkdown(receiptSaying(text), 'key');
+
+test("nobody's words mention, close or end Loki's part, and what a person wrote around it stays", () => {
+  forAnyWords((text) => {
+    const body = pullBody('', ['Closes acme/adders#7'], pageSaying(text));
+    expect(closedBy(body)).toEqual(['acme/adders#7']);
+    expect(body.replace('adders#7', '') + pullTitle(text)).not.toMatch(/@\w|#\d|GH-\d|issues\/\d/);
+    expect(pullBody(`Mine @bob\r\n${body}\r\nFixes #9`, [], 'New')).toBe(
+      `Mine @bob\r\n${pullBody('', [], 'New')}\r\nFixes #9`,
+    );
+  });
+});
+
+test('with a marker deleted, all the text stays, then and at the next update', () => {
+  const edited = `${pullBody('', [], 'Old').replace('<!-- loki:end -->', '')}Mine`;
+  expect(pullBody(pullBody(edited, [], 'Second'), [], 'Third')).toMatch(/Old\s+Mine[^S]+Third/);
+});
+
+test('a long receipt is cut to the limit, outside any fence', () => {
+  const page = pageSaying(`Failed\n${'@a output\n'.repeat(1500)}`);
+  for (const mine of [0, 9000, 40_000, 64_000]) {
+    const body = pullBody('m'.repeat(mine), [], page);
+    expect(body.length).toBeLessThanOrEqual(MOST_BODY);
+    const [note, end] = fromMarkdown(body).children.slice(-2);
+    expect([note.children[0].children[0].value, end.type]).toEqual(['The rest does not fit here. ', 'html']);
+  }
+  expect(() => pullBody('m'.repeat(65_000), [], page)).toThrow('no room');
+});
+
+test.each([
+  ['src/a.js:12 says "TODO"', 'src/a.js', 12],
+  ['add2 (src/a.js:3) is unproven', 'src/a.js', 3],
+  ['`f` is gone from src/a.js, and my docs/é, 1.md:9 still names it.', 'my docs/é, 1.md', 9],
+  ['tsc failed\nsrc/a.js(4,7): error', 'src/a.js', 4],
+  ['It deletes `src/a.js`.', 'src/a.js', 1],
+  ['other/src/a.js:2 and ../etc:1', undefined, undefined],
+])('the place in %j', (text, file, line) => {
+  expect(placeIn(text, new Set(['src/a.js', 'my docs/é, 1.md']))).toEqual(file ? { file, line } : null);
+});
+
+test('an annotation is one command, which the runner reads back as it was meant', () => {
+  forAnyWords((text) => {
+    const line = annotation({ check: 'tests', level: 'error', text, place: { file: text, line: 2 } });
+    const [, file, message] = /^::error title=Loki%3A tests,file=([^,:\r\n]*),line=2::([^\r\n]*)\n$/.exec(line);
+    expect([file, message].map(decodeURIComponent)).toEqual([text, text]);
+  });
+});
+
+test('SARIF has what code scanning requires, even of a result that names no file', () => {
+  const receipt = receiptSaying('See [this](https://h.invalid)');
+  receipt.facts[0].problems.push('a b#.js:4 is wrong');
+  const sarif = sarifOf(receipt, marksOf(receipt, new Set(['a b#.js'])), 'first.js');
+  expect(sarif).toMatchObject({ version: '2.1.0', $schema: expect.stringContaining('sarif-2.1.0') });
+  const [{ tool, results }] = sarif.runs;
+  const said = { text: expect.stringMatching(/\w/) };
+  for (const { ruleId, ruleIndex, message } of results) {
+    expect(tool.driver.rules[ruleIndex]).toEqual({
+      id: ruleId,
+      shortDescription: said,
+      fullDescription: said,
+      help: said,
+    });
+    expect(message.text).not.toContain('](');
+  }
+  expect(
+    results.map(({ ruleId, level, locations: [{ physicalLocation: at }] }) =>
+      [ruleId, level, at.artifactLocation.uri, at.region.startLine].join(' '),
+    ),
+  ).toEqual([
+    'tests error first.js 1',
+    'tests error a%20b%23.js 4',
+    'council error first.js 1',
+    'verdict warning first.js 1',
+  ]);
+});
