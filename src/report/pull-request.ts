@@ -17,7 +17,7 @@ const CUT = '\n\n_The rest does not fit here. `loki receipt show` prints all of 
 export const inert = (text: string): string =>
   text
     .replaceAll('&#8288;', JOINER)
-    .replace(/@(?=\w)|#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);
+    .replace(/@(?=\w)|#(?=\d)|GH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);
 
 /** Cuts a receipt's page before a line that is not indented, which is never inside a fence. */
 export function fitted(page: string, most: number): string {

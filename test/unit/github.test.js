@@ -66,6 +66,8 @@ test.each([
   ['`<!-- code -->` and Vec<T>\n```\n<!-- code -->\n```', '`<!-- code -->` and Vec<T>\n```\n<!-- code -->\n```'],
 ])('what the page shows of %j', (markdown, shown) => expect(visible(markdown)).toBe(shown));
 
+test('a flood of open comments is hidden like one', () => expect(visible('a <!--'.repeat(10_000))).toBe('a '));
+
 test('the author and the project are heard, and each of their open list items must be planned', () => {
   const spec = specOfIssue({
     ...post('ann', '- [x] I searched\r\n- [ ] add2\r\n<!-- - hidden -->\r\n```\r\nleft open'),
