@@ -7,10 +7,10 @@ inputs:
     default: ${{ github.event.merge_group.base_sha }}
   expect-change:
     description: Tests, test files or settings that are meant to change, one pattern a line.
-    default: ''
+    default: ""
   allow-gaps:
     description: With `true`, VERIFIED WITH GAPS does not fail the step.
-    default: 'false'
+    default: "false"
 
 outputs:
   headline:

@@ -48,9 +48,9 @@ services:
     ports:
       - 127.0.0.1:7233:7233
       - 127.0.0.1:8233:8233
-    volumes: ['temporal:/home/temporal']
+    volumes: ["temporal:/home/temporal"]
     healthcheck:
-      test: [CMD, temporal, operator, cluster, health, --address, '127.0.0.1:7233']
+      test: [CMD, temporal, operator, cluster, health, --address, "127.0.0.1:7233"]
       interval: 5s
       retries: 24
     restart: unless-stopped
@@ -58,12 +58,12 @@ services:
   worker-1:
     <<: *worker
     command: [--name, worker-1]
-    volumes: ['clone-1:/project']
+    volumes: ["clone-1:/project"]
 
   worker-2:
     <<: *worker
     command: [--name, worker-2]
-    volumes: ['clone-2:/project']
+    volumes: ["clone-2:/project"]
 
 volumes:
   temporal:
