@@ -1,7 +1,8 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { EXIT } from '../core/errors.ts';
 import { indent, mark, widest } from '../report/format.ts';
 import { plain, plainly } from '../report/plain.ts';
+import { completionFor, SHELLS } from './completion.ts';
 import { type Reporting, report } from './output.ts';
 import { RUN } from './view-commands.ts';
 
@@ -66,5 +67,12 @@ export function addProjectCommands(program: Command): void {
       report(options, result, ({ file }) => `Wrote ${plain(file)}. Next: loki doctor`);
     });
   program.command('doctor').description('name what is missing, and how to get it').action(doctor);
+  program
+    .command('completion')
+    .description("print a script that completes Loki's commands in your shell")
+    .addArgument(new Argument('<shell>').choices(SHELLS))
+    .action((shell: (typeof SHELLS)[number], options: Reporting) =>
+      report(options, { script: completionFor(program, shell) }, ({ script }) => script),
+    );
   program.command('clean').description('remove worktrees and caches, never unmerged work').action(clean);
 }

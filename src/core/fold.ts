@@ -135,6 +135,8 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'plan.accepted':
     case 'plan.revised':
+      // What was shown of the branch was shown for another spec.
+      if (state.plannedSpec && state.plannedSpec !== state.spec) state.checked = null;
       adoptPlan(state, event.plan);
       state.plannedSpec = state.spec;
       break;

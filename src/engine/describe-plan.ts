@@ -36,6 +36,10 @@ export function describePlan(state: RunState): string {
         ]
       : []),
     ...(trusted.length > 0 ? [`Ticked, so taken on trust and not built: ${listSome(trusted, 20)}`] : []),
+    ...titled(
+      'Who builds',
+      open.flatMap(({ id, persona, staffing }) => (staffing ? `${id}: ${persona} (${oneLine(staffing)})` : [])),
+    ),
     ...titled('Guardrails', rulesOf(plan)),
     ...titled('Your answers', answersOf(state).map(describeDecided)),
     ...titled('Assumed', assumptionsOf(state).map(describeDecided)),

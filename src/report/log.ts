@@ -88,6 +88,8 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
     case 'run.rolledBack':
       return ['news', `The run is rolled back to the end of ${entry.phase}, with commit ${short(entry.commit)}.`];
     case 'documents.committed':
+      if (entry.paths.length === 0)
+        return ['detail', `The spec changed, so the branch is checked anew as ${short(entry.commit)}.`];
       return [
         entry.by === 'person' ? 'news' : 'detail',
         `${entry.by === 'person' ? 'A person' : 'Loki'} wrote ${listSome(entry.paths)}, in ${short(entry.commit)}.`,

@@ -33,7 +33,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     ...block('Assessments', resultLines(receipt.assessments, style), style),
     ...block(
       'Set aside',
-      receipt.setAside.map(({ lines, reason }) => `line ${lines.join(', ')}: ${reason}`),
+      receipt.setAside.map(({ lines, reason }) => (lines.length > 0 ? `line ${lines.join(', ')}: ${reason}` : reason)),
       style,
     ),
     ...block('Expected changes', receipt.expectedChanges, style),
