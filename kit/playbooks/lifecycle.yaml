@@ -98,6 +98,7 @@ phases:
     goal: Deploy to staging, and pass the smoke tests.
     does: [stage, record]
     documents: [{ name: STAGING_REPORT.md }]
+    returnsTo: S05
 
   - name: S10
     title: Production

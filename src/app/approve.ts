@@ -3,7 +3,7 @@ import path from 'node:path';
 import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../core/approval.ts';
 import { LokiError } from '../core/errors.ts';
 import { documentName } from '../core/kit.ts';
-import { changed, type PhaseChange, phaseNamed } from '../core/phases.ts';
+import { changed, type PhaseChange, phaseNamed, writersOf } from '../core/phases.ts';
 import { openQuestions, type RunState } from '../core/state.ts';
 import { approverOf } from '../journal/signatures.ts';
 import type { RunStatus } from '../report/status.ts';
@@ -114,6 +114,12 @@ async function changeFrom({ state, repo, question }: Pending, changes: readonly 
   if (misnamed) throw refuse(`"${misnamed}" is not the name of a Markdown or YAML file, without a folder.`);
   const named = (change.personas ?? []).map((by) => ({ name: 'any.md', by, sections: [], form: 'prose' as const }));
   await checkStaff(repo, state.charter.base, state.charter.personas, { ...changed(phase, change), documents: named });
+  const idle = change.personas?.find((name) => !writersOf(changed(phase, change)).includes(name));
+  if (idle)
+    throw new LokiError(
+      `${idle} would have nothing to write in ${phase.name}.`,
+      'Give it a document: --next outputs=NAME.md',
+    );
   return change;
 }
 

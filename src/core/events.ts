@@ -133,7 +133,7 @@ export type Event =
   | ({ type: 'panel.met' } & Meeting)
   | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }
   | { type: 'vote.held'; key: string; question: string; tally: Record<string, number>; winner: string | null }
-  | { type: 'head.checked'; commit: string; results: CheckResult[] }
+  | { type: 'head.checked'; commit: string; since?: string; results: CheckResult[] }
   | ({ type: 'verdict.reached' } & Verdict);
 
 /** An event as the journal holds it. `message` names the inbox file that caused it. */

@@ -3,7 +3,7 @@
 import { evidenceAfter } from './claims.ts';
 import { required } from './errors.ts';
 import type { Amendment } from './events.ts';
-import { settleApproval } from './fold-phases.ts';
+import { settleApproval, settleGate } from './fold-phases.ts';
 import { findingIn, settleFinding } from './fold-review.ts';
 import { positions } from './graph.ts';
 import type { AddedTask, Plan, Task } from './plan.ts';
@@ -105,6 +105,7 @@ export function settle(state: RunState, question: Asked, answer: Answer): void {
   if (question.kind === 'limit') state.limits[question.limit] = Number(note);
   if (question.kind === 'finding') settleFinding(findingIn(state, question.finding), answer);
   if (question.kind === 'approval') settleApproval(state, question, answer);
+  if (question.kind === 'gate') settleGate(state, answer);
   if (question.kind === 'streak') state.failedInARow = 0;
   // A revised plan may have dropped the task that asked.
   if ('task' in question && question.task !== null && !state.tasks.has(question.task)) return;

@@ -47,6 +47,7 @@ export function fold(entries: readonly Entry[]): RunState {
     refusals: new Map(),
     awaited: null,
     questions: [],
+    withdrawn: [],
     amendments: [],
     steering: [],
     failedInARow: 0,
@@ -98,7 +99,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'phase.started':
       state.phase = event.phase;
-      state.visits.set(event.phase, visitOf(state, event.phase));
+      state.visits.set(event.phase, { ...visitOf(state, event.phase), hasBegun: true });
       break;
     case 'phase.finished':
       finishPhase(state, event.phase, event.checkpoint);
@@ -202,7 +203,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     case 'question.asked':
       if (event.kind === 'approval') supersede(state, event);
-      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false, isVoid: false } as Asked);
+      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as Asked);
       break;
     case 'question.answered': {
       const { id, ...answer } = body(event);
@@ -223,7 +224,7 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
       break;
     }
     case 'head.checked':
-      state.checked = body(event);
+      state.checked = { commit: event.commit, since: event.since ?? event.commit, results: event.results };
       break;
     case 'verdict.reached':
       state.verdict = body(event);

@@ -91,7 +91,9 @@ function orderProblem(phases: readonly Phase[]): string | undefined {
   if (new Set(names).size < names.length) return 'two phases have the same name';
   if (early) return `a phase comes too early: ${early} must follow ${NEEDS[early]}`;
   for (const [at, { name, does, deferredTo, returnsTo }] of phases.entries()) {
-    const isSigned = phases.slice(0, at).some((earlier) => earlier.approval === 'product' && !earlier.deferredTo);
+    const isSigned = phases
+      .slice(0, at)
+      .some((earlier) => earlier.approval === 'product' && !earlier.deferredTo && !earlier.onDemand);
     if (!isSigned && (does.includes('stage') || does.includes('release')))
       return `${name} deploys, so a phase before it needs "approval: product"`;
     if (deferredTo && names.indexOf(deferredTo) <= at)

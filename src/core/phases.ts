@@ -11,6 +11,7 @@ export interface Visit {
   note: string | null;
   /** A person has changed its documents by hand. */
   isEdited: boolean;
+  hasBegun: boolean;
 }
 
 /** What a person changed about a phase when they approved the one before it. */
@@ -35,7 +36,7 @@ export interface Checkpoint {
 export const pathOf = ({ name }: Document): string => LIFECYCLE_FOLDER + name;
 
 export const visitOf = ({ visits }: RunState, phase: string): Visit =>
-  visits.get(phase) ?? { n: 1, note: null, isEdited: false };
+  visits.get(phase) ?? { n: 1, note: null, isEdited: false, hasBegun: false };
 
 export const writersOf = ({ documents }: Phase): string[] => unique(documents.flatMap(({ by }) => by ?? []));
 
@@ -44,14 +45,16 @@ export function changed(
   { goal = phase.goal, skills = phase.skills, personas, outputs = [] }: PhaseChange,
 ): Phase {
   const [lead] = personas ?? writersOf(phase);
+  // Newcomers take over from those who were dropped, in order. New outputs go to those who are left over.
+  const dropped = writersOf(phase).filter((name) => personas && !personas.includes(name));
+  const fresh = personas?.filter((name) => !writersOf(phase).includes(name)) ?? [];
   const more = outputs.filter((name) => !phase.documents.some((known) => known.name === name));
   const documents = [
     ...phase.documents,
-    ...more.map((name): Document => ({ name, by: lead, sections: [], form: 'prose' })),
+    ...more.map(
+      (name, at): Document => ({ name, by: fresh[dropped.length + at] ?? lead, sections: [], form: 'prose' }),
+    ),
   ];
-  // Newcomers take over from those who were dropped, in order, and the last of them takes what is left.
-  const dropped = writersOf(phase).filter((name) => personas && !personas.includes(name));
-  const fresh = personas?.filter((name) => !writersOf(phase).includes(name)) ?? [];
   const heirOf = (by: string): string | undefined =>
     dropped.includes(by) ? (fresh[dropped.indexOf(by)] ?? fresh.at(-1) ?? lead) : by;
   return {
@@ -97,3 +100,5 @@ export function describePhase(phase: Phase): string[] {
 }
 
 export const labelOf = ({ name, title }: Phase): string => (title ? `${name} ${title}` : name);
+
+export const judgesPanel = (phase: string): string => `${phase}-judge`;

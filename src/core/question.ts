@@ -11,15 +11,15 @@ export type Topic =
   | { kind: 'behaviour' }
   | ApprovalTopic
   /** A phase's facts failed. */
-  | { kind: 'gate'; canRetry: boolean; returnsTo: string | null }
+  | { kind: 'gate'; returnsTo: string | null }
   /** Loki ended during a command with an outside effect. */
   | { kind: 'unknown'; action: string }
   /** A vote found no leader. */
-  | { kind: 'tie'; options: string[] }
+  | { kind: 'tie'; options: string[]; about: string | null }
   /** A task is quoted above the threshold. */
   | { kind: 'cost'; task: string }
-  /** The `manual` agent: a person carries the payload to a chat. */
-  | { kind: 'delegation'; payload: string }
+  /** The `manual` agent: a person carries the payload to a chat. `about` is the task that it serves, if any. */
+  | { kind: 'delegation'; payload: string; about: string | null }
   /** The planner asks. Without a recommendation, only a person's own words settle it. */
   | { kind: 'interview'; question: string; recommended: string | null }
   /** An attempt's diff holds something that the plan did not name. */
@@ -103,7 +103,7 @@ export function optionsFor(question: Topic): Option[] {
       ];
     case 'gate':
       return [
-        ...(question.canRetry ? [{ text: 'retry', effect: "run the phase's commands again" }] : []),
+        { text: 'retry', effect: 'run the commands that failed again' },
         ...(question.returnsTo
           ? [{ text: 'fix GUIDANCE', effect: `send the work back to ${question.returnsTo}` }]
           : []),

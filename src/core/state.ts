@@ -34,13 +34,7 @@ export interface TaskState extends AddedTask, Position {
 }
 
 export type Call = CallStart & { startedAt: string; result: CallResult | null };
-export type Asked = Question & {
-  askedAt: string;
-  answer: Answer | null;
-  isFlagged: boolean;
-  /** What it was about has changed or was rolled back, so neither it nor its answer counts. */
-  isVoid: boolean;
-};
+export type Asked = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
 
 /** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
 export interface RunState {
@@ -92,6 +86,8 @@ export interface RunState {
   /** When Loki next tries, while no agent is available. */
   awaited: { until: string; why: string } | null;
   questions: Asked[];
+  /** Questions about something that has changed since, or was rolled back. Neither they nor their answers count. */
+  withdrawn: Asked[];
   amendments: Amendment[];
   steering: string[];
   /** Tasks that were blocked since one last landed. */
@@ -102,7 +98,8 @@ export interface RunState {
   keptAttempt: number;
   /** What each landed requirement's builder named as its evidence. */
   evidence: Map<string, { tests: string[]; unchanged: boolean }>;
-  checked: { commit: string; results: CheckResult[] } | null;
+  /** `since` is the first commit that was checked with this same product. */
+  checked: { commit: string; since: string; results: CheckResult[] } | null;
   meetings: Meeting[];
   findings: Map<string, FindingState>;
   verdict: Verdict | null;
@@ -156,7 +153,9 @@ export const MOST_FAILURES_IN_A_ROW = 3;
 /** A question whose cause has gone waits for nobody. */
 export const openQuestions = (state: RunState): Asked[] =>
   state.questions.filter((question) => {
-    if (question.answer || question.isVoid || state.archived) return false;
+    if (question.answer || state.archived) return false;
+    if (question.kind === 'cost') return state.tasks.get(question.task)?.status === 'pending';
+    if ('about' in question && question.about !== null) return state.tasks.get(question.about)?.status === 'running';
     if (question.kind === 'finding') return state.findings.get(question.finding)?.status === 'open';
     return question.kind !== 'streak' || state.failedInARow >= MOST_FAILURES_IN_A_ROW;
   });

@@ -1,16 +1,20 @@
+import { approvalsOf } from '../core/approval.ts';
 import type { Environment, Performed } from '../core/operation.ts';
-import { visitOf } from '../core/phases.ts';
+import { phaseNamed, visitOf } from '../core/phases.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { Halt } from './control.ts';
 import { askPerson, type Run } from './run.ts';
 
-/** Names one go at the current phase's commands. Only a person brings another. */
+/** Names one go at the current phase's commands for one product. Only a person brings another, and only a measurement recurs. */
 export function roundOf(state: RunState): string {
-  const phase = state.phase ?? '';
-  const retries = state.questions.filter(
-    (question) => question.kind === 'gate' && question.phase === phase && question.answer?.choice === 'retry',
+  const phase = phaseNamed(state, state.phase ?? '');
+  const retries = [...state.withdrawn, ...state.questions].filter(
+    ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
   );
-  return `${phase}/${visitOf(state, phase).n}.${retries.length}`;
+  const product = approvalsOf(state)
+    .findLast((approval) => approval.product)
+    ?.product?.slice(0, 12);
+  return `${phase.name}/${phase.does.includes('measure') ? visitOf(state, phase.name).n : product}.${retries.length}`;
 }
 
 export const perform = (
@@ -36,25 +40,34 @@ export async function observe(
   return result;
 }
 
-/** A command with an outside effect. If Loki ended while it ran, a person says what became of it. */
-export function deploy(run: Run, name: string, command: string, environment: Environment): Promise<Performed> {
-  const key = `${roundOf(run.state)}/${name}`;
-  const action = run.state.actions.get(key);
-  if (action && !action.result) {
-    const text = `Loki ended while the ${name} command ran, so it does not know the outcome. It may even be running still: ${run.mask(command)}`;
-    const { id, answer } = askPerson(run, `unknown/${key}/${action.starts}`, { kind: 'unknown', action: key }, text);
-    if (!answer)
-      throw new Halt({
-        reason: 'waiting',
-        detail: `The outcome of the ${name} command is unknown, and it is not run again unasked.`,
-      });
-    if (answer.choice !== 'retry')
-      run.journal.record({
-        type: 'action.finished',
-        key,
-        exitCode: answer.choice === 'done' ? 0 : 1,
-        output: `A person gave this outcome, in ${id}.`,
-      });
-  }
+/** A command with an outside effect. None starts while the outcome of another is unknown, and only a rollback after a pause. */
+export function deploy(
+  run: Run,
+  name: Environment | 'rollback',
+  command: string,
+  environment: Environment,
+): Promise<Performed> {
+  for (const [key, { starts, result }] of run.state.actions)
+    if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
+  const isDone = run.state.actions.get(`${roundOf(run.state)}/${name}`)?.result;
+  if (!isDone && name !== 'rollback') run.control.proceed();
   return observe(run, name, command, () => perform(run, command, environment));
+}
+
+function askOutcome(run: Run, key: string, starts: number): void {
+  const name = key.split('/').at(-1);
+  const text = `Loki ended while the ${name} command ran, so it does not know the outcome. The command may even be running still.`;
+  const { id, answer } = askPerson(run, `unknown/${key}/${starts}`, { kind: 'unknown', action: key }, text);
+  if (!answer)
+    throw new Halt({
+      reason: 'waiting',
+      detail: `The outcome of the ${name} command is unknown, and it is not run again unasked.`,
+    });
+  if (answer.choice !== 'retry')
+    run.journal.record({
+      type: 'action.finished',
+      key,
+      exitCode: answer.choice === 'done' ? 0 : 1,
+      output: `A person gave this outcome, in ${id}.`,
+    });
 }

@@ -14,20 +14,28 @@ export async function checkHead(run: Run): Promise<void> {
   const commit = tipOf(state);
   if (state.checked?.commit === commit) return;
   const results = await run.executor.check(finalRequest(state), run.control.signal);
+  const since = (await isAsChecked(run)) ? state.checked?.since : undefined;
   const isOnlyPinned = landedPin(state)?.commit === commit;
   const nothing = resultOf('diff', {
     summary: 'only behaviour was pinned',
     problems: ['There is nothing to verify: no code changed after the pin.'],
   });
-  run.journal.record({ type: 'head.checked', commit, results: isOnlyPinned ? [nothing] : results });
+  run.journal.record({
+    type: 'head.checked',
+    commit,
+    ...(since && { since }),
+    results: isOnlyPinned ? [nothing] : results,
+  });
 }
 
 /** The same, unless only the phases' documents have changed since the last time. */
 export async function checkProduct(run: Run): Promise<void> {
-  const { state, repo } = run;
-  if (!state.checked || !isGoverned(state.charter.playbook)) return checkHead(run);
-  const since = await repo.changed(state.checked.commit, tipOf(state));
-  if (!since.every(isLifecycleDocument)) await checkHead(run);
+  if (!(await isAsChecked(run))) await checkHead(run);
+}
+
+async function isAsChecked({ state, repo }: Run): Promise<boolean> {
+  if (!state.checked || !isGoverned(state.charter.playbook)) return false;
+  return (await repo.changed(state.checked.commit, tipOf(state))).every(isLifecycleDocument);
 }
 
 export function reachVerdict({ state, journal }: Run): void {

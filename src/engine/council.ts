@@ -17,6 +17,8 @@ import { askPerson, type Run } from './run.ts';
 export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
   const { state } = run;
   for (;;) {
+    if (returnsTo && tasksWith(state, 'pending', 'running').length > 0)
+      return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
     await buildTasks(run);
     await checkProduct(run);
     if (firstFailure(state.checked?.results ?? []) || tasksWith(state, 'skipped').length > 0) return;
@@ -31,7 +33,6 @@ export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase
     const isVetoed = openFindings(state).some((finding) => needsSignature(state, finding) && finding.guidance === null);
     if (fixable.length === 0 || isVetoed || state.charter.given) break;
     await addFixTasks(run, fixable);
-    if (returnsTo) return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
   }
 
   const open = openFindings(state);
@@ -50,7 +51,7 @@ export const retriedBallots = ({ findings }: RunState): number =>
   [...findings.values()].filter(({ isMissingBallot, status }) => isMissingBallot && status === 'answered').length;
 
 /** A round ends when the product changes, or when a person asks again for a missing ballot. */
-const roundOf = (state: RunState): string => `${state.checked?.commit.slice(0, 12)}.${retriedBallots(state)}`;
+const roundOf = (state: RunState): string => `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}`;
 
 /** The first panel always meets; each later one only while nothing blocks. */
 async function convene(run: Run, panels: readonly Panel[]): Promise<void> {

@@ -31,7 +31,12 @@ export async function delegate(run: Run, errand: Delegated): Promise<string> {
   if (!openQuestions(state).some(({ kind }) => kind === 'delegation')) {
     const file = `.loki/runs/${state.charter.run}/delegation.md`;
     const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${errand.persona}${errand.writes ? `, task ${errand.task}` : ''}.`;
-    askPerson(run, key, { kind: 'delegation', payload }, text);
+    askPerson(
+      run,
+      key,
+      { kind: 'delegation', payload, about: state.tasks.has(errand.task) ? errand.task : null },
+      text,
+    );
   }
   throw new Halt({ reason: 'waiting', detail: 'A prompt waits for you to carry it to a chat.' });
 }

@@ -1,7 +1,7 @@
 import { firstFailure } from '../core/check.ts';
 import { required } from '../core/errors.ts';
-import type { Phase } from '../core/kit.ts';
-import { pathOf, visitOf, writersOf } from '../core/phases.ts';
+import type { Document, Phase } from '../core/kit.ts';
+import { judgesPanel, pathOf, visitOf, writersOf } from '../core/phases.ts';
 import { openFindings } from '../core/review.ts';
 import { tipOf } from '../core/state.ts';
 import { count, listSome } from '../core/text.ts';
@@ -18,7 +18,11 @@ import { runTask } from './task.ts';
 /** Has each persona write its documents, the lead first, and then the judge review them. */
 export async function writeDocuments(run: Run, phase: Phase): Promise<void> {
   for (const persona of writersOf(phase)) await write(run, phase, persona);
-  await judge(run, phase);
+  await judge(
+    run,
+    phase,
+    phase.documents.filter(({ by }) => by),
+  );
 }
 
 async function write(run: Run, phase: Phase, persona: string): Promise<void> {
@@ -52,19 +56,19 @@ async function write(run: Run, phase: Phase, persona: string): Promise<void> {
   });
 }
 
-async function judge(run: Run, phase: Phase): Promise<void> {
+export async function judge(run: Run, phase: Phase, documents: readonly Document[]): Promise<void> {
   const { state } = run;
   const persona = state.charter.playbook.judge;
-  if (!persona) return;
-  const panel = { name: `${phase.name}-judge`, personas: [persona], debate: false, asksPerson: true };
+  if (!persona || documents.length === 0) return;
+  const panel = { name: judgesPanel(phase.name), personas: [persona], debate: false, asksPerson: true };
   const round = `visit-${visitOf(state, phase.name).n}.${retriedBallots(state)}`;
   if (!state.meetings.some((meeting) => meeting.panel === panel.name && meeting.round === round))
-    await meet(run, panel, round, phase.documents.filter(({ by }) => by).map(pathOf));
+    await meet(run, panel, round, documents.map(pathOf));
 
   const open = openFindings(state).filter((finding) => finding.panel === panel.name);
   for (const finding of open) {
     if (finding.isMissingBallot) askAbout(run, finding);
-    else askToLift(run, finding, phase.name);
+    else askToLift(run, finding, phase.returnsTo ?? phase.name);
   }
   if (open.length > 0)
     throw new Halt({

@@ -1,7 +1,9 @@
 // What sends a run back to an earlier phase: a person's answer, or their edit of its documents.
+
 import { isLifecycleDocument } from '../core/file-roles.ts';
 import type { Phase } from '../core/kit.ts';
-import { pathOf, phasesOf, visitOf } from '../core/phases.ts';
+import { judgesPanel, pathOf, phasesOf, visitOf } from '../core/phases.ts';
+import { describeFinding, openFindings } from '../core/review.ts';
 import { tasksWith, tipOf } from '../core/state.ts';
 import { listSome, oneLine } from '../core/text.ts';
 import { addTask, roomToMend } from './added-tasks.ts';
@@ -9,16 +11,18 @@ import type { Run } from './run.ts';
 
 export function heedRejections({ state, journal }: Run): void {
   for (const question of state.questions) {
-    if (question.isVoid || !('returnsTo' in question) || !question.returnsTo) continue;
+    if (!('returnsTo' in question) || !question.returnsTo) continue;
     const { id, answer, returnsTo, text, kind } = question;
     if (answer?.choice !== 'no' && answer?.choice !== 'fix') continue;
-    const objection = kind === 'gate' || question.veto ? `${text}\n` : '';
-    journal.record({
-      type: 'phase.reopened',
-      phase: returnsTo,
-      question: id,
-      note: `${objection}A person sent ${question.phase} back: ${answer.note}`,
-    });
+    const unheard = openFindings(state)
+      .filter(({ panel }) => panel === judgesPanel(returnsTo))
+      .map(describeFinding);
+    const note = [
+      ...unheard,
+      ...(kind === 'gate' || question.veto ? [text] : []),
+      `A person sent ${question.phase} back: ${answer.note}`,
+    ];
+    journal.record({ type: 'phase.reopened', phase: returnsTo, question: id, note: note.join('\n') });
   }
 }
 

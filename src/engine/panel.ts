@@ -1,4 +1,4 @@
-import { LIFECYCLE_FOLDER } from '../core/file-roles.ts';
+import { isLifecycleDocument, LIFECYCLE_FOLDER } from '../core/file-roles.ts';
 import { isGoverned, type Panel } from '../core/kit.ts';
 import { reviewReply } from '../core/replies.ts';
 import { type Ballot, findingsOf, type Remark } from '../core/review.ts';
@@ -24,9 +24,14 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
   const { state, repo, kit } = run;
   const product = isGoverned(state.charter.playbook) ? [`:(exclude)${LIFECYCLE_FOLDER}`] : [];
   const pathspecs = files.length > 0 ? files.map((file) => `:(literal)${file}`) : product;
-  const diff = await repo.git([...DIFF, state.charter.base, tipOf(state), '--', ...pathspecs]);
+  // A phase's documents are judged whole, as an earlier run may have left them just as they are.
+  const isWhole = files.length > 0 && files.every(isLifecycleDocument);
+  const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.charter.base;
+  const diff = await repo.git([...DIFF, since, tipOf(state), '--', ...pathspecs]);
   const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MOST_DIFF);
-  const seats = parts.flatMap((text, index) => panel.personas.map((persona) => ({ persona, text, index })));
+  const seats = (parts.length > 0 ? parts : ['']).flatMap((text, index) =>
+    panel.personas.map((persona) => ({ persona, text, index })),
+  );
   const attempt = new Set([...state.meetings.map((meeting) => meeting.round), round]).size;
 
   const hear = (turn: string, others: (seat: (typeof seats)[number]) => string): Promise<Ballot[]> =>

@@ -1,3 +1,4 @@
+import { type CheckResult, firstFailure } from '../core/check.ts';
 import { readEars } from '../core/ears.ts';
 import { type Act, isGoverned, type Phase } from '../core/kit.ts';
 import { labelOf, pathOf, phasesOf, visitOf } from '../core/phases.ts';
@@ -12,7 +13,7 @@ import { takeCheckpoint } from './checkpoints.ts';
 import { checkProduct } from './conclude.ts';
 import { Halt } from './control.ts';
 import { holdCouncil } from './council.ts';
-import { writeDocuments } from './documents.ts';
+import { judge, writeDocuments } from './documents.ts';
 import { addRequestedChange } from './going-back.ts';
 import { consent, pin } from './heal.ts';
 import { iterate } from './iterate.ts';
@@ -20,7 +21,7 @@ import { OPERATIONS } from './operations.ts';
 import { makePlan } from './planning.ts';
 import { bullets } from './prompts.ts';
 import { confirmDearTasks, quote } from './quote.ts';
-import { recordDocuments, resultsOf } from './records.ts';
+import { recordDocuments } from './records.ts';
 import { repair } from './repair.ts';
 import { askPerson, type Run } from './run.ts';
 
@@ -41,7 +42,11 @@ const ACTS: Record<Act, (run: Run, phase: Phase) => Promise<void>> = {
   council: holdCouncil,
   iterate,
   write: writeDocuments,
-  record: recordDocuments,
+  async record(run, phase) {
+    await recordDocuments(run, phase);
+    const isJudged = phase.does.includes('write') || phase.does.includes('council');
+    if (!isJudged && !firstFailure(run.state.outcomes.get(phase.name) ?? [])) await judge(run, phase, phase.documents);
+  },
   ...OPERATIONS,
 };
 
@@ -54,22 +59,30 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
   if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
   const visit = visitOf(state, name).n;
   for (const act of phase.does) {
+    if (act === 'stage' || act === 'release') {
+      await checkProduct(run);
+      passGate(run, phase, []);
+      await requireApprovals(run, before);
+    }
     await ACTS[act](run, phase);
     if (visitOf(state, name).n !== visit) return;
     await syncBranch(run);
   }
   if (!isGoverned(state.charter.playbook)) return journal.record({ type: 'phase.finished', phase: name });
-  passGate(run, phase);
+  passGate(run, phase, state.outcomes.get(name) ?? []);
   await requireApprovals(run, [...before, phase]);
   journal.record({ type: 'phase.finished', phase: name, checkpoint: await takeCheckpoint(run, phase) });
 }
 
-function passGate(run: Run, phase: Phase): void {
+/** Once the product has been checked, no phase that judges or ships it passes a failed fact or a skipped task. */
+function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void {
   const { state } = run;
-  const isVerifying = phase.does.includes('verify');
-  const skipped = isVerifying ? tasksWith(state, 'skipped').map(({ id }) => `${id} was skipped.`) : [];
-  const results = resultsOf(state, phase);
-  const problems = [...results.flatMap((result) => result.problems), ...skipped];
+  const isAboutProduct = phase.does.some((act) => ['verify', 'council', 'stage', 'release'].includes(act));
+  const skipped = tasksWith(state, 'skipped').map(({ id }) => `${id} was skipped.`);
+  const faults = isAboutProduct
+    ? [...(state.checked?.results ?? []).flatMap((result) => result.problems), ...skipped]
+    : [];
+  const problems = [...faults, ...results.flatMap((result) => result.problems)];
   if (problems.length === 0) return;
   const returnsTo = phase.onDemand ? null : (phasesOf(state).find(({ does }) => does.includes('build'))?.name ?? null);
   const undone = results
@@ -77,7 +90,7 @@ function passGate(run: Run, phase: Phase): void {
     .map(({ summary }) => `${summary}.`);
   const detail = `${labelOf(phase)} does not pass.`;
   const text = `${detail}\n${bullets([...problems.slice(0, 8), ...undone].map((line) => oneLine(line, 600)))}`;
-  askPerson(run, `gate/${roundOf(state)}`, { kind: 'gate', canRetry: !isVerifying, returnsTo }, text);
+  askPerson(run, `gate/${roundOf(state)}`, { kind: 'gate', returnsTo }, text);
   throw new Halt({ reason: 'blocked', detail });
 }
 

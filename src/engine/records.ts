@@ -9,8 +9,7 @@ import { hold, syncBranch } from './branch.ts';
 import { bullets } from './prompts.ts';
 import type { Run } from './run.ts';
 
-/** The facts that decide whether a phase passes. */
-export const resultsOf = (state: RunState, phase: Phase): CheckResult[] =>
+const resultsOf = (state: RunState, phase: Phase): CheckResult[] =>
   (phase.does.includes('verify') ? state.checked?.results : state.outcomes.get(phase.name)) ?? [];
 
 /** Commits the documents that need no model, as the journal already holds what they say. */

@@ -29,11 +29,11 @@ export interface Run {
 
 /** Records a question once, however often the run passes this point, and returns it with any answer. */
 export function askPerson({ state, journal }: Run, key: string, topic: Topic, text: string): Asked {
-  const asked = state.questions.find((question) => question.key === key && !question.isVoid);
+  const asked = state.questions.find((question) => question.key === key);
   if (asked) return asked;
   journal.record({
     type: 'question.asked',
-    id: `Q${state.questions.length + 1}`,
+    id: `Q${state.questions.length + state.withdrawn.length + 1}`,
     key,
     phase: state.phase ?? '',
     text,

@@ -39,7 +39,13 @@ export async function holdVote(run: Run, motion: Motion): Promise<string | null>
   }
   const winner = result.is === 'won' ? result.winner : null;
   if (!run.state.votes.has(key)) run.journal.record({ type: 'vote.held', key, question, tally: result.tally, winner });
-  if (result.is === 'tied') askPerson(run, tieKey(key), { kind: 'tie', options }, describeTie(motion, result, cast));
+  if (result.is === 'tied')
+    askPerson(
+      run,
+      tieKey(key),
+      { kind: 'tie', options, about: run.state.tasks.has(motion.task) ? motion.task : null },
+      describeTie(motion, result, cast),
+    );
   return decisionOf(run.state, key);
 }
 

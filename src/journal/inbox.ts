@@ -37,7 +37,7 @@ export function drain(journal: Journal, obey?: (order: 'pause' | 'stop') => void
     } else if (message?.type === 'answer') {
       const { question: id, choice, note, signature, next } = message;
       const answer = { choice, note, ...(signature && { signature }), ...(next && { next }) };
-      const open = state.questions.find((question) => question.id === id && !question.answer && !question.isVoid);
+      const open = state.questions.find((question) => question.id === id && !question.answer);
       if (open && mayAnswer(state, open, answer)) journal.record({ type: 'question.answered', id, ...answer }, name);
       else if (open) journal.record({ type: 'answer.refused', id }, name);
     } else {

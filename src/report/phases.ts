@@ -1,4 +1,4 @@
-import { approvalsOf, statementOf } from '../core/approval.ts';
+import { statementOf } from '../core/approval.ts';
 import { firstFailure } from '../core/check.ts';
 import { phasesLeft, phasesOf } from '../core/phases.ts';
 import type { RunState } from '../core/state.ts';
@@ -33,16 +33,17 @@ export function governanceOf(state: RunState): Pick<Receipt, 'phases' | 'approve
       results: state.outcomes.get(phase.name) ?? [],
     })),
     approvers,
-    approvals: approvalsOf(state).flatMap((question) => {
-      const { id, phase, answer, isVoid, veto } = question;
-      if (!answer?.signature) return [];
+    approvals: [...state.withdrawn, ...state.questions].flatMap((question) => {
+      if (question.kind !== 'approval' || !question.answer?.signature) return [];
+      const { id, phase, answer, veto } = question;
+      const isVoid = state.withdrawn.includes(question);
       return {
         question: id,
         phase,
         lifts: veto?.finding ?? null,
         isVoid,
         statement: statementOf(run, question, answer.next),
-        signature: answer.signature,
+        signature: question.answer.signature,
       };
     }),
   };

@@ -154,3 +154,26 @@ test("the judge's veto blocks a phase until a signature lifts it, and a writer c
   await p.approve();
   expect((await p.resume(4)).waiting[0].text).toContain('Approve A?');
 });
+
+test('the judge reviews the plan too, and upholding its vetoes brings a new plan that hears them all', async () => {
+  const findings = ['The tasks are too large', 'Nothing tests the errors'].map((title) => ({
+    severity: 'high',
+    title,
+  }));
+  const phases = [
+    {
+      name: 'tasks',
+      does: ['plan', 'record'],
+      documents: [{ name: 'TASKS.md', form: 'tasks' }],
+      approval: 'documents',
+    },
+  ];
+  const p = governed(phases, {
+    playbook: { judge: 'orch-judge' },
+    script: { review: { 'orch-judge': [{ reply: { findings } }, { reply: { findings: [] } }] } },
+  });
+  expect(exits(await p.begin(), 2).waiting).toHaveLength(2);
+  exits(await p.loki('reject', 'Q1', 'Cut them up.'), 0);
+  expect(asked(await p.resume(4))).toEqual(['approval tasks']);
+  expect(p.calls('plan')[1].prompt).toMatch(/Nothing tests the errors.*too large.*Cut them up/s);
+});

@@ -58,7 +58,7 @@ test('nothing is deployed before the signature, and a canary that turns unhealth
   );
 });
 
-test('a deployment that a kill cut off is not repeated unasked', async () => {
+test('a deployment that a kill cut off is not repeated unasked, nor is one whose record is edited', async () => {
   const p = deploying({ canary: 'echo $$ > ~/../deploying; while [ ! -f ~/../go ]; do sleep 0.05; done' });
   exits(await p.begin(), 4);
   await p.approve();
@@ -71,8 +71,14 @@ test('a deployment that a kill cut off is not repeated unasked', async () => {
   await p.resume(4);
   expect(p.events('action.started')).toHaveLength(3);
   exits(await p.loki('answer', 'done'), 0);
-  await p.resume(0);
+  const { branch } = await p.resume(0);
   expect(p.done()).toEqual([...STAGED, 'health canary', 'production production', 'health production']);
+
+  p.git('switch', '--quiet', branch);
+  p.commit({ 'docs/lifecycle/RECORD.md': 'A person has added a word.' });
+  p.git('switch', '--quiet', 'main');
+  await p.resume(0);
+  expect([p.events('phase.reopened').length, p.done().length]).toEqual([1, 6]);
 });
 
 test('a veto and a rejection go back to the build, the new tree needs a new signature, and no command means "not run"', async () => {
@@ -107,4 +113,43 @@ test('a veto and a rejection go back to the build, the new tree needs a new sign
   expect(p.receipt().approvals.map(({ statement }) => statement)).toEqual([
     expect.stringContaining(`product ${trees[1]}`),
   ]);
+});
+
+test('a pause during the healthy minutes keeps production as it is', async () => {
+  const p = deploying({ health: 'echo $$ > ~/../watching; while [ ! -f ~/../go ]; do sleep 0.05; done' });
+  exits(await p.begin(), 4);
+  await p.approve();
+  const running = p.loki('resume', '--json');
+  await p.reached('watching');
+  await p.loki('pause');
+  p.release('go');
+  expect([exits(await running, 4).state, p.done()]).toEqual(['paused', [...STAGED, 'health canary']]);
+});
+
+test('a fact that fails after the verifying phase stops the later ones, and a skipped task can be built after all', async () => {
+  const [plan, build] = phases();
+  const later = [
+    { name: 'quality', does: ['verify', 'record'], documents: [{ name: 'QUALITY.md' }] },
+    {
+      name: 'security',
+      does: 'council',
+      panels: [{ name: 'security', personas: ['ops-security'] }],
+      approval: 'product',
+    },
+  ];
+  const p = governed([plan, build, ...later], {
+    tasks: { 2: {}, 3: { moves: [{ reply: { reject: 'Too vague.' } }, honest(3)] } },
+    script: {
+      review: { 'ops-security': [{ reply: { findings: [{ severity: 'high', title: 'It trusts its input' }] } }] },
+    },
+    config: { commands: { test: 'node --test', lint: '! grep -qs "tests: pass, 3" docs/lifecycle/QUALITY.md' } },
+  });
+  exits(await p.begin(), 2);
+  exits(await p.loki('answer', 'skip'), 0);
+  expect((await p.resume(2)).waiting[0].text).toContain('T3 was skipped');
+  exits(await p.loki('answer', 'fix', 'Build it.'), 0);
+  expect(asked(await p.resume(2))).toEqual(['approval security']);
+  await p.approve();
+  expect(asked(await p.resume(2))).toEqual(['gate security']);
+  expect(p.calls('review')).toHaveLength(1);
 });
