@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { RunView } from '../../src/report/dashboard-run.ts';
 import { linkTo } from '../route.ts';
 import { Card, roving, Scroll } from './boxes.tsx';
@@ -75,7 +75,10 @@ const TaskMap = ({ run }: { run: RunView }): VNode => (
 const VIEWS = { Map: TaskMap, Graph, List: TaskList };
 type ViewName = keyof typeof VIEWS;
 
-export function Tasks({ run }: { run: RunView }): VNode {
+/** The page is drawn when a change is announced, and again when it has been read. Only the latter matters here. */
+export const Tasks = ({ run }: { run: RunView }): VNode => useMemo(() => <TaskCard run={run} />, [run]);
+
+function TaskCard({ run }: { run: RunView }): VNode {
   const [chosen, setChosen] = useState<ViewName | null>(null);
   const [isNarrow] = useState(() => matchMedia('(max-width: 640px)').matches);
   const [typed, setTyped] = useState('');

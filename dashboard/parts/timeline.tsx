@@ -15,6 +15,7 @@ const BAR_PX = 84;
 /** A bar is never narrower than its mark. */
 const LEAST_BAR_PX = 20;
 const LEAST_CHART_PX = 600;
+const PACES = 300;
 const STEPS_MS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].map((seconds) => seconds * 1000);
 
 /** The running time, which goes on between the server's reports. */
@@ -43,7 +44,13 @@ function arrange({ timeline, activeMs }: RunView): { lanes: number[]; width: num
 }
 
 export function Timeline({ run }: { run: RunView }): VNode {
-  const total = Math.max(1000, useActiveMs(run));
+  // Drawing hundreds of bars is dear, so the chart moves on only when that shows.
+  const pace = Math.max(1000, run.activeMs / PACES);
+  const idleMs = Math.floor((useActiveMs(run) - run.activeMs) / pace) * pace;
+  return useMemo(() => <Chart run={run} total={Math.max(1000, run.activeMs + idleMs)} />, [run, idleMs]);
+}
+
+function Chart({ run, total }: { run: RunView; total: number }): VNode {
   const spans = run.timeline;
   const { lanes, width, mostAtOnce } = useMemo(() => arrange(run), [run]);
   const chart = useRef<HTMLDivElement>(null);
