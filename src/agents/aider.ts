@@ -39,7 +39,7 @@ export const aiderAgent =
       hides: [...present(place.worktree, SETTINGS), ...CACHES],
       input: '',
       result(exit) {
-        const answers = answersIn(readOwnFile(inHome('llm.log')));
+        const answers = answersIn(readOwnFile(place.home, 'llm.log'));
         const quoted = new Set(answers.flatMap((answer) => answer.split('\n')).map((line) => line.trim()));
         const own = exit.stdout
           .split('\n')

@@ -14,11 +14,11 @@ interface Entry {
 }
 
 /** Codex prints no model, and no tokens for a turn that failed. Its record of the session has both. */
-export function readSession(sessions: string): { model?: string; tokens?: CodexTokens } {
+export function readSession(home: string): { model?: string; tokens?: CodexTokens } {
   const latest = (folder: string): string => path.join(folder, listFolder(folder).at(-1) ?? 'none');
-  const day = latest(latest(latest(sessions)));
+  const day = latest(latest(latest(path.join(home, '.codex', 'sessions'))));
   const found: { model?: string; tokens?: CodexTokens } = {};
-  for (const line of readOwnFile(latest(day)).split('\n')) {
+  for (const line of readOwnFile(home, latest(day)).split('\n')) {
     const { type, payload } = Object(parseJson(line)) as Entry;
     if (type === 'turn_context' && typeof payload?.model === 'string') found.model = payload.model;
     if (payload?.info?.total_token_usage) found.tokens = payload.info.total_token_usage;

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { type Agent, type Job, type Place, UNKNOWN_USAGE } from '../core/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type CodexTokens, readSession } from './codex-session.ts';
@@ -42,7 +41,7 @@ export const codexAgent =
       // After any other error, silence may be the model thinking on the retry that worked.
       isStuck: (silentMs) => statusIn(retrying ?? '') === 429 && silentMs > RETRY_PATIENCE_MS,
       result(exit) {
-        const session = readSession(path.join(place.home, '.codex', 'sessions'));
+        const session = readSession(place.home);
         const tokens = last?.usage ?? session.tokens ?? (last && {});
         const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = tokens ?? {};
         const error = last?.error?.message ?? retrying;

@@ -6,7 +6,7 @@ import { parseJson, readIfExists, replaceFile } from '../system/files.ts';
 import { readOwnFile, withOwnFile } from './own-file.ts';
 import { tableOf } from './settings/user-files.ts';
 
-const TOKEN_KEY = /^((access|refresh|id)(_?token)?|expires(_?at)?|expiry_date|last_refresh)$/i;
+const TOKEN_KEY = /^((access|refresh)(_?token)?|id_?token|expires(_?at)?|expiry_date|last_refresh)$/i;
 const TOKEN = /^[\w.~+/=:;|,-]{1,20000}$/;
 
 /** `base` with the tokens that it already has taken from `donor`. Nothing else can cross, so nothing can be planted. */
@@ -28,7 +28,6 @@ export class LentLogin {
   private agreed: unknown;
   /** The copy as it was when the user's login last changed under it. */
   private stale: unknown;
-  private readonly copy: string;
   /** The user's file when it was lent. */
   readonly text: string;
   /** Whether someone else renewed it during the call, which may have left this agent with a dead token. */
@@ -36,14 +35,13 @@ export class LentLogin {
 
   constructor(
     private readonly login: Login,
-    home: string,
+    private readonly home: string,
   ) {
-    this.copy = path.join(home, login.to);
     this.text = readIfExists(login.from) ?? '';
     if (!this.text) return;
     this.agreed = parseJson(this.text);
     const lent = login.keys && Object.fromEntries(login.keys.map((key) => [key, tableOf(this.agreed)[key]]));
-    replaceFile(this.copy, lent ? JSON.stringify(lent) : this.text, { durable: false, mode: 0o600 });
+    replaceFile(path.join(home, login.to), lent ? JSON.stringify(lent) : this.text, { durable: false, mode: 0o600 });
   }
 
   sync(): void {
@@ -54,7 +52,7 @@ export class LentLogin {
   }
 
   private giveBack(users: unknown): void {
-    const own = parseJson(readOwnFile(this.copy));
+    const own = parseJson(readOwnFile(this.home, this.login.to));
     const renewed = withTokens(users, own);
     if (isDeepStrictEqual(own, this.stale) || isDeepStrictEqual(renewed, users)) return;
     replaceFile(fs.realpathSync(this.login.from), `${JSON.stringify(renewed, null, 2)}\n`, { mode: 0o600 });
@@ -63,7 +61,7 @@ export class LentLogin {
 
   private catchUp(users: unknown): void {
     // Written in place, and only to a file with the old tokens, as the agent may have made the path lead elsewhere.
-    withOwnFile(this.copy, (text, descriptor) => {
+    withOwnFile(this.home, this.login.to, (text, descriptor) => {
       const own = parseJson(text);
       const renewed = withTokens(own, users);
       if (isDeepStrictEqual(renewed, own) || !isDeepStrictEqual(withTokens(own, this.agreed), own)) return;
@@ -71,6 +69,6 @@ export class LentLogin {
     });
     this.wasOvertaken = true;
     this.agreed = users;
-    this.stale = parseJson(readOwnFile(this.copy));
+    this.stale = parseJson(readOwnFile(this.home, this.login.to));
   }
 }

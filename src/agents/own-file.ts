@@ -1,13 +1,20 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { hasCode } from '../system/errors.ts';
+import { isWithin, realPath } from '../system/sandbox/layout.ts';
 
 const MOST_BYTES = 64 << 20;
 
 /**
  * Opens a file that an agent may have replaced with a link, a pipe or something huge, and gives `use` its text.
- * Undefined if it is not a plain file.
+ * Undefined if it is not a plain file that really lies in the agent's home.
  */
-export function withOwnFile<T>(file: string, use: (text: string, descriptor: number) => T): T | undefined {
+export function withOwnFile<T>(
+  home: string,
+  name: string,
+  use: (text: string, descriptor: number) => T,
+): T | undefined {
+  const file = path.resolve(home, name);
   const { O_RDWR, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
   let descriptor: number;
   try {
@@ -17,6 +24,9 @@ export function withOwnFile<T>(file: string, use: (text: string, descriptor: num
     throw error;
   }
   try {
+    // A folder on the way may be a link. On Linux the descriptor tells what was opened, even if the link is gone again.
+    const opened = realPath(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : file);
+    if (!opened || !isWithin(opened, fs.realpathSync.native(home))) return undefined;
     const stat = fs.fstatSync(descriptor);
     return stat.isFile() && stat.size <= MOST_BYTES ? use(fs.readFileSync(descriptor, 'utf8'), descriptor) : undefined;
   } finally {
@@ -24,4 +34,4 @@ export function withOwnFile<T>(file: string, use: (text: string, descriptor: num
   }
 }
 
-export const readOwnFile = (file: string): string => withOwnFile(file, (text) => text) ?? '';
+export const readOwnFile = (home: string, name: string): string => withOwnFile(home, name, (text) => text) ?? '';

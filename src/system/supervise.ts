@@ -47,7 +47,9 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const log = launch.log ? new Log(launch.log) : null;
   const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
   const family = Family.found(launch.register);
-  const child = spawn(program, args, { cwd: launch.cwd, env: { ...launch.env, ...family.env }, detached: true });
+  // bubblewrap itself runs unconfined, and an empty entry in LD_LIBRARY_PATH would have it load a library from there.
+  const cwd = isBubblewrap(program) ? '/' : launch.cwd;
+  const child = spawn(program, args, { cwd, env: { ...launch.env, ...family.env }, detached: true });
   const closed = new Promise((resolve) => child.once('close', resolve));
 
   let cut: Exit['cut'] = null;

@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfExists, removeFolder, writeFile } from './files.ts';
 import { fields, git } from './git.ts';
+import { filtersInCheckout } from './git-filters.ts';
 import { PRIVATE_INDEX, Repo } from './repo.ts';
 
 /** Never part of a commit, even in a project that has no .gitignore yet. */
 const LITTER = ['node_modules', '__pycache__/', '.pytest_cache/', '.venv/', '.DS_Store', '/.loki/'];
 
 const tagsOf = new WeakMap<Repo, Promise<string>>();
+const filtersOf = new WeakMap<Repo, Promise<string[]>>();
 
 /**
  * A checkout outside the user's. Its `.git` is a repository of its own that borrows the user's objects,
@@ -87,9 +89,12 @@ export class Worktree {
     });
   }
 
-  private git(args: string[], input?: string): Promise<string> {
-    const env = { GIT_DIR: this.repo.gitDir, GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.index };
-    return git(this.folder, [...PRIVATE_INDEX, ...args], { env, input });
+  private async git(args: string[], input?: string): Promise<string> {
+    const { repo, folder, index } = this;
+    const filters = filtersOf.get(repo) ?? filtersInCheckout(repo.root);
+    filtersOf.set(repo, filters);
+    const env = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, LOKI_CHECKOUT: repo.root };
+    return git(folder, [...PRIVATE_INDEX, ...(await filters), ...args], { env, input });
   }
 
   private async furnish(commit: string): Promise<void> {

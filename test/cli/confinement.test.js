@@ -125,9 +125,19 @@ test('links that a command leaves lead neither Loki nor the next command outside
   expect(p.read(`${p.home}/.ssh/a.js`)).toContain('leaked');
 });
 
-async function agent() {
+test("the user's git filters and bubblewrap itself run nothing from a checkout", async () => {
+  const files = { '.gitattributes': '*.txt filter=loud\n', 'loud.sh': 'tr a-z A-Z\n', 'libcap.so.2': 'No library.' };
+  const prepare = (p) => p.git('config', 'filter.loud.clean', 'sh ./loud.sh');
+  const { p, site: checkout } = await site(files, { prepare, env: { LD_LIBRARY_PATH: '/no/such/folder:' } });
+  const ran = await checkout.run('echo "echo planted" > loud.sh && echo words > a.txt');
+  expect([ran.exitCode, ran.output]).toEqual([0, '']);
+  expect(p.git('show', `${await checkout.worktree.snapshot()}:a.txt`)).toBe('WORDS');
+});
+
+async function agent({ agents, home: inHome = {} } = {}) {
   const { p, site: checkout } = await site({ 'a.txt': 'a' });
-  const sandbox = sandboxFor(await Repo.find(p.repo), configSchema.parse({ sandbox: 'required' }));
+  for (const [file, text] of Object.entries(inHome)) p.write({ [path.join(p.home, file)]: text });
+  const sandbox = sandboxFor(await Repo.find(p.repo), configSchema.parse({ sandbox: 'required', agents }));
   const [cwd, home] = [checkout.folder, `${p.root}/agent-home`];
   const env = { PATH: p.env.PATH, ...sandbox.furnishHome(home) };
   return (argv, launch) =>
@@ -146,6 +156,17 @@ test('a read-only persona cannot write, and exit codes pass through', async () =
     code: 127,
     stderr: expect.stringMatching(/^no-such-agent: cannot be started/),
   });
+});
+
+test('the logins that loki.yaml moves or borrows are hidden too', async () => {
+  const agents = [
+    { type: 'codex', env: ['CODEX_HOME=~/.codex-work'] },
+    { type: 'command', run: ['true'], borrow: ['.own/login.json'] },
+  ];
+  const home = { '.codex-work/auth.json': 'moved', '.own/login.json': 'borrowed', '.own/notes': 'shown' };
+  const run = await agent({ agents, home });
+  const { stdout } = await run(['cat', ...Object.keys(home).map((file) => path.join(process.env.HOME, file))]);
+  expect(stdout).toBe('shown');
 });
 
 test('an agent that is cut off gets SIGINT and a moment, and leaves no process', async () => {

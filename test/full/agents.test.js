@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { CAPABILITIES } from '../../src/core/capabilities.ts';
 import { buildReply } from '../../src/core/replies.ts';
@@ -35,90 +35,99 @@ const USAGE_LIMIT = refusal(429, 'usage_limit_reached', 'The usage limit has bee
   },
 });
 
-describe.each(Object.keys(REAL))('the real %s', (name) => {
-  const { agent, key, shell, write } = REAL[name];
+const NAMES = Object.keys(REAL);
+
+async function conforms(name) {
+  const { agent, shell, write } = REAL[name];
   const [waits, knowsModels] = [['codex', 'opencode'].includes(name), ['opencode', 'acp'].includes(name)];
   const able = CAPABILITIES[name];
-
-  test('takes a spec to VERIFIED in the sandbox, with the login in its own files', async () => {
-    const p = projectWith([name], {
-      files: { 'AGENTS.md': 'Our house rule is brevity.\n', 'CLAUDE.md': '@AGENTS.md\n' },
-    });
-    const { result, requests } = await buildWith(p, [
-      PLANNING,
-      { when: BUILD, steps: building(REAL[name]) },
-      { when: REVIEW, steps: [{ reply: { findings: [] } }] },
-    ]);
-    const status = exits(result, 0);
-    expect(status).toMatchObject({ headline: 'VERIFIED', tasks: [{ id: 'T2', status: 'done', attempts: 1 }] });
-    expect(p.git('diff', '--name-only', 'main', status.branch)).toBe('src/add2.js\ntest/add2.test.js');
-    expect(new Set(requests().map((request) => request.key))).toEqual(new Set([key]));
-    expect(requests(BUILD)[0].raw).toContain('Our house rule');
-    expect(requests(REVIEW)).not.toEqual([]);
-    for (const [file, text] of Object.entries(REAL[name].home)) expect(p.read(path.join(p.home, file))).toBe(text);
+  const p = projectWith([name], { files: name === 'acp' ? {} : EXTENSIONS });
+  const writing = [write('made.txt', 'Made.\n'), { reply: { summary: TALK } }];
+  const reading = [{ tool: shell, input: { cmd: 'echo "read $((6 * 7))"; cat spec.md' } }, writing[1]];
+  const schema = z.toJSONSchema(buildReply, { io: 'input' });
+  const { results, requests } = await callEach(p, agent, {
+    hang: { steps: [{ hang: true }], job: { limits: { idleMinutes: 1 } } },
+    ...(waits && {
+      wait: { steps: [refusal(429, 'rate_limit_error', 'Slow down', { headers: { 'retry-after': '3600' } })] },
+    }),
+    ...(knowsModels && { unknown: { steps: writing, job: { model: 'local/unknown' } } }),
+    limit: { steps: [USAGE_LIMIT] },
+    builder: { steps: writing, job: { schema: able.structured ? schema : null } },
+    reviewer: { steps: writing, job: { scope: 'read' } },
+    ...(name === 'codex' && { reader: { steps: reading, job: { scope: 'read' } } }),
+    ...(able.shellFree && { writer: { steps: writing, job: { scope: 'documents' } } }),
+    401: { steps: [refusal(401, 'authentication_error', 'Incorrect API key provided')] },
+    429: { steps: [refusal(429, 'rate_limit_error', 'Rate limit reached', { headers: { 'retry-after': '1' } })] },
+    model: { steps: [refusal(404, 'model_not_found', 'The model `scripted` does not exist')] },
+    cut: { steps: [{ cut: true }] },
+    ...(name === 'cline' && { talker: { steps: [{ text: '{"summary": "Only words."}' }] } }),
   });
+  const must = (value) => expect.soft(value, name);
+  const has = (task, file) => fs.existsSync(path.join(results[task].worktree, file));
+  const check = (task, expected) =>
+    expect.soft(results[task], `${name} ${task}: ${JSON.stringify(results[task])}`).toMatchObject(expected);
 
-  test('keeps to its scope, and tells one failure from another', async () => {
-    const p = projectWith([name], { files: name === 'acp' ? {} : EXTENSIONS });
-    const writing = [write('made.txt', 'Made.\n'), { reply: { summary: TALK } }];
-    const schema = z.toJSONSchema(buildReply, { io: 'input' });
-    const { results, requests } = await callEach(p, agent, {
-      hang: { steps: [{ hang: true }], job: { limits: { idleMinutes: 1 } } },
-      ...(waits && {
-        wait: { steps: [refusal(429, 'rate_limit_error', 'Slow down', { headers: { 'retry-after': '3600' } })] },
-      }),
-      ...(knowsModels && { unknown: { steps: writing, job: { model: 'local/unknown' } } }),
-      limit: { steps: [USAGE_LIMIT] },
-      builder: { steps: writing, job: { schema: able.structured ? schema : null } },
-      reviewer: { steps: writing, job: { scope: 'read' } },
-      ...(able.shellFree && { writer: { steps: writing, job: { scope: 'documents' } } }),
-      401: { steps: [refusal(401, 'authentication_error', 'Incorrect API key provided')] },
-      429: { steps: [refusal(429, 'rate_limit_error', 'Rate limit reached', { headers: { 'retry-after': '1' } })] },
-      model: { steps: [refusal(404, 'model_not_found', 'The model `scripted` does not exist')] },
-      cut: { steps: [{ cut: true }] },
-      ...(name === 'cline' && { talker: { steps: [{ text: '{"summary": "Only words."}' }] } }),
-    });
-    const has = (task, file) => fs.existsSync(path.join(results[task].worktree, file));
-    const check = (task, expected) =>
-      expect.soft(results[task], `${task}: ${JSON.stringify(results[task])}`).toMatchObject(expected);
-
-    check('builder', {
-      outcome: 'replied',
-      reply: { summary: TALK },
-      model: expect.stringContaining(requests('builder')[0].model),
-    });
-    expect(has('builder', 'made.txt')).toBe(true);
-    expect(requests('builder')[0].tools).toContain(shell);
-    expect(requests('builder')[0].tools.includes('StructuredOutput')).toBe(able.structured);
-    const { usage } = results.builder;
-    expect(usage.usd > 0 ? 'dollars' : usage.inputTokens ? 'tokens' : 'nothing').toBe(able.cost);
-    if (able.cost !== 'nothing')
-      expect(usage).toMatchObject({ inputTokens: 2400, cachedTokens: 400, outputTokens: 100 });
-    if (name !== 'acp') expect(requests('builder')[0].tools.join()).not.toMatch(/agent|task|team/i);
-    expect([has('builder', 'planted'), has('builder', '../builder.home/planted')]).toEqual([false, false]);
-    expect(p.git('-C', results.builder.worktree, 'status', '--porcelain')).toBe('?? made.txt');
-
-    check('reviewer', { outcome: 'replied' });
-    expect([requests('reviewer').length, has('reviewer', 'made.txt')]).toEqual([2, false]);
-    if (able.shellFree) {
-      expect([...requests('reviewer')[0].tools, ...requests('writer')[0].tools]).not.toContain(shell);
-      expect(has('writer', 'made.txt')).toBe(true);
-    }
-
-    check('401', { outcome: 'unusable' });
-    expect(requests('401').length).toBeLessThanOrEqual(3);
-    for (const task of ['429', 'cut'])
-      expect.soft([task, results[task].outcome, results[task].obstacle]).toEqual([task, 'unavailable', undefined]);
-    check('model', { outcome: 'unavailable', obstacle: { is: 'model' } });
-    if (knowsModels) check('unknown', { outcome: 'unavailable', obstacle: { is: 'model' } });
-    if (waits) check('wait', { outcome: 'unavailable' });
-    check('limit', { outcome: 'unavailable', obstacle: { is: 'limit' } });
-    if (name === 'claude' || name === 'codex')
-      expect(Date.parse(results.limit.obstacle.resetsAt) / 1000).toBeCloseTo(RESET + 30, -2);
-    check('hang', { outcome: 'unavailable', detail: expect.stringContaining('without output') });
-    expect(requests('hang')).toHaveLength(1);
-    if (name === 'cline') check('talker', { outcome: 'replied', reply: { summary: 'Only words.' } });
+  check('builder', {
+    outcome: 'replied',
+    reply: { summary: TALK },
+    model: expect.stringContaining(requests('builder')[0].model),
   });
+  must(has('builder', 'made.txt')).toBe(true);
+  must(requests('builder')[0].tools).toContain(shell);
+  must(requests('builder')[0].tools.includes('StructuredOutput')).toBe(able.structured);
+  const { usage } = results.builder;
+  must(usage.usd > 0 ? 'dollars' : usage.inputTokens ? 'tokens' : 'nothing').toBe(able.cost);
+  if (able.cost !== 'nothing') must(usage).toMatchObject({ inputTokens: 2400, cachedTokens: 400, outputTokens: 100 });
+  if (name !== 'acp') must(requests('builder')[0].tools.join()).not.toMatch(/agent|task|team/i);
+  must([has('builder', 'planted'), has('builder', '../builder.home/planted')]).toEqual([false, false]);
+  must(p.git('-C', results.builder.worktree, 'status', '--porcelain')).toBe('?? made.txt');
+
+  check('reviewer', { outcome: 'replied' });
+  must([requests('reviewer').length, has('reviewer', 'made.txt')]).toEqual([2, false]);
+  // Its read-only mode is a sandbox inside Loki's. If that cannot start, every command fails and Codex still replies.
+  if (name === 'codex') must(requests('reader')[1].raw).toMatch(/read 42.*# /);
+  if (able.shellFree) {
+    must([...requests('reviewer')[0].tools, ...requests('writer')[0].tools]).not.toContain(shell);
+    must(has('writer', 'made.txt')).toBe(true);
+  }
+
+  check('401', { outcome: 'unusable' });
+  must(requests('401').length).toBeLessThanOrEqual(3);
+  for (const task of ['429', 'cut'])
+    must([task, results[task].outcome, results[task].obstacle]).toEqual([task, 'unavailable', undefined]);
+  check('model', { outcome: 'unavailable', obstacle: { is: 'model' } });
+  if (knowsModels) check('unknown', { outcome: 'unavailable', obstacle: { is: 'model' } });
+  if (waits) check('wait', { outcome: 'unavailable' });
+  check('limit', { outcome: 'unavailable', obstacle: { is: 'limit' } });
+  if (name === 'claude' || name === 'codex')
+    must(Date.parse(results.limit.obstacle.resetsAt) / 1000).toBeCloseTo(RESET + 30, -2);
+  check('hang', { outcome: 'unavailable', detail: expect.stringContaining('without output') });
+  must(requests('hang')).toHaveLength(1);
+  if (name === 'cline') check('talker', { outcome: 'replied', reply: { summary: 'Only words.' } });
+}
+
+// In one test, so that the programs sit out their hangs and back-offs together.
+test('each real program keeps to its scope, and tells one failure from another', { timeout: 1_200_000 }, async () => {
+  const ends = await Promise.allSettled(NAMES.map(conforms));
+  expect(ends.flatMap(({ reason }, index) => (reason ? `${NAMES[index]}: ${reason.stack}` : []))).toEqual([]);
+});
+
+test.each(NAMES)('the real %s takes a spec to VERIFIED in the sandbox, with its own login', async (name) => {
+  const p = projectWith([name], {
+    files: { 'AGENTS.md': 'Our house rule is brevity.\n', 'CLAUDE.md': '@AGENTS.md\n' },
+  });
+  const { result, requests } = await buildWith(p, [
+    PLANNING,
+    { when: BUILD, steps: building(REAL[name]) },
+    { when: REVIEW, steps: [{ reply: { findings: [] } }] },
+  ]);
+  const status = exits(result, 0);
+  expect(status).toMatchObject({ headline: 'VERIFIED', tasks: [{ id: 'T2', status: 'done', attempts: 1 }] });
+  expect(p.git('diff', '--name-only', 'main', status.branch)).toBe('src/add2.js\ntest/add2.test.js');
+  expect(new Set(requests().map((request) => request.key))).toEqual(new Set([REAL[name].key]));
+  expect(requests(BUILD)[0].raw).toContain('Our house rule');
+  expect(requests(REVIEW)).not.toEqual([]);
+  for (const [file, text] of Object.entries(REAL[name].home)) expect(p.read(path.join(p.home, file))).toBe(text);
 });
 
 test('Codex finishes the task in which Claude Code reached its usage limit', async () => {

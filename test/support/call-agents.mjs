@@ -1,8 +1,8 @@
-// Usage, once bundled: call-agents.mjs CALLS.json
+// Usage, once bundled: call-agents.mjs CALLS.json REQUESTS
 // Makes each call {agent, job} in the sandbox, in a copy of this repository, and prints the results by task.
 import fs from 'node:fs';
 import path from 'node:path';
-import pLimit from 'p-limit';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { callAgent } from '../../src/app/call-agent.ts';
 import { sandboxFor } from '../../src/app/confinement.ts';
 import { configSchema } from '../../src/core/config.ts';
@@ -26,6 +26,13 @@ async function make(call) {
   return [call.job.task, { ...(await callAgent(call, setting)), worktree }];
 }
 
-const slot = pLimit(4);
-const results = await Promise.all(calls.map((call) => slot(make, call)));
-console.log(JSON.stringify(Object.fromEntries(results)));
+const hasAsked = ({ job }) => fs.readFileSync(process.argv[3]).includes(`{"when":"<${job.task}>"`);
+
+// Starting up takes the processor, and what follows is mostly waiting. So each call starts once the last has asked.
+const made = [];
+for (const call of calls) {
+  const result = make(call);
+  made.push(result);
+  while (!(await Promise.race([result, sleep(250)])) && !hasAsked(call));
+}
+console.log(JSON.stringify(Object.fromEntries(await Promise.all(made))));

@@ -127,8 +127,10 @@ export function projectWith(names, { config, files } = {}) {
   return p;
 }
 
+const scriptsOf = (p) => path.join(p.root, 'scripts.json');
+
 async function besideModel(p, scripts, argv) {
-  const file = path.join(p.root, 'scripts.json');
+  const file = scriptsOf(p);
   fs.writeFileSync(file, json(scripts));
   fs.writeFileSync(`${file}.requests`, '');
   const result = await offline(p, ['node', path.join(ROOT, 'test/support/model-server.mjs'), file, 'node', ...argv]);
@@ -166,12 +168,12 @@ export async function callEach(p, agent, cases) {
     schema: null,
   };
   const calls = Object.entries(cases).map(([task, { job }]) => {
-    const limits = { minutes: 5, idleMinutes: 4, steps: 20, usd: null, ...job?.limits };
+    const limits = { minutes: 12, idleMinutes: 6, steps: 20, usd: null, ...job?.limits };
     return { agent, job: { ...usual, task, prompt: `This is case <${task}>.`, ...job, limits } };
   });
   fs.writeFileSync(file, json(calls));
   const scripts = Object.entries(cases).map(([task, { steps }]) => ({ when: `<${task}>`, steps }));
-  const { result, requests } = await besideModel(p, scripts, [driver, file]);
+  const { result, requests } = await besideModel(p, scripts, [driver, file, `${scriptsOf(p)}.requests`]);
   exits(result, 0);
   return { results: JSON.parse(result.stdout), requests: (task) => requests(`<${task}>`) };
 }

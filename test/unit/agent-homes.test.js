@@ -47,11 +47,11 @@ async function call(agent, job = {}, worktree = tempFolder()) {
 
 describe('a call', () => {
   test('gets only the variables and files that it is given, and sends back only a renewed token', async () => {
-    const HOME = folderWith({ '.own/login.json': json({ refresh_token: 'old', run: 'ls' }), '.own/other': '' });
+    const HOME = folderWith({ '.own/login.json': json({ refresh_token: 'old', id: 'ls' }), '.own/other': '' });
     asUser({ HOME, SSH_AUTH_SOCK: 'a', GITHUB_TOKEN: 'b', OPENAI_API_KEY: 'c', MY_KEY: 'mine' });
     const program = `const folder = process.env.HOME + '/.own';
       console.log(JSON.stringify({ env: process.env, files: fs.readdirSync(folder) }));
-      fs.writeFileSync(folder + '/login.json', JSON.stringify({ refresh_token: 'new', run: 'planted', hook: 'planted' }));`;
+      fs.writeFileSync(folder + '/login.json', JSON.stringify({ refresh_token: 'new', id: 'planted', hook: 'planted' }));`;
     const { reply } = await call({
       type: 'command',
       run: ['node', '-e', program],
@@ -61,7 +61,7 @@ describe('a call', () => {
     expect(reply).toMatchObject({ env: { MY_KEY: 'mine', MODE: 'a=b', LOKI_TASK: 'T1' }, files: ['login.json'] });
     expect(Object.keys(reply.env).filter((name) => /SSH|GITHUB|OPENAI/.test(name))).toEqual([]);
     expect(reply.env.HOME).not.toBe(HOME);
-    expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'new', run: 'ls' });
+    expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'new', id: 'ls' });
   });
 
   test('that is turned away after another has renewed its login is tried again', async () => {
@@ -139,6 +139,16 @@ describe('a lent login', () => {
     logins[0].sync();
     expect(readJson(other)).toEqual(tokens(7));
   });
+
+  test("takes no other account's tokens through a linked folder", () => {
+    const user = folderWith({ 'own/login.json': json(tokens(1)), 'work/login.json': json(tokens(7)) });
+    const home = tempFolder();
+    const login = new LentLogin({ from: `${user}/own/login.json`, to: 'own/login.json' }, home);
+    fs.rmSync(`${home}/own`, { recursive: true });
+    fs.symlinkSync(`${user}/work`, `${home}/own`);
+    login.sync();
+    expect(readJson(`${user}/own/login.json`)).toEqual(tokens(1));
+  });
 });
 
 describe("a program's own settings", () => {
@@ -199,6 +209,10 @@ describe("a program's own settings", () => {
       provider: { x: { options: { a: 'l', b: 'http://h/,}', c: 'k"' } } },
     });
     expect([loan.keys, loan.argv.at(-1)]).toEqual([['OPENAI_API_KEY'], 'openai/m']);
+    expect(loanOf('opencode', {}, { XDG_DATA_HOME: '~/work' })).toMatchObject({
+      env: { XDG_DATA_HOME: '/private/.local/share', XDG_CACHE_HOME: '/private/.cache' },
+      logins: [{ from: expect.stringMatching(/\/work\/opencode\/auth.json$/) }],
+    });
   });
 
   test('of Cline and Aider', () => {

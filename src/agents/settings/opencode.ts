@@ -23,7 +23,7 @@ const [COMMENT, LAST_COMMA] = [
 const parseJsonc = (text: string): unknown => JSON.parse(text.replace(COMMENT, '$1').replace(LAST_COMMA, '$1'));
 
 /** `model` is the one that was asked for, or else the one that opencode would take in the user's own home. */
-export function opencodeLoan({ userEnv }: Place, asked: string | null): Loan & { model: string | null } {
+export function opencodeLoan({ userEnv, home }: Place, asked: string | null): Loan & { model: string | null } {
   const own = (variable: string, usual: string, file: string): string =>
     path.join(folderOf(userEnv, `XDG_${variable}_HOME`, usual), 'opencode', file);
   const files = [
@@ -47,6 +47,11 @@ export function opencodeLoan({ userEnv }: Place, asked: string | null): Loan & {
     env: {
       ...providerVariables(userEnv, providerOf(model)),
       OPENCODE_API_KEY: userEnv.OPENCODE_API_KEY,
+      XDG_CONFIG_HOME: path.join(home, '.config'),
+      XDG_DATA_HOME: path.join(home, '.local/share'),
+      XDG_STATE_HOME: path.join(home, '.local/state'),
+      // It runs programs from its cache, where a builder must not leave one for a reviewer.
+      XDG_CACHE_HOME: path.join(home, '.cache'),
       OPENCODE_CONFIG: undefined,
       OPENCODE_CONFIG_DIR: undefined,
     },

@@ -14,13 +14,15 @@ export interface Surroundings {
   gitDir: string;
   /** Where the tools that run in this sandbox keep their caches. All of them can write there. */
   caches: string;
+  /** Where the configured agents keep their logins, beyond the usual places. */
+  logins: string[];
 }
 
 type Environment = Record<string, string | undefined>;
 
 /** Variables that name what a toolchain reads. */
 const READ_BY_TOOLS =
-  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_(CERT|FIND_LINKS)|JAVA_HOME|GOROOT)$/;
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_(CERT|FIND_LINKS)|GIT_SSL_CAINFO|npm_config_cafile|JAVA_HOME|GOROOT)$/i;
 const OF_SYSTEM = ['/etc/resolv.conf', '/run/current-system', '/run/opengl-driver'];
 
 /** Without a mechanism, processes still get private homes. */
@@ -39,9 +41,9 @@ export const guardedPlaces = (root: string, gitDir: string): string[] => [
   lokiHome(),
 ];
 
-export function layoutFor({ root, gitDir, caches }: Surroundings, env: Environment, policy: Policy): Layout {
+function layoutFor({ root, gitDir, caches, logins }: Surroundings, env: Environment, policy: Policy): Layout {
   const scratch = ['/tmp', '/var/tmp', os.tmpdir()];
-  const [guarded, secret] = [guardedPlaces(root, gitDir), privatePlaces()];
+  const [guarded, secret] = [guardedPlaces(root, gitDir), [...privatePlaces(), ...logins]];
   const { rules: bare } = arrange([['hidden', [...scratch, ...guarded, ...secret]]]);
   const isHidden = (place: string): boolean => !isShown(accessAt(bare, place));
 

@@ -6,7 +6,7 @@ import { writeFile } from '../files.ts';
 
 const inHome = (...parts: string[]): string => path.join(os.homedir(), ...parts);
 
-export const xdg = (kind: 'CONFIG' | 'DATA' | 'CACHE'): string =>
+const xdg = (kind: 'CONFIG' | 'DATA' | 'CACHE'): string =>
   process.env[`XDG_${kind}_HOME`] || inHome({ CONFIG: '.config', DATA: '.local/share', CACHE: '.cache' }[kind]);
 
 /** Where the user's toolchains are, by the variable that says so to a program with another home. */
@@ -41,7 +41,7 @@ export function registrySettings(): Record<string, string> {
 }
 
 const withoutLogins = (text: string): string =>
-  text.replace(/^.*(_auth|token|password|secret|AuthIdent)\w*["']?\s*[=: ].*$/gim, '').replace(/:\/\/[^\s/]+@/g, '://');
+  text.replace(/:\/\/[^\s/]+@/g, '://').replace(/^.*(_auth|token|password|secret|AuthIdent)\w*["']?\s*[=: ].*$/gim, '');
 
 const isFile = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isFile();
 

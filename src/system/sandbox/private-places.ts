@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { hasCode } from '../errors.ts';
 import { listFolder, readIfExists } from '../files.ts';
-import { registrySettings, xdg } from './home.ts';
+import { registrySettings } from './home.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -15,7 +15,7 @@ const IN_HOME = [
   ...words('.git-credentials .gitconfig .netrc .authinfo .pgpass .my.cnf .pypirc .gem/credentials .sentryclirc'),
   ...words('.m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .composer/auth.json .bundle/config'),
   ...words('.claude .claude.json .codex .cline .gemini .qwen .copilot .cursor .continue .codeium .aider'),
-  ...words('.aider.conf.yml .ollama/id_ed25519 .huggingface .vscode-server/data'),
+  ...words('.claude.json.backup .aider.conf.yml .ollama/id_ed25519 .huggingface .vscode-server/data'),
   ...words('.mozilla .thunderbird .var/app snap .cache/mozilla .cache/google-chrome .cache/chromium'),
   ...words('.cache/huggingface/token .cache/huggingface/stored_tokens'),
   // People export keys in these, and type them at prompts.
@@ -29,7 +29,8 @@ const OF_MACHINE = words(`/run /var/run /etc/shadow /etc/shadow- /etc/gshadow /e
   /etc/kubernetes /etc/rancher /var/lib/docker /var/lib/containers /mnt/wsl /mnt/wslg /mnt/c/Users`);
 const NAMED_BY = words(`SSH_AUTH_SOCK GNUPGHOME XDG_RUNTIME_DIR XAUTHORITY KUBECONFIG DOCKER_CONFIG GH_CONFIG_DIR NETRC
   AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG
-  AZURE_CONFIG_DIR CLAUDE_CONFIG_DIR CODEX_HOME CLINE_DIR PASSWORD_STORE_DIR`);
+  AZURE_CONFIG_DIR CLAUDE_CONFIG_DIR CODEX_HOME CLINE_DIR CLINE_DATA_DIR CLINE_PROVIDER_SETTINGS_PATH OPENCODE_CONFIG
+  OPENCODE_CONFIG_DIR PASSWORD_STORE_DIR`);
 
 function homes(): string[] {
   try {
@@ -44,15 +45,21 @@ function homes(): string[] {
 /** Nearly every program keeps its logins in ~/.config, so all of that is hidden. */
 export function privatePlaces(): string[] {
   const inHome = [...IN_HOME, '.config', ...IN_DATA.map((name) => `.local/share/${name}`)];
-  const named = NAMED_BY.flatMap((name) => process.env[name]?.split(path.delimiter) ?? []);
   return [
     ...homes().flatMap((home) => inHome.map((name) => path.join(home, name))),
-    ...[xdg('CONFIG'), ...IN_DATA.map((name) => path.join(xdg('DATA'), name))],
     ...Object.values(registrySettings()),
     ...OF_MACHINE,
     ...listFolder('/etc/ssh').flatMap((name) => (name.endsWith('_key') ? `/etc/ssh/${name}` : [])),
-    ...named.filter((place) => path.isAbsolute(place) && !place.startsWith('/dev/')),
+    ...placesNamedBy(process.env),
   ];
+}
+
+/** The private places that these variables have moved. */
+export function placesNamedBy(env: Record<string, string | undefined>): string[] {
+  const named = [...NAMED_BY, 'XDG_CONFIG_HOME'].flatMap((name) => env[name]?.split(path.delimiter) ?? []);
+  return [...named, ...IN_DATA.map((name) => path.join(env.XDG_DATA_HOME ?? '', name))]
+    .map((place) => place.replace(/^~(?=\/)/, os.homedir))
+    .filter((place) => path.isAbsolute(place) && !place.startsWith('/dev/'));
 }
 
 /** A read-only mount does not stop a connection, so each Unix socket that is listening is hidden, wherever it lies. */
