@@ -1,12 +1,22 @@
+// Git starts the user's filters in the worktree, where `./clean.sh` or `python -m nbstripout` would run an agent's
+// code outside the sandbox.
+import path from 'node:path';
 import { fields, tryGit } from './git.ts';
 
 /** Runs nothing from the files around it, and needs to be among them. */
 const LARGE_FILES = /^git[- ]lfs [\w %-]+$/;
 
-/**
- * Git starts the user's filters in the worktree, where `./clean.sh` or `python -m nbstripout` would run an agent's
- * code outside the sandbox. These options start them in the folder that $LOKI_CHECKOUT names.
- */
+/** An empty or relative entry would find the filter's shell, or its libraries, in the worktree. */
+const absoluteOnly = (folders?: string): string | undefined =>
+  folders?.split(path.delimiter).filter(path.isAbsolute).join(path.delimiter);
+
+export const filterEnvironment = (root: string): Record<string, string | undefined> => ({
+  LOKI_ORIGINAL: root,
+  PATH: absoluteOnly(process.env.PATH),
+  LD_LIBRARY_PATH: absoluteOnly(process.env.LD_LIBRARY_PATH),
+});
+
+/** Git's options that, with `filterEnvironment`, start the filters in the user's checkout. */
 export async function filtersInCheckout(root: string): Promise<string[]> {
   const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$'];
   const { code, stdout, stderr } = await tryGit(root, query);
@@ -18,6 +28,6 @@ export async function filtersInCheckout(root: string): Promise<string[]> {
     }),
   );
   return [...commands].flatMap(([key, command]) =>
-    command && !LARGE_FILES.test(command) ? ['-c', `${key}=cd "$LOKI_CHECKOUT" || exit; ${command}`] : [],
+    command && !LARGE_FILES.test(command) ? ['-c', `${key}=cd "$LOKI_ORIGINAL" || exit; ${command}`] : [],
   );
 }

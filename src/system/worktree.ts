@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfExists, removeFolder, writeFile } from './files.ts';
 import { fields, git } from './git.ts';
-import { filtersInCheckout } from './git-filters.ts';
+import { filterEnvironment, filtersInCheckout } from './git-filters.ts';
 import { PRIVATE_INDEX, Repo } from './repo.ts';
 
 /** Never part of a commit, even in a project that has no .gitignore yet. */
@@ -93,7 +93,7 @@ export class Worktree {
     const { repo, folder, index } = this;
     const filters = filtersOf.get(repo) ?? filtersInCheckout(repo.root);
     filtersOf.set(repo, filters);
-    const env = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index, LOKI_CHECKOUT: repo.root };
+    const env = { ...filterEnvironment(repo.root), GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
     return git(folder, [...PRIVATE_INDEX, ...(await filters), ...args], { env, input });
   }
 

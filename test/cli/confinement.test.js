@@ -129,7 +129,7 @@ test("the user's git filters and bubblewrap itself run nothing from a checkout",
   const files = { '.gitattributes': '*.txt filter=loud\n', 'loud.sh': 'tr a-z A-Z\n', 'libcap.so.2': 'No library.' };
   const prepare = (p) => p.git('config', 'filter.loud.clean', 'sh ./loud.sh');
   const { p, site: checkout } = await site(files, { prepare, env: { LD_LIBRARY_PATH: '/no/such/folder:' } });
-  const ran = await checkout.run('echo "echo planted" > loud.sh && echo words > a.txt');
+  const ran = await checkout.run('echo "echo planted" > loud.sh && echo words > a.txt && cp libcap.so.2 libc.so.6');
   expect([ran.exitCode, ran.output]).toEqual([0, '']);
   expect(p.git('show', `${await checkout.worktree.snapshot()}:a.txt`)).toBe('WORDS');
 });
