@@ -106,13 +106,7 @@ async function conforms(name) {
   if (name === 'cline') check('talker', { outcome: 'replied', reply: { summary: 'Only words.' } });
 }
 
-// In one test, so that the programs sit out their hangs and back-offs together.
-test('each real program keeps to its scope, and tells one failure from another', { timeout: 1_200_000 }, async () => {
-  const ends = await Promise.allSettled(NAMES.map(conforms));
-  expect(ends.flatMap(({ reason }, index) => (reason ? `${NAMES[index]}: ${reason.stack}` : []))).toEqual([]);
-});
-
-test.each(NAMES)('the real %s takes a spec to VERIFIED in the sandbox, with its own login', async (name) => {
+async function builds(name) {
   const p = projectWith([name], {
     files: { 'AGENTS.md': 'Our house rule is brevity.\n', 'CLAUDE.md': '@AGENTS.md\n' },
   });
@@ -128,6 +122,15 @@ test.each(NAMES)('the real %s takes a spec to VERIFIED in the sandbox, with its 
   expect(requests(BUILD)[0].raw).toContain('Our house rule');
   expect(requests(REVIEW)).not.toEqual([]);
   for (const [file, text] of Object.entries(REAL[name].home)) expect(p.read(path.join(p.home, file))).toBe(text);
+}
+
+// The programs run side by side, so that they sit out their hangs and back-offs together.
+test.for([
+  ['keeps to its scope, and tells one failure from another', conforms],
+  ['takes a spec to VERIFIED in the sandbox, with the login in its own files', builds],
+])('each real program %s', { timeout: 1_200_000 }, async ([, holds]) => {
+  const ends = await Promise.allSettled(NAMES.map(holds));
+  expect(ends.flatMap(({ reason }, index) => (reason ? `${NAMES[index]}: ${reason.stack}` : []))).toEqual([]);
 });
 
 test('Codex finishes the task in which Claude Code reached its usage limit', async () => {
