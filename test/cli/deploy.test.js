@@ -142,13 +142,13 @@ test('a fact that fails after the verifying phase stops the later ones, and a sk
     script: {
       review: { 'ops-security': [{ reply: { findings: [{ severity: 'high', title: 'It trusts its input' }] } }] },
     },
-    config: { commands: { test: 'node --test', lint: '! grep -qs "tests: pass, 3" docs/lifecycle/QUALITY.md' } },
+    config: { commands: { test: 'node --test', lint: '! grep -qs "^- tests: pass, 3" docs/lifecycle/QUALITY.md' } },
   });
   exits(await p.begin(), 2);
   exits(await p.loki('answer', 'skip'), 0);
   expect((await p.resume(2)).waiting[0].text).toContain('T3 was skipped');
   exits(await p.loki('answer', 'fix', 'Build it.'), 0);
-  expect(asked(await p.resume(2))).toEqual(['approval security']);
+  expect((await p.resume(2)).waiting.map(({ text }) => text)).toEqual([expect.stringContaining('A veto blocks')]);
   await p.approve();
   expect(asked(await p.resume(2))).toEqual(['gate security']);
   expect(p.calls('review')).toHaveLength(1);
