@@ -40,7 +40,13 @@ const options = {
   banner: { js: 'import{createRequire as lokiRequire}from"node:module";const require=lokiRequire(import.meta.url);' },
   logLevel: 'warning',
 };
-await build({ ...options, entryPoints: { loki: 'src/cli/main.ts' }, outdir: 'dist', splitting: true });
+await build({
+  ...options,
+  entryPoints: { loki: 'src/cli/main.ts', index: 'src/library/index.ts' },
+  outdir: 'dist',
+  splitting: true,
+});
+fs.cpSync(path.join(root, 'src/library/api.d.ts'), path.join(root, 'dist/index.d.ts'));
 // One file that stands alone, as it runs in the sandbox.
 await build({ ...options, entryPoints: ['src/agents/acp-bridge.ts'], outfile: 'dist/acp-bridge.mjs' });
 await build({

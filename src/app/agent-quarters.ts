@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { LentLogin } from '../agents/login.ts';
+import { variablesOf } from '../checks/environment.ts';
 import { type Mask, secretMask } from '../checks/secrets/mask.ts';
 import type { Loan, Variables } from '../core/agent.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
@@ -15,13 +16,7 @@ const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFI
 const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
 
 /** The variables that an agent's `env` names. */
-export const askedVariables = ({ env = [] }: AgentConfig): Variables =>
-  Object.fromEntries(
-    env.map((entry) => {
-      const [name = '', ...value] = entry.split('=');
-      return [name, value.length > 0 ? value.join('=') : process.env[name]];
-    }),
-  );
+export const askedVariables = ({ env }: AgentConfig): Variables => variablesOf(env);
 
 /** Puts into a private home what the agent borrows and what its adapter lends it. */
 export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = {}, logins = [] }: Loan): LentLogin[] {

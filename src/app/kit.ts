@@ -10,8 +10,7 @@ import { readText } from '../system/text-file.ts';
 import { rootOf } from './runs.ts';
 import { parseYaml } from './yaml-file.ts';
 
-export const namesIn = (folder: string): string[] =>
-  listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
+const namesIn = (folder: string): string[] => listFolder(shipped('kit', folder)).map((file) => path.parse(file).name);
 
 /** A playbook that ships with Loki, by name, or a project's own: in loki/playbooks, or by the path of its file. */
 export function loadPlaybook(name: string, cwd: string): Playbook {

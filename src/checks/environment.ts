@@ -30,10 +30,6 @@ export function checkEnvironment(
   // npm reads its variables in either case.
   const isPassed = (name: string): boolean => PASSED.some((pattern) => pattern.test(name)) && !home[name.toLowerCase()];
   const inherited = Object.entries(process.env).filter(([name]) => isPassed(name));
-  const asked = wanted.map((entry) => {
-    const [name = '', ...value] = entry.split('=');
-    return [name, value.length > 0 ? value.join('=') : process.env[name]];
-  });
   // Started by `npm run` or npx, Loki would otherwise lend the user's installed tools to a clean checkout.
   const isUsersTools = (folder: string): boolean =>
     folder.startsWith(`${root}/`) && folder.endsWith('/node_modules/.bin');
@@ -43,6 +39,15 @@ export function checkEnvironment(
     ...FIXED,
     ...home,
     PATH: PATH.join(path.delimiter),
-    ...Object.fromEntries(asked),
+    ...variablesOf(wanted),
   };
 }
+
+/** Each entry is NAME=value, or a NAME of Loki's own environment. */
+export const variablesOf = (entries: readonly string[] = []): Record<string, string | undefined> =>
+  Object.fromEntries(
+    entries.map((entry) => {
+      const [name = '', ...value] = entry.split('=');
+      return [name, value.length > 0 ? value.join('=') : process.env[name]];
+    }),
+  );

@@ -41,7 +41,7 @@ const plain = (name: string): string =>
     .trim();
 
 /** Whether a name, as a person or an agent would write it, means this test: its title, with any of its suites and file. */
-export function isNamed(test: TestCase, name: string): boolean {
+function isNamed(test: TestCase, name: string): boolean {
   const wanted = plain(name);
   const files = test.file ? [test.file, test.file.slice(test.file.lastIndexOf('/') + 1)] : [];
   if (test.path.length === 0) return files.some((file) => plain(file) === wanted);

@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import type { PlanOptions } from '../app/plan.ts';
+import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { withAgentFlags } from './run-commands.ts';
 
 async function show(argument: string | undefined, options: Reporting): Promise<void> {
-  const [{ showSpec }, { specJson, specText }] = await Promise.all([
-    import('../app/show-spec.ts'),
+  const [{ takeSpec }, { specJson, specText }] = await Promise.all([
+    import('../app/take-spec.ts'),
     import('../report/spec-text.ts'),
   ]);
-  const spec = showSpec(argument, process.cwd());
+  const spec = await takeSpec(argument, process.cwd(), { warn: (text) => console.warn(`! ${plain(text)}`) });
   report(options, specJson(spec), (_, style) => specText(spec, style));
 }
 

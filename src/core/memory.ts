@@ -26,7 +26,7 @@ export type EmbeddingSettings = z.output<typeof embeddingSettings>;
 
 /** What happened, what is so, and what worked. */
 export const MEMORY_KINDS = ['episodic', 'semantic', 'procedural'] as const;
-export type MemoryKind = (typeof MEMORY_KINDS)[number];
+type MemoryKind = (typeof MEMORY_KINDS)[number];
 
 export interface Memory {
   /** Its file's name, without `.md`. */

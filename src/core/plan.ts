@@ -73,7 +73,7 @@ export type Task = z.output<typeof taskSchema> & {
 export type Plan = Omit<z.output<typeof planSchema>, 'tasks'> & { tasks: Task[] };
 
 /** What the engine knows of a task beyond what a planner says. */
-export interface Assignment {
+interface Assignment {
   origin: 'plan' | 'pin' | 'repair' | 'review' | 'goal' | 'document' | 'request';
   persona: string;
   /** The findings that it is to fix. */

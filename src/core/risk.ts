@@ -1,4 +1,4 @@
-export const RISK_LEVELS = {
+const RISK_LEVELS = {
   'mass-deletion': 'halt',
   symlink: 'halt',
   permissions: 'halt',

@@ -6,7 +6,7 @@ import type { Plan, Task } from './plan.ts';
 import type { ProposedPart } from './replies.ts';
 import { listSome, unique } from './text.ts';
 
-export const MOST_PARTS = 5;
+const MOST_PARTS = 5;
 
 export interface Lineage {
   /** The task that was split, as the planner wrote it. */

@@ -37,7 +37,7 @@ const fieldsSchema = z.object({
     .prefault({}),
 });
 
-export function parseSkill(name: string, file: string, content: string, isProjects: boolean): Skill {
+function parseSkill(name: string, file: string, content: string, isProjects: boolean): Skill {
   const { fields, body: text } = readFrontMatter(content, fieldsSchema);
   const { 'loki-words': words, 'loki-paths': paths, 'loki-steps': steps } = fields.metadata;
   return { name, file, text, description: fields.description, isProjects, words, paths, steps, hash: sha256(content) };

@@ -14,7 +14,7 @@ const CUT = '\n\n_The rest does not fit here. `loki receipt show` prints all of 
  * Text in which GitHub finds no mention and no reference, and so nothing to close. A backslash does not stop it, and
  * code is no shelter once a squash merge has made the text a commit's message, so a word joiner splits each one.
  */
-export const inert = (text: string): string =>
+const inert = (text: string): string =>
   text
     .replaceAll('&#8288;', JOINER)
     .replace(/@(?=\w)|#(?=\d)|GH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);

@@ -181,7 +181,9 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
     { title: 'Guardrails', items: guardrailItems(receipt) },
     {
       title: 'Set aside',
-      items: receipt.setAside.map(({ lines, reason }) => item(`Line ${lines.join(', ')}`, reason)),
+      items: receipt.setAside.map(({ lines, reason }) =>
+        item(lines.length > 0 ? `Line ${lines.join(', ')}` : 'Removed', reason),
+      ),
     },
     {
       title: 'Expected changes',

@@ -15,7 +15,7 @@ export const envWithoutGit = (): Record<string, string | undefined> =>
 
 export const GIT_REMEDY = 'Install git 2.38 or later: https://git-scm.com/downloads';
 
-export type GitOptions = Pick<ExecOptions, 'env' | 'input'>;
+export type GitOptions = Pick<ExecOptions, 'env' | 'input' | 'timeoutMs'>;
 
 /** Runs git and leaves its exit code to the caller. */
 export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {

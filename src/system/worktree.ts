@@ -8,6 +8,9 @@ import { PRIVATE_INDEX, Repo } from './repo.ts';
 /** Never part of a commit, even in a project that has no .gitignore yet. */
 const LITTER = ['node_modules', '__pycache__/', '.pytest_cache/', '.venv/', '.DS_Store', '/.loki/'];
 
+/** git waits for ever on a named pipe in the place of a .gitignore. */
+const GIT_LIMIT_MS = 20 * 60_000;
+
 const tagsOf = new WeakMap<Repo, Promise<string>>();
 const filtersOf = new WeakMap<Repo, Promise<string[]>>();
 
@@ -94,7 +97,7 @@ export class Worktree {
     const filters = filtersOf.get(repo) ?? filtersInCheckout(repo.root);
     filtersOf.set(repo, filters);
     const env = { ...filterEnvironment(repo.root), GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
-    return git(folder, [...PRIVATE_INDEX, ...(await filters), ...args], { env, input });
+    return git(folder, [...PRIVATE_INDEX, ...(await filters), ...args], { env, input, timeoutMs: GIT_LIMIT_MS });
   }
 
   private async furnish(commit: string): Promise<void> {
