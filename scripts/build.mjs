@@ -42,7 +42,7 @@ const options = {
 };
 await build({
   ...options,
-  entryPoints: { loki: 'src/cli/main.ts', index: 'src/library/index.ts' },
+  entryPoints: { loki: 'src/cli/loki.ts', index: 'src/library/index.ts' },
   outdir: 'dist',
   splitting: true,
 });

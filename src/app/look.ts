@@ -1,19 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { flagOverdue, newlyOverdue } from '../journal/overdue.ts';
-import { readState } from '../journal/snapshot.ts';
+
 import type { RunStatus } from '../report/status.ts';
-import { isLocked } from '../system/lock.ts';
-import { findRun, statusIn } from './runs.ts';
+import { keptStatus } from './kept-status.ts';
+import { findRun, readRun, type StoredRun } from './runs.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
 /** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and mends its views. */
-export async function look(cwd: string, wanted: string | undefined): Promise<RunStatus> {
+export function look(cwd: string, wanted: string | undefined): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  const isLive = isLocked(run.places.lock);
-  const state = readState(run.places, isLive);
-  const status = statusIn(run, state, isLive);
+  return keptStatus(run, () => lookAfresh(run));
+}
+
+async function lookAfresh(run: StoredRun): Promise<RunStatus> {
+  const { state, status } = readRun(run);
   const isStale =
     status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.places.folder, name)));
   if (status.state !== 'running' && (isStale || newlyOverdue(state).length > 0)) {

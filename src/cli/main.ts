@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../app/version.ts';
 import { EXIT, explain, LokiError } from '../core/errors.ts';

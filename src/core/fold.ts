@@ -66,7 +66,8 @@ export function fold(entries: readonly Entry[]): RunState {
 }
 
 /** Moves a state on by one entry, in place. The entry is never changed. */
-export function advance(state: RunState, { seq: _seq, at, message, ...event }: Entry): void {
+export function advance(state: RunState, event: Entry): void {
+  const { at, message } = event;
   // What a person records on a run that stands still, even after a crash, is no running time.
   const isAside =
     message ||
@@ -234,6 +235,12 @@ export function advance(state: RunState, { seq: _seq, at, message, ...event }: E
   }
 }
 
-function body<E extends { type: string }>({ type: _type, ...rest }: E): Omit<E, 'type'> {
+function body<E extends Entry>({
+  type: _type,
+  seq: _seq,
+  at: _at,
+  message: _message,
+  ...rest
+}: E): Omit<E, 'type' | 'seq' | 'at' | 'message'> {
   return rest;
 }

@@ -46,7 +46,7 @@ export function syncFolder(folder: string): void {
 }
 
 /** Readers see the old content or the new, never a part. `durable` also survives a power cut. */
-export function replaceFile(file: string, data: string | Buffer, { durable = true, mode = 0o666 } = {}): void {
+export function replaceFile(file: string, data: string, { durable = true, mode = 0o666 } = {}): void {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.${randomId()}.tmp`);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {

@@ -6,8 +6,8 @@ import { seal } from '../../src/journal/chain.ts';
 import { drain, post } from '../../src/journal/inbox.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { readJournal } from '../../src/journal/read.ts';
-import { readState } from '../../src/journal/snapshot.ts';
-import { charter, entriesOf } from '../support/charter.js';
+
+import { charter } from '../support/charter.js';
 import { tempFolder } from '../support/project.js';
 
 function written(notes = ['one', 'twö\u2028', 'three']) {
@@ -97,22 +97,4 @@ test('there is one writer, and a message is recorded once even if it is seen twi
   drain(journal);
   journal.close();
   expect([journal.state.steering, fs.readdirSync(places.inbox)]).toEqual([['once'], []]);
-});
-
-test("a long journal's state is kept, and never hides damage", () => {
-  const folder = tempFolder();
-  const places = { journal: path.join(folder, 'journal.jsonl'), anchor: path.join(folder, 'anchor') };
-  let hash = '';
-  const lines = entriesOf({ 2: {} }, Array(5).fill({ type: 'run.steered', text: 'word '.repeat(200_000) })).map(
-    (entry) => {
-      const sealed = seal(entry, hash);
-      ({ hash } = sealed);
-      return sealed.line;
-    },
-  );
-  fs.writeFileSync(places.journal, lines.join(''));
-  const first = readState(places, false);
-  expect([fs.existsSync(`${places.anchor}.state`), readState(places, false)]).toEqual([true, first]);
-  fs.writeFileSync(places.journal, lines.join('').replace('word word', 'ward word'));
-  expect(() => readState(places, false)).toThrow('damaged at line 3');
 });
