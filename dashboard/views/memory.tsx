@@ -11,7 +11,15 @@ import { when } from './runs.tsx';
 const MOST_SHOWN = 200;
 const TYPING_MS = 250;
 
-const Entry = ({ id, kind, warning, text, about, source: { run, task, project }, created }: Memory): VNode => (
+const Entry = ({
+  id,
+  kind,
+  warning,
+  text,
+  about,
+  source: { run, task, isClient, project },
+  created,
+}: Memory): VNode => (
   <li>
     <Markdown text={text} />
     <p class="byline muted">
@@ -20,7 +28,7 @@ const Entry = ({ id, kind, warning, text, about, source: { run, task, project },
       {run && !project ? (
         <a href={linkTo('runs', run)}>{task ? `${task} of ${run}` : run}</a>
       ) : (
-        <span>From {project ?? 'a person'}</span>
+        <span>From {project ?? (isClient ? 'an MCP client' : 'a person')}</span>
       )}
       <span>{when(created)}</span>
       <code>{id}</code>

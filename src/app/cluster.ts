@@ -11,6 +11,7 @@ import type { Executor } from '../core/executor.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Repo } from '../system/repo.ts';
 import type { Finding } from './doctor-finding.ts';
+import { givenSpec } from './spec-drift.ts';
 import { VERSION } from './version.ts';
 
 const demandOf = ({ workers, sandbox }: Config): Demand => ({
@@ -46,7 +47,8 @@ export function withWorkers(
   work: (executor: Executor, tidy: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
   const { state, places } = journal;
-  const { run, config, spec } = state.charter;
+  const { run, config } = state.charter;
+  const spec = givenSpec(state);
   const mask = secretMask(config.checks.env, spec.text);
   return connected((server) => {
     const executor = new ClusterExecutor(

@@ -21,6 +21,7 @@ import { Unknown } from './dashboard-board.ts';
 import { bytesOf, type FollowedRun } from './dashboard-follow.ts';
 import { ownFingerprint, showReceipt } from './receipts.ts';
 import { requireRepo } from './repository.ts';
+import { givenSpec } from './spec-drift.ts';
 
 const MOST_LOG_BYTES = 1_000_000;
 const MOST_PATCH_CHARACTERS = 300_000;
@@ -58,7 +59,7 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
   const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
-  const mask = secretMask(state.charter.config.checks.env, state.charter.spec.text);
+  const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text);
   const patch = mask.text(await repo.git(['diff-tree', ...flags, onto, commit, '--']));
   return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
 }

@@ -4,6 +4,7 @@ import type { Executor } from '../core/executor.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Repo } from '../system/repo.ts';
 import { LocalExecutor } from './local-executor.ts';
+import { givenSpec } from './spec-drift.ts';
 
 /** `loki verify` without a review has no agents, and nothing for a worker to do. */
 export const usesWorkers = ({ config }: Charter): boolean => config.executor === 'temporal' && config.agents.length > 0;
@@ -16,7 +17,7 @@ export async function withExecutor(
   work: (executor: Executor) => Promise<void>,
 ): Promise<void> {
   const { state, places } = journal;
-  const local = new LocalExecutor(repo, places, state.charter);
+  const local = new LocalExecutor(repo, places, { ...state.charter, spec: givenSpec(state) });
   if (!usesWorkers(state.charter)) return work(local);
   const { withWorkers } = await import('./cluster.ts');
   await withWorkers({ repo, journal, local }, async (executor, tidy) => {

@@ -1,15 +1,10 @@
 import { LokiError } from '../core/errors.ts';
-import type { ReadSpec, Spec, SpecItem } from '../core/spec.ts';
+import type { Spec, SpecItem } from '../core/spec.ts';
 import { count, listSome, oneLine, unique } from '../core/text.ts';
-import { type IssueAddress, issueName } from '../github/address.ts';
+import { issueName } from '../github/address.ts';
 import type { Issue, Post } from '../github/issues.ts';
 import { visible } from '../github/visible.ts';
 import { readProse } from '../specs/prose.ts';
-
-/** The address is frozen with the spec. It is never read from the text, which anyone may have written. */
-type IssueSpec = ReadSpec & { issue: IssueAddress };
-
-export const issueOf = (spec: Spec): IssueAddress | null => (spec as Partial<IssueSpec>).issue ?? null;
 
 const MOST_BYTES = 2_000_000;
 const MEMBERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
@@ -24,7 +19,7 @@ function isHeard(comment: Post, issue: Issue): boolean {
   return comment.user.login === issue.user?.login || MEMBERS.includes(comment.author_association ?? '');
 }
 
-export function specOfIssue(issue: Issue): IssueSpec {
+export function specOfIssue(issue: Issue): Spec {
   const name = issueName(issue.address);
   const heard = issue.comments.filter((comment) => isHeard(comment, issue));
   const unheard = issue.comments.filter((comment) => !heard.includes(comment));

@@ -5,9 +5,6 @@ import { Store } from '../memory/store.ts';
 import { secretsIn } from './memory-scrub.ts';
 import { prepareStore } from './repository.ts';
 
-/** An entry without a run passes as a person's, in prompts too, and is never archived. */
-const SOURCE = { run: 'mcp-client' };
-
 /** Keeps a note that a model in an MCP client wrote. */
 export async function addClientNote(
   root: string,
@@ -18,7 +15,7 @@ export async function addClientNote(
       'The note seems to hold a secret, and notes go into prompts.',
       'Name its variable instead of its value.',
     );
-  const entry = named({ ...note, about: '', paths: [], source: SOURCE, created: new Date().toISOString() });
+  const entry = named({ ...note, about: '', paths: [], source: { isClient: true }, created: new Date().toISOString() });
   prepareStore(root);
   return { id: entry.id, isNew: new Store(root).add(entry) };
 }

@@ -10,7 +10,6 @@ import { receiptMarkdown } from '../report/receipt-markdown.ts';
 import type { Repo } from '../system/repo.ts';
 import { objectionTo, refuseNoWork } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { issueOf } from './issue-spec.ts';
 import { masked } from './receipt-mask.ts';
 import { ownFingerprint, showReceipt } from './receipts.ts';
 import { requireRepo } from './repository.ts';
@@ -49,7 +48,7 @@ export async function pullRequest(
   const { run, branch, base: start, spec } = state.charter;
   const { host, source, target } = await destinationOf(repo, remote, options.repo);
   const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
-  const issue = issueOf(spec)?.host === host.name ? issueOf(spec) : null;
+  const issue = spec.issue?.host === host.name ? spec.issue : null;
   if (!force) refuseClosings(await repo.git(['log', '--format=%B', `${start}..${commit}`, '--']), issue, pulls.target);
 
   const earlier = stillOpen(await pulls.find());

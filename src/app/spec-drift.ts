@@ -1,13 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refuseUnbuildable } from '../core/imported.ts';
+import type { Spec } from '../core/spec.ts';
 import { describeChange, isSameSpec, withoutNewTicks } from '../core/spec-change.ts';
+import type { RunState } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readSpec } from '../specs/read-spec.ts';
 import type { Repo } from '../system/repo.ts';
 import { placedSpec, warnAbout } from './place-spec.ts';
 
 const MOST_SHOWN = 60;
+
+/** Such a playbook keeps its spec on the run's branch. */
+const writesItsSpec = ({ charter }: RunState): boolean =>
+  charter.playbook.phases.some(({ documents }) => documents.length > 0);
+
+/** The person's spec as it was last read, and never one that the run's agents wrote. It changes only on a resume. */
+export const givenSpec = (state: RunState): Spec => (writesItsSpec(state) ? state.charter.spec : state.spec);
 
 /** If the spec's files have changed, shows how, and sends the run back to its planning. */
 export async function followSpec(
@@ -19,9 +28,7 @@ export async function followSpec(
   const { phases } = state.charter.playbook;
   const planning = phases.find(({ does }) => does.includes('plan'));
   const named = state.spec.folder ?? state.spec.source;
-  // Such a playbook keeps its spec on the run's branch.
-  const writesItsSpec = phases.some(({ documents }) => documents.length > 0);
-  if (!named || !planning || writesItsSpec || state.applied) return;
+  if (!named || !planning || writesItsSpec(state) || state.applied) return;
   if (!fs.existsSync(path.resolve(repo.root, named)))
     return watcher.warn(`${named} is not there, so the run keeps the spec as it was.`);
 

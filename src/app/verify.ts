@@ -2,6 +2,7 @@ import { chooseAgents } from '../agents/roster.ts';
 import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Playbook } from '../core/kit.ts';
+import type { Spec } from '../core/spec.ts';
 import { oneLine, suggest } from '../core/text.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
@@ -31,8 +32,7 @@ function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
 export async function verify(cwd: string, options: VerifyOptions, watcher: Watcher): Promise<Result> {
   checkReportPaths(cwd, options);
   const repo = await requireRepo(cwd);
-  const head = await repo.resolve('HEAD');
-  if (!head) throw new LokiError('This repository has no commit yet.', 'Commit the work that you want verified.');
+  const head = await headOf(repo);
   const against = options.base ?? (await defaultBranch(repo));
   const base = await mergeBase(repo, against, head);
   const frozen = await frozenConfig(repo, base, head);
@@ -56,7 +56,10 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     `${base}..${head}`,
     '--',
   ]);
-  const spec = { source: null, title: oneLine(`${branch} against ${against}`, 72), text, items: [] };
+  const spec: Spec = {
+    ...{ source: null, format: 'prose', title: oneLine(`${branch} against ${against}`, 72), text },
+    ...{ files: [], items: [], requirements: [], tasks: [], warnings: [] },
+  };
   const given = { head, expectedChanges: options.expectChange ?? [] };
   const terms = {
     base,
@@ -72,6 +75,19 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
   if (result.status.receipt) await writeReports(cwd, repo, result.status.run, options);
   return result;
+}
+
+/** The settings that `verify` would take with this base. */
+export async function configAgainst(cwd: string, name: string): Promise<Config> {
+  const repo = await requireRepo(cwd);
+  const head = await headOf(repo);
+  return frozenConfig(repo, await mergeBase(repo, name, head), head);
+}
+
+async function headOf(repo: Repo): Promise<string> {
+  const head = await repo.resolve('HEAD');
+  if (head) return head;
+  throw new LokiError('This repository has no commit yet.', 'Commit the work that you want verified.');
 }
 
 async function defaultBranch(repo: Repo): Promise<string> {

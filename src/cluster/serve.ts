@@ -1,4 +1,5 @@
 // A worker's side of Temporal.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@temporalio/activity';
 import { explain } from '../core/errors.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -21,6 +22,7 @@ export interface Service {
 
 /** A cancellation comes back as the answer to a heartbeat, so this is also how soon a stop arrives. */
 const HEARTBEAT_MS = 1000;
+const PUSH_PAUSES_MS = [2000, 10_000, 30_000];
 
 /** Takes jobs until the signal. Those that are under way then go back to their queues. */
 export async function serve(service: Service, stop: AbortSignal): Promise<void> {
@@ -72,22 +74,40 @@ async function attend(service: Service, skill: string, given: unknown, context: 
   const { info, cancellationSignal: signal } = context;
   const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   inform(`${info.activityId}: started`);
+  let isPaidFor = false;
   try {
     const ticket = ticketSchema.parse(given);
     const product = await service.perform(ticket.run, skill, orderFrom(await parcels.receive(ticket)), signal);
+    isPaidFor = 'call' in product;
     // A stopped run keeps what its agent had written. After any other cancellation the job is another worker's.
     if (!('call' in product && context.cancellationDetails?.cancelRequested)) signal.throwIfAborted();
     const delivery: Delivery = { ...product, worker: card.name, sandbox: card.sandbox, lost: info.attempt - 1 };
     const work = 'call' in product ? product.call.work : null;
-    const answer = await parcels.send(ticket.run, delivery, work ? [work.commit] : [], ticket);
+    const answer = await persist(() => parcels.send(ticket.run, delivery, work ? [work.commit] : [], ticket), signal);
     inform(`${info.activityId}: handed in`);
     return answer;
   } catch (error) {
     const { message, remedy } = explain(error);
     inform(`${info.activityId}: ${signal.aborted ? 'dropped' : `failed. ${message}`}`);
     if (context.cancellationDetails?.cancelRequested) throw signal.reason;
-    throw new Error(`On ${card.name}: ${signal.aborted ? 'the worker was stopped.' : `${message} ${remedy}`}`);
+    const why = `On ${card.name}: ${signal.aborted ? 'the worker was stopped.' : `${message} ${remedy}`}`;
+    if (signal.aborted || !isPaidFor) throw new Error(why);
+    // Each further try would pay the agent again, for work that the remote does not take.
+    throw (await import('@temporalio/activity')).ApplicationFailure.nonRetryable(why);
   } finally {
     clearInterval(pulse);
   }
+}
+
+/** A remote that is away for a moment must not cost the work. */
+async function persist(push: () => Promise<Ticket>, signal: AbortSignal): Promise<Ticket> {
+  for (const pause of PUSH_PAUSES_MS) {
+    try {
+      return await push();
+    } catch (error) {
+      if (signal.aborted) throw error;
+      await sleep(pause, null, { signal });
+    }
+  }
+  return push();
 }

@@ -39,8 +39,14 @@ export interface Memory {
   /** The work that taught it, by title and paths. */
   about: string;
   paths: string[];
-  /** Without a run, its source is a person. `project` is set on what is borrowed. */
-  source: { run?: string | undefined; task?: string | undefined; commit?: string | undefined; project?: string };
+  /** A person's, unless it is a run's or an MCP client's. `project` is set on what is borrowed. */
+  source: {
+    run?: string | undefined;
+    task?: string | undefined;
+    commit?: string | undefined;
+    isClient?: true;
+    project?: string;
+  };
   created: string;
 }
 
@@ -48,8 +54,9 @@ export const headerOf = ({ text }: Memory): string => oneLine(text.replace(/^#+ 
 
 export const labelOf = ({ warning, kind }: Memory): string => (warning ? 'warning' : kind);
 
-export function describeSource({ source: { run, task, commit, project } }: Memory): string {
-  const origin = run ? [`run ${run}`, task && `task ${task}`, commit && `commit ${commit.slice(0, 8)}`] : ['a person'];
+export function describeSource({ source: { run, task, commit, isClient, project } }: Memory): string {
+  const author = isClient ? 'an MCP client' : 'a person';
+  const origin = run ? [`run ${run}`, task && `task ${task}`, commit && `commit ${commit.slice(0, 8)}`] : [author];
   return [project && `project ${project}`, ...origin].filter(Boolean).join(', ');
 }
 

@@ -85,7 +85,7 @@ export interface Prepared {
   decided: (Decided & { isAssumed: boolean })[];
 }
 
-export interface ReadSpec {
+export interface Spec {
   /** Its file or folder, or null for a sentence. In a run it is the main file, from the repository's root. */
   source: string | null;
   /** In a run, the folder that was named in place of a file. */
@@ -105,7 +105,6 @@ export interface ReadSpec {
   warnings: string[];
   /** From a work plan, or from an earlier `loki plan`. If it is sound, no planner is called. */
   prepared?: Prepared;
+  /** The GitHub issue that it was fetched from. Never read from the text, which anyone may have written. */
+  issue?: { host: string | null; owner: string; repo: string; number: number };
 }
-
-/** `loki verify` reads no file, and makes up a spec with only these four fields. */
-export type Spec = Pick<ReadSpec, 'source' | 'title' | 'text' | 'items'> & Partial<ReadSpec>;

@@ -1,6 +1,7 @@
 // A client may ask for less than the project allows, and never for more.
 import fs from 'node:fs';
 import path from 'node:path';
+import { filesOfSpec } from '../app/place-spec.ts';
 import type { Tier } from '../core/agent.ts';
 import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
@@ -24,12 +25,34 @@ export function refuseHigherTier(tier: Tier | undefined, { models: { ceiling } }
   );
 }
 
+const LOOSEST_FIRST: Config['sandbox'][] = ['off', 'auto', 'required'];
+
+/** A verification takes its base's settings, and an old commit may allow what the project no longer does. */
+export function refuseLooserBase(base: string, then: Config, now: Config): void {
+  const looser = [
+    LOOSEST_FIRST.indexOf(then.sandbox) < LOOSEST_FIRST.indexOf(now.sandbox) && 'sandbox',
+    then.checks.network && !now.checks.network && 'checks.network',
+    ...(['env', 'copy', 'writable'] as const).map(
+      (key) => then.checks[key].some((entry) => !now.checks[key].includes(entry)) && `checks.${key}`,
+    ),
+  ].filter((name) => name !== false);
+  if (looser.length === 0) return;
+  throw new LokiError(
+    `The settings at ${base} allow more than today's loki.yaml: ${looser.join(', ')}.`,
+    'Name a later base. A person can use this one in a terminal, with `loki verify --base`.',
+  );
+}
+
 /** A spec is sent to a model and shown in results, so it must not be a way to read any of the user's files. */
 export function refuseOutsideSpec(spec: string, root: string): void {
-  const place = path.resolve(root, spec);
-  if (!fs.existsSync(place) || path.relative(root, fs.realpathSync(place)).split(path.sep)[0] !== '..') return;
+  if (!fs.existsSync(path.resolve(root, spec))) return;
+  const isOutside = (file: string): boolean =>
+    path.relative(root, fs.realpathSync(path.resolve(root, file))).split(path.sep)[0] === '..';
+  // A folder's files, and those that a format keeps beside a file, may be links too.
+  const outside = isOutside(spec) ? spec : filesOfSpec(spec, root).find(isOutside);
+  if (outside === undefined) return;
   throw new LokiError(
-    `The spec ${spec} is outside ${root}.`,
+    `The spec ${outside} is outside ${root}.`,
     'Copy it into the repository, or give its text as `spec`.',
   );
 }

@@ -3,9 +3,10 @@ import * as z from 'zod';
 import { runAtWork } from '../app/await-run.ts';
 import { loadConfig } from '../app/config-file.ts';
 import { type Launched, launched } from '../app/launch.ts';
+import { configAgainst } from '../app/verify.ts';
 import { TIERS } from '../core/agent.ts';
 import { LokiError } from '../core/errors.ts';
-import { refuseHigherBudget, refuseHigherTier, refuseOutsideSpec } from './bounds.ts';
+import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
 import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
 import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
 
@@ -141,8 +142,11 @@ const verify = tool({
     waitSeconds,
   }),
   output: standingSchema,
-  run: ({ base, waitSeconds }, call) =>
-    followed(launched(call.root, ['verify', ...(base ? [`--base=${base}`] : [])], call.signal), call, waitSeconds),
+  async run({ base, waitSeconds }, call) {
+    if (base) refuseLooserBase(base, await configAgainst(call.root, base), loadConfig(call.root));
+    const argv = ['verify', ...(base ? [`--base=${base}`] : [])];
+    return followed(launched(call.root, argv, call.signal), call, waitSeconds);
+  },
 });
 
 export const RUN_TOOLS = [plan, start, resume, verify];

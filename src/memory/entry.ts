@@ -13,6 +13,7 @@ const fieldsSchema = z.object({
   warning: z.stringbool().default(false),
   about: z.string().default(''),
   paths: listOf(z.string()),
+  source: z.string().optional(),
   run: z.string().optional(),
   task: z.string().optional(),
   commit: z.string().optional(),
@@ -24,18 +25,20 @@ export function parseEntry(id: string, content: string, modified: Date): Memory 
   const { fields, body: text } = readFrontMatter(content, fieldsSchema);
   if (!text) throw new Error('it has no text');
   const { kind, warning, about, paths, run, task, commit, created = modified.toISOString() } = fields;
-  return { id, kind, warning, text, about, paths, source: { run, task, commit }, created };
+  const source: Memory['source'] = { run, task, commit, ...(fields.source === 'client' && { isClient: true }) };
+  return { id, kind, warning, text, about, paths, source, created };
 }
 
 export function formatEntry({ kind, warning, text, about, paths, source, created }: Memory): string {
+  const { isClient, ...origin } = source;
   const fields = {
     format: FORMAT,
     kind,
     ...(warning && { warning }),
     ...(about && { about }),
     ...(paths.length > 0 && { paths }),
-    source: source.run ? 'run' : 'person',
-    ...source,
+    source: origin.run ? 'run' : isClient ? 'client' : 'person',
+    ...origin,
     created,
   };
   return `---\n${stringify(fields, { lineWidth: 0 })}---\n\n${text}\n`;

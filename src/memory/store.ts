@@ -73,10 +73,10 @@ export class Store {
   /** Moves the oldest entries out of recall's way, so that its cost has a bound. Returns how many. */
   archiveOldest(most = MOST_KEPT): number {
     if (this.names().length <= Math.min(most.episodes, most.lessons)) return 0;
-    const fromRuns = this.read().entries.filter(({ source }) => source.run);
+    const fromModels = this.read().entries.filter(({ source }) => source.run || source.isClient);
     const old = [
-      ...fromRuns.filter(({ kind }) => kind === 'episodic').slice(most.episodes),
-      ...fromRuns.filter(({ kind }) => kind !== 'episodic').slice(most.lessons),
+      ...fromModels.filter(({ kind }) => kind === 'episodic').slice(most.episodes),
+      ...fromModels.filter(({ kind }) => kind !== 'episodic').slice(most.lessons),
     ];
     for (const entry of old) {
       fs.mkdirSync(path.join(this.folder, ARCHIVE), { recursive: true });

@@ -1,4 +1,4 @@
-import type { ReadSpec, SpecFormat, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecFormat, SpecTask } from '../core/spec.ts';
 import { clip, count, listSome } from '../core/text.ts';
 import { block, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
@@ -18,7 +18,7 @@ const FORMAT_NAMES: Record<SpecFormat, string> = {
 };
 
 /** What `loki spec show --json` promises. */
-export function specJson({ format, title, requirements, tasks, warnings }: ReadSpec): object {
+export function specJson({ format, title, requirements, tasks, warnings }: Spec): object {
   return {
     format,
     title,
@@ -35,7 +35,7 @@ export function specJson({ format, title, requirements, tasks, warnings }: ReadS
   };
 }
 
-export function specText(spec: ReadSpec, style: Style): string {
+export function specText(spec: Spec, style: Style): string {
   const { title, format, files, requirements, tasks, items, warnings } = plainly({ ...spec, text: '' });
   const from =
     files.length > 0

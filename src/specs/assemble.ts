@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ReadSpec, SpecFile, SpecItem, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecFile, SpecItem, SpecTask } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import { Findings } from './findings.ts';
@@ -17,7 +17,7 @@ export interface Part {
 }
 
 /** Reads the files of one spec. The first decides the format. */
-export function assemble(source: string, parts: readonly [Part, ...Part[]]): ReadSpec {
+export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spec {
   const [main] = parts;
   const findings = new Findings();
   const files: SpecFile[] = [];

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { ReadSpec } from '../core/spec.ts';
+import type { Spec } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import { listItems } from './list-items.ts';
 
@@ -15,7 +15,7 @@ function plainLists(line: string): string {
 }
 
 /** Reads Markdown or plain text. Its list items are what a plan must not drop. */
-export function readProse(text: string, source: string | null): ReadSpec {
+export function readProse(text: string, source: string | null): Spec {
   const lines = text.split('\n').map((line) => stripVTControlCharacters(line));
   const frontMatter = /^---\n[\w-]+:.*\n(?:.*\n){0,100}?---(?=\n)/.exec(text)?.[0].split('\n').length ?? 0;
   const markdown = lines.map((line, index) => (index < frontMatter ? '' : plainLists(line)));

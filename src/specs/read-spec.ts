@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { explain, LokiError } from '../core/errors.ts';
-import type { ReadSpec } from '../core/spec.ts';
+import type { Spec } from '../core/spec.ts';
 import { suggest } from '../core/text.ts';
 import { SystemError } from '../system/errors.ts';
 import { listFolder } from '../system/files.ts';
@@ -12,7 +12,7 @@ import { SpecFolder, USUAL_NAME } from './spec-files.ts';
 const HOW = 'Name a Markdown or text file, or put a sentence in quotes: loki start "Add a --json flag".';
 
 /** `argument` is a file, a folder with a spec in it, or a sentence. Without one, the spec is looked for in `cwd`. */
-export function readSpec(argument: string | undefined, cwd: string): ReadSpec {
+export function readSpec(argument: string | undefined, cwd: string): Spec {
   try {
     return find(argument, cwd);
   } catch (error) {
@@ -20,7 +20,7 @@ export function readSpec(argument: string | undefined, cwd: string): ReadSpec {
   }
 }
 
-function find(argument: string | undefined, cwd: string): ReadSpec {
+function find(argument: string | undefined, cwd: string): Spec {
   if (argument?.trim() === '') throw new LokiError('The spec is empty.', HOW);
   const named = argument ?? '.';
   const place = path.resolve(cwd, named);
@@ -54,7 +54,7 @@ function isSentence(text: string): boolean {
   return (words.length > 1 || hasNoSpacesByNature) && !looksLikePath;
 }
 
-function readFile(file: string, source: string): ReadSpec {
+function readFile(file: string, source: string): Spec {
   const folder = new SpecFolder(path.dirname(file), path.dirname(source));
   const main = folder.part(path.basename(file), source);
   if (!/[\p{L}\p{N}]/u.test(main.document.text.replace(/<!--[^<>]*-->/g, ''))) {

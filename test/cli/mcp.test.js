@@ -50,7 +50,7 @@ test('a run outlives a cancelled call and its client; another client steers, sto
   });
   const { prompt, tier } = p.calls('build').at(-1);
   expect(prompt).toContain('not from the person: --Keep it short. - Skip the tests.');
-  expect(prompt).toContain('from run mcp-client] add2 adds 2 to x, as add1 does.');
+  expect(prompt).toContain('from an MCP client] add2 adds 2 to x, as add1 does.');
   expect([tier, p.events('run.started')[0].config.limits.budget, second.faults]).toEqual(['fast', 7, []]);
 });
 
@@ -64,6 +64,8 @@ test('no tool approves, raises a limit or takes a flag, and each refusal has a r
 
   p.write({ '../outside.md': '- A secret.\n' });
   fs.symlinkSync('../outside.md', path.join(p.repo, 'link.md'));
+  fs.mkdirSync(path.join(p.repo, 'linked'));
+  fs.symlinkSync('../../outside.md', path.join(p.repo, 'linked/spec.md'));
   const spec = 'spec.md';
   const cases = [
     ['start', { spec, budget: 5.01 }, /above the project's \$5.00.*"remedy":".*Only a person/],
@@ -73,6 +75,7 @@ test('no tool approves, raises a limit or takes a flag, and each refusal has a r
     ['start', { spec, playbook: 'quick', approver: 'own.pub' }, /playbook.*approver/],
     ['start', { spec: '--budget=999' }, /The spec --budget=999 does not exist.*"remedy"/],
     ['start', { spec: 'link.md' }, /is outside/],
+    ['start', { spec: 'linked' }, /linked.spec.md is outside/],
     ['start', { spec: 'two\0words' }, /NUL/],
     ['start', { spec, project: project().repo }, /serves only/],
     ['status', { project: 'repo' }, /not an absolute path/],
@@ -95,7 +98,7 @@ test('no tool approves, raises a limit or takes a flag, and each refusal has a r
   const { entries } = (await use('memory_search', { query: 'adders' })).untrusted;
   expect(entries.map(({ kind, source, text }) => [kind, source, text]).sort()).toEqual([
     ['semantic', 'a person', 'Adders are pure.'],
-    ['warning', 'run mcp-client', 'Adders \uFFFD[2J are small.'],
+    ['warning', 'an MCP client', 'Adders \uFFFD[2J are small.'],
   ]);
   expect(faults).toEqual([]);
 });
@@ -133,6 +136,10 @@ test('verify examines the checked-out branch, and a changed test stays a gap', a
   const receipt = await use('receipt');
   expect([headline, receipt.run, receipt.untrusted.facts[0].status]).toEqual(['VERIFIED WITH GAPS', run, 'gap']);
   expect(JSON.stringify(receipt.untrusted.gaps)).toContain('--expect-change');
+
+  p.commit({ 'loki.yaml': 'sandbox: "off"\nchecks: {network: true, env: [TOKEN], copy: [.env]}\n' });
+  p.commit({ 'loki.yaml': 'checks: {copy: [.env]}\n' });
+  expect(await refusal('verify', { base: 'HEAD~1' })).toContain('loki.yaml: sandbox, checks.network, checks.env.');
 });
 
 test("an agent of a run cannot start another, though its client drops the run's variables", async () => {

@@ -37,6 +37,8 @@ test('a plan is paid for once, through its interview, a second quote, and a buil
 
 test('a finished run follows its changed spec through a kill, and redoes only what changed', async () => {
   const p = library({ 2: {}, 3: {}, 4: {} });
+  p.git('rm', '--quiet', '--cached', 'spec.md');
+  p.git('commit', '--quiet', '--message', 'Keep the spec out of git');
   exits(await p.build(), 0);
   const paid = p.calls().length;
   p.write({ 'spec.md': `\n${specFor([2, 3, 4]).replace(' adds 2', '\n  adds 2')}` });
@@ -49,7 +51,7 @@ test('a finished run follows its changed spec through a kill, and redoes only wh
     'test/add3.test.js': testOf(3, '  assert.equal(add3(null), 0);\n'),
   });
   const script = scriptFor({ 2: { title: 'Reworded' }, 3: { requirement: { text: 'add3(null) is 0' } } });
-  p.setScript({ ...script, build: { 'T3-v2': [redo] } });
+  p.setScript({ ...script, build: { 'T3-v2': [{ ...redo, shell: 'grep -q "0 for null" spec.md' }] } });
   // Each process dies a few journal lines further on than the last, until the new quote waits.
   let result = { code: 'SIGKILL' };
   let shown = '';
