@@ -77,7 +77,7 @@ async function project(root: string, config: Config): Promise<Finding> {
   if (!repo || !base)
     return {
       warning: 'no commit here yet',
-      remedy: 'Commit your files first. In an empty folder, `loki start` creates the project.',
+      remedy: 'If you have code here, commit it first. In an empty folder, `loki start` creates the project.',
     };
   const settings = { base, commands: config.commands, plannedCommands: {}, checks: config.checks };
   const commands = await Promise.all(

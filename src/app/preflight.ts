@@ -1,6 +1,6 @@
 import { explain } from '../core/errors.ts';
 import type { Playbook } from '../core/kit.ts';
-import { count, dollars, listSome, oneLine, unique } from '../core/text.ts';
+import { count, listSome, oneLine, unique } from '../core/text.ts';
 import { helpfulServers, MANIFESTS } from '../memory/mcp-hints.ts';
 import { route } from '../memory/route.ts';
 import { loadSkills } from '../memory/skills.ts';
@@ -15,9 +15,8 @@ import type { Terms } from './session.ts';
 const RECENT_RUNS = 5;
 const WORKERS: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
 
-/** What a run is about to use, in a few lines. It changes nothing. */
-export async function preflight(repo: Repo, { base, spec, config, playbook }: Terms): Promise<string> {
-  const { budget, calls, hours } = config.limits;
+/** What a run is about to use, in a few lines. The run's own first line gives the base and the caps. */
+export async function preflight(repo: Repo, { base, spec, playbook }: Terms): Promise<string> {
   const { skills } = await loadSkills({ repo, commit: base });
   const subject = subjectOfSpec(spec);
   const likely = unique([...route(skills, 'plan', subject), ...route(skills, 'build', subject)]).map(
@@ -27,12 +26,11 @@ export async function preflight(repo: Repo, { base, spec, config, playbook }: Te
     (await Promise.all(MANIFESTS.map((file) => repo.read(base, file)))).join('\n');
   const servers = await helpfulServers(subject.text, manifests);
   const rows = {
-    State: [`from commit ${base.slice(0, 8)}`, memoryState(repo.root), ...otherRuns(repo.root)].join('; '),
-    Budget: `at most ${dollars(budget)}, ${count(calls, 'agent call')} and ${count(hours, 'hour')}`,
+    State: [memoryState(repo.root), ...otherRuns(repo.root)].join('; '),
     Skills:
       likely.length > 0
         ? `${listSome(likely)}, for the tasks that call for them`
-        : 'none so far; each task is looked at again',
+        : 'none for the spec as a whole; a task may still call for one',
     Personas: personasOf(playbook),
     MCP:
       servers.length > 0

@@ -34,7 +34,7 @@ export function addApprovalCommands(program: Command): void {
     .argument('[id]', 'the question, if several approvals are open')
     .option(
       '--key <file>',
-      'your private key, or the public one if an SSH agent holds it (default: the pinned one in ~/.ssh)',
+      "your private key, or the public one if an SSH agent holds it (default: the approver's key in ~/.ssh)",
     )
     .option('--next <name=value>', "change the next phase's goal, personas, skills or outputs; repeatable", collect)
     .option('--run <run>', RUN[1])

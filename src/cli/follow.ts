@@ -9,8 +9,7 @@ import { plain } from '../report/plain.ts';
 import { receiptText } from '../report/receipt-text.ts';
 import { statusText } from '../report/status-text.ts';
 import { isAttended, isTerminal, type Reporting, report } from './output.ts';
-import { Progress } from './progress.ts';
-import { stoppable } from './stoppable.ts';
+import { watch } from './watch.ts';
 
 const ASKED_AT_A_TERMINAL = ['interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth', 'cost'];
 
@@ -54,23 +53,4 @@ export async function followVerify(options: Reporting, begin: (watcher: Watcher)
   );
   for (const { options: choices } of status.waiting)
     process.stderr.write(`${choices.map(({ command }) => command).join('  or  ')}\n`);
-}
-
-async function watch({ json }: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {
-  const progress = new Progress(json ? process.stderr : process.stdout);
-  const listening: Omit<Watcher, 'stop'> = {
-    onEvent(entry, state) {
-      // Whoever launched this process waits for the run's id, and may have gone since.
-      if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
-        process.send?.(state.charter.run, () => undefined);
-      progress.onEvent(entry, state);
-    },
-    warn: (text) => progress.warn(text),
-    inform: (text) => progress.inform(text),
-  };
-  try {
-    return await stoppable((stop) => begin({ ...listening, stop }));
-  } finally {
-    progress.end();
-  }
 }

@@ -25,7 +25,8 @@ for (const stream of [process.stdout, process.stderr]) {
 
 const program = new Command('loki')
   .description('Turns a spec into a git branch and a receipt, and takes no agent\'s word for "done".')
-  .version(VERSION)
+  .version(VERSION, '-V, --version', 'print the version')
+  .helpOption('-h, --help', 'print this help')
   .helpCommand(false)
   .addHelpText('after', '\nNew here? Try: loki demo')
   .configureOutput({ outputError: () => undefined })

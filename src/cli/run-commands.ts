@@ -20,7 +20,10 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 
 export const withAgentFlags = (command: Command): Command =>
   command
-    .option('--agent <name>', 'use only this agent: claude, codex, cline, opencode, aider, manual, or one of loki.yaml')
+    .option(
+      '--agent <name>',
+      'use only this agent: claude, codex, cline, opencode, aider, manual, or a name in loki.yaml',
+    )
     .option('--model <name>', 'pin a tier (fast, standard, deep), a model, or AGENT:MODEL')
     .option('--budget <usd>', 'stop and ask before spending more (default: 50)', money);
 
@@ -66,10 +69,10 @@ export function addRunCommands(program: Command): void {
 
   program
     .command('verify')
-    .description("check this branch's commits with the facts alone; needs no agent")
+    .description("run the tests and Loki's other checks on this branch; needs no agent")
     .option('--base <ref>', 'what to compare with (default: the merge base with the default branch)')
     .option('--expect-change <pattern>', 'a test, test file or setting that is meant to change; repeatable', collect)
-    .option('--review', 'also ask the council; this needs an agent')
+    .option('--review', 'also have reviewers read the change; this needs an agent')
     .option('--sarif <file>', 'also write the problems and gaps as SARIF 2.1.0')
     .addOption(new Option('--action-files <dir>').hideHelp())
     .action(async (options: VerifyOptions & Reporting) => {

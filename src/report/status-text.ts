@@ -40,8 +40,9 @@ function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style,
   return [...shown, style.dim(`… and ${rest.length} more, ${done} of them done`)];
 }
 
-/** Only for a playbook whose phases have titles. */
+/** Only for a playbook whose phases have titles, and once one of those has begun. */
 function phaseLines(phases: RunStatus['phases'], style: Style): string[] {
+  if (phases.every(({ title, status }) => !title || ['pending', 'on demand'].includes(status))) return [];
   const marks = {
     done: style.green('✓'),
     failed: style.red('✗'),

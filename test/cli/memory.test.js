@@ -11,7 +11,7 @@ test('a lesson reaches related tasks of its own run and of the next, and nobody 
   });
   const first = await p.build('--playbook', 'quick');
   const { run } = exits(first, 0);
-  expect(first.stderr).toMatch(/State +from commit \w{8}; nothing in memory yet\n +Budget +at most \$50.00/);
+  expect(first.stderr).toMatch(/State +nothing in memory yet\n[\s\S]*starts from \w{8}\. It stops at \$50.00/);
   expect(p.calls('build', 'T3')[0].prompt).toContain(LESSON);
   expect(p.calls('plan')[0].prompt).not.toContain('<memory>');
   const { entries } = exits(await p.loki('memory', 'search', 'tax', '--json'), 0);

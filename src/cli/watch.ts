@@ -1,0 +1,30 @@
+import type { Watcher } from '../app/session.ts';
+import type { Entry } from '../core/events.ts';
+import type { RunState } from '../core/state.ts';
+import type { Reporting } from './output.ts';
+import { Progress } from './progress.ts';
+import { stoppable } from './stoppable.ts';
+
+/** Shows a run's progress while it works, and stops it on Ctrl-C. */
+export async function watch<Outcome>(
+  { json }: Reporting,
+  begin: (watcher: Watcher) => Promise<Outcome>,
+  isNews: (entry: Entry, state: RunState) => boolean = () => true,
+): Promise<Outcome> {
+  const progress = new Progress(json ? process.stderr : process.stdout);
+  const listening: Omit<Watcher, 'stop'> = {
+    onEvent(entry, state) {
+      // Whoever launched this process waits for the run's id, and may have gone since.
+      if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
+        process.send?.(state.charter.run, () => undefined);
+      if (isNews(entry, state)) progress.onEvent(entry, state);
+    },
+    warn: (text) => progress.warn(text),
+    inform: (text) => progress.inform(text),
+  };
+  try {
+    return await stoppable((stop) => begin({ ...listening, stop }));
+  } finally {
+    progress.end();
+  }
+}
