@@ -137,7 +137,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
     case 'attempt.bounced':
       return ['bad', `${nameOf(entry.loop)}: attempt ${entry.n} cannot land: ${entry.result.summary}.`];
     case 'research.noted':
-      return ['news', `${nameOf(entry.loop)}: the researcher says: ${oneLine(entry.note)}`];
+      return ['news', `${nameOf(entry.loop)}: research note: ${oneLine(entry.note)}`];
     case 'task.added':
       return ['news', `New task ${entry.task.id}: ${entry.task.title}`];
     case 'task.amended':
