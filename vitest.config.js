@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const project = (name, include, testTimeout) => ({ test: { name, include, testTimeout, hookTimeout: 600_000 } });
@@ -5,7 +6,8 @@ const project = (name, include, testTimeout) => ({ test: { name, include, testTi
 export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.js',
-    maxWorkers: '100%',
+    // Many tests spend their time waiting for a server or a time-out.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       project('quick', ['test/{unit,cli}/**/*.test.js'], 300_000),
       project('full', ['test/full/**/*.test.js'], 600_000),

@@ -68,7 +68,8 @@ const MEASURES = {
   },
 
   scale() {
-    const [few, many] = [20, 200].map((count) => manyTasks(count).build());
+    // A checkout costs more in a larger repository, so both runs are given one of the same mean size.
+    const [few, many] = [manyTasks(20, {}, 91).build(), manyTasks(200).build()];
     show('CPU per task at 200 tasks, against 20', many.cpu / 200 / (few.cpu / 20), 1.3);
     show('Peak memory at 200 tasks, in MB', many.megabytes, 250);
   },

@@ -52,7 +52,7 @@ exit $status
 `;
 
 /** Independent tasks under a test command that takes milliseconds, so that what is measured is Loki. */
-export function manyTasks(count, more = {}) {
+export function manyTasks(count, more = {}, partsBefore = 1) {
   const pair = (name) => ({ [`src/${name}`]: `${name}\n`, [`test/${name}`]: `src/${name} exists\n` });
   const { spec, script } = scripted(
     Array.from({ length: count }, (_, at) => [`part${at + 1}`]),
@@ -60,7 +60,12 @@ export function manyTasks(count, more = {}) {
   );
   const config = { commands: { test: 'sh suite.sh' }, checks: { junit: ['junit.xml'] } };
   return sandpit(
-    { ...spec, 'suite.sh': TRIVIAL_SUITE, '.gitignore': 'junit.xml\n', ...pair('part0') },
+    {
+      ...spec,
+      'suite.sh': TRIVIAL_SUITE,
+      '.gitignore': 'junit.xml\n',
+      ...Object.assign({}, ...Array.from({ length: partsBefore }, (_, at) => pair(`old${at}`))),
+    },
     { ...script, ...more },
     config,
   );

@@ -63,7 +63,12 @@ export class Lab {
    * Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows.
    * Without it, an attempt on a slow suite runs the tests that its change can reach.
    */
-  async run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+  run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+    // Every requirement so far asks again at each merge.
+    return this.once(JSON.stringify([tree, name, only]), () => this.runFocused(tree, name, only));
+  }
+
+  private async runFocused(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
     const focus = name === 'test' && !only && tree !== this.trees.onto ? await focusOf(this) : null;
     const ran = await this.runExactly(tree, name, only ?? focus);
     // Part of a suite may fail for being a part: by a coverage threshold, or as no test is left in it.

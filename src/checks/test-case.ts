@@ -40,24 +40,29 @@ const plain = (name: string): string =>
     .replace(/^\.\//, '')
     .trim();
 
-/** Whether a name, as a person or an agent would write it, means this test: its title, with any of its suites and file. */
-function isNamed(test: TestCase, name: string): boolean {
-  const wanted = plain(name);
+const spellings = new WeakMap<TestCase, Set<string>>();
+
+/** The ways in which a person or an agent would write a test's name: its title, with any of its suites and its file. */
+function spellingsOf(test: TestCase): Set<string> {
   const files = test.file ? [test.file, test.file.slice(test.file.lastIndexOf('/') + 1)] : [];
-  if (test.path.length === 0) return files.some((file) => plain(file) === wanted);
+  const titles = test.path.flatMap((_, start) => [' ', '.', '/'].map((mark) => test.path.slice(start).join(mark)));
+  const names =
+    titles.length > 0 ? titles.flatMap((title) => [title, ...files.map((file) => `${file} ${title}`)]) : files;
+  return new Set(names.map(plain));
+}
+
+function isNamed(test: TestCase, wanted: string): boolean {
+  // Every merge looks up all the evidence so far among all the tests.
+  if (!spellings.has(test)) spellings.set(test, spellingsOf(test));
+  if (spellings.get(test)?.has(wanted)) return true;
+  if (!test.file?.endsWith('.py') || test.path.length === 0) return false;
   // unittest names a test by its module.
-  const dotted = [(test.file ?? '').replace(/\.py$/, '').replaceAll('/', '.'), ...test.path].join('.');
-  if (test.file?.endsWith('.py') && `.${dotted}`.endsWith(`.${wanted}`)) return true;
-  return test.path.some((_, start) => {
-    const tail = test.path.slice(start);
-    return [tail.join(' '), tail.join('.'), tail.join('/')].some((title) =>
-      [title, ...files.map((file) => `${file} ${title}`)].some((spelling) => plain(spelling) === wanted),
-    );
-  });
+  return `.${[test.file.slice(0, -3).replaceAll('/', '.'), ...test.path].join('.')}`.endsWith(`.${wanted}`);
 }
 
 /** The tests that a name means. A name that is no test's may be that of a parametrised test, a suite or a file. */
-export function testsNamed(tests: readonly TestCase[], name: string): TestCase[] {
+export function testsNamed(tests: readonly TestCase[], written: string): TestCase[] {
+  const name = plain(written);
   const exact = tests.filter((test) => isNamed(test, name));
   if (exact.length > 0) return exact;
   const bare = (test: TestCase): TestCase => ({

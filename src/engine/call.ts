@@ -1,5 +1,5 @@
-import * as z from 'zod';
-import { type Job, wasPaidFor } from '../core/agent.ts';
+import type * as z from 'zod';
+import { wasPaidFor } from '../core/agent.ts';
 import type { CallResult, Snapshot } from '../core/executor.ts';
 import { parseReply } from '../core/replies.ts';
 import { dispatch, type Errand } from './dispatch.ts';
@@ -32,7 +32,7 @@ async function call(run: Run, errand: Errand, schema: z.ZodType): Promise<CallRe
   for (;;) {
     const settled = run.state.settled.get(errand.key);
     if (settled) return settled;
-    await dispatch(run, continued(run, errand), () => jsonSchemaOf(schema));
+    await dispatch(run, continued(run, errand), schema);
   }
 }
 
@@ -43,10 +43,4 @@ function continued({ state, kit }: Run, errand: Errand): Errand {
   );
   const from = cutOff?.result?.work?.commit;
   return from ? { ...errand, from, prompt: `${errand.prompt}\n${kit.prompt('continued', {})}` } : errand;
-}
-
-/** The reply in its tidy form, in which only what has no default is required. */
-function jsonSchemaOf(schema: z.ZodType): Job['schema'] {
-  const { $schema: _dialect, ...described } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
-  return described.type === 'object' ? described : null;
 }

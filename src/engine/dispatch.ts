@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import type { Job, Step } from '../core/agent.ts';
 import { CAPABILITIES } from '../core/capabilities.ts';
 import { projectOf } from '../core/claims.ts';
@@ -32,7 +33,7 @@ export interface Errand {
 }
 
 /** Sends an errand to the agent whose turn it is, within the run's caps, and records the call; or waits for a change. */
-export async function dispatch(run: Run, errand: Errand, schema: () => Job['schema']): Promise<void> {
+export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Promise<void> {
   const { state, journal, control } = run;
   const { key, step, task, attempt, category, from, seat } = errand;
   const persona = personaOf(state, errand.persona);
@@ -61,7 +62,7 @@ export async function dispatch(run: Run, errand: Errand, schema: () => Job['sche
     ...common,
     scope,
     prompt,
-    schema: CAPABILITIES[agent.type].structured ? schema() : null,
+    schema: CAPABILITIES[agent.type].structured ? jsonSchemaOf(reply) : null,
     limits: callLimits(state, category, admission.usd),
     ...(given !== undefined && { given }),
   };
@@ -92,4 +93,10 @@ export async function priced(
   if (usage.outputTokens === null || (usage.usd !== null && !overridden)) return result;
   const price = await priceOf(overridden ?? asked ?? model);
   return { ...result, usage: { ...usage, usd: costAt(price ?? (await priceOf(model)), usage) ?? usage.usd } };
+}
+
+/** The reply in its tidy form, in which only what has no default is required. */
+function jsonSchemaOf(reply: z.ZodType): Job['schema'] {
+  const { $schema: _dialect, ...described } = z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' });
+  return described.type === 'object' ? described : null;
 }

@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { ballotReply, type Dilemma, parseReply } from '../core/replies.ts';
 import type { RunState } from '../core/state.ts';
 import { clip, count, oneLine } from '../core/text.ts';
@@ -69,7 +68,7 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
   const errand: Errand = { ...voter, key, task, attempt: seat + 1, seat, from, prompt };
   while (!state.settled.has(key)) {
     run.control.proceed();
-    await dispatch(run, errand, ballotSchema);
+    await dispatch(run, errand, ballotReply);
   }
   const result = state.settled.get(key);
   const parsed = parseReply(ballotReply, result?.outcome === 'replied' ? result.reply : null);
@@ -77,11 +76,6 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
     option: 'reply' in parsed ? optionMeant(shown, parsed.reply.option) : null,
     usd: state.calls.reduce((sum, call) => sum + (call.key === key ? (call.result?.usage.usd ?? 0) : 0), 0),
   };
-}
-
-function ballotSchema(): Record<string, unknown> {
-  const { $schema: _dialect, ...described } = z.toJSONSchema(ballotReply, { io: 'input' });
-  return described;
 }
 
 function describeTie({ task, question, options }: Motion, tie: Count & { is: 'tied' }, cast: readonly Cast[]): string {

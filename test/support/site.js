@@ -23,7 +23,7 @@ export function pathWith(folder, ...names) {
   const bin = tempFolder();
   for (const name of names) {
     const program = path.join(ROOT, folder, 'node_modules', '.bin', name);
-    if (!fs.existsSync(program)) throw new Error(`${name} is missing. Run: npm ci --prefix ${folder}`);
+    if (!fs.existsSync(program)) throw new Error(`${name} is missing. Run: npm ci, and npm run install:programs`);
     fs.symlinkSync(fs.realpathSync(program), path.join(bin, name));
   }
   return `${bin}${path.delimiter}${process.env.LOKI_TEST_PATH}`;
