@@ -11,6 +11,7 @@ import { readIfExists } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { fingerprintOfKey, ownPublicKeyFiles, sign } from '../system/ssh.ts';
 import { checkStaff } from './charter.ts';
+import { DEMO_KEY } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
@@ -70,7 +71,7 @@ export async function approve(
     );
 
   const next = changes.length > 0 ? await changeFrom(pending, changes) : undefined;
-  const keyFile = key === undefined ? pinnedKeyFile(approvers) : path.resolve(cwd, key);
+  const keyFile = key === undefined ? pinnedKeyFile(run.root, approvers) : path.resolve(cwd, key);
   if (!fs.existsSync(keyFile))
     throw new LokiError(`The key ${key} does not exist.`, "Give --key the file of an approver's private SSH key.");
   const signature = sign(statementOf(run.id, question, next), keyFile, APPROVAL_NAMESPACE, isAttended);
@@ -83,8 +84,10 @@ export async function approve(
   return settleQuestion(run, question.id, answer);
 }
 
-function pinnedKeyFile(approvers: readonly string[]): string {
-  const file = ownPublicKeyFiles().find((each) => approvers.some((key) => readIfExists(each)?.startsWith(key)));
+function pinnedKeyFile(root: string, approvers: readonly string[]): string {
+  const file = [...ownPublicKeyFiles(), path.join(root, `${DEMO_KEY}.pub`)].find((each) =>
+    approvers.some((key) => readIfExists(each)?.startsWith(key)),
+  );
   if (!file) throw new LokiError('No key in ~/.ssh is one that this run pinned.', 'Name it: loki approve --key FILE');
   const secret = file.replace(/\.pub$/, '');
   return fs.existsSync(secret) ? secret : file;

@@ -9,13 +9,12 @@ import { git } from '../system/git.ts';
 import { shipped } from '../system/places.ts';
 import { makeKey } from '../system/ssh.ts';
 import { CONFIG_FILE, parseConfig, sandboxWarning } from './config-file.ts';
+import { DEMO_KEY } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
-import { requireRecentGit, requireRepo } from './repository.ts';
+import { prepareStore, requireRecentGit, requireRepo } from './repository.ts';
 import type { Result, Watcher } from './session.ts';
 import { type StartOptions, start } from './start.ts';
-
-const DEMO_KEY = '.loki/demo-key';
 
 /** The example is deployed to local processes, which end by themselves after two idle minutes. */
 function lifecycleSettings(folder: string): string {
@@ -67,8 +66,9 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
     );
   }
   if (isSigned && approver.length === 0) {
+    prepareStore(folder);
     approver.push(makeKey(path.join(folder, DEMO_KEY), { isAttended: false }));
-    watcher.warn(`The demo has made a key to approve with: loki approve --key ${DEMO_KEY}`);
+    watcher.warn(`The demo has made a key to approve with, in ${DEMO_KEY}.`);
   }
   return start(folder, 'spec.md', { ...options, approver, ...(playbook && { playbook }) }, watcher);
 }

@@ -37,3 +37,5 @@ export const approverChoices = (playbook: string, cwd: string): string[] | null 
   needsApprover(loadPlaybook(playbook, cwd)) ? ownPublicKeyFiles() : null;
 
 export const makeApproverKey = (): string => makeKey();
+
+export const DEMO_KEY = '.loki/demo-key';

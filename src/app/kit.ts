@@ -24,7 +24,7 @@ export function loadPlaybook(name: string, cwd: string): Playbook {
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new LokiError(
       `There is no playbook "${name}". ${suggest(name, known)}`,
-      `Choose from ${known.join(', ')}, or name a playbook's file.`,
+      "Name one that ships with Loki, one in loki/playbooks, or a playbook's file.",
     );
   }
   const playbook = parseYaml(readText(file, name), playbookSchema, name);

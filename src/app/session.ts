@@ -25,7 +25,7 @@ import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn } from './runs.ts';
-import { followSpec } from './spec-drift.ts';
+import { followSpec, givenSpec } from './spec-drift.ts';
 
 /** How a front end follows a run, and stops it. */
 export interface Watcher {
@@ -107,7 +107,7 @@ function drive(
       await withExecutor(repo, journal, watcher.warn, async (executor) => {
         if (isResumed) journal.record({ type: 'run.resumed' });
         if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
-        const mask = secretMask(state.charter.config.checks.env, state.spec.text).text;
+        const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text).text;
         await conduct({
           state,
           journal,

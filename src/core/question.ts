@@ -91,7 +91,7 @@ export function optionsFor(question: Topic): Option[] {
       return [
         {
           command: 'approve',
-          text: '--key=KEY',
+          text: '',
           effect: question.veto ? 'lift the veto with your signature' : 'sign it',
         },
         {

@@ -156,7 +156,7 @@ function waitingOf(question: Asked, run: string, now: number): Waiting {
   const commandFor = ({ command = 'answer', text: answer }: Option): string =>
     kind === 'quote' && answer === 'yes'
       ? `loki resume${run} --yes`
-      : `loki ${command}${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`;
+      : `loki ${command}${run && ` --run${run}`} ${id} ${answer.includes(' ') ? `"${answer}"` : answer}`.trim();
   const options = optionsFor(question).map((option) => ({ command: commandFor(option), effect: option.effect }));
   return { id, kind, phase, text, overdue: isOverdue(askedAt, now), options };
 }

@@ -20,7 +20,7 @@ test('the demo walks S00 to S10 onto a local process, and S11 to S13 on demand',
       // S03 is left for as long as it may be.
       const { id, phase } = result.json.waiting.at(-1);
       stops.push(phase);
-      exits(await p.loki('approve', id, '--key', '.loki/demo-key'), 0);
+      exits(await p.loki('approve', id), 0);
       result = await p.loki('resume', '--json');
     }
     return exits(result, 0);

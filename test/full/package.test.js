@@ -41,7 +41,7 @@ async function runsDemo(p, program, ...args) {
 
 /** The commands of the README's nth shell block. */
 const readme = (n) =>
-  [...fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8').matchAll(/```sh\n([^`]*)```/g)][n][1]
+  [...fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8').matchAll(/```sh\n(.*?)```/gs)][n][1]
     .trim()
     .split('\n')
     .map((line) => line.replace(/ *#.*/, ''));
