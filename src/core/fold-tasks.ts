@@ -63,7 +63,10 @@ export function adoptPlan(state: RunState, plan: Plan): void {
   const placed = positions(plan.tasks, landed);
   state.plan = withFittingProofs(plan);
   state.tasks.clear();
-  for (const task of own.filter(({ origin }) => origin === 'pin')) state.tasks.set(task.id, task);
+  for (const task of before.values()) {
+    if (task.origin === 'plan') break;
+    state.tasks.set(task.id, task);
+  }
   for (const task of plan.tasks) {
     const old = before.get(task.id);
     const progress = old?.origin === 'plan' ? old : { status: 'pending' as const, commit: null, why: null };

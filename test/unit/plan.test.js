@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { NO_CHANGE, ruleOn } from '../../src/core/amend.ts';
+import { parseAnswer } from '../../src/core/answer.ts';
 import { admit } from '../../src/core/limits.ts';
 import { matcher, overlap } from '../../src/core/paths.ts';
 import { planSchema } from '../../src/core/plan.ts';
 import { planProblems } from '../../src/core/plan-problems.ts';
-import { parseAnswer } from '../../src/core/question.ts';
 import { schedule } from '../../src/core/schedule.ts';
 import { readProse } from '../../src/specs/prose.ts';
 import { callFinished, callStarted, stateOf } from '../support/charter.js';
