@@ -1,4 +1,5 @@
 import { fork } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -9,26 +10,15 @@ import { refuseInsideRun } from './inside-run.ts';
 
 export interface Launched {
   run: string;
-  /** What the command has warned of so far. */
+  /** What the command warned of before its run began. */
   warnings: string[];
-  /** Its JSON, if it has ended already. */
-  printed: Record<string, unknown>;
+  /** Its JSON, once it has ended. Rejects if that is an error. */
+  printed: Promise<Record<string, unknown>>;
 }
 
-/**
- * Runs `loki start …` or `loki resume …` in a process of its own, which outlives this one. Resolves with the run's
- * id as soon as it is under way, and rejects with what the command would have printed if it cannot begin.
- */
-export const launch = async (cwd: string, argv: readonly string[]): Promise<string> => (await launched(cwd, argv)).run;
-
-/** As `launch`, with all that the command has said. `signal` ends the wait for it, and never the command. */
-export async function launched(
-  cwd: string,
-  [command = '', ...args]: readonly string[],
-  signal?: AbortSignal,
-): Promise<Launched> {
+/** Runs a `loki` command in a process that outlives this one. Resolves as soon as its run is under way. */
+export async function launch(cwd: string, [command = '', ...args]: readonly string[]): Promise<Launched> {
   refuseInsideRun();
-  signal?.throwIfAborted();
   const [output, errors] = [namelessFile(), namelessFile()];
   try {
     const child = fork(shipped('dist', 'loki.js'), [command, '--json', ...args], {
@@ -37,25 +27,28 @@ export async function launched(
       execArgv: [],
       stdio: ['ignore', output, errors, 'ipc'],
     });
-    const announced = await new Promise((resolve, reject) => {
-      child.once('message', resolve).once('exit', resolve).on('error', reject);
-      signal?.addEventListener('abort', () => reject(signal.reason));
-    }).finally(() => {
-      if (child.connected) child.disconnect();
-      child.unref();
-    });
-    const printed: Record<string, unknown> = Object(parseJson(contentOf(output)));
+    const printed = once(child, 'exit')
+      .then(() => jsonIn(output))
+      .finally(() => fs.closeSync(output));
+    const [run] = await Promise.race([once(child, 'message'), printed.then((json) => [json.run])]);
+    if (child.connected) child.disconnect();
+    child.unref();
     const said = contentOf(errors);
     const warnings = said.split('\n').flatMap((line) => (line.startsWith('! ') ? [line.slice(2)] : []));
-    const run = typeof announced === 'string' ? announced : printed.run;
     if (typeof run === 'string') return { run, warnings, printed };
     throw new LokiError(
-      String(printed.error ?? `\`loki ${command}\` ended before its run began. ${said.slice(-1000)}`.trim()),
-      String(printed.remedy ?? 'Run it in a terminal to see why.'),
+      `\`loki ${command}\` ended before its run began. ${said.slice(-1000)}`.trim(),
+      'Run it in a terminal to see why.',
     );
   } finally {
-    for (const descriptor of [output, errors]) fs.closeSync(descriptor);
+    fs.closeSync(errors);
   }
+}
+
+function jsonIn(descriptor: number): Record<string, unknown> {
+  const json = Object(parseJson(contentOf(descriptor)));
+  if (json.error) throw new LokiError(json.error, json.remedy);
+  return json;
 }
 
 /** A pipe would break when this process ends. */

@@ -18,7 +18,7 @@ export async function follow(
   options: Reporting & { yes?: boolean },
   begin: (watcher: Watcher) => Promise<Result>,
 ): Promise<void> {
-  let result = await watchRun(options, begin);
+  let result = await watch(options, begin);
   while (isAttended(options) && result.status.state === 'waiting') {
     const { root, status } = result;
     const question = status.waiting.find(({ kind }) => ASKED_AT_A_TERMINAL.includes(kind));
@@ -27,7 +27,7 @@ export async function follow(
     const answered = await answer(root, status.run, question.id, choice);
     result = answered.waiting.some(({ kind }) => kind === 'interview')
       ? { ...result, status: answered }
-      : await watchRun(options, (watcher) => resume(root, status.run, options.yes ?? false, watcher));
+      : await watch(options, (watcher) => resume(root, status.run, options.yes ?? false, watcher));
   }
 
   const { root, status, exitCode } = result;
@@ -42,7 +42,7 @@ export async function follow(
 
 /** A verification ends with its receipt, as that is all there is to say. */
 export async function followVerify(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
-  const { root, status, exitCode } = await watchRun(options, begin);
+  const { root, status, exitCode } = await watch(options, begin);
   if (exitCode === EXIT.error) throw new LokiError(status.why.join(' '), status.remedy ?? '');
   process.exitCode = exitCode;
   if (!status.receipt) return report(options, status, statusText);
@@ -53,18 +53,4 @@ export async function followVerify(options: Reporting, begin: (watcher: Watcher)
   );
   for (const { options: choices } of status.waiting)
     process.stderr.write(`${choices.map(({ command }) => command).join('  or  ')}\n`);
-}
-
-/** Whoever launched this process waits for the run's id, and may have gone since. `loki plan` answers only at its end. */
-function watchRun(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<Result> {
-  return watch(options, (watcher) =>
-    begin({
-      ...watcher,
-      onEvent(entry, state) {
-        if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
-          process.send?.(state.charter.run, () => undefined);
-        watcher.onEvent(entry, state);
-      },
-    }),
-  );
 }

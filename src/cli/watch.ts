@@ -14,6 +14,9 @@ export async function watch<Outcome>(
   const progress = new Progress(json ? process.stderr : process.stdout);
   const listening: Omit<Watcher, 'stop'> = {
     onEvent(entry, state) {
+      // Whoever launched this process waits for the run's id, and may have gone since.
+      if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
+        process.send?.(state.charter.run, () => undefined);
       if (isNews(entry, state)) progress.onEvent(entry, state);
     },
     warn: (text) => progress.warn(text),

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import { runAtWork } from '../app/await-run.ts';
 import { loadConfig } from '../app/config-file.ts';
-import { type Launched, launched } from '../app/launch.ts';
+import { type Launched, launch } from '../app/launch.ts';
 import { configAgainst } from '../app/verify.ts';
 import { TIERS } from '../core/agent.ts';
 import { LokiError } from '../core/errors.ts';
@@ -32,24 +32,31 @@ function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, root: stri
   return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', spec];
 }
 
-const launching = new Set<string>();
+const inTurn = pLimit(1);
 
-/** A budget is a run's, so a client that repeats a call would otherwise multiply it. */
-async function launchAlone(root: string, argv: string[], signal: AbortSignal): Promise<Launched> {
-  const other = runAtWork(root);
-  if (other || launching.has(root))
+/**
+ * A budget is a run's, so a client that repeats a call would otherwise multiply it. A cancelled call keeps its turn
+ * until its run can be seen.
+ */
+const launchAlone = ({ root, signal }: Call, argv: string[]): Promise<Launched> =>
+  inTurn(() => {
+    signal.throwIfAborted();
+    const other = runAtWork(root);
+    if (!other) return launch(root, argv);
     throw new LokiError(
-      `${other ? `Run ${other}` : 'Another run'} is at work in this project.`,
+      `Run ${other} is at work in this project.`,
       'Follow it with status, or stop it. A person can start a second run in a terminal.',
     );
-  launching.add(root);
-  return launched(root, argv, signal).finally(() => launching.delete(root));
-}
+  });
 
-async function followed(launch: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
+async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
   const deadline = deadlineIn(seconds);
-  const { run, warnings } = await launch;
-  return standingOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
+  const { run, warnings, printed } = await launching;
+  const standing = standingOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
+  if (standing.state === 'running') return standing;
+  const { file } = await printed;
+  if (typeof file === 'string') standing.untrusted.workPlan = file;
+  return standing;
 }
 
 const plan = tool({
@@ -61,32 +68,9 @@ const plan = tool({
   annotations: RUNS,
   input: inputOf({ ...terms.shape, waitSeconds }),
   output: standingSchema,
-  async run(input, call) {
-    const [deadline, over] = [deadlineIn(input.waitSeconds), new AbortController()];
-    const signal = AbortSignal.any([call.signal, over.signal]);
-    const planning = launchAlone(call.root, ['plan', ...argumentsFor(input, call.root)], signal);
-    try {
-      // `loki plan` names its run only when it ends.
-      const id = await Promise.race([planning.then(({ run }) => run), firstAtWork(call.root, signal)]);
-      const reading = await follow(namedRun(call.root, id), call, deadline);
-      if (reading.status.state === 'running') return standingOf(reading);
-      const { warnings, printed } = await planning;
-      const standing = standingOf(reading, { warnings });
-      if (typeof printed.file === 'string') standing.untrusted.workPlan = printed.file;
-      return standing;
-    } finally {
-      over.abort();
-    }
-  },
+  run: (input, call) =>
+    followed(launchAlone(call, ['plan', ...argumentsFor(input, call.root)]), call, input.waitSeconds),
 });
-
-async function firstAtWork(root: string, signal: AbortSignal): Promise<string> {
-  for (;;) {
-    await sleep(400, null, { signal });
-    const id = runAtWork(root);
-    if (id) return id;
-  }
-}
 
 const start = tool({
   name: 'start',
@@ -107,7 +91,7 @@ const start = tool({
   run(input, call) {
     const flags = [...(input.yes ? ['--yes'] : []), ...(input.heal ? ['--playbook=heal'] : [])];
     const argv = ['start', ...flags, ...argumentsFor(input, call.root)];
-    return followed(launchAlone(call.root, argv, call.signal), call, input.waitSeconds);
+    return followed(launchAlone(call, argv), call, input.waitSeconds);
   },
 });
 
@@ -123,7 +107,7 @@ const resume = tool({
   output: standingSchema,
   run(input, call) {
     const argv = ['resume', ...(input.yes ? ['--yes'] : []), '--', namedRun(call.root, input.run).id];
-    return followed(launchAlone(call.root, argv, call.signal), call, input.waitSeconds);
+    return followed(launchAlone(call, argv), call, input.waitSeconds);
   },
 });
 
@@ -145,7 +129,7 @@ const verify = tool({
   async run({ base, waitSeconds }, call) {
     if (base) refuseLooserBase(base, await configAgainst(call.root, base), loadConfig(call.root));
     const argv = ['verify', ...(base ? [`--base=${base}`] : [])];
-    return followed(launched(call.root, argv, call.signal), call, waitSeconds);
+    return followed(launch(call.root, argv), call, waitSeconds);
   },
 });
 

@@ -172,3 +172,17 @@ test('plan quotes and builds nothing, whether or not the client waits for it', a
   expect(p.read(planned.untrusted.workPlan)).toContain('Add add2');
   expect(await use('resume', { run: planned.run, yes: true, ...LONG })).toMatchObject({ headline: 'VERIFIED' });
 });
+
+test('a start that is cancelled and repeated at once begins one run', async () => {
+  const p = library({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
+  stopAtEnd(p);
+  const { call, refusal } = await connect(p);
+  const canceller = new AbortController();
+  const cancelled = call('start', { spec: 'spec.md' }, { signal: canceller.signal });
+  // The server has launched the run by the time that it answers a later call.
+  await refusal('start', { spec: 'spec.md', budget: 999 });
+  canceller.abort();
+  await expect(cancelled).rejects.toThrow();
+  expect(await refusal('start', { spec: 'spec.md', waitSeconds: 0 })).toMatch(/Run \S+ is at work/);
+  expect(fs.readdirSync(path.join(p.repo, '.loki/runs'))).toHaveLength(1);
+});
