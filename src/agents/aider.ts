@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agent.ts';
-import { type Ending, ended, replied, troubled } from './ending.ts';
+import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
 import { present } from './hidden.ts';
 import { readOwnFile } from './own-file.ts';
 import { aiderLoan } from './settings/aider.ts';
@@ -75,12 +75,7 @@ function endingOf(answers: string[], own: string, exit: AgentExit): Ending {
   const [message, kind = ''] = [...own.matchAll(/^litellm\.(\w+?)(?:Error)?:.*/gm)].at(-1) ?? [];
   if (message)
     return troubled({ message, status: /provider not provided/i.test(message) ? 404 : STATUS_OF[kind], body: kind });
-  const words = `${own}\n${exit.stderr}`.trim().slice(-340);
-  const hasBegun = answers.length > 0 || exit.code === null;
-  return ended(
-    hasBegun ? 'failed' : 'unusable',
-    `aider exited with ${exit.code ?? 'a signal'} and no answer. ${words}`,
-  );
+  return unfinished('aider', { ...exit, stderr: `${own}\n${exit.stderr}` }, answers.length > 0);
 }
 
 /** Its figures are rounded, such as 2.4k. */

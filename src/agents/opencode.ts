@@ -59,27 +59,9 @@ export const opencodeAgent =
       ...loan,
       argv: [
         // Only its log, on stderr, tells of the errors that it retries, and of a model that it chose.
-        ...[
-          'sh',
-          '-c',
-          'exec "$@" 2>&1',
-          'sh',
-          ...program,
-          'run',
-          '--print-logs',
-          '--log-level',
-          model ? 'ERROR' : 'INFO',
-        ],
-        ...[
-          '--format',
-          'json',
-          '--pure',
-          '--title',
-          'loki',
-          '--dir',
-          place.worktree,
-          ...(model ? ['--model', model] : []),
-        ],
+        ...['sh', '-c', 'exec "$@" 2>&1', 'sh', ...program, 'run', '--print-logs'],
+        ...['--log-level', model ? 'ERROR' : 'INFO', '--format', 'json', '--pure', '--title', 'loki'],
+        ...['--dir', place.worktree, ...(model ? ['--model', model] : [])],
       ],
       env: {
         ...loan.env,
@@ -151,9 +133,6 @@ function endingOf({ error, retrying, reason, text, steps }: Transcript, exit: Ag
   if (reason === 'unknown') return ended('unavailable', "The model's answers keep breaking off.");
   if (reason === 'stop' && exit.code === 0) return replied(text);
   if (reason && exit.code === 0) return ended('failed', `opencode stopped early: ${reason}.`);
-  return unfinished(
-    'opencode',
-    steps > 0 ? exit : { ...exit, stderr: exit.stdout },
-    steps > 0 || exit.stdout.includes('"step_start"'),
-  );
+  const hasBegun = steps > 0 || exit.stdout.includes('"step_start"');
+  return unfinished('opencode', steps > 0 ? exit : { ...exit, stderr: exit.stdout }, hasBegun);
 }

@@ -3,10 +3,10 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Agent } from '../core/agent.ts';
 import { AGENT_TYPES, type AgentConfig, type AgentType, GEMINI_SETUP } from '../core/agent-config.ts';
-import type { PlacedAgent } from '../core/config.ts';
+import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
-import { findProgram } from '../system/files.ts';
+import { findProgram, isFile } from '../system/files.ts';
 import { acpAgent } from './acp.ts';
 import { aiderAgent } from './aider.ts';
 import { claudeAgent } from './claude.ts';
@@ -55,8 +55,8 @@ export function commandOf(config: AgentConfig, worktree: string, root: string): 
 export const agentFor = ({ type }: AgentConfig, command: string[]): Agent => ADAPTERS[type](command);
 
 /** Why an agent cannot start, or null if it can. */
-export function agentProblem(config: PlacedAgent, root: string): LokiError | null {
-  if (config.type === 'manual' || config.isRemote) return null;
+function agentProblem(config: AgentConfig, root: string): LokiError | null {
+  if (config.type === 'manual') return null;
   const [program = '', script] = argvOf(config);
   if (!findProgram(program.includes('/') ? path.resolve(root, program) : program)) {
     const remedy = config.run
@@ -75,32 +75,35 @@ export function agentProblem(config: PlacedAgent, root: string): LokiError | nul
   );
 }
 
+interface Roster {
+  agents: AgentConfig[];
+  /** Why some cannot start on this machine. */
+  problems: LokiError[];
+}
+
 /** The agents of a run, in failover order: the one that was asked for, those configured, or those on PATH. */
-export function chooseAgents(configured: PlacedAgent[], asked: string | undefined, root: string): AgentConfig[] {
-  const agents = asked !== undefined ? named(asked, configured) : configured.length > 0 ? configured : onPath();
-  if (configured.some(({ isRemote }) => isRemote)) return agents.map((agent) => ({ ...agent, isRemote: true }));
-  const problems = agents.map((agent) => agentProblem(agent, root));
-  if (problems.every(Boolean)) throw problems[0];
-  return agents;
+export function chooseAgents(config: Pick<Config, 'agents' | 'executor'>, root: string, asked?: string): Roster {
+  const agents = asked === undefined ? orOnPath(config.agents) : named(asked, config.agents);
+  const problems = config.executor === 'local' ? agents.flatMap((agent) => agentProblem(agent, root) ?? []) : [];
+  if (problems.length === agents.length) throw problems[0];
+  return { agents, problems };
 }
 
 /** What a worker can offer. Paths are fixed to its checkout, so that no commit it is sent can replace the program. */
-export function ownAgents(configured: PlacedAgent[], root: string): { agents: AgentConfig[]; problems: LokiError[] } {
-  const listed = (configured.length > 0 ? configured : onPath())
-    .filter(({ type }) => type !== 'manual')
-    .map(({ isRemote: _isRemote, ...agent }: PlacedAgent) => ({ agent, problem: agentProblem(agent, root) }));
-  const isFile = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isFile();
+export function ownAgents(configured: AgentConfig[], root: string): Roster {
+  const listed = orOnPath(configured).filter(({ type }) => type !== 'manual');
   const fixed = (word: string, index: number): string =>
     isPath(word, index) && isFile(path.resolve(root, word)) ? path.resolve(root, word) : word;
   return {
-    agents: listed.flatMap(({ agent, problem }) =>
-      problem ? [] : [{ ...agent, ...(agent.run && { run: agent.run.map(fixed) }) }],
-    ),
-    problems: listed.flatMap(({ problem }) => problem ?? []),
+    agents: listed
+      .filter((agent) => !agentProblem(agent, root))
+      .map((agent) => ({ ...agent, ...(agent.run && { run: agent.run.map(fixed) }) })),
+    problems: listed.flatMap((agent) => agentProblem(agent, root) ?? []),
   };
 }
 
-function onPath(): AgentConfig[] {
+function orOnPath(configured: AgentConfig[]): AgentConfig[] {
+  if (configured.length > 0) return configured;
   const found = [...KNOWN.keys()].filter((type) => findProgram(type));
   if (found.length > 0) return found.map((type) => ({ type }));
   throw new LokiError(

@@ -2,21 +2,17 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { LentLogin } from '../agents/login.ts';
-import { variablesOf } from '../checks/environment.ts';
 import { type Mask, secretMask } from '../checks/secrets/mask.ts';
 import type { Loan, Variables } from '../core/agent.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
 import { LokiError } from '../core/errors.ts';
 import { unique } from '../core/text.ts';
-import { replaceFile } from '../system/files.ts';
+import { isFile, replaceFile } from '../system/files.ts';
 import { isWithin } from '../system/sandbox/layout.ts';
 import { privatePlaces } from '../system/sandbox/private-places.ts';
 
 const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFICATE|CLAUDE_CODE_CLIENT_(CERT|KEY))$/;
 const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
-
-/** The variables that an agent's `env` names. */
-export const askedVariables = ({ env }: AgentConfig): Variables => variablesOf(env);
 
 /** Puts into a private home what the agent borrows and what its adapter lends it. */
 export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = {}, logins = [] }: Loan): LentLogin[] {
@@ -29,7 +25,7 @@ export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = 
   for (const [file, text] of Object.entries(files)) {
     replaceFile(path.join(home, file), text, { durable: false, mode: 0o600 });
   }
-  const renewable = borrowed.filter(({ from }) => from.endsWith('.json') && fs.statSync(from).isFile());
+  const renewable = borrowed.filter(({ from }) => from.endsWith('.json') && isFile(from));
   return [...renewable, ...logins].map((login) => new LentLogin(login, home));
 }
 

@@ -1,5 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
+import { variablesOf } from '../checks/environment.ts';
 import type { Config } from '../core/config.ts';
 import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
@@ -7,7 +8,6 @@ import { confine } from '../system/sandbox/confine.ts';
 import { placesNamedBy } from '../system/sandbox/private-places.ts';
 import { probeSandbox } from '../system/sandbox/probe.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
-import { askedVariables } from './agent-quarters.ts';
 import { refuseGuardedFolders, sandboxWarning } from './config-file.ts';
 
 /** The sandbox that a config gets on this machine. Throws if one is required and there is none. */
@@ -28,7 +28,7 @@ function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: 
   // What a sandboxed process cached must never run outside the sandbox.
   const caches = path.join(cache, 'tools', mechanism ? user : `unconfined-${user}`);
   const logins = config.agents.flatMap((agent) => [
-    ...placesNamedBy(askedVariables(agent)),
+    ...placesNamedBy(variablesOf(agent.env)),
     ...(agent.borrow ?? []).map((file) => path.join(os.homedir(), file)),
   ]);
   return confine(mechanism, { root, gitDir, caches, logins });

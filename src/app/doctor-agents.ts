@@ -1,4 +1,4 @@
-import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import { chooseAgents } from '../agents/roster.ts';
 import type { AgentConfig } from '../core/agent-config.ts';
 import { abilitiesOf } from '../core/capabilities.ts';
 import type { Config } from '../core/config.ts';
@@ -12,8 +12,8 @@ function describe({ type, name = type, run }: AgentConfig): string {
 }
 
 export function agentsFinding(root: string, config: Config): Finding {
-  const chosen = chooseAgents(config.agents, undefined, root);
-  const summary = chosen.map(describe).join('\nthen ');
-  const problem = chosen.map((agent) => agentProblem(agent, root)).find(Boolean);
+  const { agents, problems } = chooseAgents(config, root);
+  const summary = agents.map(describe).join('\nthen ');
+  const [problem] = problems;
   return problem ? { warning: `${summary}\n${problem.message}`, remedy: problem.remedy } : summary;
 }

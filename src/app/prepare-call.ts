@@ -2,14 +2,14 @@ import path from 'node:path';
 import { bridgeFile } from '../agents/acp.ts';
 import type { LentLogin } from '../agents/login.ts';
 import { agentFor, commandOf } from '../agents/roster.ts';
-import { checkEnvironment } from '../checks/environment.ts';
+import { checkEnvironment, variablesOf } from '../checks/environment.ts';
 import type { Mask } from '../checks/secrets/mask.ts';
 import type { Invocation, Variables } from '../core/agent.ts';
 import { LokiError } from '../core/errors.ts';
 import type { CallRequest } from '../core/executor.ts';
 import { findProgram } from '../system/files.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
-import { askedVariables, keyFiles, lentMask, neededFor, stockHome } from './agent-quarters.ts';
+import { keyFiles, lentMask, neededFor, stockHome } from './agent-quarters.ts';
 import { INSIDE_RUN } from './inside-run.ts';
 
 export interface Setting {
@@ -35,13 +35,12 @@ export interface Prepared {
 
 /** Furnishes the private home, and gives the confined command. Throws if the agent cannot start. */
 export function prepare({ agent, job }: CallRequest, { run, root, worktree, home, sandbox }: Setting): Prepared {
-  const asked = askedVariables(agent);
   const command = commandOf(agent, worktree, root);
   const invocation = agentFor(agent, command)(job, {
     worktree,
     home,
     sandbox: sandbox.name,
-    userEnv: { ...process.env, ...asked },
+    userEnv: { ...process.env, ...variablesOf(agent.env) },
   });
   const env: Variables = {
     ...checkEnvironment(root, agent.env ?? [], sandbox.furnishHome(home)),

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { agentProblem, chooseAgents } from '../agents/roster.ts';
+import { chooseAgents } from '../agents/roster.ts';
 import { LokiError } from '../core/errors.ts';
 import { refuseUnbuildable } from '../core/imported.ts';
 import { hasStep, type Playbook } from '../core/kit.ts';
@@ -66,11 +66,11 @@ export async function prepare(
   const root = found?.root ?? fs.realpathSync(cwd);
   const keyFiles = (options.approver ?? []).map((file) => path.resolve(cwd, file));
   const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root), keyFiles);
-  const agents = chooseAgents(loaded.agents, options.agent, root);
+  const { agents, problems } = chooseAgents(loaded, root, options.agent);
   checkPersonaAgents({ ...loaded, agents: [...loaded.agents, ...agents] });
   const model = pinFrom(options.model);
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
-  const warnings = [sandboxWarning(config), ...agents.map((agent) => agentProblem(agent, root)?.message)];
+  const warnings = [sandboxWarning(config), ...problems.map(({ message }) => message)];
 
   const placed = placedSpec(spec, cwd, root);
   const ownFiles = [CONFIG_FILE, ...specPaths(placed)];

@@ -37,7 +37,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   const base = await mergeBase(repo, against, head);
   const frozen = await frozenConfig(repo, base, head);
   if (options.review) refuseInsideRun();
-  const config = { ...frozen, agents: options.review ? chooseAgents(frozen.agents, undefined, repo.root) : [] };
+  const config = { ...frozen, agents: options.review ? chooseAgents(frozen, repo.root).agents : [] };
 
   const warnings = [
     sandboxWarning(config),

@@ -74,8 +74,7 @@ export class Parcels {
   }
 
   private async reach(args: string[], timeoutMs: number): Promise<string> {
-    const options = { env: {}, timeoutMs };
-    const { code, stdout, stderr } = await this.connections(() => tryGit(this.repo.root, args, options));
+    const { code, stdout, stderr } = await this.connections(() => tryGit(this.repo.root, args, { timeoutMs }));
     if (code === 0) return stdout.toString();
     if (stderr.includes("couldn't find remote ref"))
       throw new ParcelGone(

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TIERS } from './agent.ts';
-import { type AgentConfig, agentSchema, argvSchema } from './agent-config.ts';
+import { agentSchema, argvSchema } from './agent-config.ts';
 import { memorySettings } from './memory.ts';
 import { deploySettings } from './operation.ts';
 import { section } from './schema.ts';
@@ -19,9 +19,6 @@ const whole = z.int().min(1);
 const amount = z.number().positive();
 const price = z.number({ error: 'expected US dollars for a million tokens, such as 3 or 0.25' }).min(0);
 const names = z.array(z.string().min(1)).default([]);
-
-/** A remote agent is the workers' to have, so this machine is not searched for it. */
-export type PlacedAgent = AgentConfig & { isRemote?: true };
 
 const settings = section({
   agents: z.array(agentSchema).default([]),
@@ -82,15 +79,9 @@ const settings = section({
 const namesItsAgents = ({ agents }: z.output<typeof settings>): boolean =>
   agents.length > 0 && new Set(agents.map(({ type, name = type }) => name)).size === agents.length;
 
-export const configSchema = settings
-  .refine((config) => config.executor === 'local' || namesItsAgents(config), {
-    path: ['agents'],
-    error: 'workers are found by their agents, so list them, each under its own name: [{type: claude}, {type: codex}]',
-  })
-  .overwrite((config) =>
-    config.executor === 'temporal' && Array.isArray(config.agents)
-      ? { ...config, agents: config.agents.map((agent): PlacedAgent => ({ ...agent, isRemote: true })) }
-      : config,
-  );
+export const configSchema = settings.refine((config) => config.executor === 'local' || namesItsAgents(config), {
+  path: ['agents'],
+  error: 'workers are found by their agents, so list them, each under its own name: [{type: claude}, {type: codex}]',
+});
 
 export type Config = z.output<typeof configSchema>;

@@ -1,6 +1,6 @@
 import { sha256 } from './files.ts';
-import { fields, gitBytes } from './git.ts';
-import type { Repo, TreeEntry } from './repo.ts';
+import { gitBytes } from './git.ts';
+import { type Listing, parseListing, type Repo, type TreeEntry } from './repo.ts';
 
 const SUBMODULE = '160000';
 const BLOBS_AT_ONCE = 256;
@@ -25,14 +25,9 @@ export async function diffHash(repo: Repo, base: string, head: string): Promise<
 }
 
 /** Latin-1 keeps each byte of a name that is not UTF-8, and sorts as the bytes do. */
-async function listBytes(repo: Repo, commit: string): Promise<Map<string, TreeEntry>> {
+async function listBytes(repo: Repo, commit: string): Promise<Listing> {
   const output = await gitBytes(repo.root, ['ls-tree', '-r', '-z', '--full-tree', commit]);
-  return new Map(
-    fields(output.toString('latin1')).map((line) => {
-      const [mode = '', , id = ''] = line.split(/[ \t]/, 3);
-      return [line.slice(line.indexOf('\t') + 1), { mode, id }];
-    }),
-  );
+  return parseListing(output.toString('latin1'));
 }
 
 async function hashBlobs(repo: Repo, ids: readonly string[]): Promise<Map<string, string>> {

@@ -21,6 +21,10 @@ export const readIfExists = (file: string): string | null => unlessMissing(() =>
 
 export const listFolder = (folder: string): string[] => unlessMissing(() => fs.readdirSync(folder).sort(), []);
 
+export const isFile = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isFile();
+
+export const isFolder = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isDirectory();
+
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {

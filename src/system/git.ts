@@ -15,10 +15,8 @@ export const envWithoutGit = (): Record<string, string | undefined> =>
 
 export const GIT_REMEDY = 'Install git 2.38 or later: https://git-scm.com/downloads';
 
-export type GitOptions = Pick<ExecOptions, 'env' | 'input' | 'timeoutMs'>;
-
 /** Runs git and leaves its exit code to the caller. */
-export async function tryGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<ExecResult> {
+export async function tryGit(cwd: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   const env = { ...envWithoutGit(), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
   try {
     return await exec('git', ['-C', cwd, ...[...SETTINGS, ...DURABLE].flatMap((setting) => ['-c', setting]), ...args], {
@@ -30,14 +28,14 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
   }
 }
 
-export async function gitBytes(cwd: string, args: readonly string[], options?: GitOptions): Promise<Buffer> {
+export async function gitBytes(cwd: string, args: readonly string[], options?: ExecOptions): Promise<Buffer> {
   const { code, stdout, stderr } = await tryGit(cwd, args, options);
   if (code === 0) return stdout;
-  const verb = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
+  const verb = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
   throw new Error(`git ${verb} failed: ${stderr.trim() || `exit ${code}`}`);
 }
 
-export const git = async (cwd: string, args: readonly string[], options?: GitOptions): Promise<string> =>
+export const git = async (cwd: string, args: readonly string[], options?: ExecOptions): Promise<string> =>
   (await gitBytes(cwd, args, options)).toString().replace(/\n$/, '');
 
 /** Splits the output of a command that was given `-z`. */

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { SystemError } from './errors.ts';
+import type { ExecOptions } from './exec.ts';
 import { randomId } from './files.ts';
-import { fields, type GitOptions, git, gitBytes, tryGit } from './git.ts';
+import { fields, git, gitBytes, tryGit } from './git.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -35,7 +36,7 @@ export class Repo {
     throw new SystemError(`git cannot work in ${folder}: ${stderr.trim()}`, 'Run Loki where `git status` works.');
   }
 
-  git(args: readonly string[], options?: GitOptions): Promise<string> {
+  git(args: readonly string[], options?: ExecOptions): Promise<string> {
     return git(this.root, args, options);
   }
 
@@ -121,17 +122,8 @@ export class Repo {
 
   /** Merges two commits without a checkout. After a conflict the tree holds conflict markers. */
   async merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
-    const args = [
-      'merge-tree',
-      '--write-tree',
-      '--name-only',
-      '--no-messages',
-      '--allow-unrelated-histories',
-      '-z',
-      ours,
-      theirs,
-    ];
-    const { code, stdout, stderr } = await tryGit(this.root, args);
+    const flags = ['--write-tree', '--name-only', '--no-messages', '--allow-unrelated-histories', '-z'];
+    const { code, stdout, stderr } = await tryGit(this.root, ['merge-tree', ...flags, ours, theirs]);
     const [tree = '', ...conflicts] = fields(stdout.toString());
     // A bad name also exits 1, so only a tree's id shows that the merge ran.
     if (!/^[0-9a-f]{40,64}$/.test(tree)) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
@@ -151,7 +143,7 @@ const STAND_IN = {
   GIT_COMMITTER_EMAIL: 'loki@localhost',
 };
 
-function parseListing(output: string): Listing {
+export function parseListing(output: string): Listing {
   return new Map(
     fields(output).map((line) => {
       const tab = line.indexOf('\t');

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { hasCode, SystemError } from './errors.ts';
-import { listFolder } from './files.ts';
+import { isFile, listFolder } from './files.ts';
 import { readText } from './text-file.ts';
 
 function keygen(args: string[], options: SpawnSyncOptions = {}): SpawnSyncReturns<string> {
@@ -32,8 +32,7 @@ export const fingerprintOfKey = (key: string): string | undefined =>
 export function publicKeyIn(given: string): string {
   const file = fs.existsSync(`${given}.pub`) ? `${given}.pub` : given;
   const remedy = 'Name a public SSH key, such as ~/.ssh/id_ed25519.pub. `ssh-keygen -t ed25519` makes one.';
-  if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile())
-    throw new SystemError(`The key ${given} does not exist.`, remedy);
+  if (!isFile(file)) throw new SystemError(`The key ${given} does not exist.`, remedy);
   const key = /^\s*((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+)\s+([\w+/=]+)/.exec(readText(file))?.slice(1).join(' ');
   if (!key || !fingerprintOfKey(key)) throw new SystemError(`${file} holds no public SSH key.`, remedy);
   return key;

@@ -8,7 +8,7 @@ import { neededFor } from '../../src/app/agent-quarters.ts';
 import { callAgent } from '../../src/app/call-agent.ts';
 import { agentSchema } from '../../src/core/agent-config.ts';
 import { writeFile } from '../../src/system/files.ts';
-import { NO_SANDBOX } from '../../src/system/sandbox/sandbox.ts';
+import { confine } from '../../src/system/sandbox/confine.ts';
 import { ROOT, tempFolder } from '../support/project.js';
 
 const LIMITS = { minutes: 2, idleMinutes: 2, steps: 9, usd: null };
@@ -35,7 +35,7 @@ async function call(agent, job = {}, worktree = tempFolder()) {
   const setting = {
     ...places,
     run: 'run',
-    sandbox: NO_SANDBOX,
+    sandbox: confine(null, { caches: `${scratch}/caches` }),
     mask: (text) => text,
     signal: new AbortController().signal,
   };
@@ -267,15 +267,16 @@ test('the agents of a run are those asked for by name or type, or those on PATH 
   for (const name of ['aider', 'codex', 'opencode']) fs.writeFileSync(`${PATH}/${name}`, '', { mode: 0o755 });
   asUser({ PATH });
   const configured = [{ type: 'codex' }, { type: 'acp', name: 'gemini', run: ['opencode'] }];
-  expect(chooseAgents([], undefined, PATH).map(({ type }) => type)).toEqual(['codex', 'opencode', 'aider']);
-  expect(['gemini', 'codex', 'manual'].flatMap((name) => chooseAgents(configured, name, PATH))).toEqual([
+  const chosen = (agents, asked) => chooseAgents({ agents, executor: 'local' }, PATH, asked).agents;
+  expect(chosen([]).map(({ type }) => type)).toEqual(['codex', 'opencode', 'aider']);
+  expect(['gemini', 'codex', 'manual'].flatMap((name) => chosen(configured, name))).toEqual([
     configured[1],
     configured[0],
     { type: 'manual' },
   ]);
   const remedied = (words) => expect.objectContaining({ remedy: expect.stringContaining(words) });
-  expect(() => chooseAgents([], 'gemini', PATH)).toThrow(remedied('run: [gemini, --acp]'));
-  expect(() => chooseAgents([], 'cline', PATH)).toThrow(remedied('npm install -g cline'));
+  expect(() => chosen([], 'gemini')).toThrow(remedied('run: [gemini, --acp]'));
+  expect(() => chosen([], 'cline')).toThrow(remedied('npm install -g cline'));
   expect(() => agentSchema.parse({ type: 'gemini' })).toThrow('run: [gemini, --acp]');
   for (const file of ['../x', '/etc/x', '~', 'a/../..'])
     expect(() => agentSchema.parse({ type: 'codex', borrow: [file] })).toThrow('inside your home');

@@ -38,9 +38,9 @@ test('a conductor names its agents, and need not have them', () => {
   for (const agents of ['[]', '[{type: claude}, {type: claude}]'])
     expect(() => parseConfig(`executor: temporal\nagents: ${agents}`)).toThrow('each under its own name');
   expect(() => parseConfig('workers: {remote: --upload-pack=x}')).toThrow('name of a git remote');
-  const { agents } = parseConfig('executor: temporal\nagents: [{type: command, run: [/absent]}]');
-  expect(chooseAgents(agents, undefined, tempFolder())).toMatchObject([{ type: 'command' }]);
-  expect(ownAgents(agents, tempFolder())).toMatchObject({ agents: [], problems: [expect.any(Error)] });
+  const config = parseConfig('executor: temporal\nagents: [{type: command, run: [/absent]}]');
+  expect(chooseAgents(config, tempFolder())).toEqual({ agents: [{ type: 'command', run: ['/absent'] }], problems: [] });
+  expect(ownAgents(config.agents, tempFolder())).toMatchObject({ agents: [], problems: [expect.any(Error)] });
 });
 
 test("a commit cannot replace a worker's agent, and an order cannot name a path", () => {

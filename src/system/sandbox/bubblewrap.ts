@@ -1,10 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { isFolder } from '../files.ts';
 import type { Layout, Rule } from './layout.ts';
 
 export const isBubblewrap = (program: string): boolean => path.basename(program) === 'bwrap';
-
-const isFolder = (place: string): boolean => fs.statSync(place, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 function mount({ place, access }: Rule): string[] {
   if (access === 'write') return ['--bind', place, place];

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { writeFile } from '../files.ts';
+import { isFile, writeFile } from '../files.ts';
 
 const inHome = (...parts: string[]): string => path.join(os.homedir(), ...parts);
 
@@ -43,8 +43,6 @@ export function registrySettings(): Record<string, string> {
 const withoutLogins = (text: string): string =>
   text.replace(/:\/\/[^\s/]+@/g, '://').replace(/^.*(_auth|token|password|secret|AuthIdent)\w*["']?\s*[=: ].*$/gim, '');
 
-const isFile = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isFile();
-
 /** Copies the registry settings into `folder`, and returns their names. */
 export function copySettings(folder: string, logins: 'with logins' | 'without logins'): string[] {
   const present = Object.entries(registrySettings()).filter(([, source]) => isFile(source));
@@ -62,7 +60,7 @@ export function link(place: string, target: string): void {
 }
 
 /** Makes a home in `folder`. Package managers and compilers keep their caches in `caches`, which may outlive it. */
-export function furnishHome(folder: string, caches = path.join(folder, '.cache')): Record<string, string> {
+export function furnishHome(folder: string, caches: string): Record<string, string> {
   const [own, cached] = [path.join.bind(null, folder), path.join.bind(null, caches)];
   for (const place of [folder, caches]) fs.mkdirSync(place, { recursive: true, mode: 0o700 });
   copySettings(folder, 'without logins');

@@ -1,5 +1,3 @@
-import { furnishHome } from './home.ts';
-
 /** What one process may do beyond reading the parts of the machine that are not hidden. */
 export interface Policy {
   cwd: string;
@@ -17,9 +15,3 @@ export interface Sandbox {
   /** Makes a private home in `folder`, and returns the variables with which toolchains work from it. */
   furnishHome(folder: string): Record<string, string>;
 }
-
-export const NO_SANDBOX: Sandbox = {
-  name: null,
-  wrap: (argv) => [...argv],
-  furnishHome: (folder) => furnishHome(folder),
-};
