@@ -54,7 +54,7 @@ export function withWorkers(
     const executor = new ClusterExecutor(
       {
         ...{ run, repo, places, local },
-        spec: { source: spec.source, text: mask.text(spec.text) },
+        spec: { source: spec.source, files: spec.files, text: mask.text(spec.text) },
         masked: (data) => maskData(data, mask),
         onSandbox(sandbox) {
           if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });

@@ -37,8 +37,6 @@ test('a plan is paid for once, through its interview, a second quote, and a buil
 
 test('a finished run follows its changed spec through a kill, and redoes only what changed', async () => {
   const p = library({ 2: {}, 3: {}, 4: {} });
-  p.git('rm', '--quiet', '--cached', 'spec.md');
-  p.git('commit', '--quiet', '--message', 'Keep the spec out of git');
   exits(await p.build(), 0);
   const paid = p.calls().length;
   p.write({ 'spec.md': `\n${specFor([2, 3, 4]).replace(' adds 2', '\n  adds 2')}` });
@@ -66,7 +64,8 @@ test('a finished run follows its changed spec through a kill, and redoes only wh
   expect(shown).toContain('+ 4| - add3(x) adds 3 to x, and gives 0 for null.');
   expect(quote.text).toMatch(/in 1 task\?[\s\S]*T3-v2[\s\S]*What T4 landed for it stays on the branch/);
 
-  const { tasks } = exits(await p.loki('resume', '--yes', '--json'), 0);
+  const { tasks, branch } = exits(await p.loki('resume', '--yes', '--json'), 0);
+  expect(p.git('diff', 'main', branch, '--', 'spec.md')).toBe('');
   expect(tasks.map(({ id, status }) => `${id} ${status}`)).toEqual(['T2 done', 'T3 done', 'T4 done', 'T3-v2 done']);
   const later = p.calls().slice(paid);
   expect(later.filter(({ step }) => step !== 'review').map(({ task }) => task)).toEqual(['plan', 'T3-v2']);
