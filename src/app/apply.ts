@@ -1,6 +1,6 @@
 import { EXIT, LokiError } from '../core/errors.ts';
 import { type RunState, tipOf } from '../core/state.ts';
-import { listSome } from '../core/text.ts';
+import { listSome, subjectLine } from '../core/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
@@ -86,7 +86,7 @@ async function mergeCommit(
   const { tree, conflicts } = await repo.merge(head, tip);
   if (conflicts.length > 0)
     throw new LokiError(`${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNCHANGED}`, byHand);
-  return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${charter.spec.title}`);
+  return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${subjectLine(charter.spec.title)}`);
 }
 
 /** A fast-forward refuses, before it writes anything, if it would overwrite a file that is not committed. */

@@ -11,6 +11,8 @@ import { type StoredRun, statusIn } from './runs.ts';
 
 type Warn = (text: string) => void;
 
+export const warnOnConsole: Warn = (text) => console.warn(`! ${plain(text)}`);
+
 const VIEW_DELAY_MS = 500;
 
 /**
@@ -74,6 +76,5 @@ export async function attendIfFree<T>(
   work: (journal: Journal) => T | Promise<T>,
 ): Promise<{ result: T } | null> {
   const journal = await Journal.open(run.places);
-  const warn = (text: string): void => console.warn(`! ${plain(text)}`);
-  return journal && { result: await attend(run, journal, warn, async () => work(journal)) };
+  return journal && { result: await attend(run, journal, warnOnConsole, async () => work(journal)) };
 }

@@ -3,17 +3,16 @@ import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
 import { closeOpenCalls } from '../engine/recover.ts';
 import type { Journal } from '../journal/journal.ts';
-import { plain } from '../report/plain.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
 import { isLocked } from '../system/lock.ts';
-import { cacheFolder, runPlaces } from '../system/places.ts';
+import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
-import { attendIfFree } from './attend.ts';
+import { attendIfFree, warnOnConsole } from './attend.ts';
 import { withExecutor } from './executors.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
-import { runIds } from './runs.ts';
+import { runIds, storedRun } from './runs.ts';
 
 export interface Cleaned {
   removed: string[];
@@ -24,7 +23,7 @@ export interface Cleaned {
 export async function clean(cwd: string): Promise<Cleaned> {
   refuseInsideRun();
   const repo = await requireRepo(cwd);
-  const runs = runIds(repo.root).map((id) => ({ id, root: repo.root, places: runPlaces(repo.root, id) }));
+  const runs = runIds(repo.root).map((id) => storedRun(repo.root, id));
   const cleaned: Cleaned = { removed: [], kept: [] };
 
   for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {
@@ -53,8 +52,7 @@ export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> 
   const { state, places } = journal;
   await Family.endAll(places.register);
   const priceOf = priceList(state.charter.config.models.prices);
-  const warn = (text: string): void => console.warn(`! ${plain(text)}`);
-  await withExecutor(repo, journal, warn, (executor) =>
+  await withExecutor(repo, journal, warnOnConsole, (executor) =>
     closeOpenCalls({ state, journal, executor, priceOf, control: { signal: AbortSignal.abort() } }),
   );
 }

@@ -3,10 +3,10 @@ import { answersOf, assumptionsOf } from '../core/interview.ts';
 import type { Playbook } from '../core/kit.ts';
 import type { Prepared } from '../core/spec.ts';
 import type { RunState } from '../core/state.ts';
-import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
-import { readRun, runIds } from './runs.ts';
-import type { Terms, Watcher } from './session.ts';
+import type { Terms } from './charter.ts';
+import { readRun, runIds, storedRun } from './runs.ts';
+import type { Watcher } from './session.ts';
 
 export const PLAN_SUFFIX = '-plan';
 
@@ -28,7 +28,7 @@ export async function earlierPlanning(repo: Repo, terms: Terms, watcher: Watcher
   const ids = plansFirst(terms.playbook) ? runIds(repo.root).filter((id) => id.endsWith(PLAN_SUFFIX)) : [];
   for (const id of ids.reverse()) {
     try {
-      const { state } = readRun({ id, root: repo.root, places: runPlaces(repo.root, id) });
+      const { state } = readRun(storedRun(repo.root, id));
       if (state.spec.text !== terms.spec.text || !(await holdSameFiles(repo, state.charter.base, terms.base))) continue;
       const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
       const isBegun = [...state.tasks.values()].some(({ status }) => status !== 'pending') || state.tips.length > 1;

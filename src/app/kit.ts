@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { type Kit, type Playbook, playbookSchema } from '../core/kit.ts';
-import { personaOf, type RunState } from '../core/state.ts';
 import { suggest } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
 import { shipped } from '../system/places.ts';
@@ -44,12 +43,11 @@ function fillTemplate(template: string, variables: Record<string, string>): stri
 }
 
 /** Reads every prompt at once, so that an upgrade of Loki cannot change a run that is under way. */
-export function loadKit(state: RunState): Kit {
+export function loadKit(): Kit {
   const templates = new Map(
     namesIn('prompts').map((name) => [name, readText(shipped('kit', 'prompts', `${name}.md`))]),
   );
   return {
-    persona: (name) => personaOf(state, name),
     prompt(name, variables) {
       const template = templates.get(name);
       if (template === undefined) throw new LokiError(`kit/prompts has no "${name}".`, 'Install Loki again.');

@@ -4,7 +4,7 @@ import { readProse } from '../specs/prose.ts';
 import { contractFor } from './checker-contract.ts';
 import { loadPlaybook } from './kit.ts';
 import { begin, type Result, type Watcher } from './session.ts';
-import { prepare, type StartOptions } from './start.ts';
+import { type StartOptions, termsFor } from './start.ts';
 
 export interface LoopOptions extends Pick<StartOptions, 'agent' | 'model' | 'budget'> {
   check: string;
@@ -26,7 +26,7 @@ export async function loop(cwd: string, goal: string, options: LoopOptions, watc
 
   const usual = loadPlaybook('loop', cwd);
   const playbook = { ...usual, attempts: options.max ?? usual.attempts, patience: options.patience ?? usual.patience };
-  const { repo, terms } = await prepare(cwd, readProse(goal.trim(), null), playbook, options, watcher);
+  const { repo, terms } = await termsFor(cwd, readProse(goal.trim(), null), playbook, options, watcher);
   // The limits in loki.yaml are for tasks; a loop's are its own.
   const config = { ...terms.config, limits: { ...terms.config.limits, attempts: undefined, patience: undefined } };
   const checker = contractFor(command, options.lock, [...(await repo.list(terms.base)).keys()]);

@@ -5,7 +5,7 @@ import { LokiError } from '../core/errors.ts';
 import type { Playbook } from '../core/kit.ts';
 import type { RunState } from '../core/state.ts';
 import { describePlan } from '../engine/describe-plan.ts';
-import { assumptionsOf, describeEstimate, estimate, totalOf } from '../engine/estimate.ts';
+import { basisOf, describeEstimate, estimate, totalOf } from '../engine/estimate.ts';
 import type { Quotation } from '../report/plan-text.ts';
 import { slug } from '../specs/words.ts';
 import { workPlanText } from '../specs/write-work-plan.ts';
@@ -13,7 +13,7 @@ import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan }
 import { loadPlaybook } from './kit.ts';
 import { findRun, readRun } from './runs.ts';
 import { begin, type Result, resume, type Watcher } from './session.ts';
-import { prepare, type StartOptions } from './start.ts';
+import { type StartOptions, termsFor } from './start.ts';
 import { takeSpec } from './take-spec.ts';
 import { saveWorkPlan } from './work-plan-file.ts';
 
@@ -31,7 +31,7 @@ export async function plan(
   const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
   if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
     throw new LokiError(`${options.out} is a folder.`, 'Give --out the name of a file, such as plan.md.');
-  const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher, PLAN_SUFFIX);
+  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher, PLAN_SUFFIX);
   const earlier = await earlierPlanning(repo, terms, watcher);
   const isInterviewed = earlier && !earlier.plan && earlier.questions.some(({ kind }) => kind === 'interview');
   const result = isInterviewed
@@ -73,7 +73,7 @@ async function quotationOf(state: RunState, file: string): Promise<Quotation> {
     items: costs.tasks,
     range: totalOf(items),
     unpriced: items.filter(({ range }) => !range).map(({ id }) => id),
-    assumptions: await assumptionsOf(quoting, items),
+    assumptions: await basisOf(quoting, items),
     text: `${describePlan(state)}\n${await describeEstimate(quoting, costs)}`,
   };
 }

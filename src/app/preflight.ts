@@ -6,10 +6,9 @@ import { route } from '../memory/route.ts';
 import { loadSkills } from '../memory/skills.ts';
 import { Store } from '../memory/store.ts';
 import { subjectOfSpec } from '../memory/subject.ts';
-import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
-import { readRun, runIds, VERIFY_SUFFIX } from './runs.ts';
-import type { Terms } from './session.ts';
+import type { Terms } from './charter.ts';
+import { readRun, runIds, storedRun, VERIFY_SUFFIX } from './runs.ts';
 
 /** Each costs the reading of a journal, and older ones have been given up. */
 const RECENT_RUNS = 5;
@@ -57,7 +56,7 @@ function otherRuns(root: string): string[] {
     .slice(-RECENT_RUNS);
   const unfinished = recent.flatMap((id) => {
     try {
-      const { state, status } = readRun({ id, root, places: runPlaces(root, id) });
+      const { state, status } = readRun(storedRun(root, id));
       return state.ending?.reason === 'finished' || state.applied ? [] : [`${id} (${status.state})`];
     } catch {
       return [`${id} (unreadable; \`loki why ${id}\` says why)`];

@@ -1,11 +1,10 @@
 import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { type RunState, tipOf } from '../core/state.ts';
-import { listSome, unique } from '../core/text.ts';
-import { type IssueAddress, issueName, parseIssue, type RepoAddress, repoName } from '../github/address.ts';
+import { issueName, repoName } from '../github/address.ts';
 import { GitHub, type Listener } from '../github/client.ts';
 import { type Pull, Pulls } from '../github/pulls.ts';
 import { destinationOf, push } from '../github/remote.ts';
-import { closedBy, pullBody, pullTitle } from '../report/pull-request.ts';
+import { pullBody, pullTitle } from '../report/pull-request.ts';
 import { receiptMarkdown } from '../report/receipt-markdown.ts';
 import type { Repo } from '../system/repo.ts';
 import { objectionTo, refuseNoWork } from './deliverable.ts';
@@ -49,7 +48,6 @@ export async function pullRequest(
   const { host, source, target } = await destinationOf(repo, remote, options.repo);
   const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
   const issue = spec.issue?.host === host.name ? spec.issue : null;
-  if (!force) refuseClosings(await repo.git(['log', '--format=%B', `${start}..${commit}`, '--']), issue, pulls.target);
 
   const earlier = stillOpen(await pulls.find());
   if (options.base !== undefined && !(await pulls.hasBranch(options.base)))
@@ -111,21 +109,6 @@ async function offerOf(cwd: string, wanted: string | undefined, force: boolean, 
   const { title } = masked({ title: spec.title }, run.root, config.checks.env);
   const page = receipt ? receiptMarkdown(receipt, ownFingerprint() ?? 'nobody') : NO_RECEIPT;
   return { repo, state, commit, page, title: pullTitle(title) || branch };
-}
-
-/** Agents word the commits' messages, which cannot be changed without voiding the receipt. */
-function refuseClosings(messages: string, issue: IssueAddress | null, target: RepoAddress): void {
-  const isOwn = (reference: string): boolean => {
-    const closed = parseIssue(reference.replace(/^(#|GH-)/i, `${repoName(target)}#`));
-    return Boolean(closed && issue && issueName(closed).toLowerCase() === issueName(issue).toLowerCase());
-  };
-  const others = unique(closedBy(messages)).filter((reference) => !isOwn(reference));
-  if (others.length === 0) return;
-  throw new LokiError(
-    `Once merged, the messages of this run's commits would close ${listSome(others)}. ${UNPUSHED}`,
-    'If that is right, add --force.',
-    EXIT.blocked,
-  );
 }
 
 function stillOpen(pull: Pull | null): Pull | null {

@@ -19,6 +19,8 @@ export interface StoredRun {
   isNamed?: boolean;
 }
 
+export const storedRun = (root: string, id: string): StoredRun => ({ id, root, places: runPlaces(root, id) });
+
 /** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
 export function rootOf(cwd: string): string {
   const start = fs.realpathSync(cwd);
@@ -53,7 +55,7 @@ export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 
   const usual = latest === 'any' ? ids.at(-1) : latestBuild(ids);
   const matches = ids.filter((id) => (name === undefined ? id === usual : id.startsWith(name) || id.endsWith(name)));
   const [id] = matches;
-  if (id && matches.length === 1) return { id, root, places: runPlaces(root, id) };
+  if (id && matches.length === 1) return storedRun(root, id);
   if (ids.length === 0)
     throw new LokiError(`There is no run in ${root} yet.`, 'Start one with `loki start SPEC`, or try `loki demo`.');
   const cause = id

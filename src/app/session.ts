@@ -11,7 +11,6 @@ import { Journal, type Listener } from '../journal/journal.ts';
 import type { RunStatus } from '../report/status.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
-import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { attend } from './attend.ts';
 import { charterOf, type Terms } from './charter.ts';
@@ -24,7 +23,7 @@ import { operatorFor } from './operator.ts';
 import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts.ts';
 import { prepareStore, requireRepo } from './repository.ts';
-import { findRun, type StoredRun, statusIn } from './runs.ts';
+import { findRun, type StoredRun, statusIn, storedRun } from './runs.ts';
 import { followSpec, givenSpec } from './spec-drift.ts';
 
 /** How a front end follows a run, and stops it. */
@@ -42,12 +41,10 @@ export interface Result {
   exitCode: ExitCode;
 }
 
-export type { Terms };
-
 export async function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
   const charter = await charterOf(repo, terms);
   if (usesWorkers(charter)) await (await import('./cluster.ts')).requireWorkers(repo, charter, watcher);
-  const run = { id: charter.run, root: repo.root, places: runPlaces(repo.root, charter.run) };
+  const run = storedRun(repo.root, charter.run);
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);
   watcher.onEvent({ type: 'run.started', seq: 1, at: journal.state.startedAt, ...charter }, journal.state);
@@ -113,7 +110,7 @@ function drive(
           journal,
           repo,
           executor,
-          kit: loadKit(state),
+          kit: loadKit(),
           guide,
           priceOf: priceList(state.charter.config.models.prices),
           mask,

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { chooseAgents } from '../agents/roster.ts';
 import { LokiError } from '../core/errors.ts';
 import { refuseUnbuildable } from '../core/imported.ts';
-import { hasStep, type Playbook } from '../core/kit.ts';
+import { hasAct, type Playbook } from '../core/kit.ts';
 import type { Spec } from '../core/spec.ts';
 import { specPaths } from '../core/spec-paths.ts';
 import { Repo } from '../system/repo.ts';
+import type { Terms } from './charter.ts';
 import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
 import { earlierPlanning, withEarlierPlan } from './earlier-plan.ts';
 import { governedBy } from './governance.ts';
@@ -17,7 +18,7 @@ import { placedSpec, warnAbout } from './place-spec.ts';
 import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
-import { begin, type Result, type Terms, type Watcher } from './session.ts';
+import { begin, type Result, type Watcher } from './session.ts';
 import { takeSpec } from './take-spec.ts';
 
 export interface StartOptions {
@@ -40,17 +41,17 @@ export async function start(
 ): Promise<Result> {
   const spec = await takeSpec(argument, cwd, watcher);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
-  if (hasStep(playbook, 'iterate')) {
+  if (hasAct(playbook, 'iterate')) {
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
   }
-  const { repo, terms } = await prepare(cwd, spec, playbook, options, watcher);
+  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher);
   watcher.inform(await preflight(repo, terms));
   const earlier = await earlierPlanning(repo, terms, watcher);
   return begin(repo, withEarlierPlan(terms, earlier, watcher), options.yes ?? false, watcher);
 }
 
 /** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
-export async function prepare(
+export async function termsFor(
   cwd: string,
   spec: Spec,
   playbook: Playbook,

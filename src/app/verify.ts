@@ -2,7 +2,7 @@ import { chooseAgents } from '../agents/roster.ts';
 import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Playbook } from '../core/kit.ts';
-import type { Spec } from '../core/spec.ts';
+import { bareSpec } from '../core/spec.ts';
 import { oneLine, suggest } from '../core/text.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
@@ -56,10 +56,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     `${base}..${head}`,
     '--',
   ]);
-  const spec: Spec = {
-    ...{ source: null, format: 'prose', title: oneLine(`${branch} against ${against}`, 72), text },
-    ...{ files: [], items: [], requirements: [], tasks: [], warnings: [] },
-  };
+  const spec = bareSpec(oneLine(`${branch} against ${against}`, 72), text);
   const given = { head, expectedChanges: options.expectChange ?? [] };
   const terms = {
     base,

@@ -3,7 +3,6 @@ import { importedWork, type Unit } from './imported.ts';
 import type { Plan, Requirement, Task } from './plan.ts';
 import type { Spec } from './spec.ts';
 import { gist, lineMover } from './spec-change.ts';
-import { lineageOf } from './split.ts';
 
 export interface Impact {
   /** The requirements that stand, at their new lines. */
@@ -14,11 +13,11 @@ export interface Impact {
 }
 
 /** The id that the spec or the planner gave. The parts of a task and its redoings share it. */
-export const nameOf = (task: Task): string => task.redoes ?? lineageOf(task)?.whole.id ?? task.id;
+export const nameOf = (task: Task): string => task.redoes ?? task.lineage?.whole.id ?? task.id;
 
 export function impactOf(plan: Plan, old: Spec, spec: Spec): Impact {
   const move = lineMover(old, spec);
-  const declaredIn = ({ requirements = [] }: Spec, id: string) => requirements.find((item) => item.id === id);
+  const declaredIn = ({ requirements }: Spec, id: string) => requirements.find((item) => item.id === id);
   const standing = plan.requirements.flatMap((item) => {
     const [was, is] = [declaredIn(old, item.id), declaredIn(spec, item.id)];
     const lines = move(item.lines);

@@ -145,3 +145,9 @@ export function resultOf(id: string, findings: Findings, kind: CheckResult['kind
 
 export const firstFailure = (results: readonly CheckResult[]): CheckResult | undefined =>
   results.find((result) => result.status === 'fail');
+
+/** Undefined if no tests were counted. */
+export const passingTests = (results: readonly CheckResult[]): number | undefined =>
+  results.find(({ tests }) => tests)?.tests?.passed;
+
+export const gapsIn = (results: readonly CheckResult[]): Gap[] => results.flatMap(({ gaps }) => gaps);

@@ -1,4 +1,4 @@
-import { type CheckResult, firstFailure } from './check.ts';
+import { type CheckResult, firstFailure, passingTests } from './check.ts';
 import { count } from './text.ts';
 
 export interface LoopLimits {
@@ -30,10 +30,8 @@ export function beats(attempt: Judged, best: Judged): boolean {
   return (firstFailure(attempt.results)?.blocking ?? 0) < (firstFailure(best.results)?.blocking ?? 0);
 }
 
-const passingTests = ({ results }: Judged): number | undefined => results.find(({ tests }) => tests)?.tests?.passed;
-
 function lostTests(attempt: Judged, best: Judged): boolean {
-  const [now, before] = [passingTests(attempt), passingTests(best)];
+  const [now, before] = [passingTests(attempt.results), passingTests(best.results)];
   return now !== undefined && before !== undefined && now < before;
 }
 

@@ -70,7 +70,7 @@ export interface AttemptEnd {
   tree: string | null;
   results: CheckResult[];
   /** The agent's own account. It is never trusted, only checked. */
-  report: Partial<Pick<BuildReply, 'summary' | 'evidence' | 'unchanged' | 'lessons'>>;
+  report: Partial<Pick<BuildReply, 'summary' | 'evidence' | 'unchanged' | 'lessons' | 'refine' | 'vote'>>;
   rejected?: string | undefined;
 }
 

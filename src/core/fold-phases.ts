@@ -9,7 +9,7 @@ import type { Act } from './kit.ts';
 import { type Checkpoint, judgesPanel, phaseNamed, phasesLeft, visitOf } from './phases.ts';
 import type { Answer } from './question.ts';
 import { openFindings } from './review.ts';
-import { type Asked, loopId, PLAN_LOOP, RESTORED, type RunState, type Saved, tasksWith } from './state.ts';
+import { type Asked, lastResults, loopId, PLAN_LOOP, RESTORED, type RunState, type Saved, tasksWith } from './state.ts';
 import { unique } from './text.ts';
 
 export function finishPhase(state: RunState, phase: string, checkpoint?: Checkpoint): void {
@@ -98,7 +98,7 @@ function dropUnbuiltPlan(state: RunState, note: string): void {
 
 /** Whatever the answer, the failed facts are found anew. With `fix`, the tasks that were skipped are due again. */
 export function settleGate(state: RunState, { choice }: Answer): void {
-  if (firstFailure(state.checked?.results ?? [])) state.checked = null;
+  if (firstFailure(lastResults(state))) state.checked = null;
   for (const task of choice === 'fix' ? tasksWith(state, 'skipped') : []) {
     const loop = state.loops.get(loopId(task.id));
     if (loop) loop.forgiven = loop.attempts.length;

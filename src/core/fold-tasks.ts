@@ -8,7 +8,6 @@ import { findingIn, settleFinding } from './fold-review.ts';
 import { positions } from './graph.ts';
 import type { AddedTask, Plan, Task } from './plan.ts';
 import type { Answer } from './question.ts';
-import { lineageOf } from './split.ts';
 import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from './state.ts';
 import { unique } from './text.ts';
 
@@ -39,7 +38,7 @@ const planned = (task: Task): AddedTask => ({
   origin: 'plan',
   persona: task.persona ?? (task.category === 'research' ? 'investigator' : 'builder'),
   findings: [],
-  mostAttempts: lineageOf(task)?.mostAttempts ?? null,
+  mostAttempts: task.lineage?.mostAttempts ?? null,
 });
 
 /** No test can show what only research serves, so a person must judge it. */

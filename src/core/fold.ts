@@ -34,6 +34,7 @@ export function fold(entries: readonly Entry[]): RunState {
     spec: charter.spec,
     plan: null,
     plannedSpec: null,
+    revision: 0,
     votes: new Map(),
     amendedCommands: {},
     tasks: new Map(),
@@ -138,7 +139,10 @@ export function advance(state: RunState, event: Entry): void {
     case 'plan.accepted':
     case 'plan.revised':
       // What was shown of the branch was shown for another spec.
-      if (state.plannedSpec && state.plannedSpec !== state.spec) state.checked = null;
+      if (state.plannedSpec && state.plannedSpec !== state.spec) {
+        state.checked = null;
+        state.revision++;
+      }
       adoptPlan(state, event.plan);
       state.plannedSpec = state.spec;
       break;

@@ -52,3 +52,10 @@ export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = 
   }
   return result;
 }
+
+/** These ids and all that follow from them, nearest first. */
+export function reachable(ids: Iterable<string>, next: (id: string) => readonly string[]): string[] {
+  const found = new Set(ids);
+  for (const id of found) for (const other of next(id)) found.add(other);
+  return [...found];
+}

@@ -34,10 +34,10 @@ const NOT_BUILT: [TaskTrait, string][] = [
 
 export const isTrusted = ({ finished, traits }: SpecTask): boolean => finished && !traits.includes('cancelled');
 
-export const takenOnTrust = ({ spec }: RunState): SpecTask[] => (spec.tasks ?? []).filter(isTrusted);
+export const takenOnTrust = ({ spec }: RunState): SpecTask[] => spec.tasks.filter(isTrusted);
 
 export function importedWork(spec: Spec): ImportedWork {
-  const tree = new TaskTree(spec.tasks ?? []);
+  const tree = new TaskTree(spec.tasks);
   const whyNot = (task: SpecTask): string | undefined =>
     NOT_BUILT.find(([trait]) => tree.line(task).some(({ traits }) => traits.includes(trait)))?.[1];
   const unticked = tree.tasks.filter((task) => !isTrusted(task));
@@ -52,7 +52,7 @@ export function importedWork(spec: Spec): ImportedWork {
 
   const hosts = new Map(open.map((task, at) => [task, isRed(task) ? hostOf(task, open, at) : undefined]));
   const isBuilt = (task: SpecTask): boolean => isOpen.has(task) && !hosts.get(task);
-  const declared = new Set(spec.requirements?.map(({ id }) => id));
+  const declared = new Set(spec.requirements.map(({ id }) => id));
   const units = open.filter(isBuilt).map((task): Unit => {
     const tests = open.filter((test) => hosts.get(test) === task);
     const [own, above] = [[task, ...tests], tree.line(task).slice(1)];

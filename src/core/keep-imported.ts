@@ -10,7 +10,7 @@ import { listSome, oneLine, unique } from './text.ts';
 /** The reply, with the spec's own requirements, tasks and order put back. Doing it twice changes nothing more. */
 export function keepImported(reply: Plan, spec: Spec): Plan {
   const { tree, units, setAside } = importedWork(spec);
-  const declared = spec.requirements ?? [];
+  const declared = spec.requirements;
   if (tree.tasks.length === 0 && declared.length === 0) return reply;
 
   const written = spec.prepared?.plan;

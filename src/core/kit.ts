@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { isLifecycleDocument, LIFECYCLE_FOLDER } from './file-roles.ts';
-import type { Persona } from './persona.ts';
 import { listOf, section } from './schema.ts';
 
 const word = z.string().trim().min(1);
@@ -125,7 +124,7 @@ export type Document = z.output<typeof documentSchema>;
 export type Phase = z.output<typeof phaseSchema>;
 export type Playbook = z.output<typeof playbookSchema> & { name: string };
 
-export const hasStep = ({ phases }: Playbook, act: Act): boolean => phases.some(({ does }) => does.includes(act));
+export const hasAct = ({ phases }: Playbook, act: Act): boolean => phases.some(({ does }) => does.includes(act));
 
 export const needsApprover = ({ phases, judge }: Playbook): boolean =>
   Boolean(judge) || phases.some(({ approval }) => approval);
@@ -136,7 +135,6 @@ export const isGoverned = (playbook: Playbook): boolean =>
 
 /** The data under kit/ that the engine reads while it runs. */
 export interface Kit {
-  persona(name: string): Persona;
   /** Fills a prompt template. A variable that is missing or unused is an error. */
   prompt(name: string, variables: Record<string, string>): string;
 }

@@ -19,7 +19,7 @@ export function callLimits(state: RunState, category: Category, usd: number | nu
   return { ...usual, minutes: callMinutes ?? usual.minutes, idleMinutes: idleMinutes ?? usual.idleMinutes, usd };
 }
 
-export function loopLimits({ charter: { config, playbook } }: RunState, mostAttempts: number | null): LoopLimits {
+export function loopLimits({ charter: { config, playbook } }: RunState, mostAttempts?: number | null): LoopLimits {
   return {
     attempts: Math.min(mostAttempts ?? Infinity, config.limits.attempts ?? playbook.attempts),
     patience: config.limits.patience ?? playbook.patience,

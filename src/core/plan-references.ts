@@ -1,3 +1,4 @@
+import { reachable } from './graph.ts';
 import { matcher } from './paths.ts';
 import type { Plan, Task } from './plan.ts';
 
@@ -19,8 +20,5 @@ export function referenceProblems({ tasks }: Plan, files: readonly string[]): st
   );
 }
 
-function pathsBefore(task: Task, byId: ReadonlyMap<string, Task>): string[] {
-  const before = new Set(task.dependsOn);
-  for (const id of before) for (const next of byId.get(id)?.dependsOn ?? []) before.add(next);
-  return [...before].flatMap((id) => byId.get(id)?.paths ?? []);
-}
+const pathsBefore = (task: Task, byId: ReadonlyMap<string, Task>): string[] =>
+  reachable(task.dependsOn, (id) => byId.get(id)?.dependsOn ?? []).flatMap((id) => byId.get(id)?.paths ?? []);

@@ -69,7 +69,19 @@ export type Task = z.output<typeof taskSchema> & {
   detail?: string;
   /** The id that it had before a change of the spec made it start again. */
   redoes?: string;
+  /** Set on the parts of a task that was split. */
+  lineage?: Lineage;
 };
+
+interface Lineage {
+  /** The task that was split, as the planner wrote it. */
+  whole: Task;
+  /** The attempts that it had left. */
+  mostAttempts: number;
+  /** Paths beyond its own, which a person granted. */
+  grantedPaths: string[];
+}
+
 export type Plan = Omit<z.output<typeof planSchema>, 'tasks'> & { tasks: Task[] };
 
 /** What the engine knows of a task beyond what a planner says. */

@@ -1,4 +1,5 @@
 import { nameOf } from './affected.ts';
+import { reachable } from './graph.ts';
 import { importedWork } from './imported.ts';
 import type { Plan, Task } from './plan.ts';
 import type { Spec } from './spec.ts';
@@ -11,12 +12,9 @@ export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet
   const nameFor = (id: string): string => names.get(id) ?? id;
   const [old, now] = [byName(plan.tasks), byName(tasks)];
   const successors = (ids: readonly string[]): string[] => {
-    const wanted = new Set(ids.map(nameFor));
-    for (const name of wanted) {
-      const dropped = now.has(name) ? [] : (old.get(name) ?? []);
-      for (const id of dropped.flatMap(({ dependsOn }) => dependsOn)) wanted.add(nameFor(id));
-    }
-    return [...wanted].flatMap((name) => now.get(name)?.map(({ id }) => id) ?? (old.has(name) ? [] : name));
+    const dropped = (name: string): Task[] => (now.has(name) ? [] : (old.get(name) ?? []));
+    const wanted = reachable(ids.map(nameFor), (name) => dropped(name).flatMap((task) => task.dependsOn.map(nameFor)));
+    return wanted.flatMap((name) => now.get(name)?.map(({ id }) => id) ?? (old.has(name) ? [] : name));
   };
   return tasks.map((task) => {
     if (landed.has(task.id)) return { ...task, dependsOn: task.dependsOn.filter((id) => landed.has(id)) };

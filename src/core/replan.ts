@@ -44,7 +44,7 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
   const tasks = relinked([...kept, ...fresh], plan, landed, spec);
   // A requirement that the planner made up for an imported task goes with that task.
   const isServed = (id: string): boolean => tasks.some((task) => task.requirements.includes(id));
-  const isDeclared = (id: string): boolean => spec.requirements?.some((item) => item.id === id) ?? false;
+  const isDeclared = (id: string): boolean => spec.requirements.some((item) => item.id === id);
   const final = requirements.filter(
     ({ id }) => isServed(id) || isDeclared(id) || !stands.has(id) || gone.tasks.size === 0,
   );
@@ -66,7 +66,7 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
 
 /** What the old spec declared and the new one does not ask for. */
 function withdrawn(old: Spec, spec: Spec): Record<'tasks' | 'requirements', Set<string>> {
-  const missing = (before: { id: string }[] = [], now: { id: string }[] = []): Set<string> =>
+  const missing = (before: { id: string }[], now: { id: string }[]): Set<string> =>
     new Set(before.map(({ id }) => id).filter((id) => !now.some((item) => item.id === id)));
   return {
     tasks: missing(importedWork(old).units, importedWork(spec).units),

@@ -29,7 +29,7 @@ const partSchema = z.object({
 });
 
 /** A choice that an agent puts to the vote. */
-export const choiceSchema = z.object({
+export const dilemmaSchema = z.object({
   question: words.min(1).max(1000),
   options: z
     .array(words.min(1).max(500))
@@ -44,7 +44,7 @@ const buildReplySchema = z.object({
   unchanged: listOf(words),
   lessons: listOf(words),
   refine: words.optional(),
-  vote: choiceSchema.optional(),
+  vote: dilemmaSchema.optional(),
   amend: amendSchema.optional(),
   split: z.array(partSchema).optional(),
   dispute: z.object({ finding: words.optional(), evidence: words.default(''), reason: words.default('') }).optional(),
@@ -86,7 +86,7 @@ export const voteReply = z.object({ vote: lowerCase(z.enum(['uphold', 'overturn'
 /** An option's number as that ballot showed it, or its exact text. */
 export const ballotReply = z.object({ option: z.union([z.int(), words]), reason: words.default('') });
 
-export type Dilemma = z.output<typeof choiceSchema>;
+export type Dilemma = z.output<typeof dilemmaSchema>;
 export type BuildReply = z.output<typeof buildReplySchema>;
 export type ProposedPart = z.output<typeof partSchema>;
 export type Change = z.output<typeof amendSchema>;

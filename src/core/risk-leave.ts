@@ -4,7 +4,6 @@ import { operationsRole } from './file-roles.ts';
 import { isGlob, matcher, tidy } from './paths.ts';
 import type { Task } from './plan.ts';
 import { halts, needsLeave, type Risk, riskId } from './risk.ts';
-import { lineageOf } from './split.ts';
 import type { Asked, RunState, TaskState } from './state.ts';
 
 export type Leave = { by: 'plan' } | { by: 'person'; question?: string };
@@ -42,7 +41,7 @@ interface Naming {
 }
 
 /** A builder wrote the parts of a split, so only the task that they came from speaks for them. */
-const asPlanned = (task: Task): Task => lineageOf(task)?.whole ?? task;
+const asPlanned = (task: Task): Task => task.lineage?.whole ?? task;
 
 function byPlan({ plan, spec }: RunState, { id, origin }: TaskState): Naming {
   const tasks = plan?.tasks ?? [];
@@ -63,7 +62,7 @@ function byPlan({ plan, spec }: RunState, { id, origin }: TaskState): Naming {
 
 function byPerson({ amendments, plan }: RunState): Naming {
   const granted = amendments.filter(({ by }) => by === 'person');
-  const grown = plan?.tasks.flatMap((task) => lineageOf(task)?.grantedPaths ?? []) ?? [];
+  const grown = plan?.tasks.flatMap((task) => task.lineage?.grantedPaths ?? []) ?? [];
   return {
     paths: [...granted.flatMap(({ paths }) => paths), ...grown],
     words: granted.flatMap(({ reason, acceptance, commands }) => [

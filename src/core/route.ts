@@ -19,7 +19,7 @@ export interface Need {
   persona: string;
   /** The task that the call builds. */
   task?: Signals | undefined;
-  stalls?: number;
+  stalls?: number | undefined;
   /** Its place on a panel, whose members spread across the agents. */
   seat?: number | undefined;
   /** The step's key. An agent that has turned this step away goes to the back. */
@@ -37,7 +37,7 @@ export const describeRoute = (state: RunState, route: Route): string =>
   `${agentName(agentOf(state, route))}, ${route.model ?? `${route.tier} tier`}`;
 
 /** The route to take now; or else the first that will be open again; or null if Loki has given up on them all. */
-export function resolve(state: RunState, need: Need, now: number): Route | null {
+export function routeFor(state: RunState, need: Need, now: number): Route | null {
   const open = routesFor(state, need).filter((route) => {
     const standing = state.standings.get(route.agent);
     const isOut = standing && isGivenUp(standing, state.charter.config.limits.waitHours);

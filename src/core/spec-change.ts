@@ -14,11 +14,11 @@ const taskGist = ({ id, title, detail, acceptance, requirements, paths, verify, 
 
 /** Whether nothing was done to it but to tick boxes and move whitespace. Unticking a box asks for work. */
 export function isSameSpec(old: Spec, spec: Spec): boolean {
-  const finished = new Set(spec.tasks?.filter((task) => task.finished).map(({ id }) => id));
-  if (old.tasks?.some((task) => task.finished && !finished.has(task.id))) return false;
+  const finished = new Set(spec.tasks.filter((task) => task.finished).map(({ id }) => id));
+  if (old.tasks.some((task) => task.finished && !finished.has(task.id))) return false;
   // These tools also write dates and notes of their own when they tick a task.
   const isData = spec.format === 'taskmaster' || spec.format === 'ralph';
-  const whole = ({ text, tasks = [], requirements = [] }: Spec): string =>
+  const whole = ({ text, tasks, requirements }: Spec): string =>
     JSON.stringify([
       isData ? '' : gist(text),
       tasks.map((task) => [taskGist(task), task.parent, task.dependsOn, task.after]),
@@ -29,10 +29,8 @@ export function isSameSpec(old: Spec, spec: Spec): boolean {
 
 /** A box that is ticked while a run has its task in hand changes nothing. */
 export function withoutNewTicks(old: Spec, spec: Spec): Spec {
-  const open = new Set(old.tasks?.filter(({ finished }) => !finished).map(({ id }) => id));
-  const tasks = (spec.tasks ?? []).map((task) =>
-    open.has(task.id) ? { ...task, done: false, finished: false } : task,
-  );
+  const open = new Set(old.tasks.filter(({ finished }) => !finished).map(({ id }) => id));
+  const tasks = spec.tasks.map((task) => (open.has(task.id) ? { ...task, done: false, finished: false } : task));
   return { ...spec, tasks };
 }
 
@@ -42,7 +40,7 @@ interface Block {
 }
 
 /** The parts of a spec that each say one thing, keyed by what they say. */
-function blocksOf({ text, format, items, requirements = [], tasks = [] }: Spec): Map<string, Block> {
+function blocksOf({ text, format, items, requirements, tasks }: Spec): Map<string, Block> {
   const all = text.split('\n');
   const said = (lines: number[]): string => gist(lines.map((n) => all[n - 1]?.replace(/,\s*$/, '')).join('\n'));
   const saysMore = format === 'openapi' || format === 'loki';

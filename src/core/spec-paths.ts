@@ -1,7 +1,7 @@
 import type { Spec } from './spec.ts';
 
 /** In a run: each file that was read, from the repository's root. */
-export function specPaths({ source, files = [] }: Spec): string[] {
+export function specPaths({ source, files }: Spec): string[] {
   if (!source) return [];
   const folder = source.slice(0, Math.max(0, source.length - (files[0]?.path ?? source).length));
   return [source, ...files.slice(1).map(({ path }) => folder + path)];

@@ -108,3 +108,16 @@ export interface Spec {
   /** The GitHub issue that it was fetched from. Never read from the text, which anyone may have written. */
   issue?: { host: string | null; owner: string; repo: string; number: number };
 }
+
+/** A spec that no reader has read. */
+export const bareSpec = (title: string, text: string): Spec => ({
+  source: null,
+  format: 'prose',
+  title,
+  text,
+  files: [],
+  items: [],
+  requirements: [],
+  tasks: [],
+  warnings: [],
+});

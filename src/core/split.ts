@@ -8,19 +8,6 @@ import { listSome, unique } from './text.ts';
 
 const MOST_PARTS = 5;
 
-export interface Lineage {
-  /** The task that was split, as the planner wrote it. */
-  whole: Task;
-  /** The attempts that it had left. */
-  mostAttempts: number;
-  /** Paths beyond its own, which a person granted. */
-  grantedPaths: string[];
-}
-
-type Part = Task & { lineage: Lineage };
-
-export const lineageOf = (task: Task): Lineage | undefined => (task as Partial<Part>).lineage;
-
 export type SplitRuling =
   | { problems: string[] }
   /** `growth` says what goes beyond the task, which only a person may grant. */
@@ -34,7 +21,7 @@ export function ruleOnSplit(
   attemptsLeft: number,
 ): SplitRuling {
   const whole = plan.tasks.find(({ id }) => id === task.id);
-  if (!whole || lineageOf(whole)) return { problems: ['Only a task of the plan can be split, and only once.'] };
+  if (!whole || whole.lineage) return { problems: ['Only a task of the plan can be split, and only once.'] };
   if (proposed.length < 2 || proposed.length > MOST_PARTS)
     return { problems: [`A split has 2 to ${MOST_PARTS} parts, and this has ${proposed.length}.`] };
 
@@ -48,7 +35,7 @@ export function ruleOnSplit(
 
   const beyond = ({ paths }: Task): string[] => paths.filter((path) => !isWithin(tidy(path), task.paths));
   const parts = numbered(plan, whole, inOrder(drafts)).map(
-    (part): Part => ({ ...part, lineage: { whole, mostAttempts: attemptsLeft, grantedPaths: beyond(part) } }),
+    (part): Task => ({ ...part, lineage: { whole, mostAttempts: attemptsLeft, grantedPaths: beyond(part) } }),
   );
   const growth = parts.flatMap((part) => [
     ...beyond(part).map((path) => `${part.id} would write ${path}, which is outside the paths of ${task.id}`),

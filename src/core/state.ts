@@ -66,6 +66,8 @@ export interface RunState {
   plan: Plan | null;
   /** The spec that the plan was made for. */
   plannedSpec: Spec | null;
+  /** How often the plan has followed a changed spec. */
+  revision: number;
   /** The winner of each vote by its key, or null for a tie. */
   votes: Map<string, string | null>;
   /** Commands that a person changed through an amendment. */
@@ -115,6 +117,7 @@ export const RESTORED = [
   'spec',
   'plan',
   'plannedSpec',
+  'revision',
   'amendedCommands',
   'amendments',
   'tasks',
@@ -167,6 +170,9 @@ export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): 
 export const isEssential = ({ origin }: TaskState): boolean => origin !== 'repair' && origin !== 'review';
 
 export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, 'blocked').filter(isEssential);
+
+/** What the last check of the whole change showed. The branch may have moved since. */
+export const lastResults = ({ checked }: RunState): CheckResult[] => checked?.results ?? [];
 
 export const resultsAtTip = (state: RunState): CheckResult[] =>
   state.checked?.commit === tipOf(state) ? state.checked.results : [];

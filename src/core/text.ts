@@ -26,3 +26,9 @@ export function suggest(word: string, known: readonly string[]): string {
 /** One word for /bin/sh, whatever it holds. */
 export const shellQuote = (word: string): string =>
   /^[\w./=:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+const CLOSING =
+  /\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?)((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\S+\/(?:issues|pull)\/\d+)/gi;
+
+/** An agent's or a spec's words as a commit's subject. In brackets, an issue that they name is not closed by the merge. */
+export const subjectLine = (title: string): string => oneLine(title, 72).replace(CLOSING, '$1($2)');

@@ -10,7 +10,7 @@ const MOST_SIMPLE_REQUIREMENTS = 2;
 
 export const isTier = (word: string): word is Tier => TIERS.some((tier) => tier === word);
 
-export const isWithin = (tier: Tier, ceiling: Tier): boolean => TIERS.indexOf(tier) <= TIERS.indexOf(ceiling);
+export const tiersUpTo = (ceiling: Tier): Tier[] => TIERS.slice(0, TIERS.indexOf(ceiling) + 1);
 
 /** The persona's own tier, moved by what the plan says of the task, and one higher for each stall. */
 export function tierFor(usual: Tier, task: Signals | undefined, stalls: number): Tier {
@@ -24,7 +24,7 @@ export function tierFor(usual: Tier, task: Signals | undefined, stalls: number):
 
 /** A tier, and then those that stand in for it when its model is unavailable: better ones before worse. */
 export function fallbacks(tier: Tier, ceiling: Tier): Tier[] {
-  const allowed = TIERS.filter((other) => isWithin(other, ceiling));
+  const allowed = tiersUpTo(ceiling);
   const at = Math.min(TIERS.indexOf(tier), allowed.length - 1);
   return [...allowed.slice(at), ...allowed.slice(0, at).reverse()];
 }

@@ -5,8 +5,8 @@ import { type RunState, tipOf } from '../core/state.ts';
 import { Halt } from './control.ts';
 import { askPerson, type Run } from './run.ts';
 
-/** Names one go at the current phase's commands for one product. Only a person brings another, and only a measurement recurs. */
-export function roundOf(state: RunState): string {
+/** Names one try at the current phase's commands for one product. Only a person brings another, and only a measurement recurs. */
+export function tryOf(state: RunState): string {
   const phase = phaseNamed(state, state.phase ?? '');
   const retries = [...state.withdrawn, ...state.questions].filter(
     ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
@@ -30,7 +30,7 @@ export async function observe(
   command: string,
   look: () => Promise<Performed>,
 ): Promise<Performed> {
-  const key = `${roundOf(run.state)}/${name}`;
+  const key = `${tryOf(run.state)}/${name}`;
   const known = run.state.actions.get(key)?.result;
   if (known) return known;
   run.control.signal.throwIfAborted();
@@ -49,7 +49,7 @@ export function deploy(
 ): Promise<Performed> {
   for (const [key, { starts, result }] of run.state.actions)
     if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
-  const isDone = run.state.actions.get(`${roundOf(run.state)}/${name}`)?.result;
+  const isDone = run.state.actions.get(`${tryOf(run.state)}/${name}`)?.result;
   if (!isDone && name !== 'rollback') run.control.proceed();
   return observe(run, name, command, () => perform(run, command, environment));
 }

@@ -1,7 +1,7 @@
 import { NO_CHANGE, ruleOn } from '../core/amend.ts';
 import type { AttemptStart } from '../core/events.ts';
 import type { Change } from '../core/replies.ts';
-import { loopId, type TaskState, tasksWith } from '../core/state.ts';
+import { loopId, personaOf, type TaskState, tasksWith } from '../core/state.ts';
 import { listSome } from '../core/text.ts';
 import { bullets } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
@@ -23,7 +23,7 @@ export async function amendByRule(
 ): Promise<Requested> {
   const [existing, changed] = await Promise.all([run.repo.list(onto), run.repo.changed(onto, commit)]);
   const held = tasksWith(run.state, 'running').flatMap((other) => (other === task ? [] : other.paths));
-  const isTestsOnly = run.kit.persona(task.persona).scope === 'tests';
+  const isTestsOnly = personaOf(run.state, task.persona).scope === 'tests';
   const ruling = ruleOn(change ?? NO_CHANGE, {
     paths: task.paths,
     held,

@@ -1,9 +1,10 @@
 import { type Approval, approvalsOf, type Matter } from '../core/approval.ts';
+import { gapsIn } from '../core/check.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Phase } from '../core/kit.ts';
 import { describePhase, labelOf, pathOf, phasesOf } from '../core/phases.ts';
 import { describeFinding, type FindingState } from '../core/review.ts';
-import { tipOf } from '../core/state.ts';
+import { lastResults, tipOf } from '../core/state.ts';
 import { listSome, oneLine } from '../core/text.ts';
 import { approverOf } from '../journal/signatures.ts';
 import { sha256 } from '../system/files.ts';
@@ -52,7 +53,7 @@ async function askApproval(run: Run, phase: Phase): Promise<Approval> {
     following && !following.onDemand && !phase.deferredTo && !state.finishedPhases.includes(following.name)
       ? following
       : null;
-  const gaps = matter.product ? (state.checked?.results ?? []).flatMap((result) => result.gaps) : [];
+  const gaps = matter.product ? gapsIn(lastResults(state)) : [];
   const text = [
     `Approve ${labelOf(phase)}?${phase.deferredTo ? ` This may wait until ${phase.deferredTo}.` : ''}`,
     bullets([

@@ -1,3 +1,4 @@
+import { gapsIn } from '../core/check.ts';
 import { LokiError } from '../core/errors.ts';
 import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';
@@ -19,7 +20,7 @@ export async function checkBase(run: Run): Promise<void> {
       `In a clean checkout of your last commit, ${broken.problems[0]}`,
       'Correct --check, or commit its script. Nothing was spent.',
     );
-  const gap = results.flatMap(({ gaps }) => gaps).find(({ id }) => HOPELESS.includes(id));
+  const gap = gapsIn(results).find(({ id }) => HOPELESS.includes(id));
   if (!gap) return;
   const cause = gap.reason.replace(/^On the base too, /, '');
   throw new LokiError(

@@ -8,7 +8,7 @@ type Retry = Extract<Decision<Attempt>, { action: 'retry' }>;
 type Footing = Pick<AttemptStart, 'onto' | 'from' | 'follows' | 'why'>;
 
 /** Records where a loop's next attempt starts. */
-export async function begin(run: Run, loop: string, { from, stalls, why }: Retry): Promise<AttemptStart> {
+export async function beginAttempt(run: Run, loop: string, { from, stalls, why }: Retry): Promise<AttemptStart> {
   const { attempts } = loopOf(run.state, loop);
   const footing = from
     ? { onto: from.onto, from: from.commit, follows: from.n, why }

@@ -57,9 +57,10 @@ export async function buildTasks(run: Run): Promise<void> {
 }
 
 const parkedTasks = (state: RunState): string[] =>
-  openQuestions(state).flatMap((question) =>
-    question.kind === 'amendment' || question.kind === 'risk' || question.kind === 'growth' ? question.task : [],
-  );
+  openQuestions(state).flatMap((question) => {
+    if (question.kind === 'tie') return question.about ?? [];
+    return question.kind === 'amendment' || question.kind === 'risk' || question.kind === 'growth' ? question.task : [];
+  });
 
 function streak(run: Run): Halt {
   const detail = `${run.state.failedInARow} tasks failed in a row, so the cause may lie outside them. No other task was started.`;

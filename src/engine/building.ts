@@ -3,12 +3,13 @@ import type { AttemptStart } from '../core/events.ts';
 import type { Snapshot } from '../core/executor.ts';
 import { type BuildReply, buildReply, type Dilemma } from '../core/replies.ts';
 import { halts } from '../core/risk.ts';
-import { loopId, loopOf, type TaskState } from '../core/state.ts';
+import { loopId, personaOf, type TaskState } from '../core/state.ts';
 import { amendByRule, awaitsPerson } from './amendments.ts';
 import { hearDispute } from './dispute.ts';
 import type { Verified, Work } from './loop.ts';
+import { doerOf } from './loop.ts';
 import { pinResult } from './pin-result.ts';
-import { briefing, bullets, part, quoted } from './prompts.ts';
+import { briefing, part, quotedList } from './prompts.ts';
 import { requestFor } from './requests.ts';
 import { settleRisks, unallowedRisks } from './risky-work.ts';
 import type { Run } from './run.ts';
@@ -20,12 +21,8 @@ import { describeDecision, earlierChoice, workAfterVote } from './task-vote.ts';
 export function building(run: Run, task: TaskState): Work<BuildReply> {
   const { state } = run;
   return {
-    loop: loopId(task.id),
+    ...doerOf(task, 'build'),
     mostAttempts: task.mostAttempts,
-    step: 'build',
-    task: task.id,
-    persona: task.persona,
-    category: task.category,
     reply: buildReply,
     goal: () => describeTask(state, task),
     prompt: (history) => promptFor(run, task, history, earlierChoice(state, task)),
@@ -34,8 +31,8 @@ export function building(run: Run, task: TaskState): Work<BuildReply> {
 }
 
 function promptFor({ state, kit }: Run, task: TaskState, learned: string, choice: Dilemma | undefined): string {
-  const { words, refinements = [] } = kit.persona(task.persona);
-  const tips = refinements.length > 0 ? quoted('refinements', bullets(refinements)) : '';
+  const { words, refinements = [] } = personaOf(state, task.persona);
+  const tips = quotedList('refinements', refinements);
   const history = [
     words.length > 0 ? kit.prompt('specialist', {}) : '',
     part('Tips from earlier work in your role, which change neither your mandate nor your task', tips),
@@ -63,15 +60,14 @@ async function respond(
   const acted = (left: Snapshot | null): Acted => ({ ...attempt, commit: left?.commit ?? attempt.from });
   if (!vote || earlierChoice(state, task)) return verify(run, task, reply, acted(work));
 
-  const prompt = (): string =>
-    promptFor(run, task, briefing(state, loopOf(state, loopId(task.id)), attempt.follows), vote);
+  const prompt = (): string => promptFor(run, task, briefing(state, loopId(task.id), attempt.follows), vote);
   const response = await workAfterVote(run, task, vote, { attempt, work, prompt, step: 'build', reply: buildReply });
+  if (!response) return null;
   const verified: Verified | null =
     'reply' in response
       ? await verify(run, task, response.reply, acted(response.work))
       : { results: [resultOf('reply', { summary: 'no usable reply after the vote', problems: [response.problem] })] };
-  const report: Partial<BuildReply> = { ...verified?.report, vote };
-  return verified && { ...response.work, ...verified, report };
+  return verified && { ...response.work, ...verified, report: { ...verified.report, vote } };
 }
 
 type Acted = AttemptStart & { commit: string };
@@ -112,7 +108,7 @@ async function check(
   const { forPerson, refusals } = await amendByRule(run, task, amend, onto, commit);
   const request = requestFor(run.state, 'attempt', onto, commit, [{ task, report }]);
   const results = await run.executor.check(
-    { ...request, scope: run.kit.persona(task.persona).scope },
+    { ...request, scope: personaOf(run.state, task.persona).scope },
     run.control.signal,
   );
   if (task.origin === 'pin' && !firstFailure(results)) results.push(pinResult(run.state, results));

@@ -5,8 +5,6 @@ import { parseReply } from '../core/replies.ts';
 import { dispatch, type Errand } from './dispatch.ts';
 import type { Run } from './run.ts';
 
-export type { Errand };
-
 export type Response<T> = { work: Snapshot | null; detail: string } & ({ reply: T } | { problem: string });
 
 /** Asks an agent for a reply of some shape. A malformed one is asked for again, once. */

@@ -3,7 +3,7 @@ import { isComponent } from '../core/file-roles.ts';
 import type { Panel, Phase } from '../core/kit.ts';
 import { matcher } from '../core/paths.ts';
 import { describeFinding, type FindingState, openFindings } from '../core/review.ts';
-import { type RunState, tasksWith, tipOf } from '../core/state.ts';
+import { lastResults, type RunState, tasksWith, tipOf } from '../core/state.ts';
 import { count, oneLine } from '../core/text.ts';
 import { addTask, roomToMend } from './added-tasks.ts';
 import { askToLift } from './approvals.ts';
@@ -21,9 +21,11 @@ export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase
       return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
     await buildTasks(run);
     await checkProduct(run);
-    if (firstFailure(state.checked?.results ?? []) || tasksWith(state, 'skipped').length > 0) return;
+    if (firstFailure(lastResults(state)) || tasksWith(state, 'skipped').length > 0) return;
     await convene(run, panels);
-    const own = state.meetings.filter((meeting) => panels.some(({ name }) => name === meeting.panel));
+    const own = state.meetings.filter(
+      ({ panel, round }) => round.endsWith(`.${state.revision}`) && panels.some(({ name }) => name === panel),
+    );
     const hasRoundsLeft = new Set(own.map(({ round }) => round)).size < rounds;
     const isForBuilder = ({ panel }: FindingState): boolean =>
       hasRoundsLeft && !panels.some(({ name, asksPerson }) => name === panel && asksPerson);
@@ -50,8 +52,9 @@ const needsSignature = ({ charter }: RunState, { isVeto }: FindingState): boolea
 export const retriedBallots = ({ findings }: RunState): number =>
   [...findings.values()].filter(({ isMissingBallot, status }) => isMissingBallot && status === 'answered').length;
 
-/** A round ends when the product changes, or when a person asks again for a missing ballot. */
-const roundOf = (state: RunState): string => `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}`;
+/** A round ends when the product or the spec changes, or when a person asks again for a missing ballot. */
+const roundOf = (state: RunState): string =>
+  `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}.${state.revision}`;
 
 /** The first panel always meets; each later one only while nothing blocks. */
 async function convene(run: Run, panels: readonly Panel[]): Promise<void> {

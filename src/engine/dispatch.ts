@@ -8,7 +8,7 @@ import { admit, callLimits } from '../core/limits.ts';
 import { scopeAt } from '../core/persona.ts';
 import type { Category } from '../core/plan.ts';
 import { costAt } from '../core/price.ts';
-import { agentOf, type Need, opensAt, type Route, resolve } from '../core/route.ts';
+import { agentOf, type Need, opensAt, type Route, routeFor } from '../core/route.ts';
 import { personaOf, type RunState } from '../core/state.ts';
 import { reachedCap } from './caps.ts';
 import { delegate } from './delegate.ts';
@@ -24,8 +24,8 @@ export interface Errand {
   attempt: number;
   persona: string;
   category: Category;
-  /** How many tiers above its usual one. */
-  raise: number;
+  /** Attempts without progress, each of which raises the tier. */
+  stalls?: number;
   /** Its place on a panel. */
   seat?: number;
   from: string;
@@ -39,7 +39,7 @@ export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Prom
   const persona = personaOf(state, errand.persona);
   const scope = scopeAt(step, persona);
   const built = scope !== 'read' ? state.tasks.get(task) : undefined;
-  const need: Need = { persona: persona.name, task: built, stalls: errand.raise, seat, key };
+  const need: Need = { persona: persona.name, task: built, stalls: errand.stalls, seat, key };
   const route = await awaitRoute(run, need, task);
   const agent = agentOf(state, route);
   const wanted = { agent: route.agent, step, category };
@@ -79,7 +79,7 @@ export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Prom
 /** A pin or another call's failure may have changed the route while the prompt was put together. */
 function isOpen(state: RunState, need: Need, route: Route): boolean {
   const now = Date.now();
-  return isDeepStrictEqual(route, resolve(state, need, now)) && opensAt(state, route) <= now;
+  return isDeepStrictEqual(route, routeFor(state, need, now)) && opensAt(state, route) <= now;
 }
 
 /** A program's own figure holds, unless the user has set a price for that model. */

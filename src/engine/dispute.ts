@@ -88,7 +88,7 @@ async function vote(
     const errand = { key: `dispute/${finding.id}/${index + 1}`, task: finding.id, attempt: index + 1, from, prompt };
     const response = await consult(
       run,
-      { ...errand, step: 'vote', persona: 'judge', category: 'general', raise: 0, seat: index },
+      { ...errand, step: 'vote', persona: 'judge', category: 'general', seat: index },
       voteReply,
     );
     return 'reply' in response ? response.reply : { vote: 'missing', reason: 'a judge gave no usable vote' };

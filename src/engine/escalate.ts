@@ -1,4 +1,5 @@
 import { firstFailure } from '../core/check.ts';
+import { reachable } from '../core/graph.ts';
 import { type Attempt, loopOf, type RunState, type TaskState } from '../core/state.ts';
 import { clip, listSome } from '../core/text.ts';
 import { bullets, digest, recap } from './prompts.ts';
@@ -13,7 +14,7 @@ export function escalate(
 ): void {
   const loop = loopOf(run.state, id);
   const text = [
-    `${task ? `${task.id} (${task.title})` : 'The plan'} is blocked: ${why}.`,
+    `${task ? `${task.id} (${task.title})` : 'The plan'} is blocked, as ${why}.`,
     ...(task ? [`Criteria not met:\n${bullets(unmet(run.state, task, best))}`] : []),
     `Attempts:\n${bullets(loop.attempts.map(recap))}`,
     `The best is attempt ${best.n}${task ? `, commit ${best.commit.slice(0, 12)}` : ''}. ${digest(best)}`,
@@ -38,8 +39,8 @@ function unmet(state: RunState, task: TaskState, best: Attempt): string[] {
 }
 
 function costOfWaiting(state: RunState, task: TaskState): string {
-  const held = new Set([task.id]);
-  for (const id of held) for (const other of state.tasks.values()) if (other.after.includes(id)) held.add(other.id);
-  const dependants = [...held].slice(1);
+  const waitingFor = (id: string): string[] =>
+    [...state.tasks.values()].flatMap((other) => (other.after.includes(id) ? other.id : []));
+  const dependants = reachable(waitingFor(task.id), waitingFor);
   return `${dependants.length > 0 ? `${listSome(dependants)} cannot start` : 'no other task waits for it'}, and the run stays NOT VERIFIED`;
 }

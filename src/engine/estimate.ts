@@ -1,6 +1,6 @@
 import type { Category } from '../core/plan.ts';
 import { costAt } from '../core/price.ts';
-import { describeRoute, type Need, needOf, type Route, resolve } from '../core/route.ts';
+import { describeRoute, type Need, needOf, type Route, routeFor } from '../core/route.ts';
 import { type TaskState, tasksWith } from '../core/state.ts';
 import { count, dollars, listSome, unique } from '../core/text.ts';
 import { bullets } from './prompts.ts';
@@ -41,7 +41,7 @@ export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate
   const itemOf = async (id: string, size: keyof typeof TOKENS, needs: Need[]): Promise<Item> => {
     const [input, output] = TOKENS[size];
     const usage = { inputTokens: input * 1000, cachedTokens: input * 1000 * CACHED_SHARE, outputTokens: output * 1000 };
-    const routes = needs.map((need) => resolve(state, need, now));
+    const routes = needs.map((need) => routeFor(state, need, now));
     const costs = await Promise.all(
       routes.map(async (route) => costAt(await run.priceOf(route?.model ?? null), usage)),
     );
@@ -90,12 +90,12 @@ export async function describeEstimate(run: Quoting, { tasks, reviews }: Estimat
   });
   const [total, unknown] = [totalOf(items), items.filter(({ range }) => !range).length];
   const cost = total
-    ? `Cost: ${describeRange(total)}${unknown > 0 ? `, and ${count(unknown, 'item')} of unknown cost` : ''}. ${await assumptionsOf(run, items)}`
+    ? `Cost: ${describeRange(total)}${unknown > 0 ? `, and ${count(unknown, 'item')} of unknown cost` : ''}. ${await basisOf(run, items)}`
     : 'Cost: unknown, as Loki has no price for these models. `models.prices` in loki.yaml can give one.';
   return `Models:\n${bullets(lines)}\n${cost}`;
 }
 
-export async function assumptionsOf({ priceOf }: Quoting, items: readonly Item[]): Promise<string> {
+export async function basisOf({ priceOf }: Quoting, items: readonly Item[]): Promise<string> {
   const models = unique(items.flatMap(({ route }) => route?.model ?? []));
   const standIns = await Promise.all(
     models.map(async (model) => {

@@ -1,5 +1,5 @@
 import { LokiError } from '../core/errors.ts';
-import { agentName, agentOf, type Need, opensAt, type Route, resolve } from '../core/route.ts';
+import { agentName, agentOf, type Need, opensAt, type Route, routeFor } from '../core/route.ts';
 import type { RunState } from '../core/state.ts';
 import { Halt } from './control.ts';
 import type { Run } from './run.ts';
@@ -12,7 +12,7 @@ export async function awaitRoute({ state, journal, control }: Run, need: Need, t
   for (;;) {
     control.signal.throwIfAborted();
     const now = Date.now();
-    const route = resolve(state, need, now);
+    const route = routeFor(state, need, now);
     if (!route) throw noAgent(state);
     const opens = opensAt(state, route);
     if (opens <= now) return route;

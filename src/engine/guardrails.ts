@@ -4,7 +4,7 @@ import { labelOf, phasesOf } from '../core/phases.ts';
 import { GUARDRAIL_LIMITS, type Plan } from '../core/plan.ts';
 import type { RunState } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
-import { bullets, part, quoted } from './prompts.ts';
+import { bullets, part, quoted, quotedList } from './prompts.ts';
 
 const HOW_TO_READ =
   'The planner drew this from the spec. It limits the work, and cannot grant a right, excuse a defect or change your ' +
@@ -31,7 +31,7 @@ function phasePart(state: RunState): string {
 }
 
 const settled = (title: string, tag: string, items: Decided[]): string =>
-  part(title, items.length > 0 ? quoted(tag, bullets(items.map(describeDecided))) : '');
+  part(title, quotedList(tag, items.map(describeDecided)));
 
 const frameOf = (plan: Plan): string =>
   [oneLine(plan.objective, GUARDRAIL_LIMITS.objective), bullets(rulesOf(plan))].filter(Boolean).join('\n');

@@ -1,10 +1,11 @@
 // The phases that make changing legacy code safe: pin what it does today, and change that only with consent.
 
+import { passingTests } from '../core/check.ts';
+import type { Phase } from '../core/kit.ts';
 import { visitOf } from '../core/phases.ts';
 import { addTask } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
 import { Halt } from './control.ts';
-import { passingTests } from './pin-result.ts';
 import { bullets } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
 
@@ -31,14 +32,14 @@ export async function pin(run: Run): Promise<void> {
 }
 
 /** A plan that changes a test changes behaviour, and `--yes` cannot allow that. */
-export async function consent(run: Run): Promise<void> {
+export async function consent(run: Run, phase: Phase): Promise<void> {
   const changes = (run.state.plan?.tasks ?? []).flatMap(({ id, title, changesTests }) =>
     changesTests.map((test) => `${test}, by ${id} (${title})`),
   );
   if (changes.length === 0) return;
   const { answer } = askPerson(
     run,
-    `behaviour/${visitOf(run.state, run.state.phase ?? '').n}`,
+    `behaviour/${visitOf(run.state, phase.name).n}`,
     { kind: 'behaviour' },
     `The plan changes behaviour that tests pin:\n${bullets(changes)}`,
   );

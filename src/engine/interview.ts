@@ -1,5 +1,5 @@
 import { ASSUMED, type Interviewed, interviewOf, type PlannerQuestion, whyOnlyAPerson } from '../core/interview.ts';
-import { hasStep, needsApprover } from '../core/kit.ts';
+import { hasAct, needsApprover } from '../core/kit.ts';
 import type { Plan } from '../core/plan.ts';
 import type { RunState } from '../core/state.ts';
 import { unique } from '../core/text.ts';
@@ -19,7 +19,7 @@ export function interview(run: Run, plan: Plan, round: string): Interview {
   if (fresh.length === 0 || unique(earlier.map(({ key }) => roundOf(key))).length >= MOST_ROUNDS)
     return { is: 'stands', unasked: fresh.map(({ question }) => question) };
 
-  const takesAdvice = run.acceptsQuote || !isAttended(run.state);
+  const takesAdvice = run.acceptsQuote || !waitsForPeople(run.state);
   const asked = fresh.map((item, index) => ask(run, `${own}/${index}`, item, takesAdvice || index >= MOST_ASKED));
   if (asked.some(({ answer }) => !answer)) return { is: 'waiting' };
   return plan.tasks.length > 0 && asked.every(agrees) ? { is: 'stands', unasked: [] } : { is: 'answered' };
@@ -28,8 +28,8 @@ export function interview(run: Run, plan: Plan, round: string): Interview {
 const roundOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
 
 /** A playbook without a quote or an approval is meant to run unattended. */
-const isAttended = ({ charter }: RunState): boolean =>
-  hasStep(charter.playbook, 'quote') || needsApprover(charter.playbook);
+const waitsForPeople = ({ charter }: RunState): boolean =>
+  hasAct(charter.playbook, 'quote') || needsApprover(charter.playbook);
 
 const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
 

@@ -3,12 +3,12 @@ import { beats } from '../core/decide.ts';
 import { required } from '../core/errors.ts';
 import { type BuildReply, buildReply } from '../core/replies.ts';
 import { type Attempt, loopId, type TaskState, tipOf } from '../core/state.ts';
-import { listSome } from '../core/text.ts';
+import { listSome, subjectLine } from '../core/text.ts';
 import { addTask } from './added-tasks.ts';
 import { hold } from './branch.ts';
 import { Halt } from './control.ts';
 import { escalate } from './escalate.ts';
-import { runLoop, type Work } from './loop.ts';
+import { doerOf, runLoop, type Work } from './loop.ts';
 import { bullets, digest, part, quoted } from './prompts.ts';
 import { requestFor } from './requests.ts';
 import { settleRisks, unallowedRisks } from './risky-work.ts';
@@ -55,7 +55,9 @@ async function keep(run: Run, attempt: Attempt): Promise<string> {
   const [tip, { run: id, spec }] = [tipOf(state), state.charter];
   const tree = await repo.treeOf(attempt.commit);
   const commit =
-    tree === (await repo.treeOf(tip)) ? tip : await repo.commit(tree, [tip], `${spec.title}\n\nLoki-Run: ${id}`);
+    tree === (await repo.treeOf(tip))
+      ? tip
+      : await repo.commit(tree, [tip], `${subjectLine(spec.title)}\n\nLoki-Run: ${id}`);
   await hold(run, commit);
   journal.record({ type: 'head.checked', commit, results: factsOf(attempt) });
   return commit;
@@ -78,12 +80,7 @@ function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildR
     ].join('\n');
   const atEntry = part('What the checker says now', quoted('failure', digest({ results: entry })));
   return {
-    loop: loopId(TASK),
-    mostAttempts: null,
-    step: 'build',
-    task: TASK,
-    persona: task.persona,
-    category: task.category,
+    ...doerOf(task, 'build'),
     reply: buildReply,
     goal,
     prompt: (history, { follows }) =>

@@ -1,9 +1,10 @@
+import { gapsIn } from '../core/check.ts';
 import { isLifecycleDocument, LIFECYCLE_FOLDER } from '../core/file-roles.ts';
 import { isGoverned, type Panel } from '../core/kit.ts';
 import { reviewReply } from '../core/replies.ts';
 import { type Ballot, findingsOf, type Remark } from '../core/review.ts';
 import { splitDiff } from '../core/split-diff.ts';
-import { type RunState, tipOf } from '../core/state.ts';
+import { personaOf, type RunState, tipOf } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 import { consult } from './call.ts';
 import { bullets, part, quoted } from './prompts.ts';
@@ -51,7 +52,6 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
         attempt,
         persona,
         category: 'general',
-        raise: 0,
         seat: panel.personas.indexOf(persona),
         from: tipOf(state),
         prompt,
@@ -59,7 +59,7 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
       const response = await consult(run, errand, reviewReply);
       return {
         persona,
-        hasVeto: kit.persona(persona).veto,
+        hasVeto: personaOf(state, persona).veto,
         remarks: 'reply' in response ? response.reply.findings : null,
       };
     });
@@ -81,7 +81,7 @@ export function caseFile({ spec, plan, checked }: RunState): { spec: string; fac
   const passed = results
     .filter(({ status }) => status === 'pass')
     .map(({ id, tests }) => (tests ? `${tests.passed} tests` : id));
-  const gaps = results.flatMap((result) => result.gaps).map(({ reason }) => `Not shown: ${oneLine(reason)}`);
+  const gaps = gapsIn(results).map(({ reason }) => `Not shown: ${oneLine(reason)}`);
   return {
     spec: quoted('spec', spec.text.length > MOST_SPEC ? long : spec.text),
     facts: quoted('facts', [checked ? `Passed: ${passed.join(', ')}.` : 'Nothing is built yet.', ...gaps].join('\n')),

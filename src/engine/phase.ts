@@ -2,9 +2,10 @@ import { type CheckResult, firstFailure } from '../core/check.ts';
 import { readEars } from '../core/ears.ts';
 import { type Act, isGoverned, type Phase } from '../core/kit.ts';
 import { labelOf, pathOf, phasesOf, visitOf } from '../core/phases.ts';
-import { tasksWith, tipOf } from '../core/state.ts';
+import { bareSpec } from '../core/spec.ts';
+import { lastResults, tasksWith, tipOf } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
-import { roundOf } from './actions.ts';
+import { tryOf } from './actions.ts';
 import { requireApprovals } from './approvals.ts';
 import { checkBase } from './baseline.ts';
 import { syncBranch } from './branch.ts';
@@ -79,9 +80,7 @@ function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void
   const { state } = run;
   const isAboutProduct = phase.does.some((act) => ['verify', 'council', 'stage', 'release'].includes(act));
   const skipped = tasksWith(state, 'skipped').map(({ id }) => `${id} was skipped.`);
-  const faults = isAboutProduct
-    ? [...(state.checked?.results ?? []).flatMap((result) => result.problems), ...skipped]
-    : [];
+  const faults = isAboutProduct ? [...lastResults(state).flatMap((result) => result.problems), ...skipped] : [];
   const problems = [...faults, ...results.flatMap((result) => result.problems)];
   if (problems.length === 0) return;
   const returnsTo = phase.onDemand ? null : (phasesOf(state).find(({ does }) => does.includes('build'))?.name ?? null);
@@ -90,7 +89,7 @@ function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void
     .map(({ summary }) => `${summary}.`);
   const detail = `${labelOf(phase)} does not pass.`;
   const text = `${detail}\n${bullets([...problems.slice(0, 8), ...undone].map((line) => oneLine(line, 600)))}`;
-  askPerson(run, `gate/${roundOf(state)}`, { kind: 'gate', returnsTo }, text);
+  askPerson(run, `gate/${tryOf(state)}`, { kind: 'gate', returnsTo }, text);
   throw new Halt({ reason: 'blocked', detail });
 }
 
@@ -105,17 +104,6 @@ async function adoptRequirements({ state, journal, repo }: Run): Promise<void> {
     .at(-1);
   const text = source && (await repo.read(tipOf(state), source));
   if (!source || !text || text === state.spec.text) return;
-  const { requirements } = readEars(text);
-  const spec = {
-    source,
-    title: state.spec.title,
-    text,
-    requirements,
-    format: 'prose' as const,
-    files: [],
-    items: [],
-    tasks: [],
-    warnings: [],
-  };
+  const spec = { ...bareSpec(state.spec.title, text), source, requirements: readEars(text).requirements };
   journal.record({ type: 'spec.revised', spec });
 }

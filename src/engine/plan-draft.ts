@@ -2,9 +2,7 @@ import { isTestFile } from '../core/file-roles.ts';
 import { keepImported } from '../core/keep-imported.ts';
 import type { Plan } from '../core/plan.ts';
 import { revisedPlan } from '../core/replan.ts';
-import { isSameSpec } from '../core/spec-change.ts';
 import { loopId, tasksWith, tipOf } from '../core/state.ts';
-import { hold } from './branch.ts';
 import type { Run } from './run.ts';
 
 /** What a reply comes to, once the spec's own parts and the run's untouched work are put back. */
@@ -29,15 +27,4 @@ export async function planFrom({ state, repo }: Run, reply: Plan): Promise<Plan>
     ownTests: changed.filter((file) => isTestFile(file) && !before.has(file)),
   };
   return revisedPlan(past, spec, draft);
-}
-
-/** Checks and reviews belong to a commit, so a changed spec that brings no task gets an empty one. */
-export async function outdateVerdict(run: Run, plan: Plan): Promise<void> {
-  const { state, repo, journal } = run;
-  const { plannedSpec, spec, checked } = state;
-  const tip = tipOf(state);
-  const hasWork = plan.tasks.some(({ id }) => state.tasks.get(id)?.status !== 'done');
-  if (hasWork || checked?.commit !== tip || !plannedSpec || isSameSpec(plannedSpec, spec)) return;
-  const commit = await hold(run, await repo.commit(`${tip}^{tree}`, [tip], 'Follow the changed spec'));
-  journal.record({ type: 'documents.committed', commit, by: 'loki', paths: [] });
 }

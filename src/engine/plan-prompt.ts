@@ -5,7 +5,7 @@ import type { Spec } from '../core/spec.ts';
 import { describeChange } from '../core/spec-change.ts';
 import type { RunState } from '../core/state.ts';
 import { oneLine, unique } from '../core/text.ts';
-import { bullets, knownResults, part, quoted } from './prompts.ts';
+import { bullets, knownResults, numbered, part, quoted } from './prompts.ts';
 import type { Run } from './run.ts';
 
 const MOST_CHANGED_LINES = 400;
@@ -20,10 +20,7 @@ export function planPrompt(run: Run, previous: Plan | null, history: string): st
   });
 }
 
-export function numberedSpec({ spec }: RunState): string {
-  const lines = spec.text.trimEnd().split('\n');
-  return quoted('spec', lines.map((line, index) => `${index + 1}| ${line}`).join('\n'));
-}
+export const numberedSpec = ({ spec }: RunState): string => quoted('spec', numbered(spec.text));
 
 function describeBase(state: RunState): string {
   const known = knownResults(state).flatMap(({ id, summary, commands = [] }) =>
@@ -39,7 +36,7 @@ const jsonLines = (tag: string, rows: readonly object[]): string =>
 
 function declaredPart({ kit }: Run, spec: Spec): string {
   const { tree, units } = importedWork(spec);
-  const requirements = (spec.requirements ?? []).map(({ id, lines }) => ({ id, line: lines[0] }));
+  const requirements = spec.requirements.map(({ id, lines }) => ({ id, line: lines[0] }));
   if (tree.tasks.length === 0 && requirements.length === 0) return '';
   const tasks = units.map(({ id, title, dependsOn, requirements: cited, joined }) => ({
     id,

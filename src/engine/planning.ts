@@ -8,17 +8,17 @@ import { parseReply } from '../core/replies.ts';
 import type { Prepared } from '../core/spec.ts';
 import { isSameSpec, lineMover } from '../core/spec-change.ts';
 import { staffed } from '../core/staffing.ts';
-import { loopOf, openQuestions, PLAN_LOOP, type RunState } from '../core/state.ts';
+import { openQuestions, PLAN_LOOP, type RunState } from '../core/state.ts';
 import { sha256 } from '../system/files.ts';
 import { consult } from './call.ts';
 import { Halt } from './control.ts';
 import { escalate } from './escalate.ts';
 import { examinePlan } from './examine-plan.ts';
 import { interview } from './interview.ts';
-import { runLoop, type Verified, type Work } from './loop.ts';
-import { outdateVerdict, planFrom } from './plan-draft.ts';
+import { errandOf, runLoop, type Verified, type Work } from './loop.ts';
+import { planFrom } from './plan-draft.ts';
 import { numberedSpec, planPrompt } from './plan-prompt.ts';
-import { briefing, bullets, part, quoted } from './prompts.ts';
+import { briefing, part, quotedList } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
 
 /** Gives the run a plan for its current spec: a first one, a revised one, or the one that it has. */
@@ -26,7 +26,6 @@ export async function makePlan(run: Run): Promise<void> {
   const { state, journal } = run;
   if (!state.plan || state.plannedSpec !== state.spec) {
     const plan = staffed(state, unchangedPlan(state) ?? (await newPlan(run)));
-    await outdateVerdict(run, plan);
     if (state.plan) journal.record({ type: 'plan.revised', plan, why: describeRevision(state.plan, plan) });
     else journal.record({ type: 'plan.accepted', plan });
   }
@@ -100,11 +99,10 @@ const PLANNER = { step: 'plan', task: PLAN_LOOP, persona: 'planner', category: '
 /** `faults` are those of the spec's prepared plan. */
 function planning(run: Run, loop: string, faults: readonly string[]): Work<Plan> {
   const { state } = run;
-  const lacks = part('What is wrong with it', faults.length > 0 ? quoted('failure', bullets(faults.slice(0, 40))) : '');
+  const lacks = part('What is wrong with it', quotedList('failure', faults.slice(0, 40)));
   return {
     ...PLANNER,
     loop,
-    mostAttempts: null,
     reply: planSchema,
     goal: () => `Turn this spec into a plan of requirements and tasks.\n${numberedSpec(state)}`,
     prompt(history, { follows }) {
@@ -123,18 +121,17 @@ async function settle(
   attempt: AttemptStart,
   round: number,
 ): Promise<Verified | null> {
-  const { n, from, follows, stalls } = attempt;
+  const { n, follows } = attempt;
   const talk = interview(run, reply, `${loop === PLAN_LOOP ? '' : `${loop}/`}${n}/${round}`);
   if (talk.is === 'waiting') return null;
   if (talk.is === 'stands') return examinePlan(run, await planFrom(run, reply), talk.unasked);
 
   const history = [
-    briefing(run.state, loopOf(run.state, loop), follows),
+    briefing(run.state, loop, follows),
     part('Your questions are settled', 'Give the whole plan, true to the answers and assumptions above.'),
   ];
   const prompt = planPrompt(run, reply.tasks.length > 0 ? reply : null, history.join('\n'));
-  const key = `${loop}/${n}/answered-${round}`;
-  const response = await consult(run, { ...PLANNER, key, attempt: n, from, raise: stalls, prompt }, planSchema);
+  const response = await consult(run, errandOf({ ...PLANNER, loop }, attempt, prompt, `answered-${round}`), planSchema);
   if ('reply' in response) return settle(run, loop, response.reply, attempt, round + 1);
   return { results: [resultOf('tasks', { summary: 'no usable reply to the answers', problems: [response.problem] })] };
 }

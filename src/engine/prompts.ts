@@ -1,6 +1,6 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Task } from '../core/plan.ts';
-import { type Attempt, type Loop, landedPin, loopId, loopOf, type RunState } from '../core/state.ts';
+import { type Attempt, landedPin, loopId, loopOf, type RunState } from '../core/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */
@@ -9,6 +9,17 @@ export const quoted = (tag: string, text: string): string =>
 
 export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+
+/** Such material as a list, or nothing if there is none. */
+export const quotedList = (tag: string, items: readonly string[]): string =>
+  items.length > 0 ? quoted(tag, bullets(items)) : '';
+
+export const numbered = (text: string): string =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line, index) => `${index + 1}| ${line}`)
+    .join('\n');
 
 /** A titled part of a prompt, or nothing if it has no body. */
 export const part = (title: string, body: string): string => (body ? `## ${title}\n${body}\n` : '');
@@ -36,16 +47,20 @@ export function recap(attempt: Attempt): string {
 }
 
 /** What a loop has learned so far, for the attempt that follows attempt `follows`. */
-export function briefing(state: RunState, loop: Loop, follows: number | null): string {
+export function briefing(state: RunState, id: string, follows: number | null): string {
+  const loop = loopOf(state, id);
   const previous = loop.attempts.find(({ n }) => n === follows);
   const others = loop.attempts.filter((attempt) => attempt !== previous).slice(-4);
   const lessons = loop.attempts.flatMap(({ report }) => report.lessons ?? []);
   return [
     part(`Attempt ${follows} failed, and you go on from it`, previous ? quoted('failure', digest(previous)) : ''),
-    part('Other attempts', others.length > 0 ? quoted('history', bullets(others.map(recap))) : ''),
+    part('Other attempts', quotedList('history', others.map(recap))),
     part(
       'Learned so far',
-      lessons.length > 0 ? quoted('lessons', bullets(lessons.slice(-5).map((text) => oneLine(text)))) : '',
+      quotedList(
+        'lessons',
+        lessons.slice(-5).map((text) => oneLine(text)),
+      ),
     ),
     part("A researcher's note", loop.research?.note ? quoted('note', clip(loop.research.note, MOST_DIGEST)) : ''),
     part('From the person who runs this', bullets([...state.steering, ...loop.guidance])),

@@ -1,3 +1,4 @@
+import type { Phase } from '../core/kit.ts';
 import { visitOf } from '../core/phases.ts';
 import type { RunState } from '../core/state.ts';
 import { count, dollars, listSome } from '../core/text.ts';
@@ -7,14 +8,9 @@ import { describeEstimate, describeRange, estimate } from './estimate.ts';
 import { askPerson, type Run } from './run.ts';
 
 /** Shows the plan and its caps, and waits for a yes. */
-export async function quote(run: Run): Promise<void> {
+export async function quote(run: Run, phase: Phase): Promise<void> {
   const text = [describePlan(run.state), await describeEstimate(run, await estimate(run)), describeCaps(run.state)];
-  const question = askPerson(
-    run,
-    `quote/${visitOf(run.state, run.state.phase ?? '').n}`,
-    { kind: 'quote' },
-    text.join('\n'),
-  );
+  const question = askPerson(run, `quote/${visitOf(run.state, phase.name).n}`, { kind: 'quote' }, text.join('\n'));
   if (!question.answer && run.acceptsQuote) {
     run.journal.record({ type: 'question.answered', id: question.id, choice: 'yes', note: '--yes' });
   }

@@ -1,4 +1,6 @@
+import { gapsIn } from '../core/check.ts';
 import { isTestFile } from '../core/file-roles.ts';
+import { lastResults } from '../core/state.ts';
 import { clip, unique } from '../core/text.ts';
 import { addTask, roomToMend } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
@@ -10,8 +12,8 @@ export async function repair(run: Run): Promise<void> {
   const { state } = run;
   if (![...state.tasks.values()].some(({ origin }) => origin === 'repair')) {
     await checkProduct(run);
-    const results = state.checked?.results ?? [];
-    const gaps = results.flatMap((result) => result.gaps).filter(({ mendIn }) => mendIn);
+    const results = lastResults(state);
+    const gaps = gapsIn(results).filter(({ mendIn }) => mendIn);
     // Where the change is empty, there is nothing to repair.
     const failures = results.filter(({ id }) => id !== 'diff').flatMap(({ problems }) => problems);
     if (gaps.length + failures.length === 0) return;

@@ -3,13 +3,13 @@ import { required } from '../core/errors.ts';
 import type { AttemptStart } from '../core/events.ts';
 import { loopLimits } from '../core/limits.ts';
 import type { ProposedPart } from '../core/replies.ts';
-import { lineageOf, ruleOnSplit } from '../core/split.ts';
+import { ruleOnSplit } from '../core/split.ts';
 import { loopId, loopOf, type TaskState } from '../core/state.ts';
 import { oneLine } from '../core/text.ts';
 import { bullets } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
 
-export const maySplit = (task: TaskState): boolean => task.origin === 'plan' && !lineageOf(task);
+export const maySplit = (task: TaskState): boolean => task.origin === 'plan' && !task.lineage;
 
 /**
  * Why the proposal fails, or null if the task now waits for a person or has given way to its parts.

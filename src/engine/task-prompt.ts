@@ -1,5 +1,5 @@
+import { reachable } from '../core/graph.ts';
 import type { Requirement } from '../core/plan.ts';
-import { lineageOf } from '../core/split.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../core/state.ts';
 import { clip, unique } from '../core/text.ts';
 import { bullets, knownResults, part, quoted, readFirst } from './prompts.ts';
@@ -13,7 +13,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     ...knownResults(state).flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
     ...Object.values(plan?.commands ?? {}),
   ];
-  const whole = lineageOf(task)?.whole;
+  const whole = task.lineage?.whole;
   const isResearch = task.category === 'research';
   return [
     `# Task ${task.id}: ${task.title}\n`,
@@ -55,9 +55,7 @@ export function describeTask(state: RunState, task: TaskState): string {
 
 /** The documents of the research that a task waited for, directly or not. */
 function documentsBefore(state: RunState, task: TaskState): string[] {
-  const earlier = new Set(task.after);
-  for (const id of earlier) for (const next of state.tasks.get(id)?.after ?? []) earlier.add(next);
-  return [...earlier]
+  return reachable(task.after, (id) => state.tasks.get(id)?.after ?? [])
     .filter((id) => state.tasks.get(id)?.status === 'done')
     .flatMap((id) => loopOf(state, loopId(id)).attempts.at(-1)?.results ?? [])
     .flatMap(({ documents = [] }) => documents);

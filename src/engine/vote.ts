@@ -64,7 +64,7 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
     lens: LENSES[seat % LENSES.length] ?? '',
   });
   const key = `${vote}/ballot-${seat + 1}`;
-  const voter = { step: 'vote', persona: 'voter', category: 'general', raise: 0 } as const;
+  const voter = { step: 'vote', persona: 'voter', category: 'general' } as const;
   const errand: Errand = { ...voter, key, task, attempt: seat + 1, seat, from, prompt };
   while (!state.settled.has(key)) {
     run.control.proceed();

@@ -1,18 +1,19 @@
 import * as z from 'zod';
 import type { Document, Phase } from '../core/kit.ts';
 import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../core/phases.ts';
-import { choiceSchema, type Dilemma } from '../core/replies.ts';
-import { loopId, type RunState, type TaskState } from '../core/state.ts';
+import { type Dilemma, dilemmaSchema } from '../core/replies.ts';
+import { lastResults, type RunState, type TaskState } from '../core/state.ts';
 import { clip } from '../core/text.ts';
 import type { Work } from './loop.ts';
-import { bullets, part, quoted } from './prompts.ts';
+import { doerOf } from './loop.ts';
+import { bullets, numbered, part, quoted, quotedList } from './prompts.ts';
 import { documentRequest } from './requests.ts';
 import type { Run } from './run.ts';
 import { describeDecision, earlierChoice, workAfterVote } from './task-vote.ts';
 
 const MOST_SPEC = 30_000;
 
-const documentReply = z.object({ summary: z.string().trim().default(''), vote: choiceSchema.optional() });
+const documentReply = z.object({ summary: z.string().trim().default(''), vote: dilemmaSchema.optional() });
 
 const FORMS: Record<Document['form'], string> = {
   prose: '',
@@ -36,29 +37,18 @@ export function writing(run: Run, task: TaskState): Work<z.output<typeof documen
   const promptAfter = (history: string, choice: Dilemma | undefined): string =>
     kit.prompt('document', { task: goal(), history: `${history}\n${describeDecision(state, task, choice)}` });
   return {
-    loop: loopId(task.id),
-    mostAttempts: null,
-    step: 'document',
-    task: task.id,
-    persona: task.persona,
-    category: task.category,
+    ...doerOf(task, 'document'),
     reply: documentReply,
     goal,
     prompt: (history) => promptAfter(history, earlierChoice(state, task)),
     async verify(report, attempt, first) {
       const { vote } = report;
       const prompt = (): string => promptAfter('', vote);
+      const draft = { step: 'document', attempt, work: first, prompt, reply: documentReply } as const;
       const decided =
-        vote &&
-        !earlierChoice(state, task) &&
-        (await workAfterVote(run, task, vote, {
-          attempt,
-          work: first,
-          prompt,
-          step: 'document',
-          reply: documentReply,
-        }));
-      const work = decided ? decided.work : first;
+        vote && !earlierChoice(state, task) ? await workAfterVote(run, task, vote, draft) : { work: first };
+      if (!decided) return null;
+      const { work } = decided;
       const request = documentRequest(state, attempt.onto, work?.commit ?? attempt.from, task.paths);
       return { ...work, report, results: await executor.check(request, control.signal) };
     },
@@ -69,11 +59,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
   const { note } = visitOf(state, phase.name);
   const owed = phase.documents.filter((document) => task.paths.includes(pathOf(document)));
   const earlier = phasesOf(state).filter(({ name }) => state.finishedPhases.includes(name));
-  const spec = state.charter.spec.text
-    .trimEnd()
-    .split('\n')
-    .map((line, index) => `${index + 1}| ${line}`);
-  const facts = state.outcomes.get(phase.name) ?? state.checked?.results ?? [];
+  const facts = state.outcomes.get(phase.name) ?? lastResults(state);
   const describe = (document: Document): string =>
     [
       `### ${pathOf(document)}`,
@@ -89,11 +75,12 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
     part('Documents of earlier phases', bullets(earlier.flatMap(({ documents }) => documents.map(pathOf)))),
     part(
       'What programs have shown',
-      facts.length > 0
-        ? quoted('facts', bullets(facts.map(({ id, status, summary }) => `${id}: ${status}, ${summary}`)))
-        : '',
+      quotedList(
+        'facts',
+        facts.map(({ id, status, summary }) => `${id}: ${status}, ${summary}`),
+      ),
     ),
-    part('The idea, with numbered lines', quoted('spec', clip(spec.join('\n'), MOST_SPEC))),
+    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.charter.spec.text), MOST_SPEC))),
   ]
     .filter(Boolean)
     .join('\n');

@@ -1,4 +1,5 @@
 // A client may ask for less than the project allows, and never for more.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { filesOfSpec } from '../app/place-spec.ts';
@@ -6,7 +7,7 @@ import type { Tier } from '../core/agent.ts';
 import type { Config } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { dollars } from '../core/text.ts';
-import { isWithin } from '../core/tier.ts';
+import { tiersUpTo } from '../core/tier.ts';
 
 export function refuseHigherBudget(budget: number | undefined, { limits }: Config): void {
   if (budget === undefined || budget <= limits.budget) return;
@@ -18,7 +19,7 @@ export function refuseHigherBudget(budget: number | undefined, { limits }: Confi
 
 /** Clients name only tiers, as a model's name cannot be compared with the ceiling. */
 export function refuseHigherTier(tier: Tier | undefined, { models: { ceiling } }: Config): void {
-  if (tier === undefined || isWithin(tier, ceiling)) return;
+  if (tier === undefined || tiersUpTo(ceiling).includes(tier)) return;
   throw new LokiError(
     `The tier ${tier} is above the project's ceiling, ${ceiling}.`,
     'Choose a lower one, or leave it out. Only a person raises models.ceiling in loki.yaml.',

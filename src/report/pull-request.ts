@@ -43,11 +43,3 @@ export function pullBody(existing: string, lead: readonly string[], page: string
     throw new LokiError("The pull request's description leaves no room for the receipt.", 'Shorten it on GitHub.');
   return around(fitted(inert(page).trimEnd(), room));
 }
-
-/** The references that GitHub closes when a commit with this message is merged. */
-export const closedBy = (message: string): string[] =>
-  [
-    ...message.matchAll(
-      /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\/\/\S+\/(?:issues|pull)\/\d+)/gi,
-    ),
-  ].map(([, reference = '']) => reference);

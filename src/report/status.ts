@@ -3,7 +3,7 @@ import { firstFailure, type Gap } from '../core/check.ts';
 import type { Ending } from '../core/events.ts';
 import { isDeliverable } from '../core/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/question.ts';
-import { agentName, agentOf, needOf, resolve } from '../core/route.ts';
+import { agentName, agentOf, needOf, routeFor } from '../core/route.ts';
 import { type Asked, type Call, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
 import type { Headline } from '../core/verdict.ts';
 import { type Cost, duration } from './format.ts';
@@ -147,7 +147,7 @@ function routeOf(state: RunState, task: TaskState, call: Call | undefined, now: 
   const need = needOf(state, task);
   const isTaken = call?.result === null || state.settled.has(need.key);
   const isAhead = task.status === 'pending' || (loopOf(state, loopId(task.id)).open && !isTaken);
-  const route = isAhead ? resolve(state, need, now) : call;
+  const route = isAhead ? routeFor(state, need, now) : call;
   return route ? { agent: agentName(agentOf(state, route)), tier: route.tier, model: route.model } : null;
 }
 

@@ -85,7 +85,7 @@ function cursors(state: RunState): string {
     const cursor = {
       finished: attempts.length,
       running: open?.n ?? null,
-      limit: forgiven + loopLimits(state, task?.mostAttempts ?? null).attempts,
+      limit: forgiven + loopLimits(state, task?.mostAttempts).attempts,
       lastCommit: last?.commit ?? null,
       lastFailure: failure ? `${failure.id}: ${failure.summary}` : null,
     };

@@ -76,14 +76,12 @@ test('a blocked run is sent only by force, and then closes nothing', async () =>
   expect(origin('rev-parse', branch)).toBe(p.git('rev-parse', branch));
 });
 
-test("`plan` takes an issue too, and an agent's commit message closes no other issue unasked", async () => {
+test("`plan` takes an issue too, and an agent's commit message closes no other issue", async () => {
   const hub = await github({ issue: { body: '- add2' } });
   const plan = [{ reply: planFor({ 2: { title: 'Add add2, closes #99' } }) }];
   const p = library({ 2: {} }, { env: hub.env, script: { plan } });
-  const origin = bareOrigin(p);
   exits(await p.loki('plan', 'acme/adders#7', '--playbook', 'quick'), 0);
   const { branch } = exits(await p.loki('start', 'acme/adders#7', '--yes', '--json', '--playbook', 'quick'), 0);
   expect(p.calls('plan')).toHaveLength(1);
-  await refuses(p.loki('pr'), 2, 'would close #99');
-  expect(origin('branch', '--list', branch)).toBe('');
+  expect(p.git('log', '-1', '--format=%s', branch)).toBe('Add add2, closes (#99)');
 });

@@ -68,10 +68,11 @@ test('a vote costs no attempt, discards a malformed ballot, and is held once', a
   ]);
 });
 
-test('a tie waits for a person, and going on pays for no ballot or draft again', async () => {
+test('a tie holds up only its task, and going on pays for no ballot or draft again', async () => {
   const moves = [{ write: feature(2), reply: { vote: VOTE } }, { reply: doneReply(2) }];
-  const p = library({ 2: { moves } }, { script: { byCall: true, vote: ballots(1) } });
-  expect((await p.build()).code).not.toBe(0);
+  const p = library({ 2: { moves }, 3: {} }, { script: { byCall: true, vote: ballots(1) } });
+  const { tasks } = exits(await p.build('--parallel', '1'), 4);
+  expect(tasks.map(({ status }) => status)).toEqual(['running', 'done']);
   expect(p.events('run.ended')).toMatchObject([{ reason: 'waiting' }]);
   const tie = p.events('question.asked').find(({ kind }) => kind === 'tie');
   expect(tie.text).toContain('- 3 votes: in files\n- 3 votes: in memory');
@@ -79,5 +80,5 @@ test('a tie waits for a person, and going on pays for no ballot or draft again',
   exits(await p.loki('answer', tie.id, '2'), 0);
   exits(await p.loki('resume', '--json'), 0);
   expect([p.calls('vote').length, p.events('vote.held').length]).toEqual([6, 1]);
-  expect(p.calls('build').map(({ prompt }) => prompt.includes('Chosen: in memory'))).toEqual([false, true]);
+  expect(p.calls('build').map(({ prompt }) => prompt.includes('Chosen: in memory'))).toEqual([false, false, true]);
 });

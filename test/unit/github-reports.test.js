@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
+import { subjectLine } from '../../src/core/text.ts';
 import { annotation } from '../../src/report/annotations.ts';
 import { marksOf, placeIn } from '../../src/report/marks.ts';
-import { closedBy, MOST_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
+import { MOST_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
 import { receiptMarkdown } from '../../src/report/receipt-markdown.ts';
 import { sarifOf } from '../../src/report/sarif.ts';
 import { receiptSaying } from '../support/receipt.js';
@@ -28,6 +29,17 @@ const words = fc
   .map((parts) => parts.join(''));
 const forAnyWords = (holds) => fc.assert(fc.property(words, holds), { seed: 1, numRuns: 200 });
 const pageSaying = (text) => receiptMarkdown(receiptSaying(text), 'key');
+
+const CLOSING = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\S+\/\d+)/gi;
+const closedBy = (text) => [...text.matchAll(CLOSING)].map(([, reference]) => reference);
+
+test.each(['Fixes: #1', 'CLOSE\n a/b#2', 'resolved GH-3, fix #4', 'Fix https://github.com/a/b/issues/5'])(
+  'the subject made of %j closes nothing',
+  (title) => {
+    expect(closedBy(title)).not.toEqual([]);
+    expect(closedBy(subjectLine(title))).toEqual([]);
+  },
+);
 
 test("nobody's words mention, close or end Loki's part, and what a person wrote around it stays", () => {
   forAnyWords((text) => {

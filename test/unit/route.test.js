@@ -6,7 +6,7 @@ import { TIERS } from '../../src/core/agent.ts';
 import { advance, fold } from '../../src/core/fold.ts';
 import { costAt } from '../../src/core/price.ts';
 import { buildReply } from '../../src/core/replies.ts';
-import { needOf, opensAt, resolve } from '../../src/core/route.ts';
+import { needOf, opensAt, routeFor } from '../../src/core/route.ts';
 import { consult } from '../../src/engine/call.ts';
 import { Control } from '../../src/engine/control.ts';
 import { describeEstimate, estimate } from '../../src/engine/estimate.ts';
@@ -15,7 +15,7 @@ import { callFinished, callStarted, entriesOf, stateOf } from '../support/charte
 
 const HOUR = 3_600_000;
 const TWO = { agents: [{ type: 'claude' }, { type: 'codex', models: { standard: 'gpt-5' } }] };
-const next = (state, now = HOUR) => resolve(state, needOf(state, state.tasks.get('T2')), now);
+const next = (state, now = HOUR) => routeFor(state, needOf(state, state.tasks.get('T2')), now);
 const pinned = (pin) => ({ type: 'model.pinned', pin });
 const refused = (id, started, obstacle, outcome = 'unavailable') => [
   callStarted(id, started),
@@ -62,7 +62,7 @@ test('a missing model gives way to the next tier, then to the next agent; a pinn
 
 test('a panel spreads across the agents that are programs', () => {
   const state = stateOf({ 2: {} }, [], { agents: [...TWO.agents, { type: 'manual' }] });
-  expect([0, 1, 2].map((seat) => resolve(state, { persona: 'spec-reviewer', seat }, 0).agent)).toEqual([0, 1, 0]);
+  expect([0, 1, 2].map((seat) => routeFor(state, { persona: 'spec-reviewer', seat }, 0).agent)).toEqual([0, 1, 0]);
 });
 
 describe('a usage limit', () => {
@@ -143,7 +143,7 @@ test('the quote, the status and the dispatch never differ', async () => {
     const [{ route }] = (await estimate(run)).tasks;
     const [quoted, before] = [{ ...route, agent: config.agents[route.agent].type }, shown()];
     const errand = { key: 'task:T2/1', step: 'build', task: 'T2', persona: 'builder', category: task.category };
-    await consult(run, { ...errand, raise: stalls, prompt: '' }, buildReply);
+    await consult(run, { ...errand, stalls, prompt: '' }, buildReply);
     expect([before, ...sent, shown()]).toEqual([quoted, quoted, quoted, quoted]);
     expect(TIERS.indexOf(route.tier)).toBeLessThanOrEqual(TIERS.indexOf(ceiling));
   };
