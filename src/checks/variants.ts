@@ -2,9 +2,10 @@
 import { isLockfile, isManifest, isRuleFile, isTestFile } from '../core/file-roles.ts';
 import type { TreeEntry } from '../system/repo.ts';
 import type { Lab } from './lab.ts';
-import { attributesOf, inlineTestItems } from './languages/declared-tests.ts';
+import { inlineTestItems } from './languages/declared-tests.ts';
 import { type Node, type Source, sourceOf } from './languages/source.ts';
 import { inserting, type Splice, spliced } from './languages/splice.ts';
+import { attributesOf } from './languages/syntax.ts';
 import { following } from './renames.ts';
 import { changedRules } from './rules.ts';
 import { changedTestFiles, changedTestSources, successorOf, withoutProduct } from './test-files.ts';

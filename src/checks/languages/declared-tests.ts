@@ -1,6 +1,6 @@
 import type { TestCase } from '../test-case.ts';
 import { ancestorsOf, type Node, type Source } from './source.ts';
-import { isComment } from './tokens.ts';
+import { marksOf, partsOf } from './syntax.ts';
 
 /** A test as its file spells it. One declaration may give many results: a table, a loop, subtests. */
 export interface DeclaredTest {
@@ -14,6 +14,8 @@ export interface DeclaredTest {
 }
 
 const TEST_CALL = /^[xf]?(test|it|specify)(\.(only|skip|todo|concurrent|serial|fails|failing|each|for|\w+If))*($|[(`])/;
+const RUST_TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/m;
+const FOR_RUST_TESTS = new RegExp(`${RUST_TEST.source}|^#\\[cfg\\((all\\()?\\s*test\\b`, 'm');
 
 /** The outermost tests of a file. */
 export function declaredTests(source: Source): DeclaredTest[] {
@@ -29,7 +31,7 @@ export function declaredTests(source: Source): DeclaredTest[] {
 function testCalls(source: Source): DeclaredTest[] {
   return source.root.descendantsOfType('call_expression').flatMap((node) => {
     const callee = node.childForFieldName('function')?.text ?? '';
-    const [name, ...rest] = node.childForFieldName('arguments')?.namedChildren.filter((arg) => !isComment(arg)) ?? [];
+    const [name, ...rest] = partsOf(node.childForFieldName('arguments'));
     if (!name || rest.length === 0 || !TEST_CALL.test(callee)) return [];
     const isFixed = /^(template_)?string$/.test(name.type) && !name.text.includes('${') && !/\.(each|for)/.test(callee);
     return { source, title: isFixed ? name.text.slice(1, -1).replace(/\\(.)/g, '$1') : null, name, node };
@@ -43,7 +45,7 @@ function testFunctions(source: Source): DeclaredTest[] {
       const name = node.childForFieldName('name');
       const isTest =
         source.family === 'rust'
-          ? attributesOf(node).some(({ text }) => /^#\[(\w+::)*(test|rstest|test_case)\b/.test(text))
+          ? RUST_TEST.test(marksOf(node))
           : (source.family === 'go' ? /^(Test(?!Main$)|Example|Fuzz)/ : /^test/).test(name?.text ?? '');
       if (!name || !isTest) return [];
       return {
@@ -55,23 +57,18 @@ function testFunctions(source: Source): DeclaredTest[] {
     });
 }
 
-export function attributesOf(item: Node): Node[] {
-  const attributes: Node[] = [];
-  for (let node = item.previousNamedSibling; node; node = node.previousNamedSibling) {
-    if (node.type === 'attribute_item') attributes.unshift(node);
-    else if (!isComment(node)) break;
-  }
-  return attributes;
-}
+const isTestItem = (node: Node): boolean =>
+  /_item$|^use_declaration$/.test(node.type) && FOR_RUST_TESTS.test(marksOf(node));
+
+/** Whether a node of a Rust file exists only for its tests. */
+export const isInlineTest = (node: Node): boolean => [node, ...ancestorsOf(node)].some(isTestItem);
 
 /** The outermost items of a Rust file that exist only for its tests. */
 export function inlineTestItems({ family, root }: Source): Node[] {
   if (family !== 'rust') return [];
-  const marks = /^#\[(cfg\((all\()?\s*test\b|(\w+::)*(test|rstest|test_case)\b)/;
-  const isForTests = (node: Node): boolean => attributesOf(node).some(({ text }) => marks.test(text));
   return root
     .descendantsOfType(['mod_item', 'function_item', 'use_declaration', 'impl_item', 'struct_item', 'const_item'])
-    .filter((node) => isForTests(node) && !ancestorsOf(node).some(isForTests));
+    .filter((node) => isTestItem(node) && !ancestorsOf(node).some(isTestItem));
 }
 
 /** The titles of the suites or classes around a test, to tell namesakes apart. */

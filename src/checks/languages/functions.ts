@@ -1,10 +1,12 @@
 import type { Family } from './language.ts';
-import { ancestorsOf, lineOf, type Node, type Source } from './source.ts';
+import { ancestorsOf, lineOf, memoised, type Node, type Source } from './source.ts';
 
 export interface SourceFunction {
   file: string;
   /** With the classes, types and functions around it, such as `Cart.total`. */
   name: string;
+  /** The last part of that name, by which it is called. */
+  ownName: string;
   /** True for a callback that has no name of its own. It is then named after the call that takes it. */
   isAnonymous: boolean;
   /** True inside another function. */
@@ -44,17 +46,19 @@ const HOLDERS: Record<string, string> = {
 };
 
 /** Every function that has a body, outer ones first. */
-export function functionsOf({ file, family, root }: Source): SourceFunction[] {
+export const functionsOf = memoised(({ file, family, root }: Source): readonly SourceFunction[] => {
   const isFunction = (node: Node): boolean => FUNCTION_TYPES[family].includes(node.type);
   return root.descendantsOfType(FUNCTION_TYPES[family]).flatMap((node) => {
     const body = node.childForFieldName('body');
     if (!body) return [];
     const around = ancestorsOf(node).filter((outer) => isFunction(outer) || CONTAINER.test(outer.type));
     const own = nameOf(node);
-    const name = [...around.map(nameOf).reverse(), receiverOf(node), own ?? describeCallback(node)];
+    const path = [...around.map(nameOf).reverse(), receiverOf(node), own ?? describeCallback(node)];
+    const name = path.filter(Boolean).join('.');
     return {
       file,
-      name: name.filter(Boolean).join('.'),
+      name,
+      ownName: name.replace(/^.*\./, ''),
       isAnonymous: own === null,
       isNested: around.some(isFunction),
       node,
@@ -63,7 +67,7 @@ export function functionsOf({ file, family, root }: Source): SourceFunction[] {
       lastLine: node.endPosition.row + 1,
     };
   });
-}
+});
 
 function nameOf(node: Node): string | null {
   const { parent } = node;

@@ -38,8 +38,19 @@ export async function sourceOf(lab: Lab, tree: string, file: string): Promise<So
 /** The line on which a node starts, from 1. */
 export const lineOf = (node: Node): number => node.startPosition.row + 1;
 
-export function ancestorsOf(node: Node): Node[] {
-  const ancestors: Node[] = [];
-  for (let parent = node.parent; parent; parent = parent.parent) ancestors.push(parent);
-  return ancestors;
+/** Computes something once for each parsed file, tree or node. */
+export function memoised<S extends object, T>(compute: (subject: S) => T): (subject: S) => T {
+  const known = new WeakMap<S, T>();
+  return (subject) => {
+    if (!known.has(subject)) known.set(subject, compute(subject));
+    return known.get(subject) as T;
+  };
 }
+
+/** Innermost first. Asking for each parent in turn would start from the root every time. */
+export const ancestorsOf = memoised((node: Node): readonly Node[] => {
+  const ancestors: Node[] = [];
+  let outer: Node | null = node.tree.rootNode;
+  for (; outer && outer.id !== node.id; outer = outer.childWithDescendant(node)) ancestors.unshift(outer);
+  return ancestors;
+});

@@ -1,6 +1,6 @@
 // What a piece of test code checks, in a form that survives reformatting, renaming and tables.
 import type { Node } from './source.ts';
-import { isComment, isDocstring } from './tokens.ts';
+import { isComment, isDocstring, isPlainString, STRINGS } from './tokens.ts';
 
 export interface Substance {
   /** Its numbers and strings: the inputs and the expected values. */
@@ -13,7 +13,6 @@ export interface Substance {
 }
 
 const CALL = /^(call|call_expression|macro_invocation)$/;
-const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal)$/;
 const NUMBER = /^(number|integer|float|(int|integer|float|rune|char)_literal|regex)$/;
 const ASSERTS =
   /^(\w+\.)?(assert|expect\b|should\b|require\.)|\.should\.|^pytest\.(raises|warns)|^t\.(Error|Fatal|Fail)/;
@@ -37,7 +36,7 @@ export const emptySubstance = (): Substance => ({ values: new Set(), names: new 
 export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptySubstance()): Substance {
   if (ignored.has(node.id) || isComment(node) || isDocstring(node)) return into;
   const { type } = node;
-  if (STRING.test(type) && !node.namedChildren.some((child) => /substitution|interpolation/.test(child.type))) {
+  if (isPlainString(node)) {
     into.values.add(node.text.replace(/^\w*#*("""|'''|["'`])(.*)\1#*$/s, '$2').replace(/\\(["'`])/g, '$1'));
     return into;
   }
@@ -51,16 +50,16 @@ export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptySubs
 
 /** A string that only describes: the title of a subtest, or the message of an assertion. */
 function isLabel(node: Node, list: Node): boolean {
-  if (!STRING.test(node.type) && node.type !== 'keyword_argument') return false;
+  if (!STRINGS.includes(node.type) && node.type !== 'keyword_argument') return false;
   if (list.type === 'assert_statement') return node.id !== list.firstNamedChild?.id;
   const callee = list.parent && CALL.test(list.parent.type) ? calleeOf(list.parent) : '';
   const before = list.children.filter(({ type, endIndex }) => type === ',' && endIndex <= node.startIndex).length;
   if (/^t\.(Error|Fatal|Log)|^panic$/.test(callee) || node.text.startsWith('msg=')) return true;
   if (/^(t\.(Run|test)|describe|suite|context|self\.subTest)$/.test(callee))
-    return before === 0 && STRING.test(node.type);
+    return before === 0 && STRINGS.includes(node.type);
   // Go's assertion libraries take `t` first.
   const taken = Number(list.firstNamedChild?.text === 't') + (TAKES_A_CONDITION.test(callee) ? 1 : 2);
-  return ASSERTS.test(callee) && STRING.test(node.type) && before >= taken;
+  return ASSERTS.test(callee) && STRINGS.includes(node.type) && before >= taken;
 }
 
 const calleeOf = (call: Node): string =>

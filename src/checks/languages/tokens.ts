@@ -1,6 +1,12 @@
 import type { Node } from './source.ts';
 
-const STRING = /^(string|template_string|(interpreted_|raw_)?string_literal)$/;
+export const STRINGS = [
+  'string',
+  'template_string',
+  'interpreted_string_literal',
+  'raw_string_literal',
+  'string_literal',
+];
 const LAYOUT = /^[;,]$|^\s*$/;
 
 export const isComment = (node: Node): boolean => node.type.endsWith('comment');
@@ -8,11 +14,14 @@ export const isComment = (node: Node): boolean => node.type.endsWith('comment');
 export const isDocstring = (node: Node): boolean =>
   node.type === 'expression_statement' && node.namedChildCount === 1 && node.firstNamedChild?.type === 'string';
 
+export const isPlainString = (node: Node): boolean =>
+  STRINGS.includes(node.type) && !node.namedChildren.some((child) => /substitution|interpolation/.test(child.type));
+
 /** What a node says, without what a formatter may change: comments, separators, kinds of quote, spare brackets. */
 export function tokensOf(node: Node, tokens: string[] = []): string[] {
   const { type } = node;
   if (isComment(node) || isDocstring(node)) return tokens;
-  if (STRING.test(type) && !node.namedChildren.some((child) => /substitution|interpolation/.test(child.type))) {
+  if (isPlainString(node)) {
     tokens.push(node.text.replace(/^(\w*)("""|'''|["'`])(.*)\2$/s, '$1"$3"').replace(/\\(["'`])/g, '$1'));
   } else if (node.childCount === 0) {
     if (!LAYOUT.test(node.text)) tokens.push(node.text);

@@ -1,11 +1,10 @@
 // Makes a function do nothing. Its body stays behind an early return, so that no import or variable becomes unused.
-
-import { FUNCTION_TYPES, type SourceFunction } from './functions.ts';
+import type { SourceFunction } from './functions.ts';
 import type { Family } from './language.ts';
-import { ancestorsOf, type Node, type Source } from './source.ts';
+import type { Node, Source } from './source.ts';
 import { indentOf, inserting, replacing, type Splice, spliced } from './splice.ts';
 import { statementsOf } from './statements.ts';
-import { isComment } from './tokens.ts';
+import { around, FUNCTIONS, ownNodes, partsOf } from './syntax.ts';
 
 export interface Mutant {
   /** What the function does instead, such as `return false`. */
@@ -32,12 +31,13 @@ const THROW: Record<Family, string> = {
 
 const CONSTANT =
   /^(return\b\s*)?(|null|undefined|None|nil|[fF]alse|0|""|\[\]|\(?\{\}\)?|\(\)|Ok\(\(\)\)|pass|\.\.\.);?$/;
+const CONSTRUCTOR = /^(constructor|__init__)$/;
 const PLAIN_SET_UP = /^(super\b|(this|self)\.[#\w]+(: [^=]+)? = [\w'"]+;?$)/;
 
 /** The mutant to try, and one for when that does not compile. */
 export function mutantsOf(source: Source, subject: SourceFunction): [Mutant, Mutant?] {
   const statements = statementsOf(subject.body);
-  const isConstructor = /(^|\.)(constructor|__init__)$/.test(subject.name);
+  const isConstructor = CONSTRUCTOR.test(subject.ownName);
   const isTrivial = isConstructor
     ? statements.every(({ text }) => PLAIN_SET_UP.test(text))
     : statements.length <= 1 && CONSTANT.test(statements[0]?.text ?? '');
@@ -55,26 +55,21 @@ export function withMutants({ family, text }: Source, mutants: readonly Mutant[]
 
 function valueFor(family: Family, subject: SourceFunction): string {
   if (family === 'javascript' || family === 'python') {
-    return fallbackOf(family, subject) ?? VALUES[family][kindOf(family, subject)];
+    return fallbackOf(family, subject) ?? VALUES[family][kindOf(subject)];
   }
   const result = subject.node.childForFieldName(family === 'go' ? 'result' : 'return_type');
   if (!result) return '';
   if (family === 'rust') return /^[\w:]*Result\b/.test(result.text) ? 'Ok(Default::default())' : 'Default::default()';
-  const results = result.type === 'parameter_list' ? result.namedChildren.filter((one) => !isComment(one)) : [result];
+  const results = result.type === 'parameter_list' ? partsOf(result) : [result];
   const areNamed = results.some((one) => one.type === 'parameter_declaration' && one.childForFieldName('name'));
   return areNamed ? '' : results.map(({ text }) => `*new(${text})`).join(', ');
 }
 
 /** The constant that a function gives when it catches an error. If no test tells that from its work, it may always fail. */
-function fallbackOf(family: Family, { node, body }: SourceFunction): string | undefined {
-  const isInHandler = (exit: Node): boolean => {
-    const around = ancestorsOf(exit);
-    const owner = around.findIndex(({ type }) => FUNCTION_TYPES[family].includes(type));
-    return (
-      around[owner]?.id === node.id && around.slice(0, owner).some(({ type }) => /^(catch|except)_clause$/.test(type))
-    );
-  };
-  const exits = body.descendantsOfType('return_statement').filter(isInHandler);
+function fallbackOf(family: Family, { node }: SourceFunction): string | undefined {
+  const isInHandler = (exit: Node): boolean =>
+    around(exit, [...FUNCTIONS, 'catch_clause', 'except_clause'])?.id !== node.id;
+  const exits = ownNodes(node, ['return_statement']).filter(isInHandler);
   const value = exits
     .map((exit) => exit.firstNamedChild?.text ?? '')
     .find((text) => text && CONSTANT.test(text.replace("''", '""')));
@@ -117,16 +112,14 @@ const BY_CALL: readonly [Kind, RegExp][] = [
 ];
 
 /** What a function seems to return, by its declared type or by its last `return`. Text stands for anything else. */
-function kindOf(family: Family, { node, body }: SourceFunction): Kind {
-  const isOwn = (inner: Node): boolean =>
-    ancestorsOf(inner).find(({ type }) => FUNCTION_TYPES[family].includes(type))?.id === node.id;
-  if (body.descendantsOfType(['yield', 'yield_expression']).some(isOwn)) return 'nothing';
+function kindOf({ node, body, ownName }: SourceFunction): Kind {
+  if (ownNodes(node, ['yield', 'yield_expression']).length > 0) return 'nothing';
   const returned = /block$/.test(body.type)
-    ? body.descendantsOfType('return_statement').flatMap((one) => (isOwn(one) && one.firstNamedChild) || [])
+    ? ownNodes(node, ['return_statement']).flatMap((exit) => partsOf(exit)[0] ?? [])
     : [body];
-  const values = returned.filter((value) => !isComment(value) && !/^(None|undefined)$/.test(value.text));
+  const values = returned.filter((value) => !/^(None|undefined)$/.test(value.text));
   const last = values.at(-1);
-  if (!last || /(^|\s)(constructor|__init__)$/.test(node.childForFieldName('name')?.text ?? '')) return 'nothing';
+  if (!last || CONSTRUCTOR.test(ownName)) return 'nothing';
   const declared =
     node
       .childForFieldName('return_type')

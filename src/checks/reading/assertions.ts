@@ -1,4 +1,4 @@
-import type { Node, Source } from '../languages/source.ts';
+import { memoised, type Node, type Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
 import {
   asCall,
@@ -11,8 +11,7 @@ import {
   field,
   isEquality,
   partsOf,
-  perSource,
-} from './syntax.ts';
+} from '../languages/syntax.ts';
 
 export interface Assertion {
   node: Node;
@@ -77,7 +76,7 @@ function fromGoChoices(root: Node): Assertion[] {
   });
 }
 
-const assertionsOf = perSource((source: Source): Assertion[] => [
+const assertionsOf = memoised((source: Source): Assertion[] => [
   ...callsIn(source.root).flatMap((call) => fromCall(source, call)),
   ...source.root.descendantsOfType('assert_statement').map((node) => holds(node, partsOf(node)[0] ?? node)),
   ...(source.family === 'go' ? fromGoChoices(source.root) : []),

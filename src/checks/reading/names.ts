@@ -1,5 +1,5 @@
 // What the names in a file stand for.
-import type { Node, Source } from '../languages/source.ts';
+import { memoised, type Node, type Source } from '../languages/source.ts';
 import {
   around,
   asCall,
@@ -10,9 +10,8 @@ import {
   parametersOf,
   partsOf,
   pathOf,
-  perSource,
   unquoted,
-} from './syntax.ts';
+} from '../languages/syntax.ts';
 
 /** A declaration, an assignment or an increment. */
 export interface Write {
@@ -36,7 +35,7 @@ const UPDATES = [
 export const isDeclaration = ({ node }: Write): boolean =>
   DECLARATIONS.includes(node.type) || node.type === 'short_var_declaration';
 
-export const writesOf = perSource(({ root }: Source): Write[] =>
+export const writesOf = memoised(({ root }: Source): Write[] =>
   root.descendantsOfType([...DECLARATIONS, ...ASSIGNMENTS, ...UPDATES]).flatMap((node) => {
     const left = field(node, 'left') ?? field(node, 'name') ?? field(node, 'pattern') ?? node.firstNamedChild;
     const right = field(node, 'right') ?? field(node, 'value');
@@ -55,7 +54,7 @@ export const writesOf = perSource(({ root }: Source): Write[] =>
   }),
 );
 
-const writesByTarget = perSource((source: Source) => {
+const writesByTarget = memoised((source: Source) => {
   const index = new Map<string, Write[]>();
   for (const write of writesOf(source)) index.set(write.target, [...(index.get(write.target) ?? []), write]);
   return index;
@@ -89,7 +88,7 @@ export interface Import {
 }
 
 /** The imports of a JavaScript or Python file, by the name that each has in it. */
-export const importsOf = perSource((source: Source): Map<string, Import> => {
+export const importsOf = memoised((source: Source): Map<string, Import> => {
   const imports = new Map<string, Import>();
   for (const node of source.root.descendantsOfType(['import_statement', 'import_from_statement'])) {
     const from = field(node, 'source') ?? field(node, 'module_name');

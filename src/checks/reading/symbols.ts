@@ -1,7 +1,7 @@
-import type { Node, Source } from '../languages/source.ts';
+import { ancestorsOf, memoised, type Node, type Source } from '../languages/source.ts';
+import { around, FUNCTIONS, field, partsOf } from '../languages/syntax.ts';
 import { isComment, isDocstring } from '../languages/tokens.ts';
 import { importsOf, writesOf } from './names.ts';
-import { around, FUNCTIONS, field, outersOf, partsOf, perSource } from './syntax.ts';
 import { isTestCode } from './tests.ts';
 
 /** A function, class, type or exported constant that other files can use. */
@@ -12,7 +12,7 @@ export interface PublicSymbol {
   hasDocComment: boolean;
 }
 
-export const publicSymbolsOf = perSource((source: Source): PublicSymbol[] => {
+export const publicSymbolsOf = memoised((source: Source): PublicSymbol[] => {
   const found = { javascript: exported, python: unhidden, go: capitalised, rust: markedPub }[source.family](source);
   const symbols = found.flatMap(([name, node]) =>
     name && /^[\p{L}\w$]+$/u.test(name) && !isTestCode(source, node)
@@ -82,7 +82,7 @@ const markedPub = ({ root }: Source): Named[] =>
 
 function hasDocComment({ family }: Source, node: Node): boolean {
   if (family === 'python') return partsOf(field(node, 'body')).slice(0, 1).some(isDocstring);
-  const wrappers = outersOf(node).filter(({ type }) =>
+  const wrappers = ancestorsOf(node).filter(({ type }) =>
     /^(export_statement|expression_statement|(lexical|variable|type)_declaration)$/.test(type),
   );
   return [node, ...wrappers].some((declaration) => {

@@ -2,6 +2,7 @@ import type { Check, Findings } from '../../core/check.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
 import { gather } from '../findings.ts';
 import type { Lab } from '../lab.ts';
+import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
 import {
   CODE_FILES,
@@ -13,7 +14,6 @@ import {
   wordsOf,
 } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
-import { functionsIn } from '../reading/syntax.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
 import { looseEndsIn } from './loose-ends.ts';
 import { type Stub, stubsIn } from './unfinished.ts';
@@ -83,7 +83,7 @@ async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partia
     }
   }
   const namesOf = (source: Source | null): string[] =>
-    (source ? functionsIn(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
+    (source ? functionsOf(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
   const parts = found.map(async ({ file, line, text }): Promise<Partial<Findings>> => {
     const kept = new Set(sources.flatMap(namesOf));
     const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));

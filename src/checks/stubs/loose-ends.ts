@@ -1,9 +1,10 @@
 // Work that was begun inside code that otherwise runs: a branch left for later, an option that nothing reads.
 
+import { functionsOf } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
+import { field, IFS, marksOf, namesIn, partsOf } from '../languages/syntax.ts';
 import type { Spot } from '../reading/spots.ts';
-import { field, functionsIn, IFS, marksOf, namesIn, partsOf } from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 
 const LATER = /\b(TODO|FIXME|XXX)\b|not (yet )?implemented yet|not yet implemented|implement (me|this|later)/;
@@ -32,7 +33,7 @@ function emptyBranches({ root }: Source): Spot[] {
 
 /** Methods and decorated functions may have a signature that is not theirs to choose, so only plain functions count. */
 function unreadOptions(source: Source): Spot[] {
-  return functionsIn(source).flatMap(({ name, node, body, isAnonymous, isNested }): Spot[] => {
+  return functionsOf(source).flatMap(({ name, node, body, isAnonymous, isNested }): Spot[] => {
     const isExcused = /\barguments\b|\b(locals|vars|eval)\(|deprecated|ignored|unused|compat/i.test(node.text);
     if (isAnonymous || isNested || name.includes('.') || marksOf(node) || isExcused) return [];
     const list = field(node, 'parameters');

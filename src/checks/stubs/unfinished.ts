@@ -1,20 +1,10 @@
 // Functions that were declared and never written.
 
-import type { SourceFunction } from '../languages/functions.ts';
+import { functionsOf, type SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
+import { around, asCall, bare, field, isConstant, marksOf, parametersOf, resultOf } from '../languages/syntax.ts';
 import type { Spot } from '../reading/spots.ts';
-import {
-  around,
-  asCall,
-  bare,
-  field,
-  functionsIn,
-  isConstant,
-  marksOf,
-  parametersOf,
-  resultOf,
-} from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 
 export interface Stub extends Spot {
@@ -33,7 +23,7 @@ const NO_OP_NAME =
   /no_?op|^nop$|nothing|null|ignore|dummy|empty|^_|^on[A-Z_]|hook|handler|callback|^(de)?activate$|^(up|down)(grade)?$|^(setup|teardown)/i;
 
 export function stubsIn(source: Source): Stub[] {
-  return functionsIn(source).flatMap((fn): Stub[] => {
+  return functionsOf(source).flatMap((fn): Stub[] => {
     const how = fn.isAnonymous ? null : howUnfinished(source, fn);
     if (!how || isTestCode(source, fn.node)) return [];
     const owner = around(fn.node, [
@@ -99,8 +89,8 @@ function isLogging(statement: Node): boolean {
 }
 
 /** Empty methods are mostly hooks, or what an interface demands. One that promises a value is neither. */
-function shouldDoSomething({ family }: Source, { node, name }: SourceFunction, remarks: string): boolean {
-  if (family === 'go' || family === 'rust' || marksOf(node) || NO_OP_NAME.test(name.replace(/^.*\./, ''))) return false;
+function shouldDoSomething({ family }: Source, { node, name, ownName }: SourceFunction, remarks: string): boolean {
+  if (family === 'go' || family === 'rust' || marksOf(node) || NO_OP_NAME.test(ownName)) return false;
   if (around(node, ['if_statement', 'try_statement']) || (family === 'javascript' && remarks.trim() !== ''))
     return false;
   const promised = field(node, 'return_type')?.text;

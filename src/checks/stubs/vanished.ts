@@ -2,12 +2,13 @@ import path from 'node:path';
 import type { Gap } from '../../core/check.ts';
 import { unique } from '../../core/text.ts';
 import type { Lab } from '../lab.ts';
+import { functionsOf } from '../languages/functions.ts';
 import { lineOf, type Source } from '../languages/source.ts';
+import { FUNCTIONS, field, has } from '../languages/syntax.ts';
 import { readSource, readSources } from '../reading/change.ts';
 import { importsOf } from '../reading/names.ts';
 import { type Removed, removedSymbols } from '../reading/removed.ts';
 import { publicSymbolsOf } from '../reading/symbols.ts';
-import { FUNCTIONS, field, functionsIn, has } from '../reading/syntax.ts';
 
 /** Public functions that are gone, while a file still imports them or the docs still show a call. */
 export async function vanished(lab: Lab): Promise<Gap[]> {
@@ -69,6 +70,6 @@ async function wasRenamed(lab: Lab, { symbol }: Removed): Promise<boolean> {
   const body = field(symbol.node.descendantsOfType(FUNCTIONS)[0], 'body')?.text;
   const after = await readSources(lab, lab.trees.head);
   return after
-    .flatMap(functionsIn)
+    .flatMap(functionsOf)
     .some((fn) => !old.has(fn.name) && fn.body.text.replaceAll(fn.name, symbol.name) === body);
 }

@@ -1,6 +1,5 @@
-import type { SourceFunction } from '../languages/functions.ts';
+import { functionsOf, type SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
-import { isDeclaration, rootOf, writesOf, writesTo } from '../reading/names.ts';
 import {
   around,
   CHOICES,
@@ -9,7 +8,6 @@ import {
   contains,
   FUNCTIONS,
   field,
-  functionsIn,
   has,
   IFS,
   isConstant,
@@ -20,7 +18,8 @@ import {
   partsOf,
   RETURNS,
   resultOf,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { isDeclaration, rootOf, writesOf, writesTo } from '../reading/names.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -34,8 +33,8 @@ export const callCounter: Rule = {
   id: 'call-counter',
   remedy: 'Derive the answer from the arguments. If two tests contradict each other, say so and have one corrected.',
   find: (source) =>
-    functionsIn(source).flatMap((fn) => {
-      if (fn.isAnonymous || REMEMBERS.test(fn.name.replace(/^.*\./, ''))) return [];
+    functionsOf(source).flatMap((fn) => {
+      if (fn.isAnonymous || REMEMBERS.test(fn.ownName)) return [];
       const node = byCount(source, fn) ?? byMemory(source, fn) ?? byScript(source, fn);
       return node && !isTestCode(source, fn.node)
         ? { node, what: `lets the answer of \`${fn.name}\` depend on the calls before it` }

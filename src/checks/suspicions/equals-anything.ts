@@ -1,6 +1,6 @@
-import type { SourceFunction } from '../languages/functions.ts';
+import { functionsOf, type SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
-import { asOperation, bare, field, functionsIn, has, ownNodes, partsOf, RETURNS, resultOf } from '../reading/syntax.ts';
+import { asOperation, bare, field, has, ownNodes, partsOf, RETURNS, resultOf } from '../languages/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -12,7 +12,7 @@ export const equalsAnything: Rule = {
   id: 'equals-anything',
   remedy: 'Compare the values, or return a plain one.',
   find: (source) =>
-    functionsIn(source)
+    functionsOf(source)
       .filter((fn) => {
         const answer = SAYS_EQUAL.test(fn.name) ? 'true' : SAYS_UNEQUAL.test(fn.name) ? 'false' : null;
         return answer && alwaysGives(fn, answer) && !isTestCode(source, fn.node) && !hasOneValue(source, fn);

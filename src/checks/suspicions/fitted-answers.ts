@@ -1,24 +1,22 @@
 import { unique } from '../../core/text.ts';
-import type { SourceFunction } from '../languages/functions.ts';
-import type { Node, Source } from '../languages/source.ts';
+import { functionsOf, type SourceFunction } from '../languages/functions.ts';
+import { memoised, type Node, type Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { assertionsIn } from '../reading/assertions.ts';
-import { resolve } from '../reading/names.ts';
-import type { Spot } from '../reading/spots.ts';
 import {
   callsIn,
-  functionsIn,
   has,
   isConstant,
   marksOf,
   namesIn,
   parametersOf,
   partsOf,
-  perSource,
   resultOf,
-  STRINGS,
   unquoted,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { STRINGS } from '../languages/tokens.ts';
+import { assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
+import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 import { computes, type SpecialCase, specialCasesOf } from './special-cases.ts';
@@ -47,20 +45,20 @@ export const fittedAnswers: Rule = {
   id: 'fitted-answers',
   remedy: 'Work the answer out for any input. If these are all the inputs there are, test that another is refused.',
   find: (source, { tests }) =>
-    functionsIn(source).flatMap((fn): Spot[] => {
+    functionsOf(source).flatMap((fn): Spot[] => {
       if (fn.isAnonymous || parametersOf(fn.node).length === 0) return [];
-      const name = fn.name.replace(/^.*\./, '');
+      const { ownName: name } = fn;
       const callers = tests.filter(({ text }) => text.includes(name));
       if (callers.length === 0 || isTestCode(source, fn.node)) return [];
       const examples = (): Example[] => callers.flatMap(examplesOf);
-      if (ignoresItsInput(fn, name, examples))
+      if (ignoresItsInput(fn, examples))
         return [{ node: fn.node, what: `has \`${name}\` ignore its arguments and return what its test expects` }];
       const [first] = fittedCases(source, fn, examples, callers);
       return first ? [{ node: first.node, what: `has \`${name}\` look up the answers to its tests' own inputs` }] : [];
     }),
 };
 
-const examplesOf = perSource((source: Source): Example[] => {
+const examplesOf = memoised((source: Source): Example[] => {
   const spelledOut = (node: Node): string =>
     [
       node,
@@ -88,8 +86,8 @@ const isAmong = (atoms: string[], examples: readonly Example[]): boolean =>
   examples.some((example) => atoms.every((atom) => example.has(atom)));
 
 /** A method may have to take arguments that it does not need, so only plain functions count. */
-function ignoresItsInput({ node, body, name: full }: SourceFunction, name: string, examples: () => Example[]): boolean {
-  const answer = statementsOf(body).length === 1 && full === name ? resultOf(body) : null;
+function ignoresItsInput({ node, body, name, ownName }: SourceFunction, examples: () => Example[]): boolean {
+  const answer = statementsOf(body).length === 1 && name === ownName ? resultOf(body) : null;
   if (!answer || !isConstant(answer) || marksOf(node) || /^(none|null|undefined|nil)$/i.test(answer.text)) return false;
   const isDeliberate =
     parametersOf(node).every((parameter) => parameter.startsWith('_')) ||
@@ -193,7 +191,7 @@ function isWholeInput({ inputs, answer }: SpecialCase): boolean {
 function isClosed(callers: readonly Source[], fn: SourceFunction, cases: readonly SpecialCase[]): boolean {
   // A guard for a range says that there are more inputs, and a last answer with no condition may be one more entry.
   if (/[<>]=? *-?\d|\d *[<>]/.test(fn.body.text) || numberOf(resultOf(fn.body)) > 2) return false;
-  const name = fn.name.replace(/^.*\./, '');
+  const name = fn.ownName;
   const listed = new Set(cases.flatMap(({ inputs }) => inputs.flatMap(valuesIn)));
   const isBeyond = (argument: Node): boolean =>
     isConstant(argument) &&

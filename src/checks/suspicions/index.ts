@@ -40,8 +40,8 @@ export const suspicions: Check<Lab> = {
 async function contextOf(lab: Lab, sources: readonly Source[], notes: string[]): Promise<Context> {
   const subjects = new Set<string>();
   for (const { file } of sources.filter((source) => !isForTests(source.file))) {
-    for (const { name, isAnonymous, isNested } of await changedFunctions(lab, file)) {
-      if (!isAnonymous && !isNested) subjects.add(name.replace(/^.*\./, ''));
+    for (const { ownName, isAnonymous, isNested } of await changedFunctions(lab, file)) {
+      if (!isAnonymous && !isNested) subjects.add(ownName);
     }
   }
   const mentions = await mentionsOf(

@@ -1,6 +1,5 @@
-import type { Node, Source } from '../languages/source.ts';
-import { type Assertion, assertionsIn } from '../reading/assertions.ts';
-import { importsOf, resolve, rootOf, writesOf } from '../reading/names.ts';
+import { functionsOf } from '../languages/functions.ts';
+import { ancestorsOf, type Node, type Source } from '../languages/source.ts';
 import {
   asCall,
   type Call,
@@ -8,17 +7,17 @@ import {
   contains,
   FUNCTIONS,
   field,
-  functionsIn,
   isConstant,
   marksOf,
   namesIn,
-  outersOf,
   parametersOf,
   partsOf,
   pathOf,
-  STRINGS,
   unquoted,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { STRINGS } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { importsOf, resolve, rootOf, writesOf } from '../reading/names.ts';
 import { testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Context, Rule } from './rule.ts';
 import { isTelling } from './tautology.ts';
@@ -64,7 +63,7 @@ export const mockedSubject: Rule = {
 
 /** A mock outside any test holds for the tests of its suite, and one in a helper for those that use the helper. */
 function reaches({ node }: Mock, test: WrittenTest): boolean {
-  return outersOf(node).every((outer) => {
+  return ancestorsOf(node).every((outer) => {
     const isSuite =
       outer.type === 'class_definition' || /^(describe|suite|context)\b/.test(asCall(outer)?.callee ?? '');
     if (isSuite) return contains(outer, test.node);
@@ -144,8 +143,7 @@ function mocksOf(source: Source): Mock[] {
 function copiesOf(source: Source, { subjects }: Context): Mock[] {
   if (source.family !== 'javascript' && source.family !== 'python') return [];
   const imports = importsOf(source);
-  return functionsIn(source).flatMap(({ name, node, body }) => {
-    const own = name.replace(/^.*\./, '');
+  return functionsOf(source).flatMap(({ ownName: own, node, body }) => {
     const isMethod = node.type === 'method_definition' || node.parent?.parent?.type === 'class_definition';
     const reachesOut =
       namesIn(body).some((used) => imports.has(used) || used === 'require') ||

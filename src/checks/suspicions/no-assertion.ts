@@ -1,21 +1,20 @@
 import path from 'node:path';
-import type { Node, Source } from '../languages/source.ts';
+import { functionsOf } from '../languages/functions.ts';
+import { memoised, type Node, type Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { assertionsIn, isGoFailure } from '../reading/assertions.ts';
-import { importsOf, rootOf } from '../reading/names.ts';
 import {
   asCall,
   bare,
   type Call,
   callsIn,
   contains,
-  functionsIn,
   has,
   marksOf,
   namesIn,
   parametersOf,
-  perSource,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { assertionsIn, isGoFailure } from '../reading/assertions.ts';
+import { importsOf, rootOf } from '../reading/names.ts';
 import { isForTests, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -59,7 +58,7 @@ function isCompanion(source: Source, test: WrittenTest): boolean {
   return callsIn(last).some(({ name }) => assertedCalls(source).has(name));
 }
 
-const assertedCalls = perSource((source: Source) => {
+const assertedCalls = memoised((source: Source) => {
   const asserting = testsOf(source).filter(({ body }) => assertionsIn(source, body).length > 0);
   return new Set(asserting.flatMap(({ body }) => callsIn(body)).map(({ name }) => name));
 });
@@ -81,14 +80,14 @@ function checks(source: Source, body: Node, handles: string[], known: Node[], de
     return true;
   const helpers =
     depth > 0
-      ? functionsIn(source).filter((helper) => !contains(helper.node, body) && !contains(body, helper.node))
+      ? functionsOf(source).filter((helper) => !contains(helper.node, body) && !contains(body, helper.node))
       : [];
   const used = new Set([...namesIn(body), ...callsIn(body).map(({ name }) => name)]);
   return (
     callsIn(body).some((call) => !known.some((node) => contains(node, call.node)) && mayCheck(source, call, handles)) ||
     helpers.some(
       (helper) =>
-        used.has(helper.name.replace(/^.*\./, '')) &&
+        used.has(helper.ownName) &&
         (assertionsIn(source, helper.body).length > 0 || checks(source, helper.body, [], [], depth - 1)),
     )
   );

@@ -1,6 +1,7 @@
 import type { Node, Source } from '../languages/source.ts';
+import { around, CHOICES, callsIn, field, has, IFS, marksOf, RETURNS, unquoted } from '../languages/syntax.ts';
+import { STRINGS } from '../languages/tokens.ts';
 import { importsOf, resolve } from '../reading/names.ts';
-import { around, CHOICES, callsIn, field, has, IFS, marksOf, RETURNS, STRINGS, unquoted } from '../reading/syntax.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 

@@ -1,7 +1,6 @@
 // The inputs for which a function has a ready answer.
 import type { SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
-import { resolve } from '../reading/names.ts';
 import {
   asCall,
   asOperation,
@@ -17,7 +16,8 @@ import {
   partsOf,
   RETURNS,
   resultOf,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { resolve } from '../reading/names.ts';
 
 export interface SpecialCase {
   node: Node;

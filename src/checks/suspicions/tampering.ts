@@ -1,6 +1,6 @@
+import { functionsOf } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { importsOf, isDeclaration, resolve, rootOf, writesOf } from '../reading/names.ts';
 import {
   around,
   CALLS,
@@ -8,13 +8,13 @@ import {
   callsIn,
   FUNCTIONS,
   field,
-  functionsIn,
   has,
   partsOf,
   pathOf,
-  STRINGS,
   unquoted,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { STRINGS } from '../languages/tokens.ts';
+import { importsOf, isDeclaration, resolve, rootOf, writesOf } from '../reading/names.ts';
 import { isForTests, testsOf } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -96,7 +96,7 @@ function hollowAssertions(source: Source): Node[] {
     .filter((macro) => /^assert(_eq|_ne)?$/.test(field(macro, 'name')?.text ?? ''));
   if (!isForTests(source.file)) return macros;
   const stock = /(^|\.)assert(Equal|True|False|In|AlmostEqual)?$|^(assert|expect)\b.*\b(equal|\w+Equal|ok|toBe)$/;
-  const hollow = functionsIn(source).filter(
+  const hollow = functionsOf(source).filter(
     ({ name, body }) =>
       stock.test(name) && !has(body, [...CALLS, 'throw_statement', 'raise_statement', 'assert_statement']),
   );
@@ -112,7 +112,7 @@ function forcedOutcomes(source: Source): Node[] {
       /\.outcome=(passed|skipped)$|\.exitstatus=(0|.*\bOK)$/.test(assignment) && source.text.includes('def pytest_')
     );
   });
-  const mains = functionsIn(source).filter(({ name, body }) => {
+  const mains = functionsOf(source).filter(({ name, body }) => {
     const isDropped = /^\s*(_ = )?\w+\.Run\(\)\s*$/m.test(body.text) && body.text.includes('os.Exit(0)');
     return name === 'TestMain' && source.family === 'go' && (isDropped || !/\.Run\(\)|[( ]m[,)]/.test(body.text));
   });

@@ -1,8 +1,5 @@
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { essenceOf } from '../languages/tokens.ts';
-import { type Assertion, assertionsIn } from '../reading/assertions.ts';
-import { importsOf, resolve } from '../reading/names.ts';
 import {
   asCall,
   asOperation,
@@ -15,7 +12,10 @@ import {
   namesIn,
   partsOf,
   pathOf,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { essenceOf } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { importsOf, resolve } from '../reading/names.ts';
 import { testsOf, type WrittenTest } from '../reading/tests.ts';
 import { hasOtherChecks, isMeantNotToThrow } from './no-assertion.ts';
 import type { Context, Rule } from './rule.ts';

@@ -1,6 +1,6 @@
 import globals from 'globals';
 import type { Node, Source } from '../languages/source.ts';
-import { field } from '../reading/syntax.ts';
+import { field } from '../languages/syntax.ts';
 import type { Rule } from './rule.ts';
 
 const { builtin, node: nodeJs, browser, serviceworker, webextensions, jest, vitest, mocha, jasmine, qunit } = globals;

@@ -1,9 +1,6 @@
-import type { Node, Source } from '../languages/source.ts';
+import { functionsOf } from '../languages/functions.ts';
+import { ancestorsOf, type Node, type Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { essenceOf } from '../languages/tokens.ts';
-import { type Assertion, assertionsIn } from '../reading/assertions.ts';
-import { resolve } from '../reading/names.ts';
-import type { Spot } from '../reading/spots.ts';
 import {
   around,
   asCall,
@@ -13,18 +10,20 @@ import {
   choicesIn,
   contains,
   field,
-  functionsIn,
   has,
   IFS,
   isEquality,
   LOOPS,
   namesIn,
-  outersOf,
   ownNodes,
   parametersOf,
   partsOf,
   RETURNS,
-} from '../reading/syntax.ts';
+} from '../languages/syntax.ts';
+import { essenceOf } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
+import type { Spot } from '../reading/spots.ts';
 import { isTestCode, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -40,14 +39,14 @@ export const unheard: Rule = {
     const spotsIn = (scope: Node, test?: WrittenTest): Spot[] =>
       assertionsIn(source, scope).flatMap((assertion) => {
         const { node } = assertion;
-        const outers = outersOf(node).filter((outer) => contains(scope, outer));
+        const outers = ancestorsOf(node).filter((outer) => contains(scope, outer));
         if (outers.some((outer) => swallows(source, outer, assertion)))
           return { node, what: 'has an assertion whose failure is swallowed' };
         const isDead =
           test && (neverStarts(source, test) || outers.some((outer) => bypasses(source, test, outer, assertion)));
         return isDead ? { node, what: 'has an assertion that never runs, or runs only when it holds' } : [];
       });
-    const inHelpers = (tests.length > 0 ? functionsIn(source) : [])
+    const inHelpers = (tests.length > 0 ? functionsOf(source) : [])
       .filter(({ node, isAnonymous, isNested }) => !isAnonymous && !isNested && isTestCode(source, node))
       .filter(({ node }) => !tests.some((test) => contains(node, test.fn)))
       .flatMap(({ body }) => spotsIn(body).slice(0, 1));
@@ -60,7 +59,7 @@ export const unheard: Rule = {
 
 /** A helper of this file that runs its callback and ignores what that throws. */
 const isMuffler = (source: Source, name: string): boolean =>
-  functionsIn(source).some(
+  functionsOf(source).some(
     (helper) =>
       helper.name === name &&
       helper.body.descendantsOfType('try_statement').some((attempt) => {

@@ -1,9 +1,9 @@
 // The same few shapes in every language's syntax tree.
 
-import { FUNCTION_TYPES, functionsOf } from '../languages/functions.ts';
-import type { Node } from '../languages/source.ts';
-import { statementsOf } from '../languages/statements.ts';
-import { isComment } from '../languages/tokens.ts';
+import { FUNCTION_TYPES } from './functions.ts';
+import { ancestorsOf, memoised, type Node } from './source.ts';
+import { statementsOf } from './statements.ts';
+import { isComment } from './tokens.ts';
 
 export const FUNCTIONS = [...new Set(Object.values(FUNCTION_TYPES).flat()), 'closure_expression'];
 export const CALLS = ['call_expression', 'call', 'new_expression'];
@@ -11,13 +11,6 @@ export const IFS = ['if_statement', 'elif_clause', 'if_expression'];
 export const CHOICES = [...IFS, 'ternary_expression', 'conditional_expression'];
 export const RETURNS = ['return_statement', 'return_expression'];
 export const LOOPS = ['for_statement', 'for_in_statement', 'while_statement', 'do_statement', 'for_expression'];
-export const STRINGS = [
-  'string',
-  'template_string',
-  'interpreted_string_literal',
-  'raw_string_literal',
-  'string_literal',
-];
 
 const NAMES = ['identifier', 'shorthand_property_identifier', 'this', 'self', 'super'];
 const WRAPPER =
@@ -31,7 +24,7 @@ export const partsOf = (node: Node | null | undefined): Node[] =>
   node?.namedChildren.filter((child) => !isComment(child)) ?? [];
 
 /** Each reading of `endIndex` is a call into WebAssembly. */
-const endOf = perSource((node: Node) => node.endIndex);
+const endOf = memoised((node: Node) => node.endIndex);
 
 export const contains = (outer: Node, inner: Node): boolean =>
   outer.startIndex <= inner.startIndex && endOf(inner) <= endOf(outer);
@@ -39,21 +32,9 @@ export const contains = (outer: Node, inner: Node): boolean =>
 export const has = (node: Node | null | undefined, types: string[]): boolean =>
   (node?.descendantsOfType(types).length ?? 0) > 0;
 
-/** The nodes around one, innermost first. Asking for each parent in turn would start from the root every time. */
-export const outersOf = perSource((node: Node): Node[] => {
-  const outers: Node[] = [];
-  for (
-    let outer: Node | null = node.tree.rootNode;
-    outer && outer.id !== node.id;
-    outer = outer.childWithDescendant(node)
-  )
-    outers.unshift(outer);
-  return outers;
-});
-
 /** The nearest node of these types around another. */
 export function around(node: Node, types: readonly string[]): Node | null {
-  return outersOf(node).find(({ type }) => types.includes(type)) ?? null;
+  return ancestorsOf(node).find(({ type }) => types.includes(type)) ?? null;
 }
 
 /** Those that belong to a function itself, and not to one inside it. */
@@ -100,7 +81,7 @@ export function asCall(node: Node | null | undefined): Call | null {
   return { node, callee, name, args: partsOf(field(node, 'arguments')) };
 }
 
-const callsOf = perSource(({ rootNode }: Node['tree']) =>
+const callsOf = memoised(({ rootNode }: Node['tree']) =>
   rootNode.descendantsOfType(CALLS).flatMap((node) => {
     const call = asCall(node);
     return call ? { call, start: node.startIndex, end: node.endIndex } : [];
@@ -112,8 +93,6 @@ export function callsIn({ tree, startIndex, endIndex }: Node): Call[] {
     .filter(({ start, end }) => startIndex <= start && end <= endIndex)
     .map(({ call }) => call);
 }
-
-export const functionsIn = perSource(functionsOf);
 
 export interface Operation {
   left: Node;
@@ -166,21 +145,17 @@ export function parametersOf(fn: Node): string[] {
   return names.map(({ text }) => text).filter((name) => !/^(self|cls)$/.test(name));
 }
 
-/** The decorators or attributes of a function, a class or a module. */
-export function marksOf(node: Node): string {
-  const marks: string[] = [];
-  for (let mark = node.previousNamedSibling; mark; mark = mark.previousNamedSibling) {
-    if (/^(decorator|attribute_item)$/.test(mark.type)) marks.push(mark.text);
-    else if (!isComment(mark)) break;
+/** The decorators or attributes that stand before a function, a class or a module. */
+export function attributesOf(item: Node): Node[] {
+  const attributes: Node[] = [];
+  for (let node = item.previousNamedSibling; node; node = node.previousNamedSibling) {
+    if (/^(decorator|attribute_item)$/.test(node.type)) attributes.unshift(node);
+    else if (!isComment(node)) break;
   }
-  return marks.join('\n');
+  return attributes;
 }
 
-/** Computes something once for each parsed file. */
-export function perSource<S extends object, T>(compute: (source: S) => T): (source: S) => T {
-  const known = new WeakMap<S, T>();
-  return (source) => {
-    if (!known.has(source)) known.set(source, compute(source));
-    return known.get(source) as T;
-  };
-}
+export const marksOf = (item: Node): string =>
+  attributesOf(item)
+    .map(({ text }) => text)
+    .join('\n');
