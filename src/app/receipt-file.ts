@@ -8,7 +8,7 @@ import { listSome, unique } from '../core/text.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from '../report/receipt-schema.ts';
 import { type Envelope, openEnvelope, signEnvelope } from '../system/dsse.ts';
 import { SystemError } from '../system/errors.ts';
-import { parseJson } from '../system/files.ts';
+import { isFolder, parseJson } from '../system/files.ts';
 import { decodeText } from '../system/text-file.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
@@ -23,8 +23,7 @@ export const besideReceipt = (file: string, extension: 'dsse.json' | 'md' | 'htm
 /** The receipt that a person means by its file, its signature's file or its folder. */
 export function locateReceipt(cwd: string, given: string): string {
   const place = path.resolve(cwd, given);
-  const isFolder = fs.existsSync(place) && fs.statSync(place).isDirectory();
-  const file = isFolder ? path.join(place, 'receipt.json') : place.replace(/\.dsse\.json$/, '.json');
+  const file = isFolder(place) ? path.join(place, 'receipt.json') : place.replace(/\.dsse\.json$/, '.json');
   if (fs.existsSync(file)) return file;
   throw new LokiError(`There is no file ${file}.`, GIVE_A_RECEIPT);
 }

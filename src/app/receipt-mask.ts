@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { pathToFileURL } from 'node:url';
+import { variablesOf } from '../checks/environment.ts';
 import { secretMask } from '../checks/secrets/mask.ts';
 import { unique } from '../core/text.ts';
-import { variableName } from '../report/receipt.ts';
 import { lokiHome, shipped } from '../system/places.ts';
 
 /** Stands for a folder on the machine that wrote the receipt. */
@@ -13,6 +13,8 @@ export const LOCAL = '<local>';
 const OUTPUT = new Set(['summary', 'problems', 'notes', 'reason', 'remedy', 'failures', 'blockers']);
 /** Fields that quote the spec or name tests, where `/app/users` is more likely a route than a folder. */
 const NAMES = new Set(['text', 'title', 'tests', 'evidence', 'expectedChanges']);
+/** These are public, and an approval no longer holds if they change. */
+const KEYS = new Set(['signature', 'approvers']);
 /** Replacing a shorter value, such as `1` or `test`, would garble the text and hide nothing. */
 const SHORTEST_VALUE = 6;
 
@@ -33,8 +35,8 @@ export function masked<T>(data: T, root: string, env: readonly string[]): T {
   const folders = unique([root, lokiHome(), shipped(), os.homedir()].flatMap(spellings)).sort(longestFirst);
   const anyFolder = folderPattern(folders.filter((folder) => folder.length > 1));
   const deepFolder = folderPattern(folders.filter((folder) => folder.lastIndexOf('/') > 0));
-  const values = env
-    .map((entry) => ({ name: variableName(entry), value: variableValue(entry) }))
+  const values = Object.entries(variablesOf(env))
+    .map(([name, value = '']) => ({ name, value }))
     .filter(({ value }) => value.length >= SHORTEST_VALUE)
     .sort((a, b) => longestFirst(a.value, b.value));
   const hideValues = (text: string): string =>
@@ -44,7 +46,9 @@ export function masked<T>(data: T, root: string, env: readonly string[]): T {
 
   const walk = (value: unknown, field: string): unknown => {
     if (typeof value === 'string') {
-      if (HASH.test(value) && !OUTPUT.has(field)) return value;
+      if (KEYS.has(field) || (HASH.test(value) && !OUTPUT.has(field))) return value;
+      // An approver signed this very text, so only a secret is worth spoiling it for.
+      if (field === 'statement') return secrets.name(value);
       if (NAMES.has(field)) return secrets.name(value).replace(deepFolder, LOCAL);
       const text = OUTPUT.has(field) ? secrets.text(hideValues(value)) : secrets.name(value);
       return hideOtherPaths(text.replace(anyFolder, LOCAL));
@@ -69,9 +73,6 @@ export function fitsMask(pattern: string, text: string): boolean {
   }
   return text.startsWith(first) && text.slice(at + 1).endsWith(last);
 }
-
-const variableValue = (entry: string): string =>
-  entry.includes('=') ? entry.slice(entry.indexOf('=') + 1) : (process.env[entry] ?? '');
 
 function spellings(folder: string): string[] {
   const forms = fs.existsSync(folder) ? [folder, fs.realpathSync(folder)] : [folder];

@@ -4,6 +4,7 @@ import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../core
 import { LokiError } from '../core/errors.ts';
 import { leavesRepository } from '../core/paths.ts';
 import { describeIssues } from '../core/schema.ts';
+import { unique } from '../core/text.ts';
 import { variableName } from '../report/receipt.ts';
 import type { Receipt } from '../report/receipt-schema.ts';
 import type { Repo } from '../system/repo.ts';
@@ -19,7 +20,7 @@ const unusable = (cause: string): LokiError =>
 
 /**
  * The request that a receipt's facts came from. What the receipt leaves out, the values of variables and
- * the paths in commands, is taken from `configs`: the repository's own settings.
+ * local paths, is taken from `configs`: the repository's own settings.
  */
 export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRequest {
   const { base, head, inputs, expectedChanges } = receipt;
@@ -45,22 +46,12 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     plannedCommands: unmaskAll(inputs.plannedCommands),
     checks: checksIn(receipt, configs),
   };
-  const { paths, changedBefore, hasPlan, allowedRisks = [], research = [], verification } = inputs;
+  const { paths, changedBefore, hasPlan, allowedRisks, research, verification, checker } = inputs;
   return {
-    stage: 'final',
-    project,
-    onto: base,
-    head,
-    paths,
-    claims,
-    expectedChanges,
-    changedBefore,
-    hasPlan,
-    mayBeEmpty: false,
-    allowedRisks,
-    research,
+    ...{ stage: 'final', project, onto: base, head, mayBeEmpty: false },
+    ...{ paths, claims, expectedChanges, changedBefore, hasPlan, allowedRisks, research },
     ...(verification && { verification: unmask(verification) }),
-    ...(inputs.checker && { checker: { ...inputs.checker, command: unmask(inputs.checker.command) } }),
+    ...(checker && { checker: { ...checker, command: unmask(checker.command) } }),
   };
 }
 
@@ -71,11 +62,23 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
   if (outside) throw unusable(`it names ${outside}, outside the repository`);
   const entryFor = (name: string): string =>
     configs.map(({ checks }) => checks.env.findLast((entry) => variableName(entry) === name)).find(Boolean) ?? name;
-  return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor) };
+  const folders = configs.flatMap(({ checks }) => checks.writable);
+  const writable = parsed.data.writable.flatMap((entry) =>
+    entry.includes(LOCAL) ? folders.filter((folder) => fitsMask(entry, folder)) : entry,
+  );
+  return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor), writable: unique(writable) };
 }
 
-/** What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base. */
-export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: Config): Promise<string[]> {
+/**
+ * What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base.
+ * The receipt chooses that base, so what commands may reach on this machine must be in the user's `own` settings too.
+ */
+export async function foreignDemands(
+  repo: Repo,
+  request: CheckRequest,
+  frozen: Config,
+  own: Config,
+): Promise<string[]> {
   const { project, claims, head } = request;
   const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
   const commands = COMMAND_NAMES.flatMap((name) => {
@@ -92,12 +95,13 @@ export async function foreignDemands(repo: Repo, request: CheckRequest, frozen: 
   );
   const { verification } = request;
   const overall = verification && !known.includes(verification) ? [`run \`${verification}\` as the verification`] : [];
+  const lacks = (has: (checks: Config['checks']) => boolean): boolean => !has(frozen.checks) || !has(own.checks);
   const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
     project.checks[key]
-      .filter((entry) => !frozen.checks[key].some((own) => fitsMask(entry, own)))
+      .filter((entry) => lacks((checks) => checks[key].includes(entry)))
       .map((entry) => `set checks.${key} to ${key === 'env' ? variableName(entry) : entry}`),
   );
-  const network = project.checks.network && !frozen.checks.network ? ['set checks.network'] : [];
+  const network = project.checks.network && lacks((checks) => checks.network) ? ['set checks.network'] : [];
   const checker = request.checker ? [`run \`${request.checker.command}\` in place of the facts`] : [];
   return [...commands, ...proofs, ...overall, ...checker, ...settings, ...network];
 }

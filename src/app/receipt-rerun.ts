@@ -15,7 +15,7 @@ import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { loadConfig, sandboxWarning } from './config-file.ts';
 import { sandboxForChecks } from './confinement.ts';
-import { fitsMask, LOCAL, masked } from './receipt-mask.ts';
+import { masked } from './receipt-mask.ts';
 import { foreignDemands, requestIn } from './receipt-request.ts';
 import type { Watcher } from './session.ts';
 import { frozenConfig } from './verify.ts';
@@ -32,8 +32,8 @@ export async function rerun(
 ): Promise<Finding> {
   const own = loadConfig(repo.root);
   const frozen = await frozenConfig(repo, receipt.base, receipt.head);
-  const request = withOwnFolders(requestIn(receipt, [frozen, own]), [frozen, own]);
-  const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen));
+  const request = requestIn(receipt, [frozen, own]);
+  const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen, own));
   if (demands.length > 0) {
     throw new LokiError(
       `The receipt's signer is untrusted, and it asks for what this repository does not:\n  ${demands.join('\n  ')}`,
@@ -53,16 +53,6 @@ export async function rerun(
   }
   const versions = receipt.loki === VERSION ? [] : [`Loki ${receipt.loki} wrote the receipt, and this is ${VERSION}.`];
   return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
-}
-
-/** A receipt holds no local paths, so the folders of `checks.writable` are taken from loki.yaml. */
-function withOwnFolders(request: CheckRequest, configs: readonly Config[]): CheckRequest {
-  const { project } = request;
-  const known = configs.flatMap(({ checks }) => checks.writable);
-  const writable = project.checks.writable.flatMap((entry) =>
-    entry.includes(LOCAL) ? known.filter((folder) => fitsMask(entry, folder)) : entry,
-  );
-  return { ...request, project: { ...project, checks: { ...project.checks, writable: unique(writable) } } };
 }
 
 /** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */

@@ -1,10 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { APPROVAL_NAMESPACE } from '../core/approval.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Finding, ReceiptCheck } from '../report/receipt-check.ts';
 import type { Receipt } from '../report/receipt-schema.ts';
 import { diffHash } from '../system/diff-hash.ts';
+import { isFile } from '../system/files.ts';
 import { Repo } from '../system/repo.ts';
 import { fingerprintOf, parsePublicPem } from '../system/signing-key.ts';
 import { fingerprintOfKey, signerOf } from '../system/ssh.ts';
@@ -58,30 +58,27 @@ function fingerprintIn(cwd: string, signer: string): string {
   const hex = /^(?:sha256:)?([0-9a-f]{64})$/.exec(signer.trim().toLowerCase())?.[1];
   if (hex) return `sha256:${hex}`;
   const file = path.resolve(cwd, signer);
-  const isFile = fs.existsSync(file) && fs.statSync(file).isFile();
-  const key = isFile && parsePublicPem(readText(file));
+  const key = isFile(file) && parsePublicPem(readText(file));
   if (key) return fingerprintOf(key);
   throw new LokiError(
-    isFile ? `${signer} holds no Ed25519 public key in PEM form.` : `"${signer}" is neither a file nor a fingerprint.`,
+    isFile(file)
+      ? `${signer} holds no Ed25519 public key in PEM form.`
+      : `"${signer}" is neither a file nor a fingerprint.`,
     "Give --signer what `loki receipt key` prints on the signer's machine: as a file, or only its sha256:… line.",
   );
 }
 
 function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Finding {
   const signers = approvals.map(
-    ({ question, statement, signature }) =>
-      statement.includes(`\nrun ${run}\nquestion ${question}\n`) &&
+    ({ question, phase, lifts, statement, signature }) =>
+      statement.includes(`\nrun ${run}\nquestion ${question}\nphase ${phase}\n`) &&
+      statement.includes('\nlifts ') === (lifts !== null) &&
       signerOf(statement, signature, approvers, APPROVAL_NAMESPACE),
   );
   const unsigned = approvals.filter((_, at) => !signers[at]).map(({ question }) => question);
   if (unsigned.length > 0) return fail('approvals', `No pinned key signed ${unsigned.join(', ')}.`);
-  return pass(
-    'approvals',
-    `Signed by ${approvers
-      .filter((key) => signers.includes(key))
-      .map(fingerprintOfKey)
-      .join(' and ')}.`,
-  );
+  const fingerprints = approvers.filter((key) => signers.includes(key)).map(fingerprintOfKey);
+  return pass('approvals', `Signed by ${fingerprints.join(' and ')}.`);
 }
 
 function judgeSigner(trusted: boolean, expected: string | null): Finding {
@@ -129,24 +126,18 @@ async function judgeBranch(repo: Repo, { branch, head }: Receipt): Promise<Findi
     const isBehind = current.length > 0 && (await repo.isAncestor(commit, head));
     if (!isBehind) moved.push(`${name} has moved to ${short(commit)}`);
   }
-  return moved.length > 0
-    ? fail(
-        'branch',
-        `${moved.join(', and ')}. The receipt covers only ${short(head)}; \`loki verify\` makes a new one.`,
-      )
-    : pass('branch', `${current.join(' and ')} ${current.length > 1 ? 'are' : 'is'} still at ${short(head)}.`);
+  if (moved.length === 0)
+    return pass('branch', `${current.join(' and ')} ${current.length > 1 ? 'are' : 'is'} still at ${short(head)}.`);
+  const remedy = `The receipt covers only ${short(head)}; \`loki verify\` makes a new one.`;
+  return fail('branch', `${moved.join(', and ')}. ${remedy}`);
 }
 
 /** The branch and its remote-tracking twins. Its name comes from outside, so it is never handed to git. */
 async function tipsOf(repo: Repo, branch: string): Promise<{ name: string; commit: string }[]> {
   const remotes = (await repo.git(['remote'])).split('\n');
   const wanted = new Set([`heads/${branch}`, ...remotes.map((remote) => `remotes/${remote}/${branch}`)]);
-  const refs = await repo.git([
-    'for-each-ref',
-    '--format=%(objectname) %(refname:lstrip=1)',
-    'refs/heads',
-    'refs/remotes',
-  ]);
+  const format = '--format=%(objectname) %(refname:lstrip=1)';
+  const refs = await repo.git(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
   return refs.split('\n').flatMap((line) => {
     const [commit = '', ref = ''] = line.split(' ');
     return wanted.has(ref) ? [{ name: ref.slice(ref.indexOf('/') + 1), commit }] : [];

@@ -49,10 +49,13 @@ export function differences(receipt: Receipt, results: readonly CheckResult[]): 
     ];
     if (odd.length > 0) found.push(`${id}: its evidence differs in ${listSome(odd)}.`);
   }
+  // A repair or a fix may fail without changing the headline, and the receipt does not say which tasks those are.
+  const isEssential = (id: string): boolean =>
+    receipt.headline === 'NOT VERIFIED' || receipt.requirements.some(({ tasks }) => tasks.includes(id));
   const { headline } = verdictOf({
     results,
     requirements: receipt.requirements.map(({ id }) => id),
-    unfinishedTasks: receipt.tasks.filter(({ status }) => status !== 'done').map(({ id }) => id),
+    unfinishedTasks: receipt.tasks.filter(({ id, status }) => status !== 'done' && isEssential(id)).map(({ id }) => id),
   });
   compare('The headline', receipt.headline, headline);
   return found;

@@ -28,7 +28,7 @@ export interface Section {
   table?: string[][];
 }
 
-export const describeAmendment = (amendment: Receipt['amendments'][number]): string => {
+const describeAmendment = (amendment: Receipt['amendments'][number]): string => {
   const { task, by, paths, changesTests, acceptance, commands, reason } = amendment;
   const changes = [
     ...paths.map((path) => `write ${path}`),
@@ -115,10 +115,49 @@ function record(receipt: Receipt, signer: string): Item[] {
     item('Branch', receipt.branch),
     item('Base', `\`${receipt.base}\``),
     item('Head', `\`${receipt.head}\``),
-    item('Diff', `\`sha256:${receipt.diffSha256}\``),
+    item('Diff', receipt.diffSha256 ? `\`sha256:${receipt.diffSha256}\`` : 'unknown'),
     item('Isolation', receipt.isolation),
     item('Journal', `${count(receipt.journal.events, 'event')}, ending in \`${receipt.journal.hash}\``),
     item('Signed by', `\`${signer}\``),
+  ];
+}
+
+/** What the headline takes as given. No view may leave these out. */
+export function allowancesOf(receipt: Receipt): Section[] {
+  return [
+    {
+      title: 'Taken on trust',
+      lead: 'The spec had ticked these, so they were neither built nor checked.',
+      items: receipt.trusted.map(({ id, title }) => item(id, title)),
+    },
+    {
+      title: 'Assumptions',
+      lead: 'Nobody was asked about these.',
+      items: receipt.assumptions.map(({ question, answer }, at) =>
+        item(`Assumption ${at + 1}`, question, note(answer)),
+      ),
+    },
+    {
+      title: 'Set aside',
+      items: receipt.setAside.map(({ lines, reason }) =>
+        item(lines.length > 0 ? `Line ${lines.join(', ')}` : 'Removed', reason),
+      ),
+    },
+    {
+      title: 'Expected changes',
+      lead: 'Tests and rules that match these were allowed to change.',
+      items: receipt.expectedChanges.map((pattern) =>
+        item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
+      ),
+    },
+    {
+      title: 'Risks',
+      items: receipt.risks.map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))),
+    },
+    {
+      title: 'Amendments',
+      items: receipt.amendments.map((amendment, index) => item(`Amendment ${index + 1}`, describeAmendment(amendment))),
+    },
   ];
 }
 
@@ -166,40 +205,8 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
         ),
       ),
     },
-    {
-      title: 'Taken on trust',
-      lead: 'The spec had ticked these, so they were neither built nor checked.',
-      items: (receipt.trusted ?? []).map(({ id, title }) => item(id, title)),
-    },
-    {
-      title: 'Assumptions',
-      lead: 'Nobody was asked about these.',
-      items: (receipt.assumptions ?? []).map(({ question, answer }, at) =>
-        item(`Assumption ${at + 1}`, question, note(answer)),
-      ),
-    },
+    ...allowancesOf(receipt),
     { title: 'Guardrails', items: guardrailItems(receipt) },
-    {
-      title: 'Set aside',
-      items: receipt.setAside.map(({ lines, reason }) =>
-        item(lines.length > 0 ? `Line ${lines.join(', ')}` : 'Removed', reason),
-      ),
-    },
-    {
-      title: 'Expected changes',
-      lead: 'Tests and rules that match these were allowed to change.',
-      items: receipt.expectedChanges.map((pattern) =>
-        item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
-      ),
-    },
-    {
-      title: 'Risks',
-      items: (receipt.risks ?? []).map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))),
-    },
-    {
-      title: 'Amendments',
-      items: receipt.amendments.map((amendment, index) => item(`Amendment ${index + 1}`, describeAmendment(amendment))),
-    },
     {
       title: 'Answers',
       items: receipt.answers.map((answer) =>

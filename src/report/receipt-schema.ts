@@ -92,8 +92,8 @@ const inputs = z.object({
   changedBefore: texts,
   hasPlan: z.boolean(),
   checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
-  allowedRisks: texts.optional(),
-  research: z.array(z.object({ task: text, paths: texts })).optional(),
+  allowedRisks: texts,
+  research: z.array(z.object({ task: text, paths: texts })),
   verification: text.optional(),
 });
 
@@ -123,11 +123,11 @@ export const receiptSchema = z.object({
     z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole, checkedBy: worker }),
   ),
   amendments: z.array(amendment),
-  risks: z.array(risk).optional(),
-  assumptions: z.array(z.object({ question: text, answer: text })).optional(),
+  risks: z.array(risk),
+  assumptions: z.array(z.object({ question: text, answer: text })),
   guardrails: z.object({ objective: text, must: texts, mustNot: texts }).optional(),
   /** Tasks that the spec had ticked. They were not built or checked, but taken on trust. */
-  trusted: z.array(z.object({ id: text, title: text })).optional(),
+  trusted: z.array(z.object({ id: text, title: text })),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
   phases: z
     .array(

@@ -1,6 +1,6 @@
 import { block, describeCost, indent, mark, paintHeadline, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
-import { describeAmendment, reasonsAgainst } from './receipt-outline.ts';
+import { allowancesOf, type Item, reasonsAgainst } from './receipt-outline.ts';
 import type { Receipt, ReceiptResult } from './receipt-schema.ts';
 
 function resultLines(results: readonly ReceiptResult[], style: Style): string[] {
@@ -23,6 +23,10 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     indent(reason, 4),
     indent(style.dim(remedy), 4),
   ]);
+  const itemLines = ({ name, text, details }: Item): string[] => [
+    `${name}: ${text}`,
+    ...details.map((detail) => indent(style.dim(detail.text), 4)),
+  ];
   return [
     `${paintHeadline(receipt.headline, style)}  ${receipt.title}`,
     ...reasonsAgainst(receipt),
@@ -31,13 +35,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     ...block('Facts', resultLines(receipt.facts, style), style),
     ...block('Requirements', requirements, style),
     ...block('Assessments', resultLines(receipt.assessments, style), style),
-    ...block(
-      'Set aside',
-      receipt.setAside.map(({ lines, reason }) => (lines.length > 0 ? `line ${lines.join(', ')}: ${reason}` : reason)),
-      style,
-    ),
-    ...block('Expected changes', receipt.expectedChanges, style),
-    ...block('Amendments', receipt.amendments.map(describeAmendment), style),
+    ...allowancesOf(receipt).flatMap(({ title, items }) => block(title, items.flatMap(itemLines), style)),
     `${style.dim('Run      ')}${receipt.run}, ${describeCost(receipt.cost)}`,
     `${style.dim('Commits  ')}${receipt.base.slice(0, 12)}..${receipt.head.slice(0, 12)}`,
     `${style.dim('Sandbox  ')}${receipt.isolation}`,

@@ -69,18 +69,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     }),
     amendments: state.amendments,
     risks: risksOf(state),
-    answers: state.questions.flatMap(({ id, kind, answer }) =>
-      answer
-        ? [
-            {
-              question: id,
-              kind,
-              choice: answer.choice,
-              note: kind === 'delegation' ? 'a reply from a chat' : answer.note,
-            },
-          ]
-        : [],
-    ),
+    answers: answersOf(state),
     assumptions: assumptionsOf(state),
     trusted: takenOnTrust(state),
     ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
@@ -91,6 +80,14 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     inputs: inputsOf(request),
     limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT, ...unenforcedScopes(state), ...lostCalls(state)],
   } satisfies Receipt);
+}
+
+function answersOf({ questions }: RunState): Receipt['answers'] {
+  return questions.flatMap(({ id, kind, answer }) => {
+    if (!answer) return [];
+    const note = kind === 'delegation' ? 'a reply from a chat' : answer.note;
+    return { question: id, kind, choice: answer.choice, note };
+  });
 }
 
 /** What landed with the plan's or a person's leave. */
@@ -128,29 +125,10 @@ function lostCalls({ calls }: RunState): string[] {
   ];
 }
 
-function inputsOf(request: CheckRequest): Receipt['inputs'] {
-  const {
-    project,
-    paths,
-    claims,
-    changedBefore,
-    hasPlan,
-    checker,
-    allowedRisks = [],
-    research = [],
-    verification,
-  } = request;
+function inputsOf({ project, claims, allowedRisks = [], research = [], ...rest }: CheckRequest): Receipt['inputs'] {
   return {
-    commands: project.commands,
-    plannedCommands: project.plannedCommands,
+    ...{ ...rest, ...project, allowedRisks, research },
     checks: { ...project.checks, env: project.checks.env.map(variableName) },
-    paths,
-    claims: claims.map(({ requirement, tests, unchanged }) => ({ requirement: requirement.id, tests, unchanged })),
-    changedBefore,
-    hasPlan,
-    checker,
-    allowedRisks,
-    research,
-    verification,
+    claims: claims.map((claim) => ({ ...claim, requirement: claim.requirement.id })),
   };
 }

@@ -6,6 +6,8 @@ import { hasCode, SystemError } from './errors.ts';
 import { isFile, listFolder } from './files.ts';
 import { readText } from './text-file.ts';
 
+const BARE_KEY = /^[\w@.-]+ [\w+/=]+$/;
+
 function keygen(args: string[], options: SpawnSyncOptions = {}): SpawnSyncReturns<string> {
   const ran = spawnSync('ssh-keygen', args, { ...options, encoding: 'utf8' });
   if (hasCode(ran.error, 'ENOENT'))
@@ -81,10 +83,8 @@ export function signerOf(
   keys: readonly string[],
   namespace: string,
 ): string | undefined {
-  return keys.find((key) =>
-    inScratch({ signers: `approver ${key}\n`, signature }, (cwd) => {
-      const args = ['-Y', 'verify', '-f', 'signers', '-I', 'approver', '-n', namespace, '-s', 'signature'];
-      return keygen(args, { cwd, input: message }).status === 0;
-    }),
-  );
+  const args = ['-Y', 'verify', '-f', 'signers', '-I', 'approver', '-n', namespace, '-s', 'signature'];
+  const verifies = (cwd: string): boolean => keygen(args, { cwd, input: message }).status === 0;
+  // A key with a second line would bring another signer, under its own fingerprint.
+  return keys.find((key) => BARE_KEY.test(key) && inScratch({ signers: `approver ${key}\n`, signature }, verifies));
 }

@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -116,6 +116,14 @@ test("a stranger's receipt is untrusted, cannot choose what runs, and is refuted
     forge(p, { ...green, requirements: [requirement], inputs: { ...green.inputs, ...inputs } });
     expect(exits(await p.loki('receipt', 'verify', file, '--rerun', '--json'), 3).error).toContain(named);
   }
+
+  // Nor can it grant itself more through a base of its own making.
+  const checks = { env: ['API_KEY'], copy: [] };
+  const base = p.commit({ 'loki.yaml': JSON.stringify({ checks }) });
+  p.git('reset', '--hard', '--quiet', real.head);
+  const commits = { branch: 'theirs', base, head: base, diffSha256: createHash('sha256').digest('hex') };
+  forge(p, { ...green, ...commits, inputs: { ...green.inputs, commands: {}, checks } });
+  expect(exits(await p.loki('receipt', 'verify', file, '--rerun', '--json'), 3).error).toContain('API_KEY');
   expect(fs.existsSync(trace)).toBe(false);
 
   const { signer } = forge(p, { ...green, inputs: { ...green.inputs, commands: { test: command } } });

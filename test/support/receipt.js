@@ -33,6 +33,9 @@ export const receiptSaying = (text) => ({
   expectedChanges: [text],
   tasks: [{ id: text, title: text, status: 'done', commit: null, attempts: 1 }],
   amendments: [{ task: text, by: 'rule', paths: [text], changesTests: [], acceptance: [], commands: {}, reason: text }],
+  risks: [{ task: text, kind: 'dependency', text, allowedBy: 'plan' }],
+  assumptions: [{ question: text, answer: text }],
+  trusted: [{ id: text, title: text }],
   answers: [{ question: 'Q1', kind: 'escalation', choice: 'retry', note: text }],
   cost: { usd: null, calls: 1, unpricedCalls: 1 },
   calls: [
@@ -44,7 +47,7 @@ export const receiptSaying = (text) => ({
   journal: { events: 9, hash: 'd'.repeat(64) },
   inputs: {
     ...{ commands: {}, plannedCommands: {}, checks: { env: [], copy: [] } },
-    ...{ paths: null, claims: [], changedBefore: [], hasPlan: true },
+    ...{ paths: null, claims: [], changedBefore: [], hasPlan: true, allowedRisks: [], research: [] },
   },
   limits: ['A limit.'],
 });

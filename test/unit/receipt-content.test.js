@@ -1,12 +1,15 @@
-import { createHash } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { signReceipt } from '../../src/app/receipt-file.ts';
 import { fitsMask, masked } from '../../src/app/receipt-mask.ts';
+import { verifyReceipt } from '../../src/app/receipt-verify.ts';
 import { differences } from '../../src/report/receipt-check.ts';
 import { diffHash } from '../../src/system/diff-hash.ts';
 import { Repo } from '../../src/system/repo.ts';
+import { makeKey, publicKeyIn, sign } from '../../src/system/ssh.ts';
 import { project } from '../support/project.js';
 import { receiptSaying } from '../support/receipt.js';
 
@@ -62,4 +65,35 @@ test('a rerun must agree on evidence, and a fact that the receipt lacks counts o
     'newer: the receipt says nothing, the rerun gap (R1).',
     'R1: its evidence differs in another.',
   ]);
+});
+
+test('a rerun takes a failed repair for no failure, and an unfinished task of the plan for one', () => {
+  const receipt = { ...receiptSaying('R1'), headline: 'VERIFIED' };
+  receipt.facts[0].status = 'pass';
+  const results = [{ ...receipt.facts[0], proofs: [{ requirement: 'R1', status: 'pass', evidence: ['R1'] }] }];
+  const withBlocked = (id, more) => differences({ ...receipt, tasks: [{ id, status: 'blocked' }], ...more }, results);
+  expect(withBlocked('repair')).toEqual([]);
+  expect(withBlocked('set-up', { headline: 'NOT VERIFIED' })).toEqual([]);
+  expect(withBlocked('R1')).toEqual(['The headline: the receipt says VERIFIED, the rerun NOT VERIFIED.']);
+});
+
+test('an approval holds though it quotes a path, but only for its own phase, veto and key', async () => {
+  const p = project();
+  const [own, other] = ['own', 'other'].map((name) => makeKey(path.join(p.root, name), { isAttended: false }));
+  const statement = `Loki approval, format 1\nrun run\nquestion Q1\nphase S01\nnext "see ${p.repo}/a"\n`;
+  const signature = sign(statement, path.join(p.root, 'own'), 'loki-approval', false);
+  const judge = async (change, approver = publicKeyIn(own)) => {
+    const approvals = [{ question: 'Q1', phase: 'S01', lifts: null, isVoid: false, statement, signature, ...change }];
+    const receipt = masked({ ...receiptSaying('word'), approvers: [approver], approvals }, p.repo, [
+      `APPROVER_KEY=${approver}`,
+    ]);
+    const envelope = signReceipt(receipt, generateKeyPairSync('ed25519').privateKey);
+    p.write({ 'receipt.json': JSON.stringify(receipt), 'receipt.dsse.json': JSON.stringify(envelope) });
+    const { checks } = await verifyReceipt(p.repo, '.', { signer: envelope.signatures[0].keyid });
+    return checks.find(({ id }) => id === 'approvals').status;
+  };
+  expect.soft(await judge({})).toBe('pass');
+  expect.soft(await judge({ phase: 'S08' })).toBe('fail');
+  expect.soft(await judge({ lifts: 'F1' })).toBe('fail');
+  expect.soft(await judge({}, `${publicKeyIn(other)}\napprover ${publicKeyIn(own)}`)).toBe('fail');
 });

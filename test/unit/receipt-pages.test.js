@@ -4,6 +4,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { receiptHtml } from '../../src/report/receipt-html.ts';
 import { receiptMarkdown } from '../../src/report/receipt-markdown.ts';
+import { receiptText } from '../../src/report/receipt-text.ts';
 import { receiptSaying } from '../support/receipt.js';
 
 const PIECES = [
@@ -57,4 +58,10 @@ test('the page allows only its own style, puts the gaps first, and never shows u
   const titles = [...page.matchAll(/<h2>(.*?)</g)].map(([, title]) => title);
   expect(titles.slice(0, 4)).toEqual(['Gaps', 'Facts', 'Requirements', 'Assessments']);
   expect(page).toContain('<td>unknown</td><td>unknown</td><td>0</td>');
+});
+
+test('the terminal, too, says what was taken on trust, assumed or allowed', () => {
+  const text = receiptText(receiptSaying('word'), new Proxy({}, { get: () => String }));
+  for (const title of ['Taken on trust', 'Assumptions', 'Set aside', 'Expected changes', 'Risks', 'Amendments'])
+    expect(text).toMatch(new RegExp(`^${title}\\n.*word`, 'm'));
 });
