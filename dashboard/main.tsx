@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { token, Unreachable } from './api.ts';
 import { type Live, useLive } from './live.ts';
 import { Empty, Loading, Problem } from './parts/notices.tsx';
-import { Mark } from './parts/state.tsx';
+import { Mark, wordsFor } from './parts/state.tsx';
 import { useRoute } from './route.ts';
 import { MemoryPage } from './views/memory.tsx';
 import { RunPage } from './views/run.tsx';
@@ -41,7 +41,7 @@ function App(): VNode {
   const { list, problem } = live;
   const shown = list?.runs.find(({ run }) => run === route[1]);
   const questions = (shown ? [shown] : (list?.runs ?? [])).reduce((sum, run) => sum + run.questions, 0);
-  const subject = shown ? `${shown.headline ?? shown.state}: ${shown.title}` : list?.project;
+  const subject = shown ? `${wordsFor(shown).join(', ')}: ${shown.title}` : list?.project;
   useEffect(() => {
     document.title = `${questions > 0 ? `(${questions}) ` : ''}${subject ? `${subject} · ` : ''}Loki`;
   }, [questions, subject]);

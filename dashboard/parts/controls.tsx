@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { TIERS } from '../../src/core/agent.ts';
 import type { RunView } from '../../src/report/dashboard-run.ts';
 import { request, runPath, useAction } from '../api.ts';
 import { Card } from './boxes.tsx';
@@ -7,12 +8,20 @@ import { Outcome } from './notices.tsx';
 
 export const isOver = ({ state }: RunView): boolean => state === 'finished' || state === 'archived';
 
+/** A label, a hint, and what to say once the order is given. */
+const ORDERS = {
+  pause: ['Pause', 'Let the work in hand finish, and start no more', 'It pauses when the work in hand is done.'],
+  stop: ['Stop', 'End the agents now. The run can be resumed', ''],
+  resume: ['Resume', 'Carry on, in a process of its own', ''],
+} as const;
+
 export function Controls({ run }: { run: RunView }): VNode | null {
   const action = useAction();
   const [askedIn, setAskedIn] = useState<string | null>(null);
   useEffect(() => setAskedIn((old) => (old === run.state ? old : null)), [run.state]);
   if (isOver(run)) return null;
-  const button = (verb: string, label: string, hint: string, done = '', style = ''): VNode => {
+  const button = (verb: keyof typeof ORDERS, style = ''): VNode => {
+    const [label, hint, done] = ORDERS[verb];
     const press = (): Promise<void> => {
       setAskedIn(run.state);
       return action.perform(() => request(runPath(run.run, verb), {}), done);
@@ -26,21 +35,8 @@ export function Controls({ run }: { run: RunView }): VNode | null {
   return (
     <div class="controls">
       <div class="buttons">
-        {run.state === 'running'
-          ? button(
-              'pause',
-              'Pause',
-              'Let the work in hand finish, and start no more',
-              'It pauses when the work in hand is done.',
-            )
-          : button(
-              'resume',
-              'Resume',
-              'Carry on, in a process of its own',
-              '',
-              run.waiting.length > 0 ? '' : 'primary',
-            )}
-        {run.state === 'running' && button('stop', 'Stop', 'End the agents now. The run can be resumed')}
+        {run.state === 'running' ? button('pause') : button('resume', run.waiting.length > 0 ? '' : 'primary')}
+        {run.state === 'running' && button('stop')}
       </div>
       {(askedIn === run.state || action.outcome instanceof Error) && <Outcome of={action} />}
     </div>
@@ -79,7 +75,7 @@ export function Steering({ run }: { run: RunView }): VNode {
           <input name="model" list="tiers" placeholder="Tier or name" autocomplete="off" required />
         </label>
         <datalist id="tiers">
-          {['auto', 'fast', 'standard', 'deep'].map((tier) => (
+          {['auto', ...TIERS].map((tier) => (
             <option key={tier} value={tier} />
           ))}
         </datalist>

@@ -11,12 +11,8 @@ const KINDS = new Map(Object.entries({ '+': 'added', '-': 'removed', '@': 'hunk'
 function File({ patch }: { patch: string }): VNode {
   const [header = '', ...rest] = patch.trimEnd().split('\n');
   const name = /^"?a\/.* "?b\/(.*?)"?$/.exec(header)?.[1] ?? header;
-  const lines = rest.slice(
-    Math.max(
-      0,
-      rest.findIndex((line) => line.startsWith('@@')),
-    ),
-  );
+  const firstHunk = rest.findIndex((line) => line.startsWith('@@'));
+  const lines = rest.slice(Math.max(0, firstHunk));
   const tally = (sign: string): string => sign + lines.filter((line) => line.startsWith(sign)).length;
   return (
     <Fold
@@ -47,14 +43,11 @@ function File({ patch }: { patch: string }): VNode {
 export function Changes({ path, version }: { path: string; version: string }): VNode {
   const loaded = useData<Diff>(path, version);
   const patch = loaded.data?.patch ?? '';
-  const files = useMemo(
-    () =>
-      patch
-        .split(/^diff --git /m)
-        .slice(1)
-        .map((part, at) => <File key={at} patch={part} />),
-    [patch],
-  );
+  const files = useMemo(() => {
+    // A pattern's `^` would also match after U+2028, which a line of the file may hold.
+    const [, ...parts] = `\n${patch}`.split('\ndiff --git ');
+    return parts.map((part, at) => <File key={at} patch={part} />);
+  }, [patch]);
   return (
     <Ready of={loaded}>
       {({ isCut }) => (

@@ -31,9 +31,23 @@ function Documents({ run, question, epoch }: Asked & { epoch: string }): VNode {
   );
 }
 
-/** An approval names a command for each document, and the page shows the documents themselves. */
-const wordsOf = ({ kind, text }: Asked['question']): string =>
-  kind === 'approval' ? text.replace(/^- git show \w+:.*\n?/gm, '') : text;
+function Asks({ kind, text }: Asked['question']): VNode {
+  if (kind === 'quote') return <pre>{text}</pre>;
+  // An approval names a command for each document, and the page shows the documents themselves.
+  const [first = '', ...rest] = text
+    .split('\n')
+    .filter((line) => kind !== 'approval' || !/^- git show \w+:/.test(line));
+  return (
+    <div class="asks">
+      <b>
+        <Prose text={first} />
+      </b>
+      <p>
+        <Prose text={rest.join('\n')} />
+      </p>
+    </div>
+  );
+}
 
 const nameOf = ({ does, word }: Choice): string =>
   word || { answer: 'reply', reject: 'reject', 'no-go': 'no-go' }[does];
@@ -102,13 +116,7 @@ export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNod
           >
             <div class="reading">
               <Scroll title={`${question.id} asks`}>
-                {question.kind === 'quote' ? (
-                  <pre>{question.text}</pre>
-                ) : (
-                  <p class="asks">
-                    <Prose text={wordsOf(question)} />
-                  </p>
-                )}
+                <Asks {...question} />
               </Scroll>
               <Documents run={run} question={question} epoch={epoch} />
             </div>

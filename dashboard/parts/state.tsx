@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Standing } from '../../src/report/dashboard-run.ts';
 
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'idle';
 
@@ -46,6 +47,21 @@ export const Badge = ({ state }: { state: string }): VNode => (
   <span class={`badge ${toneOf(state)}`}>
     <Mark state={state} isSilent />
     {state}
+  </span>
+);
+
+/** A headline stands alone only if it is all there is to know. */
+export function wordsFor({ headline, state, blockers }: Standing): string[] {
+  if (!headline) return [state];
+  if (state !== 'finished') return [headline, state];
+  return blockers.length > 0 ? [headline, 'blocked'] : [headline];
+}
+
+export const Badges = ({ run }: { run: Standing }): VNode => (
+  <span class="byline">
+    {wordsFor(run).map((word) => (
+      <Badge key={word} state={word} />
+    ))}
   </span>
 );
 

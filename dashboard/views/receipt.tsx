@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { shellQuote } from '../../src/core/text.ts';
 import type { ReceiptView } from '../../src/report/dashboard-receipt.ts';
 import type { RunView } from '../../src/report/dashboard-run.ts';
 import type { Item, Section } from '../../src/report/receipt-outline.ts';
@@ -75,7 +76,7 @@ const Part = ({ title, lead, items, table }: Section): VNode => (
   </Card>
 );
 
-function Receipt({ run, version }: { run: string; version: string }): VNode {
+function Receipt({ run: { run, receipt }, version }: { run: RunView; version: string }): VNode {
   return (
     <Ready of={useData<ReceiptView>(runPath(run, 'receipt'), version)}>
       {({ headline, meaning, against, sections, limits }) => (
@@ -97,9 +98,12 @@ function Receipt({ run, version }: { run: string; version: string }): VNode {
                 <Prose text={limit} />
               </p>
             ))}
-            <p>
-              This page is only a view. <code>loki receipt verify {run}</code> checks the signed receipt.
-            </p>
+            {receipt && (
+              <p>
+                This page is only a view. <code>loki receipt verify {shellQuote(receipt)}</code> checks the signed
+                receipt.
+              </p>
+            )}
           </div>
         </>
       )}
@@ -109,7 +113,7 @@ function Receipt({ run, version }: { run: string; version: string }): VNode {
 
 export const ReceiptPage = ({ run, version }: { run: RunView; version: string }): VNode =>
   run.headline ? (
-    <Receipt run={run.run} version={version} />
+    <Receipt run={run} version={version} />
   ) : (
     <div class="card">
       <Empty title="No receipt yet">

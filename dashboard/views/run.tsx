@@ -7,7 +7,7 @@ import { Controls, isOver, Steering } from '../parts/controls.tsx';
 import { Prose, Ready } from '../parts/notices.tsx';
 import { Countdown, Meters, PhaseRail } from '../parts/progress.tsx';
 import { Questions } from '../parts/question.tsx';
-import { Badge, Mark, toneOf } from '../parts/state.tsx';
+import { Badges, Mark, toneOf, wordsFor } from '../parts/state.tsx';
 import { Tasks } from '../parts/tasks.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 import { linkTo } from '../route.ts';
@@ -15,12 +15,13 @@ import { ReceiptPage } from './receipt.tsx';
 import { when } from './runs.tsx';
 import { TaskPage } from './task.tsx';
 
-/** Why a run stands still. An open question says that for itself. */
-function Standing({ run }: { run: RunView }): VNode | null {
+/** Why a run stands still. If that is a question, the question says so. */
+function Halted({ run }: { run: RunView }): VNode | null {
   if (run.awaited) return <Countdown {...run.awaited} />;
-  if (run.state === 'running' || run.waiting.length > 0) return null;
+  const isAsking = run.waiting.length > 0 && ['waiting', 'blocked'].includes(run.state);
+  if (run.state === 'running' || isAsking) return null;
   return (
-    <div class={`notice standing ${toneOf((run.state === 'finished' && run.headline) || run.state)}`}>
+    <div class={`notice standing ${toneOf(wordsFor(run).at(-1) ?? '')}`}>
       <div>
         {[...run.why, ...(run.remedy ? [run.remedy] : [])].map((text, at) => (
           <p key={at}>
@@ -53,7 +54,7 @@ const News = ({ run }: { run: RunView }): VNode => (
 
 const Overview = ({ run, epoch }: { run: RunView; epoch: string }): VNode => (
   <>
-    <Standing run={run} />
+    <Halted run={run} />
     <Questions run={run} epoch={epoch} />
     <div class="card progress">
       {run.phases.length > 0 && <PhaseRail run={run} />}
@@ -102,9 +103,8 @@ export function RunPage({
             <div>
               <div class="byline">
                 <h1>{run.title}</h1>
-                <span class="byline" role="status">
-                  {run.headline && <Badge state={run.headline} />}
-                  {!(run.headline && run.state === 'finished') && <Badge state={run.state} />}
+                <span role="status">
+                  <Badges run={run} />
                 </span>
               </div>
               <p class="muted">

@@ -3,13 +3,13 @@ import { count, dollars } from '../../src/core/text.ts';
 import type { RunList, RunSummary } from '../../src/report/dashboard-run.ts';
 import { duration } from '../../src/report/format.ts';
 import { Empty, Problem } from '../parts/notices.tsx';
-import { Badge } from '../parts/state.tsx';
+import { Badges } from '../parts/state.tsx';
 import { linkTo } from '../route.ts';
 
 export const when = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-const Row = ({ run, title, state, headline, cost, seconds, tasks, questions, startedAt }: RunSummary): VNode => (
+const Row = ({ run, title, cost, seconds, tasks, questions, startedAt, ...standing }: RunSummary): VNode => (
   <li>
     <a href={linkTo('runs', run)}>
       <span class="name">
@@ -19,8 +19,7 @@ const Row = ({ run, title, state, headline, cost, seconds, tasks, questions, sta
         </small>
       </span>
       <span class="standing">
-        {headline && <Badge state={headline} />}
-        {!(headline && state === 'finished') && <Badge state={state} />}
+        <Badges run={standing} />
         {questions > 0 && <small>{count(questions, 'question')} for you</small>}
       </span>
       <span class="number">

@@ -60,7 +60,7 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const repo = await requireRepo(run.root);
   const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
   const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text);
-  const patch = mask.text(await repo.git(['diff-tree', ...flags, onto, commit, '--']));
+  const patch = mask.text(await repo.git(['-c', 'core.quotePath=false', 'diff-tree', ...flags, onto, commit, '--']));
   return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
 }
 

@@ -4,7 +4,12 @@ import type { Span } from './dashboard-timeline.ts';
 import type { LogLine } from './log.ts';
 import type { RunStatus, TaskStatus, Waiting } from './status.ts';
 
-export interface RunSummary extends Pick<RunStatus, 'run' | 'title' | 'state' | 'headline' | 'cost' | 'seconds'> {
+export interface Standing extends Pick<RunStatus, 'state' | 'headline'> {
+  /** What blocks delivery, whatever the headline. */
+  blockers: string[];
+}
+
+export interface RunSummary extends Standing, Pick<RunStatus, 'run' | 'title' | 'cost' | 'seconds'> {
   /** It changes whenever there is more to read about the run. */
   version: string;
   startedAt: string;
@@ -30,7 +35,10 @@ export interface Choice {
 
 export type News = LogLine & { seq: number; at: string };
 
-export interface RunView extends RunStatus, Pick<RunState, 'startedAt' | 'limits' | 'awaited' | 'pin' | 'steering'> {
+export interface RunView
+  extends RunStatus,
+    Standing,
+    Pick<RunState, 'startedAt' | 'limits' | 'awaited' | 'pin' | 'steering'> {
   tasks: (TaskStatus & { after: string[] })[];
   waiting: (Waiting & { choices: Choice[] })[];
   timeline: Span[];
@@ -44,6 +52,7 @@ export function summaryOf(state: RunState, status: RunStatus, version: string): 
   return {
     ...{ run, title, state: status.state, headline, cost, seconds, version },
     startedAt: state.startedAt,
+    blockers: state.verdict?.blockers ?? [],
     tasks: { done: tasks.filter((task) => task.status === 'done').length, all: tasks.length },
     questions: waiting.length,
   };
@@ -56,6 +65,7 @@ export function runViewOf(state: RunState, status: RunStatus, timeline: Span[], 
   return {
     ...status,
     ...{ startedAt, limits, pin, steering, timeline, news },
+    blockers: state.verdict?.blockers ?? [],
     awaited: isRunning ? state.awaited : null,
     activeMs: state.activeMs + (isRunning ? Math.max(0, now - Date.parse(state.updatedAt)) : 0),
     tasks: status.tasks.map((task) => ({ ...task, after: state.tasks.get(task.id)?.after ?? [] })),

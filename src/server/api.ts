@@ -9,7 +9,7 @@ import { launch } from '../app/launch.ts';
 import { listMemory, searchMemory } from '../app/memory.ts';
 import { answer, pause, steer, stop } from '../app/steering.ts';
 import { LokiError } from '../core/errors.ts';
-import { plain } from '../report/plain.ts';
+import { plainly } from '../report/plain.ts';
 
 const POLL_MS = 400;
 
@@ -18,8 +18,7 @@ const answering = z.strictObject({ question: z.string(), text: z.string() });
 const rejecting = answering.extend({ noGo: z.boolean().default(false) });
 
 /** Characters that reorder text could make a document read otherwise than it is signed. */
-const encode = (value: object): string =>
-  JSON.stringify(value, (_, part) => (typeof part === 'string' ? plain(part) : part));
+const send = (context: Context, value: object): Response => context.json(plainly(value));
 
 async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
   const refuse = (cause: string): never => {
@@ -31,8 +30,6 @@ async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
 
 export function api(board: Board): Hono {
   const [app, { root }] = [new Hono(), board];
-  const send = (context: Context, value: object): Response =>
-    context.body(encode(value), 200, { 'Content-Type': 'application/json' });
   const runOf = (context: Context): FollowedRun => board.find(context.req.param('run') ?? '');
   const read = (path: string, find: (run: FollowedRun, name: (key: string) => string) => object): void => {
     app.get(`/runs/:run${path}`, async (context) =>
@@ -51,7 +48,7 @@ export function api(board: Board): Hono {
     streamSSE(context, async (stream) => {
       // Each event is the whole list, so a client that was away has missed nothing.
       for (let sent = ''; !stream.aborted; await stream.sleep(POLL_MS)) {
-        const data = encode(board.list());
+        const data = JSON.stringify(plainly(board.list()));
         if (data !== sent) await stream.writeSSE({ data });
         sent = data;
       }

@@ -2,11 +2,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { browse } from '../support/browser.js';
 import { dashboardOf } from '../support/dashboard.js';
 import { governed, prose, writes } from '../support/governed.js';
-import { honest, specFor, wrong } from '../support/library.js';
+import { honest, specFor, WIDE, wrong } from '../support/library.js';
 import { exits, isAlive, LOKI } from '../support/project.js';
 
 const MARKUP = '<img src=/planted onerror=alert(1)>';
 const DOCUMENT = `${prose('Aim')}\n${MARKUP}\n\n[run](javascript:alert(1)) ![pixel](/planted)\n\n| Who |\n|-|\n| Us |\n`;
+const FORGED = 'a\u2028diff --git a/forged b/forged\n';
 const PHASES = [
   {
     name: 'A',
@@ -22,7 +23,7 @@ test('a person takes a run from its first approval to its receipt in a browser',
   const slow = { ...wrong(2), shell: `echo 'Reading ${MARKUP}'`, touch: 'building', waitFor: 'go' };
   const p = governed(PHASES, {
     tasks: {
-      2: { title: `Add ${MARKUP}`, moves: [slow, honest(2)] },
+      2: { title: `Add ${MARKUP}`, paths: WIDE, moves: [slow, honest(2, { 'src/café.txt': FORGED })] },
       3: { dependsOn: ['T2'], moves: [honest(3, {}, { evidence: {} })], requirement: { proof: 'review' } },
     },
     files: { 'spec.md': specFor([2, 3]).replace('Adders', 'Adders <b>bold</b>') },
@@ -92,6 +93,8 @@ test('a person takes a run from its first approval to its receipt in a browser',
 
   await sees('Why it was retried');
   await sees('+  return x + 2;', '.diff');
+  await sees('src/café.txt');
+  await sees('b/forged', '.diff');
   await page.getByRole('button', { name: 'Attempt 1' }).click();
   await sees('+  return x + 3;', '.diff');
   await sees('add2 works', '.is-problem');
@@ -102,6 +105,8 @@ test('a person takes a run from its first approval to its receipt in a browser',
   await follow('Receipt');
   await sees('add2 works', '.requirements');
   expect((await page.locator('h2').allTextContents()).slice(0, 2)).toEqual(['Gaps', 'Requirements']);
+  const [, ...words] = (await page.getByText('loki receipt verify').last().textContent()).split(' ');
+  exits(await p.loki(...words), 0);
   await audit();
 
   exits(await p.loki('memory', 'add', 'Walruses prefer integers.'), 0);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { layOut } from '../../dashboard/layout.ts';
+import { wordsFor } from '../../dashboard/parts/state.tsx';
 import { Board } from '../../src/app/dashboard-board.ts';
 import { parseAnswer } from '../../src/core/answer.ts';
 import { seal } from '../../src/journal/chain.ts';
@@ -92,6 +93,18 @@ test('a live run shows its wait for an agent, and is interrupted once its proces
   onTestFinished(() => vi.useRealTimers() && undefined);
   expect(board.find('R').view()).toMatchObject({ state: 'interrupted', awaited: null });
   expect(board.list().runs[0].version).not.toBe(version);
+});
+
+test('a finished run that a finding blocks does not show its headline alone', () => {
+  const shown = (blockers) => {
+    const verdict = { type: 'verdict.reached', headline: 'VERIFIED', failures: [], gaps: [], blockers };
+    const { root, lines, journal } = stored([verdict, { type: 'run.ended', reason: 'finished', detail: '' }]);
+    fs.writeFileSync(journal, lines.join(''));
+    const run = new Board(root).find('R');
+    return [run.summary(), run.view()].map((each) => wordsFor(each).join(', '));
+  };
+  expect(shown([])).toEqual(['VERIFIED', 'VERIFIED']);
+  expect(shown(['council: 1 finding'])).toEqual(['VERIFIED, blocked', 'VERIFIED, blocked']);
 });
 
 test('every choice that the page offers is an answer that Loki takes', () => {
