@@ -32,7 +32,7 @@ export interface Call<T> {
 export class GitHub {
   private readonly octokit: InstanceType<typeof Client>;
   private waitedSeconds = 0;
-  /** A classic token's scopes, once a reply has told them. Other tokens have none to tell. */
+  /** A classic token's scopes, once a reply has told them. For other tokens the header is missing or empty. */
   scopes: string[] | null = null;
 
   constructor(
@@ -109,7 +109,7 @@ export class GitHub {
     if (origin !== new URL(this.host.api).origin) throw new Error(`it points to another host, ${origin}`);
     const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), this.listener.stop ?? []].flat());
     const response = await fetch(url, { ...init, signal });
-    this.scopes = response.headers.get('x-oauth-scopes')?.split(/,\s*/) ?? this.scopes;
+    this.scopes = response.headers.get('x-oauth-scopes')?.match(/[^,\s]+/g) ?? this.scopes;
     return response;
   }
 

@@ -18,12 +18,8 @@ function shown(node: Nodes, source: string, lowerCase: string): string {
     return source.replace(HTML_ASIDE, '').replace(TAG, (tag) => tag.replace(WORDY_ATTRIBUTE, ''));
   if (node.type !== 'definition') return source;
   // `[//]: # (words)` defines a link that nothing uses, and is Markdown's usual way to write a comment.
-  return lowerCase
-    .split(`[${node.identifier}]`)
-    .slice(1)
-    .some((after) => !after.startsWith(':'))
-    ? source
-    : '';
+  const [, ...mentions] = lowerCase.split(`[${node.identifier}]`);
+  return mentions.some((after) => !after.startsWith(':')) ? source : '';
 }
 
 /** Some Markdown without what GitHub's page hides, as whoever chose the issue has not read that. Code is kept whole. */
@@ -33,11 +29,15 @@ export function visible(written: string): string {
   const markdown = isCrowded ? written.replace(HTML_ASIDE, '') : written;
   const lowerCase = markdown.toLowerCase();
   const leaves = /<|\]:/.test(markdown) ? leavesOf(fromMarkdown(markdown, OPTIONS)) : [];
-  let [text, done] = ['', 0];
+  let [text, done, isInComment] = ['', 0, false];
   for (const node of leaves) {
     const [start = done, end = done] = [node.position?.start.offset, node.position?.end.offset];
-    text += markdown.slice(done, start) + shown(node, markdown.slice(start, end), lowerCase);
+    // A block of HTML ends at a blank line, and a comment that it leaves open goes on until other HTML closes it.
+    const source: string = (isInComment ? '<!--' : '') + markdown.slice(start, end);
+    if (!isInComment) text += markdown.slice(done, start);
+    if (!isInComment || node.type === 'html') text += shown(node, source, lowerCase);
+    if (node.type === 'html') isInComment = source.lastIndexOf('<!--') > source.lastIndexOf('-->');
     done = end;
   }
-  return (text + markdown.slice(done)).replace(UNSEEN, '');
+  return (isInComment ? text : text + markdown.slice(done)).replace(UNSEEN, '');
 }

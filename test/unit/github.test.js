@@ -59,6 +59,7 @@ test.each([
   ['a <!-- hidden --> b', 'a  b'],
   ['a\n\n<!--\n- hidden\n\nmore\n-->\nb', 'a\n\n\nb'],
   ['a\n\n<!-- never closed\n- hidden', 'a\n\n'],
+  ['<div><!--\n\n- hidden -->\n\n<p>hidden -->b</p>\n\nc', '<div>b</p>\n\nc'],
   ['<details><!-- hidden -->\n<?hidden?>b</details>', '<details>\nb</details>'],
   ['[//]: # (hidden)\n\n[b][c]\n\n[c]: /d', '\n\n[b][c]\n\n[c]: /d'],
   ['<img alt="hidden" src="a.png">', '<img src="a.png">'],
@@ -180,6 +181,8 @@ describe('the API', () => {
     expect(hub.requests.at(-1).url.searchParams.get('head')).toBe('ann:loki/1');
 
     hub.repository.permissions.push = true;
+    hub.headers = { 'x-oauth-scopes': '' };
+    expect((await open()).defaultBranch).toBe('main');
     hub.headers = { 'x-oauth-scopes': 'gist, read:org' };
     expect(await failure(open())).toContain('scope public_repo');
     hub.repository.archived = true;
