@@ -123,7 +123,6 @@ jobs:
           password: ${{ github.token }}
       - name: Build and push
         env:
-          GH_TOKEN: ${{ github.token }}
           VERSION: ${{ needs.pack.outputs.version }}
         run: packaging/release/image.sh "ghcr.io/$GITHUB_REPOSITORY" "$VERSION" "$REPOSITORY_URL"
 

@@ -11,7 +11,5 @@ if ! docker buildx imagetools inspect "$image:$2"; then
 fi
 [ "$(docker run --rm "$image:$2" --version)" = "$2" ] || { echo "$image:$2 does not run as version $2." >&2; exit 1; }
 
-[[ $2 != *-* ]] || exit 0
-# Finishing an old release must not move `latest` back.
-latest=$(gh release view --json tagName --jq .tagName)
-if [ "$latest" = "v$2" ]; then docker buildx imagetools create --tag "$image:latest" "$image:$2"; fi
+channel=$("$(dirname "$0")/channel.sh" "$2")
+if [ "$channel" = latest ]; then docker buildx imagetools create --tag "$image:latest" "$image:$2"; fi

@@ -6,7 +6,9 @@ const MOST_BYTES = 10_000_000;
 const REQUIRED = [
   'README.md',
   'dist/loki.js',
+  'dist/index.js',
   'dist/acp-bridge.mjs',
+  'dist/dashboard/index.html',
   'dist/wasm/web-tree-sitter.wasm',
   'kit/playbooks/build.yaml',
   'examples/till/spec.md',

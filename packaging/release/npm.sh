@@ -10,7 +10,7 @@ if ! published=$(npm view "$2@$3" dist.shasum --json --prefer-online); then
 fi
 
 if [ -z "$published" ]; then
-  [[ $3 == *-* ]] && channel=next || channel=latest
+  channel=$("$(dirname "$0")/channel.sh" "$3")
   npm publish "$tarball" --access public --tag "$channel"
 elif [ "$published" = "\"$own\"" ]; then
   echo "$2@$3 is published already."

@@ -103,7 +103,7 @@ test('tagging and updating the tap can be repeated, and neither goes back', asyn
   expect(origin('rev-parse', 'main')).toBe(tip);
 });
 
-test('a version goes to a registry once, and other bytes under its number are refused', async () => {
+test('a version goes to a registry once, without moving `latest` back, and other bytes under its number are refused', async () => {
   let held = null;
   const { origin, requests } = await loopback(({ method, body }) => {
     if (method === 'PUT') held = body;
@@ -114,8 +114,13 @@ test('a version goes to a registry once, and other bytes under its number are re
     [path.join(p.home, '.npmrc')]: `registry=${origin}/\n${origin.slice('http:'.length)}/:_authToken=dummy\n`,
   });
   expect(p.sh('npm', 'config', 'get', 'registry')).toBe(`${origin}/`);
+  const remote = bareOrigin(p);
+  for (const tag of ['v1.9.0', 'v1.10.0', 'v2.0.0-rc.1']) remote('tag', tag, 'main');
+  for (const [number, channel] of Object.entries({ '1.9.0': 'earlier', '1.10.0': 'latest', '2.0.0-rc.1': 'next' }))
+    expect((await script(p, 'channel.sh', number)).stdout).toBe(`${channel}\n`);
   const tarball = tarballOf(p, { version: '1.0.0' });
   for (const _ of [1, 2]) exits(await script(p, 'npm.sh', tarball, name, '1.0.0'), 0);
+  expect(held['dist-tags']).toEqual({ earlier: '1.0.0' });
   expect(held.versions['1.0.0'].dist.shasum).toBe(createHash('sha1').update(fs.readFileSync(tarball)).digest('hex'));
   const other = await script(p, 'npm.sh', tarballOf(p, { version: '1.0.0' }, { a: 'b' }), name, '1.0.0');
   exits(other, 1);
