@@ -1,11 +1,11 @@
-import { EXIT, LokiError } from '../core/errors.ts';
+import { LokiError } from '../core/errors.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { listSome, subjectLine } from '../core/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { attendIfFree } from './attend.ts';
-import { objectionTo, refuseNoWork } from './deliverable.ts';
+import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun } from './runs.ts';
@@ -17,8 +17,6 @@ export interface Applied {
   how: 'fast-forward' | 'merge' | 'already applied';
 }
 
-const UNCHANGED = 'Nothing was changed.';
-
 /** Merges a run's branch into the one that is checked out, wholly or not at all. The run's branch always survives. */
 export async function apply(cwd: string, wanted: string | undefined, force: boolean): Promise<Applied> {
   refuseInsideRun();
@@ -26,45 +24,24 @@ export async function apply(cwd: string, wanted: string | undefined, force: bool
   const repo = await requireRepo(run.root);
   const done = await attendIfFree(run, (journal) => merge(repo, journal, force));
   if (done) return done.result;
-  throw new LokiError(`Run ${run.id} is still running. ${UNCHANGED}`, 'Wait for it, or end it with `loki stop`.');
+  throw stillRunning(run.id, 'apply');
 }
 
 async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Applied> {
-  const { run } = journal.state.charter;
-  const tip = await commitToApply(repo, journal.state, force);
+  const { state } = journal;
+  const { run, branch } = state.charter;
+  const tip = (await repo.resolve(`refs/heads/${branch}`)) ?? tipOf(state);
+  refuseUndeliverable(state, tip, 'apply', force);
   const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
   const head = await repo.resolve('HEAD');
   if (head && (await repo.isAncestor(tip, head))) return { run, into, commit: head, how: 'already applied' };
 
-  const commit =
-    !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, journal.state, into);
+  const commit = !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, state, into);
   await moveCheckout(repo, commit);
   if (!(await repo.isAncestor(tip, 'HEAD')))
     throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
   journal.record({ type: 'run.applied', into, commit, forced: force });
   return { run, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
-}
-
-async function commitToApply(repo: Repo, state: RunState, force: boolean): Promise<string> {
-  const { run, branch, given } = state.charter;
-  if (given)
-    throw new LokiError(
-      `Run ${run} only verified ${branch}, so it has nothing to apply.`,
-      'Merge that branch with git.',
-    );
-  const tip = (await repo.resolve(`refs/heads/${branch}`)) ?? tipOf(state);
-  refuseNoWork(state, tip, UNCHANGED);
-  if (force) return tip;
-  const refuse = (cause: string): LokiError =>
-    new LokiError(
-      `${cause} ${UNCHANGED}`,
-      '`loki why` says more. `loki apply --force` merges it as it is.',
-      EXIT.blocked,
-    );
-  const objection = objectionTo(state);
-  if (objection) throw refuse(objection);
-  if (tip !== tipOf(state)) throw refuse(`${branch} has moved since it was verified.`);
-  return tip;
 }
 
 async function mergeCommit(
@@ -74,37 +51,31 @@ async function mergeCommit(
   { charter }: RunState,
   into: string,
 ): Promise<string> {
-  const byHand = `Merge by hand: git merge ${charter.branch}`;
-  if ((await tryGit(repo.root, ['merge-base', head, tip])).code !== 0) {
-    // A run in an empty folder has a first commit of its own, and the user may have made another since.
-    if ((await repo.list(charter.base)).size > 0)
-      throw new LokiError(
-        `${into} shares no history with ${charter.branch}. ${UNCHANGED}`,
-        'Switch to the branch that the run started from.',
-      );
-  }
+  const isUnrelated = (await tryGit(repo.root, ['merge-base', head, tip])).code !== 0;
+  // A run in an empty folder has a first commit of its own, and the user may have made another since.
+  if (isUnrelated && (await repo.list(charter.base)).size > 0)
+    throw new LokiError(
+      `${into} shares no history with ${charter.branch}. ${UNDONE.apply}`,
+      'Switch to the branch that the run started from.',
+    );
   const { tree, conflicts } = await repo.merge(head, tip);
   if (conflicts.length > 0)
-    throw new LokiError(`${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNCHANGED}`, byHand);
+    throw new LokiError(
+      `${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
+      `Merge by hand: git merge ${charter.branch}`,
+    );
   return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${subjectLine(charter.spec.title)}`);
 }
 
 /** A fast-forward refuses, before it writes anything, if it would overwrite a file that is not committed. */
 async function moveCheckout(repo: Repo, commit: string): Promise<void> {
-  const { code, stderr } = await tryGit(repo.root, [
-    'merge',
-    '--quiet',
-    '--ff-only',
-    '--no-autostash',
-    '--no-overwrite-ignore',
-    '--no-verify-signatures',
-    commit,
-  ]);
+  const overrides = ['--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
+  const { code, stderr } = await tryGit(repo.root, ['merge', '--quiet', '--ff-only', ...overrides, commit]);
   if (code === 0) return;
   const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);
   if (files.length > 0)
     throw new LokiError(
-      `It would overwrite your uncommitted ${listSome(files)}. ${UNCHANGED}`,
+      `It would overwrite your uncommitted ${listSome(files)}. ${UNDONE.apply}`,
       'Commit or move those files, then apply again.',
     );
   throw new LokiError(`git refused to merge: ${stderr.trim()}`, 'Settle that, then apply again.');

@@ -1,4 +1,5 @@
-import { EXIT, explain, LokiError } from '../core/errors.ts';
+import { explain, LokiError } from '../core/errors.ts';
+import { isDeliverable } from '../core/outcome.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { issueName, repoName } from '../github/address.ts';
 import { GitHub, type Listener } from '../github/client.ts';
@@ -7,7 +8,7 @@ import { destinationOf, push } from '../github/remote.ts';
 import { pullBody, pullTitle } from '../report/pull-request.ts';
 import { receiptMarkdown } from '../report/receipt-markdown.ts';
 import type { Repo } from '../system/repo.ts';
-import { objectionTo, refuseNoWork } from './deliverable.ts';
+import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { masked } from './receipt-mask.ts';
 import { ownFingerprint, showReceipt } from './receipts.ts';
@@ -31,7 +32,6 @@ export interface Proposed {
   how: 'opened' | 'updated' | 'unchanged';
 }
 
-const UNPUSHED = 'Nothing was pushed.';
 const NO_RECEIPT = '# NOT VERIFIED\n\nThe run did not finish, so it has no receipt.';
 
 /** Pushes the commit that a run's receipt is about, and opens or updates its one pull request. */
@@ -51,9 +51,9 @@ export async function pullRequest(
 
   const earlier = stillOpen(await pulls.find());
   if (options.base !== undefined && !(await pulls.hasBranch(options.base)))
-    throw new LokiError(`${repoName(target)} has no branch "${options.base}". ${UNPUSHED}`, 'Correct --base.');
+    throw new LokiError(`${repoName(target)} has no branch "${options.base}". ${UNDONE.pr}`, 'Correct --base.');
   const base = options.base ?? earlier?.base?.ref ?? pulls.defaultBranch;
-  const lead = issue ? [`${objectionTo(state) ? 'Part of' : 'Closes'} ${issueName(issue)}`] : [];
+  const lead = issue ? [`${isDeliverable(state) ? 'Closes' : 'Part of'} ${issueName(issue)}`] : [];
   if (!(await pulls.holds(base, start))) {
     const caveat = `The run started from ${start.slice(0, 8)}, which the base branch lacks. The receipt covers only the commits after it.`;
     listener.warn(caveat);
@@ -88,26 +88,17 @@ interface Offer {
 async function offerOf(cwd: string, wanted: string | undefined, force: boolean, { warn }: Listener): Promise<Offer> {
   const run = findRun(cwd, wanted);
   const { state, status } = readRun(run);
-  const { branch, given, spec, config } = state.charter;
-  if (given) throw new LokiError(`Run ${run.id} only verified ${branch}. ${UNPUSHED}`, 'Push that branch with git.');
-  if (status.state === 'running')
-    throw new LokiError(`Run ${run.id} is still running. ${UNPUSHED}`, 'Wait for it, or end it with `loki stop`.');
+  const { branch, spec, config } = state.charter;
+  if (status.state === 'running') throw stillRunning(run.id, 'pr');
   const receipt = state.verdict && showReceipt(cwd, run.id);
   const commit = receipt?.head ?? tipOf(state);
-  refuseNoWork(state, commit, UNPUSHED);
-  const objection = objectionTo(state);
-  if (objection && !force)
-    throw new LokiError(
-      `${objection} ${UNPUSHED}`,
-      '`loki why` says more. `loki pr --force` sends it as it is.',
-      EXIT.blocked,
-    );
+  refuseUndeliverable(state, commit, 'pr', force);
 
   const repo = await requireRepo(run.root);
   if (((await repo.resolve(`refs/heads/${branch}`)) ?? commit) !== commit)
     warn(`${branch} has moved since the run. Only the run's own commit, ${commit.slice(0, 8)}, is sent.`);
   const { title } = masked({ title: spec.title }, run.root, config.checks.env);
-  const page = receipt ? receiptMarkdown(receipt, ownFingerprint() ?? 'nobody') : NO_RECEIPT;
+  const page = receipt ? receiptMarkdown(receipt, (receipt.diffSha256 && ownFingerprint()) || 'nobody') : NO_RECEIPT;
   return { repo, state, commit, page, title: pullTitle(title) || branch };
 }
 

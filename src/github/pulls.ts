@@ -28,7 +28,7 @@ export type Pull = z.output<typeof pull>;
 export class Pulls {
   private constructor(
     private readonly github: GitHub,
-    readonly target: RepoAddress,
+    private readonly target: RepoAddress,
     /** OWNER:BRANCH */
     private readonly head: string,
     readonly defaultBranch: string,

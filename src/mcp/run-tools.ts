@@ -64,7 +64,8 @@ const plan = tool({
   title: 'Plan and quote',
   description:
     'Plans a spec and quotes its cost, and builds nothing. It pays for a planner. The run then waits at its quote, ' +
-    'which is in `waiting`. To build it, call resume with yes: true; or let the person edit `workPlan`, and start that file.',
+    'which is in `waiting`. To build it, call resume with yes: true; or let the person edit `workPlan`, and start that file. ' +
+    'If planning outlasts this call, wait with status; plan then gives `workPlan` without paying again.',
   annotations: RUNS,
   input: inputOf({ ...terms.shape, waitSeconds }),
   output: standingSchema,

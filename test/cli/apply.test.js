@@ -31,6 +31,7 @@ test('apply merges whole or changes nothing, and the branch always survives', as
   p.git('reset', '--quiet', '--hard', start);
   p.commit({ 'notes.md': 'main moved on' });
   p.write({ 'notes.md': 'and is dirty' });
+  p.git('config', 'branch.main.mergeOptions', '--squash');
   expect(exits(await p.loki('apply', '--json'), 0)).toMatchObject({ how: 'merge', into: 'main' });
   expect(p.git('rev-parse', 'HEAD^2')).toBe(p.git('rev-parse', branch));
   expect([p.read('notes.md'), p.git('status', '--porcelain')]).toEqual(['and is dirty', 'M notes.md']);
