@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Spec, SpecFile, SpecItem, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecFile, SpecItem } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import { Findings } from './findings.ts';
-import { settle } from './order.ts';
+import { inFileOrder, settle } from './order.ts';
 import { readProse } from './prose.ts';
 import type { Reader } from './reader.ts';
 
@@ -57,15 +57,12 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     files,
     items: items.flat(),
     requirements: [...findings.requirements.values()],
-    tasks: main.reader.format === 'bmad' ? inFileOrder(findings) : [...findings.tasks.values()],
+    // BMAD's tasks that are headings are found before the boxes between them.
+    tasks: main.reader.format === 'bmad' ? inFileOrder(findings.tasks.values()) : [...findings.tasks.values()],
     warnings,
     ...(findings.prepared && { prepared: findings.prepared }),
   };
 }
-
-/** Tasks that are headings are found before the boxes between them. */
-const inFileOrder = ({ tasks }: Findings): SpecTask[] =>
-  [...tasks.values()].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
 
 function reportBoxes({ outline, lines }: Document, findings: Findings): void {
   for (const line of outline.boxLines) {

@@ -9,6 +9,8 @@ export interface BoxRules {
   isTask(item: Item, isInTask: boolean): boolean;
   /** Matches the id at the start of an item's text, as its first group. */
   id?: RegExp;
+  /** The format's own marks in a title. */
+  markers?: RegExp;
   /** For an item without an id. The default is made from its heading and text. */
   derive?(parent: SpecTask | null, position: number): string;
   /** The task that a heading makes of the items under it. */
@@ -51,7 +53,8 @@ export function readBoxes(document: Document, findings: Findings, rules: BoxRule
     const position = (positions.get(parent) ?? 0) + 1;
     positions.set(parent, position);
 
-    const title = id ? afterLabel(text.replace(/^~~/, ''), label) : text;
+    const marked = id ? afterLabel(text.replace(/^~~/, ''), label) : text;
+    const title = rules.markers ? marked.replace(rules.markers, '') : marked;
     const detail = dedent(document.textOf(lines.slice(1)));
     const described = rules.describe?.(item, `${text}\n${detail.replaceAll('**', '')}`);
     const traits = [...(described?.traits ?? [])];
@@ -85,7 +88,7 @@ export function leaves<T extends { task: SpecTask }>(boxes: readonly T[]): T[] {
 
 export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxes).map(({ task }) => [task]);
 
-type Placed = { item: Pick<Item, 'heading' | 'text'>; task: SpecTask };
+export type Placed = { item: Pick<Item, 'heading' | 'text'>; task: SpecTask };
 
 /** Neighbours that are marked as parallel share a step, unless they are in different groups or name the same file. */
 export function markedSteps(boxes: readonly Placed[], isParallel: (item: Placed['item']) => boolean): SpecTask[][] {

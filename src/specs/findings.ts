@@ -14,8 +14,8 @@ export class Findings {
   readonly tasks = new Map<string, SpecTask>();
   readonly requirements = new Map<string, SpecRequirement>();
   readonly warnings: string[] = [];
-  /** Names that stand for a task in a dependency, such as a whole plan for its last task. */
-  readonly aliases = new Map<string, string>();
+  /** Names that stand for tasks in a dependency, such as a whole plan for its last one. */
+  readonly aliases = new Map<string, string[]>();
   /** The lines of the file in hand that were understood, and those among them on which a task starts. */
   readonly readLines = new Set<number>();
   readonly taskLines = new Set<number>();

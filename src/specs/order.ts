@@ -4,6 +4,9 @@ import type { Findings } from './findings.ts';
 
 const WIDEST_JOIN = 8;
 
+export const inFileOrder = (tasks: Iterable<SpecTask>): SpecTask[] =>
+  [...tasks].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
+
 /** Makes each step wait for the one before. Between two wide steps one task goes first, to keep the edges linear. */
 export function chain(steps: readonly SpecTask[][]): void {
   let before: string[] = [];
@@ -29,7 +32,8 @@ export function stepsByRank(ranked: readonly (readonly [number, SpecTask])[]): S
 export function settle(findings: Findings): void {
   const { tasks, aliases } = findings;
   for (const task of tasks.values()) {
-    task.dependsOn = unique(task.dependsOn.map((id) => (tasks.has(id) ? id : (aliases.get(id) ?? id))));
+    const meant = (id: string): string[] | undefined => aliases.get(id)?.filter((other) => other !== task.id);
+    task.dependsOn = unique(task.dependsOn.flatMap((id) => (tasks.has(id) ? id : (meant(id) ?? id))));
     const unknown = task.dependsOn.filter((id) => !tasks.has(id));
     if (unknown.length > 0) findings.warnAbout(task, `${task.id} depends on ${listSome(unknown)}, not in this spec.`);
     const cited =

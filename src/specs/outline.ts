@@ -38,6 +38,8 @@ export interface Outline {
 const BULLET =
   /^(?:[-*+–—−](?: +|(?=\[))|[•◦▪▫●○■‣⁃·・] *|\(?(\d{1,9}(?:\.\d{1,9}){0,8})(?:[.)] +|[．、）] *| +(?=\[))|[a-z][.)] +)/;
 const BOX = /^(?:\*\*)?(?:\\?[[［] {0,3}([^\s\d\]]\uFE0F?)? {0,3}\\?[\]］](?!\([^P])|([☐☑☒]))(\\?\*(?!\*)(?= ))?/u;
+const FENCE = /^(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})/;
+const UNDERLINES = [/^={3,}$/, /^-{3,}$/];
 const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
 
 /**
@@ -67,15 +69,9 @@ export function outlineOf(lines: readonly string[], name: string): Outline {
       continue;
     }
 
-    const underline = start || open.length > 0 ? '' : /^(?:={3,}|-{3,})$/.exec(visible[index + 1]?.trim() ?? '')?.[0];
-    const level =
-      hashes && (hashes.endsWith(' ') || indent === 0)
-        ? hashes.trim().length
-        : underline
-          ? underline[0] === '='
-            ? 1
-            : 2
-          : 0;
+    const underline = start || open.length > 0 ? '' : (visible[index + 1]?.trim() ?? '');
+    const hasHashes = hashes.endsWith(' ') || (hashes !== '' && indent === 0);
+    const level = hasHashes ? hashes.trim().length : UNDERLINES.findIndex((rule) => rule.test(underline)) + 1;
     if (level > 0) {
       for (; heading && heading.level >= level; heading = heading.parent) heading.lastLine = index;
       heading = { line, level, text: unbold(words), parent: heading, lastLine: lines.length } as Heading;
@@ -123,11 +119,11 @@ function visibleLines(lines: readonly string[]): string[] {
   return lines.map((line, index) => {
     if (index < frontMatter) return '';
     const words = line.trim();
-    const ticks = /^(?:`{3,}|~{3,})/.exec(words)?.[0] ?? '';
+    const [opening = '', ticks = ''] = FENCE.exec(words) ?? [];
     if (fence) {
       if (ticks === words && ticks.startsWith(fence)) fence = '';
     } else if (inComment || words.startsWith('<!--')) inComment = !words.includes('-->');
-    else if (ticks && !words.slice(ticks.length).includes(ticks.slice(0, 3))) fence = ticks;
+    else if (ticks && !words.slice(opening.length).includes(ticks.slice(0, 3))) fence = ticks;
     else return line;
     return '';
   });

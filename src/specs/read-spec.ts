@@ -51,7 +51,7 @@ function isSentence(text: string): boolean {
   const isNamedLikeFile = /\.(md|markdown|txt|text|rst|json|ya?ml|docx?|pdf)$/i.test(text);
   const looksLikePath = isNamedLikeFile && (words.length <= 2 || words[0]?.includes('/'));
   const hasNoSpacesByNature = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Thai}]/u.test(text);
-  return (words.length > 1 || hasNoSpacesByNature) && !looksLikePath;
+  return (words.length > 1 || (hasNoSpacesByNature && !/^[\w.~-]*\//.test(text))) && !looksLikePath;
 }
 
 function readFile(file: string, source: string): Spec {

@@ -6,13 +6,30 @@ import { unique } from '../core/text.ts';
 const WIDEST_RANGE = 100;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|json|ya?ml|toml|md|py|rs|go|rb|java|kts?|cs|php|swift|dart|vue|svelte|s?css|html|sql|sh|[ch](?:pp)?|txt|xml)$/;
-const TRAITS: [TaskTrait, RegExp][] = [
-  ['optional', /[([]optional[)\]]|^optional:/i],
-  ['checkpoint', /^(?:final )?checkpoint\b|^(?:最终)?检查点|^(?:最終)?チェックポイント|^체크포인트/i],
-  ['manual', /^manually\b|^manual(?::| (?:test|check|verif|qa|smoke|step))|[([]manual[)\]]|^手[动動]/i],
+
+/** A tag opens or closes a title. In "Store name, bio (optional)" it is about one field. */
+const tag = (word: string): RegExp => new RegExp(`^${word}:|^[([]${word}[)\\]]|^[^,]*[([]${word}[)\\]]\\.?$`, 'i');
+
+/** Most traits keep a task from being built, so a title that could name a feature ("Checkpoint the model") has none. */
+const TRAITS: [TaskTrait, ...RegExp[]][] = [
+  ['optional', tag('optional')],
+  [
+    'checkpoint',
+    /^(?:final checkpoint\b|最终检查点|最終チェックポイント)/i,
+    /^(?:checkpoint|检查点|チェックポイント|체크포인트)(?: ?[\d.]{1,6}| [a-z])?(?:$| ?[:：(（–—]| - | (?:ensure|verify)\b)/i,
+  ],
+  [
+    'manual',
+    tag('manual'),
+    /^manually (?:test|check|verify|confirm|inspect|review|validate|smoke)(?:-test)? /i,
+    /^manual (?:test(?:s|ing)?|checks?|verif\w{1,7}|qa|smoke|steps?)(?![\w-])/i,
+    /^手[动動].{0,40}(?:测试|验证|检查|确认|テスト|確認|検証)/,
+  ],
   [
     'failing-test',
-    /\b(?:write|add|create) .{0,30}failing .{0,30}tests?\b|tests? .{0,30}(?:must|should) fail (?:first|before)|[([]red[)\]]|^write bug condition exploration/i,
+    tag('red'),
+    /\b(?:write|add|create) .{0,30}failing .{0,30}tests?\b|^write bug condition exploration/i,
+    /tests? .{0,30}(?:must|should) fail (?:first|before)/i,
   ],
 ];
 
@@ -37,8 +54,11 @@ export const slug = (text: string, words: number): string =>
     .slice(0, words)
     .join('-');
 
-export const traitsIn = (title: string): TaskTrait[] =>
-  TRAITS.filter(([, pattern]) => pattern.test(title)).map(([trait]) => trait);
+export function traitsIn(title: string): TaskTrait[] {
+  // BMAD numbers a title and ends it with the criteria that it serves.
+  const words = title.replace(/^task [\w.]{1,9}: | \(ACs?\b[^)]{0,200}\)$/gi, '');
+  return TRAITS.filter(([, ...signs]) => signs.some((sign) => sign.test(words))).map(([trait]) => trait);
+}
 
 export function pathsIn(text: string): string[] {
   const words = text.split(/[\s`"'*,;、，。：；（）]+/).filter((word) => word.length <= 200);

@@ -222,8 +222,83 @@ test.each([
     ['T001 x', 'T002 >T001', 'T003 >T001'],
     [],
   ],
+  [
+    'GSD truths that wrap or are maps',
+    '---\nphase: 01\nplan: 01\nmust_haves:\n  truths:\n    - "A loan\n      is listed"\n\n    # Later\n    - statement: "It ends"\n      verification: test\n    - Last\n  artifacts:\n    - src/a.js\n---\n',
+    [],
+    ['01-01-R1 A loan is listed', '01-01-R2 It ends', '01-01-R3 Last'],
+  ],
+  [
+    'BMAD criteria without numbers',
+    '# Story 1.2: Lend\n## Acceptance Criteria\n- It goes out\n- It comes back\n## Tasks\n- [ ] Lend\n',
+    ['1.2-T1'],
+    ['1.2-AC1 It goes out', '1.2-AC2 It comes back'],
+  ],
+  [
+    'a dependency on a task that was split',
+    '- [ ] T001a [P] One\n- [ ] T001b [P] Two\n- [ ] T002 Join (depends on T001)\n',
+    ['T001a', 'T001b', 'T002 !T001a,T001b >T001a,T001b'],
+    [],
+  ],
+  [
+    'a table that traces requirements',
+    '# Feature Specification: Desk\n- **FR-001**: Lend\n\n| FR-001 | US1 |\n',
+    [],
+    ['FR-001 Lend'],
+  ],
+  ['a fence that opens on a bullet', '- [ ] One\n  - ```sh\n    ls\n    ```\n- [ ] Two\n', ['one', 'two >one'], []],
+  [
+    'paths that share an item',
+    'openapi: 3.1.0\npaths:\n  /a: {$ref: "#/x-item"}\n  /b: {$ref: "#/x-item"}\nx-item: {get: {operationId: list}}\n',
+    [],
+    ['list GET /a.', 'GET /b GET /b: as #/x-item.'],
+  ],
 ])('it reads %s', (_, text, tasks, requirements) => {
   const spec = read({ 'plan.txt': text }, 'plan.txt');
   expect(spec.tasks.map(brief)).toEqual(tasks);
   expect(spec.requirements.map((item) => `${item.id} ${item.text}`)).toEqual(requirements);
+});
+
+test.each([
+  ['Add a user with name, bio (optional) and mail', []],
+  ['Store name, bio (optional)', []],
+  ['Checkpoint run state after each step', []],
+  ['Manually retry a failed job from the page', []],
+  ['Manual checkout for guests', []],
+  ['手动同步按钮', []],
+  ['Show errors (red) above the form', []],
+  ['T001 [P] [US1] (Optional) Add a dark theme', ['optional']],
+  ['Add a dark theme (optional)', ['optional']],
+  ['Checkpoint 2 - all tests pass', ['checkpoint']],
+  ['T001 [US1] Manually verify the page', ['manual']],
+  ['Task 5: Manual testing (AC: 1, 2)', ['manual']],
+  ['Test refunds [RED]', ['failing-test']],
+])('the task "%s" has the traits %j', (title, traits) => {
+  expect(read({ 'tasks.md': `- [ ] ${title}` }).tasks[0].traits).toEqual(traits);
+});
+
+test('a GSD plan does not wait for plans that are finished, of an earlier phase or without tasks', () => {
+  const plan = (fields) => `---\n${fields}\n---\n<task type="auto"><name>Work</name></task>\n`;
+  const files = {
+    '02-01-PLAN.md': plan('depends_on: ["01-03"]'),
+    '02-01-SUMMARY.md': 'Built.',
+    '02-01B-PLAN.md': plan('phase: 02-desk\nplan: 01B\ndepends_on: [02-01]'),
+    '02-02-PLAN.md': '---\nphase: 02-desk\nplan: 02\ntype: tdd\n---\n<feature>Refunds</feature>\n',
+    '02-03-PLAN.md': plan('phase: 02-desk\nplan: 03\ndepends_on:\n  - 02-01B\n  - 02-02'),
+  };
+  const { tasks, warnings } = read(files);
+  expect(tasks.map(brief)).toEqual(['02-01-T1 x', '02-01B-T1 !02-01-T1', '02-03-T1 !02-01B-T1']);
+  expect(warnings).toEqual([expect.stringContaining('01-03, of an earlier phase')]);
+  expect(read(files, '02-01B-PLAN.md').tasks.map(brief)).toEqual(['02-01B-T1']);
+});
+
+test('an OpenSpec change without tasks yet still has its requirements', () => {
+  const { 'tasks.md': _, ...deltas } = PLANS.openspec;
+  const { requirements } = read({ ...deltas, 'proposal.md': '## Why\nWaste.\n## What Changes\n- No paper\n' });
+  expect(requirements.map(({ id }) => id)).toEqual(['paper-tickets']);
+});
+
+test('a mistyped path is no wish, in any script', () => {
+  expect(() => read({}, 'specs/001-登录')).toThrow('does not exist');
+  expect(read({}, '添加/删除用户').format).toBe('prose');
 });

@@ -2,7 +2,7 @@ import type { SpecTask } from '../../core/spec.ts';
 import { leaves, oneByOne, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';
-import { chain } from '../order.ts';
+import { chain, inFileOrder } from '../order.ts';
 import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
 import type { Reader } from '../reader.ts';
 import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
@@ -42,10 +42,8 @@ export const bmadStory: Reader = {
   read(document, findings) {
     const story = storyOf(document);
     const prefix = story ? `${story}-` : '';
-    readCriteria(document).forEach(
-      ({ number, text, lines }) => void findings.addRequirement(`${prefix}AC${number}`, text, lines),
-    );
-    const last = [...findings.tasks.values()].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
+    readCriteria(document, findings, prefix);
+    const last = inFileOrder(findings.tasks.values());
     const isTask = taskTest(document);
     const sections = readSections(document, findings, prefix, isTask);
     const sectionOf = (heading: Heading | null): SpecTask | undefined =>
@@ -59,9 +57,7 @@ export const bmadStory: Reader = {
       }),
     });
     const all = [...boxes, ...[...sections.values()].map((task) => ({ task }))];
-    const steps = leaves(all)
-      .sort((a, b) => (a.task.lines[0] ?? 0) - (b.task.lines[0] ?? 0))
-      .map(({ task }) => [task]);
+    const steps = inFileOrder(leaves(all).map(({ task }) => task)).map((task) => [task]);
     chain(steps);
     for (const first of steps[0] ?? []) first.after = last.slice(-1).map(({ id }) => id);
   },
@@ -100,23 +96,28 @@ function readSections(
   );
 }
 
-function readCriteria(document: Document): { number: string; text: string; lines: number[] }[] {
+/** How a criterion starts, by preference: with a label, with a number, with "Given", or with a bullet. */
+const CRITERION_STARTS = [
+  /^(?:[-*#]{1,6} (?:\[.\] )?)?AC[ #-]{0,2}(?<number>\d{1,4})\b[:：. ]*(?<text>.*)/i,
+  /^(?:[-*#]{1,6} (?:\[.\] )?)?(?<number>\d{1,4})[.)] [:：. ]*(?<text>.*)/,
+  /^(?:[-*+] (?:\[.\] )?)?(?<text>given .*)/i,
+  /^[-*+] (?:\[.\] )?(?<text>.*)/,
+];
+
+function readCriteria(document: Document, findings: Findings, prefix: string): void {
   const { headings, visible } = document.outline;
   const section = headings.find(({ text }) => CRITERIA.test(text));
-  if (!section) return [];
-  const starts = range(section.line + 1, section.lastLine).flatMap((line) => {
-    const found = /^(?:[-*#]{1,6} (?:\[.\] )?)?(?:AC[ #-]{0,2}(\d{1,4})\b|(\d{1,4})[.)] )[:：. ]*(.*)/i.exec(
-      (visible[line - 1] ?? '').replaceAll('**', ''),
-    );
-    return found
-      ? [{ line, isLabelled: Boolean(found[1]), number: found[1] ?? found[2] ?? '', text: found[3] ?? '' }]
-      : [];
-  });
-  const chosen = starts.some(({ isLabelled }) => isLabelled) ? starts.filter(({ isLabelled }) => isLabelled) : starts;
-  return chosen.map(({ line, number, text }, index) => {
-    const lines = range(line, (chosen[index + 1]?.line ?? section.lastLine + 1) - 1);
-    return { number, text: unbold(`${text} ${document.textOf(lines.slice(1))}`), lines };
-  });
+  if (!section) return;
+  const startsBy = (pattern: RegExp) =>
+    range(section.line + 1, section.lastLine).flatMap((line) => {
+      const found = pattern.exec((visible[line - 1] ?? '').replaceAll('**', ''))?.groups;
+      return found ? [{ line, number: found.number, text: found.text }] : [];
+    });
+  const starts = CRITERION_STARTS.map(startsBy).find(({ length }) => length > 0) ?? [];
+  for (const [index, { line, number = index + 1, text }] of starts.entries()) {
+    const lines = range(line, (starts[index + 1]?.line ?? section.lastLine + 1) - 1);
+    findings.addRequirement(`${prefix}AC${number}`, unbold(`${text} ${document.textOf(lines.slice(1))}`), lines);
+  }
 }
 
 const EXECUTION = /^tasks (&|and) acceptance$/i;

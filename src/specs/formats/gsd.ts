@@ -8,6 +8,7 @@ import { hasBox, type Item } from '../outline.ts';
 import type { Reader } from '../reader.ts';
 import { captures, pathsIn, range } from '../words.ts';
 
+const PLAN_ID = /^([\d.]+)-(\d+[a-z]?)/i;
 const OPENS_TASK = /^\s*(?:<tasks>\s*)?<task(?:\s|>|$)/i;
 
 /** A plan's body is not well-formed XML, so this looks only for the tag's two ends. */
@@ -29,24 +30,33 @@ const listed = (text: string): string[] =>
     .map((line) => line.trim().replace(/^[-*] /, ''))
     .filter(Boolean);
 
+const unquoted = (text: string): string => text.trim().replace(/^["']|["']$/g, '');
+
 /** Front matter that agents write is often not valid YAML, and GSD itself reads it by line. */
 function field(document: Document, key: string): { text: string; line: number }[] {
   const lines = document.frontMatter.split('\n');
   const at = lines.findIndex((line) => line.trim().toLowerCase().replace('-', '_').startsWith(`${key}:`));
   const first = lines[at];
   if (first === undefined) return [];
-  const clean = (text: string): string => text.trim().replace(/^["']|["']$/g, '');
-  const inline =
-    first
-      .slice(first.indexOf(':') + 1)
-      .split(' #')[0]
-      ?.trim() ?? '';
-  const values = inline.replace(/^\[|\]$/g, '').match(/"[^"]*"|[^,\s][^,]*/g) ?? [];
-  const found = values.map((text) => ({ text: clean(text), line: at + 1 }));
-  for (let index = at + 1; inline === '' && /^\s*- /.test(lines[index] ?? ''); index++) {
-    found.push({ text: clean(lines[index]?.trim().slice(2) ?? ''), line: index + 1 });
+  const [inline = ''] = first.slice(first.indexOf(':') + 1).split(' #');
+  const values = inline
+    .trim()
+    .replace(/^\[|\]$/g, '')
+    .match(/"[^"]*"|[^,\s][^,]*/g);
+  if (values) return values.map((text) => ({ text: unquoted(text), line: at + 1 }));
+
+  const items: { text: string; line: number; indent: number }[] = [];
+  for (const [index, line] of lines.slice(at + 1).entries()) {
+    const [words, indent, last] = [line.trim(), line.search(/\S/), items.at(-1)];
+    if (words === '' || words.startsWith('#')) continue;
+    if (last && indent > last.indent) last.text += `\n${words}`;
+    else if (words.startsWith('- ')) items.push({ text: words.slice(2), line: at + index + 2, indent });
+    else break;
   }
-  return found;
+  // A truth may be a map, of which `statement` says what is wanted.
+  const statementIn = (text: string): string =>
+    /^statement:(?: [>|]-?$)?(.*(?:\n(?!\w+:).*)*)/m.exec(text)?.[1] ?? text;
+  return items.map(({ text, line }) => ({ text: unquoted(statementIn(text)), line }));
 }
 
 export const gsdPlan: Reader = {
@@ -55,31 +65,41 @@ export const gsdPlan: Reader = {
   recognises: (document) =>
     document.shows(/^\s*<task [^<>]{0,200}type=/i) || ['phase', 'plan'].every((key) => field(document, key).length > 0),
   read(document, findings) {
-    const texts = (key: string): string[] => field(document, key).map(({ text }) => text);
-    const phase = /^[\d.]*\d/.exec(texts('phase')[0] ?? '')?.[0] ?? texts('phase')[0] ?? '01';
+    const name = path.basename(document.file);
+    const [, namedPhase = '01', namedPlan = '01'] = PLAN_ID.exec(name) ?? [];
+    const givenPhase = field(document, 'phase')[0]?.text ?? namedPhase;
+    const phase = /^[\d.]*\d/.exec(givenPhase)?.[0] ?? givenPhase;
     const planId = (id: string): string =>
-      /^\d+[a-z]?$/.test(id) ? `${phase}-${id.padStart(2, '0')}` : (/^[\d.]+-\d+[a-z]?/.exec(id)?.[0] ?? id);
-    const plan = planId(texts('plan')[0] ?? '01').slice(0, 60);
+      /^\d+[a-z]?$/i.test(id) ? `${phase}-${id.padStart(2, '0')}` : (PLAN_ID.exec(id)?.[0] ?? id);
+
+    const plan = planId(field(document, 'plan')[0]?.text ?? namedPlan).slice(0, 60);
     const truths = field(document, 'truths');
     for (const [index, { text, line }] of truths.entries())
       findings.addRequirement(`${plan}-R${index + 1}`, text, [line]);
 
-    const tasks = readTasks(document, findings, plan);
+    const needs = field(document, 'depends_on').flatMap(({ text, line }) => {
+      const id = planId(text);
+      if (!findings.aliases.has(id) && document.hasSibling(`${id}-SUMMARY.md`)) return [];
+      const isEarlier = Number(PLAN_ID.exec(id)?.[1]) < Number(phase);
+      if (!isEarlier) return [id];
+      findings.warn(line, `${plan} waits for ${id}, of an earlier phase, which is taken as finished.`);
+      return [];
+    });
+    const done = /PLAN\.md$/i.test(name) && document.hasSibling(name.replace(/PLAN\.md$/i, 'SUMMARY.md'));
+    const tasks = readTasks(document, findings, plan, done);
     chain(tasks.map((task) => [task]));
     const [first, last] = [tasks[0], tasks.at(-1)];
+    findings.aliases.set(plan, last ? [last.id] : []);
     if (first && last) {
-      first.dependsOn = texts('depends_on').map(planId);
+      first.dependsOn = needs;
       last.requirements = truths.map((_, index) => `${plan}-R${index + 1}`);
-      findings.aliases.set(plan, last.id);
     }
     findings.title ||= listed(inside(document.text, 'objective'))[0] ?? '';
   },
 };
 
-function readTasks(document: Document, findings: Findings, plan: string): SpecTask[] {
+function readTasks(document: Document, findings: Findings, plan: string, done: boolean): SpecTask[] {
   const { lines } = document;
-  const name = path.basename(document.file);
-  const done = /PLAN\.md$/i.test(name) && document.hasSibling(name.replace(/PLAN\.md$/i, 'SUMMARY.md'));
   // A task's own text may leave a fence open, so a tag counts even where the outline hides it.
   const section = lines.findIndex((line) => /^\s*<tasks>/i.test(line));
   const starts = lines.flatMap((line, index) => (index >= section && OPENS_TASK.test(line) ? [index + 1] : []));
@@ -133,6 +153,7 @@ export const gsdList: Reader = {
     const boxes = readBoxes(document, findings, {
       isTask: isUnit,
       id: UNIT,
+      markers: / `(?:est|risk|depends):[^`]{0,500}`/g,
       describe: (_, text) => ({
         dependsOn: captures(text, /`depends:\[([^\]]{0,500})/g).flatMap((list) => list.match(/\w+/g) ?? []),
         paths: captures(text, /^(?:- )?files:(.*)/gim).flatMap(pathsIn),
@@ -141,7 +162,6 @@ export const gsdList: Reader = {
       }),
     });
     for (const { task } of boxes) {
-      task.title = task.title.replace(/ `(?:est|risk|depends):[^`]{0,500}`/g, '');
       for (const id of task.dependsOn.filter(isMilestone))
         findings.warnAbout(task, `${task.id} waits for ${id}, another milestone, which is taken as finished.`);
       task.dependsOn = task.dependsOn.filter((id) => !isMilestone(id));

@@ -35,13 +35,13 @@ export const kiroTasks: Reader = {
     const boxes = readBoxes(document, findings, {
       isTask: (item, isInTask) => hasId(item) || (isInTask && hasBox(item)),
       id: DOTTED_ID,
+      markers: /^\(P\) /,
       derive: (parent, position) => `${parent?.id}.${position}`,
       describe: (_, text) => ({
         requirements: captures(text, TRACE).flatMap(idsIn),
         dependsOn: captures(text, /_depends(?: on)?[:：]([^_\n]{1,500})/gi).flatMap(idsIn),
       }),
     });
-    for (const { task } of boxes) task.title = task.title.replace(/^\(P\) /, '');
     const waves = wavesOf(document, findings);
     chain(waves.size > 0 ? waveSteps(boxes, waves, findings) : markedSteps(boxes, ({ text }) => text.includes('(P)')));
   },

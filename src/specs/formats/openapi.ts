@@ -5,6 +5,8 @@ import type { Reader } from '../reader.ts';
 
 const METHOD = /^(get|put|post|delete|options|head|patch|trace|query)$/i;
 
+const operationsOf = ({ entries }: Data): [string, Data][] => entries.filter(([key]) => METHOD.test(key));
+
 export const openApi: Reader = {
   format: 'openapi',
   holds: 'requirements',
@@ -14,40 +16,24 @@ export const openApi: Reader = {
     const routes = [...data.get('paths').entries, ...data.get('webhooks').entries].filter(
       ([key]) => !key.startsWith('x-'),
     );
-    const followed = new Set<Data>();
+    const followed = new Map<Data | undefined, [string, Data][]>();
     for (const [route, item] of routes) {
       const reference = item.get('$ref').text;
-      const target = reference ? follow(data, reference) : undefined;
+      const target = follow(data, reference);
       if (reference && !target) findings.warn(item.line, `${route} refers to ${reference}, which was not read.`);
-      const isRepeat = target !== undefined && followed.has(target);
-      if (target) followed.add(target);
-      const own = item.entries.filter(([key]) => METHOD.test(key));
-      for (const [method, operation] of own.length > 0 ? own : methodsOf(target)) {
+      const isRepeat = followed.has(target);
+      if (target && !isRepeat) followed.set(target, operationsOf(target));
+      const own = operationsOf(item);
+      for (const [method, operation] of own.length > 0 ? own : (followed.get(target) ?? [])) {
         const call = `${method.toUpperCase()} ${route}`;
+        const id = operation.get('operationId').text || call;
         if (isRepeat) findings.addRequirement(call, `${call}: as ${reference}.`, item.lines);
-        else
-          findings.addRequirement(
-            operation.get('operationId').text || call,
-            describe(call, operation),
-            operation.lines,
-          );
+        else findings.addRequirement(id, describe(call, operation), operation.lines);
       }
     }
     if (routes.length === 0) throw new LokiError(`${name} is OpenAPI with no operations.`, 'Add some under "paths".');
   },
 };
-
-const methods = new WeakMap<Data, [string, Data][]>();
-
-function methodsOf(item: Data | undefined): [string, Data][] {
-  if (!item) return [];
-  if (!methods.has(item))
-    methods.set(
-      item,
-      item.entries.filter(([key]) => METHOD.test(key)),
-    );
-  return methods.get(item) ?? [];
-}
 
 /** Only references within the file are followed. Nothing is fetched. */
 function follow(root: Data, reference: string): Data | undefined {

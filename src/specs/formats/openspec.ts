@@ -48,6 +48,7 @@ export const openSpecDelta: Reader = {
 export const openSpecProposal: Reader = {
   format: 'openspec',
   holds: 'requirements',
+  companions: /^specs\/.*spec\.md$/i,
   leavesItems: true,
   recognises: ({ outline: { headings } }) =>
     [/^why$/i, /^what changes$/i].every((title) => headings.some(({ text }) => title.test(text))),

@@ -1,5 +1,5 @@
 import type { SpecTask } from '../../core/spec.ts';
-import { markedSteps, readBoxes } from '../box-tasks.ts';
+import { markedSteps, type Placed, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
@@ -48,21 +48,30 @@ export const specKitTasks: Reader = {
     return (named > 0 && (hasPhases || named * 2 >= boxes.length)) || (hasPhases && taskHeadings(document).length > 1);
   },
   read(document, findings) {
-    if (!document.outline.items.some(isTask)) return readHeadings(document, findings);
-    const boxes = readBoxes(document, findings, {
-      isTask,
-      id: TASK_ID,
-      describe: (item, text) => describe(text, item.heading),
-    });
-    for (const { task } of boxes) task.title = task.title.replace(MARKERS, '');
-    chain(markedSteps(boxes, isParallel));
+    const placed = document.outline.items.some(isTask)
+      ? readItems(document, findings)
+      : readHeadings(document, findings);
+    chain(markedSteps(placed, isParallel));
     readClosingDependencies(document, findings);
+    // Once T010 is split into T010a and T010b, what waited for it waits for both.
+    for (const { task } of placed) {
+      const whole = /^T\d+(?=[a-z]$)/.exec(task.id)?.[0];
+      if (whole) findings.aliases.set(whole, [...(findings.aliases.get(whole) ?? []), task.id]);
+    }
   },
 };
 
+const readItems = (document: Document, findings: Findings): Placed[] =>
+  readBoxes(document, findings, {
+    isTask,
+    id: TASK_ID,
+    markers: MARKERS,
+    describe: ({ heading }, text) => describe(text, heading),
+  });
+
 /** Agents sometimes write each task as a section. */
-function readHeadings(document: Document, findings: Findings): void {
-  const sections = taskHeadings(document).map((heading) => {
+function readHeadings(document: Document, findings: Findings): Placed[] {
+  return taskHeadings(document).map((heading) => {
     const [label = '', id = ''] = TASK_ID.exec(heading.text) ?? [];
     const lines = range(heading.line, heading.lastLine);
     const detail = document.textOf(lines.slice(1)).trim();
@@ -76,8 +85,6 @@ function readHeadings(document: Document, findings: Findings): void {
     const task = findings.addTask({ id, title, done, lines, detail, ...described });
     return { item: { heading: heading.parent, text: heading.text }, task };
   });
-  chain(markedSteps(sections, isParallel));
-  readClosingDependencies(document, findings);
 }
 
 /** Lines such as "T012 depends on T008-T009", which follow the tasks. */
@@ -112,15 +119,13 @@ export const specKitSpec: Reader = {
     const linesOf = new Map(items.map((item) => [item.line, item.lines]));
     for (const [index, raw] of visible.entries()) {
       const text = unbold(raw).replace(/^(?:[^\p{L}\d[]{1,20}|\d{1,4}[.)] )(?:\[[ xX]\] )?/u, '');
-      const [label = '', id] = REQUIREMENT_ID.exec(text) ?? [];
+      const [label = '', written = ''] = REQUIREMENT_ID.exec(text) ?? [];
       const isDeclared = /^ ?(?:[:：(（[|]|[-–—] )/.test(text.slice(label.length)) || raw.includes(`**${label}`);
-      if (id && isDeclared) {
+      const id = written.toUpperCase().replace(/[A-Z]$/, (end) => end.toLowerCase());
+      const isTraceRow = raw.startsWith('|') && findings.requirements.has(id);
+      if (id && isDeclared && !isTraceRow) {
         const lines = linesOf.get(index + 1) ?? [index + 1];
-        findings.addRequirement(
-          id.toUpperCase().replace(/[A-Z]$/, (end) => end.toLowerCase()),
-          `${afterLabel(text, label)} ${document.textOf(lines.slice(1))}`,
-          lines,
-        );
+        findings.addRequirement(id, `${afterLabel(text, label)} ${document.textOf(lines.slice(1))}`, lines);
       }
       for (const question of captures(raw, /\[NEEDS CLARIFICATION[:：]([^\]]{1,300})/gi)) {
         findings.warn(index + 1, `this needs clarification: ${question.trim()}`);
