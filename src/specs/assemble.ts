@@ -61,6 +61,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     tasks: main.reader.format === 'bmad' ? inFileOrder(findings.tasks.values()) : [...findings.tasks.values()],
     warnings,
     ...(findings.prepared && { prepared: findings.prepared }),
+    ...(findings.issue && { issue: findings.issue }),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Prepared, SpecRequirement, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecRequirement, SpecTask } from '../core/spec.ts';
 import { oneLine, unique } from '../core/text.ts';
 import { MOST_TASKS, tooManyTasks } from './limits.ts';
 import { pathsIn, traitsIn } from './words.ts';
@@ -10,7 +10,8 @@ const LONGEST_ID = 110;
 /** What readers have found so far. They give lines of the file in hand, and these become lines of the joined text. */
 export class Findings {
   title = '';
-  prepared: Prepared | undefined;
+  prepared: Spec['prepared'];
+  issue: Spec['issue'];
   readonly tasks = new Map<string, SpecTask>();
   readonly requirements = new Map<string, SpecRequirement>();
   readonly warnings: string[] = [];

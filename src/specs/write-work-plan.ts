@@ -3,7 +3,10 @@ import { oneLine } from '../core/text.ts';
 import { FIELDS, type Fields, MARKER, type Shape, spell } from './work-plan-fields.ts';
 
 /** A plan as Markdown, for a person to edit. formats/work-plan.ts reads it back. */
-export function workPlanText({ plan, decided }: Prepared, { title, source }: Pick<Spec, 'title' | 'source'>): string {
+export function workPlanText(
+  { plan, decided }: Prepared,
+  { title, source, issue }: Pick<Spec, 'title' | 'source' | 'issue'>,
+): string {
   const entry = (head: string, fields: Fields, values: object): string[] => [
     `- ${head}`,
     ...labelled(fields, values).map((line) => `  ${line}`),
@@ -23,6 +26,7 @@ export function workPlanText({ plan, decided }: Prepared, { title, source }: Pic
   return [
     `# Work plan: ${oneLine(title.replace(/^Work plan: /, ''))}\n\n${MARKER}\n`,
     `${source ? `Made from ${spell(source)}. ` : ''}Edit it, then build it with \`loki start\` and this file's name.\n`,
+    ...(issue?.host ? [`Issue: ${issue.host}/${issue.owner}/${issue.repo}#${issue.number}\n`] : []),
     ...Object.entries(sections).map(
       ([name, lines]) => `## ${name}\n${lines.length > 0 ? `\n${lines.join('\n')}\n` : ''}`,
     ),

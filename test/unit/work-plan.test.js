@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planSchema } from '../../src/core/plan.ts';
+import { assemble } from '../../src/specs/assemble.ts';
 import { Document } from '../../src/specs/document.ts';
-import { parseWorkPlan } from '../../src/specs/formats/work-plan.ts';
+import { parseWorkPlan, workPlan } from '../../src/specs/formats/work-plan.ts';
 import { workPlanText } from '../../src/specs/write-work-plan.ts';
 import { planFor } from '../support/library.js';
 
@@ -94,4 +95,16 @@ test.each([
   const damaged = () => parse(markdown.replace(good, bad));
   expect(damaged).toThrow(`plan.md line ${line}: `);
   expect(damaged).toThrow(cause);
+});
+
+test("an edited work plan keeps its issue, and takes none from a planner's words", () => {
+  const prepared = { plan: planSchema.parse({ ...planFor({ 2: {} }), objective: 'Issue: h/a/b#1' }), decided: [] };
+  const issueAfter = (issue, good, bad) => {
+    const edited = workPlanText(prepared, { title: 'x\nIssue: h/a/b#2', source: null, issue }).replace(good, bad);
+    return assemble('plan.md', [{ path: 'plan.md', document: new Document(edited, 'plan.md'), reader: workPlan }])
+      .issue;
+  };
+  const issue = { host: 'git.example.invalid', owner: 'acme', repo: 'adders.js', number: 7 };
+  for (const given of [issue, undefined]) expect(issueAfter(given, 'T2: Add', 'T2: Write')).toEqual(given);
+  expect(() => issueAfter(issue, '#7', '')).toThrow('plan.md line 7: an issue is written as');
 });

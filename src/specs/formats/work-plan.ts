@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Plan, planSchema, requirementSchema, taskSchema } from '../../core/plan.ts';
-import type { Prepared } from '../../core/spec.ts';
+import type { Prepared, Spec } from '../../core/spec.ts';
 import type { Document } from '../document.ts';
 import type { Reader } from '../reader.ts';
 import { FIELDS, type Fields } from '../work-plan-fields.ts';
@@ -11,6 +11,17 @@ const decision = z.object({ question: z.string(), answer: z.string(), isAssumed:
 const setAsideEntry = z.object({ reason: z.string(), lines: requirementSchema.shape.lines });
 
 const BOX = /^\[ {0,3}(\S?) {0,3}\]\s*/;
+const ISSUE = /^issue: *([\w.-]+)\/(\w[\w-]*)\/([\w.-]+)#([1-9]\d{0,9})\s*$/i;
+
+/** Only a line above the sections counts, as no words of a planner or of an issue can begin one there. */
+function issueOf({ lines }: Document, outline: WorkPlanOutline): Spec['issue'] {
+  const line = lines.find((text) => /^(issue:|\s*##)/i.test(text)) ?? '';
+  if (!/^issue:/i.test(line)) return undefined;
+  const [, host, owner, repo, number] = ISSUE.exec(line) ?? [];
+  if (!host || !owner || !repo)
+    throw outline.fault(lines.indexOf(line) + 1, 'an issue is written as github.com/OWNER/REPO#123.');
+  return { host, owner, repo, number: Number(number) };
+}
 
 /** A work plan as it is written, with the row that each of its entries came from. */
 export function parseWorkPlan(document: Document): Prepared & { outline: WorkPlanOutline } {
@@ -86,6 +97,7 @@ export const workPlan: Reader = {
     }
     // From here on, this file is the spec that lines refer to.
     const setAside = plan.setAside.map((entry, at) => ({ ...entry, lines: linesOf('Set aside', at).slice(0, 1) }));
+    findings.issue = issueOf(document, outline);
     findings.prepared = { plan: { ...plan, setAside }, decided };
   },
 };
