@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { LokiError } from '../core/errors.ts';
 import { MEMORY_KINDS, type Memory } from '../core/memory.ts';
-import { listSome, suggest } from '../core/text.ts';
+import { listSome } from '../core/text.ts';
 import { named } from '../memory/entry.ts';
 import { fused, search } from '../memory/recall.ts';
 import { Store } from '../memory/store.ts';
@@ -49,15 +49,12 @@ export async function addMemory(
   cwd: string,
   words: string,
   { kind: wanted = 'semantic', warning = false }: { kind?: string; warning?: boolean },
+  source: Memory['source'] = {},
 ): Promise<Memory & { isNew: boolean }> {
   refuseAgents();
   const [root, text] = [rootOf(cwd), words.replace(/\r\n?/g, '\n').trim()];
   const kind = MEMORY_KINDS.find((known) => known === wanted);
-  if (!kind)
-    throw new LokiError(
-      `There is no kind "${wanted}". ${suggest(wanted, MEMORY_KINDS)}`,
-      `Choose from ${MEMORY_KINDS.join(', ')}.`,
-    );
+  if (!kind) throw new LokiError(`There is no kind "${wanted}".`, `Choose from ${MEMORY_KINDS.join(', ')}.`);
   if (!text || text.length > MOST_CHARACTERS)
     throw new LokiError(
       `A note has 1 to ${MOST_CHARACTERS} characters, and this has ${text.length}.`,
@@ -69,7 +66,7 @@ export async function addMemory(
       'Name its variable instead of its value.',
     );
   const library = new Library(root, loadConfig(root).memory, console.error);
-  const entry = named({ kind, warning, text, about: '', paths: [], source: {}, created: new Date().toISOString() });
+  const entry = named({ kind, warning, text, about: '', paths: [], source, created: new Date().toISOString() });
   prepareStore(root);
   library.offer();
   return library.store.add(entry) ? { ...entry, isNew: true } : { ...showMemory(root, entry.id), isNew: false };

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { Listed } from '../app/memory.ts';
-import { LokiError } from '../core/errors.ts';
-import { suggest } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
+import { listCommand } from './list-command.ts';
 import { type Reporting, report } from './output.ts';
 
 const ID = ['<id>', 'its id, or the start or end of it'] as const;
@@ -18,19 +17,10 @@ async function reportList(options: Reporting, listed: Listed, ifNone: string): P
 
 export function addMemoryCommands(program: Command): void {
   program.commandsGroup('Your project:');
-  const memory = program
-    .command('memory')
-    .description('list, search, show, add or forget what runs have learned')
-    .helpCommand(false);
-  memory
-    .command('list', { isDefault: true })
+  const memory = program.command('memory').description('list, search, show, add or forget what runs have learned');
+  listCommand(memory)
     .description("list this project's entries, newest first")
-    .allowExcessArguments()
-    .action(async (options: Reporting, { args: [stray] }: Command) => {
-      if (stray !== undefined) {
-        const names = memory.commands.map((command) => command.name());
-        throw new LokiError(`"${stray}" is no memory command. ${suggest(stray, names)}`, 'See `loki memory --help`.');
-      }
+    .action(async (options: Reporting) => {
       const ifNone = 'Nothing is remembered yet. Runs add to memory, and so does: loki memory add "TEXT"';
       await reportList(options, (await app()).listMemory(process.cwd()), ifNone);
     });

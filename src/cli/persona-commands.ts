@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { LokiError } from '../core/errors.ts';
-import { suggest } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
+import { listCommand } from './list-command.ts';
 import { type Reporting, report } from './output.ts';
 
 const app = (): Promise<typeof import('../app/persona-admin.ts')> => import('../app/persona-admin.ts');
@@ -9,19 +8,10 @@ const views = (): Promise<typeof import('./persona-text.ts')> => import('./perso
 
 export function addPersonaCommands(program: Command): void {
   program.commandsGroup('Your project:');
-  const persona = program
-    .command('persona')
-    .description('list or show the personas, or undo a refinement')
-    .helpCommand(false);
-  persona
-    .command('list', { isDefault: true })
+  const persona = program.command('persona').description('list or show the personas, or undo a refinement');
+  listCommand(persona)
     .description('list the roster, with scope, tier and record')
-    .allowExcessArguments()
-    .action(async (options: Reporting, { args: [stray] }: Command) => {
-      if (stray !== undefined) {
-        const names = persona.commands.map((command) => command.name());
-        throw new LokiError(`"${stray}" is no persona command. ${suggest(stray, names)}`, 'See `loki persona --help`.');
-      }
+    .action(async (options: Reporting) => {
       report(options, await (await app()).listPersonas(process.cwd()), (await views()).rosterText);
     });
   persona

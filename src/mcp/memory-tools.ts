@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { searchMemory } from '../app/memory.ts';
-import { addClientNote } from '../app/memory-of-client.ts';
+import { addMemory, searchMemory } from '../app/memory.ts';
 import { describeSource, labelOf, MEMORY_KINDS } from '../core/memory.ts';
 import { oneLine } from '../core/text.ts';
 import { withUntrusted } from './result.ts';
@@ -46,8 +45,11 @@ const add = tool({
     warning: z.boolean().default(false).describe('It tells of something that failed.'),
   }),
   output: z.object({ id: z.string(), isNew: z.boolean() }),
-  // On a second line, a note could pose as another entry in a prompt.
-  run: ({ text, kind, warning }, { root }) => addClientNote(root, { text: oneLine(text, MOST_NOTE), kind, warning }),
+  async run({ text, ...options }, { root }) {
+    // On a second line, a note could pose as another entry in a prompt.
+    const { id, isNew } = await addMemory(root, oneLine(text, MOST_NOTE), options, { isClient: true });
+    return { id, isNew };
+  },
 });
 
 export const MEMORY_TOOLS = [search, add];

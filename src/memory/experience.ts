@@ -1,8 +1,7 @@
 // What a run shows of its personas, worked out from its state alone.
 import { isRefinable, type TrackRecord } from '../core/persona.ts';
-import type { BuildReply } from '../core/replies.ts';
 import { isEssential, loopId, loopOf, personaOf, type RunState, tasksWith } from '../core/state.ts';
-import { isVerified } from './lessons.ts';
+import { isVerified, landedReport } from './lessons.ts';
 
 export interface Proposal {
   persona: string;
@@ -28,13 +27,11 @@ export function recordsOf(state: RunState): Record<string, TrackRecord> {
 export function proposalsOf(state: RunState): Proposal[] {
   if (!isVerified(state)) return [];
   const reviewers = state.charter.playbook.phases.flatMap(({ panels }) => panels.flatMap(({ personas }) => personas));
-  const proposals = tasksWith(state, 'done').flatMap(({ id, persona }) => {
-    const attempt = loopOf(state, loopId(id)).attempts.at(-1);
-    const { refine }: Partial<BuildReply> = attempt?.report ?? {};
-    // A task that ends by winning a dispute has landed no work to check.
-    const isChecked = !attempt?.results.some((result) => result.id === 'dispute');
+  const proposals = tasksWith(state, 'done').flatMap((task) => {
+    const { id, persona } = task;
+    const { refine } = landedReport(state, task);
     const mayLearn = isRefinable(personaOf(state, persona)) && !reviewers.includes(persona);
-    return refine && isChecked && mayLearn ? [{ persona, task: id, text: refine }] : [];
+    return refine && mayLearn ? [{ persona, task: id, text: refine }] : [];
   });
   return proposals.filter(({ persona }, at) => proposals.findIndex((other) => other.persona === persona) === at);
 }

@@ -1,6 +1,7 @@
 // What a run has to teach, worked out from its state alone.
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Memory } from '../core/memory.ts';
+import type { BuildReply } from '../core/replies.ts';
 import {
   type Attempt,
   blockedTasks,
@@ -34,16 +35,19 @@ function origin({ charter }: RunState, task: TaskState): Pick<Lesson, 'about' | 
 }
 
 /** Only the attempt that landed speaks: what earlier ones believed was never shown to be right. */
-function adviceOf(state: RunState, task: TaskState): Lesson[] {
-  const attempts = attemptsOf(state, task);
+export function landedReport(state: RunState, task: TaskState): Partial<BuildReply> {
+  const attempt = attemptsOf(state, task).at(-1);
   // A task that ends by winning a dispute has landed no work to check.
-  if (attempts.at(-1)?.results.some(({ id }) => id === 'dispute')) return [];
-  const { lessons = [], summary } = attempts.at(-1)?.report ?? {};
+  return attempt?.results.some(({ id }) => id === 'dispute') ? {} : (attempt?.report ?? {});
+}
+
+function adviceOf(state: RunState, task: TaskState): Lesson[] {
+  const { lessons = [], summary } = landedReport(state, task);
   const common = { ...origin(state, task), warning: false };
   const advice = unique(lessons.filter(Boolean))
     .slice(0, MOST_PER_TASK)
     .map((text): Lesson => ({ ...common, kind: COMMAND.test(text) ? 'procedural' : 'semantic', lines: [text] }));
-  const failure = attempts
+  const failure = attemptsOf(state, task)
     .slice(0, -1)
     .flatMap(({ results }) => firstFailure(results) ?? [])
     .findLast(({ id }) => !IN_BUILDERS_WORDS.includes(id) && id !== 'merge');

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { section } from '../core/schema.ts';
 import { listFolder, sha256 } from '../system/files.ts';
 import { shipped } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
@@ -28,12 +29,16 @@ const list = z
 
 const fieldsSchema = z.object({
   description: z.string({ error: 'the front matter needs one, which says when the skill applies' }),
+  // Other tools keep their own keys here, but a mistyped one of Loki's would lose the route without a word.
   metadata: z
-    .object({
-      'loki-words': list.default([]),
-      'loki-paths': list.default([]),
-      'loki-steps': list.pipe(z.array(z.enum(STEPS))).default(['build', 'research']),
-    })
+    .preprocess(
+      (fields) => Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => /^loki/i.test(key))),
+      section({
+        'loki-words': list.default([]),
+        'loki-paths': list.default([]),
+        'loki-steps': list.pipe(z.array(z.enum(STEPS))).default(['build', 'research']),
+      }),
+    )
     .prefault({}),
 });
 

@@ -46,8 +46,12 @@ test("a project's skills and AGENTS.md files come from the base, and reach only 
         'description: x\nmetadata:\n  loki-paths: "{billing,tax}/**, other"',
         'LEDGER SKILL',
       ),
-      'loki/skills/newsletters/SKILL.md': skill('description: Written for another tool', 'MAIL SKILL'),
+      'loki/skills/newsletters/SKILL.md': skill(
+        'description: Written for another tool\nmetadata: {author: x}',
+        'MAIL SKILL',
+      ),
       'loki/skills/bug-fix/SKILL.md': skill('description: Switched off', ''),
+      'loki/skills/typo/SKILL.md': skill('description: x\nmetadata: {loki-word: bug}', 'TYPO SKILL'),
       'loki/skills/broken/SKILL.md': 'No front matter',
     },
   });
@@ -64,7 +68,10 @@ test("a project's skills and AGENTS.md files come from the base, and reach only 
   expect(await marks('T2', 'codex')).toEqual(['BILLING RULE', 'LEDGER SKILL']);
   expect(await marks('T3', 'command')).toEqual(['ROOT RULE', 'MAIL SKILL']);
   expect((await advise('T2', 'claude')).match(/<\/instructions>/g)).toHaveLength(1);
-  expect(warnings).toEqual([expect.stringMatching(/broken\/SKILL.md is left out: description/)]);
+  expect(warnings).toEqual([
+    expect.stringMatching(/broken\/SKILL.md is left out: description/),
+    expect.stringMatching(/typo.*Did you mean "loki-words"/),
+  ]);
 });
 
 test.each([
