@@ -4,6 +4,11 @@ import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { withAgentFlags } from './run-commands.ts';
 
+const SPEC = [
+  '[spec]',
+  'a file, a folder, an issue as OWNER/REPO#123, or a sentence in quotes (default: spec.md)',
+] as const;
+
 async function show(argument: string | undefined, options: Reporting): Promise<void> {
   const [{ takeSpec }, { specJson, specText }] = await Promise.all([
     import('../app/take-spec.ts'),
@@ -17,7 +22,7 @@ export function addSpecCommands(program: Command): void {
   program.commandsGroup('Build:');
   withAgentFlags(program.command('plan'))
     .description('plan and quote without building, and write a work plan to edit')
-    .argument('[spec]', 'a file, a folder, an issue as OWNER/REPO#123, or a sentence in quotes (default: spec.md)')
+    .argument(...SPEC)
     .option('--playbook <name>', 'the playbook to quote for (default: build)')
     .option('--out <file>', 'where to write the work plan (default: in .loki/plans)')
     .action(async (spec: string | undefined, options: PlanOptions & Reporting) => {
@@ -30,6 +35,6 @@ export function addSpecCommands(program: Command): void {
     .description('read a spec without any agent')
     .command('show')
     .description("show a spec's format, requirements and tasks, and what was not taken as a task")
-    .argument('[spec]', 'a file or a folder (default: spec.md)')
+    .argument(...SPEC)
     .action(show);
 }

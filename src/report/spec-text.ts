@@ -37,13 +37,8 @@ export function specJson({ format, title, requirements, tasks, warnings }: Spec)
 
 export function specText(spec: Spec, style: Style): string {
   const { title, format, files, requirements, tasks, items, warnings } = plainly({ ...spec, text: '' });
-  const from =
-    files.length > 0
-      ? `, from ${listSome(
-          files.map(({ path }) => path),
-          8,
-        )}`
-      : '';
+  const paths = files.map(({ path }) => path);
+  const from = paths.length > 0 ? `, from ${listSome(paths, 8)}` : '';
   const width = Math.min(24, widest(requirements.map(({ id }) => id)));
   const wanted = requirements.map(({ id, text }) => `${style.cyan(id.padEnd(width))}  ${clip(text, 100)}`);
   return [

@@ -37,7 +37,10 @@ export interface Outline {
 
 const BULLET =
   /^(?:[-*+–—−](?: +|(?=\[))|[•◦▪▫●○■‣⁃·・] *|\(?(\d{1,9}(?:\.\d{1,9}){0,8})(?:[.)] +|[．、）] *| +(?=\[))|[a-z][.)] +)/;
-const BOX = /^(?:\*\*)?(?:\\?[[［] {0,3}([^\s\d\]]\uFE0F?)? {0,3}\\?[\]］](?!\([^P])|([☐☑☒]))(\\?\*(?!\*)(?= ))?/u;
+const BOX = /^(?:\*\*)?(?:\\?[[［] {0,3}([^\s\d\]]\uFE0F?)? {0,3}\\?[\]］](?!\([^P])|([☐☑☒]))/u;
+/** Kiro's mark for an optional task. */
+const STAR = /^(?:\\?\*(?= )| ?\\?\*(?= ?\d{1,9}\.\d))/;
+const EMOJI_BEFORE_ID = /^\p{Extended_Pictographic}\uFE0F? (?=T?\d)/u;
 const FENCE = /^(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})/;
 const UNDERLINES = [/^={3,}$/, /^-{3,}$/];
 const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
@@ -101,8 +104,10 @@ function itemStart(words: string): Pick<Item, 'number' | 'mark' | 'starred' | 't
   const mark = found?.[2] ? (found[2] === '☐' ? '' : 'x') : (found?.[1] ?? '');
   const box = found && (bullet || /^[xX]?$/.test(mark)) ? found : null;
   if ((!bullet && !box) || /^[-* ]+$/.test(words)) return null;
-  const text = unbold(rest.slice(box?.[0].length ?? 0));
-  return { number: bullet?.[1] ?? null, mark: box ? mark : null, starred: Boolean(box?.[3]), text };
+  const afterBox = rest.slice(box?.[0].length ?? 0);
+  const star = (box && STAR.exec(afterBox)?.[0]) ?? '';
+  const text = unbold(afterBox.slice(star.length)).replace(EMOJI_BEFORE_ID, '');
+  return { number: bullet?.[1] ?? null, mark: box ? mark : null, starred: star !== '', text };
 }
 
 /** The number of lines that front matter takes, with its two rules. */

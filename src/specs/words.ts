@@ -16,6 +16,7 @@ const TRAITS: [TaskTrait, ...RegExp[]][] = [
   [
     'checkpoint',
     /^(?:final checkpoint\b|最终检查点|最終チェックポイント)/i,
+    /^(?:\w{1,20} )?checkpoint\b.{0,60}\ball tests pass/i,
     /^(?:checkpoint|检查点|チェックポイント|체크포인트)(?: ?[\d.]{1,6}| [a-z])?(?:$| ?[:：(（–—]| - | (?:ensure|verify)\b)/i,
   ],
   [

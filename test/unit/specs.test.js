@@ -246,6 +246,12 @@ test.each([
     [],
     ['FR-001 Lend'],
   ],
+  [
+    'stars and emoji before an id',
+    '# Implementation Plan\n- [x] ✅ 1. Desk\n  - [ ] *1.1 One\n  - [ ] * 1.2 Two\n  - [ ]*1.3 Three\n',
+    ['1 x', '1.1 ^1', '1.2 ^1 >1.1', '1.3 ^1 >1.2'],
+    [],
+  ],
   ['a fence that opens on a bullet', '- [ ] One\n  - ```sh\n    ls\n    ```\n- [ ] Two\n', ['one', 'two >one'], []],
   [
     'paths that share an item',
