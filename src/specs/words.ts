@@ -22,7 +22,7 @@ const TRAITS: [TaskTrait, ...RegExp[]][] = [
   [
     'manual',
     tag('manual'),
-    /^manually (?:test|check|verify|confirm|inspect|review|validate|smoke)(?:-test)? /i,
+    /^manually (?:test|try|check|verify|confirm|inspect|review|validate|exercise|walk|smoke)(?:-test)? /i,
     /^manual (?:test(?:s|ing)?|checks?|verif\w{1,7}|qa|smoke|steps?)(?![\w-])/i,
     /^手[动動].{0,40}(?:测试|验证|检查|确认|テスト|確認|検証)/,
   ],
