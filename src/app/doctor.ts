@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { commandFor } from '../checks/commands.ts';
+import { checkEnvironment } from '../checks/environment.ts';
 import { COMMAND_NAMES, type Config } from '../core/config.ts';
 import { explain, LokiError } from '../core/errors.ts';
+import { exec } from '../system/exec.ts';
 import { findProgram } from '../system/files.ts';
 import { gitVersion } from '../system/git.ts';
 import { tryLock } from '../system/lock.ts';
@@ -91,7 +93,11 @@ async function project(root: string, config: Config): Promise<Finding> {
       `Install ${program}, or set \`commands.${name}\` in ${CONFIG_FILE}.`,
     );
   }
-  if (!commands.at(-1)?.line)
+  const [setup, test] = ['setup', 'test'].map((step) => commands.find(({ name }) => name === step));
+  const mayBringPytest =
+    setup?.source === 'config' || /\b(pip|uv|poetry) /.test(setup?.line ?? '') || config.checks.copy.includes('.venv');
+  if (!mayBringPytest) await requirePytest(root, config, test?.line ?? '');
+  if (!test?.line)
     return {
       warning: 'no test command was found',
       remedy: `Set \`commands.test\` in ${CONFIG_FILE}, or let the plan bring one.`,
@@ -102,4 +108,18 @@ async function project(root: string, config: Config): Promise<Finding> {
     warning: `${summary}. git has no identity, so commits will be by "Loki"`,
     remedy: 'Set user.name and user.email with `git config --global`.',
   };
+}
+
+/** Asks the Python that a test command would use, if that command starts pytest. */
+async function requirePytest(root: string, { checks }: Config, test: string): Promise<void> {
+  const python = /(?:^|[;&{] )(python3?) -m pytest\b/.exec(test)?.[1];
+  if (!python) return;
+  // The first entry is the project's folder, whose code must not run here.
+  const probe = ['-c', 'import sys; del sys.path[0]; import pytest'];
+  const options = { cwd: root, env: checkEnvironment(root, checks.env), timeoutMs: 60_000 };
+  if (findProgram(python) && (await exec(python, probe, options)).code === 0) return;
+  throw new LokiError(
+    `${python} cannot import pytest, and the test command needs it.`,
+    `Run \`${python} -m pip install pytest\`, or list pytest among the project's dependencies.`,
+  );
 }

@@ -73,6 +73,14 @@ test.each([
     { setup: 'poetry install --no-interaction', test: 'poetry run python3 -m pytest' },
   ],
   [
+    'pip, with the pytest that the project does not list',
+    { ...PYTEST, 'requirements.txt': 'a\n' },
+    {
+      setup: expect.stringMatching(/ pytest \|\| .*pip install -r requirements.txt pytest; }$/),
+      test: 'python3 -m pytest',
+    },
+  ],
+  [
     'Cargo with Clippy',
     { 'Cargo.toml': '[workspace]\n[workspace.lints.clippy]\n', 'a/Cargo.toml': '' },
     {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { shellQuote } from '../../core/text.ts';
+import { shellQuote, unique } from '../../core/text.ts';
 import { type Detector, parseToml, type Sources, stringsIn, type Table, valueAt } from './ecosystem.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
@@ -20,23 +20,28 @@ export const python: Detector = async (sources) => {
     valueAt(project, `tool.${tool}`) !== undefined ||
     own.some(has) ||
     new RegExp(`^\\[(tool:)?${tool}]`, 'm').test(ini);
-  const { setup, run } = installer(sources, project);
   const hasMypyTargets = ['files', 'packages', 'modules'].some((key) => valueAt(project, `tool.mypy.${key}`));
   const wantsPytest =
     configures('pytest', 'pytest.ini', '.pytest.ini', 'pytest.toml') ||
     files.some((file) => path.basename(file) === 'conftest.py');
   const discover = wantsPytest ? null : await unittestArguments(sources, tests);
+  const hasTests = tests.length > 0 || wantsPytest;
+  const { setup, run } = installer(sources, project, hasTests && !discover);
   const checks = {
     types: configures('mypy', 'mypy.ini', '.mypy.ini') ? `${run}mypy${hasMypyTargets ? '' : ' .'}` : undefined,
     lint: configures('ruff', 'ruff.toml', '.ruff.toml') ? `${run}ruff check --no-fix .` : undefined,
-    test: tests.length > 0 || wantsPytest ? `${run}python3 -m ${discover ?? 'pytest'}` : undefined,
+    test: hasTests ? `${run}python3 -m ${discover ?? 'pytest'}` : undefined,
   };
   // Beside another language, Python that has no checks is only there for docs or scripts.
   return isOfOtherKind && !Object.values(checks).some(Boolean) ? null : { setup, ...checks };
 };
 
 /** How to install the dependencies, and what to put before a command that needs them. */
-function installer({ isRoot, files, has }: Sources, project: Table): { setup?: string; run: string } {
+function installer(
+  { isRoot, files, has }: Sources,
+  project: Table,
+  runsPytest: boolean,
+): { setup?: string; run: string } {
   const extras = DEVELOPMENT_GROUPS.filter((name) => valueAt(project, `project.optional-dependencies.${name}`));
   if (has('uv.lock')) {
     return { setup: ['uv sync --locked', ...extras].join(' --extra '), run: 'uv run --no-sync ' };
@@ -53,7 +58,10 @@ function installer({ isRoot, files, has }: Sources, project: Table): { setup?: s
     ...['project.dependencies', ...lists].flatMap((key) => stringsIn(valueAt(project, key))),
   ];
   if (wanted.length === 0) return { run: '' };
-  const words = wanted.map(shellQuote).join(' ');
+  // A new environment hides the user's pytest, which many projects never list.
+  const words = unique([...wanted, ...(runsPytest ? ['pytest'] : [])])
+    .map(shellQuote)
+    .join(' ');
   const own = project['build-system'] ? ' -e .' : '';
   // The root's .venv is on the PATH of every command.
   const run = isRoot ? '' : 'PATH="$PWD/.venv/bin:$PATH" ';
