@@ -1,11 +1,11 @@
 import { tryGit } from '../system/git.ts';
 import type { Lab } from './lab.ts';
 
-const SOURCE_GLOBS = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
+export const CODE_FILES = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
 
 /** The output of `git grep` over the files of a tree that match `globs`, with NUL after each name. */
 export async function grep(
-  { repo }: Lab,
+  { repo }: Pick<Lab, 'repo'>,
   tree: string,
   how: readonly string[],
   globs: readonly string[],
@@ -19,7 +19,7 @@ export async function grep(
 
 /** The matching lines of each source file of a tree. `what` are arguments of `git grep`. */
 export async function searchSources(lab: Lab, tree: string, what: readonly string[]): Promise<Map<string, string>> {
-  const output = await grep(lab, tree, ['-I', '--no-line-number', ...what], SOURCE_GLOBS);
+  const output = await grep(lab, tree, ['-I', '--no-line-number', ...what], CODE_FILES);
   const found = new Map<string, string>();
   for (const [, name = '', line] of output.matchAll(/([^\0]+)\0([^\n]*\n)/gy)) {
     const file = name.slice(tree.length + 1);

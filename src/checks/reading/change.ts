@@ -62,10 +62,6 @@ export interface Mention {
   text: string;
 }
 
-export const CODE_FILES = ['js', 'jsx', 'cjs', 'mjs', 'ts', 'tsx', 'cts', 'mts', 'py', 'go', 'rs'].map(
-  (end) => `*.${end}`,
-);
-
 /** The lines of the head that hold one of these words, in the files that match `globs`. */
 export async function mentionsOf(lab: Lab, words: readonly string[], globs: readonly string[]): Promise<Mention[]> {
   if (words.length === 0) return [];

@@ -1,5 +1,6 @@
 import type { Lab } from '../lab.ts';
-import { CODE_FILES, type Mention, mentionsOf, readSources, wordsOf } from './change.ts';
+import { CODE_FILES } from '../search.ts';
+import { type Mention, mentionsOf, readSources, wordsOf } from './change.ts';
 import { type PublicSymbol, publicSymbolsOf } from './symbols.ts';
 
 export interface Removed {

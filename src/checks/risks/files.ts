@@ -34,10 +34,7 @@ export function lostFiles({ before, after, edits }: Change): string[] {
     const places = new Map<string | undefined, string[]>();
     for (const file of unclaimed) {
       const name = key(file, after.get(file)?.id);
-      places
-        .set(name, places.get(name) ?? [])
-        .get(name)
-        ?.push(file);
+      if (!places.get(name)?.push(file)) places.set(name, [file]);
     }
     return files.filter((file) => !unclaimed.delete(places.get(key(file, before.get(file)?.id))?.pop() ?? ''));
   };

@@ -1,7 +1,8 @@
 import { isTestFile } from '../../core/file-roles.ts';
 import type { Risk } from '../../core/risk.ts';
 import { unique } from '../../core/text.ts';
-import { fields, tryGit } from '../../system/git.ts';
+import { fields } from '../../system/git.ts';
+import { grep } from '../search.ts';
 import { type Change, codeLines, isVendored } from './change.ts';
 
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|rb|php|cs|swift|c|cc|cpp|exs?|dart|vue|svelte|html|sh|bash)$/;
@@ -53,10 +54,8 @@ export async function serviceRisks(change: Change): Promise<Risk[]> {
 }
 
 async function wasCalled({ repo, trees }: Change, host: string): Promise<boolean> {
-  const how = ['--null', '--no-color', '--no-recurse-submodules', '-I', '-i', '-l', '--fixed-strings'];
-  const { code, stdout, stderr } = await tryGit(repo.root, ['grep', ...how, '-e', host, trees.onto]);
-  if (code !== 0 && code !== 1) throw new Error(`git grep failed: ${stderr.trim()}`);
-  const files = fields(stdout.toString()).map((name) => name.slice(trees.onto.length + 1));
+  const found = await grep({ repo }, trees.onto, ['-I', '-i', '-l', '--fixed-strings', '-e', host], []);
+  const files = fields(found).map((name) => name.slice(trees.onto.length + 1));
   for (const file of files.filter(isProductCode))
     if (hostsCalled(file, await repo.read(trees.onto, file)).includes(host)) return true;
   return false;

@@ -4,16 +4,9 @@ import { gather } from '../findings.ts';
 import type { Lab } from '../lab.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
-import {
-  CODE_FILES,
-  isUnwritten,
-  mentionsOf,
-  readSource,
-  readSources,
-  unreadNotes,
-  wordsOf,
-} from '../reading/change.ts';
+import { isUnwritten, mentionsOf, readSource, readSources, unreadNotes, wordsOf } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
+import { CODE_FILES } from '../search.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
 import { looseEndsIn } from './loose-ends.ts';
 import { type Stub, stubsIn } from './unfinished.ts';

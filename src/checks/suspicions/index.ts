@@ -3,9 +3,10 @@ import { count, oneLine, unique } from '../../core/text.ts';
 import type { Lab } from '../lab.ts';
 import { changedFunctions } from '../languages/changes.ts';
 import type { Source } from '../languages/source.ts';
-import { CODE_FILES, mentionsOf, readSources, unreadNotes } from '../reading/change.ts';
+import { mentionsOf, readSources, unreadNotes } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
 import { isForTests, testsOf } from '../reading/tests.ts';
+import { CODE_FILES } from '../search.ts';
 import type { Context } from './rule.ts';
 import { suspicionsIn } from './rules.ts';
 
