@@ -34,10 +34,9 @@ export class Bench {
       const usual = await steadyTests(lab, tree);
       if (!usual) return null;
       const checks = { ...lab.request.project.checks };
-      const site = await lab.open(tree, checks);
-      const [setup, build] = [await lab.command(tree, 'setup'), await lab.command(tree, 'build')];
-      if (setup && !succeeded(await site.setUp(setup.line))) return null;
-      const built = build && (await site.run(build.line));
+      const { site, setup, build } = await lab.prepare(tree, checks);
+      if (setup && !succeeded(setup)) return null;
+      const built = await build();
       // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
       checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
       const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
@@ -54,13 +53,9 @@ export class Bench {
       for (const [file, text] of edits) fs.writeFileSync(placeOf(file), text);
       const { build, test } = this.commands;
       if (build && !succeeded(await this.site.run(build))) return null;
-      if (
-        originals.some(
-          ([file, bytes]) => fs.readFileSync(placeOf(file)).equals(bytes) && edits.get(file) !== `${bytes}`,
-        )
-      )
-        return null;
-      return await this.site.test(test, only);
+      const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
+        fs.readFileSync(placeOf(file)).equals(bytes) && edits.get(file) !== `${bytes}`;
+      return originals.some(isUndone) ? null : await this.site.test(test, only);
     } finally {
       for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
       await this.sweep();

@@ -8,10 +8,10 @@ import { digestOutput } from './digest.ts';
 import { commandsOf, describeFailure } from './findings.ts';
 import type { Lab } from './lab.ts';
 import { changedRules } from './rules.ts';
-import { type Ran, Site, succeeded } from './site.ts';
+import { type Ran, succeeded } from './site.ts';
 
 /** The facts of `loki loop`: nothing locked was touched, and the user's checker has no blocker and no warning. */
-export async function examineByChecker(lab: Lab, checker: Checker, signal: AbortSignal): Promise<CheckResult[]> {
+export async function examineByChecker(lab: Lab, checker: Checker): Promise<CheckResult[]> {
   const isLocked = matcher(checker.locked);
   const rules = checker.locksRules ? [...(await changedRules(lab)).keys()] : [];
   const touched = unique([...lab.changed.filter((file) => isLocked(file) || isLokiFile(file)), ...rules]);
@@ -19,25 +19,19 @@ export async function examineByChecker(lab: Lab, checker: Checker, signal: Abort
     summary: touched.length > 0 ? `${count(touched.length, 'locked file')} changed` : 'no locked file changed',
     problems: touched.map((file) => `${file} is locked, as the checker depends on it. Undo that change.`),
   });
-  return touched.length > 0 ? [locks] : [locks, ...(await runChecker(lab, checker.command, signal))];
+  return touched.length > 0 ? [locks] : [locks, ...(await runChecker(lab, checker.command))];
 }
 
 /** Never cached: a checker can exit with 0 and still print blockers. */
-async function runChecker(lab: Lab, command: string, signal: AbortSignal): Promise<CheckResult[]> {
-  const site = await Site.open(lab.grounds, lab.request.project, { commit: lab.request.head }, signal);
-  try {
-    const setup = await lab.command(lab.trees.head, 'setup');
-    const installed = setup && (await site.setUp(setup.line));
-    if (installed && !succeeded(installed)) return [unfinished(installed)];
-    const tally = new Tally();
-    const ran = await site.read(command, (line) => tally.add(stripVTControlCharacters(line)));
-    tally.finish(ran.exitCode);
-    // One that crashes early prints few blockers, which must not look like progress.
-    if (ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
-    return [resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }), judge(ran, tally)];
-  } finally {
-    await site.close();
-  }
+async function runChecker(lab: Lab, command: string): Promise<CheckResult[]> {
+  const { site, setup } = await lab.prepare(lab.trees.head);
+  if (setup && !succeeded(setup)) return [unfinished(setup)];
+  const tally = new Tally();
+  const ran = await site.read(command, (line) => tally.add(stripVTControlCharacters(line)));
+  tally.finish(ran.exitCode);
+  // One that crashes early prints few blockers, which must not look like progress.
+  if (ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
+  return [resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }), judge(ran, tally)];
 }
 
 function unfinished(ran: Ran): CheckResult {

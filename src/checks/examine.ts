@@ -64,7 +64,7 @@ export async function examine(
   const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
   const results: CheckResult[] = [];
   try {
-    if (request.checker) return [...(await examineByChecker(lab, request.checker, signal)), ...(await loopRisks(lab))];
+    if (request.checker) return [...(await examineByChecker(lab, request.checker)), ...(await loopRisks(lab))];
     for (const fact of FACTS.filter(({ stages }) => stages.includes(request.stage))) {
       if (fact.isAskedFor?.(request) === false) continue;
       const result = resultOf(fact.id, await fact.examine(lab));

@@ -11,7 +11,7 @@ import { focusOf } from './focus.ts';
 import type { PassCache } from './pass-cache.ts';
 import { type Grounds, type Ran, Site, succeeded } from './site.ts';
 
-/** A checkout whose set-up and build have been tried. */
+/** A checkout whose set-up has been tried. It builds once, when asked. */
 interface Prepared {
   site: Site;
   setup: Ran | null;
@@ -99,12 +99,17 @@ export class Lab {
   }
 
   /** A checkout of the caller's own, removed when the lab closes. */
-  async open(tree: string, checks: Config['checks']): Promise<Site> {
+  async prepare(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Prepared> {
     const { project, onto, head } = this.request;
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
     const site = await Site.open(this.grounds, { ...project, checks }, { commit, tree }, this.signal);
     this.opened.push(site);
-    return site;
+    const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
+    return {
+      site,
+      setup: setup && (await site.setUp(setup.line)),
+      build: () => this.once(site, async () => build && site.run(build.line)),
+    };
   }
 
   /** For what the garbage collector cannot free. */
@@ -140,15 +145,5 @@ export class Lab {
     const prepared = this.sites.get(tree) ?? this.prepare(tree);
     this.sites.set(tree, prepared);
     return prepared;
-  }
-
-  private async prepare(tree: string): Promise<Prepared> {
-    const site = await this.open(tree, this.request.project.checks);
-    const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
-    return {
-      site,
-      setup: setup && (await site.setUp(setup.line)),
-      build: () => this.once(site, async () => build && site.run(build.line)),
-    };
   }
 }

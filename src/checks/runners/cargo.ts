@@ -23,8 +23,8 @@ export const cargo: Runner = {
 };
 
 function readCargoReport(text: string, root: string): TestCase[] {
-  const artifacts = (text.match(/^\{"reason":"compiler-artifact".*/gm) ?? []).map(
-    (line) => parseJson(line) as Artifact,
+  const artifacts = (text.match(/^\{"reason":"compiler-artifact".*/gm) ?? []).flatMap(
+    (line) => (parseJson(line) as Artifact | undefined) ?? [],
   );
   return text.split(PROGRAM).flatMap((section) => {
     // A program with a harness of its own has only its exit code.

@@ -27,11 +27,12 @@ export function withReportFiles(known: TestCase[] | null, search: ReportSearch):
   const isReport = isConfigured ? matcher(search.globs) : (file: string) => USUAL_PLACE.test(file);
   const reports = filesBelow(search.folder, '')
     .filter((file) => isReport(file) && !search.committed.has(file))
-    .flatMap((file) => takeReport(file, search) ?? []);
+    .map((file) => takeReport(file, search))
+    .filter((tests) => tests !== null);
   if (reports.length === 0) return known;
   const titles = (known ?? []).flatMap((test) => test.path.at(-1) ?? []);
   const isKnown = (test: TestCase): boolean => titles.some((title) => test.path.at(-1)?.endsWith(title));
-  return [...(known ?? []), ...reports.flatMap(({ tests }) => tests).filter((test) => !isKnown(test))];
+  return [...(known ?? []), ...reports.flat().filter((test) => !isKnown(test))];
 }
 
 export function filesBelow(root: string, folder: string): string[] {
@@ -42,7 +43,7 @@ export function filesBelow(root: string, folder: string): string[] {
   });
 }
 
-function takeReport(file: string, { folder, committed, sinceMs }: ReportSearch): { tests: TestCase[] } | null {
+function takeReport(file: string, { folder, committed, sinceMs }: ReportSearch): TestCase[] | null {
   const place = path.join(folder, file);
   if (fs.statSync(place).ctimeMs < sinceMs) return null;
   const content = fs.readFileSync(place);
@@ -50,10 +51,8 @@ function takeReport(file: string, { folder, committed, sinceMs }: ReportSearch):
   // A build tool that finds its old report may not run the tests again.
   fs.rmSync(place);
   const tests = parseJunit(content.toString().replace(/^\uFEFF/, ''));
-  if ('fault' in tests) {
-    return { tests: [{ file, path: [], status: 'fail', message: `Loki cannot read this report: ${tests.fault}.` }] };
-  }
-  return { tests: tests.map((test) => inCheckout(test, folder, committed)) };
+  if (!('fault' in tests)) return tests.map((test) => inCheckout(test, folder, committed));
+  return [{ file, path: [], status: 'fail', message: `Loki cannot read this report: ${tests.fault}.` }];
 }
 
 export function isCopyOfCommitted(content: Buffer, committed: Listing): boolean {

@@ -44,7 +44,7 @@ export function fileIn(folder: string, file: string | null | undefined): string 
 export function readReports(trial: Trial, kind: string, parse: (text: string) => TestCase[]): TestCase[] | null {
   const names = listFolder(trial.reports).filter((name) => name.startsWith(`${kind}-`));
   const texts = names.flatMap((name) => readWithin(trial.reports, name) ?? []);
-  return texts.length > 0 ? texts.flatMap((text) => parse(text)) : null;
+  return texts.length > 0 ? texts.flatMap(parse) : null;
 }
 
 /** For a runner that ended, perhaps with exit code 0, before it had run its tests. */
