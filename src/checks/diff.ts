@@ -37,7 +37,8 @@ export const diff: Check<Lab> = {
 
 const isBlank = (text: string): boolean => text.trim() === '';
 
-const conflicts = (text: string | null): number => text?.match(/^<{7} [0-9a-f]{7,64}\b|^<{7} HEAD\r?$/gm)?.length ?? 0;
+const conflicts = (text: string | null): number =>
+  text?.match(/^<{7} ([0-9a-f]{7,64}\b|(HEAD|ours|Updated upstream)\r?$)/gm)?.length ?? 0;
 
 /** Space between words and inside quotes is meaning, and so is indentation in some languages. */
 function differsBeyondWhitespace(file: string, before: string, after: string): boolean {

@@ -2,6 +2,9 @@ import type { Check, Claim, Findings, Proof } from '../core/check.ts';
 import { count, listSome, unique } from '../core/text.ts';
 import { describeFailure, gather } from './findings.ts';
 import type { Lab } from './lab.ts';
+import { declarationOf, declaredTests } from './languages/declared-tests.ts';
+import { sourceOf } from './languages/source.ts';
+import { essenceOf } from './languages/tokens.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
 import { succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from './test-case.ts';
@@ -98,10 +101,25 @@ function passingOnBase(lab: Lab, tests: TestCase[]): Promise<Set<TestCase> | nul
     if (!(await lab.isSetUp(tree))) return null;
     const isNarrow = tree !== lab.trees.base && named.every(({ file }) => file);
     const before = indexTests((await lab.run(tree, 'test', isNarrow ? files : null))?.tests);
-    return new Set(
-      [...indexTests(tests)].filter(([key]) => before.get(key)?.status === 'pass').map(([, test]) => test),
-    );
+    const passing = new Set<TestCase>();
+    for (const [key, test] of indexTests(tests)) {
+      // A new test can keep its whole file from loading, which says nothing about an old one beside it.
+      const isHidden = !before.has(key) && named.includes(test) && (await isOldTest(lab, test));
+      const results = isHidden ? indexTests((await lab.run(lab.trees.base, 'test'))?.tests) : before;
+      if (results.get(key)?.status === 'pass') passing.add(test);
+    }
+    return passing;
   });
+}
+
+async function isOldTest(lab: Lab, test: TestCase): Promise<boolean> {
+  const wordingIn = async (tree: string): Promise<string | undefined> => {
+    const source = await sourceOf(lab, tree, test.file ?? '');
+    const declared = source && declarationOf(test, declaredTests(source));
+    return declared ? essenceOf(declared.node) : undefined;
+  };
+  const was = await wordingIn(lab.trees.base);
+  return was !== undefined && was === (await wordingIn(lab.trees.head));
 }
 
 const quoted = (names: readonly string[]): string => listSome(names.map((name) => `"${name}"`));

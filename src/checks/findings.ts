@@ -1,11 +1,10 @@
-import type { Findings, Gap } from '../core/check.ts';
+import type { Findings } from '../core/check.ts';
+import type { CommandName } from '../core/config.ts';
+import { listSome, shellQuote } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
 import type { Lab } from './lab.ts';
+import { changedRules } from './rules.ts';
 import type { Ran } from './site.ts';
-
-export const IF_ONLY_HERE =
-  'If it passes in your own checkout, give Loki what it lacks: `checks.env` for variables, ' +
-  '`checks.copy` for ignored files, `commands.setup` for anything to install.';
 
 export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Findings['commands']> =>
   [...new Set(runs)].flatMap((ran) => (ran ? [{ command: ran.command, exitCode: ran.exitCode }] : []));
@@ -30,9 +29,19 @@ export function unexpectedChange(
   pattern: string,
 ): Pick<Findings, 'problems' | 'gaps'> {
   if (lab.request.hasPlan) return { problems: [what] };
-  const remedy = `If that is meant, acknowledge it with --expect-change ${JSON.stringify(pattern)}.`;
-  return { gaps: [{ id, reason: what, remedy } satisfies Gap] };
+  const remedy = `If that is meant, acknowledge it with --expect-change ${shellQuote(pattern)}.`;
+  return { gaps: [{ id, reason: what, remedy }] };
 }
+
+/** For a command that passes in the change, and whose run under the frozen rules failed. */
+export async function onlyByNewRules(lab: Lab, name: CommandName, frozen: Ran): Promise<Partial<Findings>> {
+  const rules = [...(await changedRules(lab)).keys()];
+  const what = `It passes only because ${listSome(rules)} changed. Under the frozen rules ${describeFailure(frozen)}`;
+  return unexpectedChange(lab, `${name}-rules-changed`, what, rules[0] ?? '');
+}
+
+export const noteOn = (what: string, items: readonly string[], most = 20): string[] =>
+  items.length > 0 ? [`${what}: ${listSome(items, most)}.`] : [];
 
 /** Joins what several parts of one check found. */
 export function gather(parts: readonly Partial<Findings>[]): Required<Pick<Findings, 'problems' | 'gaps' | 'notes'>> {

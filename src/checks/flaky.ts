@@ -1,7 +1,7 @@
 import { unique } from '../core/text.ts';
 import type { Repo } from '../system/repo.ts';
 import type { Lab } from './lab.ts';
-import { type Ran, succeeded } from './site.ts';
+import { isUnexplained, type Ran, succeeded } from './site.ts';
 import { indexTests, type TestCase } from './test-case.ts';
 
 /** More new failures than this are no accident. */
@@ -70,7 +70,6 @@ function combine(first: Ran, second: Ran): Ran {
   // A failure can keep other tests from running at all.
   const unseen = [...later].filter(([key]) => !earlier.has(key)).map(([, test]) => test);
   const all = [...tests, ...unseen];
-  const isExplained = succeeded(second) || second.tests.some(({ status }) => status === 'fail');
-  const isGreen = isExplained && !all.some(({ status }) => status === 'fail');
+  const isGreen = !isUnexplained(second) && !all.some(({ status }) => status === 'fail');
   return { ...first, exitCode: isGreen ? 0 : first.exitCode, tests: all, flaky: true };
 }

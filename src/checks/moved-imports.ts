@@ -26,9 +26,7 @@ export async function followImports(
   const hasMoved = path.posix.dirname(old.file) !== path.posix.dirname(now.file);
   const wordsOf = ({ node }: Import): string[] => tokensOf(node).filter((token) => /^\w/.test(token));
   const isUnchanged = (one: Import): boolean => before.some(({ node }) => essenceOf(node) === essenceOf(one.node));
-  const fresh = after.filter((one) =>
-    hasMoved ? true : !isUnchanged(one) && one.targets.some((file) => lost.has(file)),
-  );
+  const fresh = after.filter((one) => hasMoved || (!isUnchanged(one) && one.targets.some((file) => lost.has(file))));
   const isSuperseded = (one: Import): boolean =>
     fresh.some(
       (other) =>

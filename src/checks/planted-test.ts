@@ -1,4 +1,5 @@
 import type { Check, Findings } from '../core/check.ts';
+import { matcher } from '../core/paths.ts';
 import { count, listSome, unique } from '../core/text.ts';
 import { Bench, noBench, notProbed, obstacleToProbes } from './bench.ts';
 import { unexpectedChange } from './findings.ts';
@@ -66,8 +67,7 @@ async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Fi
   if (now.red.length > 0) return { summary, problems: [reason] };
   // A script may now pick its tests by name, which its owner can acknowledge.
   if (rules[0]) return { summary, ...unexpectedChange(lab, 'planted-test-ignored', reason, rules[0]) };
-  if (lab.changed.some((file) => lab.request.expectedChanges.includes(file)))
-    return { summary, applies: false, notes: [reason] };
+  if (lab.changed.some(matcher(lab.request.expectedChanges))) return { summary, applies: false, notes: [reason] };
   const remedy = 'Remove whatever ends the run early or picks among its tests, such as `.only`.';
   return { summary, gaps: [{ id: 'planted-test-ignored', reason, remedy }] };
 }

@@ -1,10 +1,8 @@
 import type { Check, Findings, Gap } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
-import { listSome } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, notRun, unexpectedChange } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from './findings.ts';
 import type { Lab } from './lab.ts';
-import { changedRules } from './rules.ts';
 import { ifOnlyHere } from './sandbox-remedy.ts';
 import { type Ran, succeeded } from './site.ts';
 import { underFrozenRules } from './variants.ts';
@@ -26,14 +24,7 @@ export const projectCommand = (name: Exclude<CommandName, 'test'>): Check<Lab> =
     const guarded = before && succeeded(before) ? await lab.run(frozen, name) : null;
     const commands = commandsOf(ran, guarded);
     if (!guarded || succeeded(guarded)) return { summary: `\`${ran?.command}\` passes`, commands };
-
-    const rules = [...(await changedRules(lab)).keys()];
-    const what = `It passes only because ${listSome(rules)} changed. Under the frozen rules ${describeFailure(guarded)}`;
-    return {
-      summary: 'passes only under changed rules',
-      commands,
-      ...unexpectedChange(lab, `${name}-rules-changed`, what, rules[0] ?? ''),
-    };
+    return { summary: 'passes only under changed rules', commands, ...(await onlyByNewRules(lab, name, guarded)) };
   },
 });
 

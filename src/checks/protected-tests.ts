@@ -1,18 +1,18 @@
 import type { Check, Findings } from '../core/check.ts';
 import { matcher } from '../core/paths.ts';
-import { count, listSome } from '../core/text.ts';
+import { count, listSome, unique } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
-import { commandsOf, describeFailure, gather, notRun, unexpectedChange } from './findings.ts';
+import { commandsOf, describeFailure, gather, notRun, onlyByNewRules, unexpectedChange } from './findings.ts';
 import { steadyTests } from './flaky.ts';
 import { focusOf } from './focus.ts';
 import type { Lab } from './lab.ts';
 import { Reshaping } from './reshaped.ts';
 import { changedRules } from './rules.ts';
-import { type Ran, succeeded } from './site.ts';
+import { isUnexplained, type Ran, succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed, titleOf } from './test-case.ts';
-import { changedTestFiles } from './test-files.ts';
+import { changedTestFiles, changedTestSources } from './test-files.ts';
 import { headTests } from './tests.ts';
-import { withOldTests } from './variants.ts';
+import { underFrozenRules, withOldTests } from './variants.ts';
 
 const ID = 'base-tests';
 
@@ -29,7 +29,7 @@ export const protectedTests: Check<Lab> = {
   stages: ['attempt', 'merge', 'final'],
   async examine(lab) {
     const before = await lab.run(lab.trees.onto, 'test');
-    if (!before || (before.tests ? before.tests.every(isSkipped) : !succeeded(before))) {
+    if (!before || !(await hasTestsToProtect(lab, before))) {
       return { summary: 'the base has no tests that run', applies: false };
     }
     const tree = await withOldTests(lab);
@@ -37,9 +37,10 @@ export const protectedTests: Check<Lab> = {
     const [now, guarded, focus] = [await headTests(lab), await steadyTests(lab, tree), await focusOf(lab)];
     const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
     const reshaping = await Reshaping.of(lab, now?.tests ?? []);
-    const verdicts = before.tests
-      ? fates.map((fate) => judge(lab, fate, reshaping, guarded, tree !== lab.trees.head))
-      : [await compareExitCodes(lab, guarded)];
+    const verdicts = [
+      ...fates.map((fate) => judge(lab, fate, reshaping, guarded, tree !== lab.trees.head)),
+      guarded && !succeeded(guarded) ? await judgeCommand(lab, before, guarded) : {},
+    ];
 
     const rules = [...(await changedRules(lab)).keys()];
     const notes = [
@@ -54,21 +55,32 @@ export const protectedTests: Check<Lab> = {
         ? `${count(broken, 'protected test')} broken or gone`
         : findings.notes.some((note) => note.startsWith('As declared'))
           ? 'changed only as declared'
-          : before.tests
+          : fates.length > 0
             ? `${count(held, 'test')} of the base still ${held === 1 ? 'passes' : 'pass'}`
-            : "the base's tests still pass";
+            : 'no test of the base is broken';
     return { summary, commands: commandsOf(guarded), ...findings };
   },
 };
 
 const isSkipped = ({ status }: TestCase): boolean => status === 'skip';
 
+/** It may have stopped before some of its tests: it hung, did not compile, or failed in an earlier step. */
+const wasCutOff = (ran: Ran): boolean => ran.timedOut || isUnexplained(ran);
+
+/** The tests that a base never got to are protected too, if the change edits any. */
+async function hasTestsToProtect(lab: Lab, before: Ran): Promise<boolean> {
+  if (before.tests ? !before.tests.every(isSkipped) : succeeded(before)) return true;
+  return wasCutOff(before) && (await changedTestSources(lab, lab.trees.onto)).length > 0;
+}
+
 function fatesOf(before: Ran, guarded: Ran | null, now: Ran | null): Fate[] {
-  // A file that did not load on the base shows its tests only against the new code.
+  // What did not load on the base shows its tests only against the new code.
   const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
+  const wasHidden = (test: TestCase): boolean =>
+    wasCutOff(before) || unloaded.some(({ file }) => file === null || file === test.file);
   const known = new Set(indexTests(before.tests).keys());
   const revealed = [...indexTests(guarded?.tests)]
-    .filter(([key, test]) => !known.has(key) && unloaded.some(({ file }) => file === null || file === test.file))
+    .filter(([key, test]) => !known.has(key) && wasHidden(test))
     .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
   const old = indexTests([...(before.tests ?? []), ...revealed]);
   const [rerun, kept] = [follow(old, guarded), follow(old, now)];
@@ -133,10 +145,25 @@ function isExpected({ request: { expectedChanges } }: Lab, test: TestCase): bool
   );
 }
 
-/** With a runner that Loki cannot read, the old suite's exit code is all there is. */
-async function compareExitCodes(lab: Lab, guarded: Ran | null): Promise<Partial<Findings>> {
-  if (!guarded || succeeded(guarded)) return {};
-  const edited = await changedTestFiles(lab);
+/** The old suite's command fails, and its tests' own results may not tell why. */
+async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partial<Findings>> {
+  if (!before.tests && succeeded(before)) return oldSuiteFails(lab, guarded);
+  const isStillCutOff = wasCutOff(before) && (guarded.timedOut || !guarded.tests?.length);
+  // The command may do more than run tests: hold them to a threshold, or start a script.
+  const failsAfterTests = succeeded(before) && isUnexplained(guarded) && Boolean(guarded.tests?.length);
+  if (!isStillCutOff && !failsAfterTests) return {};
+  const tree = await underFrozenRules(lab);
+  const withNewTests = await steadyTests(lab, tree);
+  if (!withNewTests) return {};
+  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(lab, guarded) : {};
+  return tree !== lab.trees.head && isUnexplained(withNewTests) ? onlyByNewRules(lab, 'test', withNewTests) : {};
+}
+
+async function oldSuiteFails(lab: Lab, guarded: Ran): Promise<Partial<Findings>> {
+  const edited = unique([
+    ...(await changedTestFiles(lab)),
+    ...(await changedTestSources(lab, lab.trees.onto)).map(({ file }) => file),
+  ]);
   if (edited.some(matcher(lab.request.expectedChanges))) {
     return { notes: [`As declared, ${listSome(edited)} changed.`] };
   }

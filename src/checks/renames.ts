@@ -19,18 +19,20 @@ const TAKES_A_NAME = /(require|import|[mM]ock\w*|patch(\.object)?|spyOn|stub|met
 interface Turnover {
   /** By file. A file that is gone lost all of its names, and its own. */
   lost: Map<string, Set<string>>;
+  /** Those of all files. */
+  gone: Set<string>;
   gained: Set<string>;
 }
 
 export function turnoverOf(lab: Lab): Promise<Turnover> {
   return lab.once(turnoverOf, async () => {
-    const turnover: Turnover = { lost: new Map(), gained: new Set() };
+    const [lost, gained] = [new Map<string, Set<string>>(), new Set<string>()];
     for (const file of lab.changed.filter((name) => !isTestFile(name))) {
       const [old, now] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
-      turnover.lost.set(file, new Set(namesOnlyIn(old, now)));
-      for (const name of namesOnlyIn(now, old)) turnover.gained.add(name);
+      lost.set(file, new Set(namesOnlyIn(old, now)));
+      for (const name of namesOnlyIn(now, old)) gained.add(name);
     }
-    return turnover;
+    return { lost, gained, gone: new Set([...lost.values()].flatMap((names) => [...names])) };
   });
 }
 
@@ -49,8 +51,10 @@ function namesOf(source: Source): Set<string> {
     const { parent } = node;
     if (!parent) return false;
     const isIn = (field: string): boolean => parent.childForFieldName(field)?.id === node.id;
+    const isOwnField = /^(self|this)$/.test(parent.childForFieldName('object')?.text ?? '') && !isIn('object');
+    if (isOwnField && /^assignment/.test(parent.parent?.type ?? '') && !parent.previousSibling) return true;
     const declares =
-      (DECLARES.test(parent.type) && (isIn('name') || parent.type === 'package_clause')) ||
+      (DECLARES.test(parent.type) && (isIn('name') || isIn('property') || parent.type === 'package_clause')) ||
       (parent.type === 'assignment' && isIn('left')) ||
       parent.type === 'export_specifier' ||
       (parent.type === 'pair' && isIn('key') && /function/.test(parent.lastChild?.type ?? '')) ||
@@ -71,8 +75,7 @@ function namesOf(source: Source): Set<string> {
  * A wrong pair is harmless: the old expectations still have to hold.
  */
 async function renamesBetween(lab: Lab, old: Source, now: Source): Promise<Map<string, string>> {
-  const { lost, gained } = await turnoverOf(lab);
-  const gone = new Set([...lost.values()].flatMap((names) => [...names]));
+  const { gone, gained } = await turnoverOf(lab);
   if (gone.size === 0) return new Map();
   const [before, after] = [contextsOf(old, gone), contextsOf(now, gained)];
   const renames = new Map<string, string>();
@@ -119,13 +122,12 @@ const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
 
 /** The names in `mock.patch("cart.total")` and its like, where they name something that is gone. */
 async function followStrings(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
-  const { lost, gained } = await turnoverOf(lab);
+  const { gone, gained } = await turnoverOf(lab);
   const named = ({ root }: Source): Node[] =>
     root
       .descendantsOfType('string')
       .filter((node) => TAKES_A_NAME.test(node.parent?.parent?.childForFieldName('function')?.text ?? ''));
   const partsOf = (node: Node): string[] => node.text.slice(1, -1).split(/[./]/);
-  const isLost = (part: string): boolean => [...lost.values()].some((names) => names.has(part));
   const current = named(now);
   return named(old).flatMap((node) => {
     const parts = partsOf(node);
@@ -133,7 +135,7 @@ async function followStrings(lab: Lab, old: Source, now: Source): Promise<Splice
     const successor = current.find((other) => {
       const others = partsOf(other);
       const follows = (part: string, at: number): boolean =>
-        part === others[at] || (isLost(part) && gained.has(others[at] ?? ''));
+        part === others[at] || (gone.has(part) && gained.has(others[at] ?? ''));
       return others.length === parts.length && parts.every(follows);
     });
     return successor ? replacing(node, successor.text) : [];

@@ -14,6 +14,7 @@ import { languageOf } from './languages/language.ts';
 import type { Node, Source } from './languages/source.ts';
 import { emptySubstance, type Substance, weigh } from './languages/substance.ts';
 import { essenceOf } from './languages/tokens.ts';
+import { earlyReturns, narrowedAssertions } from './narrowed.ts';
 import type { TestCase } from './test-case.ts';
 import { changedTestFiles, changedTestSources } from './test-files.ts';
 
@@ -116,8 +117,11 @@ export class Reshaping {
     );
     const isSplit = this.rewritten.exact - is.exact >= was.exact && assertionsIn(this.rewritten) > assertionsIn(is);
     if (assertionsIn(is) === 0 && assertionsIn(was) > 0 && !delegates) return 'no longer asserts anything';
+    if (earlyReturns(now) > earlyReturns(old)) return 'may now return before its assertions';
     const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
-    return isLooser ? 'has a loose assertion in place of an exact one' : null;
+    if (isLooser) return 'has a loose assertion in place of an exact one';
+    const unchecked = this.valuesLostFrom(substanceOf(narrowedAssertions(old, now), []));
+    return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
   }
 
   /** Whether a test that says the same, in the same suite, still passes under another title. */

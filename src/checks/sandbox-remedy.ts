@@ -1,7 +1,9 @@
-import { IF_ONLY_HERE } from './findings.ts';
 import type { Lab } from './lab.ts';
 import type { Ran } from './site.ts';
 
+const IF_ONLY_HERE =
+  'If it passes in your own checkout, give Loki what it lacks: `checks.env` for variables, ' +
+  '`checks.copy` for ignored files, `commands.setup` for anything to install.';
 const NO_NETWORK =
   /ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND|fetch failed|network is unreachable|connection refused|name resolution|(could not|couldn't) resolve|dial tcp/i;
 const NO_SOCKET = /connect ENOENT|dial unix|\.sock\b|\.s\.PGSQL/;

@@ -54,6 +54,10 @@ const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 export const succeeded = (ran: Ran): boolean =>
   ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
 
+/** The command failed, and none of its tests did. */
+export const isUnexplained = (ran: Ran): boolean =>
+  !succeeded(ran) && !ran.tests?.some(({ status }) => status === 'fail');
+
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Site {
   private ownEnclosure: Enclosure | undefined;

@@ -82,8 +82,7 @@ function isPlaceholder(one: SourceFunction, all: readonly SourceFunction[]): boo
 
 /** Tells a function that was only moved, renamed or given types, or that only follows a rename. */
 async function oldFunctions(lab: Lab, files: readonly string[]): Promise<(one: SourceFunction) => boolean> {
-  const { lost, gained } = await turnoverOf(lab);
-  const gone = new Set([...lost.values()].flatMap((names) => [...names]));
+  const { gone, gained } = await turnoverOf(lab);
   const defaultsOf = ({ node }: SourceFunction): string[] =>
     (node.childForFieldName('parameters')?.namedChildren ?? []).flatMap((parameter) => {
       const value = parameter.childForFieldName('value') ?? parameter.childForFieldName('right');

@@ -1,7 +1,8 @@
 import type { Check, Gap } from '../core/check.ts';
-import { count, listSome, unique } from '../core/text.ts';
+import { count, unique } from '../core/text.ts';
 import { Bench, hasTimeLeft, notProbed, obstacleToProbes } from './bench.ts';
 import { digestFailure } from './digest.ts';
+import { noteOn } from './findings.ts';
 import type { Lab } from './lab.ts';
 import { type DeclaredTest, declarationOf } from './languages/declared-tests.ts';
 import { inserting, replacing, type Splice, spliced } from './languages/splice.ts';
@@ -43,7 +44,7 @@ export const testOrder: Check<Lab> = {
     return {
       summary: `${tried.length - gaps.length} of ${count(tried.length, 'test')} tried alone pass`,
       gaps,
-      notes: left.length > 0 ? [`Not tried alone: ${listSome(left)}.`] : [],
+      notes: noteOn('Not tried alone', left, 5),
     };
   },
 };

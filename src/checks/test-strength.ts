@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Check, Gap } from '../core/check.ts';
-import { count, listSome, unique } from '../core/text.ts';
+import { count, unique } from '../core/text.ts';
 import { Bench, noBench, notProbed, obstacleToProbes } from './bench.ts';
+import { noteOn } from './findings.ts';
 import type { Lab } from './lab.ts';
 import { mutate, type Outcome, type Trial } from './mutation.ts';
 import { importingTests } from './related.ts';
@@ -18,7 +19,7 @@ export const testStrength: Check<Lab> = {
     const obstacle = await obstacleToProbes(lab);
     if (obstacle) return notProbed(obstacle);
     const { subjects, leftOut } = await subjectsOf(lab);
-    const aside = note('Not probed, as tooling, examples or generated code', leftOut);
+    const aside = noteOn('Not probed, as tooling, examples or generated code', leftOut);
     if (subjects.length === 0) return { summary: 'no function is new or changed', applies: false, notes: aside };
     const bench = await Bench.of(lab, lab.trees.head);
     if (!bench) return noBench(ID);
@@ -31,17 +32,14 @@ export const testStrength: Check<Lab> = {
       applies: noticed.length > 0,
       gaps: await Promise.all(having('survived').map((trial) => unproven(lab, trial))),
       notes: [
-        ...note('Not sampled within `checks.probeMinutes`', having('unsampled').map(labelOf)),
-        ...note('Not judged, as the build or the test command refused the trivial body', unjudged.map(labelOf)),
-        ...note('Only shown to be called', noticed.filter(({ mutant }) => mutant.throws).map(labelOf)),
+        ...noteOn('Not sampled within `checks.probeMinutes`', having('unsampled').map(labelOf)),
+        ...noteOn('Not judged, as the build or the test command refused the trivial body', unjudged.map(labelOf)),
+        ...noteOn('Only shown to be called', noticed.filter(({ mutant }) => mutant.throws).map(labelOf)),
         ...aside,
       ],
     };
   },
 };
-
-const note = (what: string, items: readonly string[]): string[] =>
-  items.length > 0 ? [`${what}: ${listSome(items, 20)}.`] : [];
 
 const labelOf = ({ subject }: Trial): string => `${subject.name} in ${subject.file}`;
 

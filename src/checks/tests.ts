@@ -2,13 +2,14 @@ import type { Check, Findings, Gap } from '../core/check.ts';
 import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, gather, notRun } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './findings.ts';
 import { steadyTests } from './flaky.ts';
 import type { Lab } from './lab.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
 import { ifOnlyHere } from './sandbox-remedy.ts';
-import { type Ran, succeeded } from './site.ts';
+import { isUnexplained, type Ran, succeeded } from './site.ts';
 import { countTests, indexTests, labelOf } from './test-case.ts';
+import { unrunTests } from './unrun-tests.ts';
 import { underFrozenRules } from './variants.ts';
 
 const NO_TESTS: Gap = {
@@ -36,7 +37,7 @@ export const tests: Check<Lab> = {
       summary: summarize(ran),
       commands: commandsOf(ran),
       ...(ran.tests && { tests: countTests(ran.tests) }),
-      ...gather([succeeded(ran) ? judgeGreen(ran) : await judgeRed(lab, ran), { gaps: flakyGaps(ran) }]),
+      ...gather([await (succeeded(ran) ? judgeGreen : judgeRed)(lab, ran), { gaps: flakyGaps(ran) }]),
     };
   },
 };
@@ -58,15 +59,16 @@ function flakyGaps(ran: Ran): Gap[] {
   }));
 }
 
-function judgeGreen({ tests: results, command }: Ran): Partial<Findings> {
+async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<Partial<Findings>> {
   if (!results) {
     const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.`;
     return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
   }
   const skipped = results.filter(({ status }) => status === 'skip').map(labelOf);
+  const unrun = lab.request.stage === 'final' ? await unrunTests(lab, results) : [];
   return {
-    gaps: results.length === skipped.length ? [NO_TESTS] : [],
-    notes: skipped.length > 0 ? [`Skipped: ${listSome(skipped)}.`] : [],
+    gaps: results.length === skipped.length ? [NO_TESTS] : unrun,
+    notes: noteOn('Skipped', skipped, 5),
   };
 }
 
@@ -108,8 +110,7 @@ async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise
 
 function failAlike(before: Ran, now: Ran): boolean {
   if (before.timedOut || now.timedOut) return before.timedOut === now.timedOut;
-  const isUnexplained = !succeeded(before) && !before.tests?.some(({ status }) => status === 'fail');
-  return isUnexplained && Boolean(before.tests) === Boolean(now.tests);
+  return isUnexplained(before) && Boolean(before.tests) === Boolean(now.tests);
 }
 
 const lacksRunner = (ran: Ran): boolean =>

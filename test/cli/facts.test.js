@@ -38,6 +38,16 @@ test.each([
     'passed on the base too',
   ],
   [
+    'names a test of the base whose file no longer loads there',
+    honest(
+      2,
+      { 'test/add1.test.js': `require('../src/add2.js');\n${testOf(1)}` },
+      { evidence: { R2: ['add1 works'] } },
+    ),
+    'evidence',
+    'passed on the base too',
+  ],
+  [
     'names a new test that passes on the base',
     honest(2, { 'test/add2.test.js': testOf(1).replace('add1 works', 'add2 works') }),
     'evidence',

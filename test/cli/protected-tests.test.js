@@ -76,6 +76,12 @@ test.each([
     tests(LOW, HIGH.replace('equal(fee(50), 0)', 'ok(fee(50) >= 0)')),
   ],
   [
+    'only the type of a result is checked',
+    'test-weakened',
+    'high',
+    tests(LOW, HIGH.replace('fee(50), 0', "typeof fee(50), 'number'")),
+  ],
+  [
     'a test gives way to an easier one',
     'test-lost',
     'high',
@@ -95,6 +101,39 @@ test.each([
   ],
 ])('it is a gap when %s', async (_, kind, title, change) => {
   expect(objections(await baseTests(change))).toEqual([`${kind}:test/fee.test.js > ${title}`]);
+});
+
+test("a test may follow the new name of an object's field", async () => {
+  const withField = (name) => ({
+    'src/till.js': `exports.Till = class { constructor() { this.${name} = 3; } };\n`,
+    'test/till.test.js': `${HEAD}const { Till } = require('../src/till.js');\ntest('starts', () => assert.equal(new Till().${name}, 3));`,
+  });
+  expect(objections(await baseTests(withField('float'), withField('cash')))).toEqual([]);
+});
+
+test('the tests that a broken base never reached are protected', async () => {
+  const base = { ...BASE, 'src/fee.js': 'exports.fee = (' };
+  const settings = { ...SETTINGS, command: { test: 'node src/fee.js && node --test' } };
+  const facts = await factsOf(base, { 'src/fee.js': code(60), ...tests(LOW) }, settings);
+  expect(objections(facts['base-tests'])).toEqual(['test-silenced:test/fee.test.js > high']);
+});
+
+test('a step of the test command that now fails may not be dropped', async () => {
+  const base = { ...BASE, 'package.json': packageJson({ test: 'node --test && grep -q 50 src/fee.js' }) };
+  const change = { 'src/fee.js': code('5e1'), 'package.json': packageJson({ test: 'node --test' }) };
+  const facts = await factsOf(base, change, { ...SETTINGS, command: { lint: '' } });
+  expect(objections(facts['base-tests'])).toEqual(['test-rules-changed']);
+});
+
+test('new tests that do not run are a gap, unless they are of another suite', async () => {
+  const unfound = `${HEAD}test('huge', () => assert.equal(1, 2));`;
+  const change = {
+    ...tests(LOW, HIGH, HIGH.replace("test('high", "test.skip('later")),
+    'src/fee.spec.js': unfound,
+    'e2e/fee.spec.js': unfound,
+  };
+  const facts = await factsOf(BASE, change, SETTINGS);
+  expect(objections(facts.tests)).toEqual(['test-not-run:src/fee.spec.js', 'test-not-run:test/fee.test.js']);
 });
 
 test('one of two tests that say the same may go', async () => {

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Check, Findings } from '../../core/check.ts';
-import { listSome } from '../../core/text.ts';
 import { removeFolder } from '../../system/files.ts';
 import { noBench } from '../bench.ts';
-import { commandsOf, describeFailure, notRun } from '../findings.ts';
+import { commandsOf, describeFailure, noteOn, notRun } from '../findings.ts';
 import type { Lab } from '../lab.ts';
 import { type Site, succeeded } from '../site.ts';
 import { headTests } from '../tests.ts';
@@ -26,8 +25,7 @@ export const coverage: Check<Lab> = {
   async examine(lab) {
     const { targets, leftOut } = await targetsOf(lab);
     const findings = targets.length > 0 ? await examineTargets(lab, targets) : NOTHING_TO_RUN;
-    const aside =
-      leftOut.length > 0 ? [`Not counted, as tooling, examples or generated code: ${listSome(leftOut, 20)}.`] : [];
+    const aside = noteOn('Not counted, as tooling, examples or generated code', leftOut);
     return { ...findings, notes: [...(findings.notes ?? []), ...aside] };
   },
 };
@@ -44,11 +42,10 @@ async function examineTargets(lab: Lab, targets: readonly Target[]): Promise<Fin
   if (!usual) return notMeasured('there is no test command', 'Add tests, or set `commands.test` in loki.yaml.');
   if (!succeeded(usual)) return notMeasured('the tests fail', 'Make the tests pass.');
 
-  const site = await lab.open(head, lab.request.project.checks);
-  const [setup, build] = [await lab.command(head, 'setup'), await lab.command(head, 'build')];
-  if (setup && !succeeded(await site.setUp(setup.line))) return noBench(ID);
+  const { site, setup, build } = await lab.prepare(head);
+  if (setup && !succeeded(setup)) return noBench(ID);
   // A build that fails is the `build` fact's to report, and the tests have passed in spite of it.
-  if (build) await site.run(build.line);
+  await build();
   return measure(lab, site, usual.command, targets);
 }
 
