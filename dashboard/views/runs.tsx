@@ -40,7 +40,7 @@ export const RunsPage = ({ list: { runs, unreadable } }: { list: RunList }): VNo
   <>
     <h1>Runs</h1>
     {unreadable.map(({ run, error, remedy }) => (
-      <Problem key={run} error={{ message: error, remedy }} />
+      <Problem key={run} error={{ message: `${run}: ${error}`, remedy }} />
     ))}
     {runs.length > 0 ? (
       <ul class="card runs">
