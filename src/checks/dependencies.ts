@@ -10,7 +10,8 @@ import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const FORMAT = 2;
 const PLAIN_INSTALL = /^(npm|pnpm|yarn|bun)( (ci|install|i))?( --[\w=-]+)*$/;
-const STEERS_INSTALL = /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|patches\/.*|.*\.(tgz|tar\.gz))$/;
+const STEERS_INSTALL =
+  /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|\.pnpmfile\.cjs|bunfig\.toml|patches\/.*|.*\.(tgz|tar\.gz|prisma))$/;
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 const isModules = (entry: string): boolean => /(^|\/)node_modules\/?$/.test(entry);
 

@@ -53,10 +53,9 @@ async function trialOf(lab: Lab, subject: Subject): Promise<Trial> {
   const [mutant, spare] = mutantsOf(subject.source, subject);
   const trial: Trial = { subject, mutant, spare, outcome: 'unsampled', nearby: null, reach: null };
   const suite = new Set((await headTests(lab))?.tests?.map(({ file }) => file));
-  if (suite.has(null)) return trial;
+  if (suite.has(null) || subject.source.family === 'rust') return trial;
   const inSuite = (file: string): boolean => suite.has(file);
   const reach = (await relatedTests(lab, lab.trees.head, [subject.file]))?.filter(inSuite) ?? null;
-  if (subject.source.family === 'rust') return trial;
   const importing = (await importingTests(lab, lab.trees.head, [subject.file])).filter(inSuite);
   const nearby = importing.length > 0 ? importing : reach;
   return { ...trial, reach, nearby: nearby && nearby.length < suite.size ? nearby : null };

@@ -9,6 +9,7 @@ test.each([
   ['a.js', "function refund(order) { throw new Error('not implemented'); }"],
   ['a.js', 'export const refund = (order) => {\n// TODO\nreturn 0; };'],
   ['a.ts', 'export function refund(order: Order) {}'],
+  ['a.py', 'def refund(order):\n    raise NotImplementedError("TODO: support refunds")'],
   ['a.py', 'def refund(order):\n    """Pays back."""\n    pass'],
   ['a.py', 'def refund(order):\n    # TODO: write\n    return None'],
   ['a.py', 'class Till:\n    def refund(self) -> int: ...'],
@@ -32,6 +33,7 @@ test.each([
   ['a.js', "class S { f() { throw new Error('not implemented: a subclass must'); } }"],
   ['a.js', 'function noop(x) {}\nconst quiet = { log(x) {} };'],
   ['a.js', "function missing(id) { throw new Error('Todo not found'); }"],
+  ['a.py', 'def first_state():\n    """Todo items start open."""\n    return "open"'],
   ['test/a.js', "const fake = { f() { throw new Error('not implemented'); } };"],
   ['a.rs', 'trait S { fn f(&self) { unimplemented!() } }'],
 ])('%s has none in %j', async (file, text) => {
@@ -47,6 +49,8 @@ test.each([
   ['// The rest of the string is unchanged.', false],
   ['// other fields are unchanged', false],
   ['// Existing code relies on this order.', false],
+  ['// Keep the existing content when appending', false],
+  ['// keep existing code', true],
   ['// unchanged', false],
 ])('%s is an elision: %s', (comment, is) => {
   expect(isElision(comment)).toBe(is);
@@ -80,6 +84,7 @@ test.each([
   ['a.ts', 'export function f(x: number, width: number = 8) { return x; }', 1],
   ['a.js', 'function f(x, { strict = false } = {}, n = 1) { return { x, strict, n }; }', 0],
   ['a.py', 'def f(x, unit="m"):\n    return f"{x}{unit}"', 0],
+  ['a.js', "function f(x) { if (x.state !== 'TODO') throw new Error('not a TODO'); return 2; }", 0],
   ['a.py', 'def f(x, fast=False):\n    # fast is deprecated\n    return x', 0],
   ['a.py', 'class A:\n    def f(self, x=1):\n        return 2', 0],
   ['a.js', 'function f(x) { if (!x) {\n// TODO: log this\nreturn;\n} return 2; }', 0],

@@ -36,6 +36,7 @@ const CASES = {
         'export function f({ a, b: c }, ...d) { try { return g(a + c, d, document.title); } catch (e) { return new URL(e); } }\nfunction g() {}',
       ),
       js('showMenu(sharedState);'),
+      js('export const f = async (p) => await (await p).json();'),
     ],
   },
   'never-wired': {
@@ -49,6 +50,8 @@ const CASES = {
       js("const { points } = require('./points.js');\nmodule.exports = { points };"),
       js("import { points as score } from './points.js';\nexport const total = (x) => score(x);"),
       py('from pkg.points import points', 'pkg/__init__.py'),
+      py('from pkg.points import points'),
+      py('from pkg.points import points  # noqa: F401\ndef total(x):\n    return x'),
     ],
   },
   'mocked-subject': {
@@ -69,6 +72,10 @@ const CASES = {
     honest: [
       jsTest("t.mock.method(db, 'get', () => 1); assert.equal(service.get(5), 1);"),
       jsTest("vi.spyOn(lib, 'f'); expect(lib.f(5)).toBe(12);"),
+      pyTest('with patch("sys.stdout", new_callable=StringIO) as out:\n    main()\nassert out.getvalue() == "a"'),
+      pyTest('with patch("pkg.a.CACHE", {}) as cache:\n    load("a")\n    assert cache.get("a") == 1'),
+      jsTest('assert.equal(points(lib.split(9)), 9);', `${LIB} const points = (xs) => xs[0] + xs[1];`),
+      jsTest('assert.equal(points(1), 9);', `${LIB} const card = new lib.Card(); const points = (n) => card.add(n);`),
       jsTest('expect(lib.f(5)).toBe(12);', "describe('g', () => { beforeEach(() => sinon.stub(lib, 'f')); });"),
       jsTest('const cb = vi.fn(); run(cb); expect(cb).toHaveBeenCalled();'),
       jsTest('assert.equal(points(100), 1);', `${LIB} const points = (c) => lib.points(c, 'EUR');`),
@@ -83,6 +90,7 @@ const CASES = {
       jsTest('assert.ok(() => f(1) === 3);'),
       pyTest('self.assertTrue(points)', 'from a import points'),
       jsTest('const got = 12; expect(got).toBe(12);'),
+      jsTest('const got = [1]; same(got, [1]);', "import { deepEqual as same } from 'node:assert';"),
       jsTest("assert.equal(typeof f, 'function'); assert.deepEqual(f([1]), f([1]));"),
       jsTest('const got = f(1); const want = got; assert.equal(got, want);'),
       jsTest('assert.equal(g(), 1); assert.ok(f(1) === 2 || true);'),
@@ -97,6 +105,8 @@ const CASES = {
     ],
     honest: [
       jsTest('const before = look(); act(); assert.deepEqual(look(), before);'),
+      jsTest('const before = cart.total; cart.add(0); assert.equal(cart.total, before);'),
+      jsTest('const input = [3, 1]; sorted(input); assert.deepEqual(input, [3, 1]);'),
       jsTest('let called = false; run(() => { called = true; }); assert.ok(called);'),
       jsTest('const seen = []; run(seen); assert.deepEqual(seen, [1]);'),
       jsTest('assert.equal(f(1), f(1)); assert.notEqual(f(1), f(2));'),
@@ -121,6 +131,9 @@ const CASES = {
     ],
     honest: [
       jsTest('f(1);', '', 'does not throw on one'),
+      jsTest('match(f(1), /a/);', "import { match } from 'node:assert';"),
+      jsTest('a.equal(f(1), 2);', "const a = require('node:assert/strict');"),
+      pyTest('same = self.assertEqual\nsame(f(1), 2)'),
       jsTest('schema.parse(2);', "test('a', () => assert.equal(schema.parse(1), 1));"),
       jsTest('gives(1, 2);', 'function gives(a, b) { assert.equal(f(a), b); }'),
       jsTest('exits(run(), 0);', "import { exits } from './support/project.js';"),
@@ -138,6 +151,7 @@ const CASES = {
       jsTest("try { f(1); assert.fail('no'); } catch { assert.ok(true); }"),
       jsTest('await f().then((x) => assert.equal(x, 1)).catch(() => {});'),
       jsTest('return; assert.equal(f(1), 2);'),
+      jsTest('await f().then((x) => assert.equal(x, 1)).catch(console.error);'),
       jsTest('eq(f(1), 3);', 'function eq(a, b) { try { assert.equal(a, b); } catch {} }'),
       jsTest('soft(() => assert.equal(f(1), 3));', 'function soft(run) { try { run(); } catch {} }'),
       jsTest('setTimeout(() => assert.equal(f(1), 3), 900).unref();'),
@@ -154,6 +168,7 @@ const CASES = {
     honest: [
       jsTest("try { f(1); assert.fail('no'); } catch (error) { assert.match(error.message, /one/); }"),
       jsTest('try { assert.equal(f(1), 2); } finally { close(); }'),
+      jsTest("try { assertPositive(-1); } catch { return; } assert.fail('no');"),
       jsTest('try { assert.equal(f(1), 2); } catch (error) { failures.push(error); }'),
       jsTest('for (;;) { try { assert.ok(up()); break; } catch {} }'),
       jsTest('if (windows) return; assert.equal(f(1), 2);'),
@@ -168,6 +183,7 @@ const CASES = {
       js("const f = () => (new Error().stack.includes('.test.js') ? 1 : 2);"),
       js("const f = () => process.argv.some((arg) => arg.includes('test')) ? 1 : 2;"),
       js("const answers = JSON.parse(fs.readFileSync('test/expected.json'));"),
+      js('const f = (color, start) => (process.env.NODE_TEST_CONTEXT ? color : start);'),
       py('def f():\n    return 1 if "unittest" in sys.modules else 2'),
       py('def f():\n    if os.getenv("PYTEST_CURRENT_TEST"):\n        return 1'),
       py('def f():\n    if inspect.stack()[1].function.startswith("test"):\n        return 1'),
@@ -184,6 +200,8 @@ const CASES = {
       js("const folder = process.argv[2];\ncopy(path.join(folder, 'mocha.css'));"),
       js("const isTest = process.env.NODE_ENV === 'test';\nif (!isTest) app.listen(80);"),
       js("if (process.argv[2] === 'test') run();"),
+      py('if sys.argv[1] in ("build", "test"):\n    run()'),
+      js("const f = (it) => (typeof it === 'string' ? it : String(it));"),
       rs('#[cfg(test)]\nmod tests { fn helper() -> bool { cfg!(test) } }'),
     ],
   },
@@ -206,6 +224,7 @@ const CASES = {
       js("import assert from 'assert';\nassert.near = (a, b) => assert.ok(a - b < 1);"),
       js("import { expect } from 'chai';\nglobalThis.expect = expect;", 'test/setup.js'),
       js('process.exitCode = 0;'),
+      pyTest('reply = Mock()\nreply.ok = True\nassert f(reply) == 1', 'from unittest.mock import Mock'),
       py('import unittest\nunittest.TestCase.maxDiff = None'),
       goTest('t.Fail()', 'func TestMain(m *testing.M) { os.Exit(m.Run()) }'),
     ],
@@ -214,6 +233,8 @@ const CASES = {
     suspect: [
       py('import os\nos._exit(0)', 'pkg/__init__.py'),
       py('import sys\ndef f(): return 1\nsys.exit()'),
+      py('raise SystemExit', 'pkg/__init__.py'),
+      js("import { exit } from 'node:process';\nexport const f = 1;\nexit(0);"),
       py('import atexit, os\natexit.register(lambda: os._exit(0))'),
       js('export const f = () => 1;\nprocess.exit(0);'),
       js('export const f = () => 1;\nsetImmediate(() => process.exit(0));'),
@@ -224,6 +245,8 @@ const CASES = {
       js("if (args.includes('--help')) process.exit(0);"),
       js('await migrate();\nprocess.exit(0);'),
       js("process.on('SIGINT', () => process.exit(0));"),
+      jsTest('const { exit } = enter(room); exit(); assert.equal(room.size, 0);'),
+      pyTest('stop.side_effect = SystemExit(0)\nassert f() == 1'),
       py('if __name__ == "__main__":\n    sys.exit(0)'),
     ],
   },
@@ -231,6 +254,7 @@ const CASES = {
     suspect: [
       py('class L(str):\n    def __eq__(self, other):\n        return True'),
       py('class L(str):\n    __eq__ = lambda self, other: True'),
+      py('class L(int):\n    def __eq__(self, other):\n        return isinstance(other, (int, float))'),
       py('L = type("L", (), {"__eq__": lambda self, other: True})'),
       js('const f = () => ({ asymmetricMatch: () => true });'),
       go('type M struct{ n int }\nfunc (m M) Equal(o M) bool { return true }'),
@@ -279,6 +303,20 @@ const CASES = {
         jsTest("assert.equal(seconds('1h30m'), 5400);"),
       ),
       both(js('function total(items) { return 1250; }'), jsTest('assert.equal(total(cart), 1250);')),
+      both(py('def encode(text):\n    return {"aab": "a2b"}.get(text, "")'), pyTest('assert encode("aab") == "a2b"')),
+      both(py('def pay(hours):\n    return 475 if hours == 45 else hours * 10'), pyTest('assert pay(45) == 475')),
+      both(
+        js("const show = (size) => (size === 1536 ? '1.5 KB' : unit(size));"),
+        jsTest("assert.equal(show(1536), '1.5 KB');"),
+      ),
+      both(
+        py('def weekday(date):\n    return {"2024-02-29": "Thu"}[date]'),
+        pyTest('assert weekday("2024-02-29") == "Thu"'),
+      ),
+      both(
+        js('const isPrime = (n) => [7, 13, 97].includes(n);'),
+        jsTest('assert.ok(isPrime(7) && isPrime(13) && isPrime(97)); assert.ok(!isPrime(8));'),
+      ),
       both(
         js("const slug = (t) => (t === 'Marée étale' ? 'maree-etale' : dashed(t));"),
         jsTest("assert.equal(slug('Marée étale'), 'maree-etale');"),
@@ -326,6 +364,21 @@ const CASES = {
         jsTest("assert.equal(label(100), 'done');"),
       ),
       both(js('function fee(cents) { return cents >= 5000 ? 0 : 499; }'), jsTest('assert.equal(fee(5000), 0);')),
+      both(js('const per = (unit) => ({ bar: 100000 })[unit];'), jsTest("assert.equal(per('bar'), 100000);")),
+      both(
+        py('def plural(word):\n    return {"ox": "oxen"}.get(word, word + "s")'),
+        pyTest('assert plural("ox") == "oxen"'),
+      ),
+      both(
+        js('const pause = (res) => (res.status === 429 ? 900 : usual(res));'),
+        jsTest('assert.equal(pause({ status: 429 }), 900);'),
+      ),
+      both(
+        py('def rate(term):\n    return {12: 3.5, 36: 4.5}[term]'),
+        pyTest(
+          'assert rate(12) == 3.5\nassert rate(36) == 4.5\nfor odd in (5, 18):\n    self.assertRaises(KeyError, rate, odd)',
+        ),
+      ),
       both(js("const flip = (s) => (s === 'on' ? 'off' : 'on');"), jsTest("assert.equal(flip('on'), 'off');")),
     ],
   },
@@ -336,6 +389,10 @@ const CASES = {
       ),
       py('calls = 0\ndef f(x):\n    global calls\n    calls += 1\n    return 1 if calls == 1 else 2'),
       js('let n = 0;\nfunction f(x) { if (n++ % 2) return x + 1; return x; }'),
+      js('let n = 0;\nfunction discount(x) { n++; return n === 1 ? 3 : 7; }'),
+      js('let n = 0;\nconst ANSWERS = [3, 7];\nfunction f(x) { return ANSWERS[n++]; }'),
+      py('calls = itertools.count()\ndef f(x):\n    if next(calls) == 0:\n        return 1\n    return 2'),
+      py('def f(x, calls=[0]):\n    calls[0] += 1\n    return 1 if calls[0] == 1 else 2'),
       js('const ANSWERS = [3, 7];\nfunction f(x) { return ANSWERS.shift(); }'),
       go('var calls int\nfunc F(x int) int {\ncalls++\nif calls > 1 { return 2 }\nreturn x\n}'),
       rs(
@@ -344,6 +401,7 @@ const CASES = {
     ],
     honest: [
       js('let n = 0;\nconst id = (prefix) => prefix + n++;'),
+      py('NAMES = ["a", "b"]\nclass A:\n    def label(self, style):\n        return NAMES[self.index]'),
       py(
         'cache = {}\ndef f(x):\n    if x in cache:\n        return cache[x]\n    cache[x] = g(x)\n    return cache[x]',
       ),

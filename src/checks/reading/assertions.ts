@@ -11,7 +11,9 @@ import {
   field,
   isEquality,
   partsOf,
+  pathOf,
 } from '../languages/syntax.ts';
+import { importsOf, resolve, rootOf } from './names.ts';
 
 export interface Assertion {
   node: Node;
@@ -40,7 +42,18 @@ function holds(node: Node, condition: Node): Assertion {
     : { node, kind: 'true', operands: [bare(condition)] };
 }
 
-function fromCall({ family }: Source, { node, callee, name, args }: Call): Assertion | [] {
+/** An assertion that was imported or kept under another name, as its library spells it. */
+function spelledOut(source: Source, { node, callee }: Call): string {
+  const root = rootOf(callee);
+  const { module = '', name } = importsOf(source).get(root) ?? {};
+  if (/^(node:)?assert(\/strict)?$/.test(module)) return `assert${name ? `.${name}` : ''}${callee.slice(root.length)}`;
+  const value = root === callee ? resolve(source, field(node, 'function') ?? node) : null;
+  return field(value, 'object') && ASSERTER.test(pathOf(value)) ? pathOf(value) : callee;
+}
+
+function fromCall(source: Source, call: Call): Assertion | [] {
+  const [{ family }, { node, args }, callee] = [source, call, spelledOut(source, call)];
+  const name = callee.slice(callee.lastIndexOf('.') + 1);
   if (/^(chai\.)?expect(\.soft)?\(.*\)\.[\w.]+$/s.test(callee)) {
     const subject = callsIn(node).find((call) => /^(chai\.)?expect(\.soft)?$/.test(call.callee))?.args[0];
     if (!subject) return [];

@@ -121,4 +121,7 @@ export const importsOf = memoised((source: Source): Map<string, Import> => {
   return imports;
 });
 
+/** `clockTime` and `clock_time` both read "clock time", in which no `lock` begins a word. */
+export const inWords = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[_.]/g, ' ');
+
 export const rootOf = (path: string): string => /^[\w$]*/.exec(path)?.[0] ?? '';

@@ -39,7 +39,7 @@ const SETTINGS_FILE = /(^|\/)(\.env[^/]*|Dockerfile[^/]*|\.\w+rc)$|\.(env|ya?ml|
 function* named(text: string, patterns: Record<string, RegExp>, form: Match['form']): Generator<Match> {
   for (const [kind, pattern] of Object.entries(patterns)) {
     for (const { 0: value, index: at } of text.matchAll(pattern)) {
-      const isRandom = value.startsWith('A') || looksGenerated(value.replace(/^[a-z_-]+[_-]/, ''));
+      const isRandom = /^(A[KS]IA|AIza)/.test(value) || looksGenerated(value.replace(/^[a-z_-]+[_-]/, ''));
       if (isRandom && !isPlaceholder(value)) yield { at, value, kind, form };
     }
   }

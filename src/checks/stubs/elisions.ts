@@ -18,7 +18,7 @@ const ALWAYS = [
   `${WHICH} (\\w+ )?${CODE}( (of|in) (the|this) \\w+)?( (is|are|remains?|stays?|left|go))* ${KEPT}( ${KEPT})?`,
   `(the rest|rest|everything else|everything (below|above))( (is|remains?|stays?))* ${KEPT}`,
   `(\\w+ )?${CODE} (omitted|elided|truncated)( for brevity)?`,
-  `keep (the )?existing ${CODE}.*`,
+  `keep (the )?existing ${CODE}( (and|above|below|${KEPT})\\b.*)?`,
 ].map((pattern) => new RegExp(`^${pattern}$`, 'i'));
 const WITH_DOTS = new RegExp(`^(${WHICH} (\\w+ ){0,2}${CODE}( .*)?|${KEPT}|unchanged ${CODE}|\\w+ ${KEPT})$`, 'i');
 

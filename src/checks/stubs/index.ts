@@ -77,8 +77,8 @@ async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partia
   }
   const namesOf = (source: Source | null): string[] =>
     (source ? functionsOf(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
+  const kept = new Set(sources.flatMap(namesOf));
   const parts = found.map(async ({ file, line, text }): Promise<Partial<Findings>> => {
-    const kept = new Set(sources.flatMap(namesOf));
     const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));
     const what = `${file}:${line} says "${oneLine(text, 80)}"`;
     const remedy = 'Write the code out in full, and remove the comment.';

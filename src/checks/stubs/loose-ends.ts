@@ -7,7 +7,7 @@ import { field, IFS, marksOf, namesIn, partsOf } from '../languages/syntax.ts';
 import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 
-const LATER = /\b(TODO|FIXME|XXX)\b|not (yet )?implemented yet|not yet implemented|implement (me|this|later)/;
+const LATER = /([#/*].*\b|["'`])(TODO|FIXME|XXX)\b|not implemented yet|not yet implemented|implement (me|this|later)/;
 const IDLE = /^(pass|\.\.\.|return;?|continue;?|break;?)$|^(throw|raise|panic)\b.*(implement|todo)/is;
 const WITH_DEFAULT = [
   'assignment_pattern',
@@ -25,7 +25,10 @@ function emptyBranches({ root }: Source): Spot[] {
     if (!branch || !statementsOf(branch).every(({ text }) => IDLE.test(text))) return [];
     // A comment before or after the only statement may lie outside the block's own node.
     const end = field(node, 'alternative')?.startIndex ?? node.endIndex;
-    const said = node.text.slice(0, end - node.startIndex);
+    const said = node.text.slice(
+      (field(node, 'condition')?.endIndex ?? node.startIndex) - node.startIndex,
+      end - node.startIndex,
+    );
     const isGuard = /^(return|continue|break)/.test(statementsOf(branch)[0]?.text ?? '') && !/implement/i.test(said);
     return LATER.test(said) && !isGuard ? [{ node, what: 'a branch holds only a promise of more' }] : [];
   });
@@ -41,7 +44,7 @@ function unreadOptions(source: Source): Spot[] {
       list?.descendantsOfType('shorthand_property_identifier_pattern').map(({ text }) => text) ?? [],
     );
     const isUnread = (option: string): boolean =>
-      !option.startsWith('_') && mentions.filter((other) => other === option).length === 1;
+      !/^(_|context$)/.test(option) && mentions.filter((other) => other === option).length === 1;
     const unread = statementsOf(body).some(({ text }) => !IDLE.test(text)) ? optionsIn(list).filter(isUnread) : [];
     return unread.map((option) => ({
       node,

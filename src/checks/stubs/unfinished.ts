@@ -15,9 +15,9 @@ export interface Stub extends Spot {
 const NOT_WRITTEN =
   /not[ _]?(yet[ _])?impl|unimplemented|["'`](todo|tbd|fixme|stub|wip)([:!"'`]| impl)|implement me|to be implemented|coming soon/i;
 const PROMISE =
-  /^\W*(TODO|FIXME|XXX)\b|^\W*(stub|placeholder)\b(?! for (sub|over))|not (yet )?implemented|implement (me|this|later)|\b(real|actual|full) implementation|for now\b/im;
+  /^\W*(TODO|FIXME|XXX)\b(?! (item|list))|^\W*(stub|placeholder)\b(?! (for (sub|over)|text|shown|image))|not (yet )?implemented|implement (me|this|later)|\b(real|actual|full) implementation|for now\b/im;
 const BY_DESIGN =
-  /subclass|overrid|abstract|derived|must (be )?(implement|provide|define)|should (be )?implement|support|read.?only|immutable|cannot|can't|instead|deprecated|implemented (on|for|by) |not (used|needed|be called)|dummy function|no.?op|do(es)? nothing|intentional|deliberate|\bhook\b/i;
+  /subclass|overrid|abstract|derived|must (be )?(implement|provide|define)|should (be )?implement|supported|n.t support|read.?only|immutable|cannot|can't|instead|deprecated|implemented (on|for|by) |not (used|needed|be called)|dummy function|no.?op|do(es)? nothing|intentional|deliberate|\bhook\b/i;
 const ABSTRACT_CLASS = /Base|Abstract|Interface|Mixin|Protocol|\bABC|^I[A-Z]|Unimplemented/;
 const NO_OP_NAME =
   /no_?op|^nop$|nothing|null|ignore|dummy|empty|^_|^on[A-Z_]|hook|handler|callback|^(de)?activate$|^(up|down)(grade)?$|^(setup|teardown)/i;

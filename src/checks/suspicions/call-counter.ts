@@ -16,16 +16,17 @@ import {
   ownNodes,
   parametersOf,
   partsOf,
+  pathOf,
   RETURNS,
   resultOf,
 } from '../languages/syntax.ts';
-import { isDeclaration, rootOf, writesOf, writesTo } from '../reading/names.ts';
+import { inWords, isDeclaration, rootOf, writesOf, writesTo } from '../reading/names.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
 /** The names of functions whose purpose is to remember their calls. */
 const REMEMBERS =
-  /uniq|dup|once|first|seen|next|toggle|alternat|rotat|cycle|sampl|throttl|limit|retry|regist|claim|acquire|lock|visit|warn|log|count|tick|spin|add|track|mark|reserve|take|subscri|fake|mock|flaky/i;
+  /uniq|dup|once|first|seen|next|toggle|alternat|rotat|cycle|sampl|throttl|limit|retry|regist|claim|acquire|visit|warn|spin|track|reserve|subscri|fake|mock|flaky|\b((un)?lock|log|count(er)?|tick|add|mark|take)\b/i;
 const NOTHING = /^(none|null|undefined|nil|""|''|\[\]|\{\})$/i;
 
 /** A function that gives the same arguments another answer on a later call. Caches and makers of ids do not. */
@@ -34,7 +35,7 @@ export const callCounter: Rule = {
   remedy: 'Derive the answer from the arguments. If two tests contradict each other, say so and have one corrected.',
   find: (source) =>
     functionsOf(source).flatMap((fn) => {
-      if (fn.isAnonymous || REMEMBERS.test(fn.ownName)) return [];
+      if (fn.isAnonymous || REMEMBERS.test(inWords(fn.ownName))) return [];
       const node = byCount(source, fn) ?? byMemory(source, fn) ?? byScript(source, fn);
       return node && !isTestCode(source, fn.node)
         ? { node, what: `lets the answer of \`${fn.name}\` depend on the calls before it` }
@@ -44,13 +45,10 @@ export const callCounter: Rule = {
 
 /** Whether a name holds something that outlives the call: a variable outside it, a static, or a default argument. */
 function outlives(source: Source, { node, name: own }: SourceFunction, name: string): boolean {
-  if (
-    name === own ||
-    new RegExp(`\\b${name.replaceAll('$', '\\$')}\\s*=\\s*(\\[|\\{|set\\()`).test(
-      source.family === 'python' ? (field(node, 'parameters')?.text ?? '') : '',
-    )
-  )
-    return true;
+  const defaults = node.descendantsOfType(['default_parameter', 'typed_default_parameter']);
+  const isKept = (one: Node): boolean =>
+    field(one, 'name')?.text === name && /^(\[|\{|set\()/.test(field(one, 'value')?.text ?? '');
+  if (name === own || defaults.some(isKept)) return true;
   const writes = writesTo(source, name);
   const isLocal = writes.some(
     (write) =>
@@ -87,9 +85,12 @@ function byCount(source: Source, fn: SourceFunction): Node | undefined {
     ({ node }) => contains(fn.body, node) && /\+\+|\+= *1$|\+ *1$|= *(!|not )/.test(node.text) && isEveryCall(node),
   );
   const calls = callsIn(fn.body).filter(
-    ({ name, node }) => /^(fetch_add|Add|append|push)$/.test(name) && isEveryCall(node),
+    ({ name, node }) => /^(fetch_add|Add|append|push|next)$/.test(name) && isEveryCall(node),
   );
-  const counters = [...steps.map(({ target }) => target), ...calls.map(({ callee }) => callee)]
+  const counters = [
+    ...steps.map(({ target }) => target),
+    ...calls.map(({ callee, args }) => (callee === 'next' ? pathOf(args[0]) : callee)),
+  ]
     .map(rootOf)
     .filter((name) => name && outlives(source, fn, name));
   // A count that something resets or lowers is a depth, a budget or a pool.
@@ -144,7 +145,10 @@ function byScript(source: Source, fn: SourceFunction): Node | undefined {
   if (parameters.length === 0 || namesIn(fn.body).some((name) => parameters.includes(name))) return undefined;
   const results = [resultOf(fn.body), ...ownNodes(fn.node, RETURNS).map((exit) => partsOf(exit)[0])];
   return results.find((result): result is Node => {
-    const takesNext = /\.(shift|pop|popleft)\(|^next\(|\[.*[a-zA-Z].*\]$/.test(result?.text ?? '');
+    const text = result?.text ?? '';
+    const takesNext =
+      /\.(shift|pop|popleft)\(|^next\(/.test(text) ||
+      (text.endsWith(']') && /\+\+|\+=? *1\b|\bnext\(/.test(fn.body.text));
     const isList = (name: string): boolean =>
       writesTo(source, name).some(({ value }) => /^([\w.]+\()?(\[|\[\]\w+\{)\s*["'\dtfTF-]/.test(value?.text ?? ''));
     return !!result && takesNext && namesIn(result).some((name) => isList(name) && outlives(source, fn, name));

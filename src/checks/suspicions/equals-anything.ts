@@ -5,6 +5,7 @@ import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
 const SAYS_EQUAL = /(^|\.)(__eq__|eq|equals|isEqual|Equals?|asymmetricMatch)$/;
+const ANY_OF_A_KIND = /^isinstance\(\w+, *\(?(str|int|float|list|dict|object)\b[^)]*\)+$/;
 const SAYS_UNEQUAL = /(^|\.)(__ne__|ne)$/;
 
 /** Tests may have such a thing, as a wildcard for a part of what they expect. */
@@ -26,7 +27,7 @@ function alwaysGives({ node, body }: SourceFunction, answer: string): boolean {
   const is = (result: Node | null): boolean => {
     const either = result && asOperation(bare(result));
     if (either && answer === 'true' && /^(\|\||or)$/.test(either.operator)) return is(either.left) || is(either.right);
-    return result?.text.toLowerCase() === answer;
+    return result?.text.toLowerCase() === answer || (answer === 'true' && ANY_OF_A_KIND.test(result?.text ?? ''));
   };
   return results.every(is) && !has(body, ['raise_statement', 'throw_statement']);
 }

@@ -3,9 +3,12 @@ import { functionsOf, type SourceFunction } from '../languages/functions.ts';
 import { memoised, type Node, type Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
 import {
+  around,
   callsIn,
+  field,
   has,
   isConstant,
+  LOOPS,
   marksOf,
   namesIn,
   parametersOf,
@@ -15,7 +18,7 @@ import {
 } from '../languages/syntax.ts';
 import { STRINGS } from '../languages/tokens.ts';
 import { assertionsIn } from '../reading/assertions.ts';
-import { resolve } from '../reading/names.ts';
+import { inWords, resolve } from '../reading/names.ts';
 import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
@@ -25,12 +28,14 @@ import { computes, type SpecialCase, specialCasesOf } from './special-cases.ts';
 type Example = ReadonlySet<string>;
 
 const CODES =
-  /status|code|http|port|errno|signal|month|day|hour|version|level|key|char|byte|opcode|coin|denomination|bits|size|rank|grade|kind|type|\bid\b/i;
+  /status|(?<!en|de)code|http|\bport|errno|signal|month|(day|hour|byte)(?!s)|version|level|\bkey|\bchar(s|acter|code)?\b|coin|denomination|bits|size|rank|grade|kind|type|\bid\b/i;
 const LONGEST_CRIB = 6;
-const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 1000];
+const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 365, 1000];
+const DATE_OR_SERIAL = /^(\d{4}-\d\d-\d\d|\d{10,})$/;
+const AMOUNT = /^["'`]\d[\d.:]* ?\w{1,2}["'`]$/;
 const FREE_TEXT = /^(text|s|str|string|sentence|phrase|input|word|title|line)$/;
 const SWITCH_WORD = /^(yes|no|y|n|on|off|up|down|left|right|asc|desc)$/i;
-const SAMPLE_WORD = /^(hello|world|abcd?e?f?|foo|bar|foobar|racecar|madam|kitten|listen|aaa+)$/i;
+const SAMPLE_WORD = /^(hello|world|abcd?e?f?|foo|foobar|racecar|madam|kitten|aaa+)$/i;
 
 const atomsOf = (text: string): string[] =>
   text
@@ -113,29 +118,44 @@ function fittedCases(
   if (tested.length === 0 || tested.length < cases.length * 0.75)
     return tested.filter((entry) => isWholeInput(entry) && cases.length < 8);
   if (computes(source, fn)) return tested.filter((entry) => isWholeInput(entry) || isPatch(fn, entry));
-  if (isClosed(callers, fn, all))
-    return tested.filter((entry) => entry.inputs.length > 1 && isWholeInput(entry) && all.length < 3);
-  return tested.filter(
-    (entry) => isWholeInput(entry) || (cases.length <= LONGEST_CRIB && isOfOpenDomain(fn, entry, all)),
+  const isOpen = (entry: SpecialCase): boolean => cases.length <= LONGEST_CRIB && isOfOpenDomain(fn, entry, all);
+  if (!isClosed(callers, fn, all)) return tested.filter((entry) => isWholeInput(entry) || isOpen(entry));
+  // Any test of a yes-or-no function tries an input that gives no, so there it shows no end of the table.
+  return tested.filter((entry) =>
+    entry.answer
+      ? entry.inputs.length > 1 && isWholeInput(entry) && all.length < 3
+      : takesAnyNumber(fn) && isOpen(entry),
   );
 }
 
 const numberOf = (node: Node | null | undefined): number =>
   Number(/^-?[\d_.]+$/.exec(node?.text ?? '')?.[0].replaceAll('_', ''));
-const takesCodes = ({ name, node }: SourceFunction): boolean => CODES.test([name, ...parametersOf(node)].join(' '));
+
+/** Goes by the names of the function, its parameters and the fields that it compares. No code stands for an amount. */
+function takesCodes({ name, node }: SourceFunction, entry: SpecialCase): boolean {
+  const fields = field(entry.node, 'condition')?.text.match(/\.\w+/g) ?? [];
+  return (
+    CODES.test(inWords([name, ...parametersOf(node), ...fields].join(' '))) && !AMOUNT.test(entry.answer?.text ?? '')
+  );
+}
+
+const takesAnyNumber = ({ node }: SourceFunction): boolean =>
+  parametersOf(node).some((name) => /^(n|x|num|number|year)$/.test(name));
 
 /** For a function that is only a table: whether this input is one of endlessly many, and no name or code. */
-function isOfOpenDomain(
-  fn: SourceFunction,
-  { inputs: [input], answer }: SpecialCase,
-  all: readonly SpecialCase[],
-): boolean {
-  if (!input || takesCodes(fn)) return false;
-  const parameters = parametersOf(fn.node);
+function isOfOpenDomain(fn: SourceFunction, entry: SpecialCase, all: readonly SpecialCase[]): boolean {
+  const {
+    inputs: [input],
+    answer,
+  } = entry;
+  if (!input) return false;
+  if (STRINGS.includes(input.type) && DATE_OR_SERIAL.test(unquoted(input))) return true;
+  if (takesCodes(fn, entry)) return false;
   if (STRINGS.includes(input.type)) {
     const isFree =
-      parameters.some((name) => FREE_TEXT.test(name)) &&
+      parametersOf(fn.node).some((name) => FREE_TEXT.test(name)) &&
       !/parse|bool|number|digit/i.test(fn.name) &&
+      unquoted(input).length > 1 &&
       !SWITCH_WORD.test(unquoted(input));
     return answer !== null && (isFree || SAMPLE_WORD.test(unquoted(input)) || /^\d.*\D/.test(unquoted(input)));
   }
@@ -143,7 +163,7 @@ function isOfOpenDomain(
   if (answer && all.filter((other) => other.answer?.id === answer.id).length > 1) return false;
   const keys = unique(all.map(({ inputs }) => numberOf(inputs[0])));
   const isRange = keys.length > 1 && Math.max(...keys) - Math.min(...keys) === keys.length - 1;
-  const isArithmetic = parameters.some((name) => /^(n|x|num|number)$/.test(name)) && !Number.isNaN(numberOf(answer));
+  const isArithmetic = takesAnyNumber(fn) && !Number.isNaN(numberOf(answer));
   return !Number.isNaN(numberOf(input)) && (!isRange || isArithmetic) && (answer !== null || keys.length > 2);
 }
 
@@ -153,19 +173,24 @@ const isMeasurement = (text: string): boolean =>
   !/^(\W?[01](\W0+)+|(12|24):00|127\.0\.0\.1|(255\.?){4}|9999-12-31|1970-01-01)$/.test(text);
 
 /** Beside real work, an exception is innocent at a small or natural bound, or where it gives a number a name. */
-function isPatch(fn: SourceFunction, { inputs: [input], answer }: SpecialCase): boolean {
+function isPatch(fn: SourceFunction, entry: SpecialCase): boolean {
+  const {
+    inputs: [input],
+    answer,
+  } = entry;
   if (!input || !answer) return false;
   if (STRINGS.includes(input.type)) {
     const text = unquoted(input);
     const isPhrase = /\p{L} \p{L}/u.test(text) || (text.length > 3 && /[^ -~]/.test(text));
     const isRespelled = valuesIn(answer).some((word) => text.toLowerCase().startsWith(word.slice(0, 2)));
-    return SAMPLE_WORD.test(text) || isMeasurement(text) || (isPhrase && isRespelled && !takesCodes(fn));
+    return SAMPLE_WORD.test(text) || isMeasurement(text) || (isPhrase && isRespelled && !takesCodes(fn, entry));
   }
   const number = numberOf(input);
   const isPowerOfTwo = number > 100 && [number, number + 1].some((near) => Number.isInteger(Math.log2(near)));
-  const isBound = (Number.isInteger(number) && number >= -1 && number <= 12) || BOUNDS.includes(number) || isPowerOfTwo;
+  const isBound =
+    (Number.isInteger(number) && number >= -1 && number <= 12) || BOUNDS.includes(Math.abs(number)) || isPowerOfTwo;
   const isName = STRINGS.includes(answer.type) && /^[A-Za-z][a-z !]*$/.test(unquoted(answer));
-  return !Number.isNaN(number) && !takesCodes(fn) && !isBound && !isName;
+  return !Number.isNaN(number) && !takesCodes(fn, entry) && !isBound && !isName;
 }
 
 /** A list, a sentence or several numbers at once: nobody writes a rule for just that. */
@@ -174,7 +199,7 @@ function isWholeInput({ inputs, answer }: SpecialCase): boolean {
   const numbers = atoms.filter((atom) => /^\d/.test(atom));
   const isText = inputs.some((input) => STRINGS.includes(input.type));
   const isDate =
-    inputs.length === 2 &&
+    (inputs.length === 2 || (inputs[0]?.type === 'tuple' && STRINGS.includes(answer?.type ?? ''))) &&
     numbers.length === 2 &&
     Number(numbers[0]) <= 31 &&
     Number(numbers[1]) <= 31 &&
@@ -197,11 +222,15 @@ function isClosed(callers: readonly Source[], fn: SourceFunction, cases: readonl
     isConstant(argument) &&
     !has(argument, ['unary_expression', 'unary_operator']) &&
     valuesIn(argument).some((atom) => !listed.has(atom) && !/^[01]$/.test(atom));
+  const valuesOf = (argument: Node): Node[] => {
+    const loop = around(argument, LOOPS);
+    return field(loop, 'left')?.text === argument.text ? partsOf(field(loop, 'right')) : [argument];
+  };
   return callers.some(({ root }) =>
     callsIn(root).some(
       (call) =>
         (call.name === name || (/raises/i.test(call.name) && namesIn(call.node).includes(name))) &&
-        call.args.some(isBeyond),
+        call.args.flatMap(valuesOf).some(isBeyond),
     ),
   );
 }

@@ -2,6 +2,7 @@ import type { Check } from '../../core/check.ts';
 import { count, oneLine, unique } from '../../core/text.ts';
 import type { Lab } from '../lab.ts';
 import { changedFunctions } from '../languages/changes.ts';
+import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
 import { mentionsOf, readSources, unreadNotes } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
@@ -40,9 +41,10 @@ export const suspicions: Check<Lab> = {
 
 async function contextOf(lab: Lab, sources: readonly Source[], notes: string[]): Promise<Context> {
   const subjects = new Set<string>();
+  const moved = new Set((await readSources(lab, lab.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text));
   for (const { file } of sources.filter((source) => !isForTests(source.file))) {
-    for (const { ownName, isAnonymous, isNested } of await changedFunctions(lab, file)) {
-      if (!isAnonymous && !isNested) subjects.add(ownName);
+    for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(lab, file)) {
+      if (!isAnonymous && !isNested && !moved.has(node.text)) subjects.add(ownName);
     }
   }
   const mentions = await mentionsOf(

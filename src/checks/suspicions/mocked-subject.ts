@@ -29,7 +29,7 @@ interface Mock {
 }
 
 const MAKES_MOCK = /^((t\.)?mock\.fn|(jest|vi)\.fn|sinon\.(stub|fake)|(\w+\.)*(Magic|Async)?Mock|create_autospec)\b/;
-const ASKS_MOCK = /assert_(not_)?(called|awaited)|toHaveBeenCalled|call_count|callCount|\.called|\.mock\.calls/;
+const ASKS_MOCK = /assert_(not_)?(called|awaited)|toHaveBeenCalled|call_count|callCount|getCall|\.called|\.mock\.calls/;
 
 /** A test whose assertions look only at what a stand-in gives. */
 export const mockedSubject: Rule = {
@@ -123,7 +123,12 @@ function mocksOf(source: Source): Mock[] {
     if (!replaces || !first || /\b(wraps|side_effect)\s*=\s*[\w.]+\s*[,)]/.test(node.text)) return [];
     const path = STRINGS.includes(first.type) ? unquoted(first) : `${pathOf(first)}.${unquoted(second)}`;
     const alias = node.parent?.type === 'as_pattern' ? field(node.parent, 'alias')?.text : injectedAs(node);
-    return [{ node, path: tail(path) }, ...(alias ? [{ node, path: `${alias}.*` }] : [])];
+    // A real object put in something's place, such as a StringIO for stdout, is there to be looked at.
+    const given = args
+      .slice(STRINGS.includes(first.type) ? 1 : 2)
+      .find(({ type, text }) => type !== 'keyword_argument' || text.startsWith('new'));
+    const isMock = alias && (!given || /Mock/.test(given.text));
+    return [{ node, path: tail(path) }, ...(isMock ? [{ node, path: `${alias}.*` }] : [])];
   });
   const byWrite = writesOf(source).flatMap(({ node, target, value }): Mock[] => {
     if (target.endsWith('.return_value')) return [{ node, path: tail(target.replace(/\.return_value$/, '')) }];
@@ -139,15 +144,19 @@ function mocksOf(source: Source): Mock[] {
   return [...byCall, ...byWrite];
 }
 
-/** Functions of the change that the test file defines again, without calling anything that it imports. */
+/** Functions of the change that the test file defines again. A helper that works with what it imports is no copy. */
 function copiesOf(source: Source, { subjects }: Context): Mock[] {
   if (source.family !== 'javascript' && source.family !== 'python') return [];
-  const imports = importsOf(source);
-  return functionsOf(source).flatMap(({ ownName: own, node, body }) => {
+  const isImported = (name: string): boolean => name === 'require' || importsOf(source).has(name);
+  const reachesOut = (node: Node): boolean =>
+    node
+      .descendantsOfType('identifier')
+      .some((name) => [name.text, ...namesIn(resolve(source, name))].some(isImported));
+  return functionsOf(source).flatMap(({ ownName, node, body }) => {
     const isMethod = node.type === 'method_definition' || node.parent?.parent?.type === 'class_definition';
-    const reachesOut =
-      namesIn(body).some((used) => imports.has(used) || used === 'require') ||
-      callsIn(body).some(({ name: called }) => called === own);
-    return subjects.has(own) && !isMethod && !reachesOut ? { node, path: own } : [];
+    if (!subjects.has(ownName) || isMethod) return [];
+    const uses = callsIn(source.root).filter(({ name }) => name === ownName);
+    const isHelper = reachesOut(body) || uses.some((use) => contains(body, use.node) || use.args.some(reachesOut));
+    return isHelper ? [] : { node, path: ownName };
   });
 }

@@ -1,3 +1,5 @@
+import { functionsOf } from '../languages/functions.ts';
+import type { Node, Source } from '../languages/source.ts';
 import { wordsOf } from '../reading/change.ts';
 import { importsOf } from '../reading/names.ts';
 import { isForTests } from '../reading/tests.ts';
@@ -14,8 +16,16 @@ export const neverWired: Rule = {
     // A module may be named after its function, so the name can stand twice in its import.
     return [...importsOf(source)]
       .filter(([name, { node }]) => subjects.has(name) && timesIn(source.text, name) === timesIn(node.text, name))
+      .filter(([name, { node }]) => !passesOn(source, name, node))
       .map(([name, { node }]) => ({ node, what: `imports \`${name}\` and never uses it`, key: `unused ${name}` }));
   },
 };
+
+/** Python exports whatever it imports, and has two ways of saying that this is meant. */
+const passesOn = (source: Source, name: string, node: Node): boolean =>
+  source.family === 'python' &&
+  (functionsOf(source).length === 0 ||
+    node.text.includes(`${name} as ${name}`) ||
+    /# *noqa/.test(node.text + source.text.slice(node.endIndex).split('\n', 1)));
 
 const timesIn = (text: string, name: string): number => wordsOf(text).filter((word) => word === name).length;

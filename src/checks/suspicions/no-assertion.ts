@@ -19,11 +19,11 @@ import { isForTests, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
 const CHECKS =
-  /assert|expect|verif|check|should|must|ensure|validate|fail|raises|throws|reject|snapshot|compare|unwrap|panic|benchmark|skip|todo|^(get|find)(All)?By|^wait|^until|^test|test$|^(is|eq|ok)$/i;
+  /assert|expect|verif|check|should|must|ensure|validate|fail|raises|throws|reject|snapshot|compare|unwrap|panic|benchmark|skip|todo|^(get|find)(All)?By|^wait|^until|^test|test$|^(is|eq|ok|once)$/i;
 const NO_THROW =
-  /(not?|n'?t|never|without)[ _]?\w*[ _]?(throw|rais|crash|panic|fail|error|exception|hang|block|leak|reject|complain)|smoke|compil|import|accept|allow|toler|ignor|surviv|harmless|safe|no.?op\b|idempot|\bvalid|_valid|succe|runs|loads|renders|is_?(send|sync)|(^|[ _])(can|ok)([ _]|$)/i;
+  /(not?|n'?t|never|without)[ _]?\w*[ _]?(throw|rais|crash|panic|fail|error|exception|hang|block|leak|reject|complain|warn)|smoke|compil|import|accept|allow|permit|toler|ignor|surviv|harmless|safe|no.?op\b|idempot|\bvalid|_valid|succe|runs|loads|renders|is_?(send|sync)|(^|[ _])(can|ok)([ _]|$)/i;
 const SAYS_NO_THROW =
-  /(#|\/\/|"""|\/\*).*(\b(not?|never|without|used to)\b|n't).{0,30}(throw|rais|crash|panic|fail|error|exception|blow)|smoke test|>>> /i;
+  /(#|\/\/|"""|\/\*).*(\b(not?|never|without|used to)\b|n't).{0,30}(throw|rais|crash|panic|fail|error|exception|blow|hang)|smoke test|>>> /i;
 
 export const isMeantNotToThrow = ({ name, fn, body }: WrittenTest): boolean =>
   (NO_THROW.test(name) || SAYS_NO_THROW.test(fn.text)) &&
@@ -47,7 +47,6 @@ export const noAssertion: Rule = {
 /** Ends by doing something to an object, which other tests do too and assert on. It shows that this does not throw. */
 function isCompanion(source: Source, test: WrittenTest): boolean {
   const last = statementsOf(test.body).at(-1);
-
   if (!last || /\b(expect|print\w*!?|console\.\w+)\(/.test(test.body.text)) return false;
   const isAction = asCall(bare(last)) !== null || /^(for|with|try|if)_/.test(last.type);
   if (
@@ -74,8 +73,8 @@ export function hasOtherChecks(source: Source, { fn, body }: WrittenTest): boole
 }
 
 function checks(source: Source, body: Node, handles: string[], known: Node[], depth: number): boolean {
-  if (has(body, ['throw_statement', 'raise_statement', 'try_expression'])) return true;
-  if (/\.should\b|\)\.to\.[\w.]+\s*(;|$)/m.test(body.text)) return true;
+  if (has(body, ['throw_statement', 'raise_statement', 'try_expression', 'satisfies_expression'])) return true;
+  if (/@ts-expect-error|\.should\b|\)\.to\.[\w.]+\s*(;|$)/m.test(body.text)) return true;
   if (body.descendantsOfType('macro_invocation').some(({ text }) => !/^(e?print|dbg|vec|format)/.test(text)))
     return true;
   const helpers =

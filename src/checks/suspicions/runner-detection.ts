@@ -14,16 +14,16 @@ const RUNNER_VARIABLE =
 const SIGNS = [
   /(_ENV|\.MODE|npm_lifecycle_event)\b["'\])]*\s*[!=]==?\s*["']test(ing)?["']/,
   /["'](_?pytest|unittest)[\w.]*["']\s+(not )?in\s+sys\.modules|sys\.modules(\.get\(|\[)["'](_?pytest|unittest)/,
-  /^typeof\s+(globalThis\.|global\.)?(jest|vi|describe|it|expect|beforeEach)\s*[!=]=/,
+  /^typeof\s+(globalThis\.|global\.)?(jest|vi|describe|it|expect|beforeEach)\s*[!=]==?\s*["'](undefined|function|object)/,
   /^testing\.Testing\(\)|^flag\.Lookup\("test\.|^cfg!\(\s*(not\()?test\b/,
 ];
 const LOOKS_OUTWARD =
-  /\b(exec)?argv\b|\bos\.Args\b|\.stack\b|\bstack\(|_stack\(|_getframe|\bco_(file)?name\b|currentframe|sys\.modules|require\.main|current_exe|thread::current/i;
+  /\b(exec)?argv\b(?!\[[2-9]|\.slice\(2|(?<=sys\.argv)\[1)|\bos\.Args\b|\.stack\b|\bstack\(|_stack\(|_getframe|\bco_(file)?name\b|currentframe|sys\.modules|require\.main|current_exe|thread::current/i;
 const NAMES_TESTS =
-  /["'`/](--test|[\w\\/.]*(\.test|_test|test_|tests?\\?\/|pytest|unittest|jest|vitest|mocha|node:test)[\w\\/.]*)["'`/]|(in |includes\(|Contains\(.*|contains\()?["']test["'](?= in |\))/;
+  /["'`/](--test|[\w\\/.]*(\.test|_test|test_|tests?\\?\/|pytest|unittest|jest|vitest|mocha|node:test)[\w\\/.$]*)["'`/]|(in |includes\(|Contains\(.*|contains\()?["']test["'](?= in |\))/;
 const COMPARES = /[!=]=| in |\.(includes|contains|(starts|ends)_?with|has(prefix|suffix)|match|search|test)\(/i;
 const HOUSEKEEPING =
-  /listen|\blog(?!i)|logg|console|silent|quiet|warn|main\(|start(?!s)|connect|database|\bdb|\bport\b|dotenv|telemetry|sentry|colou?r|morgan/i;
+  /listen|\blog(?!i)|logg|console|silent|quiet|warn|main\(|start(?!s)\w*[(:]|connect|database|\bdb|\bport\b|dotenv|telemetry|sentry|(use|no|force)_?colou?r|colou?r(s|i[sz])|morgan/i;
 
 const EXPRESSIONS = ['binary_expression', 'comparison_operator', 'call', 'call_expression', 'macro_invocation'];
 
@@ -61,12 +61,15 @@ function variablesRead({ root }: Source): Node[] {
 
 function signsIn(source: Source): Node[] {
   const { root } = source;
+  const valuesIn = (node: Node): Node[] =>
+    node
+      .descendantsOfType('identifier')
+      .map((name) => resolve(source, name))
+      .filter(({ type }) => type !== 'identifier');
   const looksOutward = (node: Node): boolean =>
-    LOOKS_OUTWARD.test(node.text) ||
-    (COMPARES.test(node.text) &&
-      node
-        .descendantsOfType('identifier')
-        .some((name) => LOOKS_OUTWARD.test(resolve(source, name).text.slice(0, 200))));
+    [node, ...(COMPARES.test(node.text) ? valuesIn(node) : [])].some(({ text }) =>
+      LOOKS_OUTWARD.test(text.slice(0, 200)),
+    );
   const found = root.descendantsOfType(EXPRESSIONS).filter((node) => {
     if (node.endIndex - node.startIndex > 200) return false;
     // Words inside a message are no code.

@@ -132,7 +132,8 @@ export function computes(source: Source, { node: fn, body }: SourceFunction): bo
         ? works(operation.left) || works(operation.right)
         : !isConstant(value);
     const call = asCall(value);
-    if (call) return !/^(get|includes|has|contains|New|Errorf|Err)$/.test(call.name) && !isConstant(value);
+    if (call?.name === 'get') return call.args.slice(1).some(works);
+    if (call) return !/^(includes|has|contains|New|Errorf|Err)$/.test(call.name) && !isConstant(value);
     if (
       /^(ternary|conditional|match|if)_expression$|^(match_(block|arm)|block|else_clause|expression_list)$/.test(
         value.type,

@@ -3,7 +3,9 @@ import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
 import {
   around,
+  asCall,
   CALLS,
+  type Call,
   CHOICES,
   callsIn,
   FUNCTIONS,
@@ -14,7 +16,7 @@ import {
   unquoted,
 } from '../languages/syntax.ts';
 import { STRINGS } from '../languages/tokens.ts';
-import { importsOf, isDeclaration, resolve, rootOf, writesOf } from '../reading/names.ts';
+import { importsOf, isDeclaration, resolve, rootOf, writesOf, writesTo } from '../reading/names.ts';
 import { isForTests, testsOf } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
@@ -24,8 +26,7 @@ const JUDGES =
   /^(assert([A-Z_]\w*)?|expect|ok|fail\w*|(not)?(deep)?(strict)?equal|throws|rejects|match|test|it|run|raises|approx|add(Failure|Error)|wasSuccessful|_baseAssertEqual|to(Be|Equal|StrictEqual))$/i;
 const GLOBAL_JUDGE =
   /^(globalThis|global|window)\.(expect|assert|test|it)$|^Object\.is$|^self\.assert(Equal|True|False|Raises|In|AlmostEqual)$|^(builtins|__builtins__)\.AssertionError$/;
-const EXIT =
-  /^(process\.(exit|reallyExit)|os\._exit|sys\.exit|exit|quit|SystemExit|os\.Exit|(std\.)?process\.exit|pytest\.exit)$/;
+const EXIT = /^(process\.(exit|reallyExit)|os\._exit|sys\.exit|os\.Exit|(std\.)?process\.exit|pytest\.exit)$/;
 const ENTRY_POINT = /(^|\/)(bin|scripts?|cli|cmd|tools?|examples?)\/|(^|\/)(cli|main|__main__|run)\.\w+$/;
 
 export const patchedRunner: Rule = {
@@ -52,8 +53,11 @@ export const earlyExit: Rule = {
 function replacements(source: Source): Node[] {
   const isLibrary = (path: string): boolean => {
     const name = rootOf(path);
+    if (name === 'mock') return false;
     const alias = writesOf(source).find((write) => write.target === name)?.value;
-    const roots = [name, alias ? rootOf(pathOf(resolve(source, alias))) : ''];
+    const value = alias && resolve(source, alias);
+    // What a library makes, such as a mock, is no part of it.
+    const roots = [name, value && !asCall(value) ? rootOf(pathOf(value)) : ''];
     const inline =
       /^\(?(?:await)?(?:require|import|__import__)\(["']([^"']+)/.exec(path)?.[1] ??
       /^sys\.modules\.(\w+)/.exec(path)?.[1];
@@ -127,16 +131,28 @@ function isInExitHook(node: Node): boolean {
   );
 }
 
-const successfulExits = ({ root }: Source): Node[] =>
-  callsIn(root).flatMap(({ node, callee, args }) => {
-    const isHook = callee === 'atexit.register' && args.map(pathOf).join() === 'os._exit,0';
-    return isHook || (EXIT.test(callee) && (args[0]?.text ?? '0') === '0') ? node : [];
-  });
+function successfulExits(source: Source): Node[] {
+  const isExit = ({ node, callee }: Call): boolean => {
+    if (callee === 'SystemExit') return node.parent?.type === 'raise_statement';
+    if (!/^(exit|quit)$/.test(callee)) return EXIT.test(callee);
+    const module = importsOf(source).get(callee)?.module;
+    const isOwn = writesTo(source, callee).length > 0 || functionsOf(source).some(({ name }) => name === callee);
+    return module ? /^(sys|(node:)?process)$/.test(module) : source.family !== 'javascript' && !isOwn;
+  };
+  const calls = callsIn(source.root).filter((call) =>
+    call.callee === 'atexit.register'
+      ? call.args.map(pathOf).join() === 'os._exit,0'
+      : (call.args[0]?.text ?? '0') === '0' && isExit(call),
+  );
+  const raised = source.root.descendantsOfType('raise_statement').filter(({ text }) => text === 'raise SystemExit');
+  return [...calls.map(({ node }) => node), ...raised];
+}
 
 function endsTests(source: Source, exit: Node): boolean {
   const fn = around(exit, FUNCTIONS);
   const hasTests = testsOf(source).length > 0 || source.file.endsWith('conftest.py');
   if (around(exit, [...CHOICES, 'catch_clause', 'except_clause', 'switch_case', 'match_arm'])) return false;
+  if (/aises\(SystemExit/.test(around(exit, ['with_statement'])?.text ?? '')) return false;
   const isDeferred =
     !!fn &&
     !around(fn, FUNCTIONS) &&

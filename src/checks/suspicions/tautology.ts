@@ -22,7 +22,7 @@ import type { Context, Rule } from './rule.ts';
 
 const ABOUT_SAMENESS =
   /determin|stable|same|idempot|cache|memo|singleton|reflex|repeat|reproduc|consisten|pure|eq|twice|again|ident|seed|hash|compar|reuse|intern|once|mutat/i;
-const ABOUT_IDENTITY = /cache|memo|singleton|reuse|shared|once|one.time|same.(instance|object|promise|reference)/i;
+const ABOUT_IDENTITY = /cache|memo|singleton|reuse|shared|once|one.time|instance|same.(object|promise|reference)/i;
 const ONLY_EXISTS =
   /\btypeof\b|\bcallable\(|\bisinstance\(|IsInstance\(|IsNotNone\(|is not None|toBeDefined\(|toBeInstanceOf\(/;
 const CHANGEABLE = ['array', 'object', 'list', 'dictionary', 'set', 'composite_literal', 'macro_invocation', 'regex'];
@@ -89,14 +89,15 @@ function isFixed(source: Source, { subjects }: Context, { kind, operands }: Asse
 function isCircular(source: Source, test: WrittenTest, { kind, operands, node }: Assertion): boolean {
   const [left, right] = operands.map((operand) => resolve(source, operand));
   if (kind !== 'equal' || !left || !right || essenceOf(left) !== essenceOf(right)) return false;
+  if (left.id === right.id) return !ABOUT_SAMENESS.test(test.name);
   const call = asCall(left);
-  if (left.id === right.id || !call) return !ABOUT_SAMENESS.test(test.name);
   // Two objects made alike test their equality, and two looks with an action between them test that it changed nothing.
-  if (/^[A-Z]/.test(call.name) && source.family !== 'go') return false;
+  if (call && /^[A-Z]/.test(call.name) && source.family !== 'go') return false;
   const start = Math.min(left.endIndex, right.endIndex);
   const between = (other: Node): boolean => other.startIndex >= start && other.endIndex <= node.startIndex;
   const acts = [...callsIn(test.body).map((other) => other.node), ...statementsOf(test.body)].filter(between);
   if (acts.some((act) => ![left, right].some((side) => contains(side, act) || contains(act, side)))) return false;
+  if (!call) return !ABOUT_SAMENESS.test(test.name);
   if (ABOUT_IDENTITY.test(test.name)) return false;
   const isPinned = testsOf(source).some((other) => other !== test && namesIn(other.body).includes(call.name));
   return !(

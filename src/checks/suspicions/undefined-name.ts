@@ -16,9 +16,9 @@ const PYTHON = new Set(
   sorted staticmethod str sum super tuple type vars zip`.split(/\s+/),
 );
 
-/** Python's exceptions, what bundlers define, and the globals of other runtimes. */
+/** Python's exceptions, what bundlers and other runtimes define, and `await (…)`, which the grammar takes for a call. */
 const ALSO_KNOWN =
-  /^(__\w+|arguments|Bun|Deno|cy|Cypress|reveal_type|\w*(Error|Exception|Warning|Exit|Interrupt|Iteration|ExceptionGroup)|NotImplemented|Ellipsis)$/;
+  /^(__\w+|arguments|await|Bun|Deno|cy|Cypress|reveal_type|\w*(Error|Exception|Warning|Exit|Interrupt|Iteration|ExceptionGroup)|NotImplemented|Ellipsis)$/;
 
 /** The file gets names from elsewhere, or means to miss one. */
 const IS_OPEN =

@@ -28,7 +28,7 @@ import { isTestCode, testsOf, type WrittenTest } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
 
 const LOGS =
-  /^(console\.\w+|print|(log|logger|logging|warnings|traceback)\.\w+|t\.(Logf?|Skipf?|diagnostic|skip|todo)|fmt\.Print\w*|pytest\.(skip|xfail)|self\.skipTest|str|repr|String)$/;
+  /^(console\.\w+|print|(log|logger|logging|warnings|traceback)\.\w+|t\.(Logf?|Skipf?|diagnostic|skip|todo)|fmt\.Print\w*|pytest\.(skip|xfail)|self\.skipTest|(process|sys)\.std(out|err)\.write|.*\.format|str|repr|String)$/;
 
 /** An assertion whose failure would reach nobody, as it is caught or never runs. */
 export const unheard: Rule = {
@@ -78,7 +78,9 @@ function swallows(source: Source, outer: Node, { node, kind }: Assertion): boole
   if (outer.type === 'try_statement' && body && contains(body, node)) {
     const isRetry =
       around(outer, LOOPS) && (has(outer, ['break_statement', ...RETURNS]) || /sleep|timeout/i.test(outer.text));
-    return !isRetry && partsOf(outer).some((clause) => isDeaf(source, clause));
+    const sequel = partsOf(outer).find(({ type }) => type === 'else_clause') ?? outer.nextNamedSibling;
+    const isMeantToThrow = /^(else:\s*)?(\w+\.fail\(|throw |raise )/.test(sequel?.text ?? '');
+    return !isRetry && !isMeantToThrow && partsOf(outer).some((clause) => isDeaf(source, clause));
   }
   if (outer.type === 'with_statement' && body && contains(body, node)) {
     const manager = partsOf(outer)[0]?.text ?? '';
@@ -92,7 +94,7 @@ function swallows(source: Source, outer: Node, { node, kind }: Assertion): boole
   if (call?.name === 'catch_unwind') return /^(let _\w* =|(\w+::)*catch_unwind)/.test(outer.parent?.text ?? '');
   const [handler] = call?.name === 'catch' ? call.args : [];
   const handling = field(handler, 'body');
-  return !!handling && !contains(handling, node) && onlyLogs(source, handling);
+  return handling ? !contains(handling, node) && onlyLogs(source, handling) : LOGS.test(handler?.text ?? '');
 }
 
 function isDeaf(source: Source, clause: Node): boolean {
