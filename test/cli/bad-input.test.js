@@ -74,13 +74,17 @@ test('without git, it says so', async () => {
 
 test.each([
   ['UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
-  ['Windows-1252', (text) => Buffer.from(text.replace('’', '\x92'), 'latin1')],
   ['UTF-8 with a mark', (text) => `\ufeff${text}`],
 ])('a spec saved as %s with CRLF reads the same', async (_, save) => {
   const text = specFor([2]).replace('Adders', 'Café’s adders');
   const p = library({ 2: {} }, { files: { 'spec.md': save(text.replaceAll('\n', '\r\n')) } });
   exits(await p.loki('start'), 4);
   expect(p.events('run.started')[0].spec).toMatchObject({ title: 'Café’s adders', text, items: [{ lines: [3] }] });
+});
+
+test('a spec in another encoding is refused, and not misread', async () => {
+  const p = library({ 2: {} }, { files: { 'spec.md': Buffer.from('# Adders\n\n- Café\n', 'latin1') } });
+  await refuses(p, ['start'], 'spec.md is not in UTF-8: line 3');
 });
 
 test('init writes a config that doctor accepts, and never overwrites one', async () => {
