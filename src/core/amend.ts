@@ -50,6 +50,7 @@ export function ruleOn(change: Change, around: Surroundings): Ruling {
     else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
   }
 
+  if (unique(harmless).length > MOST_BY_RULE) risky.push(...harmless.splice(0));
   const held = unique(harmless).filter((file) => overlap([file], around.held));
   const rest = { ...change, paths: unique(risky) };
   const asksMore = [rest.paths, rest.changesTests, rest.acceptance, Object.keys(rest.commands)].some((l) => l.length);

@@ -114,6 +114,12 @@ describe('an amendment', () => {
   const rule = (change, around) =>
     ruleOn({ ...NO_CHANGE, ...change }, { paths: ['src/a.js'], held: [], existing, changed: [], ...around });
 
+  test('for more than 20 files needs a person, though each is named', () => {
+    const paths = Array.from({ length: 21 }, (_, n) => `src/f${n}.js`);
+    expect(rule({ paths })).toMatchObject({ granted: [], forPerson: { paths } });
+    expect(rule({ paths: paths.slice(1) }).granted).toHaveLength(20);
+  });
+
   test.each(['src/index.js', 'src/helper.js', 'test/new.test.js', 'package-lock.json'])(
     'for %s is granted by rule',
     (path) => {
