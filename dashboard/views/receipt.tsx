@@ -79,7 +79,7 @@ const Part = ({ title, lead, items, table }: Section): VNode => (
 function Receipt({ run: { run, receipt }, version }: { run: RunView; version: string }): VNode {
   return (
     <Ready of={useData<ReceiptView>(runPath(run, 'receipt'), version)}>
-      {({ headline, meaning, against, sections, limits }) => (
+      {({ headline, meaning, against, sections, caveats }) => (
         <>
           <div class={`notice ${against.length > 0 ? 'bad' : toneOf(headline)}`}>
             <strong>{headline}.</strong> {meaning}
@@ -93,9 +93,9 @@ function Receipt({ run: { run, receipt }, version }: { run: RunView; version: st
             <Part key={section.title} {...section} />
           ))}
           <div class="muted">
-            {limits.map((limit) => (
-              <p key={limit}>
-                <Prose text={limit} />
+            {caveats.map((caveat) => (
+              <p key={caveat}>
+                <Prose text={caveat} />
               </p>
             ))}
             {receipt && (

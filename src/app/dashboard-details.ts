@@ -1,5 +1,6 @@
 // What the dashboard reads beyond the journal. A name from outside only ever picks a record of the run's state,
 // and files and commits are named by that record.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { secretMask } from '../checks/secrets/mask.ts';
@@ -19,7 +20,7 @@ import { readIfExists } from '../system/files.ts';
 import { pendingApproval } from './approve.ts';
 import { Unknown } from './dashboard-board.ts';
 import { bytesOf, type FollowedRun } from './dashboard-follow.ts';
-import { ownFingerprint, showReceipt } from './receipts.ts';
+import { showReceipt, signerOfShown } from './receipts.ts';
 import { requireRepo } from './repository.ts';
 import { givenSpec } from './spec-drift.ts';
 
@@ -76,5 +77,5 @@ export async function documentsOf(followed: FollowedRun, wanted: string): Promis
 export function receiptOfRun({ run }: FollowedRun): ReceiptView {
   const receipt = showReceipt(run.root, run.id);
   // One that had to be derived from the journal has no hash of the diff.
-  return receiptViewOf(receipt, (receipt.diffSha256 && ownFingerprint()) || 'nobody: it is read from the journal');
+  return receiptViewOf(receipt, signerOfShown(receipt));
 }

@@ -11,7 +11,7 @@ import type { Repo } from '../system/repo.ts';
 import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { masked } from './receipt-mask.ts';
-import { ownFingerprint, showReceipt } from './receipts.ts';
+import { showReceipt, signerOfShown } from './receipts.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun } from './runs.ts';
 
@@ -98,7 +98,7 @@ async function offerOf(cwd: string, wanted: string | undefined, force: boolean, 
   if (((await repo.resolve(`refs/heads/${branch}`)) ?? commit) !== commit)
     warn(`${branch} has moved since the run. Only the run's own commit, ${commit.slice(0, 8)}, is sent.`);
   const { title } = masked({ title: spec.title }, run.root, config.checks.env);
-  const page = receipt ? receiptMarkdown(receipt, (receipt.diffSha256 && ownFingerprint()) || 'nobody') : NO_RECEIPT;
+  const page = receipt ? receiptMarkdown(receipt, signerOfShown(receipt)) : NO_RECEIPT;
   return { repo, state, commit, page, title: pullTitle(title) || branch };
 }
 

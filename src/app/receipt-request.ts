@@ -46,7 +46,8 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     plannedCommands: unmaskAll(inputs.plannedCommands),
     checks: checksIn(receipt, configs),
   };
-  const { paths, changedBefore, hasPlan, allowedRisks, research, verification, checker } = inputs;
+  const { paths, hasPlan, allowedRisks, research, verification, checker } = inputs;
+  const changedBefore = hasPlan ? expectedChanges : [];
   return {
     ...{ stage: 'final', project, onto: base, head, mayBeEmpty: false },
     ...{ paths, claims, expectedChanges, changedBefore, hasPlan, allowedRisks, research },

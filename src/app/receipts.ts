@@ -97,12 +97,16 @@ export function ownFingerprint(): string | null {
   return key && fingerprintOf(key);
 }
 
+/** Who signed what `showReceipt` gave. */
+export const signerOfShown = ({ diffSha256 }: Receipt): string =>
+  (diffSha256 && ownFingerprint()) || 'nobody: it is read from the journal';
+
 export function publicKey(): { fingerprint: string; publicKey: string } {
   const key = signingKey();
   return { fingerprint: fingerprintOf(key), publicKey: publicPem(key) };
 }
 
-export interface Listed extends Pick<Receipt, 'run' | 'title' | 'headline' | 'createdAt'> {
+export interface Listed extends Pick<Receipt, 'run' | 'title' | 'headline' | 'endedAt'> {
   receipt: string;
 }
 
@@ -116,8 +120,8 @@ export function listReceipts(cwd: string): { receipts: Listed[]; unreadable: str
     if (opened instanceof LokiError) unreadable.push(opened.message);
     else if ('problem' in opened) unreadable.push(`${file} fails its check. ${opened.problem}`);
     else {
-      const { run, title, headline, createdAt } = opened.receipt;
-      receipts.push({ run, title, headline, createdAt, receipt: file });
+      const { run, title, headline, endedAt } = opened.receipt;
+      receipts.push({ run, title, headline, endedAt, receipt: file });
     }
   }
   return { receipts, unreadable };

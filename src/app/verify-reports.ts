@@ -10,7 +10,7 @@ import { sarifOf } from '../report/sarif.ts';
 import { writeFile } from '../system/files.ts';
 import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
-import { ownFingerprint, showReceipt } from './receipts.ts';
+import { showReceipt, signerOfShown } from './receipts.ts';
 
 export interface ReportOptions {
   sarif?: string;
@@ -49,7 +49,7 @@ export async function writeReports(cwd: string, repo: Repo, run: string, options
   if (!actionFiles) return;
   const contents = {
     annotations: marks.map(annotation).join(''),
-    summary: fitted(receiptMarkdown(receipt, ownFingerprint() ?? 'nobody'), MOST_SUMMARY),
+    summary: fitted(receiptMarkdown(receipt, signerOfShown(receipt)), MOST_SUMMARY),
     outputs: `headline=${receipt.headline}\nreceipt=${runPlaces(repo.root, run).receipt}\n`,
   };
   for (const [name, content] of Object.entries(contents)) writeFile(path.resolve(cwd, actionFiles, name), content);

@@ -59,8 +59,8 @@ export interface CheckResult extends Omit<Findings, 'applies' | 'weight'> {
   id: string;
   kind: 'fact' | 'assessment';
   status: Status;
-  /** How many problems there are; `problems` keeps only the first few. */
-  blocking: number;
+  /** How much is wrong, by which attempts are ranked. `problems` keeps only the first few. */
+  weight: number;
   problems: string[];
   gaps: Gap[];
   notes: string[];
@@ -140,7 +140,8 @@ export function resultOf(id: string, findings: Findings, kind: CheckResult['kind
   const { applies = true, weight = 0, problems = [], gaps = [], notes = [], ...details } = findings;
   const status = problems.length > 0 ? 'fail' : gaps.length > 0 ? 'gap' : applies ? 'pass' : 'n/a';
   const kept = problems.slice(0, KEPT_PROBLEMS);
-  return { id, kind, status, ...details, blocking: Math.max(weight, problems.length), problems: kept, gaps, notes };
+  const all = kept.length < problems.length ? [`There are ${problems.length} problems in all.`, ...notes] : notes;
+  return { id, kind, status, ...details, weight: Math.max(weight, problems.length), problems: kept, gaps, notes: all };
 }
 
 export const firstFailure = (results: readonly CheckResult[]): CheckResult | undefined =>

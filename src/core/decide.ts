@@ -27,7 +27,7 @@ export type Decision<A extends Judged = Judged> =
 export function beats(attempt: Judged, best: Judged): boolean {
   const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
   if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);
-  return (firstFailure(attempt.results)?.blocking ?? 0) < (firstFailure(best.results)?.blocking ?? 0);
+  return (firstFailure(attempt.results)?.weight ?? 0) < (firstFailure(best.results)?.weight ?? 0);
 }
 
 function lostTests(attempt: Judged, best: Judged): boolean {

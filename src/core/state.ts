@@ -167,7 +167,7 @@ export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): 
   [...state.tasks.values()].filter(({ status }) => statuses.includes(status));
 
 /** A repair or a fix that fails leaves its gap or finding standing, and is no failure of the run's own tasks. */
-export const isEssential = ({ origin }: TaskState): boolean => origin !== 'repair' && origin !== 'review';
+export const isEssential = ({ origin }: { origin: string }): boolean => origin !== 'repair' && origin !== 'review';
 
 export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, 'blocked').filter(isEssential);
 

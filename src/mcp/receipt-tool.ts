@@ -31,7 +31,7 @@ const output = z.object({
     assumptions: z.array(z.object({ question: z.string(), answer: z.string() })).default([]),
     setAside: z.array(z.object({ lines: z.array(z.number()), reason: z.string() })),
     isolation: z.string(),
-    limits: texts.describe('What no receipt can show.'),
+    caveats: texts.describe('What no receipt can show.'),
   }),
 });
 

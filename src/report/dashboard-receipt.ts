@@ -1,7 +1,7 @@
 import { MEANING, outlineOf, reasonsAgainst, type Section } from './receipt-outline.ts';
 import type { Receipt } from './receipt-schema.ts';
 
-export interface ReceiptView extends Pick<Receipt, 'headline' | 'limits'> {
+export interface ReceiptView extends Pick<Receipt, 'headline' | 'caveats'> {
   meaning: string;
   against: string[];
   sections: Section[];
@@ -13,7 +13,7 @@ export function receiptViewOf(receipt: Receipt, signer: string): ReceiptView {
   const rank = ({ title }: Section): number => (FIRST.includes(title) ? FIRST.indexOf(title) : FIRST.length);
   return {
     headline: receipt.headline,
-    limits: receipt.limits,
+    caveats: receipt.caveats,
     meaning: MEANING[receipt.headline],
     against: reasonsAgainst(receipt),
     sections: outlineOf(receipt, signer).sort((a, b) => rank(a) - rank(b)),

@@ -1,4 +1,5 @@
 import type { CheckResult, Status } from '../core/check.ts';
+import { isEssential } from '../core/state.ts';
 import { listSome } from '../core/text.ts';
 import { type Headline, verdictOf } from '../core/verdict.ts';
 import { indent, mark, paintHeadline, type Style } from './format.ts';
@@ -49,13 +50,10 @@ export function differences(receipt: Receipt, results: readonly CheckResult[]): 
     ];
     if (odd.length > 0) found.push(`${id}: its evidence differs in ${listSome(odd)}.`);
   }
-  // A repair or a fix may fail without changing the headline, and the receipt does not say which tasks those are.
-  const isEssential = (id: string): boolean =>
-    receipt.headline === 'NOT VERIFIED' || receipt.requirements.some(({ tasks }) => tasks.includes(id));
   const { headline } = verdictOf({
     results,
     requirements: receipt.requirements.map(({ id }) => id),
-    unfinishedTasks: receipt.tasks.filter(({ id, status }) => status !== 'done' && isEssential(id)).map(({ id }) => id),
+    unfinishedTasks: receipt.tasks.filter((task) => task.status !== 'done' && isEssential(task)).map(({ id }) => id),
   });
   compare('The headline', receipt.headline, headline);
   return found;

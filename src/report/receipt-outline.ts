@@ -71,14 +71,13 @@ const code = (text: string): Detail => ({ kind: 'code', text });
 const where = (worker?: string): string => (worker ? ` on ${worker === CONDUCTOR ? 'the conductor' : worker}` : '');
 
 function resultItem(result: ReceiptResult): Item {
-  const { id, status, summary, commands = [], blocking, problems, notes, worker } = result;
+  const { id, status, summary, commands = [], problems, notes, worker } = result;
   const details: Detail[] = [
     ...commands.map(({ command, exitCode }) => ({
       ...code(command),
       after: exitCode === null ? 'was cut off' : `exit ${exitCode}`,
     })),
     ...problems.map((text): Detail => ({ kind: 'problem', text })),
-    ...(blocking > problems.length ? [note(`There are ${blocking} problems in all.`)] : []),
     ...notes.map(note),
   ];
   return { status, name: id, text: worker ? `${summary} (checked${where(worker)})` : summary, details };
@@ -111,7 +110,7 @@ function callTable({ calls }: Receipt): string[][] {
 
 function record(receipt: Receipt, signer: string): Item[] {
   return [
-    item('Run', `\`${receipt.run}\`, ${receipt.createdAt}, Loki ${receipt.loki}`),
+    item('Run', `\`${receipt.run}\`, ${receipt.endedAt}, Loki ${receipt.loki}`),
     item('Branch', receipt.branch),
     item('Base', `\`${receipt.base}\``),
     item('Head', `\`${receipt.head}\``),
@@ -128,7 +127,7 @@ export function allowancesOf(receipt: Receipt): Section[] {
     {
       title: 'Taken on trust',
       lead: 'The spec had ticked these, so they were neither built nor checked.',
-      items: receipt.trusted.map(({ id, title }) => item(id, title)),
+      items: receipt.takenOnTrust.map(({ id, title }) => item(id, title)),
     },
     {
       title: 'Assumptions',
@@ -231,7 +230,7 @@ export function outlineOf(receipt: Receipt, signer: string): Section[] {
   return sections.filter(({ items, table }) => items.length > 0 || table);
 }
 
-export const closingWords = ({ limits }: Receipt): string[] => [
-  ...limits,
+export const closingWords = ({ caveats }: Receipt): string[] => [
+  ...caveats,
   'This page is only a view. `loki receipt verify receipt.json` checks the signed receipt beside it.',
 ];

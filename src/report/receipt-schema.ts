@@ -24,8 +24,7 @@ const result = z.object({
   summary: text,
   commands: z.array(z.object({ command: text, exitCode: z.int().nullable() })).optional(),
   tests: z.object({ passed: whole, failed: whole, skipped: whole }).optional(),
-  /** How many problems there are; `problems` keeps only the first few. */
-  blocking: whole,
+  /** The first few. If there are more, a note gives their number. */
   problems: texts,
   gaps: z.array(gap),
   notes: texts,
@@ -89,7 +88,6 @@ const inputs = z.object({
   checks: z.looseObject({ env: texts, copy: texts }),
   paths: texts.nullable(),
   claims: z.array(z.object({ requirement: text, tests: texts, unchanged: z.boolean() })),
-  changedBefore: texts,
   hasPlan: z.boolean(),
   checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
   allowedRisks: texts,
@@ -102,7 +100,7 @@ export const receiptSchema = z.object({
   loki: text,
   run: text,
   title: text,
-  createdAt: text,
+  endedAt: text,
   headline: z.enum(HEADLINES),
   failures: texts,
   /** Assessments that block delivery. */
@@ -120,14 +118,23 @@ export const receiptSchema = z.object({
   setAside: z.array(z.object({ lines: z.array(z.number()), reason: text })),
   expectedChanges: texts,
   tasks: z.array(
-    z.object({ id: text, title: text, status: text, commit: commit.nullable(), attempts: whole, checkedBy: worker }),
+    z.object({
+      id: text,
+      title: text,
+      /** What brought it: `plan`, `repair`, `review`, `pin`, `goal`, `document` or `request`. */
+      origin: text,
+      status: text,
+      commit: commit.nullable(),
+      attempts: whole,
+      checkedBy: worker,
+    }),
   ),
   amendments: z.array(amendment),
   risks: z.array(risk),
   assumptions: z.array(z.object({ question: text, answer: text })),
   guardrails: z.object({ objective: text, must: texts, mustNot: texts }).optional(),
   /** Tasks that the spec had ticked. They were not built or checked, but taken on trust. */
-  trusted: z.array(z.object({ id: text, title: text })),
+  takenOnTrust: z.array(z.object({ id: text, title: text })),
   answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
   phases: z
     .array(
@@ -161,7 +168,7 @@ export const receiptSchema = z.object({
   journal: z.object({ events: whole, hash: digest }),
   inputs,
   /** What no receipt can show. */
-  limits: texts,
+  caveats: texts,
 });
 
 export type Receipt = z.output<typeof receiptSchema>;

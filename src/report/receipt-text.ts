@@ -39,6 +39,6 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     `${style.dim('Run      ')}${receipt.run}, ${describeCost(receipt.cost)}`,
     `${style.dim('Commits  ')}${receipt.base.slice(0, 12)}..${receipt.head.slice(0, 12)}`,
     `${style.dim('Sandbox  ')}${receipt.isolation}`,
-    ...receipt.limits.map((limit) => style.dim(limit)),
+    ...receipt.caveats.map((caveat) => style.dim(caveat)),
   ].join('\n');
 }

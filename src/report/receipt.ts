@@ -19,9 +19,9 @@ export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
   request: CheckRequest;
 }
 
-const EVIDENCE_LIMIT =
+const EVIDENCE_CAVEAT =
   'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.';
-const CHECKER_LIMIT = 'Only the checker was run. `loki verify` on this branch adds the other facts.';
+const CHECKER_CAVEAT = 'Only the checker was run. `loki verify` on this branch adds the other facts.';
 
 /** The name in an entry of `checks.env`, which is NAME or NAME=value. */
 export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';
@@ -43,7 +43,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     loki: charter.loki,
     run: charter.run,
     title: charter.spec.title,
-    createdAt: state.updatedAt,
+    endedAt: state.updatedAt,
     headline,
     failures,
     blockers,
@@ -71,14 +71,14 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     risks: risksOf(state),
     answers: answersOf(state),
     assumptions: assumptionsOf(state),
-    trusted: takenOnTrust(state),
+    takenOnTrust: takenOnTrust(state),
     ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
     ...(isGoverned(charter.playbook) && governanceOf(state)),
     cost: costOf(state),
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
-    limits: [charter.checker ? CHECKER_LIMIT : EVIDENCE_LIMIT, ...unenforcedScopes(state), ...lostCalls(state)],
+    caveats: [charter.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT, ...unenforcedScopes(state), ...lostCalls(state)],
   } satisfies Receipt);
 }
 

@@ -47,7 +47,7 @@ test('a Spec Kit folder is built in its own order, whatever the planner says', a
 
   const receipt = p.receipt();
   expect(receipt.requirements.map(({ id }) => id)).toEqual(['FR-002', 'FR-003']);
-  expect(receipt.trusted.map(({ id }) => id)).toEqual(['T001']);
+  expect(receipt.takenOnTrust.map(({ id }) => id)).toEqual(['T001']);
   expect(receipt.setAside.map(({ reason }) => reason)).toEqual([
     expect.stringMatching(/^T004 .* is a checkpoint/),
     expect.stringMatching(/^T006 .* It is not done/),

@@ -68,7 +68,7 @@ test('twelve tasks come to the tree of a local run, though two workers and the c
   const moved = receipt.calls.slice(1, 4);
   expect(moved.map(({ worker }) => worker)).toEqual(['sound', 'sound', 'sound']);
   expect(moved.filter(({ lost }) => lost)).toHaveLength(2);
-  expect(receipt.limits.join()).toContain('2 calls began again');
+  expect(receipt.caveats.join()).toContain('2 calls began again');
   const built = [...sound.builds(), ...back.builds(), ...frozen.builds().slice(1)].map((call) => call.task);
   expect(built.sort()).toEqual(receipt.tasks.map(({ id }) => id).sort());
 

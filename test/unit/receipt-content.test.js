@@ -71,10 +71,11 @@ test('a rerun takes a failed repair for no failure, and an unfinished task of th
   const receipt = { ...receiptSaying('R1'), headline: 'VERIFIED' };
   receipt.facts[0].status = 'pass';
   const results = [{ ...receipt.facts[0], proofs: [{ requirement: 'R1', status: 'pass', evidence: ['R1'] }] }];
-  const withBlocked = (id, more) => differences({ ...receipt, tasks: [{ id, status: 'blocked' }], ...more }, results);
+  const withBlocked = (origin, more) =>
+    differences({ ...receipt, tasks: [{ origin, status: 'blocked' }], ...more }, results);
   expect(withBlocked('repair')).toEqual([]);
-  expect(withBlocked('set-up', { headline: 'NOT VERIFIED' })).toEqual([]);
-  expect(withBlocked('R1')).toEqual(['The headline: the receipt says VERIFIED, the rerun NOT VERIFIED.']);
+  expect(withBlocked('plan', { headline: 'NOT VERIFIED' })).toEqual([]);
+  expect(withBlocked('plan')).toEqual(['The headline: the receipt says VERIFIED, the rerun NOT VERIFIED.']);
 });
 
 test('an approval holds though it quotes a path, but only for its own phase, veto and key', async () => {
