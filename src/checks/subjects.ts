@@ -3,10 +3,10 @@
 import { isRuleFile, isTestFile } from '../core/file-roles.ts';
 import type { Lab } from './lab.ts';
 import { changedFunctions } from './languages/changes.ts';
-import { inlineTestItems } from './languages/declared-tests.ts';
+import { isInlineTest } from './languages/declared-tests.ts';
 import { functionsOf, type SourceFunction } from './languages/functions.ts';
 import { languageOf } from './languages/language.ts';
-import { ancestorsOf, type Source, sourceOf } from './languages/source.ts';
+import { type Source, sourceOf } from './languages/source.ts';
 import { statementsOf } from './languages/statements.ts';
 import { tokensOf } from './languages/tokens.ts';
 import { importingTests } from './related.ts';
@@ -45,9 +45,8 @@ async function survey(lab: Lab): Promise<Survey> {
   const ranked: [number, Subject][] = [];
   const leftOut: string[] = [];
   for (const source of sources) {
-    const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
     const own = (await changedFunctions(lab, source.file))
-      .filter(({ node }) => ![node, ...ancestorsOf(node)].some(({ id }) => forTests.has(id)))
+      .filter(({ node }) => !isInlineTest(node))
       .filter((one) => standsAlone(one) && !isPlaceholder(one, everyFunction) && !wasThere(one));
     if (own.length > 0 && (await isAside(lab, source))) leftOut.push(source.file);
     else ranked.push(...own.map((one, rank): [number, Subject] => [rank, { ...one, source }]));

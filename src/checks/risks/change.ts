@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Listing, Repo, TreeEntry } from '../../system/repo.ts';
 
 /** One path that differs. A text is null where there is no such file, or no plain one. */
@@ -29,9 +30,8 @@ export async function changeBetween(repo: Repo, trees: Change['trees']): Promise
   return { repo, trees, before, after, edits };
 }
 
-/** PowerShell saves `pip freeze` as UTF-16. Any bytes are taken, as a diff may hold binaries. */
-const decode = (bytes: Buffer): string =>
-  new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes).replace(/\r\n?/g, '\n');
+/** Any bytes are taken, as a diff may hold binaries. */
+const decode = (bytes: Buffer): string => legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
 
 export const isVendored = (file: string): boolean => /(^|\/)(node_modules|vendor|third_party|dist|\.yarn)\//.test(file);
 

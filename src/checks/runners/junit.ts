@@ -1,4 +1,5 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { explain } from '../../core/errors.ts';
 import type { TestCase } from '../test-case.ts';
 
 interface Element {
@@ -31,7 +32,12 @@ export function parseJunit(xml: string): TestCase[] | { fault: string } {
   const validity = XMLValidator.validate(xml);
   if (validity !== true) return { fault: `it is not valid XML (line ${validity.err.line}: ${validity.err.msg})` };
   if (/^\s*(<\?.*?\?>\s*)*<!DOCTYPE[^>]*\[/s.test(xml)) return { fault: 'it declares entities of its own' };
-  const document = parser.parse(xml) as Element;
+  let document: Element;
+  try {
+    document = parser.parse(xml);
+  } catch (error) {
+    return { fault: `it cannot be read (${explain(error).message})` };
+  }
   if (!document.testsuites && !document.testsuite) return { fault: 'it holds no <testsuite>' };
   return (document.testsuites ?? [document]).flatMap((root) => testsIn(root, [], null));
 }
