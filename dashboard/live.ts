@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { LokiError } from '../src/core/errors.ts';
-import type { RunList } from '../src/report/dashboard-run.ts';
+import type { RunList } from '../src/report/dashboard/run.ts';
 import { request, token } from './api.ts';
 
 const RETRY_MS = 2000;

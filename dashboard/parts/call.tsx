@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { dollars, oneLine } from '../../src/core/text.ts';
-import type { Activity } from '../../src/report/dashboard-activity.ts';
-import type { CallView } from '../../src/report/dashboard-task.ts';
+import type { Activity } from '../../src/report/dashboard/activity.ts';
+import type { CallView } from '../../src/report/dashboard/task.ts';
 import { runPath, useData } from '../api.ts';
 import { useNow } from '../live.ts';
 import { Fold, Scroll } from './boxes.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { TIERS } from '../../src/core/agent.ts';
-import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
 import { request, runPath, useAction } from '../api.ts';
 import { Card } from './boxes.tsx';
 import { Outcome } from './notices.tsx';

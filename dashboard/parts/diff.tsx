@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Diff } from '../../src/report/dashboard-task.ts';
+import type { Diff } from '../../src/report/dashboard/task.ts';
 import { useData } from '../api.ts';
 import { Fold, Scroll } from './boxes.tsx';
 import { Ready } from './notices.tsx';

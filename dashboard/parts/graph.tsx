@@ -2,7 +2,7 @@ import type { Point } from '@dagrejs/dagre';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { LokiError } from '../../src/core/errors.ts';
-import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
 import type { Loaded } from '../api.ts';
 import type { Island, Shape } from '../layout.ts';
 import { linkTo } from '../route.ts';

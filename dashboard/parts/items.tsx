@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { type Detail, type Item, splitOutput } from '../../src/report/receipt-outline.ts';
+import { type Detail, type Item, splitOutput } from '../../src/report/receipt/outline.ts';
 import { Prose } from './notices.tsx';
 import { Mark } from './state.tsx';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { LokiError } from '../../src/core/errors.ts';
-import { splitCode } from '../../src/report/receipt-outline.ts';
+import { splitCode } from '../../src/report/receipt/outline.ts';
 import type { Action, Loaded } from '../api.ts';
 
 /** Loki's own sentences put commands between backticks. */

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count, dollars } from '../../src/core/text.ts';
-import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
 import { duration } from '../../src/report/format.ts';
 import { useNow } from '../live.ts';
 import { Mark, shownState, toneOf } from './state.tsx';

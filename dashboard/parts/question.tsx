@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Choice, RunView } from '../../src/report/dashboard-run.ts';
-import type { Document } from '../../src/report/dashboard-task.ts';
+import type { Choice, RunView } from '../../src/report/dashboard/run.ts';
+import type { Document } from '../../src/report/dashboard/task.ts';
 import { type Action, request, runPath, useAction, useData } from '../api.ts';
 import { Card, Command, Copy, Fold, Scroll } from './boxes.tsx';
 import { Markdown } from './markdown.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Standing } from '../../src/report/dashboard-run.ts';
+import type { Standing } from '../../src/report/dashboard/run.ts';
 
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'idle';
 

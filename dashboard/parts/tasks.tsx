@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
 import { linkTo } from '../route.ts';
 import { Card, roving, Scroll } from './boxes.tsx';
 import { Graph, MOST_IN_FULL } from './graph.tsx';

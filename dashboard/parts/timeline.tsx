@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import type { RunView } from '../../src/report/dashboard-run.ts';
-import type { Span } from '../../src/report/dashboard-timeline.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
+import type { Span } from '../../src/report/dashboard/timeline.ts';
 import { duration } from '../../src/report/format.ts';
 import { useNow } from '../live.ts';
 import { linkTo } from '../route.ts';

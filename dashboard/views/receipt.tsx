@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { shellQuote } from '../../src/core/text.ts';
-import type { ReceiptView } from '../../src/report/dashboard-receipt.ts';
-import type { RunView } from '../../src/report/dashboard-run.ts';
-import type { Item, Section } from '../../src/report/receipt-outline.ts';
+import type { ReceiptView } from '../../src/report/dashboard/receipt.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
+import type { Item, Section } from '../../src/report/receipt/outline.ts';
 import { runPath, useData } from '../api.ts';
 import { Card, Scroll } from '../parts/boxes.tsx';
 import { Details, Items } from '../parts/items.tsx';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RunView } from '../../src/report/dashboard-run.ts';
+import type { RunView } from '../../src/report/dashboard/run.ts';
 import { runPath, useData } from '../api.ts';
 import { Card, Command, Scroll } from '../parts/boxes.tsx';
 import { Call } from '../parts/call.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { count, dollars } from '../../src/core/text.ts';
-import type { RunList, RunSummary } from '../../src/report/dashboard-run.ts';
+import type { RunList, RunSummary } from '../../src/report/dashboard/run.ts';
 import { duration } from '../../src/report/format.ts';
 import { Empty, Problem } from '../parts/notices.tsx';
 import { Badges } from '../parts/state.tsx';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CheckResult } from '../../src/core/check.ts';
-import type { AttemptView, TaskView } from '../../src/report/dashboard-task.ts';
-import type { Item } from '../../src/report/receipt-outline.ts';
+import type { AttemptView, TaskView } from '../../src/report/dashboard/task.ts';
+import type { Item } from '../../src/report/receipt/outline.ts';
 import { runPath, useData } from '../api.ts';
 import { Card } from '../parts/boxes.tsx';
 import { Call, type CallProps } from '../parts/call.tsx';

@@ -5,7 +5,7 @@ import { writersOf } from '../core/phases.ts';
 import { suggest } from '../core/text.ts';
 import { loadSkills } from '../memory/skills.ts';
 import type { Repo } from '../system/repo.ts';
-import { loadPersonas } from './personas.ts';
+import { loadPersonas } from './knowledge/personas.ts';
 import { VERSION } from './version.ts';
 
 export type Terms = Omit<Charter, 'format' | 'loki' | 'personas' | 'approvers'> & Partial<Pick<Charter, 'approvers'>>;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
-import { closeOpenCalls } from '../engine/recover.ts';
+import { closeOpenCalls } from '../engine/calls/recover.ts';
 import type { Journal } from '../journal/journal.ts';
 import { Family } from '../system/family.ts';
 import { removeFolder } from '../system/files.ts';
@@ -9,7 +9,7 @@ import { isLocked } from '../system/lock.ts';
 import { cacheFolder } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
 import { attendIfFree, warnOnConsole } from './attend.ts';
-import { withExecutor } from './executors.ts';
+import { withExecutor } from './execution/executors.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { runIds, storedRun } from './runs.ts';

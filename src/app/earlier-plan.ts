@@ -1,6 +1,6 @@
 import { LokiError } from '../core/errors.ts';
-import { answersOf, assumptionsOf } from '../core/interview.ts';
 import type { Playbook } from '../core/kit.ts';
+import { answersOf, assumptionsOf } from '../core/planning/interview.ts';
 import type { Prepared } from '../core/spec.ts';
 import type { RunState } from '../core/state.ts';
 import type { Repo } from '../system/repo.ts';

@@ -6,12 +6,12 @@ import { GitHub, type Listener } from '../github/client.ts';
 import { type Pull, Pulls } from '../github/pulls.ts';
 import { destinationOf, push } from '../github/remote.ts';
 import { pullBody, pullTitle } from '../report/pull-request.ts';
-import { receiptMarkdown } from '../report/receipt-markdown.ts';
+import { receiptMarkdown } from '../report/receipt/markdown.ts';
 import type { Repo } from '../system/repo.ts';
 import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { masked } from './receipt-mask.ts';
-import { showReceipt, signerOfShown } from './receipts.ts';
+import { showReceipt, signerOfShown } from './receipts/index.ts';
+import { masked } from './receipts/mask.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun } from './runs.ts';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import type { Entry } from '../core/events.ts';
-import { fold } from '../core/fold.ts';
+import { fold } from '../core/fold/index.ts';
 import type { RunState } from '../core/state.ts';
 import { suggest } from '../core/text.ts';
 import { readJournal } from '../journal/read.ts';

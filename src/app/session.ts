@@ -5,7 +5,7 @@ import { exitCodeOf } from '../core/outcome.ts';
 import { openQuestions } from '../core/state.ts';
 import { conduct } from '../engine/conduct.ts';
 import { Control } from '../engine/control.ts';
-import { adoptEdits } from '../engine/going-back.ts';
+import { adoptEdits } from '../engine/lifecycle/going-back.ts';
 import { drain } from '../journal/inbox.ts';
 import { Journal, type Listener } from '../journal/journal.ts';
 import type { RunStatus } from '../report/status.ts';
@@ -14,14 +14,14 @@ import { removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { attend } from './attend.ts';
 import { charterOf, type Terms } from './charter.ts';
-import { sandboxFor } from './confinement.ts';
-import { usesWorkers, withExecutor } from './executors.ts';
-import { openGuide } from './guide.ts';
+import { sandboxFor } from './execution/confinement.ts';
+import { usesWorkers, withExecutor } from './execution/executors.ts';
+import { operatorFor } from './execution/operator.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
-import { operatorFor } from './operator.ts';
+import { openGuide } from './knowledge/guide.ts';
 import { refuseArchived } from './phases.ts';
-import { writeReceipt } from './receipts.ts';
+import { writeReceipt } from './receipts/index.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn, storedRun } from './runs.ts';
 import { followSpec, givenSpec } from './spec-drift.ts';
@@ -43,7 +43,7 @@ export interface Result {
 
 export async function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
   const charter = await charterOf(repo, terms);
-  if (usesWorkers(charter)) await (await import('./cluster.ts')).requireWorkers(repo, charter, watcher);
+  if (usesWorkers(charter)) await (await import('./execution/cluster.ts')).requireWorkers(repo, charter, watcher);
   const run = storedRun(repo.root, charter.run);
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);

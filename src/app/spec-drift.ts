@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { refuseUnbuildable } from '../core/imported.ts';
+import { refuseUnbuildable } from '../core/planning/imported.ts';
+import { describeChange, isSameSpec, withoutNewTicks } from '../core/planning/spec-change.ts';
 import type { Spec } from '../core/spec.ts';
-import { describeChange, isSameSpec, withoutNewTicks } from '../core/spec-change.ts';
 import type { RunState } from '../core/state.ts';
 import type { Journal } from '../journal/journal.ts';
 import { readSpec } from '../specs/read-spec.ts';

@@ -5,12 +5,12 @@ import { annotation } from '../report/annotations.ts';
 import { marksOf } from '../report/marks.ts';
 import { toJson } from '../report/plain.ts';
 import { fitted } from '../report/pull-request.ts';
-import { receiptMarkdown } from '../report/receipt-markdown.ts';
+import { receiptMarkdown } from '../report/receipt/markdown.ts';
 import { sarifOf } from '../report/sarif.ts';
 import { writeFile } from '../system/files.ts';
 import { runPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
-import { showReceipt, signerOfShown } from './receipts.ts';
+import { showReceipt, signerOfShown } from './receipts/index.ts';
 
 export interface ReportOptions {
   sarif?: string;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Findings } from '../core/check.ts';
 import { removeFolder } from '../system/files.ts';
-import { steadyTests } from './flaky.ts';
+import { steadyTests } from './integrity/flaky.ts';
 import type { Lab } from './lab.ts';
 import { type Ran, type Site, succeeded } from './site.ts';
 import { labelOf, type TestCase } from './test-case.ts';

@@ -1,6 +1,7 @@
 import type { Check, Claim, Findings, Proof } from '../core/check.ts';
 import { count, listSome, unique } from '../core/text.ts';
 import { describeFailure, gather } from './findings.ts';
+import { baseWithNewTests } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
 import { declarationOf, declaredTests } from './languages/declared-tests.ts';
 import { sourceOf } from './languages/source.ts';
@@ -9,7 +10,6 @@ import { KNOWN_RUNNERS } from './runners/index.ts';
 import { succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from './test-case.ts';
 import { headTests } from './tests.ts';
-import { baseWithNewTests } from './variants.ts';
 
 type Judgement = Pick<Findings, 'problems' | 'gaps'> & { evidence?: string[] };
 

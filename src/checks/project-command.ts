@@ -2,10 +2,10 @@ import type { Check, Findings, Gap } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
 import { digestOutput } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from './findings.ts';
+import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
 import { ifOnlyHere } from './sandbox-remedy.ts';
 import { type Ran, succeeded } from './site.ts';
-import { underFrozenRules } from './variants.ts';
 
 /** One of the project's commands succeeds, under the change's own rules and under the frozen ones. */
 export const projectCommand = (name: Exclude<CommandName, 'test'>): Check<Lab> => ({

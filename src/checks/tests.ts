@@ -3,14 +3,14 @@ import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './findings.ts';
-import { steadyTests } from './flaky.ts';
+import { steadyTests } from './integrity/flaky.ts';
+import { unrunTests } from './integrity/unrun-tests.ts';
+import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
 import { ifOnlyHere } from './sandbox-remedy.ts';
 import { isUnexplained, type Ran, succeeded } from './site.ts';
 import { countTests, indexTests, labelOf } from './test-case.ts';
-import { unrunTests } from './unrun-tests.ts';
-import { underFrozenRules } from './variants.ts';
 
 const NO_TESTS: Gap = {
   id: 'no-tests',

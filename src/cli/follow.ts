@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { showReceipt } from '../app/receipts.ts';
+import { showReceipt } from '../app/receipts/index.ts';
 import { rootOf } from '../app/runs.ts';
 import { type Result, resume, type Watcher } from '../app/session.ts';
 import { answer } from '../app/steering.ts';
 import { EXIT, LokiError } from '../core/errors.ts';
 import { shellQuote } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
-import { receiptText } from '../report/receipt-text.ts';
+import { receiptText } from '../report/receipt/text.ts';
 import { statusText } from '../report/status-text.ts';
 import { isAttended, isTerminal, type Reporting, report } from './output.ts';
 import { watch } from './watch.ts';

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { Listed } from '../app/memory.ts';
+import type { Listed } from '../app/knowledge/memory.ts';
 import { plain } from '../report/plain.ts';
 import { listCommand } from './list-command.ts';
 import { type Reporting, report } from './output.ts';
 
 const ID = ['<id>', 'its id, or the start or end of it'] as const;
 
-const app = (): Promise<typeof import('../app/memory.ts')> => import('../app/memory.ts');
+const app = (): Promise<typeof import('../app/knowledge/memory.ts')> => import('../app/knowledge/memory.ts');
 const views = (): Promise<typeof import('../report/memory-text.ts')> => import('../report/memory-text.ts');
 
 async function reportList(options: Reporting, listed: Listed, ifNone: string): Promise<void> {

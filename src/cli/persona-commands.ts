@@ -3,7 +3,8 @@ import { plain } from '../report/plain.ts';
 import { listCommand } from './list-command.ts';
 import { type Reporting, report } from './output.ts';
 
-const app = (): Promise<typeof import('../app/persona-admin.ts')> => import('../app/persona-admin.ts');
+const app = (): Promise<typeof import('../app/knowledge/persona-admin.ts')> =>
+  import('../app/knowledge/persona-admin.ts');
 const views = (): Promise<typeof import('./persona-text.ts')> => import('./persona-text.ts');
 
 export function addPersonaCommands(program: Command): void {

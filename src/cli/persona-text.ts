@@ -1,4 +1,4 @@
-import type { Profile } from '../app/persona-admin.ts';
+import type { Profile } from '../app/knowledge/persona-admin.ts';
 import { describeRecord } from '../core/persona.ts';
 import { count } from '../core/text.ts';
 import { block, type Style, widest } from '../report/format.ts';

@@ -18,7 +18,7 @@ async function apply(run: string | undefined, options: Reporting & { force?: boo
 }
 
 async function doctor(options: Reporting): Promise<void> {
-  const result = await (await import('../app/doctor.ts')).doctor(process.cwd());
+  const result = await (await import('../app/doctor/index.ts')).doctor(process.cwd());
   report(options, result, (_, style) => {
     const checks = plainly(result.checks);
     const width = widest(checks.map(({ name }) => name));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CheckOptions } from '../app/receipt-verify.ts';
+import type { CheckOptions } from '../app/receipts/verify.ts';
 import { EXIT } from '../core/errors.ts';
 import { paintHeadline } from '../report/format.ts';
 import { plain } from '../report/plain.ts';
@@ -9,7 +9,7 @@ import { stoppable } from './stoppable.ts';
 const warn = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
 
 async function list(options: Reporting): Promise<void> {
-  const { listReceipts } = await import('../app/receipts.ts');
+  const { listReceipts } = await import('../app/receipts/index.ts');
   report(options, listReceipts(process.cwd()), ({ receipts, unreadable }, style) => {
     const rows = receipts.map(
       ({ run, headline, title }) => `${plain(run)}  ${paintHeadline(headline, style)}  ${plain(title)}`,
@@ -22,8 +22,8 @@ async function list(options: Reporting): Promise<void> {
 
 async function show(wanted: string | undefined, options: Reporting): Promise<void> {
   const [{ namesFile, showReceipt, showReceiptFile }, { receiptText }] = await Promise.all([
-    import('../app/receipts.ts'),
-    import('../report/receipt-text.ts'),
+    import('../app/receipts/index.ts'),
+    import('../report/receipt/text.ts'),
   ]);
   const cwd = process.cwd();
   if (wanted === undefined || !namesFile(cwd, wanted)) return report(options, showReceipt(cwd, wanted), receiptText);
@@ -35,8 +35,8 @@ async function show(wanted: string | undefined, options: Reporting): Promise<voi
 
 async function verify(file: string, options: CheckOptions & Reporting): Promise<void> {
   const [{ verifyReceipt }, { receiptCheckText }] = await Promise.all([
-    import('../app/receipt-verify.ts'),
-    import('../report/receipt-check.ts'),
+    import('../app/receipts/verify.ts'),
+    import('../report/receipt/check.ts'),
   ]);
   const check = await stoppable((stop) => verifyReceipt(process.cwd(), file, options, { warn, stop }));
   report(options, check, receiptCheckText);
@@ -44,7 +44,7 @@ async function verify(file: string, options: CheckOptions & Reporting): Promise<
 }
 
 async function printKey(options: Reporting): Promise<void> {
-  const key = (await import('../app/receipts.ts')).publicKey();
+  const key = (await import('../app/receipts/index.ts')).publicKey();
   report(options, key, ({ fingerprint, publicKey }) => `${fingerprint}\n${publicKey.trim()}`);
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { commandsShape } from './config.ts';
-import { plannerQuestion } from './interview.ts';
+import { plannerQuestion } from './planning/interview.ts';
 import { listOf } from './schema.ts';
 
 const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;

@@ -1,7 +1,7 @@
 /** Every line number in a spec counts from 1 in `Spec.text`. A spec is plain data, frozen into the journal. */
 
-import type { Decided } from './interview.ts';
 import type { Plan } from './plan.ts';
+import type { Decided } from './planning/interview.ts';
 
 export type SpecFormat =
   | 'spec-kit'

@@ -10,8 +10,8 @@ import { researchReply } from '../core/replies.ts';
 import type { TaskState } from '../core/state.ts';
 import { type Attempt, loopId, loopOf } from '../core/state.ts';
 import { beginAttempt } from './begin-attempt.ts';
-import { consult, type Response } from './call.ts';
-import type { Errand } from './dispatch.ts';
+import { consult, type Response } from './calls/call.ts';
+import type { Errand } from './calls/dispatch.ts';
 import { briefing } from './prompts.ts';
 import type { Run } from './run.ts';
 

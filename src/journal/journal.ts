@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Charter, type Entry, type Event, JOURNAL_FORMAT } from '../core/events.ts';
-import { advance, fold } from '../core/fold.ts';
+import { advance, fold } from '../core/fold/index.ts';
 import type { RunState } from '../core/state.ts';
 import { replaceFile } from '../system/files.ts';
 import { type Lock, tryLock } from '../system/lock.ts';

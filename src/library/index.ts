@@ -1,4 +1,4 @@
-import { showReceipt } from '../app/receipts.ts';
+import { showReceipt } from '../app/receipts/index.ts';
 import { findRun, readRun as readStored } from '../app/runs.ts';
 import type { Result, Watcher } from '../app/session.ts';
 import { start as startRun } from '../app/start.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { addMemory, searchMemory } from '../app/memory.ts';
+import { addMemory, searchMemory } from '../app/knowledge/memory.ts';
 import { describeSource, labelOf, MEMORY_KINDS } from '../core/memory.ts';
 import { oneLine } from '../core/text.ts';
 import { withUntrusted } from './result.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { showReceipt } from '../app/receipts.ts';
+import { showReceipt } from '../app/receipts/index.ts';
 import { findRun } from '../app/runs.ts';
 import { HEADLINES } from '../core/verdict.ts';
 import { withUntrusted } from './result.ts';

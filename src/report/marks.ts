@@ -1,5 +1,5 @@
 import { plainly } from './plain.ts';
-import type { Receipt } from './receipt-schema.ts';
+import type { Receipt } from './receipt/schema.ts';
 
 /** A problem or a gap of a receipt, at the place that its words name. */
 export interface Mark {

@@ -2,7 +2,7 @@ import { statementOf } from '../core/approval.ts';
 import { firstFailure } from '../core/check.ts';
 import { phasesLeft, phasesOf } from '../core/phases.ts';
 import type { RunState } from '../core/state.ts';
-import type { Receipt } from './receipt-schema.ts';
+import type { Receipt } from './receipt/schema.ts';
 
 export interface PhaseStatus {
   name: string;

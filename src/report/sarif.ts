@@ -1,6 +1,6 @@
 import { unique } from '../core/text.ts';
 import type { Mark } from './marks.ts';
-import type { Receipt } from './receipt-schema.ts';
+import type { Receipt } from './receipt/schema.ts';
 
 const ruleOf = (id: string) => ({
   id,

@@ -6,7 +6,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { getMimeType } from 'hono/utils/mime';
-import { Board, pageFiles, Unknown } from '../app/dashboard-board.ts';
+import { Board, pageFiles, Unknown } from '../app/dashboard/board.ts';
 import { refuseInsideRun } from '../app/inside-run.ts';
 import { rootOf } from '../app/runs.ts';
 import { explain, LokiError } from '../core/errors.ts';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { sandboxFor } from '../../src/app/confinement.ts';
+import { sandboxFor } from '../../src/app/execution/confinement.ts';
 import { configSchema } from '../../src/core/config.ts';
 import { processTable } from '../../src/system/process-table.ts';
 import { Repo } from '../../src/system/repo.ts';

@@ -2,7 +2,7 @@ import { createHash, generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { signReceipt } from '../../src/app/receipt-file.ts';
+import { signReceipt } from '../../src/app/receipts/file.ts';
 import { feature, LIBRARY, library, wrong } from '../support/library.js';
 import { exits, isAlive, LOKI, project } from '../support/project.js';
 

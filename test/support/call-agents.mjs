@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callAgent } from '../../src/app/call-agent.ts';
-import { sandboxFor } from '../../src/app/confinement.ts';
+import { callAgent } from '../../src/app/execution/call-agent.ts';
+import { sandboxFor } from '../../src/app/execution/confinement.ts';
 import { configSchema } from '../../src/core/config.ts';
 import { Repo } from '../../src/system/repo.ts';
 

@@ -1,6 +1,6 @@
-import { shippedPersonas } from '../../src/app/personas.ts';
+import { shippedPersonas } from '../../src/app/knowledge/personas.ts';
 import { configSchema } from '../../src/core/config.ts';
-import { fold } from '../../src/core/fold.ts';
+import { fold } from '../../src/core/fold/index.ts';
 import { planSchema } from '../../src/core/plan.ts';
 import { planFor } from './library.js';
 

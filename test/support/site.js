@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { sandboxForChecks } from '../../src/app/confinement.ts';
+import { sandboxForChecks } from '../../src/app/execution/confinement.ts';
 import { detectCommands } from '../../src/checks/detect.ts';
 import { secretMask } from '../../src/checks/secrets/mask.ts';
 import { Site } from '../../src/checks/site.ts';

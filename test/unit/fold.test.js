@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { NO_CHANGE } from '../../src/core/amend.ts';
 import { resultOf } from '../../src/core/check.ts';
-import { advance, fold } from '../../src/core/fold.ts';
+import { advance, fold } from '../../src/core/fold/index.ts';
 import { loopId, loopOf, tipOf } from '../../src/core/state.ts';
 import { statusOf } from '../../src/report/status.ts';
 import { callFinished, callStarted, entriesOf, stateOf } from '../support/charter.js';

@@ -3,7 +3,7 @@ import { gateProblems } from '../../src/checks/gate.ts';
 import { configSchema } from '../../src/core/config.ts';
 import { readEars } from '../../src/core/ears.ts';
 import { playbookSchema } from '../../src/core/kit.ts';
-import { againstSlo } from '../../src/engine/operations.ts';
+import { againstSlo } from '../../src/engine/lifecycle/operations.ts';
 
 const problems = (text, gate) => gateProblems(text, { name: 'A.md', sections: [], form: 'prose', ...gate });
 const WORDS = 'Guests at one table want to share their bill.';

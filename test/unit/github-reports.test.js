@@ -5,7 +5,7 @@ import { subjectLine } from '../../src/core/text.ts';
 import { annotation } from '../../src/report/annotations.ts';
 import { marksOf, placeIn } from '../../src/report/marks.ts';
 import { MOST_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
-import { receiptMarkdown } from '../../src/report/receipt-markdown.ts';
+import { receiptMarkdown } from '../../src/report/receipt/markdown.ts';
 import { sarifOf } from '../../src/report/sarif.ts';
 import { receiptSaying } from '../support/receipt.js';
 

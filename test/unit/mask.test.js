@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { masked } from '../../src/app/receipt-mask.ts';
+import { masked } from '../../src/app/receipts/mask.ts';
 import { maskData, secretMask } from '../../src/checks/secrets/mask.ts';
 import { Masked } from '../../src/system/output.ts';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { loadPersonas } from '../../src/app/personas.ts';
+import { loadPersonas } from '../../src/app/knowledge/personas.ts';
 import { proposalsOf, recordsOf } from '../../src/memory/experience.ts';
 import { PersonaStore } from '../../src/memory/persona-store.ts';
 import { Repo } from '../../src/system/repo.ts';

@@ -5,7 +5,7 @@ import { parseAnswer } from '../../src/core/answer.ts';
 import { admit } from '../../src/core/limits.ts';
 import { matcher, overlap } from '../../src/core/paths.ts';
 import { planSchema } from '../../src/core/plan.ts';
-import { planProblems } from '../../src/core/plan-problems.ts';
+import { planProblems } from '../../src/core/planning/problems.ts';
 import { schedule } from '../../src/core/schedule.ts';
 import { readProse } from '../../src/specs/prose.ts';
 import { callFinished, callStarted, stateOf } from '../support/charter.js';

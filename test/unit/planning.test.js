@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { cannotFail, isVague } from '../../src/core/checkable.ts';
-import { plannerQuestion, whyOnlyAPerson } from '../../src/core/interview.ts';
 import { planSchema } from '../../src/core/plan.ts';
-import { planProblems } from '../../src/core/plan-problems.ts';
-import { referenceProblems } from '../../src/core/plan-references.ts';
-import { guardrails } from '../../src/engine/guardrails.ts';
+import { cannotFail, isVague } from '../../src/core/planning/checkable.ts';
+import { plannerQuestion, whyOnlyAPerson } from '../../src/core/planning/interview.ts';
+import { planProblems } from '../../src/core/planning/problems.ts';
+import { referenceProblems } from '../../src/core/planning/references.ts';
+import { guardrails } from '../../src/engine/calls/guardrails.ts';
 import { readFirst } from '../../src/engine/prompts.ts';
 import { stateOf } from '../support/charter.js';
 import { planFor } from '../support/library.js';

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
-import { receiptHtml } from '../../src/report/receipt-html.ts';
-import { receiptMarkdown } from '../../src/report/receipt-markdown.ts';
-import { receiptText } from '../../src/report/receipt-text.ts';
+import { receiptHtml } from '../../src/report/receipt/html.ts';
+import { receiptMarkdown } from '../../src/report/receipt/markdown.ts';
+import { receiptText } from '../../src/report/receipt/text.ts';
 import { receiptSaying } from '../support/receipt.js';
 
 const PIECES = [

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { importedWork } from '../../src/core/imported.ts';
-import { keepImported } from '../../src/core/keep-imported.ts';
 import { planSchema } from '../../src/core/plan.ts';
-import { planProblems } from '../../src/core/plan-problems.ts';
-import { revisedPlan } from '../../src/core/replan.ts';
-import { isSameSpec, withoutNewTicks } from '../../src/core/spec-change.ts';
-import { ruleOnSplit } from '../../src/core/split.ts';
+import { importedWork } from '../../src/core/planning/imported.ts';
+import { keepImported } from '../../src/core/planning/keep-imported.ts';
+import { planProblems } from '../../src/core/planning/problems.ts';
+import { revisedPlan } from '../../src/core/planning/replan.ts';
+import { isSameSpec, withoutNewTicks } from '../../src/core/planning/spec-change.ts';
+import { ruleOnSplit } from '../../src/core/planning/split.ts';
 import { assemble } from '../../src/specs/assemble.ts';
 import { Document } from '../../src/specs/document.ts';
 import { readerFor } from '../../src/specs/readers.ts';

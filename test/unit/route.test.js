@@ -3,13 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { manualAgent } from '../../src/agents/manual.ts';
 import { priceList } from '../../src/agents/prices.ts';
 import { TIERS } from '../../src/core/agent.ts';
-import { advance, fold } from '../../src/core/fold.ts';
+import { advance, fold } from '../../src/core/fold/index.ts';
 import { costAt } from '../../src/core/price.ts';
 import { buildReply } from '../../src/core/replies.ts';
 import { needOf, opensAt, routeFor } from '../../src/core/route.ts';
-import { consult } from '../../src/engine/call.ts';
+import { consult } from '../../src/engine/calls/call.ts';
 import { Control } from '../../src/engine/control.ts';
-import { describeEstimate, estimate } from '../../src/engine/estimate.ts';
+import { describeEstimate, estimate } from '../../src/engine/planning/estimate.ts';
 import { statusOf } from '../../src/report/status.ts';
 import { callFinished, callStarted, entriesOf, stateOf } from '../support/charter.js';
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { openGuide } from '../../src/app/guide.ts';
+import { openGuide } from '../../src/app/knowledge/guide.ts';
 import { helpfulServers } from '../../src/memory/mcp-hints.ts';
 import { route } from '../../src/memory/route.ts';
 import { loadSkills } from '../../src/memory/skills.ts';

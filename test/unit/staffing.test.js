@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { shippedPersonas } from '../../src/app/personas.ts';
+import { shippedPersonas } from '../../src/app/knowledge/personas.ts';
 import { planSchema } from '../../src/core/plan.ts';
-import { staffed, staffingProblems } from '../../src/core/staffing.ts';
+import { staffed, staffingProblems } from '../../src/core/planning/staffing.ts';
 import { planFor } from '../support/library.js';
 
 const PERSONAS = shippedPersonas();

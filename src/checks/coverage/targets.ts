@@ -1,10 +1,10 @@
 // The lines of a change that its tests have to run.
 import { isRuleFile, isTestFile } from '../../core/file-roles.ts';
+import { isAside } from '../integrity/subjects.ts';
 import type { Lab } from '../lab.ts';
 import { languageOf } from '../languages/language.ts';
 import { sourceOf } from '../languages/source.ts';
 import { OTHER_CODE } from '../reading/change.ts';
-import { isAside } from '../subjects.ts';
 import { executableLines } from './executable.ts';
 import type { Spot, Target } from './measure.ts';
 

@@ -1,0 +1,81 @@
+// What the dashboard reads beyond the journal. A name from outside only ever picks a record of the run's state,
+// and files and commits are named by that record.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { secretMask } from '../../checks/secrets/mask.ts';
+import { agentOf } from '../../core/route.ts';
+import { loopId, loopOf, openQuestions } from '../../core/state.ts';
+import { activityOf } from '../../report/dashboard/activity.ts';
+import { type ReceiptView, receiptViewOf } from '../../report/dashboard/receipt.ts';
+import {
+  type CallView,
+  callSummaryOf,
+  type Diff,
+  type Document,
+  type TaskView,
+  taskViewOf,
+} from '../../report/dashboard/task.ts';
+import { readIfExists } from '../../system/files.ts';
+import { pendingApproval } from '../approve.ts';
+import { showReceipt, signerOfShown } from '../receipts/index.ts';
+import { requireRepo } from '../repository.ts';
+import { givenSpec } from '../spec-drift.ts';
+import { Unknown } from './board.ts';
+import { bytesOf, type FollowedRun } from './follow.ts';
+
+const MOST_LOG_BYTES = 1_000_000;
+const MOST_PATCH_CHARACTERS = 300_000;
+
+function known<T>(found: T | undefined, { run }: FollowedRun, what: string): T {
+  if (found !== undefined) return found;
+  throw new Unknown(`Run ${run.id} has no ${what}.`, "Go back to the run's page, which shows it as it is now.");
+}
+
+export const taskOf = (followed: FollowedRun, id: string): TaskView =>
+  taskViewOf(followed.state, known(followed.state.tasks.get(id), followed, `task "${id}"`));
+
+export function callOf(followed: FollowedRun, wanted: string): CallView {
+  const { run, state } = followed;
+  const found = state.calls.find(({ id }) => String(id) === wanted);
+  const call = known(found, followed, `call "${wanted}"`);
+  const stem = path.join(run.places.logs, `call-${Number(call.id)}`);
+  const log = `${stem}.log`;
+  const size = fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0;
+  const isCut = size > MOST_LOG_BYTES;
+  const tail = size > 0 ? bytesOf(log, Math.max(0, size - MOST_LOG_BYTES), size).toString() : '';
+  return {
+    ...callSummaryOf(state, call),
+    prompt: readIfExists(`${stem}.prompt.md`),
+    activity: activityOf(agentOf(state, call).type, isCut ? tail.slice(tail.indexOf('\n') + 1) : tail),
+    isCut,
+    log: path.relative(run.root, log),
+  };
+}
+
+/** All that an attempt would add to the run's branch. */
+export async function diffOf(followed: FollowedRun, task: string, wanted: string): Promise<Diff> {
+  const { run, state } = followed;
+  const found = loopOf(state, loopId(task)).attempts.find(({ n }) => String(n) === wanted);
+  const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
+  const repo = await requireRepo(run.root);
+  const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
+  const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text);
+  const patch = mask.text(await repo.git(['-c', 'core.quotePath=false', 'diff-tree', ...flags, onto, commit, '--']));
+  return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
+}
+
+/** What a person must read to settle an open question. */
+export async function documentsOf(followed: FollowedRun, wanted: string): Promise<Document[]> {
+  const { run, state } = followed;
+  const found = openQuestions(state).find(({ id }) => id === wanted);
+  const question = known(found, followed, `open question "${wanted}"`);
+  if (question.kind === 'approval') return (await pendingApproval(run.root, run.id, question.id)).documents;
+  return question.kind === 'delegation' ? [{ path: 'To paste into the chat', text: question.payload }] : [];
+}
+
+export function receiptOfRun({ run }: FollowedRun): ReceiptView {
+  const receipt = showReceipt(run.root, run.id);
+  // One that had to be derived from the journal has no hash of the diff.
+  return receiptViewOf(receipt, signerOfShown(receipt));
+}

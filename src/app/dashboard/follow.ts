@@ -1,0 +1,94 @@
+import fs from 'node:fs';
+import type { Entry } from '../../core/events.ts';
+import { advance, fold } from '../../core/fold/index.ts';
+import type { RunState } from '../../core/state.ts';
+import { unseal } from '../../journal/chain.ts';
+import { readJournal } from '../../journal/read.ts';
+import { type News, type RunSummary, type RunView, runViewOf, summaryOf } from '../../report/dashboard/run.ts';
+import { Timeline } from '../../report/dashboard/timeline.ts';
+import { logLine } from '../../report/log.ts';
+import { isLocked } from '../../system/lock.ts';
+import { type StoredRun, statusIn } from '../runs.ts';
+
+const MOST_NEWS = 100;
+/** Asking the lock may take a process. */
+const PROBE_MS = 2000;
+
+export function bytesOf(file: string, from: number, to: number): Buffer {
+  const [buffer, descriptor] = [Buffer.alloc(to - from), fs.openSync(file, 'r')];
+  try {
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, from));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** A run's state, kept up with its journal by reading only the lines that are new. */
+export class FollowedRun {
+  readonly state: RunState;
+  private readonly timeline = new Timeline();
+  private readonly news: News[] = [];
+  private readonly end: { seq: number; hash: string; bytes: number };
+  /** When the lock was last seen held. Null once it was free; only a new line can then bring the run back. */
+  private liveAt: number | null = 0;
+  private summarised: RunSummary | undefined;
+
+  constructor(readonly run: StoredRun) {
+    const { entries, hash, bytes } = readJournal(run.places);
+    this.state = fold(entries.slice(0, 1));
+    this.end = { seq: entries.length, hash, bytes };
+    for (const entry of entries) this.take(entry);
+  }
+
+  /** False if the journal no longer goes on from what was read, so that it must be read afresh. */
+  catchUp(): boolean {
+    if (!this.readOn()) return false;
+    if (this.state.ending || this.liveAt === null || Date.now() - this.liveAt < PROBE_MS) return true;
+    const isLive = isLocked(this.run.places.lock);
+    this.liveAt = isLive ? Date.now() : null;
+    // A run that ended between the two looks must not seem to have crashed.
+    return isLive || this.readOn();
+  }
+
+  summary(): RunSummary {
+    const version = [this.end.seq, this.isRunning, fs.existsSync(this.run.places.receipt)].map(Number).join('.');
+    if (this.summarised?.version !== version)
+      this.summarised = summaryOf(this.state, statusIn(this.run, this.state, this.isRunning), version);
+    return this.summarised;
+  }
+
+  view(): RunView {
+    const { run, state, isRunning } = this;
+    const spans = this.timeline.spansOf(state, isRunning);
+    return runViewOf(state, statusIn(run, state, isRunning), spans, this.news, Date.now());
+  }
+
+  private get isRunning(): boolean {
+    return !this.state.ending && this.liveAt !== null;
+  }
+
+  private readOn(): boolean {
+    const { end, run } = this;
+    const { size } = fs.statSync(run.places.journal);
+    if (size <= end.bytes) return size === end.bytes;
+    const added = bytesOf(run.places.journal, end.bytes, size);
+    const whole = added.lastIndexOf('\n') + 1;
+    for (const line of added.toString('utf8', 0, whole).split('\n').slice(0, -1)) {
+      const link = unseal(line, end.hash);
+      if (link?.entry.seq !== end.seq + 1) return false;
+      this.take(link.entry);
+      Object.assign(end, { seq: link.entry.seq, hash: link.hash });
+      this.liveAt ??= 0;
+    }
+    end.bytes += whole;
+    return true;
+  }
+
+  private take(entry: Entry): void {
+    if (entry.seq > 1) advance(this.state, entry);
+    this.timeline.note(entry, this.state);
+    const line = logLine(entry, this.state);
+    if (line.tone !== 'detail') this.news.push({ ...line, seq: entry.seq, at: entry.at });
+    if (this.news.length > MOST_NEWS) this.news.shift();
+  }
+}

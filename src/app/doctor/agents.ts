@@ -1,0 +1,19 @@
+import { chooseAgents } from '../../agents/roster.ts';
+import type { AgentConfig } from '../../core/agent-config.ts';
+import { abilitiesOf } from '../../core/capabilities.ts';
+import type { Config } from '../../core/config.ts';
+import { findProgram } from '../../system/files.ts';
+import type { Finding } from './observation.ts';
+
+function describe({ type, name = type, run }: AgentConfig): string {
+  const program = type === 'manual' ? 'a person' : (run?.join(' ') ?? findProgram(type) ?? 'not found');
+  const abilities = Object.entries(abilitiesOf(type)).map(([ability, answer]) => `${ability.toLowerCase()}: ${answer}`);
+  return `${name} (${program})\n  ${abilities.join(', ')}`;
+}
+
+export function agentsFinding(root: string, config: Config): Finding {
+  const { agents, problems } = chooseAgents(config, root);
+  const summary = agents.map(describe).join('\nthen ');
+  const [problem] = problems;
+  return problem ? { warning: `${summary}\n${problem.message}`, remedy: problem.remedy } : summary;
+}

@@ -1,0 +1,47 @@
+import type { Config } from '../../core/config.ts';
+import { explain } from '../../core/errors.ts';
+import { count, listSome } from '../../core/text.ts';
+import { loadSkills, SKILLS_FOLDER } from '../../memory/skills.ts';
+import { Store } from '../../memory/store.ts';
+import { Repo } from '../../system/repo.ts';
+import { changesSinceLastRun } from './inventory.ts';
+import type { Finding } from './observation.ts';
+
+async function headOf(root: string): Promise<{ repo: Repo; commit: string } | null> {
+  const repo = await Repo.find(root);
+  const commit = await repo?.resolve('HEAD');
+  return repo && commit ? { repo, commit } : null;
+}
+
+export async function skillsFinding(root: string): Promise<Finding> {
+  const head = await headOf(root);
+  const { skills, problems } = await loadSkills(head);
+  if (await head?.repo.git(['--no-optional-locks', 'status', '--porcelain', '--', SKILLS_FOLDER]))
+    problems.push(`${SKILLS_FOLDER} has uncommitted changes, which no run sees.`);
+  if (problems.length > 0)
+    return { warning: problems.join('\n'), remedy: 'Commit the skills as they should be; see docs/skills.md.' };
+  const own = skills.filter(({ isProjects }) => isProjects).map(({ name }) => name);
+  return `${skills.length - own.length} built in${own.length > 0 ? `, and the project's ${listSome(own)}` : ''}`;
+}
+
+export function memoryFinding(root: string): Finding {
+  try {
+    const { entries, problems } = new Store(root).read();
+    if (problems.length > 0) return { warning: problems.join('\n'), remedy: 'Correct the file, or delete it.' };
+    return entries.length > 0 ? `${count(entries.length, 'note')} in .loki/memory` : 'nothing yet';
+  } catch (error) {
+    const { message, remedy } = explain(error);
+    return { warning: message, remedy };
+  }
+}
+
+export async function changesFinding(root: string, config: Config): Promise<Finding> {
+  const changes = changesSinceLastRun(root, config, (await loadSkills(await headOf(root))).skills);
+  if (!changes) return 'no earlier run to compare agents and skills with';
+  if (changes.length === 0) return 'the same agents and skills as in the last run';
+  return {
+    warning: `since the last run: ${changes.join('; ')}`,
+    remedy:
+      'Nothing was adopted. A run uses the committed skills, and the agents in loki.yaml or, without any, on PATH.',
+  };
+}

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { commandFor } from '../../checks/commands.ts';
+import { checkEnvironment } from '../../checks/environment.ts';
+import { COMMAND_NAMES, type Config } from '../../core/config.ts';
+import { explain, LokiError } from '../../core/errors.ts';
+import { exec } from '../../system/exec.ts';
+import { findProgram } from '../../system/files.ts';
+import { gitVersion } from '../../system/git.ts';
+import { tryLock } from '../../system/lock.ts';
+import { lokiHome } from '../../system/places.ts';
+import { Repo } from '../../system/repo.ts';
+import { CONFIG_FILE, loadConfig, parseConfig } from '../config-file.ts';
+import { requireRecentGit, requireRepo } from '../repository.ts';
+import { rootOf } from '../runs.ts';
+import { agentsFinding } from './agents.ts';
+import { changesFinding, memoryFinding, skillsFinding } from './guide.ts';
+import type { Finding } from './observation.ts';
+import { sandboxFinding } from './sandbox.ts';
+
+export interface Diagnosis {
+  name: string;
+  /** Only `missing` keeps a run from starting. */
+  status: 'ok' | 'warning' | 'missing';
+  detail: string;
+  remedy: string | null;
+}
+
+/** The programs that a detected command needs on the machine. The rest come with the project's dependencies. */
+const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-lint|cargo|make)(?= )/g;
+
+/** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
+export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
+  const root = rootOf(cwd);
+  const checks: Diagnosis[] = [];
+  const look = async (name: string, find: () => Finding | Promise<Finding>): Promise<boolean> => {
+    try {
+      const found = await find();
+      if (typeof found === 'string') checks.push({ name, status: 'ok', detail: found, remedy: null });
+      else checks.push({ name, status: 'warning', detail: found.warning, remedy: found.remedy });
+    } catch (error) {
+      const { message, remedy } = explain(error);
+      checks.push({ name, status: 'missing', detail: message, remedy });
+    }
+    return checks.at(-1)?.status !== 'missing';
+  };
+
+  let config = parseConfig('');
+  await look('runtime', () => (process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`));
+  const hasGit = await look('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
+  await look('storage', storage);
+  const hasConfig = await look('config', () => {
+    config = loadConfig(root);
+    return fs.existsSync(path.join(root, CONFIG_FILE))
+      ? `${CONFIG_FILE} is valid`
+      : `no ${CONFIG_FILE}, so the defaults hold`;
+  });
+  if (hasConfig && config.executor === 'local') await look('agents', () => agentsFinding(root, config));
+  if (hasGit && config.executor === 'temporal')
+    await look('workers', async () =>
+      (await import('../execution/cluster.ts')).workersFinding(await requireRepo(root), config),
+    );
+  await look('sandbox', () => sandboxFinding(root, config));
+  if (hasGit) await look('project', () => project(root, config));
+  if (hasGit) await look('skills', () => skillsFinding(root));
+  await look('memory', () => memoryFinding(root));
+  if (hasGit && hasConfig) await look('changes', () => changesFinding(root, config));
+  return { ok: checks.every(({ status }) => status !== 'missing'), checks };
+}
+
+function storage(): Finding {
+  fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
+  fs.accessSync(lokiHome(), fs.constants.W_OK);
+  tryLock(path.join(lokiHome(), 'doctor.lock'))?.release();
+  return lokiHome();
+}
+
+async function project(root: string, config: Config): Promise<Finding> {
+  const repo = await Repo.find(root);
+  const base = await repo?.resolve('HEAD');
+  if (!repo || !base)
+    return {
+      warning: 'no commit here yet',
+      remedy: 'If you have code here, commit it first. In an empty folder, `loki start` creates the project.',
+    };
+  const settings = { base, commands: config.commands, plannedCommands: {}, checks: config.checks };
+  const commands = await Promise.all(
+    COMMAND_NAMES.map(async (name) => ({ name, ...(await commandFor(repo, settings, base, name)) })),
+  );
+  for (const { name, line = '', source } of commands) {
+    const program = line.match(TOOLCHAINS)?.find((word) => !findProgram(word));
+    if (source !== 'files' || !program) continue;
+    throw new LokiError(
+      `${program} is not on PATH, and the ${name} command needs it.`,
+      `Install ${program}, or set \`commands.${name}\` in ${CONFIG_FILE}.`,
+    );
+  }
+  const [setup, test] = ['setup', 'test'].map((step) => commands.find(({ name }) => name === step));
+  const mayBringPytest =
+    setup?.source === 'config' || /\b(pip|uv|poetry) /.test(setup?.line ?? '') || config.checks.copy.includes('.venv');
+  if (!mayBringPytest) await requirePytest(root, config, test?.line ?? '');
+  if (!test?.line)
+    return {
+      warning: 'no test command was found',
+      remedy: `Set \`commands.test\` in ${CONFIG_FILE}, or let the plan bring one.`,
+    };
+  const summary = commands.flatMap(({ name, line }) => (line ? [`${name}: ${line}`] : [])).join('; ');
+  if (await repo.hasIdentity()) return summary;
+  return {
+    warning: `${summary}. git has no identity, so commits will be by "Loki"`,
+    remedy: 'Set user.name and user.email with `git config --global`.',
+  };
+}
+
+/** Asks the Python that a test command would use, if that command starts pytest. */
+async function requirePytest(root: string, { checks }: Config, test: string): Promise<void> {
+  const python = /(?:^|[;&{] )(python3?) -m pytest\b/.exec(test)?.[1];
+  if (!python) return;
+  // The first entry is the project's folder, whose code must not run here.
+  const probe = ['-c', 'import sys; del sys.path[0]; import pytest'];
+  const options = { cwd: root, env: checkEnvironment(root, checks.env), timeoutMs: 60_000 };
+  if (findProgram(python) && (await exec(python, probe, options)).code === 0) return;
+  throw new LokiError(
+    `${python} cannot import pytest, and the test command needs it.`,
+    `Run \`${python} -m pip install pytest\`, or list pytest among the project's dependencies.`,
+  );
+}

@@ -1,0 +1,13 @@
+import type { Config } from '../../core/config.ts';
+import { probeSandbox } from '../../system/sandbox/probe.ts';
+import { sandboxWarning } from '../config-file.ts';
+import type { Finding } from './observation.ts';
+
+export function sandboxFinding(_root: string, config: Config): Finding {
+  if (config.sandbox === 'off') return 'off';
+  // This throws if the sandbox is required and missing.
+  sandboxWarning(config);
+  const found = probeSandbox();
+  if ('name' in found) return `${found.name}, which held in a trial`;
+  return { warning: `none, so agents and tests run with your rights: ${found.cause}`, remedy: found.remedy };
+}

@@ -1,0 +1,176 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { unhide } from '../../agents/hidden.ts';
+import { commandFor } from '../../checks/commands.ts';
+import { examine } from '../../checks/examine.ts';
+import { PassCache } from '../../checks/pass-cache.ts';
+import { type Mask, maskData, secretMask } from '../../checks/secrets/mask.ts';
+import { type Grounds, Site } from '../../checks/site.ts';
+import { UNKNOWN_USAGE } from '../../core/agent.ts';
+import type { CheckRequest, CheckResult } from '../../core/check.ts';
+import { explain } from '../../core/errors.ts';
+import type { Charter } from '../../core/events.ts';
+import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../../core/executor.ts';
+import { leavesRepository, matcher } from '../../core/paths.ts';
+import { gist } from '../../core/planning/spec-change.ts';
+import type { Spec } from '../../core/spec.ts';
+import { freeBytes, removeFolder, sha256, writeFile } from '../../system/files.ts';
+import { cacheFolder, type RunPlaces } from '../../system/places.ts';
+import type { Repo } from '../../system/repo.ts';
+import { detour } from '../../system/within.ts';
+import { Worktree } from '../../system/worktree.ts';
+import { callAgent } from './call-agent.ts';
+import { CallNote, type Noted } from './call-note.ts';
+import { sandboxFor, sandboxForChecks } from './confinement.ts';
+
+const FULL_BYTES = 1024 * 1024;
+
+/** Runs agents and checks on this machine. */
+export class LocalExecutor implements Executor {
+  private readonly grounds: Grounds;
+  private readonly mask: Mask;
+  private readonly passes: PassCache;
+  private readonly checkSlot: ReturnType<typeof pLimit>;
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly places: RunPlaces,
+    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & {
+      spec: Pick<Spec, 'source' | 'text' | 'files'>;
+    },
+    /** The ref that holds a call's work. */
+    private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
+  ) {
+    const cache = cacheFolder(repo.root);
+    const sandbox = sandboxForChecks(repo, charter.config, cache);
+    this.mask = secretMask(charter.config.checks.env, charter.spec.text);
+    this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text };
+    this.passes = new PassCache(this.grounds.cache);
+    // Agents mostly wait for a model, but test suites use the processors.
+    this.checkSlot = pLimit(Math.max(1, Math.min(charter.parallel >> 1, os.availableParallelism())));
+  }
+
+  async check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]> {
+    return maskData(await this.checkSlot(() => examine(request, this.grounds, this.passes, signal)), this.mask);
+  }
+
+  async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
+    const { id, project, from } = request;
+    const job = { ...request.job, prompt: this.mask.text(request.job.prompt) };
+    const site = await Site.open(this.grounds, project, { name: `call-${id}`, commit: from }, signal);
+    const writes = job.scope !== 'read';
+    const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
+    // Before set-up, which could leave a link in its place.
+    const hasSpec = await this.placeSpec(site.folder, project.base, from);
+    // If it fails, the builder may be the one to mend it; the checks will say so.
+    if (setup) await site.setUp(setup.line);
+    await site.vacate();
+    const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
+    const furniture = isFurnished ? await this.fingerprints(site.worktree) : new Map<string, string>();
+
+    const log = path.join(this.places.logs, `call-${id}`);
+    writeFile(`${log}.prompt.md`, job.prompt);
+    const setting = {
+      run: this.charter.run,
+      root: this.repo.root,
+      worktree: site.folder,
+      home: `${site.folder}.home`,
+      sandbox: sandboxFor(this.repo, this.charter.config),
+      register: this.grounds.register,
+      log: `${log}.log`,
+      mask: this.mask.text,
+      signal,
+    };
+    const note = this.noteOf(id);
+    note.reserve();
+    const result = maskData(await callAgent({ ...request, job }, setting), this.mask);
+    // An agent that failed for want of space has not used up an attempt.
+    const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
+    if (isDiskFull) result.outcome = 'interrupted';
+
+    // What set-up put there is not the agent's work, unless the agent changed it.
+    const leftOut = [...furniture].flatMap(([file, was]) => (was === fingerprint(site.folder, file) ? [file] : []));
+    note.write({ result, leftOut });
+    if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
+    return this.collect({ id, from, writes }, { result, leftOut });
+  }
+
+  salvage(call: OpenCall): Promise<CallResult> {
+    const unknown = {
+      outcome: 'interrupted',
+      reply: null,
+      detail: 'Loki ended during this call.',
+      model: null,
+      usage: UNKNOWN_USAGE,
+    } as const;
+    // A git process that died with the machine leaves its lock behind.
+    fs.rmSync(path.join(this.places.work, `call-${call.id}.index.lock`), { force: true });
+    return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
+  }
+
+  /** Commits what a call left, and removes its worktree. */
+  private async collect({ id, from, writes }: OpenCall, noted: Noted): Promise<CallResult> {
+    const worktree = new Worktree(this.repo, path.join(this.places.work, `call-${id}`));
+    let { result, work = null } = noted;
+    if (worktree.exists) unhide(worktree.folder);
+    try {
+      if (writes && !work && worktree.exists) work = await this.keep(id, from, worktree, noted.leftOut);
+    } catch (error) {
+      const { message } = explain(error);
+      // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
+      if (/space|quota|input\/output/i.test(message) || freeBytes(this.repo.gitDir) < FULL_BYTES) throw error;
+      result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
+    }
+    if (work) this.noteOf(id).write({ ...noted, work });
+    await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
+    return { ...result, work };
+  }
+
+  /** A prompt holds only part of a long spec, so one that is not committed as it stands is put where the agent can read it. */
+  private async placeSpec(folder: string, base: string, from: string): Promise<boolean> {
+    const { source, text } = this.charter.spec;
+    if (!source || leavesRepository(source)) return false;
+    const tracked = await this.repo.list(from);
+    const parts = source.split('/');
+    // A link along its path may lead out of the worktree.
+    const entry = parts.map((_, index) => tracked.get(parts.slice(0, index + 1).join('/'))).find(Boolean);
+    if (entry) {
+      const isAsOnBase = entry.mode === '100644' && entry.id === (await this.repo.list(base)).get(source)?.id;
+      // Of a spec in several files, the text is theirs joined.
+      if (!isAsOnBase || this.charter.spec.files.length > 1) return false;
+      const [committed, current] = [(await this.repo.read(from, source)) ?? '', text].map((each) =>
+        gist(this.mask.text(each)),
+      );
+      if (committed === current) return false;
+    }
+    writeFile(path.join(folder, source), text);
+    return true;
+  }
+
+  private noteOf(id: number): CallNote {
+    return new CallNote(path.join(this.places.work, `call-${id}.json`));
+  }
+
+  private async fingerprints(worktree: Worktree): Promise<Map<string, string>> {
+    return new Map((await worktree.dirty()).map((file) => [file, fingerprint(worktree.folder, file)]));
+  }
+
+  /** Commits the worktree's files, and gives the commit a ref so that git never collects it. */
+  private async keep(id: number, from: string, worktree: Worktree, leftOut: readonly string[]): Promise<Snapshot> {
+    const isCopied = matcher(this.charter.config.checks.copy);
+    const tracked = await this.repo.list(from);
+    const isLeftOut = (file: string): boolean => leftOut.includes(file) || (isCopied(file) && !tracked.has(file));
+    const tree = await worktree.snapshot(isLeftOut);
+    const commit = await this.repo.commit(tree, [from], `Call ${id} of run ${this.charter.run}`);
+    await this.repo.setRef(this.refOf(id), commit);
+    return { commit, tree };
+  }
+}
+
+function fingerprint(folder: string, file: string): string {
+  const place = path.join(folder, file);
+  const stat = fs.lstatSync(detour(folder, file) ?? place, { throwIfNoEntry: false });
+  return stat?.isFile() ? sha256(fs.readFileSync(place)) : String(stat?.mtimeMs);
+}

@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { bridgeFile } from '../../agents/acp.ts';
+import type { LentLogin } from '../../agents/login.ts';
+import { agentFor, commandOf } from '../../agents/roster.ts';
+import { checkEnvironment, variablesOf } from '../../checks/environment.ts';
+import type { Mask } from '../../checks/secrets/mask.ts';
+import type { Invocation, Variables } from '../../core/agent.ts';
+import { LokiError } from '../../core/errors.ts';
+import type { CallRequest } from '../../core/executor.ts';
+import { findProgram } from '../../system/files.ts';
+import type { Sandbox } from '../../system/sandbox/sandbox.ts';
+import { INSIDE_RUN } from '../inside-run.ts';
+import { keyFiles, lentMask, neededFor, stockHome } from './agent-quarters.ts';
+
+export interface Setting {
+  run: string;
+  root: string;
+  worktree: string;
+  /** An empty scratch folder for the agent's private home. The executor removes it. */
+  home: string;
+  sandbox: Sandbox;
+  register: string;
+  log: string;
+  mask: (text: string) => string;
+  signal: AbortSignal;
+}
+
+export interface Prepared {
+  invocation: Invocation;
+  argv: string[];
+  env: Variables;
+  logins: LentLogin[];
+  mask: Mask;
+}
+
+/** Furnishes the private home, and gives the confined command. Throws if the agent cannot start. */
+export function prepare({ agent, job }: CallRequest, { run, root, worktree, home, sandbox }: Setting): Prepared {
+  const command = commandOf(agent, worktree, root);
+  const invocation = agentFor(agent, command)(job, {
+    worktree,
+    home,
+    sandbox: sandbox.name,
+    userEnv: { ...process.env, ...variablesOf(agent.env) },
+  });
+  const env: Variables = {
+    ...checkEnvironment(root, agent.env ?? [], sandbox.furnishHome(home)),
+    ...{ PWD: worktree, [INSIDE_RUN]: run, LOKI_STEP: job.step, LOKI_TASK: job.task },
+    ...{ LOKI_ATTEMPT: String(job.attempt), LOKI_PERSONA: job.persona, LOKI_TIER: job.tier },
+    ...invocation.env,
+  };
+  // Inside a sandbox or a shell, a program that is missing would look like one that failed.
+  const [name, ...words] = command;
+  const program = name && findProgram(name.includes('/') ? path.resolve(worktree, name) : name, env.PATH);
+  if (program === null)
+    throw new LokiError(`${name}: cannot be started, as it was not found or is not executable.`, 'Install it again.');
+  const files = [program ?? '', ...words, ...(agent.type === 'acp' ? [process.execPath, bridgeFile()] : [])];
+  const outside = files.filter((file) => !file.startsWith(`${worktree}/`));
+  const logins = stockHome(home, agent, invocation);
+  const argv = sandbox.wrap(invocation.argv, env, {
+    cwd: worktree,
+    writable: job.scope === 'read' ? [home] : [home, worktree],
+    readable: [worktree, ...keyFiles(env), ...(sandbox.name ? neededFor(outside, root) : [])],
+    network: true,
+  });
+  return { invocation, argv, env, logins, mask: lentMask(env, invocation, logins) };
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ownAgents } from '../../agents/roster.ts';
+import { secretMask } from '../../checks/secrets/mask.ts';
+import { type Order, type Product, withAccess } from '../../cluster/orders.ts';
+import { Parcels } from '../../cluster/parcels.ts';
+import { type Card, skillOf } from '../../cluster/routing.ts';
+import { serve } from '../../cluster/serve.ts';
+import { Server } from '../../cluster/server.ts';
+import type { AgentConfig } from '../../core/agent-config.ts';
+import type { Config } from '../../core/config.ts';
+import { explain, LokiError, required } from '../../core/errors.ts';
+import { CONDUCTOR } from '../../core/executor.ts';
+import { Family } from '../../system/family.ts';
+import { randomId, readIfExists, removeFolder } from '../../system/files.ts';
+import { tryLock } from '../../system/lock.ts';
+import { type RunPlaces, runPlaces } from '../../system/places.ts';
+import type { Repo } from '../../system/repo.ts';
+import { loadConfig, sandboxWarning } from '../config-file.ts';
+import { refuseInsideRun } from '../inside-run.ts';
+import { requireRepo } from '../repository.ts';
+import type { Watcher } from '../session.ts';
+import { VERSION } from '../version.ts';
+import { sandboxFor } from './confinement.ts';
+import { LocalExecutor } from './local-executor.ts';
+
+export interface WorkerOptions {
+  name?: string;
+  slots: number;
+}
+
+interface Workshop {
+  repo: Repo;
+  config: Config;
+  agents: AgentConfig[];
+  places: RunPlaces;
+}
+
+const LOG_CHARACTERS = 1_000_000;
+
+/** Serves runs from this clone, with the agents, variables and sandbox of its own loki.yaml, until it is stopped. */
+export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Watcher, 'onEvent'>): Promise<Card> {
+  refuseInsideRun();
+  const { name = os.hostname().replace(/[^\w-]/g, '-'), slots } = options;
+  if (!/^\w[\w-]{0,99}$/.test(name) || name === CONDUCTOR)
+    throw new LokiError(`A worker cannot be named "${name}".`, 'Give --name up to 100 letters, digits and dashes.');
+  const repo = await requireRepo(cwd);
+  const config = loadConfig(repo.root);
+  const { agents, problems } = ownAgents(config.agents, repo.root);
+  const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
+  for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) watcher.warn(warning);
+  const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(skillOf) };
+
+  const { queue, remote } = config.workers;
+  const parcels = new Parcels(repo, remote, `refs/loki/workers/${name}`);
+  await parcels.probe();
+  const server = await Server.connect();
+  await server.workers(queue).finally(() => server.close());
+
+  const places = runPlaces(repo.root, `worker-${name}`);
+  await fs.promises.mkdir(path.dirname(places.work), { recursive: true, mode: 0o700 });
+  const lock = tryLock(`${places.work}.lock`);
+  if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
+  const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeFolder(places.work));
+  const mask = secretMask(config.checks.env).text;
+  try {
+    await sweep();
+    await serve(
+      {
+        ...{ endpoint: server.endpoint, queue, card, slots, parcels, inform: watcher.inform },
+        perform: (...job) =>
+          perform({ repo, config, agents, places }, ...job).catch((error) => {
+            // Temporal keeps the message.
+            const { message, remedy } = explain(error);
+            throw new LokiError(mask(message), remedy);
+          }),
+      },
+      watcher.stop,
+    );
+    await sweep();
+    return card;
+  } finally {
+    lock.release();
+  }
+}
+
+async function perform(
+  shop: Workshop,
+  run: string,
+  skill: string,
+  order: Order,
+  signal: AbortSignal,
+): Promise<Product> {
+  const { repo, config } = shop;
+  // A job that this worker was cut off from may come back to it while the first try is still ending.
+  const id = randomId();
+  const folder = path.join(shop.places.work, id);
+  // Not the run's own ref, as this clone may be the conductor's too.
+  const ref = `refs/loki/jobs/${id}`;
+  const places = { ...shop.places, work: folder, logs: path.join(folder, 'logs') };
+  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref);
+  try {
+    if (!('call' in order)) {
+      const project = withAccess(order.check.project, config.checks);
+      return { check: await executor.check({ ...order.check, project }, signal) };
+    }
+    const agent = required(
+      shop.agents.find((own) => skillOf(own) === skill),
+      `the agent ${skill}`,
+    );
+    const project = withAccess(order.call.project, config.checks);
+    const call = await executor.call({ ...order.call, agent, project }, signal);
+    if (call.work) await repo.git(['update-ref', '-d', ref]);
+    const log = readIfExists(path.join(places.logs, `call-${order.call.id}.log`)) ?? '';
+    return { call, log: log.slice(-LOG_CHARACTERS) };
+  } finally {
+    await removeFolder(folder);
+  }
+}

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { explain } from '../../core/errors.ts';
+import type { Memory, MemorySettings } from '../../core/memory.ts';
+import { Store } from '../../memory/store.ts';
+import { Vectors } from '../../memory/vectors.ts';
+import { listFolder, readIfExists, replaceFile, sha256 } from '../../system/files.ts';
+import { cacheFolder, lokiHome } from '../../system/places.ts';
+import { loadConfig } from '../config-file.ts';
+
+const lendersFolder = (): string => path.join(lokiHome(), 'shared-memory');
+
+/** All that a project may recall: its own entries, and those that it borrows. */
+export class Library {
+  readonly store: Store;
+  readonly vectors: Vectors | null;
+  private readonly lenders = new Map<string, Store>();
+
+  constructor(
+    private readonly root: string,
+    private readonly settings: MemorySettings,
+    private readonly warn: (text: string) => void,
+  ) {
+    const { embeddings } = settings;
+    this.store = new Store(root);
+    this.vectors = embeddings ? new Vectors(embeddings, path.join(cacheFolder(root), 'vectors'), warn) : null;
+  }
+
+  entries(): Memory[] {
+    const { entries, problems } = this.store.read();
+    for (const problem of problems) this.warn(problem);
+    return this.settings.borrow ? [...entries, ...this.borrowed()] : entries;
+  }
+
+  /** Only the project's place is published. With no copies, to stop sharing or to forget takes effect at once. */
+  offer(): void {
+    const file = path.join(lendersFolder(), sha256(this.root).slice(0, 12));
+    if (this.settings.share && !fs.existsSync(file)) replaceFile(file, this.root);
+  }
+
+  private borrowed(): Memory[] {
+    return listFolder(lendersFolder()).flatMap((name) => {
+      const root = name.startsWith('.') ? null : readIfExists(path.join(lendersFolder(), name));
+      if (!root || root === this.root) return [];
+      try {
+        if (!loadConfig(root).memory.share) return [];
+        const store = this.lenders.get(root) ?? new Store(root);
+        this.lenders.set(root, store);
+        const lessons = store.read().entries.filter(({ kind }) => kind !== 'episodic');
+        return lessons.map((entry) => ({ ...entry, source: { ...entry.source, project: path.basename(root) } }));
+      } catch (error) {
+        this.warn(`Nothing is borrowed from ${root}: ${explain(error).message}`);
+        return [];
+      }
+    });
+  }
+}

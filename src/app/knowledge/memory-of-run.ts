@@ -1,0 +1,84 @@
+import path from 'node:path';
+import type { Memory, Subject } from '../../core/memory.ts';
+import type { RunState, TaskState } from '../../core/state.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { proposalsOf, recordsOf } from '../../memory/experience.ts';
+import { type Lesson, lessonsSoFar, lessonsToKeep } from '../../memory/lessons.ts';
+import { MOST_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
+import { isInLedger } from '../../memory/store.ts';
+import { runPlaces } from '../../system/places.ts';
+import { Library } from './memory-library.ts';
+import { scrubbed } from './memory-scrub.ts';
+
+const MOST_RECALLED = 6;
+const MOST_EPISODES = 2;
+
+/** What one run recalls, and what it leaves behind. */
+export class RunMemory {
+  private readonly library: Library;
+  private readonly ledger: string;
+  /** Each lesson is scanned for secrets once, not before every prompt. */
+  private readonly cleaned = new Map<string, Memory | undefined>();
+
+  constructor(
+    private readonly root: string,
+    private readonly state: RunState,
+    private readonly warn: (text: string) => void,
+  ) {
+    this.library = new Library(root, state.charter.config.memory, warn);
+    this.ledger = path.join(runPlaces(root, state.charter.run).folder, 'remembered');
+  }
+
+  /** For a task, or without one for the planner, who alone hears how earlier runs went. */
+  async recall(subject: Subject, task: TaskState | undefined): Promise<Memory[]> {
+    const isFrom = ({ source }: Memory, ids: readonly string[]): boolean =>
+      source.run === this.state.charter.run && ids.includes(source.task ?? '');
+    // Once a lesson has been stored, the file counts: a person may have changed or deleted it since.
+    const fresh = (await this.entriesOf(lessonsSoFar(this.state))).filter((entry) => !isInLedger(entry, this.ledger));
+    const entries = [...fresh, ...this.library.entries()].filter(
+      (entry) => !task || (entry.kind !== 'episodic' && !isFrom(entry, [task.id])),
+    );
+    if (entries.length === 0) return [];
+
+    const { distinct, fused, related } = await import('../../memory/recall.ts');
+    const ranked = fused(
+      entries.filter((entry) => isFrom(entry, task?.dependsOn ?? [])),
+      related(entries, subject),
+      (await this.library.vectors?.near(entries, `${subject.title}\n${subject.text}`)) ?? [],
+    );
+    const surplus = new Set(ranked.filter(({ kind }) => kind === 'episodic').slice(MOST_EPISODES));
+    return distinct(
+      ranked.filter((entry) => !surplus.has(entry)),
+      MOST_RECALLED,
+    );
+  }
+
+  async keep(): Promise<void> {
+    const { store } = this.library;
+    for (const entry of await this.entriesOf(lessonsToKeep(this.state))) store.addOnce(entry, this.ledger);
+    this.library.offer();
+    const moved = store.archiveOldest();
+    if (moved > 0) this.warn(`Memory is full, so its oldest ${count(moved, 'file')} went to .loki/memory/archive.`);
+    await this.keepExperience();
+  }
+
+  private async keepExperience(): Promise<void> {
+    const { run } = this.state.charter;
+    const store = new PersonaStore(this.root);
+    store.record(run, recordsOf(this.state));
+    for (const { persona, task, text: proposed } of proposalsOf(this.state)) {
+      const note: Lesson = { kind: 'procedural', warning: false, about: '', paths: [], source: {}, lines: [proposed] };
+      const [clean] = await this.entriesOf([note]);
+      const text = oneLine(clean?.text ?? '', MOST_REFINEMENT);
+      const id = store.keep(run, { persona, task, text });
+      if (id) this.warn(`From the next run on, ${persona} is told: "${text}" To take it back: loki persona undo ${id}`);
+    }
+  }
+
+  private async entriesOf(lessons: readonly Lesson[]): Promise<Memory[]> {
+    const unseen = lessons.filter((lesson) => !this.cleaned.has(JSON.stringify(lesson)));
+    const entries = await scrubbed(unseen, this.root, this.state.charter.config.checks.env);
+    for (const [at, lesson] of unseen.entries()) this.cleaned.set(JSON.stringify(lesson), entries[at]);
+    return lessons.flatMap((lesson) => this.cleaned.get(JSON.stringify(lesson)) ?? []);
+  }
+}

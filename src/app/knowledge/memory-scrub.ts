@@ -1,0 +1,34 @@
+import { scan } from '../../checks/secrets/scan.ts';
+import type { Memory } from '../../core/memory.ts';
+import { oneLine } from '../../core/text.ts';
+import { named } from '../../memory/entry.ts';
+import type { Lesson } from '../../memory/lessons.ts';
+import { masked } from '../receipts/mask.ts';
+
+const HIDDEN = '[secret]';
+const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+const MOST_LINE = 400;
+
+/** The secrets in some texts: what looks like one, and the values of this process's own. */
+export async function secretsIn(texts: readonly string[]): Promise<string[]> {
+  const found = await scan(texts.map((text) => ({ file: '.env', text })));
+  const own = Object.entries(process.env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && value.length >= 8 && texts.some((text) => text.includes(value)) ? [value] : [],
+  );
+  return [...own, ...found.flatMap(({ value }) => value.split('\n'))]
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length);
+}
+
+/** Entries that are fit to keep and to send. Lines are shortened last, as half of a secret is no longer recognised. */
+export async function scrubbed(lessons: readonly Lesson[], root: string, env: readonly string[]): Promise<Memory[]> {
+  if (lessons.length === 0) return [];
+  const secrets = await secretsIn(lessons.flatMap(({ lines, about }) => [...lines, about]));
+  const hide = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+  const created = new Date().toISOString();
+  return lessons.map(({ lines, about, ...lesson }) => {
+    const { notes } = masked({ notes: [about, ...lines].map(hide) }, root, env);
+    const [title = '', ...text] = notes.map((line) => oneLine(line, MOST_LINE));
+    return named({ ...lesson, about: title, text: text.join('\n'), created });
+  });
+}

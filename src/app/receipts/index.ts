@@ -1,0 +1,128 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { EXIT, LokiError } from '../../core/errors.ts';
+import type { Entry } from '../../core/events.ts';
+import type { RunState } from '../../core/state.ts';
+import { finalRequest } from '../../engine/requests.ts';
+import { seal } from '../../journal/chain.ts';
+import { readJournal } from '../../journal/read.ts';
+import { toJson } from '../../report/plain.ts';
+import { receiptHtml } from '../../report/receipt/html.ts';
+import { receiptOf } from '../../report/receipt/index.ts';
+import { receiptMarkdown } from '../../report/receipt/markdown.ts';
+import type { Receipt } from '../../report/receipt/schema.ts';
+import { diffHash } from '../../system/diff-hash.ts';
+import { replaceFile } from '../../system/files.ts';
+import { type RunPlaces, runPlaces } from '../../system/places.ts';
+import type { Repo } from '../../system/repo.ts';
+import { existingKey, fingerprintOf, publicPem, signingKey } from '../../system/signing-key.ts';
+import { findRun, readRun, rootOf, runIds } from '../runs.ts';
+import { besideReceipt, locateReceipt, openReceipt, signReceipt } from './file.ts';
+import { masked } from './mask.ts';
+
+/** Writes a run's receipt, its signature and its pages. Doing it again mends whatever is missing or edited. */
+export async function writeReceipt(repo: Repo, places: RunPlaces, state: RunState): Promise<void> {
+  const key = signingKey();
+  const journal = chainHead(readJournal(places).entries);
+  const { onto, head } = finalRequest(state);
+  const receipt = signedHere(places, journal) ?? derive(repo.root, state, journal, await diffHash(repo, onto, head));
+  const file = places.receipt;
+  replaceFile(besideReceipt(file, 'md'), receiptMarkdown(receipt, fingerprintOf(key)), { durable: false });
+  replaceFile(besideReceipt(file, 'html'), await receiptHtml(receipt, fingerprintOf(key)), { durable: false });
+  replaceFile(besideReceipt(file, 'dsse.json'), `${toJson(signReceipt(receipt, key))}\n`);
+  // It comes last, as other commands take it for the sign that there is a receipt.
+  replaceFile(file, `${toJson(receipt)}\n`);
+}
+
+function derive(root: string, state: RunState, journal: Receipt['journal'], diffSha256: string | null): Receipt {
+  const request = finalRequest(state);
+  return masked(receiptOf(state, { request, journal, diffSha256 }), root, request.project.checks.env);
+}
+
+/** What is recorded after the run's end, such as `loki apply`, does not change its receipt. */
+function chainHead(entries: readonly Entry[]): Receipt['journal'] {
+  const verdict = entries.findLastIndex(({ type }) => type === 'verdict.reached');
+  const events = entries.findIndex(({ type }, index) => index > verdict && type === 'run.ended') + 1 || entries.length;
+  return { events, hash: entries.slice(0, events).reduce((previous, entry) => seal(entry, previous).hash, '') };
+}
+
+/** The stored receipt, if this machine signed it for this very journal. */
+function signedHere(places: RunPlaces, journal: Receipt['journal']): Receipt | null {
+  const key = existingKey();
+  const opened = key && fs.existsSync(places.receipt) ? orRefusal(() => openReceipt(places.receipt)) : null;
+  if (!key || !opened || !('receipt' in opened)) return null;
+  return opened.signer === fingerprintOf(key) && opened.receipt.journal.hash === journal.hash ? opened.receipt : null;
+}
+
+function orRefusal<T>(read: () => T): T | LokiError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LokiError) return error;
+    throw error;
+  }
+}
+
+/** A run's receipt. If its file is lost or was edited, the journal, whose chain is checked, stands in for it. */
+export function showReceipt(cwd: string, wanted?: string): Receipt {
+  const run = findRun(cwd, wanted, 'any');
+  const { entries, state, status } = readRun(run);
+  const journal = chainHead(entries);
+  if (state.verdict) return signedHere(run.places, journal) ?? derive(run.root, state, journal, null);
+  throw new LokiError(
+    `Run ${status.run} has no receipt yet. ${status.why.join(' ')}`,
+    status.next ? `Next: ${status.next}` : 'Start a new run.',
+  );
+}
+
+/** A run's id holds no dot, and no slash but that of its branch. */
+export const namesFile = (cwd: string, wanted: string): boolean =>
+  /[./]/.test(wanted.replace(/^loki\//, '')) || fs.existsSync(path.resolve(cwd, wanted, 'receipt.json'));
+
+/** The receipt in a file, provided that it is what was signed. */
+export function showReceiptFile(cwd: string, given: string): { receipt: Receipt; signer: string; trusted: boolean } {
+  const file = locateReceipt(cwd, given);
+  const opened = openReceipt(file);
+  if ('problem' in opened)
+    throw new LokiError(
+      `${file} fails its check. ${opened.problem}`,
+      'Get both files again from their source.',
+      EXIT.blocked,
+    );
+  return { ...opened, trusted: opened.signer === ownFingerprint() };
+}
+
+export function ownFingerprint(): string | null {
+  const key = existingKey();
+  return key && fingerprintOf(key);
+}
+
+/** Who signed what `showReceipt` gave. */
+export const signerOfShown = ({ diffSha256 }: Receipt): string =>
+  (diffSha256 && ownFingerprint()) || 'nobody: it is read from the journal';
+
+export function publicKey(): { fingerprint: string; publicKey: string } {
+  const key = signingKey();
+  return { fingerprint: fingerprintOf(key), publicKey: publicPem(key) };
+}
+
+export interface Listed extends Pick<Receipt, 'run' | 'title' | 'headline' | 'endedAt'> {
+  receipt: string;
+}
+
+/** Newest first. One that is unreadable or edited does not hide the others. */
+export function listReceipts(cwd: string): { receipts: Listed[]; unreadable: string[] } {
+  const root = rootOf(cwd);
+  const [receipts, unreadable]: [Listed[], string[]] = [[], []];
+  const files = runIds(root).map((id) => runPlaces(root, id).receipt);
+  for (const file of files.filter((place) => fs.existsSync(place)).reverse()) {
+    const opened = orRefusal(() => openReceipt(file));
+    if (opened instanceof LokiError) unreadable.push(opened.message);
+    else if ('problem' in opened) unreadable.push(`${file} fails its check. ${opened.problem}`);
+    else {
+      const { run, title, headline, endedAt } = opened.receipt;
+      receipts.push({ run, title, headline, endedAt, receipt: file });
+    }
+  }
+  return { receipts, unreadable };
+}

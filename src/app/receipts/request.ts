@@ -1,0 +1,108 @@
+import { detectCommands } from '../../checks/detect.ts';
+import type { CheckRequest } from '../../core/check.ts';
+import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../../core/config.ts';
+import { LokiError } from '../../core/errors.ts';
+import { leavesRepository } from '../../core/paths.ts';
+import { describeIssues } from '../../core/schema.ts';
+import { unique } from '../../core/text.ts';
+import { variableName } from '../../report/receipt/index.ts';
+import type { Receipt } from '../../report/receipt/schema.ts';
+import type { Repo } from '../../system/repo.ts';
+import { fitsMask, LOCAL } from './mask.ts';
+
+const linesOf = (...sets: Commands[]): string[] => sets.flatMap((set) => Object.values(set).filter(Boolean));
+
+const unusable = (cause: string): LokiError =>
+  new LokiError(
+    `The receipt cannot be rerun: ${cause}.`,
+    'Check it without --rerun, or run `loki verify` on its branch.',
+  );
+
+/**
+ * The request that a receipt's facts came from. What the receipt leaves out, the values of variables and
+ * local paths, is taken from `configs`: the repository's own settings.
+ */
+export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRequest {
+  const { base, head, inputs, expectedChanges } = receipt;
+  const known = linesOf(...configs.map(({ commands }) => commands));
+  const unmask = (line: string): string => {
+    const whole = line.includes(LOCAL) ? known.find((candidate) => fitsMask(line, candidate)) : line;
+    if (whole === undefined)
+      throw unusable(`\`${line}\` names a path on its own machine, and loki.yaml has no such command`);
+    return whole;
+  };
+  const unmaskAll = (commands: Commands): Commands =>
+    Object.fromEntries(Object.entries(commands).map(([name, line]) => [name, unmask(line)]));
+
+  const claims = inputs.claims.map(({ requirement: id, tests, unchanged }) => {
+    const requirement = receipt.requirements.find((candidate) => candidate.id === id);
+    if (!requirement) throw unusable(`it has evidence for ${id}, which is none of its requirements`);
+    const command = requirement.proof === 'command' ? unmask(requirement.command ?? '') : undefined;
+    return { requirement: { ...requirement, command }, tests, unchanged };
+  });
+  const project = {
+    base,
+    commands: unmaskAll(inputs.commands),
+    plannedCommands: unmaskAll(inputs.plannedCommands),
+    checks: checksIn(receipt, configs),
+  };
+  const { paths, hasPlan, allowedRisks, research, verification, checker } = inputs;
+  const changedBefore = hasPlan ? expectedChanges : [];
+  return {
+    ...{ stage: 'final', project, onto: base, head, mayBeEmpty: false },
+    ...{ paths, claims, expectedChanges, changedBefore, hasPlan, allowedRisks, research },
+    ...(verification && { verification: unmask(verification) }),
+    ...(checker && { checker: { ...checker, command: unmask(checker.command) } }),
+  };
+}
+
+function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['checks'] {
+  const parsed = configSchema.shape.checks.safeParse(inputs.checks);
+  if (!parsed.success) throw unusable(`its checks settings are not valid (${describeIssues(parsed.error)})`);
+  const outside = [...parsed.data.copy, ...parsed.data.junit].find(leavesRepository);
+  if (outside) throw unusable(`it names ${outside}, outside the repository`);
+  const entryFor = (name: string): string =>
+    configs.map(({ checks }) => checks.env.findLast((entry) => variableName(entry) === name)).find(Boolean) ?? name;
+  const folders = configs.flatMap(({ checks }) => checks.writable);
+  const writable = parsed.data.writable.flatMap((entry) =>
+    entry.includes(LOCAL) ? folders.filter((folder) => fitsMask(entry, folder)) : entry,
+  );
+  return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor), writable: unique(writable) };
+}
+
+/**
+ * What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base.
+ * The receipt chooses that base, so what commands may reach on this machine must be in the user's `own` settings too.
+ */
+export async function foreignDemands(
+  repo: Repo,
+  request: CheckRequest,
+  frozen: Config,
+  own: Config,
+): Promise<string[]> {
+  const { project, claims, head } = request;
+  const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
+  const commands = COMMAND_NAMES.flatMap((name) => {
+    const configured = frozen.commands[name];
+    const usual = configured === undefined ? detected.flatMap((set) => set[name] ?? []) : [configured];
+    const line = project.commands[name] ?? project.plannedCommands[name];
+    if (line) return usual.includes(line) ? [] : [`run \`${line}\` for ${name}`];
+    const isSkipped = line === '' ? usual.some(Boolean) : Boolean(configured);
+    return isSkipped ? [`skip ${name}`] : [];
+  });
+  const known = linesOf(frozen.commands, ...detected);
+  const proofs = claims.flatMap(({ requirement: { id, command } }) =>
+    command && !known.includes(command) ? [`run \`${command}\` for ${id}`] : [],
+  );
+  const { verification } = request;
+  const overall = verification && !known.includes(verification) ? [`run \`${verification}\` as the verification`] : [];
+  const lacks = (has: (checks: Config['checks']) => boolean): boolean => !has(frozen.checks) || !has(own.checks);
+  const settings = (['env', 'copy', 'writable', 'junit'] as const).flatMap((key) =>
+    project.checks[key]
+      .filter((entry) => lacks((checks) => checks[key].includes(entry)))
+      .map((entry) => `set checks.${key} to ${key === 'env' ? variableName(entry) : entry}`),
+  );
+  const network = project.checks.network && lacks((checks) => checks.network) ? ['set checks.network'] : [];
+  const checker = request.checker ? [`run \`${request.checker.command}\` in place of the facts`] : [];
+  return [...commands, ...proofs, ...overall, ...checker, ...settings, ...network];
+}

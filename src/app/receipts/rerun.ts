@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { examine } from '../../checks/examine.ts';
+import { PassCache } from '../../checks/pass-cache.ts';
+import { secretMask } from '../../checks/secrets/mask.ts';
+import type { CheckRequest, CheckResult } from '../../core/check.ts';
+import type { Config } from '../../core/config.ts';
+import { EXIT, LokiError } from '../../core/errors.ts';
+import { count, unique } from '../../core/text.ts';
+import { differences, type Finding } from '../../report/receipt/check.ts';
+import type { Receipt } from '../../report/receipt/schema.ts';
+import { Family } from '../../system/family.ts';
+import { removeFolder } from '../../system/files.ts';
+import { cacheFolder } from '../../system/places.ts';
+import type { Repo } from '../../system/repo.ts';
+import { loadConfig, sandboxWarning } from '../config-file.ts';
+import { sandboxForChecks } from '../execution/confinement.ts';
+import type { Watcher } from '../session.ts';
+import { frozenConfig } from '../verify.ts';
+import { VERSION } from '../version.ts';
+import { masked } from './mask.ts';
+import { foreignDemands, requestIn } from './request.ts';
+
+export type Attendant = Pick<Watcher, 'warn' | 'stop'>;
+
+/** Derives a receipt's facts again, and compares them with it. */
+export async function rerun(
+  repo: Repo,
+  receipt: Receipt,
+  { trusted, signer }: { trusted: boolean; signer: string | null },
+  attendant: Attendant,
+): Promise<Finding> {
+  const own = loadConfig(repo.root);
+  const frozen = await frozenConfig(repo, receipt.base, receipt.head);
+  const request = requestIn(receipt, [frozen, own]);
+  const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen, own));
+  if (demands.length > 0) {
+    throw new LokiError(
+      `The receipt's signer is untrusted, and it asks for what this repository does not:\n  ${demands.join('\n  ')}`,
+      `Nothing was run. If you accept that, or know the signer, add --signer ${signer}`,
+    );
+  }
+  const warning = sandboxWarning(own);
+  if (warning) attendant.warn(warning);
+  attendant.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
+
+  // A run that ended before its final checks has no facts to derive.
+  const results = receipt.facts.length > 0 ? await examineAfresh(repo, request, own, attendant.stop) : [];
+  const found = differences(receipt, masked(results, repo.root, request.project.checks.env));
+  if (found.length === 0) {
+    const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
+    return { id: 'rerun', status: 'pass', detail: `${what} and the headline came out the same.` };
+  }
+  const versions = receipt.loki === VERSION ? [] : [`Loki ${receipt.loki} wrote the receipt, and this is ${VERSION}.`];
+  return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
+}
+
+/** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */
+async function examineAfresh(
+  repo: Repo,
+  request: CheckRequest,
+  own: Config,
+  stop: AbortSignal,
+): Promise<CheckResult[]> {
+  // Among the caches, `loki clean` finds it if this process is killed.
+  fs.mkdirSync(cacheFolder(repo.root), { recursive: true, mode: 0o700 });
+  const work = fs.mkdtempSync(path.join(cacheFolder(repo.root), 'rerun-'));
+  const [cache, register] = [path.join(work, 'cache'), path.join(work, 'processes')];
+  try {
+    const { checks } = request.project;
+    const sandbox = sandboxForChecks(repo, { ...own, checks }, cache);
+    const grounds = { repo, work, cache, register, sandbox, mask: secretMask(checks.env).text };
+    const results = await examine(request, grounds, new PassCache(null), stop);
+    stop.throwIfAborted();
+    return results;
+  } catch (error) {
+    if (!stop.aborted) throw error;
+    throw new LokiError(
+      'The rerun was stopped before it ended.',
+      'Run the same command to start it again.',
+      EXIT.waiting,
+    );
+  } finally {
+    await Family.endAll(register);
+    await removeFolder(work);
+  }
+}

@@ -1,0 +1,145 @@
+import path from 'node:path';
+import { APPROVAL_NAMESPACE } from '../../core/approval.ts';
+import { LokiError } from '../../core/errors.ts';
+import type { Finding, ReceiptCheck } from '../../report/receipt/check.ts';
+import type { Receipt } from '../../report/receipt/schema.ts';
+import { diffHash } from '../../system/diff-hash.ts';
+import { isFile } from '../../system/files.ts';
+import { Repo } from '../../system/repo.ts';
+import { fingerprintOf, parsePublicPem } from '../../system/signing-key.ts';
+import { fingerprintOfKey, signerOf } from '../../system/ssh.ts';
+import { readText } from '../../system/text-file.ts';
+import { locateReceipt, openReceipt } from './file.ts';
+import { ownFingerprint } from './index.ts';
+import { type Attendant, rerun } from './rerun.ts';
+
+export interface CheckOptions {
+  rerun?: boolean;
+  /** A public key's file, or a fingerprint. */
+  signer?: string;
+}
+
+const pass = (id: Finding['id'], detail: string): Finding => ({ id, status: 'pass', detail });
+const fail = (id: Finding['id'], detail: string): Finding => ({ id, status: 'fail', detail });
+const short = (commit: string): string => commit.slice(0, 12);
+
+/** Checks a receipt against its signature, and then against the repository. Only `rerun` runs any of its commands. */
+export async function verifyReceipt(
+  cwd: string,
+  given: string,
+  options: CheckOptions,
+  attendant: Attendant,
+): Promise<ReceiptCheck> {
+  const expected = options.signer === undefined ? null : fingerprintIn(cwd, options.signer);
+  const file = locateReceipt(cwd, given);
+  const opened = openReceipt(file);
+  const { signer } = opened;
+  const receipt = 'receipt' in opened ? opened.receipt : null;
+  const trusted = receipt !== null && signer === (expected ?? ownFingerprint());
+  const checks = [
+    'problem' in opened ? fail('signature', opened.problem) : pass('signature', 'It is as it was signed.'),
+  ];
+  const isValid = (): boolean => checks.every(({ status }) => status !== 'fail');
+
+  if (receipt) {
+    checks.push(judgeSigner(trusted, expected));
+    if (receipt.approvals?.length) checks.push(judgeApprovals(receipt));
+    const repo = await repoFor(cwd, file);
+    checks.push(...(await drift(repo, receipt)));
+    if (options.rerun && isValid()) checks.push(await rerun(repo, receipt, { trusted, signer }, attendant));
+  }
+  if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
+    checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });
+  const { run = null, headline = null, blockers = [] } = receipt ?? {};
+  return { receipt: file, valid: isValid(), signer, trusted, run, headline, blockers, checks };
+}
+
+function fingerprintIn(cwd: string, signer: string): string {
+  const hex = /^(?:sha256:)?([0-9a-f]{64})$/.exec(signer.trim().toLowerCase())?.[1];
+  if (hex) return `sha256:${hex}`;
+  const file = path.resolve(cwd, signer);
+  const key = isFile(file) && parsePublicPem(readText(file));
+  if (key) return fingerprintOf(key);
+  throw new LokiError(
+    isFile(file)
+      ? `${signer} holds no Ed25519 public key in PEM form.`
+      : `"${signer}" is neither a file nor a fingerprint.`,
+    "Give --signer what `loki receipt key` prints on the signer's machine: as a file, or only its sha256:… line.",
+  );
+}
+
+function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Finding {
+  const signers = approvals.map(
+    ({ question, phase, lifts, statement, signature }) =>
+      statement.includes(`\nrun ${run}\nquestion ${question}\nphase ${phase}\n`) &&
+      statement.includes('\nlifts ') === (lifts !== null) &&
+      signerOf(statement, signature, approvers, APPROVAL_NAMESPACE),
+  );
+  const unsigned = approvals.filter((_, at) => !signers[at]).map(({ question }) => question);
+  if (unsigned.length > 0) return fail('approvals', `No pinned key signed ${unsigned.join(', ')}.`);
+  const fingerprints = approvers.filter((key) => signers.includes(key)).map(fingerprintOfKey);
+  return pass('approvals', `Signed by ${fingerprints.join(' and ')}.`);
+}
+
+function judgeSigner(trusted: boolean, expected: string | null): Finding {
+  if (trusted) return pass('signer', `Trusted: it is ${expected ? 'the key that you named' : "this machine's key"}.`);
+  if (expected) return fail('signer', `Untrusted: you named another key, ${expected}.`);
+  const detail =
+    "Untrusted: it is not this machine's key, and anyone can sign a receipt. Name the one you expect with --signer.";
+  return { id: 'signer', status: 'gap', detail };
+}
+
+async function repoFor(cwd: string, file: string): Promise<Repo> {
+  const repo = (await Repo.find(cwd)) ?? (await Repo.find(path.dirname(file)));
+  if (repo) return repo;
+  throw new LokiError(
+    `${cwd} is not in a git repository, so the receipt cannot be compared with its commits.`,
+    'Run this in a clone of the project.',
+  );
+}
+
+async function drift(repo: Repo, receipt: Receipt): Promise<Finding[]> {
+  const { base, head } = receipt;
+  const missing: string[] = [];
+  for (const commit of new Set([base, head])) if ((await repo.resolve(commit)) !== commit) missing.push(short(commit));
+  if (missing.length > 0) {
+    const remedy = `Fetch ${receipt.branch}, with its history if the clone is shallow.`;
+    return [fail('commits', `This repository lacks ${missing.join(' and ')}. ${remedy}`)];
+  }
+  const hash = await diffHash(repo, base, head);
+  return [
+    pass('commits', `${short(base)}..${short(head)} are here.`),
+    hash === receipt.diffSha256
+      ? pass('diff', 'Its content is what was checked.')
+      : fail('diff', `Its content is not what was checked: here its hash is ${hash}.`),
+    await judgeBranch(repo, receipt),
+  ];
+}
+
+async function judgeBranch(repo: Repo, { branch, head }: Receipt): Promise<Finding> {
+  const tips = branch === 'HEAD' ? [] : await tipsOf(repo, branch);
+  if (tips.length === 0) return { id: 'branch', status: 'n/a', detail: `There is no branch ${branch} here.` };
+  const current = tips.filter(({ commit }) => commit === head).map(({ name }) => name);
+  const moved: string[] = [];
+  for (const { name, commit } of tips.filter((tip) => tip.commit !== head)) {
+    // A twin that is only behind has not been pushed or pulled yet, and holds nothing that was not checked.
+    const isBehind = current.length > 0 && (await repo.isAncestor(commit, head));
+    if (!isBehind) moved.push(`${name} has moved to ${short(commit)}`);
+  }
+  if (moved.length === 0)
+    return pass('branch', `${current.join(' and ')} ${current.length > 1 ? 'are' : 'is'} still at ${short(head)}.`);
+  const remedy = `The receipt covers only ${short(head)}; \`loki verify\` makes a new one.`;
+  return fail('branch', `${moved.join(', and ')}. ${remedy}`);
+}
+
+/** The branch and its remote-tracking twins. Its name comes from outside, so it is never handed to git. */
+async function tipsOf(repo: Repo, branch: string): Promise<{ name: string; commit: string }[]> {
+  const remotes = (await repo.git(['remote'])).split('\n');
+  const wanted = new Set([`heads/${branch}`, ...remotes.map((remote) => `remotes/${remote}/${branch}`)]);
+  const format = '--format=%(objectname) %(refname:lstrip=1)';
+  const refs = await repo.git(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+  return refs.split('\n').flatMap((line) => {
+    const [commit = '', ref = ''] = line.split(' ');
+    return wanted.has(ref) ? [{ name: ref.slice(ref.indexOf('/') + 1), commit }] : [];
+  });
+}

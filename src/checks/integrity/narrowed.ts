@@ -1,0 +1,33 @@
+// Ways in which a test checks less while it keeps as many assertions.
+import type { DeclaredTest } from '../languages/declared-tests.ts';
+import { FUNCTION_TYPES } from '../languages/functions.ts';
+import { ancestorsOf, type Node } from '../languages/source.ts';
+import { isConstant } from '../languages/syntax.ts';
+import { essenceOf } from '../languages/tokens.ts';
+import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+
+/** The old assertions whose subject is now held to less: only its type or a part of it, or any error for a certain one. */
+export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
+  const operandsOf = ({ operands }: Assertion): string[] => operands.map((node) => ` ${essenceOf(node)} `);
+  const before = assertionsIn(old.source, old.node);
+  const known = new Set(before.map(({ node }) => essenceOf(node)));
+  const fresh = assertionsIn(now.source, now.node).filter(({ node }) => !known.has(essenceOf(node)));
+  return before.flatMap((was) => {
+    const subject = operandsOf(was)[was.operands.findIndex((node) => !isConstant(node))];
+    const heirs = fresh.filter((is) => subject && operandsOf(is).some((operand) => operand.includes(subject)));
+    const isNarrower = (is: Assertion): boolean =>
+      was.kind === 'equal'
+        ? is.kind !== 'equal' || !operandsOf(is).includes(subject ?? '')
+        : is.kind === was.kind && is.operands.length < was.operands.length;
+    return heirs.length > 0 && heirs.every(isNarrower) ? was.node : [];
+  });
+}
+
+/** The bare `return`s of a test's own body. */
+export function earlyReturns({ source, node }: DeclaredTest): number {
+  const isWithin = (outer: Node): boolean =>
+    outer.startIndex >= node.startIndex && FUNCTION_TYPES[source.family].includes(outer.type);
+  return node
+    .descendantsOfType(['return_statement', 'return_expression'])
+    .filter((exit) => exit.namedChildCount === 0 && ancestorsOf(exit).filter(isWithin).length === 1).length;
+}

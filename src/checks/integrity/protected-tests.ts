@@ -1,0 +1,172 @@
+import type { Check, Findings } from '../../core/check.ts';
+import { matcher } from '../../core/paths.ts';
+import { count, listSome, unique } from '../../core/text.ts';
+import { digestFailure } from '../digest.ts';
+import { commandsOf, describeFailure, gather, notRun, onlyByNewRules, unexpectedChange } from '../findings.ts';
+import { focusOf } from '../focus.ts';
+import type { Lab } from '../lab.ts';
+import { changedRules } from '../rules.ts';
+import { isUnexplained, type Ran, succeeded } from '../site.ts';
+import { indexTests, labelOf, type TestCase, testsNamed, titleOf } from '../test-case.ts';
+import { changedTestFiles, changedTestSources } from '../test-files.ts';
+import { headTests } from '../tests.ts';
+import { steadyTests } from './flaky.ts';
+import { Reshaping } from './reshaped.ts';
+import { underFrozenRules, withOldTests } from './variants.ts';
+
+const ID = 'base-tests';
+
+/** One test of the base: as it was, as it does against the new code, and as the change has it. */
+interface Fate {
+  was: TestCase;
+  rerun: TestCase | undefined;
+  kept: TestCase | undefined;
+}
+
+/** The base's tests hold against the new code, and the suite still checks what they did. */
+export const protectedTests: Check<Lab> = {
+  id: ID,
+  stages: ['attempt', 'merge', 'final'],
+  async examine(lab) {
+    const before = await lab.run(lab.trees.onto, 'test');
+    if (!before || !(await hasTestsToProtect(lab, before))) {
+      return { summary: 'the base has no tests that run', applies: false };
+    }
+    const tree = await withOldTests(lab);
+    if (!(await lab.isSetUp(tree))) return notRun(ID);
+    const [now, guarded, focus] = [await headTests(lab), await steadyTests(lab, tree), await focusOf(lab)];
+    const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
+    const reshaping = await Reshaping.of(lab, now?.tests ?? []);
+    const verdicts = [
+      ...fates.map((fate) => judge(lab, fate, reshaping, guarded, tree !== lab.trees.head)),
+      guarded && !succeeded(guarded) ? await judgeCommand(lab, before, guarded) : {},
+    ];
+
+    const rules = [...(await changedRules(lab)).keys()];
+    const notes = [
+      rules.length > 0 && `The change edits ${listSome(rules)}; the checks also ran with the frozen version.`,
+      focus && `Only the related tests ran, in ${listSome(focus)}. The whole suite runs at the merge.`,
+    ];
+    const findings = gather([{ notes: notes.filter((note) => typeof note === 'string') }, ...verdicts]);
+    const broken = findings.problems.length + findings.gaps.length;
+    const held = fates.filter(({ rerun }) => rerun?.status === 'pass').length;
+    const summary =
+      broken > 0
+        ? `${count(broken, 'protected test')} broken or gone`
+        : findings.notes.some((note) => note.startsWith('As declared'))
+          ? 'changed only as declared'
+          : fates.length > 0
+            ? `${count(held, 'test')} of the base still ${held === 1 ? 'passes' : 'pass'}`
+            : 'no test of the base is broken';
+    return { summary, commands: commandsOf(guarded), ...findings };
+  },
+};
+
+const isSkipped = ({ status }: TestCase): boolean => status === 'skip';
+
+/** It may have stopped before some of its tests: it hung, did not compile, or failed in an earlier step. */
+const wasCutOff = (ran: Ran): boolean => ran.timedOut || isUnexplained(ran);
+
+/** The tests that a base never got to are protected too, if the change edits any. */
+async function hasTestsToProtect(lab: Lab, before: Ran): Promise<boolean> {
+  if (before.tests ? !before.tests.every(isSkipped) : succeeded(before)) return true;
+  return wasCutOff(before) && (await changedTestSources(lab, lab.trees.onto)).length > 0;
+}
+
+function fatesOf(before: Ran, guarded: Ran | null, now: Ran | null): Fate[] {
+  // What did not load on the base shows its tests only against the new code.
+  const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
+  const wasHidden = (test: TestCase): boolean =>
+    wasCutOff(before) || unloaded.some(({ file }) => file === null || file === test.file);
+  const known = new Set(indexTests(before.tests).keys());
+  const revealed = [...indexTests(guarded?.tests)]
+    .filter(([key, test]) => !known.has(key) && wasHidden(test))
+    .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
+  const old = indexTests([...(before.tests ?? []), ...revealed]);
+  const [rerun, kept] = [follow(old, guarded), follow(old, now)];
+  return [...old.values()].flatMap((was) =>
+    isSkipped(was) ? [] : { was, rerun: rerun.get(was), kept: kept.get(was) },
+  );
+}
+
+/** Finds each old test in another run. A new test with the same title stands in for one old test, no more. */
+function follow(old: Map<string, TestCase>, ran: Ran | null): Map<TestCase, TestCase | undefined> {
+  const current = indexTests(ran?.tests);
+  const newcomers = [...current].flatMap(([key, test]) => (old.has(key) ? [] : test));
+  const takeMoved = (test: TestCase): TestCase | undefined => {
+    const index = newcomers.findIndex((other) => test.path.length > 0 && other.path.at(-1) === test.path.at(-1));
+    return index >= 0 ? newcomers.splice(index, 1)[0] : undefined;
+  };
+  return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
+}
+
+function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, isEdited: boolean): Partial<Findings> {
+  const { was, rerun, kept } = fate;
+  const label = labelOf(was);
+  const flag = (kind: string, what: string): Partial<Findings> =>
+    isExpected(lab, was)
+      ? { notes: [`As declared, ${label} changed.`] }
+      : unexpectedChange(lab, `${kind}:${label}`, what, was.file ?? label);
+  const state = kept ? { pass: 'rewritten', skip: 'skipped', fail: 'failing' }[kept.status] : 'gone';
+
+  if (rerun?.status === 'pass') {
+    if (kept?.status === 'pass') {
+      const how = reshaping.weakening(was, kept);
+      return how ? flag('test-weakened', `${label} ${how}.`) : {};
+    }
+    if (!kept && reshaping.carriesOn(was)) return { notes: [`${label} lives on in another shape.`] };
+    return flag('test-lost', `${label} passes as the base has it, and is now ${state}.`);
+  }
+
+  const failure =
+    rerun ?? guarded?.tests?.find(({ file, path }) => path.length === 0 && (file ?? was.file) === was.file);
+  const how = failure?.status === 'fail' ? digestFailure({ ...failure, path: was.path }) : `${label} no longer runs.`;
+  if (was.status === 'fail') {
+    // One that still fails is named by the tests check, and a file that now loads is judged by its tests.
+    const loadsNow = was.path.length === 0 && !rerun && guarded?.tests?.some(({ file }) => (was.file ?? file) === file);
+    if (kept?.status === 'fail' || loadsNow) return {};
+    return flag('test-silenced', `A test that failed on the base is ${state}, and the code was not mended. ${how}`);
+  }
+  const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
+  // A test that is made from a table in the code goes when its row does, while its file runs on.
+  const wasDerived =
+    !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
+  const mayBeMeant =
+    wasDerived || lab.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
+  return mayBeMeant || isExpected(lab, was) ? flag('test-changed', what) : { problems: [what] };
+}
+
+function isExpected({ request: { expectedChanges } }: Lab, test: TestCase): boolean {
+  const matches = matcher(expectedChanges);
+  return (
+    (test.file !== null && matches(test.file)) ||
+    matches(titleOf(test)) ||
+    expectedChanges.some((name) => testsNamed([test], name).length > 0)
+  );
+}
+
+/** The old suite's command fails, and its tests' own results may not tell why. */
+async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partial<Findings>> {
+  if (!before.tests && succeeded(before)) return oldSuiteFails(lab, guarded);
+  const isStillCutOff = wasCutOff(before) && (guarded.timedOut || !guarded.tests?.length);
+  // The command may do more than run tests: hold them to a threshold, or start a script.
+  const failsAfterTests = succeeded(before) && isUnexplained(guarded) && Boolean(guarded.tests?.length);
+  if (!isStillCutOff && !failsAfterTests) return {};
+  const tree = await underFrozenRules(lab);
+  const withNewTests = await steadyTests(lab, tree);
+  if (!withNewTests) return {};
+  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(lab, guarded) : {};
+  return tree !== lab.trees.head && isUnexplained(withNewTests) ? onlyByNewRules(lab, 'test', withNewTests) : {};
+}
+
+async function oldSuiteFails(lab: Lab, guarded: Ran): Promise<Partial<Findings>> {
+  const edited = unique([
+    ...(await changedTestFiles(lab)),
+    ...(await changedTestSources(lab, lab.trees.onto)).map(({ file }) => file),
+  ]);
+  if (edited.some(matcher(lab.request.expectedChanges))) {
+    return { notes: [`As declared, ${listSome(edited)} changed.`] };
+  }
+  const what = `With the base's tests and rules, ${describeFailure(guarded)}`;
+  return edited[0] ? unexpectedChange(lab, 'test-changed', what, edited[0]) : { problems: [what] };
+}

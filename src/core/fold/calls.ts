@@ -1,0 +1,29 @@
+// The part of `fold` that follows calls, and what they show of the agents.
+import { required } from '../errors.ts';
+import type { CallResult } from '../executor.ts';
+import { modelKey } from '../route.ts';
+import { isGivenUp, standingAfter } from '../standing.ts';
+import type { RunState } from '../state.ts';
+
+export function finishCall(state: RunState, id: number, result: CallResult, at: string): void {
+  const call = required(state.calls[id - 1], `call ${id}`);
+  const { key, agent, startedAt } = call;
+  call.result = result;
+  state.spentUsd += result.usage.usd ?? 0;
+  if (result.outcome === 'replied' || result.outcome === 'failed') state.settled.set(key, result);
+  if (result.obstacle?.is === 'model') state.missingModels.set(modelKey(call), result.detail);
+  else if (result.outcome === 'unavailable') state.refusals.set(key, [...(state.refusals.get(key) ?? []), agent]);
+
+  const standing = standingAfter(state.standings.get(agent) ?? null, result, Date.parse(startedAt), Date.parse(at));
+  if (standing) state.standings.set(agent, standing);
+  else state.standings.delete(agent);
+}
+
+/** A person who resumes may have mended a login or bought credit. A wait that is still within its bound goes on. */
+export function forgiveAgents(state: RunState): void {
+  state.missingModels.clear();
+  state.awaited = null;
+  for (const [agent, standing] of state.standings) {
+    if (isGivenUp(standing, state.charter.config.limits.waitHours)) state.standings.delete(agent);
+  }
+}

@@ -1,0 +1,249 @@
+import { required } from '../errors.ts';
+import type { Entry } from '../events.ts';
+import { visitOf } from '../phases.ts';
+import { type Asked, isEssential, loopId, type RunState } from '../state.ts';
+import { finishCall, forgiveAgents } from './calls.ts';
+import { finishPhase, reopen, requestPhase, rollBack, supersede } from './phases.ts';
+import { findingIn, holdMeeting } from './review.ts';
+import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './tasks.ts';
+
+export function fold(entries: readonly Entry[]): RunState {
+  const [first, ...rest] = entries;
+  if (first?.type !== 'run.started') throw new Error('A journal must begin with run.started.');
+  const { type: _type, seq: _seq, at, ...charter } = first;
+  const { budget, calls, hours } = charter.config.limits;
+  const state: RunState = {
+    charter,
+    startedAt: at,
+    updatedAt: at,
+    activeMs: 0,
+    ending: null,
+    phase: null,
+    finishedPhases: [],
+    visits: new Map(),
+    phaseChanges: new Map(),
+    requested: null,
+    outcomes: new Map(),
+    checkpoints: new Map(),
+    actions: new Map(),
+    archived: null,
+    limits: { budget, calls, hours },
+    sandboxes: [],
+    baseline: null,
+    spec: charter.spec,
+    plan: null,
+    plannedSpec: null,
+    revision: 0,
+    votes: new Map(),
+    amendedCommands: {},
+    tasks: new Map(),
+    loops: new Map(),
+    calls: [],
+    settled: new Map(),
+    spentUsd: 0,
+    pin: charter.model,
+    standings: new Map(),
+    missingModels: new Map(),
+    refusals: new Map(),
+    awaited: null,
+    questions: [],
+    withdrawn: [],
+    amendments: [],
+    steering: [],
+    failedInARow: 0,
+    tips: charter.given ? [charter.base, charter.given.head] : [charter.base],
+    keptAttempt: 0,
+    evidence: new Map(),
+    checked: null,
+    meetings: [],
+    findings: new Map(),
+    verdict: null,
+    applied: null,
+    messages: new Set(),
+  };
+  for (const entry of rest) advance(state, entry);
+  return state;
+}
+
+/** Moves a state on by one entry, in place. The entry is never changed. */
+export function advance(state: RunState, event: Entry): void {
+  const { at, message } = event;
+  // What a person records on a run that stands still, even after a crash, is no running time.
+  const isAside =
+    message ||
+    ['run.resumed', 'run.applied', 'run.rolledBack', 'phase.requested', 'question.flagged'].includes(event.type);
+  const isSalvage = event.type === 'call.finished' && event.isSalvaged;
+  const isRunning = !state.ending && !isAside && !isSalvage;
+  if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
+  if (isRunning || event.type === 'run.resumed') state.updatedAt = at;
+  if (message) state.messages.add(message);
+
+  switch (event.type) {
+    case 'run.started':
+      throw new Error('A run starts only once.');
+    case 'run.resumed':
+      state.ending = null;
+      state.verdict = null;
+      forgiveAgents(state);
+      break;
+    case 'run.confined':
+      state.sandboxes.push(event.sandbox);
+      break;
+    case 'run.steered':
+      state.steering.push(event.text);
+      break;
+    case 'run.ended':
+      state.ending = body(event);
+      break;
+    case 'run.applied':
+      state.applied = body(event);
+      break;
+    case 'phase.started':
+      state.phase = event.phase;
+      state.visits.set(event.phase, { ...visitOf(state, event.phase), hasBegun: true });
+      break;
+    case 'phase.finished':
+      finishPhase(state, event.phase, event.checkpoint);
+      break;
+    case 'phase.reopened':
+      reopen(state, body(event));
+      break;
+    case 'phase.requested':
+      requestPhase(state, event.phase);
+      break;
+    case 'phase.checked':
+      state.outcomes.set(event.phase, event.results);
+      break;
+    case 'run.rolledBack':
+      rollBack(state, event.phase, event.commit);
+      break;
+    case 'documents.committed':
+      state.tips.push(event.commit);
+      break;
+    case 'action.started':
+      state.actions.set(event.key, { starts: (state.actions.get(event.key)?.starts ?? 0) + 1, result: null });
+      break;
+    case 'action.finished':
+      required(state.actions.get(event.key), 'the action').result = { exitCode: event.exitCode, output: event.output };
+      break;
+    case 'base.checked':
+      state.baseline = event.results;
+      break;
+    case 'spec.revised':
+      state.spec = event.spec;
+      break;
+    case 'vote.held':
+      state.votes.set(event.key, event.winner);
+      break;
+    case 'plan.accepted':
+    case 'plan.revised':
+      // What was shown of the branch was shown for another spec.
+      if (state.plannedSpec && state.plannedSpec !== state.spec) {
+        state.checked = null;
+        state.revision++;
+      }
+      adoptPlan(state, event.plan);
+      state.plannedSpec = state.spec;
+      break;
+    case 'call.started':
+      state.awaited = null;
+      state.calls.push({ ...body(event), startedAt: at, result: null });
+      break;
+    case 'call.finished': {
+      const { id, ...result } = body(event);
+      finishCall(state, id, result, at);
+      break;
+    }
+    case 'agents.awaited':
+      state.awaited = { until: event.until, why: event.why };
+      break;
+    case 'model.pinned':
+      state.pin = event.pin;
+      break;
+    case 'attempt.started': {
+      const { loop, ...start } = body(event);
+      loopIn(state, loop).open = start;
+      const task = state.tasks.get(loop.slice(loopId('').length));
+      if (task && loop === loopId(task.id)) task.status = 'running';
+      break;
+    }
+    case 'attempt.finished': {
+      const { loop: id, ...end } = body(event);
+      const loop = loopIn(state, id);
+      loop.attempts.push({ ...required(loop.open, 'the open attempt'), ...end });
+      loop.open = null;
+      break;
+    }
+    case 'attempt.bounced': {
+      const attempt = required(loopIn(state, event.loop).attempts[event.n - 1], 'the bounced attempt');
+      Object.assign(attempt, { onto: event.onto, commit: event.commit, results: [...attempt.results, event.result] });
+      break;
+    }
+    case 'research.noted':
+      loopIn(state, event.loop).research = { n: event.n, note: event.note };
+      break;
+    case 'task.added':
+      addTasks(state, [event.task]);
+      for (const id of event.task.findings) findingIn(state, id).task = event.task.id;
+      break;
+    case 'task.amended':
+      amend(state, body(event));
+      break;
+    case 'task.blocked':
+      Object.assign(taskIn(state, event.task), { status: 'blocked', why: event.why, commit: event.best });
+      if (isEssential(taskIn(state, event.task))) state.failedInARow++;
+      break;
+    case 'tasks.landed':
+      for (const { id, commit } of event.tasks) land(state, taskIn(state, id), commit);
+      break;
+    case 'best.kept':
+      state.tips.push(event.commit);
+      state.keptAttempt = event.n;
+      break;
+    case 'answer.refused':
+      break;
+    case 'question.flagged':
+      questionIn(state, event.id).isFlagged = true;
+      break;
+    case 'question.asked':
+      if (event.kind === 'approval') supersede(state, event);
+      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as Asked);
+      break;
+    case 'question.answered': {
+      const { id, ...answer } = body(event);
+      settle(state, questionIn(state, id), answer);
+      if (state.archived && state.ending) state.ending = { reason: 'archived', detail: state.archived };
+      break;
+    }
+    case 'panel.met':
+      holdMeeting(state, body(event));
+      break;
+    case 'finding.ruled': {
+      const { hearing, ruling, isOverturned } = event;
+      Object.assign(
+        findingIn(state, event.id),
+        { wasDisputed: true, hearing, ruling },
+        isOverturned && { status: 'overturned' },
+      );
+      break;
+    }
+    case 'head.checked':
+      state.checked = { commit: event.commit, since: event.since ?? event.commit, results: event.results };
+      break;
+    case 'verdict.reached':
+      state.verdict = body(event);
+      break;
+    default:
+      throw new Error(`The journal holds an unknown event: ${(event satisfies never as Entry).type}.`);
+  }
+}
+
+function body<E extends Entry>({
+  type: _type,
+  seq: _seq,
+  at: _at,
+  message: _message,
+  ...rest
+}: E): Omit<E, 'type' | 'seq' | 'at' | 'message'> {
+  return rest;
+}

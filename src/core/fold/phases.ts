@@ -1,0 +1,155 @@
+// The part of `fold` that follows phases, approvals and the ways back.
+
+import type { Approval } from '../approval.ts';
+import { firstFailure } from '../check.ts';
+import { required } from '../errors.ts';
+import type { Event } from '../events.ts';
+import type { Act } from '../kit.ts';
+import { type Checkpoint, judgesPanel, phaseNamed, phasesLeft, visitOf } from '../phases.ts';
+import type { Answer } from '../question.ts';
+import { openFindings } from '../review.ts';
+import {
+  type Asked,
+  lastResults,
+  loopId,
+  PLAN_LOOP,
+  RESTORED,
+  type RunState,
+  type Saved,
+  tasksWith,
+} from '../state.ts';
+import { unique } from '../text.ts';
+import { findingIn, settleFinding } from './review.ts';
+
+export function finishPhase(state: RunState, phase: string, checkpoint?: Checkpoint): void {
+  state.finishedPhases.push(phase);
+  if (!checkpoint) return;
+  const parts = structuredClone(Object.fromEntries(RESTORED.map((key) => [key, state[key]]))) as Saved['parts'];
+  state.checkpoints.set(phase, {
+    ...checkpoint,
+    saved: { parts, calls: state.calls.length, questions: state.questions.length + state.withdrawn.length },
+  });
+}
+
+function withdraw(state: RunState, isMoot: (question: Asked) => boolean): void {
+  state.withdrawn.push(...state.questions.filter(isMoot));
+  state.questions = state.questions.filter((question) => !isMoot(question));
+}
+
+/** Makes phases unfinished. What they had asked a person and not yet heard is withdrawn. */
+function revisit(
+  state: RunState,
+  phases: readonly string[],
+  note: string | null = null,
+  edited: string | null = null,
+): void {
+  for (const phase of phases.filter((name) => state.visits.has(name))) {
+    const last = visitOf(state, phase);
+    // Several reasons to come back make one visit.
+    const so = last.hasBegun ? { n: last.n + 1, note: null, isEdited: true } : last;
+    state.visits.set(phase, {
+      n: so.n,
+      note: [so.note, note].filter(Boolean).join('\n') || null,
+      isEdited: so.isEdited && phase === edited,
+      hasBegun: false,
+    });
+    state.outcomes.delete(phase);
+    state.checkpoints.delete(phase);
+  }
+  const dropped = [...state.tasks.values()]
+    .filter(({ origin, status }) => origin === 'document' && status !== 'done')
+    .map(({ id }) => id);
+  for (const id of dropped) state.tasks.delete(id);
+  // The judge looks at the documents afresh.
+  for (const finding of openFindings(state))
+    if (phases.map(judgesPanel).includes(finding.panel)) finding.status = 'answered';
+  withdraw(state, (question) => {
+    const isOfPhase =
+      ['approval', 'gate', 'quote', 'behaviour'].includes(question.kind) && phases.includes(question.phase);
+    return !question.answer && (isOfPhase || ('task' in question && dropped.includes(question.task ?? '')));
+  });
+  state.finishedPhases = state.finishedPhases.filter((name) => !phases.includes(name));
+  state.phase = null;
+  if (state.ending?.reason === 'finished') state.ending = { reason: 'paused', detail: `${phases[0]} is to be done.` };
+}
+
+export function reopen(
+  state: RunState,
+  { phase, note, question, isEdited }: Omit<Extract<Event, { type: 'phase.reopened' }>, 'type'>,
+): void {
+  const usual = state.charter.playbook.phases.filter(({ onDemand }) => !onDemand);
+  const target = phaseNamed(state, phase);
+  const again = target.onDemand ? [target] : usual.slice(usual.findIndex(({ name }) => name === phase));
+  const comesAgain = (act: Act): boolean => again.some(({ does }) => does.includes(act));
+  if (target.onDemand) state.requested = phase;
+  revisit(
+    state,
+    again.map(({ name }) => name),
+    note,
+    isEdited ? phase : null,
+  );
+  withdraw(state, ({ id }) => id === question);
+  // The product is judged against the documents, so after those change it is judged again.
+  if (target.does.includes('write') && comesAgain('verify')) state.checked = null;
+  if (note && comesAgain('plan')) dropUnbuiltPlan(state, note);
+}
+
+/** Once building has begun, a builder gets the note instead. */
+function dropUnbuiltPlan(state: RunState, note: string): void {
+  const planned = [...state.tasks.values()].filter(({ origin }) => origin === 'plan');
+  if (!state.plan || planned.some(({ status }) => status !== 'pending')) return;
+  for (const { id } of planned) state.tasks.delete(id);
+  Object.assign(state, { plan: null, plannedSpec: null });
+  for (const [id, loop] of state.loops)
+    if (id.startsWith(PLAN_LOOP))
+      Object.assign(loop, { forgiven: loop.attempts.length, guidance: [...loop.guidance, note] });
+}
+
+/** Whatever the answer, the failed facts are found anew. With `fix`, the tasks that were skipped are due again. */
+export function settleGate(state: RunState, { choice }: Answer): void {
+  if (firstFailure(lastResults(state))) state.checked = null;
+  for (const task of choice === 'fix' ? tasksWith(state, 'skipped') : []) {
+    const loop = state.loops.get(loopId(task.id));
+    if (loop) loop.forgiven = loop.attempts.length;
+    task.status = 'pending';
+  }
+}
+
+export function requestPhase(state: RunState, phase: string): void {
+  const givenUp = phasesLeft(state)
+    .filter(({ onDemand }) => onDemand)
+    .map(({ name }) => name);
+  revisit(state, unique([phase, ...givenUp]));
+  state.requested = phase;
+}
+
+export function rollBack(state: RunState, phase: string, commit: string): void {
+  const { parts, calls, questions } = required(state.checkpoints.get(phase), `the checkpoint of ${phase}`).saved;
+  const later = [...state.visits.keys()].filter((name) => !parts.finishedPhases.includes(name));
+  revisit(state, later);
+  for (const name of later) state.visits.set(name, { ...visitOf(state, name), note: null });
+  Object.assign(state, structuredClone(parts), { requested: null, verdict: null });
+  for (const call of state.calls.slice(calls)) {
+    state.settled.delete(call.key);
+    // Its step will come again under the same key, and must not find this call.
+    call.key = `rolled back/${call.id}`;
+  }
+  withdraw(state, ({ id }) => Number(id.slice(1)) > questions);
+  state.tips.push(commit);
+  state.ending = { reason: 'paused', detail: `It was rolled back to the end of ${phase}.` };
+}
+
+/** A phase is asked about again only when what it covers has changed, which voids what was signed. */
+export function supersede(state: RunState, { phase, veto }: Pick<Approval, 'phase' | 'veto'>): void {
+  if (!veto) withdraw(state, (earlier) => earlier.kind === 'approval' && earlier.phase === phase && !earlier.veto);
+}
+
+export function settleApproval(state: RunState, question: Approval, { choice, note, next }: Answer): void {
+  if (choice === 'no-go') state.archived = `It was archived at ${question.phase}, after a no-go${note && `: ${note}`}.`;
+  if (choice === 'yes' && next && question.next) state.phaseChanges.set(question.next, next);
+  if (!question.veto || choice === 'no-go') return;
+  const finding = findingIn(state, question.veto.finding);
+  if (choice === 'yes') settleFinding(finding, { choice: 'waive', note: `signed in ${question.id}` });
+  else if (question.returnsTo) finding.status = 'answered';
+  else settleFinding(finding, { choice: 'retry', note });
+}

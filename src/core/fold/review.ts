@@ -1,0 +1,40 @@
+// The part of `fold` that follows findings.
+import { required } from '../errors.ts';
+import type { Answer } from '../question.ts';
+import { blocks, type FindingState, isSame, type Meeting } from '../review.ts';
+import type { RunState } from '../state.ts';
+
+export const findingIn = (state: RunState, id: string): FindingState =>
+  required(state.findings.get(id), `finding ${id}`);
+
+export function holdMeeting(state: RunState, meeting: Meeting): void {
+  state.meetings.push(meeting);
+  const { panel, round } = meeting;
+  // A ballot that was missing about an older commit no longer matters.
+  for (const old of state.findings.values())
+    if (old.panel === panel && old.isMissingBallot && old.status === 'open') old.status = 'advice';
+  for (const finding of meeting.findings) {
+    const earlier = [...state.findings.values()].findLast(
+      (other) => isSame(other, finding) && other.status !== 'advice' && !other.isMissingBallot,
+    );
+    // Raising a finding again neither reopens what was lifted, nor doubles what is open, nor allows a second dispute.
+    const isLifted = earlier?.status === 'waived' || (earlier?.status === 'overturned' && !finding.isVeto);
+    if (earlier?.status === 'open') earlier.isVeto ||= finding.isVeto;
+    const isSettled = isLifted || earlier?.status === 'open';
+    const status = blocks(finding) && !isSettled ? 'open' : 'advice';
+    const past = {
+      task: null,
+      guidance: null,
+      ruling: null,
+      hearing: null,
+      wasDisputed: earlier?.wasDisputed ?? false,
+    };
+    state.findings.set(finding.id, { ...finding, panel, round, status, ...past });
+  }
+}
+
+export function settleFinding(finding: FindingState, { choice, note }: Answer): void {
+  if (choice === 'waive') Object.assign(finding, { status: 'waived', ruling: note });
+  else if (finding.isMissingBallot) finding.status = 'answered';
+  else Object.assign(finding, { task: null, guidance: note });
+}

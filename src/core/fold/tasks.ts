@@ -1,0 +1,143 @@
+// The part of `fold` that follows tasks, their loops and a person's answers.
+
+import { evidenceAfter } from '../claims.ts';
+import { required } from '../errors.ts';
+import type { Amendment } from '../events.ts';
+import { positions } from '../graph.ts';
+import type { AddedTask, Plan, Task } from '../plan.ts';
+import type { Answer } from '../question.ts';
+import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from '../state.ts';
+import { unique } from '../text.ts';
+import { settleApproval, settleGate } from './phases.ts';
+import { findingIn, settleFinding } from './review.ts';
+
+export const taskIn = (state: RunState, id: string): TaskState => required(state.tasks.get(id), `task ${id}`);
+
+export const questionIn = (state: RunState, id: string): Asked =>
+  required(
+    state.questions.find((question) => question.id === id),
+    `question ${id}`,
+  );
+
+export function loopIn(state: RunState, id: string): Loop {
+  const loop = state.loops.get(id) ?? newLoop();
+  state.loops.set(id, loop);
+  return loop;
+}
+
+export function addTasks(state: RunState, tasks: readonly AddedTask[]): void {
+  const placed = positions(tasks);
+  for (const task of tasks) {
+    const position = required(placed.get(task.id), `the position of ${task.id}`);
+    state.tasks.set(task.id, { ...task, ...position, status: 'pending', commit: null, why: null });
+  }
+}
+
+const planned = (task: Task): AddedTask => ({
+  ...task,
+  origin: 'plan',
+  persona: task.persona ?? (task.category === 'research' ? 'investigator' : 'builder'),
+  findings: [],
+  mostAttempts: task.lineage?.mostAttempts ?? null,
+});
+
+/** No test can show what only research serves, so a person must judge it. */
+function withFittingProofs(plan: Plan): Plan {
+  const servedBy = (isResearch: boolean): Set<string> =>
+    new Set(plan.tasks.flatMap((task) => ((task.category === 'research') === isResearch ? task.requirements : [])));
+  const [researched, built] = [servedBy(true), servedBy(false)];
+  const requirements = plan.requirements.map((item) =>
+    researched.has(item.id) && !built.has(item.id) && item.proof !== 'command'
+      ? { ...item, proof: 'review' as const }
+      : item,
+  );
+  return { ...plan, requirements };
+}
+
+/** Takes a first plan or a revised one. A task that stays is the same object, as a running loop may hold it. */
+export function adoptPlan(state: RunState, plan: Plan): void {
+  const before = new Map(state.tasks);
+  const own = [...before.values()].filter(({ origin }) => origin !== 'plan');
+  const landed = new Set([...before.values()].filter(({ status }) => status === 'done').map(({ id }) => id));
+  const placed = positions(plan.tasks, landed);
+  state.plan = withFittingProofs(plan);
+  state.tasks.clear();
+  for (const task of before.values()) {
+    if (task.origin === 'plan') break;
+    state.tasks.set(task.id, task);
+  }
+  for (const task of plan.tasks) {
+    const old = before.get(task.id);
+    const progress = old?.origin === 'plan' ? old : { status: 'pending' as const, commit: null, why: null };
+    const position = required(placed.get(task.id), `the position of ${task.id}`);
+    const adopted = Object.assign(progress, planned(task), position);
+    for (const amendment of state.amendments) if (amendment.task === task.id) widen(adopted, amendment);
+    state.tasks.set(task.id, adopted);
+  }
+  for (const task of own) if (!state.tasks.has(task.id)) state.tasks.set(task.id, task);
+}
+
+function widen(task: TaskState, amendment: Amendment): void {
+  task.paths = unique([...task.paths, ...amendment.paths]);
+  task.changesTests = unique([...task.changesTests, ...amendment.changesTests]);
+  if (amendment.acceptance.length > 0) task.acceptance = amendment.acceptance;
+}
+
+export function amend(state: RunState, amendment: Amendment): void {
+  widen(taskIn(state, amendment.task), amendment);
+  state.amendedCommands = { ...state.amendedCommands, ...amendment.commands };
+  state.amendments.push(amendment);
+}
+
+export function land(state: RunState, task: TaskState, commit: string): void {
+  Object.assign(task, { status: 'done', commit, why: null });
+  if (commit !== state.tips.at(-1)) state.tips.push(commit);
+  state.failedInARow = 0;
+  for (const finding of task.findings.map((id) => findingIn(state, id))) {
+    // Only a new commit gets a new round to judge the fix.
+    if (finding.status === 'open' && !finding.round.startsWith(commit.slice(0, 12))) finding.status = 'answered';
+  }
+  const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};
+  for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
+}
+
+export function settle(state: RunState, question: Asked, answer: Answer): void {
+  question.answer = answer;
+  const { choice, note } = answer;
+  if (question.kind === 'limit') state.limits[question.limit] = Number(note);
+  if (question.kind === 'finding') settleFinding(findingIn(state, question.finding), answer);
+  if (question.kind === 'approval') settleApproval(state, question, answer);
+  if (question.kind === 'gate') settleGate(state, answer);
+  if (question.kind === 'streak') state.failedInARow = 0;
+  // A revised plan may have dropped the task that asked.
+  if ('task' in question && question.task !== null && !state.tasks.has(question.task)) return;
+  if (question.kind === 'cost' && choice === 'no') taskIn(state, question.task).status = 'skipped';
+  if (question.kind === 'amendment') {
+    if (choice === 'yes') amend(state, { ...question.change, task: question.task, by: 'person' });
+    const verdict = choice === 'yes' ? 'granted' : 'refused';
+    loopIn(state, loopId(question.task)).guidance.push(`Your amendment was ${verdict}. ${note}`.trim());
+  }
+  if ((question.kind === 'risk' || question.kind === 'growth') && note)
+    loopIn(state, loopId(question.task)).guidance.push(note);
+  if (question.kind !== 'escalation') return;
+
+  state.failedInARow = 0;
+  const loop = loopIn(state, question.loop);
+  if (choice !== 'skip') loop.forgiven = loop.attempts.length;
+  if (choice === 'retry' && note) loop.guidance.push(note);
+  if (question.task === null) return;
+  taskIn(state, question.task).status = choice === 'skip' ? 'skipped' : 'pending';
+  if (choice === 'amend') {
+    const paths = note.split(/\s+/);
+    const reason = `the answer to ${question.id}`;
+    amend(state, {
+      task: question.task,
+      by: 'person',
+      paths,
+      changesTests: paths,
+      acceptance: [],
+      commands: {},
+      reason,
+    });
+  }
+}

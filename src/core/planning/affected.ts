@@ -1,0 +1,48 @@
+// Which parts of a plan a change of its spec leaves standing.
+
+import type { Plan, Requirement, Task } from '../plan.ts';
+import type { Spec } from '../spec.ts';
+import { importedWork, type Unit } from './imported.ts';
+import { gist, lineMover } from './spec-change.ts';
+
+export interface Impact {
+  /** The requirements that stand, at their new lines. */
+  standing: Requirement[];
+  /** The names of the tasks to redo or drop. */
+  affected: Set<string>;
+  setAside: Plan['setAside'];
+}
+
+/** The id that the spec or the planner gave. The parts of a task and its redoings share it. */
+export const nameOf = (task: Task): string => task.redoes ?? task.lineage?.whole.id ?? task.id;
+
+export function impactOf(plan: Plan, old: Spec, spec: Spec): Impact {
+  const move = lineMover(old, spec);
+  const declaredIn = ({ requirements }: Spec, id: string) => requirements.find((item) => item.id === id);
+  const standing = plan.requirements.flatMap((item) => {
+    const [was, is] = [declaredIn(old, item.id), declaredIn(spec, item.id)];
+    const lines = move(item.lines);
+    const isSame = was && is ? gist(was.text) === gist(is.text) : !was && !is;
+    return lines && isSame ? [{ ...item, lines: is?.lines ?? lines }] : [];
+  });
+  const stands = new Set(standing.map(({ id }) => id));
+  const [before, now] = [unitGists(old), unitGists(spec)];
+  const isAffected = (task: Task): boolean =>
+    task.requirements.some((id) => !stands.has(id)) || before.get(nameOf(task)) !== now.get(nameOf(task));
+  const setAside = plan.setAside.flatMap((entry) => {
+    const lines = move(entry.lines);
+    return lines ? [{ ...entry, lines }] : [];
+  });
+  return { standing, affected: new Set(plan.tasks.filter(isAffected).map(nameOf)), setAside };
+}
+
+/** What each imported task asks for. Its place in the order is no reason to do it again. */
+function unitGists(spec: Spec): Map<string, string> {
+  const written = spec.format === 'loki' ? (spec.prepared?.plan.tasks ?? []) : [];
+  const gistOf = ({ id, title, detail, acceptance, paths, requirements }: Unit): string => {
+    const own = written.find((task) => task.id === id);
+    const more = own ? JSON.stringify({ ...own, dependsOn: [] }) : '';
+    return gist([title, detail, ...acceptance, ...paths, ...requirements, more].join('|'));
+  };
+  return new Map(importedWork(spec).units.map((unit) => [unit.id, gistOf(unit)]));
+}

@@ -1,0 +1,35 @@
+import { reachable } from '../graph.ts';
+import type { Plan, Task } from '../plan.ts';
+import type { Spec } from '../spec.ts';
+import { unique } from '../text.ts';
+import { nameOf } from './affected.ts';
+import { importedWork } from './imported.ts';
+
+/** Whatever waited for a task waits for what takes its place, or else for what that task waited for. */
+export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet<string>, spec: Spec): Task[] {
+  const imported = new Map(importedWork(spec).units.map(({ id, dependsOn }) => [id, dependsOn]));
+  const names = new Map([...plan.tasks, ...tasks].map((task) => [task.id, nameOf(task)]));
+  const nameFor = (id: string): string => names.get(id) ?? id;
+  const [old, now] = [byName(plan.tasks), byName(tasks)];
+  const successors = (ids: readonly string[]): string[] => {
+    const dropped = (name: string): Task[] => (now.has(name) ? [] : (old.get(name) ?? []));
+    const wanted = reachable(ids.map(nameFor), (name) => dropped(name).flatMap((task) => task.dependsOn.map(nameFor)));
+    return wanted.flatMap((name) => now.get(name)?.map(({ id }) => id) ?? (old.has(name) ? [] : name));
+  };
+  return tasks.map((task) => {
+    if (landed.has(task.id)) return { ...task, dependsOn: task.dependsOn.filter((id) => landed.has(id)) };
+    const name = nameOf(task);
+    const isSibling = (id: string): boolean => nameFor(id) === name;
+    // Among imported tasks, only the new spec gives the order.
+    const own = task.dependsOn.filter((id) => !isSibling(id) && !(imported.has(name) && imported.has(nameFor(id))));
+    const others = successors([...(imported.get(name) ?? []), ...own]).filter((id) => !isSibling(id));
+    const siblings = task.dependsOn.filter((id) => now.get(name)?.some((other) => other.id === id));
+    return { ...task, dependsOn: unique([...siblings, ...others]) };
+  });
+}
+
+function byName(tasks: readonly Task[]): Map<string, Task[]> {
+  const groups = new Map<string, Task[]>();
+  for (const task of tasks) if (!groups.get(nameOf(task))?.push(task)) groups.set(nameOf(task), [task]);
+  return groups;
+}

@@ -1,0 +1,136 @@
+// The rule for a planner's reply to a changed spec: only what the change affects may differ.
+
+import { matcher } from '../paths.ts';
+import type { Plan, Task } from '../plan.ts';
+import type { Spec } from '../spec.ts';
+import { listSome, oneLine, unique } from '../text.ts';
+import { impactOf, nameOf } from './affected.ts';
+import { importedWork } from './imported.ts';
+import { distinct, frameOf } from './keep-imported.ts';
+import { relinked } from './relink.ts';
+import { gist } from './spec-change.ts';
+
+export interface Past {
+  plan: Plan;
+  spec: Spec;
+  landed: ReadonlySet<string>;
+  /** The ids that have a history, which new work must not take over. */
+  used: ReadonlySet<string>;
+  /** The requirements that landed work has proved. */
+  proved: ReadonlySet<string>;
+  /** The test files that the run has brought. */
+  ownTests: readonly string[];
+}
+
+/** `draft` is a plan for the new spec, whole or only of what is new. */
+export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
+  const { plan, landed } = past;
+  const { standing, affected, setAside } = impactOf(plan, past.spec, spec);
+  const stands = new Set(standing.map(({ id }) => id));
+  const gone = withdrawn(past.spec, spec);
+  const kept = plan.tasks
+    .filter((task) => landed.has(task.id) || !affected.has(nameOf(task)))
+    .map((task) => ({ ...task, requirements: task.requirements.filter((id) => stands.has(id)) }));
+  const closed = new Set(kept.flatMap((task) => (affected.has(nameOf(task)) ? [] : [task.id, nameOf(task)])));
+  const [before, now] = [wordings(past.spec), wordings(spec)];
+  const fresh = draft.tasks
+    .filter(({ id }) => !closed.has(id) && !gone.tasks.has(id))
+    .map((task) => ({ ...task, requirements: task.requirements.filter((id) => !gone.requirements.has(id)) }))
+    .flatMap((task) => afresh(task, past, stands, draft, before.get(task.id) !== now.get(task.id)));
+
+  const requirements = [
+    ...standing,
+    ...draft.requirements.filter(({ id }) => !stands.has(id) && !gone.requirements.has(id)),
+  ];
+  const tasks = relinked([...kept, ...fresh], plan, landed, spec);
+  // A requirement that the planner made up for an imported task goes with that task.
+  const isServed = (id: string): boolean => tasks.some((task) => task.requirements.includes(id));
+  const isDeclared = (id: string): boolean => spec.requirements.some((item) => item.id === id);
+  const final = requirements.filter(
+    ({ id }) => isServed(id) || isDeclared(id) || !stands.has(id) || gone.tasks.size === 0,
+  );
+  const isWanted = ({ lines }: { lines: number[] }): boolean =>
+    lines.length > 0 && final.some((item) => `${item.lines}` === `${lines}`);
+  const isRestated = ({ lines }: { lines: number[] }): boolean =>
+    draft.setAside.some((entry) => entry.lines.some((line) => lines.includes(line)));
+  return {
+    ...draft,
+    ...(spec.prepared ? {} : frameOf(draft, plan)),
+    requirements: final,
+    tasks,
+    setAside: distinct([
+      ...[...setAside.filter((entry) => !isRestated(entry)), ...draft.setAside].filter((entry) => !isWanted(entry)),
+      ...leftBehind(past, new Set(final.map(({ id }) => id))),
+    ]),
+  };
+}
+
+/** What the old spec declared and the new one does not ask for. */
+function withdrawn(old: Spec, spec: Spec): Record<'tasks' | 'requirements', Set<string>> {
+  const missing = (before: { id: string }[], now: { id: string }[]): Set<string> =>
+    new Set(before.map(({ id }) => id).filter((id) => !now.some((item) => item.id === id)));
+  return {
+    tasks: missing(importedWork(old).units, importedWork(spec).units),
+    requirements: missing(old.requirements, spec.requirements),
+  };
+}
+
+const wordings = (spec: Spec): Map<string, string> =>
+  new Map(
+    importedWork(spec).units.map(({ id, title, detail, acceptance }) => [
+      id,
+      gist([title, detail, ...acceptance].join('|')),
+    ]),
+  );
+
+function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan, isReworded: boolean): Task[] {
+  const earlier = past.plan.tasks.filter((old) => nameOf(old) === task.id && past.landed.has(old.id));
+  // No test of what is proved and unchanged could fail before this task.
+  const unproved = task.requirements.filter((id) => !(stands.has(id) && past.proved.has(id)));
+  if (earlier.length > 0 && unproved.length === 0 && !isReworded) return [];
+
+  let id = task.id;
+  for (let n = 2; past.used.has(id) || (id !== task.id && draft.tasks.some((other) => other.id === id)); n++)
+    id = `${task.id}-v${n}`;
+  const outdated = past.plan.tasks.filter(
+    (old) =>
+      earlier.includes(old) || (past.landed.has(old.id) && old.requirements.some((one) => unproved.includes(one))),
+  );
+  return [
+    {
+      ...task,
+      id,
+      ...(id !== task.id && { redoes: task.id }),
+      requirements: unproved.length > 0 ? unproved : task.requirements,
+      changesTests: unique([
+        ...task.changesTests,
+        ...past.ownTests.filter(matcher(outdated.flatMap(({ paths }) => paths))),
+      ]),
+    },
+  ];
+}
+
+function leftBehind({ plan, landed }: Past, wanted: ReadonlySet<string>): Plan['setAside'] {
+  return plan.requirements.flatMap(({ id, text }) => {
+    const builders = plan.tasks.filter((task) => landed.has(task.id) && task.requirements.includes(id));
+    if (wanted.has(id) || builders.length === 0) return [];
+    const reason =
+      `${id} (${oneLine(text, 60)}) is no longer asked for. What ${listSome(builders.map((task) => task.id))} landed ` +
+      'for it stays on the branch, and is not proven. To have it taken out, say so in the spec.';
+    return [{ lines: [], reason }];
+  });
+}
+
+/** For the journal and the person who watches. */
+export function describeRevision(old: Plan, plan: Plan): string {
+  const idsIn = ({ tasks }: Plan): Set<string> => new Set(tasks.map(({ id }) => id));
+  const redone = new Set(plan.tasks.map(nameOf));
+  const parts = {
+    new: plan.tasks
+      .filter(({ id }) => !idsIn(old).has(id))
+      .map(({ id, redoes }) => (redoes ? `${id} (redoes ${redoes})` : id)),
+    dropped: old.tasks.filter((task) => !redone.has(nameOf(task))).map(({ id }) => id),
+  };
+  const told = Object.entries(parts).flatMap(([what, ids]) => (ids.length > 0 ? `${what}: ${listSome(ids, 10)}` : []));
+  return ['the spec changed', ...told].join('; ');
+}

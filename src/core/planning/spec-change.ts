@@ -1,0 +1,100 @@
+// How one version of a spec differs from the last.
+import { structuredPatch } from 'diff';
+import type { Spec, SpecTask } from '../spec.ts';
+import { clip } from '../text.ts';
+
+const MARK =
+  /\[[ xX]?\]|\b(?:status|passes|completed)"? ?: ?"?(?:pending|in-progress|review|done|completed|true|false)\b|: (?:backlog|ready-for-dev|in-progress|review|done)$/gm;
+
+/** Text without its whitespace and its marks of progress. */
+export const gist = (text: string): string => text.replace(MARK, '').replace(/\s+/g, '');
+
+const taskGist = ({ id, title, detail, acceptance, requirements, paths, verify, traits }: SpecTask): string =>
+  gist([id, title, detail, ...acceptance, ...requirements, ...paths, ...verify, ...traits].join('|'));
+
+/** Whether nothing was done to it but to tick boxes and move whitespace. Unticking a box asks for work. */
+export function isSameSpec(old: Spec, spec: Spec): boolean {
+  const finished = new Set(spec.tasks.filter((task) => task.finished).map(({ id }) => id));
+  if (old.tasks.some((task) => task.finished && !finished.has(task.id))) return false;
+  // These tools also write dates and notes of their own when they tick a task.
+  const isData = spec.format === 'taskmaster' || spec.format === 'ralph';
+  const whole = ({ text, tasks, requirements }: Spec): string =>
+    JSON.stringify([
+      isData ? '' : gist(text),
+      tasks.map((task) => [taskGist(task), task.parent, task.dependsOn, task.after]),
+      requirements.map((item) => [item.id, gist(item.text)]),
+    ]);
+  return whole(old) === whole(spec);
+}
+
+/** A box that is ticked while a run has its task in hand changes nothing. */
+export function withoutNewTicks(old: Spec, spec: Spec): Spec {
+  const open = new Set(old.tasks.filter(({ finished }) => !finished).map(({ id }) => id));
+  const tasks = spec.tasks.map((task) => (open.has(task.id) ? { ...task, done: false, finished: false } : task));
+  return { ...spec, tasks };
+}
+
+interface Block {
+  key: string;
+  lines: number[];
+}
+
+/** The parts of a spec that each say one thing, keyed by what they say. */
+function blocksOf({ text, format, items, requirements, tasks }: Spec): Map<string, Block> {
+  const all = text.split('\n');
+  const said = (lines: number[]): string => gist(lines.map((n) => all[n - 1]?.replace(/,\s*$/, '')).join('\n'));
+  const saysMore = format === 'openapi' || format === 'loki';
+  const parts = [
+    ...requirements.map(({ id, text, lines }) => ({ key: `R${id} ${gist(text)} ${saysMore && said(lines)}`, lines })),
+    ...tasks.map((task) => ({ key: `T${taskGist(task)}`, lines: task.lines })),
+    ...items.map(({ text, lines }) => ({ key: `I${gist(text.replace(/^([-*+]|\d+[.)]) /, ''))}`, lines })),
+  ];
+  const taken = new Set(parts.flatMap(({ lines }) => lines));
+  let paragraph: number[] = [];
+  for (const [index, line] of [...all, ''].entries()) {
+    const isText = line.trim() !== '' && !taken.has(index + 1);
+    if (isText) paragraph.push(index + 1);
+    if ((isText && !/^#|[.!?:。]\s*$/.test(line)) || paragraph.length === 0) continue;
+    parts.push({ key: `P${said(paragraph)}`, lines: paragraph });
+    paragraph = [];
+  }
+  const repeats = new Map<string, number>();
+  return new Map(
+    parts.map((block) => {
+      repeats.set(block.key, (repeats.get(block.key) ?? 0) + 1);
+      return [`${repeats.get(block.key)} ${block.key}`, block];
+    }),
+  );
+}
+
+/** Gives where lines of the old spec are now, or null if what one of them says has changed or gone. */
+export function lineMover(old: Spec, spec: Spec): (lines: readonly number[]) => number[] | null {
+  const now = blocksOf(spec);
+  const moved = new Map<number, number[] | null>();
+  for (const [key, { lines }] of blocksOf(old)) {
+    const twin = now.get(key)?.lines ?? null;
+    for (const [at, line] of lines.entries()) {
+      if (moved.get(line) !== null) moved.set(line, twin?.length === lines.length ? twin.slice(at, at + 1) : twin);
+    }
+  }
+  return (lines) =>
+    lines.some((line) => moved.get(line) === null) ? null : [...new Set(lines.flatMap((n) => moved.get(n) ?? []))];
+}
+
+const MOST_EDITS = 2000;
+
+/** The changed lines, each with a sign and its number in its own version. */
+export function describeChange(old: Spec, spec: Spec, mostLines: number): string {
+  const [before, after] = [`${old.text.trimEnd()}\n`, `${spec.text.trimEnd()}\n`];
+  const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: MOST_EDITS });
+  if (!patch) return `More than ${MOST_EDITS} lines differ.`;
+  const lines = patch.hunks.flatMap(({ oldStart, newStart, lines: own }) =>
+    (['-', '+'] as const).flatMap((sign) =>
+      own
+        .filter((line) => line.startsWith(sign))
+        .map((line, at) => clip(`${sign} ${(sign === '-' ? oldStart : newStart) + at}| ${line.slice(1)}`, 300)),
+    ),
+  );
+  const rest = lines.length - mostLines;
+  return [...lines.slice(0, mostLines), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n');
+}

@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import { wasPaidFor } from '../../core/agent.ts';
+import type { CallResult, Snapshot } from '../../core/executor.ts';
+import { parseReply } from '../../core/replies.ts';
+import type { Run } from '../run.ts';
+import { dispatch, type Errand } from './dispatch.ts';
+
+export type Response<T> = { work: Snapshot | null; detail: string } & ({ reply: T } | { problem: string });
+
+/** Asks an agent for a reply of some shape. A malformed one is asked for again, once. */
+export async function consult<T>(run: Run, errand: Errand, schema: z.ZodType<T>): Promise<Response<T>> {
+  const first = await call(run, errand, schema);
+  const parsed = read(first, schema);
+  if ('reply' in parsed || first.outcome === 'failed') return parsed;
+  const prompt = `${errand.prompt}\n${run.kit.prompt('again', { problem: parsed.problem })}`;
+  return read(
+    await call(run, { ...errand, key: `${errand.key}/again`, from: first.work?.commit ?? errand.from, prompt }, schema),
+    schema,
+  );
+}
+
+function read<T>({ outcome, reply, work, detail }: CallResult, schema: z.ZodType<T>): Response<T> {
+  if (outcome === 'failed') return { work, detail: '', problem: `The agent failed: ${detail}` };
+  const parsed = parseReply(schema, reply);
+  return { work, detail, ...('reply' in parsed ? parsed : { problem: `The reply was malformed: ${parsed.problem}.` }) };
+}
+
+/** One paid step, never paid for twice. An agent that turns it away spends no attempt. */
+async function call(run: Run, errand: Errand, schema: z.ZodType): Promise<CallResult> {
+  for (;;) {
+    const settled = run.state.settled.get(errand.key);
+    if (settled) return settled;
+    await dispatch(run, continued(run, errand), schema);
+  }
+}
+
+/** Work that was paid for before an outage or a usage limit cut it off is carried on, not bought again. */
+function continued({ state, kit }: Run, errand: Errand): Errand {
+  const cutOff = state.calls.findLast(
+    ({ key, result }) => key === errand.key && result?.outcome === 'unavailable' && wasPaidFor(result),
+  );
+  const from = cutOff?.result?.work?.commit;
+  return from ? { ...errand, from, prompt: `${errand.prompt}\n${kit.prompt('continued', {})}` } : errand;
+}

@@ -1,0 +1,17 @@
+import type { RunLimit } from '../../core/question.ts';
+import { count, dollars } from '../../core/text.ts';
+import { Halt } from '../control.ts';
+import { askPerson, type Run } from '../run.ts';
+
+/** Asks a person to raise a cap of the run, and returns the halt that waits for them. */
+export function reachedCap(run: Run, limit: RunLimit): Halt {
+  const { limits, spentUsd } = run.state;
+  const value = limits[limit];
+  const detail = {
+    budget: `The budget of ${dollars(value)} does not cover another call; ${dollars(spentUsd)} is spent.`,
+    calls: `The run has reached its limit of ${count(value, 'agent call')}.`,
+    hours: `The run has reached its limit of ${count(value, 'hour')}.`,
+  }[limit];
+  askPerson(run, `limit/${limit}/${value}`, { kind: 'limit', limit, value }, detail);
+  return new Halt({ reason: 'blocked', detail });
+}

@@ -1,0 +1,58 @@
+import { matcher } from '../../core/paths.ts';
+import { openQuestions } from '../../core/state.ts';
+import { clip } from '../../core/text.ts';
+import { Halt } from '../control.ts';
+import { part, quoted } from '../prompts.ts';
+import { askPerson, type Run } from '../run.ts';
+
+const MOST_CONTENT = 60_000;
+const MOST_NAMES = 10_000;
+
+export interface Delegated {
+  key: string;
+  task: string;
+  persona: string;
+  from: string;
+  prompt: string;
+  writes: boolean;
+}
+
+/** What a person brought back from a chat for the `manual` agent. Until they have, the run waits. */
+export async function delegate(run: Run, errand: Delegated): Promise<string> {
+  const { state } = run;
+  const key = `delegation/${errand.key}`;
+  const answer = state.questions.find((question) => question.key === key)?.answer;
+  if (answer) return answer.note;
+
+  const payload = run.mask(
+    [errand.prompt, await filesFor(run, errand), run.kit.prompt(errand.writes ? 'chat-patch' : 'chat', {})].join('\n'),
+  );
+  // A person carries one prompt at a time.
+  if (!openQuestions(state).some(({ kind }) => kind === 'delegation')) {
+    const file = `.loki/runs/${state.charter.run}/delegation.md`;
+    const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${errand.persona}${errand.writes ? `, task ${errand.task}` : ''}.`;
+    askPerson(
+      run,
+      key,
+      { kind: 'delegation', payload, about: state.tasks.has(errand.task) ? errand.task : null },
+      text,
+    );
+  }
+  throw new Halt({ reason: 'waiting', detail: 'A prompt waits for you to carry it to a chat.' });
+}
+
+/** A chat cannot open the repository, so it is told every file's name, and shown those of its task. */
+async function filesFor({ state, repo }: Run, { task, from, writes }: Delegated): Promise<string> {
+  const names = [...(await repo.list(from)).keys()];
+  const own = names.filter(matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []));
+  const shown: string[] = [];
+  let room = MOST_CONTENT;
+  for (const name of own) {
+    const text = await repo.read(from, name);
+    const fits = text !== null && text.length <= room && !text.includes('\0');
+    if (fits) room -= text.length;
+    shown.push(part(name, fits ? quoted('file', text) : 'It is not shown. Ask the person for it if you need it.'));
+    if (room < 1000) break;
+  }
+  return [part("The repository's files", quoted('files', clip(names.join('\n'), MOST_NAMES))), ...shown].join('\n');
+}

@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { Job, Step } from '../../core/agent.ts';
+import { CAPABILITIES } from '../../core/capabilities.ts';
+import { projectOf } from '../../core/claims.ts';
+import type { CallResult } from '../../core/executor.ts';
+import { admit, callLimits } from '../../core/limits.ts';
+import { scopeAt } from '../../core/persona.ts';
+import type { Category } from '../../core/plan.ts';
+import { costAt } from '../../core/price.ts';
+import { agentOf, type Need, opensAt, type Route, routeFor } from '../../core/route.ts';
+import { personaOf, type RunState } from '../../core/state.ts';
+import type { Run } from '../run.ts';
+import { reachedCap } from './caps.ts';
+import { delegate } from './delegate.ts';
+import { awaitRoute } from './failover.ts';
+import { guardrails } from './guardrails.ts';
+
+export interface Errand {
+  /** Stable across restarts. */
+  key: string;
+  step: Step;
+  task: string;
+  attempt: number;
+  persona: string;
+  category: Category;
+  /** Attempts without progress, each of which raises the tier. */
+  stalls?: number;
+  /** Its place on a panel. */
+  seat?: number;
+  from: string;
+  prompt: string;
+}
+
+/** Sends an errand to the agent whose turn it is, within the run's caps, and records the call; or waits for a change. */
+export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Promise<void> {
+  const { state, journal, control } = run;
+  const { key, step, task, attempt, category, from, seat } = errand;
+  const persona = personaOf(state, errand.persona);
+  const scope = scopeAt(step, persona);
+  const built = scope !== 'read' ? state.tasks.get(task) : undefined;
+  const need: Need = { persona: persona.name, task: built, stalls: errand.stalls, seat, key };
+  const route = await awaitRoute(run, need, task);
+  const agent = agentOf(state, route);
+  const wanted = { agent: route.agent, step, category };
+  if (admit(state, wanted).is === 'deferred') return control.changed();
+  const advice = await run.guide.advise({ step, task, persona: persona.name, agent: agent.type });
+  const prompt = [persona.prompt, guardrails(state), advice, errand.prompt].filter(Boolean).join('\n\n');
+  const given =
+    agent.type === 'manual' ? await delegate(run, { ...errand, prompt, writes: scope !== 'read' }) : undefined;
+
+  // From here to the record nothing may wait, or two calls could be granted the same money.
+  control.signal.throwIfAborted();
+  if (!isOpen(state, need, route)) return;
+  const admission = admit(state, wanted);
+  if (admission.is === 'refused') throw reachedCap(run, admission.limit);
+  if (admission.is === 'deferred') return control.changed();
+  const id = state.calls.length + 1;
+  const common = { step, task, attempt, persona: persona.name, tier: route.tier, model: route.model };
+  journal.record({ type: 'call.started', id, key, ...common, agent: route.agent, from, reservedUsd: admission.usd });
+  const job: Job = {
+    ...common,
+    scope,
+    prompt,
+    schema: CAPABILITIES[agent.type].structured ? jsonSchemaOf(reply) : null,
+    limits: callLimits(state, category, admission.usd),
+    ...(given !== undefined && { given }),
+  };
+  try {
+    const result = await run.executor.call({ id, agent, job, project: projectOf(state), from }, control.signal);
+    journal.record({ type: 'call.finished', id, ...(await priced(run, route.model, result)) });
+  } catch (error) {
+    // The call stays open and keeps its reservation, for which other calls would wait in vain.
+    control.abort(error);
+    throw error;
+  }
+}
+
+/** A pin or another call's failure may have changed the route while the prompt was put together. */
+function isOpen(state: RunState, need: Need, route: Route): boolean {
+  const now = Date.now();
+  return isDeepStrictEqual(route, routeFor(state, need, now)) && opensAt(state, route) <= now;
+}
+
+/** A program's own figure holds, unless the user has set a price for that model. */
+export async function priced(
+  { state, priceOf }: Pick<Run, 'state' | 'priceOf'>,
+  asked: string | null,
+  result: CallResult,
+): Promise<CallResult> {
+  const { usage, model } = result;
+  const overridden = [model, asked].find((name) => name && Object.hasOwn(state.charter.config.models.prices, name));
+  if (usage.outputTokens === null || (usage.usd !== null && !overridden)) return result;
+  const price = await priceOf(overridden ?? asked ?? model);
+  return { ...result, usage: { ...usage, usd: costAt(price ?? (await priceOf(model)), usage) ?? usage.usd } };
+}
+
+/** The reply in its tidy form, in which only what has no default is required. */
+function jsonSchemaOf(reply: z.ZodType): Job['schema'] {
+  const { $schema: _dialect, ...described } = z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' });
+  return described.type === 'object' ? described : null;
+}

@@ -1,0 +1,54 @@
+import { LokiError } from '../../core/errors.ts';
+import { agentName, agentOf, type Need, opensAt, type Route, routeFor } from '../../core/route.ts';
+import type { RunState } from '../../core/state.ts';
+import { Halt } from '../control.ts';
+import type { Run } from '../run.ts';
+
+/** The clock may jump while a laptop sleeps, so a long wait looks at it again this often. */
+const NAP_MS = 30_000;
+
+/** The route for a call, once one is open. Throws when no agent is worth waiting for. */
+export async function awaitRoute({ state, journal, control }: Run, need: Need, task: string): Promise<Route> {
+  for (;;) {
+    control.signal.throwIfAborted();
+    const now = Date.now();
+    const route = routeFor(state, need, now);
+    if (!route) throw noAgent(state);
+    const opens = opensAt(state, route);
+    if (opens <= now) return route;
+    control.proceed();
+    const until = new Date(opens).toISOString();
+    const announced = Date.parse(state.awaited?.until ?? '');
+    if (!(now < announced && announced <= opens)) {
+      const trouble =
+        state.standings.get(route.agent)?.is === 'limit' ? 'has reached its usage limit' : 'is unavailable';
+      journal.record({ type: 'agents.awaited', task, until, why: `${agentName(agentOf(state, route))} ${trouble}` });
+    }
+    await control.changed(Math.min(opens - now, NAP_MS));
+  }
+}
+
+function noAgent(state: RunState): Error {
+  const troubles = [...state.standings].map(([agent, standing]) => ({
+    name: agentName(agentOf(state, { agent })),
+    ...standing,
+  }));
+  const [limited] = troubles.filter(({ is }) => is === 'limit').sort((a, b) => a.until - b.until);
+  if (limited) {
+    const until = new Date(limited.until).toISOString();
+    const detail = `${limited.name} has reached its usage limit until ${until}, which is longer than limits.waitHours.`;
+    return new Halt({ reason: 'paused', detail, remedy: 'Run `loki resume` after that time.' });
+  }
+  const said = [...troubles.map(({ detail }) => detail), ...new Set(state.missingModels.values())].join(' ');
+  if (troubles.some(({ is }) => is === 'outage'))
+    return new LokiError(`No agent is available: ${said}`, 'Run `loki resume` when one is back.');
+  if (state.missingModels.size > 0)
+    return new LokiError(
+      `The model is not available: ${said}`,
+      'Choose another with `loki steer --model NAME`, then run `loki resume`.',
+    );
+  return new LokiError(
+    `The agent cannot work: ${said}`,
+    'Check its login or key and its credit, then run `loki resume`.',
+  );
+}

@@ -1,0 +1,21 @@
+import { scopeAt } from '../../core/persona.ts';
+import { personaOf } from '../../core/state.ts';
+import type { Run } from '../run.ts';
+import { priced } from './dispatch.ts';
+
+type Recovery = Pick<Run, 'state' | 'journal' | 'executor' | 'priceOf'> & { control: { signal: AbortSignal } };
+
+/** Closes the calls that a crash or a fault left open, and keeps what they had done. */
+export async function closeOpenCalls(run: Recovery): Promise<void> {
+  const { state, journal, executor, control } = run;
+  const closing = state.calls
+    .filter(({ result }) => !result)
+    .map(async ({ id, from, step, persona, model }) => {
+      const writes = scopeAt(step, personaOf(state, persona)) !== 'read';
+      const result = await executor.salvage({ id, from, writes }, control.signal);
+      journal.record({ type: 'call.finished', id, ...(await priced(run, model, result)), isSalvaged: true });
+    });
+  // None may still write to the journal once a failure has ended the run.
+  await Promise.allSettled(closing);
+  await Promise.all(closing);
+}

@@ -1,0 +1,119 @@
+import { firstFailure } from '../../core/check.ts';
+import { isComponent } from '../../core/file-roles.ts';
+import type { Panel, Phase } from '../../core/kit.ts';
+import { matcher } from '../../core/paths.ts';
+import { describeFinding, type FindingState, openFindings } from '../../core/review.ts';
+import { lastResults, type RunState, tasksWith, tipOf } from '../../core/state.ts';
+import { count, oneLine } from '../../core/text.ts';
+import { checkProduct } from '../conclude.ts';
+import { Halt } from '../control.ts';
+import { askToLift } from '../lifecycle/approvals.ts';
+import { askPerson, type Run } from '../run.ts';
+import { addTask, roomToMend } from '../tasks/added-tasks.ts';
+import { buildTasks } from '../tasks/build.ts';
+import { meet } from './panel.ts';
+
+/** Reviews, fixes and reviews again, until no finding is open or the rounds are used up. */
+export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
+  const { state } = run;
+  for (;;) {
+    if (returnsTo && tasksWith(state, 'pending', 'running').length > 0)
+      return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
+    await buildTasks(run);
+    await checkProduct(run);
+    if (firstFailure(lastResults(state)) || tasksWith(state, 'skipped').length > 0) return;
+    await convene(run, panels);
+    const own = state.meetings.filter(
+      ({ panel, round }) => round.endsWith(`.${state.revision}`) && panels.some(({ name }) => name === panel),
+    );
+    const hasRoundsLeft = new Set(own.map(({ round }) => round)).size < rounds;
+    const isForBuilder = ({ panel }: FindingState): boolean =>
+      hasRoundsLeft && !panels.some(({ name, asksPerson }) => name === panel && asksPerson);
+    const fixable = openFindings(state).filter(
+      (finding) => !finding.task && !finding.isMissingBallot && (finding.guidance !== null || isForBuilder(finding)),
+    );
+    const isVetoed = openFindings(state).some((finding) => needsSignature(state, finding) && finding.guidance === null);
+    if (fixable.length === 0 || isVetoed || state.charter.given) break;
+    await addFixTasks(run, fixable);
+  }
+
+  const open = openFindings(state);
+  const vetoes = open.filter((finding) => needsSignature(state, finding) && !finding.isMissingBallot);
+  for (const finding of vetoes) askToLift(run, finding, null);
+  if (vetoes.length === 0) for (const finding of open) askAbout(run, finding);
+  if (open.length > 0)
+    throw new Halt({ reason: 'blocked', detail: `Delivery is blocked by ${count(open.length, 'open finding')}.` });
+}
+
+/** In a run with approvers, a veto stands until one of them has signed or upheld it. */
+const needsSignature = ({ charter }: RunState, { isVeto }: FindingState): boolean =>
+  isVeto && charter.approvers.length > 0;
+
+export const retriedBallots = ({ findings }: RunState): number =>
+  [...findings.values()].filter(({ isMissingBallot, status }) => isMissingBallot && status === 'answered').length;
+
+/** A round ends when the product or the spec changes, or when a person asks again for a missing ballot. */
+const roundOf = (state: RunState): string =>
+  `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}.${state.revision}`;
+
+/** The first panel always meets; each later one only while nothing blocks. */
+async function convene(run: Run, panels: readonly Panel[]): Promise<void> {
+  const { state } = run;
+  const round = roundOf(state);
+  for (const [index, panel] of panels.entries()) {
+    if (index > 0 && openFindings(state).length > 0) return;
+    const earlier = state.meetings.filter((meeting) => meeting.panel === panel.name);
+    if (earlier.some((meeting) => meeting.round === round)) continue;
+    const files = panel.debate ? await debatedFiles(run) : [];
+    const isAgreed = earlier.at(-1)?.findings.every(({ id }) => state.findings.get(id)?.status !== 'answered');
+    if (!panel.debate || (files.length > 0 && !isAgreed)) await meet(run, panel, round, files);
+  }
+}
+
+/** New UI components, and what the plan marks as design-critical. */
+async function debatedFiles({ state, repo }: Run): Promise<string[]> {
+  const { base } = state.charter;
+  const [before, changed] = await Promise.all([repo.list(base), repo.changed(base, tipOf(state))]);
+  const isCritical = matcher(
+    tasksWith(state, 'done').flatMap(({ designCritical, paths }) => (designCritical ? paths : [])),
+  );
+  return changed.filter((file) => isCritical(file) || (isComponent(file) && !before.has(file)));
+}
+
+/** One task for each file, as several reviewers often put one fault in different words. */
+async function addFixTasks(run: Run, findings: readonly FindingState[]): Promise<void> {
+  for (const file of new Set(findings.map((finding) => finding.file))) {
+    const own = findings.filter((finding) => finding.file === file);
+    addTask(run, {
+      id: `fix-${own[0]?.id}`,
+      origin: 'review',
+      title: oneLine(`Fix: ${own[0]?.title}`, 72),
+      acceptance: own.map(
+        (finding) =>
+          `No longer true: ${describeFinding(finding)}${finding.guidance ? ` A person adds: ${finding.guidance}` : ''}`,
+      ),
+      findings: own.map(({ id }) => id),
+      mostAttempts: 3,
+      ...(await roomToMend(run, file ? [file] : [])),
+    });
+  }
+}
+
+export function askAbout(run: Run, finding: FindingState): void {
+  const { id, task, ruling, isMissingBallot } = finding;
+  const asked = run.state.questions.filter(
+    (question) => question.kind === 'finding' && question.finding === id && question.answer,
+  );
+  const text = [
+    describeFinding(finding),
+    ...(task ? [`${task} did not fix it: ${run.state.tasks.get(task)?.why}.`] : []),
+    ...(ruling ? [`The builder disputed it, and it was upheld: ${ruling}`] : []),
+  ];
+  const canRetry = isMissingBallot || !run.state.charter.given;
+  askPerson(
+    run,
+    `finding/${id}/${asked.length}`,
+    { kind: 'finding', finding: id, canRetry, canWaive: !needsSignature(run.state, finding) },
+    text.join('\n'),
+  );
+}

@@ -1,0 +1,99 @@
+import { gapsIn } from '../../core/check.ts';
+import { isLifecycleDocument, LIFECYCLE_FOLDER } from '../../core/file-roles.ts';
+import { isGoverned, type Panel } from '../../core/kit.ts';
+import { reviewReply } from '../../core/replies.ts';
+import { type Ballot, findingsOf, type Remark } from '../../core/review.ts';
+import { splitDiff } from '../../core/split-diff.ts';
+import { personaOf, type RunState, tipOf } from '../../core/state.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { consult } from '../calls/call.ts';
+import { together } from '../calls/together.ts';
+import { bullets, part, quoted } from '../prompts.ts';
+import type { Run } from '../run.ts';
+
+const MOST_DIFF = 60_000;
+const MOST_SPEC = 30_000;
+
+/** Whatever the user's git settings and the change's own attributes say, the diff is plain and whole. */
+const DIFF = ['diff-tree', '-r', '--patch', '--text', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
+
+/**
+ * Holds one panel's meeting about the branch's tip, and records it. Each reviewer is a fresh process that
+ * sees the spec, the diff and the facts: never a builder's account, and no other ballot unless it is a debate.
+ */
+export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
+  const { state, repo, kit } = run;
+  const product = isGoverned(state.charter.playbook) ? [`:(exclude)${LIFECYCLE_FOLDER}`] : [];
+  const pathspecs = files.length > 0 ? files.map((file) => `:(literal)${file}`) : product;
+  // A phase's documents are judged whole, as an earlier run may have left them just as they are.
+  const isWhole = files.length > 0 && files.every(isLifecycleDocument);
+  const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.charter.base;
+  const diff = await repo.git([...DIFF, since, tipOf(state), '--', ...pathspecs]);
+  const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MOST_DIFF);
+  const seats = (parts.length > 0 ? parts : ['']).flatMap((text, index) =>
+    panel.personas.map((persona) => ({ persona, text, index })),
+  );
+  const attempt = new Set([...state.meetings.map((meeting) => meeting.round), round]).size;
+
+  const hear = (turn: string, others: (seat: (typeof seats)[number]) => string): Promise<Ballot[]> =>
+    together(run, seats, async (seat) => {
+      const { persona, text, index } = seat;
+      const title = parts.length > 1 ? `The diff, part ${index + 1} of ${parts.length}; judge this part` : 'The diff';
+      const prompt = kit.prompt('review', {
+        ...caseFile(state),
+        diff: part(title, quoted('diff', text)),
+        others: others(seat),
+      });
+      const key = `${panel.name}/${round}/${persona}/${index + 1}/${turn}`;
+      const errand = {
+        key,
+        step: 'review',
+        task: panel.name,
+        attempt,
+        persona,
+        category: 'general',
+        seat: panel.personas.indexOf(persona),
+        from: tipOf(state),
+        prompt,
+      } as const;
+      const response = await consult(run, errand, reviewReply);
+      return {
+        persona,
+        hasVeto: personaOf(state, persona).veto,
+        remarks: 'reply' in response ? response.reply.findings : null,
+      };
+    });
+
+  const first = await hear('ballot', () => '');
+  const hasSomethingToAnswer = panel.debate && first.some(({ remarks }) => remarks?.length);
+  const final = hasSomethingToAnswer
+    ? await hear('answer', ({ index }) => critiques(first.filter((_, at) => seats[at]?.index === index)))
+    : first;
+  const findings = findingsOf(final, state.findings.size);
+  run.journal.record({ type: 'panel.met', panel: panel.name, round, reviewers: panel.personas.length, findings });
+}
+
+/** The spec and the facts, as a reviewer or a judge sees them. */
+export function caseFile({ spec, plan, checked }: RunState): { spec: string; facts: string } {
+  const requirements = bullets((plan?.requirements ?? []).map(({ id, text }) => `${id}: ${text}`));
+  const long = `${clip(spec.text, MOST_SPEC / 3)}\n[The rest is too long to show. Its requirements:]\n${requirements}`;
+  const results = (checked?.results ?? []).filter(({ status }) => status !== 'n/a');
+  const passed = results
+    .filter(({ status }) => status === 'pass')
+    .map(({ id, tests }) => (tests ? `${tests.passed} tests` : id));
+  const gaps = gapsIn(results).map(({ reason }) => `Not shown: ${oneLine(reason)}`);
+  return {
+    spec: quoted('spec', spec.text.length > MOST_SPEC ? long : spec.text),
+    facts: quoted('facts', [checked ? `Passed: ${passed.join(', ')}.` : 'Nothing is built yet.', ...gaps].join('\n')),
+  };
+}
+
+function critiques(ballots: readonly Ballot[]): string {
+  const describe = ({ severity, file, title, scenario }: Remark): string =>
+    oneLine(`${severity}, ${file}: ${title}. ${scenario}`, 600);
+  const said = ballots.flatMap(({ persona, remarks }) =>
+    (remarks ?? []).map((remark) => `${persona}: ${describe(remark)}`),
+  );
+  const ask = 'The panel has spoken. Answer it once: give the findings that you stand by now, your own or theirs';
+  return part(ask, quoted('critiques', bullets(said)));
+}

@@ -1,0 +1,49 @@
+// A builder's or a writer's choice goes to the vote within its attempt, once for each task.
+
+import type * as z from 'zod';
+import type { Step } from '../../core/agent.ts';
+import type { AttemptStart } from '../../core/events.ts';
+import type { Snapshot } from '../../core/executor.ts';
+import type { Dilemma } from '../../core/replies.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import { consult, type Response } from '../calls/call.ts';
+import { doerOf, errandOf } from '../loop.ts';
+import { part, quoted } from '../prompts.ts';
+import type { Run } from '../run.ts';
+import { decisionOf, holdVote } from './vote.ts';
+
+const keyOf = ({ id }: TaskState): string => `vote/${loopId(id)}`;
+
+/** The choice that a finished attempt put to the vote. */
+export const earlierChoice = (state: RunState, { id }: TaskState): Dilemma | undefined =>
+  loopOf(state, loopId(id)).attempts.find(({ report }) => report.vote)?.report.vote;
+
+export const describeDecision = (state: RunState, task: TaskState, choice: Dilemma | undefined): string =>
+  part(
+    'Your choice is decided. Build on it; this task has no second vote',
+    choice ? quoted('decision', `${choice.question}\nChosen: ${decisionOf(state, keyOf(task))}`) : '',
+  );
+
+interface Draft<Reply> {
+  step: Step;
+  attempt: AttemptStart;
+  /** What the persona has written so far. */
+  work: Snapshot | null;
+  /** Called once the result is known. */
+  prompt(): string;
+  reply: z.ZodType<Reply>;
+}
+
+/** Holds the vote, and lets the persona go on from its draft. Null while a person has to break a tie. */
+export async function workAfterVote<Reply>(
+  run: Run,
+  task: TaskState,
+  choice: Dilemma,
+  { step, attempt, work, prompt, reply }: Draft<Reply>,
+): Promise<Response<Reply> | null> {
+  // Voters read the code without the builder's draft, which would argue for one side.
+  if ((await holdVote(run, { ...choice, key: keyOf(task), task: task.id, from: attempt.onto })) === null) return null;
+  const onward = { ...attempt, from: work?.commit ?? attempt.from };
+  const response = await consult(run, errandOf(doerOf(task, step), onward, prompt(), 'decided'), reply);
+  return { ...response, work: response.work ?? work };
+}

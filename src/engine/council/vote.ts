@@ -1,0 +1,90 @@
+import { ballotReply, type Dilemma, parseReply } from '../../core/replies.ts';
+import type { RunState } from '../../core/state.ts';
+import { clip, count, oneLine } from '../../core/text.ts';
+import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/vote.ts';
+import { dispatch, type Errand } from '../calls/dispatch.ts';
+import { bullets, quoted } from '../prompts.ts';
+import { askPerson, type Run } from '../run.ts';
+
+export interface Motion extends Dilemma {
+  /** Stable across restarts. */
+  key: string;
+  task: string;
+  /** The commit that the voters read. */
+  from: string;
+}
+
+const LENSES = [
+  'Which option does what the spec asks, in the hard cases too?',
+  'Which does the least harm if it proves wrong, and is easiest to take back?',
+  'Which is simplest to build and to keep, in this repository?',
+  'Which best protects users and their data?',
+  'Which serves those who use the product, and those who already depend on it?',
+  'Which costs least to run as use grows?',
+  'Which is easiest to test, and to diagnose when it fails?',
+];
+const MOST_SPEC = 6000;
+
+/** The chosen option, or null while a person has to break a tie. */
+export async function holdVote(run: Run, motion: Motion): Promise<string | null> {
+  const { key, question, options } = motion;
+  const rule = run.state.charter.config.votes;
+  const cast: Cast[] = [];
+  let result = countBallots(rule, options, cast);
+  // One at a time, as each ballot decides whether the next can matter.
+  while (result.is === 'open') {
+    cast.push(await castBallot(run, motion, cast.length));
+    result = countBallots(rule, options, cast);
+  }
+  const winner = result.is === 'won' ? result.winner : null;
+  if (!run.state.votes.has(key)) run.journal.record({ type: 'vote.held', key, question, tally: result.tally, winner });
+  if (result.is === 'tied')
+    askPerson(
+      run,
+      tieKey(key),
+      { kind: 'tie', options, about: run.state.tasks.has(motion.task) ? motion.task : null },
+      describeTie(motion, result, cast),
+    );
+  return decisionOf(run.state, key);
+}
+
+/** What a vote, or a person after its tie, has chosen. */
+export const decisionOf = ({ votes, questions }: RunState, key: string): string | null =>
+  votes.get(key) ?? questions.find((question) => question.key === tieKey(key))?.answer?.note ?? null;
+
+const tieKey = (key: string): string => `${key}/tie`;
+
+/** Unlike other replies, a malformed ballot is not asked for again: that call would escape the caps. */
+async function castBallot(run: Run, { key: vote, task, question, options, from }: Motion, seat: number): Promise<Cast> {
+  const { state, kit } = run;
+  const shown = rotated(options, seat);
+  const prompt = kit.prompt('ballot', {
+    spec: quoted('spec', clip(state.spec.text, MOST_SPEC)),
+    choice: quoted('choice', [question, ...shown.map((option, at) => `${at + 1}. ${oneLine(option, 500)}`)].join('\n')),
+    lens: LENSES[seat % LENSES.length] ?? '',
+  });
+  const key = `${vote}/ballot-${seat + 1}`;
+  const voter = { step: 'vote', persona: 'voter', category: 'general' } as const;
+  const errand: Errand = { ...voter, key, task, attempt: seat + 1, seat, from, prompt };
+  while (!state.settled.has(key)) {
+    run.control.proceed();
+    await dispatch(run, errand, ballotReply);
+  }
+  const result = state.settled.get(key);
+  const parsed = parseReply(ballotReply, result?.outcome === 'replied' ? result.reply : null);
+  return {
+    option: 'reply' in parsed ? optionMeant(shown, parsed.reply.option) : null,
+    usd: state.calls.reduce((sum, call) => sum + (call.key === key ? (call.result?.usage.usd ?? 0) : 0), 0),
+  };
+}
+
+function describeTie({ task, question, options }: Motion, tie: Count & { is: 'tied' }, cast: readonly Cast[]): string {
+  const discarded = cast.filter(({ option }) => option === null).length;
+  return [
+    `The vote for ${task} is undecided, as ${tie.why}. ${oneLine(question, 1000)}`,
+    bullets([
+      ...options.map((option) => `${count(tie.tally[option] ?? 0, 'vote')}: ${oneLine(option, 500)}`),
+      ...(discarded > 0 ? [`${count(discarded, 'ballot')} could not be read`] : []),
+    ]),
+  ].join('\n');
+}

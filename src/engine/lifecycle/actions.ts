@@ -1,0 +1,73 @@
+import { approvalsOf } from '../../core/approval.ts';
+import type { Environment, Performed } from '../../core/operation.ts';
+import { phaseNamed, visitOf } from '../../core/phases.ts';
+import { type RunState, tipOf } from '../../core/state.ts';
+import { Halt } from '../control.ts';
+import { askPerson, type Run } from '../run.ts';
+
+/** Names one try at the current phase's commands for one product. Only a person brings another, and only a measurement recurs. */
+export function tryOf(state: RunState): string {
+  const phase = phaseNamed(state, state.phase ?? '');
+  const retries = [...state.withdrawn, ...state.questions].filter(
+    ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
+  );
+  const product = approvalsOf(state)
+    .findLast((approval) => approval.product)
+    ?.product?.slice(0, 12);
+  return `${phase.name}/${phase.does.includes('measure') ? visitOf(state, phase.name).n : product}.${retries.length}`;
+}
+
+export const perform = (
+  { state, operator, control }: Run,
+  command: string,
+  environment: Environment,
+): Promise<Performed> => operator({ command, commit: tipOf(state), environment }, control.signal);
+
+/** Something that only looks, and so may be done again after a crash. */
+export async function observe(
+  run: Run,
+  name: string,
+  command: string,
+  look: () => Promise<Performed>,
+): Promise<Performed> {
+  const key = `${tryOf(run.state)}/${name}`;
+  const known = run.state.actions.get(key)?.result;
+  if (known) return known;
+  run.control.signal.throwIfAborted();
+  run.journal.record({ type: 'action.started', key, command: run.mask(command) });
+  const result = await look();
+  run.journal.record({ type: 'action.finished', key, ...result });
+  return result;
+}
+
+/** A command with an outside effect. None starts while the outcome of another is unknown, and only a rollback after a pause. */
+export function deploy(
+  run: Run,
+  name: Environment | 'rollback',
+  command: string,
+  environment: Environment,
+): Promise<Performed> {
+  for (const [key, { starts, result }] of run.state.actions)
+    if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
+  const isDone = run.state.actions.get(`${tryOf(run.state)}/${name}`)?.result;
+  if (!isDone && name !== 'rollback') run.control.proceed();
+  return observe(run, name, command, () => perform(run, command, environment));
+}
+
+function askOutcome(run: Run, key: string, starts: number): void {
+  const name = key.split('/').at(-1);
+  const text = `Loki ended while the ${name} command ran, so it does not know the outcome. The command may even be running still.`;
+  const { id, answer } = askPerson(run, `unknown/${key}/${starts}`, { kind: 'unknown', action: key }, text);
+  if (!answer)
+    throw new Halt({
+      reason: 'waiting',
+      detail: `The outcome of the ${name} command is unknown, and it is not run again unasked.`,
+    });
+  if (answer.choice !== 'retry')
+    run.journal.record({
+      type: 'action.finished',
+      key,
+      exitCode: answer.choice === 'done' ? 0 : 1,
+      output: `A person gave this outcome, in ${id}.`,
+    });
+}

@@ -1,0 +1,78 @@
+import { firstFailure } from '../../core/check.ts';
+import { required } from '../../core/errors.ts';
+import type { Document, Phase } from '../../core/kit.ts';
+import { judgesPanel, pathOf, visitOf, writersOf } from '../../core/phases.ts';
+import { openFindings } from '../../core/review.ts';
+import { tipOf } from '../../core/state.ts';
+import { count, listSome } from '../../core/text.ts';
+import { Halt } from '../control.ts';
+import { askAbout, retriedBallots } from '../council/council.ts';
+import { meet } from '../council/panel.ts';
+import { documentRequest } from '../requests.ts';
+import type { Run } from '../run.ts';
+import { addTask } from '../tasks/added-tasks.ts';
+import { MergeQueue } from '../tasks/merge-queue.ts';
+import { runTask } from '../tasks/task.ts';
+import { askToLift } from './approvals.ts';
+
+/** Has each persona write its documents, the lead first, and then the judge review them. */
+export async function writeDocuments(run: Run, phase: Phase): Promise<void> {
+  for (const persona of writersOf(phase)) await write(run, phase, persona);
+  await judge(
+    run,
+    phase,
+    phase.documents.filter(({ by }) => by),
+  );
+}
+
+async function write(run: Run, phase: Phase, persona: string): Promise<void> {
+  const { state } = run;
+  const { n, isEdited } = visitOf(state, phase.name);
+  const id = `${phase.name}-${persona}${n > 1 ? `-${n}` : ''}`;
+  const own = phase.documents.filter(({ by }) => by === persona);
+  const [paths, names] = [own.map(pathOf), listSome(own.map(({ name }) => name))];
+  if (!state.tasks.has(id)) {
+    const asTheyAre = documentRequest(state, tipOf(state), tipOf(state), paths);
+    // What a person wrote by hand stays as it is, if it passes the gate.
+    if (isEdited && !firstFailure(await run.executor.check(asTheyAre, run.control.signal))) return;
+    addTask(run, {
+      id,
+      origin: 'document',
+      persona,
+      title: `Write ${names}`,
+      acceptance: [`${names} pass the gate of ${phase.name}.`],
+      paths,
+    });
+  }
+  const task = required(state.tasks.get(id), `task ${id}`);
+  if (task.status === 'pending' || task.status === 'running') await runTask(run, task, new MergeQueue(run));
+  if (task.status === 'done') return;
+  if (task.status === 'running') throw new Halt({ reason: 'waiting', detail: `A question holds up ${id}.` });
+  const remedy = `You can also write ${names} yourself: commit on the branch ${state.charter.branch}, and resume.`;
+  throw new Halt({
+    reason: 'blocked',
+    detail: `${phase.name} lacks its documents, as ${id} is ${task.status}.`,
+    remedy,
+  });
+}
+
+export async function judge(run: Run, phase: Phase, documents: readonly Document[]): Promise<void> {
+  const { state } = run;
+  const persona = state.charter.playbook.judge;
+  if (!persona || documents.length === 0) return;
+  const panel = { name: judgesPanel(phase.name), personas: [persona], debate: false, asksPerson: true };
+  const round = `visit-${visitOf(state, phase.name).n}.${retriedBallots(state)}`;
+  if (!state.meetings.some((meeting) => meeting.panel === panel.name && meeting.round === round))
+    await meet(run, panel, round, documents.map(pathOf));
+
+  const open = openFindings(state).filter((finding) => finding.panel === panel.name);
+  for (const finding of open) {
+    if (finding.isMissingBallot) askAbout(run, finding);
+    else askToLift(run, finding, phase.returnsTo ?? phase.name);
+  }
+  if (open.length > 0)
+    throw new Halt({
+      reason: 'blocked',
+      detail: `${persona} blocks ${phase.name}, with ${count(open.length, 'finding')}.`,
+    });
+}

@@ -1,0 +1,63 @@
+// What sends a run back to an earlier phase: a person's answer, or their edit of its documents.
+
+import { isLifecycleDocument } from '../../core/file-roles.ts';
+import type { Phase } from '../../core/kit.ts';
+import { judgesPanel, pathOf, phasesOf, visitOf } from '../../core/phases.ts';
+import { describeFinding, openFindings } from '../../core/review.ts';
+import { tasksWith, tipOf } from '../../core/state.ts';
+import { listSome, oneLine } from '../../core/text.ts';
+import type { Run } from '../run.ts';
+import { addTask, roomToMend } from '../tasks/added-tasks.ts';
+
+export function heedRejections({ state, journal }: Run): void {
+  for (const question of state.questions) {
+    if (!('returnsTo' in question) || !question.returnsTo) continue;
+    const { id, answer, returnsTo, text, kind } = question;
+    if (answer?.choice !== 'no' && answer?.choice !== 'fix') continue;
+    const unheard = openFindings(state)
+      .filter(({ panel }) => panel === judgesPanel(returnsTo))
+      .map(describeFinding);
+    const note = [
+      ...unheard,
+      ...(kind === 'gate' || question.veto ? [text] : []),
+      `A person sent ${question.phase} back: ${answer.note}`,
+    ];
+    journal.record({ type: 'phase.reopened', phase: returnsTo, question: id, note: note.join('\n') });
+  }
+}
+
+/** A person may mend a phase's documents by committing on the run's branch. That phase and its approval are then due again. */
+export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | 'journal' | 'repo'>): Promise<void> {
+  const [tip, commit] = [tipOf(state), await repo.resolve(`refs/heads/${state.charter.branch}`)];
+  if (!commit || state.tips.includes(commit) || !(await repo.isAncestor(tip, commit))) return;
+  const [paths, listing] = await Promise.all([repo.changed(tip, commit), repo.list(commit)]);
+  const owner = phasesOf(state).find(
+    ({ name, documents }) => state.visits.has(name) && documents.some((document) => paths.includes(pathOf(document))),
+  );
+  if (!owner || !paths.every((file) => isLifecycleDocument(file) && (listing.get(file)?.mode ?? '100644') === '100644'))
+    return;
+  // In this order, a crash between the two cannot leave the edit adopted and unexamined.
+  journal.record({
+    type: 'phase.reopened',
+    phase: owner.name,
+    note: `A person has edited ${listSome(paths)}.`,
+    isEdited: true,
+  });
+  journal.record({ type: 'documents.committed', commit, by: 'person', paths });
+}
+
+/** When the run comes back to a product that was built, a builder gets the reason. */
+export async function addRequestedChange(run: Run, phase: Phase): Promise<void> {
+  const { state } = run;
+  const { n, note } = visitOf(state, phase.name);
+  const id = `change-${n}`;
+  if (!note || state.tasks.has(id) || !tasksWith(state, 'done').some(({ origin }) => origin === 'plan')) return;
+  const acceptance = [note, 'Change the product as this calls for. If it concerns only documents, change nothing.'];
+  addTask(run, {
+    id,
+    origin: 'request',
+    title: oneLine(note.split('\n').at(-1) ?? '', 72),
+    acceptance,
+    ...(await roomToMend(run, [])),
+  });
+}

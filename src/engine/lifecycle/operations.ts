@@ -1,0 +1,136 @@
+// The phases that run the user's own commands: staging, production, and the measuring of what runs there.
+import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
+import { required } from '../../core/errors.ts';
+import type { Phase } from '../../core/kit.ts';
+import type { Environment, Performed, Slo } from '../../core/operation.ts';
+import { count } from '../../core/text.ts';
+import type { Run } from '../run.ts';
+import { deploy, observe, perform } from './actions.ts';
+
+const LONGEST_PAUSE_MS = 30_000;
+
+type Operation = (run: Run) => Promise<CheckResult[]>;
+
+const notRun = (id: string, setting: string): CheckResult[] => [
+  resultOf(id, { applies: false, summary: `not run, as loki.yaml has no ${setting}` }),
+];
+
+function judged(id: string, command: string, { exitCode, output }: Performed, success: string): CheckResult {
+  const failure = exitCode === null ? 'it was ended at its time limit' : `it exited with ${exitCode}`;
+  const said = output.trim() ? [output.trim()] : [];
+  const outcome =
+    exitCode === 0
+      ? { summary: success, notes: said }
+      : { summary: failure, problems: [[`The ${id} command failed: ${failure}.`, ...said].join('\n')] };
+  return resultOf(id, { commands: [{ command, exitCode }], ...outcome });
+}
+
+const deployTo = async (run: Run, environment: Environment, command: string): Promise<CheckResult> =>
+  judged(environment, command, await deploy(run, environment, command, environment), 'deployed');
+
+const stage: Operation = async (run) => {
+  const { staging, smoke } = run.state.charter.config.deploy;
+  if (!staging || !smoke) return notRun('staging', 'deploy.staging');
+  const deployed = await deployTo(run, 'staging', staging);
+  if (deployed.status === 'fail') return [deployed];
+  return [
+    deployed,
+    judged('smoke', smoke, await observe(run, 'smoke', smoke, () => perform(run, smoke, 'staging')), 'passed'),
+  ];
+};
+
+/** The healthy minutes are spent on the canary if there is one, and else on production. Any failure rolls back. */
+const release: Operation = async (run) => {
+  const { canary, production, rollback, healthyMinutes } = run.state.charter.config.deploy;
+  if (!production || !rollback) return notRun('production', 'deploy.production');
+  const results: CheckResult[] = [];
+  for (const [environment, command] of [
+    ['canary', canary],
+    ['production', production],
+  ] as const) {
+    if (!command) continue;
+    const minutes = results.length === 0 ? healthyMinutes : 0;
+    results.push(await deployTo(run, environment, command));
+    if (!firstFailure(results)) results.push(await watchHealth(run, environment, minutes));
+    if (firstFailure(results))
+      return [
+        ...results,
+        judged(
+          'rollback',
+          rollback,
+          await deploy(run, 'rollback', rollback, environment),
+          `${environment} was rolled back`,
+        ),
+      ];
+  }
+  return results;
+};
+
+/** The minutes must be seen in one stretch, so a restart begins them again. A pause waits for their end. */
+async function watchHealth(run: Run, environment: Environment, minutes: number): Promise<CheckResult> {
+  const command = required(run.state.charter.config.deploy.health, 'the health command');
+  const id = `${environment}-health`;
+  const seen = await observe(run, id, command, async () => {
+    // This clock stands still while the machine sleeps.
+    const end = performance.now() + minutes * 60_000;
+    for (;;) {
+      const isLast = performance.now() >= end;
+      const probed = await perform(run, command, environment);
+      if (probed.exitCode !== 0 || isLast) return probed;
+      const next = Math.min(end, performance.now() + Math.min(LONGEST_PAUSE_MS, minutes * 15_000));
+      while (performance.now() < next && !run.control.signal.aborted)
+        await run.control.changed(next - performance.now());
+    }
+  });
+  return judged(id, command, seen, minutes > 0 ? `healthy for ${count(minutes, 'minute')}` : 'healthy');
+}
+
+const measure: Operation = async (run) => {
+  const { slos } = run.state.charter.config.deploy;
+  const results: CheckResult[] = [];
+  for (const [index, slo] of slos.entries())
+    results.push(
+      againstSlo(
+        slo,
+        await observe(run, `slo-${index + 1}`, slo.measure, () => perform(run, slo.measure, 'production')),
+      ),
+    );
+  return slos.length > 0 ? results : notRun('slos', 'deploy.slos');
+};
+
+export function againstSlo(
+  { name, measure: command, atMost = Infinity, atLeast = -Infinity }: Slo,
+  seen: Performed,
+): CheckResult {
+  if (seen.exitCode !== 0) return judged(name, command, seen, '');
+  const commands = [{ command, exitCode: 0 }];
+  // Anything looser would read "1,200" as 200, or take a number from an error's words.
+  const value = Number.parseFloat(
+    /(?:^|\s)([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?[a-z%]*$/i.exec(seen.output.trim())?.[1] ?? '',
+  );
+  if (Number.isNaN(value))
+    return resultOf(name, {
+      commands,
+      summary: 'no measurement',
+      problems: [`The output of ${name} does not end in a plain number.`],
+    });
+  const objective = [atLeast > -Infinity && `at least ${atLeast}`, atMost < Infinity && `at most ${atMost}`]
+    .filter(Boolean)
+    .join(' and ');
+  const summary = `${value}, and the objective is ${objective}`;
+  return resultOf(name, {
+    commands,
+    summary,
+    problems: value >= atLeast && value <= atMost ? [] : [`${name} is ${summary}.`],
+  });
+}
+
+const recorded =
+  (operation: Operation) =>
+  async (run: Run, phase: Phase): Promise<void> => {
+    const results = await operation(run);
+    if (JSON.stringify(results) !== JSON.stringify(run.state.outcomes.get(phase.name)))
+      run.journal.record({ type: 'phase.checked', phase: phase.name, results });
+  };
+
+export const OPERATIONS = { stage: recorded(stage), release: recorded(release), measure: recorded(measure) };

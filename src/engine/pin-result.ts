@@ -1,9 +1,0 @@
-import { type CheckResult, passingTests, resultOf } from '../core/check.ts';
-import type { RunState } from '../core/state.ts';
-import { count } from '../core/text.ts';
-
-export function pinResult({ baseline }: RunState, results: readonly CheckResult[]): CheckResult {
-  const added = (passingTests(results) ?? 0) - (passingTests(baseline ?? []) ?? 0);
-  if (added > 0) return resultOf('pin', { summary: `${count(added, 'new test')} on the unchanged code` });
-  return resultOf('pin', { summary: 'nothing is pinned', problems: ['No new test was seen to run and pass.'] });
-}

@@ -1,0 +1,74 @@
+import { required } from '../../core/errors.ts';
+import type { Task } from '../../core/plan.ts';
+import { takenOnTrust } from '../../core/planning/imported.ts';
+import { answersOf, assumptionsOf, describeDecided } from '../../core/planning/interview.ts';
+import type { RunState } from '../../core/state.ts';
+import { count, listSome, oneLine } from '../../core/text.ts';
+import { rulesOf } from '../calls/guardrails.ts';
+import { bullets } from '../prompts.ts';
+
+/** The plan, as the person who must agree to it sees it. */
+export function describePlan(state: RunState): string {
+  const plan = required(state.plan, 'the plan');
+  const specLines = state.spec.text.split('\n');
+  const titled = (title: string, items: string[]): string[] =>
+    items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
+
+  const isLanded = ({ id }: Task): boolean => state.tasks.get(id)?.status === 'done';
+  const [landed, open] = [plan.tasks.filter(isLanded), plan.tasks.filter((task) => !isLanded(task))];
+  const trusted = takenOnTrust(state).map(({ id }) => id);
+
+  return [
+    `Build ${count(plan.requirements.length, 'requirement')} in ${count(open.length, 'task')}?`,
+    ...(plan.objective ? [`Objective: ${plan.objective.replace(/\s+/g, ' ')}`] : []),
+    bullets(
+      open.map(
+        ({ id, title, dependsOn, paths }) =>
+          `${id}: ${oneLine(title)}${dependsOn.length > 0 ? `, after ${dependsOn.join(', ')}` : ''} (${paths.join(', ')})`,
+      ),
+    ),
+    ...(landed.length > 0
+      ? [
+          `Landed already, and kept: ${listSome(
+            landed.map(({ id }) => id),
+            20,
+          )}`,
+        ]
+      : []),
+    ...(trusted.length > 0 ? [`Ticked, so taken on trust and not built: ${listSome(trusted, 20)}`] : []),
+    ...titled(
+      'Who builds',
+      open.flatMap(({ id, persona, staffing }) => (staffing ? `${id}: ${persona} (${oneLine(staffing)})` : [])),
+    ),
+    ...titled('Guardrails', rulesOf(plan)),
+    ...titled('Your answers', answersOf(state).map(describeDecided)),
+    ...titled('Assumed', assumptionsOf(state).map(describeDecided)),
+    ...titled(
+      'Set aside, not built',
+      plan.setAside.map(({ lines, reason }) =>
+        lines.length === 0
+          ? reason
+          : `line ${listSome(lines.map(String))} ("${oneLine(specLines[(lines[0] ?? 0) - 1] ?? '', 60)}"): ${reason}`,
+      ),
+    ),
+    ...titled('Commands that the plan brings', [
+      ...Object.entries(plan.commands).flatMap(([name, line]) => (line ? [`${name}: ${line}`] : [])),
+      ...plan.requirements.flatMap(({ id, proof, command }) =>
+        proof === 'command' ? [`proof of ${id}: ${command}`] : [],
+      ),
+      ...(plan.verification ? [`verification of the final commit: ${plan.verification}`] : []),
+    ]),
+    ...titled(
+      'New dependencies and outside hosts',
+      plan.tasks.flatMap(({ id, adds }) => adds.map((name) => `${name} (${id})`)),
+    ),
+    ...titled(
+      'Existing tests and settings that may change',
+      plan.tasks.flatMap(({ id, changesTests }) => changesTests.map((test) => `${test} (${id})`)),
+    ),
+    ...titled(
+      'Only judged, so each will be a gap',
+      plan.requirements.filter(({ proof }) => proof === 'review').map(({ id, text }) => `${id}: ${text}`),
+    ),
+  ].join('\n');
+}

@@ -1,0 +1,30 @@
+import { isTestFile } from '../../core/file-roles.ts';
+import type { Plan } from '../../core/plan.ts';
+import { keepImported } from '../../core/planning/keep-imported.ts';
+import { revisedPlan } from '../../core/planning/replan.ts';
+import { loopId, tasksWith, tipOf } from '../../core/state.ts';
+import type { Run } from '../run.ts';
+
+/** What a reply comes to, once the spec's own parts and the run's untouched work are put back. */
+export async function planFrom({ state, repo }: Run, reply: Plan): Promise<Plan> {
+  const { spec, plan, plannedSpec, charter } = state;
+  const draft = keepImported(reply, spec);
+  if (!plan || !plannedSpec) return draft;
+
+  const [before, changed] = await Promise.all([repo.list(charter.base), repo.changed(charter.base, tipOf(state))]);
+  const prefix = loopId('');
+  const used = [
+    ...[...state.loops.keys()].flatMap((loop) => (loop.startsWith(prefix) ? loop.slice(prefix.length) : [])),
+    ...state.questions.flatMap((question) => ('task' in question && question.task) || []),
+    ...tasksWith(state, 'done', 'skipped').map(({ id }) => id),
+  ];
+  const past = {
+    plan,
+    spec: plannedSpec,
+    landed: new Set(tasksWith(state, 'done').map(({ id }) => id)),
+    used: new Set(used),
+    proved: new Set(state.evidence.keys()),
+    ownTests: changed.filter((file) => isTestFile(file) && !before.has(file)),
+  };
+  return revisedPlan(past, spec, draft);
+}

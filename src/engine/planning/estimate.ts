@@ -1,0 +1,111 @@
+import type { Category } from '../../core/plan.ts';
+import { costAt } from '../../core/price.ts';
+import { describeRoute, type Need, needOf, type Route, routeFor } from '../../core/route.ts';
+import { type TaskState, tasksWith } from '../../core/state.ts';
+import { count, dollars, listSome, unique } from '../../core/text.ts';
+import { bullets } from '../prompts.ts';
+import type { Run } from '../run.ts';
+
+/** Thousands of tokens in and out for one call, summed over its requests. These are guesses. */
+const TOKENS: Record<Category | 'review', [number, number]> = {
+  quick: [150, 4],
+  general: [600, 15],
+  deep: [2000, 40],
+  creative: [900, 25],
+  research: [400, 8],
+  review: [150, 3],
+};
+const CACHED_SHARE = 0.9;
+
+/** The stalls before each attempt of a task that goes badly. */
+const HARD_WAY = [0, 0, 1];
+
+export interface Item {
+  /** A task's id, or a reviewer's name. */
+  id: string;
+  route: Route | null;
+  /** In US dollars, or null if a price is unknown. */
+  range: [number, number] | null;
+}
+
+export interface Estimate {
+  tasks: Item[];
+  reviews: Item[];
+}
+
+type Quoting = Pick<Run, 'state' | 'priceOf'>;
+
+/** Who would do the work that is left, and what it would cost. */
+export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate> {
+  const { state } = run;
+  const itemOf = async (id: string, size: keyof typeof TOKENS, needs: Need[]): Promise<Item> => {
+    const [input, output] = TOKENS[size];
+    const usage = { inputTokens: input * 1000, cachedTokens: input * 1000 * CACHED_SHARE, outputTokens: output * 1000 };
+    const routes = needs.map((need) => routeFor(state, need, now));
+    const costs = await Promise.all(
+      routes.map(async (route) => costAt(await run.priceOf(route?.model ?? null), usage)),
+    );
+    const known = costs.filter((cost) => cost !== null);
+    return { id, route: routes[0] ?? null, range: known.length < costs.length ? null : [known[0] ?? 0, sum(known)] };
+  };
+  const attemptsAt = (task: TaskState): Need[] => {
+    const need = needOf(state, task);
+    return HARD_WAY.map((more) => ({ ...need, stalls: (need.stalls ?? 0) + more }));
+  };
+  const seats = state.charter.playbook.phases.flatMap(({ panels, rounds }) =>
+    panels.flatMap(({ personas, debate }) =>
+      debate ? [] : personas.map((persona, seat) => ({ persona, seat, rounds })),
+    ),
+  );
+  return {
+    tasks: await Promise.all(
+      tasksWith(state, 'pending', 'running').map((task) => itemOf(task.id, task.category, attemptsAt(task))),
+    ),
+    reviews: await Promise.all(
+      seats.map(({ rounds, ...need }) => itemOf(need.persona, 'review', Array(rounds).fill(need))),
+    ),
+  };
+}
+
+const sum = (amounts: readonly number[]): number => amounts.reduce((total, amount) => total + amount, 0);
+
+export const describeRange = (range: Item['range']): string =>
+  range ? range.map(dollars).join(' to ') : 'cost unknown';
+
+/** The sum of the items that have a price, or null if none has. */
+export function totalOf(items: readonly Item[]): Item['range'] {
+  const ranges = items.flatMap(({ range }) => (range ? [range] : []));
+  return ranges.length > 0 ? [sum(ranges.map(([low]) => low)), sum(ranges.map(([, high]) => high))] : null;
+}
+
+export async function describeEstimate(run: Quoting, { tasks, reviews }: Estimate): Promise<string> {
+  const items = [...tasks, ...reviews];
+  const nameOf = ({ route }: Item): string => (route ? describeRoute(run.state, route) : 'no agent');
+  const lines = unique(items.map(nameOf)).map((name) => {
+    const own = items.filter((item) => nameOf(item) === name);
+    return `${name}: ${listSome(
+      own.map(({ id }) => id),
+      8,
+    )} (${describeRange(totalOf(own))})`;
+  });
+  const [total, unknown] = [totalOf(items), items.filter(({ range }) => !range).length];
+  const cost = total
+    ? `Cost: ${describeRange(total)}${unknown > 0 ? `, and ${count(unknown, 'item')} of unknown cost` : ''}. ${await basisOf(run, items)}`
+    : 'Cost: unknown, as Loki has no price for these models. `models.prices` in loki.yaml can give one.';
+  return `Models:\n${bullets(lines)}\n${cost}`;
+}
+
+export async function basisOf({ priceOf }: Quoting, items: readonly Item[]): Promise<string> {
+  const models = unique(items.flatMap(({ route }) => route?.model ?? []));
+  const standIns = await Promise.all(
+    models.map(async (model) => {
+      const standIn = (await priceOf(model))?.standIn;
+      return standIn ? ` ${model} is priced as ${standIn}.` : '';
+    }),
+  );
+  const [input, output] = TOKENS.general;
+  return (
+    `That is from one attempt a task and one review, to ${HARD_WAY.length} attempts and every round of review. It assumes ` +
+    `list prices, and ${input},000 tokens in (${CACHED_SHARE * 100}% cached) and ${output},000 out for an ordinary attempt.${standIns.join('')}`
+  );
+}

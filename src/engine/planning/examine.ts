@@ -1,0 +1,49 @@
+import { resultOf } from '../../core/check.ts';
+import type { Plan, Task } from '../../core/plan.ts';
+import { planProblems } from '../../core/planning/problems.ts';
+import { referenceProblems } from '../../core/planning/references.ts';
+import { staffingProblems } from '../../core/planning/staffing.ts';
+import { specPaths } from '../../core/spec-paths.ts';
+import { type RunState, tasksWith, tipOf } from '../../core/state.ts';
+import { count } from '../../core/text.ts';
+import { sha256 } from '../../system/files.ts';
+import type { Verified } from '../loop.ts';
+import type { Run } from '../run.ts';
+
+/** Checks a plan against the spec and the repository. `unasked` holds the questions that came too late. */
+export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: readonly string[]): Promise<Verified> {
+  const { spec } = state;
+  // The spec need not be committed, as every builder's prompt carries it.
+  const files = [...(await repo.list(tipOf(state))).keys(), ...specPaths(spec)];
+  const landed = new Set(tasksWith(state, 'done').map(({ id }) => id));
+  const open = plan.tasks.filter(({ id }) => !landed.has(id));
+  const isTaken = ({ id }: Task): boolean => (state.tasks.get(id)?.origin ?? 'plan') !== 'plan';
+  const problems = [
+    ...unasked.map((text) => `The interview is over, so this cannot be asked: "${text}" Set aside what hangs on it.`),
+    ...planProblems(plan, spec, landed),
+    ...unprovable(state, plan, open),
+    ...referenceProblems({ ...plan, tasks: open }, files),
+    ...staffingProblems(state, plan),
+    ...plan.tasks.filter(isTaken).map(({ id }) => `The task id ${id} is taken.`),
+  ];
+  const tree = sha256(JSON.stringify(plan));
+  // An empty plan has few problems, but must not rank above one that is nearly right.
+  if (plan.tasks.length === 0)
+    return { tree, results: [resultOf('tasks', { summary: 'the plan is empty', problems })] };
+  const summary =
+    problems.length > 0
+      ? count(problems.length, 'problem')
+      : `${count(plan.tasks.length, 'task')}, and nothing is dropped`;
+  return {
+    tree,
+    results: [resultOf('tasks', { summary: 'it has tasks', problems: [] }), resultOf('plan', { summary, problems })],
+  };
+}
+
+/** A revision may drop the task that was to prove what others have built. */
+function unprovable({ evidence }: RunState, plan: Plan, open: readonly Task[]): string[] {
+  const [served, due] = [plan.tasks, open].map((tasks) => new Set(tasks.flatMap(({ requirements }) => requirements)));
+  return plan.requirements
+    .filter(({ id }) => served?.has(id) && !due?.has(id) && !evidence.has(id))
+    .map(({ id }) => `Requirement ${id} is not proved yet, and no task that is still to do serves it.`);
+}

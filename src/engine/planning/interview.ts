@@ -1,0 +1,64 @@
+import { hasAct, needsApprover } from '../../core/kit.ts';
+import type { Plan } from '../../core/plan.ts';
+import {
+  ASSUMED,
+  type Interviewed,
+  interviewOf,
+  type PlannerQuestion,
+  whyOnlyAPerson,
+} from '../../core/planning/interview.ts';
+import type { RunState } from '../../core/state.ts';
+import { unique } from '../../core/text.ts';
+import { askPerson, type Run } from '../run.ts';
+
+const MOST_ROUNDS = 3;
+const MOST_ASKED = 6;
+
+/** `stands`: the reply needs no new plan. `unasked` holds what came after the last round. */
+export type Interview = { is: 'waiting' } | { is: 'answered' } | { is: 'stands'; unasked: string[] };
+
+/** Asks a reply's questions, all at once. `round` names the reply, so that a restart finds what it asked. */
+export function interview(run: Run, plan: Plan, round: string): Interview {
+  const own = `interview/${round}`;
+  const earlier = interviewOf(run.state).filter(({ key }) => roundOf(key) !== own);
+  const fresh = newQuestions(plan.questions, earlier);
+  if (fresh.length === 0 || unique(earlier.map(({ key }) => roundOf(key))).length >= MOST_ROUNDS)
+    return { is: 'stands', unasked: fresh.map(({ question }) => question) };
+
+  const takesAdvice = run.acceptsQuote || !waitsForPeople(run.state);
+  const asked = fresh.map((item, index) => ask(run, `${own}/${index}`, item, takesAdvice || index >= MOST_ASKED));
+  if (asked.some(({ answer }) => !answer)) return { is: 'waiting' };
+  return plan.tasks.length > 0 && asked.every(agrees) ? { is: 'stands', unasked: [] } : { is: 'answered' };
+}
+
+const roundOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
+
+/** A playbook without a quote or an approval is meant to run unattended. */
+const waitsForPeople = ({ charter }: RunState): boolean =>
+  hasAct(charter.playbook, 'quote') || needsApprover(charter.playbook);
+
+const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
+
+const agrees = ({ answer, recommended }: Interviewed): boolean =>
+  answer?.choice === 'yes' || (recommended !== null && gist(answer?.note ?? '') === gist(recommended));
+
+/** Each once, and first those that need a person. */
+function newQuestions(questions: readonly PlannerQuestion[], earlier: readonly Interviewed[]): PlannerQuestion[] {
+  const seen = new Set(['', ...earlier.map(({ question }) => gist(question))]);
+  const fresh = questions.filter(({ question }) => !seen.has(gist(question)) && seen.add(gist(question)));
+  return [...fresh.filter(whyOnlyAPerson), ...fresh.filter((item) => !whyOnlyAPerson(item))];
+}
+
+function ask(run: Run, key: string, item: PlannerQuestion, mayAssume: boolean): Interviewed {
+  const { question, recommended } = item;
+  const why = whyOnlyAPerson(item);
+  const text = [
+    question,
+    ...(recommended ? [`Recommended: ${recommended}`] : []),
+    ...(why ? [`This concerns ${why}, so --yes does not answer it.`] : []),
+  ];
+  const asked = askPerson(run, key, { kind: 'interview', question, recommended: recommended || null }, text.join('\n'));
+  if (!asked.answer && mayAssume && !why)
+    run.journal.record({ type: 'question.answered', id: asked.id, choice: 'yes', note: ASSUMED });
+  return asked as Interviewed;
+}

@@ -1,0 +1,80 @@
+import type { Plan } from '../../core/plan.ts';
+import { impactOf, nameOf } from '../../core/planning/affected.ts';
+import { importedWork } from '../../core/planning/imported.ts';
+import { describeChange } from '../../core/planning/spec-change.ts';
+import type { Spec } from '../../core/spec.ts';
+import type { RunState } from '../../core/state.ts';
+import { oneLine, unique } from '../../core/text.ts';
+import { bullets, knownResults, numbered, part, quoted } from '../prompts.ts';
+import type { Run } from '../run.ts';
+
+const MOST_CHANGED_LINES = 400;
+
+export function planPrompt(run: Run, previous: Plan | null, history: string): string {
+  const { state, kit } = run;
+  const mend = part('The plan to mend', previous ? quoted('plan', JSON.stringify(previous)) : '');
+  return kit.prompt('plan', {
+    spec: numberedSpec(state),
+    project: describeBase(state),
+    history: `${declaredPart(run, state.spec)}${revisionPart(run)}${mend}\n${history}`,
+  });
+}
+
+export const numberedSpec = ({ spec }: RunState): string => quoted('spec', numbered(spec.text));
+
+function describeBase(state: RunState): string {
+  const known = knownResults(state).flatMap(({ id, summary, commands = [] }) =>
+    commands.map(({ command }) => `${id}: ${command} (${summary})`),
+  );
+  return known.length > 0
+    ? bullets(known)
+    : 'None yet. Declare them in "commands", and let the first task set the project up.';
+}
+
+const jsonLines = (tag: string, rows: readonly object[]): string =>
+  quoted(tag, rows.map((row) => JSON.stringify(row)).join('\n') || 'none');
+
+function declaredPart({ kit }: Run, spec: Spec): string {
+  const { tree, units } = importedWork(spec);
+  const requirements = spec.requirements.map(({ id, lines }) => ({ id, line: lines[0] }));
+  if (tree.tasks.length === 0 && requirements.length === 0) return '';
+  const tasks = units.map(({ id, title, dependsOn, requirements: cited, joined }) => ({
+    id,
+    title: oneLine(title, 80),
+    dependsOn,
+    requirements: cited,
+    ...(joined.length > 0 && { includes: joined }),
+  }));
+  const known = kit.prompt('plan-declared', { requirements: jsonLines('declared', requirements) });
+  return `${known}\n${tree.tasks.length > 0 ? `${kit.prompt('plan-imported', { tasks: jsonLines('imported', tasks) })}\n` : ''}`;
+}
+
+function revisionPart({ state, kit }: Run): string {
+  const { plan, plannedSpec, spec } = state;
+  if (!plan || !plannedSpec) return '';
+  const { standing, affected } = impactOf(plan, plannedSpec, spec);
+  const { objective, must, mustNot, verification } = plan;
+  const tasks = unique(plan.tasks.map(nameOf)).map((id) => {
+    const own = plan.tasks.filter((task) => nameOf(task) === id);
+    return {
+      id,
+      title: own.at(-1)?.title,
+      requirements: unique(own.flatMap(({ requirements }) => requirements)),
+      paths: unique(own.flatMap(({ paths }) => paths)),
+      landed: own.some((task) => state.tasks.get(task.id)?.status === 'done'),
+    };
+  });
+  const changed = plan.requirements.filter((item) => !standing.some(({ id }) => id === item.id));
+  return `${kit.prompt('plan-revise', {
+    change: quoted('change', describeChange(plannedSpec, spec, MOST_CHANGED_LINES)),
+    kept: jsonLines('kept', [
+      { objective, must, mustNot, verification },
+      ...standing,
+      ...tasks.filter(({ id }) => !affected.has(id)),
+    ]),
+    affected: jsonLines('affected', [
+      ...changed.map(({ id, text }) => ({ id, text })),
+      ...tasks.filter(({ id }) => affected.has(id)),
+    ]),
+  })}\n`;
+}

@@ -1,0 +1,39 @@
+import type { Phase } from '../../core/kit.ts';
+import { visitOf } from '../../core/phases.ts';
+import type { RunState } from '../../core/state.ts';
+import { count, dollars, listSome } from '../../core/text.ts';
+import { Halt } from '../control.ts';
+import { askPerson, type Run } from '../run.ts';
+import { describePlan } from './describe.ts';
+import { describeEstimate, describeRange, estimate } from './estimate.ts';
+
+/** Shows the plan and its caps, and waits for a yes. */
+export async function quote(run: Run, phase: Phase): Promise<void> {
+  const text = [describePlan(run.state), await describeEstimate(run, await estimate(run)), describeCaps(run.state)];
+  const question = askPerson(run, `quote/${visitOf(run.state, phase.name).n}`, { kind: 'quote' }, text.join('\n'));
+  if (!question.answer && run.acceptsQuote) {
+    run.journal.record({ type: 'question.answered', id: question.id, choice: 'yes', note: '--yes' });
+  }
+  if (!question.answer) throw new Halt({ reason: 'waiting', detail: 'The plan waits for your yes.' });
+  if (question.answer.choice === 'no')
+    throw new Halt({ reason: 'blocked', detail: 'The plan was declined, so nothing was built.' });
+}
+
+function describeCaps({ limits: { budget, calls, hours } }: RunState): string {
+  return `It stops at ${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}.`;
+}
+
+/** A task whose quote is above the threshold needs a yes of its own, which `--yes` does not give. */
+export async function confirmDearTasks(run: Run): Promise<void> {
+  const { askAbove } = run.state.charter.config.limits;
+  const dear = (await estimate(run)).tasks.filter(({ range }) => range && range[1] > askAbove);
+  const unanswered = dear.filter(({ id, range }) => {
+    const text = `${id} (${run.state.tasks.get(id)?.title}) is quoted at ${describeRange(range)}, and limits.askAbove is ${dollars(askAbove)}.`;
+    return !askPerson(run, `cost/${id}`, { kind: 'cost', task: id }, text).answer;
+  });
+  if (unanswered.length > 0)
+    throw new Halt({
+      reason: 'waiting',
+      detail: `The cost of ${listSome(unanswered.map(({ id }) => id))} waits for your yes.`,
+    });
+}

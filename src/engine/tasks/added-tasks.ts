@@ -1,0 +1,43 @@
+import { isTestFile } from '../../core/file-roles.ts';
+import { matcher } from '../../core/paths.ts';
+import type { AddedTask } from '../../core/plan.ts';
+import { landedPin, tasksWith, tipOf } from '../../core/state.ts';
+import { unique } from '../../core/text.ts';
+import type { Run } from '../run.ts';
+
+type Outline = Pick<AddedTask, 'id' | 'origin' | 'title' | 'acceptance' | 'paths'> & Partial<AddedTask>;
+
+/** Adds a task of the engine's own. Its id gives way to the planner's. */
+export function addTask({ state, journal }: Run, outline: Outline): void {
+  let { id } = outline;
+  while (state.tasks.has(id)) id += '+';
+  const usual = {
+    requirements: [],
+    dependsOn: [],
+    changesTests: [],
+    adds: [],
+    category: 'general' as const,
+    designCritical: false,
+  };
+  const task = { ...usual, persona: 'builder', findings: [], mostAttempts: null, ...outline, id };
+  journal.record({ type: 'task.added', task });
+}
+
+/**
+ * Where a task that mends landed work may write: wherever the tasks that wrote these files could.
+ * It may also rework the tests that this run brought, but not the base's, nor those that pin behaviour.
+ */
+export async function roomToMend(
+  { state, repo }: Run,
+  files: readonly string[],
+): Promise<Pick<AddedTask, 'paths' | 'changesTests'>> {
+  const landed = tasksWith(state, 'done').filter(({ origin }) => origin === 'plan');
+  const owners = landed.filter(({ paths }) => files.some(matcher(paths)));
+  const paths = unique((owners.length > 0 ? owners : landed).flatMap((task) => task.paths));
+  const start = landedPin(state)?.commit ?? state.charter.base;
+  const [before, changed] = await Promise.all([repo.list(start), repo.changed(start, tipOf(state))]);
+  return {
+    paths,
+    changesTests: changed.filter((file) => isTestFile(file) && !before.has(file)).filter(matcher(paths)),
+  };
+}

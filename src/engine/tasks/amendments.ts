@@ -1,0 +1,65 @@
+import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
+import type { AttemptStart } from '../../core/events.ts';
+import type { Change } from '../../core/replies.ts';
+import { loopId, personaOf, type TaskState, tasksWith } from '../../core/state.ts';
+import { listSome } from '../../core/text.ts';
+import { bullets } from '../prompts.ts';
+import { askPerson, type Run } from '../run.ts';
+
+export interface Requested {
+  /** What only a person may grant. */
+  forPerson: Change | null;
+  /** What could not be granted yet, in words for the builder. */
+  refusals: string[];
+}
+
+/** Grants what a rule may of a builder's request, on the record. */
+export async function amendByRule(
+  run: Run,
+  task: TaskState,
+  change: Change | undefined,
+  onto: string,
+  commit: string,
+): Promise<Requested> {
+  const [existing, changed] = await Promise.all([run.repo.list(onto), run.repo.changed(onto, commit)]);
+  const held = tasksWith(run.state, 'running').flatMap((other) => (other === task ? [] : other.paths));
+  const isTestsOnly = personaOf(run.state, task.persona).scope === 'tests';
+  const ruling = ruleOn(change ?? NO_CHANGE, {
+    paths: task.paths,
+    held,
+    existing: new Set(existing.keys()),
+    changed,
+    isTestsOnly,
+  });
+  if (ruling.granted.length > 0) {
+    const reason = change?.reason || (change ? 'no reason was given' : 'the lockfile follows its manifest');
+    run.journal.record({
+      type: 'task.amended',
+      task: task.id,
+      by: 'rule',
+      ...NO_CHANGE,
+      paths: ruling.granted,
+      reason,
+    });
+  }
+  const refusals =
+    ruling.held.length > 0 ? [`Another running task holds ${listSome(ruling.held)}. Do without, or ask again.`] : [];
+  return { forPerson: ruling.forPerson, refusals };
+}
+
+/** Asks a person for the rest. True while they have not answered. */
+export function awaitsPerson(run: Run, task: TaskState, attempt: AttemptStart, change: Change): boolean {
+  const asks = [
+    ...change.paths.map((path) => `write ${path}`),
+    ...change.changesTests.map((test) => `change the protected test or setting ${test}`),
+    ...change.acceptance.map((criterion) => `be judged by this in place of its criteria: ${criterion}`),
+    ...Object.entries(change.commands).map(([name, line]) => `make the ${name} command: ${line}`),
+  ];
+  const text = `${task.id} (${task.title}) asks to:\n${bullets(asks)}\nIts reason: ${change.reason || 'none given'}`;
+  return !askPerson(
+    run,
+    `${loopId(task.id)}/amendment/${attempt.n}`,
+    { kind: 'amendment', task: task.id, change },
+    text,
+  ).answer;
+}

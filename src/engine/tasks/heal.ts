@@ -1,0 +1,49 @@
+// The phases that make changing legacy code safe: pin what it does today, and change that only with consent.
+
+import { passingTests } from '../../core/check.ts';
+import type { Phase } from '../../core/kit.ts';
+import { visitOf } from '../../core/phases.ts';
+import { Halt } from '../control.ts';
+import { bullets } from '../prompts.ts';
+import { askPerson, type Run } from '../run.ts';
+import { addTask } from './added-tasks.ts';
+import { buildTasks } from './build.ts';
+
+const TEST_PATHS = ['**/{test,tests,__tests__,spec,testdata}/**', '**/*{.test,.spec,_test}.*', '**/test_*.py'];
+
+/** A project without tests also needs a way to run them. */
+const TEST_SETUP = ['package.json', 'pyproject.toml', 'Makefile'];
+
+export async function pin(run: Run): Promise<void> {
+  const { state } = run;
+  if (![...state.tasks.values()].some(({ origin }) => origin === 'pin')) {
+    addTask(run, {
+      id: 'pin',
+      origin: 'pin',
+      persona: 'pinner',
+      title: "Pin today's behaviour with tests",
+      acceptance: [
+        'New tests record what the code that the spec concerns does today, quirks included, and pass on it as it is.',
+      ],
+      paths: passingTests(state.baseline ?? []) ? TEST_PATHS : [...TEST_PATHS, ...TEST_SETUP],
+    });
+  }
+  await buildTasks(run);
+}
+
+/** A plan that changes a test changes behaviour, and `--yes` cannot allow that. */
+export async function consent(run: Run, phase: Phase): Promise<void> {
+  const changes = (run.state.plan?.tasks ?? []).flatMap(({ id, title, changesTests }) =>
+    changesTests.map((test) => `${test}, by ${id} (${title})`),
+  );
+  if (changes.length === 0) return;
+  const { answer } = askPerson(
+    run,
+    `behaviour/${visitOf(run.state, phase.name).n}`,
+    { kind: 'behaviour' },
+    `The plan changes behaviour that tests pin:\n${bullets(changes)}`,
+  );
+  if (!answer) throw new Halt({ reason: 'waiting', detail: 'A change of behaviour waits for your yes.' });
+  if (answer.choice === 'no')
+    throw new Halt({ reason: 'blocked', detail: 'The change of behaviour was declined, so nothing more was built.' });
+}

@@ -1,0 +1,80 @@
+import { reachable } from '../../core/graph.ts';
+import type { Requirement } from '../../core/plan.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import { clip, unique } from '../../core/text.ts';
+import { bullets, knownResults, part, quoted, readFirst } from '../prompts.ts';
+
+const MOST_SPEC = 6000;
+
+export function describeTask(state: RunState, task: TaskState): string {
+  const { plan, spec } = state;
+  const requirements = (plan?.requirements ?? []).filter(({ id }) => task.requirements.includes(id));
+  const commands = [
+    ...knownResults(state).flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
+    ...Object.values(plan?.commands ?? {}),
+  ];
+  const whole = task.lineage?.whole;
+  const isResearch = task.category === 'research';
+  return [
+    `# Task ${task.id}: ${task.title}\n`,
+    part(
+      'Requirements',
+      bullets(
+        requirements.map(
+          (item) =>
+            `${item.id}: ${item.text} (${task.due.includes(item.id) ? proofOf(item) : 'a later task proves it'})`,
+        ),
+      ),
+    ),
+    part(
+      'Acceptance',
+      task.origin === 'plan' && !whole ? bullets(task.acceptance) : quoted('criteria', bullets(task.acceptance)),
+    ),
+    part(`With the other parts of ${whole?.id} (${whole?.title}), it must meet`, bullets(whole?.acceptance ?? [])),
+    part('From its plan', task.detail ? quoted('detail', clip(task.detail, 2 * MOST_SPEC)) : ''),
+    part(
+      'The spec has changed',
+      task.redoes
+        ? `Whatever the branch holds of ${task.redoes} follows the old spec. Bring it and its tests into line.`
+        : '',
+    ),
+    part('Research to read first', bullets(documentsBefore(state, task))),
+    part('Dependencies and services that you may add', bullets(task.adds)),
+    readFirst(task),
+    part('Paths that you may write', bullets(task.paths)),
+    part('Existing tests and settings that you may change', bullets(task.changesTests)),
+    part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),
+    part(
+      `The spec${spec.source ? ` (${spec.source})` : ''}, for context`,
+      quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MOST_SPEC)),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** The documents of the research that a task waited for, directly or not. */
+function documentsBefore(state: RunState, task: TaskState): string[] {
+  return reachable(task.after, (id) => state.tasks.get(id)?.after ?? [])
+    .filter((id) => state.tasks.get(id)?.status === 'done')
+    .flatMap((id) => loopOf(state, loopId(id)).attempts.at(-1)?.results ?? [])
+    .flatMap(({ documents = [] }) => documents);
+}
+
+const proofOf = ({ proof, command }: Requirement): string =>
+  ({
+    test: 'evidence: tests that fail without your change',
+    unchanged: 'evidence: tests that pass before and after',
+    command: `proved when this passes: ${command}`,
+    review: 'judged by review',
+  })[proof];
+
+/** A short spec whole; of a long one, its opening and the lines around the task's requirements. */
+function excerpt(text: string, requirements: readonly Requirement[]): string {
+  if (text.length <= MOST_SPEC) return text;
+  const near = new Set(
+    requirements.flatMap(({ lines }) => lines.flatMap((line) => [line - 2, line - 1, line, line + 1, line + 2])),
+  );
+  const own = text.split('\n').filter((_, index) => near.has(index + 1));
+  return `${clip(text, MOST_SPEC / 4)}\n[…]\n${own.join('\n')}`;
+}

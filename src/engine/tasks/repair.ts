@@ -1,0 +1,35 @@
+import { gapsIn } from '../../core/check.ts';
+import { isTestFile } from '../../core/file-roles.ts';
+import { lastResults } from '../../core/state.ts';
+import { clip, unique } from '../../core/text.ts';
+import { checkProduct } from '../conclude.ts';
+import type { Run } from '../run.ts';
+import { addTask, roomToMend } from './added-tasks.ts';
+import { buildTasks } from './build.ts';
+
+/** One round for what only the final commit's probes could show, and a builder could mend. */
+export async function repair(run: Run): Promise<void> {
+  const { state } = run;
+  if (![...state.tasks.values()].some(({ origin }) => origin === 'repair')) {
+    await checkProduct(run);
+    const results = lastResults(state);
+    const gaps = gapsIn(results).filter(({ mendIn }) => mendIn);
+    // Where the change is empty, there is nothing to repair.
+    const failures = results.filter(({ id }) => id !== 'diff').flatMap(({ problems }) => problems);
+    if (gaps.length + failures.length === 0) return;
+    const room = await roomToMend(run, []);
+    addTask(run, {
+      id: 'repair',
+      origin: 'repair',
+      title: 'Close what the final checks found',
+      acceptance: [...failures, ...gaps.map(({ reason, remedy }) => `${reason} ${remedy}`)].map((text) =>
+        clip(text, 800),
+      ),
+      ...room,
+      paths: unique([...room.paths, ...gaps.flatMap(({ mendIn = [] }) => mendIn.filter(isTestFile))]),
+      mostAttempts: 1,
+    });
+  }
+  await buildTasks(run);
+  await checkProduct(run);
+}

@@ -1,0 +1,97 @@
+import { type Option, optionsFor } from '../../core/question.ts';
+import { type Asked, openQuestions, type RunState } from '../../core/state.ts';
+import type { LogLine } from '../log.ts';
+import type { RunStatus, TaskStatus, Waiting } from '../status.ts';
+import type { Span } from './timeline.ts';
+
+export interface Standing extends Pick<RunStatus, 'state' | 'headline'> {
+  /** What blocks delivery, whatever the headline. */
+  blockers: string[];
+}
+
+export interface RunSummary extends Standing, Pick<RunStatus, 'run' | 'title' | 'cost' | 'seconds'> {
+  /** It changes whenever there is more to read about the run. */
+  version: string;
+  startedAt: string;
+  tasks: { done: number; all: number };
+  questions: number;
+}
+
+export interface RunList {
+  project: string;
+  /** Newest first. */
+  runs: RunSummary[];
+  unreadable: { run: string; error: string; remedy: string }[];
+}
+
+/** One way to settle a question. What is sent is `word`, and then what the person types. */
+export interface Choice {
+  does: 'answer' | 'reject' | 'no-go';
+  word: string;
+  /** What the person may type, if anything. */
+  asks: string | null;
+  effect: string;
+}
+
+export type News = LogLine & { seq: number; at: string };
+
+export interface RunView
+  extends RunStatus,
+    Standing,
+    Pick<RunState, 'startedAt' | 'limits' | 'awaited' | 'pin' | 'steering'> {
+  tasks: (TaskStatus & { after: string[] })[];
+  waiting: (Waiting & { choices: Choice[] })[];
+  timeline: Span[];
+  /** The running time so far, on the timeline's scale. */
+  activeMs: number;
+  news: News[];
+}
+
+export function summaryOf(state: RunState, status: RunStatus, version: string): RunSummary {
+  const { run, title, headline, cost, seconds, tasks, waiting } = status;
+  return {
+    ...{ run, title, state: status.state, headline, cost, seconds, version },
+    startedAt: state.startedAt,
+    blockers: state.verdict?.blockers ?? [],
+    tasks: { done: tasks.filter((task) => task.status === 'done').length, all: tasks.length },
+    questions: waiting.length,
+  };
+}
+
+export function runViewOf(state: RunState, status: RunStatus, timeline: Span[], news: News[], now: number): RunView {
+  const { startedAt, limits, pin, steering } = state;
+  const isRunning = status.state === 'running';
+  const choices = new Map(openQuestions(state).map((question) => [question.id, choicesFor(question)]));
+  return {
+    ...status,
+    ...{ startedAt, limits, pin, steering, timeline, news },
+    blockers: state.verdict?.blockers ?? [],
+    awaited: isRunning ? state.awaited : null,
+    activeMs: state.activeMs + (isRunning ? Math.max(0, now - Date.parse(state.updatedAt)) : 0),
+    tasks: status.tasks.map((task) => ({ ...task, after: state.tasks.get(task.id)?.after ?? [] })),
+    waiting: status.waiting.map((question) => ({ ...question, choices: choices.get(question.id) ?? [] })),
+  };
+}
+
+const BLANKS: Record<string, string> = {
+  GUIDANCE: 'Guidance (optional)',
+  REASON: 'Your reason',
+  'PATH...': 'Paths, with spaces between them',
+};
+
+/** Approving is never among them, as that takes a key. */
+function choicesFor(question: Asked): Choice[] {
+  const choiceOf = ({ command, text, effect }: Option): Choice => {
+    const [word = '', blank = ''] = text.split(' ');
+    if (text === '--no-go') return { does: 'no-go', word: '', asks: 'Comment (optional)', effect };
+    if (command === 'reject') return { does: 'reject', word: '', asks: 'What must change', effect };
+    if (question.kind === 'limit')
+      return { does: 'answer', word, asks: `A number above ${question.value}, such as ${blank}`, effect };
+    if (question.kind === 'delegation') return { does: 'answer', word: '', asks: "The chat's reply", effect };
+    if (text === 'YOUR ANSWER') return { does: 'answer', word: '', asks: 'Your answer', effect };
+    return { does: 'answer', word, asks: BLANKS[blank] ?? null, effect };
+  };
+  return optionsFor(question)
+    .filter(({ command }) => command !== 'approve')
+    .map(choiceOf);
+}

@@ -1,0 +1,83 @@
+import type { Outcome } from '../../core/agent.ts';
+import { type CheckResult, firstFailure } from '../../core/check.ts';
+import { describeRoute } from '../../core/route.ts';
+import { type Attempt, type Call, loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import type { Activity } from './activity.ts';
+
+export interface CallSummary extends Pick<Call, 'id' | 'step' | 'task' | 'persona'> {
+  route: string;
+  /** Null until it has ended. */
+  outcome: Outcome | null;
+  detail: string;
+  usd: number | null;
+}
+
+export interface CallView extends CallSummary {
+  /** Null if the file is not there. */
+  prompt: string | null;
+  activity: Activity[];
+  /** The start of a long log is left out. */
+  isCut: boolean;
+  log: string;
+}
+
+export interface AttemptView extends Pick<Attempt, 'n' | 'follows' | 'why'> {
+  outcome: 'open' | 'pass' | 'fail';
+  /** What failed in the attempt before it. */
+  cause: CheckResult | null;
+  /** The agent's own account. */
+  summary: string | null;
+  checks: CheckResult[];
+  calls: CallSummary[];
+}
+
+export interface TaskView
+  extends Pick<TaskState, 'id' | 'title' | 'status' | 'why' | 'acceptance' | 'paths' | 'after' | 'commit'> {
+  requirements: { id: string; text: string }[];
+  attempts: AttemptView[];
+}
+
+export interface Diff {
+  patch: string;
+  isCut: boolean;
+}
+
+export interface Document {
+  path: string;
+  text: string;
+}
+
+export function callSummaryOf(state: RunState, call: Call): CallSummary {
+  const { id, step, task, persona, result } = call;
+  return {
+    ...{ id, step, task, persona },
+    route: describeRoute(state, call),
+    outcome: result?.outcome ?? null,
+    detail: result?.detail ?? '',
+    usd: result?.usage.usd ?? null,
+  };
+}
+
+export function taskViewOf(state: RunState, task: TaskState): TaskView {
+  const { id, title, status, why, acceptance, paths, after, commit } = task;
+  const { attempts, open } = loopOf(state, loopId(id));
+  const calls = state.calls.filter((call) => call.task === id && call.step !== 'plan');
+  const viewOf = ({ n, follows, why: reason }: Pick<Attempt, 'n' | 'follows' | 'why'>, at: number): AttemptView => {
+    const ended = attempts[at];
+    return {
+      ...{ n, follows, why: reason },
+      outcome: ended ? (firstFailure(ended.results) ? 'fail' : 'pass') : 'open',
+      cause: firstFailure(attempts[at - 1]?.results ?? []) ?? null,
+      summary: ended?.report.summary ?? null,
+      checks: ended?.results ?? [],
+      calls: calls.filter(({ attempt }) => attempt === n).map((call) => callSummaryOf(state, call)),
+    };
+  };
+  return {
+    ...{ id, title, status, why, acceptance, paths, after, commit },
+    requirements: (state.plan?.requirements ?? [])
+      .filter((requirement) => task.requirements.includes(requirement.id))
+      .map((requirement) => ({ id: requirement.id, text: requirement.text })),
+    attempts: [...attempts, ...(open ? [open] : [])].map(viewOf),
+  };
+}

@@ -1,0 +1,66 @@
+import { firstFailure } from '../../core/check.ts';
+import type { Entry } from '../../core/events.ts';
+import { loopId, loopOf, PLAN_LOOP, type RunState } from '../../core/state.ts';
+
+/** An attempt, or a call outside any task. Times are milliseconds of running time, so a night's wait takes no room. */
+export interface Span {
+  label: string;
+  task: string | null;
+  /** Its latest call. */
+  call: number | null;
+  from: number;
+  /** While it runs, the time of its last sign of life. */
+  to: number;
+  outcome: 'running' | 'pass' | 'fail' | 'unfinished';
+}
+
+/** Gathers what the state does not keep: when each piece of work began and ended. */
+export class Timeline {
+  private readonly spans: Span[] = [];
+  private readonly ofLoop = new Map<string, Span>();
+  private readonly ofCall = new Map<number, Span>();
+
+  /** `state` already holds the entry. */
+  note(entry: Entry, state: RunState): void {
+    const now = state.activeMs;
+    const end = (span: Span | undefined, outcome: Span['outcome']): void => {
+      if (span) Object.assign(span, { to: now, outcome });
+    };
+    if (entry.type === 'attempt.started') {
+      const name = entry.loop.replace(loopId(''), '');
+      const task = entry.loop === loopId(name) ? name : null;
+      this.ofLoop.set(entry.loop, this.begin(entry.n > 1 ? `${name} #${entry.n}` : name, task, now));
+    } else if (entry.type === 'attempt.finished') {
+      end(this.ofLoop.get(entry.loop), firstFailure(entry.results) ? 'fail' : 'pass');
+    } else if (entry.type === 'attempt.bounced') {
+      end(this.ofLoop.get(entry.loop), 'fail');
+    } else if (entry.type === 'call.started') {
+      const attempt = this.ofLoop.get(entry.step === 'plan' ? PLAN_LOOP : loopId(entry.task));
+      const span = attempt?.outcome === 'running' ? attempt : this.begin(entry.persona, null, now);
+      this.ofCall.set(entry.id, Object.assign(span, { call: entry.id }));
+    } else if (entry.type === 'call.finished') {
+      const span = this.ofCall.get(entry.id);
+      const outcome = entry.outcome === 'replied' ? 'pass' : entry.outcome === 'interrupted' ? 'unfinished' : 'fail';
+      end(span, [...this.ofLoop.values()].some((attempt) => attempt === span) ? 'running' : outcome);
+    }
+  }
+
+  /** What was left open by a stop, a split or a rollback is unfinished. */
+  spansOf(state: RunState, isRunning: boolean): Span[] {
+    const open = new Set([
+      ...[...this.ofLoop].flatMap(([loop, span]) => (loopOf(state, loop).open ? span : [])),
+      ...state.calls.flatMap(({ id, result }) => (result ? [] : (this.ofCall.get(id) ?? []))),
+    ]);
+    const isUnderWay = (span: Span): boolean =>
+      isRunning && open.has(span) && (span.task === null || state.tasks.get(span.task)?.status === 'running');
+    return this.spans.map((span) =>
+      span.outcome === 'running' && !isUnderWay(span) ? { ...span, outcome: 'unfinished' } : span,
+    );
+  }
+
+  private begin(label: string, task: string | null, now: number): Span {
+    const span: Span = { label, task, call: null, from: now, to: now, outcome: 'running' };
+    this.spans.push(span);
+    return span;
+  }
+}

@@ -1,0 +1,134 @@
+import type { CheckRequest, CheckResult, Proof } from '../../core/check.ts';
+import { required } from '../../core/errors.ts';
+import { isGoverned } from '../../core/kit.ts';
+import { takenOnTrust } from '../../core/planning/imported.ts';
+import { assumptionsOf } from '../../core/planning/interview.ts';
+import { assessmentsOf } from '../../core/review.ts';
+import { leaveFor, risksIn } from '../../core/risk-leave.ts';
+import { agentName, agentOf } from '../../core/route.ts';
+import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../../core/state.ts';
+import { count } from '../../core/text.ts';
+import { isolationOf, unenforcedScopes } from '../confinement.ts';
+import { governanceOf } from '../phases.ts';
+import { costOf } from '../status.ts';
+import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './schema.ts';
+
+/** What a receipt holds that the state does not. */
+export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
+  /** What the final checks were asked. */
+  request: CheckRequest;
+}
+
+const EVIDENCE_CAVEAT =
+  'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.';
+const CHECKER_CAVEAT = 'Only the checker was run. `loki verify` on this branch adds the other facts.';
+
+/** The name in an entry of `checks.env`, which is NAME or NAME=value. */
+export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';
+
+/** What the checks showed of one requirement. One that they never examined has failed. */
+export function proofOf(results: readonly CheckResult[], id: string): Pick<Proof, 'status' | 'evidence'> {
+  const proof = results.flatMap(({ proofs = [] }) => proofs).findLast(({ requirement }) => requirement === id);
+  return { status: proof?.status ?? 'fail', evidence: proof?.evidence ?? [] };
+}
+
+export function receiptOf(state: RunState, { request, diffSha256, journal }: Provenance): Receipt {
+  const { charter, plan } = state;
+  const { headline, failures, blockers, gaps } = required(state.verdict, 'the verdict');
+  const results = resultsAtTip(state);
+  const tasks = [...state.tasks.values()];
+  // The schema drops whatever else the state's objects carry, so nothing enters the format by accident.
+  return receiptSchema.parse({
+    format: RECEIPT_FORMAT,
+    loki: charter.loki,
+    run: charter.run,
+    title: charter.spec.title,
+    endedAt: state.updatedAt,
+    headline,
+    failures,
+    blockers,
+    gaps,
+    branch: charter.branch,
+    base: charter.base,
+    head: tipOf(state),
+    diffSha256,
+    isolation: isolationOf(state),
+    facts: results,
+    requirements: (plan?.requirements ?? []).map((requirement) => ({
+      ...requirement,
+      ...proofOf(results, requirement.id),
+      tasks: tasks.filter((task) => task.requirements.includes(requirement.id)).map(({ id }) => id),
+    })),
+    assessments: assessmentsOf(state),
+    setAside: plan?.setAside ?? [],
+    expectedChanges: request.expectedChanges,
+    tasks: tasks.map((task) => {
+      const { attempts } = loopOf(state, loopId(task.id));
+      const checkedBy = attempts.at(-1)?.results.find(({ worker }) => worker)?.worker;
+      return { ...task, attempts: attempts.length, ...(checkedBy && { checkedBy }) };
+    }),
+    amendments: state.amendments,
+    risks: risksOf(state),
+    answers: answersOf(state),
+    assumptions: assumptionsOf(state),
+    takenOnTrust: takenOnTrust(state),
+    ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
+    ...(isGoverned(charter.playbook) && governanceOf(state)),
+    cost: costOf(state),
+    calls: callsOf(state),
+    journal,
+    inputs: inputsOf(request),
+    caveats: [charter.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT, ...unenforcedScopes(state), ...lostCalls(state)],
+  } satisfies Receipt);
+}
+
+function answersOf({ questions }: RunState): Receipt['answers'] {
+  return questions.flatMap(({ id, kind, answer }) => {
+    if (!answer) return [];
+    const note = kind === 'delegation' ? 'a reply from a chat' : answer.note;
+    return { question: id, kind, choice: answer.choice, note };
+  });
+}
+
+/** What landed with the plan's or a person's leave. */
+function risksOf(state: RunState): Receipt['risks'] {
+  return tasksWith(state, 'done').flatMap((task) =>
+    risksIn(loopOf(state, loopId(task.id)).attempts.at(-1)?.results ?? []).map((risk) => {
+      const { by = null, ...answered } = leaveFor(state, task, risk) ?? {};
+      return { task: task.id, kind: risk.kind, text: risk.text, allowedBy: by, ...answered };
+    }),
+  );
+}
+
+function callsOf(state: RunState): Receipt['calls'] {
+  return state.calls.map(({ id, step, task, persona, agent, model, result }) => ({
+    id,
+    step,
+    task,
+    persona,
+    agent: agentName(agentOf(state, { agent })),
+    model: result?.model ?? model,
+    outcome: result?.outcome ?? 'interrupted',
+    usd: result?.usage.usd ?? null,
+    inputTokens: result?.usage.inputTokens ?? null,
+    outputTokens: result?.usage.outputTokens ?? null,
+    ...(result?.worker && { worker: result.worker }),
+    ...(result?.lost && { lost: result.lost }),
+  }));
+}
+
+function lostCalls({ calls }: RunState): string[] {
+  const moved = calls.filter(({ result }) => result?.lost).length;
+  if (moved === 0) return [];
+  return [
+    `${count(moved, 'call')} began again after a worker failed. What the earlier tries spent is not in the cost.`,
+  ];
+}
+
+function inputsOf({ project, claims, allowedRisks = [], research = [], ...rest }: CheckRequest): Receipt['inputs'] {
+  return {
+    ...{ ...rest, ...project, allowedRisks, research },
+    checks: { ...project.checks, env: project.checks.env.map(variableName) },
+    claims: claims.map((claim) => ({ ...claim, requirement: claim.requirement.id })),
+  };
+}

@@ -1,0 +1,87 @@
+import type { Status } from '../../core/check.ts';
+import { plainly } from '../plain.ts';
+import {
+  closingWords,
+  type Detail,
+  type Item,
+  MEANING,
+  outlineOf,
+  reasonsAgainst,
+  type Section,
+  splitCode,
+  splitOutput,
+} from './outline.ts';
+import type { Receipt } from './schema.ts';
+
+const MARKS: Record<Status, string> = { pass: '✓ pass', fail: '✗ fail', gap: '? gap', 'n/a': '– n/a' };
+
+const BLANK = '&nbsp;';
+
+const flat = (text: string): string => text.replace(/\s+/g, ' ');
+
+/** Forges also turn addresses and @names into links and notifications, which a word joiner prevents. */
+const literal = (text: string): string =>
+  flat(text)
+    .replace(/[\\`*_[\]<>&|~#$]/g, '\\$&')
+    .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&&#8288;');
+
+/** Text that may begin a line. */
+const prose = (text: string): string =>
+  splitCode(text.trim())
+    .map((part, index) => (index % 2 === 1 ? codeSpan(part) : literal(part)))
+    .join('')
+    .replaceAll('``', '` `')
+    .replace(/^(\d*)([-+=.)])/, '$1\\$2');
+
+const ticksFor = (text: string, least: number): string =>
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function codeSpan(text: string): string {
+  const [ticks, pad] = [ticksFor(text, 1), text.includes('`') ? ' ' : ''];
+  return `${ticks}${pad}${flat(text) || ' '}${pad}${ticks}`;
+}
+
+function withOutput(text: string): string {
+  const [first, output] = splitOutput(text);
+  const fence = ticksFor(output, 3);
+  return prose(first) + (output && `\n${fence}text\n${output}\n${fence}`);
+}
+
+/** An empty item would underline the line above it, and make that a heading. */
+const bullet = (text: string): string => `- ${(text || BLANK).replaceAll('\n', '\n  ')}`;
+
+function detail({ kind, text, after }: Detail): string {
+  if (kind === 'code') return bullet(`${codeSpan(text)}${after ? ` ${after}` : ''}`);
+  return bullet(`${kind === 'problem' ? '✗ ' : ''}${withOutput(text)}`);
+}
+
+function item({ status, name, text, details }: Item): string {
+  const head = `${status ? `${MARKS[status]} ` : ''}**${literal(name).trim() || BLANK}**: ${withOutput(text)}`;
+  return bullet([head, ...details.map(detail)].join('\n'));
+}
+
+function table([header = [], ...rows]: string[][]): string {
+  const line = (cells: string[]): string => `| ${cells.map(literal).join(' | ')} |`;
+  return [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n');
+}
+
+const section = ({ title, lead, items, table: rows }: Section): string[] => [
+  `## ${title}`,
+  prose(lead ?? ''),
+  items.map(item).join('\n'),
+  rows ? table(rows) : '',
+];
+
+export function receiptMarkdown(unsafe: Receipt, signer: string): string {
+  const receipt = plainly(unsafe);
+  const blocks = [
+    `# ${receipt.headline}: ${literal(receipt.title)}`,
+    MEANING[receipt.headline],
+    reasonsAgainst(receipt)
+      .map((reason) => bullet(prose(reason)))
+      .join('\n'),
+    ...outlineOf(receipt, signer).flatMap(section),
+    ...closingWords(receipt).map(prose),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,176 @@
+import * as z from 'zod';
+import { commandsShape } from '../../core/config.ts';
+import { HEADLINES } from '../../core/verdict.ts';
+
+// A field of this format keeps its name and its meaning. A new field must be optional, or raise the format.
+export const RECEIPT_FORMAT = 1;
+
+const text = z.string();
+const texts = z.array(text);
+const whole = z.int().min(0);
+const commit = text.regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, 'expected the whole id of a commit');
+const digest = text.regex(/^[0-9a-f]{64}$/, 'expected a SHA-256 hash');
+const status = z.enum(['pass', 'fail', 'gap', 'n/a']);
+const commands = z.object(commandsShape);
+const gap = z.object({ id: text, reason: text, remedy: text, mendIn: texts.optional() });
+
+/** Only in a run with workers: the one that did this, or `conductor`. */
+const worker = text.optional();
+
+const result = z.object({
+  id: text,
+  kind: z.enum(['fact', 'assessment']),
+  status,
+  summary: text,
+  commands: z.array(z.object({ command: text, exitCode: z.int().nullable() })).optional(),
+  tests: z.object({ passed: whole, failed: whole, skipped: whole }).optional(),
+  /** The first few. If there are more, a note gives their number. */
+  problems: texts,
+  gaps: z.array(gap),
+  notes: texts,
+  worker,
+});
+
+const requirement = z.object({
+  id: text,
+  text,
+  lines: z.array(z.number()),
+  proof: z.enum(['test', 'command', 'unchanged', 'review']),
+  command: text.optional(),
+  status,
+  evidence: texts,
+  tasks: texts,
+});
+
+const amendment = z.object({
+  task: text,
+  by: z.enum(['rule', 'person']),
+  paths: texts,
+  changesTests: texts,
+  acceptance: texts,
+  commands,
+  reason: text,
+});
+
+const risk = z.object({
+  task: text,
+  kind: text,
+  text,
+  /** The plan named it, or a person allowed it: in this question, or else with an amendment. */
+  allowedBy: z.enum(['plan', 'person']).nullable(),
+  question: text.optional(),
+});
+
+/** Null is unknown. */
+const amount = z.number().nullable();
+
+const call = z.object({
+  id: whole,
+  step: text,
+  task: text,
+  persona: text,
+  agent: text,
+  model: text.nullable(),
+  outcome: text,
+  usd: amount,
+  inputTokens: amount,
+  outputTokens: amount,
+  worker,
+  /** Earlier tries, lost with their workers. What they cost is unknown. */
+  lost: whole.optional(),
+});
+
+/** With the commits, the requirements and the expected changes, this is all that the facts were derived from. */
+const inputs = z.object({
+  commands,
+  plannedCommands: commands,
+  /** The `checks` settings. `env` holds only names. */
+  checks: z.looseObject({ env: texts, copy: texts }),
+  paths: texts.nullable(),
+  claims: z.array(z.object({ requirement: text, tests: texts, unchanged: z.boolean() })),
+  hasPlan: z.boolean(),
+  checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
+  allowedRisks: texts,
+  research: z.array(z.object({ task: text, paths: texts })),
+  verification: text.optional(),
+});
+
+export const receiptSchema = z.object({
+  format: z.literal(RECEIPT_FORMAT),
+  loki: text,
+  run: text,
+  title: text,
+  endedAt: text,
+  headline: z.enum(HEADLINES),
+  failures: texts,
+  /** Assessments that block delivery. */
+  blockers: texts,
+  gaps: z.array(gap),
+  branch: text,
+  base: commit,
+  head: commit,
+  /** Null only in a view of a run whose signed receipt is lost. */
+  diffSha256: digest.nullable(),
+  isolation: text,
+  facts: z.array(result),
+  requirements: z.array(requirement),
+  assessments: z.array(result),
+  setAside: z.array(z.object({ lines: z.array(z.number()), reason: text })),
+  expectedChanges: texts,
+  tasks: z.array(
+    z.object({
+      id: text,
+      title: text,
+      /** What brought it: `plan`, `repair`, `review`, `pin`, `goal`, `document` or `request`. */
+      origin: text,
+      status: text,
+      commit: commit.nullable(),
+      attempts: whole,
+      checkedBy: worker,
+    }),
+  ),
+  amendments: z.array(amendment),
+  risks: z.array(risk),
+  assumptions: z.array(z.object({ question: text, answer: text })),
+  guardrails: z.object({ objective: text, must: texts, mustNot: texts }).optional(),
+  /** Tasks that the spec had ticked. They were not built or checked, but taken on trust. */
+  takenOnTrust: z.array(z.object({ id: text, title: text })),
+  answers: z.array(z.object({ question: text, kind: text, choice: text, note: text })),
+  phases: z
+    .array(
+      z.object({
+        name: text,
+        title: text.nullable(),
+        status: text,
+        checkpoint: digest.nullable(),
+        results: z.array(result),
+      }),
+    )
+    .optional(),
+  /** The public SSH keys that were pinned when the run began. */
+  approvers: texts.optional(),
+  /** `signature` is an SSH signature over `statement`. A void one was overtaken by a change or a rollback. */
+  approvals: z
+    .array(
+      z.object({
+        question: text,
+        phase: text,
+        lifts: text.nullable(),
+        isVoid: z.boolean(),
+        statement: text,
+        signature: text,
+      }),
+    )
+    .optional(),
+  cost: z.object({ usd: amount, calls: whole, unpricedCalls: whole }),
+  calls: z.array(call),
+  /** The end of the journal's chain when the run ended. */
+  journal: z.object({ events: whole, hash: digest }),
+  inputs,
+  /** What no receipt can show. */
+  caveats: texts,
+});
+
+export type Receipt = z.output<typeof receiptSchema>;
+export type ReceiptResult = Receipt['facts'][number];
+export type ReceiptRisk = z.output<typeof risk>;
