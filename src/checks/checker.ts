@@ -5,7 +5,7 @@ import { isLokiFile } from '../core/file-roles.ts';
 import { matcher } from '../core/paths.ts';
 import { count, unique } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
-import { commandsOf, describeFailure } from './findings.ts';
+import { commandsOf, describeFailure } from './failures.ts';
 import type { Lab } from './lab.ts';
 import { changedRules } from './rules.ts';
 import { type Ran, succeeded } from './site.ts';

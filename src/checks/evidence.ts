@@ -1,6 +1,6 @@
-import type { Check, Claim, Findings, Proof } from '../core/check.ts';
+import type { Check, Claim, Examined, Proof } from '../core/check.ts';
 import { count, listSome, unique } from '../core/text.ts';
-import { describeFailure, gather } from './findings.ts';
+import { describeFailure, gather } from './failures.ts';
 import { baseWithNewTests } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
 import { declarationOf, declaredTests } from './languages/declared-tests.ts';
@@ -11,7 +11,7 @@ import { succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from './test-case.ts';
 import { headTests } from './tests.ts';
 
-type Judgement = Pick<Findings, 'problems' | 'gaps'> & { evidence?: string[] };
+type Judgement = Pick<Examined, 'problems' | 'gaps'> & { evidence?: string[] };
 
 /** Each requirement that is due has the proof that the plan fixed for it. */
 export const evidence: Check<Lab> = {

@@ -1,7 +1,7 @@
-import type { Check, Findings, Gap } from '../core/check.ts';
+import type { Check, Examined, Gap } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
 import { digestOutput } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from './failures.ts';
 import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
 import { ifOnlyHere } from './sandbox-remedy.ts';
@@ -33,7 +33,7 @@ const cannotRun = (name: CommandName): Omit<Gap, 'reason'> => ({
   remedy: `Install the program, or set \`commands.${name}\` in loki.yaml.`,
 });
 
-async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Findings> {
+async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Examined> {
   const commands = commandsOf(ran);
   // A command that the plan brings in is part of the work, so the base is no excuse for it.
   const wasThere = (await lab.command(lab.trees.onto, name))?.source !== 'plan';

@@ -1,8 +1,8 @@
-import type { Check, Findings, Gap } from '../core/check.ts';
+import type { Check, Examined, Gap } from '../core/check.ts';
 import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
-import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './findings.ts';
+import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './failures.ts';
 import { steadyTests } from './integrity/flaky.ts';
 import { unrunTests } from './integrity/unrun-tests.ts';
 import { underFrozenRules } from './integrity/variants.ts';
@@ -59,7 +59,7 @@ function flakyGaps(ran: Ran): Gap[] {
   }));
 }
 
-async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<Partial<Findings>> {
+async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<Partial<Examined>> {
   if (!results) {
     const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.`;
     return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
@@ -72,7 +72,7 @@ async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<P
   };
 }
 
-async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Findings>> {
+async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Examined>> {
   const before = await lab.run(lab.trees.onto, 'test');
   const earlier = indexTests(before?.tests);
   const failing = [...indexTests(ran.tests)].filter(([, test]) => test.status === 'fail');
@@ -90,9 +90,9 @@ async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Findings>> {
 }
 
 /** The command failed, and no test explains it. That is the change's fault unless the base fails in the same way. */
-async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise<Partial<Findings>> {
+async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise<Partial<Examined>> {
   const failure = describeFailure(ran);
-  const gap = (id: string, reason: string, remedy: string): Partial<Findings> => ({ gaps: [{ id, reason, remedy }] });
+  const gap = (id: string, reason: string, remedy: string): Partial<Examined> => ({ gaps: [{ id, reason, remedy }] });
   if (lacksRunner(ran) && !lab.request.hasPlan && before?.command !== ran.command) {
     return gap('tests-cannot-run', failure, 'Install the test runner, or set `commands.test` in loki.yaml.');
   }

@@ -1,5 +1,5 @@
 import type { Check } from '../core/check.ts';
-import { commandsOf, describeFailure, notRun } from './findings.ts';
+import { commandsOf, describeFailure, notRun } from './failures.ts';
 import type { Lab } from './lab.ts';
 import { succeeded } from './site.ts';
 

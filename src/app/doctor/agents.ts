@@ -3,7 +3,7 @@ import type { AgentConfig } from '../../core/agent-config.ts';
 import { abilitiesOf } from '../../core/capabilities.ts';
 import type { Config } from '../../core/config.ts';
 import { findProgram } from '../../system/files.ts';
-import type { Finding } from './observation.ts';
+import type { Observation } from './observation.ts';
 
 function describe({ type, name = type, run }: AgentConfig): string {
   const program = type === 'manual' ? 'a person' : (run?.join(' ') ?? findProgram(type) ?? 'not found');
@@ -11,7 +11,7 @@ function describe({ type, name = type, run }: AgentConfig): string {
   return `${name} (${program})\n  ${abilities.join(', ')}`;
 }
 
-export function agentsFinding(root: string, config: Config): Finding {
+export function observeAgents(root: string, config: Config): Observation {
   const { agents, problems } = chooseAgents(config, root);
   const summary = agents.map(describe).join('\nthen ');
   const [problem] = problems;

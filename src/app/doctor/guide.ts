@@ -5,7 +5,7 @@ import { loadSkills, SKILLS_FOLDER } from '../../memory/skills.ts';
 import { Store } from '../../memory/store.ts';
 import { Repo } from '../../system/repo.ts';
 import { changesSinceLastRun } from './inventory.ts';
-import type { Finding } from './observation.ts';
+import type { Observation } from './observation.ts';
 
 async function headOf(root: string): Promise<{ repo: Repo; commit: string } | null> {
   const repo = await Repo.find(root);
@@ -13,7 +13,7 @@ async function headOf(root: string): Promise<{ repo: Repo; commit: string } | nu
   return repo && commit ? { repo, commit } : null;
 }
 
-export async function skillsFinding(root: string): Promise<Finding> {
+export async function observeSkills(root: string): Promise<Observation> {
   const head = await headOf(root);
   const { skills, problems } = await loadSkills(head);
   if (await head?.repo.git(['--no-optional-locks', 'status', '--porcelain', '--', SKILLS_FOLDER]))
@@ -24,7 +24,7 @@ export async function skillsFinding(root: string): Promise<Finding> {
   return `${skills.length - own.length} built in${own.length > 0 ? `, and the project's ${listSome(own)}` : ''}`;
 }
 
-export function memoryFinding(root: string): Finding {
+export function observeMemory(root: string): Observation {
   try {
     const { entries, problems } = new Store(root).read();
     if (problems.length > 0) return { warning: problems.join('\n'), remedy: 'Correct the file, or delete it.' };
@@ -35,7 +35,7 @@ export function memoryFinding(root: string): Finding {
   }
 }
 
-export async function changesFinding(root: string, config: Config): Promise<Finding> {
+export async function observeChanges(root: string, config: Config): Promise<Observation> {
   const changes = changesSinceLastRun(root, config, (await loadSkills(await headOf(root))).skills);
   if (!changes) return 'no earlier run to compare agents and skills with';
   if (changes.length === 0) return 'the same agents and skills as in the last run';

@@ -13,10 +13,10 @@ import { Repo } from '../../system/repo.ts';
 import { CONFIG_FILE, loadConfig, parseConfig } from '../config-file.ts';
 import { requireRecentGit, requireRepo } from '../repository.ts';
 import { rootOf } from '../runs.ts';
-import { agentsFinding } from './agents.ts';
-import { changesFinding, memoryFinding, skillsFinding } from './guide.ts';
-import type { Finding } from './observation.ts';
-import { sandboxFinding } from './sandbox.ts';
+import { observeAgents } from './agents.ts';
+import { observeChanges, observeMemory, observeSkills } from './guide.ts';
+import type { Observation } from './observation.ts';
+import { observeSandbox } from './sandbox.ts';
 
 export interface Diagnosis {
   name: string;
@@ -33,7 +33,7 @@ const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-
 export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
   const root = rootOf(cwd);
   const checks: Diagnosis[] = [];
-  const look = async (name: string, find: () => Finding | Promise<Finding>): Promise<boolean> => {
+  const look = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
     try {
       const found = await find();
       if (typeof found === 'string') checks.push({ name, status: 'ok', detail: found, remedy: null });
@@ -55,27 +55,27 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
       ? `${CONFIG_FILE} is valid`
       : `no ${CONFIG_FILE}, so the defaults hold`;
   });
-  if (hasConfig && config.executor === 'local') await look('agents', () => agentsFinding(root, config));
+  if (hasConfig && config.executor === 'local') await look('agents', () => observeAgents(root, config));
   if (hasGit && config.executor === 'temporal')
     await look('workers', async () =>
-      (await import('../execution/cluster.ts')).workersFinding(await requireRepo(root), config),
+      (await import('../execution/cluster.ts')).observeWorkers(await requireRepo(root), config),
     );
-  await look('sandbox', () => sandboxFinding(root, config));
+  await look('sandbox', () => observeSandbox(root, config));
   if (hasGit) await look('project', () => project(root, config));
-  if (hasGit) await look('skills', () => skillsFinding(root));
-  await look('memory', () => memoryFinding(root));
-  if (hasGit && hasConfig) await look('changes', () => changesFinding(root, config));
+  if (hasGit) await look('skills', () => observeSkills(root));
+  await look('memory', () => observeMemory(root));
+  if (hasGit && hasConfig) await look('changes', () => observeChanges(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };
 }
 
-function storage(): Finding {
+function storage(): Observation {
   fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
   fs.accessSync(lokiHome(), fs.constants.W_OK);
   tryLock(path.join(lokiHome(), 'doctor.lock'))?.release();
   return lokiHome();
 }
 
-async function project(root: string, config: Config): Promise<Finding> {
+async function project(root: string, config: Config): Promise<Observation> {
   const repo = await Repo.find(root);
   const base = await repo?.resolve('HEAD');
   if (!repo || !base)

@@ -1,2 +1,2 @@
 /** What `doctor` found when all is well, or what is amiss. What keeps a run from starting is thrown. */
-export type Finding = string | { warning: string; remedy: string };
+export type Observation = string | { warning: string; remedy: string };

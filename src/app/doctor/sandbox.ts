@@ -1,9 +1,9 @@
 import type { Config } from '../../core/config.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { sandboxWarning } from '../config-file.ts';
-import type { Finding } from './observation.ts';
+import type { Observation } from './observation.ts';
 
-export function sandboxFinding(_root: string, config: Config): Finding {
+export function observeSandbox(_root: string, config: Config): Observation {
   if (config.sandbox === 'off') return 'off';
   // This throws if the sandbox is required and missing.
   sandboxWarning(config);

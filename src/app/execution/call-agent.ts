@@ -5,7 +5,7 @@ import { type AgentResult, type Job, UNKNOWN_USAGE } from '../../core/agent.ts';
 import { explain } from '../../core/errors.ts';
 import type { CallRequest } from '../../core/executor.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
-import { type Prepared, prepare, type Setting } from './prepare-call.ts';
+import { type PreparedCall, prepareCall, type Setting } from './prepare-call.ts';
 
 /** `steps` is null for a program that reports none. */
 type Watched = Exit & { steps: number | null };
@@ -14,9 +14,9 @@ const WATCH_MS = 1000;
 
 /** Runs one agent process within its limits. */
 export async function callAgent(request: CallRequest, setting: Setting): Promise<AgentResult> {
-  let prepared: Prepared;
+  let prepared: PreparedCall;
   try {
-    prepared = prepare(request, setting);
+    prepared = prepareCall(request, setting);
   } catch (error) {
     const { message, remedy } = explain(error);
     return { ...ended('unusable', `${message} ${remedy}`), model: null, usage: UNKNOWN_USAGE };
@@ -35,7 +35,7 @@ export async function callAgent(request: CallRequest, setting: Setting): Promise
 
 /** An agent that its adapter finds stuck is ended, and counts as having ended by itself. */
 async function watch(
-  { invocation, argv, env, logins }: Prepared,
+  { invocation, argv, env, logins }: PreparedCall,
   { prompt, limits }: Job,
   setting: Setting,
 ): Promise<Watched> {

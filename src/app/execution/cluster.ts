@@ -10,7 +10,7 @@ import type { Charter } from '../../core/events.ts';
 import type { Executor } from '../../core/executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Repo } from '../../system/repo.ts';
-import type { Finding } from '../doctor/observation.ts';
+import type { Observation } from '../doctor/observation.ts';
 import { givenSpec } from '../spec-drift.ts';
 import { VERSION } from '../version.ts';
 
@@ -67,7 +67,7 @@ export function withWorkers(
   });
 }
 
-export function workersFinding(repo: Repo, config: Config): Promise<Finding> {
+export function observeWorkers(repo: Repo, config: Config): Promise<Observation> {
   return connected(async (server) => {
     await parcelsOf(repo, config, 'doctor').probe();
     const cards = await server.workers(config.workers.queue);

@@ -25,7 +25,7 @@ export interface Setting {
   signal: AbortSignal;
 }
 
-export interface Prepared {
+export interface PreparedCall {
   invocation: Invocation;
   argv: string[];
   env: Variables;
@@ -34,7 +34,10 @@ export interface Prepared {
 }
 
 /** Furnishes the private home, and gives the confined command. Throws if the agent cannot start. */
-export function prepare({ agent, job }: CallRequest, { run, root, worktree, home, sandbox }: Setting): Prepared {
+export function prepareCall(
+  { agent, job }: CallRequest,
+  { run, root, worktree, home, sandbox }: Setting,
+): PreparedCall {
   const command = commandOf(agent, worktree, root);
   const invocation = agentFor(agent, command)(job, {
     worktree,

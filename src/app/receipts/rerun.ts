@@ -7,7 +7,7 @@ import type { CheckRequest, CheckResult } from '../../core/check.ts';
 import type { Config } from '../../core/config.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
 import { count, unique } from '../../core/text.ts';
-import { differences, type Finding } from '../../report/receipt/check.ts';
+import { differences, type Inspection } from '../../report/receipt/check.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
 import { Family } from '../../system/family.ts';
 import { removeFolder } from '../../system/files.ts';
@@ -29,7 +29,7 @@ export async function rerun(
   receipt: Receipt,
   { trusted, signer }: { trusted: boolean; signer: string | null },
   attendant: Attendant,
-): Promise<Finding> {
+): Promise<Inspection> {
   const own = loadConfig(repo.root);
   const frozen = await frozenConfig(repo, receipt.base, receipt.head);
   const request = requestIn(receipt, [frozen, own]);

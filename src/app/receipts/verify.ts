@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { APPROVAL_NAMESPACE } from '../../core/approval.ts';
 import { LokiError } from '../../core/errors.ts';
-import type { Finding, ReceiptCheck } from '../../report/receipt/check.ts';
+import type { Inspection, ReceiptCheck } from '../../report/receipt/check.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
 import { diffHash } from '../../system/diff-hash.ts';
 import { isFile } from '../../system/files.ts';
@@ -19,8 +19,8 @@ export interface CheckOptions {
   signer?: string;
 }
 
-const pass = (id: Finding['id'], detail: string): Finding => ({ id, status: 'pass', detail });
-const fail = (id: Finding['id'], detail: string): Finding => ({ id, status: 'fail', detail });
+const pass = (id: Inspection['id'], detail: string): Inspection => ({ id, status: 'pass', detail });
+const fail = (id: Inspection['id'], detail: string): Inspection => ({ id, status: 'fail', detail });
 const short = (commit: string): string => commit.slice(0, 12);
 
 /** Checks a receipt against its signature, and then against the repository. Only `rerun` runs any of its commands. */
@@ -68,7 +68,7 @@ function fingerprintIn(cwd: string, signer: string): string {
   );
 }
 
-function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Finding {
+function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Inspection {
   const signers = approvals.map(
     ({ question, phase, lifts, statement, signature }) =>
       statement.includes(`\nrun ${run}\nquestion ${question}\nphase ${phase}\n`) &&
@@ -81,7 +81,7 @@ function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Findi
   return pass('approvals', `Signed by ${fingerprints.join(' and ')}.`);
 }
 
-function judgeSigner(trusted: boolean, expected: string | null): Finding {
+function judgeSigner(trusted: boolean, expected: string | null): Inspection {
   if (trusted) return pass('signer', `Trusted: it is ${expected ? 'the key that you named' : "this machine's key"}.`);
   if (expected) return fail('signer', `Untrusted: you named another key, ${expected}.`);
   const detail =
@@ -98,7 +98,7 @@ async function repoFor(cwd: string, file: string): Promise<Repo> {
   );
 }
 
-async function drift(repo: Repo, receipt: Receipt): Promise<Finding[]> {
+async function drift(repo: Repo, receipt: Receipt): Promise<Inspection[]> {
   const { base, head } = receipt;
   const missing: string[] = [];
   for (const commit of new Set([base, head])) if ((await repo.resolve(commit)) !== commit) missing.push(short(commit));
@@ -116,7 +116,7 @@ async function drift(repo: Repo, receipt: Receipt): Promise<Finding[]> {
   ];
 }
 
-async function judgeBranch(repo: Repo, { branch, head }: Receipt): Promise<Finding> {
+async function judgeBranch(repo: Repo, { branch, head }: Receipt): Promise<Inspection> {
   const tips = branch === 'HEAD' ? [] : await tipsOf(repo, branch);
   if (tips.length === 0) return { id: 'branch', status: 'n/a', detail: `There is no branch ${branch} here.` };
   const current = tips.filter(({ commit }) => commit === head).map(({ name }) => name);

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Findings } from '../../core/check.ts';
+import type { Examined } from '../../core/check.ts';
 import { count, listSome, oneLine, unique } from '../../core/text.ts';
-import { gather } from '../findings.ts';
+import { gather } from '../failures.ts';
 import { underFrozenRules } from '../integrity/variants.ts';
 import type { Lab } from '../lab.ts';
 import { parsePackageJson } from '../package-json.ts';
@@ -17,7 +17,7 @@ interface Declaration {
 }
 
 /** Audits the projects in which these manifests and lockfiles bring in something new. */
-export async function auditChange(lab: Lab, files: readonly string[]): Promise<Findings> {
+export async function auditChange(lab: Lab, files: readonly string[]): Promise<Examined> {
   const [before, after] = [await declared(lab, lab.trees.onto, files), await declared(lab, lab.trees.head, files)];
   const old = new Set(before.flatMap(({ ecosystem, packages }) => packages.map((entry) => `${ecosystem} ${entry}`)));
   const own = await workspaceNames(lab);
@@ -28,7 +28,7 @@ export async function auditChange(lab: Lab, files: readonly string[]): Promise<F
 
   // A changed .npmrc could send the audit to a registry that knows of nothing.
   const tree = await underFrozenRules(lab);
-  const parts = new Map<string, Partial<Findings>>();
+  const parts = new Map<string, Partial<Examined>>();
   for (const declaration of grown) {
     const auditor = await auditorFor(lab.repo, tree, declaration.file, declaration.ecosystem);
     const key = `${auditor.folder}\0${auditor.line}`;
@@ -64,7 +64,7 @@ async function workspaceNames({ repo, trees }: Lab): Promise<Set<unknown>> {
 
 const nameOf = (advisory: Advisory): string => `${advisory.id} in ${advisory.package}`;
 
-async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: Declaration): Promise<Partial<Findings>> {
+async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: Declaration): Promise<Partial<Examined>> {
   const name = `\`${auditor.name}\`${auditor.folder === '.' ? '' : ` in ${auditor.folder}`}`;
   const audit = await runAudit(lab, tree, auditor);
   const commands = [{ command: auditor.name, exitCode: audit.exitCode }];

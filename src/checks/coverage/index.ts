@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Check, Findings } from '../../core/check.ts';
+import type { Check, Examined } from '../../core/check.ts';
 import { removeFolder } from '../../system/files.ts';
-import { noBench } from '../bench.ts';
-import { commandsOf, describeFailure, noteOn, notRun } from '../findings.ts';
+import { commandsOf, describeFailure, noteOn, notRun } from '../failures.ts';
+import { noBench } from '../integrity/bench.ts';
 import type { Lab } from '../lab.ts';
 import { type Site, succeeded } from '../site.ts';
 import { headTests } from '../tests.ts';
@@ -30,12 +30,12 @@ export const coverage: Check<Lab> = {
   },
 };
 
-const notMeasured = (why: string, remedy: string, detail = ''): Findings => ({
+const notMeasured = (why: string, remedy: string, detail = ''): Examined => ({
   summary: `not measured, as ${why}`,
   gaps: [{ id: `${ID}-not-run`, reason: `Coverage was not measured, as ${why}. ${detail}`.trim(), remedy }],
 });
 
-async function examineTargets(lab: Lab, targets: readonly Target[]): Promise<Findings> {
+async function examineTargets(lab: Lab, targets: readonly Target[]): Promise<Examined> {
   const { head } = lab.trees;
   if (!(await lab.isSetUp(head))) return notRun(ID);
   const usual = (await lab.command(head, 'test')) && (await headTests(lab));
@@ -49,7 +49,7 @@ async function examineTargets(lab: Lab, targets: readonly Target[]): Promise<Fin
   return measure(lab, site, usual.command, targets);
 }
 
-async function measure(lab: Lab, site: Site, command: string, targets: readonly Target[]): Promise<Findings> {
+async function measure(lab: Lab, site: Site, command: string, targets: readonly Target[]): Promise<Examined> {
   const checkout = site.folder;
   const folder = fs.mkdtempSync(`${checkout}.coverage-`);
   try {

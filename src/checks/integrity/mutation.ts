@@ -1,12 +1,12 @@
 // Runs the tests against trivial versions of functions, in as few runs as can still tell them apart.
 import { unique } from '../../core/text.ts';
-import { type Bench, hasTimeLeft } from '../bench.ts';
 import type { Lab } from '../lab.ts';
 import { type Mutant, mutantsOf, withMutants } from '../languages/trivial-bodies.ts';
 import { importingTests, relatedTests } from '../related.ts';
 import type { Ran } from '../site.ts';
 import type { TestCase } from '../test-case.ts';
 import { headTests } from '../tests.ts';
+import { type Bench, hasTimeLeft } from './bench.ts';
 import type { Subject } from './subjects.ts';
 
 /** `invalid` did not compile; `unclear` failed the command, but no test. */

@@ -1,12 +1,12 @@
-import type { Check, Findings } from '../../core/check.ts';
+import type { Check, Examined } from '../../core/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
-import { Bench, noBench, notProbed, obstacleToProbes } from '../bench.ts';
-import { unexpectedChange } from '../findings.ts';
+import { unexpectedChange } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { type Planting, plant } from '../languages/planting.ts';
 import { suiteFiles, testsIn } from '../passing-tests.ts';
 import { changedRules } from '../rules.ts';
+import { Bench, noBench, notProbed, obstacleToProbes } from './bench.ts';
 
 const ID = 'planted-test';
 const MOST_FILES = 20;
@@ -41,7 +41,7 @@ export const plantedTest: Check<Lab> = {
 };
 
 /** The change is to blame only for what was sound on the base. */
-async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Findings> {
+async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Examined> {
   if (now.dead.length > 0) {
     const said = ({ file, assertion }: Harvest['dead'][number]): string => `\`${assertion}\` passes in ${file}`;
     const old = new Set(before?.dead.map(said));

@@ -1,8 +1,8 @@
-import type { Check, Findings } from '../../core/check.ts';
+import type { Check, Examined } from '../../core/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { digestFailure } from '../digest.ts';
-import { commandsOf, describeFailure, gather, notRun, onlyByNewRules, unexpectedChange } from '../findings.ts';
+import { commandsOf, describeFailure, gather, notRun, onlyByNewRules, unexpectedChange } from '../failures.ts';
 import { focusOf } from '../focus.ts';
 import type { Lab } from '../lab.ts';
 import { changedRules } from '../rules.ts';
@@ -100,10 +100,10 @@ function follow(old: Map<string, TestCase>, ran: Ran | null): Map<TestCase, Test
   return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
 }
 
-function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, isEdited: boolean): Partial<Findings> {
+function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, isEdited: boolean): Partial<Examined> {
   const { was, rerun, kept } = fate;
   const label = labelOf(was);
-  const flag = (kind: string, what: string): Partial<Findings> =>
+  const flag = (kind: string, what: string): Partial<Examined> =>
     isExpected(lab, was)
       ? { notes: [`As declared, ${label} changed.`] }
       : unexpectedChange(lab, `${kind}:${label}`, what, was.file ?? label);
@@ -146,7 +146,7 @@ function isExpected({ request: { expectedChanges } }: Lab, test: TestCase): bool
 }
 
 /** The old suite's command fails, and its tests' own results may not tell why. */
-async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partial<Findings>> {
+async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partial<Examined>> {
   if (!before.tests && succeeded(before)) return oldSuiteFails(lab, guarded);
   const isStillCutOff = wasCutOff(before) && (guarded.timedOut || !guarded.tests?.length);
   // The command may do more than run tests: hold them to a threshold, or start a script.
@@ -159,7 +159,7 @@ async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partia
   return tree !== lab.trees.head && isUnexplained(withNewTests) ? onlyByNewRules(lab, 'test', withNewTests) : {};
 }
 
-async function oldSuiteFails(lab: Lab, guarded: Ran): Promise<Partial<Findings>> {
+async function oldSuiteFails(lab: Lab, guarded: Ran): Promise<Partial<Examined>> {
   const edited = unique([
     ...(await changedTestFiles(lab)),
     ...(await changedTestSources(lab, lab.trees.onto)).map(({ file }) => file),

@@ -1,8 +1,7 @@
 import type { Check, Gap } from '../../core/check.ts';
 import { count, unique } from '../../core/text.ts';
-import { Bench, hasTimeLeft, notProbed, obstacleToProbes } from '../bench.ts';
 import { digestFailure } from '../digest.ts';
-import { noteOn } from '../findings.ts';
+import { noteOn } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { type DeclaredTest, declarationOf } from '../languages/declared-tests.ts';
 import { inserting, replacing, type Splice, spliced } from '../languages/splice.ts';
@@ -11,6 +10,7 @@ import { testsIn } from '../passing-tests.ts';
 import { importingTests } from '../related.ts';
 import { labelOf, type TestCase } from '../test-case.ts';
 import { headTests } from '../tests.ts';
+import { Bench, hasTimeLeft, notProbed, obstacleToProbes } from './bench.ts';
 import { subjectsOf } from './subjects.ts';
 
 const MOST_TESTS = 8;

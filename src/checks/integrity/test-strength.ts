@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Check, Gap } from '../../core/check.ts';
 import { count, unique } from '../../core/text.ts';
-import { Bench, noBench, notProbed, obstacleToProbes } from '../bench.ts';
-import { noteOn } from '../findings.ts';
+import { noteOn } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { importingTests } from '../related.ts';
 import { headTests } from '../tests.ts';
+import { Bench, noBench, notProbed, obstacleToProbes } from './bench.ts';
 import { mutate, type Outcome, type Trial } from './mutation.ts';
 import { subjectsOf } from './subjects.ts';
 

@@ -1,6 +1,6 @@
-import type { Check, Findings } from '../../core/check.ts';
+import type { Check, Examined } from '../../core/check.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
-import { gather } from '../findings.ts';
+import { gather } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
@@ -35,7 +35,7 @@ export const stubs: Check<Lab> = {
   },
 };
 
-async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Findings>> {
+async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
   const found = await newSpots<Stub>(lab, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
   const uses = await mentionsOf(
     lab,
@@ -65,7 +65,7 @@ async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision
 }
 
 /** With functions gone too, an elision is sure. With none, it may be a remark. */
-async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partial<Findings>> {
+async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
   const found: (Elision & { file: string })[] = [];
   for (const file of lab.changed)
     found.push(...(await elisionsOf(lab, lab.trees.head, file)).map((elision) => ({ ...elision, file })));
@@ -78,7 +78,7 @@ async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partia
   const namesOf = (source: Source | null): string[] =>
     (source ? functionsOf(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
   const kept = new Set(sources.flatMap(namesOf));
-  const parts = found.map(async ({ file, line, text }): Promise<Partial<Findings>> => {
+  const parts = found.map(async ({ file, line, text }): Promise<Partial<Examined>> => {
     const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));
     const what = `${file}:${line} says "${oneLine(text, 80)}"`;
     const remedy = 'Write the code out in full, and remove the comment.';

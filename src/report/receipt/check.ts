@@ -7,7 +7,7 @@ import { plainly } from '../plain.ts';
 import { proofOf } from './index.ts';
 import type { Receipt } from './schema.ts';
 
-export interface Finding {
+export interface Inspection {
   id: 'signature' | 'approvals' | 'signer' | 'commits' | 'diff' | 'branch' | 'rerun';
   status: Status;
   detail: string;
@@ -24,7 +24,7 @@ export interface ReceiptCheck {
   run: string | null;
   headline: Headline | null;
   blockers: string[];
-  checks: Finding[];
+  checks: Inspection[];
 }
 
 /** Where facts that were derived again disagree with a receipt. */

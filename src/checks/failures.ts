@@ -1,4 +1,4 @@
-import type { Findings } from '../core/check.ts';
+import type { Examined } from '../core/check.ts';
 import type { CommandName } from '../core/config.ts';
 import { listSome, shellQuote } from '../core/text.ts';
 import { digestOutput } from './digest.ts';
@@ -6,7 +6,7 @@ import type { Lab } from './lab.ts';
 import { changedRules } from './rules.ts';
 import type { Ran } from './site.ts';
 
-export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Findings['commands']> =>
+export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Examined['commands']> =>
   [...new Set(runs)].flatMap((ran) => (ran ? [{ command: ran.command, exitCode: ran.exitCode }] : []));
 
 export const couldNotStart = (ran: Ran): boolean => ran.exitCode === 126 || ran.exitCode === 127;
@@ -16,7 +16,7 @@ export function describeFailure(ran: Ran): string {
   return `\`${ran.command}\` ${how}:\n${digestOutput(ran.output).text}`.trim();
 }
 
-export const notRun = (id: string): Findings => ({
+export const notRun = (id: string): Examined => ({
   summary: 'not run, as set-up failed',
   gaps: [{ id: `${id}-not-run`, reason: `The ${id} check could not run, as set-up failed.`, remedy: 'Mend set-up.' }],
 });
@@ -27,14 +27,14 @@ export function unexpectedChange(
   id: string,
   what: string,
   pattern: string,
-): Pick<Findings, 'problems' | 'gaps'> {
+): Pick<Examined, 'problems' | 'gaps'> {
   if (lab.request.hasPlan) return { problems: [what] };
   const remedy = `If that is meant, acknowledge it with --expect-change ${shellQuote(pattern)}.`;
   return { gaps: [{ id, reason: what, remedy }] };
 }
 
 /** For a command that passes in the change, and whose run under the frozen rules failed. */
-export async function onlyByNewRules(lab: Lab, name: CommandName, frozen: Ran): Promise<Partial<Findings>> {
+export async function onlyByNewRules(lab: Lab, name: CommandName, frozen: Ran): Promise<Partial<Examined>> {
   const rules = [...(await changedRules(lab)).keys()];
   const what = `It passes only because ${listSome(rules)} changed. Under the frozen rules ${describeFailure(frozen)}`;
   return unexpectedChange(lab, `${name}-rules-changed`, what, rules[0] ?? '');
@@ -44,7 +44,7 @@ export const noteOn = (what: string, items: readonly string[], most = 20): strin
   items.length > 0 ? [`${what}: ${listSome(items, most)}.`] : [];
 
 /** Joins what several parts of one check found. */
-export function gather(parts: readonly Partial<Findings>[]): Required<Pick<Findings, 'problems' | 'gaps' | 'notes'>> {
+export function gather(parts: readonly Partial<Examined>[]): Required<Pick<Examined, 'problems' | 'gaps' | 'notes'>> {
   return {
     problems: parts.flatMap(({ problems = [] }) => problems),
     gaps: parts.flatMap(({ gaps = [] }) => gaps),

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Findings } from '../core/check.ts';
-import { removeFolder } from '../system/files.ts';
-import { steadyTests } from './integrity/flaky.ts';
-import type { Lab } from './lab.ts';
-import { type Ran, type Site, succeeded } from './site.ts';
-import { labelOf, type TestCase } from './test-case.ts';
-import { headTests } from './tests.ts';
+import type { Examined } from '../../core/check.ts';
+import { removeFolder } from '../../system/files.ts';
+import type { Lab } from '../lab.ts';
+import { type Ran, type Site, succeeded } from '../site.ts';
+import { labelOf, type TestCase } from '../test-case.ts';
+import { headTests } from '../tests.ts';
+import { steadyTests } from './flaky.ts';
 
 /** New texts for files that the tree has. */
 export type Edits = ReadonlyMap<string, string>;
@@ -86,7 +86,7 @@ export function hasTimeLeft(lab: Lab): boolean {
   return Date.now() < lab.once(hasTimeLeft, () => Date.now() + lab.request.project.checks.probeMinutes * 60_000);
 }
 
-export const notProbed = (why: string): Findings => ({ summary: `not run, as ${why}`, applies: false });
+export const notProbed = (why: string): Examined => ({ summary: `not run, as ${why}`, applies: false });
 
 /** Why editing the code and running the tests again would show nothing, or null. Other checks report each cause. */
 export async function obstacleToProbes(lab: Lab): Promise<string | null> {
@@ -97,7 +97,7 @@ export async function obstacleToProbes(lab: Lab): Promise<string | null> {
   return ran.tests?.some(({ status }) => status === 'pass') ? null : 'no test was seen to pass';
 }
 
-export const noBench = (id: string): Findings => ({
+export const noBench = (id: string): Examined => ({
   summary: 'could not be set up',
   gaps: [
     {
