@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.js',
     // Many tests spend their time waiting for a server or a time-out.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     projects: [
       project('quick', ['test/{unit,cli}/**/*.test.js'], 300_000),
       project('full', ['test/full/**/*.test.js'], 600_000),

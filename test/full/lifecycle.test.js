@@ -1,18 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { exits, fact, isAlive, project } from '../support/project.js';
+import { expect, test } from 'vitest';
+import { demoFolder } from '../support/demo-lifecycle.js';
+import { exits, fact } from '../support/project.js';
 
 test('the demo walks S00 to S10 onto a local process, and S11 to S13 on demand', async () => {
-  const p = project({ config: null, commit: false });
-  const deployment = (name) => JSON.parse(p.read(`.loki/deployments/${name}.json`));
-  onTestFinished(() => {
-    const folder = path.join(p.repo, '.loki/deployments');
-    const pids = (fs.existsSync(folder) ? fs.readdirSync(folder) : []).map(
-      (file) => deployment(path.parse(file).name).pid,
-    );
-    for (const pid of pids.filter(isAlive)) process.kill(pid);
-  });
+  const p = demoFolder();
+  const { deployment } = p;
   const stops = [];
   async function approveAll(first) {
     let result = await first;
