@@ -17,7 +17,8 @@ import { meet } from './panel.ts';
 export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
   const { state } = run;
   for (;;) {
-    if (returnsTo && tasksWith(state, 'pending', 'running').length > 0)
+    // After a restart, the phase's own documents may be half written. Those are no work for an earlier phase.
+    if (returnsTo && tasksWith(state, 'pending', 'running').some(({ origin }) => origin !== 'document'))
       return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
     await buildTasks(run);
     await checkProduct(run);
