@@ -30,5 +30,8 @@ export const shellQuote = (word: string): string =>
 const CLOSING =
   /\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?)((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\S+\/(?:issues|pull)\/\d+)/gi;
 
-/** An agent's or a spec's words as a commit's subject. In brackets, an issue that they name is not closed by the merge. */
-export const subjectLine = (title: string): string => oneLine(title, 72).replace(CLOSING, '$1($2)');
+/** In brackets, an issue that a commit's message names is not closed by the merge. */
+export const withoutClosings = (text: string): string => text.replace(CLOSING, '$1($2)');
+
+/** An agent's or a spec's words as a commit's subject. */
+export const subjectLine = (title: string): string => withoutClosings(oneLine(title, 72));

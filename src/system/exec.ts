@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { hasCode } from './errors.ts';
 
 export interface ExecOptions {
+  cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string | Buffer | undefined;
   timeoutMs?: number;
@@ -16,9 +17,9 @@ export interface ExecResult {
 /** Runs a short, trusted tool to its end. It has its own process group, so Ctrl-C cannot cut it off halfway. */
 export function exec(program: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   return new Promise((resolve, reject) => {
-    const { env, input, timeoutMs: timeout } = options;
+    const { cwd, env, input, timeoutMs: timeout } = options;
     const stdin = input === undefined ? 'ignore' : 'pipe';
-    const child = spawn(program, args, { env, timeout, detached: true, stdio: [stdin, 'pipe', 'pipe'] });
+    const child = spawn(program, args, { cwd, env, timeout, detached: true, stdio: [stdin, 'pipe', 'pipe'] });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));

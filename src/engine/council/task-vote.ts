@@ -2,6 +2,8 @@
 
 import type * as z from 'zod';
 import type { Step } from '../../core/agent.ts';
+import type { CheckResult } from '../../core/check.ts';
+import { resultOf } from '../../core/check.ts';
 import type { AttemptStart } from '../../core/events.ts';
 import type { Snapshot } from '../../core/executor.ts';
 import type { Dilemma } from '../../core/replies.ts';
@@ -47,3 +49,6 @@ export async function workAfterVote<Reply>(
   const response = await consult(run, errandOf(doerOf(task, step), onward, prompt(), 'decided'), reply);
   return { ...response, work: response.work ?? work };
 }
+
+export const failureAfterVote = (problem: string): CheckResult =>
+  resultOf('reply', { summary: 'no usable reply after the vote', problems: [problem] });

@@ -4,7 +4,7 @@ import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../../core/phase
 import { type Dilemma, dilemmaSchema } from '../../core/replies.ts';
 import { lastResults, type RunState, type TaskState } from '../../core/state.ts';
 import { clip } from '../../core/text.ts';
-import { describeDecision, earlierChoice, workAfterVote } from '../council/task-vote.ts';
+import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Work } from '../loop.ts';
 import { doerOf } from '../loop.ts';
 import { bullets, numbered, part, quoted, quotedList } from '../prompts.ts';
@@ -49,6 +49,7 @@ export function writing(run: Run, task: TaskState): Work<z.output<typeof documen
         vote && !earlierChoice(state, task) ? await workAfterVote(run, task, vote, draft) : { work: first };
       if (!decided) return null;
       const { work } = decided;
+      if ('problem' in decided) return { ...work, report, results: [failureAfterVote(decided.problem)] };
       const request = documentRequest(state, attempt.onto, work?.commit ?? attempt.from, task.paths);
       return { ...work, report, results: await executor.check(request, control.signal) };
     },

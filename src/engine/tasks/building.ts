@@ -5,7 +5,7 @@ import { type BuildReply, buildReply, type Dilemma } from '../../core/replies.ts
 import { halts } from '../../core/risk.ts';
 import { loopId, personaOf, type TaskState } from '../../core/state.ts';
 import { hearDispute } from '../council/dispute.ts';
-import { describeDecision, earlierChoice, workAfterVote } from '../council/task-vote.ts';
+import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Verified, Work } from '../loop.ts';
 import { doerOf } from '../loop.ts';
 import { briefing, part, quotedList } from '../prompts.ts';
@@ -66,7 +66,7 @@ async function respond(
   const verified: Verified | null =
     'reply' in response
       ? await verify(run, task, response.reply, acted(response.work))
-      : { results: [resultOf('reply', { summary: 'no usable reply after the vote', problems: [response.problem] })] };
+      : { results: [failureAfterVote(response.problem)] };
   return verified && { ...response.work, ...verified, report: { ...verified.report, vote } };
 }
 

@@ -1,6 +1,6 @@
 import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
 import { type Attempt, loopId, type TaskState, tipOf } from '../../core/state.ts';
-import { listSome, subjectLine } from '../../core/text.ts';
+import { listSome, subjectLine, withoutClosings } from '../../core/text.ts';
 import { hold, syncBranch } from '../branch.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
@@ -58,7 +58,7 @@ export class MergeQueue {
       const parent = stack.at(-1)?.commit ?? tip;
       const { tree, conflicts } = await repo.merge(parent, attempt.commit);
       const isEmpty = tree === (await repo.treeOf(parent));
-      const message = `${subjectLine(task.title)}\n\nLoki-Run: ${state.charter.run}\nLoki-Task: ${task.id}`;
+      const message = `${subjectLine(task.title)}\n\nLoki-Run: ${state.charter.run}\nLoki-Task: ${withoutClosings(task.id)}`;
       const commit = isEmpty ? parent : await repo.commit(tree, [parent], message);
       if (conflicts.length === 0) stack.push({ task, attempt, commit });
       else if (parent !== tip) clashing.push(candidate);
