@@ -7,7 +7,8 @@ import type { AttemptEnd, AttemptStart } from '../core/events.ts';
 import type { Snapshot } from '../core/executor.ts';
 import { loopLimits } from '../core/limits.ts';
 import { researchReply } from '../core/replies.ts';
-import type { TaskState } from '../core/state.ts';
+import { routeFor } from '../core/route.ts';
+import type { RunState, TaskState } from '../core/state.ts';
 import { type Attempt, loopId, loopOf } from '../core/state.ts';
 import { beginAttempt } from './begin-attempt.ts';
 import { consult, type Response } from './calls/call.ts';
@@ -52,8 +53,7 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
     run.control.proceed();
     const attempt = open ?? (await beginAttempt(run, work.loop, decision));
 
-    // The first stall brings the next model tier; each further one also brings a researcher.
-    if (attempt.stalls >= 2) await research(run, work, attempt);
+    if (needsResearch(state, work, attempt)) await research(run, work, attempt);
     const prompt = work.prompt(briefing(state, work.loop, attempt.follows), attempt);
     const response = await consult(run, errandOf(work, attempt, prompt), work.reply);
 
@@ -78,6 +78,14 @@ const replyResult = (response: Response<unknown>): CheckResult =>
     problems: 'problem' in response ? [response.problem] : [],
     notes: response.detail ? [response.detail] : [],
   });
+
+/** A stall must change the strategy. The first brings a better model if there is one, and any other a researcher. */
+function needsResearch(state: RunState, { step, task, persona }: Doer, { stalls }: AttemptStart): boolean {
+  if (stalls !== 1) return stalls > 1;
+  const need = { persona, task: step === 'plan' ? undefined : state.tasks.get(task) };
+  const [usual, raised] = [0, 1].map((by) => routeFor(state, { ...need, stalls: by }, Date.now()));
+  return (usual?.model ?? usual?.tier) === (raised?.model ?? raised?.tier);
+}
 
 async function research<Reply>(run: Run, work: Work<Reply>, attempt: AttemptStart): Promise<void> {
   const { state, kit, journal } = run;

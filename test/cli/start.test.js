@@ -117,6 +117,12 @@ test('a retry gets a short digest; a stall brings the next tier, and then a rese
   expect(builds.map(({ prompt }) => prompt.includes('The constant is off.'))).toEqual([false, false, false, true]);
 });
 
+test('where no better model is to be had, the first stall brings the researcher', async () => {
+  const p = library({ 2: { category: 'deep', moves: [wrong(2), wrong(2, 2), honest(2)] } });
+  exits(await p.build('--playbook', 'quick'), 0);
+  expect(p.calls().map(({ step }) => step)).toEqual(['plan', 'build', 'build', 'research', 'build']);
+});
+
 test('a retry goes on from the latest attempt, but from the best once passing tests are lost', async () => {
   const moves = [wrong(2), { write: feature(1, 'return 0;'), reply: doneReply(2) }, honest(2)];
   const p = library({ 2: { moves, paths: ['src', 'test'] } });
