@@ -24,7 +24,7 @@ import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts/index.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn, storedRun } from './runs.ts';
-import { followSpec, givenSpec } from './spec-drift.ts';
+import { followSpec } from './spec-drift.ts';
 
 /** How a front end follows a run, and stops it. */
 export interface Watcher {
@@ -104,7 +104,7 @@ function drive(
       await withExecutor(repo, journal, watcher.warn, async (executor) => {
         if (isResumed) journal.record({ type: 'run.resumed' });
         if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
-        const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text).text;
+        const mask = secretMask(state.charter.config.checks.env, state.idea.text).text;
         await conduct({
           state,
           journal,

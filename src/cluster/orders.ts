@@ -10,7 +10,7 @@ import { commitSchema } from './parcels.ts';
 export const ACTIVITY = 'lokiJob';
 
 /** An order names no agent program. The queue that it came by says which of the worker's own is meant. */
-export type Order = { spec: Pick<Spec, 'source' | 'text' | 'files'> } & (
+export type Order = { spec: Pick<Spec, 'source' | 'text'> } & (
   | { call: Omit<CallRequest, 'agent'> }
   | { check: CheckRequest }
 );

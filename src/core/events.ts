@@ -106,8 +106,8 @@ export type Event =
   | ({ type: 'action.finished'; key: string } & Performed)
   | { type: 'base.checked'; results: CheckResult[] }
   | { type: 'plan.accepted'; plan: Plan }
-  /** The spec that the plan must follow from now on. */
-  | { type: 'spec.revised'; spec: Spec }
+  /** The person has changed their spec, or a phase has derived requirements from it. */
+  | { type: 'spec.revised'; spec: Spec; isDerived?: true }
   /** A task was split, the plan grew, or the spec changed. */
   | { type: 'plan.revised'; plan: Plan; why: string }
   | ({ type: 'call.started' } & CallStart)

@@ -61,7 +61,9 @@ export interface RunState {
   /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
   sandboxes: (string | null)[];
   baseline: CheckResult[] | null;
-  /** The charter's, until it is revised. */
+  /** The person's spec, as it was last read. */
+  idea: Spec;
+  /** What the plan must cover: the idea, until a phase has written requirements from it. */
   spec: Spec;
   plan: Plan | null;
   /** The spec that the plan was made for. */
@@ -114,6 +116,7 @@ export const RESTORED = [
   'finishedPhases',
   'phaseChanges',
   'outcomes',
+  'idea',
   'spec',
   'plan',
   'plannedSpec',

@@ -105,5 +105,5 @@ async function adoptRequirements({ state, journal, repo }: Run): Promise<void> {
   const text = source && (await repo.read(tipOf(state), source));
   if (!source || !text || text === state.spec.text) return;
   const spec = { ...bareSpec(state.spec.title, text), source, requirements: readEars(text).requirements };
-  journal.record({ type: 'spec.revised', spec });
+  journal.record({ type: 'spec.revised', spec, isDerived: true });
 }

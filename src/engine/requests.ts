@@ -57,7 +57,7 @@ export function requestFor(
 
 /** What to ask about a change to some of the phases' documents. */
 export function documentRequest(state: RunState, onto: string, head: string, paths: string[]): CheckRequest {
-  const { items, requirements, tasks } = state.charter.spec;
+  const { items, requirements, tasks } = state.idea;
   const mustCite = [...items, ...requirements, ...tasks.filter(({ finished }) => !finished)].map(({ lines }) => lines);
   const gates = phasesOf(state)
     .flatMap(({ documents }) => documents)

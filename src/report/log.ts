@@ -51,7 +51,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
     case 'run.confined':
       return ['detail', entry.sandbox ? `The sandbox is ${entry.sandbox}.` : 'There is no sandbox.'];
     case 'spec.revised':
-      return ['news', `The plan is now to follow ${entry.spec.source ?? 'a changed spec'} as it stands.`];
+      return ['news', `The run is now to follow ${entry.spec.source ?? 'a changed spec'} as it stands.`];
     case 'vote.held':
       return [
         'news',

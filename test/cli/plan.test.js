@@ -49,7 +49,7 @@ test('a finished run follows its changed spec through a kill, and redoes only wh
     'test/add3.test.js': testOf(3, '  assert.equal(add3(null), 0);\n'),
   });
   const script = scriptFor({ 2: { title: 'Reworded' }, 3: { requirement: { text: 'add3(null) is 0' } } });
-  p.setScript({ ...script, build: { 'T3-v2': [{ ...redo, shell: 'grep -q "0 for null" spec.md' }] } });
+  p.setScript({ ...script, build: { 'T3-v2': [{ ...redo, shell: 'grep -q "0 for null" .loki/spec.md' }] } });
   // Each process dies a few journal lines further on than the last, until the new quote waits.
   let result = { code: 'SIGKILL' };
   let shown = '';

@@ -20,7 +20,6 @@ import { readIfExists } from '../../system/files.ts';
 import { pendingApproval } from '../approve.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { requireRepo } from '../repository.ts';
-import { givenSpec } from '../spec-drift.ts';
 import { Unknown } from './board.ts';
 import { bytesOf, type FollowedRun } from './follow.ts';
 
@@ -60,7 +59,7 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
   const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
-  const mask = secretMask(state.charter.config.checks.env, givenSpec(state).text);
+  const mask = secretMask(state.charter.config.checks.env, state.idea.text);
   const patch = mask.text(await repo.git(['-c', 'core.quotePath=false', 'diff-tree', ...flags, onto, commit, '--']));
   return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
 }

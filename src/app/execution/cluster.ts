@@ -11,7 +11,6 @@ import type { Executor } from '../../core/executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Repo } from '../../system/repo.ts';
 import type { Observation } from '../doctor/observation.ts';
-import { givenSpec } from '../spec-drift.ts';
 import { VERSION } from '../version.ts';
 
 const demandOf = ({ workers, sandbox }: Config): Demand => ({
@@ -48,13 +47,13 @@ export function withWorkers(
 ): Promise<void> {
   const { state, places } = journal;
   const { run, config } = state.charter;
-  const spec = givenSpec(state);
+  const spec = state.idea;
   const mask = secretMask(config.checks.env, spec.text);
   return connected((server) => {
     const executor = new ClusterExecutor(
       {
         ...{ run, repo, places, local },
-        spec: { source: spec.source, files: spec.files, text: mask.text(spec.text) },
+        spec: { source: spec.source, text: mask.text(spec.text) },
         masked: (data) => maskData(data, mask),
         onSandbox(sandbox) {
           if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });

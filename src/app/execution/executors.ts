@@ -3,7 +3,6 @@ import type { Charter } from '../../core/events.ts';
 import type { Executor } from '../../core/executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Repo } from '../../system/repo.ts';
-import { givenSpec } from '../spec-drift.ts';
 import { LocalExecutor } from './local-executor.ts';
 
 /** `loki verify` without a review has no agents, and nothing for a worker to do. */
@@ -17,7 +16,7 @@ export async function withExecutor(
   work: (executor: Executor) => Promise<void>,
 ): Promise<void> {
   const { state, places } = journal;
-  const local = new LocalExecutor(repo, places, { ...state.charter, spec: givenSpec(state) });
+  const local = new LocalExecutor(repo, places, { ...state.charter, spec: state.idea });
   if (!usesWorkers(state.charter)) return work(local);
   const { withWorkers } = await import('./cluster.ts');
   await withWorkers({ repo, journal, local }, async (executor, tidy) => {

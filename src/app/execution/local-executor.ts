@@ -14,11 +14,11 @@ import { explain } from '../../core/errors.ts';
 import type { Charter } from '../../core/events.ts';
 import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../../core/executor.ts';
 import { leavesRepository, matcher } from '../../core/paths.ts';
-import { gist } from '../../core/planning/spec-change.ts';
 import type { Spec } from '../../core/spec.ts';
+import { SPEC_COPY } from '../../core/spec-paths.ts';
 import { freeBytes, removeFolder, sha256, writeFile } from '../../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../../system/places.ts';
-import type { Repo } from '../../system/repo.ts';
+import type { Listing, Repo } from '../../system/repo.ts';
 import { detour } from '../../system/within.ts';
 import { Worktree } from '../../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
@@ -38,7 +38,7 @@ export class LocalExecutor implements Executor {
     private readonly repo: Repo,
     private readonly places: RunPlaces,
     private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & {
-      spec: Pick<Spec, 'source' | 'text' | 'files'>;
+      spec: Pick<Spec, 'source' | 'text'>;
     },
     /** The ref that holds a call's work. */
     private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
@@ -63,7 +63,7 @@ export class LocalExecutor implements Executor {
     const writes = job.scope !== 'read';
     const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
     // Before set-up, which could leave a link in its place.
-    const hasSpec = await this.placeSpec(site.folder, project.base, from);
+    const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
     // If it fails, the builder may be the one to mend it; the checks will say so.
     if (setup) await site.setUp(setup.line);
     await site.vacate();
@@ -128,25 +128,18 @@ export class LocalExecutor implements Executor {
     return { ...result, work };
   }
 
-  /** A prompt holds only part of a long spec, so one that is not committed as it stands is put where the agent can read it. */
-  private async placeSpec(folder: string, base: string, from: string): Promise<boolean> {
+  /** A prompt holds only part of a long spec, and the commit may hold an older one or none. True if git sees a new file. */
+  private placeSpec(folder: string, tracked: Listing): boolean {
     const { source, text } = this.charter.spec;
-    if (!source || leavesRepository(source)) return false;
-    const tracked = await this.repo.list(from);
-    const parts = source.split('/');
-    // A link along its path may lead out of the worktree.
-    const entry = parts.map((_, index) => tracked.get(parts.slice(0, index + 1).join('/'))).find(Boolean);
-    if (entry) {
-      const isAsOnBase = entry.mode === '100644' && entry.id === (await this.repo.list(base)).get(source)?.id;
-      // Of a spec in several files, the text is theirs joined.
-      if (!isAsOnBase || this.charter.spec.files.length > 1) return false;
-      const [committed, current] = [(await this.repo.read(from, source)) ?? '', text].map((each) =>
-        gist(this.mask.text(each)),
-      );
-      if (committed === current) return false;
-    }
-    writeFile(path.join(folder, source), text);
-    return true;
+    const place = (file: string): boolean => {
+      // A tracked entry anywhere along its path is the file itself, or a link that may lead out of the worktree.
+      const parts = file.split('/');
+      if (parts.some((_, index) => tracked.has(parts.slice(0, index + 1).join('/')))) return false;
+      writeFile(path.join(folder, file), text);
+      return true;
+    };
+    place(SPEC_COPY);
+    return source !== null && !leavesRepository(source) && place(source);
   }
 
   private noteOf(id: number): CallNote {

@@ -30,6 +30,7 @@ export function fold(entries: readonly Entry[]): RunState {
     limits: { budget, calls, hours },
     sandboxes: [],
     baseline: null,
+    idea: charter.spec,
     spec: charter.spec,
     plan: null,
     plannedSpec: null,
@@ -130,7 +131,8 @@ export function advance(state: RunState, event: Entry): void {
       state.baseline = event.results;
       break;
     case 'spec.revised':
-      state.spec = event.spec;
+      if (event.isDerived || state.spec === state.idea) state.spec = event.spec;
+      if (!event.isDerived) state.idea = event.spec;
       break;
     case 'vote.held':
       state.votes.set(event.key, event.winner);

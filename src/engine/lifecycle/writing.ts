@@ -81,7 +81,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
         facts.map(({ id, status, summary }) => `${id}: ${status}, ${summary}`),
       ),
     ),
-    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.charter.spec.text), MOST_SPEC))),
+    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.idea.text), MOST_SPEC))),
   ]
     .filter(Boolean)
     .join('\n');

@@ -1,5 +1,6 @@
 import { reachable } from '../../core/graph.ts';
 import type { Requirement } from '../../core/plan.ts';
+import { SPEC_COPY } from '../../core/spec-paths.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
 import { clip, unique } from '../../core/text.ts';
 import { bullets, knownResults, part, quoted, readFirst } from '../prompts.ts';
@@ -14,6 +15,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     ...Object.values(plan?.commands ?? {}),
   ];
   const whole = task.lineage?.whole;
+  const place = spec === state.idea ? SPEC_COPY : spec.source;
   const isResearch = task.category === 'research';
   return [
     `# Task ${task.id}: ${task.title}\n`,
@@ -45,7 +47,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     part('Existing tests and settings that you may change', bullets(task.changesTests)),
     part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),
     part(
-      `The spec${spec.source ? ` (${spec.source})` : ''}, for context`,
+      `The spec${place ? ` (${place})` : ''}, for context`,
       quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MOST_SPEC)),
     ),
   ]
