@@ -18,6 +18,19 @@ const DOCUMENTS = { 'A-prod-pm': [writes('ONE.md', prose('Aim'))], 'B-prod-pm': 
 const twoPhases = (document, more) =>
   governed(PHASES, { ...more, script: { document: { ...DOCUMENTS, ...document }, ...more?.script } });
 
+test('an edit of the spec sends the run back to its first documents, and voids their approval', async () => {
+  const p = twoPhases({
+    'A-prod-pm-2': [writes('ONE.md', prose('Aim', 'It now also covers the adding of nine to x.'))],
+  });
+  exits(await p.begin(), 4);
+  await p.approve();
+  p.write({ 'spec.md': `${p.read('spec.md')}- add9(x) adds 9 to x.\n` });
+  expect(asked(await p.resume(4))).toEqual(['approval A']);
+  expect(p.calls('document').at(-1).prompt).toMatch(/\+ 4\| - add9.*\n4\| - add9/s);
+  await p.approve();
+  expect(asked(await p.resume(4))).toEqual(['approval B']);
+});
+
 test('only the pinned key, signing this question of this run, approves', async () => {
   const p = twoPhases();
   const [stranger] = withKeys(p, 'stranger');
