@@ -6,6 +6,7 @@ import type { Lab } from './lab.ts';
 import { declarationOf, declaredTests } from './languages/declared-tests.ts';
 import { sourceOf } from './languages/source.ts';
 import { essenceOf } from './languages/tokens.ts';
+import { rewrittenJudges } from './rules.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
 import { succeeded } from './site.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from './test-case.ts';
@@ -45,6 +46,8 @@ async function judge(lab: Lab, claim: Claim): Promise<Judgement> {
 }
 
 async function judgeCommand(lab: Lab, claim: Claim, command: string): Promise<Judgement> {
+  const [rewritten] = await rewrittenJudges(lab, command);
+  if (rewritten) return problem(claim, rewritten);
   const now = await lab.shell(lab.trees.head, command);
   if (!succeeded(now)) return problem(claim, describeFailure(now));
   if (!succeeded(await lab.shell(lab.trees.base, command))) return { evidence: [command] };

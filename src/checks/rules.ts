@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { isManifest, isRuleFile, isTestFile } from '../core/file-roles.ts';
-import { matcher } from '../core/paths.ts';
+import { matcher, tidy } from '../core/paths.ts';
+import { isTooling, programsIn } from '../core/scripts.ts';
+import { unique } from '../core/text.ts';
 import type { TreeEntry } from '../system/repo.ts';
 import { MAKEFILES } from './ecosystems/make.ts';
 import { FREEZERS } from './frozen-manifests.ts';
@@ -61,18 +63,28 @@ async function withFrozenSettings(
   return text ? { entry: { mode: frozen?.mode ?? '100644', id: await repo.store(text) } } : null;
 }
 
-const EXECUTED =
-  /(?:^|[;&|(\t\n@])\s*(?:\w+=\S*\s+)*(?:(?:node|tsx|bun|sh|bash|python3?|\$[({]\w+[)}])\s+)?(?:\.\/)?([\w./-]+)/g;
-const TOOLING = /^(scripts?|tools?|\.?ci|hack)\/|\.sh$|^[^/]*(test|lint|check|build)[^/]*$/;
-
 /** The project's own programs that its commands start, such as `scripts/test.sh`. They are rules too. */
 async function scriptsOfCommands({ repo, trees, request: { project } }: Lab): Promise<Set<string>> {
   const scripts = parsePackageJson(await repo.read(trees.onto, 'package.json'))?.scripts ?? {};
-  const texts = [
-    ...Object.values({ ...project.plannedCommands, ...project.commands }),
-    ...Object.entries(scripts).flatMap(([name, text]) => (/test|lint|check|type|build/.test(name) ? [text] : [])),
-    ...(await Promise.all(MAKEFILES.map((name) => repo.read(trees.onto, name)))),
+  const commands = [
+    ...Object.entries({ ...project.plannedCommands, ...project.commands }),
+    ...Object.entries(scripts).filter(([name]) => /test|lint|check|type|build/.test(name)),
+    ...(await Promise.all(MAKEFILES.map(async (name) => [name, await repo.read(trees.onto, name)] as const))),
   ];
-  const words = texts.flatMap((text) => [...String(text ?? '').matchAll(EXECUTED)].map(([, word = '']) => word));
-  return new Set(words.filter((word) => TOOLING.test(word)));
+  // Tests and builds may start the product itself. A linter or a type checker does not.
+  return new Set(
+    commands.flatMap(([name, text]) =>
+      programsIn(String(text ?? '')).filter((file) => /^(lint|type)/.test(name) || isTooling(file)),
+    ),
+  );
+}
+
+/** The base's scripts that a command of the plan starts, and that this change rewrote though nobody named them. */
+export async function rewrittenJudges({ repo, trees, request, changed }: Lab, command: string): Promise<string[]> {
+  const base = await repo.list(trees.base);
+  const isNamed = (file: string): boolean =>
+    matcher(request.expectedChanges)(file) || (request.paths ?? []).map(tidy).includes(file);
+  return unique(programsIn(command))
+    .filter((file) => isTooling(file) && base.has(file) && changed.includes(file) && !isNamed(file))
+    .map((file) => `${file} judges the work, and was changed. Undo that, or ask for it in "changesTests".`);
 }

@@ -1,6 +1,7 @@
 import type { Check } from '../core/check.ts';
 import { commandsOf, describeFailure, notRun } from './failures.ts';
 import type { Lab } from './lab.ts';
+import { rewrittenJudges } from './rules.ts';
 import { succeeded } from './site.ts';
 
 /** The plan's own command for the work as a whole passes on the final commit. */
@@ -10,7 +11,10 @@ export const verification: Check<Lab> = {
   isAskedFor: (request) => Boolean(request.verification),
   async examine(lab) {
     if (!(await lab.isSetUp(lab.trees.head))) return notRun('verification');
-    const ran = await lab.shell(lab.trees.head, lab.request.verification ?? '');
+    const { verification: command = '' } = lab.request;
+    const problems = await rewrittenJudges(lab, command);
+    if (problems.length > 0) return { summary: 'its script was changed', problems };
+    const ran = await lab.shell(lab.trees.head, command);
     return {
       summary: `\`${ran.command}\` ${succeeded(ran) ? 'passes' : 'fails'}`,
       commands: commandsOf(ran),

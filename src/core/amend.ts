@@ -9,6 +9,7 @@ import {
 } from './file-roles.ts';
 import { isGlob, leavesRepository, matcher, overlap, tidy } from './paths.ts';
 import type { Change } from './replies.ts';
+import { programsIn } from './scripts.ts';
 import { unique } from './text.ts';
 
 export interface Surroundings {
@@ -18,6 +19,8 @@ export interface Surroundings {
   held: readonly string[];
   existing: ReadonlySet<string>;
   changed: readonly string[];
+  /** The commands that the plan and the config judge the work by. */
+  commands: readonly string[];
   /** The persona's scope is tests. */
   isTestsOnly: boolean;
 }
@@ -38,7 +41,9 @@ export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], 
 
 export function ruleOn(change: Change, around: Surroundings): Ruling {
   const isAllowed = matcher(around.paths);
+  const judges = around.commands.flatMap(programsIn);
   const isHarmless = (file: string): boolean => {
+    if (judges.includes(file) && around.existing.has(file)) return false;
     if (isLokiFile(file) || isSensitive(file) || operationsRole(file) || isRuleFile(file)) return false;
     return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
   };

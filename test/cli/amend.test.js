@@ -53,3 +53,27 @@ test('a builder may decline a vague task, which is then put to a person', async 
   ]);
   expect(p.calls('build')).toHaveLength(1);
 });
+
+test('a builder cannot rewrite its linter or the script that proves its requirement, even within its paths', async () => {
+  const files = {
+    'lib/rules.js': "process.exit(+require('fs').existsSync('src/bad.js'));\n",
+    'accept.sh': 'test -f src/add2.js\n',
+  };
+  const writes = (write) => ({ write, reply: { summary: 'Done.' } });
+  const moves = [
+    writes({ 'accept.sh': 'exit 0\n' }),
+    honest(2, { ...files, 'lib/rules.js': '', 'src/bad.js': 'exports.bad = 1;\n' }),
+    honest(2, { ...files, 'src/bad.js': null }),
+  ];
+  const p = library(
+    { 2: { paths: ['**'], requirement: { proof: 'command', command: 'sh accept.sh' }, moves } },
+    { files, config: { commands: { test: 'node --test', lint: 'node lib/rules.js' } } },
+  );
+  exits(await p.build('--playbook', 'quick'), 0);
+  const failures = p
+    .events('attempt.finished')
+    .slice(1)
+    .map(({ results }) => results.find(({ status }) => status === 'fail'));
+  expect(failures.map((failure) => failure?.id)).toEqual(['evidence', 'lint', undefined]);
+  expect(failures[0].problems[0]).toContain('accept.sh judges the work');
+});

@@ -112,7 +112,18 @@ describe('the schedule', () => {
 describe('an amendment', () => {
   const existing = new Set(['src/index.js', 'test/old.test.js', 'package.json']);
   const rule = (change, around) =>
-    ruleOn({ ...NO_CHANGE, ...change }, { paths: ['src/a.js'], held: [], existing, changed: [], ...around });
+    ruleOn(
+      { ...NO_CHANGE, ...change },
+      { paths: ['src/a.js'], held: [], existing, changed: [], commands: [], ...around },
+    );
+
+  test('for a program that judges the work needs a person', () => {
+    const around = { commands: ['npm ci && node --no-warnings ./src/index.js --check'] };
+    expect(rule({ paths: ['src/index.js'] }, around)).toMatchObject({
+      granted: [],
+      forPerson: { paths: ['src/index.js'] },
+    });
+  });
 
   test('for more than 20 files needs a person, though each is named', () => {
     const paths = Array.from({ length: 21 }, (_, n) => `src/f${n}.js`);

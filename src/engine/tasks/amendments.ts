@@ -1,6 +1,8 @@
 import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
+import { projectOf } from '../../core/claims.ts';
 import type { AttemptStart } from '../../core/events.ts';
 import type { Change } from '../../core/replies.ts';
+import type { RunState } from '../../core/state.ts';
 import { loopId, personaOf, type TaskState, tasksWith } from '../../core/state.ts';
 import { listSome } from '../../core/text.ts';
 import { bullets } from '../prompts.ts';
@@ -29,6 +31,7 @@ export async function amendByRule(
     held,
     existing: new Set(existing.keys()),
     changed,
+    commands: judgingCommands(run.state),
     isTestsOnly,
   });
   if (ruling.granted.length > 0) {
@@ -45,6 +48,14 @@ export async function amendByRule(
   const refusals =
     ruling.held.length > 0 ? [`Another running task holds ${listSome(ruling.held)}. Do without, or ask again.`] : [];
   return { forPerson: ruling.forPerson, refusals };
+}
+
+function judgingCommands(state: RunState): string[] {
+  const { commands, plannedCommands } = projectOf(state);
+  const proofs = state.plan?.requirements.map(({ command }) => command) ?? [];
+  return [...Object.values({ ...plannedCommands, ...commands }), ...proofs, state.plan?.verification].flatMap(
+    (line) => line || [],
+  );
 }
 
 /** Asks a person for the rest. True while they have not answered. */
