@@ -1,10 +1,11 @@
-// Ways in which a test checks less while it keeps as many assertions.
+// Where counting assertions misleads: as many may check less, and one may check all that several did.
 import type { DeclaredTest } from '../languages/declared-tests.ts';
 import { FUNCTION_TYPES } from '../languages/functions.ts';
 import { ancestorsOf, type Node } from '../languages/source.ts';
 import { isConstant } from '../languages/syntax.ts';
 import { essenceOf } from '../languages/tokens.ts';
 import { type Assertion, assertionsIn } from '../reading/assertions.ts';
+import { resolve } from '../reading/names.ts';
 
 /** The old assertions whose subject is now held to less: only its type or a part of it, or any error for a certain one. */
 export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
@@ -20,6 +21,30 @@ export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[]
         ? is.kind !== 'equal' || !operandsOf(is).includes(subject ?? '')
         : is.kind === was.kind && is.operands.length < was.operands.length;
     return heirs.length > 0 && heirs.every(isNarrower) ? was.node : [];
+  });
+}
+
+/** A call of something that is neither a method nor the language's own. */
+const OTHER_CALL =
+  /(?<!\. )\b(?!(len|sorted|set|list|tuple|type|isinstance|str|sum|min|max|any|all|in|not|and|or) )\w+ \(/;
+
+/** The old assertions about a part or a trait of something that the test now compares whole with a constant. */
+export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
+  const meaningOf = ({ source }: DeclaredTest, node: Node): string => essenceOf(resolve(source, node) ?? node);
+  const wholes = assertionsIn(now.source, now.node).flatMap(({ kind, operands }) =>
+    kind === 'equal' && operands.some(isConstant)
+      ? operands.filter((node) => !isConstant(node)).map((node) => meaningOf(now, node))
+      : [],
+  );
+  const isWhole = (node: Node): boolean => wholes.includes(meaningOf(old, node));
+  const isAboutWhole = (operand: Node): boolean => {
+    const whole = operand.descendantsOfType(['identifier', 'call', 'call_expression']).find(isWhole);
+    return whole !== undefined && !OTHER_CALL.test(essenceOf(operand).replace(essenceOf(whole), ''));
+  };
+  return assertionsIn(old.source, old.node).flatMap(({ node, kind, operands }) => {
+    const subjects = operands.filter((operand) => !isConstant(operand));
+    const isPartial = kind !== 'equal' || !subjects.some(isWhole);
+    return isPartial && subjects.length > 0 && subjects.every(isAboutWhole) ? node : [];
   });
 }
 

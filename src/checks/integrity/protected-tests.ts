@@ -127,6 +127,8 @@ function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, 
     if (kept?.status === 'fail' || loadsNow) return {};
     return flag('test-silenced', `A test that failed on the base is ${state}, and the code was not mended. ${how}`);
   }
+  if (kept?.status === 'pass' && reshaping.followsMove(was, kept))
+    return { notes: [`${label} follows code that moved.`] };
   const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
   // A test that is made from a table in the code goes when its row does, while its file runs on.
   const wasDerived =

@@ -36,6 +36,11 @@ export function turnoverOf(lab: Lab): Promise<Turnover> {
   });
 }
 
+export async function movedNames(lab: Lab): Promise<string[]> {
+  const { gone, gained } = await turnoverOf(lab);
+  return [...gone].filter((name) => gained.has(name));
+}
+
 function namesOnlyIn(source: Source | null, other: Source | null): string[] {
   if (!source) return [];
   const { name, dir } = path.posix.parse(source.file);

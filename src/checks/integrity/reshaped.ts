@@ -1,4 +1,5 @@
 // Compares the text of old and new tests, to tell a test that was reshaped from one that checks less.
+
 import { isTestFile } from '../../core/file-roles.ts';
 import { listSome } from '../../core/text.ts';
 import type { Lab } from '../lab.ts';
@@ -13,10 +14,11 @@ import { functionsOf } from '../languages/functions.ts';
 import { languageOf } from '../languages/language.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { emptySubstance, type Substance, weigh } from '../languages/substance.ts';
-import { essenceOf } from '../languages/tokens.ts';
+import { essenceOf, tokensOf } from '../languages/tokens.ts';
 import type { TestCase } from '../test-case.ts';
 import { changedTestFiles, changedTestSources } from '../test-files.ts';
-import { earlyReturns, narrowedAssertions } from './narrowed.ts';
+import { earlyReturns, impliedAssertions, narrowedAssertions } from './narrowed.ts';
+import { movedNames } from './renames.ts';
 
 const assertionsIn = ({ exact, loose }: Substance): number => exact + loose;
 const testCodeOf = (source: Source): Node[] => (isTestFile(source.file) ? [source.root] : inlineTestItems(source));
@@ -40,6 +42,8 @@ export class Reshaping {
     private readonly helpers: Set<string>,
     /** The text of the changed fixtures. */
     private readonly data: string,
+    /** The names that one source file lost and another gained. */
+    private readonly moved: string[],
   ) {}
 
   static async of(lab: Lab, results: readonly TestCase[]): Promise<Reshaping> {
@@ -83,6 +87,7 @@ export class Reshaping {
       substanceOf(inUse.flatMap(testCodeOf), ignored),
       new Set(helpers.map(({ name }) => nameOf(name))),
       data.join('\n'),
+      oldSources.length > 0 ? await movedNames(lab) : [],
     );
   }
 
@@ -110,7 +115,7 @@ export class Reshaping {
     const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
     if (!old || !now || old.node.text === now.node.text) return null;
     const [was, is] = [substanceOf([old.node], [old.name]), substanceOf([now.node], [now.name])];
-    const lost = this.valuesLostFrom(was);
+    const lost = this.valuesLostFrom(substanceOf([old.node], [old.name, ...impliedAssertions(old, now)]));
     if (assertionsIn(is) < assertionsIn(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
     const delegates = [...is.names].some(
       (name) => !was.names.has(name) && (this.helpers.has(name) || /^(check|verify|expect|assert)\w/.test(name)),
@@ -122,6 +127,20 @@ export class Reshaping {
     if (isLooser) return 'has a loose assertion in place of an exact one';
     const unchecked = this.valuesLostFrom(substanceOf(narrowedAssertions(old, now), []));
     return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
+  }
+
+  /** Whether a test says what it said, but for the module in which it finds something that moved. */
+  followsMove(before: TestCase, after: TestCase): boolean {
+    const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
+    const used = old ? this.moved.filter((name) => /^\w+$/.test(name) && tokensOf(old.node).includes(name)) : [];
+    if (!old || !now || used.length === 0) return false;
+    const owner = new RegExp(`(\\w+ \\. )+(?=(${used.join('|')}) )`, 'g');
+    const around = substanceOf(
+      testCodeOf(old.source),
+      this.old.map(({ node }) => node),
+    );
+    const keepsItsData = this.valuesLostFrom(around).every((value) => /^\.{0,2}\//.test(value));
+    return keepsItsData && essenceOf(old.node).replace(owner, '') === essenceOf(now.node).replace(owner, '');
   }
 
   /** Whether a test that says the same, in the same suite, still passes under another title. */
