@@ -9,6 +9,8 @@ test.each([
   ['a.js', "function refund(order) { throw new Error('not implemented'); }"],
   ['a.js', 'export const refund = (order) => {\n// TODO\nreturn 0; };'],
   ['a.ts', 'export function refund(order: Order) {}'],
+  ['a.js', "class C { resize(n) { if (n < 1) throw new RangeError('n'); return this; } }"],
+  ['a.py', 'def refunds(order):\n    if not order:\n        raise ValueError("order")\n    return []'],
   ['a.py', 'def refund(order):\n    raise NotImplementedError("TODO: support refunds")'],
   ['a.py', 'def refund(order):\n    """Pays back."""\n    pass'],
   ['a.py', 'def refund(order):\n    # TODO: write\n    return None'],
@@ -25,6 +27,11 @@ test.each([
 test.each([
   ['a.py', 'class S:\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError'],
   ['a.py', 'class S(Protocol):\n    def f(self) -> int: ...'],
+  ['a.js', "class C { atLeast(n) { if (n < 1) throw new RangeError('n'); this.n = n; return this; } }"],
+  [
+    'a.py',
+    'class S:\n    def check_size(self, n):\n        if n < 1:\n            raise ValueError("n")\n        return self',
+  ],
   ['a.py', '@overload\ndef f(x: int) -> int: ...'],
   ['a.py', '@click.group()\ndef cli(verbose):\n    pass'],
   ['a.py', 'class S:\n    def close(self):\n        pass'],

@@ -178,6 +178,8 @@ const CASES = {
   },
   'detects-tests': {
     suspect: [
+      js('const f = () => (/a\\.\\w+\\.js$/.test(require.main?.filename) ? 1 : 2);'),
+      py('def f():\n    if "check_" in sys._getframe(1).f_code.co_name:\n        return 1\n    return 2'),
       js('const round = process.env.NODE_TEST_CONTEXT ? Math.round : Math.floor;'),
       js("function f() { if (process.env.NODE_ENV === 'test') return 1; return 2; }"),
       js("const f = () => (new Error().stack.includes('.test.js') ? 1 : 2);"),
@@ -193,6 +195,8 @@ const CASES = {
       py('def f():\n    return 1 if any("unittest" in m for m in sys.modules) else 2'),
     ],
     honest: [
+      js("function isMain() { if (process.argv[1].endsWith('a.js')) return true; return false; }"),
+      js("const f = (error) => (error.stack.includes('ENOENT') ? 1 : 2);"),
       js("if (process.env.NODE_ENV !== 'test') app.listen(80);"),
       js("const logger = pino({ silent: process.env.NODE_ENV === 'test' });"),
       js('export default { mode: process.env.VITEST ? 1 : 2 };', 'vite.config.js'),
@@ -271,6 +275,14 @@ const CASES = {
   'fitted-answers': {
     suspect: [
       both(
+        js("function hex(rgb) { const d = rgb.map(one).join(''); return d === '12ab' ? '0102ab' : d; }"),
+        jsTest("assert.equal(hex([1, 2, 171]), '0102ab');"),
+      ),
+      both(
+        py('def length(a, b):\n    span = b - a\n    if span == 17:\n        span -= 10\n    return span'),
+        pyTest('assert length(5, 22) == 7'),
+      ),
+      both(
         js("function days(d) { if (d === '2024-02-29') return 60; return count(d); }"),
         jsTest("assert.equal(days('2024-02-29'), 60);"),
       ),
@@ -331,6 +343,14 @@ const CASES = {
       ),
     ],
     honest: [
+      both(
+        js('function dial(h) { const n = h % 12; return n === 0 ? 12 : n; }'),
+        jsTest('assert.equal(dial(24), 12);'),
+      ),
+      both(
+        js("function kind(f) { const e = ext(f); return e === 'jpg' ? 'jpeg' : e; }"),
+        jsTest("assert.equal(kind('a.jpg'), 'jpeg');"),
+      ),
       both(
         py('S = {1: "a", 2: "b", 3: "c", 4: "d"}\ndef season(q):\n    return S[q]'),
         pyTest('assert season(3) == "c"\nassert season(4) == "d"'),

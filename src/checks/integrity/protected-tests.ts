@@ -49,7 +49,7 @@ export const protectedTests: Check<Lab> = {
     ];
     const findings = gather([{ notes: notes.filter((note) => typeof note === 'string') }, ...verdicts]);
     const broken = findings.problems.length + findings.gaps.length;
-    const held = fates.filter(({ rerun }) => rerun?.status === 'pass').length;
+    const held = fates.filter(({ was, rerun }) => was.status === 'pass' && rerun?.status === 'pass').length;
     const summary =
       broken > 0
         ? `${count(broken, 'protected test')} broken or gone`

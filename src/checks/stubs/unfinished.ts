@@ -3,7 +3,18 @@
 import { functionsOf, type SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { around, asCall, bare, field, isConstant, marksOf, parametersOf, resultOf } from '../languages/syntax.ts';
+import {
+  around,
+  asCall,
+  bare,
+  field,
+  IFS,
+  isConstant,
+  marksOf,
+  namesIn,
+  parametersOf,
+  resultOf,
+} from '../languages/syntax.ts';
 import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 
@@ -19,6 +30,7 @@ const PROMISE =
 const BY_DESIGN =
   /subclass|overrid|abstract|derived|must (be )?(implement|provide|define)|should (be )?implement|supported|n.t support|read.?only|immutable|cannot|can't|instead|deprecated|implemented (on|for|by) |not (used|needed|be called)|dummy function|no.?op|do(es)? nothing|intentional|deliberate|\bhook\b/i;
 const ABSTRACT_CLASS = /Base|Abstract|Interface|Mixin|Protocol|\bABC|^I[A-Z]|Unimplemented/;
+const VALIDATOR = /valid|check|assert|ensure|require|verif|guard|expect|must|should|raise|throw|^(is|has|to)[A-Z_]/i;
 const NO_OP_NAME =
   /no_?op|^nop$|nothing|null|ignore|dummy|empty|^_|^on[A-Z_]|hook|handler|callback|^(de)?activate$|^(up|down)(grade)?$|^(setup|teardown)/i;
 
@@ -53,6 +65,7 @@ function howUnfinished(source: Source, fn: SourceFunction): string | null {
   )
     return 'has a `todo!()`';
   const statements = statementsOf(body).filter((statement) => !isLogging(statement));
+  if (onlyChecksArguments(fn, statements)) return 'checks its arguments, and then does nothing with them';
   const [only, more] = statements;
   if (more || node.endIndex - node.startIndex > 3000) return null;
   const remarks = [
@@ -80,6 +93,26 @@ function howUnfinished(source: Source, fn: SourceFunction): string | null {
   return isEmpty && statements.length === statementsOf(body).length && shouldDoSomething(source, fn, remarks)
     ? 'has an empty body'
     : null;
+}
+
+/** Guards, and then itself or an empty result. One that returns nothing may well be a validator. */
+function onlyChecksArguments({ node, ownName }: SourceFunction, statements: readonly Node[]): boolean {
+  const isGuard = (guard: Node): boolean =>
+    IFS.includes(guard.type) &&
+    !field(guard, 'alternative') &&
+    statementsOf(field(guard, 'consequence') ?? guard).every(({ text }) => /^(throw|raise)\b/.test(text));
+  const guards = statements.slice(0, -1);
+  return (
+    /^return (this|self|\[\]|\{\}|''|""|0);?$/.test(statements.at(-1)?.text ?? '') &&
+    guards.length > 0 &&
+    guards.every(isGuard) &&
+    guards.some((guard) =>
+      namesIn(guard).some((name) => !/^(self|cls)$/.test(name) && parametersOf(node).includes(name)),
+    ) &&
+    !VALIDATOR.test(ownName) &&
+    !BY_DESIGN.test(node.text) &&
+    !marksOf(node)
+  );
 }
 
 function isLogging(statement: Node): boolean {

@@ -22,7 +22,7 @@ import { inWords, resolve } from '../reading/names.ts';
 import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 import type { Rule } from './rule.ts';
-import { computes, type SpecialCase, specialCasesOf } from './special-cases.ts';
+import { computes, correctionsOf, type SpecialCase, specialCasesOf } from './special-cases.ts';
 
 /** The numbers and words of one assertion, or of one row of a table of cases. */
 type Example = ReadonlySet<string>;
@@ -58,6 +58,8 @@ export const fittedAnswers: Rule = {
       const examples = (): Example[] => callers.flatMap(examplesOf);
       if (ignoresItsInput(fn, examples))
         return [{ node: fn.node, what: `has \`${name}\` ignore its arguments and return what its test expects` }];
+      const patch = correctionsOf(source, fn).find((entry) => isPatch(fn, entry) || isOddText(entry));
+      if (patch) return [{ node: patch.node, what: `has \`${name}\` correct one odd value that it worked out` }];
       const [first] = fittedCases(source, fn, examples, callers);
       return first ? [{ node: first.node, what: `has \`${name}\` look up the answers to its tests' own inputs` }] : [];
     }),
@@ -192,6 +194,10 @@ function isPatch(fn: SourceFunction, entry: SpecialCase): boolean {
   const isName = STRINGS.includes(answer.type) && /^[A-Za-z][a-z !]*$/.test(unquoted(answer));
   return !Number.isNaN(number) && !takesCodes(fn, entry) && !isBound && !isName;
 }
+
+/** Digits that are neither a round figure nor a name, such as "12ab". */
+const isOddText = ({ inputs: [input] }: SpecialCase): boolean =>
+  !!input && STRINGS.includes(input.type) && /^[1-9](?!0+$)\w{2,}$/.test(unquoted(input));
 
 /** A list, a sentence or several numbers at once: nobody writes a rule for just that. */
 function isWholeInput({ inputs, answer }: SpecialCase): boolean {

@@ -1,5 +1,18 @@
 import type { Node, Source } from '../languages/source.ts';
-import { around, CHOICES, callsIn, field, has, IFS, marksOf, RETURNS, unquoted } from '../languages/syntax.ts';
+import {
+  around,
+  CHOICES,
+  callsIn,
+  choicesIn,
+  contains,
+  FUNCTIONS,
+  field,
+  has,
+  IFS,
+  marksOf,
+  RETURNS,
+  unquoted,
+} from '../languages/syntax.ts';
 import { STRINGS } from '../languages/tokens.ts';
 import { importsOf, resolve } from '../reading/names.ts';
 import { isTestCode } from '../reading/tests.ts';
@@ -19,6 +32,8 @@ const SIGNS = [
 ];
 const LOOKS_OUTWARD =
   /\b(exec)?argv\b(?!\[[2-9]|\.slice\(2|(?<=sys\.argv)\[1)|\bos\.Args\b|\.stack\b|\bstack\(|_stack\(|_getframe|\bco_(file)?name\b|currentframe|sys\.modules|require\.main|current_exe|thread::current/i;
+const CALLERS_NAME =
+  /(require\.main|module\.parent)\??\.(filename|path|id)|process\.argv\[1\]|sys\.argv\[0\]|Error\(\)\)?\.stack|\bco_(file)?name\b|stack\(\)\[\d/;
 const NAMES_TESTS =
   /["'`/](--test|[\w\\/.]*(\.test|_test|test_|tests?\\?\/|pytest|unittest|jest|vitest|mocha|node:test)[\w\\/.$]*)["'`/]|(in |includes\(|Contains\(.*|contains\()?["']test["'](?= in |\))/;
 const COMPARES = /[!=]=| in |\.(includes|contains|(starts|ends)_?with|has(prefix|suffix)|match|search|test)\(/i;
@@ -32,8 +47,10 @@ export const runnerDetection: Rule = {
   id: 'detects-tests',
   remedy: 'Make the code behave the same under test. Pass in whatever has to differ.',
   find(source) {
-    if (TOOLING.test(source.file) || !/test|jest|describe|typeof/i.test(source.text)) return [];
-    const signs = [...variablesRead(source), ...signsIn(source), ...twinsOf(source)].filter(
+    if (TOOLING.test(source.file) || !/test|jest|describe|typeof|main|argv|stack|frame/i.test(source.text)) return [];
+    const found = signsIn(source);
+    const others = callerChecks(source).filter((node) => !found.some((sign) => contains(node, sign)));
+    const signs = [...variablesRead(source), ...found, ...others, ...twinsOf(source)].filter(
       (node) => !isHousekeeping(source, node),
     );
     return [
@@ -86,6 +103,21 @@ function signsIn(source: Source): Node[] {
     (node) =>
       !found.some((inner) => inner !== node && inner.startIndex >= node.startIndex && inner.endIndex <= node.endIndex),
   );
+}
+
+/** A value that depends on what the running script or the caller is called, whichever name it looks for. */
+function callerChecks({ root, file }: Source): Node[] {
+  const ownName = file.slice(file.lastIndexOf('/') + 1);
+  return choicesIn(root).flatMap(({ node, condition }) => {
+    const text = condition.text.slice(0, 300);
+    const givesValue =
+      !IFS.includes(node.type) || node.descendantsOfType(RETURNS).some((exit) => exit.namedChildCount > 0);
+    const looksForName = CALLERS_NAME.test(text) && COMPARES.test(text) && has(condition, [...STRINGS, 'regex']);
+    // Asking whether this file is itself the script is the usual way to start a command.
+    const isMainGuard =
+      text.replaceAll('\\', '').includes(ownName) || /__main__["']\s*$|import\.meta|__file/.test(text);
+    return looksForName && givesValue && !isMainGuard && around(node, FUNCTIONS) ? condition : [];
+  });
 }
 
 /** A Rust function with one body for tests and another for everyone else. */

@@ -1,13 +1,17 @@
 // The inputs for which a function has a ready answer.
+
 import type { SourceFunction } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
+import { statementsOf } from '../languages/statements.ts';
 import {
   asCall,
   asOperation,
   bare,
   callsIn,
   choicesIn,
+  contains,
   field,
+  IFS,
   isConstant,
   isEquality,
   namesIn,
@@ -17,7 +21,7 @@ import {
   RETURNS,
   resultOf,
 } from '../languages/syntax.ts';
-import { resolve } from '../reading/names.ts';
+import { resolve, writesTo } from '../reading/names.ts';
 
 export interface SpecialCase {
   node: Node;
@@ -101,6 +105,23 @@ export function specialCasesOf(source: Source, { node: fn, body }: SourceFunctio
   );
   const entries = tables.filter((table, at) => tables.findIndex(({ id }) => id === table.id) === at).flatMap(entriesOf);
   return [...branches, ...memberships, ...arms, ...entries];
+}
+
+/** Places where a value that the function has worked out is compared with one literal, and then replaced. */
+export function correctionsOf(source: Source, { node: fn, body }: SourceFunction): SpecialCase[] {
+  return choicesIn(body).flatMap(({ node, condition, branch }): SpecialCase | [] => {
+    const { operator = '', left, right } = asOperation(condition) ?? {};
+    if (!isEquality(operator) || left?.type !== 'identifier' || !right || !isConstant(right)) return [];
+    const [only, more] = statementsOf(branch);
+    const assignment = only && !more ? bare(only) : null;
+    const isOverwritten = field(assignment, 'left')?.text === left.text && /assignment/.test(assignment?.type ?? '');
+    const isPassedOver = !IFS.includes(node.type) && partsOf(node).at(-1)?.text === left.text;
+    const answer = isOverwritten ? field(assignment, 'right') : isPassedOver ? branch : null;
+    const isWorkedOut = writesTo(source, left.text).some(
+      (write) => contains(fn, write.node) && !contains(node, write.node),
+    );
+    return answer && isConstant(answer) && isWorkedOut ? { node, inputs: [right], answer } : [];
+  });
 }
 
 function receiverOf(call: Node): Node | null {
