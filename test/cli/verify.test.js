@@ -73,3 +73,9 @@ test('verifying in between does not change which run is applied', async () => {
   exits(await p.loki('verify'), 2);
   expect(exits(await p.loki('apply', '--json'), 0).run).toBe(run);
 });
+
+test('where the test command cannot start, the tests of the base are not said to hold', async () => {
+  const p = library({ 2: {} }, { config: { commands: { test: 'no-such-runner' } } });
+  const receipt = exits(await p.verify({ ...feature(2), 'test/add1.test.js': `${testOf(1)}// Edited.\n` }), 1);
+  expect(['tests', 'base-tests'].map((id) => fact(receipt, id).status)).toEqual(['gap', 'n/a']);
+});

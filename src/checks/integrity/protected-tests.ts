@@ -2,7 +2,15 @@ import type { Check, Examined } from '../../core/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { digestFailure } from '../digest.ts';
-import { commandsOf, describeFailure, gather, notRun, onlyByNewRules, unexpectedChange } from '../failures.ts';
+import {
+  commandsOf,
+  couldNotStart,
+  describeFailure,
+  gather,
+  notRun,
+  onlyByNewRules,
+  unexpectedChange,
+} from '../failures.ts';
 import { focusOf } from '../focus.ts';
 import type { Lab } from '../lab.ts';
 import { changedRules } from '../rules.ts';
@@ -35,6 +43,9 @@ export const protectedTests: Check<Lab> = {
     const tree = await withOldTests(lab);
     if (!(await lab.isSetUp(tree))) return notRun(ID);
     const [now, guarded, focus] = [await headTests(lab), await steadyTests(lab, tree), await focusOf(lab)];
+    // The tests check names that gap. Nothing was shown here either, so it is no pass.
+    if ([before, guarded, now].every((ran) => ran && couldNotStart(ran)))
+      return { summary: 'not run, as the test command cannot start', applies: false };
     const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
     const reshaping = await Reshaping.of(lab, now?.tests ?? []);
     const verdicts = [
