@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Spec, SpecFile, SpecItem } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
-import { Examined } from './findings.ts';
+import { Findings } from './findings.ts';
 import { inFileOrder, settle } from './order.ts';
 import { readProse } from './prose.ts';
 import type { Reader } from './reader.ts';
@@ -19,7 +19,7 @@ export interface Part {
 /** Reads the files of one spec. The first decides the format. */
 export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spec {
   const [main] = parts;
-  const findings = new Examined();
+  const findings = new Findings();
   const files: SpecFile[] = [];
   const items: SpecItem[][] = [];
   const texts: string[] = [];
@@ -65,7 +65,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
   };
 }
 
-function reportBoxes({ outline, lines }: Document, findings: Examined): void {
+function reportBoxes({ outline, lines }: Document, findings: Findings): void {
   for (const line of outline.boxLines) {
     if (findings.taskLines.has(line)) continue;
     const where = outline.visible[line - 1] ? '' : ' in a code block or a comment';
@@ -73,7 +73,7 @@ function reportBoxes({ outline, lines }: Document, findings: Examined): void {
   }
 }
 
-function unreadItems(document: Document, findings: Examined, firstLine: number): SpecItem[] {
+function unreadItems(document: Document, findings: Findings, firstLine: number): SpecItem[] {
   return document.outline.items
     .filter(({ line, text }) => text !== '' && !findings.readLines.has(line))
     .map(({ lines }) => ({ lines: lines.map((line) => line + firstLine - 1), text: oneLine(document.textOf(lines)) }));

@@ -1,7 +1,7 @@
 import type { SpecTask } from '../core/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
-import type { Examined } from './findings.ts';
+import type { Findings } from './findings.ts';
 import type { Item } from './outline.ts';
 import { afterLabel, slug } from './words.ts';
 
@@ -30,7 +30,7 @@ export const numbered = ({ number, text }: Item): string =>
   number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
 
 /** Adds the items that are tasks. What is nested in one, and is no task itself, is its detail. */
-export function readBoxes(document: Document, findings: Examined, rules: BoxRules): BoxTask[] {
+export function readBoxes(document: Document, findings: Findings, rules: BoxRules): BoxTask[] {
   const owners = new Map<Item | null, Item>();
   const linesOf = new Map<Item, number[][]>();
   for (const item of document.outline.items) {

@@ -8,7 +8,7 @@ export type TaskDraft = Pick<SpecTask, 'id' | 'title' | 'lines'> & Partial<SpecT
 const LONGEST_ID = 110;
 
 /** What readers have found so far. They give lines of the file in hand, and these become lines of the joined text. */
-export class Examined {
+export class Findings {
   title = '';
   prepared: Spec['prepared'];
   issue: Spec['issue'];

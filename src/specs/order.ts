@@ -1,6 +1,6 @@
 import type { SpecTask } from '../core/spec.ts';
 import { listSome, unique } from '../core/text.ts';
-import type { Examined } from './findings.ts';
+import type { Findings } from './findings.ts';
 
 const WIDEST_JOIN = 8;
 
@@ -29,7 +29,7 @@ export function stepsByRank(ranked: readonly (readonly [number, SpecTask])[]): S
 }
 
 /** Once every file is read: resolves the edges, and warns of what does not add up. */
-export function settle(findings: Examined): void {
+export function settle(findings: Findings): void {
   const { tasks, aliases } = findings;
   for (const task of tasks.values()) {
     const meant = (id: string): string[] | undefined => aliases.get(id)?.filter((other) => other !== task.id);
@@ -44,7 +44,7 @@ export function settle(findings: Examined): void {
   breakCycles(findings);
 }
 
-function markFinished(findings: Examined): void {
+function markFinished(findings: Findings): void {
   const unfinished = new Set<string | null>();
   for (const task of [...findings.tasks.values()].reverse()) {
     task.finished = task.done && !unfinished.has(task.id);
@@ -84,7 +84,7 @@ function moments(tasks: ReadonlyMap<string, SpecTask>): Moment[] {
 }
 
 /** Walks the plan in order. Where it is stuck, implied order gives way; what is stuck after that is a declared cycle. */
-function breakCycles(findings: Examined): void {
+function breakCycles(findings: Findings): void {
   const left = new Set(moments(findings.tasks));
   const ready = [...left].filter(({ waits }) => waits.size === 0);
   while (left.size > 0) {
@@ -94,7 +94,7 @@ function breakCycles(findings: Examined): void {
   }
 }
 
-function unstick(left: ReadonlySet<Moment>, findings: Examined): Moment {
+function unstick(left: ReadonlySet<Moment>, findings: Findings): Moment {
   const first = (among: ReadonlySet<Moment>): Moment => among.values().next().value as Moment;
   const trail = new Set<Moment>();
   let moment = first(left);

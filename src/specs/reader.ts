@@ -1,6 +1,6 @@
 import type { SpecFormat } from '../core/spec.ts';
 import type { Document } from './document.ts';
-import type { Examined } from './findings.ts';
+import type { Findings } from './findings.ts';
 
 /** Reads one kind of file. To add a format, write one of these and list it in readers.ts. */
 export interface Reader {
@@ -8,7 +8,7 @@ export interface Reader {
   /** A file of tasks, or a file that says what is wanted. */
   holds: 'tasks' | 'requirements';
   recognises(document: Document): boolean;
-  read(document: Document, findings: Examined): void;
+  read(document: Document, findings: Findings): void;
   /** Files beside it that are read with it, for their requirements. */
   companions?: RegExp;
   /** Files beside it that are only added to the text. */

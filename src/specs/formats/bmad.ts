@@ -1,7 +1,7 @@
 import type { SpecTask } from '../../core/spec.ts';
 import { leaves, oneByOne, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
-import type { Examined } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { chain, inFileOrder } from '../order.ts';
 import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
 import type { Reader } from '../reader.ts';
@@ -71,7 +71,7 @@ const taskHeadings = ({ outline }: Document): Heading[] =>
 /** Tasks that are written as headings. One with boxes is done when they all are. */
 function readSections(
   document: Document,
-  findings: Examined,
+  findings: Findings,
   prefix: string,
   isTask: (item: Item) => boolean,
 ): Map<Heading, SpecTask> {
@@ -104,7 +104,7 @@ const CRITERION_STARTS = [
   /^[-*+] (?:\[.\] )?(?<text>.*)/,
 ];
 
-function readCriteria(document: Document, findings: Examined, prefix: string): void {
+function readCriteria(document: Document, findings: Findings, prefix: string): void {
   const { headings, visible } = document.outline;
   const section = headings.find(({ text }) => CRITERIA.test(text));
   if (!section) return;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { SpecTask, TaskTrait } from '../../core/spec.ts';
 import { oneByOne, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
-import type { Examined } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
 import { hasBox, type Item } from '../outline.ts';
 import type { Reader } from '../reader.ts';
@@ -98,7 +98,7 @@ export const gsdPlan: Reader = {
   },
 };
 
-function readTasks(document: Document, findings: Examined, plan: string, done: boolean): SpecTask[] {
+function readTasks(document: Document, findings: Findings, plan: string, done: boolean): SpecTask[] {
   const { lines } = document;
   // A task's own text may leave a fence open, so a tag counts even where the outline hides it.
   const section = lines.findIndex((line) => /^\s*<tasks>/i.test(line));

@@ -2,7 +2,7 @@ import { LokiError } from '../../core/errors.ts';
 import type { SpecTask } from '../../core/spec.ts';
 import { type BoxTask, DOTTED_ID, leaves, markedSteps, numbered, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
-import type { Examined } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { parseJson } from '../json.ts';
 import { chain, stepsByRank } from '../order.ts';
 import { type Heading, hasBox, type Item } from '../outline.ts';
@@ -48,7 +48,7 @@ export const kiroTasks: Reader = {
 };
 
 /** The wave of each task that the graph lists. */
-function wavesOf({ lines, name }: Document, findings: Examined): Map<string, number> {
+function wavesOf({ lines, name }: Document, findings: Findings): Map<string, number> {
   const waves = new Map<string, number>();
   const at = lines.findIndex((line) => line.includes('"waves"'));
   if (at < 0) return waves;
@@ -73,7 +73,7 @@ function wavesOf({ lines, name }: Document, findings: Examined): Map<string, num
 }
 
 /** A checkpoint, and any other task that the graph leaves out, is a barrier at its place in the file. */
-function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Examined): SpecTask[][] {
+function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findings): SpecTask[][] {
   const stretches: [number, SpecTask][][] = [[]];
   let barrier: SpecTask | undefined;
   let latest = -1;

@@ -1,7 +1,7 @@
 import type { SpecTask } from '../../core/spec.ts';
 import { markedSteps, type Placed, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
-import type { Examined } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
 import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
 import type { Reader } from '../reader.ts';
@@ -61,7 +61,7 @@ export const specKitTasks: Reader = {
   },
 };
 
-const readItems = (document: Document, findings: Examined): Placed[] =>
+const readItems = (document: Document, findings: Findings): Placed[] =>
   readBoxes(document, findings, {
     isTask,
     id: TASK_ID,
@@ -70,7 +70,7 @@ const readItems = (document: Document, findings: Examined): Placed[] =>
   });
 
 /** Agents sometimes write each task as a section. */
-function readHeadings(document: Document, findings: Examined): Placed[] {
+function readHeadings(document: Document, findings: Findings): Placed[] {
   return taskHeadings(document).map((heading) => {
     const [label = '', id = ''] = TASK_ID.exec(heading.text) ?? [];
     const lines = range(heading.line, heading.lastLine);
@@ -88,7 +88,7 @@ function readHeadings(document: Document, findings: Examined): Placed[] {
 }
 
 /** Lines such as "T012 depends on T008-T009", which follow the tasks. */
-function readClosingDependencies(document: Document, findings: Examined): void {
+function readClosingDependencies(document: Document, findings: Findings): void {
   for (const { line, text } of document.outline.items) {
     const subject = /^(T\d{1,5}[a-z]?)(?: \([^)]{0,80}\))?:? (?=depends|requires|after|依赖)/.exec(text);
     if (!subject || findings.readLines.has(line)) continue;

@@ -6,7 +6,7 @@ import { listSome } from '../../core/text.ts';
 import { readText } from '../../system/text-file.ts';
 import type { Data } from '../data.ts';
 import type { Document } from '../document.ts';
-import type { Examined } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { parseJson } from '../json.ts';
 import type { Reader } from '../reader.ts';
 import { paragraphs } from '../words.ts';
@@ -32,7 +32,7 @@ export const taskMaster: Reader = {
   },
 };
 
-function choosePlan({ data, file, name }: Document, findings: Examined): Data {
+function choosePlan({ data, file, name }: Document, findings: Findings): Data {
   const tags = new Map(tagsOf(data));
   if (data.get('tasks').list.length > 0) {
     if (tags.size > 0) findings.warn(1, `the untagged tasks were read, and not ${listSome([...tags.keys()])}.`);
@@ -53,7 +53,7 @@ function choosePlan({ data, file, name }: Document, findings: Examined): Data {
   return plan;
 }
 
-function addTasks(entries: Data[], parent: SpecTask | null, findings: Examined): void {
+function addTasks(entries: Data[], parent: SpecTask | null, findings: Findings): void {
   const ownId = (entry: Data, index: number): string => entry.get('id').text || String(index + 1);
   const fullId = (id: string): string => (parent && !id.includes('.') ? `${parent.id}.${id}` : id);
   const siblings = new Set(entries.map(ownId).map(fullId));
