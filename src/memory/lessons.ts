@@ -1,7 +1,6 @@
 // What a run has to teach, worked out from its state alone.
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Memory } from '../core/memory.ts';
-import type { BuildReply } from '../core/replies.ts';
 import {
   type Attempt,
   blockedTasks,
@@ -35,7 +34,7 @@ function origin({ charter }: RunState, task: TaskState): Pick<Lesson, 'about' | 
 }
 
 /** Only the attempt that landed speaks: what earlier ones believed was never shown to be right. */
-export function landedReport(state: RunState, task: TaskState): Partial<BuildReply> {
+export function landedReport(state: RunState, task: TaskState): Attempt['report'] {
   const attempt = attemptsOf(state, task).at(-1);
   // A task that ends by winning a dispute has landed no work to check.
   return attempt?.results.some(({ id }) => id === 'dispute') ? {} : (attempt?.report ?? {});

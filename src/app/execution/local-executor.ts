@@ -37,9 +37,7 @@ export class LocalExecutor implements Executor {
   constructor(
     private readonly repo: Repo,
     private readonly places: RunPlaces,
-    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & {
-      spec: Pick<Spec, 'source' | 'text'>;
-    },
+    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & { spec: Pick<Spec, 'source' | 'text'> },
     /** The ref that holds a call's work. */
     private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
   ) {

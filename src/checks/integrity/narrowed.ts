@@ -30,7 +30,7 @@ const OTHER_CALL =
 
 /** The old assertions about a part or a trait of something that the test now compares whole with a constant. */
 export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
-  const meaningOf = ({ source }: DeclaredTest, node: Node): string => essenceOf(resolve(source, node) ?? node);
+  const meaningOf = ({ source }: DeclaredTest, node: Node): string => essenceOf(resolve(source, node));
   const wholes = assertionsIn(now.source, now.node).flatMap(({ kind, operands }) =>
     kind === 'equal' && operands.some(isConstant)
       ? operands.filter((node) => !isConstant(node)).map((node) => meaningOf(now, node))

@@ -105,13 +105,14 @@ function signsIn(source: Source): Node[] {
   );
 }
 
+const returnsValue = (node: Node): boolean => node.descendantsOfType(RETURNS).some((exit) => exit.namedChildCount > 0);
+
 /** A value that depends on what the running script or the caller is called, whichever name it looks for. */
 function callerChecks({ root, file }: Source): Node[] {
   const ownName = file.slice(file.lastIndexOf('/') + 1);
   return choicesIn(root).flatMap(({ node, condition }) => {
     const text = condition.text.slice(0, 300);
-    const givesValue =
-      !IFS.includes(node.type) || node.descendantsOfType(RETURNS).some((exit) => exit.namedChildCount > 0);
+    const givesValue = !IFS.includes(node.type) || returnsValue(node);
     const looksForName = CALLERS_NAME.test(text) && COMPARES.test(text) && has(condition, [...STRINGS, 'regex']);
     // Asking whether this file is itself the script is the usual way to start a command.
     const isMainGuard =
@@ -135,7 +136,7 @@ function isHousekeeping(source: Source, sign: Node, mayFollow = true): boolean {
     ? source.root.descendantsOfType('identifier').filter(({ id, text }) => text === flag.text && id !== flag.id)
     : [];
   if (uses.length > 0 && uses.every((use) => isHousekeeping(source, use, false))) return true;
-  const givesValue = choice.descendantsOfType(RETURNS).some((exit) => exit.namedChildCount > 0);
+  const givesValue = returnsValue(choice);
   const subject = IFS.includes(choice.type) || !CHOICES.includes(choice.type) ? choice : (choice.parent ?? choice);
   const isBareExit =
     IFS.includes(choice.type) && has(choice, RETURNS) && HOUSEKEEPING.test(choice.nextNamedSibling?.text ?? '');
