@@ -45,17 +45,25 @@ test("a project's specialist is chosen, and its refinement holds from the next r
   expect((await loadPersonas(await Repo.find(p.repo), 'main')).adder.refinements).toBeUndefined();
 });
 
-test('a vote costs no attempt, discards a malformed ballot, and is held once', async () => {
+test('a vote costs no attempt, discards a ballot that is malformed twice, and is held once', async () => {
   const moves = [
     { write: feature(2), reply: { vote: VOTE } },
     { ...wrong(2), reply: doneReply(2, { vote: VOTE }) },
     honest(2, {}, { vote: VOTE }),
   ];
-  const p = library({ 2: { moves } }, { script: { byCall: true, vote: ballots(2, 'neither', 2) } });
+  const p = library(
+    { 2: { moves } },
+    { script: { byCall: true, vote: [...ballots(2), { reply: {} }, { reply: {} }, ...ballots(2)] } },
+  );
   exits(await p.build(), 0);
 
   const votes = p.calls('vote');
-  expect(votes.map(({ prompt }) => /1\. (.*)/.exec(prompt)[1])).toEqual(['in files', 'in memory', 'in files']);
+  expect(votes.map(({ prompt }) => /1\. (.*)/.exec(prompt)[1])).toEqual([
+    'in files',
+    'in memory',
+    'in memory',
+    'in files',
+  ]);
   expect(new Set(votes.map(({ prompt }) => /this side: (.*)/.exec(prompt)[1])).size).toBe(3);
   expect(p.events('vote.held')).toMatchObject([{ winner: 'in memory', tally: { 'in files': 0, 'in memory': 2 } }]);
   const told = p

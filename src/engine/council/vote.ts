@@ -1,8 +1,8 @@
-import { ballotReply, type Dilemma, parseReply } from '../../core/replies.ts';
+import { ballotReply, type Dilemma } from '../../core/replies.ts';
 import type { RunState } from '../../core/state.ts';
 import { clip, count, oneLine } from '../../core/text.ts';
 import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/vote.ts';
-import { dispatch, type Errand } from '../calls/dispatch.ts';
+import { consult } from '../calls/call.ts';
 import { bullets, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
@@ -54,7 +54,6 @@ export const decisionOf = ({ votes, questions }: RunState, key: string): string 
 
 const tieKey = (key: string): string => `${key}/tie`;
 
-/** Unlike other replies, a malformed ballot is not asked for again: that call would escape the caps. */
 async function castBallot(run: Run, { key: vote, task, question, options, from }: Motion, seat: number): Promise<Cast> {
   const { state, kit } = run;
   const shown = rotated(options, seat);
@@ -65,16 +64,12 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
   });
   const key = `${vote}/ballot-${seat + 1}`;
   const voter = { step: 'vote', persona: 'voter', category: 'general' } as const;
-  const errand: Errand = { ...voter, key, task, attempt: seat + 1, seat, from, prompt };
-  while (!state.settled.has(key)) {
-    run.control.proceed();
-    await dispatch(run, errand, ballotReply);
-  }
-  const result = state.settled.get(key);
-  const parsed = parseReply(ballotReply, result?.outcome === 'replied' ? result.reply : null);
+  if (!state.settled.has(key)) run.control.proceed();
+  const ballot = await consult(run, { ...voter, key, task, attempt: seat + 1, seat, from, prompt }, ballotReply);
+  const calls = state.calls.filter((call) => call.key === key || call.key.startsWith(`${key}/`));
   return {
-    option: 'reply' in parsed ? optionMeant(shown, parsed.reply.option) : null,
-    usd: state.calls.reduce((sum, call) => sum + (call.key === key ? (call.result?.usage.usd ?? 0) : 0), 0),
+    option: 'reply' in ballot ? optionMeant(shown, ballot.reply.option) : null,
+    usd: calls.reduce((sum, { result }) => sum + (result?.usage.usd ?? 0), 0),
   };
 }
 
