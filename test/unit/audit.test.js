@@ -79,6 +79,11 @@ test.each([
   }
 });
 
+test("Yarn 4's silence is a clean report, and other words are not", () => {
+  expect(reports.berryReport('\n', 0)).toEqual([]);
+  expect(reports.berryReport('Usage Error: no such plugin', 0)).toBeNull();
+});
+
 test.each([
   [cvss, 7.5],
   ['CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H', 9.8],

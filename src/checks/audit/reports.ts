@@ -53,7 +53,8 @@ export const berryReport: Reader = (stdout, exitCode) => {
     const { URL: url, ID: id, Severity: severity, Issue: title } = tableOf(children);
     return severity ? fromRegistry(value, { url, id, severity, title }) : [];
   });
-  return pnpmReport(stdout, exitCode) ?? (advisories.length > 0 || exitCode === 0 ? advisories : null);
+  const isClean = exitCode === 0 && (stdout.trim() === '' || stdout.includes('No audit suggestions'));
+  return pnpmReport(stdout, exitCode) ?? (advisories.length > 0 || isClean ? advisories : null);
 };
 
 export const bunReport: Reader = (stdout) => {
