@@ -9,6 +9,7 @@ import { languageOf } from '../languages/language.ts';
 import { type Source, sourceOf } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
 import { tokensOf } from '../languages/tokens.ts';
+import { isForeign, isGenerated } from '../reading/authorship.ts';
 import { importingTests } from '../related.ts';
 import { turnoverOf } from './renames.ts';
 
@@ -22,9 +23,7 @@ const TOOLING = [
   /(^|\/)(setup|noxfile|manage|fabfile)\.py$|(^|\/)(build\.rs|(gulp|Grunt)file\.\w+)$|(^|\/)migrations\//,
   /\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
 ];
-const FOREIGN =
-  /(^|\/)(node_modules|vendor|third_party|dist)\/|^(build|out)\/|\.(min\.js|d\.[cm]?ts|pb\.go)$|_pb2\w*\.py$/;
-const GENERATED = /^\s*(\/\/|#|\/?\*+)\s*(@generated|.*generated .*do not edit)/im;
+const BUILT = /^(build|out)\/|\.d\.[cm]?ts$/;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */
@@ -56,7 +55,7 @@ async function survey(lab: Lab): Promise<Survey> {
 
 /** Tooling that the tests import is part of the product after all. */
 export async function isAside(lab: Lab, { file, text }: Pick<Source, 'file' | 'text'>): Promise<boolean> {
-  if (FOREIGN.test(file) || GENERATED.test(text.slice(0, 500))) return true;
+  if (isForeign(file) || BUILT.test(file) || (await isGenerated(lab, file, text))) return true;
   return (
     TOOLING.some((pattern) => pattern.test(file)) && (await importingTests(lab, lab.trees.head, [file])).length === 0
   );

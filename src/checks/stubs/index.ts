@@ -4,7 +4,8 @@ import { gather } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
-import { isUnwritten, mentionsOf, readSource, readSources, unreadNotes, wordsOf } from '../reading/change.ts';
+import { isUnwritten } from '../reading/authorship.ts';
+import { mentionsOf, readSource, readSources, unreadNotes, wordsOf } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
 import { CODE_FILES } from '../search.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
@@ -61,7 +62,7 @@ async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision
   const source = await readSource(lab, tree, file);
   if (source) return elisionsInSource(source);
   const text = await lab.repo.read(tree, file);
-  return text === null || isUnwritten(file, text) ? [] : elisionsInText(file, text);
+  return text === null || (await isUnwritten(lab, file, text)) ? [] : elisionsInText(file, text);
 }
 
 /** With functions gone too, an elision is sure. With none, it may be a remark. */
