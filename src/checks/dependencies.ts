@@ -10,10 +10,22 @@ import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const FORMAT = 2;
 const PLAIN_INSTALL = /^(npm|pnpm|yarn|bun)( (ci|install|i))?( --[\w=-]+)*$/;
+const MORE_INSTALL = /^\(?(cd \S+|(npm|pnpm|yarn|bun)( .*)? (ci|install|i)( .*)?|yarn)\)?$/;
 const STEERS_INSTALL =
   /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|\.pnpmfile\.cjs|bunfig\.toml|patches\/.*|.*\.(tgz|tar\.gz|prisma))$/;
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 const isModules = (entry: string): boolean => /(^|\/)node_modules\/?$/.test(entry);
+
+/**
+ * A set-up command as its install, and what follows that. The rest may generate from the sources into node_modules, so it
+ * is not cached. A rest that only installs more, or that the shell would bind otherwise, stays with the install.
+ */
+export function stepsOfSetup(command: string): [install: string, rest?: string] {
+  const [install = '', ...later] = command.split(' && ');
+  const isOneStep =
+    !PLAIN_INSTALL.test(install) || /[|;\n]/.test(command) || later.every((step) => MORE_INSTALL.test(step));
+  return isOneStep ? [command] : [install, later.join(' && ')];
+}
 
 interface Saved {
   entries: string[];

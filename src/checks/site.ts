@@ -8,7 +8,7 @@ import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { supervise } from '../system/supervise.ts';
 import { detour } from '../system/within.ts';
 import { Worktree } from '../system/worktree.ts';
-import { DependencyCache, unshareModules } from './dependencies.ts';
+import { DependencyCache, stepsOfSetup, unshareModules } from './dependencies.ts';
 import { Enclosure, type Reach } from './enclosure.ts';
 import { checkEnvironment } from './environment.ts';
 import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
@@ -111,8 +111,14 @@ export class Site {
     await Promise.all([this.vacate(), this.worktree.remove()]);
   }
 
-  /** Installs the dependencies, from the cache if it has them. */
   async setUp(command: string): Promise<Ran> {
+    const [install, rest] = stepsOfSetup(command);
+    const ran = await this.install(install);
+    return { ...(rest && succeeded(ran) ? await this.run(rest, { registries: true }) : ran), command };
+  }
+
+  /** Installs the dependencies, from the cache if it has them. */
+  private async install(command: string): Promise<Ran> {
     const { cache: folder, sandbox, repo } = this.grounds;
     const cache = new DependencyCache(folder, command, await repo.list(this.tree), sandbox.name);
     const before = await this.worktree.untracked();
@@ -125,7 +131,7 @@ export class Site {
       await cache.save(this.folder, created);
       if (/\b(pnpm|bun)\b/.test(command)) await unshareModules(this.folder, created);
     }
-    return { ...ran, command };
+    return ran;
   }
 
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */

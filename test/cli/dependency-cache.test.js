@@ -5,9 +5,9 @@ import { feature, library, packageJson, testOf } from '../support/library.js';
 import { exits, fact, tempFolder } from '../support/project.js';
 
 /** The library with a tarball and a folder as dependencies. The tarball notes each real install. */
-function withDependencies(scripts = {}, sandbox = 'off') {
+function withDependencies(scripts = {}, sandbox = 'off', commands = {}) {
   const log = path.join(tempFolder(), 'installs');
-  const config = { sandbox, checks: { writable: [path.dirname(log)] } };
+  const config = { sandbox, commands, checks: { writable: [path.dirname(log)] } };
   const p = library({ 2: {} }, { config, files: { '.gitignore': 'node_modules\nmade.txt\n' } });
   const pack = (version) => {
     p.write({
@@ -50,4 +50,13 @@ test("each checkout has its own copy, its own local packages and its own install
   });
   expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 1]);
   expect(p.read('node_modules/dep/index.js')).toContain('1.0.0');
+});
+
+test('what follows the install runs in each checkout, though it writes only into node_modules', async () => {
+  const { p, installs } = withDependencies({}, 'off', { setup: 'npm ci && cp local/index.js node_modules/made.js' });
+  await p.verify({ 'local/index.js': 'module.exports = 2;\n', ...asserting("assert.equal(require('made'), 2);") });
+  expect(fact(p.receipt(), 'tests').status).toBe('pass');
+  const before = installs();
+  await p.verify({ 'local/index.js': 'module.exports = 3;\n', ...asserting("assert.equal(require('made'), 3);") });
+  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', before]);
 });
