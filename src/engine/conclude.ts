@@ -1,4 +1,3 @@
-import { resultOf } from '../core/check.ts';
 import { isLifecycleDocument } from '../core/file-roles.ts';
 import { isGoverned } from '../core/kit.ts';
 import { phasesLeft } from '../core/phases.ts';
@@ -7,25 +6,17 @@ import { isEssential, landedPin, resultsAtTip, tasksWith, tipOf } from '../core/
 import { verdictOf } from '../core/verdict.ts';
 import { finalRequest } from './requests.ts';
 import type { Run } from './run.ts';
+import { ONLY_PINNED } from './tasks/pin-result.ts';
 
 /** Examines the whole change, from the base to the branch's tip. */
 export async function checkHead(run: Run): Promise<void> {
   const { state } = run;
   const commit = tipOf(state);
   if (state.checked?.commit === commit) return;
-  const results = await run.executor.check(finalRequest(state), run.control.signal);
-  const since = (await isAsChecked(run)) ? state.checked?.since : undefined;
   const isOnlyPinned = landedPin(state)?.commit === commit;
-  const nothing = resultOf('diff', {
-    summary: 'only behaviour was pinned',
-    problems: ['There is nothing to verify: no code changed after the pin.'],
-  });
-  run.journal.record({
-    type: 'head.checked',
-    commit,
-    ...(since && { since }),
-    results: isOnlyPinned ? [nothing] : results,
-  });
+  const results = isOnlyPinned ? [ONLY_PINNED] : await run.executor.check(finalRequest(state), run.control.signal);
+  const since = (await isAsChecked(run)) ? state.checked?.since : undefined;
+  run.journal.record({ type: 'head.checked', commit, ...(since && { since }), results });
 }
 
 /** The same, unless only the phases' documents have changed since the last time. */

@@ -250,5 +250,8 @@ test('the receipt says so if a limit kept the council from meeting', async () =>
 test('in heal, the pinning tests alone are nothing to verify', async () => {
   const idle = { reply: { summary: 'Refactored.', evidence: { R2: ['add7 works'] } } };
   const p = healing({ requirement: { proof: 'unchanged' }, moves: [idle] });
-  expect(exits(await p.build('--playbook', 'heal'), 2).headline).toBe('NOT VERIFIED');
+  const { headline, receipt } = exits(await p.build('--playbook', 'heal'), 2);
+  expect(headline).toBe('NOT VERIFIED');
+  const { checks } = exits(await p.loki('receipt', 'verify', receipt, '--rerun', '--json'), 0);
+  expect(checks.at(-1)).toMatchObject({ id: 'rerun', status: 'pass' });
 });

@@ -7,6 +7,7 @@ import type { CheckRequest, CheckResult } from '../../core/check.ts';
 import type { Config } from '../../core/config.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
 import { count, unique } from '../../core/text.ts';
+import { ONLY_PINNED } from '../../engine/tasks/pin-result.ts';
 import { differences, type Inspection } from '../../report/receipt/check.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
 import { Family } from '../../system/family.ts';
@@ -44,8 +45,7 @@ export async function rerun(
   if (warning) attendant.warn(warning);
   attendant.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
-  // A run that ended before its final checks has no facts to derive.
-  const results = receipt.facts.length > 0 ? await examineAfresh(repo, request, own, attendant.stop) : [];
+  const results = unexaminedFacts(receipt) ?? (await examineAfresh(repo, request, own, attendant.stop));
   const found = differences(receipt, masked(results, repo.root, request.project.checks.env));
   if (found.length === 0) {
     const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
@@ -53,6 +53,12 @@ export async function rerun(
   }
   const versions = receipt.loki === VERSION ? [] : [`Loki ${receipt.loki} wrote the receipt, and this is ${VERSION}.`];
   return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
+}
+
+/** The facts of a run that never came to its final checks. Null for one that did. */
+function unexaminedFacts({ facts, tasks, head }: Receipt): CheckResult[] | null {
+  if (facts.length === 0) return [];
+  return tasks.some(({ origin, commit }) => origin === 'pin' && commit === head) ? [ONLY_PINNED] : null;
 }
 
 /** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */

@@ -7,3 +7,9 @@ export function pinResult({ baseline }: RunState, results: readonly CheckResult[
   if (added > 0) return resultOf('pin', { summary: `${count(added, 'new test')} on the unchanged code` });
   return resultOf('pin', { summary: 'nothing is pinned', problems: ['No new test was seen to run and pass.'] });
 }
+
+/** The only fact of a run in which nothing landed after its pinning tests. */
+export const ONLY_PINNED = resultOf('diff', {
+  summary: 'only behaviour was pinned',
+  problems: ['There is nothing to verify: no code changed after the pin.'],
+});
