@@ -85,6 +85,12 @@ function episodeOf(state: RunState): Lesson[] {
 export const isVerified = ({ verdict }: RunState): boolean =>
   verdict !== null && verdict.headline !== 'NOT VERIFIED' && verdict.blockers.length === 0;
 
+/** A warning that this run stored at an earlier stop, about a task or an ending that has since come right. */
+export const isOverturned = (state: RunState, { warning, source }: Memory): boolean =>
+  warning &&
+  source.run === state.charter.run &&
+  (source.task ? state.tasks.get(source.task)?.status === 'done' : isVerified(state));
+
 const advice = (state: RunState): Lesson[] => tasksWith(state, 'done').flatMap((task) => adviceOf(state, task));
 const warnings = (state: RunState): Lesson[] => blockedTasks(state).flatMap((task) => warningOf(state, task));
 

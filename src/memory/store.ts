@@ -78,12 +78,14 @@ export class Store {
       ...fromModels.filter(({ kind }) => kind === 'episodic').slice(most.episodes),
       ...fromModels.filter(({ kind }) => kind !== 'episodic').slice(most.lessons),
     ];
-    for (const entry of old) {
-      fs.mkdirSync(path.join(this.folder, ARCHIVE), { recursive: true });
-      // Another run may have moved it first.
-      unlessMissing(() => fs.renameSync(this.placeOf(entry), path.join(this.folder, ARCHIVE, `${entry.id}.md`)), null);
-    }
+    for (const entry of old) this.archive(entry);
     return old.length;
+  }
+
+  archive(entry: Memory): void {
+    fs.mkdirSync(path.join(this.folder, ARCHIVE), { recursive: true });
+    // Another run may have moved it first.
+    unlessMissing(() => fs.renameSync(this.placeOf(entry), path.join(this.folder, ARCHIVE, `${entry.id}.md`)), null);
   }
 
   private placeOf({ id }: Memory): string {

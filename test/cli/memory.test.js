@@ -78,6 +78,18 @@ test('every kind of prompt stays within its budget when memory, skills and AGENT
   }
 });
 
+test('the warnings of a run that is resumed and comes right leave memory for its archive', async () => {
+  const p = library({ 2: { moves: [wrong(2), honest(2)] } }, { config: { limits: { attempts: 1 } } });
+  const warnings = async () =>
+    exits(await p.loki('memory', 'list', '--json'), 0).entries.flatMap(({ warning, kind }) => (warning ? kind : []));
+  exits(await p.build('--playbook', 'quick'), 2);
+  expect((await warnings()).sort()).toEqual(['episodic', 'semantic']);
+  exits(await p.loki('answer', 'retry'), 0);
+  exits(await p.loki('resume'), 0);
+  expect(await warnings()).toEqual([]);
+  expect(p.sh('ls', '.loki/memory/archive').trim().split('\n')).toHaveLength(2);
+});
+
 test('a person can add, list, show and forget, and an agent cannot', async () => {
   const p = project();
   const { id } = exits(await p.loki('memory', 'add', 'Seed first \u001b[2J', '--kind', 'procedural', '--json'), 0);

@@ -3,7 +3,7 @@ import type { Memory, Subject } from '../../core/memory.ts';
 import type { RunState, TaskState } from '../../core/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { proposalsOf, recordsOf } from '../../memory/experience.ts';
-import { type Lesson, lessonsSoFar, lessonsToKeep } from '../../memory/lessons.ts';
+import { isOverturned, type Lesson, lessonsSoFar, lessonsToKeep } from '../../memory/lessons.ts';
 import { MOST_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
 import { isInLedger } from '../../memory/store.ts';
 import { runPlaces } from '../../system/places.ts';
@@ -35,7 +35,8 @@ export class RunMemory {
       source.run === this.state.charter.run && ids.includes(source.task ?? '');
     // Once a lesson has been stored, the file counts: a person may have changed or deleted it since.
     const fresh = (await this.entriesOf(lessonsSoFar(this.state))).filter((entry) => !isInLedger(entry, this.ledger));
-    const entries = [...fresh, ...this.library.entries()].filter(
+    const stored = this.library.entries().filter((entry) => !isOverturned(this.state, entry));
+    const entries = [...fresh, ...stored].filter(
       (entry) => !task || (entry.kind !== 'episodic' && !isFrom(entry, [task.id])),
     );
     if (entries.length === 0) return [];
@@ -56,6 +57,7 @@ export class RunMemory {
   async keep(): Promise<void> {
     const { store } = this.library;
     for (const entry of await this.entriesOf(lessonsToKeep(this.state))) store.addOnce(entry, this.ledger);
+    for (const entry of store.read().entries) if (isOverturned(this.state, entry)) store.archive(entry);
     this.library.offer();
     const moved = store.archiveOldest();
     if (moved > 0) this.warn(`Memory is full, so its oldest ${count(moved, 'file')} went to .loki/memory/archive.`);
