@@ -5,7 +5,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { parseJson, randomId } from '../system/files.ts';
-import { shipped } from '../system/places.ts';
+import { awaitLock } from '../system/lock.ts';
+import { launchLock, shipped } from '../system/places.ts';
+import { runAtWork } from './await-run.ts';
 import { refuseInsideRun } from './inside-run.ts';
 
 export interface Launched {
@@ -42,6 +44,27 @@ export async function launch(cwd: string, [command = '', ...args]: readonly stri
     );
   } finally {
     fs.closeSync(errors);
+  }
+}
+
+/**
+ * The same, unless a run is at work. A budget is a run's, so a client that repeats a call would otherwise multiply it.
+ * A call keeps its turn until its run can be seen, even if it is cancelled, and other processes wait for that too.
+ */
+export async function launchAlone(
+  { root, signal }: { root: string; signal: AbortSignal },
+  argv: readonly string[],
+): Promise<Launched> {
+  const turn = await awaitLock(launchLock(root), signal);
+  try {
+    const other = runAtWork(root);
+    if (!other) return await launch(root, argv);
+    throw new LokiError(
+      `Run ${other} is at work in this project.`,
+      'Follow it with status, or stop it. A person can start a second run in a terminal.',
+    );
+  } finally {
+    turn.release();
   }
 }
 

@@ -1,11 +1,8 @@
-import pLimit from 'p-limit';
 import * as z from 'zod';
-import { runAtWork } from '../app/await-run.ts';
 import { loadConfig } from '../app/config-file.ts';
-import { type Launched, launch } from '../app/launch.ts';
+import { type Launched, launch, launchAlone } from '../app/launch.ts';
 import { configAgainst } from '../app/verify.ts';
 import { TIERS } from '../core/agent.ts';
-import { LokiError } from '../core/errors.ts';
 import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
 import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
 import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
@@ -31,23 +28,6 @@ function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, root: stri
   refuseOutsideSpec(spec, root);
   return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', spec];
 }
-
-const inTurn = pLimit(1);
-
-/**
- * A budget is a run's, so a client that repeats a call would otherwise multiply it. A cancelled call keeps its turn
- * until its run can be seen.
- */
-const launchAlone = ({ root, signal }: Call, argv: string[]): Promise<Launched> =>
-  inTurn(() => {
-    signal.throwIfAborted();
-    const other = runAtWork(root);
-    if (!other) return launch(root, argv);
-    throw new LokiError(
-      `Run ${other} is at work in this project.`,
-      'Follow it with status, or stop it. A person can start a second run in a terminal.',
-    );
-  });
 
 async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
   const deadline = deadlineIn(seconds);

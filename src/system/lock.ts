@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, SystemError } from './errors.ts';
 
 export interface Lock {
@@ -8,11 +10,22 @@ export interface Lock {
 
 /** macOS and the BSDs lock a file as they open it; Node does not name the flag. */
 const O_EXLOCK = 0x20;
+const POLL_MS = 100;
 
 /** Takes a kernel lock, which ends with this process however it dies. Null if another process holds it. */
 export function tryLock(file: string): Lock | null {
   const descriptor = process.platform === 'linux' ? lockWithFlock(file) : lockOnOpen(file);
   return descriptor === null ? null : { release: () => fs.closeSync(descriptor) };
+}
+
+/** Waits for the lock, in a folder that it makes if need be. */
+export async function awaitLock(file: string, signal: AbortSignal): Promise<Lock> {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  for (; ; await sleep(POLL_MS)) {
+    signal.throwIfAborted();
+    const lock = tryLock(file);
+    if (lock) return lock;
+  }
 }
 
 export function isLocked(file: string): boolean {

@@ -26,6 +26,8 @@ const projectHome = (root: string): string => path.join(lokiHome(), 'projects', 
 
 export const cacheFolder = (root: string): string => path.join(projectHome(root), 'cache');
 
+export const launchLock = (root: string): string => path.join(projectHome(root), 'launch.lock');
+
 export interface RunPlaces {
   folder: string;
   journal: string;

@@ -186,3 +186,14 @@ test('a start that is cancelled and repeated at once begins one run', async () =
   expect(await refusal('start', { spec: 'spec.md', waitSeconds: 0 })).toMatch(/Run \S+ is at work/);
   expect(fs.readdirSync(path.join(p.repo, '.loki/runs'))).toHaveLength(1);
 });
+
+test('two servers that are asked to start at once begin one run', async () => {
+  const p = library({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
+  stopAtEnd(p);
+  const clients = [await connect(p), await connect(p)];
+  const results = await Promise.all(clients.map(({ call }) => call('start', { spec: 'spec.md', waitSeconds: 0 })));
+  expect(results.filter(({ isError }) => isError).map(({ content }) => content[0].text)).toEqual([
+    expect.stringMatching(/Run \S+ is at work/),
+  ]);
+  expect(fs.readdirSync(path.join(p.repo, '.loki/runs'))).toHaveLength(1);
+});
