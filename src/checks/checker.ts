@@ -24,14 +24,31 @@ export async function examineByChecker(lab: Lab, checker: Checker): Promise<Chec
 
 /** Never cached: a checker can exit with 0 and still print blockers. */
 async function runChecker(lab: Lab, command: string): Promise<CheckResult[]> {
-  const { site, setup } = await lab.prepare(lab.trees.head);
-  if (setup && !succeeded(setup)) return [unfinished(setup)];
+  const { ran, tally } = await hear(lab, lab.trees.head, command);
+  // One that crashes early prints few blockers, which must not look like progress.
+  if (!tally || ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
+  const wordsDecide =
+    tally.weight > 0 || (ran.exitCode === 0 ? tally.hasLines : await excusesExit(lab, command, tally));
+  return [
+    resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }),
+    wordsDecide ? byWords(ran, tally) : byExitCode(ran),
+  ];
+}
+
+/** Without a tally, it was the set-up that ran, and failed. */
+async function hear(lab: Lab, tree: string, command: string): Promise<{ ran: Ran; tally?: Tally }> {
+  const { site, setup } = await lab.prepare(tree);
+  if (setup && !succeeded(setup)) return { ran: setup };
   const tally = new Tally();
   const ran = await site.read(command, (line) => tally.add(stripVTControlCharacters(line)));
   tally.finish(ran.exitCode);
-  // One that crashes early prints few blockers, which must not look like progress.
-  if (ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
-  return [resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }), judge(ran, tally)];
+  return { ran, tally };
+}
+
+/** The code under test can print INFO too, so it outweighs exit 1 only alone, from a checker that always spoke so. */
+async function excusesExit(lab: Lab, command: string, tally: Tally): Promise<boolean> {
+  if (!tally.isAllClear) return false;
+  return lab.changed.length === 0 || (await hear(lab, lab.trees.onto, command)).tally?.hasLines === true;
 }
 
 function unfinished(ran: Ran): CheckResult {
@@ -39,14 +56,14 @@ function unfinished(ran: Ran): CheckResult {
   return resultOf('checker-runs', { summary, commands: commandsOf(ran), problems: [describeFailure(ran)] });
 }
 
-function judge(ran: Ran, tally: Tally): CheckResult {
-  const commands = commandsOf(ran);
-  if (tally.hasLines) {
-    const summary = Object.entries(tally.counts)
-      .map(([word, lines]) => `${lines} ${word}`)
-      .join(', ');
-    return resultOf('checker', { summary, commands, problems: tally.problems, weight: tally.weight });
-  }
+function byWords(ran: Ran, { counts, problems, weight }: Tally): CheckResult {
+  const summary = Object.entries(counts)
+    .map(([word, lines]) => `${lines} ${word}`)
+    .join(', ');
+  return resultOf('checker', { summary, commands: commandsOf(ran), problems, weight });
+}
+
+function byExitCode(ran: Ran): CheckResult {
   const failure = ran.exitCode !== 0 && { problems: [describeFailure(ran)], weight: digestOutput(ran.output).errors };
-  return resultOf('checker', { summary: `exit ${ran.exitCode}`, commands, ...failure });
+  return resultOf('checker', { summary: `exit ${ran.exitCode}`, commands: commandsOf(ran), ...failure });
 }

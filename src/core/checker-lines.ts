@@ -6,6 +6,10 @@ const LINE =
 /** A test runner prints PASSED beside FAILED, and a checker may crash after its first INFO. */
 const FAILURE = /^(\W{0,8}(FAILED|ERROR)\b|Traceback \(most recent|panic: |\w*(Error|Exception)\b.*:)/;
 
+/** Blank, or a package manager's banner. */
+const SAYS_NOTHING = /^\s*$|^[>$] /;
+const FROM_LOGGER = /^INFO:[\w.]+:/;
+
 const KEPT_LINES = 20;
 
 /** Counts the lines of a checker's output as they come. */
@@ -13,9 +17,11 @@ export class Tally {
   readonly counts = { PASSED: 0, INFO: 0, WARNING: 0, BLOCKER: 0 };
   private readonly kept = { WARNING: [] as string[], BLOCKER: [] as string[] };
   private readonly failures: string[] = [];
+  private saysMore = false;
 
   add(line: string): void {
     const [lead = '', word] = LINE.exec(line) ?? [];
+    this.saysMore ||= word ? FROM_LOGGER.test(line) : !SAYS_NOTHING.test(line);
     // A count of none, such as "BLOCKER: 0", is no finding.
     if (word && !/^\W*(0|none)\W*$/i.test(line.slice(lead.length))) this.count(word as keyof Tally['counts'], line);
     else if (FAILURE.test(line) && this.failures.length < KEPT_LINES) this.failures.push(line);
@@ -28,6 +34,11 @@ export class Tally {
 
   get hasLines(): boolean {
     return Object.values(this.counts).some(Boolean);
+  }
+
+  /** It printed PASSED or INFO lines, and nothing else. */
+  get isAllClear(): boolean {
+    return this.hasLines && this.weight === 0 && !this.saysMore;
   }
 
   get problems(): string[] {

@@ -51,7 +51,10 @@ test('at its maximum it stops, and a person can grant more', async () => {
 
 test.each([
   ['test -f done', 0],
-  ['test -f done && echo "BLOCKER: 0" && echo "INFO: ok"; exit 1', 0],
+  ['test -f done && echo "BLOCKER: 0" && echo "INFO: ok" || echo "BLOCKER: not yet"; exit 1', 0],
+  ['test -f done && echo "INFO: from the new code"; exit 1', 2],
+  ['echo "[INFO] config loaded"; echo "not ok 1 - adds"; exit 1', 2],
+  ['echo "INFO:root:loaded"; exit 1', 2],
   ['echo PASSED; exit 2', 2],
   ['echo "WARNING: untidy"', 2],
   ['echo "PASSED a"; echo "FAILED b"; exit 1', 2],
