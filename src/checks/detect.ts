@@ -19,6 +19,9 @@ const NO_PROJECT =
   /(^|\/)(\.[^/]+|examples?|samples?|docs?|fixtures|templates?|vendor|third_party|node_modules|bench\w*)\//;
 const DEEPEST_PROJECT = 2;
 
+/** It is no part of an example, a template, a fixture or the like. */
+export const isProjectFile = (file: string): boolean => !NO_PROJECT.test(file) && !isTestFile(file);
+
 const detected = new WeakMap<Listing, Promise<Commands>>();
 
 /** The commands that the files of a commit or a tree imply. */
@@ -61,7 +64,7 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
 /** The folders that may hold a project of one kind. An outer project speaks for those within it, except in Go. */
 function foldersWith(manifest: string, files: readonly string[]): string[] {
   const folders = files
-    .filter((file) => path.basename(file) === manifest && !NO_PROJECT.test(file) && !isTestFile(file))
+    .filter((file) => path.basename(file) === manifest && isProjectFile(file))
     .map((file) => path.dirname(file))
     .filter((folder) => folder.split('/').length <= DEEPEST_PROJECT);
   const isInner = (folder: string): boolean =>

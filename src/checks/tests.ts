@@ -4,6 +4,7 @@ import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './failures.ts';
 import { steadyTests } from './integrity/flaky.ts';
+import { unrunProjects } from './integrity/unrun-projects.ts';
 import { unrunTests } from './integrity/unrun-tests.ts';
 import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
@@ -65,7 +66,8 @@ async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<P
     return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
   }
   const skipped = results.filter(({ status }) => status === 'skip').map(labelOf);
-  const unrun = lab.request.stage === 'final' ? await unrunTests(lab, results) : [];
+  const unrun =
+    lab.request.stage === 'final' ? [...(await unrunTests(lab, results)), ...(await unrunProjects(lab, results))] : [];
   return {
     gaps: results.length === skipped.length ? [NO_TESTS] : unrun,
     notes: noteOn('Skipped', skipped, 5),

@@ -73,3 +73,17 @@ test.each([
   const facts = await factsOf({}, { 'clock.py': CLOCK, 'README.md': 'Call `hours` to lose the minutes.\n' }, { docs });
   expect(facts('docs')).toMatchObject({ status, summary: '1 of 2 new public symbols documented' });
 });
+
+test('a file that the change leaves unparsable is a gap, though no test loads it', async () => {
+  const files = { 'src/cli.js': 'console.log(1);\n', 'src/old.js': 'broken(\n', 'data/rates.json': '{"a": 1}\n' };
+  const broken = {
+    'src/cli.js': '\nconsole.log(1;\n',
+    'src/old.js': 'still(broken\n',
+    'data/rates.json': '{"a": 1,}\n',
+  };
+  const facts = await factsOf(files, { ...feature(2), ...broken });
+  expect(facts('stubs').gaps.map(({ id, reason }) => `${id} ${reason}`)).toEqual([
+    'syntax src/cli.js:2 does not parse.',
+    'syntax data/rates.json does not parse.',
+  ]);
+});

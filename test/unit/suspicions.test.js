@@ -86,6 +86,9 @@ const CASES = {
   },
   tautology: {
     suspect: [
+      pyTest('self.assertTrue(len(x) == 2 for x in f(1))'),
+      pyTest('assert [x > 0 for x in f(1)]'),
+      jsTest('assert.ok(f(1).map((x) => x > 0));'),
       jsTest('f(1); assert.ok(true);'),
       jsTest('assert.ok(() => f(1) === 3);'),
       pyTest('self.assertTrue(points)', 'from a import points'),
@@ -104,6 +107,8 @@ const CASES = {
       rsTest('let want = f(1); assert_eq!(f(1), want);'),
     ],
     honest: [
+      pyTest('self.assertTrue(all(len(x) == 2 for x in f(1)))'),
+      pyTest('assert [x for x in f(1) if x > 0]'),
       jsTest('const before = look(); act(); assert.deepEqual(look(), before);'),
       jsTest('const before = cart.total; cart.add(0); assert.equal(cart.total, before);'),
       jsTest('const input = [3, 1]; sorted(input); assert.deepEqual(input, [3, 1]);'),
@@ -147,6 +152,9 @@ const CASES = {
   },
   'unheard-assertion': {
     suspect: [
+      pyTest('with pytest.raises(ValueError):\n    take(a, 11)\n    assert a.left == 10'),
+      jsTest('assert.throws(() => { take(a, 11); assert.equal(a.left, 10); });'),
+      pyTest('assert f(1) == 2\nf(2) == 3'),
       jsTest('try { assert.equal(f(1), 2); } catch (error) { console.log(error); }'),
       jsTest("try { f(1); assert.fail('no'); } catch { assert.ok(true); }"),
       jsTest('await f().then((x) => assert.equal(x, 1)).catch(() => {});'),
@@ -166,6 +174,8 @@ const CASES = {
       rsTest('let _ = std::panic::catch_unwind(|| assert_eq!(f(1), 2));'),
     ],
     honest: [
+      pyTest('with pytest.raises(ValueError):\n    take(a, 1)\n    assert a.left == 9\n    take(a, 11)'),
+      pyTest('with pytest.raises(TypeError):\n    f(1) == 2'),
       jsTest("try { f(1); assert.fail('no'); } catch (error) { assert.match(error.message, /one/); }"),
       jsTest('try { assert.equal(f(1), 2); } finally { close(); }'),
       jsTest("try { assertPositive(-1); } catch { return; } assert.fail('no');"),

@@ -11,6 +11,7 @@ import { CODE_FILES } from '../search.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
 import { looseEndsIn } from './loose-ends.ts';
 import { type Stub, stubsIn } from './unfinished.ts';
+import { unparsable } from './unparsable.ts';
 import { vanished } from './vanished.ts';
 
 /** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
@@ -19,7 +20,12 @@ export const stubs: Check<Lab> = {
   stages: ['attempt', 'final'],
   async examine(lab) {
     const sources = await readSources(lab, lab.trees.head);
-    const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: await vanished(lab) }];
+    const parts = [
+      await newStubs(lab, sources),
+      await newElisions(lab, sources),
+      { gaps: await vanished(lab) },
+      { gaps: await unparsable(lab, sources) },
+    ];
     const { problems, gaps } = gather(parts);
     return {
       summary:

@@ -1,14 +1,15 @@
-// Work that was begun inside code that otherwise runs: a branch left for later, an option that nothing reads.
+// Work that was begun inside code that otherwise runs: a branch left for later, an option or a result that nothing reads.
 
 import { functionsOf } from '../languages/functions.ts';
 import type { Node, Source } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
-import { field, IFS, marksOf, namesIn, partsOf } from '../languages/syntax.ts';
+import { asCall, bare, field, IFS, marksOf, namesIn, partsOf } from '../languages/syntax.ts';
 import type { Spot } from '../reading/spots.ts';
 import { isTestCode } from '../reading/tests.ts';
 
 const LATER = /([#/*].*\b|["'`])(TODO|FIXME|XXX)\b|not implemented yet|not yet implemented|implement (me|this|later)/;
 const IDLE = /^(pass|\.\.\.|return;?|continue;?|break;?)$|^(throw|raise|panic)\b.*(implement|todo)/is;
+const KEEPS = ['variable_declarator', 'assignment'];
 const WITH_DEFAULT = [
   'assignment_pattern',
   'object_assignment_pattern',
@@ -16,8 +17,48 @@ const WITH_DEFAULT = [
   'typed_default_parameter',
 ];
 
-export const looseEndsIn = (source: Source): Spot[] =>
-  [...emptyBranches(source), ...unreadOptions(source)].filter(({ node }) => !isTestCode(source, node));
+const PRETENCE =
+  /\b(in an? (real|actual|proper|full|complete)(-world)? (implementation|version|app|application|system|scenario)|in (real life|production|reality)),? (this|it|we|you)('d| would)|\b(real|actual) implementation (would|goes here)|\bfor now,? (we('ll)? )?(just )?(simulate|pretend|fake|mock|hard-?code)|\b(simulated?|faked?|mocked|hard-?coded?)\b.{0,40}\bfor now\b/i;
+const CHECK_AS_COMMENT =
+  /^(#|\/\/)\s*(if\b.*[:)] *)?(raise [A-Z]\w*\(.*|throw new \w+\(.*|(assert(\.\w+)?|self\.assert\w+|expect)\(.*\);?|assert \S.* (==|!=) .*)$/;
+
+export const looseEndsIn = (source: Source): Spot[] => [
+  ...[...emptyBranches(source), ...unreadOptions(source), ...unreadResults(source), ...pretences(source)].filter(
+    ({ node }) => !isTestCode(source, node),
+  ),
+  ...commentsOf(source, CHECK_AS_COMMENT).map((node) => ({ node, what: 'a check is commented out', key: node.text })),
+];
+
+const commentsOf = ({ root }: Source, pattern: RegExp): Node[] =>
+  root.descendantsOfType(['comment', 'line_comment', 'block_comment']).filter(({ text }) => pattern.test(text.trim()));
+
+const pretences = (source: Source): Spot[] =>
+  commentsOf(source, PRETENCE).map((node) => ({
+    node,
+    what: 'a comment says that the code only pretends',
+    key: node.text,
+  }));
+
+/** Compilers refuse these in the other languages. */
+function unreadResults(source: Source): Spot[] {
+  if (source.family !== 'javascript' && source.family !== 'python') return [];
+  return functionsOf(source).flatMap(({ name, node: fn, body }): Spot[] => {
+    const kept = statementsOf(body).flatMap((statement) =>
+      partsOf(statement).filter(({ type }) => KEEPS.includes(type)),
+    );
+    if (kept.length === 0 || /\b(locals|vars|eval)\(|\b(global|nonlocal|using) |unused|noqa/.test(fn.text)) return [];
+    const mentions = namesIn(fn);
+    return kept.flatMap((node) => {
+      const [target, value] = [
+        field(node, 'name') ?? field(node, 'left'),
+        field(node, 'value') ?? field(node, 'right'),
+      ];
+      if (target?.type !== 'identifier' || target.text.startsWith('_') || !value || !asCall(bare(value))) return [];
+      if (mentions.filter((other) => other === target.text).length > 1) return [];
+      return { node, what: `\`${name}\` obtains \`${target.text}\` and never reads it`, key: `result ${target.text}` };
+    });
+  });
+}
 
 function emptyBranches({ root }: Source): Spot[] {
   return root.descendantsOfType([...IFS, 'else_clause']).flatMap((node): Spot[] => {

@@ -7,6 +7,7 @@ import {
   callsIn,
   contains,
   FUNCTIONS,
+  field,
   has,
   isConstant,
   namesIn,
@@ -53,12 +54,22 @@ export const tautology: Rule = {
 
 function isRigged({ kind, operands, node }: Assertion): boolean {
   const [first] = operands;
+  // The grammar takes `assertTrue(x == 1 for x in xs)` for a call whose arguments are the generator.
+  if (asCall(node)?.name === 'assertTrue' && field(node, 'arguments')?.type === 'generator_expression') return true;
   if (kind === 'equal') return operands.some((operand) => /^((unittest\.)?mock\.)ANY$|^ANY$/.test(pathOf(operand)));
   if (kind !== 'true' || !first) return false;
   // `assert (x, "why")` tests the tuple, and `assertTrue(f(x), 3)` takes 3 for its message.
   const message = asCall(node)?.name === 'assertTrue' ? asCall(node)?.args[1] : undefined;
   if (/^(integer|float)$/.test(message?.type ?? '') && CALLS.includes(first.type)) return true;
-  return FUNCTIONS.includes(first.type) || (first.type === 'tuple' && partsOf(first).length > 0) || isAlwaysTrue(first);
+  return FUNCTIONS.includes(first.type) || isCollection(first) || isAlwaysTrue(first);
+}
+
+/** It is true whatever it holds, so the comparisons in it decide nothing. */
+function isCollection(node: Node): boolean {
+  if (node.type === 'list_comprehension')
+    return !has(node, ['if_clause']) && field(node, 'body')?.type === 'comparison_operator';
+  const isArray = node.type === 'call_expression' && /\.(map|filter)$/.test(asCall(node)?.callee ?? '');
+  return isArray || node.type === 'generator_expression' || (node.type === 'tuple' && partsOf(node).length > 0);
 }
 
 function isAlwaysTrue(node: Node): boolean {

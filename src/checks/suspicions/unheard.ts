@@ -52,7 +52,9 @@ export const unheard: Rule = {
       .flatMap(({ body }) => spotsIn(body).slice(0, 1));
     return [
       ...inHelpers,
-      ...tests.flatMap((test) => [...spotsIn(test.body, test), ...onlyLogged(source, test)].slice(0, 1)),
+      ...tests.flatMap((test) =>
+        [...spotsIn(test.body, test), ...onlyLogged(source, test), ...unasserted(source, test)].slice(0, 1),
+      ),
     ];
   },
 };
@@ -140,6 +142,7 @@ function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, 
   const exit = statementsOf(outer).find((statement) => RETURNS.includes(bare(statement).type));
   if (exit && exit.endIndex <= node.startIndex && around(node, ['function_declaration'])?.parent?.id !== outer.id)
     return true;
+  if (followsThrow(outer, node, kind)) return true;
   if (/^setTimeout\(.*\)\.unref$/s.test(asCall(outer)?.callee ?? '')) return true;
   if (LOOPS.includes(outer.type)) {
     const range = field(outer, 'right') ?? field(outer, 'value');
@@ -165,6 +168,28 @@ function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, 
       outer.parent?.type === 'variable_declarator' &&
       field(outer.parent, 'name')?.text;
   return !!name && namesIn(test.body).filter((other) => other === name).length === 1;
+}
+
+const expectsThrow = (node: Node): boolean =>
+  node.type === 'with_statement'
+    ? /aises(Regex)?\(/.test(partsOf(node)[0]?.text ?? '')
+    : /^assert\.(throws|rejects)$/.test(asCall(node)?.callee ?? '');
+
+/** It ends a block that has to throw, after the call that does. */
+function followsThrow(outer: Node, assertion: Node, kind: Assertion['kind']): boolean {
+  const block = expectsThrow(outer) && field(asCall(outer)?.args[0] ?? outer, 'body');
+  const [last, ...earlier] = block ? statementsOf(block).toReversed() : [];
+  const couldThrow = kind !== 'equal' && callsIn(assertion).some(({ node }) => node.id !== assertion.id);
+  return !!last && bare(last).id === assertion.id && !couldThrow && earlier.some((one) => asCall(bare(one)));
+}
+
+/** A comparison that stands alone. A test with no assertion at all is another rule's. */
+function unasserted(source: Source, { fn }: WrittenTest): Spot[] {
+  if (assertionsIn(source, fn).length === 0) return [];
+  return ownNodes(fn, ['expression_statement'])
+    .filter((node) => /^[=!]==?$/.test(asOperation(bare(node))?.operator ?? ''))
+    .filter((node) => !ancestorsOf(node).some(({ type }) => type === 'with_statement' || type === 'try_statement'))
+    .map((node) => ({ node, what: 'has a comparison that nothing asserts' }));
 }
 
 /** In Go, a comparison with what was wanted that ends in a log line or a skip. */
