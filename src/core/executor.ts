@@ -24,6 +24,8 @@ export interface Snapshot {
 export interface CallResult extends AgentResult {
   /** What a writing agent left in its worktree, whatever the outcome. A ref already holds it. */
   work: Snapshot | null;
+  /** New files and folders that git ignores, so that `work` lacks them. */
+  ignored?: string[];
   /** In a run with workers: which of them made the call. */
   worker?: string;
   /** How many tries were lost with their workers before this one. What they cost is unknown. */

@@ -76,7 +76,7 @@ const replyResult = (response: Response<unknown>): CheckResult =>
   resultOf('reply', {
     summary: 'problem' in response ? 'no usable reply' : 'the agent replied',
     problems: 'problem' in response ? [response.problem] : [],
-    notes: response.detail ? [response.detail] : [],
+    notes: response.notes,
   });
 
 /** A stall must change the strategy. The first brings a better model if there is one, and any other a researcher. */

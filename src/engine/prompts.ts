@@ -37,7 +37,9 @@ export function digest({ results }: Pick<Attempt, 'results'>): string {
   if (!failure) return '';
   const shown = failure.problems.slice(0, MOST_PROBLEMS);
   const more = failure.problems.length > shown.length ? ['and more'] : [];
-  return clip(`The check "${failure.id}" failed: ${failure.summary}\n${bullets([...shown, ...more])}`, MOST_DIGEST);
+  const failed = `The check "${failure.id}" failed: ${failure.summary}\n${bullets([...shown, ...more])}`;
+  const aboutCall = results.find(({ id }) => id === 'reply')?.notes ?? [];
+  return [clip(failed, MOST_DIGEST), ...aboutCall.map((note) => oneLine(note, 400))].join('\n');
 }
 
 export function recap(attempt: Attempt): string {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfExists, removeFolder, writeFile } from './files.ts';
+import { listFolder, readIfExists, removeFolder, writeFile } from './files.ts';
 import { fields, git } from './git.ts';
 import { filterEnvironment, filtersInCheckout } from './git-filters.ts';
 import { PRIVATE_INDEX, Repo } from './repo.ts';
+import { detour } from './within.ts';
 
 /** Never part of a commit, even in a project that has no .gitignore yet. */
 const LITTER = ['node_modules', '__pycache__/', '.pytest_cache/', '.venv/', '.DS_Store', '/.loki/'];
@@ -68,6 +69,23 @@ export class Worktree {
     return this.git(['write-tree']);
   }
 
+  /** What is here and could not go into `tree`, its snapshot. `ignored` holds folders as one entry each. */
+  async unkept(tree: string): Promise<{ ignored: string[]; impossible: string[] }> {
+    const litter = LITTER.map((pattern) => `--exclude=${pattern}`);
+    const how = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory'];
+    const left = fields(await this.git([...how, ...litter]));
+    const impossible = left.filter((file) => file.includes('\uFFFD'));
+    for (const [name, inner, id] of await this.submodules(tree)) {
+      if (detour(this.folder, name) || listFolder(path.join(this.folder, name)).length === 0) continue;
+      const worktree = new Worktree(inner, path.join(this.folder, name));
+      fs.rmSync(worktree.index, { force: true });
+      await worktree.git(['read-tree', id]);
+      impossible.push(...(await worktree.dirty()).map((file) => `${name}/${file}`));
+      fs.rmSync(worktree.index);
+    }
+    return { ignored: left.filter((file) => !impossible.includes(file)), impossible };
+  }
+
   async remove(): Promise<void> {
     fs.rmSync(this.index, { force: true });
     await removeFolder(this.folder);
@@ -118,14 +136,20 @@ export class Worktree {
     if (await tags) write('packed-refs', `${await tags}\n`);
   }
 
-  /** Fills in the submodules that the user's checkout has fetched. The others stay empty, as they are there. */
   private async addSubmodules(tree: string): Promise<void> {
-    if (!fs.existsSync(path.join(this.folder, '.gitmodules'))) return;
+    for (const [name, inner, id] of await this.submodules(tree))
+      fs.rmSync((await Worktree.create(inner, path.join(this.folder, name), id)).index);
+  }
+
+  /** Those that the user's checkout has fetched. The others stay empty, as they are there. */
+  private async submodules(tree: string): Promise<[name: string, repo: Repo, commit: string][]> {
+    if (!fs.existsSync(path.join(this.folder, '.gitmodules'))) return [];
+    const found: [string, Repo, string][] = [];
     for (const [name, { mode, id }] of await this.repo.list(tree)) {
       const source = path.join(this.repo.root, name);
       const inner = mode === '160000' && fs.existsSync(path.join(source, '.git')) ? await Repo.find(source) : null;
-      if (!inner || !(await inner.resolve(id))) continue;
-      fs.rmSync((await Worktree.create(inner, path.join(this.folder, name), id)).index);
+      if (inner && (await inner.resolve(id))) found.push([name, inner, id]);
     }
+    return found;
   }
 }

@@ -204,7 +204,16 @@ test('a requirement is due at its last task, and a first half only keeps the bra
 test('a repository with spaces, a tag and a submodule works', async () => {
   const shared = project({ config: null, files: { 'two.js': 'module.exports = 2;\n' } });
   const p = library(
-    { 2: { moves: [honest(2, feature(2, "return x + require('../vendor/two.js');"))] } },
+    {
+      2: {
+        moves: [
+          {
+            ...honest(2, feature(2, "return x + require('../vendor/two.js');")),
+            shell: 'echo "// mine" >> vendor/two.js; echo 1 > vendor/new.js',
+          },
+        ],
+      },
+    },
     { name: 'my répo', config: { commands: { build: 'git describe --tags', test: 'node --test' } } },
   );
   p.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', shared.repo, 'vendor');
@@ -212,4 +221,5 @@ test('a repository with spaces, a tag and a submodule works', async () => {
   p.git('tag', 'v1');
   const { branch } = exits(await p.build(), 0);
   expect(p.git('diff', '--name-only', 'main', branch)).toBe('src/add2.js\ntest/add2.test.js');
+  expect((await p.loki('log')).stdout).toMatch(/Not committed, being in a submodule.*: vendor\/new.js, vendor\/two.js/);
 });

@@ -1,10 +1,9 @@
 import fs from 'node:fs';
-import type { AgentResult } from '../../core/agent.ts';
-import type { Snapshot } from '../../core/executor.ts';
+import type { CallResult, Snapshot } from '../../core/executor.ts';
 import { parseJson, readIfExists, writeFile } from '../../system/files.ts';
 
 export interface Noted {
-  result: AgentResult;
+  result: Omit<CallResult, 'work'>;
   /** Files in the worktree that are not the agent's work. */
   leftOut: string[];
   /** Absent until the worktree has been committed. */

@@ -16,6 +16,7 @@ import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../.
 import { leavesRepository, matcher } from '../../core/paths.ts';
 import type { Spec } from '../../core/spec.ts';
 import { SPEC_COPY } from '../../core/spec-paths.ts';
+import { listSome } from '../../core/text.ts';
 import { freeBytes, removeFolder, sha256, writeFile } from '../../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../../system/places.ts';
 import type { Listing, Repo } from '../../system/repo.ts';
@@ -26,6 +27,7 @@ import { CallNote, type Noted } from './call-note.ts';
 import { sandboxFor, sandboxForChecks } from './confinement.ts';
 
 const FULL_BYTES = 1024 * 1024;
+const MOST_IGNORED = 10;
 
 /** Runs agents and checks on this machine. */
 export class LocalExecutor implements Executor {
@@ -114,16 +116,40 @@ export class LocalExecutor implements Executor {
     let { result, work = null } = noted;
     if (worktree.exists) unhide(worktree.folder);
     try {
-      if (writes && !work && worktree.exists) work = await this.keep(id, from, worktree, noted.leftOut);
+      if (writes && !work && worktree.exists) {
+        work = await this.keep(id, from, worktree, noted.leftOut);
+        result = await this.withUnkept(result, worktree, work, noted.leftOut);
+      }
     } catch (error) {
       const { message } = explain(error);
       // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
       if (/space|quota|input\/output/i.test(message) || freeBytes(this.repo.gitDir) < FULL_BYTES) throw error;
       result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
     }
-    if (work) this.noteOf(id).write({ ...noted, work });
+    if (work) this.noteOf(id).write({ ...noted, result, work });
     await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
     return { ...result, work };
+  }
+
+  /** Build output is ignored as a matter of course, so only what no commit can hold is told at once. */
+  private async withUnkept(
+    result: Noted['result'],
+    worktree: Worktree,
+    { tree }: Snapshot,
+    leftOut: readonly string[],
+  ): Promise<Noted['result']> {
+    const { ignored, impossible } = await worktree.unkept(tree);
+    const isCopied = matcher(this.charter.config.checks.copy);
+    const own = ignored.filter((entry) => !isCopied(entry) && !leftOut.some((file) => file.startsWith(entry)));
+    const lost = `Not committed, being in a submodule or not named in UTF-8: ${listSome(impossible)}.`;
+    return maskData(
+      {
+        ...result,
+        ...(own.length > 0 && { ignored: own.slice(0, MOST_IGNORED) }),
+        ...(impossible.length > 0 && { detail: `${result.detail} ${lost}`.trim() }),
+      },
+      this.mask,
+    );
   }
 
   /** A prompt holds only part of a long spec, and the commit may hold an older one or none. True if git sees a new file. */

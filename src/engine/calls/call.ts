@@ -5,7 +5,7 @@ import { parseReply } from '../../core/replies.ts';
 import type { Run } from '../run.ts';
 import { dispatch, type Errand } from './dispatch.ts';
 
-export type Response<T> = { work: Snapshot | null; detail: string } & ({ reply: T } | { problem: string });
+export type Response<T> = { work: Snapshot | null; notes: string[] } & ({ reply: T } | { problem: string });
 
 /** Asks an agent for a reply of some shape. A malformed one is asked for again, once. */
 export async function consult<T>(run: Run, errand: Errand, schema: z.ZodType<T>): Promise<Response<T>> {
@@ -19,10 +19,11 @@ export async function consult<T>(run: Run, errand: Errand, schema: z.ZodType<T>)
   );
 }
 
-function read<T>({ outcome, reply, work, detail }: CallResult, schema: z.ZodType<T>): Response<T> {
-  if (outcome === 'failed') return { work, detail: '', problem: `The agent failed: ${detail}` };
+function read<T>({ outcome, reply, work, detail, ignored }: CallResult, schema: z.ZodType<T>): Response<T> {
+  if (outcome === 'failed') return { work, notes: [], problem: `The agent failed: ${detail}` };
   const parsed = parseReply(schema, reply);
-  return { work, detail, ...('reply' in parsed ? parsed : { problem: `The reply was malformed: ${parsed.problem}.` }) };
+  const notes = [detail, ignored ? `Not committed, as git ignores them: ${ignored.join(', ')}.` : ''].filter(Boolean);
+  return { work, notes, ...('reply' in parsed ? parsed : { problem: `The reply was malformed: ${parsed.problem}.` }) };
 }
 
 /** One paid step, never paid for twice. An agent that turns it away spends no attempt. */
