@@ -1,6 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { type RunState, tipOf } from '../core/state.ts';
-import { listSome, subjectLine } from '../core/text.ts';
+import { count, listSome, subjectLine } from '../core/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
@@ -9,6 +11,8 @@ import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun } from './runs.ts';
+
+const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase or `git am`', BISECT_LOG: 'bisect' };
 
 export interface Applied {
   run: string;
@@ -35,6 +39,8 @@ async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Appl
   const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
   const head = await repo.resolve('HEAD');
   if (head && (await repo.isAncestor(tip, head))) return { run, into, commit: head, how: 'already applied' };
+  await refuseMidOperation(repo);
+  if (head && !force) await refuseOthersCommits(repo, head, state, into);
 
   const commit = !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, state, into);
   await moveCheckout(repo, commit);
@@ -42,6 +48,25 @@ async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Appl
     throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
   journal.record({ type: 'run.applied', into, commit, forced: force });
   return { run, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
+}
+
+/** HEAD is only temporary then, and what is merged into it would be left behind. */
+async function refuseMidOperation(repo: Repo): Promise<void> {
+  const folder = await repo.git(['rev-parse', '--absolute-git-dir']);
+  const [, operation] = Object.entries(OPERATIONS).find(([mark]) => fs.existsSync(path.join(folder, mark))) ?? [];
+  if (operation)
+    throw new LokiError(`A ${operation} is under way. ${UNDONE.apply}`, 'Finish or abort it, then apply again.');
+}
+
+/** What the run was built on comes with it, and the run did not verify that. */
+async function refuseOthersCommits(repo: Repo, head: string, { charter }: RunState, into: string): Promise<void> {
+  const extra = Number(await repo.git(['rev-list', '--count', charter.base, `^${head}`]));
+  // A run in an empty folder has a first commit of its own, with no files.
+  if (extra === 0 || (await repo.list(charter.base)).size === 0) return;
+  throw new LokiError(
+    `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${UNDONE.apply}`,
+    'Switch to the branch that the run started from, or take them with `loki apply --force`.',
+  );
 }
 
 async function mergeCommit(

@@ -11,6 +11,7 @@ import type { Repo } from '../system/repo.ts';
 import { attendIfFree, warnOnConsole } from './attend.ts';
 import { withExecutor } from './execution/executors.ts';
 import { refuseInsideRun } from './inside-run.ts';
+import { followMove } from './moved-run.ts';
 import { requireRepo } from './repository.ts';
 import { runIds, storedRun } from './runs.ts';
 
@@ -24,6 +25,7 @@ export async function clean(cwd: string): Promise<Cleaned> {
   refuseInsideRun();
   const repo = await requireRepo(cwd);
   const runs = runIds(repo.root).map((id) => storedRun(repo.root, id));
+  for (const run of runs) followMove(run);
   const cleaned: Cleaned = { removed: [], kept: [] };
 
   for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {

@@ -15,7 +15,11 @@ export function refuseUndeliverable(state: RunState, commit: string, command: De
   if (given)
     throw new LokiError(`Run ${run} only verified ${branch}. ${undone}`, 'Merge or push that branch with git.');
   if (commit === base)
-    throw new LokiError(`Run ${run} has landed no work. ${undone}`, '`loki why` says what happened.', EXIT.blocked);
+    throw new LokiError(
+      `Run ${run} has landed no work. ${undone}`,
+      `\`loki why\` says what happened. For an earlier run, give its id from \`loki receipt list\`.`,
+      EXIT.blocked,
+    );
   const objection = force ? null : objectionTo(state, commit);
   if (!objection) return;
   const remedy = `\`loki why\` says more. \`loki ${command} --force\` takes it as it is.`;

@@ -52,9 +52,14 @@ export async function hasUncommittedChanges(repo: Repo, except: readonly string[
   return (await repo.git(['status', '--porcelain', '--', '.', ...excluded])) !== '';
 }
 
-/** `.loki/` ignores itself, so the user's .gitignore needs no change. */
+/** `.loki/` ignores itself, so the user's .gitignore needs no change. So does Loki's home, which may lie in a repository. */
 export function prepareStore(root: string): void {
-  const ignore = path.join(root, '.loki', '.gitignore');
-  if (!fs.existsSync(ignore)) writeFile(ignore, '*\n');
   fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
+  const rules = [
+    [path.join(root, '.loki'), '*\n'],
+    [lokiHome(), '/keys/\n/projects/\n/shared-memory/\n/doctor.lock\n/.gitignore\n'],
+  ] as const;
+  for (const [folder, patterns] of rules) {
+    if (!fs.existsSync(path.join(folder, '.gitignore'))) writeFile(path.join(folder, '.gitignore'), patterns);
+  }
 }

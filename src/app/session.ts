@@ -20,6 +20,7 @@ import { operatorFor } from './execution/operator.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadKit } from './kit.ts';
 import { openGuide } from './knowledge/guide.ts';
+import { followMove, noteRoot } from './moved-run.ts';
 import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts/index.ts';
 import { prepareStore, requireRepo } from './repository.ts';
@@ -43,10 +44,16 @@ export interface Result {
 
 export async function begin(repo: Repo, terms: Terms, acceptsQuote: boolean, watcher: Watcher): Promise<Result> {
   const charter = await charterOf(repo, terms);
+  if (!charter.given && (await repo.resolve('refs/heads/loki')))
+    throw new LokiError(
+      `git cannot make the branch ${charter.branch} while there is one named "loki".`,
+      'Rename that one: git branch -m loki NEW-NAME',
+    );
   if (usesWorkers(charter)) await (await import('./execution/cluster.ts')).requireWorkers(repo, charter, watcher);
   const run = storedRun(repo.root, charter.run);
   prepareStore(repo.root);
   const journal = Journal.create(run.places, charter);
+  noteRoot(run);
   watcher.onEvent({ type: 'run.started', seq: 1, at: journal.state.startedAt, ...charter }, journal.state);
   return drive(repo, run, journal, watcher, { acceptsQuote, isResumed: false });
 }
@@ -60,6 +67,7 @@ export async function resume(
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
+  followMove(run);
   const journal = await Journal.open(run.places);
   if (!journal)
     throw new LokiError(

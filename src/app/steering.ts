@@ -13,6 +13,7 @@ import { readText } from '../system/text-file.ts';
 import { attendIfFree } from './attend.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { pinFrom } from './models.ts';
+import { followMove } from './moved-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
 
@@ -50,6 +51,7 @@ export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
   if (isLocked(run.places.lock)) await deliver(run, { type: 'stop' });
   await until(run, () => !isLocked(run.places.lock));
+  followMove(run);
   await Family.endAll(run.places.register);
   const { charter, ending, calls } = readRun(run).state;
   // Workers go on when their conductor dies.

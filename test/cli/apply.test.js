@@ -55,3 +55,24 @@ test('a commit added to the branch after the verdict is not passed off as verifi
   p.git('checkout', '--quiet', 'main');
   await changesNothing(p, 2, 'has moved since it was verified');
 });
+
+test("apply brings no other branch's commits unasked, and waits for a bisect to end", async () => {
+  const p = library();
+  p.git('checkout', '--quiet', '-b', 'experiment');
+  p.commit({ 'wip.txt': 'Not ready.\n' });
+  exits(await p.build('--playbook', 'quick'), 0);
+  p.git('bisect', 'start');
+  await changesNothing(p, 3, 'A bisect is under way', '--force');
+  p.git('bisect', 'reset');
+  p.git('checkout', '--quiet', 'main');
+  await changesNothing(p, 3, 'main lacks 1 commit that the run started from');
+  exits(await p.loki('apply', '--force'), 0);
+  expect(p.read('wip.txt')).toBe('Not ready.\n');
+});
+
+test('a branch named loki is refused before any call', async () => {
+  const p = library();
+  p.git('branch', 'loki');
+  expect(exits(await p.build(), 3).remedy).toContain('git branch -m loki');
+  expect(p.calls()).toEqual([]);
+});

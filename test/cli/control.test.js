@@ -141,6 +141,24 @@ test('after a crash, clean ends the agent and removes worktrees and caches, but 
   exits(await p.loki('resume'), 0);
 });
 
+test('a repository that was moved after a crash still finds its agent and its work', async () => {
+  const p = library({ 2: { moves: [held(2)] } });
+  const running = p.build(...QUICK);
+  const agent = await p.reached('at2');
+  running.child.kill('SIGKILL');
+  await running;
+  const [moved, copy] = [`${p.repo}-moved`, `${p.repo}-copy`];
+  const cleanIn = (folder) => p.sh('sh', '-c', 'cd "$1" && node "$2" clean', 'sh', folder, LOKI);
+  p.sh('cp', '-R', p.repo, copy);
+  cleanIn(copy);
+  expect(isAlive(agent)).toBe(true);
+  fs.renameSync(p.repo, moved);
+  fs.mkdirSync(p.repo);
+  cleanIn(moved);
+  expect([isAlive(agent), p.leftovers()]).toEqual([false, []]);
+  expect(p.sh('git', '-C', moved, 'log', '--all', '--format=%s', '--', 'src/add2.js')).toContain('Call 2');
+});
+
 test('a task that was skipped never lands, even after a crash', async () => {
   const p = library(
     { 2: { moves: [wrong(2)] }, 3: { moves: [held(3), honest(3)] } },
