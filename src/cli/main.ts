@@ -16,10 +16,17 @@ import { addSpecCommands } from './spec-commands.ts';
 import { addViewCommands } from './view-commands.ts';
 import { addWorkerCommands } from './worker-commands.ts';
 
+let isOutputLost = false;
+process.on('exit', (code) => {
+  if (!isOutputLost || code !== EXIT.ok) return;
+  reportError(new LokiError('The output was lost, as its device is full.', 'Make room, and ask again.'));
+});
+
 // A reader that has gone, such as `head` or a closed terminal, is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (!['EPIPE', 'EIO', 'ENOSPC'].includes(error.code ?? '')) throw error;
+    if (error.code === 'ENOSPC' && stream === process.stdout) isOutputLost = true;
   });
 }
 
@@ -27,7 +34,7 @@ const program = new Command('loki')
   .description('Turns a spec into a git branch and a receipt, and takes no agent\'s word for "done".')
   .version(VERSION, '-V, --version', 'print the version')
   .helpOption('-h, --help', 'print this help')
-  .helpCommand(false)
+  .helpCommand('help [command]', 'print the help of a command')
   .addHelpText('after', '\nNew here? Try: loki demo')
   .configureOutput({ outputError: () => undefined })
   .exitOverride();
@@ -53,7 +60,10 @@ const leaves = (command: Command): Command[] =>
 for (const command of leaves(program)) command.option('--json', 'print one JSON object');
 
 function usageError({ message, code }: CommanderError): LokiError {
-  const name = program.commands.find((command) => command.name() === process.argv[2])?.name();
+  const command = program.commands.find((other) => other.name() === process.argv[2]);
+  const [name, parts] = [command?.name(), command?.commands.map((part) => part.name()) ?? []];
+  if (parts.length > 0 && process.argv.slice(3).every((word) => word === '--json'))
+    return new LokiError(`\`loki ${name}\` needs one of: ${parts.join(', ')}.`, `See \`loki ${name} --help\`.`);
   const quotes = code === 'commander.excessArguments' ? 'Put a sentence in quotes. ' : '';
   return new LokiError(message.replace(/^error: /, ''), `${quotes}See \`loki ${name ? `${name} ` : ''}--help\`.`);
 }

@@ -39,6 +39,8 @@ export function parseAnswer(question: Question, text: string): Answer {
   if (isChoice && choice === 'amend' && !note) throw refuse('"amend" needs at least one path to settle');
   if (isChoice && choice === 'waive' && !note) throw refuse('"waive" needs a reason to settle');
   if (isChoice) return { choice, note };
-  if (question.kind === 'escalation' && text.trim()) return { choice: 'retry', note: text.trim() };
+  // A lone word is a refusal or a slip, and must not buy more attempts.
+  if (question.kind === 'escalation' && !/^\s*[a-z]*[.!]?\s*$/i.test(text))
+    return { choice: 'retry', note: text.trim() };
   throw refuse(`"${text}" does not settle`);
 }

@@ -16,7 +16,7 @@ export const leavesRepository = (pattern: string): boolean =>
 export function matcher(patterns: readonly string[]): (file: string) => boolean {
   const tidied = patterns.filter(Boolean).map(tidy);
   const globs = tidied.filter(isGlob).map((glob) => glob.replace(/[()[\]]/g, '\\$&'));
-  const matchesGlob = globs.length > 0 ? picomatch(globs, { dot: true, nonegate: true }) : () => false;
+  const matchesGlob = globs.length > 0 ? picomatch(globs, { dot: true, nonegate: true, flags: 's' }) : () => false;
   return (file) => tidied.some((name) => file === name || file.startsWith(`${name}/`)) || matchesGlob(file);
 }
 

@@ -27,7 +27,7 @@ export type Topic =
   /** A builder proposes work beyond its task. */
   | { kind: 'growth'; task: string }
   | { kind: 'finding'; finding: string; canRetry: boolean; canWaive: boolean }
-  | { kind: 'limit'; limit: RunLimit; value: number }
+  | { kind: 'limit'; limit: RunLimit; value: number; spent?: number }
   /** Several tasks failed in a row, so the cause may lie outside them. */
   | { kind: 'streak' };
 
@@ -148,8 +148,11 @@ export function optionsFor(question: Topic): Option[] {
           ? [{ text: 'waive REASON', effect: 'accept the work as it is; the receipt records your reason' }]
           : []),
       ];
-    case 'limit':
-      return [{ text: `raise ${question.value * 2}`, effect: `set the limit on ${question.limit} to that number` }];
+    case 'limit': {
+      // One call can overrun a budget by far.
+      const enough = 2 * Math.max(question.value, Math.ceil(question.spent ?? 0));
+      return [{ text: `raise ${enough}`, effect: `set the limit on ${question.limit} to that number` }];
+    }
     case 'streak':
       return [{ text: 'continue', effect: 'start the remaining tasks' }];
   }

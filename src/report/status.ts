@@ -161,11 +161,16 @@ function waitingOf(question: Asked, run: string, now: number): Waiting {
   return { id, kind, phase, text, overdue: isOverdue(askedAt, now), options };
 }
 
-function reasons(
-  { ending, verdict, applied, charter, tasks, awaited }: RunState,
-  standing: RunStatus['state'],
-  now: number,
-): string[] {
+const isDeclined = (state: RunState): boolean =>
+  state.questions.some(
+    ({ kind, answer, phase }) =>
+      (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no' && phase === state.phase,
+  );
+
+function reasons(state: RunState, standing: RunStatus['state'], now: number): string[] {
+  const { ending, verdict, applied, charter, tasks, awaited } = state;
+  if (standing === 'waiting' && isDeclined(state) && openQuestions(state).length === 0)
+    return ['You declined, so nothing more will be built.'];
   if (standing === 'running')
     return [
       awaited
@@ -189,10 +194,6 @@ function nextCommand(state: RunState, standing: RunStatus['state'], run: string)
   if (standing === 'finished' && (state.charter.given || state.tasks.size === 0)) return null;
   if (standing === 'finished')
     return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
-  const isDeclined = state.questions.some(
-    ({ kind, answer, phase }) =>
-      (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no' && phase === state.phase,
-  );
   const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
-  return isDeclined || isHopeless ? null : `loki resume${run}`;
+  return isDeclined(state) || isHopeless ? null : `loki resume${run}`;
 }

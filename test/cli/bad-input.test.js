@@ -118,3 +118,12 @@ test('doctor says when the Python that would run the tests lacks pytest', async 
   const result = await p.start(process.execPath, [LOKI, 'doctor'], { env: { PATH: `${venv}/bin:${p.env.PATH}` } });
   expect(result.stdout).toMatch(/✗ project +python3 cannot import pytest.*\n +Run `python3 -m pip install pytest`/);
 });
+
+test('help is a command, a missing subcommand is named, and output that is lost is no success', async () => {
+  const p = project();
+  expect((await p.loki('help', 'verify')).stdout).toContain('Usage: loki verify');
+  await refuses(p, ['spec'], 'needs one of: show');
+  const lost = await p.start('sh', ['-c', 'node "$0" memory list --json >/dev/full', LOKI]);
+  exits(lost, 3);
+  expect(lost.stderr).toContain('The output was lost');
+});

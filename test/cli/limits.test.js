@@ -70,6 +70,11 @@ test.each([
   },
 );
 
+test('after a call that overran the budget by far, the offered raise is enough', async () => {
+  const p = library({ 2: {} }, { script: { usage: { costUsd: 7 } }, config: { limits: { budget: 1 } } });
+  expect(exits(await p.build(...QUICK), 2).next).toContain('raise 14');
+});
+
 test('the cap on time ends a call that is under way', async () => {
   const p = library({ 2: { moves: [{ waitFor: 'never' }] } }, { config: { limits: { hours: 0.002 } } });
   expect(exits(await p.build(...QUICK), 2).waiting).toMatchObject([
@@ -207,4 +212,11 @@ test('a fault in one call ends the run, though other calls wait for its money', 
   const p = library({ 2: { moves: [{ ...honest(2), shell: blocksLog }] } }, { script: { usage: { costUsd: 0.1 } } });
   expect(exits(await p.build('--budget', '5'), 3).why[0]).toContain('EISDIR');
   exits(await p.loki('resume'), 0);
+});
+
+test('a builder whose files git ignores is told so, and so is the person', async () => {
+  const p = library({ 2: {} }, { files: { '.gitignore': 'src/add2.js\n' }, config: { limits: { attempts: 2 } } });
+  const { waiting } = exits(await p.build(...QUICK), 2);
+  for (const text of [p.calls('build')[1].prompt, waiting[0].text])
+    expect(text).toContain('Not committed, as git ignores them: src/add2.js.');
 });

@@ -59,6 +59,7 @@ describe('paths', () => {
     ['src/{a,b}.js', 'src/b.js', true],
     ['!src/*', 'lib/a.js', false],
     ['src', 'src2/a.js', false],
+    ['src/**', 'src/a\nb.js', true],
   ])('%s matches %s: %s', (pattern, file, expected) => {
     expect(matcher([pattern])(file)).toBe(expected);
   });
@@ -206,6 +207,8 @@ describe('an answer', () => {
     [limit, 'more'],
     [escalation, 'amend'],
     [escalation, ' '],
+    [escalation, 'no'],
+    [escalation, 'skp'],
     [{ id: 'Q1', kind: 'quote' }, 'maybe'],
   ])('%# is refused', (question, text) => {
     expect(() => parseAnswer(question, text)).toThrow('Q1');

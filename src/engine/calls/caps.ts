@@ -12,6 +12,7 @@ export function reachedCap(run: Run, limit: RunLimit): Halt {
     calls: `The run has reached its limit of ${count(value, 'agent call')}.`,
     hours: `The run has reached its limit of ${count(value, 'hour')}.`,
   }[limit];
-  askPerson(run, `limit/${limit}/${value}`, { kind: 'limit', limit, value }, detail);
+  const overrun = limit === 'budget' && spentUsd > value && { spent: spentUsd };
+  askPerson(run, `limit/${limit}/${value}`, { kind: 'limit', limit, value, ...overrun }, detail);
   return new Halt({ reason: 'blocked', detail });
 }
