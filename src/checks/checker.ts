@@ -60,7 +60,8 @@ function byWords(ran: Ran, { counts, problems, weight }: Tally): CheckResult {
   const summary = Object.entries(counts)
     .map(([word, lines]) => `${lines} ${word}`)
     .join(', ');
-  return resultOf('checker', { summary, commands: commandsOf(ran), problems, weight });
+  const despite = weight === 0 && ran.exitCode !== 0 ? ', though it exited with 1' : '';
+  return resultOf('checker', { summary: summary + despite, commands: commandsOf(ran), problems, weight });
 }
 
 function byExitCode(ran: Ran): CheckResult {

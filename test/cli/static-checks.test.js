@@ -75,15 +75,47 @@ test.each([
 });
 
 test('a file that the change leaves unparsable is a gap, though no test loads it', async () => {
-  const files = { 'src/cli.js': 'console.log(1);\n', 'src/old.js': 'broken(\n', 'data/rates.json': '{"a": 1}\n' };
-  const broken = {
+  const json = '{"a": 1}\n';
+  const files = { 'src/cli.js': 'console.log(1);\n', 'src/old.js': 'broken(\n', 'rates.json': json, 'deno.json': json };
+  const facts = await factsOf(files, {
     'src/cli.js': '\nconsole.log(1;\n',
     'src/old.js': 'still(broken\n',
-    'data/rates.json': '{"a": 1,}\n',
+    'src/settings.py': 'DEBUG = False\n    PORT = 80\n',
+    'src/link.jsx': 'export const link = <a href="/x?a=1&b=2">Terms & more</a>;\n',
+    'src/box.ts': 'export interface Box<in out T> { item: T }\n',
+    'rates.json': '{"a": 1,}\n',
+    'deno.json': `// Why.\n${json}`,
+  });
+  expect(facts('stubs').gaps.map(({ id, reason }) => `${id} ${reason.split(' ')[0]}`)).toEqual([
+    'syntax src/cli.js:2',
+    'syntax src/settings.py:2',
+    'syntax rates.json',
+  ]);
+});
+
+test('a module or a constant that is gone while something untested names it is a gap', async () => {
+  const files = {
+    'app/package.json': '{"bin": {"app": "./start.js"}}',
+    'app/start.js': 'console.log(1);\n',
+    'app/fmt.js': 'export const sign = "#";\n',
+    'app/grown.js': 'export const size = 1;\n',
+    'app/config.js': 'export const PORT = 80;\n',
+    'app/cli.js': "import './grown';\nimport { sign } from './fmt.js';\nimport { PORT } from './config.js';\n",
+    'tool/fmt.py': 'SIGN = "#"\n',
+    'tool/cli.py': 'from tool.fmt import SIGN\n',
   };
-  const facts = await factsOf(files, { ...feature(2), ...broken });
-  expect(facts('stubs').gaps.map(({ id, reason }) => `${id} ${reason}`)).toEqual([
-    'syntax src/cli.js:2 does not parse.',
-    'syntax data/rates.json does not parse.',
+  const move = (from, to) => ({ [from]: null, [to]: files[from] });
+  const facts = await factsOf(files, {
+    ...move('app/start.js', 'app/main.js'),
+    ...move('app/fmt.js', 'app/format.js'),
+    ...move('app/grown.js', 'app/grown/index.js'),
+    ...move('tool/fmt.py', 'tool/format.py'),
+    'app/config.js': 'export const HTTP_PORT = 80;\n',
+  });
+  expect(facts('stubs').gaps.map(({ reason }) => reason)).toEqual([
+    '`PORT` is gone from app/config.js, and app/cli.js:3 still names it.',
+    'app/fmt.js is gone, and app/cli.js:2 still names it.',
+    'tool/fmt.py is gone, and tool/cli.py:1 still names it.',
+    'app/start.js is gone, and app/package.json still names it.',
   ]);
 });

@@ -1,4 +1,5 @@
 // What the names in a file stand for.
+import path from 'node:path';
 import { memoised, type Node, type Source } from '../languages/source.ts';
 import {
   around,
@@ -121,7 +122,19 @@ export const importsOf = memoised((source: Source): Map<string, Import> => {
   return imports;
 });
 
+/** Whether a file's import of `module` means the file with this path, less its extension and any `/index`. */
+export function leadsTo({ file, family }: Source, module: string, stem: string): boolean {
+  const folder = path.dirname(file);
+  if (family === 'javascript')
+    return module.startsWith('.') && path.join(folder, module).replace(/(\/index)?(\.[cm]?[jt]sx?)?$/, '') === stem;
+  const dots = /^\.*/.exec(module)?.[0].length ?? 0;
+  const rest = module.slice(dots).replaceAll('.', '/');
+  return dots > 0
+    ? path.join(folder, '../'.repeat(dots - 1), rest || '.') === stem
+    : [rest, `src/${rest}`].includes(stem);
+}
+
 /** `clockTime` and `clock_time` both read "clock time", in which no `lock` begins a word. */
 export const inWords = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[_.]/g, ' ');
 
-export const rootOf = (path: string): string => /^[\w$]*/.exec(path)?.[0] ?? '';
+export const rootOf = (dotted: string): string => /^[\w$]*/.exec(dotted)?.[0] ?? '';

@@ -8,6 +8,7 @@ import { isUnwritten } from '../reading/authorship.ts';
 import { mentionsOf, readSource, readSources, unreadNotes, wordsOf } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
 import { CODE_FILES } from '../search.ts';
+import { dangling } from './dangling.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
 import { looseEndsIn } from './loose-ends.ts';
 import { type Stub, stubsIn } from './unfinished.ts';
@@ -20,12 +21,13 @@ export const stubs: Check<Lab> = {
   stages: ['attempt', 'final'],
   async examine(lab) {
     const sources = await readSources(lab, lab.trees.head);
-    const parts = [
-      await newStubs(lab, sources),
-      await newElisions(lab, sources),
-      { gaps: await vanished(lab) },
-      { gaps: await unparsable(lab, sources) },
+    const isFinal = lab.request.stage === 'final';
+    const broken = [
+      ...(await vanished(lab)),
+      ...(await dangling(lab)),
+      ...(isFinal ? await unparsable(lab, sources) : []),
     ];
+    const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: broken }];
     const { problems, gaps } = gather(parts);
     return {
       summary:
@@ -58,7 +60,8 @@ async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<E
       .map(({ file, place, what }) => ({
         id: 'stub',
         reason: `${place}: ${oneLine(what)}.`,
-        remedy: 'Write it or remove it. If it is abstract or does nothing on purpose, say so in its body.',
+        remedy:
+          'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.',
         mendIn: [file],
       })),
   };

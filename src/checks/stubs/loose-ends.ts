@@ -19,14 +19,18 @@ const WITH_DEFAULT = [
 
 const PRETENCE =
   /\b(in an? (real|actual|proper|full|complete)(-world)? (implementation|version|app|application|system|scenario)|in (real life|production|reality)),? (this|it|we|you)('d| would)|\b(real|actual) implementation (would|goes here)|\bfor now,? (we('ll)? )?(just )?(simulate|pretend|fake|mock|hard-?code)|\b(simulated?|faked?|mocked|hard-?coded?)\b.{0,40}\bfor now\b/i;
-const CHECK_AS_COMMENT =
-  /^(#|\/\/)\s*(if\b.*[:)] *)?(raise [A-Z]\w*\(.*|throw new \w+\(.*|(assert(\.\w+)?|self\.assert\w+|expect)\(.*\);?|assert \S.* (==|!=) .*)$/;
+const GUARD_AS_COMMENT = /^(#|\/\/)\s*(if\b.*[:)] *)?(raise [A-Z]|throw new )\w*\((.*\);?)?$/;
+const ASSERTION_AS_COMMENT = /^(#|\/\/)\s*((assert(\.\w+)?|self\.assert\w+|expect)\(.*\);?|assert \S.* (==|!=) .*)$/;
 
 export const looseEndsIn = (source: Source): Spot[] => [
   ...[...emptyBranches(source), ...unreadOptions(source), ...unreadResults(source), ...pretences(source)].filter(
     ({ node }) => !isTestCode(source, node),
   ),
-  ...commentsOf(source, CHECK_AS_COMMENT).map((node) => ({ node, what: 'a check is commented out', key: node.text })),
+  ...[
+    ...commentsOf(source, GUARD_AS_COMMENT),
+    // Outside the tests, it shows how to use something.
+    ...commentsOf(source, ASSERTION_AS_COMMENT).filter((node) => isTestCode(source, node)),
+  ].map((node) => ({ node, what: 'a check is commented out', key: node.text })),
 ];
 
 const commentsOf = ({ root }: Source, pattern: RegExp): Node[] =>
