@@ -45,16 +45,14 @@ export function addApprovalCommands(program: Command): void {
     .description('send a phase back with a comment, or end the run with --no-go')
     .usage('[options] [id] <comment...>')
     .argument('[comment...]', 'what must change, after the id of its question if several are open')
-    .option('--no-go', 'archive the run')
+    .option('--no-go', 'archive the run, or give up a phase that began on demand')
     .option('--run <run>', RUN[1])
     .action(async (words: string[], options: Addressed & { go: boolean }) => {
       const app = await approving();
       const pending = await app.pendingApproval(process.cwd(), options.run, takeId(words));
-      confirm(
-        options,
-        await app.reject(pending, words.join(' '), !options.go),
-        options.go ? 'It goes back with your comment.' : 'The run is archived.',
-      );
+      const status = await app.reject(pending, words.join(' '), !options.go);
+      const ended = status.state === 'archived' ? 'The run is archived.' : 'Your no-go is on the record.';
+      confirm(options, status, options.go ? 'It goes back with your comment.' : ended);
     });
 
   program

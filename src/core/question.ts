@@ -99,7 +99,7 @@ export function optionsFor(question: Topic): Option[] {
           text: 'YOUR COMMENT',
           effect: question.returnsTo ? `send the work back to ${question.returnsTo}` : 'uphold it, and have it fixed',
         },
-        { command: 'reject', text: '--no-go', effect: 'archive the run' },
+        { command: 'reject', text: '--no-go', effect: 'archive the run, or give up a phase that began on demand' },
       ];
     case 'gate':
       return [

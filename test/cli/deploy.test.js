@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { asked, governed } from '../support/governed.js';
-import { honest, source } from '../support/library.js';
+import { honest, scriptFor, source } from '../support/library.js';
 import { exits } from '../support/project.js';
 
 const phases = (review = {}) => [
@@ -152,4 +152,32 @@ test('a fact that fails after the verifying phase stops the later ones, and a sk
   await p.approve();
   expect(asked(await p.resume(2))).toEqual(['gate security']);
   expect(p.calls('review')).toHaveLength(1);
+});
+
+test('a product that comes back after another was deployed is deployed again', async () => {
+  const p = deploying();
+  const release = async (body) => {
+    p.setScript(scriptFor({ 2: { moves: [honest(2, { 'src/add2.js': source(2, body) })] } }));
+    exits(await p.loki('rollback', 'baseline'), 0);
+    await p.resume(4);
+    await p.approve();
+    await p.resume(0);
+  };
+  exits(await p.begin(), 4);
+  for (const body of ['return x + 2;', 'return 2 + x;', 'return x + 2;']) await release(body);
+  expect(p.done().filter((line) => line === 'production production')).toHaveLength(3);
+});
+
+test('a no-go in a phase that began on demand leaves the run deliverable', async () => {
+  const p = governed([
+    ...phases().slice(0, 3),
+    { name: 'sunset', does: 'verify', approval: 'product', onDemand: true },
+  ]);
+  exits(await p.begin(), 4);
+  await p.approve();
+  await p.resume(0);
+  exits(await p.loki('resume', '--phase', 'sunset'), 4);
+  expect(exits(await p.loki('reject', '--no-go', '--json'), 0).next).toBe('loki resume');
+  expect((await p.resume(0)).headline).toBe('VERIFIED');
+  exits(await p.loki('apply'), 0);
 });

@@ -144,8 +144,17 @@ export function supersede(state: RunState, { phase, veto }: Pick<Approval, 'phas
   if (!veto) withdraw(state, (earlier) => earlier.kind === 'approval' && earlier.phase === phase && !earlier.veto);
 }
 
+/** The product has shipped by then, and deciding against a later phase takes nothing from that. */
+function dropRequest(state: RunState, phase: string): void {
+  revisit(state, [phase]);
+  state.requested = null;
+  if (state.ending) state.ending = { reason: 'paused', detail: `${phase} was given up, after a no-go.` };
+}
+
 export function settleApproval(state: RunState, question: Approval, { choice, note, next }: Answer): void {
-  if (choice === 'no-go') state.archived = `It was archived at ${question.phase}, after a no-go${note && `: ${note}`}.`;
+  if (choice === 'no-go' && phaseNamed(state, question.phase).onDemand) dropRequest(state, question.phase);
+  else if (choice === 'no-go')
+    state.archived = `It was archived at ${question.phase}, after a no-go${note && `: ${note}`}.`;
   if (choice === 'yes' && next && question.next) state.phaseChanges.set(question.next, next);
   if (!question.veto || choice === 'no-go') return;
   const finding = findingIn(state, question.veto.finding);

@@ -2,6 +2,7 @@ import { approvalsOf } from '../../core/approval.ts';
 import type { Environment, Performed } from '../../core/operation.ts';
 import { phaseNamed, visitOf } from '../../core/phases.ts';
 import { type RunState, tipOf } from '../../core/state.ts';
+import { unique } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';
 
@@ -11,10 +12,22 @@ export function tryOf(state: RunState): string {
   const retries = [...state.withdrawn, ...state.questions].filter(
     ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
   );
-  const product = approvalsOf(state)
-    .findLast((approval) => approval.product)
-    ?.product?.slice(0, 12);
-  return `${phase.name}/${phase.does.includes('measure') ? visitOf(state, phase.name).n : product}.${retries.length}`;
+  const subject = phase.does.includes('measure') ? visitOf(state, phase.name).n : releaseOf(state, phase.name);
+  return `${phase.name}/${subject}.${retries.length}`;
+}
+
+/** The signed product. If it comes back after another has been deployed, it is a new release. */
+function releaseOf(state: RunState, phase: string): string {
+  const product = String(
+    approvalsOf(state)
+      .findLast((approval) => approval.product)
+      ?.product?.slice(0, 12),
+  );
+  const keys = [...state.actions.keys()].filter((key) => key.startsWith(`${phase}/`));
+  const releases = unique(keys.map((key) => key.slice(phase.length + 1).replace(/\..*/, '')));
+  const own = releases.filter((release) => release.startsWith(product));
+  if (own.length === 0) return product;
+  return own.at(-1) === releases.at(-1) ? String(own.at(-1)) : `${product}~${own.length}`;
 }
 
 export const perform = (
