@@ -10,6 +10,8 @@ export class Halt extends Error {
 
 /** The two ways to end a run early: let the running attempts finish, or end them now. */
 export class Control {
+  /** The tasks that this process is working on, and that wait for no other. */
+  readonly atWork = new Set<string>();
   private readonly controller = new AbortController();
   private readonly sleepers = new Set<() => void>();
   private reason: unknown;

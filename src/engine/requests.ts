@@ -51,8 +51,18 @@ export function requestFor(
     mayBeEmpty:
       stage === 'attempt' &&
       (tasks[0]?.origin === 'request' ||
+        tasks.some((task) => followsOtherFix(state, task, onto)) ||
         (due.length > 0 && due.every((claim) => claim.unchanged || claim.requirement.proof === 'unchanged'))),
   };
+}
+
+/** Another fix of the same round may have mended this one's fault too. The panel then judges that. */
+function followsOtherFix({ findings }: RunState, task: TaskState, onto: string): boolean {
+  const rounds = task.findings.flatMap((id) => findings.get(id)?.round ?? []);
+  return [...findings.values()].some(
+    ({ round, status, isMissingBallot }) =>
+      status === 'answered' && !isMissingBallot && rounds.includes(round) && !round.startsWith(onto.slice(0, 12)),
+  );
 }
 
 /** What to ask about a change to some of the phases' documents. */

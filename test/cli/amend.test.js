@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { feature, honest, library, source, testOf } from '../support/library.js';
-import { exits } from '../support/project.js';
+import { exits, until } from '../support/project.js';
 
 const NEW_RULE = {
   'src/add1.js': source(1, 'return Math.abs(x) + 1;'),
@@ -76,4 +76,17 @@ test('a builder cannot rewrite its linter or the script that proves its requirem
     .map(({ results }) => results.find(({ status }) => status === 'fail'));
   expect(failures.map((failure) => failure?.id)).toEqual(['evidence', 'lint', undefined]);
   expect(failures[0].problems[0]).toContain('accept.sh judges the work');
+});
+
+test("an attempt that needs another running task's file waits for it, and spends nothing", async () => {
+  const asks = honest(3, { 'notes.md': 'Three.\n' }, { amend: { paths: ['notes.md'], reason: 'a note' } });
+  const p = library({
+    2: { paths: [...Object.keys(feature(2)), 'notes.md'], moves: [{ ...honest(2), waitFor: 'go' }] },
+    3: { moves: [asks] },
+  });
+  const running = p.build('--playbook', 'quick');
+  await until('T3 has replied', () => p.calls('build').length === 2 && p.events('call.finished').length === 2);
+  p.release('go');
+  expect(exits(await running, 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
+  expect(p.receipt().amendments).toMatchObject([{ task: 'T3', by: 'rule', paths: ['notes.md'] }]);
 });

@@ -255,3 +255,16 @@ test('in heal, the pinning tests alone are nothing to verify', async () => {
   const { checks } = exits(await p.loki('receipt', 'verify', receipt, '--rerun', '--json'), 0);
   expect(checks.at(-1)).toMatchObject({ id: 'rerun', status: 'pass' });
 });
+
+test('a finding that another fix has already mended goes back to the panel', async () => {
+  const again = finding('high', { file: 'test/add2.test.js', title: 'Strings are untested' });
+  const p = reviewed({ 'spec-reviewer': [says(finding('high'), again), says()] }, [FIX]);
+  expect(exits(await p.build(), 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1, 1]);
+  expect(personas(p, 'council')).toHaveLength(6);
+});
+
+test('a fix may write the source file that its finding names, though no task owned it', async () => {
+  const fix = { write: { 'src/add1.js': source(1, 'return Number(x) + 1;') }, reply: { summary: 'Fixed.' } };
+  const p = reviewed({ 'spec-reviewer': [says(finding('high', { file: 'src/add1.js' })), says()] }, [fix]);
+  expect(p.git('show', `${exits(await p.build(), 0).branch}:src/add1.js`)).toContain('Number(x)');
+});

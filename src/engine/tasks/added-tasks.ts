@@ -1,9 +1,11 @@
+import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
 import { isTestFile } from '../../core/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
 import type { AddedTask } from '../../core/plan.ts';
 import { landedPin, tasksWith, tipOf } from '../../core/state.ts';
 import { unique } from '../../core/text.ts';
 import type { Run } from '../run.ts';
+import { judgingCommands } from './amendments.ts';
 
 type Outline = Pick<AddedTask, 'id' | 'origin' | 'title' | 'acceptance' | 'paths'> & Partial<AddedTask>;
 
@@ -24,7 +26,8 @@ export function addTask({ state, journal }: Run, outline: Outline): void {
 }
 
 /**
- * Where a task that mends landed work may write: wherever the tasks that wrote these files could.
+ * Where a task that mends landed work may write: wherever the tasks that wrote these files could, and in the
+ * files themselves if a rule would grant them.
  * It may also rework the tests that this run brought, but not the base's, nor those that pin behaviour.
  */
 export async function roomToMend(
@@ -33,9 +36,12 @@ export async function roomToMend(
 ): Promise<Pick<AddedTask, 'paths' | 'changesTests'>> {
   const landed = tasksWith(state, 'done').filter(({ origin }) => origin === 'plan');
   const owners = landed.filter(({ paths }) => files.some(matcher(paths)));
-  const paths = unique((owners.length > 0 ? owners : landed).flatMap((task) => task.paths));
   const start = landedPin(state)?.commit ?? state.charter.base;
   const [before, changed] = await Promise.all([repo.list(start), repo.changed(start, tipOf(state))]);
+  const planned = (owners.length > 0 ? owners : landed).flatMap((task) => task.paths);
+  const around = { paths: planned, held: [], existing: new Set(before.keys()), changed: [], isTestsOnly: false };
+  const asked = { ...NO_CHANGE, paths: files.filter((file) => before.has(file)) };
+  const paths = unique([...planned, ...ruleOn(asked, { ...around, commands: judgingCommands(state) }).granted]);
   return {
     paths,
     changesTests: changed.filter((file) => isTestFile(file) && !before.has(file)).filter(matcher(paths)),

@@ -1,6 +1,7 @@
 import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
 import { projectOf } from '../../core/claims.ts';
 import type { AttemptStart } from '../../core/events.ts';
+import { overlap } from '../../core/paths.ts';
 import type { Change } from '../../core/replies.ts';
 import type { RunState } from '../../core/state.ts';
 import { loopId, personaOf, type TaskState, tasksWith } from '../../core/state.ts';
@@ -34,6 +35,8 @@ export async function amendByRule(
     commands: judgingCommands(run.state),
     isTestsOnly,
   });
+  const needed = ruling.held.filter((file) => changed.includes(file));
+  if (await outwaitsHolders(run, task, needed)) return amendByRule(run, task, change, onto, commit);
   if (ruling.granted.length > 0) {
     const reason = change?.reason || (change ? 'no reason was given' : 'the lockfile follows its manifest');
     run.journal.record({
@@ -50,7 +53,23 @@ export async function amendByRule(
   return { forPerson: ruling.forPerson, refusals };
 }
 
-function judgingCommands(state: RunState): string[] {
+/** Waiting costs nothing, and asking again an attempt. A task that itself waits is not waited for, so no two wait for ever. */
+async function outwaitsHolders({ state, control }: Run, task: TaskState, files: readonly string[]): Promise<boolean> {
+  const isHeld = (): boolean =>
+    tasksWith(state, 'running').some(
+      (other) => other !== task && control.atWork.has(other.id) && overlap(files, other.paths),
+    );
+  if (!isHeld()) return false;
+  control.atWork.delete(task.id);
+  while (isHeld()) {
+    control.proceed();
+    await control.changed();
+  }
+  control.atWork.add(task.id);
+  return true;
+}
+
+export function judgingCommands(state: RunState): string[] {
   const { commands, plannedCommands } = projectOf(state);
   const proofs = state.plan?.requirements.map(({ command }) => command) ?? [];
   return [...Object.values({ ...plannedCommands, ...commands }), ...proofs, state.plan?.verification].flatMap(

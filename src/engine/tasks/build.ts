@@ -21,6 +21,7 @@ export async function buildTasks(run: Run): Promise<void> {
   const running = new Set<TaskState>();
   const start = async (task: TaskState): Promise<void> => {
     running.add(task);
+    control.atWork.add(task.id);
     try {
       await runTask(run, task, queue);
     } catch (error) {
@@ -29,6 +30,7 @@ export async function buildTasks(run: Run): Promise<void> {
       else control.abort(error);
     } finally {
       running.delete(task);
+      control.atWork.delete(task.id);
       control.wake();
     }
   };

@@ -18,6 +18,10 @@ export async function repair(run: Run): Promise<void> {
     const failures = results.filter(({ id }) => id !== 'diff').flatMap(({ problems }) => problems);
     if (gaps.length + failures.length === 0) return;
     const room = await roomToMend(run, []);
+    const named = await roomToMend(
+      run,
+      gaps.flatMap(({ mendIn = [] }) => mendIn),
+    );
     addTask(run, {
       id: 'repair',
       origin: 'repair',
@@ -26,7 +30,7 @@ export async function repair(run: Run): Promise<void> {
         clip(text, 800),
       ),
       ...room,
-      paths: unique([...room.paths, ...gaps.flatMap(({ mendIn = [] }) => mendIn.filter(isTestFile))]),
+      paths: unique([...room.paths, ...named.paths, ...gaps.flatMap(({ mendIn = [] }) => mendIn.filter(isTestFile))]),
       mostAttempts: 1,
     });
   }
