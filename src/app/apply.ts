@@ -63,9 +63,12 @@ async function refuseOthersCommits(repo: Repo, head: string, { charter }: RunSta
   const extra = Number(await repo.git(['rev-list', '--count', charter.base, `^${head}`]));
   // A run in an empty folder has a first commit of its own, with no files.
   if (extra === 0 || (await repo.list(charter.base)).size === 0) return;
+  // Commits that were only reworded or rebased since bring nothing new.
+  const { tree, conflicts } = await repo.merge(head, charter.base);
+  if (conflicts.length === 0 && tree === (await repo.treeOf(head))) return;
   throw new LokiError(
     `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${UNDONE.apply}`,
-    'Switch to the branch that the run started from, or take them with `loki apply --force`.',
+    `If this is the wrong branch, switch. Otherwise take them with \`loki apply --force\`, or leave them out: git cherry-pick ${charter.base.slice(0, 12)}..${charter.branch}`,
   );
 }
 

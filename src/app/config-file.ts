@@ -13,7 +13,7 @@ import { parseYaml } from './yaml-file.ts';
 export const CONFIG_FILE = 'loki.yaml';
 
 export function parseConfig(text: string): Config {
-  const config = parseYaml(text, configSchema, CONFIG_FILE);
+  const config = parseYaml(text, configSchema, CONFIG_FILE, 'configuration');
   const outside = config.checks.copy.find(leavesRepository);
   if (outside)
     throw new LokiError(

@@ -21,12 +21,14 @@ export function loadPlaybook(name: string, cwd: string): Playbook {
       ? own
       : path.resolve(cwd, name);
   if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
+    const others = listFolder(path.dirname(own)).map((other) => path.parse(other).name);
     throw new LokiError(
-      `There is no playbook "${name}". ${suggest(name, known)}`,
+      `There is no playbook "${name}". ${suggest(name, [...known, ...others])}`,
       "Name one that ships with Loki, one in loki/playbooks, or a playbook's file.",
     );
   }
-  const playbook = parseYaml(readText(file, name), playbookSchema, name);
+  const shown = file === own ? `loki/playbooks/${name}.yaml` : name;
+  const playbook = parseYaml(readText(file, shown), playbookSchema, shown, 'playbooks');
   return { name: path.parse(file).name, ...playbook };
 }
 

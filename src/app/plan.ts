@@ -17,7 +17,10 @@ import { type StartOptions, termsFor } from './start.ts';
 import { takeSpec } from './take-spec.ts';
 import { saveWorkPlan } from './work-plan-file.ts';
 
-export type PlanOptions = Pick<StartOptions, 'playbook' | 'agent' | 'model' | 'budget'> & { out?: string };
+/** The flags that `start` needs again, if the quote is to hold. */
+const CARRIED = ['playbook', 'agent', 'model', 'budget'] as const;
+
+export type PlanOptions = Pick<StartOptions, (typeof CARRIED)[number]> & { out?: string };
 
 /** Starts a run and leaves it at its quote. There is no quotation if it stopped short of a plan. */
 export async function plan(
@@ -45,7 +48,7 @@ export async function plan(
   const file = saveWorkPlan(wanted, workPlanText(prepared, state.spec));
   const shown = (place: string): string => path.relative(fs.realpathSync(cwd), place);
   if (file !== wanted) watcher.warn(`${shown(wanted)} holds a person's edits, so the plan went to ${shown(file)}.`);
-  return { ...result, quotation: await quotationOf(state, shown(file)) };
+  return { ...result, quotation: await quotationOf(state, shown(file), options) };
 }
 
 function stoppingAtQuote(playbook: Playbook): Playbook {
@@ -63,13 +66,14 @@ function stoppingAtQuote(playbook: Playbook): Playbook {
   return { ...playbook, phases: phases.with(at, { ...planning, does }) };
 }
 
-async function quotationOf(state: RunState, file: string): Promise<Quotation> {
+async function quotationOf(state: RunState, file: string, options: PlanOptions): Promise<Quotation> {
   const quoting = { state, priceOf: priceList(state.charter.config.models.prices) };
   const costs = await estimate(quoting);
   const items = [...costs.tasks, ...costs.reviews];
   return {
     state,
     file,
+    flags: CARRIED.flatMap((name) => (options[name] === undefined ? [] : [`--${name}`, String(options[name])])),
     items: costs.tasks,
     range: totalOf(items),
     unpriced: items.filter(({ range }) => !range).map(({ id }) => id),

@@ -85,6 +85,8 @@ export async function answer(
   given: string | { file: string },
 ): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
+  if (typeof given !== 'string' && !fs.existsSync(path.resolve(cwd, given.file)))
+    throw new LokiError(`There is no file ${given.file}.`, 'Save the answer in a file, and name that.');
   const text = typeof given === 'string' ? given : readText(path.resolve(cwd, given.file), given.file);
   const question = pickQuestion(run, openQuestions(readRun(run).state), id, 'question');
   return settleQuestion(run, question.id, parseAnswer(question, text));

@@ -3,6 +3,9 @@ import { type Answer, type Choice, optionsFor, type Question } from './question.
 
 const SYNONYMS: Record<string, Choice> = { y: 'yes', ok: 'yes', grant: 'yes', accept: 'yes', n: 'no', deny: 'no' };
 
+/** A lone word or a refusal must not buy more attempts. After `retry`, anything is guidance. */
+const NO_GUIDANCE = /^\p{Cased_Letter}*[.!]?$|^(skip|no|stop|cancel|abort|give up)\b/iu;
+
 export function parseAnswer(question: Question, text: string): Answer {
   const [, word = '', note = ''] = /^\s*([^\s:,]*)[\s:,]*([\s\S]*?)\s*$/.exec(text) ?? [];
   const options = optionsFor(question).map((option) => option.text);
@@ -39,8 +42,6 @@ export function parseAnswer(question: Question, text: string): Answer {
   if (isChoice && choice === 'amend' && !note) throw refuse('"amend" needs at least one path to settle');
   if (isChoice && choice === 'waive' && !note) throw refuse('"waive" needs a reason to settle');
   if (isChoice) return { choice, note };
-  // A lone word is a refusal or a slip, and must not buy more attempts.
-  if (question.kind === 'escalation' && !/^\s*[a-z]*[.!]?\s*$/i.test(text))
-    return { choice: 'retry', note: text.trim() };
+  if (question.kind === 'escalation' && !NO_GUIDANCE.test(text.trim())) return { choice: 'retry', note: text.trim() };
   throw refuse(`"${text}" does not settle`);
 }

@@ -6,6 +6,7 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
   return z.strictObject(shape, {
     error: (issue) => {
       const key = issue.code === 'unrecognized_keys' ? issue.keys[0] : undefined;
+      if (key?.includes(':')) return `unknown key "${key}". Put a space after the colon.`;
       return key === undefined ? undefined : `unknown key "${key}". ${suggest(key, Object.keys(shape))}`;
     },
   });

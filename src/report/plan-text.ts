@@ -10,6 +10,7 @@ export interface Quotation {
   state: RunState;
   /** The work plan. */
   file: string;
+  flags: string[];
   items: { id: string; route: Route | null; range: Range }[];
   range: Range;
   /** The tasks and reviewers that `range` leaves out. */
@@ -18,7 +19,8 @@ export interface Quotation {
   text: string;
 }
 
-const nextOf = ({ file }: Quotation): string => `loki start ${shellQuote(file.startsWith('-') ? `./${file}` : file)}`;
+const nextOf = ({ file, flags }: Quotation): string =>
+  ['loki', 'start', file.startsWith('-') ? `./${file}` : file, ...flags].map(shellQuote).join(' ');
 
 const rounded = (range: Range): number[] | null => range?.map((usd) => Number(usd.toFixed(4))) ?? null;
 

@@ -70,6 +70,14 @@ test("apply brings no other branch's commits unasked, and waits for a bisect to 
   expect(p.read('wip.txt')).toBe('Not ready.\n');
 });
 
+test('a base that was only reworded is no obstacle', async () => {
+  const p = library();
+  p.commit({ 'notes.md': 'Words.\n' });
+  exits(await p.build('--playbook', 'quick'), 0);
+  p.git('commit', '--quiet', '--amend', '--message', 'Reworded');
+  expect(exits(await p.loki('apply', '--json'), 0).how).toBe('merge');
+});
+
 test('a branch named loki is refused before any call', async () => {
   const p = library();
   p.git('branch', 'loki');

@@ -127,3 +127,16 @@ test('help is a command, a missing subcommand is named, and output that is lost 
   exits(lost, 3);
   expect(lost.stderr).toContain('The output was lost');
 });
+
+test('an unknown key is refused even without a value, as when a colon lacks its space', async () => {
+  const p = library();
+  p.write({ 'loki.yaml': 'checks:\nlimits: {budget:5}\nsandbx:\n' });
+  await refuses(p, ['start', 'spec.md'], 'line 2', 'Put a space after the colon', 'line 3', 'sandbox');
+});
+
+test("doctor names a broken persona, and a mistyped playbook the project's own", async () => {
+  const p = library(undefined, { files: { 'loki/personas/bad.yaml': 'scop: task\n', 'loki/playbooks/mine.yaml': '' } });
+  const { checks } = exits(await p.loki('doctor', '--json'), 3);
+  expect(checks.find(({ name }) => name === 'personas').detail).toContain('loki/personas/bad.yaml line 1');
+  await refuses(p, ['start', 'spec.md', '--playbook', 'min'], '"mine"');
+});

@@ -90,6 +90,13 @@ test('the warnings of a run that is resumed and comes right leave memory for its
   expect(p.sh('ls', '.loki/memory/archive').trim().split('\n')).toHaveLength(2);
 });
 
+test("a note keeps none of this machine's paths", async () => {
+  const p = project();
+  const { text } = exits(await p.loki('memory', 'add', `Fixtures are in ${p.repo}/data.`, '--json'), 0);
+  expect(text).toMatch(/^Fixtures are in .*data\.$/);
+  expect(text).not.toContain(p.repo);
+});
+
 test('a person can add, list, show and forget, and an agent cannot', async () => {
   const p = project();
   const { id } = exits(await p.loki('memory', 'add', 'Seed first \u001b[2J', '--kind', 'procedural', '--json'), 0);

@@ -88,3 +88,8 @@ test('a spec that only lost a requirement is verified and reviewed again, though
   expect(p.events('head.checked')).toHaveLength(checks + 1);
   expect(p.calls('review')).toHaveLength(2 * reviews);
 });
+
+test('the next command keeps the flags that the quote rests on', async () => {
+  const { next } = exits(await library().loki('plan', '--budget', '3', '--model', 'fast', '--json'), 0);
+  expect(next).toMatch(/^loki start \S+ --model fast --budget 3$/);
+});

@@ -193,7 +193,7 @@ describe('an answer', () => {
 
   test.each([
     [escalation, 'skip', 'skip', ''],
-    [escalation, 'skip the slow path', 'retry', 'skip the slow path'],
+    [escalation, 'retry skip the slow path', 'retry', 'skip the slow path'],
     [escalation, 'Retry: use a Map', 'retry', 'use a Map'],
     [escalation, 'amend lib/a.js', 'amend', 'lib/a.js'],
     [limit, 'raise $20', 'raise', '20'],
@@ -209,6 +209,9 @@ describe('an answer', () => {
     [escalation, ' '],
     [escalation, 'no'],
     [escalation, 'skp'],
+    [escalation, 'Skip it please'],
+    [escalation, 'no thanks'],
+    [escalation, 'нет'],
     [{ id: 'Q1', kind: 'quote' }, 'maybe'],
   ])('%# is refused', (question, text) => {
     expect(() => parseAnswer(question, text)).toThrow('Q1');

@@ -4,6 +4,7 @@ import { count, listSome } from '../../core/text.ts';
 import { loadSkills, SKILLS_FOLDER } from '../../memory/skills.ts';
 import { Store } from '../../memory/store.ts';
 import { Repo } from '../../system/repo.ts';
+import { loadPersonas } from '../knowledge/personas.ts';
 import { changesSinceLastRun } from './inventory.ts';
 import type { Observation } from './observation.ts';
 
@@ -22,6 +23,11 @@ export async function observeSkills(root: string): Promise<Observation> {
     return { warning: problems.join('\n'), remedy: 'Commit the skills as they should be; see docs/skills.md.' };
   const own = skills.filter(({ isProjects }) => isProjects).map(({ name }) => name);
   return `${skills.length - own.length} built in${own.length > 0 ? `, and the project's ${listSome(own)}` : ''}`;
+}
+
+export async function observePersonas(root: string): Promise<Observation> {
+  const head = await headOf(root);
+  return head ? `${Object.keys(await loadPersonas(head.repo, head.commit)).length}, all valid` : 'those built in';
 }
 
 export function observeMemory(root: string): Observation {

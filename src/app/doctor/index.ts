@@ -14,7 +14,7 @@ import { CONFIG_FILE, loadConfig, parseConfig } from '../config-file.ts';
 import { requireRecentGit, requireRepo } from '../repository.ts';
 import { rootOf } from '../runs.ts';
 import { observeAgents } from './agents.ts';
-import { observeChanges, observeMemory, observeSkills } from './guide.ts';
+import { observeChanges, observeMemory, observePersonas, observeSkills } from './guide.ts';
 import type { Observation } from './observation.ts';
 import { observeSandbox } from './sandbox.ts';
 
@@ -63,6 +63,7 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   await look('sandbox', () => observeSandbox(root, config));
   if (hasGit) await look('project', () => project(root, config));
   if (hasGit) await look('skills', () => observeSkills(root));
+  if (hasGit) await look('personas', () => observePersonas(root));
   await look('memory', () => observeMemory(root));
   if (hasGit && hasConfig) await look('changes', () => observeChanges(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };

@@ -66,7 +66,16 @@ export async function addMemory(
       'Name its variable instead of its value.',
     );
   const library = new Library(root, loadConfig(root).memory, console.error);
-  const entry = named({ kind, warning, text, about: '', paths: [], source, created: new Date().toISOString() });
+  const { notes } = (await import('../receipts/mask.ts')).masked({ notes: [text] }, root, []);
+  const entry = named({
+    kind,
+    warning,
+    text: notes.join(''),
+    about: '',
+    paths: [],
+    source,
+    created: new Date().toISOString(),
+  });
   prepareStore(root);
   library.offer();
   return library.store.add(entry) ? { ...entry, isNew: true } : { ...showMemory(root, entry.id), isNew: false };

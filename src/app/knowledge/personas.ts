@@ -31,7 +31,7 @@ export function shippedRoster(): Roster {
   return new Map(
     listFolder(folder).map((file) => [
       path.parse(file).name,
-      parseYaml(readText(path.join(folder, file)), personaSchema, `kit/personas/${file}`),
+      parseYaml(readText(path.join(folder, file)), personaSchema, `kit/personas/${file}`, 'personas'),
     ]),
   );
 }
@@ -56,7 +56,7 @@ async function readPersona(repo: Repo, commit: string, file: string): Promise<Pe
     throw new LokiError(`${file}: ${error instanceof Error ? error.message : error}`, remedy);
   });
   try {
-    return parseYaml(text, personaSchema, file);
+    return parseYaml(text, personaSchema, file, 'personas');
   } catch (error) {
     throw new LokiError(explain(error).message, remedy);
   }

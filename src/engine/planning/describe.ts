@@ -52,7 +52,9 @@ export function describePlan(state: RunState): string {
       ),
     ),
     ...titled('Commands that the plan brings', [
-      ...Object.entries(plan.commands).flatMap(([name, line]) => (line ? [`${name}: ${line}`] : [])),
+      ...Object.entries(plan.commands).flatMap(([name, line]) =>
+        line ? [`${name}: ${line} (only if the project has none)`] : [],
+      ),
       ...plan.requirements.flatMap(({ id, proof, command }) =>
         proof === 'command' ? [`proof of ${id}: ${command}`] : [],
       ),

@@ -1,0 +1,26 @@
+// A caller in plain JavaScript has no types to catch a mistyped budget.
+import * as z from 'zod';
+import { LokiError } from '../core/errors.ts';
+import { describeIssues, section } from '../core/schema.ts';
+
+const [text, flag] = [z.string().optional(), z.boolean().optional()];
+const texts = z.array(z.string()).optional();
+const common = { cwd: text, signal: z.instanceof(AbortSignal).optional(), onProgress: z.function().optional() };
+
+export const startOptions = section({
+  ...common,
+  yes: flag,
+  playbook: text,
+  parallel: z.int().positive().optional(),
+  agent: text,
+  model: text,
+  budget: z.number().positive().optional(),
+  approver: texts,
+});
+
+export const verifyOptions = section({ ...common, base: text, expectChange: texts, review: flag });
+
+export function refuseOdd(schema: z.ZodType, options: unknown): void {
+  const { error } = schema.safeParse(options);
+  if (error) throw new LokiError(`The options do not fit. ${describeIssues(error)}`, 'docs/library.md lists them.');
+}
