@@ -18,11 +18,14 @@ export async function dangling(lab: Lab): Promise<Gap[]> {
   const head = await lab.repo.list(lab.trees.head);
   const deleted = lab.changed.filter((file) => !head.has(file) && /\.([cm]?[jt]sx?|py)$/.test(file));
   if (deleted.length === 0) return [];
+  // The files may be a build's output, which is no longer committed.
+  if (lab.changed.includes('.gitignore') && (await lab.command(lab.trees.head, 'build'))) return [];
   // A module that became a folder, or took another extension, is still found under its old name.
   const files = [...head.keys()];
-  const isThere = (stem: string): boolean =>
-    files.some((file) => stemOf(file) === stem || (file.startsWith(`${stem}/`) && file.endsWith('.py')));
-  const gone = deleted.filter((file) => !isThere(stemOf(file)));
+  const stems = new Set(
+    files.flatMap((file) => [stemOf(file), ...(file.endsWith('.py') ? [path.posix.dirname(file)] : [])]),
+  );
+  const gone = deleted.filter((file) => !stems.has(stemOf(file)));
   const mentions = await mentionsOf(lab, unique(gone.map((file) => path.posix.basename(stemOf(file)))), CODE_FILES);
   const sources = await readSources(lab, lab.trees.head, unique(mentions.map(({ file }) => file)));
   const imported = sources.flatMap((source) =>
