@@ -15,8 +15,9 @@ export function followMove(run: StoredRun): void {
   const root = readIfExists(noteOf(run));
   if (root === null || root === run.root || isLocked(run.places.lock)) return;
   const before = runPlaces(root, run.id);
-  for (const part of fs.existsSync(before.folder) ? [] : (['work', 'anchor'] as const)) {
-    if (!fs.existsSync(before[part]) || fs.existsSync(run.places[part])) continue;
+  const isCopy = fs.existsSync(before.folder);
+  for (const part of ['work', 'anchor'] as const) {
+    if (isCopy || !fs.existsSync(before[part]) || fs.existsSync(run.places[part])) continue;
     fs.mkdirSync(path.dirname(run.places[part]), { recursive: true, mode: 0o700 });
     fs.renameSync(before[part], run.places[part]);
   }

@@ -8,6 +8,7 @@ import { detour } from './within.ts';
 
 /** Never part of a commit, even in a project that has no .gitignore yet. */
 const LITTER = ['node_modules', '__pycache__/', '.pytest_cache/', '.venv/', '.DS_Store', '/.loki/'];
+const WITHOUT_LITTER = LITTER.map((pattern) => `--exclude=${pattern}`);
 
 /** git waits for ever on a named pipe in the place of a .gitignore. */
 const GIT_LIMIT_MS = 20 * 60_000;
@@ -39,7 +40,7 @@ export class Worktree {
 
   /** The files that git would report as new or changed. A nested repository ends in a slash. */
   async dirty(): Promise<string[]> {
-    const ignoring = ['--exclude-standard', ...LITTER.map((pattern) => `--exclude=${pattern}`)];
+    const ignoring = ['--exclude-standard', ...WITHOUT_LITTER];
     return [...new Set(fields(await this.git(['ls-files', '-z', '--others', '--modified', ...ignoring])))];
   }
 
@@ -71,9 +72,8 @@ export class Worktree {
 
   /** What is here and could not go into `tree`, its snapshot. `ignored` holds folders as one entry each. */
   async unkept(tree: string): Promise<{ ignored: string[]; impossible: string[] }> {
-    const litter = LITTER.map((pattern) => `--exclude=${pattern}`);
     const how = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory'];
-    const left = fields(await this.git([...how, ...litter]));
+    const left = fields(await this.git([...how, ...WITHOUT_LITTER]));
     const impossible = left.filter((file) => file.includes('\uFFFD'));
     for (const [name, inner, id] of await this.submodules(tree)) {
       if (detour(this.folder, name) || listFolder(path.join(this.folder, name)).length === 0) continue;
