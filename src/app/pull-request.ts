@@ -97,7 +97,7 @@ async function offerOf(cwd: string, wanted: string | undefined, force: boolean, 
   const repo = await requireRepo(run.root);
   if (((await repo.resolve(`refs/heads/${branch}`)) ?? commit) !== commit)
     warn(`${branch} has moved since the run. Only the run's own commit, ${commit.slice(0, 8)}, is sent.`);
-  const { title } = masked({ title: spec.title }, run.root, config.checks.env);
+  const { title } = masked({ title: spec.title }, run.root, config.checks);
   const page = receipt ? receiptMarkdown(receipt, signerOfShown(receipt)) : NO_RECEIPT;
   return { repo, state, commit, page, title: pullTitle(title) || branch };
 }

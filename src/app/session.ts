@@ -1,5 +1,5 @@
 import { priceList } from '../agents/prices.ts';
-import { secretMask } from '../checks/secrets/mask.ts';
+import { projectMask } from '../checks/secrets/project-mask.ts';
 import { type ExitCode, LokiError } from '../core/errors.ts';
 import { exitCodeOf } from '../core/outcome.ts';
 import { openQuestions } from '../core/state.ts';
@@ -112,7 +112,7 @@ function drive(
       await withExecutor(repo, journal, watcher.warn, async (executor) => {
         if (isResumed) journal.record({ type: 'run.resumed' });
         if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
-        const mask = secretMask(state.charter.config.checks.env, state.idea.text).text;
+        const mask = projectMask(repo.root, state.charter.config.checks, state.idea.text).text;
         await conduct({
           state,
           journal,

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { sandboxForChecks } from '../../src/app/execution/confinement.ts';
 import { detectCommands } from '../../src/checks/detect.ts';
-import { secretMask } from '../../src/checks/secrets/mask.ts';
+import { projectMask } from '../../src/checks/secrets/project-mask.ts';
 import { Site } from '../../src/checks/site.ts';
 import { labelOf } from '../../src/checks/test-case.ts';
 import { configSchema } from '../../src/core/config.ts';
@@ -45,7 +45,7 @@ export async function site(files, { env, checks, prepare } = {}) {
   const [work, cache, register] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
   const config = configSchema.parse({ checks, sandbox: 'required' });
   const settings = { base: commit, commands: {}, plannedCommands: {}, checks: config.checks };
-  const guards = { sandbox: sandboxForChecks(repo, config, cache), mask: secretMask(config.checks.env).text };
+  const guards = { sandbox: sandboxForChecks(repo, config, cache), mask: projectMask(repo.root, config.checks).text };
   const opened = await Site.open(
     { repo, work, cache, register, ...guards },
     settings,

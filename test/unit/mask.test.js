@@ -55,7 +55,7 @@ test("a test's title in a reply still names the test", () => {
 
 test('a receipt loses its secrets and keeps its commits', () => {
   const receipt = { head: COMMIT, problems: [`${githubToken()} ${VALUE}`], title: VALUE };
-  expect(masked(receipt, '/nowhere', [`BUILD_KEY=${COMMIT}`, `A_TOKEN=${VALUE}`])).toEqual({
+  expect(masked(receipt, '/nowhere', { env: [`BUILD_KEY=${COMMIT}`, `A_TOKEN=${VALUE}`], copy: [] })).toEqual({
     head: COMMIT,
     problems: ['<secret> <A_TOKEN>'],
     title: '<A_TOKEN>',

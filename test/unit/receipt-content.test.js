@@ -44,14 +44,14 @@ test.each([
   ['src/usr/lib/a.js **/usr/lib/x 2>/dev/null', 'src/usr/lib/a.js **/usr/lib/x 2>/dev/null'],
   [`echo >${os.tmpdir()}/gone/log`, 'echo ><local>/log'],
 ])('%s is masked as %s', (text, expected) => {
-  expect(masked({ problems: [text] }, '/srv/my repo', [])).toEqual({ problems: [expected] });
+  expect(masked({ problems: [text] }, '/srv/my repo', { env: [], copy: [] })).toEqual({ problems: [expected] });
   expect(fitsMask(expected, text)).toBe(true);
   expect(fitsMask(expected, `${text}; more`)).toBe(false);
 });
 
 test("masking leaves a test's name alone, so that a rerun finds the test", () => {
   const claim = { tests: ['GET /app/users in production', 'reads /usr/lib/x'] };
-  expect(masked(claim, '/app', ['MODE=production'])).toEqual(claim);
+  expect(masked(claim, '/app', { env: ['MODE=production'], copy: [] })).toEqual(claim);
 });
 
 test('a rerun must agree on evidence, and a fact that the receipt lacks counts only against it', () => {
@@ -85,9 +85,10 @@ test('an approval holds though it quotes a path, but only for its own phase, vet
   const signature = sign(statement, path.join(p.root, 'own'), 'loki-approval', false);
   const judge = async (change, approver = publicKeyIn(own)) => {
     const approvals = [{ question: 'Q1', phase: 'S01', lifts: null, isVoid: false, statement, signature, ...change }];
-    const receipt = masked({ ...receiptSaying('word'), approvers: [approver], approvals }, p.repo, [
-      `APPROVER_KEY=${approver}`,
-    ]);
+    const receipt = masked({ ...receiptSaying('word'), approvers: [approver], approvals }, p.repo, {
+      env: [`APPROVER_KEY=${approver}`],
+      copy: [],
+    });
     const envelope = signReceipt(receipt, generateKeyPairSync('ed25519').privateKey);
     p.write({ 'receipt.json': JSON.stringify(receipt), 'receipt.dsse.json': JSON.stringify(envelope) });
     const { checks } = await verifyReceipt(p.repo, '.', { signer: envelope.signatures[0].keyid });

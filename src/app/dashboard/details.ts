@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { secretMask } from '../../checks/secrets/mask.ts';
+import { projectMask } from '../../checks/secrets/project-mask.ts';
 import { agentOf } from '../../core/route.ts';
 import { loopId, loopOf, openQuestions } from '../../core/state.ts';
 import { activityOf } from '../../report/dashboard/activity.ts';
@@ -59,7 +59,7 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
   const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
-  const mask = secretMask(state.charter.config.checks.env, state.idea.text);
+  const mask = projectMask(run.root, state.charter.config.checks, state.idea.text);
   const patch = mask.text(await repo.git(['-c', 'core.quotePath=false', 'diff-tree', ...flags, onto, commit, '--']));
   return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
 }

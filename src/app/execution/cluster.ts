@@ -1,5 +1,6 @@
 // Joins a run to its workers. Only a run with `executor: temporal` loads this.
-import { maskData, secretMask } from '../../checks/secrets/mask.ts';
+import { maskData } from '../../checks/secrets/mask.ts';
+import { projectMask } from '../../checks/secrets/project-mask.ts';
 import { ClusterExecutor } from '../../cluster/cluster-executor.ts';
 import { Jobs } from '../../cluster/jobs.ts';
 import { Parcels } from '../../cluster/parcels.ts';
@@ -48,7 +49,7 @@ export function withWorkers(
   const { state, places } = journal;
   const { run, config } = state.charter;
   const spec = state.idea;
-  const mask = secretMask(config.checks.env, spec.text);
+  const mask = projectMask(repo.root, config.checks, spec.text);
   return connected((server) => {
     const executor = new ClusterExecutor(
       {

@@ -2,32 +2,27 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { unhide } from '../../agents/hidden.ts';
 import { commandFor } from '../../checks/commands.ts';
 import { examine } from '../../checks/examine.ts';
 import { PassCache } from '../../checks/pass-cache.ts';
-import { type Mask, maskData, secretMask } from '../../checks/secrets/mask.ts';
+import { type Mask, maskData } from '../../checks/secrets/mask.ts';
+import { projectMask } from '../../checks/secrets/project-mask.ts';
 import { type Grounds, Site } from '../../checks/site.ts';
 import { UNKNOWN_USAGE } from '../../core/agent.ts';
 import type { CheckRequest, CheckResult } from '../../core/check.ts';
-import { explain } from '../../core/errors.ts';
 import type { Charter } from '../../core/events.ts';
-import type { CallRequest, CallResult, Executor, OpenCall, Snapshot } from '../../core/executor.ts';
-import { leavesRepository, matcher } from '../../core/paths.ts';
+import type { CallRequest, CallResult, Executor, OpenCall } from '../../core/executor.ts';
+import { leavesRepository } from '../../core/paths.ts';
 import type { Spec } from '../../core/spec.ts';
 import { SPEC_COPY } from '../../core/spec-paths.ts';
-import { listSome } from '../../core/text.ts';
-import { freeBytes, removeFolder, sha256, writeFile } from '../../system/files.ts';
+import { freeBytes, writeFile } from '../../system/files.ts';
 import { cacheFolder, type RunPlaces } from '../../system/places.ts';
 import type { Listing, Repo } from '../../system/repo.ts';
-import { detour } from '../../system/within.ts';
-import { Worktree } from '../../system/worktree.ts';
 import { callAgent } from './call-agent.ts';
 import { CallNote, type Noted } from './call-note.ts';
+import { collectCall, FULL_BYTES } from './collect-call.ts';
 import { sandboxFor, sandboxForChecks } from './confinement.ts';
-
-const FULL_BYTES = 1024 * 1024;
-const MOST_IGNORED = 10;
+import { fingerprints, untouched } from './snapshot/fingerprints.ts';
 
 /** Runs agents and checks on this machine. */
 export class LocalExecutor implements Executor {
@@ -45,7 +40,7 @@ export class LocalExecutor implements Executor {
   ) {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, charter.config, cache);
-    this.mask = secretMask(charter.config.checks.env, charter.spec.text);
+    this.mask = projectMask(repo.root, charter.config.checks, charter.spec.text);
     this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text };
     this.passes = new PassCache(this.grounds.cache);
     // Agents mostly wait for a model, but test suites use the processors.
@@ -68,7 +63,7 @@ export class LocalExecutor implements Executor {
     if (setup) await site.setUp(setup.line);
     await site.vacate();
     const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
-    const furniture = isFurnished ? await this.fingerprints(site.worktree) : new Map<string, string>();
+    const furniture = isFurnished ? await fingerprints(site.worktree) : new Map<string, string>();
 
     const log = path.join(this.places.logs, `call-${id}`);
     writeFile(`${log}.prompt.md`, job.prompt);
@@ -91,7 +86,7 @@ export class LocalExecutor implements Executor {
     if (isDiskFull) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
-    const leftOut = [...furniture].flatMap(([file, was]) => (was === fingerprint(site.folder, file) ? [file] : []));
+    const leftOut = untouched(site.folder, furniture);
     note.write({ result, leftOut });
     if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
     return this.collect({ id, from, writes }, { result, leftOut });
@@ -110,48 +105,6 @@ export class LocalExecutor implements Executor {
     return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
   }
 
-  /** Commits what a call left, and removes its worktree. */
-  private async collect({ id, from, writes }: OpenCall, noted: Noted): Promise<CallResult> {
-    const worktree = new Worktree(this.repo, path.join(this.places.work, `call-${id}`));
-    let { result, work = null } = noted;
-    if (worktree.exists) unhide(worktree.folder);
-    try {
-      if (writes && !work && worktree.exists) {
-        work = await this.keep(id, from, worktree, noted.leftOut);
-        result = await this.withUnkept(result, worktree, work, noted.leftOut);
-      }
-    } catch (error) {
-      const { message } = explain(error);
-      // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
-      if (/space|quota|input\/output/i.test(message) || freeBytes(this.repo.gitDir) < FULL_BYTES) throw error;
-      result = { ...result, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
-    }
-    if (work) this.noteOf(id).write({ ...noted, result, work });
-    await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
-    return { ...result, work };
-  }
-
-  /** Build output is ignored as a matter of course, so only what no commit can hold is told at once. */
-  private async withUnkept(
-    result: Noted['result'],
-    worktree: Worktree,
-    { tree }: Snapshot,
-    leftOut: readonly string[],
-  ): Promise<Noted['result']> {
-    const { ignored, impossible } = await worktree.unkept(tree);
-    const isCopied = matcher(this.charter.config.checks.copy);
-    const own = ignored.filter((entry) => !isCopied(entry) && !leftOut.some((file) => file.startsWith(entry)));
-    const lost = `Not committed, being in a submodule or not named in UTF-8: ${listSome(impossible)}.`;
-    return maskData(
-      {
-        ...result,
-        ...(own.length > 0 && { ignored: own.slice(0, MOST_IGNORED) }),
-        ...(impossible.length > 0 && { detail: `${result.detail} ${lost}`.trim() }),
-      },
-      this.mask,
-    );
-  }
-
   /** A prompt holds only part of a long spec, and the commit may hold an older one or none. True if git sees a new file. */
   private placeSpec(folder: string, tracked: Listing): boolean {
     const { source, text } = this.charter.spec;
@@ -166,28 +119,14 @@ export class LocalExecutor implements Executor {
     return source !== null && !leavesRepository(source) && place(source);
   }
 
+  private collect(call: OpenCall, noted: Noted): Promise<CallResult> {
+    const { repo, places, charter, mask } = this;
+    const { run, config } = charter;
+    const setting = { repo, places, run, copy: config.checks.copy, mask, ref: this.refOf(call.id) };
+    return collectCall(setting, call, this.noteOf(call.id), noted);
+  }
+
   private noteOf(id: number): CallNote {
     return new CallNote(path.join(this.places.work, `call-${id}.json`));
   }
-
-  private async fingerprints(worktree: Worktree): Promise<Map<string, string>> {
-    return new Map((await worktree.dirty()).map((file) => [file, fingerprint(worktree.folder, file)]));
-  }
-
-  /** Commits the worktree's files, and gives the commit a ref so that git never collects it. */
-  private async keep(id: number, from: string, worktree: Worktree, leftOut: readonly string[]): Promise<Snapshot> {
-    const isCopied = matcher(this.charter.config.checks.copy);
-    const tracked = await this.repo.list(from);
-    const isLeftOut = (file: string): boolean => leftOut.includes(file) || (isCopied(file) && !tracked.has(file));
-    const tree = await worktree.snapshot(isLeftOut);
-    const commit = await this.repo.commit(tree, [from], `Call ${id} of run ${this.charter.run}`);
-    await this.repo.setRef(this.refOf(id), commit);
-    return { commit, tree };
-  }
-}
-
-function fingerprint(folder: string, file: string): string {
-  const place = path.join(folder, file);
-  const stat = fs.lstatSync(detour(folder, file) ?? place, { throwIfNoEntry: false });
-  return stat?.isFile() ? sha256(fs.readFileSync(place)) : String(stat?.mtimeMs);
 }

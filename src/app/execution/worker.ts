@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { ownAgents } from '../../agents/roster.ts';
-import { secretMask } from '../../checks/secrets/mask.ts';
+import { projectMask } from '../../checks/secrets/project-mask.ts';
 import { type Order, type Product, withAccess } from '../../cluster/orders.ts';
 import { Parcels } from '../../cluster/parcels.ts';
 import { type Card, skillOf } from '../../cluster/routing.ts';
@@ -63,7 +63,7 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   const lock = tryLock(`${places.work}.lock`);
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
   const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeFolder(places.work));
-  const mask = secretMask(config.checks.env).text;
+  const mask = projectMask(repo.root, config.checks).text;
   try {
     await sweep();
     await serve(

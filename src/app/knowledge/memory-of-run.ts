@@ -79,7 +79,7 @@ export class RunMemory {
 
   private async entriesOf(lessons: readonly Lesson[]): Promise<Memory[]> {
     const unseen = lessons.filter((lesson) => !this.cleaned.has(JSON.stringify(lesson)));
-    const entries = await scrubbed(unseen, this.root, this.state.charter.config.checks.env);
+    const entries = await scrubbed(unseen, this.root, this.state.charter.config.checks);
     for (const [at, lesson] of unseen.entries()) this.cleaned.set(JSON.stringify(lesson), entries[at]);
     return lessons.flatMap((lesson) => this.cleaned.get(JSON.stringify(lesson)) ?? []);
   }

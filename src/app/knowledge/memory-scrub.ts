@@ -1,3 +1,4 @@
+import type { SecretSources } from '../../checks/secrets/project-mask.ts';
 import { scan } from '../../checks/secrets/scan.ts';
 import type { Memory } from '../../core/memory.ts';
 import { oneLine } from '../../core/text.ts';
@@ -21,13 +22,13 @@ export async function secretsIn(texts: readonly string[]): Promise<string[]> {
 }
 
 /** Entries that are fit to keep and to send. Lines are shortened last, as half of a secret is no longer recognised. */
-export async function scrubbed(lessons: readonly Lesson[], root: string, env: readonly string[]): Promise<Memory[]> {
+export async function scrubbed(lessons: readonly Lesson[], root: string, checks: SecretSources): Promise<Memory[]> {
   if (lessons.length === 0) return [];
   const secrets = await secretsIn(lessons.flatMap(({ lines, about }) => [...lines, about]));
   const hide = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
   const created = new Date().toISOString();
   return lessons.map(({ lines, about, ...lesson }) => {
-    const { notes } = masked({ notes: [about, ...lines].map(hide) }, root, env);
+    const { notes } = masked({ notes: [about, ...lines].map(hide) }, root, checks);
     const [title = '', ...text] = notes.map((line) => oneLine(line, MOST_LINE));
     return named({ ...lesson, about: title, text: text.join('\n'), created });
   });

@@ -65,8 +65,12 @@ export async function addMemory(
       'The note seems to hold a secret, and notes go into prompts.',
       'Name its variable instead of its value.',
     );
-  const library = new Library(root, loadConfig(root).memory, console.error);
-  const { notes } = (await import('../receipts/mask.ts')).masked({ notes: [text] }, root, []);
+  const config = loadConfig(root);
+  const library = new Library(root, config.memory, console.error);
+  const { notes } = (await import('../receipts/mask.ts')).masked({ notes: [text] }, root, {
+    ...config.checks,
+    env: [],
+  });
   const entry = named({
     kind,
     warning,

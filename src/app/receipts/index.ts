@@ -36,7 +36,7 @@ export async function writeReceipt(repo: Repo, places: RunPlaces, state: RunStat
 
 function derive(root: string, state: RunState, journal: Receipt['journal'], diffSha256: string | null): Receipt {
   const request = finalRequest(state);
-  return masked(receiptOf(state, { request, journal, diffSha256 }), root, request.project.checks.env);
+  return masked(receiptOf(state, { request, journal, diffSha256 }), root, request.project.checks);
 }
 
 /** What is recorded after the run's end, such as `loki apply`, does not change its receipt. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { variablesOf } from '../../checks/environment.ts';
-import { secretMask } from '../../checks/secrets/mask.ts';
+import { projectMask, type SecretSources } from '../../checks/secrets/project-mask.ts';
 import { unique } from '../../core/text.ts';
 import { lokiHome, shipped } from '../../system/places.ts';
 
@@ -30,19 +30,19 @@ const SAME_EVERYWHERE = /^\/(dev|proc|etc|usr\/bin)(\/|$)/;
 const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const longestFirst = (a: string, b: string): number => b.length - a.length;
 
-/** A copy of some JSON data without this machine's paths, secrets, and the values of these `checks.env` entries. */
-export function masked<T>(data: T, root: string, env: readonly string[]): T {
+/** A copy of some JSON data without this machine's paths, secrets, and the values of `checks.env`. */
+export function masked<T>(data: T, root: string, checks: SecretSources): T {
   const folders = unique([root, lokiHome(), shipped(), os.homedir()].flatMap(spellings)).sort(longestFirst);
   const anyFolder = folderPattern(folders.filter((folder) => folder.length > 1));
   const deepFolder = folderPattern(folders.filter((folder) => folder.lastIndexOf('/') > 0));
-  const values = Object.entries(variablesOf(env))
+  const values = Object.entries(variablesOf(checks.env))
     .map(([name, value = '']) => ({ name, value }))
     .filter(({ value }) => value.length >= SHORTEST_VALUE)
     .sort((a, b) => longestFirst(a.value, b.value));
   const hideValues = (text: string): string =>
     values.reduce((rest, { name, value }) => rest.replaceAll(value, () => `<${name}>`), text);
 
-  const secrets = secretMask(env);
+  const secrets = projectMask(root, checks);
 
   const walk = (value: unknown, field: string): unknown => {
     if (typeof value === 'string') {

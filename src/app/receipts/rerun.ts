@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { examine } from '../../checks/examine.ts';
 import { PassCache } from '../../checks/pass-cache.ts';
-import { secretMask } from '../../checks/secrets/mask.ts';
+import { projectMask } from '../../checks/secrets/project-mask.ts';
 import type { CheckRequest, CheckResult } from '../../core/check.ts';
 import type { Config } from '../../core/config.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
@@ -46,7 +46,7 @@ export async function rerun(
   attendant.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
   const results = unexaminedFacts(receipt) ?? (await examineAfresh(repo, request, own, attendant.stop));
-  const found = differences(receipt, masked(results, repo.root, request.project.checks.env));
+  const found = differences(receipt, masked(results, repo.root, request.project.checks));
   if (found.length === 0) {
     const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
     return { id: 'rerun', status: 'pass', detail: `${what} and the headline came out the same.` };
@@ -75,7 +75,7 @@ async function examineAfresh(
   try {
     const { checks } = request.project;
     const sandbox = sandboxForChecks(repo, { ...own, checks }, cache);
-    const grounds = { repo, work, cache, register, sandbox, mask: secretMask(checks.env).text };
+    const grounds = { repo, work, cache, register, sandbox, mask: projectMask(repo.root, checks).text };
     const results = await examine(request, grounds, new PassCache(null), stop);
     stop.throwIfAborted();
     return results;
