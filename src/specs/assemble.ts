@@ -4,7 +4,7 @@ import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import { Findings } from './findings.ts';
 import { inFileOrder, settle } from './order.ts';
-import { readProse } from './prose.ts';
+import { proseItems, readProse } from './prose.ts';
 import type { Reader } from './reader.ts';
 
 export interface Part {
@@ -73,8 +73,17 @@ function reportBoxes({ outline, lines }: Document, findings: Findings): void {
   }
 }
 
+/** The list items and table rows that no reader took as a task or a requirement. */
 function unreadItems(document: Document, findings: Findings, firstLine: number): SpecItem[] {
-  return document.outline.items
-    .filter(({ line, text }) => text !== '' && !findings.readLines.has(line))
+  const { items, visible } = document.outline;
+  const starts = new Set(items.map(({ line }) => line));
+  // What is indented under an item is a detail of that item.
+  const details = new Set(items.flatMap(({ lines }) => lines).filter((line) => /^\s/.test(visible[line - 1] ?? '')));
+  const others = proseItems(visible, document.name)
+    .map(({ lines: [line = 0] }) => ({ line, lines: [line] }))
+    .filter(({ line }) => !starts.has(line) && !details.has(line));
+  return [...items.filter(({ text }) => text !== ''), ...others]
+    .filter(({ line }) => !findings.readLines.has(line))
+    .sort((a, b) => a.line - b.line)
     .map(({ lines }) => ({ lines: lines.map((line) => line + firstLine - 1), text: oneLine(document.textOf(lines)) }));
 }

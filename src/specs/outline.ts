@@ -1,4 +1,5 @@
 import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { markerOf } from './markers.ts';
 import { unbold } from './words.ts';
 
 export interface Heading {
@@ -38,6 +39,8 @@ export interface Outline {
 const BULLET =
   /^(?:[-*+–—−](?: +|(?=\[))|[•◦▪▫●○■‣⁃·・] *|\(?(\d{1,9}(?:\.\d{1,9}){0,8})(?:[.)] +|[．、）] *| +(?=\[))|[a-z][.)] +)/;
 const BOX = /^(?:\*\*)?(?:\\?[[［] {0,3}([^\s\d\]]\uFE0F?)? {0,3}\\?[\]］](?!\([^P])|([☐☑☒]))/u;
+/** In a plan, "**1. Set-up**" and "1.2 Models" stand above items, and are none themselves. */
+const SECTION_TITLE = /^(?:\*\*[^*\s]+ +[^*\s]|\d+(?:\.\d+)+ )/;
 /** Kiro's mark for an optional task. */
 const STAR = /^(?:\\?\*(?= )| ?\\?\*(?= ?\d{1,9}\.\d))/;
 const EMOJI_BEFORE_ID = /^\p{Extended_Pictographic}\uFE0F? (?=T?\d)/u;
@@ -97,9 +100,16 @@ export function outlineOf(lines: readonly string[], name: string): Outline {
   return outline;
 }
 
+function bulletOf(words: string): { number: string | null; rest: string } | null {
+  const usual = BULLET.exec(words);
+  if (usual) return { number: usual[1] ?? null, rest: words.slice(usual[0].length) };
+  const marker = BOX.test(words) || SECTION_TITLE.test(words) ? null : markerOf(words);
+  return marker?.isCertain ? { number: marker.number, rest: marker.rest.trimStart() } : null;
+}
+
 function itemStart(words: string): Pick<Item, 'number' | 'mark' | 'starred' | 'text'> | null {
-  const bullet = BULLET.exec(words);
-  const rest = words.slice(bullet?.[0].length ?? 0);
+  const bullet = bulletOf(words);
+  const rest = bullet?.rest ?? words;
   const found = BOX.exec(rest);
   const mark = found?.[2] ? (found[2] === '☐' ? '' : 'x') : (found?.[1] ?? '');
   const box = found && (bullet || /^[xX]?$/.test(mark)) ? found : null;
@@ -107,7 +117,7 @@ function itemStart(words: string): Pick<Item, 'number' | 'mark' | 'starred' | 't
   const afterBox = rest.slice(box?.[0].length ?? 0);
   const star = (box && STAR.exec(afterBox)?.[0]) ?? '';
   const text = unbold(afterBox.slice(star.length)).replace(EMOJI_BEFORE_ID, '');
-  return { number: bullet?.[1] ?? null, mark: box ? mark : null, starred: star !== '', text };
+  return { number: bullet?.number ?? null, mark: box ? mark : null, starred: star !== '', text };
 }
 
 /** The number of lines that front matter takes, with its two rules. */
@@ -117,7 +127,8 @@ export function frontMatterLength(lines: readonly string[]): number {
   return lines.findIndex((line, index) => index > start && line.trimEnd() === '---') + 1;
 }
 
-function visibleLines(lines: readonly string[]): string[] {
+/** The lines, blank where they are front matter, fenced code or a comment. */
+export function visibleLines(lines: readonly string[]): string[] {
   const frontMatter = frontMatterLength(lines);
   let fence = '';
   let inComment = false;
