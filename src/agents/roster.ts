@@ -40,7 +40,8 @@ const NAME_ONE = 'name any program as a `command` agent in loki.yaml (`loki init
 
 const argvOf = (config: AgentConfig): string[] => config.run ?? [config.type];
 
-const isPath = (word: string, index: number): boolean => (index > 0 ? /[./]/.test(word) : word.includes('/'));
+/** Whether a word of an agent's command may name a file. */
+export const isPath = (word: string, index: number): boolean => (index > 0 ? /[./]/.test(word) : word.includes('/'));
 
 /** The program and its arguments. A path that is not in the worktree, as it was never committed, is taken from the user's checkout. */
 export function commandOf(config: AgentConfig, worktree: string, root: string): string[] {

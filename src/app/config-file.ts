@@ -3,37 +3,51 @@ import path from 'node:path';
 import { writableFolders } from '../checks/enclosure.ts';
 import { type Config, configSchema } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
-import { leavesRepository } from '../core/paths.ts';
+import { foldersDownTo, leavesRepository } from '../core/paths.ts';
 import { guardedPlaces } from '../system/sandbox/confine.ts';
 import { isWithin, realPath } from '../system/sandbox/layout.ts';
 import { probeSandbox } from '../system/sandbox/probe.ts';
 import { readText } from '../system/text-file.ts';
-import { parseYaml } from './yaml-file.ts';
+import { configFromRoot } from './package-config.ts';
+import { mergeYaml, type YamlFile } from './yaml-file.ts';
 
 export const CONFIG_FILE = 'loki.yaml';
 
-export function parseConfig(text: string): Config {
-  const config = parseYaml(text, configSchema, CONFIG_FILE, 'configuration');
-  const outside = config.checks.copy.find(leavesRepository);
+/** The places where a loki.yaml counts for someone in `folder`, the root's first. */
+export const configFilesFor = (folder: string): string[] =>
+  foldersDownTo(folder).map((above) => path.posix.join(above, CONFIG_FILE));
+
+export const parseConfig = (text: string): Config => mergeConfigs([{ name: CONFIG_FILE, text }], '.');
+
+/** Merges each file over those before it. Their names are paths from `root`. */
+export function mergeConfigs(files: readonly YamlFile[], root: string): Config {
+  if (files.length === 0) return parseConfig('');
+  const { value, sourceOf } = mergeYaml(files, configSchema, 'configuration');
+  const config = configFromRoot(value, (...keys) => path.posix.dirname(sourceOf(...keys)), root);
+  const outside = value.checks.copy[config.checks.copy.findIndex(leavesRepository)];
   if (outside)
     throw new LokiError(
-      `${CONFIG_FILE}: checks.copy names ${outside}, outside the repository.`,
-      'Give paths from its root.',
+      `${sourceOf('checks', 'copy')}: checks.copy names ${outside}, outside the repository.`,
+      "Give paths from that file's folder.",
     );
   return config;
 }
 
-export function loadConfig(root: string): Config {
-  const file = path.join(root, CONFIG_FILE);
-  if (fs.existsSync(file)) {
-    const config = parseConfig(readText(file, CONFIG_FILE));
-    if (config.sandbox !== 'off') refuseGuardedFolders(root, path.join(root, '.git'), config);
-    return config;
-  }
-  if (fs.existsSync(path.join(root, 'loki.yml'))) {
-    throw new LokiError('There is a loki.yml, but Loki reads loki.yaml.', 'Rename it: mv loki.yml loki.yaml');
-  }
-  return parseConfig('');
+/** One loki.yaml of the user's checkout, or null if it is not there. */
+export function readConfigFile(root: string, name: string): YamlFile | null {
+  const file = path.join(root, name);
+  if (fs.existsSync(file)) return { name, text: readText(file, name) };
+  const misnamed = name.replace(/yaml$/, 'yml');
+  if (!fs.existsSync(path.join(root, misnamed))) return null;
+  throw new LokiError(`There is a ${misnamed}, but Loki reads loki.yaml.`, `Rename it: mv ${misnamed} ${name}`);
+}
+
+/** The settings for someone in `folder`: every loki.yaml of the checkout from the root down to there. */
+export function loadConfig(root: string, folder = '.'): Config {
+  const files = configFilesFor(folder).flatMap((name) => readConfigFile(root, name) ?? []);
+  const config = mergeConfigs(files, root);
+  if (config.sandbox !== 'off') refuseGuardedFolders(root, path.join(root, '.git'), config);
+  return config;
 }
 
 export function refuseGuardedFolders(root: string, gitDir: string, { checks }: Config): void {

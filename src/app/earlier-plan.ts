@@ -23,12 +23,13 @@ export const preparedBy = (state: RunState): Prepared | null =>
     ],
   };
 
-/** The latest `loki plan` of this spec and these files, unless its plan was declined or has been built on. */
+/** The latest `loki plan` of this spec and these files, made in the same folder, unless its plan was declined or has been built on. */
 export async function earlierPlanning(repo: Repo, terms: Terms, watcher: Watcher): Promise<RunState | null> {
   const ids = plansFirst(terms.playbook) ? runIds(repo.root).filter((id) => id.endsWith(PLAN_SUFFIX)) : [];
   for (const id of ids.reverse()) {
     try {
       const { state } = readRun(storedRun(repo.root, id));
+      if (state.charter.folder !== terms.folder) continue;
       if (state.spec.text !== terms.spec.text || !(await holdSameFiles(repo, state.charter.base, terms.base))) continue;
       const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
       const isBegun = [...state.tasks.values()].some(({ status }) => status !== 'pending') || state.tips.length > 1;

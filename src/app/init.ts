@@ -3,8 +3,12 @@ import path from 'node:path';
 import { detectCommands } from '../checks/detect.ts';
 import { COMMAND_NAMES, type Commands } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
+import { isManifest } from '../core/file-roles.ts';
+import { foldersDownTo } from '../core/paths.ts';
+import { listFolder } from '../system/files.ts';
 import { Repo } from '../system/repo.ts';
 import { CONFIG_FILE } from './config-file.ts';
+import { startFolder } from './start-folder.ts';
 
 function template(detected: Commands): string {
   const found = COMMAND_NAMES.flatMap((name) => (detected[name] ? [`#   ${name}: ${detected[name]}`] : []));
@@ -37,15 +41,41 @@ limits:
 `;
 }
 
+/** It sets nothing, as whatever it set would replace the root's value. */
+const PACKAGE_TEMPLATE = `# Loki's settings for this package. They are merged over the root's loki.yaml when you start Loki here.
+# Maps merge key by key. A list or any other value replaces the root's.
+
+# setup, build, types, lint and test. These run in this folder.
+# commands:
+#   test: npm test
+
+# What your tests need in a clean checkout. Paths start from this folder.
+# checks:
+#   env: [DATABASE_URL]
+#   copy: [.env.test]
+
+# limits:
+#   budget: 10 # US dollars
+`;
+
+/** The nearest folder, from `cwd` upwards, that has a manifest such as package.json. Otherwise the root. */
+function packageAt(root: string, cwd: string): string {
+  const folders = foldersDownTo(startFolder(root, cwd)).map((folder) => path.join(root, folder));
+  return folders.findLast((folder) => listFolder(folder).some(isManifest)) ?? root;
+}
+
 export async function init(cwd: string): Promise<{ file: string }> {
   const repo = await Repo.find(cwd);
-  const file = path.join(repo?.root ?? cwd, CONFIG_FILE);
+  const folder = repo ? packageAt(repo.root, cwd) : cwd;
+  const file = path.join(folder, CONFIG_FILE);
   if (fs.existsSync(file))
     throw new LokiError(
       `${file} exists already, and was left as it is.`,
       'Edit it, or delete it first. `loki doctor` checks it.',
     );
   const head = await repo?.resolve('HEAD');
-  fs.writeFileSync(file, template(repo && head ? await detectCommands(repo, head) : {}), { flag: 'wx' });
+  const isPackage = repo !== null && folder !== repo.root;
+  const text = isPackage ? PACKAGE_TEMPLATE : template(repo && head ? await detectCommands(repo, head) : {});
+  fs.writeFileSync(file, text, { flag: 'wx' });
   return { file };
 }

@@ -52,13 +52,13 @@ export async function launch(cwd: string, [command = '', ...args]: readonly stri
  * A call keeps its turn until its run can be seen, even if it is cancelled, and other processes wait for that too.
  */
 export async function launchAlone(
-  { root, signal }: { root: string; signal: AbortSignal },
+  { root, cwd, signal }: { root: string; cwd: string; signal: AbortSignal },
   argv: readonly string[],
 ): Promise<Launched> {
   const turn = await awaitLock(launchLock(root), signal);
   try {
     const other = runAtWork(root);
-    if (!other) return await launch(root, argv);
+    if (!other) return await launch(cwd, argv);
     throw new LokiError(
       `Run ${other} is at work in this project.`,
       'Follow it with status, or stop it. A person can start a second run in a terminal.',

@@ -1,5 +1,4 @@
 import { LokiError } from '../core/errors.ts';
-import { leavesRepository } from '../core/paths.ts';
 import { readProse } from '../specs/prose.ts';
 import { contractFor } from './checker-contract.ts';
 import { loadPlaybook } from './kit.ts';
@@ -19,16 +18,14 @@ export async function loop(cwd: string, goal: string, options: LoopOptions, watc
   if (!goal.trim() || !command)
     throw new LokiError(
       `The ${command ? 'goal' : 'check'} is empty.`,
-      'For example: loki loop "Mend the lint errors" --check "npm run lint"',
+      'For example: loki loop "Fix the lint errors" --check "npm run lint"',
     );
-  const outside = options.lock?.find(leavesRepository);
-  if (outside) throw new LokiError(`--lock ${outside} is not inside the repository.`, 'Give paths from its root.');
 
   const usual = loadPlaybook('loop', cwd);
   const playbook = { ...usual, attempts: options.max ?? usual.attempts, patience: options.patience ?? usual.patience };
   const { repo, terms } = await termsFor(cwd, readProse(goal.trim(), null), playbook, options, watcher);
   // The limits in loki.yaml are for tasks; a loop's are its own.
   const config = { ...terms.config, limits: { ...terms.config.limits, attempts: undefined, patience: undefined } };
-  const checker = contractFor(command, options.lock, [...(await repo.list(terms.base)).keys()]);
+  const checker = contractFor(command, options.lock, [...(await repo.list(terms.base)).keys()], terms.folder ?? '.');
   return begin(repo, { ...terms, config, checker }, false, watcher);
 }

@@ -8,7 +8,7 @@ import type { Spec } from '../core/spec.ts';
 import { specPaths } from '../core/spec-paths.ts';
 import { Repo } from '../system/repo.ts';
 import type { Terms } from './charter.ts';
-import { CONFIG_FILE, loadConfig, sandboxWarning } from './config-file.ts';
+import { configFilesFor, loadConfig, sandboxWarning } from './config-file.ts';
 import { earlierPlanning, withEarlierPlan } from './earlier-plan.ts';
 import { governedBy } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
@@ -19,6 +19,7 @@ import { preflight } from './preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from './repository.ts';
 import { newRunId } from './runs.ts';
 import { begin, type Result, type Watcher } from './session.ts';
+import { startFolder } from './start-folder.ts';
 import { takeSpec } from './take-spec.ts';
 
 export interface StartOptions {
@@ -65,8 +66,9 @@ export async function termsFor(
   await requireRecentGit();
   const found = await Repo.find(cwd);
   const root = found?.root ?? fs.realpathSync(cwd);
+  const folder = startFolder(root, cwd);
   const keyFiles = (options.approver ?? []).map((file) => path.resolve(cwd, file));
-  const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root), keyFiles);
+  const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root, folder), keyFiles);
   const { agents, problems } = chooseAgents(loaded, root, options.agent);
   checkPersonaAgents({ ...loaded, agents: [...loaded.agents, ...agents] });
   const model = pinFrom(options.model);
@@ -74,7 +76,7 @@ export async function termsFor(
   const warnings = [sandboxWarning(config), ...problems.map(({ message }) => message)];
 
   const placed = placedSpec(spec, cwd, root);
-  const ownFiles = [CONFIG_FILE, ...specPaths(placed)];
+  const ownFiles = [...configFilesFor(folder), ...specPaths(placed)];
   const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
     warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
@@ -89,6 +91,7 @@ export async function termsFor(
     approvers,
     given: null,
     checker: null,
+    ...(folder !== '.' && { folder }),
   };
   return {
     repo,

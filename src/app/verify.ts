@@ -7,12 +7,13 @@ import { oneLine, suggest } from '../core/text.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { decodeText } from '../system/text-file.ts';
-import { CONFIG_FILE, loadConfig, parseConfig, sandboxWarning } from './config-file.ts';
+import { configFilesFor, mergeConfigs, readConfigFile, sandboxWarning } from './config-file.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
 import { hasUncommittedChanges, requireRepo } from './repository.ts';
 import { newRunId, VERIFY_SUFFIX } from './runs.ts';
 import { begin, type Result, type Watcher } from './session.ts';
+import { startFolder, typedInFolder } from './start-folder.ts';
 import { checkReportPaths, type ReportOptions, writeReports } from './verify-reports.ts';
 
 export interface VerifyOptions extends ReportOptions {
@@ -35,7 +36,8 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   const head = await headOf(repo);
   const against = options.base ?? (await defaultBranch(repo));
   const base = await mergeBase(repo, against, head);
-  const frozen = await frozenConfig(repo, base, head);
+  const folder = startFolder(repo.root, cwd);
+  const frozen = await frozenConfig(repo, base, head, folder);
   if (options.review) refuseInsideRun();
   const config = { ...frozen, agents: options.review ? chooseAgents(frozen, repo.root).agents : [] };
 
@@ -57,7 +59,9 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     '--',
   ]);
   const spec = bareSpec(oneLine(`${branch} against ${against}`, 72), text);
-  const given = { head, expectedChanges: options.expectChange ?? [] };
+  const files = [...(await repo.list(base)).keys(), ...(await repo.list(head)).keys()];
+  const expectedChanges = (options.expectChange ?? []).map((typed) => typedInFolder(typed, folder, files) ?? typed);
+  const given = { head, expectedChanges };
   const terms = {
     base,
     branch,
@@ -68,6 +72,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     model: null,
     given,
     checker: null,
+    ...(folder !== '.' && { folder }),
   };
   const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
   if (result.status.receipt) await writeReports(cwd, repo, result.status.run, options);
@@ -78,7 +83,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
 export async function configAgainst(cwd: string, name: string): Promise<Config> {
   const repo = await requireRepo(cwd);
   const head = await headOf(repo);
-  return frozenConfig(repo, await mergeBase(repo, name, head), head);
+  return frozenConfig(repo, await mergeBase(repo, name, head), head, startFolder(repo.root, cwd));
 }
 
 async function headOf(repo: Repo): Promise<string> {
@@ -112,9 +117,21 @@ async function mergeBase(repo: Repo, name: string, head: string): Promise<string
   );
 }
 
-/** The base's loki.yaml, so that the change cannot set its own bar; or one that is only in the user's checkout. */
-export async function frozenConfig(repo: Repo, base: string, head: string): Promise<Config> {
-  const entry = (await repo.list(base)).get(CONFIG_FILE);
-  if (entry) return parseConfig(decodeText(await repo.blob(entry.id), CONFIG_FILE));
-  return (await repo.list(head)).has(CONFIG_FILE) ? parseConfig('') : loadConfig(repo.root);
+/**
+ * Each loki.yaml down to `folder` as the base has it, so that the change cannot set its own bar.
+ * One that neither commit has is read from the user's checkout.
+ */
+export async function frozenConfig(repo: Repo, base: string, head: string, folder = '.'): Promise<Config> {
+  const [before, after] = await Promise.all([repo.list(base), repo.list(head)]);
+  const files = await Promise.all(
+    configFilesFor(folder).map(async (name) => {
+      const entry = before.get(name);
+      if (entry) return { name, text: decodeText(await repo.blob(entry.id), name) };
+      return after.has(name) ? null : readConfigFile(repo.root, name);
+    }),
+  );
+  return mergeConfigs(
+    files.filter((file) => file !== null),
+    repo.root,
+  );
 }

@@ -8,9 +8,10 @@ import { digestOutput } from './digest.ts';
 import { commandsOf, describeFailure } from './failures.ts';
 import type { Lab } from './lab.ts';
 import { changedRules } from './rules.ts';
+import { inFolder } from './shell.ts';
 import { type Ran, succeeded } from './site.ts';
 
-/** The facts of `loki loop`: nothing locked was touched, and the user's checker has no blocker and no warning. */
+/** The checker's part of `loki loop`: nothing locked was touched, and the user's checker has no blocker and no warning. */
 export async function examineByChecker(lab: Lab, checker: Checker): Promise<CheckResult[]> {
   const isLocked = matcher(checker.locked);
   const rules = checker.locksRules ? [...(await changedRules(lab)).keys()] : [];
@@ -23,7 +24,7 @@ export async function examineByChecker(lab: Lab, checker: Checker): Promise<Chec
 }
 
 /** Never cached: a checker can exit with 0 and still print blockers. */
-async function runChecker(lab: Lab, command: string): Promise<CheckResult[]> {
+export async function runChecker(lab: Lab, command: string): Promise<CheckResult[]> {
   const { ran, tally } = await hear(lab, lab.trees.head, command);
   // One that crashes early prints few blockers, which must not look like progress.
   if (!tally || ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
@@ -40,7 +41,8 @@ async function hear(lab: Lab, tree: string, command: string): Promise<{ ran: Ran
   const { site, setup } = await lab.prepare(tree);
   if (setup && !succeeded(setup)) return { ran: setup };
   const tally = new Tally();
-  const ran = await site.read(command, (line) => tally.add(stripVTControlCharacters(line)));
+  const whereTyped = inFolder(lab.request.project.folder ?? '.', command);
+  const ran = { ...(await site.read(whereTyped, (line) => tally.add(stripVTControlCharacters(line)))), command };
   tally.finish(ran.exitCode);
   return { ran, tally };
 }

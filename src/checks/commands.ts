@@ -20,7 +20,10 @@ export async function commandFor(
 ): Promise<Command | null> {
   const configured = project.commands[name];
   if (configured !== undefined) return configured ? { line: configured, source: 'config' } : null;
-  const [own, base] = await Promise.all([detectCommands(repo, tree), detectCommands(repo, project.base)]);
+  const [own, base] = await Promise.all([
+    detectCommands(repo, tree, project.folder),
+    detectCommands(repo, project.base, project.folder),
+  ]);
   const planned = project.plannedCommands[name];
   if (planned && !(name === 'setup' ? own : base)[name]) return { line: planned, source: 'plan' };
   return own[name] ? { line: own[name], source: 'files' } : null;

@@ -1,11 +1,12 @@
 import path from 'node:path';
-import { COMMAND_NAMES, type Commands } from '../core/config.ts';
+import { COMMAND_NAMES, type CommandName, type Commands } from '../core/config.ts';
 import { isTestFile } from '../core/file-roles.ts';
+import { foldersDownTo } from '../core/paths.ts';
 import type { Listing, Repo } from '../system/repo.ts';
 import { cargo, go } from './ecosystems/compiled.ts';
-import type { Detector, Sources } from './ecosystems/ecosystem.ts';
+import { type Detector, parseToml, type Sources } from './ecosystems/ecosystem.ts';
 import { make } from './ecosystems/make.ts';
-import { node } from './ecosystems/node.ts';
+import { node, unreachedScripts } from './ecosystems/node.ts';
 import { python } from './ecosystems/python.ts';
 import { inFolder, joinCommands } from './shell.ts';
 
@@ -22,17 +23,23 @@ const DEEPEST_PROJECT = 2;
 /** It is no part of an example, a template, a fixture or the like. */
 export const isProjectFile = (file: string): boolean => !NO_PROJECT.test(file) && !isTestFile(file);
 
-const detected = new WeakMap<Listing, Promise<Commands>>();
+interface Part {
+  folder: string;
+  commands: Commands;
+}
 
-/** The commands that the files of a commit or a tree imply. */
-export async function detectCommands(repo: Repo, tree: string): Promise<Commands> {
+const detected = new WeakMap<Listing, Map<string, Promise<Commands>>>();
+
+/** The commands that the files of a commit or a tree imply. They cover the package that holds `folder` too. */
+export async function detectCommands(repo: Repo, tree: string, folder = '.'): Promise<Commands> {
   const listing = await repo.list(tree);
-  const commands = detected.get(listing) ?? detect(repo, tree, [...listing.keys()]);
-  detected.set(listing, commands);
+  const byFolder = detected.get(listing) ?? new Map<string, Promise<Commands>>();
+  const commands = byFolder.get(folder) ?? detect(repo, tree, [...listing.keys()], folder);
+  detected.set(listing, byFolder.set(folder, commands));
   return commands;
 }
 
-async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands> {
+async function detect(repo: Repo, tree: string, all: string[], startFolder: string): Promise<Commands> {
   const sourcesOf = (folder: string): Sources => {
     const prefix = folder === '.' ? '' : `${folder}/`;
     const files = all.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
@@ -43,7 +50,7 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
       read: (file) => repo.read(tree, prefix + file),
     };
   };
-  const parts: { folder: string; commands: Commands }[] = [];
+  const parts: Part[] = [];
   for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
     for (const folder of foldersWith(manifest, all)) {
       const commands = await detector(sourcesOf(folder));
@@ -51,14 +58,43 @@ async function detect(repo: Repo, tree: string, all: string[]): Promise<Commands
     }
   }
   const targets = await make(sourcesOf('.'));
+  const missed = await missedPackages(startFolder, all, sourcesOf);
   return Object.fromEntries(
     COMMAND_NAMES.map((name) => {
-      const lines = parts.flatMap(({ folder, commands: { [name]: line } }) => (line ? [inFolder(folder, line)] : []));
+      const lines = linesOf(parts, name);
       // A Makefile speaks for the whole repository, but a lone package's own script is the more usual way in.
       const isLoneScript = parts.length === 1 && all.includes('package.json') && lines.length === 1;
-      return [name, (isLoneScript ? undefined : targets?.[name]) ?? joinCommands(lines, name === 'test')];
+      const target = isLoneScript ? undefined : targets?.[name];
+      return [name, joinCommands([...(target ? [target] : lines), ...linesOf(missed, name)], name === 'test')];
     }),
   );
+}
+
+const linesOf = (parts: readonly Part[], name: CommandName): string[] =>
+  parts.flatMap(({ folder, commands: { [name]: line } }) => (line ? [inFolder(folder, line)] : []));
+
+/** The package in which the user started Loki, with those of its commands that the repository's own may not reach. */
+async function missedPackages(
+  startFolder: string,
+  files: readonly string[],
+  sourcesOf: (folder: string) => Sources,
+): Promise<Part[]> {
+  const parts: Part[] = [];
+  for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
+    const projects = foldersDownTo(startFolder).filter((folder) => files.includes(path.join(folder, manifest)));
+    const [outermost, folder] = [projects[0], projects.at(-1)];
+    if (!outermost || !folder || foldersWith(manifest, files).includes(folder)) continue;
+    const outer = sourcesOf(outermost);
+    const isCovered = foldersWith(manifest, files).includes(outermost);
+    // Cargo tests a whole workspace, and pytest collects from every folder below it.
+    if (isCovered && manifest === 'Cargo.toml' && parseToml(await outer.read(manifest))?.workspace) continue;
+    if (isCovered && manifest === 'pyproject.toml') continue;
+    const isInNodeProject = isCovered && manifest === 'package.json';
+    const ofMember = isInNodeProject ? await unreachedScripts(outer, path.relative(outermost, folder)) : null;
+    const commands = ofMember ?? (await detector(sourcesOf(folder)));
+    if (commands) parts.push({ folder, commands });
+  }
+  return parts;
 }
 
 /** The folders that may hold a project of one kind. An outer project speaks for those within it, except in Go. */

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isManifest, isRuleFile, isTestFile } from '../core/file-roles.ts';
-import { matcher, tidy } from '../core/paths.ts';
+import { foldersDownTo, matcher, tidy } from '../core/paths.ts';
 import { isTooling, programsIn } from '../core/scripts.ts';
 import { unique } from '../core/text.ts';
 import type { TreeEntry } from '../system/repo.ts';
@@ -64,18 +64,25 @@ async function withFrozenSettings(
 }
 
 /** The project's own programs that its commands start, such as `scripts/test.sh`. They are rules too. */
-async function scriptsOfCommands({ repo, trees, request: { project } }: Lab): Promise<Set<string>> {
-  const scripts = parsePackageJson(await repo.read(trees.onto, 'package.json'))?.scripts ?? {};
+async function scriptsOfCommands(lab: Lab): Promise<Set<string>> {
+  const folders = foldersDownTo(lab.request.project.folder);
+  return new Set((await Promise.all(folders.map((folder) => scriptsStartedIn(lab, folder)))).flat());
+}
+
+/** A command may run in any folder from the root down to where the user started Loki. */
+async function scriptsStartedIn({ repo, trees, request: { project } }: Lab, folder: string): Promise<string[]> {
+  const read = (name: string): Promise<string | null> => repo.read(trees.onto, path.join(folder, name));
+  const scripts = parsePackageJson(await read('package.json'))?.scripts ?? {};
   const commands = [
     ...Object.entries({ ...project.plannedCommands, ...project.commands }),
     ...Object.entries(scripts).filter(([name]) => /test|lint|check|type|build/.test(name)),
-    ...(await Promise.all(MAKEFILES.map(async (name) => [name, await repo.read(trees.onto, name)] as const))),
+    ...(await Promise.all(MAKEFILES.map(async (name) => [name, await read(name)] as const))),
   ];
   // Tests and builds may start the product itself. A linter or a type checker does not.
-  return new Set(
-    commands.flatMap(([name, text]) =>
-      programsIn(String(text ?? '')).filter((file) => /^(lint|type)/.test(name) || isTooling(file)),
-    ),
+  return commands.flatMap(([name, text]) =>
+    programsIn(String(text ?? ''))
+      .filter((file) => /^(lint|type)/.test(name) || isTooling(file))
+      .map((file) => path.join(folder, file)),
   );
 }
 

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../core/check.ts';
+import { foldersDownTo } from '../core/paths.ts';
 import { copyTree } from '../system/exec.ts';
 import { freeBytes, randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
@@ -202,7 +203,9 @@ export class Site {
   private environment(): Record<string, string | undefined> {
     const { root } = this.grounds.repo;
     const env = checkEnvironment(root, this.project.checks.env, this.enclosure.env);
-    const tools = ['node_modules/.bin', '.venv/bin'].map((folder) => path.join(this.folder, folder));
+    const tools = foldersDownTo(this.project.folder)
+      .reverse()
+      .flatMap((folder) => ['node_modules/.bin', '.venv/bin'].map((bin) => path.join(this.folder, folder, bin)));
     const PATH = [...tools, env.PATH].join(path.delimiter);
     return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };
   }

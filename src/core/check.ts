@@ -68,8 +68,11 @@ export interface CheckResult extends Omit<Examined, 'applies' | 'weight'> {
   worker?: string;
 }
 
-/** The base before any work, one attempt, a combination of tasks, a phase's documents, or the commit that the receipt is about. */
-export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final';
+/**
+ * The base before any work, one attempt, a combination of tasks, a phase's documents, the commit that the receipt is
+ * about, or that commit merged with the user's branch.
+ */
+export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final' | 'apply';
 
 /** What a phase's document must hold. */
 export interface Gate extends Document {
@@ -85,9 +88,11 @@ export interface Project {
   /** From the plan; these fill in what the base and the config lack. */
   plannedCommands: Commands;
   checks: Config['checks'];
+  /** Where the user started Loki, from the repository's root. Absent for the root itself. */
+  folder?: string;
 }
 
-/** A command of the user's that stands in for all the facts, and the paths that the work may not touch. */
+/** A command of the user's that stands in for most of the facts, and the paths that the work may not touch. */
 export interface Checker {
   command: string;
   locked: string[];

@@ -29,7 +29,13 @@ export function claimsFor(state: RunState, evidence: Evidence): Claim[] {
 }
 
 export function projectOf(state: RunState): Project {
-  const { base, config } = state.charter;
+  const { base, config, folder } = state.charter;
   const commands = { ...config.commands, ...state.amendedCommands };
-  return { base, commands, plannedCommands: state.plan?.commands ?? {}, checks: config.checks };
+  return {
+    base,
+    commands,
+    plannedCommands: state.plan?.commands ?? {},
+    checks: config.checks,
+    ...(folder && { folder }),
+  };
 }

@@ -24,6 +24,8 @@ export interface Charter {
   run: string;
   base: string;
   branch: string;
+  /** Where the user started Loki, from the repository's root. Absent for the root itself. */
+  folder?: string;
   spec: Spec;
   config: Config;
   playbook: Playbook;

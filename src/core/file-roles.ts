@@ -33,7 +33,13 @@ export const isLockfile = anyOf(
 
 export const isManifest = anyOf(/(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[^/]*\.txt)$/);
 
-export const isLokiFile = anyOf(/^loki\.ya?ml$/, /^\.loki(\/|$)/, /^loki\/(playbooks|personas|skills)(\/|$)/);
+/** A loki.yaml in any folder counts, as it sets the rules for whoever starts Loki there. */
+export const isLokiFile = anyOf(
+  /(^|\/)loki\.yaml$/,
+  /^loki\.yml$/,
+  /^\.loki(\/|$)/,
+  /^loki\/(playbooks|personas|skills)(\/|$)/,
+);
 
 /** Text for people. Some tools read their settings from a .txt file. */
 export const isProse = (file: string): boolean =>

@@ -12,6 +12,12 @@ export const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
 export const leavesRepository = (pattern: string): boolean =>
   /^(\/|~\/|[A-Za-z]:[\\/])/.test(pattern) || pattern.split('/').some((part) => part === '..' || part === '.git');
 
+/** The root, as ".", and each folder from there down to this one. */
+export function foldersDownTo(folder = '.'): string[] {
+  const names = folder === '.' ? [] : folder.split('/');
+  return ['.', ...names.map((_, index) => names.slice(0, index + 1).join('/'))];
+}
+
 /** Matches files against globs, file names and folder names. */
 export function matcher(patterns: readonly string[]): (file: string) => boolean {
   const tidied = patterns.filter(Boolean).map(tidy);

@@ -1,5 +1,5 @@
 const STARTED =
-  /(?:^|[;&|(\t\n@])\s*(?:\w+=\S*\s+)*(?:(?:node|tsx|bun|sh|bash|python3?|\$[({]\w+[)}])\s+(?:-\S+\s+)*)?(?:\.\/)?([\w./-]+)/g;
+  /(?:^|[;&|(\t\n@]|\{ )\s*(?:\w+=\S*\s+)*(?:(?:node|tsx|bun|sh|bash|python3?|\$[({]\w+[)}])\s+(?:-\S+\s+)*)?(?:\.\/)?([\w./-]+)/g;
 
 /** The programs that a shell line or a Makefile starts. Those that are the project's own come as paths. */
 export const programsIn = (text: string): string[] => [...text.matchAll(STARTED)].map(([, word = '']) => word);

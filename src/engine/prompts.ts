@@ -24,6 +24,16 @@ export const numbered = (text: string): string =>
 /** A titled part of a prompt, or nothing if it has no body. */
 export const part = (title: string, body: string): string => (body ? `## ${title}\n${body}\n` : '');
 
+/** Tells an agent which package of the repository the user means. */
+export function startedIn({ charter: { folder } }: RunState): string {
+  if (!folder) return '';
+  const text =
+    `The user started Loki in the folder ${JSON.stringify(folder)}. The work belongs there unless it needs more, ` +
+    "and a path in the user's text may be relative to it. You work at the repository's root, and so do the commands " +
+    'that you name. Give every path from the root.';
+  return part('The package', text);
+}
+
 /** The files that the plan tells a task to read first. */
 export const readFirst = ({ references = [] }: Pick<Task, 'references'>): string =>
   part('Read these first', bullets(references.map((file) => oneLine(file))));

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { rootOf } from '../app/runs.ts';
 import { LokiError } from '../core/errors.ts';
+import type { Call } from './tool.ts';
 
 const NAME_IT = 'Give the absolute path of a git repository, as `project` or with `loki mcp --dir DIR`.';
 
@@ -14,10 +15,13 @@ export function repositoryAt(folder: string): string {
   throw new LokiError(`${folder} is not in a git repository.`, `${NAME_IT} A new project needs \`git init\` first.`);
 }
 
-export function projectFor(named: string | undefined, only: string | null): string {
-  if (named === undefined) return only ?? repositoryAt(process.cwd());
-  if (!path.isAbsolute(named)) throw new LokiError(`"${named}" is not an absolute path.`, NAME_IT);
-  const root = repositoryAt(named);
-  if (only === null || root === only) return root;
+/** The repository that a call is about, and the folder in it where its commands start. `served` is `--dir`. */
+export function projectFor(named: string | undefined, served: string | undefined): Pick<Call, 'root' | 'cwd'> {
+  if (named !== undefined && !path.isAbsolute(named))
+    throw new LokiError(`"${named}" is not an absolute path.`, NAME_IT);
+  const folder = named ?? served ?? process.cwd();
+  const root = repositoryAt(folder);
+  const only = served === undefined ? root : repositoryAt(served);
+  if (root === only) return { root, cwd: fs.realpathSync(folder) };
   throw new LokiError(`This server serves only ${only}.`, 'Leave out `project`.');
 }

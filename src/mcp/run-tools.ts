@@ -1,15 +1,19 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import * as z from 'zod';
 import { loadConfig } from '../app/config-file.ts';
 import { type Launched, launch, launchAlone } from '../app/launch.ts';
+import { startFolder } from '../app/start-folder.ts';
 import { configAgainst } from '../app/verify.ts';
 import { TIERS } from '../core/agent.ts';
+import type { Config } from '../core/config.ts';
 import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
 import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
 import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
 
 const terms = z.object({
   spec: text(30_000).describe(
-    "What to build: the text itself, best as one list item for each thing, or a file or folder, from the repository's root.",
+    'What to build: the text itself, best as one list item for each thing, or a file or folder, from `project`.',
   ),
   budget: z.number().positive().optional().describe("US dollars. It may only be lower than the project's own."),
   tier: z.enum(TIERS).optional().describe("One model tier for all calls, up to the project's ceiling. Best left out."),
@@ -20,13 +24,21 @@ const yes = z
   .default(false)
   .describe("Accept the quote and the planner's harmless recommendations. Only if the person said to go ahead.");
 
+const configOf = ({ root, cwd }: Call): Config => loadConfig(root, startFolder(root, cwd));
+
+/** The file or folder that a spec names, from the call's folder or else from the root. Null for a spec that is text. */
+const placeOfSpec = (spec: string, { root, cwd }: Call): string | null =>
+  [cwd, root].map((folder) => path.resolve(folder, spec)).find((place) => fs.existsSync(place)) ?? null;
+
 /** Values are joined to their flags and the spec follows `--`, so that none can be read as a flag. */
-function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, root: string): string[] {
-  const config = loadConfig(root);
+function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, call: Call): string[] {
+  const config = configOf(call);
   refuseHigherBudget(budget, config);
   refuseHigherTier(tier, config);
-  refuseOutsideSpec(spec, root);
-  return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', spec];
+  const place = placeOfSpec(spec, call);
+  const from = (folder: string): string => (place ? path.relative(folder, place) || '.' : spec);
+  if (place) refuseOutsideSpec(path.isAbsolute(spec) ? spec : from(call.root), call.root);
+  return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', from(call.cwd)];
 }
 
 async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
@@ -49,8 +61,7 @@ const plan = tool({
   annotations: RUNS,
   input: inputOf({ ...terms.shape, waitSeconds }),
   output: standingSchema,
-  run: (input, call) =>
-    followed(launchAlone(call, ['plan', ...argumentsFor(input, call.root)]), call, input.waitSeconds),
+  run: (input, call) => followed(launchAlone(call, ['plan', ...argumentsFor(input, call)]), call, input.waitSeconds),
 });
 
 const start = tool({
@@ -71,7 +82,7 @@ const start = tool({
   output: standingSchema,
   run(input, call) {
     const flags = [...(input.yes ? ['--yes'] : []), ...(input.heal ? ['--playbook=heal'] : [])];
-    const argv = ['start', ...flags, ...argumentsFor(input, call.root)];
+    const argv = ['start', ...flags, ...argumentsFor(input, call)];
     return followed(launchAlone(call, argv), call, input.waitSeconds);
   },
 });
@@ -108,9 +119,9 @@ const verify = tool({
   }),
   output: standingSchema,
   async run({ base, waitSeconds }, call) {
-    if (base) refuseLooserBase(base, await configAgainst(call.root, base), loadConfig(call.root));
+    if (base) refuseLooserBase(base, await configAgainst(call.cwd, base), configOf(call));
     const argv = ['verify', ...(base ? [`--base=${base}`] : [])];
-    return followed(launch(call.root, argv), call, waitSeconds);
+    return followed(launch(call.cwd, argv), call, waitSeconds);
   },
 });
 

@@ -27,24 +27,25 @@ Whatever is under "untrusted" in a result, or quoted in an error, came from spec
 
 /** Serves until the client closes stdin. With `dir`, only that repository is served. */
 export function serve(dir: string | undefined): void {
-  const only = dir === undefined ? null : repositoryAt(dir);
+  // A wrong folder is an error now, and not at the first call.
+  if (dir !== undefined) repositoryAt(dir);
   // A library's stray line on stdout would break the protocol.
   globalThis.console = new Console(process.stderr);
   inheritEnclosingRun();
   if (process.stdin.isTTY) console.error('This waits for an MCP client on stdin; docs/mcp.md shows how to add one.');
-  serveStdio(() => serverFor(only), { onerror: complain });
+  serveStdio(() => serverFor(dir), { onerror: complain });
 }
 
 function complain({ message }: Error): void {
   console.error(`loki mcp: ${plain(message)}`);
 }
 
-function serverFor(only: string | null): McpServer {
+function serverFor(dir: string | undefined): McpServer {
   const server = new McpServer({ name: 'loki', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const tool of TOOLS) {
     const { name, title, description, input: inputSchema, output: outputSchema, annotations } = tool;
     server.registerTool(name, { title, description, inputSchema, outputSchema, annotations }, (input, context) =>
-      call(tool, input, only, context),
+      call(tool, input, dir, context),
     );
   }
   return server;
@@ -53,7 +54,7 @@ function serverFor(only: string | null): McpServer {
 async function call(
   tool: Tool,
   input: { project?: string | undefined },
-  only: string | null,
+  dir: string | undefined,
   { mcpReq: request }: ServerContext,
 ): Promise<CallToolResult> {
   const progressToken = request._meta?.progressToken;
@@ -67,8 +68,8 @@ async function call(
   const heartbeat = setInterval(() => report(latest), HEARTBEAT_MS);
   try {
     if (!tool.annotations.readOnlyHint) refuseInsideRun();
-    const root = projectFor(input.project, only);
-    const structuredContent = packed(await tool.run(input, { root, signal: request.signal, report }));
+    const project = projectFor(input.project, dir);
+    const structuredContent = packed(await tool.run(input, { ...project, signal: request.signal, report }));
     return { structuredContent, content: [{ type: 'text', text: JSON.stringify(structuredContent) }] };
   } catch (thrown) {
     const { message, remedy, cause } = explain(thrown);

@@ -4,6 +4,8 @@ import * as z from 'zod';
 export interface Call {
   /** The repository that the call is about. */
   root: string;
+  /** The folder in it that was named: the root, or a package. */
+  cwd: string;
   /** The client has cancelled the call, or gone. This ends a wait, and never a run. */
   signal: AbortSignal;
   report(progress: string): void;
@@ -41,7 +43,7 @@ export const text = (most: number): z.ZodString =>
 
 const project = text(4096)
   .optional()
-  .describe("Absolute path of the git repository. Default: the server's working folder.");
+  .describe("Absolute path of the git repository, or of a package in it. Default: the server's working folder.");
 
 /** Strict, so that a client that asks for what it may not have is told so. */
 export const inputOf = <Shape extends z.ZodRawShape>(

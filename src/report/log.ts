@@ -34,8 +34,8 @@ export function logLine(entry: Entry, state: RunState): LogLine {
 function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
   switch (entry.type) {
     case 'run.started': {
-      if (entry.given)
-        return ['news', `Verifying ${entry.branch} at ${short(entry.given.head)} against ${short(entry.base)}.`];
+      const from = `${short(entry.base)}${entry.folder ? `, in ${entry.folder}` : ''}`;
+      if (entry.given) return ['news', `Verifying ${entry.branch} at ${short(entry.given.head)} against ${from}.`];
       const { budget, calls, hours } = entry.config.limits;
       const caps = `${dollars(budget)}, ${count(calls, 'agent call')} or ${count(hours, 'hour')}`;
       const { checker, playbook } = entry;
@@ -44,7 +44,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       const contract = checker
         ? ` Entry and exit check: ${checker.command}. At most ${count(playbook.attempts, 'iteration')}. Locked: ${locked}.`
         : '';
-      return ['news', `Run ${entry.run} starts from ${short(entry.base)}. It stops at ${caps}.${contract}`];
+      return ['news', `Run ${entry.run} starts from ${from}. It stops at ${caps}.${contract}`];
     }
     case 'run.resumed':
       return ['news', `Run ${state.charter.run} resumes.`];

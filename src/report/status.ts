@@ -4,7 +4,16 @@ import type { Ending } from '../core/events.ts';
 import { isDeliverable } from '../core/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/question.ts';
 import { agentName, agentOf, needOf, routeFor } from '../core/route.ts';
-import { type Asked, type Call, loopId, loopOf, openQuestions, type RunState, type TaskState } from '../core/state.ts';
+import {
+  type Asked,
+  type Call,
+  lastResults,
+  loopId,
+  loopOf,
+  openQuestions,
+  type RunState,
+  type TaskState,
+} from '../core/state.ts';
 import type { Headline } from '../core/verdict.ts';
 import { type Cost, duration } from './format.ts';
 import { type PhaseStatus, phaseStatuses } from './phases.ts';
@@ -117,8 +126,10 @@ function iterationsOf({ baseline, loops, charter, tasks, keptAttempt }: RunState
   const kept = [...tasks.values()].some(({ status }) => status === 'done') ? attempts.length : keptAttempt;
   return [...(baseline ? [{ n: 0, commit: charter.base, results: baseline }] : []), ...attempts].map(
     ({ n, commit, results }) => {
-      const failure = firstFailure(results);
-      return { n, passes: !failure, result: (failure ?? results.at(-1))?.summary ?? '', commit, kept: n === kept };
+      const failures = results.filter(({ status }) => status === 'fail');
+      const shown = failures.length > 0 ? failures : results.filter(({ id }) => id === 'checker');
+      const result = shown.map(({ summary }) => summary).join('; ');
+      return { n, passes: failures.length === 0, result, commit, kept: n === kept };
     },
   );
 }
@@ -183,6 +194,7 @@ function reasons(state: RunState, standing: RunStatus['state'], now: number): st
   const against = [...verdict.failures, ...verdict.blockers];
   if (charter.checker && against.length === 0)
     return [tasks.size > 0 ? 'The checker passes.' : 'The checker passes already, so nothing was changed.', ...done];
+  if (charter.checker && tasks.size === 0) return firstFailure(lastResults(state))?.problems ?? against;
   const good =
     verdict.gaps.length > 0 ? 'No fact failed, but not everything could be shown.' : 'Every fact that applies passed.';
   return [...(against.length > 0 ? against : [good]), ...done];

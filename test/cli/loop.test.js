@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { LIBRARY, packageJson, source } from '../support/library.js';
+import { githubToken } from '../support/made-up-secrets.js';
 import { exits, project } from '../support/project.js';
 
 const B = 'BLOCKER: broken\n';
 const W = 'WARNING: untidy\n';
+const TOKEN = githubToken('loop');
 const reports = (text, more) => ({ write: { 'report.txt': text }, reply: { summary: 'Better now.' }, ...more });
 
 /** The checker prints report.txt, which each move rewrites. */
@@ -69,10 +71,42 @@ test.each([
   expect(p.calls()).toHaveLength(code === 3 ? 0 : 1);
 });
 
-test('a checker that passes at entry costs nothing', async () => {
+test('a checker that passes at entry costs nothing and verifies nothing', async () => {
   const p = looping('PASSED\n', []);
-  expect(exits(await loop(p, '--json'), 0)).toMatchObject({ tasks: [], next: null });
+  const why = (words) => [expect.stringMatching(new RegExp(`already passes on your last commit.*${words}`))];
+  const status = exits(await loop(p, '--json'), 2);
+  expect(status).toMatchObject({ headline: 'NOT VERIFIED', tasks: [], next: null, why: why('a command that fails') });
+  exits(await p.loki('receipt', 'verify', p.runFolder(), '--rerun'), 0);
+  p.write({ 'new.test.js': 'Not committed.' });
+  expect(exits(await loop(p, '--json'), 2).why).toEqual(why('uncommitted changes to new.test.js'));
   expect(p.calls()).toEqual([]);
+});
+
+test('a change of whitespace alone is not verified, though the checker passes', async () => {
+  const p = looping('one  two\n', [reports('one two\n')]);
+  const { iterations } = exits(
+    await p.loki('loop', 'Fix it', '--check', 'grep -q "e t" report.txt', '--max', '1', '--json'),
+    2,
+  );
+  expect(iterations[1]).toMatchObject({ result: 'only whitespace changed', kept: false });
+  exits(await p.loki('receipt', 'verify', p.runFolder(), '--rerun'), 0);
+});
+
+const leaks = (text) => reports(text, { write: { 'report.txt': text, 'key.js': `exports.key = '${TOKEN}';\n` } });
+
+test('an iteration that holds a secret is never kept, however well it does', async () => {
+  const p = looping(B.repeat(3), [reports(B + B), leaks(B), leaks('PASSED')]);
+  const { iterations, branch } = exits(await loop(p, '--json'), 2);
+  expect(iterations.map(({ kept }) => kept)).toEqual([false, true, false, false]);
+  expect(iterations[3].result).toBe('1 secret added');
+  expect(p.calls('build')[2].prompt).toMatch(/Fix this too.*key.js:1 holds/s);
+  expect(p.git('log', '--patch', branch)).not.toContain(TOKEN);
+});
+
+test("a secret that a later iteration removes is not in the branch's history", async () => {
+  const p = looping(B, [leaks('PASSED'), reports('PASSED', { write: { 'key.js': null } })]);
+  const { branch } = exits(await loop(p, '--json'), 0);
+  expect(p.git('log', '--format=', '--name-only', `main..${branch}`)).toBe('report.txt');
 });
 
 test.each([

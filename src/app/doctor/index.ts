@@ -10,9 +10,10 @@ import { gitVersion } from '../../system/git.ts';
 import { tryLock } from '../../system/lock.ts';
 import { lokiHome } from '../../system/places.ts';
 import { Repo } from '../../system/repo.ts';
-import { CONFIG_FILE, loadConfig, parseConfig } from '../config-file.ts';
+import { CONFIG_FILE, configFilesFor, loadConfig, parseConfig } from '../config-file.ts';
 import { requireRecentGit, requireRepo } from '../repository.ts';
 import { rootOf } from '../runs.ts';
+import { startFolder } from '../start-folder.ts';
 import { observeAgents } from './agents.ts';
 import { observeChanges, observeMemory, observePersonas, observeSkills } from './guide.ts';
 import type { Observation } from './observation.ts';
@@ -32,6 +33,7 @@ const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-
 /** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
 export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
   const root = rootOf(cwd);
+  const folder = startFolder(root, cwd);
   const checks: Diagnosis[] = [];
   const look = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
     try {
@@ -50,10 +52,10 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   const hasGit = await look('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
   await look('storage', storage);
   const hasConfig = await look('config', () => {
-    config = loadConfig(root);
-    return fs.existsSync(path.join(root, CONFIG_FILE))
-      ? `${CONFIG_FILE} is valid`
-      : `no ${CONFIG_FILE}, so the defaults hold`;
+    config = loadConfig(root, folder);
+    const files = configFilesFor(folder).filter((file) => fs.existsSync(path.join(root, file)));
+    if (files.length === 0) return `no ${CONFIG_FILE}, so the defaults hold`;
+    return `${files.join(' and ')} ${files.length > 1 ? 'are' : 'is'} valid`;
   });
   if (hasConfig && config.executor === 'local') await look('agents', () => observeAgents(root, config));
   if (hasGit && config.executor === 'temporal')
@@ -61,7 +63,7 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
       (await import('../execution/cluster.ts')).observeWorkers(await requireRepo(root), config),
     );
   await look('sandbox', () => observeSandbox(root, config));
-  if (hasGit) await look('project', () => project(root, config));
+  if (hasGit) await look('project', () => project(root, folder, config));
   if (hasGit) await look('skills', () => observeSkills(root));
   if (hasGit) await look('personas', () => observePersonas(root));
   await look('memory', () => observeMemory(root));
@@ -76,7 +78,7 @@ function storage(): Observation {
   return lokiHome();
 }
 
-async function project(root: string, config: Config): Promise<Observation> {
+async function project(root: string, folder: string, config: Config): Promise<Observation> {
   const repo = await Repo.find(root);
   const base = await repo?.resolve('HEAD');
   if (!repo || !base)
@@ -84,7 +86,7 @@ async function project(root: string, config: Config): Promise<Observation> {
       warning: 'no commit here yet',
       remedy: 'If you have code here, commit it first. In an empty folder, `loki start` creates the project.',
     };
-  const settings = { base, commands: config.commands, plannedCommands: {}, checks: config.checks };
+  const settings = { base, commands: config.commands, plannedCommands: {}, checks: config.checks, folder };
   const commands = await Promise.all(
     COMMAND_NAMES.map(async (name) => ({ name, ...(await commandFor(repo, settings, base, name)) })),
   );

@@ -21,6 +21,7 @@ import { loadConfig, sandboxWarning } from '../config-file.ts';
 import { refuseInsideRun } from '../inside-run.ts';
 import { requireRepo } from '../repository.ts';
 import type { Watcher } from '../session.ts';
+import { startFolder } from '../start-folder.ts';
 import { VERSION } from '../version.ts';
 import { sandboxFor } from './confinement.ts';
 import { LocalExecutor } from './local-executor.ts';
@@ -46,7 +47,7 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   if (!/^\w[\w-]{0,99}$/.test(name) || name === CONDUCTOR)
     throw new LokiError(`A worker cannot be named "${name}".`, 'Give --name up to 100 letters, digits and dashes.');
   const repo = await requireRepo(cwd);
-  const config = loadConfig(repo.root);
+  const config = loadConfig(repo.root, startFolder(repo.root, cwd));
   const { agents, problems } = ownAgents(config.agents, repo.root);
   const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
   for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) watcher.warn(warning);

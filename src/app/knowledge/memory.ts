@@ -10,6 +10,7 @@ import { loadConfig } from '../config-file.ts';
 import { INSIDE_RUN } from '../inside-run.ts';
 import { prepareStore } from '../repository.ts';
 import { rootOf } from '../runs.ts';
+import { startFolder } from '../start-folder.ts';
 import { Library } from './memory-library.ts';
 
 export interface Listed {
@@ -29,7 +30,7 @@ export async function searchMemory(cwd: string, query: string): Promise<Listed> 
   if (!query.trim())
     throw new LokiError('There is nothing to search for.', 'Give some words, or use `loki memory list`.');
   const [root, warnings] = [rootOf(cwd), [] as string[]];
-  const library = new Library(root, loadConfig(root).memory, (text) => warnings.push(text));
+  const library = new Library(root, loadConfig(root, startFolder(root, cwd)).memory, (text) => warnings.push(text));
   const entries = library.entries();
   const found = fused(search(entries, query), (await library.vectors?.near(entries, query)) ?? []);
   return { entries: found.slice(0, MOST_FOUND), warnings };
@@ -65,7 +66,7 @@ export async function addMemory(
       'The note seems to hold a secret, and notes go into prompts.',
       'Name its variable instead of its value.',
     );
-  const config = loadConfig(root);
+  const config = loadConfig(root, startFolder(root, cwd));
   const library = new Library(root, config.memory, console.error);
   const { notes } = (await import('../receipts/mask.ts')).masked({ notes: [text] }, root, {
     ...config.checks,

@@ -45,15 +45,24 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     commands: unmaskAll(inputs.commands),
     plannedCommands: unmaskAll(inputs.plannedCommands),
     checks: checksIn(receipt, configs),
+    ...(inputs.folder && { folder: folderIn(receipt) }),
   };
   const { paths, hasPlan, allowedRisks, research, verification, checker } = inputs;
   const changedBefore = hasPlan ? expectedChanges : [];
+  // A loop's receipt without the `diff` fact does not claim that anything changed.
+  const mayBeEmpty = checker !== undefined && !receipt.facts.some(({ id }) => id === 'diff');
   return {
-    ...{ stage: 'final', project, onto: base, head, mayBeEmpty: false },
+    ...{ stage: 'final', project, onto: base, head, mayBeEmpty },
     ...{ paths, claims, expectedChanges, changedBefore, hasPlan, allowedRisks, research },
     ...(verification && { verification: unmask(verification) }),
     ...(checker && { checker: { ...checker, command: unmask(checker.command) } }),
   };
+}
+
+/** Where the receipt's run was started. */
+export function folderIn({ inputs: { folder = '.' } }: Receipt): string {
+  if (leavesRepository(folder)) throw unusable(`it was started in ${folder}, outside the repository`);
+  return folder;
 }
 
 function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['checks'] {
@@ -81,7 +90,9 @@ export async function foreignDemands(
   own: Config,
 ): Promise<string[]> {
   const { project, claims, head } = request;
-  const detected = await Promise.all([project.base, head].map((commit) => detectCommands(repo, commit)));
+  const detected = await Promise.all(
+    [project.base, head].map((commit) => detectCommands(repo, commit, project.folder)),
+  );
   const commands = COMMAND_NAMES.flatMap((name) => {
     const configured = frozen.commands[name];
     const usual = configured === undefined ? detected.flatMap((set) => set[name] ?? []) : [configured];

@@ -20,7 +20,7 @@ import type { Watcher } from '../session.ts';
 import { frozenConfig } from '../verify.ts';
 import { VERSION } from '../version.ts';
 import { masked } from './mask.ts';
-import { foreignDemands, requestIn } from './request.ts';
+import { folderIn, foreignDemands, requestIn } from './request.ts';
 
 export type Attendant = Pick<Watcher, 'warn' | 'stop'>;
 
@@ -29,10 +29,13 @@ export async function rerun(
   repo: Repo,
   receipt: Receipt,
   { trusted, signer }: { trusted: boolean; signer: string | null },
+  userFolder: string,
   attendant: Attendant,
 ): Promise<Inspection> {
-  const own = loadConfig(repo.root);
-  const frozen = await frozenConfig(repo, receipt.base, receipt.head);
+  const folder = folderIn(receipt);
+  // An untrusted receipt must not choose which of the user's settings, such as `sandbox`, hold for it.
+  const own = loadConfig(repo.root, trusted ? folder : userFolder);
+  const frozen = await frozenConfig(repo, receipt.base, receipt.head, folder);
   const request = requestIn(receipt, [frozen, own]);
   const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen, own));
   if (demands.length > 0) {

@@ -9,6 +9,8 @@ import { Repo } from '../../system/repo.ts';
 import { fingerprintOf, parsePublicPem } from '../../system/signing-key.ts';
 import { fingerprintOfKey, signerOf } from '../../system/ssh.ts';
 import { readText } from '../../system/text-file.ts';
+import { rootOf } from '../runs.ts';
+import { startFolder } from '../start-folder.ts';
 import { locateReceipt, openReceipt } from './file.ts';
 import { ownFingerprint } from './index.ts';
 import { type Attendant, rerun } from './rerun.ts';
@@ -46,7 +48,8 @@ export async function verifyReceipt(
     if (receipt.approvals?.length) checks.push(judgeApprovals(receipt));
     const repo = await repoFor(cwd, file);
     checks.push(...(await drift(repo, receipt)));
-    if (options.rerun && isValid()) checks.push(await rerun(repo, receipt, { trusted, signer }, attendant));
+    const userFolder = rootOf(cwd) === repo.root ? startFolder(repo.root, cwd) : '.';
+    if (options.rerun && isValid()) checks.push(await rerun(repo, receipt, { trusted, signer }, userFolder, attendant));
   }
   if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
     checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });

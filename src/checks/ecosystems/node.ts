@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { parse, YAMLError } from 'yaml';
+import type { Commands } from '../../core/config.ts';
 import { matcher } from '../../core/paths.ts';
 import { type PackageJson, parsePackageJson } from '../package-json.ts';
 import { inFolder, joinCommands } from '../shell.ts';
@@ -26,22 +27,29 @@ const SCRIPTS = {
   test: ['test'],
 };
 
+type Step = keyof typeof SCRIPTS;
+
+/** A script that runs the scripts of a workspace's packages. */
+const RUNS_PACKAGES = /\b(turbo|nx|lerna|workspaces)\b|\s(-ws|-r|--recursive)(\s|$)/;
+
+const scriptFor = ({ scripts }: PackageJson, step: Step): string | undefined =>
+  SCRIPTS[step].find((name) => /^(?!.*no test specified)./.test(scripts?.[name] ?? ''));
+
+const callOf = (manager: Manager, script: string | undefined): string | undefined =>
+  script && (script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`);
+
 export const node: Detector = async (sources) => {
   const manifest = parsePackageJson(await sources.read('package.json'));
   if (!manifest) return null;
   const manager = managerOf(sources, manifest);
   const { locks, locked, loose } = manager === 'yarn' && (await isBerry(sources, manifest)) ? BERRY : MANAGERS[manager];
   const members = await workspaces(sources, manifest);
-  const call = (of: PackageJson, names: string[]): string | undefined => {
-    const name = names.find((candidate) => /^(?!.*no test specified)./.test(of.scripts?.[candidate] ?? ''));
-    return name && (name === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${name}`);
-  };
-  const script = (step: keyof typeof SCRIPTS): string | undefined => {
+  const script = (step: Step): string | undefined => {
     const inMembers = members.flatMap(([folder, member]) => {
-      const line = call(member, SCRIPTS[step]);
+      const line = callOf(manager, scriptFor(member, step));
       return line ? [inFolder(folder, line)] : [];
     });
-    return call(manifest, SCRIPTS[step]) ?? joinCommands(inMembers, step === 'test');
+    return callOf(manager, scriptFor(manifest, step)) ?? joinCommands(inMembers, step === 'test');
   };
   const needsInstall = members.length > 0 || NEEDS_INSTALL.some((key) => Object.keys(Object(manifest[key])).length > 0);
   const hasBunTests = manager === 'bun' && sources.files.some((file) => /[._](test|spec)\.[jt]sx?$/.test(file));
@@ -54,6 +62,18 @@ export const node: Detector = async (sources) => {
     test: script('test') ?? (hasBunTests ? 'bun test' : undefined),
   };
 };
+
+/** The commands of a workspace's package that the root's own scripts may not run. Null if it is no such package. */
+export async function unreachedScripts(workspace: Sources, folder: string): Promise<Commands | null> {
+  const root = parsePackageJson(await workspace.read('package.json')) ?? {};
+  const [, member] = (await workspaces(workspace, root)).find(([name]) => name === folder) ?? [];
+  if (!member) return null;
+  const steps = (Object.keys(SCRIPTS) as Step[]).filter((step) => {
+    const name = scriptFor(root, step);
+    return name !== undefined && !RUNS_PACKAGES.test(root.scripts?.[name] ?? '');
+  });
+  return Object.fromEntries(steps.map((step) => [step, callOf(managerOf(workspace, root), scriptFor(member, step))]));
+}
 
 function managerOf({ has }: Sources, manifest: PackageJson): Manager {
   const names = Object.keys(MANAGERS) as Manager[];

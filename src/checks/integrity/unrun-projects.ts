@@ -17,14 +17,17 @@ export async function unrunProjects(lab: Lab, results: readonly TestCase[]): Pro
     .filter((file) => isManifest(file) && isProjectFile(file) && file.includes('/'))
     .map((file) => `${path.posix.dirname(file)}/`)
     .sort((a, b) => b.length - a.length);
+  // The commands of a package may leave out the root's own tests. The root's folder is the empty prefix.
+  if (lab.request.project.folder) folders.push('');
   const ownerOf = (file: string): string | undefined => folders.find((folder) => file.startsWith(folder));
   const touched = unique(lab.changed.filter((file) => !isProse(file)).flatMap((file) => ownerOf(file) ?? []));
   return touched.flatMap((folder) => {
     const own = files.filter((file) => isTestFile(file) && languageOf(file) && ownerOf(file) === folder);
-    if (own.length === 0 || ran.some((file) => file?.startsWith(folder))) return [];
+    const hasRun = ran.some((file) => file !== null && (folder ? file.startsWith(folder) : ownerOf(file) === ''));
+    if (own.length === 0 || hasRun) return [];
     return {
-      id: `test-not-run:${folder}`,
-      reason: `The change touches the project in ${folder}, and none of its tests ran: ${listSome(own, 3)}.`,
+      id: `test-not-run:${folder || './'}`,
+      reason: `The change touches the project in ${folder || "the repository's root"}, and none of its tests ran: ${listSome(own, 3)}.`,
       remedy: 'Set `commands.test` in loki.yaml to a command that runs them too, or run them yourself.',
     };
   });

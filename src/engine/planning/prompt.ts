@@ -5,7 +5,7 @@ import { describeChange } from '../../core/planning/spec-change.ts';
 import type { Spec } from '../../core/spec.ts';
 import type { RunState } from '../../core/state.ts';
 import { oneLine, unique } from '../../core/text.ts';
-import { bullets, knownResults, numbered, part, quoted } from '../prompts.ts';
+import { bullets, knownResults, numbered, part, quoted, startedIn } from '../prompts.ts';
 import type { Run } from '../run.ts';
 
 const MOST_CHANGED_LINES = 400;
@@ -16,7 +16,7 @@ export function planPrompt(run: Run, previous: Plan | null, history: string): st
   return kit.prompt('plan', {
     spec: numberedSpec(state),
     project: describeBase(state),
-    history: `${declaredPart(run, state.spec)}${revisionPart(run)}${mend}\n${history}`,
+    history: `${startedIn(state)}${declaredPart(run, state.spec)}${revisionPart(run)}${mend}\n${history}`,
   });
 }
 

@@ -1,14 +1,15 @@
-import { type CheckResult, firstFailure } from '../../core/check.ts';
+import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
 import { beats } from '../../core/decide.ts';
 import { required } from '../../core/errors.ts';
 import { type BuildReply, buildReply } from '../../core/replies.ts';
-import { type Attempt, loopId, type TaskState, tipOf } from '../../core/state.ts';
+import { type Attempt, loopId, loopOf, type RunState, type TaskState, tipOf } from '../../core/state.ts';
 import { listSome, subjectLine } from '../../core/text.ts';
+import { fields } from '../../system/git.ts';
 import { hold } from '../branch.ts';
 import { Halt } from '../control.ts';
 import { escalate } from '../escalate.ts';
 import { doerOf, runLoop, type Work } from '../loop.ts';
-import { bullets, digest, part, quoted } from '../prompts.ts';
+import { bullets, digest, part, quoted, quotedList, startedIn } from '../prompts.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
 import { addTask } from './added-tasks.ts';
@@ -19,11 +20,14 @@ const TASK = 'T1';
 /** `loki loop`: the same loop as any task's, against the user's checker. */
 export async function iterate(run: Run): Promise<void> {
   const { state, journal } = run;
-  const { base, spec, checker } = state.charter;
+  const { base, spec, checker, folder } = state.charter;
   const entry = required(state.baseline, 'the entry check');
-  if (!state.checked) journal.record({ type: 'head.checked', commit: base, results: entry });
+  if (!state.checked) {
+    const results = firstFailure(entry) ? entry : [...entry, await nothingToDo(run)];
+    journal.record({ type: 'head.checked', commit: base, results });
+  }
   if (!firstFailure(entry)) return;
-  const acceptance = [`This passes: ${checker?.command}`];
+  const acceptance = [`This passes${folder ? ` in ${folder}` : ''}: ${checker?.command}`];
   if (!state.tasks.has(TASK)) addTask(run, { id: TASK, origin: 'goal', title: spec.title, acceptance, paths: ['**'] });
   const task = required(state.tasks.get(TASK), 'the task');
   if (task.status === 'done' || task.status === 'skipped') return;
@@ -33,21 +37,58 @@ export async function iterate(run: Run): Promise<void> {
   if (closed.action === 'accept') {
     journal.record({ type: 'tasks.landed', tasks: [{ id: TASK, commit: await keep(run, closed.attempt) }] });
   } else {
-    const { best, why } = closed;
-    const isWorse = beats(
-      { tree: null, results: state.checked?.results ?? entry },
-      { tree: null, results: factsOf(best) },
-    );
-    const isRisky = unallowedRisks(state, task, best.results).length > 0;
-    const commit = isWorse || isRisky || !firstFailure(factsOf(best)) ? tipOf(state) : await keep(run, best);
-    if (commit !== tipOf(state)) journal.record({ type: 'best.kept', n: best.n, commit });
-    escalate(run, loopId(TASK), task, closed);
-    if (task.status !== 'blocked') journal.record({ type: 'task.blocked', task: TASK, why, best: best.commit });
+    const { why } = closed;
+    const best = bestToKeep(state, task);
+    const onBranch = { tree: null, results: state.checked?.results ?? entry };
+    if (best && !beats(onBranch, { tree: null, results: factsOf(best) })) {
+      const commit = await keep(run, best);
+      if (commit !== tipOf(state)) journal.record({ type: 'best.kept', n: best.n, commit });
+    }
+    escalate(run, loopId(TASK), task, { best: best ?? closed.best, why });
+    if (task.status !== 'blocked')
+      journal.record({ type: 'task.blocked', task: TASK, why, best: best?.commit ?? tipOf(state) });
     throw new Halt({ reason: 'blocked', detail: `The loop ended, as ${why}.` });
   }
 }
 
+/** The checker passes on the base. The usual cause is that the user has not committed what would make it fail. */
+async function nothingToDo({ repo }: Run): Promise<CheckResult> {
+  const status = await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
+  const uncommitted = fields(status).map((line) => line.slice('XY '.length));
+  const remedy =
+    uncommitted.length > 0
+      ? `Loki did not see your uncommitted changes to ${listSome(uncommitted, 3)}. Commit them, and start the loop again.`
+      : 'Give --check a command that fails until the goal is met.';
+  return resultOf('diff', {
+    summary: 'nothing changed',
+    problems: [`The checker already passes on your last commit, so no agent was called. ${remedy}`],
+  });
+}
+
 const factsOf = ({ results }: Attempt): CheckResult[] => results.filter(({ id }) => id !== 'reply' && id !== 'task');
+
+/** An iteration goes on the branch only if it was shown to pass these, whatever its checker says. */
+const REQUIRED_FACTS = ['locks', 'diff', 'secrets'];
+
+/** The best of the iterations that may go on the branch. Of two that are as good, the earlier. */
+function bestToKeep(state: RunState, task: TaskState): Attempt | undefined {
+  const isSafe = ({ results }: Attempt): boolean =>
+    REQUIRED_FACTS.every((fact) => results.some(({ id, status }) => id === fact && status !== 'fail')) &&
+    unallowedRisks(state, task, results).length === 0;
+  const { attempts, forgiven } = loopOf(state, loopId(TASK));
+  const [first, ...later] = attempts
+    .slice(forgiven)
+    .filter((attempt) => isSafe(attempt) && firstFailure(factsOf(attempt)));
+  return first && later.reduce((best, attempt) => (beats(attempt, best) ? attempt : best), first);
+}
+
+/** The usual briefing gives only an iteration's first failure, which is mostly the checker's. */
+function laterFailures(state: RunState, iteration: number): string {
+  const { results = [] } = loopOf(state, loopId(TASK)).attempts.find(({ n }) => n === iteration) ?? {};
+  const [, ...later] = results.filter(({ status }) => status === 'fail');
+  const problems = later.flatMap((result) => result.problems);
+  return part('Fix this too', quotedList('failure', problems));
+}
 
 /** A commit on top of the tip with this iteration's files. The checker has seen them, so it need not run again. */
 async function keep(run: Run, attempt: Attempt): Promise<string> {
@@ -69,6 +110,7 @@ function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildR
   const goal = (): string =>
     [
       quoted('goal', spec.text),
+      startedIn(state),
       part('The checker', bullets(task.acceptance)),
       part(
         'Paths that you may not change',
@@ -84,7 +126,10 @@ function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildR
     reply: buildReply,
     goal,
     prompt: (history, { follows }) =>
-      kit.prompt('iterate', { goal: goal(), history: follows ? history : `${atEntry}\n${history}` }),
+      kit.prompt('iterate', {
+        goal: goal(),
+        history: follows ? `${history}\n${laterFailures(state, follows)}` : `${atEntry}\n${history}`,
+      }),
     async verify({ summary, lessons }, attempt, work) {
       const commit = work?.commit ?? attempt.from;
       const request = requestFor(state, 'attempt', base, commit, [{ task, report: {} }]);

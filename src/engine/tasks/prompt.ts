@@ -3,7 +3,7 @@ import type { Requirement } from '../../core/plan.ts';
 import { SPEC_COPY } from '../../core/spec-paths.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
 import { clip, unique } from '../../core/text.ts';
-import { bullets, knownResults, part, quoted, readFirst } from '../prompts.ts';
+import { bullets, knownResults, part, quoted, readFirst, startedIn } from '../prompts.ts';
 
 const MOST_SPEC = 6000;
 
@@ -42,6 +42,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     ),
     part('Research to read first', bullets(documentsBefore(state, task))),
     part('Dependencies and services that you may add', bullets(task.adds)),
+    startedIn(state),
     readFirst(task),
     part('Paths that you may write', bullets(task.paths)),
     part('Existing tests and settings that you may change', bullets(task.changesTests)),

@@ -21,7 +21,8 @@ export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
 
 const EVIDENCE_CAVEAT =
   'That a test captures its requirement is an assessment, not a fact. Read the tests that matter to you.';
-const CHECKER_CAVEAT = 'Only the checker was run. `loki verify` on this branch adds the other facts.';
+const CHECKER_CAVEAT =
+  "Of the project's commands, only set-up and the checker were run. `loki verify` on this branch adds the other facts.";
 
 /** The name in an entry of `checks.env`, which is NAME or NAME=value. */
 export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';

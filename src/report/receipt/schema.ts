@@ -84,6 +84,8 @@ const call = z.object({
 const inputs = z.object({
   commands,
   plannedCommands: commands,
+  /** Where Loki was started, if not at the repository's root. */
+  folder: text.optional(),
   /** The `checks` settings. `env` holds only names. */
   checks: z.looseObject({ env: texts, copy: texts }),
   paths: texts.nullable(),
