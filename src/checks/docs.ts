@@ -2,9 +2,10 @@ import type { Check } from '../core/check.ts';
 import { count, listSome } from '../core/text.ts';
 import type { Lab } from './lab.ts';
 import { lineOf } from './languages/source.ts';
-import { mentionsOf, readSources, unreadNotes } from './reading/change.ts';
+import { mentionsOf, readSources } from './reading/change.ts';
 import { DOC_FILES, isManual, namesAsCode, removedSymbols } from './reading/removed.ts';
 import { publicSymbolsOf } from './reading/symbols.ts';
+import { unreadNotes } from './reading/unread.ts';
 
 /** New public symbols are documented, and the docs name no removed one. It only advises, unless `checks.docs` is set. */
 export const docs: Check<Lab> = {

@@ -162,7 +162,7 @@ test('a failed fact cannot be disputed', async () => {
 test.each([
   [
     'a new UI component',
-    { paths: WIDE, moves: [honest(2, { 'src/Button.vue': '<template><button>Add</button></template>\n' })] },
+    { paths: WIDE, moves: [honest(2, { 'src/Button.jsx': 'export const button = <button>Add</button>;\n' })] },
   ],
   ['a design-critical module', { designCritical: true }],
 ])('%s is debated, and the critics answer each other once', async (_, task) => {

@@ -30,7 +30,7 @@ test("answers fitted to the base's tests are a gap, with their place", async () 
 
 test('only new stubs count: not moved ones, abstract ones or those that nobody wrote', async () => {
   const facts = await factsOf(
-    { 'src/old.js': REFUND, 'shapes/square.py': 'class Square(Shape):\n    pass\n' },
+    { 'src/old.js': REFUND, 'vendor/other.js': '', 'shapes/square.py': 'class Square(Shape):\n    pass\n' },
     {
       'src/old.js': null,
       'src/moved.js': `\n${REFUND}`,

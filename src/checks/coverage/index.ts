@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Check, Examined } from '../../core/check.ts';
+import type { Check, Examined, Gap } from '../../core/check.ts';
+import { listSome } from '../../core/text.ts';
 import { removeFolder } from '../../system/files.ts';
 import { commandsOf, describeFailure, noteOn, notRun } from '../failures.ts';
 import { noBench } from '../integrity/bench.ts';
@@ -23,12 +24,19 @@ export const coverage: Check<Lab> = {
   stages: ['final'],
   isAskedFor: ({ project }) => project.checks.coverage !== undefined,
   async examine(lab) {
-    const { targets, leftOut } = await targetsOf(lab);
+    const { targets, leftOut, claimed } = await targetsOf(lab);
     const findings = targets.length > 0 ? await examineTargets(lab, targets) : NOTHING_TO_RUN;
     const aside = noteOn('Not counted, as tooling, examples or generated code', leftOut);
-    return { ...findings, notes: [...(findings.notes ?? []), ...aside] };
+    const gaps = [...(findings.gaps ?? []), ...(claimed.length > 0 ? [notCounted(claimed)] : [])];
+    return { ...findings, gaps, notes: [...(findings.notes ?? []), ...aside] };
   },
 };
+
+const notCounted = (files: readonly string[]): Gap => ({
+  id: 'coverage-unmeasured',
+  reason: `Coverage leaves out ${listSome(files)}, which only this change calls generated or vendored.`,
+  remedy: 'Compare them with their source yourself. If they were written by hand, do not mark or name them so.',
+});
 
 const notMeasured = (why: string, remedy: string, detail = ''): Examined => ({
   summary: `not measured, as ${why}`,

@@ -4,22 +4,31 @@ import { isAside } from '../integrity/subjects.ts';
 import type { Lab } from '../lab.ts';
 import { languageOf } from '../languages/language.ts';
 import { sourceOf } from '../languages/source.ts';
-import { OTHER_CODE } from '../reading/change.ts';
+import { originsOf } from '../origins.ts';
+import { authorshipOf } from '../reading/authorship.ts';
 import { executableLines } from './executable.ts';
 import type { Spot, Target } from './measure.ts';
 
-/** `leftOut` is the changed code that is no part of the product. */
-export async function targetsOf(lab: Lab): Promise<{ targets: Target[]; leftOut: string[] }> {
+/** The languages that Loki cannot parse, and for which test commands usually can write a coverage report. */
+const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
+
+/** `leftOut` is the changed code that is no part of the product. Only the change says so of what is `claimed`. */
+export async function targetsOf(lab: Lab): Promise<{ targets: Target[]; leftOut: string[]; claimed: string[] }> {
   const [head, origins] = [await lab.repo.list(lab.trees.head), await originsOf(lab)];
   const isCode = (file: string): boolean => languageOf(file) !== null || OTHER_CODE.test(file);
   const targets: Target[] = [];
   const leftOut: string[] = [];
+  const claimed: string[] = [];
   for (const file of lab.changed.filter((name) => isCode(name) && !isTestFile(name) && !isRuleFile(name))) {
     const entry = head.get(file);
     if (!entry?.mode.startsWith('100')) continue;
     const text = (await lab.repo.blob(entry.id)).toString();
-    if (await isAside(lab, { file, text })) {
+    if (await isAside(lab, file)) {
       leftOut.push(file);
+      continue;
+    }
+    if ((await authorshipOf(lab, file)) === 'claimed') {
+      claimed.push(file);
       continue;
     }
     const source = await sourceOf(lab, lab.trees.head, file);
@@ -27,7 +36,7 @@ export async function targetsOf(lab: Lab): Promise<{ targets: Target[]; leftOut:
     const spots = (source ? executableLines(source) : writtenLines(text)).filter(({ line }) => isChanged(line));
     if (spots.length > 0) targets.push({ file, text, spots, isParsed: source !== null });
   }
-  return { targets, leftOut };
+  return { targets, leftOut, claimed };
 }
 
 const writtenLines = (text: string): Spot[] =>
@@ -37,21 +46,6 @@ const writtenLines = (text: string): Spot[] =>
       ? []
       : { ...place, statement: { ...place, lines: [place.line] } };
   });
-
-/** The old name of each file that was moved. */
-async function originsOf({ repo, trees }: Lab): Promise<Map<string, string>> {
-  const moves = await repo.git([
-    'diff-tree',
-    '-r',
-    '-z',
-    '-M',
-    '--diff-filter=R',
-    '--name-status',
-    trees.onto,
-    trees.head,
-  ]);
-  return new Map([...moves.matchAll(/R\d+\0([^\0]+)\0([^\0]+)/g)].map(([, from = '', to = '']) => [to, from]));
-}
 
 async function changedLines({ repo, trees }: Lab, origin: string, blob: string): Promise<(line: number) => boolean> {
   const old = (await repo.list(trees.onto)).get(origin);

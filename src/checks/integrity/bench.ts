@@ -8,8 +8,8 @@ import { labelOf, type TestCase } from '../test-case.ts';
 import { headTests } from '../tests.ts';
 import { steadyTests } from './flaky.ts';
 
-/** New texts for files that the tree has. */
-export type Edits = ReadonlyMap<string, string>;
+/** New contents for files that the tree has. */
+export type Edits = ReadonlyMap<string, string | Buffer>;
 
 /** What a compiler leaves behind is worth keeping, and it knows when that is stale. */
 const CACHES = /(^|\/)(node_modules|target|\.venv|\.tox|\.nox)\/$/;
@@ -46,16 +46,29 @@ export class Bench {
   }
 
   /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
-  async run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
+  run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
+    return this.withEdits(edits, async (build, test) => (build && !succeeded(build) ? null : test(only)));
+  }
+
+  /** Runs the whole suite even if the build fails, as many suites load the source and not what was built. */
+  runDespiteBuild(edits: Edits): Promise<{ build: Ran | null; tests: Ran | null }> {
+    return this.withEdits(edits, async (build, test) => ({ build, tests: await test(null) }));
+  }
+
+  private async withEdits<T>(
+    edits: Edits,
+    afterBuild: (build: Ran | null, test: (only: readonly string[] | null) => Promise<Ran | null>) => Promise<T>,
+  ): Promise<T> {
     const placeOf = (file: string): string => this.site.placeOf(file);
     const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(placeOf(file))] as const);
     try {
-      for (const [file, text] of edits) fs.writeFileSync(placeOf(file), text);
+      for (const [file, content] of edits) fs.writeFileSync(placeOf(file), content);
       const { build, test } = this.commands;
-      if (build && !succeeded(await this.site.run(build))) return null;
       const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
-        fs.readFileSync(placeOf(file)).equals(bytes) && edits.get(file) !== `${bytes}`;
-      return originals.some(isUndone) ? null : await this.site.test(test, only);
+        fs.readFileSync(placeOf(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
+      return await afterBuild(build ? await this.site.run(build) : null, async (only) =>
+        originals.some(isUndone) ? null : this.site.test(test, only),
+      );
     } finally {
       for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
       await this.sweep();

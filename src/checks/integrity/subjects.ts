@@ -9,7 +9,7 @@ import { languageOf } from '../languages/language.ts';
 import { type Source, sourceOf } from '../languages/source.ts';
 import { statementsOf } from '../languages/statements.ts';
 import { tokensOf } from '../languages/tokens.ts';
-import { isForeign, isGenerated } from '../reading/authorship.ts';
+import { isLeftOut } from '../reading/authorship.ts';
 import { importingTests } from '../related.ts';
 import { turnoverOf } from './renames.ts';
 
@@ -23,7 +23,8 @@ const TOOLING = [
   /(^|\/)(setup|noxfile|manage|fabfile)\.py$|(^|\/)(build\.rs|(gulp|Grunt)file\.\w+)$|(^|\/)migrations\//,
   /\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
 ];
-const BUILT = /^(build|out)\/|\.d\.[cm]?ts$/;
+const BUILD_OUTPUT = /^(build|out)\//;
+const DECLARATIONS = /\.d\.[cm]?ts$/;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */
@@ -47,15 +48,16 @@ async function survey(lab: Lab): Promise<Survey> {
     const own = (await changedFunctions(lab, source.file))
       .filter(({ node }) => !isInlineTest(node))
       .filter((one) => standsAlone(one) && !isPlaceholder(one, everyFunction) && !wasThere(one));
-    if (own.length > 0 && (await isAside(lab, source))) leftOut.push(source.file);
+    if (own.length > 0 && (await isAside(lab, source.file))) leftOut.push(source.file);
     else ranked.push(...own.map((one, rank): [number, Subject] => [rank, { ...one, source }]));
   }
   return { subjects: ranked.sort(([a], [b]) => a - b).map(([, subject]) => subject), leftOut };
 }
 
 /** Tooling that the tests import is part of the product after all. */
-export async function isAside(lab: Lab, { file, text }: Pick<Source, 'file' | 'text'>): Promise<boolean> {
-  if (isForeign(file) || BUILT.test(file) || (await isGenerated(lab, file, text))) return true;
+export async function isAside(lab: Lab, file: string): Promise<boolean> {
+  const wasBuilt = BUILD_OUTPUT.test(file) && (await lab.repo.list(lab.trees.base)).has(file);
+  if (wasBuilt || DECLARATIONS.test(file) || (await isLeftOut(lab, file))) return true;
   return (
     TOOLING.some((pattern) => pattern.test(file)) && (await importingTests(lab, lab.trees.head, [file])).length === 0
   );

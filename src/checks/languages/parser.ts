@@ -22,14 +22,25 @@ async function start(): Promise<Parser> {
   return new Parser();
 }
 
-/** The tree lives outside the JavaScript heap: the caller must `delete()` it. */
-export async function parse(text: string, language: Language): Promise<Tree> {
+async function load(language: Language): Promise<{ parser: Parser; grammar: Grammar }> {
   engine ??= start();
   const parser = await engine;
   const loading =
     grammars.get(language) ?? Grammar.load(readWasm(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${language}.wasm`));
   grammars.set(language, loading);
-  const grammar = await loading;
+  return { parser, grammar: await loading };
+}
+
+/** Why the parser for this language cannot start, or null if it can. */
+export const loadFault = (language: Language): Promise<string | null> =>
+  load(language).then(
+    () => null,
+    (error: unknown) => String(error),
+  );
+
+/** The tree lives outside the JavaScript heap: the caller must `delete()` it. */
+export async function parse(text: string, language: Language): Promise<Tree> {
+  const { parser, grammar } = await load(language);
   const tree = parser.setLanguage(grammar).parse(text);
   if (!tree) throw new Error(`The ${language} grammar gave no syntax tree.`);
   return tree;

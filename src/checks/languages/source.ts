@@ -13,13 +13,18 @@ export interface Source {
   root: Node;
 }
 
-/** Anything longer was generated. */
-const LONGEST_SOURCE = 1_000_000;
+const MAX_SOURCE_LENGTH = 1_000_000;
 
-/** Null for a language that Loki cannot parse. The caller must free it, with `root.tree.delete()`. */
+/** Why the parser for this file's language cannot start, or null. The `stubs` check reports it as a gap. */
+export async function parserFault(file: string): Promise<string | null> {
+  const language = languageOf(file);
+  return language && (await import('./parser.ts')).loadFault(language);
+}
+
+/** Null for a file that Loki cannot parse. The caller must free it, with `root.tree.delete()`. */
 export async function parseSource(file: string, text: string): Promise<Source | null> {
   const language = languageOf(file);
-  if (!language || text.length > LONGEST_SOURCE) return null;
+  if (!language || text.length > MAX_SOURCE_LENGTH || (await parserFault(file))) return null;
   const { parse } = await import('./parser.ts');
   return { file, language, family: familyOf(language), text, root: (await parse(text, language)).rootNode };
 }

@@ -1,51 +1,104 @@
-// Whether a file was written by hand, and so is the change's to answer for.
-import { isProse, isTestFile } from '../../core/file-roles.ts';
+// Whether a file is the change's to answer for. A change cannot excuse its own files: only the base is believed.
+import fs from 'node:fs';
+import path from 'node:path';
+import { randomId } from '../../system/files.ts';
+import { PRIVATE_INDEX } from '../../system/repo.ts';
 import type { Lab } from '../lab.ts';
-import { grep } from '../search.ts';
+import { isCode } from '../languages/other-languages.ts';
 
-const FOREIGN =
-  /(^|\/)(node_modules|vendor|vendored|third_party|dist|\.yarn)\/|\.min\.\w+$|(\.pb\.go|_pb2(_grpc)?\.py)$/;
-const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;
-const GENERATED_NAME = /\.(gen|generated)\.\w+$/;
+/**
+ * - `written`: ordinary code.
+ * - `established`: the base has this file, and it was generated, vendored or minified there too.
+ * - `claimed`: only the change says that it is. It is checked like ordinary code.
+ * - `bulk`: claimed, together with too many others to check one by one.
+ */
+export type Authorship = 'written' | 'established' | 'claimed' | 'bulk';
+
+const FOREIGN_FOLDER = /(^|\/)(node_modules|_?vendor|vendored|third[_-]?party|dist|_*generated_*|\.yarn)\//;
+const GENERATED_NAME = /\.(min|gen|generated|pb|g)\.\w+$|_pb2(_grpc)?\.py$/;
 const GENERATED_HEADER =
   /^\W*(@generated|(code |auto-?|automatically )generated\b)|^\s*(\/\/|#|\/?\*|""").*generated\b.*do not edit/im;
-const GENERATOR_FILE =
-  /(^|[/._-])(gen|generate|generators?|codegen|sqlc|openapi|swagger)([/._-]|$)|\.(proto|thrift|graphql|gql|prisma|y|g4|pegjs|peggy|ne|fbs|capnp|wsdl|xsd)$/i;
-const LONGEST = 300_000;
+const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;
+const MINIFIED_LINE_LENGTH = 400;
+const MAX_CLAIMED_FILES = 20;
 
-/** Another project's code, or a build's output. */
-export const isForeign = (file: string): boolean => FOREIGN.test(file);
+/** Its path says that it is another project's code, a build's output or a fixture. */
+export const looksForeign = (file: string): boolean => FOREIGN_FOLDER.test(file) || FIXTURE.test(file);
 
-export const isNotOurs = (file: string): boolean => isForeign(file) || FIXTURE.test(file);
+export const isFixture = (file: string): boolean => FIXTURE.test(file);
 
-const saysGenerated = (file: string, text: string): boolean =>
-  GENERATED_NAME.test(file) || GENERATED_HEADER.test(text.slice(0, 500));
-
-const isMinified = (text: string): boolean => text.length / text.split('\n').length > 400;
-
-/** Anyone can write such a header, so it counts only if the file had it before, or is new in a project that generates. */
-export async function isGenerated(lab: Lab, file: string, text: string): Promise<boolean> {
-  if (!saysGenerated(file, text)) return false;
-  const before = await lab.repo.read(lab.trees.onto, file);
-  return before === null ? lab.once(generatesCode, () => generatesCode(lab)) : saysGenerated(file, before);
+export async function authorshipOf(lab: Lab, file: string): Promise<Authorship> {
+  const known = (await lab.once(survey, () => survey(lab))).get(file);
+  if (known) return known;
+  const text = await lab.repo.read(lab.trees.base, file);
+  return text !== null && saysNotWritten(file, text) ? 'established' : 'written';
 }
 
-/** Generated, vendored, minified or huge: nobody wrote it for this change. */
-export async function isUnwritten(lab: Lab, file: string, text: string): Promise<boolean> {
-  if (isNotOurs(file) || text.length > LONGEST || (await isGenerated(lab, file, text))) return true;
-  return isMinified(text) && isMinified((await lab.repo.read(lab.trees.onto, file)) ?? text);
+/** Whether the checks leave it out. A `bulk` file is named in a gap instead. */
+export const isLeftOut = async (lab: Lab, file: string): Promise<boolean> =>
+  ['established', 'bulk'].includes(await authorshipOf(lab, file));
+
+/** For a gap in this file: the remedy, with a word on why the file's claim did not help. */
+export async function remedyFor(lab: Lab, file: string, remedy: string): Promise<string> {
+  if ((await authorshipOf(lab, file)) !== 'claimed') return remedy;
+  return `${remedy} Only this change says that ${file} is generated or vendored. If that is true, leave it as it is and compare it with its source yourself.`;
 }
 
-/** It has a generator or a generator's input, or some other file speaks of generating. */
-async function generatesCode(lab: Lab): Promise<boolean> {
-  const { head } = lab.trees;
-  const how = ['-I', '--files-with-matches', '--ignore-case', '--extended-regexp'];
-  const words = 'go:generate|codegen|protoc\\b|@generated|do not edit|["\' ](gen|generate)["\': ]';
-  const speaking = (await grep(lab, head, [...how, '-e', words], [])).split('\0').filter(Boolean);
-  const named = [...(await lab.repo.list(head)).keys()].filter((file) => GENERATOR_FILE.test(file));
-  for (const file of [...named, ...speaking.map((place) => place.slice(head.length + 1))]) {
-    if (isProse(file) || isTestFile(file)) continue;
-    if (!lab.changed.includes(file) || !saysGenerated(file, (await lab.repo.read(head, file)) ?? '')) return true;
+function saysNotWritten(file: string, text: string): boolean {
+  const isMinified = text.length / text.split('\n').length > MINIFIED_LINE_LENGTH;
+  return (
+    FOREIGN_FOLDER.test(file) || GENERATED_NAME.test(file) || GENERATED_HEADER.test(text.slice(0, 500)) || isMinified
+  );
+}
+
+/** The authorship of each changed file. */
+async function survey(lab: Lab): Promise<Map<string, Authorship>> {
+  const { repo, trees, changed } = lab;
+  const [base, head] = [await repo.list(trees.base), await repo.list(trees.head)];
+  const [before, after] = [await filesNotWritten(lab, trees.base), await filesNotWritten(lab, trees.head)];
+  const movedContents = new Set([...before].flatMap((file) => (head.has(file) ? [] : (base.get(file)?.id ?? []))));
+  const found = new Map<string, Authorship>();
+  const claimedCode: string[] = [];
+  for (const file of changed) {
+    const entry = head.get(file);
+    if (!(entry ? after : before).has(file)) found.set(file, 'written');
+    else if (before.has(file) || movedContents.has(entry?.id ?? '')) found.set(file, 'established');
+    else {
+      found.set(file, 'claimed');
+      if (!isFixture(file) && isCode(file, (await repo.read(trees.head, file)) ?? '')) claimedCode.push(file);
+    }
   }
-  return false;
+  if (claimedCode.length > MAX_CLAIMED_FILES) for (const file of claimedCode) found.set(file, 'bulk');
+  return found;
+}
+
+/** The changed files that this tree calls generated or vendored, by path, header, shape or attribute. */
+async function filesNotWritten(lab: Lab, tree: string): Promise<Set<string>> {
+  const listing = await lab.repo.list(tree);
+  const files = lab.changed.filter((file) => listing.has(file));
+  const found = new Set(await markedByAttributes(lab, tree, files));
+  for (const file of files) {
+    // The path is asked first, as that saves reading a whole vendored tree.
+    if (saysNotWritten(file, '') || saysNotWritten(file, (await lab.repo.read(tree, file)) ?? '')) found.add(file);
+  }
+  return found;
+}
+
+/** The files to which the tree's own .gitattributes give `linguist-generated` or `linguist-vendored`. */
+async function markedByAttributes({ repo, grounds }: Lab, tree: string, files: readonly string[]): Promise<string[]> {
+  const attributeFiles = [...(await repo.list(tree)).keys()].filter((file) => /(^|\/)\.gitattributes$/.test(file));
+  const texts = await Promise.all(attributeFiles.map((file) => repo.read(tree, file)));
+  if (files.length === 0 || !texts.some((text) => text?.includes('linguist-'))) return [];
+  fs.mkdirSync(grounds.work, { recursive: true });
+  const env = { GIT_INDEX_FILE: path.join(grounds.work, `index-${randomId()}`) };
+  try {
+    await repo.git([...PRIVATE_INDEX, 'read-tree', tree], { env });
+    const ask = ['check-attr', '--cached', '-z', '--stdin', 'linguist-generated', 'linguist-vendored'];
+    const answers = await repo.git([...PRIVATE_INDEX, ...ask], { env, input: `${files.join('\0')}\0` });
+    return [...answers.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)].flatMap(([, file = '', value]) =>
+      value === 'set' || value === 'true' ? file : [],
+    );
+  } finally {
+    fs.rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
 }

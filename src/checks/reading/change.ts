@@ -1,17 +1,25 @@
-import { listSome } from '../../core/text.ts';
 import type { Lab } from '../lab.ts';
 import { languageOf } from '../languages/language.ts';
 import { parseSource, type Source, sourceOf } from '../languages/source.ts';
 import { grep } from '../search.ts';
-import { isNotOurs, isUnwritten } from './authorship.ts';
+import { isFixture, isLeftOut, looksForeign } from './authorship.ts';
+
+export const MAX_READ_LENGTH = 300_000;
 
 /** Rust's grammar leaves a macro's arguments unparsed. Written as a call of the same length, an assertion's are parsed. */
 export const withAssertionsAsCalls = (text: string): string => text.replace(/\b(assert(?:_eq|_ne)?)!(?=\s*\()/g, '$1_');
 
-/** Null for a file that is missing, in another language, or not written by hand. */
+/** Null for a file that is missing, a fixture, too long, or left out as generated or vendored. */
+export async function readText(lab: Lab, tree: string, file: string): Promise<string | null> {
+  if (isFixture(file) || (await isLeftOut(lab, file))) return null;
+  const text = await lab.repo.read(tree, file);
+  return text !== null && text.length <= MAX_READ_LENGTH ? text : null;
+}
+
+/** Null where `readText` is, and for a file that Loki cannot parse. */
 export async function readSource(lab: Lab, tree: string, file: string): Promise<Source | null> {
-  const text = languageOf(file) && !isNotOurs(file) ? await lab.repo.read(tree, file) : null;
-  if (text === null || (await isUnwritten(lab, file, text))) return null;
+  const text = languageOf(file) ? await readText(lab, tree, file) : null;
+  if (text === null) return null;
   const plain = languageOf(file) === 'rust' ? withAssertionsAsCalls(text) : text;
   if (plain === text) return sourceOf(lab, tree, file);
   return lab.once(`plain ${tree} ${file}`, async () => {
@@ -30,19 +38,6 @@ export async function readSources(lab: Lab, tree: string, files: readonly string
   return sources;
 }
 
-export const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
-
-/** Says which of the change's code was not read. */
-export async function unreadNotes(lab: Lab, read: readonly Source[]): Promise<string[]> {
-  const head = await lab.repo.list(lab.trees.head);
-  const unread = lab.changed.filter((file) => head.has(file) && !read.some((source) => source.file === file));
-  const groups: [string, string[]][] = [
-    ['Not read, being generated, vendored, minified, huge or a fixture', unread.filter(languageOf)],
-    ['Not read, as Loki cannot parse the language', unread.filter((file) => OTHER_CODE.test(file))],
-  ];
-  return groups.flatMap(([why, files]) => (files.length > 0 ? `${why}: ${listSome(files)}.` : []));
-}
-
 export interface Mention {
   file: string;
   line: number;
@@ -56,7 +51,7 @@ export async function mentionsOf(lab: Lab, words: readonly string[], globs: read
   return (await grep(lab, lab.trees.head, how, globs, `${words.join('\n')}\n`)).split('\n').flatMap((entry) => {
     const [place = '', line, text] = entry.split('\0');
     const file = place.slice(lab.trees.head.length + 1);
-    return text === undefined || isNotOurs(file) ? [] : { file, line: Number(line), text };
+    return text === undefined || looksForeign(file) ? [] : { file, line: Number(line), text };
   });
 }
 

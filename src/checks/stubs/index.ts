@@ -1,12 +1,13 @@
-import type { Check, Examined } from '../../core/check.ts';
+import type { Check, Examined, Gap } from '../../core/check.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
 import { gather } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
-import { isUnwritten } from '../reading/authorship.ts';
-import { mentionsOf, readSource, readSources, unreadNotes, wordsOf } from '../reading/change.ts';
+import { remedyFor } from '../reading/authorship.ts';
+import { mentionsOf, readSource, readSources, readText, wordsOf } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
+import { unreadGaps, unreadNotes } from '../reading/unread.ts';
 import { CODE_FILES } from '../search.ts';
 import { dangling } from './dangling.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
@@ -28,13 +29,13 @@ export const stubs: Check<Lab> = {
       ...(isFinal ? await unparsable(lab, sources) : []),
     ];
     const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: broken }];
-    const { problems, gaps } = gather(parts);
+    const { problems, gaps } = gather([...parts, { gaps: await unreadGaps(lab, sources) }]);
     return {
       summary:
         problems.length > 0
           ? 'a comment took the place of code'
           : gaps.length > 0
-            ? count(gaps.length, 'unfinished place')
+            ? count(gaps.length, gaps.some(isUnread) ? 'unfinished or unread place' : 'unfinished place')
             : 'no stub or elision',
       applies: lab.changed.length > 0,
       problems,
@@ -43,6 +44,8 @@ export const stubs: Check<Lab> = {
     };
   },
 };
+
+const isUnread = ({ id }: Gap): boolean => id.startsWith('unread:');
 
 async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
   const found = await newSpots<Stub>(lab, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
@@ -54,24 +57,24 @@ async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<E
   const bases = new Set(
     uses.flatMap(({ text }) => wordsOf(/\bclass\b.*?(?:\(|\bextends\b)(.*)/.exec(text)?.[1] ?? '')),
   );
-  return {
-    gaps: found
-      .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
-      .map(({ file, place, what }) => ({
-        id: 'stub',
-        reason: `${place}: ${oneLine(what)}.`,
-        remedy:
-          'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.',
-        mendIn: [file],
-      })),
-  };
+  const remedy =
+    'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.';
+  const gaps = found
+    .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
+    .map(async ({ file, place, what }) => ({
+      id: 'stub',
+      reason: `${place}: ${oneLine(what)}.`,
+      remedy: await remedyFor(lab, file, remedy),
+      mendIn: [file],
+    }));
+  return { gaps: await Promise.all(gaps) };
 }
 
 async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision[]> {
   const source = await readSource(lab, tree, file);
   if (source) return elisionsInSource(source);
-  const text = await lab.repo.read(tree, file);
-  return text === null || (await isUnwritten(lab, file, text)) ? [] : elisionsInText(file, text);
+  const text = await readText(lab, tree, file);
+  return text === null ? [] : elisionsInText(file, text);
 }
 
 /** With functions gone too, an elision is sure. With none, it may be a remark. */

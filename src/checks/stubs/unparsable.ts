@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Gap } from '../../core/check.ts';
 import { isRuleFile } from '../../core/file-roles.ts';
 import { oneLine } from '../../core/text.ts';
@@ -8,18 +9,16 @@ import type { Source } from '../languages/source.ts';
 import { importingTests } from '../related.ts';
 
 const TEMPLATE = /(^|\/)(templates?|docs?|snippets)\/|\{\{/;
+const PYTHON_CHECKER = /\b(ruff|flake8|pylint|pyflakes|mypy|pyright|black)\b/;
+const JAVASCRIPT_CHECKER = /\b(npm|pnpm|yarn|bun|npx|eslint|biome|oxlint|tsc)\b/;
 
 const gapIn = (file: string, reason: string): Gap => ({ id: 'syntax', reason, remedy: 'Correct it.', mendIn: [file] });
 
 /** The files that the change leaves broken, where no test or linter would say so. */
 export async function unparsable(lab: Lab, sources: readonly Source[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
-  for (const { file, text } of sources.filter((source) => !TEMPLATE.test(source.file))) {
-    if (await hasBetterJudge(lab, file)) continue;
-    const { syntaxErrorIn } = await import('../languages/syntax-error.ts');
-    const fault = await syntaxErrorIn(file, text);
-    if (!fault || (await syntaxErrorIn(file, (await lab.repo.read(lab.trees.onto, file)) ?? ''))) continue;
-    gaps.push(gapIn(file, `${file}:${fault.line} does not parse: ${oneLine(fault.message, 120)}`));
+  for (const source of sources.filter(({ file }) => !TEMPLATE.test(file))) {
+    if (!(await hasBetterJudge(lab, source))) gaps.push(...(await syntaxGaps(lab, source.file, source.text)));
   }
   for (const file of lab.changed.filter((name) => name.endsWith('.json') && isProjectFile(name) && !isRuleFile(name))) {
     const [before, after] = [await lab.repo.read(lab.trees.onto, file), await lab.repo.read(lab.trees.head, file)];
@@ -33,8 +32,31 @@ export async function unparsable(lab: Lab, sources: readonly Source[]): Promise<
 
 const isJson = (text: string): boolean => parseJson(text.replace(/^\uFEFF/, '')) !== undefined;
 
-async function hasBetterJudge(lab: Lab, file: string): Promise<boolean> {
+async function syntaxGaps(lab: Lab, file: string, text: string): Promise<Gap[]> {
+  const { ParserFailure, syntaxErrorIn } = await import('../languages/syntax-error.ts');
+  try {
+    const fault = await syntaxErrorIn(file, text);
+    if (!fault || (await syntaxErrorIn(file, (await lab.repo.read(lab.trees.onto, file)) ?? ''))) return [];
+    return [gapIn(file, `${file}:${fault.line} does not parse: ${oneLine(fault.message, 120)}`)];
+  } catch (error) {
+    if (!(error instanceof ParserFailure)) throw error;
+    const reason = `The syntax of ${file} was not checked, as ${lab.grounds.mask(error.message)}`;
+    return [{ id: `unread:${file}`, reason, remedy: error.remedy }];
+  }
+}
+
+/** A linter or a type checker judges only its own language. Its name, or the manifests above the file, tell which. */
+async function hasBetterJudge(lab: Lab, { file, family }: Source): Promise<boolean> {
   const { head } = lab.trees;
-  if ((await lab.command(head, 'lint')) || (await lab.command(head, 'types'))) return true;
-  return (await importingTests(lab, head, [file])).length > 0;
+  const checkers = [await lab.command(head, 'lint'), await lab.command(head, 'types')].flatMap(
+    (one) => one?.line ?? [],
+  );
+  const listing = await lab.repo.list(head);
+  const folders = file.split('/').map((_, end, names) => names.slice(0, end).join('/'));
+  const hasManifest = (name: string): boolean => folders.some((folder) => listing.has(path.posix.join(folder, name)));
+  const isJudged = (line: string): boolean =>
+    family === 'python'
+      ? PYTHON_CHECKER.test(line) || (hasManifest('pyproject.toml') && !JAVASCRIPT_CHECKER.test(line))
+      : JAVASCRIPT_CHECKER.test(line) || (hasManifest('package.json') && !PYTHON_CHECKER.test(line));
+  return checkers.some(isJudged) || (await importingTests(lab, head, [file])).length > 0;
 }
