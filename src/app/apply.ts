@@ -1,16 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LokiError } from '../core/errors.ts';
+import { explain, LokiError } from '../core/errors.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { count, listSome, subjectLine } from '../core/text.ts';
 import type { Journal } from '../journal/journal.ts';
 import { tryGit } from '../system/git.ts';
 import type { Repo } from '../system/repo.ts';
 import { attendIfFree } from './attend.ts';
-import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
+import { checkMerge } from './check-merge.ts';
+import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
+import { moveCheckout, refuseOverwriting } from './move-checkout.ts';
 import { requireRepo } from './repository.ts';
 import { findRun } from './runs.ts';
+import { holdsRun, Signing } from './signed-commits.ts';
 
 const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase or `git am`', BISECT_LOG: 'bisect' };
 
@@ -21,33 +24,77 @@ export interface Applied {
   how: 'fast-forward' | 'merge' | 'already applied';
 }
 
+/** The branch that is checked out, and its commit. A new repository has none. */
+interface Position {
+  into: string;
+  head: string | null;
+}
+
 /** Merges a run's branch into the one that is checked out, wholly or not at all. The run's branch always survives. */
-export async function apply(cwd: string, wanted: string | undefined, force: boolean): Promise<Applied> {
+export async function apply(
+  cwd: string,
+  wanted: string | undefined,
+  force: boolean,
+  onlooker: Onlooker,
+): Promise<Applied> {
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  const done = await attendIfFree(run, (journal) => merge(repo, journal, force));
+  const done = await attendIfFree(run, (journal) => merge(repo, journal, force, onlooker));
   if (done) return done.result;
   throw stillRunning(run.id, 'apply');
 }
 
-async function merge(repo: Repo, journal: Journal, force: boolean): Promise<Applied> {
+async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Onlooker): Promise<Applied> {
   const { state } = journal;
-  const { run, branch } = state.charter;
-  const tip = (await repo.resolve(`refs/heads/${branch}`)) ?? tipOf(state);
+  const { charter } = state;
+  const { run } = charter;
+  const tip = (await repo.resolve(`refs/heads/${charter.branch}`)) ?? tipOf(state);
   refuseUndeliverable(state, tip, 'apply', force);
-  const into = (await repo.git(['branch', '--show-current'])) || 'HEAD';
-  const head = await repo.resolve('HEAD');
-  if (head && (await repo.isAncestor(tip, head))) return { run, into, commit: head, how: 'already applied' };
+  const position = await positionOf(repo);
+  const { into, head } = position;
+  if (head && (await holdsRun(repo, head, charter, tip))) return { run, into, commit: head, how: 'already applied' };
   await refuseMidOperation(repo);
   if (head && !force) await refuseOthersCommits(repo, head, state, into);
 
-  const commit = !head || (await repo.isAncestor(head, tip)) ? tip : await mergeCommit(repo, head, tip, state, into);
-  await moveCheckout(repo, commit);
-  if (!(await repo.isAncestor(tip, 'HEAD')))
-    throw new Error(`git reported a merge, but ${into} does not hold the run's commits.`);
-  journal.record({ type: 'run.applied', into, commit, forced: force });
-  return { run, into, commit, how: commit === tip ? 'fast-forward' : 'merge' };
+  // Signing comes before the check, so that a person answers the key's prompt at once and can then walk away.
+  const signing = new Signing(repo, charter, 'apply', onlooker);
+  const delivered = await signing.runCommits(tip, head);
+  let commit = delivered;
+  if (head && !(await repo.isAncestor(head, delivered))) {
+    const name = delivered === tip ? charter.branch : delivered;
+    commit = await signing.mergeCommit(await mergeCommit(repo, head, { commit: delivered, name }, state, into));
+    await refuseOverwriting(repo, head, commit);
+    const isNew = !(await Promise.all([tip, head].map((id) => repo.treeOf(id)))).includes(await repo.treeOf(commit));
+    if (isNew && force) onlooker.warn(`${into} has moved since the run began. With --force, the merge is not checked.`);
+    else if (isNew) await checkMerge(repo, journal, { into, head, commit }, onlooker);
+  }
+
+  await refuseMoved(repo, position);
+  await moveCheckout(repo, head, commit);
+  try {
+    journal.record({ type: 'run.applied', into, commit, forced: force });
+    await signing.remember(tip, delivered);
+  } catch (error) {
+    // The checkout has moved, so an error here would wrongly say that it has not.
+    onlooker.warn(`The run was applied, but Loki could not note that: ${explain(error).message}`);
+  }
+  return { run, into, commit, how: commit === delivered ? 'fast-forward' : 'merge' };
+}
+
+async function positionOf(repo: Repo): Promise<Position> {
+  return { into: (await repo.git(['branch', '--show-current'])) || 'HEAD', head: await repo.resolve('HEAD') };
+}
+
+/** Signing and checking take time, in which the user may commit, switch or begin a rebase. */
+async function refuseMoved(repo: Repo, before: Position): Promise<void> {
+  await refuseMidOperation(repo);
+  const now = await positionOf(repo);
+  if (now.into === before.into && now.head === before.head) return;
+  throw new LokiError(
+    `${now.into === before.into ? `${now.into} moved` : `You switched to ${now.into}`} while Loki prepared the merge. ${UNDONE.apply}`,
+    'Apply again, to check the merge with where it stands now.',
+  );
 }
 
 /** HEAD is only temporary then, and what is merged into it would be left behind. */
@@ -72,10 +119,11 @@ async function refuseOthersCommits(repo: Repo, head: string, { charter }: RunSta
   );
 }
 
+/** `name` is what a person would give `git merge` for the run's commit. */
 async function mergeCommit(
   repo: Repo,
   head: string,
-  tip: string,
+  { commit: tip, name }: { commit: string; name: string },
   { charter }: RunState,
   into: string,
 ): Promise<string> {
@@ -90,21 +138,7 @@ async function mergeCommit(
   if (conflicts.length > 0)
     throw new LokiError(
       `${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
-      `Merge by hand: git merge ${charter.branch}`,
+      `Merge by hand: git merge ${name}`,
     );
   return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${subjectLine(charter.spec.title)}`);
-}
-
-/** A fast-forward refuses, before it writes anything, if it would overwrite a file that is not committed. */
-async function moveCheckout(repo: Repo, commit: string): Promise<void> {
-  const overrides = ['--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
-  const { code, stderr } = await tryGit(repo.root, ['merge', '--quiet', '--ff-only', ...overrides, commit]);
-  if (code === 0) return;
-  const files = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);
-  if (files.length > 0)
-    throw new LokiError(
-      `It would overwrite your uncommitted ${listSome(files)}. ${UNDONE.apply}`,
-      'Commit or move those files, then apply again.',
-    );
-  throw new LokiError(`git refused to merge: ${stderr.trim()}`, 'Settle that, then apply again.');
 }

@@ -1,8 +1,12 @@
 import { EXIT, LokiError } from '../core/errors.ts';
 import { isDeliverable } from '../core/outcome.ts';
 import { type RunState, tipOf } from '../core/state.ts';
+import type { Watcher } from './session.ts';
 
-type Delivery = 'apply' | 'pr';
+export type Delivery = 'apply' | 'pr';
+
+/** How a front end follows a delivery, and stops it. */
+export type Onlooker = Pick<Watcher, 'inform' | 'warn' | 'stop'>;
 
 export const UNDONE: Record<Delivery, string> = { apply: 'Nothing was changed.', pr: 'Nothing was pushed.' };
 

@@ -3,17 +3,19 @@ import { isDeliverable } from '../core/outcome.ts';
 import { type RunState, tipOf } from '../core/state.ts';
 import { issueName, repoName } from '../github/address.ts';
 import { GitHub, type Listener } from '../github/client.ts';
+import { pushLargeFiles } from '../github/large-files.ts';
 import { type Pull, Pulls } from '../github/pulls.ts';
 import { destinationOf, push } from '../github/remote.ts';
 import { pullBody, pullTitle } from '../report/pull-request.ts';
 import { receiptMarkdown } from '../report/receipt/markdown.ts';
 import type { Repo } from '../system/repo.ts';
-import { refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
+import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from './deliverable.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { showReceipt, signerOfShown } from './receipts/index.ts';
 import { masked } from './receipts/mask.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun } from './runs.ts';
+import { Signing } from './signed-commits.ts';
 
 export interface PullOptions {
   base?: string;
@@ -34,16 +36,16 @@ export interface Proposed {
 
 const NO_RECEIPT = '# NOT VERIFIED\n\nThe run did not finish, so it has no receipt.';
 
-/** Pushes the commit that a run's receipt is about, and opens or updates its one pull request. */
+/** Pushes the commit that a run's receipt is about, signed if the user signs, and opens or updates its one pull request. */
 export async function pullRequest(
   cwd: string,
   wanted: string | undefined,
   options: PullOptions,
-  listener: Listener,
+  listener: Onlooker,
 ): Promise<Proposed> {
   refuseInsideRun();
   const { remote = 'origin', force = false, draft = false } = options;
-  const { repo, state, commit, page, title } = await offerOf(cwd, wanted, force, listener);
+  const { repo, state, commit: tip, page, title } = await offerOf(cwd, wanted, force, listener);
   const { run, branch, base: start, spec } = state.charter;
   const { host, source, target } = await destinationOf(repo, remote, options.repo);
   const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
@@ -62,6 +64,10 @@ export async function pullRequest(
   const bodyFor = (pull: Pull | null): string => pullBody(pull?.body ?? '', lead, page);
   const body = bodyFor(earlier);
 
+  const signing = new Signing(repo, state.charter, 'pr', listener);
+  const commit = await signing.runCommits(tip, await repo.resolve(`refs/remotes/${remote}/${branch}`));
+  await signing.remember(tip, commit);
+  await pushLargeFiles(repo, remote, commit, listener.warn);
   await push(repo, remote, commit, branch);
   const done = ({ number, html_url: url }: Pull, how: Proposed['how']) => ({ run, branch, commit, number, url, how });
   try {

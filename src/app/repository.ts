@@ -7,6 +7,8 @@ import { GIT_REMEDY, git, gitVersion } from '../system/git.ts';
 import { lokiHome } from '../system/places.ts';
 import { Repo } from '../system/repo.ts';
 
+const STARTING_MESSAGE = 'Start the project';
+
 export async function requireRecentGit(): Promise<void> {
   const { version, isRecent } = await gitVersion();
   if (!isRecent) throw new LokiError(`git ${version} is too old: it cannot merge without a checkout.`, GIT_REMEDY);
@@ -44,7 +46,13 @@ export async function startingPoint(
   if (!found) await git(root, ['init', '--quiet']);
   const repo = found ?? (await requireRepo(root));
   const empty = await repo.git(['mktree'], { input: '' });
-  return { repo, base: await repo.commit(empty, [], 'Start the project') };
+  return { repo, base: await repo.commit(empty, [], STARTING_MESSAGE) };
+}
+
+/** Whether this is the empty first commit that `startingPoint` makes. */
+export async function isStartingCommit(repo: Repo, commit: string): Promise<boolean> {
+  const parentsAndSubject = await repo.git(['log', '-1', '--no-show-signature', '--format=%P%s', commit, '--']);
+  return parentsAndSubject === STARTING_MESSAGE && (await repo.list(commit)).size === 0;
 }
 
 export async function hasUncommittedChanges(repo: Repo, except: readonly string[] = []): Promise<boolean> {

@@ -8,8 +8,10 @@ const OUTCOMES = { opened: 'Opened', updated: 'Updated', unchanged: 'Already up 
 
 async function pr(run: string | undefined, options: PullOptions & Reporting): Promise<void> {
   const { pullRequest } = await import('../app/pull-request.ts');
-  const warn = (text: string): void => console.warn(`! ${plain(text)}`);
-  report(options, await pullRequest(process.cwd(), run, options, { warn }), ({ how, url, branch, commit }) =>
+  const inform = (text: string): void => console.warn(plain(text));
+  // Ctrl-C ends this command at once, so nothing has to stop it.
+  const onlooker = { inform, warn: (text: string) => inform(`! ${text}`), stop: new AbortController().signal };
+  report(options, await pullRequest(process.cwd(), run, options, onlooker), ({ how, url, branch, commit }) =>
     plain(`${OUTCOMES[how]} ${url}\n${branch} is at ${commit.slice(0, 8)}.`),
   );
 }

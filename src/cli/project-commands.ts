@@ -7,11 +7,12 @@ import { type Reporting, report } from './output.ts';
 import { RUN } from './view-commands.ts';
 
 async function apply(run: string | undefined, options: Reporting & { force?: boolean }): Promise<void> {
-  const applied = await (await import('../app/apply.ts')).apply(process.cwd(), run, options.force ?? false);
+  const [app, { watch }] = await Promise.all([import('../app/apply.ts'), import('./watch.ts')]);
+  const applied = await watch(options, (watcher) => app.apply(process.cwd(), run, options.force ?? false, watcher));
   const { into, commit } = plainly(applied);
   const texts = {
     'fast-forward': `${into} now holds run ${applied.run}, at ${commit.slice(0, 8)}.`,
-    merge: `Merged run ${applied.run} into ${into} as ${commit.slice(0, 8)}. ${into} had moved on, so the combination is not verified.`,
+    merge: `Merged run ${applied.run} into ${into} as ${commit.slice(0, 8)}.`,
     'already applied': `${into} holds run ${applied.run} already. Nothing was changed.`,
   };
   report(options, applied, ({ how }) => texts[how]);
@@ -57,7 +58,7 @@ export function addProjectCommands(program: Command): void {
     .command('apply')
     .description("merge a run's branch into yours, or change nothing and say why")
     .argument(...RUN)
-    .option('--force', 'even if the run is blocked or not verified')
+    .option('--force', 'even if the run is blocked or not verified, and without checking a merge')
     .action(apply);
   program
     .command('init')

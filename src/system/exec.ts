@@ -1,11 +1,16 @@
 import { spawn } from 'node:child_process';
 import { hasCode } from './errors.ts';
+import { sendSignal } from './family.ts';
 
 export interface ExecOptions {
   cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string | Buffer | undefined;
   timeoutMs?: number;
+  /** Ends the tool when it aborts. */
+  signal?: AbortSignal;
+  /** The tool stays in Loki's session, where it can prompt on the terminal and Ctrl-C reaches it. */
+  keepsTerminal?: boolean;
 }
 
 export interface ExecResult {
@@ -14,12 +19,27 @@ export interface ExecResult {
   stderr: string;
 }
 
-/** Runs a short, trusted tool to its end. It has its own process group, so Ctrl-C cannot cut it off halfway. */
+/**
+ * Runs a short, trusted tool to its end. Unless it keeps the terminal, it has its own process group, so Ctrl-C cannot
+ * cut it off halfway. A tool that Loki has ended gives a null code.
+ */
 export function exec(program: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
   return new Promise((resolve, reject) => {
-    const { cwd, env, input, timeoutMs: timeout } = options;
-    const stdin = input === undefined ? 'ignore' : 'pipe';
-    const child = spawn(program, args, { cwd, env, timeout, detached: true, stdio: [stdin, 'pipe', 'pipe'] });
+    const { cwd, env, input, timeoutMs, signal, keepsTerminal = false } = options;
+    signal?.throwIfAborted();
+    const stdin = input !== undefined ? 'pipe' : keepsTerminal ? 'inherit' : 'ignore';
+    const child = spawn(program, args, { cwd, env, detached: !keepsTerminal, stdio: [stdin, 'pipe', 'pipe'] });
+    // What the tool has started, such as a signing program, would keep its output open.
+    const end = (): void => {
+      if (child.pid) sendSignal(keepsTerminal ? child.pid : -child.pid, 'SIGTERM');
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    };
+    const timer = timeoutMs === undefined ? undefined : setTimeout(end, timeoutMs).unref();
+    signal?.addEventListener('abort', end);
+    child.on('close', () => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', end);
+    });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { bareOrigin, github, post } from '../support/github.js';
 import { library, planFor, wrong } from '../support/library.js';
-import { exits } from '../support/project.js';
+import { onMachine } from '../support/programs.js';
+import { exits, project } from '../support/project.js';
 
 async function refuses(running, code, words) {
   const result = await running;
@@ -84,4 +85,26 @@ test("`plan` takes an issue too, and an agent's commit message closes no other i
   const { branch } = exits(await p.loki('start', 'acme/adders#7', '--yes', '--json', '--playbook', 'quick'), 0);
   expect(p.calls('plan')).toHaveLength(1);
   expect(p.git('log', '-1', '--format=%s', branch)).toBe('Add add2, closes (#99)');
+});
+
+test('`pr` pushes the objects of Git LFS before the branch', async () => {
+  onMachine('git-lfs', 'git-lfs');
+  const hub = await github();
+  const build = [{ write: { 'model.bin': 'Weights.\n' }, reply: { summary: 'Done.' } }];
+  const files = { '.gitattributes': '*.bin filter=lfs diff=lfs merge=lfs -text\n' };
+  const p = project({ files, script: { build }, env: hub.env });
+  p.git('lfs', 'install', '--skip-repo');
+  const origin = bareOrigin(p);
+  const { branch } = exits(await p.loki('loop', 'Add it', '--check', 'grep -q Weights model.bin', '--json'), 0);
+  expect(p.git('show', `${branch}:model.bin`)).toContain('oid sha256:');
+
+  p.sh('mv', '.git/lfs/objects', '../objects');
+  await refuses(p.loki('pr'), 3, 'Git LFS could not push');
+  expect(origin('branch', '--list', branch)).toBe('');
+  p.sh('cp', '-a', '../objects', '.git/lfs/');
+  exits(await p.loki('pr'), 0);
+  p.git('clone', '--quiet', '--branch', branch, `file://${p.root}/origin.git`, '../clone');
+  expect(p.read('../clone/model.bin')).toBe('Weights.\n');
+  exits(await p.loki('apply'), 0);
+  expect([p.read('model.bin'), p.sh('ls')]).toEqual(['Weights.\n', 'loki.yaml\nmodel.bin']);
 });

@@ -3,6 +3,7 @@ import { APPROVAL_NAMESPACE } from '../../core/approval.ts';
 import { LokiError } from '../../core/errors.ts';
 import type { Inspection, ReceiptCheck } from '../../report/receipt/check.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
+import { copiesOf } from '../../system/commit-copies.ts';
 import { diffHash } from '../../system/diff-hash.ts';
 import { isFile } from '../../system/files.ts';
 import { Repo } from '../../system/repo.ts';
@@ -10,6 +11,7 @@ import { fingerprintOf, parsePublicPem } from '../../system/signing-key.ts';
 import { fingerprintOfKey, signerOf } from '../../system/ssh.ts';
 import { readText } from '../../system/text-file.ts';
 import { rootOf } from '../runs.ts';
+import { afterBase } from '../signed-commits.ts';
 import { startFolder } from '../start-folder.ts';
 import { locateReceipt, openReceipt } from './file.ts';
 import { ownFingerprint } from './index.ts';
@@ -47,9 +49,10 @@ export async function verifyReceipt(
     checks.push(judgeSigner(trusted, expected));
     if (receipt.approvals?.length) checks.push(judgeApprovals(receipt));
     const repo = await repoFor(cwd, file);
-    checks.push(...(await drift(repo, receipt)));
+    const here = await withCommitsHere(repo, receipt);
+    checks.push(...(await drift(repo, here)));
     const userFolder = rootOf(cwd) === repo.root ? startFolder(repo.root, cwd) : '.';
-    if (options.rerun && isValid()) checks.push(await rerun(repo, receipt, { trusted, signer }, userFolder, attendant));
+    if (options.rerun && isValid()) checks.push(await rerun(repo, here, { trusted, signer }, userFolder, attendant));
   }
   if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
     checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });
@@ -101,6 +104,16 @@ async function repoFor(cwd: string, file: string): Promise<Repo> {
   );
 }
 
+/** A clone may have only the signed copies that `apply` or `pr` made of a receipt's commits. They hold the same trees. */
+async function withCommitsHere(repo: Repo, receipt: Receipt): Promise<Receipt> {
+  if (await repo.resolve(receipt.head)) return receipt;
+  const hasBase = (await repo.resolve(receipt.base)) !== null;
+  const revisions = ['--all', ...(hasBase ? await afterBase(repo, receipt.base) : [])];
+  const [head = receipt.head] = await copiesOf(repo, receipt.head, revisions);
+  const [base = receipt.base] = hasBase ? [] : await copiesOf(repo, receipt.base, revisions);
+  return { ...receipt, base, head };
+}
+
 async function drift(repo: Repo, receipt: Receipt): Promise<Inspection[]> {
   const { base, head } = receipt;
   const missing: string[] = [];
@@ -119,12 +132,14 @@ async function drift(repo: Repo, receipt: Receipt): Promise<Inspection[]> {
   ];
 }
 
-async function judgeBranch(repo: Repo, { branch, head }: Receipt): Promise<Inspection> {
+async function judgeBranch(repo: Repo, { branch, base, head }: Receipt): Promise<Inspection> {
   const tips = branch === 'HEAD' ? [] : await tipsOf(repo, branch);
   if (tips.length === 0) return { id: 'branch', status: 'n/a', detail: `There is no branch ${branch} here.` };
-  const current = tips.filter(({ commit }) => commit === head).map(({ name }) => name);
+  const revisions = [head, ...tips.map(({ commit }) => commit), ...(await afterBase(repo, base))];
+  const heads = [head, ...(await copiesOf(repo, head, revisions))];
+  const current = tips.filter(({ commit }) => heads.includes(commit)).map(({ name }) => name);
   const moved: string[] = [];
-  for (const { name, commit } of tips.filter((tip) => tip.commit !== head)) {
+  for (const { name, commit } of tips.filter((tip) => !heads.includes(tip.commit))) {
     // A twin that is only behind has not been pushed or pulled yet, and holds nothing that was not checked.
     const isBehind = current.length > 0 && (await repo.isAncestor(commit, head));
     if (!isBehind) moved.push(`${name} has moved to ${short(commit)}`);
