@@ -60,16 +60,21 @@ function isNamed(test: TestCase, wanted: string): boolean {
   return `.${[test.file.slice(0, -3).replaceAll('/', '.'), ...test.path].join('.')}`.endsWith(`.${wanted}`);
 }
 
+const withoutParameters = (test: TestCase): TestCase => ({
+  ...test,
+  path: test.path.map((title) => title.replace(/\[.*]$/s, '')),
+});
+
+/** Whether the name is this test's own, and not only that of its suite or its file. */
+export const hasTitle = (test: TestCase, written: string): boolean =>
+  test.path.length > 0 && [test, withoutParameters(test)].some((one) => isNamed(one, plain(written)));
+
 /** The tests that a name means. A name that is no test's may be that of a parametrised test, a suite or a file. */
 export function testsNamed(tests: readonly TestCase[], written: string): TestCase[] {
   const name = plain(written);
   const exact = tests.filter((test) => isNamed(test, name));
   if (exact.length > 0) return exact;
-  const bare = (test: TestCase): TestCase => ({
-    ...test,
-    path: test.path.map((title) => title.replace(/\[.*]$/s, '')),
-  });
-  const cases = tests.filter((test) => isNamed(bare(test), name));
+  const cases = tests.filter((test) => isNamed(withoutParameters(test), name));
   if (cases.length > 0) return cases;
   return tests.filter((test) => test.path.some((_, end) => isNamed({ ...test, path: test.path.slice(0, end) }, name)));
 }

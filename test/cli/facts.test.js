@@ -133,9 +133,9 @@ test('a test that the plan declares may change', async () => {
     'src/add1.js': source(1, 'return Math.abs(x) + 1;'),
     'test/add1.test.js': testOf(1).replace('-49', '51'),
   };
-  const p = library({ 2: { moves: [honest(2, reworded)], paths: WIDE, changesTests: ['test/add1.test.js'] } });
+  const p = library({ 2: { moves: [honest(2, reworded)], paths: WIDE, changesTests: ['add1 works'] } });
   exits(await p.build(), 0);
-  expect(fact(p.receipt(), 'base-tests').notes.join()).toContain('add1 works');
+  expect(fact(p.receipt(), 'base-tests').notes.join()).toMatch(/add1 works changed. Before: .*-49.* Now: .*51/);
 });
 
 test('each kind of proof is held to its own rule', async () => {

@@ -156,7 +156,7 @@ test('a golden file outside the tests is protected, until its change is acknowle
   expect((await baseTests(change, base)).gaps).toMatchObject([{ remedy: expect.stringContaining('--expect-change') }]);
   expect(await baseTests(change, base, ['--expect-change', 'high'])).toMatchObject({
     status: 'pass',
-    notes: ['As declared, test/fee.test.js > high changed.'],
+    notes: ['As declared, test/fee.test.js > high changed. In data/fees.json: Before: `0`. Now: `5`.'],
   });
 });
 

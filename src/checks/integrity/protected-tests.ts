@@ -15,9 +15,11 @@ import { focusOf } from '../focus.ts';
 import type { Lab } from '../lab.ts';
 import { changedRules } from '../rules.ts';
 import { isUnexplained, type Ran, succeeded } from '../site.ts';
-import { indexTests, labelOf, type TestCase, testsNamed, titleOf } from '../test-case.ts';
+import { indexTests, labelOf, type TestCase } from '../test-case.ts';
 import { changedTestFiles, changedTestSources } from '../test-files.ts';
 import { headTests } from '../tests.ts';
+import { changedInWhole, type Leave, leaveFor, leaveForWhole } from './declarations.ts';
+import { Expectations } from './expectations.ts';
 import { steadyTests } from './flaky.ts';
 import { Reshaping } from './reshaped.ts';
 import { underFrozenRules, withOldTests } from './variants.ts';
@@ -29,6 +31,18 @@ interface Fate {
   was: TestCase;
   rerun: TestCase | undefined;
   kept: TestCase | undefined;
+}
+
+/** What the fates of all the tests are judged with. */
+interface Comparison {
+  lab: Lab;
+  fates: Fate[];
+  /** The run of the base's tests against the new code. */
+  guarded: Ran | null;
+  /** That run was not of the head itself. */
+  isEdited: boolean;
+  reshaping: Reshaping;
+  expectations: Expectations;
 }
 
 /** The base's tests hold against the new code, and the suite still checks what they did. */
@@ -48,9 +62,11 @@ export const protectedTests: Check<Lab> = {
       return { summary: 'not run, as the test command cannot start', applies: false };
     const fates = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
     const reshaping = await Reshaping.of(lab, now?.tests ?? []);
+    const expectations = await Expectations.of(lab, before.tests ?? []);
+    const comparison = { lab, fates, guarded, isEdited: tree !== lab.trees.head, reshaping, expectations };
     const verdicts = [
-      ...fates.map((fate) => judge(lab, fate, reshaping, guarded, tree !== lab.trees.head)),
-      guarded && !succeeded(guarded) ? await judgeCommand(lab, before, guarded) : {},
+      ...fates.map((fate) => judge(comparison, fate)),
+      guarded && !succeeded(guarded) ? await judgeCommand(comparison, before, guarded) : {},
     ];
 
     const rules = [...(await changedRules(lab)).keys()];
@@ -111,13 +127,11 @@ function follow(old: Map<string, TestCase>, ran: Ran | null): Map<TestCase, Test
   return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
 }
 
-function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, isEdited: boolean): Partial<Examined> {
+function judge(comparison: Comparison, fate: Fate): Partial<Examined> {
+  const { lab, guarded, isEdited, reshaping } = comparison;
   const { was, rerun, kept } = fate;
   const label = labelOf(was);
-  const flag = (kind: string, what: string): Partial<Examined> =>
-    isExpected(lab, was)
-      ? { notes: [`As declared, ${label} changed.`] }
-      : unexpectedChange(lab, `${kind}:${label}`, what, was.file ?? label);
+  const flag = (kind: string, what: string): Partial<Examined> => reportChange(comparison, fate, kind, what);
   const state = kept ? { pass: 'rewritten', skip: 'skipped', fail: 'failing' }[kept.status] : 'gone';
 
   if (rerun?.status === 'pass') {
@@ -129,8 +143,7 @@ function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, 
     return flag('test-lost', `${label} passes as the base has it, and is now ${state}.`);
   }
 
-  const failure =
-    rerun ?? guarded?.tests?.find(({ file, path }) => path.length === 0 && (file ?? was.file) === was.file);
+  const failure = rerun ?? loadFailureOf(was, guarded);
   const how = failure?.status === 'fail' ? digestFailure({ ...failure, path: was.path }) : `${label} no longer runs.`;
   if (was.status === 'fail') {
     // One that still fails is named by the tests check, and a file that now loads is judged by its tests.
@@ -140,27 +153,56 @@ function judge(lab: Lab, fate: Fate, reshaping: Reshaping, guarded: Ran | null, 
   }
   if (kept?.status === 'pass' && reshaping.followsMove(was, kept))
     return { notes: [`${label} follows code that moved.`] };
+  if (isBystander(comparison, fate)) return {};
   const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
   // A test that is made from a table in the code goes when its row does, while its file runs on.
   const wasDerived =
     !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
   const mayBeMeant =
     wasDerived || lab.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
-  return mayBeMeant || isExpected(lab, was) ? flag('test-changed', what) : { problems: [what] };
+  return mayBeMeant || leaveOf(comparison, fate) !== 'none' ? flag('test-changed', what) : { problems: [what] };
 }
 
-function isExpected({ request: { expectedChanges } }: Lab, test: TestCase): boolean {
-  const matches = matcher(expectedChanges);
-  return (
-    (test.file !== null && matches(test.file)) ||
-    matches(titleOf(test)) ||
-    expectedChanges.some((name) => testsNamed([test], name).length > 0)
+const loadFailureOf = (test: TestCase, ran: Ran | null): TestCase | undefined =>
+  ran?.tests?.find(({ file, path }) => path.length === 0 && (file ?? test.file) === test.file);
+
+const leaveOf = ({ lab, expectations }: Comparison, { was, kept }: Fate): Leave =>
+  leaveFor(lab, was, expectations.written(was), expectations.dataBehind(was, kept));
+
+function reportChange(comparison: Comparison, fate: Fate, kind: string, what: string): Partial<Examined> {
+  const { lab, expectations } = comparison;
+  const { was, kept } = fate;
+  const label = labelOf(was);
+  const oldAndNew = expectations.describe(was, kept);
+  const leave = leaveOf(comparison, fate);
+  if (leave === 'free') return { notes: [`As declared, ${label} changed. ${oldAndNew}`.trim()] };
+  if (leave === 'none')
+    return unexpectedChange(lab, `${kind}:${label}`, `${what}\n${oldAndNew}`.trim(), was.file ?? label);
+  const reason = `${label} changed, and the plan does not name it by its title. ${oldAndNew}`.trim();
+  return changedInWhole(lab, `test-changed:${label}`, reason, label);
+}
+
+/**
+ * A declared test may keep its whole file or package from loading against the new code, as when it imports something
+ * that is gone. The tests beside it have not changed if they say what they said, and pass.
+ */
+function isBystander(comparison: Comparison, { was, rerun, kept }: Fate): boolean {
+  const { fates, guarded, reshaping, expectations } = comparison;
+  const failure = rerun ? undefined : loadFailureOf(was, guarded);
+  if (!failure || kept?.status !== 'pass' || !expectations.isUntouched(was, kept)) return false;
+  if (expectations.dataBehind(was, kept).length > 0 || !reshaping.keepsDataAround(was)) return false;
+  return fates.some(
+    (other) =>
+      loadFailureOf(other.was, guarded) === failure &&
+      !(other.kept && expectations.isUntouched(other.was, other.kept)) &&
+      leaveOf(comparison, other) !== 'none',
   );
 }
 
 /** The old suite's command fails, and its tests' own results may not tell why. */
-async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partial<Examined>> {
-  if (!before.tests && succeeded(before)) return oldSuiteFails(lab, guarded);
+async function judgeCommand(comparison: Comparison, before: Ran, guarded: Ran): Promise<Partial<Examined>> {
+  const { lab } = comparison;
+  if (!before.tests && succeeded(before)) return oldSuiteFails(comparison, guarded);
   const isStillCutOff = wasCutOff(before) && (guarded.timedOut || !guarded.tests?.length);
   // The command may do more than run tests: hold them to a threshold, or start a script.
   const failsAfterTests = succeeded(before) && isUnexplained(guarded) && Boolean(guarded.tests?.length);
@@ -168,18 +210,25 @@ async function judgeCommand(lab: Lab, before: Ran, guarded: Ran): Promise<Partia
   const tree = await underFrozenRules(lab);
   const withNewTests = await steadyTests(lab, tree);
   if (!withNewTests) return {};
-  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(lab, guarded) : {};
+  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(comparison, guarded) : {};
   return tree !== lab.trees.head && isUnexplained(withNewTests) ? onlyByNewRules(lab, 'test', withNewTests) : {};
 }
 
-async function oldSuiteFails(lab: Lab, guarded: Ran): Promise<Partial<Examined>> {
-  const edited = unique([
-    ...(await changedTestFiles(lab)),
-    ...(await changedTestSources(lab, lab.trees.onto)).map(({ file }) => file),
-  ]);
-  if (edited.some(matcher(lab.request.expectedChanges))) {
-    return { notes: [`As declared, ${listSome(edited)} changed.`] };
-  }
+/** Without results for each test, Loki cannot tell which ones changed. A title then counts for no more than its file. */
+async function oldSuiteFails({ lab, expectations }: Comparison, guarded: Ran): Promise<Partial<Examined>> {
+  const { expectedChanges } = lab.request;
+  const edited = unique([...expectations.editedFiles, ...(await changedTestFiles(lab))]);
+  const [first] = edited;
   const what = `With the base's tests and rules, ${describeFailure(guarded)}`;
-  return edited[0] ? unexpectedChange(lab, 'test-changed', what, edited[0]) : { problems: [what] };
+  if (!first) return { problems: [what] };
+  const oldAndNew = expectations.describeFiles(edited);
+  const ownTitleOf = (name: string): string => name.split(/ > |::/).at(-1) || name;
+  const isDeclared =
+    edited.some(matcher(expectedChanges)) ||
+    (lab.request.hasPlan && expectedChanges.some((name) => expectations.mentions(ownTitleOf(name))));
+  if (!isDeclared) return unexpectedChange(lab, 'test-changed', `${what}\n${oldAndNew}`.trim(), first);
+  if (leaveForWhole(lab) === 'free')
+    return { notes: [`As declared, ${listSome(edited)} changed. ${oldAndNew}`.trim()] };
+  const reason = `The base's tests fail against the new code, and Loki cannot see which. ${oldAndNew}`.trim();
+  return changedInWhole(lab, 'test-changed', reason, first);
 }

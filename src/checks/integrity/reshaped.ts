@@ -135,12 +135,18 @@ export class Reshaping {
     const used = old ? this.moved.filter((name) => /^\w+$/.test(name) && tokensOf(old.node).includes(name)) : [];
     if (!old || !now || used.length === 0) return false;
     const owner = new RegExp(`(\\w+ \\. )+(?=(${used.join('|')}) )`, 'g');
+    const saysTheSame = essenceOf(old.node).replace(owner, '') === essenceOf(now.node).replace(owner, '');
+    return saysTheSame && this.keepsDataAround(before);
+  }
+
+  /** Whether the numbers and strings that the test's file holds outside its tests are still there, apart from paths. */
+  keepsDataAround(test: TestCase): boolean {
+    const source = declarationOf(test, this.old)?.source;
     const around = substanceOf(
-      testCodeOf(old.source),
+      source ? testCodeOf(source) : [],
       this.old.map(({ node }) => node),
     );
-    const keepsItsData = this.valuesLostFrom(around).every((value) => /^\.{0,2}\//.test(value));
-    return keepsItsData && essenceOf(old.node).replace(owner, '') === essenceOf(now.node).replace(owner, '');
+    return this.valuesLostFrom(around).every((value) => /^\.{0,2}\//.test(value));
   }
 
   /** Whether a test that says the same, in the same suite, still passes under another title. */
