@@ -1,6 +1,7 @@
 // Listens to Mocha's runner, so the project keeps its own reporter. It writes what src/checks/runners/events.ts reads.
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
+const { endAfterGrace } = require('./linger.cjs');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
 
 // Tests replace these.
@@ -66,10 +67,14 @@ module.exports = function attach(script) {
     this.files = files;
   };
 
-  prototype.run = function (...args) {
+  // Mocha calls `done` once its global teardown has run and its reporter has written everything.
+  prototype.run = function (done) {
     begin();
     narrow(this.suite);
-    const runner = run.apply(this, args);
+    const runner = run.call(this, (failures) => {
+      done?.(failures);
+      endAfterGrace();
+    });
     listen(runner);
     return runner;
   };

@@ -2,13 +2,16 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
+const { watchTestFiles } = require('./node-linger.cjs');
+
+const startsFiles = process.execArgv.includes('--test');
 
 if (probe) {
   withdraw();
-  // `node --test` has no filter for files, so each file's own process decides whether to run.
-  if (probe.only && process.execArgv.includes('--test')) {
-    process.env.LOKI_ONLY = JSON.stringify(probe.only);
-    process.env.NODE_OPTIONS = `${probe.restore.NODE_OPTIONS ?? ''} --require ${JSON.stringify(path.join(__dirname, 'only.cjs'))}`;
+  if (startsFiles) {
+    const nodeOptions = probe.restore.NODE_OPTIONS;
+    process.env.LOKI_TEST_FILE = JSON.stringify({ only: probe.only, nodeOptions });
+    process.env.NODE_OPTIONS = `${nodeOptions ?? ''} --require ${JSON.stringify(path.join(__dirname, 'node-test-file.cjs'))}`;
   }
 }
 
@@ -17,6 +20,8 @@ function describe(error) {
   return String(cause?.message ?? cause ?? '');
 }
 
+const noteEvent = probe && watchTestFiles();
+
 module.exports = async function* report(events) {
   const file = probe && reportFile('node');
   const write = (line) => file && fs.appendFileSync(file, line);
@@ -24,6 +29,7 @@ module.exports = async function* report(events) {
   const stderr = new Map();
   write('');
   for await (const { type, data } of events) {
+    noteEvent?.(type, data);
     if (type === 'test:start') open.splice(data.nesting, Infinity, { name: data.name, file: data.file });
     if (type === 'test:stderr') {
       const source = path.resolve(data.file);

@@ -53,6 +53,8 @@ function withJestCoverage(own) {
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);
+  // Jest writes the report last of all. Vitest has a limit of its own on what lingers.
+  require('./linger.cjs').endOnce(() => fs.existsSync(report));
   const patterns = only.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   return [...(coverage ? withJestCoverage(rest) : rest), '--json', `--outputFile=${report}`, ...patterns];
 }

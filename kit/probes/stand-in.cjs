@@ -2,6 +2,7 @@
 const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const readline = require('node:readline');
+const { GRACE_MS } = require('./linger.cjs');
 
 const [program, ...args] = process.argv.slice(2);
 
@@ -11,6 +12,8 @@ async function run(words, onLine, isMerged = false) {
   const stdio = ['inherit', onLine ? 'pipe' : 'inherit', 'inherit'];
   const child = spawn('/bin/sh', ['-c', line, 'sh', program, ...words], { stdio });
   if (onLine) readline.createInterface({ input: child.stdout, crlfDelay: Infinity }).on('line', onLine);
+  // A process that a test left behind keeps the pipe open, though the runner has ended.
+  child.on('exit', () => setTimeout(() => child.stdout?.destroy(), GRACE_MS).unref());
   const [code] = await once(child, 'close');
   process.exitCode = code ?? 1;
   return process.exitCode;

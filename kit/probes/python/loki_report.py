@@ -3,6 +3,8 @@ import json
 import os
 import time
 
+from loki_linger import end_after_grace
+
 # Tests replace these, and may run on a fake file system.
 _write, _dumps = os.write, json.dumps
 
@@ -40,6 +42,7 @@ class Report:
 
     def end(self):
         self._add(event="end")
+        end_after_grace()
 
     def _add(self, **event):
         if self._descriptor is not None and os.getpid() == self._pid:
