@@ -1,13 +1,15 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { priceList } from '../agents/prices.ts';
 import { explain } from '../core/errors.ts';
 import { closeOpenCalls } from '../engine/calls/recover.ts';
 import type { Journal } from '../journal/journal.ts';
 import { Family } from '../system/family.ts';
-import { removeFolder } from '../system/files.ts';
+import { listFolder, removeFolder } from '../system/files.ts';
 import { isLocked } from '../system/lock.ts';
-import { cacheFolder } from '../system/places.ts';
+import { cacheFolder, workFolders } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
+import { removeWorkFolder } from '../system/work-folder.ts';
 import { attendIfFree, warnOnConsole } from './attend.ts';
 import { withExecutor } from './execution/executors.ts';
 import { refuseInsideRun } from './inside-run.ts';
@@ -33,12 +35,20 @@ export async function clean(cwd: string): Promise<Cleaned> {
     try {
       const done = await attendIfFree(run, async (journal) => {
         await salvageCalls(repo, journal);
-        await removeFolder(places.work);
+        await removeWorkFolder(places.work);
       });
       if (done) cleaned.removed.push(places.work);
       else cleaned.kept.push({ path: places.work, reason: `run ${run.id} is running` });
     } catch (error) {
       cleaned.kept.push({ path: places.work, reason: `it may hold unsaved work. ${explain(error).message}` });
+    }
+  }
+
+  // A `receipt verify --rerun` that was killed leaves its checkouts, and no journal.
+  for (const folder of workFolders(repo.root)) {
+    for (const rerun of listFolder(folder).filter((name) => name.startsWith('rerun-'))) {
+      await removeWorkFolder(path.join(folder, rerun));
+      cleaned.removed.push(path.join(folder, rerun));
     }
   }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { writableFolders } from '../checks/enclosure.ts';
+import { configuredPaths } from '../checks/enclosure.ts';
 import { type Config, configSchema } from '../core/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { foldersDownTo, leavesRepository } from '../core/paths.ts';
@@ -54,7 +54,7 @@ export function refuseGuardedFolders(root: string, gitDir: string, { checks }: C
   if (checks.writable.length === 0) return;
   const real = (place: string): string => realPath(place) ?? place;
   const guarded = guardedPlaces(root, gitDir).map(real);
-  for (const [index, folder] of writableFolders(root, checks).map(real).entries()) {
+  for (const [index, folder] of configuredPaths(root, checks.writable).map(real).entries()) {
     const place = guarded.find((other) => isWithin(folder, other) || isWithin(other, folder));
     if (!place) continue;
     throw new LokiError(

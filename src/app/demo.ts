@@ -7,8 +7,9 @@ import { needsApprover } from '../core/kit.ts';
 import { shellQuote } from '../core/text.ts';
 import { git } from '../system/git.ts';
 import { shipped } from '../system/places.ts';
+import { probeSandbox } from '../system/sandbox/probe.ts';
 import { makeKey } from '../system/ssh.ts';
-import { CONFIG_FILE, parseConfig, sandboxWarning } from './config-file.ts';
+import { CONFIG_FILE } from './config-file.ts';
 import { DEMO_KEY } from './governance.ts';
 import { refuseInsideRun } from './inside-run.ts';
 import { loadPlaybook } from './kit.ts';
@@ -31,9 +32,7 @@ function lifecycleSettings(folder: string): string {
     healthyMinutes: 0.03,
     slos: [{ name: 'milliseconds to answer', measure: `${script} probe`, atMost: 5000 }],
   };
-  // The playbook requires a sandbox, which Loki's own script can do without.
-  const sandbox = sandboxWarning(parseConfig('')) ? 'sandbox: off\n' : '';
-  return sandbox + stringify({ deploy }, { lineWidth: 0 });
+  return stringify({ deploy }, { lineWidth: 0 });
 }
 
 /** `start` on the bundled example, in a new repository. Only the agent is scripted. */
@@ -53,14 +52,22 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
   fs.cpSync(shipped('examples', 'till'), folder, { recursive: true });
   const agent = JSON.stringify(shipped('examples', 'scripted-agent', 'agent.mjs'));
   const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\n`;
-  fs.writeFileSync(path.join(folder, CONFIG_FILE), config + (isSigned ? lifecycleSettings(folder) : ''));
+  const isScripted = !options.agent || options.agent === 'command';
+  const found = probeSandbox();
+  // Loki's own script can do without a sandbox. A real agent gets the usual question.
+  const lack = isScripted && 'cause' in found ? found : null;
+  const sandbox = lack
+    ? '# This machine has no sandbox. Remove this line before you name a real agent.\nsandbox: off\n'
+    : '';
+  fs.writeFileSync(path.join(folder, CONFIG_FILE), config + sandbox + (isSigned ? lifecycleSettings(folder) : ''));
 
   await git(folder, ['init', '--quiet', '--initial-branch', 'main']);
   const repo = await requireRepo(folder);
   await repo.git(['add', '--all', '--force']);
   await repo.setRef('HEAD', await repo.commit(await repo.git(['write-tree']), [], 'Start the example'));
 
-  if (!options.agent || options.agent === 'command') {
+  if (lack) watcher.warn(`There is no sandbox: ${lack.cause}. The demo goes on without one. ${lack.remedy}`);
+  if (isScripted) {
     watcher.warn(
       `The demo's agent is scripted: no model is called. The engine, git and the checks are real, in ${folder}.`,
     );

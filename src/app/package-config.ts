@@ -13,15 +13,21 @@ type FolderOf = (...keys: string[]) => string;
 export function configFromRoot(config: Config, folderOf: FolderOf, root: string): Config {
   const { agents, commands, checks, deploy, notify } = config;
   const slos = deploy.slos.map((slo) => ({ ...slo, measure: inFolder(folderOf('deploy', 'slos'), slo.measure) }));
-  const paths = (key: 'copy' | 'writable' | 'junit'): string[] =>
-    checks[key].map((entry) => pathFromRoot(folderOf('checks', key), entry));
+  const paths = (key: 'copy' | 'readable' | 'writable' | 'junit'): string[] =>
+    (checks[key] ?? []).map((entry) => pathFromRoot(folderOf('checks', key), entry));
   return {
     ...config,
     agents: agents.map((agent) =>
       agent.run ? { ...agent, run: agentFromRoot(agent.run, folderOf('agents'), root) } : agent,
     ),
     commands: commandsFromRoot(commands, (key) => folderOf('commands', key)),
-    checks: { ...checks, copy: paths('copy'), writable: paths('writable'), junit: paths('junit') },
+    checks: {
+      ...checks,
+      copy: paths('copy'),
+      writable: paths('writable'),
+      junit: paths('junit'),
+      ...(checks.readable && { readable: paths('readable') }),
+    },
     deploy: { ...commandsFromRoot(deploy, (key) => folderOf('deploy', key)), slos },
     ...(notify && { notify: notifyFromRoot(notify, folderOf('notify')) }),
   };

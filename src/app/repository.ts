@@ -65,7 +65,7 @@ export function prepareStore(root: string): void {
   fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
   const rules = [
     [path.join(root, '.loki'), '*\n'],
-    [lokiHome(), '/keys/\n/projects/\n/shared-memory/\n/doctor.lock\n/.gitignore\n'],
+    [lokiHome(), '/keys/\n/projects/\n/shared-memory/\n/doctor.lock\n/no-sandbox\n/.gitignore\n'],
   ] as const;
   for (const [folder, patterns] of rules) {
     if (!fs.existsSync(path.join(folder, '.gitignore'))) writeFile(path.join(folder, '.gitignore'), patterns);

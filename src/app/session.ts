@@ -10,8 +10,8 @@ import { drain } from '../journal/inbox.ts';
 import { Journal, type Listener } from '../journal/journal.ts';
 import type { RunStatus } from '../report/status.ts';
 import { Family } from '../system/family.ts';
-import { removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
+import { removeWorkFolder } from '../system/work-folder.ts';
 import { attend } from './attend.ts';
 import { charterOf, type Terms } from './charter.ts';
 import { sandboxFor } from './execution/confinement.ts';
@@ -25,6 +25,7 @@ import { refuseArchived } from './phases.ts';
 import { writeReceipt } from './receipts/index.ts';
 import { prepareStore, requireRepo } from './repository.ts';
 import { findRun, type StoredRun, statusIn, storedRun } from './runs.ts';
+import { unacceptedLack } from './sandbox-choice.ts';
 import { followSpec } from './spec-drift.ts';
 
 /** How a front end follows a run, and stops it. */
@@ -108,10 +109,12 @@ function drive(
     const hasWork = state.ending?.reason !== 'finished';
     const guide = await openGuide(repo, journal, watcher.warn);
     if (hasWork) {
+      const runsAgentsHere = state.charter.config.agents.length > 0 && !usesWorkers(state.charter);
+      const missingSandbox = runsAgentsHere ? unacceptedLack(state.charter.config) : null;
       const sandbox = sandboxFor(repo, state.charter.config).name;
       await withExecutor(repo, journal, watcher.warn, async (executor) => {
         if (isResumed) journal.record({ type: 'run.resumed' });
-        if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
+        if (!missingSandbox && !state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
         const mask = projectMask(repo.root, state.charter.config.checks, state.idea.text).text;
         await conduct({
           state,
@@ -124,6 +127,7 @@ function drive(
           mask,
           operator: operatorFor(repo, state.charter, mask),
           control,
+          missingSandbox,
           acceptsQuote,
         });
       });
@@ -131,7 +135,7 @@ function drive(
     await guide.close();
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.
-    if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
+    if (state.calls.every(({ result }) => result)) await removeWorkFolder(places.work);
     if (hasWork && !state.charter.given) notifier.send('ended', state);
     return { root: run.root, status: statusIn(run, state, false), exitCode: exitCodeOf(state) };
   }).finally(() => watcher.stop.removeEventListener('abort', stop));

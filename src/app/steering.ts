@@ -16,6 +16,7 @@ import { pinFrom } from './models.ts';
 import { followMove } from './moved-run.ts';
 import { requireRepo } from './repository.ts';
 import { findRun, readRun, type StoredRun } from './runs.ts';
+import { rememberChoice } from './sandbox-choice.ts';
 
 const PATIENCE_MS = 30_000;
 
@@ -114,6 +115,7 @@ export function pickQuestion<Q extends Asked>(
 export async function settleQuestion(run: StoredRun, id: string, given: Answer): Promise<RunStatus> {
   const message = await deliver(run, { type: 'answer', question: id, ...given });
   const { state, status } = readRun(run);
+  rememberChoice(state, id);
   if (state.messages.has(message) && !status.waiting.some((question) => question.id === id)) return status;
   throw new LokiError(`${id} was answered by someone else first, or withdrawn.`, '`loki log` shows what became of it.');
 }

@@ -12,7 +12,8 @@ export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Examined['comma
 export const couldNotStart = (ran: Ran): boolean => ran.exitCode === 126 || ran.exitCode === 127;
 
 export function describeFailure(ran: Ran): string {
-  const how = ran.timedOut ? 'did not end within `checks.minutes`' : `exited with ${ran.exitCode ?? 'a signal'}`;
+  const cut = ran.excess ? `was ended, as it ${ran.excess}` : 'did not end within `checks.minutes`';
+  const how = ran.timedOut ? cut : `exited with ${ran.exitCode ?? 'a signal'}`;
   return `\`${ran.command}\` ${how}:\n${digestOutput(ran.output).text}`.trim();
 }
 

@@ -70,7 +70,7 @@ export const FREEZERS = new Map([
 ]);
 
 /** Gives these dotted keys of `now` their old values. Returns whether any differed. */
-function restore(old: Table, now: Table, keys: readonly string[]): boolean {
+export function restore(old: Table, now: Table, keys: readonly string[]): boolean {
   const edited = keys.filter((key) => !isDeepStrictEqual(valueAt(old, key), valueAt(now, key)));
   for (const key of edited) {
     const names = key.split('.');

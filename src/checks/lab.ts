@@ -1,15 +1,16 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckRequest } from '../core/check.ts';
 import type { CommandName, Config } from '../core/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import { type Command, commandFor } from './commands.ts';
-import type { Reach } from './enclosure.ts';
 import { checkEnvironment } from './environment.ts';
 import { focusOf } from './focus.ts';
+import { hashOfTools } from './installed-tools.ts';
 import type { PassCache } from './pass-cache.ts';
-import { type Grounds, type Ran, Site, succeeded } from './site.ts';
+import { takePorts } from './ports.ts';
+import { setUp } from './setup/set-up.ts';
+import { type Grounds, type Manner, type Ran, Site, sharesPorts, succeeded } from './site.ts';
 
 /** A checkout whose set-up has been tried. It builds once, when asked. */
 interface Prepared {
@@ -23,9 +24,6 @@ export interface Trees {
   onto: string;
   head: string;
 }
-
-/** Raised when the way of running commands or reading their results changes, as old passes then say something else. */
-const CACHE_FORMAT = 2;
 
 /** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
 export class Lab {
@@ -88,8 +86,8 @@ export class Lab {
   }
 
   /** Runs any other command after set-up and build. */
-  shell(tree: string, line: string, reach: Pick<Reach, 'registries'> = {}): Promise<Ran> {
-    return this.obtain(tree, ['shell', line, reach], ({ site, build }) => build().then(() => site.run(line, reach)));
+  shell(tree: string, line: string, manner: Pick<Manner, 'downloads' | 'label'> = {}): Promise<Ran> {
+    return this.obtain(tree, ['shell', line, manner], ({ site, build }) => build().then(() => site.run(line, manner)));
   }
 
   /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
@@ -98,16 +96,24 @@ export class Lab {
     return !setup || succeeded(setup);
   }
 
-  /** A checkout of the caller's own, removed when the lab closes. */
-  async prepare(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Prepared> {
+  /** A bare checkout of the caller's own, removed when the lab closes. */
+  async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Site> {
     const { project, onto, head } = this.request;
+    if (sharesPorts(this.grounds, project))
+      await this.once(takePorts, async () => this.atClose(await takePorts(this.repo.root, this.signal)));
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
     const site = await Site.open(this.grounds, { ...project, checks }, { commit, tree }, this.signal);
     this.opened.push(site);
+    return site;
+  }
+
+  /** The same, after set-up. */
+  async prepare(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Prepared> {
+    const site = await this.open(tree, checks);
     const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
     return {
       site,
-      setup: setup && (await site.setUp(setup.line)),
+      setup: setup && (await setUp(site, setup.line)),
       build: () => this.once(site, async () => build && site.run(build.line)),
     };
   }
@@ -118,25 +124,18 @@ export class Lab {
   }
 
   async close(): Promise<void> {
-    for (const release of this.releases) release();
     await Promise.allSettled(this.sites.values());
+    for (const release of this.releases) release();
     for (const site of this.opened) await site.close();
   }
 
   private async obtain(tree: string, what: unknown[], run: (prepared: Prepared) => Promise<Ran>): Promise<Ran> {
     const { checks } = this.request.project;
     const before = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
-    const copied = checks.copy.map(
-      (file) => fs.statSync(path.join(this.repo.root, file), { throwIfNoEntry: false })?.mtimeMs,
-    );
-    const environment = [
-      process.version,
-      this.grounds.sandbox.name,
-      checkEnvironment(this.repo.root, checks.env),
-      checks,
-      copied,
-    ];
-    const key = sha256(JSON.stringify([CACHE_FORMAT, tree, what, before.map((command) => command?.line), environment]));
+    const env = checkEnvironment(this.repo.root, checks.env);
+    const copied = checks.copy.map((file) => path.join(this.repo.root, file));
+    const tools = this.once(hashOfTools, () => hashOfTools(env.PATH ?? '', copied));
+    const key = sha256(JSON.stringify([tree, what, before.map((command) => command?.line), env, checks, tools]));
     const isReference = tree === this.trees.onto || tree === this.trees.base;
     return this.once(key, () => this.passes.obtain(key, isReference, async () => run(await this.prepared(tree))));
   }

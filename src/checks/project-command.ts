@@ -4,7 +4,7 @@ import { digestOutput } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from './failures.ts';
 import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
-import { ifOnlyHere } from './sandbox-remedy.ts';
+import { redOnBase } from './red-on-base.ts';
 import { type Ran, succeeded } from './site.ts';
 
 /** One of the project's commands succeeds, under the change's own rules and under the frozen ones. */
@@ -50,13 +50,13 @@ async function failure(lab: Lab, name: CommandName, ran: Ran): Promise<Examined>
       weight: digestOutput(ran.output).errors,
     };
   }
-  const gap = couldNotStart(ran)
-    ? cannotRun(name)
-    : { id: `${name}-red-on-base`, remedy: `Mend it on the base. ${ifOnlyHere(lab, ran)}` };
   const reason = `On the base too, ${describeFailure(ran)}`;
+  const gap = couldNotStart(ran)
+    ? { ...cannotRun(name), reason }
+    : await redOnBase(lab, ran, `${name}-red-on-base`, reason);
   return {
     summary: `\`${ran.command}\` ${couldNotStart(ran) ? 'cannot run' : 'fails on the base too'}`,
     commands,
-    gaps: [{ ...gap, reason }],
+    gaps: [gap],
   };
 }

@@ -1,21 +1,27 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Project } from '../core/check.ts';
 import { foldersDownTo } from '../core/paths.ts';
+import { oneLine } from '../core/text.ts';
 import { copyTree } from '../system/exec.ts';
 import { freeBytes, randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
+import type { ResourceLimits } from '../system/resource-limits.ts';
+import { whileRunning } from '../system/running.ts';
+import { hasRegistryLogins } from '../system/sandbox/registries.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { supervise } from '../system/supervise.ts';
 import { detour } from '../system/within.ts';
+import { makeWorkFolder } from '../system/work-folder.ts';
 import { Worktree } from '../system/worktree.ts';
-import { DependencyCache, stepsOfSetup, unshareModules } from './dependencies.ts';
 import { Enclosure, type Reach } from './enclosure.ts';
 import { checkEnvironment } from './environment.ts';
 import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
 import { pythonEnvironment } from './runners/python.ts';
 import { withReportFiles } from './runners/report-files.ts';
 import type { Trial } from './runners/runner.ts';
+import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 import type { TestCase } from './test-case.ts';
 
 /** The places on this machine that checks use. */
@@ -29,13 +35,19 @@ export interface Grounds {
   sandbox: Sandbox;
   /** Takes the secrets out of what commands print. */
   mask: (text: string) => string;
+  limits?: ResourceLimits;
+  /** The checkout is set up for an agent to work in, so it uses the agents' caches. */
+  isForAgent?: boolean;
 }
 
 /** One run of one of the project's commands. */
 export interface Ran {
   command: string;
   exitCode: number | null;
+  /** Loki ended it, at the limit on its time or on its resources. */
   timedOut: boolean;
+  /** What it used too much of, if Loki ended it for that. */
+  excess?: string;
   /** The end of what it printed. */
   output: string;
   /** Null if no runner that Loki knows reported. */
@@ -45,12 +57,24 @@ export interface Ran {
   flaky?: boolean;
 }
 
-interface Manner extends Reach {
+export interface Manner extends Reach {
+  /** The whole environment. */
   env?: Record<string, string | undefined>;
+  /** Variables to add to the usual environment. */
+  variables?: Record<string, string>;
   onLine?: (line: string) => void;
+  /** What a person who waits for it is shown, where the command's text will not do. */
+  label?: string;
 }
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
+
+const PORT_TAKEN = /EADDRINUSE|address already in use/i;
+const PORT_RETRY_MS = [3000, 10_000];
+
+/** Only bubblewrap gives a command a loopback of its own, and only if the command has no network. */
+export const sharesPorts = ({ sandbox }: Grounds, { checks }: Project): boolean =>
+  sandbox.name !== 'bubblewrap' || checks.network;
 
 export const succeeded = (ran: Ran): boolean =>
   ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
@@ -59,15 +83,24 @@ export const succeeded = (ran: Ran): boolean =>
 export const isUnexplained = (ran: Ran): boolean =>
   !succeeded(ran) && !ran.tests?.some(({ status }) => status === 'fail');
 
+/** What the failing tests said, or the command's output if none failed. A passing test's title may name any error. */
+export function failureText({ tests, output }: Ran): string {
+  const messages = (tests ?? []).flatMap(({ status, message }) => (status === 'fail' && message ? message : []));
+  return messages.length > 0 ? messages.join('\n') : output;
+}
+
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Site {
   private ownEnclosure: Enclosure | undefined;
 
   private constructor(
     readonly worktree: Worktree,
-    private readonly tree: string,
-    private readonly grounds: Grounds,
-    private readonly project: Project,
+    readonly tree: string,
+    private readonly commit: string,
+    readonly grounds: Grounds,
+    readonly project: Project,
+    /** The folders of the dependencies that lie outside the repository. */
+    readonly outside: string[],
     private readonly signal: AbortSignal,
   ) {}
 
@@ -77,16 +110,45 @@ export class Site {
     { name = `check-${randomId()}`, commit, tree = commit }: { name?: string; commit: string; tree?: string },
     signal: AbortSignal,
   ): Promise<Site> {
-    fs.mkdirSync(grounds.work, { recursive: true });
-    const folder = path.join(fs.realpathSync(grounds.work), name);
-    const worktree = await Worktree.create(grounds.repo, folder, commit, tree);
-    for (const file of project.checks.copy) {
-      const [source, target] = [path.join(grounds.repo.root, file), path.join(folder, file)];
-      if (!fs.existsSync(source) || detour(folder, file) || fs.existsSync(target)) continue;
+    const work = makeWorkFolder(grounds.work);
+    const worktree = await Worktree.create(grounds.repo, path.join(work, name), commit, tree);
+    const outside = await provideOutsideDependencies(grounds.repo, project.base, work);
+    const site = new Site(worktree, tree, commit, grounds, project, outside, signal);
+    await site.copyNamedFiles();
+    return site;
+  }
+
+  /** Makes it a fresh checkout of another tree. Of its untracked files and folders, only the `kept` ones stay. */
+  async switchTo(tree: string, kept: readonly string[]): Promise<void> {
+    const old = `${this.folder}.old`;
+    await removeFolder(old);
+    fs.renameSync(this.folder, old);
+    await Worktree.create(this.grounds.repo, this.folder, this.commit, tree);
+    for (const entry of kept) {
+      const target = path.resolve(this.folder, entry);
+      const isInPlace = !detour(old, path.dirname(entry)) && !detour(this.folder, entry) && !fs.existsSync(target);
+      if (!isInPlace || !fs.lstatSync(path.resolve(old, entry), { throwIfNoEntry: false })) continue;
+      fs.mkdirSync(path.dirname(target), { recursive: true });
+      fs.renameSync(path.resolve(old, entry), target);
+    }
+    await removeFolder(old);
+    await this.copyNamedFiles();
+  }
+
+  /** Copies the files of `checks.copy` from the user's checkout. */
+  private async copyNamedFiles(): Promise<void> {
+    for (const file of this.project.checks.copy) {
+      const source = path.join(this.grounds.repo.root, file);
+      const target = path.join(this.folder, file);
+      if (!fs.existsSync(source) || detour(this.folder, file) || fs.existsSync(target)) continue;
       fs.mkdirSync(path.dirname(target), { recursive: true });
       await copyTree(fs.realpathSync(source), target);
     }
-    return new Site(worktree, tree, grounds, project, signal);
+  }
+
+  /** The user has registry logins, and the sandbox keeps them from a command that does not ask for them. */
+  get hidesLogins(): boolean {
+    return this.grounds.sandbox.name !== null && hasRegistryLogins();
   }
 
   get folder(): string {
@@ -112,47 +174,32 @@ export class Site {
     await Promise.all([this.vacate(), this.worktree.remove()]);
   }
 
-  async setUp(command: string): Promise<Ran> {
-    const [install, rest] = stepsOfSetup(command);
-    const ran = await this.install(install);
-    return { ...(rest && succeeded(ran) ? await this.run(rest, { registries: true }) : ran), command };
-  }
-
-  /** Installs the dependencies, from the cache if it has them. */
-  private async install(command: string): Promise<Ran> {
-    const { cache: folder, sandbox, repo } = this.grounds;
-    const cache = new DependencyCache(folder, command, await repo.list(this.tree), sandbox.name);
-    const before = await this.worktree.untracked();
-    const isCopied = before.some((entry) => entry.includes('node_modules'));
-    const rest = isCopied ? null : await cache.restore(this.folder);
-    if (rest === '') return { command, exitCode: 0, timedOut: false, output: '', tests: null, ms: 0 };
-    const ran = await this.run(rest ?? command, { registries: true });
-    if (rest === null && !isCopied && succeeded(ran)) {
-      const created = (await this.worktree.untracked()).filter((entry) => !before.includes(entry));
-      await cache.save(this.folder, created);
-      if (/\b(pnpm|bun)\b/.test(command)) await unshareModules(this.folder, created);
-    }
-    return ran;
-  }
-
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
   async read(command: string, onLine: (line: string) => void): Promise<Ran> {
-    return { ...(await this.run(`exec 2>&1\n${command}`, { onLine })), command };
+    return { ...(await this.run(`exec 2>&1\n${command}`, { onLine, label: this.labelOf(command) })), command };
   }
 
-  async run(command: string, { env = this.environment(), onLine, ...reach }: Manner = {}): Promise<Ran> {
+  async run(command: string, manner: Manner = {}): Promise<Ran> {
+    const { variables, onLine, readable = [], writable = [] } = manner;
+    const env = { ...(manner.env ?? this.environment(manner)), ...variables };
+    // Package managers build a linked package in its own folder. Only the copies can be written, never the user's.
+    const copies = manner.downloads
+      ? this.outside.filter((folder) => folder.startsWith(path.dirname(this.folder)))
+      : [];
+    const reach = { ...manner, readable: [...readable, ...this.outside], writable: [...writable, ...copies] };
     this.signal.throwIfAborted();
     const started = Date.now();
-    const exit = await this.enclosure.around(['/bin/sh', '-c', command], env, reach, (argv) =>
-      supervise({
-        argv,
-        cwd: this.folder,
-        env,
-        register: this.grounds.register,
-        timeoutMs: this.project.checks.minutes * 60_000,
-        signal: this.signal,
-        ...(onLine && { onLine: (line) => onLine(this.relative(line)) }),
-      }),
+    const launch = {
+      cwd: this.folder,
+      env,
+      register: this.grounds.register,
+      timeoutMs: this.project.checks.minutes * 60_000,
+      limits: this.grounds.limits,
+      signal: this.signal,
+      ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
+    };
+    const exit = await whileRunning(manner.label ?? this.labelOf(command), () =>
+      this.enclosure.around(['/bin/sh', '-c', command], env, reach, (argv) => supervise({ ...launch, argv })),
     );
     this.signal.throwIfAborted();
     // A full disk says nothing about the code, so it must not cost an attempt.
@@ -164,7 +211,8 @@ export class Site {
       throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
     const output = this.grounds.mask(this.relative(exit.output));
-    return { command, exitCode: exit.code, timedOut: exit.cut !== null, output, tests: null, ms: Date.now() - started };
+    const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
+    return { command, ...ending, output, tests: null, ms: Date.now() - started };
   }
 
   /** Runs the test command and collects each test's result. `extra` adds variables, and folders to write in. */
@@ -172,17 +220,32 @@ export class Site {
     command: string,
     only: readonly string[] | null = null,
     extra: Pick<Manner, 'env' | 'writable'> = {},
+  ): Promise<Ran> {
+    let ran = await this.testOnce(command, only, extra);
+    // Loki's own checks take turns with the ports, but a builder may be running the same tests just now.
+    for (const delay of sharesPorts(this.grounds, this.project) ? PORT_RETRY_MS : []) {
+      if (succeeded(ran) || ran.timedOut || !PORT_TAKEN.test(failureText(ran))) break;
+      await sleep(delay, null, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
+      ran = await this.testOnce(command, only, extra);
+    }
+    return ran;
+  }
+
+  private async testOnce(
+    command: string,
+    only: readonly string[] | null,
+    extra: Pick<Manner, 'env' | 'writable'>,
     refusal: string | null = null,
   ): Promise<Ran> {
     const reports = fs.mkdtempSync(`${this.folder}.reports-`);
     const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
-      const env = { ...this.environment(), ...extra.env };
+      const env = { ...this.environment({}), ...extra.env };
       const trial: Trial = { folder: this.folder, reports, env, only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
       const ran = await this.run(command, { env: probedEnvironment(trial, bin), writable, readable: [bin] });
-      if (!refusal && wasRefused(ran.output)) return await this.test(command, only, extra, ran.output);
+      if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
       const committed = await this.grounds.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
       const tests = withReportFiles(readResults(trial), search)?.map((test) => ({
@@ -195,18 +258,24 @@ export class Site {
     }
   }
 
+  private labelOf(command: string): string {
+    return `\`${oneLine(this.grounds.mask(command), 80)}\``;
+  }
+
   private get enclosure(): Enclosure {
-    this.ownEnclosure ??= new Enclosure(this.grounds.sandbox, this.folder, this.grounds.repo.root, this.project.checks);
+    const { sandbox, repo, isForAgent = false } = this.grounds;
+    this.ownEnclosure ??= new Enclosure(sandbox, this.folder, repo.root, this.project.checks, isForAgent);
     return this.ownEnclosure;
   }
 
-  private environment(): Record<string, string | undefined> {
+  private environment(reach: Reach): Record<string, string | undefined> {
     const { root } = this.grounds.repo;
-    const env = checkEnvironment(root, this.project.checks.env, this.enclosure.env);
-    const tools = foldersDownTo(this.project.folder)
-      .reverse()
-      .flatMap((folder) => ['node_modules/.bin', '.venv/bin'].map((bin) => path.join(this.folder, folder, bin)));
-    const PATH = [...tools, env.PATH].join(path.delimiter);
+    const env = checkEnvironment(root, this.project.checks.env, this.enclosure.variables(reach));
+    const packages = foldersDownTo(this.project.folder).reverse();
+    const modules = packages.map((folder) => path.join(this.folder, folder, 'node_modules/.bin'));
+    const others = [...packages.map((folder) => path.join(this.folder, folder, '.venv/bin')), env.PATH];
+    // A dependency that a change adds could bring its own `npm`, which must not be the one that gets the logins.
+    const PATH = (reach.logins ? [...others, ...modules] : [...modules, ...others]).join(path.delimiter);
     return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };
   }
 

@@ -3,13 +3,14 @@ import { isTestFile } from '../core/file-roles.ts';
 import { count, listSome } from '../core/text.ts';
 import { digestFailure } from './digest.ts';
 import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from './failures.ts';
+import { skippedForIgnoredFiles } from './ignored-files.ts';
 import { steadyTests } from './integrity/flaky.ts';
 import { unrunProjects } from './integrity/unrun-projects.ts';
 import { unrunTests } from './integrity/unrun-tests.ts';
 import { underFrozenRules } from './integrity/variants.ts';
 import type { Lab } from './lab.ts';
+import { redOnBase } from './red-on-base.ts';
 import { KNOWN_RUNNERS } from './runners/index.ts';
-import { ifOnlyHere } from './sandbox-remedy.ts';
 import { isUnexplained, type Ran, succeeded } from './site.ts';
 import { countTests, indexTests, labelOf } from './test-case.ts';
 
@@ -38,12 +39,17 @@ export const tests: Check<Lab> = {
       summary: summarize(ran),
       commands: commandsOf(ran),
       ...(ran.tests && { tests: countTests(ran.tests) }),
-      ...gather([await (succeeded(ran) ? judgeGreen : judgeRed)(lab, ran), { gaps: flakyGaps(ran) }]),
+      ...gather([
+        await (succeeded(ran) ? judgeGreen : judgeRed)(lab, ran),
+        { gaps: flakyGaps(ran) },
+        await judgeSkipped(lab, ran),
+      ]),
     };
   },
 };
 
-function summarize({ tests: results, command, exitCode }: Ran): string {
+function summarize({ tests: results, command, exitCode, excess }: Ran): string {
+  if (excess) return `\`${command}\` ${excess}`;
   if (!results) return `\`${command}\` exited with ${exitCode}, with no per-test results`;
   const { passed, failed, skipped } = countTests(results);
   const flaky = results.filter((test) => test.flaky).length;
@@ -65,12 +71,19 @@ async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<P
     const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.`;
     return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
   }
-  const skipped = results.filter(({ status }) => status === 'skip').map(labelOf);
   const unrun =
     lab.request.stage === 'final' ? [...(await unrunTests(lab, results)), ...(await unrunProjects(lab, results))] : [];
+  return { gaps: results.every(({ status }) => status === 'skip') ? [NO_TESTS] : unrun };
+}
+
+async function judgeSkipped(lab: Lab, { tests: results }: Ran): Promise<Partial<Examined>> {
+  const skipped = (results ?? []).filter(({ status }) => status === 'skip').map(labelOf);
+  if (!results || skipped.length === 0) return {};
+  const advice = 'If one of them runs in your own checkout, give it what it lacks with `checks.copy` or `checks.env`.';
+  const isDue = lab.request.stage === 'baseline' || lab.request.stage === 'final';
   return {
-    gaps: results.length === skipped.length ? [NO_TESTS] : unrun,
-    notes: noteOn('Skipped', skipped, 5),
+    gaps: isDue ? await skippedForIgnoredFiles(lab, await testedTree(lab), results) : [],
+    notes: noteOn('Skipped', skipped, 5).map((note) => `${note} ${advice}`),
   };
 }
 
@@ -80,14 +93,12 @@ async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Examined>> {
   const failing = [...indexTests(ran.tests)].filter(([, test]) => test.status === 'fail');
   const old = failing.filter(([key]) => earlier.get(key)?.status === 'fail').map(([, test]) => test);
   const fresh = failing.map(([, test]) => test).filter((test) => !old.includes(test));
-  const gap: Gap = {
-    id: 'tests-red-on-base',
-    reason: `${count(old.length, 'test')} failed on the base and still ${old.length === 1 ? 'fails' : 'fail'}: ${listSome(old.map(labelOf))}.`,
-    remedy: `Mend ${old.length === 1 ? 'it' : 'them'}. ${ifOnlyHere(lab, ran)}`,
-  };
+  const reason = `${count(old.length, 'test')} failed on the base and still ${old.length === 1 ? 'fails' : 'fail'}: ${listSome(old.map(labelOf))}.`;
+  const gaps = old.length > 0 ? [await redOnBase(lab, { ...ran, tests: old }, 'tests-red-on-base', reason)] : [];
   return gather([
-    { problems: fresh.map(digestFailure), gaps: old.length > 0 ? [gap] : [] },
+    // A run that Loki cut short comes first, as the cause of the failures that follow from it.
     failing.length === 0 || ran.timedOut ? await judgeUnexplained(lab, ran, before) : {},
+    { problems: fresh.map(digestFailure), gaps },
   ]);
 }
 
@@ -107,7 +118,7 @@ async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise
     return isStillWithout ? { gaps: [NO_TESTS] } : { problems: [failure] };
   }
   const id = lacksRunner(ran) && hadTests ? 'tests-cannot-run' : 'tests-red-on-base';
-  return gap(id, `On the base too, ${failure}`, `Mend it on the base. ${ifOnlyHere(lab, ran)}`);
+  return { gaps: [await redOnBase(lab, ran, id, `On the base too, ${failure}`)] };
 }
 
 function failAlike(before: Ran, now: Ran): boolean {

@@ -10,12 +10,19 @@ export async function ask(question: Waiting): Promise<string | null> {
   return answer;
 }
 
+const PROMPTS: Partial<Record<Waiting['kind'], string>> = {
+  quote: 'Build it?',
+  sandbox: 'Run agents without a sandbox on this machine, now and in later runs?',
+};
+
 async function yesOrNo({ kind }: Waiting): Promise<string | null> {
   const answer = await confirm({
-    message: kind === 'quote' ? 'Build it?' : 'Allow it?',
+    message: PROMPTS[kind] ?? 'Allow it?',
     initialValue: kind === 'quote',
   });
-  return isCancel(answer) ? null : answer ? 'yes' : 'no';
+  // Whoever declines to go without a sandbox can install one and resume, so that question stays open.
+  if (isCancel(answer) || (!answer && kind === 'sandbox')) return null;
+  return answer ? 'yes' : 'no';
 }
 
 async function inWords({ options }: Waiting): Promise<string | null> {

@@ -11,7 +11,7 @@ import { statusText } from '../report/status-text.ts';
 import { isAttended, isTerminal, type Reporting, report } from './output.ts';
 import { watch } from './watch.ts';
 
-const ASKED_AT_A_TERMINAL = ['interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth', 'cost'];
+const ASKED_AT_A_TERMINAL = ['sandbox', 'interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth', 'cost'];
 
 /** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
 export async function follow(

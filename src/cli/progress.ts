@@ -6,21 +6,25 @@ import { plain } from '../report/plain.ts';
 import { statusOf } from '../report/status.ts';
 import { liveFrame } from '../report/status-text.ts';
 import { isTerminal, styleFor } from './output.ts';
+import { announceLongCommands, liveLines } from './still-running.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 120;
+const MAX_WAITS = 4;
 
 /** Shows a run as it goes: a line for each thing that happens and, in a terminal, a live view below them. */
 export class Progress {
   private readonly style;
   private readonly live;
   private readonly timer;
+  private readonly stopAnnouncing;
   private state: RunState | undefined;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
     this.style = styleFor(stream);
     this.live = isTerminal(stream) ? createLogUpdate(stream, { showCursor: true }) : null;
     this.timer = this.live && setInterval(() => this.draw(), FRAME_MS);
+    this.stopAnnouncing = this.live ? null : announceLongCommands((line) => this.print(process.stderr, `· ${line}`));
   }
 
   onEvent(entry: Entry, state: RunState): void {
@@ -42,6 +46,7 @@ export class Progress {
 
   end(): void {
     if (this.timer) clearInterval(this.timer);
+    this.stopAnnouncing?.();
     this.live?.clear();
     if (this.state) this.stream.write('\n');
   }
@@ -53,12 +58,22 @@ export class Progress {
   }
 
   private draw(): void {
-    if (!this.live || !this.state) return;
+    if (!this.live) return;
     const now = Date.now();
-    const status = statusOf(this.state, { isLive: true, isLatest: true, receipt: null, now });
-    const phases = this.state.charter.playbook.phases.map(({ name }) => plain(name));
     const spinner = SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length);
+    const waits = liveLines()
+      .slice(0, MAX_WAITS)
+      .map((line) => this.style.dim(`  ${line}`));
     // Half of the screen, as a long title takes two rows.
-    this.live(liveFrame(status, phases, (this.stream.rows || 24) >> 1, spinner, this.style));
+    const rows = ((this.stream.rows || 24) >> 1) - waits.length;
+    const lines = [...(this.state ? [this.frame(this.state, rows, spinner)] : []), ...waits];
+    if (lines.length > 0) this.live(lines.join('\n'));
+    else this.live.clear();
+  }
+
+  private frame(state: RunState, rows: number, spinner: string): string {
+    const status = statusOf(state, { isLive: true, isLatest: true, receipt: null, now: Date.now() });
+    const phases = state.charter.playbook.phases.map(({ name }) => plain(name));
+    return liveFrame(status, phases, rows, spinner, this.style);
   }
 }

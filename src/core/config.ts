@@ -55,6 +55,7 @@ const settings = section({
   checks: section({
     env: names,
     copy: names,
+    readable: z.array(z.string().min(1)).optional(),
     writable: names,
     network: z.boolean().default(false),
     minutes: amount.default(30),
@@ -73,6 +74,8 @@ const settings = section({
     patience: whole.optional(),
     callMinutes: amount.optional(),
     idleMinutes: amount.optional(),
+    memoryMb: whole.optional(),
+    processes: whole.optional(),
   }).prefault({}),
 });
 

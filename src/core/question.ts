@@ -9,6 +9,8 @@ export type Topic =
   | { kind: 'amendment'; task: string; change: Change }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
+  /** The machine has no sandbox, and agents are about to run. */
+  | { kind: 'sandbox' }
   | ApprovalTopic
   /** A phase's facts failed. */
   | { kind: 'gate'; returnsTo: string | null }
@@ -80,6 +82,8 @@ export function optionsFor(question: Topic): Option[] {
         { text: 'yes', effect: 'build this plan' },
         { text: 'no', effect: 'end the run here' },
       ];
+    case 'sandbox':
+      return [{ text: 'yes', effect: 'run agents without a sandbox on this machine, now and in later runs' }];
     case 'interview':
       return [
         ...(question.recommended ? [{ text: 'yes', effect: 'take the recommended answer' }] : []),

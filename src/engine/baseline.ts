@@ -4,7 +4,7 @@ import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';
 
 /** With one of these, no attempt could ever show that it works. */
-const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run'];
+const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run', 'dependency-out-of-reach'];
 
 /** Runs the project's own checks on the base, before any money is spent. */
 export async function checkBase(run: Run): Promise<void> {
@@ -22,7 +22,7 @@ export async function checkBase(run: Run): Promise<void> {
     );
   const gap = gapsIn(results).find(({ id }) => HOPELESS.includes(id));
   if (!gap) return;
-  const cause = gap.reason.replace(/^On the base too, /, '');
+  const cause = gap.reason.replace('On the base too, ', '').replace(/^The /, 'the ');
   throw new LokiError(
     `In a clean checkout of your last commit, ${cause}`,
     `${gap.remedy} Then start again; nothing was spent.`,

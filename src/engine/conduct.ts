@@ -13,6 +13,7 @@ import { verifyCheckpoints } from './lifecycle/checkpoints.ts';
 import { heedRejections } from './lifecycle/going-back.ts';
 import { runPhase } from './phase.ts';
 import type { Run } from './run.ts';
+import { requireSandboxOrConsent } from './sandbox-question.ts';
 
 const WATCH_MS = 200;
 
@@ -48,6 +49,7 @@ async function runPhases(run: Run): Promise<void> {
     const [phase] = phasesLeft(state);
     if (!phase) return;
     run.control.proceed();
+    requireSandboxOrConsent(run);
     await runPhase(run, phase);
   }
 }

@@ -23,6 +23,8 @@ export interface Run {
   /** Hides secrets in text that leaves the machine by another way than the executor. */
   mask(text: string): string;
   control: Control;
+  /** Why this run's agents would have no sandbox. Null if they have one, or if the user has chosen to go without. */
+  missingSandbox: { cause: string; remedy: string } | null;
   /** `--yes`. */
   acceptsQuote: boolean;
 }

@@ -33,8 +33,8 @@ export function refuseLooserBase(base: string, then: Config, now: Config): void 
   const looser = [
     LOOSEST_FIRST.indexOf(then.sandbox) < LOOSEST_FIRST.indexOf(now.sandbox) && 'sandbox',
     then.checks.network && !now.checks.network && 'checks.network',
-    ...(['env', 'copy', 'writable'] as const).map(
-      (key) => then.checks[key].some((entry) => !now.checks[key].includes(entry)) && `checks.${key}`,
+    ...(['env', 'copy', 'readable', 'writable'] as const).map(
+      (key) => then.checks[key]?.some((entry) => !now.checks[key]?.includes(entry)) && `checks.${key}`,
     ),
   ].filter((name) => name !== false);
   if (looser.length === 0) return;

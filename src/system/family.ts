@@ -17,6 +17,7 @@ interface Identity {
  */
 export class Family {
   private readonly known = new Set<string>();
+  private readonly strangers = new Set<string>();
 
   private constructor(
     private readonly file: string,
@@ -68,16 +69,30 @@ export class Family {
     fs.rmSync(this.file, { force: true });
   }
 
-  private members(): ProcessRow[] {
+  members(processes = processTable()): ProcessRow[] {
     const { mark, leader } = this.identity;
-    const table = processTable().filter(({ pid }) => pid !== process.pid);
+    const table = processes.filter(({ pid }) => pid !== process.pid);
     const nameOf = ({ pid, started }: { pid: number; started: string }): string => `${pid}@${started}`;
     if (leader) this.known.add(nameOf(leader));
-    const found = new Set(table.filter((row) => this.known.has(nameOf(row)) || row.environment().includes(`${mark}=`)));
-    for (const member of found) {
-      // Each family begins in a session of its own, so no stranger shares a process group with a member.
-      for (const row of table) if (row.parent === member.pid || row.group === member.group) found.add(row);
-      this.known.add(nameOf(member));
+    const isMarked = (row: ProcessRow): boolean => {
+      // A member inherits the mark, or is found through its parent. So a stranger's environment is read only once.
+      if (this.strangers.has(nameOf(row))) return false;
+      const environment = row.environment();
+      if (environment) this.strangers.add(nameOf(row));
+      return environment.includes(`${mark}=`);
+    };
+    const found = new Set(table.filter((row) => this.known.has(nameOf(row)) || isMarked(row)));
+    const groups = new Set<number>();
+    const parents = new Set<number>();
+    for (let size = 0; size < found.size; ) {
+      size = found.size;
+      for (const member of found) {
+        this.known.add(nameOf(member));
+        parents.add(member.pid);
+        // Each family begins in a session of its own, so no stranger shares a process group with a member.
+        groups.add(member.group);
+      }
+      for (const row of table) if (parents.has(row.parent) || groups.has(row.group)) found.add(row);
     }
     return [...found];
   }

@@ -40,6 +40,13 @@ export function writeFile(file: string, data: string | Buffer): void {
   fs.writeFileSync(file, data);
 }
 
+/** Makes `place` a symbolic link, whatever was there. */
+export function link(place: string, target: string): void {
+  fs.mkdirSync(path.dirname(place), { recursive: true });
+  fs.rmSync(place, { force: true, recursive: true });
+  fs.symlinkSync(target, place);
+}
+
 export function syncFolder(folder: string): void {
   const descriptor = fs.openSync(folder, 'r');
   try {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { hasCode } from './errors.ts';
 import { sha256 } from './files.ts';
 
 /** Where Loki keeps what must not live in a repository. */
@@ -22,9 +23,57 @@ export function shipped(...parts: string[]): string {
 
 export const runsFolder = (root: string): string => path.join(root, '.loki', 'runs');
 
-const projectHome = (root: string): string => path.join(lokiHome(), 'projects', sha256(root).slice(0, 12));
+const projectId = (root: string): string => sha256(root).slice(0, 12);
+
+const projectHome = (root: string): string => path.join(lokiHome(), 'projects', projectId(root));
+
+/** The folders that can hold checkouts in place of Loki's home, best first. */
+export const workHomes = (): string[] => [
+  path.join(os.homedir(), 'loki-work'),
+  `/var/tmp/loki-work-${process.getuid?.()}`,
+];
+
+/** Every folder in which this project's checkouts may lie, best first. */
+export const workFolders = (root: string): string[] => [
+  path.join(projectHome(root), 'work'),
+  ...workHomes().map((home) => path.join(home, projectId(root))),
+];
+
+/**
+ * The folder for the checkouts of one run, or of another job with a name. Express and many globs refuse a path in which
+ * a folder starts with a dot, so Loki's usual home under ~/.local will not do. A job keeps the folder that it has.
+ */
+export function workFolder(root: string, name: string): string {
+  const choices = workFolders(root).map((folder) => path.join(folder, name));
+  const isSuitable = (choice: string): boolean => {
+    const above = nearestExisting(choice);
+    return !`${choice} ${fs.realpathSync(above)}`.includes('/.') && isWritable(above);
+  };
+  return choices.find(fs.existsSync) ?? choices.find(isSuitable) ?? path.join(projectHome(root), 'work', name);
+}
+
+const nearestExisting = (place: string): string =>
+  fs.existsSync(place) ? place : nearestExisting(path.dirname(place));
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) return false;
+    throw error;
+  }
+}
 
 export const cacheFolder = (root: string): string => path.join(projectHome(root), 'cache');
+
+/** Held while checks run that share this machine's ports. */
+export const portsLock = (root: string): string => path.join(projectHome(root), 'ports.lock');
+
+/** This file says that the user has chosen to run agents while this machine has no sandbox. */
+export const noSandboxChoice = (): string => path.join(lokiHome(), 'no-sandbox');
+
+export const workerLock = (root: string, name: string): string => path.join(projectHome(root), `worker-${name}.lock`);
 
 export const launchLock = (root: string): string => path.join(projectHome(root), 'launch.lock');
 
@@ -45,6 +94,7 @@ export interface RunPlaces {
 
 export function runPlaces(root: string, run: string): RunPlaces {
   const folder = path.join(runsFolder(root), run);
+  const work = workFolder(root, run);
   return {
     folder,
     journal: path.join(folder, 'journal.jsonl'),
@@ -53,7 +103,7 @@ export function runPlaces(root: string, run: string): RunPlaces {
     logs: path.join(folder, 'logs'),
     receipt: path.join(folder, 'receipt.json'),
     anchor: path.join(projectHome(root), 'anchors', run),
-    work: path.join(projectHome(root), 'work', run),
-    register: path.join(projectHome(root), 'work', run, 'processes'),
+    work,
+    register: path.join(work, 'processes'),
   };
 }

@@ -8,6 +8,7 @@ export interface ProcessRow {
   group: number;
   /** When it started. With the pid, this tells a process from a later one that reuses the number. */
   started: string;
+  residentBytes: number;
   /** Its environment as one string, read on demand. */
   environment(): string;
 }
@@ -22,7 +23,8 @@ export function processRow(pid: number): ProcessRow | undefined {
   return process.platform === 'linux' ? rowFromProc(pid) : tableFromPs().find((row) => row.pid === pid);
 }
 
-function readProc(file: string): string {
+/** Empty for a file that is not there. */
+export function readProc(file: string): string {
   try {
     return fs.readFileSync(`/proc/${file}`, 'latin1');
   } catch (error) {
@@ -33,6 +35,7 @@ function readProc(file: string): string {
 }
 
 let boot: string | undefined;
+let pageBytes: number | undefined;
 
 function rowFromProc(pid: number): ProcessRow | undefined {
   const stat = readProc(`${pid}/stat`);
@@ -40,18 +43,22 @@ function rowFromProc(pid: number): ProcessRow | undefined {
   if (!stat || state === 'Z' || state === 'X') return undefined;
   boot ??= readProc('sys/kernel/random/boot_id').trim();
   const environment = (): string => readProc(`${pid}/environ`);
-  return { pid, parent: Number(parent), group: Number(group), started: `${boot}/${rest[16]}`, environment };
+  pageBytes ??= Number(/^KernelPageSize:\s+(\d+)/m.exec(readProc('self/smaps'))?.[1] ?? 4) * 1024;
+  const started = `${boot}/${rest[16]}`;
+  const residentBytes = Number(rest[18]) * pageBytes;
+  return { pid, parent: Number(parent), group: Number(group), started, residentBytes, environment };
 }
 
 function tableFromPs(): ProcessRow[] {
-  const columns = 'pid=,ppid=,pgid=,stat=,lstart=,command=';
+  const columns = 'pid=,ppid=,pgid=,rss=,stat=,lstart=,command=';
   const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { LC_ALL: 'C' } } as const;
   return execFileSync('/bin/ps', ['-axEww', '-o', columns], options)
     .split('\n')
     .flatMap((line) => {
-      const [, pid, parent, group, state, started = '', rest = ''] =
-        /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})\s(.*)$/.exec(line) ?? [];
+      const [, pid, parent, group, kilobytes, state, started = '', rest = ''] =
+        /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})\s(.*)$/.exec(line) ?? [];
       if (!state || state.startsWith('Z')) return [];
-      return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, environment: () => rest }];
+      const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
+      return [{ ...ids, started, residentBytes: Number(kilobytes) * 1024, environment: () => rest }];
     });
 }

@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from './errors.ts';
 import { Family, sendSignal } from './family.ts';
+import { findProgram } from './files.ts';
 import { Lines, Log, Masked, Tail } from './output.ts';
+import { kernelLimits, offerToOomKiller, type ResourceLimits, watchResources } from './resource-limits.ts';
 import { failureToStart, isBubblewrap } from './sandbox/bubblewrap.ts';
 
 export interface Launch {
@@ -16,6 +19,7 @@ export interface Launch {
   input?: string;
   timeoutMs: number;
   idleMs?: number;
+  limits?: ResourceLimits | undefined;
   signal: AbortSignal;
   log?: string;
   /** Applied to what goes into the log. */
@@ -27,7 +31,9 @@ export interface Launch {
 export interface Exit {
   code: number | null;
   /** Why Loki ended it, or null if it ended by itself. */
-  cut: 'timeout' | 'idle' | 'refused' | 'aborted' | null;
+  cut: 'timeout' | 'idle' | 'refused' | 'aborted' | 'resources' | null;
+  /** With `resources`: what it used too much of, such as "used more than 512 MB of memory". */
+  excess?: string;
   /** The ends of its streams. `output` has both, as they came. */
   stdout: string;
   stderr: string;
@@ -42,14 +48,18 @@ const notStarted = (why: string): Exit => ({ code: 127, cut: null, stdout: '', s
 
 /** Runs a program within limits. When this returns, no process that it started is left. */
 export async function supervise(launch: Launch): Promise<Exit> {
-  const [program = '', ...args] = launch.argv;
+  const [program = ''] = launch.argv;
   const [stdout, stderr, output] = [new Tail(4 << 20), new Tail(64 << 10), new Tail(256 << 10)];
   const log = launch.log ? new Log(launch.log) : null;
   const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
   const family = Family.found(launch.register);
   // bubblewrap itself runs unconfined, and an empty entry in LD_LIBRARY_PATH would have it load a library from there.
   const cwd = isBubblewrap(program) ? '/' : launch.cwd;
-  const child = spawn(program, args, { cwd, env: { ...launch.env, ...family.env }, detached: true });
+  const { limits = {} } = launch;
+  // A program that is missing must fail here, where the error names it, and not behind `prlimit`.
+  const isFound = findProgram(program.includes('/') ? path.resolve(cwd, program) : program, launch.env.PATH);
+  const [first = '', ...rest] = [...(isFound ? kernelLimits(limits) : []), ...launch.argv];
+  const child = spawn(first, rest, { cwd, env: { ...launch.env, ...family.env }, detached: true });
   const closed = new Promise((resolve) => child.once('close', resolve));
 
   let cut: Exit['cut'] = null;
@@ -76,6 +86,15 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const abort = (): void => end('aborted');
   launch.signal.addEventListener('abort', abort);
 
+  let excess: string | undefined;
+  const onExceeded = (cause: string): void => {
+    if (hasExited) return;
+    excess ??= cause;
+    cut ??= 'resources';
+    guarded(() => family.signal('SIGKILL'));
+  };
+  const stopWatching = watchResources({ family, limits, onExceeded, guarded });
+
   const { onLine } = launch;
   const lines = onLine && new Lines((line) => onLine(line) === false && end('refused'));
   const pipeTo = (sinks: ({ add(chunk: Buffer): void } | null | undefined)[]) => (chunk: Buffer) =>
@@ -92,6 +111,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
 
   try {
     const exited = once(child, 'exit');
+    if (child.pid) offerToOomKiller(child.pid);
     if (child.pid) family.setLeader(child.pid);
     child.stdin.end(launch.input ?? '');
     if (launch.signal.aborted) abort();
@@ -105,13 +125,14 @@ export async function supervise(launch: Launch): Promise<Exit> {
     if (failure) throw failure;
     const refusal = isBubblewrap(program) && code === 1 && failureToStart(output.text);
     if (refusal) return notStarted(refusal);
-    return { code, cut, stdout: stdout.text, stderr: stderr.text, output: output.text };
+    return { code, cut, ...(excess && { excess }), stdout: stdout.text, stderr: stderr.text, output: output.text };
   } catch (error) {
     await family.end();
     if (child.pid || !hasCode(error, 'ENOENT', 'EACCES', 'ENOEXEC')) throw error;
     return notStarted(`${program}: cannot be started (${(error as NodeJS.ErrnoException).code})`);
   } finally {
     hasExited = true;
+    stopWatching();
     for (const pending of [wall, idle, killer]) clearTimeout(pending);
     launch.signal.removeEventListener('abort', abort);
     for (const stream of [child.stdout, child.stderr]) stream.destroy();

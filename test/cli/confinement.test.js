@@ -5,7 +5,9 @@ import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sandboxFor } from '../../src/app/execution/confinement.ts';
+import { setUp } from '../../src/checks/setup/set-up.ts';
 import { configSchema } from '../../src/core/config.ts';
+import { link } from '../../src/system/files.ts';
 import { processTable } from '../../src/system/process-table.ts';
 import { Repo } from '../../src/system/repo.ts';
 import { supervise } from '../../src/system/supervise.ts';
@@ -37,14 +39,20 @@ test('a check has its checkout, a home and its toolchains, and nothing of the us
   const [home, linked] = [path.join.bind(null, p.home), path.join(p.home, 'linked')];
   p.git('worktree', 'add', '--quiet', '--detach', linked);
   const keys = ['.ssh/id', '.aws/credentials', '.config/gh/hosts.yml', '.netrc', '.local/state/loki/keys/receipt.pem'];
-  const hidden = [...keys.map((key) => home(key)), `${p.repo}/.env`, `${linked}/.env`, `${p.root}/other-call/file`];
+  const others = ['code/shop/.env', 'Documents/passwords.txt', '.local/share/app/db', '.cargo/credentials.toml'];
+  const hidden = [
+    ...[...keys, ...others].map((key) => home(key)),
+    `${p.repo}/.env`,
+    `${linked}/.env`,
+    `${p.root}/other-call/file`,
+  ];
   p.write(Object.fromEntries([...hidden, home('.pyenv/version')].map((file) => [file, 'private'])));
   const [socket, { port }] = [await listening(home('agent.sock')), await listening(0, '127.0.0.1')];
 
   const allowed = {
     checkout: 'touch new',
     home: 'touch ~/new',
-    tmp: `mkdir -p ${p.root}/private`,
+    tmp: `mkdir -p ${p.root}-private`,
     history: 'git log --oneline && git show HEAD:a.txt',
     toolchain: 'grep private "$PYENV_ROOT/version"',
     loopback: OWN_SERVER,
@@ -59,10 +67,10 @@ test('a check has its checkout, a home and its toolchains, and nothing of the us
     loki: `test -e /proc/${process.pid}/environ`,
   };
   expect(await possible((line) => checkout.run(line), { ...allowed, ...forbidden })).toEqual(Object.keys(allowed));
-  expect(fs.existsSync(`${p.root}/private`)).toBe(false);
+  expect(fs.existsSync(`${p.root}-private`)).toBe(false);
 
   await checkout.close();
-  expect(fs.readdirSync(path.dirname(checkout.folder))).toEqual([]);
+  expect(fs.readdirSync(path.dirname(checkout.folder))).toEqual(['.gitignore']);
 });
 
 test("a submodule's history and an active .venv in the user's checkout can be used, and no more of it", async () => {
@@ -80,13 +88,61 @@ test("a submodule's history and an active .venv in the user's checkout can be us
   expect(await possible((line) => checkout.run(line), attempts)).toEqual(['submodule', 'tool']);
 });
 
+test('toolchains in the home work with no setting, and the data beside them stays hidden', async () => {
+  // For each installer: the folder that it puts on PATH, and a file elsewhere that its programs need.
+  const layouts = {
+    nvm: ['.nvm/versions/node/v22/bin', '.nvm/versions/node/v22/lib/node_modules/npm/cli.js'],
+    fnm: ['.local/state/fnm_multishells/1/bin', '.local/share/fnm/node-versions/v22/installation/lib/part'],
+    volta: ['.volta/bin', '.volta/tools/image/node/22/bin/node'],
+    asdf: ['.asdf/shims', '.asdf/installs/nodejs/22/bin/node'],
+    mise: ['.local/share/mise/shims', '.local/share/mise/installs/node/22/bin/node'],
+    pyenv: ['.pyenv/shims', '.pyenv/versions/3.13/bin/python'],
+    uv: ['.local/bin', '.local/share/uv/python/cpython-3.13/bin/python'],
+    rustup: ['.cargo/bin', '.rustup/toolchains/stable/bin/rustc'],
+    sdkman: ['.sdkman/candidates/java/current/bin', '.sdkman/candidates/java/21/lib/modules'],
+    homebrew: ['.linuxbrew/bin', '.linuxbrew/Cellar/node/22/lib/part'],
+    conda: ['miniforge3/bin', 'miniforge3/ssl/cacert.pem'],
+    unknown: ['tools/zig/bin', 'tools/zig/lib/std.zig'],
+  };
+  const secrets = ['.local/share/uv/credentials/login', 'bin/../src/shop/.env', 'tools/notes.txt'];
+  const prepare = (p) => {
+    const links = {
+      '.local/state/fnm_multishells/1': '../../share/fnm/aliases/default',
+      '.local/share/fnm/aliases/default': '../node-versions/v22/installation',
+      '.sdkman/candidates/java/current': '21',
+    };
+    const files = [
+      ...Object.values(layouts).map(([, needed]) => needed),
+      ...secrets,
+      'lib/a',
+      'miniforge3/conda-meta/a',
+    ];
+    p.write(Object.fromEntries(files.map((file) => [path.join(p.home, file), 'content'])));
+    for (const [name, target] of Object.entries(links)) link(path.join(p.home, name), target);
+    for (const [name, [bin, needed]] of Object.entries(layouts)) {
+      p.write({ [`${p.home}/${bin}/${name}`]: `#!/bin/sh\ngrep content ${p.home}/${needed}\n` });
+      fs.chmodSync(`${p.home}/${bin}/${name}`, 0o755);
+    }
+    const folders = [...Object.values(layouts).map(([bin]) => bin), 'bin', '.'];
+    fs.mkdirSync(`${p.home}/bin`);
+    p.env.PATH = [...folders.map((folder) => path.join(p.home, folder)), p.env.PATH].join(':');
+  };
+  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { prepare });
+  const programs = Object.keys(layouts).map((name) => [name, name]);
+  const looks = secrets.map((file) => [file, `grep content ${path.join(p.home, file)}`]);
+  const attempts = Object.fromEntries([...programs, ...looks]);
+  expect(await possible((line) => checkout.run(line), attempts)).toEqual(Object.keys(layouts));
+});
+
 test('the checks settings give a variable, a cache, a socket and a server', async () => {
   const shared = tempFolder();
-  const checks = { env: ['STAGE=x'], writable: [shared, '~/.m2'], network: true };
-  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { checks });
+  const checks = { env: ['STAGE=x'], readable: ['~/data'], writable: [shared, '~/.m2'], network: true };
+  const prepare = (p) => p.write({ [`${p.home}/data/rates.csv`]: 'rates' });
+  const { p, site: checkout } = await site({ 'a.txt': 'a' }, { checks, prepare });
   const [socket, { port }] = [await listening(`${shared}/db.sock`), await listening(0, '127.0.0.1')];
   const attempts = {
     variable: 'test "$STAGE" = x',
+    data: 'grep rates ~/data/rates.csv && ! touch ~/data/new',
     cache: 'touch ~/.m2/kept',
     socket: connect(socket),
     port: connect(port, '127.0.0.1'),
@@ -103,7 +159,7 @@ test("only set-up has the network and the registry's login, and caches last", as
     login: `cat ~/.npmrc ${p.home}/.npmrc | grep hush`,
     port: connect((await listening(0, '127.0.0.1')).port, '127.0.0.1'),
   };
-  expect(await possible((line) => checkout.setUp(line), attempts)).toEqual(['registry', 'login', 'port']);
+  expect(await possible((line) => setUp(checkout, line), attempts)).toEqual(['registry', 'login', 'port']);
   expect(await possible((line) => checkout.run(line), attempts)).toEqual(['registry']);
   await checkout.run('mkdir -p "$GOCACHE" && echo kept > "$GOCACHE/a" && echo gone > ~/a');
   await checkout.vacate();
@@ -158,12 +214,12 @@ test('a read-only persona cannot write, and exit codes pass through', async () =
   });
 });
 
-test('the logins that loki.yaml moves or borrows are hidden too', async () => {
+test('the logins that loki.yaml moves or borrows are hidden even in a folder that is shown', async () => {
   const agents = [
-    { type: 'codex', env: ['CODEX_HOME=~/.codex-work'] },
-    { type: 'command', run: ['true'], borrow: ['.own/login.json'] },
+    { type: 'codex', env: ['CODEX_HOME=~/.pyenv/codex'] },
+    { type: 'command', run: ['true'], borrow: ['.pyenv/login.json'] },
   ];
-  const home = { '.codex-work/auth.json': 'moved', '.own/login.json': 'borrowed', '.own/notes': 'shown' };
+  const home = { '.pyenv/codex/auth.json': 'moved', '.pyenv/login.json': 'borrowed', '.pyenv/notes': 'shown' };
   const run = await agent({ agents, home });
   const { stdout } = await run(['cat', ...Object.keys(home).map((file) => path.join(process.env.HOME, file))]);
   expect(stdout).toBe('shown');

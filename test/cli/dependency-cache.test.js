@@ -27,26 +27,24 @@ function withDependencies(scripts = {}, sandbox = 'off', commands = {}) {
 
 const asserting = (line) => ({ ...feature(2), 'test/add2.test.js': testOf(2, `  ${line}\n`) });
 
-test('one install serves a whole run, and a new lockfile gets its own', async () => {
+test('one install serves the checks of a whole run and one its agents, and a new lockfile gets its own', async () => {
   const { p, pack, installs } = withDependencies();
   exits(await p.build(), 0);
-  expect(installs()).toBe(1);
+  expect(installs()).toBe(2);
   p.git('checkout', '--quiet', '-b', 'change');
   pack('2.0.0');
   await p.verify(asserting("assert.equal(require('dep'), '2.0.0');"));
-  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 2]);
+  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 3]);
 });
 
 test("each checkout has its own copy, its own local packages and its own install scripts' output", async () => {
-  const { p, installs } = withDependencies({ postinstall: 'cp local/index.js made.txt' }, 'required');
+  const { p, installs } = withDependencies({ postinstall: 'pwd > made.txt' }, 'required');
   await p.verify(asserting("require('node:fs').writeFileSync(require.resolve('dep'), 'spoilt');"));
   expect(fact(p.receipt(), 'tests').status).toBe('pass');
   const made = "require('node:fs').readFileSync('made.txt', 'utf8')";
   await p.verify({
     'local/index.js': 'module.exports = 2;\n',
-    ...asserting(
-      `assert.deepEqual([require('dep'), require('local'), ${made}], ['1.0.0', 2, 'module.exports = 2;\\n']);`,
-    ),
+    ...asserting(`assert.deepEqual([require('dep'), require('local'), ${made}], ['1.0.0', 2, process.cwd() + '\\n']);`),
   });
   expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 1]);
   expect(p.read('node_modules/dep/index.js')).toContain('1.0.0');
@@ -59,4 +57,19 @@ test('what follows the install runs in each checkout, though it writes only into
   const before = installs();
   await p.verify({ 'local/index.js': 'module.exports = 3;\n', ...asserting("assert.equal(require('made'), 3);") });
   expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', before]);
+});
+
+test.each([
+  ['a script of its own', { setup: 'npm run generate' }, 'generate'],
+  ['an install script that keeps what it finds', {}, 'postinstall'],
+])('what %s generates into node_modules is never stale', async (_what, commands, name) => {
+  const { p } = withDependencies(
+    { [name]: 'mkdir -p node_modules/made && cp -n local/index.js node_modules/made' },
+    'off',
+    commands,
+  );
+  await p.verify(asserting("assert.equal(require('made'), 1);"));
+  expect(fact(p.receipt(), 'tests').status).toBe('pass');
+  await p.verify({ 'local/index.js': 'module.exports = 2;\n' });
+  expect(fact(p.receipt(), 'tests').tests.failed).toBe(1);
 });

@@ -30,6 +30,7 @@ test('a terminal gets the quote as a question, a live view, and a summary with t
   await sees(/T2: Add add2[\s\S]*Build it\?/);
   type('\r');
   await sees(/build.*\r\n.*T2 +Add add2.*attempt 1, the agent is working.*\r\n.*\ds, 1 agent call, \$0\.25/);
+  await sees(/The builder of T2 is still running, \d+s so far/);
   p.release('go');
   const { code, stdout } = await running;
   expect(code).toBe(0);

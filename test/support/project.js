@@ -113,7 +113,7 @@ export function project({
   const runFolder = () => path.join(repo, '.loki/runs', fs.readdirSync(path.join(repo, '.loki/runs')).sort().at(-1));
   const setScript = (moves) => fs.writeFileSync(scriptFile, JSON.stringify(moves));
 
-  fs.mkdirSync(repo);
+  fs.mkdirSync(repo, { recursive: true });
   setScript(script);
   write({ [path.join(home, '.gitconfig')]: '[user]\nname = dev\nemail = dev@example.invalid\n' });
   const settings = { agents: [{ type: 'command', run: ['node', AGENT, scriptFile] }], sandbox: 'off', ...config };
@@ -138,7 +138,7 @@ export function project({
     events: (type) => jsonLines(path.join(runFolder(), 'journal.jsonl')).filter((e) => !type || e.type === type),
     receipt: () => JSON.parse(read(path.join(runFolder(), 'receipt.json'))),
     /** What runs have left of their worktrees. */
-    leftovers: () => sh('find', home, '-path', '*/loki/projects/*/work/*', '-prune').split('\n').filter(Boolean),
+    leftovers: () => sh('find', home, '-path', '*/loki-work/*/*', '-prune').split('\n').filter(Boolean),
     /** Lets an agent that waits for this name go on. */
     release: (signal) => fs.writeFileSync(path.join(root, signal), ''),
     /** Waits until an agent has touched this name, and returns its pid. */

@@ -1,6 +1,7 @@
 import type { Config } from '../../core/config.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { sandboxWarning } from '../config-file.ts';
+import { unacceptedLack } from '../sandbox-choice.ts';
 import type { Observation } from './observation.ts';
 
 export function observeSandbox(_root: string, config: Config): Observation {
@@ -9,5 +10,8 @@ export function observeSandbox(_root: string, config: Config): Observation {
   sandboxWarning(config);
   const found = probeSandbox();
   if ('name' in found) return `${found.name}, which held in a trial`;
-  return { warning: `none, so agents and tests run with your rights: ${found.cause}`, remedy: found.remedy };
+  const effect = unacceptedLack(config)
+    ? 'no agent runs until you accept that'
+    : 'agents and tests run with your rights';
+  return { warning: `none, so ${effect}: ${found.cause}`, remedy: found.remedy };
 }

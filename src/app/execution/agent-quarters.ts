@@ -6,10 +6,7 @@ import { type Mask, secretMask } from '../../checks/secrets/mask.ts';
 import type { Loan, Variables } from '../../core/agent.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import { LokiError } from '../../core/errors.ts';
-import { unique } from '../../core/text.ts';
 import { isFile, replaceFile } from '../../system/files.ts';
-import { isWithin } from '../../system/sandbox/layout.ts';
-import { privatePlaces } from '../../system/sandbox/private-places.ts';
 
 const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFICATE|CLAUDE_CODE_CLIENT_(CERT|KEY))$/;
 const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
@@ -27,16 +24,6 @@ export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = 
   }
   const renewable = borrowed.filter(({ from }) => from.endsWith('.json') && isFile(from));
   return [...renewable, ...logins].map((login) => new LentLogin(login, home));
-}
-
-/** What the sandbox must show for these files to run: each one's folder, unless that would show far more. */
-export function neededFor(files: readonly string[], root: string): string[] {
-  const holdsTooMuch = (folder: string): boolean =>
-    [root, os.homedir(), os.tmpdir(), '/tmp'].some((kept) => isWithin(kept, folder)) ||
-    privatePlaces().includes(folder);
-  const present = files.filter((file) => path.isAbsolute(file) && fs.existsSync(file));
-  const linked = present.flatMap((file) => [file, fs.realpathSync(file)]);
-  return unique(linked.flatMap((file) => [path.dirname(file), file].find((place) => !holdsTooMuch(place)) ?? []));
 }
 
 /** The files of keys and certificates that an agent's variables name. */

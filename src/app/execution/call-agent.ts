@@ -4,6 +4,7 @@ import { maskData } from '../../checks/secrets/mask.ts';
 import { type AgentResult, type Job, UNKNOWN_USAGE } from '../../core/agent.ts';
 import { explain } from '../../core/errors.ts';
 import type { CallRequest } from '../../core/executor.ts';
+import { whileRunning } from '../../system/running.ts';
 import { type Exit, supervise } from '../../system/supervise.ts';
 import { type PreparedCall, prepareCall, type Setting } from './prepare-call.ts';
 
@@ -23,10 +24,10 @@ export async function callAgent(request: CallRequest, setting: Setting): Promise
   }
   const { invocation, logins, mask } = prepared;
   hide(setting.worktree, invocation.hides ?? []);
-  const exit = await watch(prepared, request.job, {
-    ...setting,
-    mask: (text) => setting.mask(mask.name(text)),
-  }).finally(() => unhide(setting.worktree));
+  const { persona, task } = request.job;
+  const exit = await whileRunning(task ? `the ${persona} of ${task}` : `the ${persona}`, () =>
+    watch(prepared, request.job, { ...setting, mask: (text) => setting.mask(mask.name(text)) }),
+  ).finally(() => unhide(setting.worktree));
   for (const login of logins) login.sync();
   const result = maskData(resultOf(invocation.result(exit), exit, request.job), mask, mask.name);
   const mayRecover = result.outcome === 'unusable' && logins.some((login) => login.wasOvertaken);
@@ -62,7 +63,7 @@ async function watch(
     return steps <= limits.steps + 2;
   };
   const exit = await supervise({
-    ...{ argv, env, cwd: worktree, register, log, mask },
+    ...{ argv, env, cwd: worktree, register, log, mask, limits: setting.limits },
     input: invocation.input ?? prompt,
     timeoutMs: limits.minutes * 60_000,
     idleMs: limits.idleMinutes * 60_000,
@@ -86,6 +87,7 @@ function resultOf(result: AgentResult, exit: Watched, { limits }: Job): AgentRes
     aborted: 'The run was stopped.',
     timeout: `It was ended at its limit of ${limits.minutes} minutes.`,
     idle: `It was ended after ${limits.idleMinutes} minutes without output.`,
+    resources: `It was ended, as it ${exit.excess}.`,
     refused: `It was ended at its limit of ${limits.steps} steps.`,
   };
   // Silence from the start is the provider's. Later it may be a command of the agent's own that hangs.

@@ -9,6 +9,7 @@ import { placesNamedBy } from '../../system/sandbox/private-places.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import type { Sandbox } from '../../system/sandbox/sandbox.ts';
 import { refuseGuardedFolders, sandboxWarning } from '../config-file.ts';
+import { namedPaths } from './named-paths.ts';
 
 /** The sandbox that a config gets on this machine. Throws if one is required and there is none. */
 export function sandboxFor(repo: Repo, config: Config): Sandbox {
@@ -16,13 +17,13 @@ export function sandboxFor(repo: Repo, config: Config): Sandbox {
 }
 
 /** Checks have caches of their own below `cache`, so that nothing an agent leaves in one can sway them. */
-export function sandboxForChecks(repo: Repo, config: Config, cache: string): Sandbox {
-  const sandbox = sandboxOf('checks', repo, config, cache);
+export function sandboxForChecks(repo: Repo, config: Config, cache: string, checker?: string): Sandbox {
+  const sandbox = sandboxOf('checks', repo, config, cache, checker);
   if (sandbox.name) refuseGuardedFolders(repo.root, repo.gitDir, config);
   return sandbox;
 }
 
-function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: string): Sandbox {
+function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: string, checker?: string): Sandbox {
   const found = config.sandbox === 'off' || sandboxWarning(config) ? null : probeSandbox();
   const mechanism = found && 'name' in found ? found : null;
   // What a sandboxed process cached must never run outside the sandbox.
@@ -31,5 +32,5 @@ function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: 
     ...placesNamedBy(variablesOf(agent.env)),
     ...(agent.borrow ?? []).map((file) => path.join(os.homedir(), file)),
   ]);
-  return confine(mechanism, { root, gitDir, caches, logins });
+  return confine(mechanism, { root, gitDir, caches, logins, named: namedPaths(root, config, checker) });
 }

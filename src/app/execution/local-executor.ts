@@ -7,6 +7,7 @@ import { examine } from '../../checks/examine.ts';
 import { PassCache } from '../../checks/pass-cache.ts';
 import { type Mask, maskData } from '../../checks/secrets/mask.ts';
 import { projectMask } from '../../checks/secrets/project-mask.ts';
+import { setUp } from '../../checks/setup/set-up.ts';
 import { type Grounds, Site } from '../../checks/site.ts';
 import { UNKNOWN_USAGE } from '../../core/agent.ts';
 import type { CheckRequest, CheckResult } from '../../core/check.ts';
@@ -28,21 +29,22 @@ import { fingerprints, untouched } from './snapshot/fingerprints.ts';
 export class LocalExecutor implements Executor {
   private readonly grounds: Grounds;
   private readonly mask: Mask;
-  private readonly passes: PassCache;
+  private readonly passes = new PassCache();
   private readonly checkSlot: ReturnType<typeof pLimit>;
 
   constructor(
     private readonly repo: Repo,
     private readonly places: RunPlaces,
-    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> & { spec: Pick<Spec, 'source' | 'text'> },
+    private readonly charter: Pick<Charter, 'run' | 'config' | 'parallel'> &
+      Partial<Pick<Charter, 'checker'>> & { spec: Pick<Spec, 'source' | 'text'> },
     /** The ref that holds a call's work. */
     private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
   ) {
     const cache = cacheFolder(repo.root);
-    const sandbox = sandboxForChecks(repo, charter.config, cache);
+    const sandbox = sandboxForChecks(repo, charter.config, cache, charter.checker?.command);
     this.mask = projectMask(repo.root, charter.config.checks, charter.spec.text);
-    this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text };
-    this.passes = new PassCache(this.grounds.cache);
+    const { limits } = charter.config;
+    this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text, limits };
     // Agents mostly wait for a model, but test suites use the processors.
     this.checkSlot = pLimit(Math.max(1, Math.min(charter.parallel >> 1, os.availableParallelism())));
   }
@@ -54,13 +56,15 @@ export class LocalExecutor implements Executor {
   async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
     const { id, project, from } = request;
     const job = { ...request.job, prompt: this.mask.text(request.job.prompt) };
-    const site = await Site.open(this.grounds, project, { name: `call-${id}`, commit: from }, signal);
+    const sandbox = sandboxFor(this.repo, this.charter.config);
+    const grounds = { ...this.grounds, sandbox, isForAgent: true };
+    const site = await Site.open(grounds, project, { name: `call-${id}`, commit: from }, signal);
     const writes = job.scope !== 'read';
     const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
     // Before set-up, which could leave a link in its place.
     const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
     // If it fails, the builder may be the one to mend it; the checks will say so.
-    if (setup) await site.setUp(setup.line);
+    if (setup) await setUp(site, setup.line);
     await site.vacate();
     const isFurnished = hasSpec || setup || project.checks.copy.length > 0;
     const furniture = isFurnished ? await fingerprints(site.worktree) : new Map<string, string>();
@@ -72,7 +76,9 @@ export class LocalExecutor implements Executor {
       root: this.repo.root,
       worktree: site.folder,
       home: `${site.folder}.home`,
-      sandbox: sandboxFor(this.repo, this.charter.config),
+      sandbox,
+      dependencies: site.outside,
+      limits: this.charter.config.limits,
       register: this.grounds.register,
       log: `${log}.log`,
       mask: this.mask.text,

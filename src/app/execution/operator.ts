@@ -4,12 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Charter } from '../../core/events.ts';
 import type { Operator } from '../../core/operation.ts';
+import { oneLine } from '../../core/text.ts';
 import { productHash } from '../../engine/lifecycle/checkpoints.ts';
 import { sendSignal } from '../../system/family.ts';
 import { randomId } from '../../system/files.ts';
 import { envWithoutGit } from '../../system/git.ts';
-import { cacheFolder } from '../../system/places.ts';
+import { workFolder } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
+import { whileRunning } from '../../system/running.ts';
+import { makeWorkFolder } from '../../system/work-folder.ts';
 import { Worktree } from '../../system/worktree.ts';
 
 const MOST_OUTPUT = 2000;
@@ -22,12 +25,8 @@ const GRACE_MS = 5000;
 export const operatorFor =
   (repo: Repo, { run, config }: Charter, mask: (text: string) => string): Operator =>
   async ({ command, commit, environment }, signal) => {
-    const folder = path.join(
-      cacheFolder(repo.root),
-      '..',
-      'releases',
-      `${run}-${(await productHash(repo, commit)).slice(0, 12)}`,
-    );
+    const releases = makeWorkFolder(workFolder(repo.root, 'releases'));
+    const folder = path.join(releases, `${run}-${(await productHash(repo, commit)).slice(0, 12)}`);
     if (!fs.existsSync(`${folder}.ready`)) {
       await Worktree.create(repo, folder, commit);
       fs.writeFileSync(`${folder}.ready`, '');
@@ -53,7 +52,9 @@ export const operatorFor =
     };
     for (const cause of [signal, limit]) cause.addEventListener('abort', end);
     try {
-      const [code] = (await once(child, 'exit')) as [number | null];
+      const [code] = (await whileRunning(`\`${oneLine(mask(command), 80)}\``, () => once(child, 'exit'))) as [
+        number | null,
+      ];
       signal.throwIfAborted();
       return { exitCode: limit.aborted ? null : (code ?? 128), output: mask(tailOf(descriptor)).slice(-MOST_OUTPUT) };
     } finally {

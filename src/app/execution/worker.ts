@@ -15,11 +15,13 @@ import { CONDUCTOR } from '../../core/executor.ts';
 import { Family } from '../../system/family.ts';
 import { randomId, readIfExists, removeFolder } from '../../system/files.ts';
 import { tryLock } from '../../system/lock.ts';
-import { type RunPlaces, runPlaces } from '../../system/places.ts';
+import { type RunPlaces, runPlaces, workerLock } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
+import { removeWorkFolder } from '../../system/work-folder.ts';
 import { loadConfig, sandboxWarning } from '../config-file.ts';
 import { refuseInsideRun } from '../inside-run.ts';
 import { requireRepo } from '../repository.ts';
+import { unacceptedLack } from '../sandbox-choice.ts';
 import type { Watcher } from '../session.ts';
 import { startFolder } from '../start-folder.ts';
 import { VERSION } from '../version.ts';
@@ -49,6 +51,13 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   const repo = await requireRepo(cwd);
   const config = loadConfig(repo.root, startFolder(repo.root, cwd));
   const { agents, problems } = ownAgents(config.agents, repo.root);
+  const lack = config.sandbox === 'auto' && unacceptedLack(config);
+  if (lack) {
+    throw new LokiError(
+      `This machine has no sandbox, so a worker would run agents with all your rights: ${lack.cause}.`,
+      `${lack.remedy} Or accept that with \`sandbox: off\` in this clone's loki.yaml.`,
+    );
+  }
   const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
   for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) watcher.warn(warning);
   const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(skillOf) };
@@ -60,10 +69,10 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   await server.workers(queue).finally(() => server.close());
 
   const places = runPlaces(repo.root, `worker-${name}`);
-  await fs.promises.mkdir(path.dirname(places.work), { recursive: true, mode: 0o700 });
-  const lock = tryLock(`${places.work}.lock`);
+  await fs.promises.mkdir(path.dirname(workerLock(repo.root, name)), { recursive: true, mode: 0o700 });
+  const lock = tryLock(workerLock(repo.root, name));
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
-  const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeFolder(places.work));
+  const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeWorkFolder(places.work));
   const mask = projectMask(repo.root, config.checks).text;
   try {
     await sweep();

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { variablesOf } from '../../checks/environment.ts';
 import { projectMask, type SecretSources } from '../../checks/secrets/project-mask.ts';
 import { unique } from '../../core/text.ts';
-import { lokiHome, shipped } from '../../system/places.ts';
+import { lokiHome, shipped, workHomes } from '../../system/places.ts';
 
 /** Stands for a folder on the machine that wrote the receipt. */
 export const LOCAL = '<local>';
@@ -32,7 +32,9 @@ const longestFirst = (a: string, b: string): number => b.length - a.length;
 
 /** A copy of some JSON data without this machine's paths, secrets, and the values of `checks.env`. */
 export function masked<T>(data: T, root: string, checks: SecretSources): T {
-  const folders = unique([root, lokiHome(), shipped(), os.homedir()].flatMap(spellings)).sort(longestFirst);
+  const folders = unique([root, lokiHome(), ...workHomes(), shipped(), os.homedir()].flatMap(spellings)).sort(
+    longestFirst,
+  );
   const anyFolder = folderPattern(folders.filter((folder) => folder.length > 1));
   const deepFolder = folderPattern(folders.filter((folder) => folder.lastIndexOf('/') > 0));
   const values = Object.entries(variablesOf(checks.env))

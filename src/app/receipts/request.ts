@@ -76,7 +76,9 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
   const writable = parsed.data.writable.flatMap((entry) =>
     entry.includes(LOCAL) ? folders.filter((folder) => fitsMask(entry, folder)) : entry,
   );
-  return { ...parsed.data, env: parsed.data.env.map(variableName).map(entryFor), writable: unique(writable) };
+  // What commands may read is this machine's business, so a receipt has no say in it.
+  const readable = configs.at(-1)?.checks.readable;
+  return { ...parsed.data, readable, env: parsed.data.env.map(variableName).map(entryFor), writable: unique(writable) };
 }
 
 /**

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { examine } from '../../checks/examine.ts';
 import { PassCache } from '../../checks/pass-cache.ts';
@@ -11,9 +10,10 @@ import { ONLY_PINNED } from '../../engine/tasks/pin-result.ts';
 import { differences, type Inspection } from '../../report/receipt/check.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
 import { Family } from '../../system/family.ts';
-import { removeFolder } from '../../system/files.ts';
-import { cacheFolder } from '../../system/places.ts';
+import { randomId } from '../../system/files.ts';
+import { workFolder } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
+import { makeWorkFolder, removeWorkFolder } from '../../system/work-folder.ts';
 import { loadConfig, sandboxWarning } from '../config-file.ts';
 import { sandboxForChecks } from '../execution/confinement.ts';
 import type { Watcher } from '../session.ts';
@@ -71,15 +71,21 @@ async function examineAfresh(
   own: Config,
   stop: AbortSignal,
 ): Promise<CheckResult[]> {
-  // Among the caches, `loki clean` finds it if this process is killed.
-  fs.mkdirSync(cacheFolder(repo.root), { recursive: true, mode: 0o700 });
-  const work = fs.mkdtempSync(path.join(cacheFolder(repo.root), 'rerun-'));
+  const work = makeWorkFolder(workFolder(repo.root, `rerun-${randomId()}`));
   const [cache, register] = [path.join(work, 'cache'), path.join(work, 'processes')];
   try {
     const { checks } = request.project;
-    const sandbox = sandboxForChecks(repo, { ...own, checks }, cache);
-    const grounds = { repo, work, cache, register, sandbox, mask: projectMask(repo.root, checks).text };
-    const results = await examine(request, grounds, new PassCache(null), stop);
+    const sandbox = sandboxForChecks(repo, { ...own, checks }, cache, request.checker?.command);
+    const grounds = {
+      repo,
+      work,
+      cache,
+      register,
+      sandbox,
+      limits: own.limits,
+      mask: projectMask(repo.root, checks).text,
+    };
+    const results = await examine(request, grounds, new PassCache(), stop);
     stop.throwIfAborted();
     return results;
   } catch (error) {
@@ -91,6 +97,6 @@ async function examineAfresh(
     );
   } finally {
     await Family.endAll(register);
-    await removeFolder(work);
+    await removeWorkFolder(work);
   }
 }

@@ -1,6 +1,8 @@
 import { gunzipSync } from 'node:zlib';
 import { oneLine, shellQuote } from '../../core/text.ts';
+import { hasRegistryLogins } from '../../system/sandbox/registries.ts';
 import type { Lab } from '../lab.ts';
+import { dependencyTree, WITHOUT_SCRIPTS } from '../setup/dependency-tree.ts';
 import type { Auditor } from './auditors.ts';
 import type { Advisory } from './reports.ts';
 
@@ -27,9 +29,21 @@ interface Printed {
 
 export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | { why: string; isMissing: boolean });
 
+/** An audit runs package managers, which a change can make run its own code. So at first it gets no registry logins. */
 export async function runAudit(lab: Lab, tree: string, auditor: Auditor): Promise<Audit> {
   const words = [process.execPath, '-e', WRAPPER, `./${auditor.folder}`, auditor.line];
-  const { output } = await lab.shell(tree, words.map(shellQuote).join(' '), { registries: true });
+  const line = words.map(shellQuote).join(' ');
+  const manner = { downloads: true, label: `\`${auditor.name}\`` };
+  const audit = readAudit((await lab.shell(tree, line, manner)).output, auditor);
+  if ('advisories' in audit || audit.isMissing || !lab.grounds.sandbox.name || !hasRegistryLogins()) return audit;
+  const { base } = lab.trees;
+  const withoutCode = tree === base ? base : await dependencyTree(lab.repo, base, tree, lab.grounds.work);
+  if (!withoutCode) return audit;
+  const site = await lab.open(withoutCode);
+  return readAudit((await site.run(line, { ...manner, logins: true, variables: WITHOUT_SCRIPTS })).output, auditor);
+}
+
+function readAudit(output: string, auditor: Auditor): Audit {
   const packed = /audit<([\w+/=]+)>/.exec(output)?.[1];
   if (!packed) return { exitCode: null, why: 'its report was cut short', isMissing: false };
   const { status, stdout, stderr, error }: Printed = JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString());

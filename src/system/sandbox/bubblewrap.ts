@@ -4,8 +4,8 @@ import type { Layout, Rule } from './layout.ts';
 
 export const isBubblewrap = (program: string): boolean => path.basename(program) === 'bwrap';
 
-function mount({ place, access }: Rule): string[] {
-  if (access === 'write') return ['--bind', place, place];
+function mount({ place, access, source = place }: Rule): string[] {
+  if (access === 'write') return ['--bind', source, place];
   if (access === 'read') return ['--ro-bind', place, place];
   // A hidden file reads as empty. Package managers give up over a settings file that they may not open.
   return isFolder(place) ? ['--tmpfs', place] : ['--dev-bind', '/dev/null', place];

@@ -1,34 +1,41 @@
 import os from 'node:os';
 import path from 'node:path';
-import { lokiHome, shipped } from '../places.ts';
-import { furnishHome, toolchains } from './home.ts';
+import { lokiHome, shipped, workHomes } from '../places.ts';
+import { compilerCaches, trustedCaches } from './caches.ts';
+import { furnishHome } from './home.ts';
 import { accessAt, arrange, isShown, isWithin, type Layout, realPath } from './layout.ts';
-import { listeningSockets, privatePlaces } from './private-places.ts';
+import { listeningSockets, personalFolders, privatePlaces } from './private-places.ts';
 import type { Mechanism } from './probe.ts';
-import { installation, neededBy } from './programs.ts';
+import { neededBy } from './programs.ts';
+import { registryCertificates } from './registries.ts';
 import { checkouts, objectStores } from './repository.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
+import { toolchainFolders } from './toolchains.ts';
+import { broadFolders, holdsAny } from './user-folders.ts';
 
 export interface Surroundings {
   root: string;
   gitDir: string;
-  /** Where the tools that run in this sandbox keep their caches. All of them can write there. */
+  /** Where the tools that run in this sandbox keep their caches. */
   caches: string;
   /** Where the configured agents keep their logins, beyond the usual places. */
   logins: string[];
+  /** The files and folders that the user's settings name. Every process may read them. */
+  named: string[];
 }
 
 type Environment = Record<string, string | undefined>;
 
 /** Variables that name what a toolchain reads. */
 const READ_BY_TOOLS =
-  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_(CERT|FIND_LINKS)|GIT_SSL_CAINFO|npm_config_cafile|JAVA_HOME|GOROOT)$/i;
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_(CERT|FIND_LINKS)|GIT_SSL_CAINFO|npm_config_(cafile|nodedir)|JAVA_HOME|GOROOT|SDKROOT|DEVELOPER_DIR|(DY)?LD_LIBRARY_PATH)$/i;
 const OF_SYSTEM = ['/etc/resolv.conf', '/run/current-system', '/run/opengl-driver'];
 
 /** Without a mechanism, processes still get private homes. */
 export function confine(mechanism: Mechanism | null, around: Surroundings): Sandbox {
   return {
     name: mechanism?.name ?? null,
+    caches: around.caches,
     wrap: (argv, env, policy) => [...(mechanism?.prefix(layoutFor(around, env, policy)) ?? []), ...argv],
     furnishHome: (folder) => furnishHome(folder, around.caches),
   };
@@ -39,36 +46,61 @@ export const guardedPlaces = (root: string, gitDir: string): string[] => [
   ...checkouts(root, gitDir),
   gitDir,
   lokiHome(),
+  ...workHomes(),
 ];
 
-function layoutFor({ root, gitDir, caches, logins }: Surroundings, env: Environment, policy: Policy): Layout {
+function layoutFor(around: Surroundings, env: Environment, policy: Policy): Layout {
+  const { root, gitDir, caches } = around;
   const scratch = ['/tmp', '/var/tmp', os.tmpdir()];
-  const [guarded, secret] = [guardedPlaces(root, gitDir), [...privatePlaces(), ...logins]];
-  const { rules: bare } = arrange([['hidden', [...scratch, ...guarded, ...secret]]]);
+  const personal = personalFolders(root);
+  const guarded = guardedPlaces(root, gitDir);
+  const secret = [...privatePlaces(), ...around.logins];
+  const { rules: bare } = arrange([['hidden', [...scratch, ...personal, ...guarded, ...secret]]]);
   const isHidden = (place: string): boolean => !isShown(accessAt(bare, place));
 
   // A link that a process left in its own folders must not show the next one what it points to.
-  const own = [policy.cwd, ...policy.writable, caches];
+  const own = [policy.cwd, ...policy.writable, caches, compilerCaches(caches)];
   const isPlanted = (place: string): boolean => own.some((folder) => place !== folder && isWithin(place, folder));
   const isGiven = (place: string): boolean => path.isAbsolute(place) && !isPlanted(place);
 
   const searched = (env.PATH ?? '').split(path.delimiter).filter(isGiven);
-  const tools = [
-    ...[os.homedir(), shipped('kit'), ...OF_SYSTEM, ...installation(process.execPath)],
-    ...Object.values(toolchains()),
-    ...Object.entries(env).flatMap(([name, value = '']) => (READ_BY_TOOLS.test(name) && isGiven(value) ? value : [])),
-    ...neededBy(searched, isHidden),
-  ];
-  const asked = policy.readable.filter(isGiven).flatMap((place) => [place, ...installation(realPath(place) ?? place)]);
+  const tools = [...toolFiles(env).filter(isGiven), ...neededByPath(searched, root, isHidden)];
+  const asked = [...policy.readable, ...around.named].filter(isGiven);
   const wishes: Parameters<typeof arrange>[0] = [
+    ['hidden', personal],
     ['read', tools],
     ['hidden', secret],
-    ['read', [...asked, policy.cwd, ...objectStores(root, gitDir)]],
+    ['read', [...asked, ...neededBy((policy.programs ?? []).filter(isGiven), isHidden)]],
+    ['read', [policy.cwd, ...objectStores(root, gitDir)]],
     ['scratch', scratch],
-    ['write', [...policy.writable.filter(isGiven), caches]],
+    [policy.network ? 'write' : 'read', [caches]],
+    ['write', [...policy.writable.filter(isGiven), compilerCaches(caches)]],
     ['hidden', guarded],
   ];
   const { rules } = arrange(wishes);
   const sockets = listeningSockets().filter((place) => accessAt(rules, realPath(place) ?? '/tmp') === 'read');
-  return { ...arrange([...wishes, ['hidden', sockets]]), cwd: policy.cwd, network: policy.network };
+  const layout = arrange([...wishes, ['hidden', sockets]]);
+  const cacheRule = policy.hasLogins && layout.rules.find(({ place }) => place === realPath(caches));
+  if (cacheRule) cacheRule.source = trustedCaches(caches);
+  return { ...layout, cwd: policy.cwd, network: policy.network };
+}
+
+/** Toolchains, and the files that their settings name. */
+function toolFiles(env: Environment): string[] {
+  const named = Object.entries(env).flatMap(([name, value = '']) =>
+    READ_BY_TOOLS.test(name) ? value.split(path.delimiter) : [],
+  );
+  const broad = broadFolders();
+  const places = [shipped('kit'), ...OF_SYSTEM, ...toolchainFolders(), ...registryCertificates(), ...named];
+  return places.filter((place) => !holdsAny(place, broad));
+}
+
+const neededByPaths = new Map<string, string[]>();
+
+/** A PATH holds thousands of programs, so each is looked through once. */
+function neededByPath(folders: string[], root: string, isHidden: (place: string) => boolean): string[] {
+  const key = JSON.stringify([folders, root, os.homedir()]);
+  const needed = neededByPaths.get(key) ?? neededBy([...folders, process.execPath], isHidden);
+  neededByPaths.set(key, needed);
+  return needed;
 }

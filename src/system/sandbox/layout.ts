@@ -9,6 +9,8 @@ export interface Rule {
   /** A real path. */
   place: string;
   access: Access;
+  /** Another folder to show there, where the mechanism can. */
+  source?: string;
 }
 
 /** What a process sees of the disk. It may read whatever no rule covers. */
@@ -42,13 +44,13 @@ export const isShown = (access: Access): boolean => access === 'read' || access 
 /** The rule for the deepest folder decides. Of two wishes for one place, the later one does. */
 export function arrange(wishes: readonly [Access, readonly string[]][]): Pick<Layout, 'rules' | 'links'> {
   const wanted = new Map<string, Access>();
-  const aliases = new Map<string, string>();
+  const passed = new Map<string, string>();
   for (const [access, places] of wishes) {
     for (const place of places.map((name) => path.resolve(name))) {
       const real = realPath(place);
       if (!real || real === '/') continue;
       wanted.set(real, access);
-      if (real !== place && isShown(access)) aliases.set(place, real);
+      if (real !== place && isShown(access)) noteLinks(place, passed);
     }
   }
   const rules: Rule[] = [];
@@ -56,17 +58,20 @@ export function arrange(wishes: readonly [Access, readonly string[]][]): Pick<La
     const around = accessAt(rules, place);
     if (around !== access || access === 'scratch') rules.push({ place, access });
   }
-  const links = [...aliases]
-    .filter(([place]) => ![...aliases.keys()].some((other) => other !== place && isWithin(place, other)))
-    .map(([place, target]) => ({ place: whereShown(rules, place), target }))
-    .filter(({ place }) => !isShown(accessAt(rules, place)) && !rules.some((rule) => isWithin(rule.place, place)));
+  const links = [...passed]
+    .map(([place, target]) => ({ place, target }))
+    .filter(({ place }) => !isShown(accessAt(rules, place)));
   return { rules, links };
 }
 
-/** Follows the links along a path for as long as the process will see them, as with /var/run. */
-function whereShown(rules: readonly Rule[], place: string): string {
+/** Notes each link that lies on the way to `place`, which must exist, and returns the real path. */
+function noteLinks(place: string, links: Map<string, string>): string {
   return place.split('/').reduce((folder, name) => {
     const next = path.join(folder, name);
-    return isShown(accessAt(rules, next)) ? (realPath(next) ?? next) : next;
+    if (!fs.lstatSync(next).isSymbolicLink()) return next;
+    const target = fs.readlinkSync(next);
+    const real = noteLinks(path.isAbsolute(target) ? target : `${folder}/${target}`, links);
+    links.set(next, real);
+    return real;
   }, '/');
 }

@@ -37,7 +37,25 @@ function installed(): Mechanism | Lack {
   if (process.platform !== 'linux') return { cause: `Loki has none for ${process.platform}`, remedy: USE_A_MACHINE };
   const program = findProgram('bwrap');
   if (program) return { name: 'bubblewrap', prefix: (layout) => [program, ...bubblewrapArguments(layout)] };
-  return { cause: 'bubblewrap is not installed', remedy: 'Install it, for example with `apt install bubblewrap`.' };
+  return { cause: 'bubblewrap is not installed', remedy: installAdvice() };
+}
+
+const INSTALL_COMMANDS = {
+  'apt-get': 'sudo apt install bubblewrap',
+  dnf: 'sudo dnf install bubblewrap',
+  yum: 'sudo yum install bubblewrap',
+  pacman: 'sudo pacman -S bubblewrap',
+  zypper: 'sudo zypper install bubblewrap',
+  apk: 'sudo apk add bubblewrap',
+  emerge: 'sudo emerge sys-apps/bubblewrap',
+  'xbps-install': 'sudo xbps-install bubblewrap',
+  'nix-env': 'nix-env -iA nixpkgs.bubblewrap',
+};
+
+function installAdvice(): string {
+  const folders = `${process.env.PATH}:/usr/bin:/sbin`;
+  const command = Object.entries(INSTALL_COMMANDS).find(([manager]) => findProgram(manager, folders))?.[1];
+  return command ? `Install it with \`${command}\`.` : "Install your system's package named bubblewrap.";
 }
 
 const TRIAL = 'echo >inside/new; echo >outside/new; read -r word <hidden/key; echo "read:$word"';

@@ -1,35 +1,107 @@
 // What must be shown of a hidden folder for the programs in it to run.
 import fs from 'node:fs';
 import path from 'node:path';
+import { hasCode } from '../errors.ts';
 import { realPath } from './layout.ts';
+import { broadFolders, holdsAny } from './user-folders.ts';
+
+/** An installation is recognised by one of these files. The value lists what its programs need from it. */
+const INSTALLATIONS: Record<string, string[]> = {
+  'pyvenv.cfg': ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'],
+  'conda-meta': ['.'],
+  'pkg/tool': ['.'],
+  release: ['bin', 'lib', 'conf', 'jmods', 'include', 'release'],
+  'codex-package.json': ['.'],
+  lib: ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'boot', 'conf'],
+  libexec: ['bin', 'libexec', 'share'],
+};
 
 /** A program needs what was installed with it: its sibling packages, or the `lib` beside its `bin`. */
-export function installation(place: string): string[] {
+function installation(place: string, broad: readonly string[]): string[] {
   const modules = /^.*?\/node_modules(?=\/|$)/.exec(place)?.[0];
-  const prefix = /^(.*)\/bin(\/[^/]+)?$/.exec(place)?.[1];
   if (modules) return [modules, place];
-  const parts = ['bin', 'lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg', 'pkg', 'src', 'go.env', 'VERSION'];
-  const isToolchain = prefix && ['pyvenv.cfg', 'go.env', 'lib'].some((name) => fs.existsSync(path.join(prefix, name)));
-  return isToolchain ? [place, ...parts.map((name) => path.join(prefix, name))] : [place];
+  const prefix = /^(.*)\/bin(\/[^/]+)?$/.exec(place)?.[1];
+  if (!prefix) return [place];
+  // ~/.local is the prefix of many programs, and its `share` holds their users' data.
+  if (holdsAny(prefix, broad)) return [place, ...['lib', 'lib64', 'libexec'].map((name) => path.join(prefix, name))];
+  const marker = Object.keys(INSTALLATIONS).find((name) => fs.existsSync(path.join(prefix, name)));
+  return [place, ...(INSTALLATIONS[marker ?? ''] ?? []).map((name) => path.join(prefix, name))];
 }
 
-const targets = new Map<string, string[]>();
+/** The interpreter that a script names in its first line, if it is a script. */
+function interpreterOf(file: string): string[] {
+  const start = Buffer.alloc(512);
+  try {
+    const descriptor = fs.openSync(file, 'r');
+    fs.readSync(descriptor, start);
+    fs.closeSync(descriptor);
+  } catch (error) {
+    // The user cannot run a script that they cannot read.
+    if (!hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) throw error;
+  }
+  return /^#!\s*(\/\S+)/.exec(start.toString())?.slice(1) ?? [];
+}
 
-/** Where the links in a folder of programs lead. */
-function linkTargets(folder: string): string[] {
+/** Where the programs in a folder lead: the targets of its links, and in a hidden folder its scripts' interpreters. */
+function referencesIn(folder: string, isHidden: boolean): string[] {
   // A folder that this user cannot enter gives them no programs.
-  const entries =
-    targets.has(folder) || !fs.existsSync(`${folder}/.`) ? [] : fs.readdirSync(folder, { withFileTypes: true });
-  const links = entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => path.join(folder, name));
-  const found = targets.get(folder) ?? links.map((place) => path.resolve(folder, fs.readlinkSync(place)));
-  targets.set(folder, found);
-  return found;
+  const entries = fs.existsSync(`${folder}/.`) ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (entry.isSymbolicLink()) return path.resolve(folder, fs.readlinkSync(file));
+    return isHidden && entry.isFile() ? interpreterOf(file) : [];
+  });
 }
 
-/** The places that the programs in these folders need. `isHidden` spares a look at all the others. */
-export function neededBy(folders: readonly string[], isHidden: (place: string) => boolean): string[] {
-  const withReal = (place: string): string[] => [...new Set([place, realPath(place) ?? place])];
-  const hidden = folders.flatMap(withReal).filter(isHidden);
-  const linked = hidden.flatMap(linkTargets).filter(isHidden).flatMap(withReal);
-  return [...hidden, ...linked].flatMap(installation);
+/** What these programs, or the programs in these folders, need from hidden places. */
+export function neededBy(programs: readonly string[], isHidden: (place: string) => boolean): string[] {
+  const broad = broadFolders();
+  const needed = new Set<string>();
+  const pending = new Set(programs);
+  const follow = (places: string[]): void => {
+    for (const place of places.filter(isHidden)) pending.add(place);
+  };
+  for (const program of pending) {
+    const real = realPath(program);
+    if (!real || holdsAny(real, broad)) continue;
+    const stat = fs.statSync(real);
+    if (stat.isDirectory() && programs.includes(program)) follow(referencesIn(real, isHidden(real)));
+    if (isHidden(program) || isHidden(real)) needed.add(program);
+    if (!isHidden(real)) continue;
+    for (const part of installation(real, broad)) needed.add(part);
+    if (stat.isFile()) follow(interpreterOf(real));
+    // A virtual environment's `python` is a link to the Python that made it.
+    const folder = path.dirname(stat.isFile() ? program : `${real}/python`);
+    if (!fs.existsSync(path.join(folder, '../pyvenv.cfg'))) continue;
+    for (const part of installation(folder, broad)) needed.add(part);
+    follow([path.join(folder, 'python')]);
+  }
+  return [...needed];
+}
+
+const PACKAGE_FILES = ['package.json', 'pyproject.toml', 'Gemfile'];
+
+/**
+ * What the files on an agent's command line need beside them. That is the package that each belongs to, or else its
+ * folder. A folder that holds much else is never shown as a whole.
+ */
+export function neededBeside(files: readonly string[], root: string): string[] {
+  const broad = [root, ...broadFolders()];
+  const isSettingsFolder = (folder: string): boolean =>
+    path.basename(folder).startsWith('.') && broad.includes(path.dirname(folder));
+  const holdsProjects = (folder: string): boolean =>
+    fs.readdirSync(folder).some((name) => fs.existsSync(path.join(folder, name, '.git')));
+  const packageOf = (folder: string): string | null => {
+    if (holdsAny(folder, broad)) return null;
+    return PACKAGE_FILES.some((name) => fs.existsSync(path.join(folder, name)))
+      ? folder
+      : packageOf(path.dirname(folder));
+  };
+  return files.flatMap((file) => {
+    const real = path.isAbsolute(file) ? realPath(file) : null;
+    if (!real || holdsAny(real, broad)) return [];
+    const folder = path.dirname(real);
+    const isOwnFolder = !holdsAny(folder, broad) && !isSettingsFolder(folder) && !holdsProjects(folder);
+    return [file, packageOf(folder) ?? (isOwnFolder ? folder : real)];
+  });
 }

@@ -4,12 +4,19 @@ export interface Policy {
   writable: string[];
   /** Readable even where a folder above is hidden. */
   readable: string[];
+  /** Programs that it starts by their path. What they were installed with is shown too. */
+  programs?: string[];
+  /** Only a process with the network can download, so only such a one may write in the caches of downloads. */
   network: boolean;
+  /** It can read the user's registry logins. */
+  hasLogins?: boolean;
 }
 
 export interface Sandbox {
   /** The mechanism, or null where there is none. */
   readonly name: 'bubblewrap' | 'sandbox-exec' | null;
+  /** Where the package managers that run in it keep their downloads. */
+  readonly caches: string;
   /** The command that runs `argv` under a policy. `env` is what it will be started with. */
   wrap(argv: readonly string[], env: Record<string, string | undefined>, policy: Policy): string[];
   /** Makes a private home in `folder`, and returns the variables with which toolchains work from it. */
