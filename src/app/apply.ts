@@ -40,9 +40,18 @@ export async function apply(
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  const done = await attendIfFree(run, (journal) => merge(repo, journal, force, onlooker));
+  const done = await attendIfFree(run, (journal) => merge(repo, journal, force, onlooker)).catch((error) => {
+    throw withRemedyForApply(explain(error));
+  });
   if (done) return done.result;
   throw stillRunning(run.id, 'apply');
+}
+
+/** The usual remedy for a full disk is to resume the run, but this run has ended. */
+function withRemedyForApply(error: LokiError): LokiError {
+  if (!error.cause) return error;
+  const remedy = error.remedy.replace('`loki resume`', '`loki apply` again');
+  return Object.assign(new LokiError(error.message, remedy), { cause: error.cause });
 }
 
 async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Onlooker): Promise<Applied> {
