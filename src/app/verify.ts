@@ -60,7 +60,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   ]);
   const spec = bareSpec(oneLine(`${branch} against ${against}`, 72), text);
   const files = [...(await repo.list(base)).keys(), ...(await repo.list(head)).keys()];
-  const expectedChanges = (options.expectChange ?? []).map((typed) => typedInFolder(typed, folder, files) ?? typed);
+  const expectedChanges = (options.expectChange ?? []).map((typed) => expectationFromRoot(typed, folder, files));
   const given = { head, expectedChanges };
   const terms = {
     base,
@@ -77,6 +77,13 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
   if (result.status.receipt) await writeReports(cwd, repo, result.status.run, options);
   return result;
+}
+
+/** What `--expect-change` names may be a path, a test's title, or a path and then a title: `a.test.js > adds`. */
+function expectationFromRoot(typed: string, folder: string, files: readonly string[]): string {
+  const [file = ''] = typed.split(/\s*(?:>|›|::)/);
+  const fromRoot = file && typedInFolder(file, folder, files);
+  return fromRoot ? fromRoot + typed.slice(file.length) : typed;
 }
 
 /** The settings that `verify` would take with this base. */

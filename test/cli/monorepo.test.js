@@ -71,8 +71,11 @@ test("`verify` reads --expect-change from the package, and names tests that the 
     ...inApi({ 'test/add1.test.js': testOf(1).replace('-50), -49', '-9), -8') }),
     'src/add1.js': source(1, 'return 0;'),
   };
-  const { expectedChanges, gaps } = exits(await p.verify(change, '--expect-change', 'test/add1.test.js'), 1);
-  expect(expectedChanges).toEqual([`${API}/test/add1.test.js`]);
+  const flags = ['test/add1.test.js', 'test/add1.test.js > add1 works', 'add1 works'].map(
+    (name) => `--expect-change=${name}`,
+  );
+  const { expectedChanges, gaps } = exits(await p.verify(change, ...flags), 1);
+  expect(expectedChanges).toEqual([`${API}/test/add1.test.js`, `${API}/test/add1.test.js > add1 works`, 'add1 works']);
   expect(gaps.map(({ id }) => id)).toContain('test-not-run:./');
 });
 
