@@ -1,29 +1,37 @@
 import type { Check } from '../core/check.ts';
 import { isLokiFile } from '../core/file-roles.ts';
 import { count } from '../core/text.ts';
+import { isCut, isSubmodule } from '../system/repo.ts';
+import { judgeNames } from './file-names.ts';
+import { judgeSizes } from './file-sizes.ts';
 import type { Lab } from './lab.ts';
 
-/** There is a real change, and no conflict is left in it. */
+/** A larger file is taken for a real change without a look at its words. */
+const MAX_COMPARED_CHARACTERS = 1024 * 1024;
+
+/** There is a real change, no conflict is left in it, and it can be pushed and checked out elsewhere. */
 export const diff: Check<Lab> = {
   id: 'diff',
-  stages: ['attempt', 'final'],
+  stages: ['attempt', 'merge', 'final'],
   async examine(lab) {
+    const [before, after] = await Promise.all([lab.repo.list(lab.trees.onto), lab.repo.list(lab.trees.head)]);
+    const names = judgeNames(before.keys(), after.keys());
+    if (names.problems.length > 0) return { summary: 'two names clash', problems: names.problems };
+    // Each task's files were examined with its attempt. Only their names can clash with another task's.
+    if (lab.request.stage === 'merge') return { summary: 'no names clash' };
+
     const files = lab.changed.filter((file) => !isLokiFile(file));
-    const problems: string[] = [];
-    let isReal = false;
-    for (const file of files) {
-      const [before, after] = await Promise.all([
-        lab.repo.read(lab.trees.onto, file),
-        lab.repo.read(lab.trees.head, file),
-      ]);
-      isReal ||=
-        before === after
-          ? before === null || !isBlank(before)
-          : differsBeyondWhitespace(file, before ?? '', after ?? '');
-      if (conflicts(after) > conflicts(before)) problems.push(`${file} holds conflict markers.`);
+    const { isReal, conflicted, large } = await readChange(lab, files);
+    const sizes = await judgeSizes(lab, large);
+    if (sizes.problems.length > 0) return { summary: 'a file is too large to push', problems: sizes.problems };
+    if (conflicted.length > 0) {
+      const problems = conflicted.map((file) => `${file} holds conflict markers.`);
+      return { summary: 'conflict markers are left', problems };
     }
-    if (problems.length > 0) return { summary: 'conflict markers are left', problems };
-    if (isReal) return { summary: `${count(files.length, 'file')} changed` };
+    if (isReal) {
+      const gaps = [...names.gaps, ...sizes.gaps];
+      return { summary: `${count(files.length, 'file')} changed`, gaps, notes: sizes.notes };
+    }
     if (lab.request.mayBeEmpty) return { summary: 'no change, and none is needed', applies: false };
     const what =
       lab.changed.length === 0
@@ -34,6 +42,36 @@ export const diff: Check<Lab> = {
     return { summary: what, problems: [`There is nothing to verify: ${what}.`] };
   },
 };
+
+/** `large` are the files of the head that are too large to read whole. */
+async function readChange(
+  lab: Lab,
+  files: readonly string[],
+): Promise<{ isReal: boolean; conflicted: string[]; large: string[] }> {
+  const bytesOf = async (tree: string, file: string): Promise<Buffer | null> => {
+    const entry = (await lab.repo.list(tree)).get(file);
+    return entry && !isSubmodule(entry) ? lab.repo.blob(entry.id) : null;
+  };
+  const conflicted: string[] = [];
+  const large: string[] = [];
+  let isReal = false;
+  for (const file of files) {
+    const [oldBytes, newBytes] = await Promise.all([bytesOf(lab.trees.onto, file), bytesOf(lab.trees.head, file)]);
+    const before = oldBytes?.toString() ?? null;
+    const after = newBytes?.toString() ?? null;
+    isReal ||= isRealChange(file, before, after);
+    if (conflicts(after) > conflicts(before)) conflicted.push(file);
+    if (newBytes && isCut(newBytes)) large.push(file);
+  }
+  return { isReal, conflicted, large };
+}
+
+function isRealChange(file: string, before: string | null, after: string | null): boolean {
+  if (Math.max(before?.length ?? 0, after?.length ?? 0) > MAX_COMPARED_CHARACTERS) return true;
+  // With the same text on both sides, the file's mode changed, or it is a submodule.
+  if (before === after) return before === null || !isBlank(before);
+  return differsBeyondWhitespace(file, before ?? '', after ?? '');
+}
 
 const isBlank = (text: string): boolean => text.trim() === '';
 

@@ -2,7 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { UNKNOWN_USAGE } from '../core/agent.ts';
 import type { CheckRequest, CheckResult } from '../core/check.ts';
-import { type CallRequest, type CallResult, CONDUCTOR, type Executor, type OpenCall } from '../core/executor.ts';
+import {
+  type CallRequest,
+  type CallResult,
+  CONDUCTOR,
+  type Executor,
+  type OpenCall,
+  patchName,
+} from '../core/executor.ts';
 import { listFolder, sha256, writeFile } from '../system/files.ts';
 import type { RunPlaces } from '../system/places.ts';
 import type { Repo } from '../system/repo.ts';
@@ -42,11 +49,11 @@ export class ClusterExecutor implements Executor {
 
   async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
     const { local, spec, places, masked } = this.conductor;
-    const { agent, id, job, project, from } = request;
+    const { agent, id, job, project, from, task } = request;
     if (agent.type === 'manual') return { ...(await local.call(request, signal)), worker: CONDUCTOR };
     const [name, skill, prompt] = [`call-${id}`, skillOf(agent), masked(job.prompt)];
     writeFile(path.join(places.logs, `${name}.prompt.md`), prompt);
-    const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS) };
+    const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS), ...(task && { task }) };
     try {
       await this.send(name, skill, { spec, call }, signal);
     } catch (error) {
@@ -110,8 +117,9 @@ export class ClusterExecutor implements Executor {
     const delivery = await this.receive(`call-${id}`, skill, signal);
     if (!delivery || !('call' in delivery))
       return { ...NO_RESULT, outcome: 'interrupted', detail: 'It was cancelled, and no worker handed anything in.' };
-    const { call, log, worker, lost } = delivery;
+    const { call, log, patch, worker, lost } = delivery;
     writeFile(path.join(places.logs, `call-${id}.log`), masked(log));
+    if (patch) writeFile(path.join(places.logs, patchName(id)), Buffer.from(patch, 'base64'));
     const commit = call.work && commitSchema.parse(call.work.commit);
     if (commit) await repo.setRef(`refs/loki/${run}/calls/${id}`, commit);
     const work = commit ? { commit, tree: await repo.treeOf(commit) } : null;

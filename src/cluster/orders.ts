@@ -15,7 +15,7 @@ export type Order = { spec: Pick<Spec, 'source' | 'text'> } & (
   | { check: CheckRequest }
 );
 
-export type Product = { call: CallResult; log: string } | { check: CheckResult[] };
+export type Product = { call: CallResult; log: string; patch?: string } | { check: CheckResult[] };
 
 export type Delivery = Product & {
   worker: string;
@@ -36,13 +36,14 @@ export const withAccess = (project: Project, { env, copy, writable, network }: A
 
 export const commitsOf = (order: Order): string[] =>
   'call' in order
-    ? [order.call.from, order.call.project.base]
+    ? [order.call.from, order.call.project.base, order.call.task?.onto ?? order.call.from]
     : [order.check.head, order.check.onto, order.check.project.base];
 
 // Both ends run one version, so only what becomes a path or an argument of git is examined.
 const project = z.object({ base: commitSchema });
+const task = z.object({ onto: commitSchema.optional() }).optional();
 const orderSchema = z.union([
-  z.object({ call: z.object({ id: z.int(), from: commitSchema, project }) }),
+  z.object({ call: z.object({ id: z.int(), from: commitSchema, project, task }) }),
   z.object({ check: z.object({ head: commitSchema, onto: commitSchema, project }), call: z.never().optional() }),
 ]);
 

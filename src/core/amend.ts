@@ -1,12 +1,5 @@
-import {
-  isLockfile,
-  isLokiFile,
-  isManifest,
-  isRuleFile,
-  isSensitive,
-  isTestFile,
-  operationsRole,
-} from './file-roles.ts';
+import { isLokiFile, isRuleFile, isSensitive, isTestFile, operationsRole } from './file-roles.ts';
+import { isManifestOf, recordsDependencies } from './lockfiles.ts';
 import { isGlob, leavesRepository, matcher, overlap, tidy } from './paths.ts';
 import type { Change } from './replies.ts';
 import { programsIn } from './scripts.ts';
@@ -74,6 +67,8 @@ function filesMeant(pattern: string, { changed, existing }: Surroundings): strin
 
 /** A package manager rewrites the lockfile of a manifest that the task may change, without being asked. */
 function companionLockfiles({ changed }: Surroundings, isAllowed: (file: string) => boolean): string[] {
-  const changesManifest = changed.some((file) => isManifest(file) && isAllowed(file));
-  return changesManifest ? changed.filter((file) => isLockfile(file) && !isAllowed(file)) : [];
+  const allowed = changed.filter(isAllowed);
+  return changed.filter(
+    (file) => !isAllowed(file) && recordsDependencies(file) && allowed.some((manifest) => isManifestOf(manifest, file)),
+  );
 }

@@ -2,6 +2,14 @@ import type { AgentResult, Job } from './agent.ts';
 import type { AgentConfig } from './agent-config.ts';
 import type { CheckRequest, CheckResult, Project } from './check.ts';
 
+/** What it takes to tell a task's work from what tools left beside it. */
+export interface TaskBrief {
+  paths: string[];
+  /** The commit that the task builds on, before its earlier attempts. */
+  onto?: string;
+  asksForLockfile: boolean;
+}
+
 export interface CallRequest {
   /** Counts the run's calls from 1. It names the call's worktree, log and ref. */
   id: number;
@@ -10,6 +18,7 @@ export interface CallRequest {
   project: Project;
   /** The commit that the agent's worktree starts from. */
   from: string;
+  task?: TaskBrief;
 }
 
 export interface OpenCall extends Pick<CallRequest, 'id' | 'from'> {
@@ -26,11 +35,22 @@ export interface CallResult extends AgentResult {
   work: Snapshot | null;
   /** New files and folders that git ignores, so that `work` lacks them. */
   ignored?: string[];
+  /** What else `work` lacks, and why, in sentences. */
+  leftOut?: string[];
   /** In a run with workers: which of them made the call. */
   worker?: string;
   /** How many tries were lost with their workers before this one. What they cost is unknown. */
   lost?: number;
 }
+
+/** Says what a call left in its worktree that its commit lacks. */
+export const notCommitted = ({ ignored, leftOut = [] }: CallResult): string[] => [
+  ...(ignored ? [`Not committed, as git ignores them: ${ignored.join(', ')}.`] : []),
+  ...leftOut,
+];
+
+/** The file, among a run's logs, that holds a call's edits in submodules. */
+export const patchName = (call: number): string => `call-${call}.patch`;
 
 /** Stands in place of a worker's name for what the run's own machine did. */
 export const CONDUCTOR = 'conductor';

@@ -1,5 +1,6 @@
 import { type CheckResult, firstFailure } from '../core/check.ts';
 import type { Entry } from '../core/events.ts';
+import { notCommitted } from '../core/executor.ts';
 import { describePhase, labelOf, phaseNamed } from '../core/phases.ts';
 import { blocks } from '../core/review.ts';
 import { describeRoute } from '../core/route.ts';
@@ -118,7 +119,9 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       const cost = entry.usage.usd === null ? 'cost unknown' : dollars(entry.usage.usd);
       const isTrouble =
         ['unavailable', 'unusable'].includes(entry.outcome) || (entry.outcome === 'replied' && entry.detail !== '');
-      return [isTrouble ? 'bad' : 'detail', `Call ${entry.id} ended: ${entry.outcome}, ${cost}. ${entry.detail}`];
+      const leftOut = entry.outcome === 'replied' ? notCommitted(entry) : [];
+      const text = [`Call ${entry.id} ended: ${entry.outcome}, ${cost}.`, entry.detail, ...leftOut].join(' ');
+      return [isTrouble ? 'bad' : leftOut.length > 0 ? 'news' : 'detail', text];
     }
     case 'agents.awaited':
       return ['news', `${entry.task} waits: ${entry.why}. The next try is at ${entry.until.slice(11, 19)} UTC.`];

@@ -1,9 +1,8 @@
+import { createHash, type Hash } from 'node:crypto';
 import { sha256 } from './files.ts';
 import { gitBytes } from './git.ts';
-import { type Listing, parseListing, type Repo, type TreeEntry } from './repo.ts';
-
-const SUBMODULE = '160000';
-const BLOBS_AT_ONCE = 256;
+import { gitChunks } from './git-stream.ts';
+import { isSubmodule, type Listing, parseListing, type Repo, type TreeEntry } from './repo.ts';
 
 /**
  * The SHA-256 of what changed between two commits. It reads the stored objects and no patch, as the text
@@ -15,9 +14,7 @@ export async function diffHash(repo: Repo, base: string, head: string): Promise<
     .sort()
     .map((file) => ({ file, sides: [before.get(file), after.get(file)] }))
     .filter(({ sides: [old, now] }) => old?.id !== now?.id || old?.mode !== now?.mode);
-  const blobs = changes.flatMap(({ sides }) =>
-    sides.flatMap((side) => (side && side.mode !== SUBMODULE ? side.id : [])),
-  );
+  const blobs = changes.flatMap(({ sides }) => sides.flatMap((side) => (side && !isSubmodule(side) ? side.id : [])));
   const hashes = await hashBlobs(repo, [...new Set(blobs)]);
   const describe = (side?: TreeEntry): string => (side ? `${side.mode} ${hashes.get(side.id) ?? side.id}` : '- -');
   const records = changes.map(({ file, sides }) => `${sides.map(describe).join(' ')} ${file}\0`);
@@ -30,18 +27,34 @@ async function listBytes(repo: Repo, commit: string): Promise<Listing> {
   return parseListing(output.toString('latin1'));
 }
 
-async function hashBlobs(repo: Repo, ids: readonly string[]): Promise<Map<string, string>> {
+/** The SHA-256 of each blob, by its id. No blob is held whole. */
+export async function hashBlobs(repo: Repo, ids: readonly string[]): Promise<Map<string, string>> {
   const hashes = new Map<string, string>();
-  for (let first = 0; first < ids.length; first += BLOBS_AT_ONCE) {
-    const batch = ids.slice(first, first + BLOBS_AT_ONCE);
-    const output = await gitBytes(repo.root, ['cat-file', '--batch'], { input: `${batch.join('\n')}\n` });
-    let at = 0;
-    for (const id of batch) {
-      const start = output.indexOf('\n', at) + 1;
-      const size = / blob (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1];
-      if (size === undefined) throw new Error(`git has lost the object ${id}. \`git fsck\` says more.`);
-      hashes.set(id, sha256(output.subarray(start, start + Number(size))));
-      at = start + Number(size) + 1;
+  if (ids.length === 0) return hashes;
+  // For each blob, git prints a header line, the content and a line break.
+  let header = '';
+  let blob: { id: string; hash: Hash; bytesLeft: number } | null = null;
+  for await (let chunk of gitChunks(repo.root, ['cat-file', '--batch'], `${ids.join('\n')}\n`)) {
+    while (chunk.length > 0) {
+      if (blob && blob.bytesLeft > 0) {
+        const content = chunk.subarray(0, blob.bytesLeft);
+        blob.hash.update(content);
+        blob.bytesLeft -= content.length;
+        chunk = chunk.subarray(content.length);
+      } else if (blob) {
+        hashes.set(blob.id, blob.hash.digest('hex'));
+        blob = null;
+        chunk = chunk.subarray(1);
+      } else {
+        const end = chunk.indexOf('\n') + 1 || chunk.length;
+        header += chunk.toString('latin1', 0, end);
+        chunk = chunk.subarray(end);
+        if (!header.endsWith('\n')) continue;
+        const [id = '', type, size] = header.trim().split(' ');
+        if (type !== 'blob') throw new Error(`git has lost the object ${id}. \`git fsck\` says more.`);
+        blob = { id, hash: createHash('sha256'), bytesLeft: Number(size) };
+        header = '';
+      }
     }
   }
   return hashes;

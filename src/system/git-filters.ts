@@ -1,7 +1,6 @@
 // Git starts the user's filters in the worktree, where `./clean.sh` or `python -m nbstripout` would run an agent's
 // code outside the sandbox.
 import path from 'node:path';
-import { fields, tryGit } from './git.ts';
 
 /** Runs nothing from the files around it, and needs to be among them. */
 const LARGE_FILES = /^git[- ]lfs [\w %-]+$/;
@@ -17,17 +16,9 @@ export const filterEnvironment = (root: string): Record<string, string | undefin
 });
 
 /** Git's options that, with `filterEnvironment`, start the filters in the user's checkout. */
-export async function filtersInCheckout(root: string): Promise<string[]> {
-  const query = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|smudge|process)$'];
-  const { code, stdout, stderr } = await tryGit(root, query);
-  if (code !== 0 && code !== 1) throw new Error(`git config failed: ${stderr.trim()}`);
-  const commands = new Map(
-    fields(stdout.toString()).map((entry) => {
-      const [key = '', ...lines] = entry.split('\n');
-      return [key, lines.join('\n')];
-    }),
+export const filtersInCheckout = (settings: ReadonlyMap<string, string>): string[] =>
+  [...settings].flatMap(([key, command]) =>
+    key.startsWith('filter.') && command && !LARGE_FILES.test(command)
+      ? ['-c', `${key}=cd "$LOKI_ORIGINAL" || exit; ${command}`]
+      : [],
   );
-  return [...commands].flatMap(([key, command]) =>
-    command && !LARGE_FILES.test(command) ? ['-c', `${key}=cd "$LOKI_ORIGINAL" || exit; ${command}`] : [],
-  );
-}

@@ -15,14 +15,26 @@ export const envWithoutGit = (): Record<string, string | undefined> =>
 
 export const GIT_REMEDY = 'Install git 2.38 or later: https://git-scm.com/downloads';
 
+export const gitEnvironment = (): Record<string, string | undefined> => ({
+  ...envWithoutGit(),
+  LC_ALL: 'C',
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_TERMINAL_PROMPT: '0',
+});
+
+export function gitArguments(cwd: string, args: readonly string[]): string[] {
+  return ['-C', cwd, ...[...SETTINGS, ...DURABLE].flatMap((setting) => ['-c', setting]), ...args];
+}
+
+export function gitFailure(args: readonly string[], code: number | null, stderr: string): Error {
+  const verb = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  return new Error(`git ${verb} failed: ${stderr.trim() || `exit ${code}`}`);
+}
+
 /** Runs git and leaves its exit code to the caller. */
 export async function tryGit(cwd: string, args: readonly string[], options: ExecOptions = {}): Promise<ExecResult> {
-  const env = { ...envWithoutGit(), LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
   try {
-    return await exec('git', ['-C', cwd, ...[...SETTINGS, ...DURABLE].flatMap((setting) => ['-c', setting]), ...args], {
-      ...options,
-      env,
-    });
+    return await exec('git', gitArguments(cwd, args), { ...options, env: { ...gitEnvironment(), ...options.env } });
   } catch (error) {
     throw hasCode(error, 'ENOENT') ? new SystemError('git is not installed, or not on PATH.', GIT_REMEDY) : error;
   }
@@ -31,8 +43,7 @@ export async function tryGit(cwd: string, args: readonly string[], options: Exec
 export async function gitBytes(cwd: string, args: readonly string[], options?: ExecOptions): Promise<Buffer> {
   const { code, stdout, stderr } = await tryGit(cwd, args, options);
   if (code === 0) return stdout;
-  const verb = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
-  throw new Error(`git ${verb} failed: ${stderr.trim() || `exit ${code}`}`);
+  throw gitFailure(args, code, stderr);
 }
 
 export const git = async (cwd: string, args: readonly string[], options?: ExecOptions): Promise<string> =>

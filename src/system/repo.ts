@@ -3,7 +3,9 @@ import path from 'node:path';
 import { SystemError } from './errors.ts';
 import type { ExecOptions } from './exec.ts';
 import { randomId } from './files.ts';
-import { fields, git, gitBytes, tryGit } from './git.ts';
+import { fields, git, tryGit } from './git.ts';
+import { gitChunks, gitPrefix } from './git-stream.ts';
+import { MAX_READ_BYTES } from './large-files.ts';
 
 export interface TreeEntry {
   mode: string;
@@ -13,7 +15,14 @@ export interface TreeEntry {
 /** Every file of a commit, by its path. */
 export type Listing = ReadonlyMap<string, TreeEntry>;
 
+export const isSubmodule = (entry: TreeEntry | undefined): boolean => entry?.mode === '160000';
+
+/** Whether `Repo.blob` gave only the start of a file. */
+export const isCut = (blob: Buffer): boolean => blob.length >= MAX_READ_BYTES;
+
 const KEPT_LISTINGS = 16;
+const KEPT_BLOBS = 256;
+const MAX_KEPT_BLOB_BYTES = 1024 * 1024;
 
 /** The objects and refs of the user's repository. Nothing here touches its checkout or its index. */
 export class Repo {
@@ -61,14 +70,32 @@ export class Repo {
     return remember(this.listings, id, listing, KEPT_LISTINGS);
   }
 
-  blob(id: string): Promise<Buffer> {
-    return remember(this.blobs, id, this.blobs.get(id) ?? gitBytes(this.root, ['cat-file', 'blob', id]), 256);
+  /** A blob's bytes, or the first 16 MB of a larger one. */
+  async blob(id: string): Promise<Buffer> {
+    const pending = this.blobs.get(id) ?? gitPrefix(this.root, ['cat-file', 'blob', id], MAX_READ_BYTES);
+    const bytes = await remember(this.blobs, id, pending, KEPT_BLOBS);
+    if (bytes.length > MAX_KEPT_BLOB_BYTES) this.blobs.delete(id);
+    return bytes;
   }
 
-  /** A file's text in a commit or a tree, or null if it has no such file. */
+  /** All of a blob, however large. */
+  async *chunks(id: string): AsyncGenerator<Buffer> {
+    const bytes = await this.blob(id);
+    yield* isCut(bytes) ? gitChunks(this.root, ['cat-file', 'blob', id]) : [bytes];
+  }
+
+  /** The size of each blob in bytes, by its id. */
+  async sizes(ids: readonly string[]): Promise<Map<string, number>> {
+    if (ids.length === 0) return new Map();
+    const lines = await this.git(['cat-file', '--batch-check'], { input: `${ids.join('\n')}\n` });
+    return new Map([...lines.matchAll(/^(\w+) blob (\d+)$/gm)].map(([, id = '', size]) => [id, Number(size)]));
+  }
+
+  /** A file's text in a commit or a tree. Null if there is no such file, or if it is too large to read. */
   async read(id: string, file: string): Promise<string | null> {
     const entry = (await this.list(id)).get(file);
-    return entry && entry.mode !== '160000' ? (await this.blob(entry.id)).toString() : null;
+    const bytes = entry && !isSubmodule(entry) ? await this.blob(entry.id) : null;
+    return bytes && !isCut(bytes) ? bytes.toString() : null;
   }
 
   store(content: string | Buffer): Promise<string> {

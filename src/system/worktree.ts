@@ -1,30 +1,32 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, readIfExists, removeFolder, writeFile } from './files.ts';
+import { writeGitFolder } from './checkout-git-folder.ts';
+import { fileSystemSettings } from './file-system.ts';
+import { removeFolder } from './files.ts';
 import { fields, git } from './git.ts';
 import { filterEnvironment, filtersInCheckout } from './git-filters.ts';
-import { PRIVATE_INDEX, Repo } from './repo.ts';
-import { detour } from './within.ts';
+import { LITTER } from './litter.ts';
+import { isSubmodule, PRIVATE_INDEX, Repo } from './repo.ts';
+import { userSettings } from './user-git.ts';
 
-/** Never part of a commit, even in a project that has no .gitignore yet. */
-const LITTER = ['node_modules', '__pycache__/', '.pytest_cache/', '.venv/', '.DS_Store', '/.loki/'];
-const WITHOUT_LITTER = LITTER.map((pattern) => `--exclude=${pattern}`);
+export const WITHOUT_LITTER = LITTER.map((pattern) => `--exclude=${pattern}`);
 
 /** git waits for ever on a named pipe in the place of a .gitignore. */
 const GIT_LIMIT_MS = 20 * 60_000;
 
-const tagsOf = new WeakMap<Repo, Promise<string>>();
-const filtersOf = new WeakMap<Repo, Promise<string[]>>();
+type Variables = Record<string, string>;
 
 /**
  * A checkout outside the user's. Its `.git` is a repository of its own that borrows the user's objects,
  * so whatever runs in it cannot change their branches, stash, hooks or settings, as it could in a linked
- * worktree. Loki itself never reads that `.git`: it keeps its own index beside the folder.
+ * worktree. Loki never runs git with that `.git`: it keeps its own index beside the folder.
  */
 export class Worktree {
+  /** `variables` are given to each of its git commands. */
   constructor(
-    private readonly repo: Repo,
+    readonly repo: Repo,
     readonly folder: string,
+    private readonly variables: Variables = {},
   ) {}
 
   /** `tree` is what the files are; `commit` is what `git log` shows there. */
@@ -33,7 +35,7 @@ export class Worktree {
     await worktree.remove();
     fs.mkdirSync(path.join(folder, '.git', 'refs'), { recursive: true });
     await worktree.git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
-    await worktree.furnish(commit);
+    await writeGitFolder(repo, folder, commit, worktree.index);
     await worktree.addSubmodules(tree);
     return worktree;
   }
@@ -49,41 +51,20 @@ export class Worktree {
     return fields(await this.git(['ls-files', '-z', '--others', '--directory']));
   }
 
-  /** Stores the files as they are now, and returns their tree. */
-  async snapshot(isLeftOut: (file: string) => boolean = () => false): Promise<string> {
-    const dirty = (await this.dirty()).filter((file) => !isLeftOut(file));
-    const nested = dirty.filter((file) => file.endsWith('/'));
-    if (nested.length > 0) {
-      // Project generators run `git init`, and git would then store a link in place of the files.
-      for (const folder of nested) await removeFolder(path.join(this.folder, folder, '.git'));
-      return this.snapshot(isLeftOut);
+  /** Lets `work` stage files, and leaves this worktree's own index as it is. */
+  async withCopyOfIndex<T>(work: (copy: Worktree) => Promise<T>): Promise<T> {
+    const index = `${this.index}.copy`;
+    // A git process that died with the machine leaves its lock behind.
+    fs.rmSync(`${index}.lock`, { force: true });
+    fs.copyFileSync(this.index, index);
+    // By the index's own time, git knows which files may have changed just after it was written.
+    const { atime, mtimeMs } = fs.statSync(this.index);
+    fs.utimesSync(index, atime, Math.floor(mtimeMs) / 1000);
+    try {
+      return await work(new Worktree(this.repo, this.folder, { ...this.variables, GIT_INDEX_FILE: index }));
+    } finally {
+      fs.rmSync(index);
     }
-    const isGone = (file: string): boolean => !this.holdsFile(file);
-    const update = async (flags: string[], files: string[]): Promise<void> => {
-      if (files.length > 0) await this.git(['update-index', '-z', ...flags, '--stdin'], `${files.join('\0')}\0`);
-    };
-    await update(['--force-remove'], dirty.filter(isGone));
-    await update(
-      ['--add', '--replace'],
-      dirty.filter((file) => !isGone(file)),
-    );
-    return this.git(['write-tree']);
-  }
-
-  /** What is here and could not go into `tree`, its snapshot. `ignored` holds folders as one entry each. */
-  async unkept(tree: string): Promise<{ ignored: string[]; impossible: string[] }> {
-    const how = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory'];
-    const left = fields(await this.git([...how, ...WITHOUT_LITTER]));
-    const impossible = left.filter((file) => file.includes('\uFFFD'));
-    for (const [name, inner, id] of await this.submodules(tree)) {
-      if (detour(this.folder, name) || listFolder(path.join(this.folder, name)).length === 0) continue;
-      const worktree = new Worktree(inner, path.join(this.folder, name));
-      fs.rmSync(worktree.index, { force: true });
-      await worktree.git(['read-tree', id]);
-      impossible.push(...(await worktree.dirty()).map((file) => `${name}/${file}`));
-      fs.rmSync(worktree.index);
-    }
-    return { ignored: left.filter((file) => !impossible.includes(file)), impossible };
   }
 
   async remove(): Promise<void> {
@@ -95,61 +76,39 @@ export class Worktree {
     return fs.existsSync(this.index) && fs.existsSync(this.folder);
   }
 
-  private get index(): string {
-    return `${this.folder}.index`;
+  /** The file of Loki's own index. */
+  get index(): string {
+    return this.variables.GIT_INDEX_FILE ?? `${this.folder}.index`;
   }
 
-  /** False if the file was deleted, became a folder, or now lies behind a link. A submodule counts as a file. */
-  private holdsFile(file: string): boolean {
-    const parts = file.split('/');
-    return parts.every((_, index) => {
-      const place = path.join(this.folder, ...parts.slice(0, index + 1));
-      const stat = fs.lstatSync(place, { throwIfNoEntry: false });
-      if (index < parts.length - 1) return stat?.isDirectory();
-      return stat?.isFile() || stat?.isSymbolicLink() || (stat && fs.existsSync(path.join(place, '.git')));
-    });
-  }
-
-  private async git(args: string[], input?: string): Promise<string> {
+  /** Runs git on these files, with the user's repository and Loki's own index. */
+  async git(args: readonly string[], input?: string, variables: Variables = {}): Promise<string> {
     const { repo, folder, index } = this;
-    const filters = filtersOf.get(repo) ?? filtersInCheckout(repo.root);
-    filtersOf.set(repo, filters);
-    const env = { ...filterEnvironment(repo.root), GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
-    return git(folder, [...PRIVATE_INDEX, ...(await filters), ...args], { env, input, timeoutMs: GIT_LIMIT_MS });
-  }
-
-  private async furnish(commit: string): Promise<void> {
-    const { repo } = this;
-    const write = (file: string, content: string | Buffer): void =>
-      writeFile(path.join(this.folder, '.git', file), content);
-    const format = commit.length === 64 ? 'repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n' : '';
-    write('config', `[core]\nbare = false\n${format}`);
-    write('HEAD', `${commit}\n`);
-    write('index', fs.readFileSync(this.index));
-    write('info/exclude', `${LITTER.join('\n')}\n`);
-    write('objects/info/alternates', `${path.join(repo.gitDir, 'objects')}\n`);
-    const shallow = readIfExists(path.join(repo.gitDir, 'shallow'));
-    if (shallow) write('shallow', shallow);
-    // Builds that take their version from `git describe` need the tags.
-    const tags = tagsOf.get(repo) ?? repo.git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']);
-    tagsOf.set(repo, tags);
-    if (await tags) write('packed-refs', `${await tags}\n`);
-  }
-
-  private async addSubmodules(tree: string): Promise<void> {
-    for (const [name, inner, id] of await this.submodules(tree))
-      fs.rmSync((await Worktree.create(inner, path.join(this.folder, name), id)).index);
+    // If git ignored letter case, it would not see a rename that changes nothing else.
+    const settings = [...fileSystemSettings(folder), ['core.ignorecase', 'false']];
+    const options = [
+      ...PRIVATE_INDEX,
+      ...settings.flatMap((setting) => ['-c', setting.join('=')]),
+      ...filtersInCheckout(await userSettings(repo)),
+    ];
+    const places = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
+    const env = { ...filterEnvironment(repo.root), ...places, ...this.variables, ...variables };
+    return git(folder, [...options, ...args], { env, input, timeoutMs: GIT_LIMIT_MS });
   }
 
   /** Those that the user's checkout has fetched. The others stay empty, as they are there. */
-  private async submodules(tree: string): Promise<[name: string, repo: Repo, commit: string][]> {
-    if (!fs.existsSync(path.join(this.folder, '.gitmodules'))) return [];
-    const found: [string, Repo, string][] = [];
-    for (const [name, { mode, id }] of await this.repo.list(tree)) {
-      const source = path.join(this.repo.root, name);
-      const inner = mode === '160000' && fs.existsSync(path.join(source, '.git')) ? await Repo.find(source) : null;
-      if (inner && (await inner.resolve(id))) found.push([name, inner, id]);
+  private async addSubmodules(tree: string): Promise<void> {
+    if (!fs.existsSync(path.join(this.folder, '.gitmodules'))) return;
+    for (const [name, entry] of await this.repo.list(tree)) {
+      const inner = isSubmodule(entry) ? await submoduleOf(this.repo, name) : null;
+      if (inner && (await inner.resolve(entry.id)))
+        fs.rmSync((await Worktree.create(inner, path.join(this.folder, name), entry.id)).index);
     }
-    return found;
   }
+}
+
+/** The repository of a submodule in the user's checkout, or null if they have not fetched it. */
+export async function submoduleOf(repo: Repo, name: string): Promise<Repo | null> {
+  const source = path.join(repo.root, name);
+  return fs.existsSync(path.join(source, '.git')) ? Repo.find(source) : null;
 }

@@ -187,7 +187,8 @@ test("the user's git filters and bubblewrap itself run nothing from a checkout",
   const { p, site: checkout } = await site(files, { prepare, env: { LD_LIBRARY_PATH: '/no/such/folder:' } });
   const ran = await checkout.run('echo "echo planted" > loud.sh && echo words > a.txt && cp libcap.so.2 libc.so.6');
   expect([ran.exitCode, ran.output]).toEqual([0, '']);
-  expect(p.git('show', `${await checkout.worktree.snapshot()}:a.txt`)).toBe('WORDS');
+  const blob = await checkout.worktree.git(['hash-object', '-w', 'a.txt']);
+  expect(p.git('show', blob)).toBe('WORDS');
 });
 
 async function agent({ agents, home: inHome = {} } = {}) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { feature, honest, library, scriptFor, wrong } from '../support/library.js';
+import { feature, honest, library, scriptFor, WIDE, wrong } from '../support/library.js';
 import { AGENT, exits, LOKI, ROOT, until } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -215,7 +215,10 @@ test('a fault in one call ends the run, though other calls wait for its money', 
 });
 
 test('a builder whose files git ignores is told so, and so is the person', async () => {
-  const p = library({ 2: {} }, { files: { '.gitignore': 'src/add2.js\n' }, config: { limits: { attempts: 2 } } });
+  const p = library(
+    { 2: { paths: WIDE } },
+    { files: { '.gitignore': 'src/add2.js\n' }, config: { limits: { attempts: 2 } } },
+  );
   const { waiting } = exits(await p.build(...QUICK), 2);
   for (const text of [p.calls('build')[1].prompt, waiting[0].text])
     expect(text).toContain('Not committed, as git ignores them: src/add2.js.');

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
-import { feature, honest, library } from '../support/library.js';
+import { doneReply, feature, honest, library, testOf } from '../support/library.js';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';
 import { exits, fact } from '../support/project.js';
+
+const QUICK = ['--playbook', 'quick'];
 
 test('an added secret fails whatever the change says, and is never repeated', async () => {
   const p = library();
@@ -44,11 +46,45 @@ test('a guess is a gap, and so is a secret that only the history holds', async (
   });
 });
 
-test("in a run, an attempt's secret costs the attempt and never reaches the branch", async () => {
+/** Everything that Loki keeps in the repository: its folder, and every object, with or without a ref. */
+const allKept = (p) => p.sh('sh', '-c', 'find .loki -type f -exec cat {} +; git cat-file --batch-all-objects --batch');
+
+test("an attempt's secret costs the attempt, is stored nowhere, and its marker fails the next one", async () => {
   const token = githubToken();
-  const leaky = honest(2, feature(2, `return x + 2; // ${token}`));
-  const p = library({ 2: { moves: [leaky, honest(2)] } });
-  const status = exits(await p.build(), 0);
-  expect(status.tasks).toMatchObject([{ attempts: 2 }]);
-  expect(p.git('log', '--patch', status.branch)).not.toContain(token);
+  const leaky = honest(2, feature(2, `return x + 2; // ${token}`), { lessons: [`Use ${token}.`] });
+  const p = library({ 2: { moves: [leaky, { reply: doneReply(2) }, honest(2)] } });
+  expect(exits(await p.build(...QUICK), 0).tasks).toMatchObject([{ attempts: 3 }]);
+  for (const { prompt } of p.calls('build').slice(1))
+    expect(prompt).toContain('src/add2.js:2 holds a credential (github)');
+  expect(allKept(p)).not.toContain(token.slice(4));
+});
+
+test('the secret of a call that Loki died under is not committed on resume', async () => {
+  const token = githubToken();
+  const stuck = { write: { 'src/key.js': token }, touch: 'wrote', waitFor: 'never' };
+  const p = library({ 2: { moves: [stuck, honest(2)] } }, { script: { byCall: true } });
+  const first = p.build(...QUICK);
+  await p.reached('wrote');
+  first.child.kill('SIGKILL');
+  await first;
+  const { run } = exits(await p.loki('resume', '--json'), 0);
+  expect(p.git('show', `refs/loki/${run}/calls/2:src/key.js`)).toContain('removed by Loki');
+  expect(allKept(p)).not.toContain(token.slice(4));
+});
+
+test("a copied file's values and a password said in words are kept nowhere, and a pasted value fails", async () => {
+  const [copied, said] = [`dummy-${noise(12, 'env')}`, 'hunter2-Xy93k'];
+  const compares = testOf(2, "  assert.equal(require('fs').readFileSync('.env', 'utf8').split('=')[1], 'x');\n");
+  const moves = [
+    honest(2, feature(2, `return x + 2; // ${copied}`), { summary: `The password is ${said}.` }),
+    honest(2, { 'test/add2.test.js': compares }),
+    honest(2, {}, { lessons: [`Log in with ${said}, or ${copied}.`] }),
+  ];
+  const files = { '.gitignore': '.env\n', '.env': `DB_PASSWORD=${copied}\n` };
+  const p = library({ 2: { moves } }, { files, config: { checks: { copy: ['.env'] } } });
+  exits(await p.build(...QUICK), 0);
+  const prompts = p.calls('build').map(({ prompt }) => prompt);
+  expect(prompts[1]).toContain('src/add2.js:2 holds the value of DB_PASSWORD from .env');
+  expect(prompts[2]).toContain('<DB_PASSWORD>');
+  for (const secret of [copied.slice(6), said]) expect(allKept(p) + prompts.join()).not.toContain(secret);
 });

@@ -147,7 +147,7 @@ test('a malformed reply is asked for once more, and the work is kept', async () 
 test("an agent's own git commands cannot touch the user's repository, or hide a change", async () => {
   const shell = [
     'git -c user.name=a -c user.email=a@b commit -qam mine --allow-empty',
-    'git branch main && git tag v9 && git config core.hooksPath elsewhere',
+    'git update-ref refs/heads/main HEAD && git tag v9 && git config core.hooksPath elsewhere',
     'git update-index --skip-worktree package.json && echo "{}" > package.json',
   ].join(' && ');
   const p = library({ 2: { moves: [{ ...honest(2), shell }, honest(2, { 'package.json': packageJson() })] } });
@@ -201,7 +201,7 @@ test('a requirement is due at its last task, and a first half only keeps the bra
   ]);
 });
 
-test('a repository with spaces, a tag and a submodule works', async () => {
+test('a repository with spaces, a tag and a submodule works, and an edit in the submodule is saved', async () => {
   const shared = project({ config: null, files: { 'two.js': 'module.exports = 2;\n' } });
   const p = library(
     {
@@ -211,6 +211,7 @@ test('a repository with spaces, a tag and a submodule works', async () => {
             ...honest(2, feature(2, "return x + require('../vendor/two.js');")),
             shell: 'echo "// mine" >> vendor/two.js; echo 1 > vendor/new.js',
           },
+          { reply: doneReply(2) },
         ],
       },
     },
@@ -221,5 +222,8 @@ test('a repository with spaces, a tag and a submodule works', async () => {
   p.git('tag', 'v1');
   const { branch } = exits(await p.build(), 0);
   expect(p.git('diff', '--name-only', 'main', branch)).toBe('src/add2.js\ntest/add2.test.js');
-  expect((await p.loki('log')).stdout).toMatch(/Not committed, being in a submodule.*: vendor\/new.js, vendor\/two.js/);
+  expect(p.calls('build')[1].prompt).toContain('cannot hold edits in a submodule: vendor/new.js, vendor/two.js');
+  const [, patch] = /saved in (\S+),/.exec(p.receipt().caveats.join());
+  p.git('apply', patch);
+  expect(p.git('-C', 'vendor', 'status', '--short')).toBe('M two.js\n?? new.js');
 });

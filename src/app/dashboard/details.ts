@@ -17,6 +17,7 @@ import {
   taskViewOf,
 } from '../../report/dashboard/task.ts';
 import { readIfExists } from '../../system/files.ts';
+import { readablePatch } from '../../system/patch.ts';
 import { pendingApproval } from '../approve.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { requireRepo } from '../repository.ts';
@@ -58,9 +59,9 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const found = loopOf(state, loopId(task)).attempts.find(({ n }) => String(n) === wanted);
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
-  const flags = ['--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--end-of-options'];
   const mask = projectMask(run.root, state.charter.config.checks, state.idea.text);
-  const patch = mask.text(await repo.git(['-c', 'core.quotePath=false', 'diff-tree', ...flags, onto, commit, '--']));
+  // More is read than is shown, so that a secret at the edge is still whole when it is masked.
+  const patch = mask.text(await readablePatch(repo, onto, commit, { maxBytes: 5 * MOST_PATCH_CHARACTERS }));
   return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
 }
 

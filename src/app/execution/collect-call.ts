@@ -1,15 +1,17 @@
 import path from 'node:path';
 import { unhide } from '../../agents/hidden.ts';
+import { copiedSecrets } from '../../checks/secrets/copied.ts';
 import { type Mask, maskData } from '../../checks/secrets/mask.ts';
+import type { SpokenMask } from '../../checks/secrets/spoken.ts';
 import { explain } from '../../core/errors.ts';
-import type { CallResult, OpenCall } from '../../core/executor.ts';
-import { matcher } from '../../core/paths.ts';
-import { listSome } from '../../core/text.ts';
-import { freeBytes, removeFolder } from '../../system/files.ts';
+import { type CallResult, type OpenCall, patchName } from '../../core/executor.ts';
+import { buildReply, parseReply } from '../../core/replies.ts';
+import { freeBytes, readIfExists, removeFolder, replaceFile } from '../../system/files.ts';
 import type { RunPlaces } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
 import { Worktree } from '../../system/worktree.ts';
 import type { CallNote, Noted } from './call-note.ts';
+import { takeSnapshot } from './snapshot/index.ts';
 
 /** A disk with less free space than this is full. */
 export const FULL_BYTES = 1024 * 1024;
@@ -22,6 +24,7 @@ interface Setting {
   /** `checks.copy`. */
   copy: readonly string[];
   mask: Mask;
+  spoken: SpokenMask;
   /** The ref that is to hold the call's work, so that git never collects it. */
   ref: string;
 }
@@ -47,20 +50,36 @@ export async function collectCall(setting: Setting, call: OpenCall, note: CallNo
 }
 
 async function commitWork(setting: Setting, call: OpenCall, worktree: Worktree, noted: Noted): Promise<CallResult> {
-  const { repo, mask } = setting;
-  const { result, leftOut } = noted;
-  const isCopied = matcher(setting.copy);
-  const tracked = await repo.list(call.from);
-  const tree = await worktree.snapshot((file) => leftOut.includes(file) || (isCopied(file) && !tracked.has(file)));
-  const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${setting.run}`);
+  const { repo, places, run, copy, mask, spoken } = setting;
+  const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = noted;
+  const { tree, ignored, notes, refusals, secrets } = await takeSnapshot(worktree, {
+    from: call.from,
+    task: { ...task, paths: [...task.paths, ...pathsAskedFor(noted.result.reply)] },
+    startedMs,
+    fromSetup: noted.leftOut,
+    copy,
+    copied: copiedSecrets(repo.root, copy),
+    patch: { file: path.join(places.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
+  });
+  const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${run}`);
   await repo.setRef(setting.ref, commit);
-  const { ignored, impossible } = await worktree.unkept(tree);
-  const own = ignored.filter((entry) => !isCopied(entry) && !leftOut.some((file) => file.startsWith(entry)));
-  const lost = `Not committed, being in a submodule or not named in UTF-8: ${listSome(impossible)}.`;
-  const told = {
-    ...result,
-    ...(own.length > 0 && { ignored: own.slice(0, MAX_LISTED) }),
-    ...(impossible.length > 0 && { detail: `${result.detail} ${lost}`.trim() }),
-  };
-  return { ...maskData(told, mask), work: { commit, tree } };
+
+  const result = { ...noted.result };
+  if (ignored.length > 0)
+    result.ignored = [...ignored.slice(0, MAX_LISTED), ...(ignored.length > MAX_LISTED ? ['and more'] : [])];
+  if (notes.length + refusals.length > 0) result.leftOut = [...refusals, ...notes];
+  if (refusals.length > 0 && result.outcome === 'replied') result.outcome = 'failed';
+  if (refusals.length > 0) result.detail = [result.detail, ...refusals].join(' ').trim();
+  // The scan knows more forms of secrets than the mask does, and the agent may have printed what it wrote.
+  spoken.add(secrets);
+  const log = path.join(places.logs, `call-${call.id}.log`);
+  const logged = secrets.length > 0 ? readIfExists(log) : null;
+  if (logged) replaceFile(log, spoken.text(logged), { durable: false });
+  return { ...maskData(secrets.length > 0 ? spoken.data(result) : result, mask), work: { commit, tree } };
+}
+
+/** A builder that asks for a path in `amend` has named it. Whether it gets the path is decided later. */
+function pathsAskedFor(reply: unknown): string[] {
+  const parsed = parseReply(buildReply, reply);
+  return 'reply' in parsed ? (parsed.reply.amend?.paths ?? []) : [];
 }

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
@@ -7,6 +6,7 @@ import { examine } from '../../checks/examine.ts';
 import { PassCache } from '../../checks/pass-cache.ts';
 import { type Mask, maskData } from '../../checks/secrets/mask.ts';
 import { projectMask } from '../../checks/secrets/project-mask.ts';
+import { SpokenMask } from '../../checks/secrets/spoken.ts';
 import { setUp } from '../../checks/setup/set-up.ts';
 import { type Grounds, Site } from '../../checks/site.ts';
 import { UNKNOWN_USAGE } from '../../core/agent.ts';
@@ -29,6 +29,7 @@ import { fingerprints, untouched } from './snapshot/fingerprints.ts';
 export class LocalExecutor implements Executor {
   private readonly grounds: Grounds;
   private readonly mask: Mask;
+  private readonly spoken: SpokenMask;
   private readonly passes = new PassCache();
   private readonly checkSlot: ReturnType<typeof pLimit>;
 
@@ -43,6 +44,7 @@ export class LocalExecutor implements Executor {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, charter.config, cache, charter.checker?.command);
     this.mask = projectMask(repo.root, charter.config.checks, charter.spec.text);
+    this.spoken = new SpokenMask(charter.spec.text);
     const { limits } = charter.config;
     this.grounds = { repo, work: places.work, register: places.register, cache, sandbox, mask: this.mask.text, limits };
     // Agents mostly wait for a model, but test suites use the processors.
@@ -81,21 +83,22 @@ export class LocalExecutor implements Executor {
       limits: this.charter.config.limits,
       register: this.grounds.register,
       log: `${log}.log`,
-      mask: this.mask.text,
+      mask: (text: string) => this.spoken.text(this.mask.text(text)),
       signal,
     };
     const note = this.noteOf(id);
-    note.reserve();
-    const result = maskData(await callAgent({ ...request, job }, setting), this.mask);
+    const startedMs = note.reserve();
+    const result = this.spoken.data(maskData(await callAgent({ ...request, job }, setting), this.mask));
     // An agent that failed for want of space has not used up an attempt.
     const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
     if (isDiskFull) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
     const leftOut = untouched(site.folder, furniture);
-    note.write({ result, leftOut });
+    const noted = { result, leftOut, task: request.task, startedMs };
+    note.write(noted);
     if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
-    return this.collect({ id, from, writes }, { result, leftOut });
+    return this.collect({ id, from, writes }, noted);
   }
 
   salvage(call: OpenCall): Promise<CallResult> {
@@ -106,8 +109,6 @@ export class LocalExecutor implements Executor {
       model: null,
       usage: UNKNOWN_USAGE,
     } as const;
-    // A git process that died with the machine leaves its lock behind.
-    fs.rmSync(path.join(this.places.work, `call-${call.id}.index.lock`), { force: true });
     return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
   }
 
@@ -126,9 +127,9 @@ export class LocalExecutor implements Executor {
   }
 
   private collect(call: OpenCall, noted: Noted): Promise<CallResult> {
-    const { repo, places, charter, mask } = this;
+    const { repo, places, charter, mask, spoken } = this;
     const { run, config } = charter;
-    const setting = { repo, places, run, copy: config.checks.copy, mask, ref: this.refOf(call.id) };
+    const setting = { repo, places, run, copy: config.checks.copy, mask, spoken, ref: this.refOf(call.id) };
     return collectCall(setting, call, this.noteOf(call.id), noted);
   }
 

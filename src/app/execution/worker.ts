@@ -11,9 +11,9 @@ import { Server } from '../../cluster/server.ts';
 import type { AgentConfig } from '../../core/agent-config.ts';
 import type { Config } from '../../core/config.ts';
 import { explain, LokiError, required } from '../../core/errors.ts';
-import { CONDUCTOR } from '../../core/executor.ts';
+import { CONDUCTOR, patchName } from '../../core/executor.ts';
 import { Family } from '../../system/family.ts';
-import { randomId, readIfExists, removeFolder } from '../../system/files.ts';
+import { randomId, readIfExists, removeFolder, unlessMissing } from '../../system/files.ts';
 import { tryLock } from '../../system/lock.ts';
 import { type RunPlaces, runPlaces, workerLock } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
@@ -123,7 +123,9 @@ async function perform(
     const call = await executor.call({ ...order.call, agent, project }, signal);
     if (call.work) await repo.git(['update-ref', '-d', ref]);
     const log = readIfExists(path.join(places.logs, `call-${order.call.id}.log`)) ?? '';
-    return { call, log: log.slice(-LOG_CHARACTERS) };
+    const patchFile = path.join(places.logs, patchName(order.call.id));
+    const patch = unlessMissing(() => fs.readFileSync(patchFile, 'base64'), '');
+    return { call, log: log.slice(-LOG_CHARACTERS), ...(patch && { patch }) };
   } finally {
     await removeFolder(folder);
   }

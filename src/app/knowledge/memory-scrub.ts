@@ -1,5 +1,6 @@
 import type { SecretSources } from '../../checks/secrets/project-mask.ts';
 import { scan } from '../../checks/secrets/scan.ts';
+import { spokenSecrets } from '../../checks/secrets/spoken.ts';
 import type { Memory } from '../../core/memory.ts';
 import { oneLine } from '../../core/text.ts';
 import { named } from '../../memory/entry.ts';
@@ -10,13 +11,13 @@ const HIDDEN = '[secret]';
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 const MOST_LINE = 400;
 
-/** The secrets in some texts: what looks like one, and the values of this process's own. */
+/** The secrets in some texts: what looks like one or is said to be one, and the values of this process's own. */
 export async function secretsIn(texts: readonly string[]): Promise<string[]> {
   const found = await scan(texts.map((text) => ({ file: '.env', text })));
   const own = Object.entries(process.env).flatMap(([name, value = '']) =>
     SECRET_NAME.test(name) && value.length >= 8 && texts.some((text) => text.includes(value)) ? [value] : [],
   );
-  return [...own, ...found.flatMap(({ value }) => value.split('\n'))]
+  return [...own, ...texts.flatMap(spokenSecrets), ...found.flatMap(({ value }) => value.split('\n'))]
     .filter(Boolean)
     .sort((a, b) => b.length - a.length);
 }

@@ -30,8 +30,16 @@ export async function changeBetween(repo: Repo, trees: Change['trees']): Promise
   return { repo, trees, before, after, edits };
 }
 
+/** The rules hold every changed file at once, so they read only the start of a large one. */
+const MAX_TEXT_BYTES = 2 * 1024 * 1024;
+const MAX_BINARY_BYTES = 8000;
+
 /** Any bytes are taken, as a diff may hold binaries. */
-const decode = (bytes: Buffer): string => legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+function decode(bytes: Buffer): string {
+  const start = legacyHookDecode(bytes.subarray(0, MAX_BINARY_BYTES));
+  const isData = bytes.length > MAX_TEXT_BYTES && start.includes('\0');
+  return (isData ? start : legacyHookDecode(bytes.subarray(0, MAX_TEXT_BYTES))).replace(/\r\n?/g, '\n');
+}
 
 export const isVendored = (file: string): boolean => /(^|\/)(node_modules|vendor|third_party|dist|\.yarn)\//.test(file);
 

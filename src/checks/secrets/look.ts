@@ -38,8 +38,19 @@ export function looksGenerated(value: string): boolean {
   return /\d\D/.test(value) && turns.length >= Math.max(4, kinds.length / 4);
 }
 
+/** Whether letters and digits alternate in it as they do in no ordinary word or number. */
+export const isDistinctive = (value: string): boolean =>
+  /[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|[a-z][A-Z][a-z]?[A-Z]|[a-z][A-Z]{2}[a-z]/.test(value);
+
 const COMMON_PASSWORD = /^(my|db|the|top|super)?[-_]?(pass(w(or)?d)?|pwd?|secret|token|admin|root|guest|user)\d*$/i;
 const PRIVATE_HOST = /^(localhost|127\.|0\.0\.0\.0|\[::1\]|[^.]+$)|(^|\.)(example(\.\w+)?|invalid|test|local(host)?)$/i;
+
+const DEFAULT_PASSWORD =
+  /^(postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|minioadmin|default|development|testing|false|none|null|disabled|required)$/i;
+
+/** A word that stands in every example and many messages, so that hiding it would garble text and protect nothing. */
+export const isCommonPassword = (value: string): boolean =>
+  /^[^\d]*$/.test(value) && (COMMON_PASSWORD.test(value) || DEFAULT_PASSWORD.test(value));
 
 /** A password in a URL opens nothing if it is the usual word, or if its host is a local or made-up one. */
 export function isHarmlessLogin(user: string, password: string, host: string): boolean {

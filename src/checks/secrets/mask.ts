@@ -1,4 +1,5 @@
 // Takes secrets out of text that is about to be sent or kept.
+import { unique } from '../../core/text.ts';
 import { isHarmlessLogin, isPlaceholder } from './look.ts';
 import { shapesIn } from './patterns.ts';
 
@@ -28,7 +29,42 @@ function secretsOf(name: string, value: string): string[] {
   const lines = value.includes('\n') ? value.split(/\r?\n/).filter((line) => /^[\w+/=]{20,}$/.test(line)) : [];
   return [...(isSecret ? [value.trim(), ...lines] : []), ...(isHarmlessLogin(user, password, host) ? [] : [password])]
     .filter(isWorthHiding)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);
+    .flatMap(spellingsOf);
+}
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+
+/** A value as it stands in text, in a quoted string, in a URL, in XML and in Base64. */
+export function spellingsOf(value: string): string[] {
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  // Half of a surrogate pair cannot be put into a URL.
+  const whole = Buffer.from(value).toString();
+  const inForm = new URLSearchParams({ value }).toString().slice('value='.length);
+  return unique([
+    ...[value, inJson(value), inJson(inJson(value)), value.replace(/['\\]/g, '\\$&')],
+    ...[encodeURIComponent(whole), encodeURI(whole), inForm, inForm.replaceAll('+', '%20')],
+    value.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? character),
+    Buffer.from(value).toString('base64').replace(/=+$/, ''),
+  ]);
+}
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** Matches a value that is no part of a longer word. In JSON, the line break before a word ends in a letter. */
+export const wholeWord = (value: string): RegExp =>
+  new RegExp(`(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt]))${escapeRegExp(value)}(?![A-Za-z\\d])`, 'g');
+
+/** Gives a function that puts each secret's label in its place. The longest secret goes first. */
+export function replacer(
+  labels: ReadonlyMap<string, string>,
+  patternOf: (secret: string) => string | RegExp = (secret) => secret,
+): (text: string) => string {
+  const longestFirst = [...labels].sort(([a], [b]) => b.length - a.length);
+  return (text) =>
+    longestFirst.reduce(
+      (rest, [secret, label]) => (rest.includes(secret) ? rest.replaceAll(patternOf(secret), () => label) : rest),
+      text,
+    );
 }
 
 /**
@@ -43,9 +79,7 @@ export function secretMask(given: readonly string[], spec = '', env = process.en
       secretsOf(name, value).map((secret) => [secret, `<${name}>`] as const),
     ),
   );
-  const longestFirst = [...labels].sort(([a], [b]) => b.length - a.length);
-  const name = (text: string): string =>
-    longestFirst.reduce((rest, [secret, label]) => rest.replaceAll(secret, () => label), text);
+  const name = replacer(labels);
   return { name, text: (text) => hideShapes(name(text), spec) };
 }
 
@@ -55,7 +89,7 @@ function hideShapes(text: string, spec: string): string {
 }
 
 /** Fields that name tests and files, which Loki later looks for. */
-const NAMES = new Set(['id', 'evidence', 'tests', 'expectedChanges', 'paths', 'file', 'mendIn']);
+export const NAME_FIELDS = new Set(['id', 'evidence', 'tests', 'expectedChanges', 'paths', 'file', 'mendIn']);
 
 /** A copy of some JSON data with every string masked. */
 export function maskData<T>(data: T, mask: Mask, hide = mask.text): T {
@@ -64,6 +98,20 @@ export function maskData<T>(data: T, mask: Mask, hide = mask.text): T {
   if (typeof data !== 'object' || data === null) return data;
   const entries = Object.entries(data);
   return Object.fromEntries(
-    entries.map(([key, item]) => [mask.name(key), maskData(item, mask, NAMES.has(key) ? mask.name : hide)]),
+    entries.map(([key, item]) => [mask.name(key), maskData(item, mask, NAME_FIELDS.has(key) ? mask.name : hide)]),
+  ) as T;
+}
+
+/** A copy of some JSON data with every string edited. `fields` are the keys that lead to the string. */
+export function mapStrings<T>(
+  data: T,
+  edit: (text: string, fields: readonly string[]) => string,
+  fields: readonly string[] = [],
+): T {
+  if (typeof data === 'string') return edit(data, fields) as T;
+  if (Array.isArray(data)) return data.map((item) => mapStrings(item, edit, fields)) as T;
+  if (typeof data !== 'object' || data === null) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, item]) => [key, mapStrings(item, edit, [...fields, key])]),
   ) as T;
 }

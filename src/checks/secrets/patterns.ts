@@ -5,8 +5,11 @@ export interface Match {
   at: number;
   value: string;
   kind: string;
-  /** A `token` has a form that only a credential has. A `key` or `login` may be a test's own. A `guess` may be anything. */
-  form: 'token' | 'key' | 'login' | 'guess';
+  /**
+   * A `token` has a form that only a credential has. A `key` or `login` may be a test's own. A `guess` may be anything.
+   * A `marker` stands where Loki took a secret out.
+   */
+  form: 'token' | 'key' | 'login' | 'guess' | 'marker';
 }
 
 const TOKENS: Record<string, RegExp> = {

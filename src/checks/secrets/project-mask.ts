@@ -1,4 +1,7 @@
-import { type Mask, secretMask } from './mask.ts';
+import { copiedSecrets } from './copied.ts';
+import { fragmentMask } from './fragments.ts';
+import { type Mask, replacer, secretMask, spellingsOf, wholeWord } from './mask.ts';
+import type { SettingSecret } from './settings.ts';
 
 /** The settings under `checks` that bring secrets into a run. */
 export interface SecretSources {
@@ -7,6 +10,25 @@ export interface SecretSources {
 }
 
 /** The mask for all that Loki sends or keeps about the project in `root`. `spec` is what the user asked for. */
-export function projectMask(_root: string, checks: SecretSources, spec = ''): Mask {
-  return secretMask(checks.env, spec);
+export function projectMask(root: string, checks: SecretSources, spec = ''): Mask {
+  const variables = secretMask(checks.env, spec);
+  const copied = copiedSecrets(root, checks.copy);
+  if (copied.length === 0) return variables;
+
+  const distinct = copied.filter(({ isWord }) => !isWord);
+  const hideValues = replacer(labelsOf(distinct, spellingsOf));
+  const hideFragments = fragmentMask(labelsOf(distinct, (value) => [value]));
+  // A word may also be part of a file's name or a test's title, which must stay as they are.
+  const words = copied.filter(({ isWord, value }) => isWord && !spec.includes(value));
+  const hideWords = replacer(labelsOf(words, spellingsOf), wordOutsidePaths);
+  return {
+    name: (text) => variables.name(hideValues(text)),
+    text: (text) => hideWords(hideFragments(variables.text(hideValues(text)))),
+  };
+}
+
+const wordOutsidePaths = (value: string): RegExp => new RegExp(`(?<!/)${wholeWord(value).source}(?!/|\\.\\w)`, 'g');
+
+function labelsOf(secrets: readonly SettingSecret[], spellings: (value: string) => string[]): Map<string, string> {
+  return new Map(secrets.flatMap(({ name, value }) => spellings(value).map((spelling) => [spelling, `<${name}>`])));
 }

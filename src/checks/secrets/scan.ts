@@ -8,7 +8,7 @@ export interface Text {
   text: string;
 }
 
-export interface Secret<T extends Text = Text> extends Omit<Match, 'at'> {
+interface Secret<T extends Text = Text> extends Omit<Match, 'at'> {
   source: T;
   line: number;
 }
@@ -39,8 +39,14 @@ async function providersTokens(texts: readonly Text[]): Promise<Match[]> {
   });
 }
 
-/** The secrets in some texts. One that several rules match is given once, as the surest rule saw it. */
-export async function scan<T extends Text>(texts: readonly T[]): Promise<Secret<T>[]> {
+/**
+ * The secrets in some texts. One that several rules match is given once, as the surest rule saw it.
+ * `knownMatches` finds the values that the caller knows to be secret.
+ */
+export async function scan<T extends Text>(
+  texts: readonly T[],
+  knownMatches: (text: string) => Match[] = () => [],
+): Promise<Secret<T>[]> {
   const tokens = await providersTokens(texts);
   let end = 0;
   return texts.flatMap((source) => {
@@ -48,7 +54,7 @@ export async function scan<T extends Text>(texts: readonly T[]): Promise<Secret<
     end += source.text.length + 1;
     const own = tokens.filter(({ at }) => at >= start && at < end).map((match) => ({ ...match, at: match.at - start }));
     const found: Secret<T>[] = [];
-    for (const { at, ...match } of [...own, ...matchesIn(source.file, source.text)]) {
+    for (const { at, ...match } of [...knownMatches(source.text), ...own, ...matchesIn(source.file, source.text)]) {
       const line = source.text.slice(0, at).split('\n').length;
       const isRepeat = (other: Secret): boolean =>
         other.line === line && (other.value.includes(match.value) || match.value.includes(other.value));

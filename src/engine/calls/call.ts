@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { wasPaidFor } from '../../core/agent.ts';
-import type { CallResult, Snapshot } from '../../core/executor.ts';
+import { type CallResult, notCommitted, type Snapshot } from '../../core/executor.ts';
 import { parseReply } from '../../core/replies.ts';
 import type { Run } from '../run.ts';
 import { dispatch, type Errand } from './dispatch.ts';
@@ -19,10 +19,12 @@ export async function consult<T>(run: Run, errand: Errand, schema: z.ZodType<T>)
   );
 }
 
-function read<T>({ outcome, reply, work, detail, ignored }: CallResult, schema: z.ZodType<T>): Response<T> {
+function read<T>(result: CallResult, schema: z.ZodType<T>): Response<T> {
+  const { outcome, reply, work, detail, ignored } = result;
   if (outcome === 'failed') return { work, notes: [], problem: `The agent failed: ${detail}` };
   const parsed = parseReply(schema, reply);
-  const notes = [detail, ignored ? `Not committed, as git ignores them: ${ignored.join(', ')}.` : ''].filter(Boolean);
+  const remedy = ignored ? 'If the work needs an ignored file, `git add --force` it or name it in "amend".' : '';
+  const notes = [detail, ...notCommitted(result), remedy].filter(Boolean);
   return { work, notes, ...('reply' in parsed ? parsed : { problem: `The reply was malformed: ${parsed.problem}.` }) };
 }
 

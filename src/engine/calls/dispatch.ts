@@ -15,6 +15,7 @@ import { reachedCap } from './caps.ts';
 import { delegate } from './delegate.ts';
 import { awaitRoute } from './failover.ts';
 import { guardrails } from './guardrails.ts';
+import { briefOf } from './task-brief.ts';
 
 export interface Errand {
   /** Stable across restarts. */
@@ -67,7 +68,8 @@ export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Prom
     ...(given !== undefined && { given }),
   };
   try {
-    const result = await run.executor.call({ id, agent, job, project: projectOf(state), from }, control.signal);
+    const request = { id, agent, job, project: projectOf(state), from, ...(built && { task: briefOf(state, built) }) };
+    const result = await run.executor.call(request, control.signal);
     journal.record({ type: 'call.finished', id, ...(await priced(run, route.model, result)) });
   } catch (error) {
     // The call stays open and keeps its reservation, for which other calls would wait in vain.

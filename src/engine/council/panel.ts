@@ -6,6 +6,7 @@ import { type Ballot, findingsOf, type Remark } from '../../core/review.ts';
 import { splitDiff } from '../../core/split-diff.ts';
 import { personaOf, type RunState, tipOf } from '../../core/state.ts';
 import { clip, oneLine } from '../../core/text.ts';
+import { readablePatch } from '../../system/patch.ts';
 import { consult } from '../calls/call.ts';
 import { together } from '../calls/together.ts';
 import { bullets, part, quoted } from '../prompts.ts';
@@ -14,21 +15,20 @@ import type { Run } from '../run.ts';
 const MOST_DIFF = 60_000;
 const MOST_SPEC = 30_000;
 
-/** Whatever the user's git settings and the change's own attributes say, the diff is plain and whole. */
-const DIFF = ['diff-tree', '-r', '--patch', '--text', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
-
 /**
  * Holds one panel's meeting about the branch's tip, and records it. Each reviewer is a fresh process that
  * sees the spec, the diff and the facts: never a builder's account, and no other ballot unless it is a debate.
  */
 export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
   const { state, repo, kit } = run;
-  const product = isGoverned(state.charter.playbook) ? [`:(exclude)${LIFECYCLE_FOLDER}`] : [];
-  const pathspecs = files.length > 0 ? files.map((file) => `:(literal)${file}`) : product;
+  const isProduct = (file: string): boolean =>
+    !isGoverned(state.charter.playbook) || !file.startsWith(LIFECYCLE_FOLDER);
+  const isWanted = files.length > 0 ? (file: string) => files.includes(file) : isProduct;
   // A phase's documents are judged whole, as an earlier run may have left them just as they are.
   const isWhole = files.length > 0 && files.every(isLifecycleDocument);
   const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.charter.base;
-  const diff = await repo.git([...DIFF, since, tipOf(state), '--', ...pathspecs]);
+  // Without --text, the change's own attributes could hide a file as binary.
+  const diff = await readablePatch(repo, since, tipOf(state), { flags: ['--text'], isWanted });
   const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MOST_DIFF);
   const seats = (parts.length > 0 ? parts : ['']).flatMap((text, index) =>
     panel.personas.map((persona) => ({ persona, text, index })),

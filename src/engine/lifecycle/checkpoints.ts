@@ -4,6 +4,7 @@ import { isLifecycleDocument } from '../../core/file-roles.ts';
 import type { Phase } from '../../core/kit.ts';
 import { type Checkpoint, pathOf } from '../../core/phases.ts';
 import { tipOf } from '../../core/state.ts';
+import { hashBlobs } from '../../system/diff-hash.ts';
 import { readIfExists, replaceFile, sha256 } from '../../system/files.ts';
 import type { Repo } from '../../system/repo.ts';
 import type { Run } from '../run.ts';
@@ -14,10 +15,15 @@ export async function documentHashes(
   paths: readonly string[],
 ): Promise<Record<string, string>> {
   const listing = await repo.list(commit);
+  const present = [...listing].filter(([file]) => paths.includes(file));
+  const byId = await hashBlobs(
+    repo,
+    present.map(([, { id }]) => id),
+  );
   const hashes: Record<string, string> = {};
   for (const file of paths) {
-    const entry = listing.get(file);
-    if (entry) hashes[file] = sha256(await repo.blob(entry.id));
+    const hash = byId.get(listing.get(file)?.id ?? '');
+    if (hash) hashes[file] = hash;
   }
   return hashes;
 }

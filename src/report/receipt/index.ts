@@ -1,5 +1,6 @@
 import type { CheckRequest, CheckResult, Proof } from '../../core/check.ts';
 import { required } from '../../core/errors.ts';
+import { notCommitted } from '../../core/executor.ts';
 import { isGoverned } from '../../core/kit.ts';
 import { takenOnTrust } from '../../core/planning/imported.ts';
 import { assumptionsOf } from '../../core/planning/interview.ts';
@@ -7,7 +8,7 @@ import { assessmentsOf } from '../../core/review.ts';
 import { leaveFor, risksIn } from '../../core/risk-leave.ts';
 import { agentName, agentOf } from '../../core/route.ts';
 import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../../core/state.ts';
-import { count } from '../../core/text.ts';
+import { count, listSome, unique } from '../../core/text.ts';
 import { isolationOf, unenforcedScopes } from '../confinement.ts';
 import { governanceOf } from '../phases.ts';
 import { costOf } from '../status.ts';
@@ -79,7 +80,12 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
-    caveats: [charter.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT, ...unenforcedScopes(state), ...lostCalls(state)],
+    caveats: [
+      charter.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT,
+      ...unenforcedScopes(state),
+      ...lostCalls(state),
+      ...leftOutFiles(state),
+    ],
   } satisfies Receipt);
 }
 
@@ -124,6 +130,16 @@ function lostCalls({ calls }: RunState): string[] {
   return [
     `${count(moved, 'call')} began again after a worker failed. What the earlier tries spent is not in the cost.`,
   ];
+}
+
+/** What builders left in their worktrees that no commit holds. */
+function leftOutFiles({ calls }: RunState): string[] {
+  const tasksByNote = new Map<string, string[]>();
+  for (const { task, result } of calls) {
+    for (const note of result ? notCommitted(result) : [])
+      tasksByNote.set(note, [...(tasksByNote.get(note) ?? []), task]);
+  }
+  return [...tasksByNote].map(([note, tasks]) => `In an attempt at ${listSome(unique(tasks))}: ${note}`);
 }
 
 function inputsOf({ project, claims, allowedRisks = [], research = [], ...rest }: CheckRequest): Receipt['inputs'] {

@@ -1,0 +1,48 @@
+// Finds the files of `checks.copy` that may hold secrets, and reads them.
+import fs from 'node:fs';
+import path from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { hasCode } from '../../system/errors.ts';
+import { isSettingsFile, type SettingSecret, secretsInSettings } from './settings.ts';
+
+export interface CopiedSecret extends SettingSecret {
+  /** The copied file that holds it. */
+  file: string;
+}
+
+const MAX_FILE_BYTES = 1024 * 1024;
+
+/** Installed packages hold other people's examples, and nothing of the user's. */
+const INSTALLED = /^(node_modules|site-packages|__pycache__|\.git)$/;
+
+/** The secrets in the files and folders that `checks.copy` names in the user's checkout. */
+export function copiedSecrets(root: string, copy: readonly string[]): CopiedSecret[] {
+  return copy.flatMap((entry) => {
+    const named = path.normalize(entry);
+    return [...filesIn(root, named)].flatMap((file) => {
+      if (file !== named && !isSettingsFile(file)) return [];
+      const text = legacyHookDecode(ifReadable(() => fs.readFileSync(path.join(root, file))) ?? Buffer.alloc(0));
+      return text.includes('\0') ? [] : secretsInSettings(file, text).map((secret) => ({ ...secret, file }));
+    });
+  });
+}
+
+/** The small files at or below `entry`. A link to a folder is followed only where the user named it. */
+function* filesIn(root: string, entry: string, isNamed = true): Generator<string> {
+  const place = path.join(root, entry);
+  const stat = ifReadable(() => fs.statSync(place));
+  if (stat?.isFile() && stat.size <= MAX_FILE_BYTES) yield entry;
+  if (!stat?.isDirectory() || INSTALLED.test(path.basename(entry))) return;
+  if (!isNamed && fs.lstatSync(place).isSymbolicLink()) return;
+  for (const name of ifReadable(() => fs.readdirSync(place)) ?? []) yield* filesIn(root, path.join(entry, name), false);
+}
+
+/** What Loki cannot read, it cannot copy into a checkout either. The copy reports that. */
+function ifReadable<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP')) return null;
+    throw error;
+  }
+}

@@ -1,0 +1,54 @@
+// The settings and refs of the user's clone that its checkouts share. They are read once for each Repo,
+// so every checkout sees the same, and a pass in one holds for the next.
+import { fields, tryGit } from './git.ts';
+import type { Repo } from './repo.ts';
+
+export interface Ref {
+  name: string;
+  id: string;
+  /** For a symbolic ref, such as origin/HEAD: the ref that it points to. Otherwise empty. */
+  target: string;
+  /** The user has this branch checked out. */
+  isCurrent: boolean;
+}
+
+const SETTINGS = [
+  'filter\\..*\\.(clean|smudge|process)',
+  'remote\\..*\\.url',
+  'branch\\..*\\.(remote|merge)',
+  'core\\.(autocrlf|eol|excludesfile)',
+];
+
+/** The branches of Loki's runs move while checks run, and hold other tasks' work. */
+const RUN_BRANCH = /^refs\/(heads|remotes\/[^/]+)\/loki\//;
+
+function oncePerRepo<T>(read: (repo: Repo) => Promise<T>): (repo: Repo) => Promise<T> {
+  const known = new WeakMap<Repo, Promise<T>>();
+  return (repo) => {
+    const value = known.get(repo) ?? read(repo);
+    known.set(repo, value);
+    return value;
+  };
+}
+
+/** By key, as `git config --list` spells it. */
+export const userSettings = oncePerRepo(async ({ root }): Promise<ReadonlyMap<string, string>> => {
+  const { code, stdout, stderr } = await tryGit(root, ['config', '-z', '--get-regexp', `^(${SETTINGS.join('|')})$`]);
+  if (code !== 0 && code !== 1) throw new Error(`git config failed: ${stderr.trim()}`);
+  return new Map(
+    fields(stdout.toString()).map((entry) => {
+      const [key = '', ...lines] = entry.split('\n');
+      return [key, lines.join('\n')];
+    }),
+  );
+});
+
+/** The user's branches, remote-tracking branches and tags. */
+export const userRefs = oncePerRepo(async (repo): Promise<Ref[]> => {
+  const format = '--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)';
+  const lines = await repo.git(['for-each-ref', format, 'refs/heads', 'refs/remotes', 'refs/tags']);
+  return lines.split('\n').flatMap((line) => {
+    const [name = '', id = '', target = '', mark] = line.split('\0');
+    return name && !RUN_BRANCH.test(name) ? { name, id, target, isCurrent: mark === '*' } : [];
+  });
+});
