@@ -9,7 +9,6 @@ import { freeBytes, randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/repo.ts';
 import type { ResourceLimits } from '../system/resource-limits.ts';
 import { whileRunning } from '../system/running.ts';
-import { hasRegistryLogins } from '../system/sandbox/registries.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { supervise } from '../system/supervise.ts';
 import { detour } from '../system/within.ts';
@@ -21,6 +20,7 @@ import { probedEnvironment, readResults, wasRefused } from './runners/index.ts';
 import { pythonEnvironment } from './runners/python.ts';
 import { withReportFiles } from './runners/report-files.ts';
 import type { Trial } from './runners/runner.ts';
+import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 import type { TestCase } from './test-case.ts';
 
@@ -146,11 +146,6 @@ export class Site {
     }
   }
 
-  /** The user has registry logins, and the sandbox keeps them from a command that does not ask for them. */
-  get hidesLogins(): boolean {
-    return this.grounds.sandbox.name !== null && hasRegistryLogins();
-  }
-
   get folder(): string {
     return this.worktree.folder;
   }
@@ -180,6 +175,15 @@ export class Site {
   }
 
   async run(command: string, manner: Manner = {}): Promise<Ran> {
+    if (!manner.downloads || manner.logins || !this.grounds.sandbox.name) return this.start(command, manner);
+    const { variables, files } = namedLogins(this.grounds.repo.root, this.project.checks);
+    for (const { file, bare } of files) fs.writeFileSync(this.placeOf(file), bare);
+    const ran = await this.start(command, { ...manner, variables: { ...manner.variables, ...variables } });
+    for (const { file, original } of files) fs.writeFileSync(this.placeOf(file), original);
+    return ran;
+  }
+
+  private async start(command: string, manner: Manner): Promise<Ran> {
     const { variables, onLine, readable = [], writable = [] } = manner;
     const env = { ...(manner.env ?? this.environment(manner)), ...variables };
     // Package managers build a linked package in its own folder. Only the copies can be written, never the user's.

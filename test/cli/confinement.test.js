@@ -166,6 +166,15 @@ test("only set-up has the network and the registry's login, and caches last", as
   expect((await checkout.run('cat "$GOCACHE/a" ~/a 2>/dev/null')).output).toBe('kept\n');
 });
 
+test('a login in checks.env or checks.copy is kept from a download that may not have logins', async () => {
+  const checks = { env: ['COMPANY=hush', 'STAGE=x'], copy: ['.npmrc'] };
+  const prepare = (p) => p.write({ '.npmrc': '//a.invalid/:_authToken=hush\n//b.invalid/:_authToken=$COMPANY\n' });
+  const { site: checkout } = await site({ 'a.txt': 'a' }, { checks, prepare });
+  const attempts = { file: 'grep hush .npmrc', variable: 'test "$COMPANY" = hush', other: 'test "$STAGE" = x' };
+  expect(await possible((line) => checkout.run(line, { downloads: true }), attempts)).toEqual(['other']);
+  expect(await possible((line) => setUp(checkout, line), attempts)).toEqual(Object.keys(attempts));
+});
+
 test('links that a command leaves lead neither Loki nor the next command outside', async () => {
   const { p, site: checkout } = await site({ 'src/a.js': 'a' });
   const event = { event: 'test', key: 'k', file: null, path: ['leaked'], status: 'pass' };

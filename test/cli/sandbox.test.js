@@ -81,7 +81,7 @@ test('for an ordinary user too, a test cannot read keys, and does not outlive a 
     fs.cpSync(path.join(ROOT, part), path.join(p.root, 'loki', part), { recursive: true });
   const waits = `const fs = require('node:fs');
     require('node:test')('waits', () => {
-      fs.writeFileSync('seen', String(fs.existsSync(${JSON.stringify(`${p.home}/.ssh/id`)})) + process.getuid());
+      fs.writeFileSync('seen', String(fs.existsSync(${JSON.stringify(`${p.home}/.ssh/id`)})) + process.getuid() + /^Max processes +\\d/m.test(fs.readFileSync('/proc/self/limits', 'utf8')));
       return new Promise(() => setInterval(() => {}, 1000));
     });\n`;
   p.write({ [`${p.home}/.ssh/id`]: 'private' });
@@ -89,7 +89,7 @@ test('for an ordinary user too, a test cannot read keys, and does not outlive a 
   p.commit({ ...feature(2), 'test/waits.test.js': waits });
   const PATH = path.join(p.root, 'bin');
   fs.mkdirSync(PATH);
-  for (const name of ['git', 'node', 'bwrap', 'flock'])
+  for (const name of ['git', 'node', 'bwrap', 'flock', 'prlimit'])
     fs.symlinkSync(fs.realpathSync(path.join(p.env.PATH, name)), path.join(PATH, name));
   const uid = process.getuid() || 54321;
   if (process.getuid() === 0) p.sh('chown', '-hR', `${uid}:${uid}`, p.root);
@@ -100,7 +100,7 @@ test('for an ordinary user too, a test cannot read keys, and does not outlive a 
   const seen = () => p.sh('find', p.home, '-name', 'seen', '-exec', 'cat', '{}', ';');
   const alive = () => processTable().filter((row) => row.environment().includes(`MARK=${mark}`)).length;
   await until('the test runs', () => run.child.exitCode !== null || seen());
-  expect(seen() || (await run).stderr).toBe(`false${uid}`);
+  expect(seen() || (await run).stderr).toBe(`false${uid}true`);
   expect(alive()).toBeGreaterThan(0);
   run.child.kill('SIGKILL');
   await until('the test has ended', () => alive() === 0);

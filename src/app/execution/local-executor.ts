@@ -30,7 +30,6 @@ export class LocalExecutor implements Executor {
   private readonly grounds: Grounds;
   private readonly mask: Mask;
   private readonly spoken: SpokenMask;
-  private readonly passes = new PassCache();
   private readonly checkSlot: ReturnType<typeof pLimit>;
 
   constructor(
@@ -40,6 +39,7 @@ export class LocalExecutor implements Executor {
       Partial<Pick<Charter, 'checker'>> & { spec: Pick<Spec, 'source' | 'text'> },
     /** The ref that holds a call's work. */
     private readonly refOf = (call: number): string => `refs/loki/${charter.run}/calls/${call}`,
+    private readonly passes = new PassCache(),
   ) {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, charter.config, cache, charter.checker?.command);

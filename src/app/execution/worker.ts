@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { ownAgents } from '../../agents/roster.ts';
+import { PassCache } from '../../checks/pass-cache.ts';
 import { projectMask } from '../../checks/secrets/project-mask.ts';
 import { type Order, type Product, withAccess } from '../../cluster/orders.ts';
 import { Parcels } from '../../cluster/parcels.ts';
@@ -16,7 +17,7 @@ import { Family } from '../../system/family.ts';
 import { randomId, readIfExists, removeFolder, unlessMissing } from '../../system/files.ts';
 import { tryLock } from '../../system/lock.ts';
 import { type RunPlaces, runPlaces, workerLock } from '../../system/places.ts';
-import type { Repo } from '../../system/repo.ts';
+import { type Repo, remember } from '../../system/repo.ts';
 import { removeWorkFolder } from '../../system/work-folder.ts';
 import { loadConfig, sandboxWarning } from '../config-file.ts';
 import { refuseInsideRun } from '../inside-run.ts';
@@ -38,9 +39,12 @@ interface Workshop {
   config: Config;
   agents: AgentConfig[];
   places: RunPlaces;
+  /** What has passed here in the latest runs, so that a run's jobs do not each test its base again. */
+  passes: Map<string, PassCache>;
 }
 
 const LOG_CHARACTERS = 1_000_000;
+const MAX_REMEMBERED_RUNS = 4;
 
 /** Serves runs from this clone, with the agents, variables and sandbox of its own loki.yaml, until it is stopped. */
 export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Watcher, 'onEvent'>): Promise<Card> {
@@ -74,13 +78,14 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
   const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeWorkFolder(places.work));
   const mask = projectMask(repo.root, config.checks).text;
+  const passes = new Map<string, PassCache>();
   try {
     await sweep();
     await serve(
       {
         ...{ endpoint: server.endpoint, queue, card, slots, parcels, inform: watcher.inform },
         perform: (...job) =>
-          perform({ repo, config, agents, places }, ...job).catch((error) => {
+          perform({ repo, config, agents, places, passes }, ...job).catch((error) => {
             // Temporal keeps the message.
             const { message, remedy } = explain(error);
             throw new LokiError(mask(message), remedy);
@@ -109,7 +114,8 @@ async function perform(
   // Not the run's own ref, as this clone may be the conductor's too.
   const ref = `refs/loki/jobs/${id}`;
   const places = { ...shop.places, work: folder, logs: path.join(folder, 'logs') };
-  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref);
+  const passes = remember(shop.passes, run, shop.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
+  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref, passes);
   try {
     if (!('call' in order)) {
       const project = withAccess(order.check.project, config.checks);

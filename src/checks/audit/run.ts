@@ -1,8 +1,8 @@
 import { gunzipSync } from 'node:zlib';
 import { oneLine, shellQuote } from '../../core/text.ts';
-import { hasRegistryLogins } from '../../system/sandbox/registries.ts';
 import type { Lab } from '../lab.ts';
 import { dependencyTree, WITHOUT_SCRIPTS } from '../setup/dependency-tree.ts';
+import { hidesLogins } from '../setup/named-logins.ts';
 import type { Auditor } from './auditors.ts';
 import type { Advisory } from './reports.ts';
 
@@ -35,7 +35,7 @@ export async function runAudit(lab: Lab, tree: string, auditor: Auditor): Promis
   const line = words.map(shellQuote).join(' ');
   const manner = { downloads: true, label: `\`${auditor.name}\`` };
   const audit = readAudit((await lab.shell(tree, line, manner)).output, auditor);
-  if ('advisories' in audit || audit.isMissing || !lab.grounds.sandbox.name || !hasRegistryLogins()) return audit;
+  if ('advisories' in audit || audit.isMissing || !hidesLogins(lab.grounds, lab.request.project)) return audit;
   const { base } = lab.trees;
   const withoutCode = tree === base ? base : await dependencyTree(lab.repo, base, tree, lab.grounds.work);
   if (!withoutCode) return audit;

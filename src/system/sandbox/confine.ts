@@ -63,7 +63,8 @@ function layoutFor(around: Surroundings, env: Environment, policy: Policy): Layo
   const isPlanted = (place: string): boolean => own.some((folder) => place !== folder && isWithin(place, folder));
   const isGiven = (place: string): boolean => path.isAbsolute(place) && !isPlanted(place);
 
-  const searched = (env.PATH ?? '').split(path.delimiter).filter(isGiven);
+  const isAskedFor = (folder: string): boolean => policy.readable.some((place) => isWithin(folder, place));
+  const searched = (env.PATH ?? '').split(path.delimiter).filter((folder) => isGiven(folder) && !isAskedFor(folder));
   const tools = [...toolFiles(env).filter(isGiven), ...neededByPath(searched, root, isHidden)];
   const asked = [...policy.readable, ...around.named].filter(isGiven);
   const wishes: Parameters<typeof arrange>[0] = [

@@ -29,7 +29,7 @@ const REGISTRY_VARIABLE = /^(npm_config_registry|COREPACK_NPM_REGISTRY|GOPROXY|P
 /** The user's own store is hidden, and pnpm refuses to work with another one than it installed from. */
 const STORE_LINE = /^\s*store-dir\s*=.*$/gm;
 
-const withoutLogins = (text: string): string => text.replace(LOGIN_IN_URL, '://').replace(LOGIN_LINE, '');
+export const withoutLogins = (text: string): string => text.replace(LOGIN_IN_URL, '://').replace(LOGIN_LINE, '');
 
 /** The variables in `env` whose registry address holds a login, with that login removed. */
 export function variablesWithoutLogins(env: Record<string, string | undefined>): Record<string, string> {
