@@ -22,7 +22,10 @@ test('a file that only the change calls generated or vendored is read and probed
   const facts = await factsOf(base, { ...claimed, '.gitattributes': 'src/marked.js linguist-generated\n' }, NODE);
   expect(filesIn(facts.stubs)).toEqual(Object.keys(claimed));
   expect(facts['test-strength'].gaps.map(({ id }) => id.split(':')[1])).toEqual(Object.keys(claimed));
-  for (const { remedy } of facts.stubs.gaps) expect(remedy).toContain('Only this change says');
+  for (const gap of [...facts.stubs.gaps, ...facts['test-strength'].gaps]) {
+    expect(gap.remedy).toContain('Only this change says');
+    expect(gap.mendIn).toBeUndefined();
+  }
 });
 
 test('what the base had as generated or vendored may be regenerated or moved', async () => {

@@ -137,6 +137,25 @@ func TestParse(t *testing.T) {
     );
     expect(statusesOf(facts)).toEqual(['pass', 'pass', 'pass', 'gap unproven:cart/cart.go:Cart.Split']);
   });
+
+  test('a declared test that breaks the build of its package does not count against the others', async () => {
+    need('go version');
+    const other = { 'tax.go': code('Tax'), 'tax_test.go': testOf('Tax').replace('TestFee', 'TestTax') };
+    const facts = await factsOf(
+      {
+        'go.mod': 'module example.invalid/shop\n\ngo 1.20\n',
+        'fee.go': code('Fee'),
+        'fee_test.go': testOf('Fee'),
+        ...other,
+      },
+      {
+        'fee.go': code('Fee').replace('total int', 'total, _ int'),
+        'fee_test.go': testOf('Fee').replace('(10)', '(10, 1)'),
+      },
+      { command: { test: 'go test ./...', build: '', lint: '' }, flags: ['--expect-change', 'TestFee'] },
+    );
+    expect(facts['base-tests']).toMatchObject({ status: 'pass', notes: [expect.stringContaining('TestFee changed')] });
+  });
 });
 
 describe('Rust', () => {

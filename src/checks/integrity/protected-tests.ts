@@ -166,6 +166,9 @@ function judge(comparison: Comparison, fate: Fate): Partial<Examined> {
 const loadFailureOf = (test: TestCase, ran: Ran | null): TestCase | undefined =>
   ran?.tests?.find(({ file, path }) => path.length === 0 && (file ?? test.file) === test.file);
 
+/** Go compiles all the test files of a folder together. */
+const loadedUnitOf = ({ file }: TestCase): string | undefined => file?.replace(/[^/]*_test\.go$/, '');
+
 const leaveOf = ({ lab, expectations }: Comparison, { was, kept }: Fate): Leave =>
   leaveFor(lab, was, expectations.written(was), expectations.dataBehind(was, kept));
 
@@ -193,7 +196,7 @@ function isBystander(comparison: Comparison, { was, rerun, kept }: Fate): boolea
   if (expectations.dataBehind(was, kept).length > 0 || !reshaping.keepsDataAround(was)) return false;
   return fates.some(
     (other) =>
-      loadFailureOf(other.was, guarded) === failure &&
+      loadedUnitOf(other.was) === loadedUnitOf(was) &&
       !(other.kept && expectations.isUntouched(other.was, other.kept)) &&
       leaveOf(comparison, other) !== 'none',
   );

@@ -3,7 +3,7 @@ import type { Check, Gap } from '../../core/check.ts';
 import { count, oneLine, unique } from '../../core/text.ts';
 import { noteOn } from '../failures.ts';
 import type { Lab } from '../lab.ts';
-import { remedyFor } from '../reading/authorship.ts';
+import { gapInFile } from '../reading/authorship.ts';
 import { importingTests } from '../related.ts';
 import { headTests } from '../tests.ts';
 import { Bench, noBench, notProbed, obstacleToProbes } from './bench.ts';
@@ -70,12 +70,12 @@ async function unproven(lab: Lab, { subject, mutant }: Trial): Promise<Gap> {
   const { file, name, firstLine } = subject;
   const evidence = mutant.throws ? 'it only throws' : `its body is \`${mutant.does}\``;
   const remedy = `Add a test that fails when ${name} does nothing, or remove it if nothing needs it.`;
-  return {
+  return gapInFile(lab, file, {
     id: `unproven:${file}:${name}`,
     reason: `${name} (${file}:${firstLine}) is unproven: every test still passes when ${evidence}.`,
-    remedy: await remedyFor(lab, file, remedy),
+    remedy,
     mendIn: await placesForTests(lab, file),
-  };
+  });
 }
 
 /** A single hunk is tried only in a file whose change some test has noticed. */
@@ -95,12 +95,12 @@ async function unprovenChange(lab: Lab, undoing: Undoing): Promise<Gap> {
   const remedy =
     'Add a test that fails without this change, and make sure that the test command runs it. ' +
     'If the change is not meant to alter behaviour, review it yourself.';
-  return {
+  return gapInFile(lab, changed.file, {
     id: `unproven:${place}`,
     reason: `${start} no test fails when ${hunk ? 'this hunk' : "the file's whole change"} is undone.`,
-    remedy: await remedyFor(lab, changed.file, remedy),
+    remedy,
     mendIn: await placesForTests(lab, changed.file),
-  };
+  });
 }
 
 async function placesForTests(lab: Lab, file: string): Promise<string[]> {

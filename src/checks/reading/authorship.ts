@@ -1,6 +1,7 @@
 // Whether a file is the change's to answer for. A change cannot excuse its own files: only the base is believed.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Gap } from '../../core/check.ts';
 import { randomId } from '../../system/files.ts';
 import { PRIVATE_INDEX } from '../../system/repo.ts';
 import type { Lab } from '../lab.ts';
@@ -38,10 +39,13 @@ export async function authorshipOf(lab: Lab, file: string): Promise<Authorship> 
 export const isLeftOut = async (lab: Lab, file: string): Promise<boolean> =>
   ['established', 'bulk'].includes(await authorshipOf(lab, file));
 
-/** For a gap in this file: the remedy, with a word on why the file's claim did not help. */
-export async function remedyFor(lab: Lab, file: string, remedy: string): Promise<string> {
-  if ((await authorshipOf(lab, file)) !== 'claimed') return remedy;
-  return `${remedy} Only this change says that ${file} is generated or vendored. If that is true, leave it as it is and compare it with its source yourself.`;
+/** A gap in this file. If the file may well be generated or vendored, no builder is sent to edit it. */
+export async function gapInFile(lab: Lab, file: string, gap: Gap): Promise<Gap> {
+  if ((await authorshipOf(lab, file)) !== 'claimed') return gap;
+  const remedy =
+    `Only this change says that ${file} is generated or vendored. If that is true, compare it with its source yourself. ` +
+    `Otherwise: ${gap.remedy}`;
+  return { id: gap.id, reason: gap.reason, remedy };
 }
 
 function saysNotWritten(file: string, text: string): boolean {

@@ -4,7 +4,7 @@ import { gather } from '../failures.ts';
 import type { Lab } from '../lab.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
-import { remedyFor } from '../reading/authorship.ts';
+import { gapInFile } from '../reading/authorship.ts';
 import { mentionsOf, readSource, readSources, readText, wordsOf } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
 import { unreadGaps, unreadNotes } from '../reading/unread.ts';
@@ -61,12 +61,9 @@ async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<E
     'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.';
   const gaps = found
     .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
-    .map(async ({ file, place, what }) => ({
-      id: 'stub',
-      reason: `${place}: ${oneLine(what)}.`,
-      remedy: await remedyFor(lab, file, remedy),
-      mendIn: [file],
-    }));
+    .map(({ file, place, what }) =>
+      gapInFile(lab, file, { id: 'stub', reason: `${place}: ${oneLine(what)}.`, remedy, mendIn: [file] }),
+    );
   return { gaps: await Promise.all(gaps) };
 }
 

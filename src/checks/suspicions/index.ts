@@ -4,6 +4,7 @@ import type { Lab } from '../lab.ts';
 import { changedFunctions } from '../languages/changes.ts';
 import { functionsOf } from '../languages/functions.ts';
 import type { Source } from '../languages/source.ts';
+import { gapInFile } from '../reading/authorship.ts';
 import { mentionsOf, readSources } from '../reading/change.ts';
 import { newSpots } from '../reading/spots.ts';
 import { isForTests, testsOf } from '../reading/tests.ts';
@@ -26,15 +27,18 @@ export const suspicions: Check<Lab> = {
     const context = await contextOf(lab, sources, notes);
     const found = await newSpots(lab, sources, (source) => suspicionsIn(source, context));
     if (found.length > MOST_GAPS) notes.push(`Only the first ${MOST_GAPS} of ${found.length} suspicions are listed.`);
-    return {
-      summary:
-        found.length > 0 ? count(found.length, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
-      gaps: found.slice(0, MOST_GAPS).map(({ rule, file, place, what }) => ({
+    const gaps = found.slice(0, MOST_GAPS).map(({ rule, file, place, what }) =>
+      gapInFile(lab, file, {
         id: rule.id,
         reason: `${place} ${oneLine(what)}.`,
         remedy: rule.remedy,
         mendIn: [file],
-      })),
+      }),
+    );
+    return {
+      summary:
+        found.length > 0 ? count(found.length, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
+      gaps: await Promise.all(gaps),
       notes,
     };
   },
