@@ -86,9 +86,10 @@ function positionOf(label: string): number {
 
 /**
  * The marker of each line that starts a list item. An uncertain one counts only if the document has the marker
- * before or after it too: "1.5" beside "1.4", or a second line with the same arrow.
+ * before or after it too: "1.5" beside "1.4", or a second line with the same arrow. A number such as "1.5" also
+ * counts between two items at its own indentation. `lines` are without their `indents`.
  */
-export function listMarkers(lines: readonly string[]): (Marker | null)[] {
+export function listMarkers(lines: readonly string[], indents: readonly string[]): (Marker | null)[] {
   const markers = lines.map(markerOf);
   const counts = new Map<string, number>();
   for (const marker of markers) {
@@ -100,5 +101,10 @@ export function listMarkers(lines: readonly string[]): (Marker | null)[] {
     position === null
       ? (counts.get(`${style} null`) ?? 0) > 1
       : [position - 1, position + 1].some((other) => counts.has(`${style} ${other}`));
-  return markers.map((marker) => (marker && (marker.isCertain || hasNeighbour(marker)) ? marker : null));
+  const isBetweenItems = ({ number }: Marker, index: number): boolean =>
+    Boolean(number?.includes('.')) &&
+    [index - 1, index + 1].every((other) => markers[other]?.isCertain && indents[other] === indents[index]);
+  return markers.map((marker, index) =>
+    marker && (marker.isCertain || hasNeighbour(marker) || isBetweenItems(marker, index)) ? marker : null,
+  );
 }

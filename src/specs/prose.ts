@@ -17,7 +17,7 @@ function asMarkdown(lines: readonly string[]): string[] {
   const spaced = lines.map((line) => line.replace(INVISIBLE, '').replace(/[^\S\t]/g, ' '));
   const indents = spaced.map((line) => /^[ \t>]*/.exec(line)?.[0] ?? '');
   const words = visibleLines(spaced).map((line, index) => line.slice(indents[index]?.length));
-  const markers = listMarkers(words);
+  const markers = listMarkers(words, indents);
   // Word puts a tab after each marker, which makes no table.
   const parts = tableParts(words.map((line, index) => (markers[index] && !line.includes('|') ? '' : line)));
   return spaced.map((line, index) => {

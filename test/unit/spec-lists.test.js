@@ -108,6 +108,10 @@ test.each([
   expect(firstLines(text)).toEqual(lines);
 });
 
+test('a version that starts a wrapped line is no item', () => {
+  expect(firstLines('- Support version\n  1.5 and later.\n- Drop the rest.\n')).toEqual([1, 3]);
+});
+
 test('an item keeps its wrapped lines and its own words, and not the items under it', () => {
   expect(readProse('**1. Log in**\nwith a password\n\to\tLock it\n\n•\nLog out\n', null).items).toEqual([
     { lines: [1, 2], text: '**1. Log in** with a password' },
