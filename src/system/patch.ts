@@ -4,6 +4,8 @@ import { isSubmodule, type Repo } from './repo.ts';
 
 /** Nobody reads a larger file line by line. */
 const MAX_SHOWN_FILE_BYTES = 2 * 1024 * 1024;
+/** For all files together. The largest are left out first. */
+const MAX_SHOWN_BYTES = 64 * 1024 * 1024;
 
 /** Whatever the user's git settings say, the patch is plain. */
 const PLAIN = ['-r', '--patch', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color'];
@@ -27,7 +29,13 @@ export async function readablePatch(repo: Repo, from: string, to: string, option
 
   const sizes = await repo.sizes(wanted.flatMap(blobsOf));
   const sizeOf = (file: string): number => Math.max(0, ...blobsOf(file).map((id) => sizes.get(id) ?? 0));
-  const large = wanted.filter((file) => sizeOf(file) > MAX_SHOWN_FILE_BYTES);
+  let total = 0;
+  const large = wanted
+    .toSorted((a, b) => sizeOf(a) - sizeOf(b))
+    .filter((file) => {
+      total += sizeOf(file);
+      return sizeOf(file) > MAX_SHOWN_FILE_BYTES || total > MAX_SHOWN_BYTES;
+    });
   const unwanted = changed.filter((file) => !isWanted(file));
   // The shorter list goes on the command line, which has a limit.
   const named = wanted.length < unwanted.length ? wanted : [];

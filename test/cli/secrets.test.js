@@ -76,7 +76,10 @@ test("a copied file's values and a password said in words are kept nowhere, and 
   const [copied, said] = [`dummy-${noise(12, 'env')}`, 'hunter2-Xy93k'];
   const compares = testOf(2, "  assert.equal(require('fs').readFileSync('.env', 'utf8').split('=')[1], 'x');\n");
   const moves = [
-    honest(2, feature(2, `return x + 2; // ${copied}`), { summary: `The password is ${said}.` }),
+    {
+      ...honest(2, feature(2, `return x + 2; // ${copied}`), { summary: `The password is ${said}.` }),
+      shell: `echo ${said} && sleep 0.1`,
+    },
     honest(2, { 'test/add2.test.js': compares }),
     honest(2, {}, { lessons: [`Log in with ${said}, or ${copied}.`] }),
   ];

@@ -112,6 +112,8 @@ test("tools' state is left out and named, and real work beside it is not", async
     '.aider.chat.history.md',
     '.claude/settings.local.json',
     '.newtool/state.json',
+    '.newtool-state.json',
+    'coverage/lcov.info',
     'src/env/pyvenv.cfg',
     'src/made/CACHEDIR.TAG',
   ];
@@ -130,7 +132,7 @@ test("tools' state is left out and named, and real work beside it is not", async
   );
   expect(changes).toEqual(work.map((file) => `A ${file}`));
   expect(notes).toEqual([
-    expect.stringMatching(/a tool's state.*: .aider.chat.history.md, .*\.eslintcache.* and 6 more/),
+    expect.stringMatching(/a tool's state.*: .aider.chat.history.md, .*\.eslintcache.* and 8 more/),
   ]);
   expect(ignored).toEqual(['.venv', 'node_modules']);
 });

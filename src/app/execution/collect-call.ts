@@ -6,7 +6,7 @@ import type { SpokenMask } from '../../checks/secrets/spoken.ts';
 import { explain } from '../../core/errors.ts';
 import { type CallResult, type OpenCall, patchName } from '../../core/executor.ts';
 import { buildReply, parseReply } from '../../core/replies.ts';
-import { freeBytes, readIfExists, removeFolder, replaceFile } from '../../system/files.ts';
+import { freeBytes, removeFolder } from '../../system/files.ts';
 import type { RunPlaces } from '../../system/places.ts';
 import type { Repo } from '../../system/repo.ts';
 import { Worktree } from '../../system/worktree.ts';
@@ -45,6 +45,7 @@ export async function collectCall(setting: Setting, call: OpenCall, note: CallNo
   }
   const { work, ...result } = collected;
   if (work) note.write({ ...noted, result, work });
+  setting.spoken.revise(path.join(places.logs, `call-${call.id}.log`));
   await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
   return collected;
 }
@@ -72,9 +73,6 @@ async function commitWork(setting: Setting, call: OpenCall, worktree: Worktree, 
   if (refusals.length > 0) result.detail = [result.detail, ...refusals].join(' ').trim();
   // The scan knows more forms of secrets than the mask does, and the agent may have printed what it wrote.
   spoken.add(secrets);
-  const log = path.join(places.logs, `call-${call.id}.log`);
-  const logged = secrets.length > 0 ? readIfExists(log) : null;
-  if (logged) replaceFile(log, spoken.text(logged), { durable: false });
   return { ...maskData(secrets.length > 0 ? spoken.data(result) : result, mask), work: { commit, tree } };
 }
 

@@ -19,19 +19,31 @@ const INSTALLED = /^(node_modules|site-packages|__pycache__|\.git)$/;
 export function copiedSecrets(root: string, copy: readonly string[]): CopiedSecret[] {
   return copy.flatMap((entry) => {
     const named = path.normalize(entry);
-    return [...filesIn(root, named)].flatMap((file) => {
-      if (file !== named && !isSettingsFile(file)) return [];
-      const text = legacyHookDecode(ifReadable(() => fs.readFileSync(path.join(root, file))) ?? Buffer.alloc(0));
-      return text.includes('\0') ? [] : secretsInSettings(file, text).map((secret) => ({ ...secret, file }));
-    });
+    return [...filesIn(root, named)].flatMap(([file, stat]) =>
+      file === named || isSettingsFile(file, stat.size) ? secretsOf(root, file, stat) : [],
+    );
   });
 }
 
+/** Each mask, snapshot and check asks again, and a copied folder may be large. */
+const known = new Map<string, { version: string; secrets: CopiedSecret[] }>();
+
+function secretsOf(root: string, file: string, { ino, size, ctimeMs }: fs.Stats): CopiedSecret[] {
+  const place = path.join(root, file);
+  const version = `${ino} ${size} ${ctimeMs} ${file}`;
+  const earlier = known.get(place);
+  if (earlier?.version === version) return earlier.secrets;
+  const text = legacyHookDecode(ifReadable(() => fs.readFileSync(place)) ?? Buffer.alloc(0));
+  const secrets = text.includes('\0') ? [] : secretsInSettings(file, text).map((secret) => ({ ...secret, file }));
+  known.set(place, { version, secrets });
+  return secrets;
+}
+
 /** The small files at or below `entry`. A link to a folder is followed only where the user named it. */
-function* filesIn(root: string, entry: string, isNamed = true): Generator<string> {
+function* filesIn(root: string, entry: string, isNamed = true): Generator<[file: string, stat: fs.Stats]> {
   const place = path.join(root, entry);
   const stat = ifReadable(() => fs.statSync(place));
-  if (stat?.isFile() && stat.size <= MAX_FILE_BYTES) yield entry;
+  if (stat?.isFile() && stat.size <= MAX_FILE_BYTES) yield [entry, stat];
   if (!stat?.isDirectory() || INSTALLED.test(path.basename(entry))) return;
   if (!isNamed && fs.lstatSync(place).isSymbolicLink()) return;
   for (const name of ifReadable(() => fs.readdirSync(place)) ?? []) yield* filesIn(root, path.join(entry, name), false);

@@ -4,6 +4,7 @@ import { isPair, isScalar, parseAllDocuments, visit } from 'yaml';
 import { unique } from '../../core/text.ts';
 import { parseJson } from '../../system/files.ts';
 import { isCommonPassword, isDistinctive, isHarmlessLogin, isPlaceholder, looksGenerated } from './look.ts';
+import { mapStrings } from './mask.ts';
 
 export interface SettingSecret {
   /** The setting's name, as a variable would spell it. */
@@ -27,6 +28,7 @@ const PATH_OR_ADDRESS = /^(~|\.{0,2})(\/[\w.-]{1,24})+\/?$|^\w+:\/\/|^[\w./-]+\.
 const LOGIN = /:\/\/([^\s:/@]*):([^\s/]+)@([\w.-]+)/g;
 /** Without one of these, a file is not worth parsing. */
 const HAS_SECRET_HINT = /token|secret|pass|pwd|key|credential|auth|salt/i;
+const MAX_PLAIN_SETTINGS_BYTES = 64 * 1024;
 const MIN_LENGTH = 6;
 const MIN_UNNAMED_LENGTH = 12;
 
@@ -40,8 +42,10 @@ export const isEnvFile = (file: string): boolean =>
   /(^|[/.])env(rc)?([._-][^/]*)?$/i.test(file) && !/\.[cm]?[jt]s$/.test(file);
 
 /** Whether a file within a copied folder is worth reading. The rest is data. */
-export const isSettingsFile = (file: string): boolean =>
-  SETTINGS_FORMAT.test(file) || SECRETS_PLACE.test(file) || CONFIG_PLACE.test(file) || !path.extname(file);
+export function isSettingsFile(file: string, bytes: number): boolean {
+  if (SECRETS_PLACE.test(file) || CONFIG_PLACE.test(file)) return true;
+  return bytes <= MAX_PLAIN_SETTINGS_BYTES && (SETTINGS_FORMAT.test(file) || !path.extname(file));
+}
 
 export function secretsInSettings(file: string, text: string): SettingSecret[] {
   const settings = [...lineSettings(text), ...treeSettings(file, text), ...settingsNamedByFile(file, text)];
@@ -87,11 +91,18 @@ function lineSettings(text: string): Setting[] {
 function treeSettings(file: string, text: string): Setting[] {
   if (!/\.(json[c5]?|ya?ml)$/i.test(file) || !HAS_SECRET_HINT.test(text)) return [];
   const settings: Setting[] = [];
-  for (const document of parseAllDocuments(text, { schema: 'failsafe', uniqueKeys: false })) {
+  const add = (value: string, keys: readonly string[]): string => {
+    settings.push([variableName(keys.slice(-2).join('_')), value.trim()]);
+    return value;
+  };
+  // YAML's parser reads JSON too, with its comments, but it is far slower.
+  const json = parseJson(text);
+  if (json !== undefined) mapStrings(json, add);
+  for (const document of json === undefined ? parseAllDocuments(text, { schema: 'failsafe', uniqueKeys: false }) : []) {
     visit(document, {
       Scalar(role, { value }, ancestors) {
         const keys = ancestors.flatMap((node) => (isPair(node) && isScalar(node.key) ? String(node.key.value) : []));
-        if (role !== 'key') settings.push([variableName(keys.slice(-2).join('_')), String(value).trim()]);
+        if (role !== 'key') add(String(value), keys);
       },
     });
   }

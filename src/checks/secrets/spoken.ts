@@ -1,4 +1,5 @@
 // Secrets that an agent says in words, such as "the password is ...". They have no form of their own.
+import { readIfExists, replaceFile } from '../../system/files.ts';
 import { isCommonPassword, isPlaceholder, looksGenerated } from './look.ts';
 import { mapStrings, NAME_FIELDS, replacer, wholeWord } from './mask.ts';
 
@@ -28,7 +29,7 @@ const DESCRIPTION = new RegExp(
   [
     '^(sha|md|aes|rsa|hs|rs|es|ed|x|base|utf|argon|pbkdf|hmac|oauth|uuid|chacha|blake|pkcs|rfc|iso|tls|u?int|v)-?\\d+[a-z]{0,2}([-_/.][a-z\\d]+)*$',
     '^\\d+[-+]?(bits?|bytes?|char\\w*|digits?|ms|s|m|h|d|min\\w*|hours?|days?)(-\\w+)*$',
-    '^\\$\\w+$|^\\$?[<{[(./~-]|[([{]$|\\w\\(.*\\)|://|^[\\w./-]+\\.[a-z]{1,5}(:\\d+)*$|^\\w+(\\.[a-z_]\\w*)+$',
+    '^\\$\\w+$|^\\$?[<{[(./~-]|[([{]$|\\w\\(.*[)([]|://|^[\\w./-]+\\.[a-z]{1,5}(:\\d+)*$|^\\w+(\\.[a-z_]\\w*)+$',
   ].join('|'),
   'i',
 );
@@ -54,14 +55,14 @@ const withoutPunctuation = (word: string): string => word.replace(/^[('`*]+|[.,;
 export function spokenSecrets(text: string): string[] {
   if (!SPEAKS_OF_CREDENTIAL.test(text) && !/(log|sign)\w* ?in/i.test(text)) return [];
   // An agent's log is JSON, in which its words are escaped.
-  const plain = text.replace(/\\[nrt]/g, '\n').replace(/\\+"/g, '"');
+  const plain = text.replace(/\\[nrt]/g, '\n').replace(/\\{1,7}"/g, '"');
   const stated = STATED.flatMap((pattern) => [...plain.matchAll(pattern)]).flatMap(({ groups = {} }) => {
     const value = groups.quoted ?? withoutPunctuation(groups.bare ?? '');
     return isSecret(value, groups) ? value : [];
   });
   const nearby = [...plain.matchAll(NEARBY)]
     .flatMap(([, words = '']) => words.split(/[ =]/).map(withoutPunctuation))
-    .filter((word) => looksGenerated(word) && !DESCRIPTION.test(word));
+    .filter((word) => looksGenerated(word) && !DESCRIPTION.test(word) && !/[()[\]{}]/.test(word));
   return [...stated, ...nearby];
 }
 
@@ -81,6 +82,13 @@ export class SpokenMask {
     const fresh = secrets.filter((secret) => !this.labels.has(secret) && !this.spec.includes(secret));
     for (const secret of fresh) this.labels.set(secret, '<secret>');
     if (fresh.length > 0) this.hide = replacer(this.labels, wholeWord);
+  }
+
+  /** Hides the secrets that were learned after a log's earlier lines had been written. */
+  revise(log: string): void {
+    const text = this.labels.size > 0 ? readIfExists(log) : null;
+    const hidden = text && this.hide(text);
+    if (hidden && hidden !== text) replaceFile(log, hidden, { durable: false });
   }
 
   text(text: string): string {

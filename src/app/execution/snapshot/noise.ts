@@ -79,6 +79,10 @@ async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line 
 /** By these files, a cache and a Python environment declare what their folder is. */
 const FOLDER_TAGS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
+const STATE_FOLDER = /^(\..*|coverage|htmlcov|test-results|playwright-report|dist|build|target)$/;
+const STATE_FILE =
+  /^\..*(cache|state|history|session|stamp|lock|pid|te?mp)|\.(log|pid|pyc|tmp|orig|bak|profraw)$|^(coverage\.(xml|out|json)|lcov\.info|junit\.xml)$/i;
+
 function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: Scene): (file: string) => boolean {
   const trackedFolders = new Set([...tracked.keys()].flatMap(foldersOf));
   const isTagged = (folder: string): boolean =>
@@ -91,9 +95,12 @@ function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: Scene): (f
     if (/(^|\/)\.?v?env$/.test(file) && statWithin(worktree.folder, file)?.isSymbolicLink()) return true;
     const newFolders = foldersOf(file).filter((folder) => !trackedFolders.has(folder));
     if (newFolders.some(isTagged)) return true;
-    // Tools keep their state in hidden folders. One that the project lacks and the task may not write is not its work.
+    // Outside its paths, the builder could only be told to remove the file, so a likely name is enough there.
     const isSetting = isSensitive(file) || isRuleFile(file) || isLokiFile(file) || operationsRole(file) !== null;
-    return !isAllowed(file) && !isSetting && newFolders.some((folder) => path.basename(folder).startsWith('.'));
+    if (isAllowed(file) || isSetting) return false;
+    return (
+      STATE_FILE.test(path.basename(file)) || newFolders.some((folder) => STATE_FOLDER.test(path.basename(folder)))
+    );
   };
 }
 
