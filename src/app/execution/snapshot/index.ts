@@ -54,13 +54,14 @@ async function stageWork(worktree: Worktree, request: SnapshotRequest): Promise<
   const changed = await changedFiles(worktree, isForeign);
   const staged = await readStaged(worktree, tracked, changed);
   const ignored = await sortIgnored(worktree, { ...request, changed, forced: staged.added, isForeign, search });
-  const candidates = unique([...changed, ...oldSpellings(worktree, tracked, changed), ...staged.modes.keys()]).filter(
-    (file) => !isForeign(file),
+  const removed = new Set([...staged.removed, ...oldSpellings(worktree, tracked, changed)]);
+  const candidates = unique([...changed, ...staged.modes.keys()]).filter(
+    (file) => !isForeign(file) && !removed.has(file),
   );
   const noise = await findNoise(worktree, candidates, { task: request.task, tracked, staged });
   const files = [...candidates.filter((file) => !noise.has(file)), ...ignored.kept];
 
-  const stored = await stageFiles(worktree, files, { tracked, search, modes: staged.modes, untracked: staged.removed });
+  const stored = await stageFiles(worktree, files, { tracked, search, modes: staged.modes, removed: [...removed] });
   const submodules = await settleSubmodules(worktree, { tracked, search, patch: request.patch, isForeign });
   return {
     tree: await worktree.git(['write-tree']),

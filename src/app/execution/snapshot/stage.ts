@@ -1,7 +1,6 @@
 // Puts files into Loki's index. Nothing is stored before it is known to be fit for the user's object store.
 import type { Search } from '../../../checks/secrets/find.ts';
 import { listSome } from '../../../core/text.ts';
-import { exactNamesIn, foldName } from '../../../system/file-system.ts';
 import { fields } from '../../../system/git.ts';
 import { LARGE_FILE_REMEDY, MAX_PUSHED_BYTES, tooLargeToPush } from '../../../system/large-files.ts';
 import type { Listing } from '../../../system/repo.ts';
@@ -15,8 +14,8 @@ interface Setting {
   search: Search;
   /** Executable bits that hold whatever the disk says. */
   modes?: ReadonlyMap<string, boolean>;
-  /** Files to take out of the index, though they are on the disk. */
-  untracked?: readonly string[];
+  /** Files to take out of the index, though their names still lead to files on the disk. */
+  removed?: readonly string[];
 }
 
 export interface Stored {
@@ -27,12 +26,12 @@ export interface Stored {
 }
 
 export async function stageFiles(worktree: Worktree, files: readonly string[], setting: Setting): Promise<Stored> {
-  const { tracked, search, modes, untracked = [] } = setting;
+  const { tracked, search, modes, removed = [] } = setting;
   const { folder } = worktree;
   // Such a name does not survive the way through a string.
   const misnamed = files.filter((file) => file.includes('\uFFFD') && !statWithin(folder, file));
-  const holds = presenceTest(folder, tracked, files);
-  const present = files.filter((file) => holds(file) && !untracked.includes(file));
+  const holds = (file: string): boolean => holdsFile(folder, file);
+  const present = files.filter(holds);
   const tooLarge = await tooLargeFiles(worktree, present, tracked);
   const fit = present.filter((file) => !tooLarge.has(file));
   const secrets = await redactFiles(worktree, fit, search);
@@ -41,7 +40,7 @@ export async function stageFiles(worktree: Worktree, files: readonly string[], s
     if (some.length > 0) await worktree.git(['update-index', '-z', ...flags, '--stdin'], `${some.join('\0')}\0`);
   };
   const withBit = (isExecutable?: boolean): string[] => fit.filter((file) => modes?.get(file) === isExecutable);
-  await update(['--force-remove'], [...files.filter((file) => !holds(file)), ...untracked]);
+  await update(['--force-remove'], [...files.filter((file) => !holds(file)), ...removed]);
   await update(['--add', '--replace'], withBit(undefined));
   await update(['--add', '--replace', '--chmod=+x'], withBit(true));
   await update(['--add', '--replace', '--chmod=-x'], withBit(false));
@@ -54,15 +53,10 @@ export async function stageFiles(worktree: Worktree, files: readonly string[], s
   return { refusals, secrets };
 }
 
-/** A file is gone if it was deleted or renamed, became a folder, or now lies behind a link. A submodule counts as a file. */
-function presenceTest(folder: string, tracked: Listing, files: readonly string[]): (file: string) => boolean {
-  const added = new Set(files.filter((file) => !tracked.has(file)).map(foldName));
-  const hasExactName = exactNamesIn(folder);
-  return (file) => {
-    if (tracked.has(file) && added.has(foldName(file)) && !hasExactName(file)) return false;
-    const stat = statWithin(folder, file);
-    return Boolean(stat?.isFile() || stat?.isSymbolicLink() || (stat && statWithin(folder, `${file}/.git`)));
-  };
+/** False if the file was deleted, became a folder, or now lies behind a link. A submodule counts as a file. */
+function holdsFile(folder: string, file: string): boolean {
+  const stat = statWithin(folder, file);
+  return Boolean(stat?.isFile() || stat?.isSymbolicLink() || (stat && statWithin(folder, `${file}/.git`)));
 }
 
 /** With their sizes. Git LFS takes a file of any size, and so does a forge that has an older version as large. */
