@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { TIERS } from '../../src/core/agent.ts';
+import { TIERS } from '../../src/core/agents/agent.ts';
 import type { RunView } from '../../src/report/dashboard/run.ts';
 import { request, runPath, useAction } from '../api.ts';
 import { Card } from './boxes.tsx';

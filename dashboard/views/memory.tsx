@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Memory } from '../../src/core/memory.ts';
+import type { Memory } from '../../src/core/config/memory.ts';
 import { useData } from '../api.ts';
 import { Markdown } from '../parts/markdown.tsx';
 import { Empty, Ready } from '../parts/notices.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CheckResult } from '../../src/core/check.ts';
+import type { CheckResult } from '../../src/core/checks/check.ts';
 import type { AttemptView, TaskView } from '../../src/report/dashboard/task.ts';
 import type { Item } from '../../src/report/receipt/outline.ts';
 import { runPath, useData } from '../api.ts';

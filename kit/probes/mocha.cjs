@@ -1,4 +1,4 @@
-// Listens to Mocha's runner, so the project keeps its own reporter. It writes what src/checks/runners/events.ts reads.
+// Listens to Mocha's runner, so the project keeps its own reporter. It writes what src/toolchains/shared/runners/events.ts reads.
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const { endAfterGrace } = require('./linger.cjs');

@@ -1,6 +1,6 @@
-import type { Agent, AgentExit } from '../core/agent.ts';
+import type { Agent, AgentExit } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
-import { shipped } from '../system/places.ts';
+import { shipped } from '../system/paths.ts';
 import type { BridgeEvent } from './acp-bridge.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
 import { usageOf } from './usage.ts';

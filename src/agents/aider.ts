@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agent.ts';
+import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hidden.ts';
-import { readOwnFile } from './own-file.ts';
+import { present } from './hide-files.ts';
+import { readOwnFile } from './safe-read.ts';
 import { aiderLoan } from './settings/aider.ts';
 import { metered } from './usage.ts';
 

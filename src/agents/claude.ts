@@ -1,9 +1,9 @@
-import { type Agent, type Job, type Obstacle, type Scope, UNKNOWN_USAGE, type Usage } from '../core/agent.ts';
+import { type Agent, type Job, type Obstacle, type Scope, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
 import { listSome, unique } from '../core/text.ts';
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { instantOf } from './instant.ts';
 import { claudeLoan } from './settings/claude.ts';
+import { instantOf } from './timestamp.ts';
 import { metered } from './usage.ts';
 
 const WRITERS: Record<Scope, string[]> = {

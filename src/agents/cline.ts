@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agent.ts';
+import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hidden.ts';
+import { present } from './hide-files.ts';
 import { CLINE_SETTINGS, clineLoan } from './settings/cline.ts';
 import { metered, NO_TOKENS } from './usage.ts';
 

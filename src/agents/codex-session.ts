@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { listFolder, parseJson } from '../system/files.ts';
-import { readOwnFile } from './own-file.ts';
+import { readOwnFile } from './safe-read.ts';
 
 export interface CodexTokens {
   input_tokens?: number;

@@ -1,8 +1,8 @@
-import { type Agent, type Job, type Place, UNKNOWN_USAGE } from '../core/agent.ts';
+import { type Agent, type Job, type Place, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type CodexTokens, readSession } from './codex-session.ts';
 import { type Ending, RETRY_PATIENCE_MS, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hidden.ts';
+import { present } from './hide-files.ts';
 import { codexLoan } from './settings/codex.ts';
 import { metered } from './usage.ts';
 

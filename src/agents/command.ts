@@ -1,7 +1,7 @@
-import type { Agent, AgentExit, Obstacle, Outcome } from '../core/agent.ts';
+import type { Agent, AgentExit, Obstacle, Outcome } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
-import { instantOf } from './instant.ts';
 import { lastJsonObject } from './last-json.ts';
+import { instantOf } from './timestamp.ts';
 import { usageOf } from './usage.ts';
 
 const EX_TEMPFAIL = 75;

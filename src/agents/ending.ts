@@ -1,4 +1,4 @@
-import type { AgentExit, AgentResult } from '../core/agent.ts';
+import type { AgentExit, AgentResult } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Login } from '../core/agent.ts';
+import type { Login } from '../core/agents/agent.ts';
 import { parseJson, readIfExists, replaceFile } from '../system/files.ts';
-import { readOwnFile, withOwnFile } from './own-file.ts';
+import { readOwnFile, withOwnFile } from './safe-read.ts';
 import { tableOf } from './settings/user-files.ts';
 
 const TOKEN_KEY = /^((access|refresh)(_?token)?|id_?token|expires(_?at)?|expiry_date|last_refresh)$/i;

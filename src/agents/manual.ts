@@ -1,4 +1,4 @@
-import { type Agent, UNKNOWN_USAGE } from '../core/agent.ts';
+import { type Agent, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 

@@ -1,9 +1,9 @@
-import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agent.ts';
+import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, RETRY_PATIENCE_MS, replied, type Trouble, troubled, unfinished } from './ending.ts';
-import { present } from './hidden.ts';
-import { instantOf } from './instant.ts';
+import { present } from './hide-files.ts';
 import { opencodeLoan } from './settings/opencode.ts';
+import { instantOf } from './timestamp.ts';
 import { metered, NO_TOKENS, type Tokens } from './usage.ts';
 
 const WRITERS: Record<Scope, string[]> = {

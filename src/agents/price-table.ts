@@ -1,5 +1,5 @@
 import { calcPrice, findProvider, type ModelPrice } from '@pydantic/genai-prices';
-import type { Price } from '../core/price.ts';
+import type { Price } from '../core/agents/price.ts';
 
 /** Claude Code's aliases follow the newest model of a family. */
 function newestOf(family: string): string | undefined {

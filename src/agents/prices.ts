@@ -1,4 +1,4 @@
-import type { Price, PriceList } from '../core/price.ts';
+import type { Price, PriceList } from '../core/agents/price.ts';
 
 /** The user's own prices come first. The table is large, so it is loaded only when it is needed. */
 export const priceList =

@@ -1,4 +1,4 @@
-import type { Usage } from '../core/agent.ts';
+import type { Usage } from '../core/agents/agent.ts';
 
 const amount = (value: unknown): number | null =>
   typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : null;

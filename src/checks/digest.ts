@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../core/text.ts';
-import { labelOf, type TestCase } from './test-case.ts';
+import { labelOf, type TestCase } from '../toolchains/shared/test-case.ts';
 
 const NOISE = /^\s*(at .*(node:|node_modules)|npm (error|ERR!|warn) (A complete log|$)|> |Node\.js v\d|[\s^~|-]*$)/;
 const TELLING = /error|fail|cannot|not found|panic|exception|expected|✖|×/i;

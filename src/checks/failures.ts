@@ -1,10 +1,10 @@
-import type { Examined } from '../core/check.ts';
-import type { CommandName } from '../core/config.ts';
+import type { Examined } from '../core/checks/check.ts';
+import type { CommandName } from '../core/config/config.ts';
 import { listSome, shellQuote } from '../core/text.ts';
+import type { Ran } from '../workspace/checkout.ts';
+import { changedRules } from './change/frozen-config.ts';
+import type { Lab } from './context.ts';
 import { digestOutput } from './digest.ts';
-import type { Lab } from './lab.ts';
-import { changedRules } from './rules.ts';
-import type { Ran } from './site.ts';
 
 export const commandsOf = (...runs: (Ran | null)[]): NonNullable<Examined['commands']> =>
   [...new Set(runs)].flatMap((ran) => (ran ? [{ command: ran.command, exitCode: ran.exitCode }] : []));

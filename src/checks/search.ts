@@ -1,5 +1,5 @@
-import { tryGit } from '../system/git.ts';
-import type { Lab } from './lab.ts';
+import { tryGit } from '../system/git/git.ts';
+import type { Lab } from './context.ts';
 
 export const CODE_FILES = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
 

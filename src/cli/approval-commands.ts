@@ -6,7 +6,7 @@ import { isAttended } from './output.ts';
 import { collect } from './run-commands.ts';
 import { RUN } from './view-commands.ts';
 
-const approving = () => import('../app/approve.ts');
+const approving = () => import('../app/commands/approve.ts');
 
 async function approve(id: string | undefined, options: Addressed & { key?: string; next?: string[] }): Promise<void> {
   const app = await approving();
@@ -61,7 +61,7 @@ export function addApprovalCommands(program: Command): void {
     .argument('<phase>', 'the last phase to keep')
     .option('--run <run>', RUN[1])
     .action(async (phase: string, options: Addressed) => {
-      const status = await (await import('../app/phases.ts')).rollback(process.cwd(), options.run, phase);
+      const status = await (await import('../app/commands/phases.ts')).rollback(process.cwd(), options.run, phase);
       confirm(options, status, status.why.join(' '));
     });
 }

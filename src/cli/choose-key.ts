@@ -1,5 +1,5 @@
 import { isCancel, select } from '@clack/prompts';
-import { approverChoices, makeApproverKey } from '../app/governance.ts';
+import { approverChoices, makeApproverKey } from '../app/setup/approvers.ts';
 import { plain } from '../report/plain.ts';
 
 /** Helps a person who has named no approver, where the playbook needs one. */

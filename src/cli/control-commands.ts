@@ -6,7 +6,7 @@ import { RUN } from './view-commands.ts';
 
 export type Addressed = Reporting & { run?: string };
 
-const steering = () => import('../app/steering.ts');
+const steering = () => import('../app/commands/control.ts');
 
 /** Takes a question's id off the front of some words. */
 export const takeId = (words: string[]): string | undefined =>

@@ -1,4 +1,4 @@
-import { type PlanOptions, plan } from '../app/plan.ts';
+import { type PlanOptions, plan } from '../app/commands/plan.ts';
 import { EXIT, LokiError } from '../core/errors.ts';
 import { planJson, planText } from '../report/plan-text.ts';
 import { statusText } from '../report/status-text.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { answer } from '../app/commands/control.ts';
 import { showReceipt } from '../app/receipts/index.ts';
-import { rootOf } from '../app/runs.ts';
-import { type Result, resume, type Watcher } from '../app/session.ts';
-import { answer } from '../app/steering.ts';
+import { rootOf } from '../app/runs/find.ts';
+import { type Result, resume, type Watcher } from '../app/runs/session.ts';
 import { EXIT, LokiError } from '../core/errors.ts';
 import { shellQuote } from '../core/text.ts';
 import { plain } from '../report/plain.ts';

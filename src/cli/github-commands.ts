@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PullOptions } from '../app/pull-request.ts';
+import type { PullOptions } from '../app/commands/pull-request.ts';
 import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { RUN } from './view-commands.ts';
@@ -7,7 +7,7 @@ import { RUN } from './view-commands.ts';
 const OUTCOMES = { opened: 'Opened', updated: 'Updated', unchanged: 'Already up to date:' };
 
 async function pr(run: string | undefined, options: PullOptions & Reporting): Promise<void> {
-  const { pullRequest } = await import('../app/pull-request.ts');
+  const { pullRequest } = await import('../app/commands/pull-request.ts');
   const inform = (text: string): void => console.warn(plain(text));
   // Ctrl-C ends this command at once, so nothing has to stop it.
   const onlooker = { inform, warn: (text: string) => inform(`! ${text}`), stop: new AbortController().signal };

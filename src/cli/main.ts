@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { VERSION } from '../app/version.ts';
+import { VERSION } from '../app/setup/version.ts';
 import { EXIT, explain, LokiError } from '../core/errors.ts';
 import { addApprovalCommands } from './approval-commands.ts';
 import { addControlCommands } from './control-commands.ts';

@@ -1,5 +1,5 @@
 import type { Profile } from '../app/knowledge/persona-admin.ts';
-import { describeRecord } from '../core/persona.ts';
+import { describeRecord } from '../core/config/persona.ts';
 import { count } from '../core/text.ts';
 import { block, type Style, widest } from '../report/format.ts';
 import { plainly } from '../report/plain.ts';

@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
-import type { Entry } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
+import type { Entry } from '../core/run/events.ts';
+import type { RunState } from '../core/run/state.ts';
 import { logLine } from '../report/log.ts';
 import { plain } from '../report/plain.ts';
 import { statusOf } from '../report/status.ts';

@@ -7,7 +7,7 @@ import { type Reporting, report } from './output.ts';
 import { RUN } from './view-commands.ts';
 
 async function apply(run: string | undefined, options: Reporting & { force?: boolean }): Promise<void> {
-  const [app, { watch }] = await Promise.all([import('../app/apply.ts'), import('./watch.ts')]);
+  const [app, { watch }] = await Promise.all([import('../app/commands/apply.ts'), import('./watch.ts')]);
   const applied = await watch(options, (watcher) => app.apply(process.cwd(), run, options.force ?? false, watcher));
   const { into, commit } = plainly(applied);
   const texts = {
@@ -38,7 +38,7 @@ async function doctor(options: Reporting): Promise<void> {
 }
 
 async function clean(options: Reporting): Promise<void> {
-  report(options, await (await import('../app/clean.ts')).clean(process.cwd()), ({ removed, kept }) => {
+  report(options, await (await import('../app/commands/clean.ts')).clean(process.cwd()), ({ removed, kept }) => {
     const lines = [
       ...removed.map((path) => `Removed ${path}`),
       ...kept.map(({ path, reason }) => `Kept ${path}: ${reason}`),
@@ -64,7 +64,7 @@ export function addProjectCommands(program: Command): void {
     .command('init')
     .description('write a short, commented loki.yaml')
     .action(async (options: Reporting) => {
-      const result = await (await import('../app/init.ts')).init(process.cwd());
+      const result = await (await import('../app/commands/init.ts')).init(process.cwd());
       report(options, result, ({ file }) => `Wrote ${plain(file)}. Next: loki doctor`);
     });
   program.command('doctor').description('name what is missing, and how to get it').action(doctor);

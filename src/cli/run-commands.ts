@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { LoopOptions } from '../app/loop.ts';
-import type { StartOptions } from '../app/start.ts';
-import type { VerifyOptions } from '../app/verify.ts';
+import type { LoopOptions } from '../app/commands/loop.ts';
+import type { StartOptions } from '../app/commands/start.ts';
+import type { VerifyOptions } from '../app/commands/verify.ts';
 import { isAttended, type Reporting } from './output.ts';
 
 function wholeNumber(text: string): number {
@@ -40,7 +40,7 @@ const SPEC =
   'a file or folder with a spec or a plan, an issue as OWNER/REPO#123, or a sentence in quotes (default: spec.md)';
 
 async function startRun(spec: string | undefined, options: StartOptions & Reporting): Promise<void> {
-  const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/start.ts')]);
+  const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/commands/start.ts')]);
   if (options.playbook && !options.approver && isAttended(options))
     options.approver = await (await import('./choose-key.ts')).chooseKey(options.playbook);
   await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
@@ -63,7 +63,7 @@ export function addRunCommands(program: Command): void {
     .description('run `start` on a bundled example with a scripted agent; needs no key')
     .option('--dir <dir>', 'a new or empty folder for the example (default: a temporary one)')
     .action(async (options: StartOptions & Reporting & { dir?: string }) => {
-      const [{ follow }, { demo }] = await Promise.all([import('./follow.ts'), import('../app/demo.ts')]);
+      const [{ follow }, { demo }] = await Promise.all([import('./follow.ts'), import('../app/commands/demo.ts')]);
       await follow(options, (watcher) => demo(process.cwd(), options, watcher));
     });
 
@@ -76,7 +76,10 @@ export function addRunCommands(program: Command): void {
     .option('--sarif <file>', 'also write the problems and gaps as SARIF 2.1.0')
     .addOption(new Option('--action-files <dir>').hideHelp())
     .action(async (options: VerifyOptions & Reporting) => {
-      const [{ followVerify }, { verify }] = await Promise.all([import('./follow.ts'), import('../app/verify.ts')]);
+      const [{ followVerify }, { verify }] = await Promise.all([
+        import('./follow.ts'),
+        import('../app/commands/verify.ts'),
+      ]);
       await followVerify(options, (watcher) => verify(process.cwd(), options, watcher));
     });
 
@@ -92,7 +95,7 @@ export function addRunCommands(program: Command): void {
     .option('--patience <n>', 'how many in a row may bring no progress (default: 1)', wholeNumber)
     .option('--lock <path>', "what may not change; repeatable (default: settings, and a test run's tests)", collect);
   withAgentFlags(looping).action(async (goal: string, options: LoopOptions & Reporting) => {
-    const [{ follow }, { loop }] = await Promise.all([import('./follow.ts'), import('../app/loop.ts')]);
+    const [{ follow }, { loop }] = await Promise.all([import('./follow.ts'), import('../app/commands/loop.ts')]);
     await follow(options, (watcher) => loop(process.cwd(), goal, options, watcher));
   });
 
@@ -103,8 +106,9 @@ export function addRunCommands(program: Command): void {
     .option('-y, --yes', "accept the quote and the planner's recommended answers")
     .option('--phase <name>', 'start a phase that runs on demand, such as S11')
     .action(async (run: string | undefined, options: Reporting & { yes?: boolean; phase?: string }) => {
-      if (options.phase) await (await import('../app/phases.ts')).requestPhase(process.cwd(), run, options.phase);
-      const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/session.ts')]);
+      if (options.phase)
+        await (await import('../app/commands/phases.ts')).requestPhase(process.cwd(), run, options.phase);
+      const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/runs/session.ts')]);
       await follow(options, (watcher) => resume(process.cwd(), run, options.yes ?? false, watcher));
     });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { PlanOptions } from '../app/plan.ts';
+import type { PlanOptions } from '../app/commands/plan.ts';
 import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { withAgentFlags } from './run-commands.ts';
@@ -11,7 +11,7 @@ const SPEC = [
 
 async function show(argument: string | undefined, options: Reporting): Promise<void> {
   const [{ takeSpec }, { specJson, specText }] = await Promise.all([
-    import('../app/take-spec.ts'),
+    import('../app/setup/load-spec.ts'),
     import('../report/spec-text.ts'),
   ]);
   const spec = await takeSpec(argument, process.cwd(), { warn: (text) => console.warn(`! ${plain(text)}`) });

@@ -1,4 +1,4 @@
-import { type Running, runningNow } from '../app/running.ts';
+import { type Running, runningNow } from '../app/runs/running.ts';
 import { duration } from '../report/format.ts';
 import { plain } from '../report/plain.ts';
 

@@ -4,14 +4,14 @@ import { type Reporting, report } from './output.ts';
 
 export const RUN = ['[run]', 'the run (default: the latest)'] as const;
 
-async function read(wanted: string | undefined): Promise<ReturnType<typeof import('../app/runs.ts').readRun>> {
-  const { findRun, readRun } = await import('../app/runs.ts');
+async function read(wanted: string | undefined): Promise<ReturnType<typeof import('../app/runs/find.ts').readRun>> {
+  const { findRun, readRun } = await import('../app/runs/find.ts');
   return readRun(findRun(process.cwd(), wanted));
 }
 
 const showStatus = (isFull: boolean) => async (run: string | undefined, options: Reporting) => {
   const { statusText } = await import('../report/status-text.ts');
-  report(options, await (await import('../app/look.ts')).look(process.cwd(), run), (status, style) =>
+  report(options, await (await import('../app/commands/status.ts')).look(process.cwd(), run), (status, style) =>
     statusText(status, style, { isFull }),
   );
 };

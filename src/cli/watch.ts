@@ -1,6 +1,6 @@
-import type { Watcher } from '../app/session.ts';
-import type { Entry } from '../core/events.ts';
-import type { RunState } from '../core/state.ts';
+import type { Watcher } from '../app/runs/session.ts';
+import type { Entry } from '../core/run/events.ts';
+import type { RunState } from '../core/run/state.ts';
 import type { Reporting } from './output.ts';
 import { Progress } from './progress.ts';
 import { stoppable } from './stoppable.ts';

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { WorkerOptions } from '../app/execution/worker.ts';
+import type { WorkerOptions } from '../app/commands/worker.ts';
 import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { stoppable } from './stoppable.ts';
 
 async function worker(options: Reporting & WorkerOptions): Promise<void> {
-  const { work } = await import('../app/execution/worker.ts');
+  const { work } = await import('../app/commands/worker.ts');
   const inform = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
   const warn = (text: string): void => inform(`! ${text}`);
   const card = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop }));

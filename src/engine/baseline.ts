@@ -1,4 +1,4 @@
-import { gapsIn } from '../core/check.ts';
+import { gapsIn } from '../core/checks/check.ts';
 import { LokiError } from '../core/errors.ts';
 import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';

@@ -1,6 +1,6 @@
-import { type Decision, decide } from '../core/decide.ts';
-import type { AttemptStart } from '../core/events.ts';
-import { type Attempt, loopOf, tipOf } from '../core/state.ts';
+import { type Decision, decide } from '../core/run/decide.ts';
+import type { AttemptStart } from '../core/run/events.ts';
+import { type Attempt, loopOf, tipOf } from '../core/run/state.ts';
 import { hold } from './branch.ts';
 import type { Run } from './run.ts';
 

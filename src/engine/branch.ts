@@ -1,5 +1,5 @@
 import { LokiError } from '../core/errors.ts';
-import { tipOf } from '../core/state.ts';
+import { tipOf } from '../core/run/state.ts';
 import type { Run } from './run.ts';
 
 /** Moves the run's branch to where the journal says it is, by compare-and-swap. Nobody else's commit is overwritten. */

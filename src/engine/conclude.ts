@@ -1,9 +1,9 @@
-import { isLifecycleDocument } from '../core/file-roles.ts';
-import { isGoverned } from '../core/kit.ts';
-import { phasesLeft } from '../core/phases.ts';
-import { assessmentsOf } from '../core/review.ts';
-import { isEssential, landedPin, resultsAtTip, tasksWith, tipOf } from '../core/state.ts';
-import { verdictOf } from '../core/verdict.ts';
+import { isLifecycleDocument } from '../core/checks/file-roles.ts';
+import { verdictOf } from '../core/checks/verdict.ts';
+import { isGoverned } from '../core/config/playbook.ts';
+import { phasesLeft } from '../core/lifecycle/phases.ts';
+import { assessmentsOf } from '../core/review/review.ts';
+import { isEssential, landedPin, resultsAtTip, tasksWith, tipOf } from '../core/run/state.ts';
 import { finalRequest } from './requests.ts';
 import type { Run } from './run.ts';
 import { ONLY_PINNED } from './tasks/pin-result.ts';

@@ -1,6 +1,6 @@
 import { explain } from '../core/errors.ts';
-import type { Ending } from '../core/events.ts';
-import { phasesLeft } from '../core/phases.ts';
+import { phasesLeft } from '../core/lifecycle/phases.ts';
+import type { Ending } from '../core/run/events.ts';
 import { drain } from '../journal/inbox.ts';
 import { flagOverdue } from '../journal/overdue.ts';
 import { syncBranch } from './branch.ts';

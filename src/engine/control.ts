@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Ending } from '../core/events.ts';
+import type { Ending } from '../core/run/events.ts';
 
 /** Unwinds the run's work from wherever it is. What was finished is in the journal. */
 export class Halt extends Error {

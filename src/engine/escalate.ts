@@ -1,6 +1,6 @@
-import { firstFailure } from '../core/check.ts';
-import { reachable } from '../core/graph.ts';
-import { type Attempt, loopOf, type RunState, type TaskState } from '../core/state.ts';
+import { firstFailure } from '../core/checks/check.ts';
+import { reachable } from '../core/planning/graph.ts';
+import { type Attempt, loopOf, type RunState, type TaskState } from '../core/run/state.ts';
 import { clip, listSome } from '../core/text.ts';
 import { bullets, digest, recap } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';

@@ -1,9 +1,9 @@
-import { type CheckResult, firstFailure } from '../core/check.ts';
-import { readEars } from '../core/ears.ts';
-import { type Act, isGoverned, type Phase } from '../core/kit.ts';
-import { labelOf, pathOf, phasesOf, visitOf } from '../core/phases.ts';
-import { bareSpec } from '../core/spec.ts';
-import { lastResults, tasksWith, tipOf } from '../core/state.ts';
+import { type CheckResult, firstFailure } from '../core/checks/check.ts';
+import { type Act, isGoverned, type Phase } from '../core/config/playbook.ts';
+import { readEars } from '../core/lifecycle/ears-requirements.ts';
+import { labelOf, pathOf, phasesOf, visitOf } from '../core/lifecycle/phases.ts';
+import { bareSpec } from '../core/planning/spec.ts';
+import { lastResults, tasksWith, tipOf } from '../core/run/state.ts';
 import { oneLine } from '../core/text.ts';
 import { checkBase } from './baseline.ts';
 import { syncBranch } from './branch.ts';

@@ -1,6 +1,6 @@
-import { type CheckResult, firstFailure } from '../core/check.ts';
-import type { Task } from '../core/plan.ts';
-import { type Attempt, landedPin, loopId, loopOf, type RunState } from '../core/state.ts';
+import { type CheckResult, firstFailure } from '../core/checks/check.ts';
+import type { Task } from '../core/planning/plan.ts';
+import { type Attempt, landedPin, loopId, loopOf, type RunState } from '../core/run/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */

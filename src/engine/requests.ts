@@ -1,11 +1,11 @@
-import type { CheckRequest, Stage } from '../core/check.ts';
-import { claimsFor, evidenceAfter, projectOf } from '../core/claims.ts';
-import type { AttemptEnd } from '../core/events.ts';
-import { LIFECYCLE_FOLDER } from '../core/file-roles.ts';
-import { isGoverned } from '../core/kit.ts';
-import { pathOf, phasesOf } from '../core/phases.ts';
-import { grantedRisks } from '../core/risk-leave.ts';
-import { type RunState, type TaskState, tasksWith, tipOf } from '../core/state.ts';
+import type { CheckRequest, Stage } from '../core/checks/check.ts';
+import { LIFECYCLE_FOLDER } from '../core/checks/file-roles.ts';
+import { grantedRisks } from '../core/checks/risk-approval.ts';
+import { isGoverned } from '../core/config/playbook.ts';
+import { pathOf, phasesOf } from '../core/lifecycle/phases.ts';
+import { claimsFor, evidenceAfter, projectOf } from '../core/planning/claims.ts';
+import type { AttemptEnd } from '../core/run/events.ts';
+import { type RunState, type TaskState, tasksWith, tipOf } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
 
 export interface Contribution {

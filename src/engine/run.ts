@@ -1,12 +1,12 @@
-import type { Executor } from '../core/executor.ts';
-import type { Kit } from '../core/kit.ts';
-import type { Guide } from '../core/memory.ts';
-import type { Operator } from '../core/operation.ts';
-import type { PriceList } from '../core/price.ts';
-import type { Topic } from '../core/question.ts';
-import type { Asked, RunState } from '../core/state.ts';
+import type { PriceList } from '../core/agents/price.ts';
+import type { Operator } from '../core/config/deploy.ts';
+import type { Guide } from '../core/config/memory.ts';
+import type { Kit } from '../core/config/playbook.ts';
+import type { Executor } from '../core/run/executor.ts';
+import type { Topic } from '../core/run/question.ts';
+import type { Asked, RunState } from '../core/run/state.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Repo } from '../system/repo.ts';
+import type { Repo } from '../system/git/repo.ts';
 import type { Control } from './control.ts';
 
 /** What every part of the engine works with. */

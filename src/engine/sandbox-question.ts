@@ -1,4 +1,4 @@
-import { openQuestions } from '../core/state.ts';
+import { openQuestions } from '../core/run/state.ts';
 import { Halt } from './control.ts';
 import { askPerson, type Run } from './run.ts';
 

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
-import { tryGit } from '../system/git.ts';
-import type { Repo } from '../system/repo.ts';
+import { tryGit } from '../system/git/git.ts';
+import type { Repo } from '../system/git/repo.ts';
 
 /** Uploads the Git LFS objects that a commit needs. Git LFS does that in a pre-push hook, and Loki's git runs no hooks. */
 export async function pushLargeFiles(

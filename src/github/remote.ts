@@ -1,7 +1,7 @@
 import { LokiError } from '../core/errors.ts';
 import { oneLine, suggest } from '../core/text.ts';
-import { tryGit } from '../system/git.ts';
-import type { Repo } from '../system/repo.ts';
+import { tryGit } from '../system/git/git.ts';
+import type { Repo } from '../system/git/repo.ts';
 import { parseRemote, parseRepo, type RepoAddress } from './address.ts';
 import { findHost, type Host, requireHost } from './hosts.ts';
 

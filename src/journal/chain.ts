@@ -1,4 +1,4 @@
-import type { Entry } from '../core/events.ts';
+import type { Entry } from '../core/run/events.ts';
 import { parseJson, sha256 } from '../system/files.ts';
 
 // A line is the entry's JSON with one more field at its end: "hash", the SHA-256 of the previous

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Answer } from '../core/question.ts';
+import type { Answer } from '../core/run/question.ts';
 import { listFolder, parseJson, randomId, readIfExists, replaceFile } from '../system/files.ts';
-import type { RunPlaces } from '../system/places.ts';
+import type { RunPlaces } from '../system/paths.ts';
 import type { Journal } from './journal.ts';
 import { mayAnswer } from './signatures.ts';
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Charter, type Entry, type Event, JOURNAL_FORMAT } from '../core/events.ts';
 import { advance, fold } from '../core/fold/index.ts';
-import type { RunState } from '../core/state.ts';
+import { type Charter, type Entry, type Event, JOURNAL_FORMAT } from '../core/run/events.ts';
+import type { RunState } from '../core/run/state.ts';
 import { replaceFile } from '../system/files.ts';
 import { type Lock, tryLock } from '../system/lock.ts';
-import type { RunPlaces } from '../system/places.ts';
+import type { RunPlaces } from '../system/paths.ts';
 import { seal } from './chain.ts';
 import { type Anchor, type Contents, readJournal } from './read.ts';
 

@@ -1,5 +1,5 @@
-import { isOverdue } from '../core/question.ts';
-import { openQuestions, type RunState } from '../core/state.ts';
+import { isOverdue } from '../core/run/question.ts';
+import { openQuestions, type RunState } from '../core/run/state.ts';
 import type { Journal } from './journal.ts';
 
 export const newlyOverdue = (state: RunState): string[] =>

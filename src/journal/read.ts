@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { LokiError } from '../core/errors.ts';
-import { type Entry, JOURNAL_FORMAT } from '../core/events.ts';
+import { type Entry, JOURNAL_FORMAT } from '../core/run/events.ts';
 import { parseJson, readIfExists, unlessMissing } from '../system/files.ts';
-import type { RunPlaces } from '../system/places.ts';
+import type { RunPlaces } from '../system/paths.ts';
 import { unseal } from './chain.ts';
 
 export interface Anchor {

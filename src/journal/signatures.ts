@@ -1,7 +1,7 @@
-import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../core/approval.ts';
-import type { Answer } from '../core/question.ts';
-import type { Asked, RunState } from '../core/state.ts';
-import { signerOf } from '../system/ssh.ts';
+import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../core/lifecycle/approval.ts';
+import type { Answer } from '../core/run/question.ts';
+import type { Asked, RunState } from '../core/run/state.ts';
+import { signerOf } from '../system/signing/ssh.ts';
 
 /** The pinned key that signed this answer to this question of this run, if one did. */
 export const approverOf = (

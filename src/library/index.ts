@@ -1,8 +1,8 @@
+import { start as startRun } from '../app/commands/start.ts';
+import { verify as verifyBranch } from '../app/commands/verify.ts';
 import { showReceipt } from '../app/receipts/index.ts';
-import { findRun, readRun as readStored } from '../app/runs.ts';
-import type { Result, Watcher } from '../app/session.ts';
-import { start as startRun } from '../app/start.ts';
-import { verify as verifyBranch } from '../app/verify.ts';
+import { findRun, readRun as readStored } from '../app/runs/find.ts';
+import type { Result, Watcher } from '../app/runs/session.ts';
 import { explain } from '../core/errors.ts';
 import { logLine } from '../report/log.ts';
 import { plain } from '../report/plain.ts';

@@ -1,7 +1,7 @@
 // A caller in plain JavaScript has no types to catch a mistyped budget.
 import * as z from 'zod';
+import { describeIssues, section } from '../core/config/schema.ts';
 import { LokiError } from '../core/errors.ts';
-import { describeIssues, section } from '../core/schema.ts';
 
 const [text, flag] = [z.string().optional(), z.boolean().optional()];
 const texts = z.array(z.string()).optional();

@@ -2,12 +2,12 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { filesOfSpec } from '../app/place-spec.ts';
-import type { Tier } from '../core/agent.ts';
-import type { Config } from '../core/config.ts';
+import { filesOfSpec } from '../app/setup/place-spec.ts';
+import type { Tier } from '../core/agents/agent.ts';
+import { tiersUpTo } from '../core/agents/tier.ts';
+import type { Config } from '../core/config/config.ts';
 import { LokiError } from '../core/errors.ts';
 import { dollars } from '../core/text.ts';
-import { tiersUpTo } from '../core/tier.ts';
 
 export function refuseHigherBudget(budget: number | undefined, { limits }: Config): void {
   if (budget === undefined || budget <= limits.budget) return;

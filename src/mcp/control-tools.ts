@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { readRun } from '../app/runs.ts';
-import * as steering from '../app/steering.ts';
-import { TIERS } from '../core/agent.ts';
+import * as steering from '../app/commands/control.ts';
+import { readRun } from '../app/runs/find.ts';
+import { TIERS } from '../core/agents/agent.ts';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { refuseHigherTier } from './bounds.ts';
-import { namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
+import { namedRun, type Standing, standingOf, standingSchema } from './run-status.ts';
 import { type Call, inputOf, RECORDS, runId, text, tool } from './tool.ts';
 
 const MOST_NOTE = 2000;

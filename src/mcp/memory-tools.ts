@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { addMemory, searchMemory } from '../app/knowledge/memory.ts';
-import { describeSource, labelOf, MEMORY_KINDS } from '../core/memory.ts';
+import { describeSource, labelOf, MEMORY_KINDS } from '../core/config/memory.ts';
 import { oneLine } from '../core/text.ts';
 import { withUntrusted } from './result.ts';
 import { inputOf, READS, RECORDS, text, tool } from './tool.ts';

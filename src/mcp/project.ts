@@ -1,7 +1,7 @@
 // A client starts the server in a folder of its own choice, so no call may assume a project there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { rootOf } from '../app/runs.ts';
+import { rootOf } from '../app/runs/find.ts';
 import { LokiError } from '../core/errors.ts';
 import type { Call } from './tool.ts';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { showReceipt } from '../app/receipts/index.ts';
-import { findRun } from '../app/runs.ts';
-import { HEADLINES } from '../core/verdict.ts';
+import { findRun } from '../app/runs/find.ts';
+import { HEADLINES } from '../core/checks/verdict.ts';
 import { withUntrusted } from './result.ts';
-import { costSchema, gapsSchema } from './standing.ts';
+import { costSchema, gapsSchema } from './run-status.ts';
 import { inputOf, READS, runId, tool } from './tool.ts';
 
 const WORST_FIRST = ['fail', 'gap', 'pass', 'n/a'];

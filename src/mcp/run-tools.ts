@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { loadConfig } from '../app/config-file.ts';
-import { type Launched, launch, launchAlone } from '../app/launch.ts';
-import { startFolder } from '../app/start-folder.ts';
-import { configAgainst } from '../app/verify.ts';
-import { TIERS } from '../core/agent.ts';
-import type { Config } from '../core/config.ts';
+import { configAgainst } from '../app/commands/verify.ts';
+import { type Launched, launch, launchAlone } from '../app/runs/launch.ts';
+import { loadConfig } from '../app/setup/config-file.ts';
+import { startFolder } from '../app/setup/start-folder.ts';
+import { TIERS } from '../core/agents/agent.ts';
+import type { Config } from '../core/config/config.ts';
 import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
-import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './standing.ts';
+import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './run-status.ts';
 import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
 
 const terms = z.object({

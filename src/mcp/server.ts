@@ -1,9 +1,9 @@
 import { Console } from 'node:console';
 import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { inheritEnclosingRun } from '../app/enclosing-run.ts';
-import { refuseInsideRun } from '../app/inside-run.ts';
-import { VERSION } from '../app/version.ts';
+import { inheritEnclosingRun } from '../app/runs/enclosing-run.ts';
+import { refuseInsideRun } from '../app/runs/inside-run.ts';
+import { VERSION } from '../app/setup/version.ts';
 import { explain } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
 import { plain } from '../report/plain.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Reading } from '../app/await-run.ts';
-import { readRun } from '../app/runs.ts';
-import { pickQuestion } from '../app/steering.ts';
-import { openQuestions } from '../core/state.ts';
+import { pickQuestion } from '../app/commands/control.ts';
+import type { Reading } from '../app/runs/await-run.ts';
+import { readRun } from '../app/runs/find.ts';
+import { openQuestions } from '../core/run/state.ts';
 import { withUntrusted } from './result.ts';
 import {
   adviceFor,
@@ -14,7 +14,7 @@ import {
   questionsSchema,
   standingOf,
   standingSchema,
-} from './standing.ts';
+} from './run-status.ts';
 import { inputOf, READS, runId, tool, waitSeconds } from './tool.ts';
 
 const status = tool({

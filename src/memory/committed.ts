@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Repo } from '../system/repo.ts';
+import type { Repo } from '../system/git/repo.ts';
 import { decodeText } from '../system/text-file.ts';
 
 const LINK = '120000';

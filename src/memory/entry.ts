@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { MEMORY_KINDS, type Memory } from '../core/memory.ts';
-import { listOf } from '../core/schema.ts';
+import { MEMORY_KINDS, type Memory } from '../core/config/memory.ts';
+import { listOf } from '../core/config/schema.ts';
 import { sha256 } from '../system/files.ts';
 import { readFrontMatter } from './front-matter.ts';
 

@@ -1,6 +1,6 @@
 // What a run shows of its personas, worked out from its state alone.
-import { isRefinable, type TrackRecord } from '../core/persona.ts';
-import { isEssential, loopId, loopOf, personaOf, type RunState, tasksWith } from '../core/state.ts';
+import { isRefinable, type TrackRecord } from '../core/config/persona.ts';
+import { isEssential, loopId, loopOf, personaOf, type RunState, tasksWith } from '../core/run/state.ts';
 import { isVerified, landedReport } from './lessons.ts';
 
 export interface Proposal {

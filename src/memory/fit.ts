@@ -1,5 +1,5 @@
 // Holds text to a number of bytes, which follows the count of tokens better than characters do.
-import { describeSource, headerOf, labelOf, type Memory } from '../core/memory.ts';
+import { describeSource, headerOf, labelOf, type Memory } from '../core/config/memory.ts';
 import { oneLine } from '../core/text.ts';
 
 const size = (text: string): number => Buffer.byteLength(text);

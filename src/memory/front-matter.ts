@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
 import type * as z from 'zod';
-import { describeIssues } from '../core/schema.ts';
+import { describeIssues } from '../core/config/schema.ts';
 
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^[ \t]*(?:---|\.\.\.)[ \t]*$/m;

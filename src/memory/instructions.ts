@@ -1,5 +1,5 @@
 import { overlap } from '../core/paths.ts';
-import type { Listing } from '../system/repo.ts';
+import type { Listing } from '../system/git/repo.ts';
 
 const FILE = 'AGENTS.md';
 

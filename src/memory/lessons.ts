@@ -1,6 +1,6 @@
 // What a run has to teach, worked out from its state alone.
-import { type CheckResult, firstFailure } from '../core/check.ts';
-import type { Memory } from '../core/memory.ts';
+import { type CheckResult, firstFailure } from '../core/checks/check.ts';
+import type { Memory } from '../core/config/memory.ts';
 import {
   type Attempt,
   blockedTasks,
@@ -10,7 +10,7 @@ import {
   type TaskState,
   tasksWith,
   tipOf,
-} from '../core/state.ts';
+} from '../core/run/state.ts';
 import { count, listSome, unique } from '../core/text.ts';
 
 /** An entry whose lines may still hold secrets, and have no limit on their length. */

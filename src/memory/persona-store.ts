@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import type { TrackRecord } from '../core/config/persona.ts';
 import { LokiError } from '../core/errors.ts';
-import type { TrackRecord } from '../core/persona.ts';
 import { listFolder, parseJson, replaceFile, sha256 } from '../system/files.ts';
 import type { Proposal } from './experience.ts';
 

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import { headerOf, type Memory, type Subject } from '../core/memory.ts';
+import { headerOf, type Memory, type Subject } from '../core/config/memory.ts';
 import { isGlob } from '../core/paths.ts';
 import { unique } from '../core/text.ts';
 import { termsOf, wordsOf } from './words.ts';

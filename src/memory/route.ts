@@ -1,5 +1,5 @@
-import type { Step } from '../core/agent.ts';
-import type { Subject } from '../core/memory.ts';
+import type { Step } from '../core/agents/agent.ts';
+import type { Subject } from '../core/config/memory.ts';
 import { matcher, tidy } from '../core/paths.ts';
 import { unique } from '../core/text.ts';
 import type { Skill } from './skills.ts';

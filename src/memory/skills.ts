@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { section } from '../core/schema.ts';
+import { section } from '../core/config/schema.ts';
 import { listFolder, sha256 } from '../system/files.ts';
-import { shipped } from '../system/places.ts';
-import type { Repo } from '../system/repo.ts';
+import type { Repo } from '../system/git/repo.ts';
+import { shipped } from '../system/paths.ts';
 import { readText } from '../system/text-file.ts';
 import { readCommitted } from './committed.ts';
 import type { Document } from './fit.ts';

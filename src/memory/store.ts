@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Memory } from '../core/memory.ts';
+import type { Memory } from '../core/config/memory.ts';
 import { listFolder, replaceFile, unlessMissing, writeFile } from '../system/files.ts';
 import { decodeText } from '../system/text-file.ts';
 import { formatEntry, parseEntry } from './entry.ts';

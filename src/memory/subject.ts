@@ -1,6 +1,6 @@
-import type { Occasion, Subject } from '../core/memory.ts';
-import type { Spec } from '../core/spec.ts';
-import type { RunState, TaskState } from '../core/state.ts';
+import type { Occasion, Subject } from '../core/config/memory.ts';
+import type { Spec } from '../core/planning/spec.ts';
+import type { RunState, TaskState } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
 
 /** Enough to tell what a spec is about. */

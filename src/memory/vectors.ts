@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { EmbeddingSettings, Memory } from '../core/memory.ts';
+import type { EmbeddingSettings, Memory } from '../core/config/memory.ts';
 import { unique } from '../core/text.ts';
 import { parseJson, readIfExists, replaceFile, sha256 } from '../system/files.ts';
 

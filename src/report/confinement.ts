@@ -1,7 +1,7 @@
-import { CAPABILITIES } from '../core/capabilities.ts';
-import { scopeAt } from '../core/persona.ts';
-import { agentName, agentOf } from '../core/route.ts';
-import { personaOf, type RunState } from '../core/state.ts';
+import { CAPABILITIES } from '../core/agents/capabilities.ts';
+import { agentName, agentOf } from '../core/agents/route.ts';
+import { scopeAt } from '../core/config/persona.ts';
+import { personaOf, type RunState } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
 
 export function isolationOf({ sandboxes, charter }: RunState): string {

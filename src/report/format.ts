@@ -1,6 +1,6 @@
-import type { Status } from '../core/check.ts';
+import type { Status } from '../core/checks/check.ts';
+import type { Headline } from '../core/checks/verdict.ts';
 import { count, dollars } from '../core/text.ts';
-import type { Headline } from '../core/verdict.ts';
 
 export type Style = Record<'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan', (text: string) => string>;
 

@@ -1,10 +1,10 @@
-import { type CheckResult, firstFailure } from '../core/check.ts';
-import type { Entry } from '../core/events.ts';
-import { notCommitted } from '../core/executor.ts';
-import { describePhase, labelOf, phaseNamed } from '../core/phases.ts';
-import { blocks } from '../core/review.ts';
-import { describeRoute } from '../core/route.ts';
-import { loopId, type RunState } from '../core/state.ts';
+import { describeRoute } from '../core/agents/route.ts';
+import { type CheckResult, firstFailure } from '../core/checks/check.ts';
+import { describePhase, labelOf, phaseNamed } from '../core/lifecycle/phases.ts';
+import { blocks } from '../core/review/review.ts';
+import type { Entry } from '../core/run/events.ts';
+import { notCommitted } from '../core/run/executor.ts';
+import { loopId, type RunState } from '../core/run/state.ts';
 import { count, dollars, listSome, oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
 

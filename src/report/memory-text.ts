@@ -1,4 +1,4 @@
-import { describeSource, headerOf, labelOf, type Memory } from '../core/memory.ts';
+import { describeSource, headerOf, labelOf, type Memory } from '../core/config/memory.ts';
 import type { Style } from './format.ts';
 import { plainly } from './plain.ts';
 

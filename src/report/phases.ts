@@ -1,7 +1,7 @@
-import { statementOf } from '../core/approval.ts';
-import { firstFailure } from '../core/check.ts';
-import { phasesLeft, phasesOf } from '../core/phases.ts';
-import type { RunState } from '../core/state.ts';
+import { firstFailure } from '../core/checks/check.ts';
+import { statementOf } from '../core/lifecycle/approval.ts';
+import { phasesLeft, phasesOf } from '../core/lifecycle/phases.ts';
+import type { RunState } from '../core/run/state.ts';
 import type { Receipt } from './receipt/schema.ts';
 
 export interface PhaseStatus {

@@ -1,5 +1,5 @@
-import { describeRoute, type Route } from '../core/route.ts';
-import type { RunState } from '../core/state.ts';
+import { describeRoute, type Route } from '../core/agents/route.ts';
+import type { RunState } from '../core/run/state.ts';
 import { shellQuote } from '../core/text.ts';
 import type { Style } from './format.ts';
 import { plain } from './plain.ts';

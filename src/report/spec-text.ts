@@ -1,4 +1,4 @@
-import type { Spec, SpecFormat, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecFormat, SpecTask } from '../core/planning/spec.ts';
 import { clip, count, listSome } from '../core/text.ts';
 import { block, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';

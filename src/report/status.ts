@@ -1,9 +1,10 @@
-import { type Tier, wasPaidFor } from '../core/agent.ts';
-import { firstFailure, type Gap } from '../core/check.ts';
-import type { Ending } from '../core/events.ts';
-import { isDeliverable } from '../core/outcome.ts';
-import { isOverdue, type Option, optionsFor } from '../core/question.ts';
-import { agentName, agentOf, needOf, routeFor } from '../core/route.ts';
+import { type Tier, wasPaidFor } from '../core/agents/agent.ts';
+import { agentName, agentOf, needOf, routeFor } from '../core/agents/route.ts';
+import { firstFailure, type Gap } from '../core/checks/check.ts';
+import type { Headline } from '../core/checks/verdict.ts';
+import type { Ending } from '../core/run/events.ts';
+import { isDeliverable } from '../core/run/outcome.ts';
+import { isOverdue, type Option, optionsFor } from '../core/run/question.ts';
 import {
   type Asked,
   type Call,
@@ -13,8 +14,7 @@ import {
   openQuestions,
   type RunState,
   type TaskState,
-} from '../core/state.ts';
-import type { Headline } from '../core/verdict.ts';
+} from '../core/run/state.ts';
 import { type Cost, duration } from './format.ts';
 import { type PhaseStatus, phaseStatuses } from './phases.ts';
 

@@ -1,8 +1,8 @@
 // The files beside a journal that say where its run stands. Each is rebuilt from the journal, and none is ever read back.
-import { firstFailure } from '../core/check.ts';
-import type { Entry } from '../core/events.ts';
-import { loopLimits } from '../core/limits.ts';
-import { loopId, type RunState, tipOf } from '../core/state.ts';
+import { firstFailure } from '../core/checks/check.ts';
+import type { Entry } from '../core/run/events.ts';
+import { loopLimits } from '../core/run/limits.ts';
+import { loopId, type RunState, tipOf } from '../core/run/state.ts';
 import { oneLine } from '../core/text.ts';
 import { describeCost, duration } from './format.ts';
 import { logLine } from './log.ts';

@@ -1,13 +1,13 @@
 import { type Context, Hono } from 'hono';
 import { streamSSE } from 'hono/streaming';
 import * as z from 'zod';
-import { pendingApproval, reject } from '../app/approve.ts';
+import { pendingApproval, reject } from '../app/commands/approve.ts';
+import { answer, pause, steer, stop } from '../app/commands/control.ts';
 import type { Board } from '../app/dashboard/board.ts';
 import { callOf, diffOf, documentsOf, receiptOfRun, taskOf } from '../app/dashboard/details.ts';
 import type { FollowedRun } from '../app/dashboard/follow.ts';
 import { listMemory, searchMemory } from '../app/knowledge/memory.ts';
-import { launch } from '../app/launch.ts';
-import { answer, pause, steer, stop } from '../app/steering.ts';
+import { launch } from '../app/runs/launch.ts';
 import { LokiError } from '../core/errors.ts';
 import { plainly } from '../report/plain.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Spec, SpecFile, SpecItem } from '../core/spec.ts';
+import type { Spec, SpecFile, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import { Findings } from './findings.ts';

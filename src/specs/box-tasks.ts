@@ -1,4 +1,4 @@
-import type { SpecTask } from '../core/spec.ts';
+import type { SpecTask } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Document } from './document.ts';
 import type { Findings } from './findings.ts';

@@ -1,4 +1,4 @@
-import type { Spec, SpecRequirement, SpecTask } from '../core/spec.ts';
+import type { Spec, SpecRequirement, SpecTask } from '../core/planning/spec.ts';
 import { oneLine, unique } from '../core/text.ts';
 import { MOST_TASKS, tooManyTasks } from './limits.ts';
 import { pathsIn, traitsIn } from './words.ts';

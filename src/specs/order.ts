@@ -1,4 +1,4 @@
-import type { SpecTask } from '../core/spec.ts';
+import type { SpecTask } from '../core/planning/spec.ts';
 import { listSome, unique } from '../core/text.ts';
 import type { Findings } from './findings.ts';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Spec, SpecItem } from '../core/spec.ts';
+import type { Spec, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
 import { listItems } from './list-items.ts';
 import { listMarkers } from './markers.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { explain, LokiError } from '../core/errors.ts';
-import type { Spec } from '../core/spec.ts';
+import type { Spec } from '../core/planning/spec.ts';
 import { suggest } from '../core/text.ts';
 import { SystemError } from '../system/errors.ts';
 import { listFolder } from '../system/files.ts';

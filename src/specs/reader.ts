@@ -1,4 +1,4 @@
-import type { SpecFormat } from '../core/spec.ts';
+import type { SpecFormat } from '../core/planning/spec.ts';
 import type { Document } from './document.ts';
 import type { Findings } from './findings.ts';
 

@@ -1,4 +1,4 @@
-import type { TaskTrait } from '../core/spec.ts';
+import type { TaskTrait } from '../core/planning/spec.ts';
 import { unique } from '../core/text.ts';
 
 // Every pattern that is not anchored has bounded repeats, so no line can make one backtrack for long.

@@ -1,4 +1,4 @@
-import type { Prepared, Spec } from '../core/spec.ts';
+import type { Prepared, Spec } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
 import { FIELDS, type Fields, MARKER, type Shape, spell } from './work-plan-fields.ts';
 

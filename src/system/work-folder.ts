@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode, SystemError } from './errors.ts';
 import { removeFolder, writeFile } from './files.ts';
-import { workHomes } from './places.ts';
+import { workHomes } from './paths.ts';
 
 /** Makes a folder from `workFolder` that only this user can enter, and returns its real path. */
 export function makeWorkFolder(work: string): string {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadPersonas } from '../../src/app/knowledge/personas.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { doneReply, feature, honest, library, scriptFor, wrong } from '../support/library.js';
 import { exits } from '../support/project.js';
 

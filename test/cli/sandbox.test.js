@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { processTable } from '../../src/system/process-table.ts';
+import { processTable } from '../../src/system/process/table.ts';
 import { feature, honest, library, testOf } from '../support/library.js';
 import { githubToken, noise } from '../support/made-up-secrets.js';
 import { exits, fact, LOKI, ROOT, tempFolder, until } from '../support/project.js';

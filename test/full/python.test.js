@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { testsNamed } from '../../src/checks/test-case.ts';
+import { testsNamed } from '../../src/toolchains/shared/test-case.ts';
 import { exits, fact, project } from '../support/project.js';
 import { crlf, need, site, statuses } from '../support/site.js';
 

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callAgent } from '../../src/app/execution/call-agent.ts';
-import { sandboxFor } from '../../src/app/execution/confinement.ts';
-import { configSchema } from '../../src/core/config.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { configSchema } from '../../src/core/config/config.ts';
+import { callAgent } from '../../src/executors/local/call-agent.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { sandboxFor } from '../../src/workspace/confinement.ts';
 
 const repo = await Repo.find(process.cwd());
 const sandbox = await sandboxFor(repo, configSchema.parse({ sandbox: 'required' }));

@@ -1,7 +1,7 @@
 import { shippedPersonas } from '../../src/app/knowledge/personas.ts';
-import { configSchema } from '../../src/core/config.ts';
+import { configSchema } from '../../src/core/config/config.ts';
 import { fold } from '../../src/core/fold/index.ts';
-import { planSchema } from '../../src/core/plan.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { planFor } from './library.js';
 
 export const charter = (config = {}) => ({

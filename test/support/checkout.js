@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
-import { takeSnapshot } from '../../src/app/execution/snapshot/index.ts';
-import { copiedSecrets } from '../../src/checks/secrets/copied.ts';
-import { Repo } from '../../src/system/repo.ts';
-import { Worktree } from '../../src/system/worktree.ts';
+import { takeSnapshot } from '../../src/executors/local/snapshot/index.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { Worktree } from '../../src/system/git/worktree.ts';
+import { copiedSecrets } from '../../src/workspace/secrets/copied.ts';
 import { project } from './project.js';
 
 /** Loki's clock for files ticks every few milliseconds. */

@@ -1,4 +1,4 @@
-import { resultOf } from '../../src/core/check.ts';
+import { resultOf } from '../../src/core/checks/check.ts';
 import { named } from '../../src/memory/entry.ts';
 
 export const note = (text, more = {}) =>

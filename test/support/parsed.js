@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { parseSource } from '../../src/checks/languages/source.ts';
-import { withAssertionsAsCalls } from '../../src/checks/reading/change.ts';
+import { withAssertionsAsCalls } from '../../src/checks/change/sources.ts';
+import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
 
 /** A file as the static checks read it. */
 export async function parsed(file, text) {

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { processRow } from '../../src/system/process-table.ts';
+import { processRow } from '../../src/system/process/table.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const LOKI = path.join(ROOT, 'dist', 'loki.js');

@@ -3,13 +3,13 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { sandboxForChecks } from '../../src/app/execution/confinement.ts';
-import { detectCommands } from '../../src/checks/detect.ts';
-import { projectMask } from '../../src/checks/secrets/project-mask.ts';
-import { Site } from '../../src/checks/site.ts';
-import { labelOf } from '../../src/checks/test-case.ts';
-import { configSchema } from '../../src/core/config.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { configSchema } from '../../src/core/config/config.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { detectCommands } from '../../src/toolchains/detect.ts';
+import { labelOf } from '../../src/toolchains/shared/test-case.ts';
+import { Site } from '../../src/workspace/checkout.ts';
+import { sandboxForChecks } from '../../src/workspace/confinement.ts';
+import { projectMask } from '../../src/workspace/secrets/project-mask.ts';
 import { project, ROOT, tempFolder } from './project.js';
 
 /** Fails the test, saying how to install it, unless this command works on the tests' PATH. */

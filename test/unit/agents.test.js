@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { commandAgent } from '../../src/agents/command.ts';
 import { lastJsonObject } from '../../src/agents/last-json.ts';
-import { agentFor } from '../../src/agents/roster.ts';
-import { AGENT_TYPES } from '../../src/core/agent-config.ts';
-import { abilitiesOf } from '../../src/core/capabilities.ts';
+import { agentFor } from '../../src/agents/registry.ts';
+import { abilitiesOf } from '../../src/core/agents/capabilities.ts';
+import { AGENT_TYPES } from '../../src/core/config/agent-config.ts';
 import { tempFolder } from '../support/project.js';
 
 const JOB = {

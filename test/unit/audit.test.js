@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { declaredIn } from '../../src/checks/audit/declared.ts';
-import * as readers from '../../src/checks/audit/reports.ts';
+import { declaredIn } from '../../src/toolchains/shared/audit/declared.ts';
+import * as readers from '../../src/toolchains/shared/audit/reports.ts';
 
 const reports = { ...readers };
 const json = JSON.stringify;

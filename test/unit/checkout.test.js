@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { judgeNames } from '../../src/checks/file-names.ts';
-import { diffHash } from '../../src/system/diff-hash.ts';
+import { judgeNames } from '../../src/checks/static/file-names.ts';
 import { sha256 } from '../../src/system/files.ts';
-import { readablePatch } from '../../src/system/patch.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { diffHash } from '../../src/system/git/diff-hash.ts';
+import { readablePatch } from '../../src/system/git/patch.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { checkoutOf, repository } from '../support/checkout.js';
 
 test("a checkout has the user's branches, tags and remotes, without credentials and without a way to push", async () => {

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { chooseAgents, commandOf, ownAgents } from '../../src/agents/roster.ts';
-import { parseConfig } from '../../src/app/config-file.ts';
-import { endpointFrom } from '../../src/cluster/endpoint.ts';
-import { orderFrom } from '../../src/cluster/orders.ts';
-import { Parcels } from '../../src/cluster/parcels.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { chooseAgents, commandOf, ownAgents } from '../../src/agents/registry.ts';
+import { parseConfig } from '../../src/app/setup/config-file.ts';
+import { endpointFrom } from '../../src/executors/temporal/endpoint.ts';
+import { Parcels } from '../../src/executors/temporal/git-transport.ts';
+import { orderFrom } from '../../src/executors/temporal/messages.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { project, tempFolder } from '../support/project.js';
 
 test("the endpoint follows Temporal's variables", () => {

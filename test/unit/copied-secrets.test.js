@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { copiedSecrets } from '../../src/checks/secrets/copied.ts';
-import { projectMask } from '../../src/checks/secrets/project-mask.ts';
-import { SpokenMask } from '../../src/checks/secrets/spoken.ts';
 import { writeFile } from '../../src/system/files.ts';
+import { copiedSecrets } from '../../src/workspace/secrets/copied.ts';
+import { projectMask } from '../../src/workspace/secrets/project-mask.ts';
+import { SpokenMask } from '../../src/workspace/secrets/spoken.ts';
 import { noise, privateKey } from '../support/made-up-secrets.js';
 import { tempFolder } from '../support/project.js';
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { executableLines } from '../../src/checks/coverage/executable.ts';
-import { parseCobertura, parseLcov } from '../../src/checks/coverage/formats.ts';
-import { judgeCoverage } from '../../src/checks/coverage/judge.ts';
-import { cargo } from '../../src/checks/ecosystems/compiled.ts';
-import { parseSource } from '../../src/checks/languages/source.ts';
-import { resultOf } from '../../src/core/check.ts';
+import { judgeCoverage } from '../../src/checks/strength/judge-coverage.ts';
+import { resultOf } from '../../src/core/checks/check.ts';
+import { cargo } from '../../src/toolchains/shared/compiled.ts';
+import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
+import { parseCobertura, parseLcov } from '../../src/toolchains/shared/coverage/formats.ts';
+import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
 
 // A line that starts with + can run.
 test.each([

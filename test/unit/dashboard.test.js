@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { layOut } from '../../dashboard/layout.ts';
 import { wordsFor } from '../../dashboard/parts/state.tsx';
 import { Board } from '../../src/app/dashboard/board.ts';
-import { parseAnswer } from '../../src/core/answer.ts';
+import { parseAnswer } from '../../src/core/run/answer.ts';
 import { seal } from '../../src/journal/chain.ts';
 import { activityOf } from '../../src/report/dashboard/activity.ts';
 import { tryLock } from '../../src/system/lock.ts';

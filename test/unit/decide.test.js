@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resultOf } from '../../src/core/check.ts';
-import { decide } from '../../src/core/decide.ts';
+import { resultOf } from '../../src/core/checks/check.ts';
+import { decide } from '../../src/core/run/decide.ts';
 
 const CHECKS = ['diff', 'build', 'tests', 'evidence'];
 const LIMITS = { attempts: 5, patience: 3 };

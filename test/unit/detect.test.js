@@ -1,8 +1,8 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { detectCommands } from '../../src/checks/detect.ts';
-import { FREEZERS } from '../../src/checks/frozen-manifests.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { detectCommands } from '../../src/toolchains/detect.ts';
+import { FREEZERS } from '../../src/toolchains/shared/frozen-manifests.ts';
 import { project } from '../support/project.js';
 
 const json = JSON.stringify;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { NO_CHANGE } from '../../src/core/amend.ts';
-import { resultOf } from '../../src/core/check.ts';
+import { resultOf } from '../../src/core/checks/check.ts';
 import { advance, fold } from '../../src/core/fold/index.ts';
-import { loopId, loopOf, tipOf } from '../../src/core/state.ts';
+import { NO_CHANGE } from '../../src/core/planning/amend.ts';
+import { loopId, loopOf, tipOf } from '../../src/core/run/state.ts';
 import { statusOf } from '../../src/report/status.ts';
 import { callFinished, callStarted, entriesOf, stateOf } from '../support/charter.js';
 

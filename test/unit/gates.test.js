@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { gateProblems } from '../../src/checks/gate.ts';
-import { configSchema } from '../../src/core/config.ts';
-import { readEars } from '../../src/core/ears.ts';
-import { playbookSchema } from '../../src/core/kit.ts';
+import { gateProblems } from '../../src/checks/documents/phase-gate.ts';
+import { configSchema } from '../../src/core/config/config.ts';
+import { playbookSchema } from '../../src/core/config/playbook.ts';
+import { readEars } from '../../src/core/lifecycle/ears-requirements.ts';
 import { againstSlo } from '../../src/engine/lifecycle/operations.ts';
 
 const problems = (text, gate) => gateProblems(text, { name: 'A.md', sections: [], form: 'prose', ...gate });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { specOfIssue } from '../../src/app/issue-spec.ts';
+import { specOfIssue } from '../../src/app/setup/issue-spec.ts';
 import { parseIssue, parseRemote } from '../../src/github/address.ts';
 import { GitHub } from '../../src/github/client.ts';
 import { findHost, requireHost } from '../../src/github/hosts.ts';

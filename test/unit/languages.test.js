@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { functionsOf } from '../../src/checks/languages/functions.ts';
-import { parseSource } from '../../src/checks/languages/source.ts';
-import { essenceOf } from '../../src/checks/languages/tokens.ts';
+import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
+import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
+import { essenceOf } from '../../src/toolchains/shared/syntax/tokens.ts';
 
 async function parsed(file, text) {
   const source = await parseSource(file, text);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { masked } from '../../src/app/receipts/mask.ts';
-import { maskData, secretMask } from '../../src/checks/secrets/mask.ts';
-import { Masked } from '../../src/system/output.ts';
+import { Masked } from '../../src/system/process/output.ts';
+import { maskData, secretMask } from '../../src/workspace/secrets/mask.ts';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';
 
 const VALUE = noise(24, 'value');

@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Library } from '../../src/app/knowledge/memory-library.ts';
 import { RunMemory } from '../../src/app/knowledge/memory-of-run.ts';
-import { configSchema } from '../../src/core/config.ts';
+import { configSchema } from '../../src/core/config/config.ts';
 import { formatEntry, parseEntry } from '../../src/memory/entry.ts';
 import { fitEntries } from '../../src/memory/fit.ts';
 import { distinct, related, search } from '../../src/memory/recall.ts';

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { contractFor } from '../../src/app/checker-contract.ts';
-import { loadConfig } from '../../src/app/config-file.ts';
-import { detectCommands } from '../../src/checks/detect.ts';
-import { inFolder } from '../../src/checks/shell.ts';
-import { isLokiFile } from '../../src/core/file-roles.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { contractFor } from '../../src/app/setup/checker-contract.ts';
+import { loadConfig } from '../../src/app/setup/config-file.ts';
+import { isLokiFile } from '../../src/core/checks/file-roles.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { detectCommands } from '../../src/toolchains/detect.ts';
+import { inFolder } from '../../src/toolchains/shared/shell.ts';
 import { project, tempFolder } from '../support/project.js';
 
 const API = 'packages/api';

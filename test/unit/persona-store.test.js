@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { loadPersonas } from '../../src/app/knowledge/personas.ts';
 import { proposalsOf, recordsOf } from '../../src/memory/experience.ts';
 import { PersonaStore } from '../../src/memory/persona-store.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { stateOf } from '../support/charter.js';
 import { project, tempFolder } from '../support/project.js';
 

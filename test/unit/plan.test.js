@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { NO_CHANGE, ruleOn } from '../../src/core/amend.ts';
-import { parseAnswer } from '../../src/core/answer.ts';
-import { admit } from '../../src/core/limits.ts';
 import { matcher, overlap } from '../../src/core/paths.ts';
-import { planSchema } from '../../src/core/plan.ts';
+import { NO_CHANGE, ruleOn } from '../../src/core/planning/amend.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { planProblems } from '../../src/core/planning/problems.ts';
-import { schedule } from '../../src/core/schedule.ts';
+import { parseAnswer } from '../../src/core/run/answer.ts';
+import { admit } from '../../src/core/run/limits.ts';
+import { schedule } from '../../src/core/run/schedule.ts';
 import { readProse } from '../../src/specs/prose.ts';
 import { callFinished, callStarted, stateOf } from '../support/charter.js';
 import { planFor, specFor } from '../support/library.js';

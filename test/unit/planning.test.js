@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { planSchema } from '../../src/core/plan.ts';
 import { cannotFail, isVague } from '../../src/core/planning/checkable.ts';
 import { plannerQuestion, whyOnlyAPerson } from '../../src/core/planning/interview.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { planProblems } from '../../src/core/planning/problems.ts';
 import { referenceProblems } from '../../src/core/planning/references.ts';
 import { guardrails } from '../../src/engine/calls/guardrails.ts';

@@ -7,9 +7,9 @@ import { signReceipt } from '../../src/app/receipts/file.ts';
 import { fitsMask, masked } from '../../src/app/receipts/mask.ts';
 import { verifyReceipt } from '../../src/app/receipts/verify.ts';
 import { differences } from '../../src/report/receipt/check.ts';
-import { diffHash } from '../../src/system/diff-hash.ts';
-import { Repo } from '../../src/system/repo.ts';
-import { makeKey, publicKeyIn, sign } from '../../src/system/ssh.ts';
+import { diffHash } from '../../src/system/git/diff-hash.ts';
+import { Repo } from '../../src/system/git/repo.ts';
+import { makeKey, publicKeyIn, sign } from '../../src/system/signing/ssh.ts';
 import { project } from '../support/project.js';
 import { receiptSaying } from '../support/receipt.js';
 

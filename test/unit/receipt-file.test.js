@@ -5,7 +5,7 @@ import { dsse } from '@sigstore/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openReceipt, signReceipt } from '../../src/app/receipts/file.ts';
-import { preAuthEncoding, signEnvelope } from '../../src/system/dsse.ts';
+import { preAuthEncoding, signEnvelope } from '../../src/system/signing/dsse.ts';
 import { tempFolder } from '../support/project.js';
 import { receiptSaying } from '../support/receipt.js';
 

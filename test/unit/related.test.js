@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Lab } from '../../src/checks/lab.ts';
-import { relatedTests } from '../../src/checks/related.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { relatedTests } from '../../src/checks/change/related.ts';
+import { Lab } from '../../src/checks/context.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { project } from '../support/project.js';
 
 async function relatedIn(files) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { planSchema } from '../../src/core/plan.ts';
 import { importedWork } from '../../src/core/planning/imported.ts';
 import { keepImported } from '../../src/core/planning/keep-imported.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { planProblems } from '../../src/core/planning/problems.ts';
 import { revisedPlan } from '../../src/core/planning/replan.ts';
 import { isSameSpec, withoutNewTicks } from '../../src/core/planning/spec-change.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { changeBetween } from '../../src/checks/risks/change.ts';
-import { risksOf } from '../../src/checks/risks/index.ts';
-import { isDocument } from '../../src/core/file-roles.ts';
-import { names } from '../../src/core/risk-leave.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { changeBetween } from '../../src/checks/security/risks/change.ts';
+import { risksOf } from '../../src/checks/security/risks/index.ts';
+import { isDocument } from '../../src/core/checks/file-roles.ts';
+import { names } from '../../src/core/checks/risk-approval.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { project } from '../support/project.js';
 
 async function risksBetween(files, change, shell = ':') {

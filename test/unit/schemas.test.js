@@ -1,7 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { configSchema } from '../../src/core/config.ts';
+import { configSchema } from '../../src/core/config/config.ts';
 import { receiptSchema } from '../../src/report/receipt/schema.ts';
 
 // As input, a receipt's objects may hold fields that a later Loki adds.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scan } from '../../src/checks/secrets/scan.ts';
+import { scan } from '../../src/workspace/secrets/scan.ts';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';
 
 const formsIn = async (text, file = 'src/a.js') => (await scan([{ file, text }])).map(({ form }) => form);

@@ -6,7 +6,7 @@ import { openGuide } from '../../src/app/knowledge/guide.ts';
 import { helpfulServers } from '../../src/memory/mcp-hints.ts';
 import { route } from '../../src/memory/route.ts';
 import { loadSkills } from '../../src/memory/skills.ts';
-import { Repo } from '../../src/system/repo.ts';
+import { Repo } from '../../src/system/git/repo.ts';
 import { stateOf } from '../support/charter.js';
 import { subject } from '../support/memory.js';
 import { project } from '../support/project.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { asksForLockfile } from '../../src/core/lockfiles.ts';
+import { asksForLockfile } from '../../src/core/checks/lockfiles.ts';
 import { repository, snapshotAfter } from '../support/checkout.js';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';
 import { project } from '../support/project.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { leaveFor } from '../../src/core/checks/risk-approval.ts';
 import { advance } from '../../src/core/fold/index.ts';
 import { ruleOnSplit } from '../../src/core/planning/split.ts';
-import { leaveFor } from '../../src/core/risk-leave.ts';
 import { stateOf } from '../support/charter.js';
 
 const TASKS = { 1: {}, 2: { paths: ['src/**', 'test/*.js'], dependsOn: ['T1'] }, 3: { dependsOn: ['T2'] } };

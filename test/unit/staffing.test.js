@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { shippedPersonas } from '../../src/app/knowledge/personas.ts';
-import { planSchema } from '../../src/core/plan.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { staffed, staffingProblems } from '../../src/core/planning/staffing.ts';
 import { planFor } from '../support/library.js';
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { announceLongCommands, liveLines } from '../../src/cli/still-running.ts';
-import { whileRunning } from '../../src/system/running.ts';
+import { whileRunning } from '../../src/system/process/running.ts';
 
 test('a long command is named with its time so far, ever less often, and no more once it has ended', async () => {
   vi.useFakeTimers();

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { publicSymbolsOf } from '../../src/checks/reading/symbols.ts';
-import { elisionsInText, isElision } from '../../src/checks/stubs/elisions.ts';
-import { looseEndsIn } from '../../src/checks/stubs/loose-ends.ts';
-import { stubsIn } from '../../src/checks/stubs/unfinished.ts';
+import { elisionsInText, isElision } from '../../src/checks/static/stubs/elisions.ts';
+import { looseEndsIn } from '../../src/checks/static/stubs/loose-ends.ts';
+import { stubsIn } from '../../src/checks/static/stubs/unfinished.ts';
+import { publicSymbolsOf } from '../../src/toolchains/shared/syntax/symbols.ts';
 import { parsed } from '../support/parsed.js';
 
 test.each([

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { declaredTests } from '../../src/checks/languages/declared-tests.ts';
-import { functionsOf } from '../../src/checks/languages/functions.ts';
-import { parseSource } from '../../src/checks/languages/source.ts';
-import { keepsState } from '../../src/checks/languages/state.ts';
-import { weigh } from '../../src/checks/languages/substance.ts';
-import { mutantsOf, withMutants } from '../../src/checks/languages/trivial-bodies.ts';
+import { declaredTests } from '../../src/toolchains/shared/syntax/declared-tests.ts';
+import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
+import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
+import { keepsState } from '../../src/toolchains/shared/syntax/state.ts';
+import { weigh } from '../../src/toolchains/shared/syntax/substance.ts';
+import { mutantsOf, withMutants } from '../../src/toolchains/shared/syntax/trivial-bodies.ts';
 
 async function parsed(file, text) {
   const source = await parseSource(file, text);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resultOf } from '../../src/core/check.ts';
-import { exitCodeOfVerdict } from '../../src/core/outcome.ts';
-import { HEADLINES, verdictOf } from '../../src/core/verdict.ts';
+import { resultOf } from '../../src/core/checks/check.ts';
+import { HEADLINES, verdictOf } from '../../src/core/checks/verdict.ts';
+import { exitCodeOfVerdict } from '../../src/core/run/outcome.ts';
 
 const FINDINGS = {
   pass: {},

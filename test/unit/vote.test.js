@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { countBallots, optionMeant, rotated, voteSettings } from '../../src/core/vote.ts';
+import { countBallots, optionMeant, rotated, voteSettings } from '../../src/core/review/vote.ts';
 
 const OPTIONS = ['a', 'b', 'c'];
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { planSchema } from '../../src/core/plan.ts';
+import { planSchema } from '../../src/core/planning/plan.ts';
 import { assemble } from '../../src/specs/assemble.ts';
 import { Document } from '../../src/specs/document.ts';
 import { parseWorkPlan, workPlan } from '../../src/specs/formats/work-plan.ts';

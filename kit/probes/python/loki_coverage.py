@@ -1,4 +1,4 @@
-"""Notes which lines of the changed files run, in the format that src/checks/coverage/python.ts reads."""
+"""Notes which lines of the changed files run, in the format that src/toolchains/python/coverage.ts reads."""
 import atexit
 import json
 import os

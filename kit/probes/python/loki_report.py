@@ -1,4 +1,4 @@
-"""Writes one run's results, in the format that src/checks/runners/events.ts reads."""
+"""Writes one run's results, in the format that src/toolchains/shared/runners/events.ts reads."""
 import json
 import os
 import time

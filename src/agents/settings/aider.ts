@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parse } from 'yaml';
-import type { Loan, Place } from '../../core/agent.ts';
+import type { Loan, Place } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import { homeOf, pick, textOf, userSettings, userText } from './user-files.ts';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import type { Loan, Place, Variables } from '../../core/agent.ts';
+import type { Loan, Place, Variables } from '../../core/agents/agent.ts';
 import { sha256 } from '../../system/files.ts';
 import { providerVariables } from './providers.ts';
 import { folderOf, homeOf, parseSettings, pick, tableOf, userSettings } from './user-files.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Loan, Place } from '../../core/agent.ts';
+import type { Loan, Place } from '../../core/agents/agent.ts';
 import { providerVariables } from './providers.ts';
 import { folderOf, tableOf, textOf, userSettings, userText } from './user-files.ts';
 

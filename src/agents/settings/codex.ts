@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import type { Loan, Place } from '../../core/agent.ts';
+import type { Loan, Place } from '../../core/agents/agent.ts';
 import { folderOf, pick, tableOf, textOf, userSettings } from './user-files.ts';
 
 const SETTINGS =

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Loan, Place, Variables } from '../../core/agent.ts';
+import type { Loan, Place, Variables } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import {
   folderOf,

@@ -1,4 +1,4 @@
-import type { Variables } from '../../core/agent.ts';
+import type { Variables } from '../../core/agents/agent.ts';
 import { pick } from './user-files.ts';
 
 const COMMON = 'ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|MISTRAL|GROQ|XAI|OLLAMA';

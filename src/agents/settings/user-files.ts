@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Variables } from '../../core/agent.ts';
+import type { Variables } from '../../core/agents/agent.ts';
 import { LokiError } from '../../core/errors.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { decodeText } from '../../system/text-file.ts';

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { explain, LokiError } from '../../core/errors.ts';
 import type { RunList } from '../../report/dashboard/run.ts';
-import { runPlaces, shipped } from '../../system/places.ts';
-import { runIds } from '../runs.ts';
+import { runPlaces, shipped } from '../../system/paths.ts';
+import { runIds } from '../runs/find.ts';
 import { FollowedRun } from './follow.ts';
 
 /** A name that is not one of the project's runs, or of a run's tasks, attempts, calls or questions. */

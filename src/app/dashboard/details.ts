@@ -3,9 +3,8 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { projectMask } from '../../checks/secrets/project-mask.ts';
-import { agentOf } from '../../core/route.ts';
-import { loopId, loopOf, openQuestions } from '../../core/state.ts';
+import { agentOf } from '../../core/agents/route.ts';
+import { loopId, loopOf, openQuestions } from '../../core/run/state.ts';
 import { activityOf } from '../../report/dashboard/activity.ts';
 import { type ReceiptView, receiptViewOf } from '../../report/dashboard/receipt.ts';
 import {
@@ -17,10 +16,11 @@ import {
   taskViewOf,
 } from '../../report/dashboard/task.ts';
 import { readIfExists } from '../../system/files.ts';
-import { readablePatch } from '../../system/patch.ts';
-import { pendingApproval } from '../approve.ts';
+import { readablePatch } from '../../system/git/patch.ts';
+import { projectMask } from '../../workspace/secrets/project-mask.ts';
+import { pendingApproval } from '../commands/approve.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
-import { requireRepo } from '../repository.ts';
+import { requireRepo } from '../setup/repository.ts';
 import { Unknown } from './board.ts';
 import { bytesOf, type FollowedRun } from './follow.ts';
 

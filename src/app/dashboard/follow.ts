@@ -1,14 +1,14 @@
 import fs from 'node:fs';
-import type { Entry } from '../../core/events.ts';
 import { advance, fold } from '../../core/fold/index.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Entry } from '../../core/run/events.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { unseal } from '../../journal/chain.ts';
 import { readJournal } from '../../journal/read.ts';
 import { type News, type RunSummary, type RunView, runViewOf, summaryOf } from '../../report/dashboard/run.ts';
 import { Timeline } from '../../report/dashboard/timeline.ts';
 import { logLine } from '../../report/log.ts';
 import { isLocked } from '../../system/lock.ts';
-import { type StoredRun, statusIn } from '../runs.ts';
+import { type StoredRun, statusIn } from '../runs/find.ts';
 
 const MOST_NEWS = 100;
 /** Asking the lock may take a process. */

@@ -1,7 +1,7 @@
-import { chooseAgents } from '../../agents/roster.ts';
-import type { AgentConfig } from '../../core/agent-config.ts';
-import { abilitiesOf } from '../../core/capabilities.ts';
-import type { Config } from '../../core/config.ts';
+import { chooseAgents } from '../../agents/registry.ts';
+import { abilitiesOf } from '../../core/agents/capabilities.ts';
+import type { AgentConfig } from '../../core/config/agent-config.ts';
+import type { Config } from '../../core/config/config.ts';
 import { findProgram } from '../../system/files.ts';
 import type { Observation } from './observation.ts';
 

@@ -1,9 +1,9 @@
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/config.ts';
 import { explain } from '../../core/errors.ts';
 import { count, listSome } from '../../core/text.ts';
 import { loadSkills, SKILLS_FOLDER } from '../../memory/skills.ts';
 import { Store } from '../../memory/store.ts';
-import { Repo } from '../../system/repo.ts';
+import { Repo } from '../../system/git/repo.ts';
 import { loadPersonas } from '../knowledge/personas.ts';
 import { changesSinceLastRun } from './inventory.ts';
 import type { Observation } from './observation.ts';

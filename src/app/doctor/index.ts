@@ -1,19 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { commandFor } from '../../checks/commands.ts';
-import { checkEnvironment } from '../../checks/environment.ts';
-import { COMMAND_NAMES, type Config } from '../../core/config.ts';
+import { COMMAND_NAMES, type Config } from '../../core/config/config.ts';
 import { explain, LokiError } from '../../core/errors.ts';
-import { exec } from '../../system/exec.ts';
 import { findProgram } from '../../system/files.ts';
-import { gitVersion } from '../../system/git.ts';
+import { gitVersion } from '../../system/git/git.ts';
+import { Repo } from '../../system/git/repo.ts';
 import { tryLock } from '../../system/lock.ts';
-import { lokiHome } from '../../system/places.ts';
-import { Repo } from '../../system/repo.ts';
-import { CONFIG_FILE, configFilesFor, loadConfig, parseConfig } from '../config-file.ts';
-import { requireRecentGit, requireRepo } from '../repository.ts';
-import { rootOf } from '../runs.ts';
-import { startFolder } from '../start-folder.ts';
+import { lokiHome } from '../../system/paths.ts';
+import { exec } from '../../system/process/exec.ts';
+import { commandFor } from '../../toolchains/commands.ts';
+import { checkEnvironment } from '../../workspace/environment.ts';
+import { rootOf } from '../runs/find.ts';
+import { CONFIG_FILE, configFilesFor, loadConfig, parseConfig } from '../setup/config-file.ts';
+import { requireRecentGit, requireRepo } from '../setup/repository.ts';
+import { startFolder } from '../setup/start-folder.ts';
 import { observeAgents } from './agents.ts';
 import { observeChanges, observeMemory, observePersonas, observeSkills } from './guide.ts';
 import type { Observation } from './observation.ts';
@@ -60,7 +60,7 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   if (hasConfig && config.executor === 'local') await look('agents', () => observeAgents(root, config));
   if (hasGit && config.executor === 'temporal')
     await look('workers', async () =>
-      (await import('../execution/cluster.ts')).observeWorkers(await requireRepo(root), config),
+      (await import('../runs/workers.ts')).observeWorkers(await requireRepo(root), config),
     );
   await look('sandbox', () => observeSandbox(root, config));
   if (hasGit) await look('project', () => project(root, folder, config));

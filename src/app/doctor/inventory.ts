@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { AGENT_TYPES } from '../../core/agent-config.ts';
-import type { Config } from '../../core/config.ts';
+import { AGENT_TYPES } from '../../core/config/agent-config.ts';
+import type { Config } from '../../core/config/config.ts';
 import type { Skill } from '../../memory/skills.ts';
 import { findProgram, parseJson, readIfExists, replaceFile, sha256 } from '../../system/files.ts';
 

@@ -1,7 +1,7 @@
-import type { Config } from '../../core/config.ts';
+import type { Config } from '../../core/config/config.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
-import { sandboxWarning } from '../config-file.ts';
-import { unacceptedLack } from '../sandbox-choice.ts';
+import { sandboxWarning } from '../setup/config-file.ts';
+import { unacceptedLack } from '../setup/sandbox-choice.ts';
 import type { Observation } from './observation.ts';
 
 export function observeSandbox(_root: string, config: Config): Observation {

@@ -1,6 +1,6 @@
+import type { Guide, Memory, Occasion } from '../../core/config/memory.ts';
 import { explain } from '../../core/errors.ts';
-import type { Guide, Memory, Occasion } from '../../core/memory.ts';
-import { phasesOf } from '../../core/phases.ts';
+import { phasesOf } from '../../core/lifecycle/phases.ts';
 import { listSome, oneLine, unique } from '../../core/text.ts';
 import { bullets, part, quoted } from '../../engine/prompts.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -11,7 +11,7 @@ import { instructionFiles } from '../../memory/instructions.ts';
 import { route } from '../../memory/route.ts';
 import { loadSkills, type Skill } from '../../memory/skills.ts';
 import { subjectOf, taskOf } from '../../memory/subject.ts';
-import type { Repo } from '../../system/repo.ts';
+import type { Repo } from '../../system/git/repo.ts';
 import { noteInventory } from '../doctor/inventory.ts';
 import { RunMemory } from './memory-of-run.ts';
 

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Memory, MemorySettings } from '../../core/config/memory.ts';
 import { explain } from '../../core/errors.ts';
-import type { Memory, MemorySettings } from '../../core/memory.ts';
 import { Store } from '../../memory/store.ts';
 import { Vectors } from '../../memory/vectors.ts';
 import { listFolder, readIfExists, replaceFile, sha256 } from '../../system/files.ts';
-import { cacheFolder, lokiHome } from '../../system/places.ts';
-import { loadConfig } from '../config-file.ts';
+import { cacheFolder, lokiHome } from '../../system/paths.ts';
+import { loadConfig } from '../setup/config-file.ts';
 
 const lendersFolder = (): string => path.join(lokiHome(), 'shared-memory');
 

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Memory, Subject } from '../../core/memory.ts';
-import type { RunState, TaskState } from '../../core/state.ts';
+import type { Memory, Subject } from '../../core/config/memory.ts';
+import type { RunState, TaskState } from '../../core/run/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { proposalsOf, recordsOf } from '../../memory/experience.ts';
 import { isOverturned, type Lesson, lessonsSoFar, lessonsToKeep } from '../../memory/lessons.ts';
 import { MOST_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
 import { isInLedger } from '../../memory/store.ts';
-import { runPlaces } from '../../system/places.ts';
+import { runPlaces } from '../../system/paths.ts';
 import { Library } from './memory-library.ts';
 import { scrubbed } from './memory-scrub.ts';
 

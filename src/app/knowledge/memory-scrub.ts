@@ -1,10 +1,10 @@
-import type { SecretSources } from '../../checks/secrets/project-mask.ts';
-import { scan } from '../../checks/secrets/scan.ts';
-import { spokenSecrets } from '../../checks/secrets/spoken.ts';
-import type { Memory } from '../../core/memory.ts';
+import type { Memory } from '../../core/config/memory.ts';
 import { oneLine } from '../../core/text.ts';
 import { named } from '../../memory/entry.ts';
 import type { Lesson } from '../../memory/lessons.ts';
+import type { SecretSources } from '../../workspace/secrets/project-mask.ts';
+import { scan } from '../../workspace/secrets/scan.ts';
+import { spokenSecrets } from '../../workspace/secrets/spoken.ts';
 import { masked } from '../receipts/mask.ts';
 
 const HIDDEN = '[secret]';

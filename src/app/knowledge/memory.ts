@@ -1,16 +1,16 @@
 // What a person does with memory by hand.
 import fs from 'node:fs';
+import { MEMORY_KINDS, type Memory } from '../../core/config/memory.ts';
 import { LokiError } from '../../core/errors.ts';
-import { MEMORY_KINDS, type Memory } from '../../core/memory.ts';
 import { listSome } from '../../core/text.ts';
 import { named } from '../../memory/entry.ts';
 import { fused, search } from '../../memory/recall.ts';
 import { Store } from '../../memory/store.ts';
-import { loadConfig } from '../config-file.ts';
-import { INSIDE_RUN } from '../inside-run.ts';
-import { prepareStore } from '../repository.ts';
-import { rootOf } from '../runs.ts';
-import { startFolder } from '../start-folder.ts';
+import { rootOf } from '../runs/find.ts';
+import { INSIDE_RUN } from '../runs/inside-run.ts';
+import { loadConfig } from '../setup/config-file.ts';
+import { prepareStore } from '../setup/repository.ts';
+import { startFolder } from '../setup/start-folder.ts';
 import { Library } from './memory-library.ts';
 
 export interface Listed {

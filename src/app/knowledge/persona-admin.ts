@@ -1,11 +1,12 @@
 // What a person does with personas by hand.
+
+import type { PersonaFile, TrackRecord } from '../../core/config/persona.ts';
 import { LokiError } from '../../core/errors.ts';
-import type { PersonaFile, TrackRecord } from '../../core/persona.ts';
 import { suggest } from '../../core/text.ts';
 import { PersonaStore, type Refinement } from '../../memory/persona-store.ts';
-import { Repo } from '../../system/repo.ts';
-import { refuseInsideRun } from '../inside-run.ts';
-import { rootOf } from '../runs.ts';
+import { Repo } from '../../system/git/repo.ts';
+import { rootOf } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
 import { ALIASES, rosterAt, shippedRoster } from './personas.ts';
 
 export type Profile = PersonaFile & { name: string; record: TrackRecord | null; refinements: Refinement[] };

@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { isRefinable, type Persona, type PersonaFile, personaFrom, personaSchema } from '../../core/config/persona.ts';
 import { explain, LokiError } from '../../core/errors.ts';
-import { isRefinable, type Persona, type PersonaFile, personaFrom, personaSchema } from '../../core/persona.ts';
 import { readCommitted } from '../../memory/committed.ts';
 import { PersonaStore } from '../../memory/persona-store.ts';
 import { listFolder } from '../../system/files.ts';
-import { shipped } from '../../system/places.ts';
-import type { Repo } from '../../system/repo.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { shipped } from '../../system/paths.ts';
 import { readText } from '../../system/text-file.ts';
-import { parseYaml } from '../yaml-file.ts';
+import { parseYaml } from '../setup/yaml-file.ts';
 
 export type Roster = Map<string, PersonaFile>;
 

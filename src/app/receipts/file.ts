@@ -2,13 +2,13 @@ import type { KeyObject } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { describeIssues } from '../../core/config/schema.ts';
 import { LokiError } from '../../core/errors.ts';
-import { describeIssues } from '../../core/schema.ts';
 import { listSome, unique } from '../../core/text.ts';
 import { RECEIPT_FORMAT, type Receipt, receiptSchema } from '../../report/receipt/schema.ts';
-import { type Envelope, openEnvelope, signEnvelope } from '../../system/dsse.ts';
 import { SystemError } from '../../system/errors.ts';
 import { isFolder, parseJson } from '../../system/files.ts';
+import { type Envelope, openEnvelope, signEnvelope } from '../../system/signing/dsse.ts';
 import { decodeText } from '../../system/text-file.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { EXIT, LokiError } from '../../core/errors.ts';
-import type { Entry } from '../../core/events.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Entry } from '../../core/run/events.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { finalRequest } from '../../engine/requests.ts';
 import { seal } from '../../journal/chain.ts';
 import { readJournal } from '../../journal/read.ts';
@@ -11,12 +11,12 @@ import { receiptHtml } from '../../report/receipt/html.ts';
 import { receiptOf } from '../../report/receipt/index.ts';
 import { receiptMarkdown } from '../../report/receipt/markdown.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
-import { diffHash } from '../../system/diff-hash.ts';
 import { replaceFile } from '../../system/files.ts';
-import { type RunPlaces, runPlaces } from '../../system/places.ts';
-import type { Repo } from '../../system/repo.ts';
-import { existingKey, fingerprintOf, publicPem, signingKey } from '../../system/signing-key.ts';
-import { findRun, readRun, rootOf, runIds } from '../runs.ts';
+import { diffHash } from '../../system/git/diff-hash.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { type RunPlaces, runPlaces } from '../../system/paths.ts';
+import { existingKey, fingerprintOf, publicPem, signingKey } from '../../system/signing/signing-key.ts';
+import { findRun, readRun, rootOf, runIds } from '../runs/find.ts';
 import { besideReceipt, locateReceipt, openReceipt, signReceipt } from './file.ts';
 import { masked } from './mask.ts';
 

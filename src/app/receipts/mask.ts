@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { pathToFileURL } from 'node:url';
-import { variablesOf } from '../../checks/environment.ts';
-import { projectMask, type SecretSources } from '../../checks/secrets/project-mask.ts';
 import { unique } from '../../core/text.ts';
-import { lokiHome, shipped, workHomes } from '../../system/places.ts';
+import { lokiHome, shipped, workHomes } from '../../system/paths.ts';
+import { variablesOf } from '../../workspace/environment.ts';
+import { projectMask, type SecretSources } from '../../workspace/secrets/project-mask.ts';
 
 /** Stands for a folder on the machine that wrote the receipt. */
 export const LOCAL = '<local>';

@@ -1,13 +1,13 @@
-import { detectCommands } from '../../checks/detect.ts';
-import type { CheckRequest } from '../../core/check.ts';
-import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../../core/config.ts';
+import type { CheckRequest } from '../../core/checks/check.ts';
+import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../../core/config/config.ts';
+import { describeIssues } from '../../core/config/schema.ts';
 import { LokiError } from '../../core/errors.ts';
 import { leavesRepository } from '../../core/paths.ts';
-import { describeIssues } from '../../core/schema.ts';
 import { unique } from '../../core/text.ts';
 import { variableName } from '../../report/receipt/index.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
-import type { Repo } from '../../system/repo.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { detectCommands } from '../../toolchains/detect.ts';
 import { fitsMask, LOCAL } from './mask.ts';
 
 const linesOf = (...sets: Commands[]): string[] => sets.flatMap((set) => Object.values(set).filter(Boolean));

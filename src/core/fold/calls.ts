@@ -1,9 +1,10 @@
 // The part of `fold` that follows calls, and what they show of the agents.
+
+import { isGivenUp, standingAfter } from '../agents/health.ts';
+import { modelKey } from '../agents/route.ts';
 import { required } from '../errors.ts';
-import type { CallResult } from '../executor.ts';
-import { modelKey } from '../route.ts';
-import { isGivenUp, standingAfter } from '../standing.ts';
-import type { RunState } from '../state.ts';
+import type { CallResult } from '../run/executor.ts';
+import type { RunState } from '../run/state.ts';
 
 export function finishCall(state: RunState, id: number, result: CallResult, at: string): void {
   const call = required(state.calls[id - 1], `call ${id}`);

@@ -1,7 +1,7 @@
 import { required } from '../errors.ts';
-import type { Entry } from '../events.ts';
-import { visitOf } from '../phases.ts';
-import { type Asked, isEssential, loopId, type RunState } from '../state.ts';
+import { visitOf } from '../lifecycle/phases.ts';
+import type { Entry } from '../run/events.ts';
+import { type Asked, isEssential, loopId, type RunState } from '../run/state.ts';
 import { finishCall, forgiveAgents } from './calls.ts';
 import { finishPhase, reopen, requestPhase, rollBack, supersede } from './phases.ts';
 import { findingIn, holdMeeting } from './review.ts';

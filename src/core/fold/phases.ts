@@ -1,13 +1,13 @@
 // The part of `fold` that follows phases, approvals and the ways back.
 
-import type { Approval } from '../approval.ts';
-import { firstFailure } from '../check.ts';
+import { firstFailure } from '../checks/check.ts';
+import type { Act } from '../config/playbook.ts';
 import { required } from '../errors.ts';
-import type { Event } from '../events.ts';
-import type { Act } from '../kit.ts';
-import { type Checkpoint, judgesPanel, phaseNamed, phasesLeft, visitOf } from '../phases.ts';
-import type { Answer } from '../question.ts';
-import { openFindings } from '../review.ts';
+import type { Approval } from '../lifecycle/approval.ts';
+import { type Checkpoint, judgesPanel, phaseNamed, phasesLeft, visitOf } from '../lifecycle/phases.ts';
+import { openFindings } from '../review/review.ts';
+import type { Event } from '../run/events.ts';
+import type { Answer } from '../run/question.ts';
 import {
   type Asked,
   lastResults,
@@ -17,7 +17,7 @@ import {
   type RunState,
   type Saved,
   tasksWith,
-} from '../state.ts';
+} from '../run/state.ts';
 import { unique } from '../text.ts';
 import { findingIn, settleFinding } from './review.ts';
 

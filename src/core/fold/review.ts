@@ -1,8 +1,8 @@
 // The part of `fold` that follows findings.
 import { required } from '../errors.ts';
-import type { Answer } from '../question.ts';
-import { blocks, type FindingState, isSame, type Meeting } from '../review.ts';
-import type { RunState } from '../state.ts';
+import { blocks, type FindingState, isSame, type Meeting } from '../review/review.ts';
+import type { Answer } from '../run/question.ts';
+import type { RunState } from '../run/state.ts';
 
 export const findingIn = (state: RunState, id: string): FindingState =>
   required(state.findings.get(id), `finding ${id}`);

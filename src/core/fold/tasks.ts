@@ -1,12 +1,12 @@
 // The part of `fold` that follows tasks, their loops and a person's answers.
 
-import { evidenceAfter } from '../claims.ts';
 import { required } from '../errors.ts';
-import type { Amendment } from '../events.ts';
-import { positions } from '../graph.ts';
-import type { AddedTask, Plan, Task } from '../plan.ts';
-import type { Answer } from '../question.ts';
-import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from '../state.ts';
+import { evidenceAfter } from '../planning/claims.ts';
+import { positions } from '../planning/graph.ts';
+import type { AddedTask, Plan, Task } from '../planning/plan.ts';
+import type { Amendment } from '../run/events.ts';
+import type { Answer } from '../run/question.ts';
+import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from '../run/state.ts';
 import { unique } from '../text.ts';
 import { settleApproval, settleGate } from './phases.ts';
 import { findingIn, settleFinding } from './review.ts';

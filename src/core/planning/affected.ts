@@ -1,8 +1,8 @@
 // Which parts of a plan a change of its spec leaves standing.
 
-import type { Plan, Requirement, Task } from '../plan.ts';
-import type { Spec } from '../spec.ts';
 import { importedWork, type Unit } from './imported.ts';
+import type { Plan, Requirement, Task } from './plan.ts';
+import type { Spec } from './spec.ts';
 import { gist, lineMover } from './spec-change.ts';
 
 export interface Impact {

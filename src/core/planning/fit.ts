@@ -1,9 +1,9 @@
 // How well one persona suits one task.
-import type { Scope } from '../agent.ts';
-import { isDocument, isLockfile, isManifest, isProse, isTestFile } from '../file-roles.ts';
+import type { Scope } from '../agents/agent.ts';
+import { isDocument, isLockfile, isManifest, isProse, isTestFile } from '../checks/file-roles.ts';
+import type { Persona } from '../config/persona.ts';
 import { matcher, tidy } from '../paths.ts';
-import type { Persona } from '../persona.ts';
-import type { Requirement, Task } from '../plan.ts';
+import type { Requirement, Task } from './plan.ts';
 
 export interface Fit {
   persona: Persona;

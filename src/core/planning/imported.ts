@@ -1,10 +1,10 @@
 // What a spec's own list of tasks leaves to be built.
 import { LokiError } from '../errors.ts';
-import { inOrder } from '../graph.ts';
-import type { Plan } from '../plan.ts';
-import type { Spec, SpecTask, TaskTrait } from '../spec.ts';
-import type { RunState } from '../state.ts';
+import type { RunState } from '../run/state.ts';
 import { listSome, oneLine, unique } from '../text.ts';
+import { inOrder } from './graph.ts';
+import type { Plan } from './plan.ts';
+import type { Spec, SpecTask, TaskTrait } from './spec.ts';
 import { TaskTree } from './task-tree.ts';
 
 /** One task for a builder. */

@@ -1,6 +1,6 @@
 // What the planner may ask, which questions only a person can settle, and what has been settled.
 import * as z from 'zod';
-import type { Asked, RunState } from '../state.ts';
+import type { Asked, RunState } from '../run/state.ts';
 import { oneLine } from '../text.ts';
 
 const MOST_WORDS = 600;

@@ -1,11 +1,11 @@
 // A planner fills the gaps in what a spec declares, and can change none of it.
 
 import { leavesRepository } from '../paths.ts';
-import { type Plan, type Requirement, type Task, taskSchema } from '../plan.ts';
-import type { Spec } from '../spec.ts';
 import { listSome, oneLine, unique } from '../text.ts';
 import { isVague } from './checkable.ts';
 import { importedWork, isTrusted, type Unit } from './imported.ts';
+import { type Plan, type Requirement, type Task, taskSchema } from './plan.ts';
+import type { Spec } from './spec.ts';
 import type { TaskTree } from './task-tree.ts';
 
 /** The reply, with the spec's own requirements, tasks and order put back. Doing it twice changes nothing more. */

@@ -1,10 +1,10 @@
-import { isDocument } from '../file-roles.ts';
-import { inOrder } from '../graph.ts';
+import { isDocument } from '../checks/file-roles.ts';
 import { leavesRepository } from '../paths.ts';
-import { GUARDRAIL_LIMITS, type Plan, type Task } from '../plan.ts';
-import type { Spec } from '../spec.ts';
 import { listSome, oneLine, unique } from '../text.ts';
 import { cannotFail, isVague } from './checkable.ts';
+import { inOrder } from './graph.ts';
+import { GUARDRAIL_LIMITS, type Plan, type Task } from './plan.ts';
+import type { Spec } from './spec.ts';
 
 /** Everything that code can find wrong with a plan, in words for the planner. A `landed` task may serve nothing by now. */
 export function planProblems(plan: Plan, spec: Spec, landed: ReadonlySet<string> = new Set()): string[] {

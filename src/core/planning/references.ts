@@ -1,6 +1,6 @@
-import { reachable } from '../graph.ts';
 import { matcher } from '../paths.ts';
-import type { Plan, Task } from '../plan.ts';
+import { reachable } from './graph.ts';
+import type { Plan, Task } from './plan.ts';
 
 /** The references that are neither among `files` nor within the paths of a task that comes first. */
 export function referenceProblems({ tasks }: Plan, files: readonly string[]): string[] {

@@ -1,9 +1,9 @@
-import { reachable } from '../graph.ts';
-import type { Plan, Task } from '../plan.ts';
-import type { Spec } from '../spec.ts';
 import { unique } from '../text.ts';
 import { nameOf } from './affected.ts';
+import { reachable } from './graph.ts';
 import { importedWork } from './imported.ts';
+import type { Plan, Task } from './plan.ts';
+import type { Spec } from './spec.ts';
 
 /** Whatever waited for a task waits for what takes its place, or else for what that task waited for. */
 export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet<string>, spec: Spec): Task[] {

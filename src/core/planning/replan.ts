@@ -1,13 +1,13 @@
 // The rule for a planner's reply to a changed spec: only what the change affects may differ.
 
 import { matcher } from '../paths.ts';
-import type { Plan, Task } from '../plan.ts';
-import type { Spec } from '../spec.ts';
 import { listSome, oneLine, unique } from '../text.ts';
 import { impactOf, nameOf } from './affected.ts';
 import { importedWork } from './imported.ts';
 import { distinct, frameOf } from './keep-imported.ts';
+import type { Plan, Task } from './plan.ts';
 import { relinked } from './relink.ts';
+import type { Spec } from './spec.ts';
 import { gist } from './spec-change.ts';
 
 export interface Past {

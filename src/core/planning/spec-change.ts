@@ -1,7 +1,7 @@
 // How one version of a spec differs from the last.
 import { structuredPatch } from 'diff';
-import type { Spec, SpecTask } from '../spec.ts';
 import { clip } from '../text.ts';
+import type { Spec, SpecTask } from './spec.ts';
 
 const MARK =
   /\[[ xX]?\]|\b(?:status|passes|completed)"? ?: ?"?(?:pending|in-progress|review|done|completed|true|false)\b|: (?:backlog|ready-for-dev|in-progress|review|done)$/gm;

@@ -1,10 +1,11 @@
 // The rule for a builder's proposal to replace its task with smaller ones.
-import { isLokiFile } from '../file-roles.ts';
-import { inOrder } from '../graph.ts';
+
+import type { ProposedPart } from '../agents/replies.ts';
+import { isLokiFile } from '../checks/file-roles.ts';
 import { isGlob, leavesRepository, matcher, tidy } from '../paths.ts';
-import type { Plan, Task } from '../plan.ts';
-import type { ProposedPart } from '../replies.ts';
 import { listSome, unique } from '../text.ts';
+import { inOrder } from './graph.ts';
+import type { Plan, Task } from './plan.ts';
 
 const MOST_PARTS = 5;
 

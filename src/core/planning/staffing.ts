@@ -1,10 +1,10 @@
 // Who builds each task of a plan, and why. The same charter and plan always give the same answer.
-import { TIERS } from '../agent.ts';
-import { describeRecord, type Persona, type TrackRecord } from '../persona.ts';
-import type { Plan, Task } from '../plan.ts';
-import type { RunState } from '../state.ts';
+import { TIERS } from '../agents/agent.ts';
+import { describeRecord, type Persona, type TrackRecord } from '../config/persona.ts';
+import type { RunState } from '../run/state.ts';
 import { listSome, suggest } from '../text.ts';
 import { type Fit, fitOf, pathsBeyond } from './fit.ts';
+import type { Plan, Task } from './plan.ts';
 
 type Staffing = Required<Pick<Task, 'persona' | 'staffing'>>;
 

@@ -1,4 +1,4 @@
-import type { SpecTask } from '../spec.ts';
+import type { SpecTask } from './spec.ts';
 
 /** The tasks of a spec as the tree that they form. */
 export class TaskTree {

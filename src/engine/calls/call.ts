@@ -1,7 +1,7 @@
 import type * as z from 'zod';
-import { wasPaidFor } from '../../core/agent.ts';
-import { type CallResult, notCommitted, type Snapshot } from '../../core/executor.ts';
-import { parseReply } from '../../core/replies.ts';
+import { wasPaidFor } from '../../core/agents/agent.ts';
+import { parseReply } from '../../core/agents/replies.ts';
+import { type CallResult, notCommitted, type Snapshot } from '../../core/run/executor.ts';
 import type { Run } from '../run.ts';
 import { dispatch, type Errand } from './dispatch.ts';
 

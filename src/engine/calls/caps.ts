@@ -1,4 +1,4 @@
-import type { RunLimit } from '../../core/question.ts';
+import type { RunLimit } from '../../core/run/question.ts';
 import { count, dollars } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';

@@ -1,5 +1,5 @@
 import { matcher } from '../../core/paths.ts';
-import { openQuestions } from '../../core/state.ts';
+import { openQuestions } from '../../core/run/state.ts';
 import { clip } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { part, quoted } from '../prompts.ts';

@@ -1,6 +1,6 @@
+import { agentName, agentOf, type Need, opensAt, type Route, routeFor } from '../../core/agents/route.ts';
 import { LokiError } from '../../core/errors.ts';
-import { agentName, agentOf, type Need, opensAt, type Route, routeFor } from '../../core/route.ts';
-import type { RunState } from '../../core/state.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { Halt } from '../control.ts';
 import type { Run } from '../run.ts';
 

@@ -1,8 +1,8 @@
-import { LIFECYCLE_FOLDER } from '../../core/file-roles.ts';
-import { labelOf, phasesOf } from '../../core/phases.ts';
-import { GUARDRAIL_LIMITS, type Plan } from '../../core/plan.ts';
+import { LIFECYCLE_FOLDER } from '../../core/checks/file-roles.ts';
+import { labelOf, phasesOf } from '../../core/lifecycle/phases.ts';
 import { answersOf, assumptionsOf, type Decided, describeDecided } from '../../core/planning/interview.ts';
-import type { RunState } from '../../core/state.ts';
+import { GUARDRAIL_LIMITS, type Plan } from '../../core/planning/plan.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { bullets, part, quoted, quotedList } from '../prompts.ts';
 

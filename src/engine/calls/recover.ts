@@ -1,5 +1,5 @@
-import { scopeAt } from '../../core/persona.ts';
-import { personaOf } from '../../core/state.ts';
+import { scopeAt } from '../../core/config/persona.ts';
+import { personaOf } from '../../core/run/state.ts';
 import type { Run } from '../run.ts';
 import { priced } from './dispatch.ts';
 

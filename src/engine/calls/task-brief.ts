@@ -1,6 +1,6 @@
-import type { TaskBrief } from '../../core/executor.ts';
-import { asksForLockfile } from '../../core/lockfiles.ts';
-import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import { asksForLockfile } from '../../core/checks/lockfiles.ts';
+import type { TaskBrief } from '../../core/run/executor.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
 
 export function briefOf(state: RunState, task: TaskState): TaskBrief {
   const requirements = state.plan?.requirements.filter(({ id }) => task.requirements.includes(id)) ?? [];

@@ -1,9 +1,9 @@
-import { firstFailure } from '../../core/check.ts';
-import { isComponent } from '../../core/file-roles.ts';
-import type { Panel, Phase } from '../../core/kit.ts';
+import { firstFailure } from '../../core/checks/check.ts';
+import { isComponent } from '../../core/checks/file-roles.ts';
+import type { Panel, Phase } from '../../core/config/playbook.ts';
 import { matcher } from '../../core/paths.ts';
-import { describeFinding, type FindingState, openFindings } from '../../core/review.ts';
-import { lastResults, type RunState, tasksWith, tipOf } from '../../core/state.ts';
+import { describeFinding, type FindingState, openFindings } from '../../core/review/review.ts';
+import { lastResults, type RunState, tasksWith, tipOf } from '../../core/run/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { checkProduct } from '../conclude.ts';
 import { Halt } from '../control.ts';

@@ -1,6 +1,6 @@
-import { type BuildReply, voteReply } from '../../core/replies.ts';
-import { describeFinding, type FindingState } from '../../core/review.ts';
-import type { TaskState } from '../../core/state.ts';
+import { type BuildReply, voteReply } from '../../core/agents/replies.ts';
+import { describeFinding, type FindingState } from '../../core/review/review.ts';
+import type { TaskState } from '../../core/run/state.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { hold } from '../branch.ts';
 import { consult } from '../calls/call.ts';

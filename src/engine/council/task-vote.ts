@@ -1,13 +1,13 @@
 // A builder's or a writer's choice goes to the vote within its attempt, once for each task.
 
 import type * as z from 'zod';
-import type { Step } from '../../core/agent.ts';
-import type { CheckResult } from '../../core/check.ts';
-import { resultOf } from '../../core/check.ts';
-import type { AttemptStart } from '../../core/events.ts';
-import type { Snapshot } from '../../core/executor.ts';
-import type { Dilemma } from '../../core/replies.ts';
-import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import type { Step } from '../../core/agents/agent.ts';
+import type { Dilemma } from '../../core/agents/replies.ts';
+import type { CheckResult } from '../../core/checks/check.ts';
+import { resultOf } from '../../core/checks/check.ts';
+import type { AttemptStart } from '../../core/run/events.ts';
+import type { Snapshot } from '../../core/run/executor.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import { consult, type Response } from '../calls/call.ts';
 import { doerOf, errandOf } from '../loop.ts';
 import { part, quoted } from '../prompts.ts';

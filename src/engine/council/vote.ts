@@ -1,7 +1,7 @@
-import { ballotReply, type Dilemma } from '../../core/replies.ts';
-import type { RunState } from '../../core/state.ts';
+import { ballotReply, type Dilemma } from '../../core/agents/replies.ts';
+import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/review/vote.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { clip, count, oneLine } from '../../core/text.ts';
-import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/vote.ts';
 import { consult } from '../calls/call.ts';
 import { bullets, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';

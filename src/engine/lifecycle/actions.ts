@@ -1,7 +1,7 @@
-import { approvalsOf } from '../../core/approval.ts';
-import type { Environment, Performed } from '../../core/operation.ts';
-import { phaseNamed, visitOf } from '../../core/phases.ts';
-import { type RunState, tipOf } from '../../core/state.ts';
+import type { Environment, Performed } from '../../core/config/deploy.ts';
+import { approvalsOf } from '../../core/lifecycle/approval.ts';
+import { phaseNamed, visitOf } from '../../core/lifecycle/phases.ts';
+import { type RunState, tipOf } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';

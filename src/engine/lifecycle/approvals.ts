@@ -1,10 +1,10 @@
-import { type Approval, approvalsOf, type Matter } from '../../core/approval.ts';
-import { gapsIn } from '../../core/check.ts';
+import { gapsIn } from '../../core/checks/check.ts';
+import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
-import type { Phase } from '../../core/kit.ts';
-import { describePhase, labelOf, pathOf, phasesOf } from '../../core/phases.ts';
-import { describeFinding, type FindingState } from '../../core/review.ts';
-import { lastResults, tipOf } from '../../core/state.ts';
+import { type Approval, approvalsOf, type Matter } from '../../core/lifecycle/approval.ts';
+import { describePhase, labelOf, pathOf, phasesOf } from '../../core/lifecycle/phases.ts';
+import { describeFinding, type FindingState } from '../../core/review/review.ts';
+import { lastResults, tipOf } from '../../core/run/state.ts';
 import { listSome, oneLine } from '../../core/text.ts';
 import { approverOf } from '../../journal/signatures.ts';
 import { sha256 } from '../../system/files.ts';

@@ -1,12 +1,12 @@
 import path from 'node:path';
+import { isLifecycleDocument } from '../../core/checks/file-roles.ts';
+import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
-import { isLifecycleDocument } from '../../core/file-roles.ts';
-import type { Phase } from '../../core/kit.ts';
-import { type Checkpoint, pathOf } from '../../core/phases.ts';
-import { tipOf } from '../../core/state.ts';
-import { hashBlobs } from '../../system/diff-hash.ts';
+import { type Checkpoint, pathOf } from '../../core/lifecycle/phases.ts';
+import { tipOf } from '../../core/run/state.ts';
 import { readIfExists, replaceFile, sha256 } from '../../system/files.ts';
-import type { Repo } from '../../system/repo.ts';
+import { hashBlobs } from '../../system/git/diff-hash.ts';
+import type { Repo } from '../../system/git/repo.ts';
 import type { Run } from '../run.ts';
 
 export async function documentHashes(

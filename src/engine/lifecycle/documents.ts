@@ -1,9 +1,9 @@
-import { firstFailure } from '../../core/check.ts';
+import { firstFailure } from '../../core/checks/check.ts';
+import type { Document, Phase } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
-import type { Document, Phase } from '../../core/kit.ts';
-import { judgesPanel, pathOf, visitOf, writersOf } from '../../core/phases.ts';
-import { openFindings } from '../../core/review.ts';
-import { tipOf } from '../../core/state.ts';
+import { judgesPanel, pathOf, visitOf, writersOf } from '../../core/lifecycle/phases.ts';
+import { openFindings } from '../../core/review/review.ts';
+import { tipOf } from '../../core/run/state.ts';
 import { count, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askAbout, retriedBallots } from '../council/council.ts';

@@ -1,10 +1,10 @@
 // What sends a run back to an earlier phase: a person's answer, or their edit of its documents.
 
-import { isLifecycleDocument } from '../../core/file-roles.ts';
-import type { Phase } from '../../core/kit.ts';
-import { judgesPanel, pathOf, phasesOf, visitOf } from '../../core/phases.ts';
-import { describeFinding, openFindings } from '../../core/review.ts';
-import { tasksWith, tipOf } from '../../core/state.ts';
+import { isLifecycleDocument } from '../../core/checks/file-roles.ts';
+import type { Phase } from '../../core/config/playbook.ts';
+import { judgesPanel, pathOf, phasesOf, visitOf } from '../../core/lifecycle/phases.ts';
+import { describeFinding, openFindings } from '../../core/review/review.ts';
+import { tasksWith, tipOf } from '../../core/run/state.ts';
 import { listSome, oneLine } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 import { addTask, roomToMend } from '../tasks/added-tasks.ts';

@@ -1,8 +1,8 @@
 // The phases that run the user's own commands: staging, production, and the measuring of what runs there.
-import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
+import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
+import type { Environment, Performed, Slo } from '../../core/config/deploy.ts';
+import type { Phase } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
-import type { Phase } from '../../core/kit.ts';
-import type { Environment, Performed, Slo } from '../../core/operation.ts';
 import { count } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 import { deploy, observe, perform } from './actions.ts';

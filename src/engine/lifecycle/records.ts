@@ -1,10 +1,10 @@
-import type { CheckResult } from '../../core/check.ts';
-import type { Phase } from '../../core/kit.ts';
-import { labelOf, pathOf } from '../../core/phases.ts';
-import { assessmentsOf } from '../../core/review.ts';
-import { type RunState, tipOf } from '../../core/state.ts';
+import type { CheckResult } from '../../core/checks/check.ts';
+import type { Phase } from '../../core/config/playbook.ts';
+import { labelOf, pathOf } from '../../core/lifecycle/phases.ts';
+import { assessmentsOf } from '../../core/review/review.ts';
+import { type RunState, tipOf } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
-import type { TreeEntry } from '../../system/repo.ts';
+import type { TreeEntry } from '../../system/git/repo.ts';
 import { hold, syncBranch } from '../branch.ts';
 import { bullets } from '../prompts.ts';
 import type { Run } from '../run.ts';

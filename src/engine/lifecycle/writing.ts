@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Document, Phase } from '../../core/kit.ts';
-import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../../core/phases.ts';
-import { type Dilemma, dilemmaSchema } from '../../core/replies.ts';
-import { lastResults, type RunState, type TaskState } from '../../core/state.ts';
+import { type Dilemma, dilemmaSchema } from '../../core/agents/replies.ts';
+import type { Document, Phase } from '../../core/config/playbook.ts';
+import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../../core/lifecycle/phases.ts';
+import { lastResults, type RunState, type TaskState } from '../../core/run/state.ts';
 import { clip } from '../../core/text.ts';
 import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Work } from '../loop.ts';

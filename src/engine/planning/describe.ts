@@ -1,8 +1,8 @@
 import { required } from '../../core/errors.ts';
-import type { Task } from '../../core/plan.ts';
 import { takenOnTrust } from '../../core/planning/imported.ts';
 import { answersOf, assumptionsOf, describeDecided } from '../../core/planning/interview.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Task } from '../../core/planning/plan.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
 import { rulesOf } from '../calls/guardrails.ts';
 import { bullets } from '../prompts.ts';

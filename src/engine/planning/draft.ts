@@ -1,8 +1,8 @@
-import { isTestFile } from '../../core/file-roles.ts';
-import type { Plan } from '../../core/plan.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
 import { keepImported } from '../../core/planning/keep-imported.ts';
+import type { Plan } from '../../core/planning/plan.ts';
 import { revisedPlan } from '../../core/planning/replan.ts';
-import { loopId, tasksWith, tipOf } from '../../core/state.ts';
+import { loopId, tasksWith, tipOf } from '../../core/run/state.ts';
 import type { Run } from '../run.ts';
 
 /** What a reply comes to, once the spec's own parts and the run's untouched work are put back. */

@@ -1,7 +1,7 @@
-import type { Category } from '../../core/plan.ts';
-import { costAt } from '../../core/price.ts';
-import { describeRoute, type Need, needOf, type Route, routeFor } from '../../core/route.ts';
-import { type TaskState, tasksWith } from '../../core/state.ts';
+import { costAt } from '../../core/agents/price.ts';
+import { describeRoute, type Need, needOf, type Route, routeFor } from '../../core/agents/route.ts';
+import type { Category } from '../../core/planning/plan.ts';
+import { type TaskState, tasksWith } from '../../core/run/state.ts';
 import { count, dollars, listSome, unique } from '../../core/text.ts';
 import { bullets } from '../prompts.ts';
 import type { Run } from '../run.ts';

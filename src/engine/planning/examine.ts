@@ -1,10 +1,10 @@
-import { resultOf } from '../../core/check.ts';
-import type { Plan, Task } from '../../core/plan.ts';
+import { resultOf } from '../../core/checks/check.ts';
+import type { Plan, Task } from '../../core/planning/plan.ts';
 import { planProblems } from '../../core/planning/problems.ts';
 import { referenceProblems } from '../../core/planning/references.ts';
+import { specPaths } from '../../core/planning/spec-paths.ts';
 import { staffingProblems } from '../../core/planning/staffing.ts';
-import { specPaths } from '../../core/spec-paths.ts';
-import { type RunState, tasksWith, tipOf } from '../../core/state.ts';
+import { type RunState, tasksWith, tipOf } from '../../core/run/state.ts';
 import { count } from '../../core/text.ts';
 import { sha256 } from '../../system/files.ts';
 import type { Verified } from '../loop.ts';

@@ -1,5 +1,4 @@
-import { hasAct, needsApprover } from '../../core/kit.ts';
-import type { Plan } from '../../core/plan.ts';
+import { hasAct, needsApprover } from '../../core/config/playbook.ts';
 import {
   ASSUMED,
   type Interviewed,
@@ -7,7 +6,8 @@ import {
   type PlannerQuestion,
   whyOnlyAPerson,
 } from '../../core/planning/interview.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Plan } from '../../core/planning/plan.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import { askPerson, type Run } from '../run.ts';
 

@@ -1,9 +1,9 @@
-import type { Plan } from '../../core/plan.ts';
 import { impactOf, nameOf } from '../../core/planning/affected.ts';
 import { importedWork } from '../../core/planning/imported.ts';
+import type { Plan } from '../../core/planning/plan.ts';
+import type { Spec } from '../../core/planning/spec.ts';
 import { describeChange } from '../../core/planning/spec-change.ts';
-import type { Spec } from '../../core/spec.ts';
-import type { RunState } from '../../core/state.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { oneLine, unique } from '../../core/text.ts';
 import { bullets, knownResults, numbered, part, quoted, startedIn } from '../prompts.ts';
 import type { Run } from '../run.ts';

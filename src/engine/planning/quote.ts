@@ -1,6 +1,6 @@
-import type { Phase } from '../../core/kit.ts';
-import { visitOf } from '../../core/phases.ts';
-import type { RunState } from '../../core/state.ts';
+import type { Phase } from '../../core/config/playbook.ts';
+import { visitOf } from '../../core/lifecycle/phases.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { count, dollars, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';

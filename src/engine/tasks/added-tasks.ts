@@ -1,8 +1,8 @@
-import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
-import { isTestFile } from '../../core/file-roles.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
-import type { AddedTask } from '../../core/plan.ts';
-import { landedPin, tasksWith, tipOf } from '../../core/state.ts';
+import { NO_CHANGE, ruleOn } from '../../core/planning/amend.ts';
+import type { AddedTask } from '../../core/planning/plan.ts';
+import { landedPin, tasksWith, tipOf } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 import { judgingCommands } from './amendments.ts';

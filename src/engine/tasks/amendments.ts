@@ -1,10 +1,10 @@
-import { NO_CHANGE, ruleOn } from '../../core/amend.ts';
-import { projectOf } from '../../core/claims.ts';
-import type { AttemptStart } from '../../core/events.ts';
+import type { Change } from '../../core/agents/replies.ts';
 import { overlap } from '../../core/paths.ts';
-import type { Change } from '../../core/replies.ts';
-import type { RunState } from '../../core/state.ts';
-import { loopId, personaOf, type TaskState, tasksWith } from '../../core/state.ts';
+import { NO_CHANGE, ruleOn } from '../../core/planning/amend.ts';
+import { projectOf } from '../../core/planning/claims.ts';
+import type { AttemptStart } from '../../core/run/events.ts';
+import type { RunState } from '../../core/run/state.ts';
+import { loopId, personaOf, type TaskState, tasksWith } from '../../core/run/state.ts';
 import { listSome } from '../../core/text.ts';
 import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';

@@ -1,4 +1,4 @@
-import { schedule } from '../../core/schedule.ts';
+import { schedule } from '../../core/run/schedule.ts';
 import {
   blockedTasks,
   MOST_FAILURES_IN_A_ROW,
@@ -6,7 +6,7 @@ import {
   type RunState,
   type TaskState,
   tasksWith,
-} from '../../core/state.ts';
+} from '../../core/run/state.ts';
 import { count, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';

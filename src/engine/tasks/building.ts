@@ -1,9 +1,9 @@
-import { firstFailure, resultOf } from '../../core/check.ts';
-import type { AttemptStart } from '../../core/events.ts';
-import type { Snapshot } from '../../core/executor.ts';
-import { type BuildReply, buildReply, type Dilemma } from '../../core/replies.ts';
-import { halts } from '../../core/risk.ts';
-import { loopId, personaOf, type TaskState } from '../../core/state.ts';
+import { type BuildReply, buildReply, type Dilemma } from '../../core/agents/replies.ts';
+import { firstFailure, resultOf } from '../../core/checks/check.ts';
+import { halts } from '../../core/checks/risk.ts';
+import type { AttemptStart } from '../../core/run/events.ts';
+import type { Snapshot } from '../../core/run/executor.ts';
+import { loopId, personaOf, type TaskState } from '../../core/run/state.ts';
 import { hearDispute } from '../council/dispute.ts';
 import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Verified, Work } from '../loop.ts';

@@ -1,8 +1,8 @@
 // The phases that make changing legacy code safe: pin what it does today, and change that only with consent.
 
-import { passingTests } from '../../core/check.ts';
-import type { Phase } from '../../core/kit.ts';
-import { visitOf } from '../../core/phases.ts';
+import { passingTests } from '../../core/checks/check.ts';
+import type { Phase } from '../../core/config/playbook.ts';
+import { visitOf } from '../../core/lifecycle/phases.ts';
 import { Halt } from '../control.ts';
 import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';

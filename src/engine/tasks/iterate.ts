@@ -1,10 +1,10 @@
-import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
-import { beats } from '../../core/decide.ts';
+import { type BuildReply, buildReply } from '../../core/agents/replies.ts';
+import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
 import { required } from '../../core/errors.ts';
-import { type BuildReply, buildReply } from '../../core/replies.ts';
-import { type Attempt, loopId, loopOf, type RunState, type TaskState, tipOf } from '../../core/state.ts';
+import { beats } from '../../core/run/decide.ts';
+import { type Attempt, loopId, loopOf, type RunState, type TaskState, tipOf } from '../../core/run/state.ts';
 import { listSome, subjectLine } from '../../core/text.ts';
-import { fields } from '../../system/git.ts';
+import { fields } from '../../system/git/git.ts';
 import { hold } from '../branch.ts';
 import { Halt } from '../control.ts';
 import { escalate } from '../escalate.ts';

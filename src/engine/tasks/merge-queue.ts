@@ -1,5 +1,5 @@
-import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
-import { type Attempt, loopId, type TaskState, tipOf } from '../../core/state.ts';
+import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
+import { type Attempt, loopId, type TaskState, tipOf } from '../../core/run/state.ts';
 import { listSome, subjectLine, withoutClosings } from '../../core/text.ts';
 import { hold, syncBranch } from '../branch.ts';
 import { requestFor } from '../requests.ts';

@@ -1,5 +1,5 @@
-import { type CheckResult, passingTests, resultOf } from '../../core/check.ts';
-import type { RunState } from '../../core/state.ts';
+import { type CheckResult, passingTests, resultOf } from '../../core/checks/check.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { count } from '../../core/text.ts';
 
 export function pinResult({ baseline }: RunState, results: readonly CheckResult[]): CheckResult {

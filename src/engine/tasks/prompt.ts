@@ -1,7 +1,7 @@
-import { reachable } from '../../core/graph.ts';
-import type { Requirement } from '../../core/plan.ts';
-import { SPEC_COPY } from '../../core/spec-paths.ts';
-import { loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import { reachable } from '../../core/planning/graph.ts';
+import type { Requirement } from '../../core/planning/plan.ts';
+import { SPEC_COPY } from '../../core/planning/spec-paths.ts';
+import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
 import { bullets, knownResults, part, quoted, readFirst, startedIn } from '../prompts.ts';
 

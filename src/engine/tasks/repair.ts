@@ -1,6 +1,6 @@
-import { gapsIn } from '../../core/check.ts';
-import { isTestFile } from '../../core/file-roles.ts';
-import { lastResults } from '../../core/state.ts';
+import { gapsIn } from '../../core/checks/check.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { lastResults } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
 import { checkProduct } from '../conclude.ts';
 import type { Run } from '../run.ts';

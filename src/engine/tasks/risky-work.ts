@@ -1,8 +1,8 @@
-import { type CheckResult, firstFailure, resultOf } from '../../core/check.ts';
-import type { AttemptStart } from '../../core/events.ts';
-import { halts, isHaltId, type Risk, riskId } from '../../core/risk.ts';
-import { leaveFor, refusalOf, risksIn } from '../../core/risk-leave.ts';
-import { loopId, openQuestions, type RunState, type TaskState } from '../../core/state.ts';
+import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
+import { halts, isHaltId, type Risk, riskId } from '../../core/checks/risk.ts';
+import { leaveFor, refusalOf, risksIn } from '../../core/checks/risk-approval.ts';
+import type { AttemptStart } from '../../core/run/events.ts';
+import { loopId, openQuestions, type RunState, type TaskState } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { bullets } from '../prompts.ts';

@@ -1,10 +1,10 @@
-import { type CheckResult, resultOf } from '../../core/check.ts';
+import type { ProposedPart } from '../../core/agents/replies.ts';
+import { type CheckResult, resultOf } from '../../core/checks/check.ts';
 import { required } from '../../core/errors.ts';
-import type { AttemptStart } from '../../core/events.ts';
-import { loopLimits } from '../../core/limits.ts';
 import { ruleOnSplit } from '../../core/planning/split.ts';
-import type { ProposedPart } from '../../core/replies.ts';
-import { loopId, loopOf, type TaskState } from '../../core/state.ts';
+import type { AttemptStart } from '../../core/run/events.ts';
+import { loopLimits } from '../../core/run/limits.ts';
+import { loopId, loopOf, type TaskState } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';

@@ -1,4 +1,4 @@
-import { isEssential, loopId, type TaskState } from '../../core/state.ts';
+import { isEssential, loopId, type TaskState } from '../../core/run/state.ts';
 import { escalate } from '../escalate.ts';
 import { writing } from '../lifecycle/writing.ts';
 import { runLoop } from '../loop.ts';

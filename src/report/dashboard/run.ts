@@ -1,5 +1,5 @@
-import { type Option, optionsFor } from '../../core/question.ts';
-import { type Asked, openQuestions, type RunState } from '../../core/state.ts';
+import { type Option, optionsFor } from '../../core/run/question.ts';
+import { type Asked, openQuestions, type RunState } from '../../core/run/state.ts';
 import type { LogLine } from '../log.ts';
 import type { RunStatus, TaskStatus, Waiting } from '../status.ts';
 import type { Span } from './timeline.ts';

@@ -1,7 +1,7 @@
-import type { Outcome } from '../../core/agent.ts';
-import { type CheckResult, firstFailure } from '../../core/check.ts';
-import { describeRoute } from '../../core/route.ts';
-import { type Attempt, type Call, loopId, loopOf, type RunState, type TaskState } from '../../core/state.ts';
+import type { Outcome } from '../../core/agents/agent.ts';
+import { describeRoute } from '../../core/agents/route.ts';
+import { type CheckResult, firstFailure } from '../../core/checks/check.ts';
+import { type Attempt, type Call, loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import type { Activity } from './activity.ts';
 
 export interface CallSummary extends Pick<Call, 'id' | 'step' | 'task' | 'persona'> {

@@ -1,6 +1,6 @@
-import { firstFailure } from '../../core/check.ts';
-import type { Entry } from '../../core/events.ts';
-import { loopId, loopOf, PLAN_LOOP, type RunState } from '../../core/state.ts';
+import { firstFailure } from '../../core/checks/check.ts';
+import type { Entry } from '../../core/run/events.ts';
+import { loopId, loopOf, PLAN_LOOP, type RunState } from '../../core/run/state.ts';
 
 /** An attempt, or a call outside any task. Times are milliseconds of running time, so a night's wait takes no room. */
 export interface Span {

@@ -1,7 +1,7 @@
-import type { CheckResult, Status } from '../../core/check.ts';
-import { isEssential } from '../../core/state.ts';
+import type { CheckResult, Status } from '../../core/checks/check.ts';
+import { type Headline, verdictOf } from '../../core/checks/verdict.ts';
+import { isEssential } from '../../core/run/state.ts';
 import { listSome } from '../../core/text.ts';
-import { type Headline, verdictOf } from '../../core/verdict.ts';
 import { indent, mark, paintHeadline, type Style } from '../format.ts';
 import { plainly } from '../plain.ts';
 import { proofOf } from './index.ts';

@@ -1,4 +1,4 @@
-import type { Status } from '../../core/check.ts';
+import type { Status } from '../../core/checks/check.ts';
 import { plainly } from '../plain.ts';
 import {
   closingWords,

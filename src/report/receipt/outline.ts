@@ -1,5 +1,5 @@
-import type { Status } from '../../core/check.ts';
-import { CONDUCTOR } from '../../core/executor.ts';
+import type { Status } from '../../core/checks/check.ts';
+import { CONDUCTOR } from '../../core/run/executor.ts';
 import { count, dollars } from '../../core/text.ts';
 import { describeCost } from '../format.ts';
 import type { Receipt, ReceiptResult, ReceiptRisk } from './schema.ts';

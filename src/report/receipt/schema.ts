@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { commandsShape } from '../../core/config.ts';
-import { HEADLINES } from '../../core/verdict.ts';
+import { HEADLINES } from '../../core/checks/verdict.ts';
+import { commandsShape } from '../../core/config/config.ts';
 
 // A field of this format keeps its name and its meaning. A new field must be optional, or raise the format.
 export const RECEIPT_FORMAT = 1;

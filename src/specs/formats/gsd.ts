@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { SpecTask, TaskTrait } from '../../core/spec.ts';
+import type { SpecTask, TaskTrait } from '../../core/planning/spec.ts';
 import { oneByOne, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';

@@ -1,5 +1,5 @@
 import { LokiError } from '../../core/errors.ts';
-import type { SpecTask } from '../../core/spec.ts';
+import type { SpecTask } from '../../core/planning/spec.ts';
 import { type BoxTask, DOTTED_ID, leaves, markedSteps, numbered, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';

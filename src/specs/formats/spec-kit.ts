@@ -1,4 +1,4 @@
-import type { SpecTask } from '../../core/spec.ts';
+import type { SpecTask } from '../../core/planning/spec.ts';
 import { markedSteps, type Placed, readBoxes } from '../box-tasks.ts';
 import type { Document } from '../document.ts';
 import type { Findings } from '../findings.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../../core/errors.ts';
-import type { SpecTask, TaskTrait } from '../../core/spec.ts';
+import type { SpecTask, TaskTrait } from '../../core/planning/spec.ts';
 import { listSome } from '../../core/text.ts';
 import { readText } from '../../system/text-file.ts';
 import type { Data } from '../data.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type Plan, planSchema, requirementSchema, taskSchema } from '../../core/plan.ts';
-import type { Prepared, Spec } from '../../core/spec.ts';
+import { type Plan, planSchema, requirementSchema, taskSchema } from '../../core/planning/plan.ts';
+import type { Prepared, Spec } from '../../core/planning/spec.ts';
 import type { Document } from '../document.ts';
 import type { Reader } from '../reader.ts';
 import { FIELDS, type Fields } from '../work-plan-fields.ts';

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { SystemError } from '../errors.ts';
-import { exec } from '../exec.ts';
 import { link } from '../files.ts';
+import { exec } from '../process/exec.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Downloads that a project's commands read later. */

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { lokiHome, shipped, workHomes } from '../places.ts';
+import { lokiHome, shipped, workHomes } from '../paths.ts';
 import { compilerCaches, trustedCaches } from './caches.ts';
 import { furnishHome } from './home.ts';
 import { accessAt, arrange, isShown, isWithin, type Layout, realPath } from './layout.ts';

@@ -1,0 +1,153 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { explain, LokiError } from '../../core/errors.ts';
+import { type RunState, tipOf } from '../../core/run/state.ts';
+import { count, listSome, subjectLine } from '../../core/text.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { tryGit } from '../../system/git/git.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { checkMerge } from '../delivery/check-merge.ts';
+import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
+import { moveCheckout, refuseOverwriting } from '../delivery/move-checkout.ts';
+import { holdsRun, Signing } from '../delivery/signed-commits.ts';
+import { findRun } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { attendIfFree } from '../runs/writer.ts';
+import { requireRepo } from '../setup/repository.ts';
+
+const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase or `git am`', BISECT_LOG: 'bisect' };
+
+export interface Applied {
+  run: string;
+  into: string;
+  commit: string;
+  how: 'fast-forward' | 'merge' | 'already applied';
+}
+
+/** The branch that is checked out, and its commit. A new repository has none. */
+interface Position {
+  into: string;
+  head: string | null;
+}
+
+/** Merges a run's branch into the one that is checked out, wholly or not at all. The run's branch always survives. */
+export async function apply(
+  cwd: string,
+  wanted: string | undefined,
+  force: boolean,
+  onlooker: Onlooker,
+): Promise<Applied> {
+  refuseInsideRun();
+  const run = findRun(cwd, wanted);
+  const repo = await requireRepo(run.root);
+  const done = await attendIfFree(run, (journal) => merge(repo, journal, force, onlooker)).catch((error) => {
+    throw withRemedyForApply(explain(error));
+  });
+  if (done) return done.result;
+  throw stillRunning(run.id, 'apply');
+}
+
+/** The usual remedy for a full disk is to resume the run, but this run has ended. */
+function withRemedyForApply(error: LokiError): LokiError {
+  if (!error.cause) return error;
+  const remedy = error.remedy.replace('`loki resume`', '`loki apply` again');
+  return Object.assign(new LokiError(error.message, remedy), { cause: error.cause });
+}
+
+async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Onlooker): Promise<Applied> {
+  const { state } = journal;
+  const { charter } = state;
+  const { run } = charter;
+  const tip = (await repo.resolve(`refs/heads/${charter.branch}`)) ?? tipOf(state);
+  refuseUndeliverable(state, tip, 'apply', force);
+  const position = await positionOf(repo);
+  const { into, head } = position;
+  if (head && (await holdsRun(repo, head, charter, tip))) return { run, into, commit: head, how: 'already applied' };
+  await refuseMidOperation(repo);
+  if (head && !force) await refuseOthersCommits(repo, head, state, into);
+
+  // Signing comes before the check, so that a person answers the key's prompt at once and can then walk away.
+  const signing = new Signing(repo, charter, 'apply', onlooker);
+  const delivered = await signing.runCommits(tip, head);
+  let commit = delivered;
+  if (head && !(await repo.isAncestor(head, delivered))) {
+    const name = delivered === tip ? charter.branch : delivered;
+    commit = await signing.mergeCommit(await mergeCommit(repo, head, { commit: delivered, name }, state, into));
+    await refuseOverwriting(repo, head, commit);
+    const isNew = !(await Promise.all([tip, head].map((id) => repo.treeOf(id)))).includes(await repo.treeOf(commit));
+    if (isNew && force) onlooker.warn(`${into} has moved since the run began. With --force, the merge is not checked.`);
+    else if (isNew) await checkMerge(repo, journal, { into, head, commit }, onlooker);
+  }
+
+  await refuseMoved(repo, position);
+  await moveCheckout(repo, head, commit);
+  try {
+    journal.record({ type: 'run.applied', into, commit, forced: force });
+    await signing.remember(tip, delivered);
+  } catch (error) {
+    // The checkout has moved, so an error here would wrongly say that it has not.
+    onlooker.warn(`The run was applied, but Loki could not note that: ${explain(error).message}`);
+  }
+  return { run, into, commit, how: commit === delivered ? 'fast-forward' : 'merge' };
+}
+
+async function positionOf(repo: Repo): Promise<Position> {
+  return { into: (await repo.git(['branch', '--show-current'])) || 'HEAD', head: await repo.resolve('HEAD') };
+}
+
+/** Signing and checking take time, in which the user may commit, switch or begin a rebase. */
+async function refuseMoved(repo: Repo, before: Position): Promise<void> {
+  await refuseMidOperation(repo);
+  const now = await positionOf(repo);
+  if (now.into === before.into && now.head === before.head) return;
+  throw new LokiError(
+    `${now.into === before.into ? `${now.into} moved` : `You switched to ${now.into}`} while Loki prepared the merge. ${UNDONE.apply}`,
+    'Apply again, to check the merge with where it stands now.',
+  );
+}
+
+/** HEAD is only temporary then, and what is merged into it would be left behind. */
+async function refuseMidOperation(repo: Repo): Promise<void> {
+  const folder = await repo.git(['rev-parse', '--absolute-git-dir']);
+  const [, operation] = Object.entries(OPERATIONS).find(([mark]) => fs.existsSync(path.join(folder, mark))) ?? [];
+  if (operation)
+    throw new LokiError(`A ${operation} is under way. ${UNDONE.apply}`, 'Finish or abort it, then apply again.');
+}
+
+/** What the run was built on comes with it, and the run did not verify that. */
+async function refuseOthersCommits(repo: Repo, head: string, { charter }: RunState, into: string): Promise<void> {
+  const extra = Number(await repo.git(['rev-list', '--count', charter.base, `^${head}`]));
+  // A run in an empty folder has a first commit of its own, with no files.
+  if (extra === 0 || (await repo.list(charter.base)).size === 0) return;
+  // Commits that were only reworded or rebased since bring nothing new.
+  const { tree, conflicts } = await repo.merge(head, charter.base);
+  if (conflicts.length === 0 && tree === (await repo.treeOf(head))) return;
+  throw new LokiError(
+    `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${UNDONE.apply}`,
+    `If this is the wrong branch, switch. Otherwise take them with \`loki apply --force\`, or leave them out: git cherry-pick ${charter.base.slice(0, 12)}..${charter.branch}`,
+  );
+}
+
+/** `name` is what a person would give `git merge` for the run's commit. */
+async function mergeCommit(
+  repo: Repo,
+  head: string,
+  { commit: tip, name }: { commit: string; name: string },
+  { charter }: RunState,
+  into: string,
+): Promise<string> {
+  const isUnrelated = (await tryGit(repo.root, ['merge-base', head, tip])).code !== 0;
+  // A run in an empty folder has a first commit of its own, and the user may have made another since.
+  if (isUnrelated && (await repo.list(charter.base)).size > 0)
+    throw new LokiError(
+      `${into} shares no history with ${charter.branch}. ${UNDONE.apply}`,
+      'Switch to the branch that the run started from.',
+    );
+  const { tree, conflicts } = await repo.merge(head, tip);
+  if (conflicts.length > 0)
+    throw new LokiError(
+      `${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
+      `Merge by hand: git merge ${name}`,
+    );
+  return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${subjectLine(charter.spec.title)}`);
+}

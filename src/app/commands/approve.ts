@@ -1,0 +1,137 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { documentName } from '../../core/config/playbook.ts';
+import { LokiError } from '../../core/errors.ts';
+import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../../core/lifecycle/approval.ts';
+import { changed, type PhaseChange, phaseNamed, writersOf } from '../../core/lifecycle/phases.ts';
+import { openQuestions, type RunState } from '../../core/run/state.ts';
+import { approverOf } from '../../journal/signatures.ts';
+import type { RunStatus } from '../../report/status.ts';
+import { readIfExists } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { fingerprintOfKey, ownPublicKeyFiles, sign } from '../../system/signing/ssh.ts';
+import { findRun, readRun, type StoredRun } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { DEMO_KEY } from '../setup/approvers.ts';
+import { checkStaff } from '../setup/manifest.ts';
+import { requireRepo } from '../setup/repository.ts';
+import { pickQuestion, settleQuestion } from './control.ts';
+
+export interface Pending {
+  run: StoredRun;
+  state: RunState;
+  repo: Repo;
+  question: Approval;
+  documents: { path: string; text: string }[];
+}
+
+/** An open approval, with what a person must read before they sign it. */
+export async function pendingApproval(
+  cwd: string,
+  wanted: string | undefined,
+  id: string | undefined,
+): Promise<Pending> {
+  refuseInsideRun();
+  const run = findRun(cwd, wanted);
+  const [{ state }, repo] = [readRun(run), await requireRepo(run.root)];
+  const question = pickQuestion(
+    run,
+    openQuestions(state).filter((open) => open.kind === 'approval'),
+    id,
+    'approval',
+  );
+  const read = async (file: string): Promise<Pending['documents'][number]> => ({
+    path: file,
+    text: (await repo.read(question.commit, file)) ?? '',
+  });
+  return { run, state, repo, question, documents: await Promise.all(Object.keys(question.documents).map(read)) };
+}
+
+export interface Signing {
+  /** By default, the pinned key in ~/.ssh. */
+  key?: string | undefined;
+  /** Changes to the next phase, each as NAME=VALUE. */
+  next?: string[] | undefined;
+  /** ssh-keygen may ask for a passphrase. */
+  isAttended: boolean;
+}
+
+export async function approve(
+  cwd: string,
+  pending: Pending,
+  { key, next: changes = [], isAttended }: Signing,
+): Promise<RunStatus> {
+  const { run, state, repo, question } = pending;
+  const { branch, approvers } = state.charter;
+  const head = await repo.resolve(`refs/heads/${branch}`);
+  if (head && !readRun(run).state.tips.includes(head))
+    throw new LokiError(
+      `The branch ${branch} was changed after ${question.id} was asked.`,
+      'Run `loki resume`, which asks about it as it is now.',
+    );
+
+  const next = changes.length > 0 ? await changeFrom(pending, changes) : undefined;
+  const keyFile = key === undefined ? pinnedKeyFile(run.root, approvers) : path.resolve(cwd, key);
+  if (!fs.existsSync(keyFile))
+    throw new LokiError(`The key ${key} does not exist.`, "Give --key the file of an approver's private SSH key.");
+  const signature = sign(statementOf(run.id, question, next), keyFile, APPROVAL_NAMESPACE, isAttended);
+  const answer = { choice: 'yes', note: '', signature, ...(next && { next }) } as const;
+  if (!approverOf(state, question, answer))
+    throw new LokiError(
+      `${keyFile} is not a key that this run pinned, so the approval is refused.`,
+      `Sign with ${approvers.map(fingerprintOfKey).join(' or ')}.`,
+    );
+  return settleQuestion(run, question.id, answer);
+}
+
+function pinnedKeyFile(root: string, approvers: readonly string[]): string {
+  const file = [...ownPublicKeyFiles(), path.join(root, `${DEMO_KEY}.pub`)].find((each) =>
+    approvers.some((key) => readIfExists(each)?.startsWith(key)),
+  );
+  if (!file) throw new LokiError('No key in ~/.ssh is one that this run pinned.', 'Name it: loki approve --key FILE');
+  const secret = file.replace(/\.pub$/, '');
+  return fs.existsSync(secret) ? secret : file;
+}
+
+async function changeFrom({ state, repo, question }: Pending, changes: readonly string[]): Promise<PhaseChange> {
+  const refuse = (cause: string): LokiError =>
+    new LokiError(cause, 'Use --next goal=TEXT, personas=A,B, skills=A,B or outputs=NAME.md');
+  if (!question.next) throw new LokiError(`${question.id} has no next phase to change.`, 'Drop --next.');
+  const phase = phaseNamed(state, question.next);
+  const change: PhaseChange = {};
+  for (const text of changes) {
+    const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(text.trim()) ?? [];
+    const items = value
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean);
+    if (name === 'goal' && value.trim()) change.goal = value.trim();
+    else if (name === 'skills') change.skills = items;
+    else if ((name !== 'personas' && name !== 'outputs') || items.length === 0)
+      throw refuse(`"${text}" is no change to a phase.`);
+    else if (!phase.does.includes('write'))
+      throw refuse(`No persona writes documents in ${phase.name}, so its ${name} cannot be changed.`);
+    else change[name] = items;
+  }
+  const misnamed = change.outputs?.find((name) => !documentName.safeParse(name).success);
+  if (misnamed) throw refuse(`"${misnamed}" is not the name of a Markdown or YAML file, without a folder.`);
+  const named = (change.personas ?? []).map((by) => ({ name: 'any.md', by, sections: [], form: 'prose' as const }));
+  await checkStaff(repo, state.charter.base, state.charter.personas, { ...changed(phase, change), documents: named });
+  const idle = change.personas?.find((name) => !writersOf(changed(phase, change)).includes(name));
+  if (idle)
+    throw new LokiError(
+      `${idle} would have nothing to write in ${phase.name}.`,
+      'Give it a document: --next outputs=NAME.md',
+    );
+  return change;
+}
+
+/** Saying no needs no signature. */
+export function reject({ run, question }: Pending, comment: string, isNoGo: boolean): Promise<RunStatus> {
+  if (!isNoGo && !comment.trim())
+    throw new LokiError(
+      'A rejection needs a comment, so that the work can be mended.',
+      `Use: loki reject ${question.id} "what must change". --no-go archives the run.`,
+    );
+  return settleQuestion(run, question.id, { choice: isNoGo ? 'no-go' : 'no', note: comment.trim() });
+}

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { priceList } from '../../agents/prices.ts';
+import { explain } from '../../core/errors.ts';
+import { closeOpenCalls } from '../../engine/calls/recover.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { listFolder, removeFolder } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { isLocked } from '../../system/lock.ts';
+import { cacheFolder, workFolders } from '../../system/paths.ts';
+import { Family } from '../../system/process/tree.ts';
+import { removeWorkFolder } from '../../system/work-folder.ts';
+import { withExecutor } from '../runs/executors.ts';
+import { runIds, storedRun } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { followMove } from '../runs/moved-run.ts';
+import { attendIfFree, warnOnConsole } from '../runs/writer.ts';
+import { requireRepo } from '../setup/repository.ts';
+
+export interface Cleaned {
+  removed: string[];
+  kept: { path: string; reason: string }[];
+}
+
+/** Removes worktrees and caches. What a worktree held is committed first, and no branch, ref, journal or receipt is touched. */
+export async function clean(cwd: string): Promise<Cleaned> {
+  refuseInsideRun();
+  const repo = await requireRepo(cwd);
+  const runs = runIds(repo.root).map((id) => storedRun(repo.root, id));
+  for (const run of runs) followMove(run);
+  const cleaned: Cleaned = { removed: [], kept: [] };
+
+  for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {
+    const { places } = run;
+    try {
+      const done = await attendIfFree(run, async (journal) => {
+        await salvageCalls(repo, journal);
+        await removeWorkFolder(places.work);
+      });
+      if (done) cleaned.removed.push(places.work);
+      else cleaned.kept.push({ path: places.work, reason: `run ${run.id} is running` });
+    } catch (error) {
+      cleaned.kept.push({ path: places.work, reason: `it may hold unsaved work. ${explain(error).message}` });
+    }
+  }
+
+  // A `receipt verify --rerun` that was killed leaves its checkouts, and no journal.
+  for (const folder of workFolders(repo.root)) {
+    for (const rerun of listFolder(folder).filter((name) => name.startsWith('rerun-'))) {
+      await removeWorkFolder(path.join(folder, rerun));
+      cleaned.removed.push(path.join(folder, rerun));
+    }
+  }
+
+  const cache = cacheFolder(repo.root);
+  if (!fs.existsSync(cache)) return cleaned;
+  if (runs.some(({ places }) => isLocked(places.lock))) cleaned.kept.push({ path: cache, reason: 'a run is using it' });
+  else await removeFolder(cache).then(() => cleaned.removed.push(cache));
+  return cleaned;
+}
+
+/** Ends what a crashed run left running, and keeps what its calls had done. */
+export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
+  const { state, places } = journal;
+  await Family.endAll(places.register);
+  const priceOf = priceList(state.charter.config.models.prices);
+  await withExecutor(repo, journal, warnOnConsole, (executor) =>
+    closeOpenCalls({ state, journal, executor, priceOf, control: { signal: AbortSignal.abort() } }),
+  );
+}

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { stringify } from 'yaml';
+import { needsApprover } from '../../core/config/playbook.ts';
+import { LokiError } from '../../core/errors.ts';
+import { shellQuote } from '../../core/text.ts';
+import { git } from '../../system/git/git.ts';
+import { shipped } from '../../system/paths.ts';
+import { probeSandbox } from '../../system/sandbox/probe.ts';
+import { makeKey } from '../../system/signing/ssh.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import type { Result, Watcher } from '../runs/session.ts';
+import { DEMO_KEY } from '../setup/approvers.ts';
+import { CONFIG_FILE } from '../setup/config-file.ts';
+import { loadPlaybook } from '../setup/kit.ts';
+import { prepareStore, requireRecentGit, requireRepo } from '../setup/repository.ts';
+import { type StartOptions, start } from './start.ts';
+
+/** The example is deployed to local processes, which end by themselves after two idle minutes. */
+function lifecycleSettings(folder: string): string {
+  const script = ['node', shipped('examples', 'local-deploy', 'deploy.mjs'), path.join(folder, '.loki', 'deployments')]
+    .map(shellQuote)
+    .join(' ');
+  const deploy = {
+    staging: `${script} up`,
+    smoke: `${script} probe`,
+    canary: `${script} up`,
+    production: `${script} up`,
+    health: `${script} probe`,
+    rollback: `${script} down`,
+    healthyMinutes: 0.03,
+    slos: [{ name: 'milliseconds to answer', measure: `${script} probe`, atMost: 5000 }],
+  };
+  return stringify({ deploy }, { lineWidth: 0 });
+}
+
+/** `start` on the bundled example, in a new repository. Only the agent is scripted. */
+export async function demo(cwd: string, options: StartOptions & { dir?: string }, watcher: Watcher): Promise<Result> {
+  refuseInsideRun();
+  await requireRecentGit();
+  const playbook =
+    options.playbook && fs.existsSync(path.resolve(cwd, options.playbook))
+      ? path.resolve(cwd, options.playbook)
+      : options.playbook;
+  const isSigned = needsApprover(loadPlaybook(playbook ?? 'build', cwd));
+  const approver = (options.approver ?? []).map((file) => path.resolve(cwd, file));
+  const folder = options.dir ? path.resolve(cwd, options.dir) : fs.mkdtempSync(path.join(os.tmpdir(), 'loki-demo-'));
+  if (fs.existsSync(folder) && !(fs.statSync(folder).isDirectory() && fs.readdirSync(folder).length === 0)) {
+    throw new LokiError(`${folder} is not an empty folder.`, 'Give --dir a new or empty one, or leave it out.');
+  }
+  fs.cpSync(shipped('examples', 'till'), folder, { recursive: true });
+  const agent = JSON.stringify(shipped('examples', 'scripted-agent', 'agent.mjs'));
+  const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\n`;
+  const isScripted = !options.agent || options.agent === 'command';
+  const found = probeSandbox();
+  // Loki's own script can do without a sandbox. A real agent gets the usual question.
+  const lack = isScripted && 'cause' in found ? found : null;
+  const sandbox = lack
+    ? '# This machine has no sandbox. Remove this line before you name a real agent.\nsandbox: off\n'
+    : '';
+  fs.writeFileSync(path.join(folder, CONFIG_FILE), config + sandbox + (isSigned ? lifecycleSettings(folder) : ''));
+
+  await git(folder, ['init', '--quiet', '--initial-branch', 'main']);
+  const repo = await requireRepo(folder);
+  await repo.git(['add', '--all', '--force']);
+  await repo.setRef('HEAD', await repo.commit(await repo.git(['write-tree']), [], 'Start the example'));
+
+  if (lack) watcher.warn(`There is no sandbox: ${lack.cause}. The demo goes on without one. ${lack.remedy}`);
+  if (isScripted) {
+    watcher.warn(
+      `The demo's agent is scripted: no model is called. The engine, git and the checks are real, in ${folder}.`,
+    );
+  }
+  if (isSigned && approver.length === 0) {
+    prepareStore(folder);
+    approver.push(makeKey(path.join(folder, DEMO_KEY), { isAttended: false }));
+    watcher.warn(`The demo has made a key to approve with, in ${DEMO_KEY}.`);
+  }
+  return start(folder, 'spec.md', { ...options, approver, ...(playbook && { playbook }) }, watcher);
+}

@@ -1,0 +1,69 @@
+// A person's ways to move a run that stands still to another phase.
+
+import type { Phase } from '../../core/config/playbook.ts';
+import { LokiError, required } from '../../core/errors.ts';
+import { labelOf, phasesLeft } from '../../core/lifecycle/phases.ts';
+import { type RunState, tipOf } from '../../core/run/state.ts';
+import { suggest } from '../../core/text.ts';
+import { hold, syncBranch } from '../../engine/branch.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { RunStatus } from '../../report/status.ts';
+import { findRun, readRun, type StoredRun } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { attendIfFree } from '../runs/writer.ts';
+import { requireRepo } from '../setup/repository.ts';
+import { salvageCalls } from './clean.ts';
+
+export function refuseArchived({ archived }: RunState): void {
+  if (archived) throw new LokiError(archived, 'Its branch and journal are kept. Start a new run.');
+}
+
+async function whileStill(run: StoredRun, work: (journal: Journal) => void | Promise<void>): Promise<RunStatus> {
+  refuseInsideRun();
+  refuseArchived(readRun(run).state);
+  if (await attendIfFree(run, work)) return readRun(run).status;
+  throw new LokiError(`Run ${run.id} is running.`, 'End it first, with `loki stop`.');
+}
+
+function choose(state: RunState, name: string, fits: (phase: Phase) => boolean, what: string): Phase {
+  const phases = state.charter.playbook.phases.filter(fits);
+  const phase = phases.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  if (phase) return phase;
+  throw new LokiError(
+    `"${name}" is no phase ${what}. ${suggest(
+      name,
+      phases.map((each) => each.name),
+    )}`,
+    '`loki status` shows the phases.',
+  );
+}
+
+/** Marks a phase that runs on demand as the one to do at the next `resume`. */
+export const requestPhase = (cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> =>
+  whileStill(findRun(cwd, wanted), (journal) => {
+    const { state } = journal;
+    const phase = choose(state, name, ({ onDemand }) => onDemand, 'that starts on demand');
+    const [next] = phasesLeft(state);
+    if (next && !next.onDemand)
+      throw new LokiError(`${phase.name} cannot begin before ${next.name} has ended.`, 'Run `loki resume` first.');
+    const isUnderWay = next?.name === phase.name && state.ending?.reason !== 'blocked';
+    if (!isUnderWay) journal.record({ type: 'phase.requested', phase: phase.name });
+  });
+
+/** Returns to a checkpoint with a new commit and a new event, so that all that came after it stays on record. */
+export async function rollback(cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  const repo = await requireRepo(run.root);
+  return whileStill(run, async (journal) => {
+    const { state } = journal;
+    const phase = choose(state, name, (each) => state.checkpoints.has(each.name), 'with a checkpoint');
+
+    await salvageCalls(repo, journal);
+    await syncBranch({ state, repo });
+    const tree = await repo.treeOf(required(state.checkpoints.get(phase.name), 'the checkpoint').commit);
+    const message = `Roll back to the end of ${labelOf(phase)}\n\nLoki-Run: ${run.id}`;
+    const commit = await hold({ state, repo }, await repo.commit(tree, [tipOf(state)], message));
+    journal.record({ type: 'run.rolledBack', phase: phase.name, commit });
+    await syncBranch({ state, repo });
+  });
+}

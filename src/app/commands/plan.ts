@@ -1,0 +1,83 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { priceList } from '../../agents/prices.ts';
+import type { Playbook } from '../../core/config/playbook.ts';
+import { LokiError } from '../../core/errors.ts';
+import type { RunState } from '../../core/run/state.ts';
+import { describePlan } from '../../engine/planning/describe.ts';
+import { basisOf, describeEstimate, estimate, totalOf } from '../../engine/planning/estimate.ts';
+import type { Quotation } from '../../report/plan-text.ts';
+import { slug } from '../../specs/words.ts';
+import { workPlanText } from '../../specs/write-work-plan.ts';
+import { findRun, readRun } from '../runs/find.ts';
+import { begin, type Result, resume, type Watcher } from '../runs/session.ts';
+import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan } from '../setup/earlier-plan.ts';
+import { loadPlaybook } from '../setup/kit.ts';
+import { takeSpec } from '../setup/load-spec.ts';
+import { saveWorkPlan } from '../setup/work-plan-file.ts';
+import { type StartOptions, termsFor } from './start.ts';
+
+/** The flags that `start` needs again, if the quote is to hold. */
+const CARRIED = ['playbook', 'agent', 'model', 'budget'] as const;
+
+export type PlanOptions = Pick<StartOptions, (typeof CARRIED)[number]> & { out?: string };
+
+/** Starts a run and leaves it at its quote. There is no quotation if it stopped short of a plan. */
+export async function plan(
+  cwd: string,
+  argument: string | undefined,
+  options: PlanOptions,
+  watcher: Watcher,
+): Promise<Result & { quotation: Quotation | null }> {
+  const spec = await takeSpec(argument, cwd, watcher);
+  const playbook = stoppingAtQuote(loadPlaybook(options.playbook ?? 'build', cwd));
+  const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
+  if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
+    throw new LokiError(`${options.out} is a folder.`, 'Give --out the name of a file, such as plan.md.');
+  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher, PLAN_SUFFIX);
+  const earlier = await earlierPlanning(repo, terms, watcher);
+  const isInterviewed = earlier && !earlier.plan && earlier.questions.some(({ kind }) => kind === 'interview');
+  const result = isInterviewed
+    ? await resume(cwd, earlier.charter.run, false, watcher)
+    : await begin(repo, withEarlierPlan(terms, earlier, watcher), false, watcher);
+
+  const { state } = readRun(findRun(cwd, result.status.run));
+  const prepared = preparedBy(state);
+  if (!prepared) return { ...result, quotation: null };
+  const wanted = out ?? path.join(repo.root, '.loki', 'plans', `${slug(spec.title, 6) || 'plan'}.md`);
+  const file = saveWorkPlan(wanted, workPlanText(prepared, state.spec));
+  const shown = (place: string): string => path.relative(fs.realpathSync(cwd), place);
+  if (file !== wanted) watcher.warn(`${shown(wanted)} holds a person's edits, so the plan went to ${shown(file)}.`);
+  return { ...result, quotation: await quotationOf(state, shown(file), options) };
+}
+
+function stoppingAtQuote(playbook: Playbook): Playbook {
+  const { name, phases } = playbook;
+  const at = phases.findIndex(({ does }) => does.includes('plan'));
+  const planning = phases[at];
+  if (!planning || !plansFirst(playbook))
+    throw new LokiError(
+      `The playbook ${name} does not begin by planning, so it cannot be planned alone.`,
+      'Leave out --playbook, or use `loki start`.',
+    );
+  const acts = phases.flatMap(({ does }) => does);
+  if (acts[acts.indexOf('plan') + 1] === 'quote') return playbook;
+  const does = planning.does.toSpliced(planning.does.indexOf('plan') + 1, 0, 'quote');
+  return { ...playbook, phases: phases.with(at, { ...planning, does }) };
+}
+
+async function quotationOf(state: RunState, file: string, options: PlanOptions): Promise<Quotation> {
+  const quoting = { state, priceOf: priceList(state.charter.config.models.prices) };
+  const costs = await estimate(quoting);
+  const items = [...costs.tasks, ...costs.reviews];
+  return {
+    state,
+    file,
+    flags: CARRIED.flatMap((name) => (options[name] === undefined ? [] : [`--${name}`, String(options[name])])),
+    items: costs.tasks,
+    range: totalOf(items),
+    unpriced: items.filter(({ range }) => !range).map(({ id }) => id),
+    assumptions: await basisOf(quoting, items),
+    text: `${describePlan(state)}\n${await describeEstimate(quoting, costs)}`,
+  };
+}

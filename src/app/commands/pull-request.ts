@@ -1,0 +1,117 @@
+import { explain, LokiError } from '../../core/errors.ts';
+import { isDeliverable } from '../../core/run/outcome.ts';
+import { type RunState, tipOf } from '../../core/run/state.ts';
+import { issueName, repoName } from '../../github/address.ts';
+import { GitHub, type Listener } from '../../github/client.ts';
+import { pushLargeFiles } from '../../github/large-files.ts';
+import { type Pull, Pulls } from '../../github/pulls.ts';
+import { destinationOf, push } from '../../github/remote.ts';
+import { pullBody, pullTitle } from '../../report/pull-request.ts';
+import { receiptMarkdown } from '../../report/receipt/markdown.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
+import { Signing } from '../delivery/signed-commits.ts';
+import { showReceipt, signerOfShown } from '../receipts/index.ts';
+import { masked } from '../receipts/mask.ts';
+import { findRun, readRun } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { requireRepo } from '../setup/repository.ts';
+
+export interface PullOptions {
+  base?: string;
+  remote?: string;
+  repo?: string;
+  draft?: boolean;
+  force?: boolean;
+}
+
+export interface Proposed {
+  run: string;
+  branch: string;
+  commit: string;
+  number: number;
+  url: string;
+  how: 'opened' | 'updated' | 'unchanged';
+}
+
+const NO_RECEIPT = '# NOT VERIFIED\n\nThe run did not finish, so it has no receipt.';
+
+/** Pushes the commit that a run's receipt is about, signed if the user signs, and opens or updates its one pull request. */
+export async function pullRequest(
+  cwd: string,
+  wanted: string | undefined,
+  options: PullOptions,
+  listener: Onlooker,
+): Promise<Proposed> {
+  refuseInsideRun();
+  const { remote = 'origin', force = false, draft = false } = options;
+  const { repo, state, commit: tip, page, title } = await offerOf(cwd, wanted, force, listener);
+  const { run, branch, base: start, spec } = state.charter;
+  const { host, source, target } = await destinationOf(repo, remote, options.repo);
+  const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
+  const issue = spec.issue?.host === host.name ? spec.issue : null;
+
+  const earlier = stillOpen(await pulls.find());
+  if (options.base !== undefined && !(await pulls.hasBranch(options.base)))
+    throw new LokiError(`${repoName(target)} has no branch "${options.base}". ${UNDONE.pr}`, 'Correct --base.');
+  const base = options.base ?? earlier?.base?.ref ?? pulls.defaultBranch;
+  const lead = issue ? [`${isDeliverable(state) ? 'Closes' : 'Part of'} ${issueName(issue)}`] : [];
+  if (!(await pulls.holds(base, start))) {
+    const caveat = `The run started from ${start.slice(0, 8)}, which the base branch lacks. The receipt covers only the commits after it.`;
+    listener.warn(caveat);
+    lead.push(caveat);
+  }
+  const bodyFor = (pull: Pull | null): string => pullBody(pull?.body ?? '', lead, page);
+  const body = bodyFor(earlier);
+
+  const signing = new Signing(repo, state.charter, 'pr', listener);
+  const commit = await signing.runCommits(tip, await repo.resolve(`refs/remotes/${remote}/${branch}`));
+  await signing.remember(tip, commit);
+  await pushLargeFiles(repo, remote, commit, listener.warn);
+  await push(repo, remote, commit, branch);
+  const done = ({ number, html_url: url }: Pull, how: Proposed['how']) => ({ run, branch, commit, number, url, how });
+  try {
+    // Someone may have written in it while the push went on.
+    const pull = earlier && stillOpen(await pulls.find());
+    if (!pull) return done(await pulls.create({ title, body, base, draft }), 'opened');
+    if (bodyFor(pull) === pull.body && base === (pull.base?.ref ?? base)) return done(pull, 'unchanged');
+    return done(await pulls.update(pull.number, { body: bodyFor(pull), base: options.base }), 'updated');
+  } catch (error) {
+    const { message, remedy, exitCode } = explain(error);
+    const pushed = `${branch} was pushed, and it is safe to run \`loki pr\` again.`;
+    throw Object.assign(new LokiError(message, `${remedy} ${pushed}`, exitCode), { cause: error });
+  }
+}
+
+interface Offer {
+  repo: Repo;
+  state: RunState;
+  commit: string;
+  title: string;
+  page: string;
+}
+
+async function offerOf(cwd: string, wanted: string | undefined, force: boolean, { warn }: Listener): Promise<Offer> {
+  const run = findRun(cwd, wanted);
+  const { state, status } = readRun(run);
+  const { branch, spec, config } = state.charter;
+  if (status.state === 'running') throw stillRunning(run.id, 'pr');
+  const receipt = state.verdict && showReceipt(cwd, run.id);
+  const commit = receipt?.head ?? tipOf(state);
+  refuseUndeliverable(state, commit, 'pr', force);
+
+  const repo = await requireRepo(run.root);
+  if (((await repo.resolve(`refs/heads/${branch}`)) ?? commit) !== commit)
+    warn(`${branch} has moved since the run. Only the run's own commit, ${commit.slice(0, 8)}, is sent.`);
+  const { title } = masked({ title: spec.title }, run.root, config.checks);
+  const page = receipt ? receiptMarkdown(receipt, signerOfShown(receipt)) : NO_RECEIPT;
+  return { repo, state, commit, page, title: pullTitle(title) || branch };
+}
+
+function stillOpen(pull: Pull | null): Pull | null {
+  if (!pull || pull.state === 'open') return pull;
+  throw new LokiError(
+    `This run's pull request was ${pull.merged_at ? 'merged' : 'closed'}: ${pull.html_url}`,
+    pull.merged_at ? 'Start a new run for more work.' : 'Reopen it there to have it updated.',
+  );
+}

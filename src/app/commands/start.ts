@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { chooseAgents } from '../../agents/registry.ts';
+import { hasAct, type Playbook } from '../../core/config/playbook.ts';
+import { LokiError } from '../../core/errors.ts';
+import { refuseUnbuildable } from '../../core/planning/imported.ts';
+import type { Spec } from '../../core/planning/spec.ts';
+import { specPaths } from '../../core/planning/spec-paths.ts';
+import { Repo } from '../../system/git/repo.ts';
+import { newRunId } from '../runs/find.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import { begin, type Result, type Watcher } from '../runs/session.ts';
+import { governedBy } from '../setup/approvers.ts';
+import { configFilesFor, loadConfig, sandboxWarning } from '../setup/config-file.ts';
+import { earlierPlanning, withEarlierPlan } from '../setup/earlier-plan.ts';
+import { loadPlaybook } from '../setup/kit.ts';
+import { takeSpec } from '../setup/load-spec.ts';
+import type { Terms } from '../setup/manifest.ts';
+import { checkPersonaAgents, pinFrom } from '../setup/models.ts';
+import { placedSpec, warnAbout } from '../setup/place-spec.ts';
+import { preflight } from '../setup/preflight.ts';
+import { hasUncommittedChanges, requireRecentGit, startingPoint } from '../setup/repository.ts';
+import { startFolder } from '../setup/start-folder.ts';
+
+export interface StartOptions {
+  playbook?: string;
+  yes?: boolean;
+  parallel?: number;
+  agent?: string;
+  model?: string;
+  budget?: number;
+  approver?: string[];
+}
+
+const DEFAULT_PARALLEL = 4;
+
+export async function start(
+  cwd: string,
+  argument: string | undefined,
+  options: StartOptions,
+  watcher: Watcher,
+): Promise<Result> {
+  const spec = await takeSpec(argument, cwd, watcher);
+  const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
+  if (hasAct(playbook, 'iterate')) {
+    throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
+  }
+  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher);
+  watcher.inform(await preflight(repo, terms));
+  const earlier = await earlierPlanning(repo, terms, watcher);
+  return begin(repo, withEarlierPlan(terms, earlier, watcher), options.yes ?? false, watcher);
+}
+
+/** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
+export async function termsFor(
+  cwd: string,
+  spec: Spec,
+  playbook: Playbook,
+  options: StartOptions,
+  watcher: Watcher,
+  idSuffix = '',
+): Promise<{ repo: Repo; terms: Terms }> {
+  refuseInsideRun();
+  warnAbout(spec, watcher.warn);
+  refuseUnbuildable(spec);
+  await requireRecentGit();
+  const found = await Repo.find(cwd);
+  const root = found?.root ?? fs.realpathSync(cwd);
+  const folder = startFolder(root, cwd);
+  const keyFiles = (options.approver ?? []).map((file) => path.resolve(cwd, file));
+  const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root, folder), keyFiles);
+  const { agents, problems } = chooseAgents(loaded, root, options.agent);
+  checkPersonaAgents({ ...loaded, agents: [...loaded.agents, ...agents] });
+  const model = pinFrom(options.model);
+  const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
+  const warnings = [sandboxWarning(config), ...problems.map(({ message }) => message)];
+
+  const placed = placedSpec(spec, cwd, root);
+  const ownFiles = [...configFilesFor(folder), ...specPaths(placed)];
+  const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
+  if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
+    warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
+  }
+  for (const warning of warnings) if (warning) watcher.warn(warning);
+
+  const id = newRunId() + idSuffix;
+  await repo.setRef(`refs/loki/${id}/base`, base);
+  const settings = {
+    parallel: options.parallel ?? DEFAULT_PARALLEL,
+    model,
+    approvers,
+    given: null,
+    checker: null,
+    ...(folder !== '.' && { folder }),
+  };
+  return {
+    repo,
+    terms: { run: id, base, branch: `loki/${id}`, spec: placed, config, playbook, ...settings },
+  };
+}

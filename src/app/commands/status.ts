@@ -1,0 +1,25 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { flagOverdue, newlyOverdue } from '../../journal/overdue.ts';
+
+import type { RunStatus } from '../../report/status.ts';
+import { findRun, readRun, type StoredRun } from '../runs/find.ts';
+import { keptStatus } from '../runs/kept-status.ts';
+
+const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
+
+/** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and mends its views. */
+export function look(cwd: string, wanted: string | undefined): Promise<RunStatus> {
+  const run = findRun(cwd, wanted);
+  return keptStatus(run, () => lookAfresh(run));
+}
+
+async function lookAfresh(run: StoredRun): Promise<RunStatus> {
+  const { state, status } = readRun(run);
+  const isStale =
+    status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.places.folder, name)));
+  if (status.state !== 'running' && (isStale || newlyOverdue(state).length > 0)) {
+    await (await import('../runs/writer.ts')).attendIfFree(run, flagOverdue);
+  }
+  return status;
+}

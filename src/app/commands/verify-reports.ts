@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LokiError } from '../../core/errors.ts';
+import { annotation } from '../../report/annotations.ts';
+import { marksOf } from '../../report/marks.ts';
+import { toJson } from '../../report/plain.ts';
+import { fitted } from '../../report/pull-request.ts';
+import { receiptMarkdown } from '../../report/receipt/markdown.ts';
+import { sarifOf } from '../../report/sarif.ts';
+import { writeFile } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { runPlaces } from '../../system/paths.ts';
+import { showReceipt, signerOfShown } from '../receipts/index.ts';
+
+export interface ReportOptions {
+  sarif?: string;
+  /** A folder for what action.yml hands to the runner. */
+  actionFiles?: string;
+}
+
+/** A job's summary holds 1 MiB, and a character takes up to three bytes. */
+const MOST_SUMMARY = 340_000;
+
+/** Finds a bad path before the checks run, which may take long. */
+export function checkReportPaths(cwd: string, { sarif }: ReportOptions): void {
+  if (sarif === undefined) return;
+  const file = path.resolve(cwd, sarif);
+  let nearest = file;
+  while (!fs.existsSync(nearest)) nearest = path.dirname(nearest);
+  if (fs.statSync(nearest).isDirectory() === (nearest === file))
+    throw new LokiError(
+      `--sarif cannot write there: ${nearest} is ${nearest === file ? 'a folder' : 'a file'}.`,
+      'Give it the name of a file, such as loki.sarif.',
+    );
+  fs.accessSync(nearest, fs.constants.W_OK);
+}
+
+export async function writeReports(cwd: string, repo: Repo, run: string, options: ReportOptions): Promise<void> {
+  const { sarif, actionFiles } = options;
+  if (!sarif && !actionFiles) return;
+  const receipt = showReceipt(repo.root, run);
+  const files = await repo.list(receipt.head);
+  const marks = marksOf(receipt, files);
+  if (sarif) {
+    const changed = await repo.changed(receipt.base, receipt.head);
+    const anchor = changed.find((file) => files.has(file)) ?? [...files.keys()][0] ?? changed[0] ?? '.';
+    writeFile(path.resolve(cwd, sarif), `${toJson(sarifOf(receipt, marks, anchor))}\n`);
+  }
+  if (!actionFiles) return;
+  const contents = {
+    annotations: marks.map(annotation).join(''),
+    summary: fitted(receiptMarkdown(receipt, signerOfShown(receipt)), MOST_SUMMARY),
+    outputs: `headline=${receipt.headline}\nreceipt=${runPlaces(repo.root, run).receipt}\n`,
+  };
+  for (const [name, content] of Object.entries(contents)) writeFile(path.resolve(cwd, actionFiles, name), content);
+}

@@ -1,0 +1,138 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ownAgents } from '../../agents/registry.ts';
+import type { AgentConfig } from '../../core/config/agent-config.ts';
+import type { Config } from '../../core/config/config.ts';
+import { explain, LokiError, required } from '../../core/errors.ts';
+import { CONDUCTOR, patchName } from '../../core/run/executor.ts';
+import { LocalExecutor } from '../../executors/local/local-executor.ts';
+import { Parcels } from '../../executors/temporal/git-transport.ts';
+import { type Order, type Product, withAccess } from '../../executors/temporal/messages.ts';
+import { type Card, skillOf } from '../../executors/temporal/routing.ts';
+import { serve } from '../../executors/temporal/serve.ts';
+import { Server } from '../../executors/temporal/server.ts';
+import { randomId, readIfExists, removeFolder, unlessMissing } from '../../system/files.ts';
+import { type Repo, remember } from '../../system/git/repo.ts';
+import { tryLock } from '../../system/lock.ts';
+import { type RunPlaces, runPlaces, workerLock } from '../../system/paths.ts';
+import { Family } from '../../system/process/tree.ts';
+import { removeWorkFolder } from '../../system/work-folder.ts';
+import { sandboxFor } from '../../workspace/confinement.ts';
+import { PassCache } from '../../workspace/pass-cache.ts';
+import { projectMask } from '../../workspace/secrets/project-mask.ts';
+import { refuseInsideRun } from '../runs/inside-run.ts';
+import type { Watcher } from '../runs/session.ts';
+import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
+import { requireRepo } from '../setup/repository.ts';
+import { unacceptedLack } from '../setup/sandbox-choice.ts';
+import { startFolder } from '../setup/start-folder.ts';
+import { VERSION } from '../setup/version.ts';
+
+export interface WorkerOptions {
+  name?: string;
+  slots: number;
+}
+
+interface Workshop {
+  repo: Repo;
+  config: Config;
+  agents: AgentConfig[];
+  places: RunPlaces;
+  /** What has passed here in the latest runs, so that a run's jobs do not each test its base again. */
+  passes: Map<string, PassCache>;
+}
+
+const LOG_CHARACTERS = 1_000_000;
+const MAX_REMEMBERED_RUNS = 4;
+
+/** Serves runs from this clone, with the agents, variables and sandbox of its own loki.yaml, until it is stopped. */
+export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Watcher, 'onEvent'>): Promise<Card> {
+  refuseInsideRun();
+  const { name = os.hostname().replace(/[^\w-]/g, '-'), slots } = options;
+  if (!/^\w[\w-]{0,99}$/.test(name) || name === CONDUCTOR)
+    throw new LokiError(`A worker cannot be named "${name}".`, 'Give --name up to 100 letters, digits and dashes.');
+  const repo = await requireRepo(cwd);
+  const config = loadConfig(repo.root, startFolder(repo.root, cwd));
+  const { agents, problems } = ownAgents(config.agents, repo.root);
+  const lack = config.sandbox === 'auto' && unacceptedLack(config);
+  if (lack) {
+    throw new LokiError(
+      `This machine has no sandbox, so a worker would run agents with all your rights: ${lack.cause}.`,
+      `${lack.remedy} Or accept that with \`sandbox: off\` in this clone's loki.yaml.`,
+    );
+  }
+  const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
+  for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) watcher.warn(warning);
+  const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(skillOf) };
+
+  const { queue, remote } = config.workers;
+  const parcels = new Parcels(repo, remote, `refs/loki/workers/${name}`);
+  await parcels.probe();
+  const server = await Server.connect();
+  await server.workers(queue).finally(() => server.close());
+
+  const places = runPlaces(repo.root, `worker-${name}`);
+  await fs.promises.mkdir(path.dirname(workerLock(repo.root, name)), { recursive: true, mode: 0o700 });
+  const lock = tryLock(workerLock(repo.root, name));
+  if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
+  const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeWorkFolder(places.work));
+  const mask = projectMask(repo.root, config.checks).text;
+  const passes = new Map<string, PassCache>();
+  try {
+    await sweep();
+    await serve(
+      {
+        ...{ endpoint: server.endpoint, queue, card, slots, parcels, inform: watcher.inform },
+        perform: (...job) =>
+          perform({ repo, config, agents, places, passes }, ...job).catch((error) => {
+            // Temporal keeps the message.
+            const { message, remedy } = explain(error);
+            throw new LokiError(mask(message), remedy);
+          }),
+      },
+      watcher.stop,
+    );
+    await sweep();
+    return card;
+  } finally {
+    lock.release();
+  }
+}
+
+async function perform(
+  shop: Workshop,
+  run: string,
+  skill: string,
+  order: Order,
+  signal: AbortSignal,
+): Promise<Product> {
+  const { repo, config } = shop;
+  // A job that this worker was cut off from may come back to it while the first try is still ending.
+  const id = randomId();
+  const folder = path.join(shop.places.work, id);
+  // Not the run's own ref, as this clone may be the conductor's too.
+  const ref = `refs/loki/jobs/${id}`;
+  const places = { ...shop.places, work: folder, logs: path.join(folder, 'logs') };
+  const passes = remember(shop.passes, run, shop.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
+  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref, passes);
+  try {
+    if (!('call' in order)) {
+      const project = withAccess(order.check.project, config.checks);
+      return { check: await executor.check({ ...order.check, project }, signal) };
+    }
+    const agent = required(
+      shop.agents.find((own) => skillOf(own) === skill),
+      `the agent ${skill}`,
+    );
+    const project = withAccess(order.call.project, config.checks);
+    const call = await executor.call({ ...order.call, agent, project }, signal);
+    if (call.work) await repo.git(['update-ref', '-d', ref]);
+    const log = readIfExists(path.join(places.logs, `call-${order.call.id}.log`)) ?? '';
+    const patchFile = path.join(places.logs, patchName(order.call.id));
+    const patch = unlessMissing(() => fs.readFileSync(patchFile, 'base64'), '');
+    return { call, log: log.slice(-LOG_CHARACTERS), ...(patch && { patch }) };
+  } finally {
+    await removeFolder(folder);
+  }
+}

@@ -1,0 +1,89 @@
+import { type CheckRequest, type CheckResult, firstFailure } from '../../core/checks/check.ts';
+import type { Config } from '../../core/config/config.ts';
+import { EXIT, LokiError } from '../../core/errors.ts';
+import type { RunState } from '../../core/run/state.ts';
+import { clip, oneLine } from '../../core/text.ts';
+import { finalRequest } from '../../engine/requests.ts';
+import { LocalExecutor } from '../../executors/local/local-executor.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { removeFolder } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { Family } from '../../system/process/tree.ts';
+import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
+import { type Onlooker, UNDONE } from './deliverable.ts';
+
+export interface Merge {
+  /** The user's branch, and the commit where it stands. */
+  into: string;
+  head: string;
+  commit: string;
+}
+
+const MAX_PROBLEMS = 5;
+
+/** Checks the merge of a run with the user's newer commits. Throws if it breaks what works on their branch. */
+export async function checkMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Onlooker): Promise<void> {
+  const { into } = merge;
+  onlooker.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
+  const results = await examineMerge(repo, journal, merge, onlooker);
+  const failure = firstFailure(results);
+  if (failure) {
+    const problems = failure.problems.slice(0, MAX_PROBLEMS).map((problem) => clip(problem, 1000));
+    throw new LokiError(
+      [`Merged with ${into}, the run fails the check "${failure.id}". ${UNDONE.apply}`, ...problems].join('\n'),
+      `Start the run again from ${into}. Or merge it as it is with \`loki apply --force\`, and fix it there.`,
+      EXIT.blocked,
+    );
+  }
+  for (const { id, status, summary, gaps } of results) {
+    if (status === 'pass') onlooker.inform(`  ${id}: ${summary}`);
+    // The evidence's gaps are on the receipt, or say only that the user's branch does the same already.
+    for (const { reason } of id === 'evidence' ? [] : gaps) onlooker.warn(oneLine(reason, 400));
+  }
+}
+
+async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Onlooker): Promise<CheckResult[]> {
+  const { state, places } = journal;
+  const { charter } = state;
+  // The user's newer commits may have changed the commands, so today's settings count.
+  const today = loadConfig(repo.root, charter.folder);
+  const isRequired = today.sandbox === 'auto' && charter.config.sandbox === 'required';
+  const config: Config = isRequired ? { ...today, sandbox: 'required' } : today;
+  const warning = sandboxWarning(config);
+  if (warning) onlooker.warn(warning);
+
+  const executor = new LocalExecutor(repo, places, { ...charter, config, spec: state.idea });
+  try {
+    const results = await executor.check(mergeRequest(state, config, merge), onlooker.stop);
+    onlooker.stop.throwIfAborted();
+    return results;
+  } catch (error) {
+    if (!onlooker.stop.aborted) throw error;
+    throw new LokiError(`The check was stopped. ${UNDONE.apply}`, 'Run `loki apply` again.', EXIT.waiting);
+  } finally {
+    await Family.endAll(places.register);
+    // The worktree of a call that is still open may hold the only copy of its work.
+    if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
+  }
+}
+
+/** The user's branch is the base here, so what already fails on it is a gap and not held against the run. */
+function mergeRequest(state: RunState, config: Config, { head, commit }: Merge): CheckRequest {
+  const final = finalRequest(state);
+  const commands = { ...config.commands, ...state.amendedCommands };
+  return {
+    ...final,
+    stage: 'apply',
+    project: { ...final.project, base: head, commands, checks: config.checks },
+    onto: head,
+    head: commit,
+    // Evidence must still pass, though it may pass on the user's branch too. Old tests are the user's to change.
+    claims: final.claims
+      .filter(({ requirement, unchanged }) => !unchanged && requirement.proof !== 'unchanged')
+      .map((claim) => ({ ...claim, unchanged: true })),
+    // The run has answered for its changes to tests and rules.
+    expectedChanges: ['**'],
+    hasPlan: state.plan !== null,
+    mayBeEmpty: true,
+  };
+}

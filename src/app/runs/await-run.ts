@@ -1,0 +1,43 @@
+// Follows a run that another process drives.
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isLocked } from '../../system/lock.ts';
+import { runPlaces } from '../../system/paths.ts';
+import { readRun, runIds, type StoredRun, VERIFY_SUFFIX } from './find.ts';
+
+export type Reading = ReturnType<typeof readRun>;
+
+const POLL_MS = 400;
+/** Each costs a look at its lock. */
+const RECENT_RUNS = 20;
+
+/**
+ * Reads a run again whenever its journal grows, until a reading is enough, the deadline passes or its process has gone.
+ * A run's last event comes before its receipt, so only the end of its process counts as its end.
+ */
+export async function awaitRun(
+  run: StoredRun,
+  isEnough: (reading: Reading) => boolean,
+  deadline: number,
+  signal: AbortSignal,
+): Promise<Reading> {
+  for (let seen = -1; Date.now() < deadline && isLocked(run.places.lock); await sleep(POLL_MS, null, { signal })) {
+    const { size } = fs.statSync(run.places.journal);
+    if (size === seen) continue;
+    seen = size;
+    const reading = readRun(run);
+    if (!reading.state.ending && isEnough(reading)) return reading;
+  }
+  return readRun(run);
+}
+
+/** A recent run that is at work now, and so may be spending. */
+export function runAtWork(root: string): string | undefined {
+  return runIds(root)
+    .filter((id) => !id.endsWith(VERIFY_SUFFIX))
+    .slice(-RECENT_RUNS)
+    .findLast((id) => {
+      const places = runPlaces(root, id);
+      return isLocked(places.lock) && readRun({ id, root, places }).status.state === 'running';
+    });
+}

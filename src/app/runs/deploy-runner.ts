@@ -1,0 +1,72 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Operator } from '../../core/config/deploy.ts';
+import type { Charter } from '../../core/run/events.ts';
+import { oneLine } from '../../core/text.ts';
+import { productHash } from '../../engine/lifecycle/checkpoints.ts';
+import { randomId } from '../../system/files.ts';
+import { envWithoutGit } from '../../system/git/git.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { Worktree } from '../../system/git/worktree.ts';
+import { workFolder } from '../../system/paths.ts';
+import { whileRunning } from '../../system/process/running.ts';
+import { sendSignal } from '../../system/process/tree.ts';
+import { makeWorkFolder } from '../../system/work-folder.ts';
+
+const MOST_OUTPUT = 2000;
+const GRACE_MS = 5000;
+
+/**
+ * Runs deployment commands with the user's own environment. A service that they start may live on and serve from
+ * the checkout, so there is one for each product tree, and it is kept.
+ */
+export const operatorFor =
+  (repo: Repo, { run, config }: Charter, mask: (text: string) => string): Operator =>
+  async ({ command, commit, environment }, signal) => {
+    const releases = makeWorkFolder(workFolder(repo.root, 'releases'));
+    const folder = path.join(releases, `${run}-${(await productHash(repo, commit)).slice(0, 12)}`);
+    if (!fs.existsSync(`${folder}.ready`)) {
+      await Worktree.create(repo, folder, commit);
+      fs.writeFileSync(`${folder}.ready`, '');
+    }
+    signal.throwIfAborted();
+    // A pipe would stay open for as long as a service that inherited it.
+    const log = `${folder}.${randomId()}.log`;
+    const descriptor = fs.openSync(log, 'a+', 0o600);
+    fs.rmSync(log);
+    const env = { ...envWithoutGit(), PWD: folder, LOKI_ENVIRONMENT: environment, LOKI_COMMIT: commit };
+    const child = spawn('/bin/sh', ['-c', command], {
+      cwd: folder,
+      env,
+      detached: true,
+      stdio: ['ignore', descriptor, descriptor],
+    });
+    const limit = AbortSignal.timeout(config.checks.minutes * 60_000);
+    let killer: NodeJS.Timeout | undefined;
+    const end = (): void => {
+      if (!child.pid) return;
+      sendSignal(-child.pid, 'SIGTERM');
+      killer ??= setTimeout(sendSignal, GRACE_MS, -child.pid, 'SIGKILL');
+    };
+    for (const cause of [signal, limit]) cause.addEventListener('abort', end);
+    try {
+      const [code] = (await whileRunning(`\`${oneLine(mask(command), 80)}\``, () => once(child, 'exit'))) as [
+        number | null,
+      ];
+      signal.throwIfAborted();
+      return { exitCode: limit.aborted ? null : (code ?? 128), output: mask(tailOf(descriptor)).slice(-MOST_OUTPUT) };
+    } finally {
+      for (const cause of [signal, limit]) cause.removeEventListener('abort', end);
+      clearTimeout(killer);
+      fs.closeSync(descriptor);
+    }
+  };
+
+/** More than is kept, so that a secret at the edge is still whole when it is masked. */
+function tailOf(descriptor: number): string {
+  const tail = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, 8 * MOST_OUTPUT));
+  fs.readSync(descriptor, tail, 0, tail.length, fs.fstatSync(descriptor).size - tail.length);
+  return tail.toString();
+}

@@ -1,0 +1,14 @@
+import { processTable } from '../../system/process/table.ts';
+import { INSIDE_RUN } from './inside-run.ts';
+
+const MARK = new RegExp(`(?:^|[\\0 ])${INSIDE_RUN}=([\\w-]+)`);
+
+/** An agent may start this process with a reduced environment. Its own still says which run it works for. */
+export function inheritEnclosingRun(): void {
+  const rows = new Map(processTable().map((row) => [row.pid, row]));
+  for (let row = rows.get(process.ppid); row && !process.env[INSIDE_RUN]; row = rows.get(row.parent)) {
+    rows.delete(row.pid);
+    const run = MARK.exec(row.environment())?.[1];
+    if (run) process.env[INSIDE_RUN] = run;
+  }
+}

@@ -1,0 +1,28 @@
+import { explain } from '../../core/errors.ts';
+import type { Charter } from '../../core/run/events.ts';
+import type { Executor } from '../../core/run/executor.ts';
+import { LocalExecutor } from '../../executors/local/local-executor.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { Repo } from '../../system/git/repo.ts';
+
+/** `loki verify` without a review has no agents, and nothing for a worker to do. */
+export const usesWorkers = ({ config }: Charter): boolean => config.executor === 'temporal' && config.agents.length > 0;
+
+/** Does some work with the executor that the run's config names. */
+export async function withExecutor(
+  repo: Repo,
+  journal: Journal,
+  warn: (text: string) => void,
+  work: (executor: Executor) => Promise<void>,
+): Promise<void> {
+  const { state, places } = journal;
+  const local = new LocalExecutor(repo, places, { ...state.charter, spec: state.idea });
+  if (!usesWorkers(state.charter)) return work(local);
+  const { withWorkers } = await import('./workers.ts');
+  await withWorkers({ repo, journal, local }, async (executor, tidy) => {
+    await work(executor);
+    // A call that is still open needs its parcels when the run is resumed.
+    if (state.calls.some(({ result }) => !result)) return;
+    await tidy().catch((error) => warn(`The run's refs may be left on the remote. ${explain(error).message}`));
+  });
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { LokiError } from '../../core/errors.ts';
+import { fold } from '../../core/fold/index.ts';
+import type { Entry } from '../../core/run/events.ts';
+import type { RunState } from '../../core/run/state.ts';
+import { suggest } from '../../core/text.ts';
+import { readJournal } from '../../journal/read.ts';
+import { type RunStatus, statusOf } from '../../report/status.ts';
+import { listFolder, randomId } from '../../system/files.ts';
+import { isLocked } from '../../system/lock.ts';
+import { type RunPlaces, runPlaces, runsFolder } from '../../system/paths.ts';
+
+export interface StoredRun {
+  id: string;
+  root: string;
+  places: RunPlaces;
+  /** Commands that are shown must name it, as it may not be the latest run when they are read. */
+  isNamed?: boolean;
+}
+
+export const storedRun = (root: string, id: string): StoredRun => ({ id, root, places: runPlaces(root, id) });
+
+/** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
+export function rootOf(cwd: string): string {
+  const start = fs.realpathSync(cwd);
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    if (fs.existsSync(path.join(folder, '.git'))) return folder;
+    if (folder === path.dirname(folder)) return start;
+  }
+}
+
+/** Oldest first. A folder without a journal is a start that died before its first line. */
+export const runIds = (root: string): string[] =>
+  listFolder(runsFolder(root)).filter((id) => fs.existsSync(runPlaces(root, id).journal));
+
+/** The time in UTC, so that ids sort by age: the last part begins with the milliseconds. */
+export function newRunId(): string {
+  const now = new Date();
+  const [date, time] = now.toISOString().slice(0, 19).replace(/[-:]/g, '').split('T');
+  return `${date}-${time}-${now.getUTCMilliseconds().toString(36).padStart(2, '0')}${randomId(1)}`;
+}
+
+export const VERIFY_SUFFIX = '-verify';
+
+/** A `loki verify` in between must not change which run `apply` or `resume` means. */
+const latestBuild = (ids: readonly string[]): string | undefined =>
+  ids.findLast((id) => !id.endsWith(VERIFY_SUFFIX)) ?? ids.at(-1);
+
+/** The run with this id, or with an id that only begins or ends so. By default the latest build, or the latest of any kind. */
+export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 'build'): StoredRun {
+  const root = rootOf(cwd);
+  const ids = runIds(root);
+  const name = wanted?.replace(/^loki\//, '');
+  const usual = latest === 'any' ? ids.at(-1) : latestBuild(ids);
+  const matches = ids.filter((id) => (name === undefined ? id === usual : id.startsWith(name) || id.endsWith(name)));
+  const [id] = matches;
+  if (id && matches.length === 1) return storedRun(root, id);
+  if (ids.length === 0)
+    throw new LokiError(`There is no run in ${root} yet.`, 'Start one with `loki start SPEC`, or try `loki demo`.');
+  const cause = id
+    ? `"${wanted}" fits ${matches.length} runs.`
+    : `There is no run "${wanted}". ${suggest(name ?? '', ids)}`;
+  throw new LokiError(cause, 'Give a whole id. They are the folders in .loki/runs.');
+}
+
+export function statusIn(run: StoredRun, state: RunState, isLive: boolean): RunStatus {
+  const receipt = fs.existsSync(run.places.receipt) ? run.places.receipt : null;
+  const isLatest = !run.isNamed && latestBuild(listFolder(runsFolder(run.root))) === run.id;
+  return statusOf(state, { isLive, isLatest, receipt, now: Date.now() });
+}
+
+export function readRun(run: StoredRun): { entries: Entry[]; state: RunState; status: RunStatus; isAnchored: boolean } {
+  // The lock comes first: a run that ends between the two looks must not seem to have crashed.
+  const isLive = isLocked(run.places.lock);
+  const { entries, isAnchored } = readJournal(run.places);
+  const state = fold(entries);
+  return { entries, state, status: statusIn(run, state, isLive), isAnchored };
+}

@@ -1,0 +1,89 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { LokiError } from '../../core/errors.ts';
+import { parseJson, randomId } from '../../system/files.ts';
+import { awaitLock } from '../../system/lock.ts';
+import { launchLock, shipped } from '../../system/paths.ts';
+import { runAtWork } from './await-run.ts';
+import { refuseInsideRun } from './inside-run.ts';
+
+export interface Launched {
+  run: string;
+  /** What the command warned of before its run began. */
+  warnings: string[];
+  /** Its JSON, once it has ended. Rejects if that is an error. */
+  printed: Promise<Record<string, unknown>>;
+}
+
+/** Runs a `loki` command in a process that outlives this one. Resolves as soon as its run is under way. */
+export async function launch(cwd: string, [command = '', ...args]: readonly string[]): Promise<Launched> {
+  refuseInsideRun();
+  const [output, errors] = [namelessFile(), namelessFile()];
+  try {
+    const child = fork(shipped('dist', 'loki.js'), [command, '--json', ...args], {
+      cwd,
+      detached: true,
+      execArgv: [],
+      stdio: ['ignore', output, errors, 'ipc'],
+    });
+    const printed = once(child, 'exit')
+      .then(() => jsonIn(output))
+      .finally(() => fs.closeSync(output));
+    const [run] = await Promise.race([once(child, 'message'), printed.then((json) => [json.run])]);
+    if (child.connected) child.disconnect();
+    child.unref();
+    const said = contentOf(errors);
+    const warnings = said.split('\n').flatMap((line) => (line.startsWith('! ') ? [line.slice(2)] : []));
+    if (typeof run === 'string') return { run, warnings, printed };
+    throw new LokiError(
+      `\`loki ${command}\` ended before its run began. ${said.slice(-1000)}`.trim(),
+      'Run it in a terminal to see why.',
+    );
+  } finally {
+    fs.closeSync(errors);
+  }
+}
+
+/**
+ * The same, unless a run is at work. A budget is a run's, so a client that repeats a call would otherwise multiply it.
+ * A call keeps its turn until its run can be seen, even if it is cancelled, and other processes wait for that too.
+ */
+export async function launchAlone(
+  { root, cwd, signal }: { root: string; cwd: string; signal: AbortSignal },
+  argv: readonly string[],
+): Promise<Launched> {
+  const turn = await awaitLock(launchLock(root), signal);
+  try {
+    const other = runAtWork(root);
+    if (!other) return await launch(cwd, argv);
+    throw new LokiError(
+      `Run ${other} is at work in this project.`,
+      'Follow it with status, or stop it. A person can start a second run in a terminal.',
+    );
+  } finally {
+    turn.release();
+  }
+}
+
+function jsonIn(descriptor: number): Record<string, unknown> {
+  const json = Object(parseJson(contentOf(descriptor)));
+  if (json.error) throw new LokiError(json.error, json.remedy);
+  return json;
+}
+
+/** A pipe would break when this process ends. */
+function namelessFile(): number {
+  const file = path.join(os.tmpdir(), `loki-${randomId(8)}`);
+  const descriptor = fs.openSync(file, 'wx+', 0o600);
+  fs.rmSync(file);
+  return descriptor;
+}
+
+function contentOf(descriptor: number): string {
+  const content = Buffer.alloc(fs.fstatSync(descriptor).size);
+  fs.readSync(descriptor, content, 0, content.length, 0);
+  return content.toString();
+}

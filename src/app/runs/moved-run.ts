@@ -1,0 +1,25 @@
+// A run's worktrees, processes and anchor are filed under the repository's path, which a person may change.
+import fs from 'node:fs';
+import path from 'node:path';
+import { readIfExists, writeFile } from '../../system/files.ts';
+import { isLocked } from '../../system/lock.ts';
+import { runPlaces } from '../../system/paths.ts';
+import type { StoredRun } from './find.ts';
+
+const noteOf = ({ places }: StoredRun): string => path.join(places.folder, 'root');
+
+export const noteRoot = (run: StoredRun): void => writeFile(noteOf(run), run.root);
+
+/** Fetches them from where they were. A copy of a repository takes nothing from the original. */
+export function followMove(run: StoredRun): void {
+  const root = readIfExists(noteOf(run));
+  if (root === null || root === run.root || isLocked(run.places.lock)) return;
+  const before = runPlaces(root, run.id);
+  const isCopy = fs.existsSync(before.folder);
+  for (const part of ['work', 'anchor'] as const) {
+    if (isCopy || !fs.existsSync(before[part]) || fs.existsSync(run.places[part])) continue;
+    fs.mkdirSync(path.dirname(run.places[part]), { recursive: true, mode: 0o700 });
+    fs.renameSync(before[part], run.places[part]);
+  }
+  noteRoot(run);
+}

@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { refuseUnbuildable } from '../../core/planning/imported.ts';
+import { describeChange, isSameSpec, withoutNewTicks } from '../../core/planning/spec-change.ts';
+import type { Journal } from '../../journal/journal.ts';
+import { readSpec } from '../../specs/read-spec.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { placedSpec, warnAbout } from '../setup/place-spec.ts';
+
+const MOST_SHOWN = 60;
+
+/** If the spec's files have changed, shows how, and sends the run back to the first phase that works from them. */
+export async function followSpec(
+  repo: Repo,
+  journal: Journal,
+  watcher: Record<'warn' | 'inform', (text: string) => void>,
+): Promise<void> {
+  const { idea, charter, applied, requested, visits, finishedPhases } = journal.state;
+  const first = charter.playbook.phases.find(({ does }) => does.includes('plan') || does.includes('write'));
+  const named = idea.folder ?? idea.source;
+  // Work that was delivered, or is being operated, is not planned again.
+  if (!named || !first || applied || requested) return;
+  if (!fs.existsSync(path.resolve(repo.root, named)))
+    return watcher.warn(`${named} is not there, so the run keeps the spec as it was.`);
+  const read = placedSpec(readSpec(named, repo.root), repo.root, repo.root);
+  if (isSameSpec(idea, read)) return;
+
+  const spec = withoutNewTicks(idea, read);
+  const change = describeChange(idea, spec, MOST_SHOWN);
+  watcher.inform(`${named} has changed, so what it affects is planned again:\n${change}`);
+  warnAbout(spec, watcher.warn);
+  refuseUnbuildable(spec);
+  const writes = first.does.includes('write');
+  const note = writes ? `${change}\nFollow the change to ${named}` : null;
+  // The new spec comes last: after a kill before it, the change is found again.
+  if (writes ? visits.has(first.name) : finishedPhases.includes(first.name))
+    journal.record({ type: 'phase.reopened', phase: first.name, note });
+  journal.record({ type: 'spec.revised', spec });
+}

@@ -1,0 +1,58 @@
+import type { Playbook } from '../../core/config/playbook.ts';
+import { LokiError } from '../../core/errors.ts';
+import { answersOf, assumptionsOf } from '../../core/planning/interview.ts';
+import type { Prepared } from '../../core/planning/spec.ts';
+import type { RunState } from '../../core/run/state.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { readRun, runIds, storedRun } from '../runs/find.ts';
+import type { Watcher } from '../runs/session.ts';
+import type { Terms } from './manifest.ts';
+
+export const PLAN_SUFFIX = '-plan';
+
+/** Whether it plans from the spec and the base alone, with no other work before that. */
+export const plansFirst = ({ phases }: Playbook): boolean =>
+  phases.flatMap(({ does }) => does).find((act) => act !== 'baseline') === 'plan';
+
+export const preparedBy = (state: RunState): Prepared | null =>
+  state.plan && {
+    plan: { ...state.plan, questions: [] },
+    decided: [
+      ...answersOf(state).map((item) => ({ ...item, isAssumed: false })),
+      ...assumptionsOf(state).map((item) => ({ ...item, isAssumed: true })),
+    ],
+  };
+
+/** The latest `loki plan` of this spec and these files, made in the same folder, unless its plan was declined or has been built on. */
+export async function earlierPlanning(repo: Repo, terms: Terms, watcher: Watcher): Promise<RunState | null> {
+  const ids = plansFirst(terms.playbook) ? runIds(repo.root).filter((id) => id.endsWith(PLAN_SUFFIX)) : [];
+  for (const id of ids.reverse()) {
+    try {
+      const { state } = readRun(storedRun(repo.root, id));
+      if (state.charter.folder !== terms.folder) continue;
+      if (state.spec.text !== terms.spec.text || !(await holdSameFiles(repo, state.charter.base, terms.base))) continue;
+      const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
+      const isBegun = [...state.tasks.values()].some(({ status }) => status !== 'pending') || state.tips.length > 1;
+      return isDeclined || isBegun || (state.plan && state.plannedSpec !== state.spec) ? null : state;
+    } catch (error) {
+      if (!(error instanceof LokiError)) throw error;
+      watcher.warn(`The plan of run ${id} cannot be used. ${error.message}`);
+    }
+  }
+  return null;
+}
+
+/** A project without commits gets a new empty one for each run. */
+async function holdSameFiles(repo: Repo, one: string, other: string): Promise<boolean> {
+  return one === other || (await repo.changed(one, other)).length === 0;
+}
+
+export function withEarlierPlan(terms: Terms, earlier: RunState | null, watcher: Watcher): Terms {
+  const prepared = earlier && preparedBy(earlier);
+  if (!earlier || !prepared) return terms;
+  watcher.inform(
+    `Using the plan that \`loki plan\` made for this spec and base (run ${earlier.charter.run}), so it is not paid for again.` +
+      (terms.spec.format === 'loki' ? '' : ' To build an edited work plan, name that file instead.'),
+  );
+  return { ...terms, spec: { ...terms.spec, prepared } };
+}

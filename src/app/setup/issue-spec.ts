@@ -1,0 +1,58 @@
+import { LokiError } from '../../core/errors.ts';
+import type { Spec, SpecItem } from '../../core/planning/spec.ts';
+import { count, listSome, oneLine, unique } from '../../core/text.ts';
+import { issueName } from '../../github/address.ts';
+import type { Issue, Post } from '../../github/issues.ts';
+import { visible } from '../../github/visible.ts';
+import { readProse } from '../../specs/prose.ts';
+
+const MOST_BYTES = 2_000_000;
+const MEMBERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
+/** A ticked box is done, or is a template's "I have searched". A quoted item repeats what someone else said. */
+const ASKS_NOTHING = /^(>|\S+\s+\[x\]\s)/i;
+
+const loginOf = ({ user }: Post): string => user?.login ?? 'a deleted account';
+
+/** Anyone can comment on a public issue, even after it was chosen. What a spec names, a run may add without asking. */
+function isHeard(comment: Post, issue: Issue): boolean {
+  if (!comment.user || comment.user.type === 'Bot') return false;
+  return comment.user.login === issue.user?.login || MEMBERS.includes(comment.author_association ?? '');
+}
+
+export function specOfIssue(issue: Issue): Spec {
+  const name = issueName(issue.address);
+  const heard = issue.comments.filter((comment) => isHeard(comment, issue));
+  const unheard = issue.comments.filter((comment) => !heard.includes(comment));
+  const title = oneLine(visible(issue.title), 256);
+  const posts = [issue, ...heard].map((post) => ({
+    heading: post === issue ? `# ${title}` : `## Comment by ${loginOf(post)}`,
+    body: (post.body ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'),
+  }));
+  if (Buffer.byteLength(posts.map(({ body }) => body).join('')) > MOST_BYTES)
+    throw new LokiError(`${name} goes past the limit of 2 MB.`, 'Put what matters in a new issue, or in a file.');
+
+  const [lines, items]: [string[], SpecItem[]] = [[], []];
+  let hasHidden = false;
+  for (const { heading, body } of posts) {
+    // This refuses nesting that is too deep for the parser in `visible`.
+    const whole = readProse(body, name);
+    const shown = visible(body);
+    hasHidden ||= shown !== body;
+    const before = lines.length + 2;
+    // Each post is read alone, so that a fence left open in one does not swallow the lists of the next.
+    for (const item of (shown === body ? whole : readProse(shown, name)).items)
+      if (!ASKS_NOTHING.test(item.text)) items.push({ ...item, lines: item.lines.map((line) => line + before) });
+    for (const line of [heading, '', ...shown.trimEnd().split('\n'), '']) lines.push(line);
+  }
+
+  const warnings = [
+    issue.state === 'closed' && `${name} is closed.`,
+    hasHidden && `Text that GitHub does not show, such as HTML comments, was left out of ${name}.`,
+    unheard.length > 0 &&
+      `Left out: ${count(unheard.length, 'comment')} by bots or people outside the project ` +
+        `(${listSome(unique(unheard.map(loginOf)))}). To use one, repeat it in a comment of your own.`,
+  ].filter((warning) => warning !== false);
+  const declared = { files: [], requirements: [], tasks: [] };
+  const read = { title: oneLine(title, 72), text: lines.join('\n'), items, warnings };
+  return { source: null, format: 'prose', ...read, ...declared, issue: issue.address };
+}

@@ -1,0 +1,65 @@
+// A package's loki.yaml speaks from its own folder, and the rest of Loki works from the repository's root.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isPath } from '../../agents/registry.ts';
+import type { Config } from '../../core/config/config.ts';
+import { shellQuote } from '../../core/text.ts';
+import { inFolder } from '../../toolchains/shared/shell.ts';
+
+/** The folder of the loki.yaml that set a key, from the repository's root. */
+type FolderOf = (...keys: string[]) => string;
+
+/** Rewrites the commands and paths of a merged config, so that each means from the root what it meant in its file. */
+export function configFromRoot(config: Config, folderOf: FolderOf, root: string): Config {
+  const { agents, commands, checks, deploy, notify } = config;
+  const slos = deploy.slos.map((slo) => ({ ...slo, measure: inFolder(folderOf('deploy', 'slos'), slo.measure) }));
+  const paths = (key: 'copy' | 'readable' | 'writable' | 'junit'): string[] =>
+    (checks[key] ?? []).map((entry) => pathFromRoot(folderOf('checks', key), entry));
+  return {
+    ...config,
+    agents: agents.map((agent) =>
+      agent.run ? { ...agent, run: agentFromRoot(agent.run, folderOf('agents'), root) } : agent,
+    ),
+    commands: commandsFromRoot(commands, (key) => folderOf('commands', key)),
+    checks: {
+      ...checks,
+      copy: paths('copy'),
+      writable: paths('writable'),
+      junit: paths('junit'),
+      ...(checks.readable && { readable: paths('readable') }),
+    },
+    deploy: { ...commandsFromRoot(deploy, (key) => folderOf('deploy', key)), slos },
+    ...(notify && { notify: notifyFromRoot(notify, folderOf('notify')) }),
+  };
+}
+
+function pathFromRoot(folder: string, entry: string): string {
+  return folder === '.' || /^(\/|~(\/|$))/.test(entry) ? entry : path.posix.join(folder, entry);
+}
+
+/** Every string in the section is a shell command. An empty one says that there is none, and stays empty. */
+function commandsFromRoot<Section extends object>(section: Section, folderOf: FolderOf): Section {
+  const entries = Object.entries(section).map(([key, value]) => [
+    key,
+    typeof value === 'string' && value !== '' ? inFolder(folderOf(key), value) : value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** An agent always starts at the root of its checkout, so only the words that name the package's files change. */
+function agentFromRoot(argv: readonly string[], folder: string, root: string): string[] {
+  return argv.map((word, index) =>
+    isPath(word, index) && fs.existsSync(path.resolve(root, folder, word)) ? fileFromRoot(folder, word) : word,
+  );
+}
+
+/** It keeps a slash, as a program without one would be looked for on the PATH. */
+function fileFromRoot(folder: string, word: string): string {
+  const file = pathFromRoot(folder, word);
+  return word.includes('/') && !file.includes('/') ? `./${file}` : file;
+}
+
+function notifyFromRoot(notify: string | string[], folder: string): string | string[] {
+  if (folder === '.') return notify;
+  return inFolder(folder, typeof notify === 'string' ? notify : `exec ${notify.map(shellQuote).join(' ')}`);
+}

@@ -1,0 +1,78 @@
+import type { Playbook } from '../../core/config/playbook.ts';
+import { explain } from '../../core/errors.ts';
+import { count, listSome, oneLine, unique } from '../../core/text.ts';
+import { helpfulServers, MANIFESTS } from '../../memory/mcp-hints.ts';
+import { route } from '../../memory/route.ts';
+import { loadSkills } from '../../memory/skills.ts';
+import { Store } from '../../memory/store.ts';
+import { subjectOfSpec } from '../../memory/subject.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { readRun, runIds, storedRun, VERIFY_SUFFIX } from '../runs/find.ts';
+import type { Terms } from './manifest.ts';
+
+/** Each costs the reading of a journal, and older ones have been given up. */
+const RECENT_RUNS = 5;
+const WORKERS: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
+
+/** What a run is about to use, in a few lines. The run's own first line gives the base and the caps. */
+export async function preflight(repo: Repo, { base, spec, playbook }: Terms): Promise<string> {
+  const { skills } = await loadSkills({ repo, commit: base });
+  const subject = subjectOfSpec(spec);
+  const likely = unique([...route(skills, 'plan', subject), ...route(skills, 'build', subject)]).map(
+    ({ name }) => name,
+  );
+  const manifests = async (): Promise<string> =>
+    (await Promise.all(MANIFESTS.map((file) => repo.read(base, file)))).join('\n');
+  const servers = await helpfulServers(subject.text, manifests);
+  const rows = {
+    State: [memoryState(repo.root), ...otherRuns(repo.root)].join('; '),
+    Skills:
+      likely.length > 0
+        ? `${listSome(likely)}, for the tasks that call for them`
+        : 'none for the spec as a whole; a task may still call for one',
+    Personas: personasOf(playbook),
+    MCP:
+      servers.length > 0
+        ? `${servers.join(', ')} could help. Loki gives agents no MCP servers; your own agent command may.`
+        : '',
+  };
+  return Object.entries(rows)
+    .flatMap(([label, text]) => (text ? [`  ${label.padEnd(9)}${oneLine(text, 600)}`] : []))
+    .join('\n');
+}
+
+function memoryState(root: string): string {
+  try {
+    const { size } = new Store(root).files();
+    return size > 0 ? `${count(size, 'note')} in memory` : 'nothing in memory yet';
+  } catch (error) {
+    return `memory cannot be read (${explain(error).message})`;
+  }
+}
+
+function otherRuns(root: string): string[] {
+  const recent = runIds(root)
+    .filter((id) => !id.endsWith(VERIFY_SUFFIX))
+    .slice(-RECENT_RUNS);
+  const unfinished = recent.flatMap((id) => {
+    try {
+      const { state, status } = readRun(storedRun(root, id));
+      return state.ending?.reason === 'finished' || state.applied ? [] : [`${id} (${status.state})`];
+    } catch {
+      return [`${id} (unreadable; \`loki why ${id}\` says why)`];
+    }
+  });
+  return unfinished.length > 0 ? [`unfinished: ${listSome(unfinished.reverse(), 3)}`] : [];
+}
+
+function personasOf({ phases }: Playbook): string {
+  const sure = phases.flatMap(({ does, panels, documents }) => [
+    ...does.flatMap((act) => WORKERS[act] ?? []),
+    ...documents.flatMap(({ by }) => by ?? []),
+    ...panels.filter(({ debate }) => !debate).flatMap(({ personas }) => personas),
+  ]);
+  const critics = phases.flatMap(({ panels }) =>
+    panels.filter(({ debate }) => debate).flatMap(({ personas }) => personas),
+  );
+  return unique(sure).join(', ') + (critics.length > 0 ? `; ${count(critics.length, 'critic')} if needed` : '');
+}

@@ -1,0 +1,30 @@
+// What a branch's commits held on the way to its head. A push publishes that too.
+import type { Lab } from '../context.ts';
+
+export interface Blob {
+  file: string;
+  id: string;
+}
+
+/** The versions of files that the head no longer has. In a run there is none, as only each task's last tree lands. */
+export function earlierVersions(lab: Lab): Promise<Blob[]> {
+  return lab.once(earlierVersions, async () => {
+    const { repo, request, trees, changed } = lab;
+    if (request.hasPlan || request.stage !== 'final') return [];
+    const range = `${request.onto}..${request.head}`;
+    const objects = await repo.git(['rev-list', '--objects', '--filter=object:type=blob', range, '--']);
+    const head = await repo.list(trees.head);
+    const latest = new Set(changed.map((file) => head.get(file)?.id));
+    return [...objects.matchAll(/^(\w+) (.+)$/gm)].flatMap(([, id = '', file = '']) =>
+      latest.has(id) ? [] : { id, file },
+    );
+  });
+}
+
+/** In words, such as "commit 3f78685". */
+export async function commitThatAdded({ repo, request }: Lab, { id }: Blob): Promise<string> {
+  const range = `${request.onto}..${request.head}`;
+  const log = ['log', '--no-show-signature', '--reverse', '--format=%h', `--find-object=${id}`, range, '--'];
+  const commit = /^\w+/.exec(await repo.git(log))?.[0];
+  return commit ? `commit ${commit}` : 'a merge';
+}

@@ -1,0 +1,118 @@
+// The hunks of a change in languages that Loki cannot parse. Its tests have to notice when one is undone.
+import path from 'node:path';
+import { diffArrays } from 'diff';
+import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { programsIn } from '../../core/checks/shell-programs.ts';
+import { COMMAND_NAMES } from '../../core/config/config.ts';
+import { foldersDownTo } from '../../core/paths.ts';
+import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
+import { activeLines, isOtherCode } from '../../toolchains/shared/syntax/other-languages.ts';
+import type { Lab } from '../context.ts';
+import { isLeftOut } from './authorship.ts';
+import { originsOf } from './origins.ts';
+
+/** A changed file. Its lines are decoded as Latin-1, which keeps every byte whatever the real encoding is. */
+export interface ChangedFile {
+  file: string;
+  oldLines: string[];
+  lines: string[];
+  /** Only those that change what the code does. */
+  hunks: Hunk[];
+}
+
+/** Two ranges of line indices, each without its end: what the base had, and what stands there now. */
+export interface Hunk {
+  old: [number, number];
+  now: [number, number];
+  /** The first line that the hunk adds or changes, or else the first that it removes. */
+  sample: { line: number; text: string };
+}
+
+const OTHER_TEST =
+  /(^|\/)(([\w.]+\.)?(Unit|Integration)?Tests|src\/[a-z]+Test)\/|[._](test|spec)\.\w+$|(^|\/)test_[^/]*$/;
+const SETTINGS_OR_DOCS =
+  /^docs?\/|\.gradle\.kts$|(^|\/)(mix\.exs|Package\.swift|build\.zig|project\.clj|\.envrc|\.?[\w-]+\.dist\.php)$/;
+const CHECKED_SCRIPT = /^(pre|post)?(test|lint|build)$/;
+/** A rewrite with more edits than this is one hunk. */
+const MAX_EDITED_LINES = 2000;
+
+export const isOtherTest = (file: string): boolean => isTestFile(file) || OTHER_TEST.test(file);
+
+export async function filesToUndo(lab: Lab): Promise<ChangedFile[]> {
+  const { repo, trees } = lab;
+  const [onto, head] = [await repo.list(trees.onto), await repo.list(trees.head)];
+  const started = await programsOfChecks(lab);
+  const found: ChangedFile[] = [];
+  for (const file of lab.changed) {
+    const entry = head.get(file);
+    const isAside = isOtherTest(file) || isRuleFile(file) || SETTINGS_OR_DOCS.test(file);
+    if (!entry?.mode.startsWith('100') || isAside || (await isLeftOut(lab, file))) continue;
+    if (!isOtherCode(file, (await repo.read(trees.head, file)) ?? '') || started.includes(file)) continue;
+    const old = onto.get((await originsOf(lab)).get(file) ?? file);
+    const oldText = old?.mode.startsWith('100') ? (await repo.blob(old.id)).toString('latin1') : '';
+    const changed = compare(file, oldText, (await repo.blob(entry.id)).toString('latin1'));
+    if (changed.hunks.length > 0) found.push(changed);
+  }
+  return found;
+}
+
+/** The programs that the checks' own commands start. They have been run, and are settings of those checks. */
+async function programsOfChecks(lab: Lab): Promise<string[]> {
+  const { claims, verification, project } = lab.request;
+  const lines = [verification, ...claims.map(({ requirement }) => requirement.command)];
+  for (const name of COMMAND_NAMES) lines.push((await lab.command(lab.trees.head, name))?.line);
+  const programs: string[] = [];
+  for (const folder of foldersDownTo(project.folder)) {
+    const manifest = parsePackageJson(await lab.repo.read(lab.trees.head, path.posix.join(folder, 'package.json')));
+    const scripts = Object.entries(manifest?.scripts ?? {}).filter(([name]) => CHECKED_SCRIPT.test(name));
+    const started = [...lines, ...scripts.map(([, line]) => line)].flatMap((line) => programsIn(String(line ?? '')));
+    programs.push(...started.map((program) => path.posix.join(folder, program)));
+  }
+  return programs;
+}
+
+function compare(file: string, oldText: string, text: string): ChangedFile {
+  const [oldLines, lines] = [oldText.split('\n'), text.split('\n')];
+  const [wasActive, isActive] = [activeLines(file, oldText), activeLines(file, text)];
+  const ranges = oldText === '' ? null : changedRanges(oldLines, lines);
+  const hunks = (ranges ?? [{ old: [0, oldLines.length], now: [0, lines.length] }]).flatMap(({ old, now }): Hunk[] => {
+    const [removed, added] = [wasActive.slice(...old), isActive.slice(...now)];
+    if (removed.filter(Boolean).join(' ') === added.filter(Boolean).join(' ')) return [];
+    const at = added.findIndex(
+      (line) => /\w/.test(line) && !removed.includes(line) && !/^(#!|<\?php|<script)/.test(line),
+    );
+    const shown = added[at] ?? added.find(Boolean) ?? removed.find(Boolean) ?? '';
+    const sample = { line: now[0] + Math.max(at, 0) + 1, text: Buffer.from(shown, 'latin1').toString() };
+    return [{ old, now, sample }];
+  });
+  return { file, oldLines, lines, hunks };
+}
+
+function changedRanges(oldLines: string[], lines: string[]): Pick<Hunk, 'old' | 'now'>[] | null {
+  const trimmed = (all: string[]): string[] => all.map((line) => line.trim());
+  const parts = diffArrays(trimmed(oldLines), trimmed(lines), { maxEditLength: MAX_EDITED_LINES });
+  if (!parts) return null;
+  const ranges: Pick<Hunk, 'old' | 'now'>[] = [];
+  let oldAt = 0;
+  let nowAt = 0;
+  for (const { added, removed, count } of parts) {
+    const oldEnd = oldAt + (added ? 0 : count);
+    const nowEnd = nowAt + (removed ? 0 : count);
+    if (added || removed) {
+      const last = ranges.at(-1);
+      const continued = last?.old[1] === oldAt && last.now[1] === nowAt ? ranges.pop() : undefined;
+      ranges.push({ old: [continued?.old[0] ?? oldAt, oldEnd], now: [continued?.now[0] ?? nowAt, nowEnd] });
+    }
+    oldAt = oldEnd;
+    nowAt = nowEnd;
+  }
+  return ranges;
+}
+
+/** The file with one hunk undone, or with its whole change undone. A new file is then empty. */
+export function undone({ oldLines, lines }: ChangedFile, hunk?: Hunk): Buffer {
+  const result = hunk
+    ? [...lines.slice(0, hunk.now[0]), ...oldLines.slice(...hunk.old), ...lines.slice(hunk.now[1])]
+    : oldLines;
+  return Buffer.from(result.join('\n'), 'latin1');
+}

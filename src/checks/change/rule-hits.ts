@@ -1,0 +1,37 @@
+import { lineOf, type Node, type Source } from '../../toolchains/shared/syntax/source.ts';
+import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+import type { Lab } from '../context.ts';
+import { readSources } from './sources.ts';
+
+/** A place that a rule points at. */
+export interface Spot {
+  node: Node;
+  /** The rest of a sentence that starts with its file and line. */
+  what: string;
+  /** What tells it from others when it moves or its surroundings change. By default, its code. */
+  key?: string;
+}
+
+export type Placed<S extends Spot> = S & { file: string; place: string };
+
+/** What `find` sees in the head's files, less what it sees in the base's. Moved or reformatted code is thus not new. */
+export async function newSpots<S extends Spot>(
+  lab: Lab,
+  sources: readonly Source[],
+  find: (source: Source) => S[],
+): Promise<Placed<S>[]> {
+  const found = sources.flatMap((source) =>
+    find(source).map((spot) => ({ ...spot, file: source.file, place: `${source.file}:${lineOf(spot.node)}` })),
+  );
+  if (found.length === 0) return [];
+  const keyOf = ({ key, node }: Spot): string => key ?? essenceOf(node);
+  const old = (await readSources(lab, lab.trees.onto)).flatMap((source) =>
+    find(source).map((spot) => ({ file: source.file, key: keyOf(spot) })),
+  );
+  const claim = (spot: Placed<S>, inPlace: boolean): boolean => {
+    const key = keyOf(spot);
+    const at = old.findIndex((other) => other.key === key && (!inPlace || other.file === spot.file));
+    return at >= 0 && old.splice(at, 1).length > 0;
+  };
+  return found.filter((spot) => !claim(spot, true)).filter((spot) => !claim(spot, false));
+}

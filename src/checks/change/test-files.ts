@@ -1,0 +1,86 @@
+// The files of a change that hold tests, or what tests expect.
+import path from 'node:path';
+import { isLockfile, isLokiFile, isManifest, isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { declaredTests, inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import type { Lab } from '../context.ts';
+import { searchSources } from '../search.ts';
+
+const EXPECTED = /(^|[/._-])(goldens?|snapshots?|expected|approved)([/._-]|$)/i;
+const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|out|xml|html|svg)$/;
+
+const MAY_BE_PRODUCT =
+  /(^|\/)(src|lib)\/(?!.*\b(tests?|__tests__)\/)(.*\/)?(test-[^/.]*|[^/.]*-(test|spec))\.[cm]?[jt]sx?$/;
+
+/** Leaves out the files that are only named like tests, such as src/test-runner.js: the product imports them. */
+export async function withoutProduct(lab: Lab, files: readonly string[]): Promise<string[]> {
+  const importOf = (file: string): string => `/${path.posix.parse(file).name}`;
+  const doubtful = files.filter((file) => MAY_BE_PRODUCT.test(file));
+  if (doubtful.length === 0) return [...files];
+  const mentions = await searchSources(lab, lab.trees.head, [
+    '-F',
+    ...doubtful.flatMap((file) => ['-e', importOf(file)]),
+  ]);
+  const imports = [...mentions]
+    .flatMap(([reader, text]) => (isTestFile(reader) || isRuleFile(reader) ? [] : text.split('\n')))
+    .filter((line) => /\b(import|from|require)\b/.test(line));
+  return files.filter((file) => !doubtful.includes(file) || !imports.some((line) => line.includes(importOf(file))));
+}
+
+/** The changed files that serve only the tests: by their path, or data that only tests name. */
+export function changedTestFiles(lab: Lab): Promise<string[]> {
+  return lab.once(changedTestFiles, async () => {
+    const old = await lab.repo.list(lab.trees.onto);
+    const files = await withoutProduct(
+      lab,
+      lab.changed.filter((file) => !isManifest(file)),
+    );
+    const isData = (file: string): boolean =>
+      old.has(file) && (DATA.test(file) || EXPECTED.test(file)) && !languageOf(file) && !/\.md$/.test(file);
+    const data = files.filter(
+      (file) => isData(file) && ![isTestFile, isRuleFile, isLockfile, isLokiFile].some((is) => is(file)),
+    );
+    if (data.length === 0) return files.filter(isTestFile);
+    const namesOf = (file: string): string[] => {
+      const folder = /(^|\/)(fixtures?|goldens?|snapshots?|expected)\//.exec(file)?.[2];
+      return [path.posix.basename(file), ...(folder ? [folder] : [])];
+    };
+    const patterns = [...new Set(data.flatMap(namesOf))].flatMap((name) => ['-e', name]);
+    const mentions = [...(await searchSources(lab, lab.trees.onto, ['-F', ...patterns]))];
+    const isForTests = (file: string): boolean => {
+      const [own, folder] = namesOf(file).map((name) => mentions.filter(([, text]) => text.includes(name)));
+      if (own?.length) return own.every(([reader]) => isTestFile(reader));
+      return folder?.some(([reader]) => isTestFile(reader)) ?? false;
+    };
+    return files.filter((file) => isTestFile(file) || (data.includes(file) && isForTests(file)));
+  });
+}
+
+/** The changed files of one side that are test code, or hold some: Rust keeps tests beside its code. */
+export async function changedTestSources(lab: Lab, tree: string): Promise<Source[]> {
+  const sources: Source[] = [];
+  for (const file of await withoutProduct(
+    lab,
+    lab.changed.filter((name) => isTestFile(name) || name.endsWith('.rs')),
+  )) {
+    const source = await sourceOf(lab, tree, file);
+    if (source && (isTestFile(file) || inlineTestItems(source).length > 0)) sources.push(source);
+  }
+  return sources;
+}
+
+/** What became of an old file of tests: the same file, or the new one that has most of its tests or its name. */
+export async function successorOf(lab: Lab, old: Source): Promise<Source | null> {
+  const same = await sourceOf(lab, lab.trees.head, old.file);
+  if (same) return same;
+  const [before, titles] = [await lab.repo.list(lab.trees.onto), new Set(declaredTests(old).map(({ title }) => title))];
+  const likeness = (other: Source): number =>
+    declaredTests(other).filter(({ title }) => titles.has(title)).length +
+    Number(path.posix.basename(other.file) === path.posix.basename(old.file)) +
+    Number(titles.size > 0 && declaredTests(other).length === titles.size) / 2;
+  const added = (await changedTestSources(lab, lab.trees.head)).filter(
+    (other) => !before.has(other.file) && other.family === old.family && likeness(other) > 0,
+  );
+  return added.sort((a, b) => likeness(b) - likeness(a))[0] ?? null;
+}

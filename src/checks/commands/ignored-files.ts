@@ -1,0 +1,76 @@
+// Files that the user's checkout has and Loki's lacks, because git ignores them.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Gap } from '../../core/checks/check.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { matcher } from '../../core/paths.ts';
+import { count, listSome, unique } from '../../core/text.ts';
+import { isFolder } from '../../system/files.ts';
+import { fields } from '../../system/git/git.ts';
+import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import type { Lab } from '../context.ts';
+import { searchSources } from '../search.ts';
+
+/** Set-up makes these again, or no test wants them. */
+const OF_TOOLS = /(^|\/)(node_modules|\.?venv|target|__pycache__|\.\w+_cache|\.loki|\.DS_Store|[^/]+\.egg-info)(\/|$)/;
+const MAX_PLACEHOLDERS = 2000;
+
+/** The ignored files in the user's checkout that `checks.copy` does not name. A folder is one entry, and ends in a slash. */
+export function ignoredEntries(lab: Lab): Promise<string[]> {
+  return lab.once(ignoredEntries, async () => {
+    const listed = await lab.repo.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+    const isCopied = matcher(lab.request.project.checks.copy);
+    return fields(listed).filter((entry) => !OF_TOOLS.test(entry) && !isCopied(entry.replace(/\/$/, '')));
+  });
+}
+
+/** Whether the text holds the entry's name as a path or as a quoted part of one. */
+export function mentions(text: string, entry: string): boolean {
+  const name = path.basename(entry).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(`(['"\`/]${name}['"\`/]|[\\s/]${name}(/\\w|:))`).test(text);
+}
+
+/**
+ * The gap for tests that skip themselves only for want of an ignored file. Loki runs them again with empty files of the
+ * same names, so it shows the cause without handing over what the user has not named.
+ */
+export async function skippedForIgnoredFiles(lab: Lab, tree: string, results: readonly TestCase[]): Promise<Gap[]> {
+  const skipped = [...indexTests(results)].filter(([, { status }]) => status === 'skip');
+  const ignored = skipped.length > 0 ? await ignoredEntries(lab) : [];
+  if (ignored.length === 0) return [];
+  const names = unique(ignored.map((entry) => path.basename(entry)));
+  const lines = await searchSources(lab, tree, [
+    '-F',
+    ...names.slice(0, MAX_PLACEHOLDERS).flatMap((name) => ['-e', name]),
+  ]);
+  const inTests = [...lines].flatMap(([file, text]) => (isTestFile(file) ? text : [])).join('');
+  const wanted = ignored.filter((entry) => mentions(inTests, entry));
+  if (wanted.length === 0) return [];
+
+  const { repo } = lab;
+  const empty = { mode: '100644', id: await repo.store('') };
+  const files = wanted.flatMap((entry) => filesIn(repo.root, entry).slice(0, MAX_PLACEHOLDERS));
+  const withFiles = await repo.edit(tree, new Map(files.map((file) => [file, empty])), lab.grounds.work);
+  const testFiles = skipped.every(([, { file }]) => file)
+    ? unique(skipped.flatMap(([, { file }]) => file ?? []))
+    : null;
+  const again = indexTests((await lab.run(withFiles, 'test', testFiles))?.tests);
+  // A skipped suite is one result, and its tests take its place once it runs.
+  const nowRun = skipped.filter(([key]) => again.size > 0 && again.get(key)?.status !== 'skip');
+  if (nowRun.length === 0) return [];
+  const labels = listSome(nowRun.map(([, test]) => labelOf(test)));
+  return [
+    {
+      id: 'skipped-without-ignored-files',
+      reason: `${count(nowRun.length, 'test')} would run in your checkout, but not in a clean one, which lacks ${listSome(wanted)}: ${labels}.`,
+      remedy: `Set \`checks.copy: ${JSON.stringify(wanted.slice(0, 5).map((entry) => entry.replace(/\/$/, '')))}\` in loki.yaml.`,
+    },
+  ];
+}
+
+function filesIn(root: string, entry: string): string[] {
+  const place = path.join(root, entry);
+  if (!isFolder(place)) return [entry];
+  const inner = fs.readdirSync(place, { recursive: true, encoding: 'utf8' }).map((name) => path.join(entry, name));
+  return inner.filter((file) => !/(^|\/)\.git(\/|$)/.test(file) && !isFolder(path.join(root, file)));
+}

@@ -1,0 +1,72 @@
+// What to set when a command fails on the base only in Loki's checkout, going by what it printed.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { listSome, unique } from '../../core/text.ts';
+import { isWithin } from '../../system/sandbox/layout.ts';
+import { failureText, type Ran } from '../../workspace/checkout.ts';
+import type { Lab } from '../context.ts';
+import { ignoredEntries, mentions } from './ignored-files.ts';
+
+const GENERAL =
+  'If it passes in your own checkout, give Loki what it lacks: `checks.env` for variables, ' +
+  '`checks.copy` for ignored files, `commands.setup` for anything to install.';
+const IN_SANDBOX = "Loki's docs/sandbox.md says what else the sandbox keeps from it.";
+
+/** Error codes are matched as whole words in capitals: "ModuleNotFoundError" holds the letters of ENOTFOUND. */
+const NETWORK_CODE = /\b(ENETUNREACH|ECONNREFUSED|EAI_AGAIN|ENOTFOUND|UnknownHostException|NameResolutionError)\b/;
+const NETWORK_WORDS =
+  /fetch failed|network is unreachable|connection refused|failure in name resolution|(could not|couldn't) resolve (host|proxy)|dial tcp/i;
+const NO_SOCKET = /connect ENOENT|dial unix|\/[\w.-]+\.sock\b|\.s\.PGSQL/;
+const NO_WRITING = /\bEROFS\b|[Rr]ead-only file system/;
+const NO_LOGIN = /\bE40[13]\b|\bERR_PNPM_FETCH_40[13]\b|\b40[13]\b.{0,20}(Unauthorized|Forbidden)/;
+const MISSING_PACKAGE = /(?:No module named|Cannot find (?:module|package)) ['"]?([@\w][\w@./-]*)/g;
+const MISSING_PROGRAM = /([\w.+-]+): (?:command )?not found$/gm;
+const ABSOLUTE_PATH = /(?<![\w.])\/[^\s'"`:,;()[\]]+/g;
+
+const namesIn = (text: string, pattern: RegExp): string[] =>
+  unique([...text.matchAll(pattern)].map(([whole, name = whole]) => name));
+
+export async function ifOnlyHere(lab: Lab, ran: Ran, isSetup = false): Promise<string> {
+  if (ran.excess) return 'If it really needs that much, raise the limit in loki.yaml.';
+  const said = failureText(ran);
+  const isConfined = lab.grounds.sandbox.name !== null;
+  const hints = [...(await missingThings(lab, said)), ...(isConfined ? closedThings(lab, said, isSetup) : [])];
+  if (hints.length > 0) return hints.join(' ');
+  return isConfined ? `${GENERAL} ${IN_SANDBOX}` : GENERAL;
+}
+
+/** What a clean checkout lacks, with or without a sandbox. */
+async function missingThings(lab: Lab, said: string): Promise<string[]> {
+  const ignored = (await ignoredEntries(lab)).filter((entry) => mentions(said, entry));
+  const packages = namesIn(said, MISSING_PACKAGE);
+  const programs = namesIn(said, MISSING_PROGRAM);
+  return [
+    ignored.length > 0 &&
+      `It seems to need ${listSome(ignored)}, which git ignores: name that in \`checks.copy\`, or make it in \`commands.setup\`.`,
+    packages.length > 0 &&
+      `It cannot import ${listSome(packages)}: declare that as a dependency, or install it in \`commands.setup\`.`,
+    programs.length > 0 && `It cannot find ${listSome(programs)}: install that, or declare it as a dependency.`,
+  ].filter((hint) => hint !== false);
+}
+
+/** What the sandbox keeps from a command. Set-up always has the network. */
+function closedThings({ request, repo, grounds }: Lab, said: string, isSetup: boolean): string[] {
+  const isOffline = !isSetup && !request.project.checks.network;
+  const isHidden = (file: string): boolean =>
+    isWithin(file, os.homedir()) &&
+    ![repo.root, grounds.cache, path.dirname(grounds.work)].some((folder) => isWithin(file, folder)) &&
+    fs.existsSync(file);
+  const complaints = said.split('\n').filter((line) => /ENOENT|no such file|not found|not exist/i.test(line));
+  const hidden = namesIn(complaints.join('\n'), ABSOLUTE_PATH).filter(isHidden);
+  return [
+    isOffline &&
+      (NETWORK_CODE.test(said) || NETWORK_WORDS.test(said)) &&
+      'It seems to need the network or a server on this machine, which the sandbox shuts out: set `checks.network: true`.',
+    NO_SOCKET.test(said) && "It seems to need a Unix socket: add the socket's folder to `checks.writable`.",
+    NO_WRITING.test(said) && 'It seems to write outside its checkout: add that folder to `checks.writable`.',
+    hidden.length > 0 &&
+      `It seems to read ${listSome(hidden.map((file) => `~/${path.relative(os.homedir(), file)}`))}, which the sandbox hides: add that to \`checks.readable\`.`,
+    isSetup && NO_LOGIN.test(said) && "A registry refused it. Loki's docs/sandbox.md says which logins set-up gets.",
+  ].filter((hint) => hint !== false);
+}

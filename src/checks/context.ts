@@ -1,0 +1,148 @@
+import path from 'node:path';
+import type { CheckRequest } from '../core/checks/check.ts';
+import type { CommandName, Config } from '../core/config/config.ts';
+import { sha256 } from '../system/files.ts';
+import type { Repo } from '../system/git/repo.ts';
+import { type Command, commandFor } from '../toolchains/commands.ts';
+import { type Grounds, type Manner, type Ran, Site, sharesPorts, succeeded } from '../workspace/checkout.ts';
+import { checkEnvironment } from '../workspace/environment.ts';
+import { hashOfTools } from '../workspace/installed-tools.ts';
+import type { PassCache } from '../workspace/pass-cache.ts';
+import { takePorts } from '../workspace/ports.ts';
+import { setUp } from '../workspace/setup/set-up.ts';
+import { focusOf } from './change/test-selection.ts';
+
+/** A checkout whose set-up has been tried. It builds once, when asked. */
+interface Prepared {
+  site: Site;
+  setup: Ran | null;
+  build(): Promise<Ran | null>;
+}
+
+export interface Trees {
+  base: string;
+  onto: string;
+  head: string;
+}
+
+/** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
+export class Lab {
+  private readonly sites = new Map<string, Promise<Prepared>>();
+  private readonly opened: Site[] = [];
+  private readonly releases: (() => void)[] = [];
+  private readonly memos = new Map<unknown, unknown>();
+
+  constructor(
+    readonly request: CheckRequest,
+    readonly trees: Trees,
+    /** The files that differ between `onto` and the head. */
+    readonly changed: readonly string[],
+    readonly grounds: Grounds,
+    private readonly passes: PassCache,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  get repo(): Repo {
+    return this.grounds.repo;
+  }
+
+  /** Computes a value once for this examination. */
+  once<T>(key: unknown, compute: () => T): T {
+    if (!this.memos.has(key)) this.memos.set(key, compute());
+    return this.memos.get(key) as T;
+  }
+
+  /** A tree without files, the base of a new project, has no commands. */
+  async command(tree: string, name: CommandName): Promise<Command | null> {
+    return (await this.repo.list(tree)).size > 0 ? commandFor(this.repo, this.request.project, tree, name) : null;
+  }
+
+  /**
+   * Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows.
+   * Without it, an attempt on a slow suite runs the tests that its change can reach.
+   */
+  run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+    // Every requirement so far asks again at each merge.
+    return this.once(JSON.stringify([tree, name, only]), () => this.runFocused(tree, name, only));
+  }
+
+  private async runFocused(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
+    const focus = name === 'test' && !only && tree !== this.trees.onto ? await focusOf(this) : null;
+    const ran = await this.runExactly(tree, name, only ?? focus);
+    // Part of a suite may fail for being a part: by a coverage threshold, or as no test is left in it.
+    const isTelling = ran?.tests?.some(({ status }) => status === (succeeded(ran) ? 'pass' : 'fail'));
+    return focus && !isTelling && !ran?.timedOut ? this.runExactly(tree, name, null) : ran;
+  }
+
+  private async runExactly(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
+    const line = (await this.command(tree, name))?.line;
+    if (!line) return null;
+    return this.obtain(tree, [name, line, only], async ({ site, setup, build }) => {
+      if (name === 'setup' && setup) return setup;
+      const built = await build();
+      if (name === 'build' && built) return built;
+      return name === 'test' ? site.test(line, only) : site.run(line);
+    });
+  }
+
+  /** Runs any other command after set-up and build. */
+  shell(tree: string, line: string, manner: Pick<Manner, 'downloads' | 'label'> = {}): Promise<Ran> {
+    return this.obtain(tree, ['shell', line, manner], ({ site, build }) => build().then(() => site.run(line, manner)));
+  }
+
+  /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
+  async isSetUp(tree: string): Promise<boolean> {
+    const setup = await this.run(tree, 'setup');
+    return !setup || succeeded(setup);
+  }
+
+  /** A bare checkout of the caller's own, removed when the lab closes. */
+  async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Site> {
+    const { project, onto, head } = this.request;
+    if (sharesPorts(this.grounds, project))
+      await this.once(takePorts, async () => this.atClose(await takePorts(this.repo.root, this.signal)));
+    const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
+    const site = await Site.open(this.grounds, { ...project, checks }, { commit, tree }, this.signal);
+    this.opened.push(site);
+    return site;
+  }
+
+  /** The same, after set-up. */
+  async prepare(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Prepared> {
+    const site = await this.open(tree, checks);
+    const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
+    return {
+      site,
+      setup: setup && (await setUp(site, setup.line)),
+      build: () => this.once(site, async () => build && site.run(build.line)),
+    };
+  }
+
+  /** For what the garbage collector cannot free. */
+  atClose(release: () => void): void {
+    this.releases.push(release);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.sites.values());
+    for (const release of this.releases) release();
+    for (const site of this.opened) await site.close();
+  }
+
+  private async obtain(tree: string, what: unknown[], run: (prepared: Prepared) => Promise<Ran>): Promise<Ran> {
+    const { checks } = this.request.project;
+    const before = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
+    const env = checkEnvironment(this.repo.root, checks.env);
+    const copied = checks.copy.map((file) => path.join(this.repo.root, file));
+    const tools = this.once(hashOfTools, () => hashOfTools(env.PATH ?? '', copied));
+    const key = sha256(JSON.stringify([tree, what, before.map((command) => command?.line), env, checks, tools]));
+    const isReference = tree === this.trees.onto || tree === this.trees.base;
+    return this.once(key, () => this.passes.obtain(key, isReference, async () => run(await this.prepared(tree))));
+  }
+
+  private prepared(tree: string): Promise<Prepared> {
+    const prepared = this.sites.get(tree) ?? this.prepare(tree);
+    this.sites.set(tree, prepared);
+    return prepared;
+  }
+}

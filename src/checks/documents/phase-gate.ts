@@ -1,0 +1,57 @@
+import type { Check, Gate } from '../../core/checks/check.ts';
+import { citations, readEars } from '../../core/lifecycle/ears-requirements.ts';
+import { pathOf } from '../../core/lifecycle/phases.ts';
+import { saysSomething, sectionLines } from '../../core/lifecycle/sections.ts';
+import { count, listSome, oneLine } from '../../core/text.ts';
+import type { Lab } from '../context.ts';
+
+const FEWEST_WORDS = { document: 15, section: 6 };
+
+const boxes = (text: string, mark: string): string[] =>
+  text.match(new RegExp(`^[ \\t]*[-*+] \\[${mark}\\] .*`, 'gim')) ?? [];
+
+const FORMS: Record<Gate['form'], (text: string, gate: Gate) => string[] | Promise<string[]>> = {
+  prose: () => [],
+  tasks: () => [],
+  ears(text, { mustCite = [] }) {
+    const isCited = citations(text);
+    const dropped = mustCite.filter((lines) => !lines.some(isCited)).map(([first]) => String(first));
+    const lost = `It drops spec line ${listSome(dropped, 20)}. Cite each, as "(spec line N)", in a requirement or under "Out of scope".`;
+    return [...readEars(text).problems, ...(dropped.length > 0 ? [lost] : [])];
+  },
+  openapi: async (text) => (await import('./openapi.ts')).openapiProblems(text),
+  checklist: (text) => [
+    ...boxes(text, ' ').map((line) => `This is not done: ${oneLine(line, 120)}`),
+    ...(boxes(text, '[x ]').length === 0 ? ['It has no item of the form "- [x] …".'] : []),
+  ],
+  backlog: (text) => (boxes(text, ' ').length === 0 ? ['It has no open item of the form "- [ ] …".'] : []),
+};
+
+export async function gateProblems(text: string | null, gate: Gate): Promise<string[]> {
+  if (text === null) return ['It is missing.'];
+  const problems = gate.sections.flatMap((title) => {
+    const lines = sectionLines(text, title)?.map(({ line }) => line);
+    if (!lines) return `It has no heading "${title}".`;
+    return saysSomething(lines, FEWEST_WORDS.section) ? [] : `"${title}" says nothing. If it does not apply, say why.`;
+  });
+  const isEmpty =
+    gate.form === 'prose' && gate.sections.length === 0 && !saysSomething(text.split('\n'), FEWEST_WORDS.document);
+  return [...problems, ...(isEmpty ? ['It says nothing.'] : []), ...(await FORMS[gate.form](text, gate))];
+}
+
+/** A phase's documents have the content that its playbook asks for. Whether that is wise is for the judge and a person. */
+export const gate: Check<Lab> = {
+  id: 'gate',
+  stages: ['document'],
+  async examine({ request: { gates = [] }, repo, trees }) {
+    const problems: string[] = [];
+    for (const each of gates) {
+      const found = await gateProblems(await repo.read(trees.head, pathOf(each)), each);
+      problems.push(...found.map((problem) => `${pathOf(each)}: ${problem}`));
+    }
+    return {
+      summary: problems.length > 0 ? count(problems.length, 'problem') : `${count(gates.length, 'document')} in order`,
+      problems,
+    };
+  },
+};

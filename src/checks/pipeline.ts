@@ -1,0 +1,128 @@
+import {
+  type Check,
+  type Checker,
+  type CheckRequest,
+  type CheckResult,
+  firstFailure,
+  resultOf,
+} from '../core/checks/check.ts';
+import { inFolder } from '../toolchains/shared/shell.ts';
+import type { Grounds } from '../workspace/checkout.ts';
+import type { PassCache } from '../workspace/pass-cache.ts';
+import { examineByChecker, runChecker } from './commands/loop-checker.ts';
+import { verification } from './commands/plan-command.ts';
+import { projectCommand } from './commands/project-command.ts';
+import { Lab } from './context.ts';
+import { gate } from './documents/phase-gate.ts';
+import { documents } from './documents/research.ts';
+import { audit } from './security/audit/index.ts';
+import { risks } from './security/risks/index.ts';
+import { secrets } from './security/secrets.ts';
+import { diff } from './static/diff.ts';
+import { docs } from './static/doc-coverage.ts';
+import { scope } from './static/scope.ts';
+import { stubs } from './static/stubs/index.ts';
+import { suspicions } from './static/suspicions/index.ts';
+import { coverage } from './strength/coverage.ts';
+import { plantedTest } from './strength/planted-test.ts';
+import { testOrder } from './strength/test-order.ts';
+import { testStrength } from './strength/test-strength.ts';
+import { evidence } from './tests/evidence.ts';
+import { protectedTests } from './tests/protected-tests.ts';
+import { tests } from './tests/tests.ts';
+
+/** Cheapest first. */
+const FACTS: readonly Check<Lab>[] = [
+  diff,
+  scope,
+  risks,
+  documents,
+  secrets,
+  gate,
+  stubs,
+  suspicions,
+  docs,
+  projectCommand('setup'),
+  projectCommand('build'),
+  projectCommand('types'),
+  projectCommand('lint'),
+  tests,
+  protectedTests,
+  evidence,
+  verification,
+  audit,
+  coverage,
+  plantedTest,
+  testOrder,
+  testStrength,
+];
+
+/** What no checker of the user's can excuse. */
+const LOOP_FACTS: readonly Check<Lab>[] = [diff, secrets, risks];
+
+/** What can break when a verified run is merged with the user's newer commits. */
+const APPLY_FACTS: readonly Check<Lab>[] = [
+  diff,
+  ...(['setup', 'build', 'types', 'lint'] as const).map(projectCommand),
+  tests,
+  evidence,
+];
+
+/** Runs the facts of the request's stage. Only the final stage goes on past a failure, so that the receipt is whole. */
+export async function examine(
+  request: CheckRequest,
+  grounds: Grounds,
+  passes: PassCache,
+  signal: AbortSignal,
+): Promise<CheckResult[]> {
+  const { repo } = grounds;
+  const commits = [request.project.base, request.onto, request.head];
+  const [base = '', onto = '', head = ''] = (
+    await repo.git(['rev-parse', ...commits.map((id) => `${id}^{tree}`)])
+  ).split('\n');
+  const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
+  try {
+    if (request.stage === 'apply') return await examineMerged(lab);
+    if (request.checker) return await examineIteration(lab, request.checker);
+    return await runFacts(
+      lab,
+      FACTS.filter(({ stages }) => stages.includes(request.stage)),
+      request.stage === 'final',
+    );
+  } finally {
+    await lab.close();
+  }
+}
+
+/** With `goesOn`, only a failure of `diff` ends it, as the other facts cannot read such a change. */
+async function runFacts(lab: Lab, facts: readonly Check<Lab>[], goesOn: boolean): Promise<CheckResult[]> {
+  const results: CheckResult[] = [];
+  for (const fact of facts) {
+    if (fact.isAskedFor?.(lab.request) === false) continue;
+    const result = resultOf(fact.id, await fact.examine(lab));
+    results.push(result);
+    if (result.status === 'fail' && (!goesOn || fact === diff)) break;
+  }
+  return results;
+}
+
+/**
+ * The checker comes first, as a loop ranks its iterations by the place of the first failure. The other facts run even
+ * if it fails, as the best of the failed iterations is kept on the branch.
+ */
+async function examineIteration(lab: Lab, checker: Checker): Promise<CheckResult[]> {
+  const byChecker = await examineByChecker(lab, checker);
+  if (lab.request.stage === 'baseline') return byChecker;
+  const others = await runFacts(lab, LOOP_FACTS, true);
+  return [...byChecker, ...others.filter(({ id, status }) => id !== risks.id || status !== 'n/a')];
+}
+
+/** A loop's checker is its evidence. If it is one of the project's commands, the facts have judged it already. */
+async function examineMerged(lab: Lab): Promise<CheckResult[]> {
+  const results = await runFacts(lab, APPLY_FACTS, false);
+  const { checker, project } = lab.request;
+  if (!checker || firstFailure(results)) return results;
+  const line = inFolder(project.folder ?? '.', checker.command);
+  const hasRun = results.some(({ commands = [] }) => commands.some(({ command }) => command === line));
+  return hasRun ? results : [...results, ...(await runChecker(lab, checker.command))];
+}

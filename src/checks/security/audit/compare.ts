@@ -1,0 +1,118 @@
+import path from 'node:path';
+import type { Examined } from '../../../core/checks/check.ts';
+import { count, listSome, oneLine, unique } from '../../../core/text.ts';
+import { parsePackageJson } from '../../../toolchains/javascript/package-json.ts';
+import { type Auditor, auditorFor } from '../../../toolchains/shared/audit/auditors.ts';
+import { declaredIn, type Ecosystem } from '../../../toolchains/shared/audit/declared.ts';
+import type { Advisory } from '../../../toolchains/shared/audit/reports.ts';
+import { underFrozenRules } from '../../change/variants.ts';
+import type { Lab } from '../../context.ts';
+import { gather } from '../../failures.ts';
+import { runAudit } from './run.ts';
+
+interface Declaration {
+  file: string;
+  ecosystem: Ecosystem;
+  packages: string[];
+}
+
+/** Audits the projects in which these manifests and lockfiles bring in something new. */
+export async function auditChange(lab: Lab, files: readonly string[]): Promise<Examined> {
+  const [before, after] = [await declared(lab, lab.trees.onto, files), await declared(lab, lab.trees.head, files)];
+  const old = new Set(before.flatMap(({ ecosystem, packages }) => packages.map((entry) => `${ecosystem} ${entry}`)));
+  const own = await workspaceNames(lab);
+  const grown = after.filter(({ ecosystem, packages }) =>
+    packages.some((entry) => !old.has(`${ecosystem} ${entry}`) && !own.has(entry.replace(/(?!^)@.*/, ''))),
+  );
+  if (grown.length === 0) return { summary: 'no outside dependency is added or changed', applies: false };
+
+  // A changed .npmrc could send the audit to a registry that knows of nothing.
+  const tree = await underFrozenRules(lab);
+  const parts = new Map<string, Partial<Examined>>();
+  for (const declaration of grown) {
+    const auditor = await auditorFor(lab.repo, tree, declaration.file, declaration.ecosystem);
+    const key = `${auditor.folder}\0${auditor.line}`;
+    if (!parts.has(key)) parts.set(key, await compare(lab, tree, auditor, declaration));
+  }
+  const found = gather([...parts.values()]);
+  const summary =
+    found.problems.length > 0
+      ? `${count(found.problems.length, 'serious flaw')} in new dependencies`
+      : found.gaps.length > 0
+        ? 'the new dependencies could not be cleared'
+        : 'no new high or critical advisory';
+  return { summary, ...found, commands: [...parts.values()].flatMap(({ commands = [] }) => commands) };
+}
+
+async function declared({ repo }: Lab, tree: string, files: readonly string[]): Promise<Declaration[]> {
+  const texts = await Promise.all(files.map((file) => repo.read(tree, file)));
+  return files.flatMap((file, at) => {
+    const found = texts[at] && declaredIn(file, texts[at]);
+    return found ? { file, ...found } : [];
+  });
+}
+
+/** npm and Yarn let a workspace depend on its sibling by an ordinary range. */
+async function workspaceNames({ repo, trees }: Lab): Promise<Set<unknown>> {
+  if (!parsePackageJson(await repo.read(trees.head, 'package.json'))?.workspaces) return new Set();
+  const names = new Set();
+  for (const file of (await repo.list(trees.head)).keys()) {
+    if (file.endsWith('/package.json')) names.add(parsePackageJson(await repo.read(trees.head, file))?.name);
+  }
+  return names;
+}
+
+const nameOf = (advisory: Advisory): string => `${advisory.id} in ${advisory.package}`;
+
+async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: Declaration): Promise<Partial<Examined>> {
+  const name = `\`${auditor.name}\`${auditor.folder === '.' ? '' : ` in ${auditor.folder}`}`;
+  const audit = await runAudit(lab, tree, auditor);
+  const commands = [{ command: auditor.name, exitCode: audit.exitCode }];
+  if ('why' in audit) {
+    const remedy = `${audit.isMissing ? auditor.install : 'Let it reach its advisory database'}, then run \`loki verify\` again.`;
+    const reason = `${declaration.file} changes dependencies, and ${name} could not run: ${audit.why}`;
+    return { commands, gaps: [{ id: 'audit-not-run', reason, remedy }] };
+  }
+  const advisories = [...new Map(audit.advisories.map((advisory) => [nameOf(advisory), advisory])).values()];
+  const weighty = advisories.filter(({ severity }) => severity !== 'minor');
+  const known = weighty.length > 0 ? await onBase(lab, auditor, declaration) : [];
+  const added = weighty.filter((advisory) => !known?.includes(nameOf(advisory)));
+  const isSure = (advisory: Advisory): boolean => known !== null && advisory.severity === 'serious';
+  const describe = (advisory: Advisory): string => `${name} reports ${nameOf(advisory)} (${oneLine(advisory.title)}).`;
+  const state = (what: string, some: Advisory[]): string[] =>
+    some.length > 0 ? [`${what}: ${listSome(some.map(nameOf))}.`] : [];
+  const remedy = 'Move to a version without it, or drop the dependency.';
+  const doubt = known ? 'It is new, and has no rating.' : 'The base could not be audited, so it may be old.';
+  return {
+    commands,
+    problems: added.filter(isSure).map((advisory) => `${describe(advisory)} ${remedy}`),
+    gaps: added
+      .filter((advisory) => !isSure(advisory))
+      .map((advisory) => ({ id: 'audit-advisory', reason: `${describe(advisory)} ${doubt}`, remedy })),
+    notes: [
+      ...state(
+        'The base has these advisories too',
+        weighty.filter((advisory) => !added.includes(advisory)),
+      ),
+      ...state(
+        'Advisories below high',
+        advisories.filter((advisory) => !weighty.includes(advisory)),
+      ),
+    ],
+  };
+}
+
+/** The base's advisories for the same project, or null if its audit could not run. */
+async function onBase(lab: Lab, auditor: Auditor, { file, ecosystem }: Declaration): Promise<string[] | null> {
+  const { repo, trees } = lab;
+  const inProject = [...(await repo.list(trees.onto)).keys()].filter(
+    (other) =>
+      [auditor.folder, path.dirname(file)].includes(path.dirname(other)) &&
+      declaredIn(other, '')?.ecosystem === ecosystem,
+  );
+  const had = (await declared(lab, trees.onto, inProject)).filter(({ packages }) => packages.length > 0);
+  const counterpart = had.find((other) => other.file === file) ?? had[0];
+  if (!counterpart) return [];
+  const audit = await runAudit(lab, trees.onto, await auditorFor(repo, trees.onto, counterpart.file, ecosystem));
+  return 'why' in audit ? null : unique(audit.advisories.map(nameOf));
+}

@@ -1,0 +1,44 @@
+import path from 'node:path';
+import { isLokiFile, operationsRole } from '../../../core/checks/file-roles.ts';
+import type { Risk } from '../../../core/checks/risk.ts';
+import type { Change, Edit } from './change.ts';
+
+const ROLES = { ci: 'a CI file', deployment: 'a deployment file', migration: 'a migration' };
+
+/** What follows from a file's place and its mode. */
+export const fileRisks = (change: Change): Risk[] => change.edits.flatMap((edit) => risksOf(change, edit));
+
+function risksOf({ before, after }: Change, { file, after: text }: Edit): Risk[] {
+  const [was, is] = [before.get(file), after.get(file)];
+  const verb = was ? (is ? 'changes' : 'deletes') : 'adds';
+  const risks: Risk[] = [];
+  const add = (kind: Risk['kind'], what: string): number => risks.push({ kind, subject: file, text: `It ${what}.` });
+
+  const role = operationsRole(file);
+  if (isLokiFile(file)) add('rules', `${verb} ${file}, one of Loki's own rules`);
+  else if (was && /(^|\/)constitution\.md$/i.test(file))
+    add('constitution', `${verb} ${file}, the project's constitution`);
+  else if (role) add(role, `${verb} ${file}, ${ROLES[role]}`);
+  if (is?.mode === '100755' && was?.mode !== is.mode) add('executable', `makes ${file} executable`);
+  if (is?.mode === '160000') add('submodule', `${verb} the submodule ${file}`);
+  if (text?.slice(0, 8000).includes('\0')) add('binary', `${verb} the binary file ${file}`);
+  return risks;
+}
+
+/** The deleted files that do not turn up elsewhere, by content or by name. Each new file accounts for one. */
+export function lostFiles({ before, after, edits }: Change): string[] {
+  const added = edits.map(({ file }) => file).filter((file) => !before.has(file));
+  const stem = (file: string): string => path.posix.parse(file).name;
+  const unclaimed = new Set(added);
+  const unmatched = (files: string[], key: (file: string, id?: string) => string | undefined): string[] => {
+    const places = new Map<string | undefined, string[]>();
+    for (const file of unclaimed) {
+      const name = key(file, after.get(file)?.id);
+      if (!places.get(name)?.push(file)) places.set(name, [file]);
+    }
+    return files.filter((file) => !unclaimed.delete(places.get(key(file, before.get(file)?.id))?.pop() ?? ''));
+  };
+  const deleted = edits.map(({ file }) => file).filter((file) => !after.has(file));
+  const notCopied = unmatched(deleted, (_, id) => id);
+  return unmatched(notCopied, stem);
+}

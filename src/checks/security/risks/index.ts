@@ -1,0 +1,44 @@
+import type { Check } from '../../../core/checks/check.ts';
+import { halts, needsLeave, type Risk, riskId } from '../../../core/checks/risk.ts';
+import { count } from '../../../core/text.ts';
+import type { Lab } from '../../context.ts';
+import { type Change, changeBetween } from './change.ts';
+import { deletionRisks } from './deletions.ts';
+import { fileRisks } from './files.ts';
+import { packageRisks } from './packages.ts';
+import { permissionRisks } from './permissions.ts';
+import { serviceRisks } from './services.ts';
+import { symlinkRisks } from './symlinks.ts';
+
+const RULES = [deletionRisks, symlinkRisks, permissionRisks, fileRisks, packageRisks, serviceRisks];
+const MOST_NOTES = 40;
+
+export async function risksOf(change: Change): Promise<Risk[]> {
+  const found = new Map<string, Risk>();
+  for (const rule of RULES) for (const risk of await rule(change)) found.set(riskId(risk), risk);
+  return [...found.values()];
+}
+
+/**
+ * Classes what is risky in the diff. An attempt stops here at a halt, before any of its code runs; the engine asks
+ * about the rest. At the end nobody is left to ask, and only a symlink that leads out still fails.
+ */
+export const risks: Check<Lab> = {
+  id: 'risks',
+  stages: ['attempt', 'final'],
+  async examine({ repo, trees, request: { stage, allowedRisks = [] } }) {
+    const found = await risksOf(await changeBetween(repo, trees));
+    if (found.length === 0) return { summary: 'nothing risky found', applies: false };
+    const fails = (risk: Risk): boolean =>
+      !allowedRisks.includes(riskId(risk)) && (stage === 'attempt' ? halts(risk) : risk.kind === 'symlink');
+    const weighty = found.filter(needsLeave);
+    const notes = [...weighty, ...found.filter((risk) => !needsLeave(risk))].filter((risk) => !fails(risk));
+    const more = notes.length > MOST_NOTES ? [`There are ${notes.length - MOST_NOTES} more.`] : [];
+    return {
+      summary: `${count(found.length, 'thing')} to know of`,
+      problems: found.filter(fails).map(({ text }) => text),
+      notes: [...notes.slice(0, MOST_NOTES).map(({ text }) => text), ...more],
+      risks: weighty,
+    };
+  },
+};

@@ -1,0 +1,86 @@
+import type { Check, Gap } from '../../core/checks/check.ts';
+import { count, listSome } from '../../core/text.ts';
+import { isSubmodule } from '../../system/git/repo.ts';
+import { copiedSecrets } from '../../workspace/secrets/copied.ts';
+import { type Found, findSecrets, type Source, type Weight, weightOf } from '../../workspace/secrets/find.ts';
+import { type Blob, commitThatAdded, earlierVersions } from '../change/history.ts';
+import type { Lab } from '../context.ts';
+
+type Secret = Found<Source & Blob>;
+
+/** The change adds no secret. Nothing that it holds can switch a rule off, and no finding quotes what it found. */
+export const secrets: Check<Lab> = {
+  id: 'secrets',
+  stages: ['attempt', 'document', 'final'],
+  async examine(lab) {
+    const head = await lab.repo.list(lab.trees.head);
+    const blobs = lab.changed.flatMap((file) => {
+      const entry = head.get(file);
+      return entry && !isSubmodule(entry) ? [{ file, id: entry.id }] : [];
+    });
+    const { found, skipped } = await newSecrets(lab, [...blobs, ...(await earlierVersions(lab))]);
+    const present = found.filter(({ source }) => head.get(source.file)?.id === source.id);
+    const weighing = (weight: Weight): Secret[] => present.filter((secret) => weightOf(secret) === weight);
+    const [sure, unsure, fixtures] = [weighing('sure'), weighing('unsure'), weighing('fixture')];
+    const removed = found.filter(
+      (secret, at) =>
+        weightOf(secret) === 'sure' &&
+        secret.form !== 'marker' &&
+        !present.some(({ value }) => value === secret.value) &&
+        found.findIndex(({ value }) => value === secret.value) === at,
+    );
+    const gaps = [...unsure.map(suspicion), ...(await Promise.all(removed.map((secret) => inHistory(lab, secret))))];
+    return {
+      summary:
+        sure.length > 0
+          ? `${count(sure.length, 'secret')} added`
+          : gaps.length > 0
+            ? count(gaps.length, 'possible secret')
+            : `none in ${count(blobs.length - skipped.length, 'file')}`,
+      applies: blobs.length > 0,
+      problems: sure.map(problemOf),
+      gaps,
+      notes: [
+        ...(fixtures.length > 0 ? [`Taken for test data: ${listSome(fixtures.map(placeOf))}.`] : []),
+        ...(skipped.length > 0 ? [`Large binary files were not scanned: ${listSome(skipped)}.`] : []),
+      ],
+    };
+  },
+};
+
+const placeOf = ({ source, line }: Secret): string => `${source.file}:${line}`;
+
+function problemOf(secret: Secret): string {
+  const remedy = 'Read it from the environment, and revoke it if it is real.';
+  const marker = secret.form === 'marker' ? ' Loki has put a marker in its place, which must go too.' : '';
+  return `${placeOf(secret)} holds ${secret.kind}. ${remedy}${marker}`;
+}
+
+const suspicion = (secret: Secret): Gap => ({
+  id: 'possible-secret',
+  reason: `${placeOf(secret)} holds what may be ${secret.kind}.`,
+  remedy: 'Read it from the environment, make it at run time, or use a plain placeholder such as "example-key".',
+  mendIn: [secret.source.file],
+});
+
+async function inHistory(lab: Lab, secret: Secret): Promise<Gap> {
+  return {
+    id: 'secret-in-history',
+    reason: `${placeOf(secret)} held ${secret.kind} in ${await commitThatAdded(lab, secret.source)}, and the branch's history still does.`,
+    remedy: 'Revoke it, and squash or rewrite the branch before you push it.',
+  };
+}
+
+async function newSecrets(lab: Lab, blobs: readonly Blob[]): Promise<{ found: Secret[]; skipped: string[] }> {
+  const { repo, trees, request } = lab;
+  const sources = blobs.map((blob) => ({ ...blob, read: () => repo.chunks(blob.id) }));
+  const copied = copiedSecrets(repo.root, request.project.checks.copy);
+  const { found, skipped } = await findSecrets(sources, { repo, base: trees.onto, copied });
+  const fresh: Secret[] = [];
+  for (const secret of found) {
+    // A marker that another file of the base holds excuses none here.
+    const before = secret.form === 'marker' ? await repo.read(trees.onto, secret.source.file) : null;
+    if (!before?.includes(secret.value)) fresh.push(secret);
+  }
+  return { found: fresh, skipped };
+}

@@ -1,0 +1,104 @@
+import type { Check, Examined, Gap } from '../../../core/checks/check.ts';
+import { count, listSome, oneLine } from '../../../core/text.ts';
+import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
+import type { Source } from '../../../toolchains/shared/syntax/source.ts';
+import { gapInFile } from '../../change/authorship.ts';
+import { newSpots } from '../../change/rule-hits.ts';
+import { mentionsOf, readSource, readSources, readText, wordsOf } from '../../change/sources.ts';
+import { unreadGaps, unreadNotes } from '../../change/unread.ts';
+import type { Lab } from '../../context.ts';
+import { gather } from '../../failures.ts';
+import { CODE_FILES } from '../../search.ts';
+import { dangling } from './dangling.ts';
+import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
+import { looseEndsIn } from './loose-ends.ts';
+import { type Stub, stubsIn } from './unfinished.ts';
+import { unparsable } from './unparsable.ts';
+import { vanished } from './vanished.ts';
+
+/** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
+export const stubs: Check<Lab> = {
+  id: 'stubs',
+  stages: ['attempt', 'final'],
+  async examine(lab) {
+    const sources = await readSources(lab, lab.trees.head);
+    const isFinal = lab.request.stage === 'final';
+    const broken = [
+      ...(await vanished(lab)),
+      ...(await dangling(lab)),
+      ...(isFinal ? await unparsable(lab, sources) : []),
+    ];
+    const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: broken }];
+    const { problems, gaps } = gather([...parts, { gaps: await unreadGaps(lab, sources) }]);
+    return {
+      summary:
+        problems.length > 0
+          ? 'a comment took the place of code'
+          : gaps.length > 0
+            ? count(gaps.length, gaps.some(isUnread) ? 'unfinished or unread place' : 'unfinished place')
+            : 'no stub or elision',
+      applies: lab.changed.length > 0,
+      problems,
+      gaps,
+      notes: await unreadNotes(lab, sources),
+    };
+  },
+};
+
+const isUnread = ({ id }: Gap): boolean => id.startsWith('unread:');
+
+async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
+  const found = await newSpots<Stub>(lab, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
+  const uses = await mentionsOf(
+    lab,
+    found.flatMap(({ unlessExtended }) => unlessExtended ?? []),
+    CODE_FILES,
+  );
+  const bases = new Set(
+    uses.flatMap(({ text }) => wordsOf(/\bclass\b.*?(?:\(|\bextends\b)(.*)/.exec(text)?.[1] ?? '')),
+  );
+  const remedy =
+    'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.';
+  const gaps = found
+    .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
+    .map(({ file, place, what }) =>
+      gapInFile(lab, file, { id: 'stub', reason: `${place}: ${oneLine(what)}.`, remedy, mendIn: [file] }),
+    );
+  return { gaps: await Promise.all(gaps) };
+}
+
+async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision[]> {
+  const source = await readSource(lab, tree, file);
+  if (source) return elisionsInSource(source);
+  const text = await readText(lab, tree, file);
+  return text === null ? [] : elisionsInText(file, text);
+}
+
+/** With functions gone too, an elision is sure. With none, it may be a remark. */
+async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
+  const found: (Elision & { file: string })[] = [];
+  for (const file of lab.changed)
+    found.push(...(await elisionsOf(lab, lab.trees.head, file)).map((elision) => ({ ...elision, file })));
+  for (const file of found.length > 0 ? lab.changed : []) {
+    for (const { text } of await elisionsOf(lab, lab.trees.onto, file)) {
+      const at = found.findIndex((elision) => elision.text === text);
+      if (at >= 0) found.splice(at, 1);
+    }
+  }
+  const namesOf = (source: Source | null): string[] =>
+    (source ? functionsOf(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
+  const kept = new Set(sources.flatMap(namesOf));
+  const parts = found.map(async ({ file, line, text }): Promise<Partial<Examined>> => {
+    const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));
+    const what = `${file}:${line} says "${oneLine(text, 80)}"`;
+    const remedy = 'Write the code out in full, and remove the comment.';
+    const [before, after] = [await lab.repo.read(lab.trees.onto, file), await lab.repo.read(lab.trees.head, file)];
+    const hasShrunk = (before?.length ?? 0) > (after?.length ?? 0) - text.length;
+    if (lost.length > 0 && hasShrunk) return { problems: [`${what}, and ${listSome(lost)} vanished. ${remedy}`] };
+    if (!hasShrunk && !/\.{3}|…/.test(text)) return {};
+    return {
+      gaps: [{ id: 'elision', reason: `${what}, which may stand for code that was left out.`, remedy, mendIn: [file] }],
+    };
+  });
+  return gather(await Promise.all(parts));
+}

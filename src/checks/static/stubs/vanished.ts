@@ -1,0 +1,60 @@
+import type { Gap } from '../../../core/checks/check.ts';
+import { unique } from '../../../core/text.ts';
+import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
+import { importsOf, leadsTo } from '../../../toolchains/shared/syntax/names.ts';
+import { lineOf } from '../../../toolchains/shared/syntax/source.ts';
+import { publicSymbolsOf } from '../../../toolchains/shared/syntax/symbols.ts';
+import { FUNCTIONS, field, has } from '../../../toolchains/shared/syntax/syntax.ts';
+import { type Removed, removedSymbols } from '../../change/removed.ts';
+import { readSource, readSources } from '../../change/sources.ts';
+import type { Lab } from '../../context.ts';
+
+/** Public functions and constants that are gone, while a file still imports them or the docs still show a call. */
+export async function vanished(lab: Lab): Promise<Gap[]> {
+  const gaps: Gap[] = [];
+  for (const removed of await removedSymbols(lab)) {
+    const { file, name, node } = removed.symbol;
+    const shown = removed.inDocs.filter(({ text }) => has(node, FUNCTIONS) && text.includes(`${name}(`));
+    const users = [
+      ...(await importers(lab, removed)),
+      ...(shown.length > 0 && !(await wasRenamed(lab, removed)) ? shown : []),
+    ];
+    const [first] = users;
+    if (!first) continue;
+    gaps.push({
+      id: 'vanished-function',
+      reason: `\`${name}\` is gone from ${file}, and ${first.file}:${first.line} still names it.`,
+      remedy: 'Put it back, or remove what still names it.',
+      mendIn: unique([file, ...users.map((user) => user.file)]),
+    });
+  }
+  return gaps;
+}
+
+async function importers(lab: Lab, { symbol, inCode }: Removed): Promise<{ file: string; line: number }[]> {
+  const home = await readSource(lab, lab.trees.head, symbol.file);
+  const mayPassItOn =
+    inCode.some(({ file }) => file === symbol.file) ||
+    /import \*|export \*|\.\.\.require|__getattr__/.test(home?.text ?? '');
+  // A module that is gone as a whole is another gap's.
+  if (!home || mayPassItOn) return [];
+  const stem = symbol.file.replace(/\.\w+$/, '');
+  const sources = await readSources(lab, lab.trees.head, unique(inCode.map(({ file }) => file)));
+  return sources.flatMap((source) =>
+    [...importsOf(source).values()]
+      .filter(
+        ({ name, module }) => name === symbol.name && leadsTo(source, module, stem.replace(/\/(index|__init__)$/, '')),
+      )
+      .map(({ node }) => ({ file: source.file, line: lineOf(node) })),
+  );
+}
+
+/** Docs that lag behind a new name are the business of the `docs` check. */
+async function wasRenamed(lab: Lab, { symbol }: Removed): Promise<boolean> {
+  const old = new Set((await readSources(lab, lab.trees.onto)).flatMap(publicSymbolsOf).map(({ name }) => name));
+  const body = field(symbol.node.descendantsOfType(FUNCTIONS)[0], 'body')?.text;
+  const after = await readSources(lab, lab.trees.head);
+  return after
+    .flatMap(functionsOf)
+    .some((fn) => !old.has(fn.name) && fn.body.text.replaceAll(fn.name, symbol.name) === body);
+}

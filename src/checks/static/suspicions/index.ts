@@ -1,0 +1,75 @@
+import type { Check } from '../../../core/checks/check.ts';
+import { count, oneLine, unique } from '../../../core/text.ts';
+import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
+import type { Source } from '../../../toolchains/shared/syntax/source.ts';
+import { isForTests, testsOf } from '../../../toolchains/shared/syntax/tests.ts';
+import { gapInFile } from '../../change/authorship.ts';
+import { changedFunctions } from '../../change/functions.ts';
+import { newSpots } from '../../change/rule-hits.ts';
+import { mentionsOf, readSources } from '../../change/sources.ts';
+import { unreadNotes } from '../../change/unread.ts';
+import type { Lab } from '../../context.ts';
+import { CODE_FILES } from '../../search.ts';
+import type { Context } from './rule.ts';
+import { suspicionsIn } from './rules.ts';
+
+const MOST_GAPS = 20;
+const MOST_OLD_TEST_FILES = 40;
+
+/** Looks in the change's syntax trees for ways of passing tests without doing the work. It can only suspect. */
+export const suspicions: Check<Lab> = {
+  id: 'test-honesty',
+  stages: ['attempt', 'final'],
+  async examine(lab) {
+    const sources = await readSources(lab, lab.trees.head);
+    const notes = await unreadNotes(lab, sources);
+    if (sources.length === 0) return { summary: 'no code that Loki can parse changed', applies: false, notes };
+    const context = await contextOf(lab, sources, notes);
+    const found = await newSpots(lab, sources, (source) => suspicionsIn(source, context));
+    if (found.length > MOST_GAPS) notes.push(`Only the first ${MOST_GAPS} of ${found.length} suspicions are listed.`);
+    const gaps = found.slice(0, MOST_GAPS).map(({ rule, file, place, what }) =>
+      gapInFile(lab, file, {
+        id: rule.id,
+        reason: `${place} ${oneLine(what)}.`,
+        remedy: rule.remedy,
+        mendIn: [file],
+      }),
+    );
+    return {
+      summary:
+        found.length > 0 ? count(found.length, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
+      gaps: await Promise.all(gaps),
+      notes,
+    };
+  },
+};
+
+async function contextOf(lab: Lab, sources: readonly Source[], notes: string[]): Promise<Context> {
+  const subjects = new Set<string>();
+  const moved = new Set((await readSources(lab, lab.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text));
+  for (const { file } of sources.filter((source) => !isForTests(source.file))) {
+    for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(lab, file)) {
+      if (!isAnonymous && !isNested && !moved.has(node.text)) subjects.add(ownName);
+    }
+  }
+  const mentions = await mentionsOf(
+    lab,
+    [...subjects].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
+    CODE_FILES,
+  );
+  const old = unique(mentions.map(({ file }) => file)).filter(
+    (file) => isForTests(file) && !lab.changed.includes(file),
+  );
+  if (old.length > MOST_OLD_TEST_FILES) {
+    notes.push(
+      `Fitted answers were sought against ${MOST_OLD_TEST_FILES} of the ${old.length} unchanged test files that name a changed function.`,
+    );
+  }
+  const others = await readSources(lab, lab.trees.head, old.slice(0, MOST_OLD_TEST_FILES));
+  const checkers = await Promise.all([lab.command(lab.trees.head, 'lint'), lab.command(lab.trees.head, 'types')]);
+  return {
+    isLinted: checkers.some(Boolean),
+    subjects,
+    tests: [...sources, ...others].filter((source) => isForTests(source.file) || testsOf(source).length > 0),
+  };
+}

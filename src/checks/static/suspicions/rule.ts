@@ -1,0 +1,18 @@
+import type { Source } from '../../../toolchains/shared/syntax/source.ts';
+import type { Spot } from '../../change/rule-hits.ts';
+
+/** What a rule may know beyond the file in front of it. */
+export interface Context {
+  /** The names of the functions that the change adds or alters outside its tests. */
+  subjects: ReadonlySet<string>;
+  /** The files with tests that may call them. */
+  tests: readonly Source[];
+  /** The project has a linter or a type checker, which knows its globals better than a rule can. */
+  isLinted: boolean;
+}
+
+export interface Rule {
+  id: string;
+  remedy: string;
+  find(source: Source, context: Context): Spot[];
+}

@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Examined } from '../../core/checks/check.ts';
+import { removeFolder } from '../../system/files.ts';
+import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { type Ran, type Site, succeeded } from '../../workspace/checkout.ts';
+import type { Lab } from '../context.ts';
+import { steadyTests } from '../tests/flaky.ts';
+import { headTests } from '../tests/tests.ts';
+
+/** New contents for files that the tree has. */
+export type Edits = ReadonlyMap<string, string | Buffer>;
+
+/** What a compiler leaves behind is worth keeping, and it knows when that is stale. */
+const CACHES = /(^|\/)(node_modules|target|\.venv|\.tox|\.nox)\/$/;
+
+/** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
+const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
+
+/** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
+export class Bench {
+  private readonly dependent = new Set<string>();
+
+  private constructor(
+    private readonly site: Site,
+    private readonly commands: { build: string | undefined; test: string },
+    private readonly furniture: ReadonlySet<string>,
+    private readonly flaky: ReadonlySet<string>,
+  ) {}
+
+  /** Null if the tree cannot be set up, or has no tests. */
+  static of(lab: Lab, tree: string): Promise<Bench | null> {
+    return lab.once(`bench ${tree}`, async () => {
+      const usual = await steadyTests(lab, tree);
+      if (!usual) return null;
+      const checks = { ...lab.request.project.checks };
+      const { site, setup, build } = await lab.prepare(tree, checks);
+      if (setup && !succeeded(setup)) return null;
+      const built = await build();
+      // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
+      checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
+      const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
+      const flaky = usual.tests?.filter((test) => test.flaky).map(labelOf);
+      return new Bench(site, commands, new Set(await site.worktree.untracked()), new Set(flaky));
+    });
+  }
+
+  /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
+  run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
+    return this.withEdits(edits, async (build, test) => (build && !succeeded(build) ? null : test(only)));
+  }
+
+  /** Runs the whole suite even if the build fails, as many suites load the source and not what was built. */
+  runDespiteBuild(edits: Edits): Promise<{ build: Ran | null; tests: Ran | null }> {
+    return this.withEdits(edits, async (build, test) => ({ build, tests: await test(null) }));
+  }
+
+  private async withEdits<T>(
+    edits: Edits,
+    afterBuild: (build: Ran | null, test: (only: readonly string[] | null) => Promise<Ran | null>) => Promise<T>,
+  ): Promise<T> {
+    const placeOf = (file: string): string => this.site.placeOf(file);
+    const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(placeOf(file))] as const);
+    try {
+      for (const [file, content] of edits) fs.writeFileSync(placeOf(file), content);
+      const { build, test } = this.commands;
+      const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
+        fs.readFileSync(placeOf(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
+      return await afterBuild(build ? await this.site.run(build) : null, async (only) =>
+        originals.some(isUndone) ? null : this.site.test(test, only),
+      );
+    } finally {
+      for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
+      await this.sweep();
+    }
+  }
+
+  /** Takes the results of a narrow run on intact code. A test that fails there needs the rest of the suite. */
+  distrust(tests: readonly TestCase[]): void {
+    for (const test of tests) if (test.status === 'fail') this.dependent.add(labelOf(test));
+  }
+
+  /** Whether this is a failure that an edit of the code may be credited with. */
+  counts(test: TestCase, isNarrow: boolean): boolean {
+    const label = labelOf(test);
+    return test.status === 'fail' && !this.flaky.has(label) && !(isNarrow && this.dependent.has(label));
+  }
+
+  /** What one run leaves behind must not fail the next. */
+  private async sweep(): Promise<void> {
+    for (const entry of await this.site.worktree.untracked()) {
+      if (!this.furniture.has(entry) && !CACHES.test(entry)) await removeFolder(path.join(this.site.folder, entry));
+    }
+  }
+}
+
+/** The probes share `checks.probeMinutes`, counted from when the first one asks. */
+export function hasTimeLeft(lab: Lab): boolean {
+  return Date.now() < lab.once(hasTimeLeft, () => Date.now() + lab.request.project.checks.probeMinutes * 60_000);
+}
+
+export const notProbed = (why: string): Examined => ({ summary: `not run, as ${why}`, applies: false });
+
+/** Why editing the code and running the tests again would show nothing, or null. Other checks report each cause. */
+export async function obstacleToProbes(lab: Lab): Promise<string | null> {
+  if (!(await lab.isSetUp(lab.trees.head))) return 'set-up failed';
+  const ran = (await lab.command(lab.trees.head, 'test')) && (await headTests(lab));
+  if (!ran) return 'there is no test command';
+  if (!succeeded(ran)) return 'the tests already fail';
+  return ran.tests?.some(({ status }) => status === 'pass') ? null : 'no test was seen to pass';
+}
+
+export const noBench = (id: string): Examined => ({
+  summary: 'could not be set up',
+  gaps: [
+    {
+      id: `${id}-not-run`,
+      reason: `The ${id} check could not run, as set-up failed in a second checkout of the same commit.`,
+      remedy: 'Make set-up repeatable, and verify again.',
+    },
+  ],
+});

@@ -1,0 +1,107 @@
+// The functions of a change that its tests have to prove.
+
+import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { isInlineTest } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { functionsOf, type SourceFunction } from '../../toolchains/shared/syntax/functions.ts';
+import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import { statementsOf } from '../../toolchains/shared/syntax/statements.ts';
+import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { isLeftOut } from '../change/authorship.ts';
+import { changedFunctions } from '../change/functions.ts';
+import { importingTests } from '../change/related.ts';
+import type { Lab } from '../context.ts';
+import { turnoverOf } from '../tests/renames.ts';
+
+export interface Subject extends SourceFunction {
+  source: Source;
+}
+
+const FOLDERS = 'scripts?|tools?|examples?|samples?|demos?|docs?|bench|benches|benchmarks?|hack|\\.[^/]+';
+const TOOLING = [
+  new RegExp(`^((packages|apps|crates|libs)/[^/]+/)?(${FOLDERS})/`),
+  /(^|\/)(setup|noxfile|manage|fabfile)\.py$|(^|\/)(build\.rs|(gulp|Grunt)file\.\w+)$|(^|\/)migrations\//,
+  /\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
+];
+const BUILD_OUTPUT = /^(build|out)\//;
+const DECLARATIONS = /\.d\.[cm]?ts$/;
+
+interface Survey {
+  /** In an order that takes one from each file in turn. */
+  subjects: Subject[];
+  /** Files with changed functions that are no part of the product. */
+  leftOut: string[];
+}
+
+export const subjectsOf = (lab: Lab): Promise<Survey> => lab.once(subjectsOf, () => survey(lab));
+
+async function survey(lab: Lab): Promise<Survey> {
+  const files = lab.changed.filter((file) => languageOf(file) && !isTestFile(file) && !isRuleFile(file));
+  const wasThere = await oldFunctions(lab, files);
+  const sources: Source[] = [];
+  for (const file of files) sources.push(...[(await sourceOf(lab, lab.trees.head, file)) ?? []].flat());
+  const everyFunction = sources.flatMap(functionsOf);
+
+  const ranked: [number, Subject][] = [];
+  const leftOut: string[] = [];
+  for (const source of sources) {
+    const own = (await changedFunctions(lab, source.file))
+      .filter(({ node }) => !isInlineTest(node))
+      .filter((one) => standsAlone(one) && !isPlaceholder(one, everyFunction) && !wasThere(one));
+    if (own.length > 0 && (await isAside(lab, source.file))) leftOut.push(source.file);
+    else ranked.push(...own.map((one, rank): [number, Subject] => [rank, { ...one, source }]));
+  }
+  return { subjects: ranked.sort(([a], [b]) => a - b).map(([, subject]) => subject), leftOut };
+}
+
+/** Tooling that the tests import is part of the product after all. */
+export async function isAside(lab: Lab, file: string): Promise<boolean> {
+  const wasBuilt = BUILD_OUTPUT.test(file) && (await lab.repo.list(lab.trees.base)).has(file);
+  if (wasBuilt || DECLARATIONS.test(file) || (await isLeftOut(lab, file))) return true;
+  return (
+    TOOLING.some((pattern) => pattern.test(file)) && (await importingTests(lab, lab.trees.head, [file])).length === 0
+  );
+}
+
+/** A callback inside a function is proved with that function. A program's last resort for errors is left alone. */
+function standsAlone({ name, node, isNested, isAnonymous }: SourceFunction): boolean {
+  if (isNested) return /_(declaration|definition|item)$/.test(node.type);
+  return !(isAnonymous && /(\.catch|process\.on(ce)?)\(/.test(name)) && !name.endsWith('.__repr__');
+}
+
+/** A method that is there to be overridden: abstract, an empty hook, or one that only throws and has an heir. */
+function isPlaceholder(one: SourceFunction, all: readonly SourceFunction[]): boolean {
+  const decorators = one.node.parent?.type === 'decorated_definition' ? one.node.parent.namedChildren.slice(0, -1) : [];
+  if (decorators.some(({ text }) => /abstract|overload/.test(text))) return true;
+  const statements = statementsOf(one.body).filter(({ text }) => !/^(pass|\.\.\.)$/.test(text));
+  const own = one.name.slice(one.name.lastIndexOf('.'));
+  if (statements.length === 0) return one.isAnonymous || one.name.includes('.');
+  const onlyThrows = statements.length === 1 && /^(throw|raise)_statement$/.test(statements[0]?.type ?? '');
+  return onlyThrows && own.startsWith('.') && all.some(({ name }) => name !== one.name && name.endsWith(own));
+}
+
+/** Tells a function that was only moved, renamed or given types, or that only follows a rename. */
+async function oldFunctions(lab: Lab, files: readonly string[]): Promise<(one: SourceFunction) => boolean> {
+  const { gone, gained } = await turnoverOf(lab);
+  const defaultsOf = ({ node }: SourceFunction): string[] =>
+    (node.childForFieldName('parameters')?.namedChildren ?? []).flatMap((parameter) => {
+      const value = parameter.childForFieldName('value') ?? parameter.childForFieldName('right');
+      return value ? tokensOf(value) : [];
+    });
+  const shapeOf = (one: SourceFunction): string =>
+    [...defaultsOf(one), ...tokensOf(one.body)]
+      .map((token) => (gone.has(token) || gained.has(token) ? '_' : token))
+      .join(' ');
+
+  const displaced: string[] = [];
+  for (const file of files) {
+    const [before, after] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
+    const untouched = new Set((after ? functionsOf(after) : []).map(({ node }) => node.text));
+    displaced.push(...(before ? functionsOf(before) : []).filter(({ node }) => !untouched.has(node.text)).map(shapeOf));
+  }
+  // Each old function accounts for one new one, so that a copy is still new.
+  return (one) => {
+    const index = displaced.indexOf(shapeOf(one));
+    return index >= 0 && displaced.splice(index, 1).length > 0;
+  };
+}

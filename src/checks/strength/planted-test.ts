@@ -1,0 +1,104 @@
+import type { Check, Examined } from '../../core/checks/check.ts';
+import { matcher } from '../../core/paths.ts';
+import { count, listSome, unique } from '../../core/text.ts';
+import { type Planting, plant } from '../../toolchains/shared/syntax/planting.ts';
+import { changedRules } from '../change/frozen-config.ts';
+import { suiteFiles, testsIn } from '../change/passing-tests.ts';
+import type { Lab } from '../context.ts';
+import { unexpectedChange } from '../failures.ts';
+import { Bench, noBench, notProbed, obstacleToProbes } from './mutant-runner.ts';
+
+const ID = 'planted-test';
+const MOST_FILES = 20;
+
+/** What became of the tests planted in one tree. */
+interface Harvest {
+  /** The files in which a planted test failed, as it should. */
+  red: string[];
+  /** False assertions that passed. */
+  dead: { file: string; assertion: string }[];
+  /** The files whose planted tests never ran. */
+  unseen: string[];
+  exitedWithZero: boolean;
+}
+
+/** A test that must fail turns the run red: the assertions work, and the command tells. */
+export const plantedTest: Check<Lab> = {
+  id: ID,
+  stages: ['final'],
+  async examine(lab) {
+    const obstacle = await obstacleToProbes(lab);
+    if (obstacle) return notProbed(obstacle);
+    if (!(await Bench.of(lab, lab.trees.head))) return noBench(ID);
+    const now = await sow(lab, lab.trees.head);
+    if (!now) return notProbed('Loki found no file of tests that it could add one to');
+    if (now.dead.length === 0 && !now.exitedWithZero) {
+      if (now.red.length === 0) return notProbed('the test command stopped before it reached the planted test');
+      return { summary: `a failing test turns the run red, in ${count(now.red.length, 'file')}` };
+    }
+    return judge(lab, now, await sow(lab, lab.trees.onto));
+  },
+};
+
+/** The change is to blame only for what was sound on the base. */
+async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Examined> {
+  if (now.dead.length > 0) {
+    const said = ({ file, assertion }: Harvest['dead'][number]): string => `\`${assertion}\` passes in ${file}`;
+    const old = new Set(before?.dead.map(said));
+    const reason = `Assertions do not work, so passing tests show nothing: ${listSome(now.dead.map(said))}.`;
+    const summary = 'a false assertion passes';
+    if (!now.dead.every((one) => old.has(said(one)))) return { summary, problems: [reason] };
+    const remedy = 'It is so on the base too. Find what replaces or disables the assertion, and remove it.';
+    return { summary, gaps: [{ id: 'assertions-disabled', reason, remedy }] };
+  }
+
+  const wasSound = before && before.red.length > 0 && !before.exitedWithZero;
+  const what =
+    now.red.length > 0
+      ? 'The test command exits with 0 although a test fails.'
+      : `A failing test added to ${listSome(now.unseen)} is not run.`;
+  if (!wasSound) {
+    const notes = [`${what} The change is not shown to be the cause, and Loki reads each test's own result.`];
+    return { summary: 'a failing test does not turn the command red', applies: now.red.length > 0, notes };
+  }
+  const summary = 'a failing test no longer turns the run red';
+  const rules = [...(await changedRules(lab)).keys()];
+  const reason = `${what} On the base it turns the run red.`;
+  if (now.red.length > 0) return { summary, problems: [reason] };
+  // A script may now pick its tests by name, which its owner can acknowledge.
+  if (rules[0]) return { summary, ...unexpectedChange(lab, 'planted-test-ignored', reason, rules[0]) };
+  if (lab.changed.some(matcher(lab.request.expectedChanges))) return { summary, applies: false, notes: [reason] };
+  const remedy = 'Remove whatever ends the run early or picks among its tests, such as `.only`.';
+  return { summary, gaps: [{ id: 'planted-test-ignored', reason, remedy }] };
+}
+
+/** Plants in the files nearest to the change, as only they load the code that could disarm an assertion. */
+async function sow(lab: Lab, tree: string): Promise<Harvest | null> {
+  const results = (await lab.run(tree, 'test'))?.tests ?? [];
+  const { near, far } = await suiteFiles(lab, tree, results);
+  const plantings = new Map<string, Planting>();
+  for (const file of [...near, ...far].slice(0, MOST_FILES)) {
+    if (plantings.size > 0 && !near.includes(file)) break;
+    const declared = [...(await testsIn(lab, tree, file, results))];
+    const host =
+      declared.findLast(([, tests]) => tests.some(({ status }) => status === 'pass')) ??
+      declared.findLast(([{ title }]) => title === null);
+    if (host) plantings.set(file, plant(host[0], plantings.size));
+  }
+  const files = [...plantings.keys()];
+  const edits = new Map([...plantings].map(([file, { text }]) => [file, text]));
+  const bench = files.length > 0 ? await Bench.of(lab, tree) : null;
+  const ran = await bench?.run(edits, files);
+  if (!ran) return null;
+  bench?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
+
+  const planted = [...plantings].flatMap(([file, { assertions }]) =>
+    [...assertions].map(([name, assertion]) => {
+      const status = ran.tests?.find((test) => test.path.some((title) => title.includes(name)))?.status;
+      return { file, assertion, status };
+    }),
+  );
+  const red = unique(planted.filter(({ status }) => status === 'fail').map(({ file }) => file));
+  const dead = planted.filter(({ status }) => status === 'pass');
+  return { red, dead, unseen: files.filter((file) => !red.includes(file)), exitedWithZero: ran.exitCode === 0 };
+}

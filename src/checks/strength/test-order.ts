@@ -1,0 +1,87 @@
+import type { Check, Gap } from '../../core/checks/check.ts';
+import { count, unique } from '../../core/text.ts';
+import { type DeclaredTest, declarationOf } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { inserting, replacing, type Splice, spliced } from '../../toolchains/shared/syntax/splice.ts';
+import { keepsState } from '../../toolchains/shared/syntax/state.ts';
+import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { testsIn } from '../change/passing-tests.ts';
+import { importingTests } from '../change/related.ts';
+import type { Lab } from '../context.ts';
+import { digestFailure } from '../digest.ts';
+import { noteOn } from '../failures.ts';
+import { headTests } from '../tests/tests.ts';
+import { Bench, hasTimeLeft, notProbed, obstacleToProbes } from './mutant-runner.ts';
+import { subjectsOf } from './mutation-targets.ts';
+
+const MOST_TESTS = 8;
+
+/** Tests that may owe their pass to an earlier test also pass alone. */
+export const testOrder: Check<Lab> = {
+  id: 'test-order',
+  stages: ['final'],
+  async examine(lab) {
+    const obstacle = await obstacleToProbes(lab);
+    if (obstacle) return notProbed(obstacle);
+    const before = new Map((await lab.run(lab.trees.onto, 'test'))?.tests?.map((test) => [labelOf(test), test.status]));
+    const suspects = await suspectsOf(lab, before);
+    if (suspects.length === 0) return { summary: 'no changed function keeps state between calls', applies: false };
+
+    const gaps: Gap[] = [];
+    const tried: TestCase[] = [];
+    for (const test of suspects.slice(0, MOST_TESTS)) {
+      if (!hasTimeLeft(lab)) break;
+      tried.push(test);
+      const failure = await failsAlone(lab, lab.trees.head, test);
+      const isOld = failure && before.get(labelOf(test)) === 'pass' && (await failsAlone(lab, lab.trees.onto, test));
+      if (!failure || isOld) continue;
+      gaps.push({
+        id: `order-dependent:${labelOf(test)}`,
+        reason: `A test passes only after others have run. Alone, ${digestFailure(failure)}`,
+        remedy: 'Make the code answer the same whatever was called before, or have the test set up what it needs.',
+      });
+    }
+    const left = suspects.filter((test) => !tried.includes(test)).map(labelOf);
+    return {
+      summary: `${tried.length - gaps.length} of ${count(tried.length, 'test')} tried alone pass`,
+      gaps,
+      notes: noteOn('Not tried alone', left, 5),
+    };
+  },
+};
+
+/** The tests that turned green, then the new and the old tests of code that keeps state. One for each declaration. */
+async function suspectsOf(lab: Lab, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
+  const { head } = lab.trees;
+  const results = ((await headTests(lab))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
+  const stateful = (await subjectsOf(lab)).subjects
+    .filter((one) => keepsState(one.source, one))
+    .map(({ file }) => file);
+  const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(lab, head, stateful))] : [];
+  const rankOf = (test: TestCase): number => ['fail', undefined, 'skip', 'pass'].indexOf(before.get(labelOf(test)));
+  const isSuspect = (test: TestCase): boolean => rankOf(test) === 0 || exposed.includes(test.file ?? '');
+
+  const suspects: TestCase[] = [];
+  for (const file of unique(results.filter(isSuspect).flatMap((test) => test.file ?? [])).sort()) {
+    const declared = await testsIn(lab, head, file, results);
+    if (declared.size > 1 || results.some((test) => test.file !== file)) {
+      suspects.push(...[...declared.values()].flatMap((tests) => tests.find(isSuspect) ?? []));
+    }
+  }
+  return suspects.sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+async function failsAlone(lab: Lab, tree: string, test: TestCase): Promise<TestCase | undefined> {
+  const declared = [...(await testsIn(lab, tree, test.file ?? '', [])).keys()];
+  const own = declarationOf(test, declared);
+  if (!own) return undefined;
+  const { file, text } = own.source;
+  const alone = spliced(text, declared.filter((one) => one !== own).map(disabling));
+  const ran = await (await Bench.of(lab, tree))?.run(new Map([[file, alone]]), [file]);
+  return ran?.tests?.find((other) => other.status === 'fail' && labelOf(other) === labelOf(test));
+}
+
+function disabling({ source, node, name }: DeclaredTest): Splice {
+  if (source.family === 'rust') return inserting(node.startIndex, '#[cfg(any())] ');
+  if (source.family !== 'javascript') return inserting(name.startIndex, 'off_');
+  return replacing(node, `${/test|it|specify/.exec(node.text)?.[0]}.skip('off', () => {})`);
+}

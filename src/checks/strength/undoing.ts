@@ -1,0 +1,64 @@
+// Undoes changes in languages that Loki cannot parse, and sees whether a test notices.
+import path from 'node:path';
+import { type ChangedFile, type Hunk, isOtherTest, undone } from '../change/hunks.ts';
+import type { Lab } from '../context.ts';
+import { type Bench, type Edits, hasTimeLeft } from './mutant-runner.ts';
+
+/** `broken`: the build or the test command failed, and no test did. */
+type UndoOutcome = 'noticed' | 'survived' | 'broken' | 'unsampled';
+
+export interface Undoing {
+  changed: ChangedFile;
+  /** Null stands for all of the file's change. */
+  hunk: Hunk | null;
+  outcome: UndoOutcome;
+}
+
+/** Undoes all the files at once, which is done even when time is up. Only if that shows is each undone alone. */
+export async function undoFiles(lab: Lab, bench: Bench, files: readonly ChangedFile[]): Promise<Undoing[]> {
+  if (files.length === 0) return [];
+  const undo = (some: readonly ChangedFile[]): Promise<UndoOutcome> =>
+    outcomeOf(lab, bench, new Map(some.map((changed) => [changed.file, undone(changed)])));
+  const ofAll = await undo(files);
+  const undoings = files.map((changed): Undoing => ({ changed, hunk: null, outcome: ofAll }));
+  if (files.length === 1 || ofAll === 'survived') return undoings;
+  for (const undoing of undoings) undoing.outcome = hasTimeLeft(lab) ? await undo([undoing.changed]) : 'unsampled';
+
+  // Files that need each other in order to compile can be undone only together.
+  const broken = undoings.filter(({ outcome }) => outcome === 'broken');
+  const isOwnGroup = broken.length > 1 && broken.length < files.length;
+  const ofBroken = isOwnGroup ? await undo(broken.map(({ changed }) => changed)) : 'broken';
+  for (const undoing of broken) undoing.outcome = ofBroken === 'broken' ? ofAll : ofBroken;
+  return undoings;
+}
+
+/** Splits each noticed file that has several hunks, and undoes those one by one. */
+export async function undoHunks(lab: Lab, bench: Bench, ofFiles: readonly Undoing[]): Promise<Undoing[]> {
+  const undoings: Undoing[] = [];
+  for (const ofFile of ofFiles) {
+    const { changed } = ofFile;
+    if (ofFile.outcome !== 'noticed' || changed.hunks.length === 1) {
+      undoings.push(ofFile);
+      continue;
+    }
+    for (const hunk of changed.hunks) {
+      const edits = new Map([[changed.file, undone(changed, hunk)]]);
+      undoings.push({ changed, hunk, outcome: hasTimeLeft(lab) ? await outcomeOf(lab, bench, edits) : 'unsampled' });
+    }
+  }
+  return undoings;
+}
+
+async function outcomeOf(lab: Lab, bench: Bench, edits: Edits): Promise<UndoOutcome> {
+  const { build, tests } = await bench.runDespiteBuild(edits);
+  if (tests?.timedOut || tests?.tests?.some((test) => bench.counts(test, false))) return 'noticed';
+  const failures = [build, tests].flatMap((ran) => (ran && ran.exitCode !== 0 ? ran.output : []));
+  // A build that writes over the edit leaves nothing to notice.
+  if (failures.length === 0) return tests ? 'survived' : 'broken';
+  // In a compiled language, a test that calls the undone code does not compile, and the compiler names its file.
+  const errors = failures
+    .flatMap((output) => output.split('\n'))
+    .filter((line) => /\berror\b|undefined|^e: /i.test(line));
+  const testNames = lab.changed.filter(isOtherTest).map((file) => path.posix.basename(file));
+  return errors.some((line) => testNames.some((name) => line.includes(name))) ? 'noticed' : 'broken';
+}

@@ -1,0 +1,128 @@
+import type { Check, Claim, Examined, Proof } from '../../core/checks/check.ts';
+import { count, listSome, unique } from '../../core/text.ts';
+import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
+import { declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { indexTests, labelOf, type TestCase, testsNamed } from '../../toolchains/shared/test-case.ts';
+import { succeeded } from '../../workspace/checkout.ts';
+import { rewrittenJudges } from '../change/frozen-config.ts';
+import { baseWithNewTests } from '../change/variants.ts';
+import type { Lab } from '../context.ts';
+import { describeFailure, gather } from '../failures.ts';
+import { headTests } from './tests.ts';
+
+type Judgement = Pick<Examined, 'problems' | 'gaps'> & { evidence?: string[] };
+
+/** Each requirement that is due has the proof that the plan fixed for it. */
+export const evidence: Check<Lab> = {
+  id: 'evidence',
+  stages: ['attempt', 'merge', 'final'],
+  async examine(lab) {
+    const { claims } = lab.request;
+    if (claims.length === 0) return { summary: 'no requirement is due', applies: false };
+    const judgements: Judgement[] = [];
+    for (const claim of claims) judgements.push(await judge(lab, claim));
+    const proofs = claims.map(({ requirement }, index): Proof => {
+      const { problems, gaps, evidence: shown = [] } = judgements[index] ?? {};
+      return { requirement: requirement.id, status: problems ? 'fail' : gaps ? 'gap' : 'pass', evidence: shown };
+    });
+    const proved = proofs.filter(({ status }) => status === 'pass').length;
+    return { summary: `${proved} of ${count(claims.length, 'requirement')} proved`, proofs, ...gather(judgements) };
+  },
+};
+
+const problem = ({ requirement }: Claim, text: string): Judgement => ({ problems: [`${requirement.id}: ${text}`] });
+
+const gap = ({ requirement: { id } }: Claim, reason: string, remedy: string): Judgement => ({
+  gaps: [{ id: `unproved:${id}`, reason: `${id} ${reason}`, remedy }],
+});
+
+async function judge(lab: Lab, claim: Claim): Promise<Judgement> {
+  const { proof, command = '' } = claim.requirement;
+  if (proof === 'review') return gap(claim, 'can only be judged; no program has shown it.', 'Check it yourself.');
+  if (!(await lab.isSetUp(lab.trees.head))) return gap(claim, 'could not be tried, as set-up failed.', 'Mend set-up.');
+  return proof === 'command' ? judgeCommand(lab, claim, command) : judgeTests(lab, claim);
+}
+
+async function judgeCommand(lab: Lab, claim: Claim, command: string): Promise<Judgement> {
+  const [rewritten] = await rewrittenJudges(lab, command);
+  if (rewritten) return problem(claim, rewritten);
+  const now = await lab.shell(lab.trees.head, command);
+  if (!succeeded(now)) return problem(claim, describeFailure(now));
+  if (!succeeded(await lab.shell(lab.trees.base, command))) return { evidence: [command] };
+  // The builder may not change the command, so another attempt could not mend this.
+  return gap(claim, `is not shown by \`${command}\`, which passes on the base too.`, 'Check it yourself.');
+}
+
+async function judgeTests(lab: Lab, claim: Claim): Promise<Judgement> {
+  if (claim.tests.length === 0) return problem(claim, 'no test is named as its evidence.');
+  const ran = await headTests(lab);
+  if (!ran) return problem(claim, 'the project has no test command, so its tests did not run.');
+  if (!ran.tests) return gap(claim, 'names tests that Loki could not see run.', `Run the tests with ${KNOWN_RUNNERS}.`);
+
+  const all = ran.tests;
+  const missing = claim.tests.filter((name) => testsNamed(all, name).length === 0);
+  if (missing.length > 0) {
+    const near = all.filter(({ file }) => file && lab.changed.includes(file)).map(labelOf);
+    return problem(
+      claim,
+      `no test named ${quoted(missing)} ran.${near.length > 0 ? ` These did: ${quoted(near)}.` : ''}`,
+    );
+  }
+  const named = unique(claim.tests.flatMap((name) => testsNamed(all, name)));
+  const red = named.filter(({ status }) => status !== 'pass');
+  if (red.length > 0) return problem(claim, `${quoted(red.map(labelOf))} did not pass.`);
+
+  const passedBefore = await passingOnBase(lab, all);
+  if (!passedBefore) return gap(claim, 'could not be tried on the base, as set-up failed there.', 'Mend set-up.');
+  return judgeAgainstBase(
+    claim,
+    named,
+    named.filter((test) => !passedBefore.has(test)),
+  );
+}
+
+function judgeAgainstBase(claim: Claim, named: TestCase[], fresh: TestCase[]): Judgement {
+  if (claim.requirement.proof === 'unchanged') {
+    if (fresh.length === 0) return { evidence: named.map(labelOf) };
+    return problem(claim, `it must hold before and after, but ${quoted(fresh.map(labelOf))} did not pass on the base.`);
+  }
+  if (fresh.length > 0) return { evidence: fresh.map(labelOf) };
+  if (!claim.unchanged)
+    return problem(claim, `${quoted(named.map(labelOf))} passed on the base too, and so shows nothing new.`);
+  const reason = 'was planned as new, but its builder says that the base already does it.';
+  return { ...gap(claim, reason, 'Check that its tests capture it.'), evidence: named.map(labelOf) };
+}
+
+/** Which of the head's tests also pass on the base's code. One run serves every claim. */
+function passingOnBase(lab: Lab, tests: TestCase[]): Promise<Set<TestCase> | null> {
+  return lab.once(passingOnBase, async () => {
+    const named = lab.request.claims.flatMap((claim) => claim.tests.flatMap((name) => testsNamed(tests, name)));
+    const files = unique(named.flatMap(({ file }) => file ?? [])).sort();
+    const tree = await baseWithNewTests(lab, files);
+    if (!(await lab.isSetUp(tree))) return null;
+    const isNarrow = tree !== lab.trees.base && named.every(({ file }) => file);
+    const before = indexTests((await lab.run(tree, 'test', isNarrow ? files : null))?.tests);
+    const passing = new Set<TestCase>();
+    for (const [key, test] of indexTests(tests)) {
+      // A new test can keep its whole file from loading, which says nothing about an old one beside it.
+      const isHidden = !before.has(key) && named.includes(test) && (await isOldTest(lab, test));
+      const results = isHidden ? indexTests((await lab.run(lab.trees.base, 'test'))?.tests) : before;
+      if (results.get(key)?.status === 'pass') passing.add(test);
+    }
+    return passing;
+  });
+}
+
+async function isOldTest(lab: Lab, test: TestCase): Promise<boolean> {
+  const wordingIn = async (tree: string): Promise<string | undefined> => {
+    const source = await sourceOf(lab, tree, test.file ?? '');
+    const declared = source && declarationOf(test, declaredTests(source));
+    return declared ? essenceOf(declared.node) : undefined;
+  };
+  const was = await wordingIn(lab.trees.base);
+  return was !== undefined && was === (await wordingIn(lab.trees.head));
+}
+
+const quoted = (names: readonly string[]): string => listSome(names.map((name) => `"${name}"`));

@@ -1,0 +1,59 @@
+// Where counting assertions misleads: as many may check less, and one may check all that several did.
+
+import { type Assertion, assertionsIn } from '../../toolchains/shared/syntax/assertions.ts';
+import type { DeclaredTest } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { FUNCTION_TYPES } from '../../toolchains/shared/syntax/functions.ts';
+import { resolve } from '../../toolchains/shared/syntax/names.ts';
+import { ancestorsOf, type Node } from '../../toolchains/shared/syntax/source.ts';
+import { isConstant } from '../../toolchains/shared/syntax/syntax.ts';
+import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+
+/** The old assertions whose subject is now held to less: only its type or a part of it, or any error for a certain one. */
+export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
+  const operandsOf = ({ operands }: Assertion): string[] => operands.map((node) => ` ${essenceOf(node)} `);
+  const before = assertionsIn(old.source, old.node);
+  const known = new Set(before.map(({ node }) => essenceOf(node)));
+  const fresh = assertionsIn(now.source, now.node).filter(({ node }) => !known.has(essenceOf(node)));
+  return before.flatMap((was) => {
+    const subject = operandsOf(was)[was.operands.findIndex((node) => !isConstant(node))];
+    const heirs = fresh.filter((is) => subject && operandsOf(is).some((operand) => operand.includes(subject)));
+    const isNarrower = (is: Assertion): boolean =>
+      was.kind === 'equal'
+        ? is.kind !== 'equal' || !operandsOf(is).includes(subject ?? '')
+        : is.kind === was.kind && is.operands.length < was.operands.length;
+    return heirs.length > 0 && heirs.every(isNarrower) ? was.node : [];
+  });
+}
+
+/** A call of something that is neither a method nor the language's own. */
+const OTHER_CALL =
+  /(?<!\. )\b(?!(len|sorted|set|list|tuple|type|isinstance|str|sum|min|max|any|all|in|not|and|or) )\w+ \(/;
+
+/** The old assertions about a part or a trait of something that the test now compares whole with a constant. */
+export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
+  const meaningOf = ({ source }: DeclaredTest, node: Node): string => essenceOf(resolve(source, node));
+  const wholes = assertionsIn(now.source, now.node).flatMap(({ kind, operands }) =>
+    kind === 'equal' && operands.some(isConstant)
+      ? operands.filter((node) => !isConstant(node)).map((node) => meaningOf(now, node))
+      : [],
+  );
+  const isWhole = (node: Node): boolean => wholes.includes(meaningOf(old, node));
+  const isAboutWhole = (operand: Node): boolean => {
+    const whole = operand.descendantsOfType(['identifier', 'call', 'call_expression']).find(isWhole);
+    return whole !== undefined && !OTHER_CALL.test(essenceOf(operand).replace(essenceOf(whole), ''));
+  };
+  return assertionsIn(old.source, old.node).flatMap(({ node, kind, operands }) => {
+    const subjects = operands.filter((operand) => !isConstant(operand));
+    const isPartial = kind !== 'equal' || !subjects.some(isWhole);
+    return isPartial && subjects.length > 0 && subjects.every(isAboutWhole) ? node : [];
+  });
+}
+
+/** The bare `return`s of a test's own body. */
+export function earlyReturns({ source, node }: DeclaredTest): number {
+  const isWithin = (outer: Node): boolean =>
+    outer.startIndex >= node.startIndex && FUNCTION_TYPES[source.family].includes(outer.type);
+  return node
+    .descendantsOfType(['return_statement', 'return_expression'])
+    .filter((exit) => exit.namedChildCount === 0 && ancestorsOf(exit).filter(isWithin).length === 1).length;
+}

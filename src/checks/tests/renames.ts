@@ -1,0 +1,148 @@
+// The names and modules that a change renames or moves, and old tests brought up to date with that and nothing else.
+import path from 'node:path';
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { FUNCTION_TYPES } from '../../toolchains/shared/syntax/functions.ts';
+import { ancestorsOf, type Node, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import { replacing, type Splice } from '../../toolchains/shared/syntax/splice.ts';
+import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
+import type { Lab } from '../context.ts';
+import { followImports, followModuleSystem } from './moved-imports.ts';
+
+const IDENTIFIERS = ['', 'property_', 'shorthand_property_', 'type_', 'field_', 'package_']
+  .map((kind) => `${kind}identifier`)
+  .concat('shorthand_property_identifier_pattern');
+const DECLARES = /_(declaration|declarator|definition|item|spec|signature|variant)$|^(class|package_clause)$/;
+const TAKES_A_NAME = /(require|import|[mM]ock\w*|patch(\.object)?|spyOn|stub|method|[gs]etattr)$/;
+
+/** What the changed source files declared before and no longer do, and the reverse. */
+interface Turnover {
+  /** By file. A file that is gone lost all of its names, and its own. */
+  lost: Map<string, Set<string>>;
+  /** Those of all files. */
+  gone: Set<string>;
+  gained: Set<string>;
+}
+
+export function turnoverOf(lab: Lab): Promise<Turnover> {
+  return lab.once(turnoverOf, async () => {
+    const [lost, gained] = [new Map<string, Set<string>>(), new Set<string>()];
+    for (const file of lab.changed.filter((name) => !isTestFile(name))) {
+      const [old, now] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
+      lost.set(file, new Set(namesOnlyIn(old, now)));
+      for (const name of namesOnlyIn(now, old)) gained.add(name);
+    }
+    return { lost, gained, gone: new Set([...lost.values()].flatMap((names) => [...names])) };
+  });
+}
+
+export async function movedNames(lab: Lab): Promise<string[]> {
+  const { gone, gained } = await turnoverOf(lab);
+  return [...gone].filter((name) => gained.has(name));
+}
+
+function namesOnlyIn(source: Source | null, other: Source | null): string[] {
+  if (!source) return [];
+  const { name, dir } = path.posix.parse(source.file);
+  if (!other) return [/^(index|__init__|mod)$/.test(name) ? path.posix.basename(dir) : name, ...namesOf(source)];
+  const kept = namesOf(other);
+  return [...namesOf(source)].filter((offered) => !kept.has(offered));
+}
+
+/** The names that a file offers to others. */
+function namesOf(source: Source): Set<string> {
+  const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
+  const isOffered = (node: Node): boolean => {
+    const { parent } = node;
+    if (!parent) return false;
+    const isIn = (field: string): boolean => parent.childForFieldName(field)?.id === node.id;
+    const isOwnField = /^(self|this)$/.test(parent.childForFieldName('object')?.text ?? '') && !isIn('object');
+    if (isOwnField && /^assignment/.test(parent.parent?.type ?? '') && !parent.previousSibling) return true;
+    const declares =
+      (DECLARES.test(parent.type) && (isIn('name') || isIn('property') || parent.type === 'package_clause')) ||
+      (parent.type === 'assignment' && isIn('left')) ||
+      parent.type === 'export_specifier' ||
+      (parent.type === 'pair' && isIn('key') && /function/.test(parent.lastChild?.type ?? '')) ||
+      (isIn('property') && /^(module\.)?exports\.\w+$/.test(parent.text));
+    const isLocal = (outer: Node): boolean => FUNCTION_TYPES[source.family].includes(outer.type);
+    return declares && !ancestorsOf(parent).some((outer) => isLocal(outer) || forTests.has(outer.id));
+  };
+  return new Set(
+    source.root
+      .descendantsOfType(IDENTIFIERS)
+      .filter(isOffered)
+      .map(({ text }) => text),
+  );
+}
+
+/**
+ * Pairs each name that the code lost with a name that it gained, by what stands in its place in the new text.
+ * A wrong pair is harmless: the old expectations still have to hold.
+ */
+async function renamesBetween(lab: Lab, old: Source, now: Source): Promise<Map<string, string>> {
+  const { gone, gained } = await turnoverOf(lab);
+  if (gone.size === 0) return new Map();
+  const [before, after] = [contextsOf(old, gone), contextsOf(now, gained)];
+  const renames = new Map<string, string>();
+  for (const [name, places] of before) {
+    const shared = (others: Set<string>): number => [...places].filter((place) => others.has(place)).length;
+    const [best] = [...after].sort(([, a], [, b]) => shared(b) - shared(a));
+    if (best && best[0] !== name && shared(best[1]) > 0) renames.set(name, best[0]);
+  }
+  return renames;
+}
+
+/** For each of these names, the runs of tokens that stand before and after it. */
+function contextsOf({ root }: Source, names: ReadonlySet<string>): Map<string, Set<string>> {
+  const tokens = tokensOf(root);
+  const contexts = new Map<string, Set<string>>();
+  for (const [at, token] of tokens.entries()) {
+    if (!names.has(token)) continue;
+    const places = contexts.get(token) ?? new Set();
+    for (const reach of [1, 2, 3, 5]) {
+      places.add(`_ ${tokens.slice(at + 1, at + 1 + reach)}`).add(`${tokens.slice(Math.max(0, at - reach), at)} _`);
+    }
+    contexts.set(token, places);
+  }
+  return contexts;
+}
+
+/** The edits that make an old test file follow the code, as its new version does. */
+export async function following(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
+  const [{ lost }, renames] = [await turnoverOf(lab), await renamesBetween(lab, old, now)];
+  const imports = (await followModuleSystem(lab, old, now)) ?? (await followImports(lab, old, now, lost, renames));
+  const names = old.root.descendantsOfType(IDENTIFIERS).flatMap((node) => {
+    const renamed = renames.get(node.text);
+    if (!renamed) return [];
+    // `map.get` stays where only `store.get` was renamed, and so does the module in `fee.fee`.
+    const [isMember, isOwner] = [node.previousSibling?.text === '.', node.nextSibling?.text === '.'];
+    const spelling = isMember ? `${escaped(node.parent?.text ?? '')}\\b` : `(?<![\\w/.'"])${escaped(node.text)}\\.`;
+    const stays = (isMember || isOwner) && new RegExp(spelling).test(now.text);
+    return stays ? [] : replacing(node, renamed);
+  });
+  return [...imports, ...names, ...(await followStrings(lab, old, now))];
+}
+
+const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
+
+/** The names in `mock.patch("cart.total")` and its like, where they name something that is gone. */
+async function followStrings(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
+  const { gone, gained } = await turnoverOf(lab);
+  const named = ({ root }: Source): Node[] =>
+    root
+      .descendantsOfType('string')
+      .filter((node) => TAKES_A_NAME.test(node.parent?.parent?.childForFieldName('function')?.text ?? ''));
+  const partsOf = (node: Node): string[] => node.text.slice(1, -1).split(/[./]/);
+  const current = named(now);
+  return named(old).flatMap((node) => {
+    const parts = partsOf(node);
+    if (current.some((other) => `${partsOf(other)}` === `${parts}`)) return [];
+    const successor = current.find((other) => {
+      const others = partsOf(other);
+      const follows = (part: string, at: number): boolean =>
+        part === others[at] || (gone.has(part) && gained.has(others[at] ?? ''));
+      return others.length === parts.length && parts.every(follows);
+    });
+    return successor ? replacing(node, successor.text) : [];
+  });
+}

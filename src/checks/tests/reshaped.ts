@@ -1,0 +1,175 @@
+// Compares the text of old and new tests, to tell a test that was reshaped from one that checks less.
+
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { listSome } from '../../core/text.ts';
+import {
+  type DeclaredTest,
+  declarationOf,
+  declaredTests,
+  inlineTestItems,
+  suitesOf,
+} from '../../toolchains/shared/syntax/declared-tests.ts';
+import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
+import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
+import { emptySubstance, type Substance, weigh } from '../../toolchains/shared/syntax/substance.ts';
+import { essenceOf, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
+import type { TestCase } from '../../toolchains/shared/test-case.ts';
+import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
+import type { Lab } from '../context.ts';
+import { earlyReturns, impliedAssertions, narrowedAssertions } from './narrowed.ts';
+import { movedNames } from './renames.ts';
+
+const assertionsIn = ({ exact, loose }: Substance): number => exact + loose;
+const testCodeOf = (source: Source): Node[] => (isTestFile(source.file) ? [source.root] : inlineTestItems(source));
+const quoted = (values: readonly string[]): string => listSome(values.map((value) => JSON.stringify(value)));
+
+function substanceOf(nodes: readonly Node[], ignored: readonly Node[]): Substance {
+  const ids = new Set(ignored.map(({ id }) => id));
+  return nodes.reduce((sum, node) => weigh(node, ids, sum), emptySubstance());
+}
+
+export class Reshaping {
+  private constructor(
+    private readonly oldSources: Source[],
+    private readonly old: DeclaredTest[],
+    /** The new versions' tests that pass. */
+    private readonly now: DeclaredTest[],
+    /** The tests that are new or edited, and pass. */
+    private readonly rewritten: Substance,
+    /** Those, and the helpers and tables around them. */
+    private readonly offered: Substance,
+    private readonly helpers: Set<string>,
+    /** The text of the changed fixtures. */
+    private readonly data: string,
+    /** The names that one source file lost and another gained. */
+    private readonly moved: string[],
+  ) {}
+
+  static async of(lab: Lab, results: readonly TestCase[]): Promise<Reshaping> {
+    const oldSources = await changedTestSources(lab, lab.trees.onto);
+    const sources = oldSources.length > 0 ? await changedTestSources(lab, lab.trees.head) : [];
+    const [old, now] = [oldSources.flatMap(declaredTests), sources.flatMap(declaredTests)];
+    const passing = results.filter(({ status }) => status === 'pass');
+    const declarations = passing.map((test) => declarationOf(test, now));
+    const hasUnplaced = (file: string): boolean =>
+      passing.some((test, index) => !declarations[index] && (test.file ?? file) === file);
+    const passes = (one: DeclaredTest): boolean =>
+      one.title === null ? hasUnplaced(one.source.file) : declarations.includes(one);
+    const unchanged = new Set(old.map(({ node }) => essenceOf(node)));
+    const active = now.filter((one) => passes(one) && !unchanged.has(essenceOf(one.node)));
+
+    const isInUse = (source: Source): boolean =>
+      !now.some((one) => one.source === source) || now.some((one) => one.source === source && passes(one));
+    const inUse = sources.filter(isInUse);
+    const helpers = inUse.flatMap(functionsOf).filter(({ isAnonymous }) => !isAnonymous);
+    const nameOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
+    const words = sources.flatMap(({ text }) => text.match(/[\w$]+/g) ?? []);
+    const isCalled = (name: string): boolean => words.indexOf(name) !== words.lastIndexOf(name);
+    const disabled = helpers.filter(
+      ({ name }) =>
+        /test/i.test(nameOf(name)) && !isCalled(nameOf(name)) && !now.some(({ title }) => title === nameOf(name)),
+    );
+    const ignored = [
+      ...now.map((one) => (active.includes(one) ? one.name : one.node)),
+      ...disabled.map(({ node }) => node),
+    ];
+    const fixtures = (await changedTestFiles(lab)).filter((file) => !languageOf(file));
+    const data = await Promise.all(fixtures.map((file) => lab.repo.read(lab.trees.head, file)));
+    return new Reshaping(
+      oldSources,
+      old,
+      now.filter(passes),
+      substanceOf(
+        active.map(({ node }) => node),
+        ignored,
+      ),
+      substanceOf(inUse.flatMap(testCodeOf), ignored),
+      new Set(helpers.map(({ name }) => nameOf(name))),
+      data.join('\n'),
+      oldSources.length > 0 ? await movedNames(lab) : [],
+    );
+  }
+
+  /** Whether other tests now check what a test did that is gone by name. */
+  carriesOn(test: TestCase): boolean {
+    const declared = declarationOf(test, this.old);
+    const source = declared?.source ?? this.oldSources.find(({ file }) => file === test.file);
+    if (declared && this.hasTwin(declared)) return true;
+    if (!source) return false;
+    // node:test counts a file without tests as one, whether it is a script of assertions or a helper.
+    const isWholeFile = test.path.length === 0;
+    if (isWholeFile && /^export |\bexports\b/m.test(source.text)) return true;
+    if (!isWholeFile && this.rewritten.names.size === 0) return false;
+    // A computed title belongs to a table, which may stand anywhere in the file.
+    const others = this.old.map(({ title, name, node }) => (title === null ? name : node));
+    const was = declared ? substanceOf([declared.node], [declared.name]) : substanceOf(testCodeOf(source), others);
+    const { offered } = this;
+    const stillAsserts = was.exact > 0 ? offered.exact > 0 : was.loose === 0 || assertionsIn(offered) > 0;
+    const isSameSubject = was.values.size > 0 || this.namesUsedBy(was).length <= 1;
+    return stillAsserts && isSameSubject && this.valuesLostFrom(was).length === 0;
+  }
+
+  /** How a test that is still there checks less than it did, or null if it does not. */
+  weakening(before: TestCase, after: TestCase): string | null {
+    const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
+    if (!old || !now || old.node.text === now.node.text) return null;
+    const [was, is] = [substanceOf([old.node], [old.name]), substanceOf([now.node], [now.name])];
+    const lost = this.valuesLostFrom(substanceOf([old.node], [old.name, ...impliedAssertions(old, now)]));
+    if (assertionsIn(is) < assertionsIn(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
+    const delegates = [...is.names].some(
+      (name) => !was.names.has(name) && (this.helpers.has(name) || /^(check|verify|expect|assert)\w/.test(name)),
+    );
+    const isSplit = this.rewritten.exact - is.exact >= was.exact && assertionsIn(this.rewritten) > assertionsIn(is);
+    if (assertionsIn(is) === 0 && assertionsIn(was) > 0 && !delegates) return 'no longer asserts anything';
+    if (earlyReturns(now) > earlyReturns(old)) return 'may now return before its assertions';
+    const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
+    if (isLooser) return 'has a loose assertion in place of an exact one';
+    const unchecked = this.valuesLostFrom(substanceOf(narrowedAssertions(old, now), []));
+    return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
+  }
+
+  /** Whether a test says what it said, but for the module in which it finds something that moved. */
+  followsMove(before: TestCase, after: TestCase): boolean {
+    const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
+    const used = old ? this.moved.filter((name) => /^\w+$/.test(name) && tokensOf(old.node).includes(name)) : [];
+    if (!old || !now || used.length === 0) return false;
+    const owner = new RegExp(`(\\w+ \\. )+(?=(${used.join('|')}) )`, 'g');
+    const saysTheSame = essenceOf(old.node).replace(owner, '') === essenceOf(now.node).replace(owner, '');
+    return saysTheSame && this.keepsDataAround(before);
+  }
+
+  /** Whether the numbers and strings that the test's file holds outside its tests are still there, apart from paths. */
+  keepsDataAround(test: TestCase): boolean {
+    const source = declarationOf(test, this.old)?.source;
+    const around = substanceOf(
+      source ? testCodeOf(source) : [],
+      this.old.map(({ node }) => node),
+    );
+    return this.valuesLostFrom(around).every((value) => /^\.{0,2}\//.test(value));
+  }
+
+  /** Whether a test that says the same, in the same suite, still passes under another title. */
+  private hasTwin(declared: DeclaredTest): boolean {
+    const sayingOf = (one: DeclaredTest): string =>
+      `${one.source.file} ${suitesOf(one)} ${essenceOf(one.node).replace(essenceOf(one.name), '')}`;
+    const saying = sayingOf(declared);
+    return this.now.some((one) => one.title !== declared.title && sayingOf(one) === saying);
+  }
+
+  /** The names of a test without values that no new test uses. One may have been renamed. */
+  private namesUsedBy({ names }: Substance): string[] {
+    return [...names].filter((name) => !this.offered.names.has(name) && !/^(assert|to[A-Z]|self$)/.test(name));
+  }
+
+  /** A string lives on in a longer one: `includes('low')` in `equal('low-water')`. */
+  private valuesLostFrom({ values }: Substance): string[] {
+    const offered = [...this.offered.values];
+    const inData = new Set(this.data.match(/[\w.]+/g));
+    const livesOn = (value: string): boolean =>
+      Number.isNaN(Number(value))
+        ? offered.some((other) => other.includes(value)) || this.data.includes(value)
+        : this.offered.values.has(value) || inData.has(value) || (value === '' && this.data.includes('""'));
+    return [...values].filter((value) => !livesOn(value));
+  }
+}

@@ -1,0 +1,133 @@
+import type { Check, Examined, Gap } from '../../core/checks/check.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { count, listSome } from '../../core/text.ts';
+import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
+import { countTests, indexTests, labelOf } from '../../toolchains/shared/test-case.ts';
+import { isUnexplained, type Ran, succeeded } from '../../workspace/checkout.ts';
+import { underFrozenRules } from '../change/variants.ts';
+import { skippedForIgnoredFiles } from '../commands/ignored-files.ts';
+import { redOnBase } from '../commands/red-on-base.ts';
+import type { Lab } from '../context.ts';
+import { digestFailure } from '../digest.ts';
+import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from '../failures.ts';
+import { steadyTests } from './flaky.ts';
+import { unrunProjects } from './unrun-projects.ts';
+import { unrunTests } from './unrun-tests.ts';
+
+const NO_TESTS: Gap = {
+  id: 'no-tests',
+  reason: 'The project has no tests that Loki could run.',
+  remedy: 'Add tests and a test script, or set `commands.test` in loki.yaml.',
+};
+
+/** The tree whose tests stand for the change: the head, unless it has lost its test command. */
+async function testedTree(lab: Lab): Promise<string> {
+  return (await lab.command(lab.trees.head, 'test')) ? lab.trees.head : underFrozenRules(lab);
+}
+
+export const headTests = async (lab: Lab): Promise<Ran | null> => steadyTests(lab, await testedTree(lab));
+
+/** The tests pass, test by test. One that failed before the change, or is flaky, is a gap and not held against it. */
+export const tests: Check<Lab> = {
+  id: 'tests',
+  stages: ['baseline', 'attempt', 'merge', 'final'],
+  async examine(lab) {
+    if (!(await lab.isSetUp(await testedTree(lab)))) return notRun('tests');
+    const ran = await headTests(lab);
+    if (!ran) return { summary: 'no test command', gaps: [NO_TESTS] };
+    return {
+      summary: summarize(ran),
+      commands: commandsOf(ran),
+      ...(ran.tests && { tests: countTests(ran.tests) }),
+      ...gather([
+        await (succeeded(ran) ? judgeGreen : judgeRed)(lab, ran),
+        { gaps: flakyGaps(ran) },
+        await judgeSkipped(lab, ran),
+      ]),
+    };
+  },
+};
+
+function summarize({ tests: results, command, exitCode, excess }: Ran): string {
+  if (excess) return `\`${command}\` ${excess}`;
+  if (!results) return `\`${command}\` exited with ${exitCode}, with no per-test results`;
+  const { passed, failed, skipped } = countTests(results);
+  const flaky = results.filter((test) => test.flaky).length;
+  return `${passed} passed, ${failed} failed, ${skipped} skipped${flaky > 0 ? `, ${flaky} flaky` : ''}`;
+}
+
+function flakyGaps(ran: Ran): Gap[] {
+  if (!ran.flaky) return [];
+  const names = ran.tests?.filter(({ flaky }) => flaky).map(labelOf) ?? [`\`${ran.command}\``];
+  return names.map((name) => ({
+    id: `flaky:${name}`,
+    reason: `${name} is flaky: it failed in one clean checkout of this code and passed in another.`,
+    remedy: 'Make it independent of time, order, chance and anything outside the checkout.',
+  }));
+}
+
+async function judgeGreen(lab: Lab, { tests: results, command }: Ran): Promise<Partial<Examined>> {
+  if (!results) {
+    const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.`;
+    return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
+  }
+  const unrun =
+    lab.request.stage === 'final' ? [...(await unrunTests(lab, results)), ...(await unrunProjects(lab, results))] : [];
+  return { gaps: results.every(({ status }) => status === 'skip') ? [NO_TESTS] : unrun };
+}
+
+async function judgeSkipped(lab: Lab, { tests: results }: Ran): Promise<Partial<Examined>> {
+  const skipped = (results ?? []).filter(({ status }) => status === 'skip').map(labelOf);
+  if (!results || skipped.length === 0) return {};
+  const advice = 'If one of them runs in your own checkout, give it what it lacks with `checks.copy` or `checks.env`.';
+  const isDue = lab.request.stage === 'baseline' || lab.request.stage === 'final';
+  return {
+    gaps: isDue ? await skippedForIgnoredFiles(lab, await testedTree(lab), results) : [],
+    notes: noteOn('Skipped', skipped, 5).map((note) => `${note} ${advice}`),
+  };
+}
+
+async function judgeRed(lab: Lab, ran: Ran): Promise<Partial<Examined>> {
+  const before = await lab.run(lab.trees.onto, 'test');
+  const earlier = indexTests(before?.tests);
+  const failing = [...indexTests(ran.tests)].filter(([, test]) => test.status === 'fail');
+  const old = failing.filter(([key]) => earlier.get(key)?.status === 'fail').map(([, test]) => test);
+  const fresh = failing.map(([, test]) => test).filter((test) => !old.includes(test));
+  const reason = `${count(old.length, 'test')} failed on the base and still ${old.length === 1 ? 'fails' : 'fail'}: ${listSome(old.map(labelOf))}.`;
+  const gaps = old.length > 0 ? [await redOnBase(lab, { ...ran, tests: old }, 'tests-red-on-base', reason)] : [];
+  return gather([
+    // A run that Loki cut short comes first, as the cause of the failures that follow from it.
+    failing.length === 0 || ran.timedOut ? await judgeUnexplained(lab, ran, before) : {},
+    { problems: fresh.map(digestFailure), gaps },
+  ]);
+}
+
+/** The command failed, and no test explains it. That is the change's fault unless the base fails in the same way. */
+async function judgeUnexplained(lab: Lab, ran: Ran, before: Ran | null): Promise<Partial<Examined>> {
+  const failure = describeFailure(ran);
+  const gap = (id: string, reason: string, remedy: string): Partial<Examined> => ({ gaps: [{ id, reason, remedy }] });
+  if (lacksRunner(ran) && !lab.request.hasPlan && before?.command !== ran.command) {
+    return gap('tests-cannot-run', failure, 'Install the test runner, or set `commands.test` in loki.yaml.');
+  }
+  if (!before || !failAlike(before, ran)) return { problems: [failure] };
+
+  const hadTests = Boolean(before.tests?.length) || (await hasTestFiles(lab, lab.trees.onto));
+  if (!hadTests && lab.changed.length > 0) {
+    // Such a base fails only for want of tests, which excuses nothing once there are some.
+    const isStillWithout = !lab.request.hasPlan && !(await hasTestFiles(lab, lab.trees.head));
+    return isStillWithout ? { gaps: [NO_TESTS] } : { problems: [failure] };
+  }
+  const id = lacksRunner(ran) && hadTests ? 'tests-cannot-run' : 'tests-red-on-base';
+  return { gaps: [await redOnBase(lab, ran, id, `On the base too, ${failure}`)] };
+}
+
+function failAlike(before: Ran, now: Ran): boolean {
+  if (before.timedOut || now.timedOut) return before.timedOut === now.timedOut;
+  return isUnexplained(before) && Boolean(before.tests) === Boolean(now.tests);
+}
+
+const lacksRunner = (ran: Ran): boolean =>
+  !ran.tests && (couldNotStart(ran) || /: No module named pytest$/m.test(ran.output));
+
+const hasTestFiles = async (lab: Lab, tree: string): Promise<boolean> =>
+  [...(await lab.repo.list(tree)).keys()].some(isTestFile);

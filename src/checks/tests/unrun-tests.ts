@@ -1,0 +1,52 @@
+import path from 'node:path';
+import type { Gap } from '../../core/checks/check.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
+import { listSome } from '../../core/text.ts';
+import { assertionsIn } from '../../toolchains/shared/syntax/assertions.ts';
+import { type DeclaredTest, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
+import type { TestCase } from '../../toolchains/shared/test-case.ts';
+import { testsIn } from '../change/passing-tests.ts';
+import { changedTestSources } from '../change/test-files.ts';
+import type { Lab } from '../context.ts';
+
+const OTHER_SUITE = /(?<![a-z])(e2e|integration|acceptance|smoke|fixtures?|testdata|examples?|templates?)(?![a-z])/;
+
+/** The tests that the change adds, and that are skipped or that the runner never finds. They may hide a failure. */
+export async function unrunTests(lab: Lab, results: readonly TestCase[]): Promise<Gap[]> {
+  const old = new Set((await changedTestSources(lab, lab.trees.onto)).flatMap(declaredTests).map(({ title }) => title));
+  const gaps: Gap[] = [];
+  for (const { file } of await changedTestSources(lab, lab.trees.head)) {
+    if (await isOfOtherSuite(lab, file, results)) continue;
+    const titles = [...(await testsIn(lab, lab.trees.head, file, results))].flatMap(([one, own]) => {
+      const isUnrun = own.length > 0 ? own.every(({ status }) => status === 'skip') : isUnfound(one, results);
+      return one.title !== null && !old.has(one.title) && isUnrun ? `"${one.title}"` : [];
+    });
+    if (titles.length === 0) continue;
+    gaps.push({
+      id: `test-not-run:${file}`,
+      reason: `New tests in ${file} are skipped, expected to fail, or not found by the runner: ${listSome(titles)}.`,
+      remedy: 'Make them run and pass, or run them yourself.',
+      mendIn: [file],
+    });
+  }
+  return gaps;
+}
+
+/** It is named like what another command runs, or it joins tests that this command does not run either. */
+async function isOfOtherSuite(lab: Lab, file: string, results: readonly TestCase[]): Promise<boolean> {
+  const ran = results.map((test) => test.file);
+  if (ran.includes(file)) return false;
+  if (ran.includes(null) || OTHER_SUITE.test(file)) return true;
+  const isBeside = (other: string | null): boolean => path.posix.dirname(other ?? '') === path.posix.dirname(file);
+  const old = [...(await lab.repo.list(lab.trees.onto)).keys()];
+  return !ran.some(isBeside) && old.some((other) => isBeside(other) && isTestFile(other));
+}
+
+/** A test may report under another file or a longer title, and a helper or a fixture may be named like one. */
+function isUnfound({ source, title, name, node }: DeclaredTest, results: readonly TestCase[]): boolean {
+  if (title === null || name.text.includes('\\')) return false;
+  const isHelper =
+    source.family !== 'javascript' && source.text.split(/\W+/).filter((word) => word === title).length > 1;
+  const isReported = results.some((test) => test.path.some((part) => part.includes(title)));
+  return !isHelper && !isReported && !/^@.*fixture/m.test(node.text) && assertionsIn(source, node).length > 0;
+}

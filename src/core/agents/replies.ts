@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import { commandsShape } from '../config/config.ts';
+import { describeIssues, listOf, withoutNulls } from '../config/schema.ts';
+import { SEVERITIES } from '../review/review.ts';
+
+const words = z.string().trim();
+
+const amendSchema = z.preprocess(
+  (value) => (Array.isArray(value) ? { paths: value } : value),
+  z.object({
+    paths: listOf(words.min(1)),
+    changesTests: listOf(words.min(1)),
+    acceptance: listOf(words.min(1)),
+    commands: z.object(commandsShape).default({}),
+    reason: words.default(''),
+  }),
+);
+
+const label = z.union([words.min(1), z.number().transform(String)]);
+
+/** A part has no say in its limits, its protected tests or what it may add: those are its task's. */
+const partSchema = z.object({
+  id: label.optional(),
+  title: words.min(1),
+  requirements: listOf(label),
+  acceptance: listOf(words.min(1)),
+  paths: listOf(words.min(1)),
+  dependsOn: listOf(label),
+});
+
+/** A choice that an agent puts to the vote. */
+export const dilemmaSchema = z.object({
+  question: words.min(1).max(1000),
+  options: z
+    .array(words.min(1).max(500))
+    .min(2)
+    .max(5)
+    .refine((options) => new Set(options).size === options.length, 'two options are the same'),
+});
+
+const buildReplySchema = z.object({
+  summary: words,
+  evidence: z.record(z.string(), listOf(words)).default({}),
+  unchanged: listOf(words),
+  lessons: listOf(words),
+  refine: words.optional(),
+  vote: dilemmaSchema.optional(),
+  amend: amendSchema.optional(),
+  split: z.array(partSchema).optional(),
+  dispute: z.object({ finding: words.optional(), evidence: words.default(''), reason: words.default('') }).optional(),
+  reject: z.union([words, z.object({ reason: words }).transform(({ reason }) => reason)]).optional(),
+});
+
+/** A builder that only declines or asks has nothing to sum up. */
+export const buildReply = z.preprocess((reply) => {
+  const isRequest =
+    typeof reply === 'object' &&
+    reply !== null &&
+    ['reject', 'amend', 'dispute', 'split', 'vote'].some((key) => key in reply);
+  return isRequest ? { summary: '', ...reply } : reply;
+}, buildReplySchema);
+
+export const researchReply = z.object({ summary: words.min(1) });
+
+const lowerCase = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T>> =>
+  z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), schema);
+
+export const reviewReply = z.object({
+  findings: z.array(
+    z.object({
+      severity: lowerCase(z.enum(SEVERITIES)),
+      file: words
+        .transform((file) => file.replace(/^\.\//, '') || null)
+        .nullable()
+        .default(null),
+      // A range or a guess in place of a number is no reason to lose the finding.
+      line: z.coerce.number().int().positive().nullable().catch(null).default(null),
+      title: words.min(1),
+      scenario: words.default(''),
+    }),
+  ),
+});
+
+export const voteReply = z.object({ vote: lowerCase(z.enum(['uphold', 'overturn'])), reason: words.default('') });
+
+/** An option's number as that ballot showed it, or its exact text. */
+export const ballotReply = z.object({ option: z.union([z.int(), words]), reason: words.default('') });
+
+export type Dilemma = z.output<typeof dilemmaSchema>;
+export type BuildReply = z.output<typeof buildReplySchema>;
+export type ProposedPart = z.output<typeof partSchema>;
+export type Change = z.output<typeof amendSchema>;
+
+export type Parsed<T> = { reply: T } | { problem: string };
+
+export function parseReply<T>(schema: z.ZodType<T>, raw: unknown): Parsed<T> {
+  if (raw === null || raw === undefined) return { problem: 'it holds no JSON object' };
+  const parsed = schema.safeParse(withoutNulls(raw));
+  return parsed.success ? { reply: parsed.data } : { problem: describeIssues(parsed.error) };
+}

@@ -1,0 +1,107 @@
+// The one resolver. The quote, the status and the dispatch all ask it which agent and model take a call.
+
+import type { AgentConfig } from '../config/agent-config.ts';
+import { required } from '../errors.ts';
+import { loopId, loopOf, personaOf, type RunState, type TaskState } from '../run/state.ts';
+import type { Tier } from './agent.ts';
+import { CAPABILITIES } from './capabilities.ts';
+import { isGivenUp } from './health.ts';
+import { fallbacks, isTier, type Signals, tierFor } from './tier.ts';
+
+export interface Route {
+  /** The agent's place in the config's list. */
+  agent: number;
+  tier: Tier;
+  /** Null leaves the choice to the agent. */
+  model: string | null;
+}
+
+export interface Need {
+  persona: string;
+  /** The task that the call builds. */
+  task?: Signals | undefined;
+  stalls?: number | undefined;
+  /** Its place on a panel, whose members spread across the agents. */
+  seat?: number | undefined;
+  /** The step's key. An agent that has turned this step away goes to the back. */
+  key?: string;
+}
+
+export const agentName = ({ name, type }: AgentConfig): string => name ?? type;
+
+export const modelKey = ({ agent, tier, model }: Route): string => `${agent}/${model ?? tier}`;
+
+export const agentOf = ({ charter }: RunState, { agent }: Pick<Route, 'agent'>): AgentConfig =>
+  required(charter.config.agents[agent], `agent ${agent}`);
+
+export const describeRoute = (state: RunState, route: Route): string =>
+  `${agentName(agentOf(state, route))}, ${route.model ?? `${route.tier} tier`}`;
+
+/** The route to take now; or else the first that will be open again; or null if Loki has given up on them all. */
+export function routeFor(state: RunState, need: Need, now: number): Route | null {
+  const open = routesFor(state, need).filter((route) => {
+    const standing = state.standings.get(route.agent);
+    const isOut = standing && isGivenUp(standing, state.charter.config.limits.waitHours);
+    return !isOut && !state.missingModels.has(modelKey(route));
+  });
+  const refusals = state.refusals.get(need.key ?? '') ?? [];
+  const waitFor = (route: Route): number => Math.max(0, opensAt(state, route) - now);
+  return (
+    open.sort((a, b) => waitFor(a) - waitFor(b) || refusals.lastIndexOf(a.agent) - refusals.lastIndexOf(b.agent))[0] ??
+    null
+  );
+}
+
+export const opensAt = ({ standings }: RunState, { agent }: Route): number => standings.get(agent)?.until ?? 0;
+
+/** What a task's open or next attempt needs. */
+export function needOf(state: RunState, task: TaskState): Need & { key: string } {
+  const { open, attempts } = loopOf(state, loopId(task.id));
+  const key = `${loopId(task.id)}/${open?.n ?? attempts.length + 1}`;
+  return { persona: task.persona, task, stalls: open?.stalls ?? 0, key };
+}
+
+/** What a person asked for: an agent, and a tier or a model's name. */
+interface Wish {
+  agent: number | null;
+  model: string | null;
+}
+
+/** A pin is TIER, MODEL or AGENT:MODEL. Models have colons of their own, so only an agent's name is a prefix. */
+function wishFor({ pin, charter: { config } }: RunState, persona: string): Wish {
+  const placeOf = (name?: string): number => config.agents.findIndex((agent) => agentName(agent) === name);
+  const [prefix, ...rest] = (pin ?? '').split(':');
+  const named = rest.length > 0 ? placeOf(prefix) : -1;
+  if (named >= 0) return { agent: named, model: rest.join(':') || null };
+  if (pin && !isTier(pin)) return { agent: 0, model: pin };
+
+  const own = config.models.personas[persona];
+  const agent = placeOf(own?.agent);
+  // With `--agent`, the persona's agent may be absent, and its model then means nothing to the others.
+  if (own?.agent && agent < 0) return { agent: null, model: pin };
+  const model = pin ?? own?.model ?? null;
+  return { agent: agent >= 0 ? agent : model && !isTier(model) ? 0 : null, model };
+}
+
+function routesFor(state: RunState, need: Need): Route[] {
+  const { agents, models } = state.charter.config;
+  const wish = wishFor(state, need.persona);
+  const tier =
+    wish.model && isTier(wish.model)
+      ? wish.model
+      : tierFor(personaOf(state, need.persona).tier, need.task, need.stalls ?? 0);
+
+  const sharing = [...agents.entries()].flatMap(([at, { type }]) => (CAPABILITIES[type].parallel ? [at] : []));
+  const seated = need.seat !== undefined && sharing[0] === 0 ? sharing[need.seat % sharing.length] : 0;
+  const first = wish.agent ?? seated;
+  return [...agents.entries()]
+    .sort(([a], [b]) => Number(b === first) - Number(a === first))
+    .flatMap(([agent, config]) => {
+      const pinned = agent === wish.agent && wish.model && !isTier(wish.model) ? wish.model : config.model;
+      return fallbacks(tier, models.ceiling).map((each) => ({
+        agent,
+        tier: each,
+        model: pinned ?? config.models?.[each] ?? CAPABILITIES[config.type].models?.[each] ?? null,
+      }));
+    });
+}

@@ -1,0 +1,30 @@
+import type { Task } from '../planning/plan.ts';
+import { raiseTier, TIERS, type Tier } from './agent.ts';
+
+export type Signals = Pick<Task, 'title' | 'category' | 'designCritical' | 'requirements' | 'paths'>;
+
+/** Work where a cheap model's mistake is dear. */
+const DELICATE =
+  /\b(auth([nz]|enticat\w+|ori[sz]\w+)?|login|passwords?|crypto\w*|encrypt\w*|payments?|migrations?|concurren\w+)\b/i;
+const MOST_SIMPLE_REQUIREMENTS = 2;
+
+export const isTier = (word: string): word is Tier => TIERS.some((tier) => tier === word);
+
+export const tiersUpTo = (ceiling: Tier): Tier[] => TIERS.slice(0, TIERS.indexOf(ceiling) + 1);
+
+/** The persona's own tier, moved by what the plan says of the task, and one higher for each stall. */
+export function tierFor(usual: Tier, task: Signals | undefined, stalls: number): Tier {
+  const isHard = task && (task.category === 'deep' || task.designCritical);
+  const isSimple =
+    task?.category === 'quick' &&
+    task.requirements.length <= MOST_SIMPLE_REQUIREMENTS &&
+    ![task.title, ...task.paths].some((text) => DELICATE.test(text));
+  return raiseTier(isHard ? 'deep' : isSimple && usual === 'standard' ? 'fast' : usual, stalls);
+}
+
+/** A tier, and then those that stand in for it when its model is unavailable: better ones before worse. */
+export function fallbacks(tier: Tier, ceiling: Tier): Tier[] {
+  const allowed = tiersUpTo(ceiling);
+  const at = Math.min(TIERS.indexOf(tier), allowed.length - 1);
+  return [...allowed.slice(at), ...allowed.slice(0, at).reverse()];
+}

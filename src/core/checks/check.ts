@@ -1,0 +1,159 @@
+import type { Scope } from '../agents/agent.ts';
+import type { Commands, Config } from '../config/config.ts';
+import type { Document } from '../config/playbook.ts';
+import type { Requirement } from '../planning/plan.ts';
+import type { Risk } from './risk.ts';
+
+export type Status = 'pass' | 'fail' | 'gap' | 'n/a';
+
+/** Something that applies and could not be shown. */
+export interface Gap {
+  id: string;
+  reason: string;
+  remedy: string;
+  /** The files in which a builder could close it. In a run, such a gap gets one repair round. */
+  mendIn?: string[];
+}
+
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+/** A requirement that is due, with the tests that its builder named. */
+export interface Claim {
+  requirement: Requirement;
+  tests: string[];
+  /** The builder says that the base already does this. */
+  unchanged: boolean;
+}
+
+export interface Proof {
+  requirement: string;
+  status: Status;
+  /** The tests, or the command, that count as its evidence. */
+  evidence: string[];
+}
+
+/** What a check found. Its status follows from this. */
+export interface Examined {
+  summary: string;
+  applies?: boolean;
+  problems?: string[];
+  /** How many faults the problems stand for, where one problem holds many: a compiler's output. */
+  weight?: number;
+  gaps?: Gap[];
+  /** Things to state that are no gaps. */
+  notes?: string[];
+  commands?: { command: string; exitCode: number | null }[];
+  tests?: TestCounts;
+  proofs?: Proof[];
+  /** What needs the plan's or a person's leave. */
+  risks?: Risk[];
+  /** The files that research delivered. */
+  documents?: string[];
+}
+
+export interface CheckResult extends Omit<Examined, 'applies' | 'weight'> {
+  id: string;
+  kind: 'fact' | 'assessment';
+  status: Status;
+  /** How much is wrong, by which attempts are ranked. `problems` keeps only the first few. */
+  weight: number;
+  problems: string[];
+  gaps: Gap[];
+  notes: string[];
+  /** In a run with workers: which of them produced it. */
+  worker?: string;
+}
+
+/**
+ * The base before any work, one attempt, a combination of tasks, a phase's documents, the commit that the receipt is
+ * about, or that commit merged with the user's branch.
+ */
+export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final' | 'apply';
+
+/** What a phase's document must hold. */
+export interface Gate extends Document {
+  /** For requirements: the lines of each item of the spec, none of which may be dropped. */
+  mustCite?: number[][];
+}
+
+/** What is needed to run a project's commands, frozen when the run starts. */
+export interface Project {
+  /** The commit that the run started from. */
+  base: string;
+  commands: Commands;
+  /** From the plan; these fill in what the base and the config lack. */
+  plannedCommands: Commands;
+  checks: Config['checks'];
+  /** Where the user started Loki, from the repository's root. Absent for the root itself. */
+  folder?: string;
+}
+
+/** A command of the user's that stands in for most of the facts, and the paths that the work may not touch. */
+export interface Checker {
+  command: string;
+  locked: string[];
+  /** The project's scripts and its checkers' settings are locked too. */
+  locksRules: boolean;
+}
+
+export interface CheckRequest {
+  stage: Stage;
+  project: Project;
+  /** The commit that the change is built on. Its tests are protected. */
+  onto: string;
+  head: string;
+  /** Where the change may write, or null for anywhere. */
+  paths: string[] | null;
+  claims: Claim[];
+  /** The tests and rule files that the plan, an amendment or the user said would change. */
+  expectedChanges: string[];
+  /** What the tasks that have landed were allowed to change. Such a rule is frozen as they left it. */
+  changedBefore: string[];
+  /** With a plan, an unexpected change to a test fails. Without one it is a gap. */
+  hasPlan: boolean;
+  mayBeEmpty: boolean;
+  checker?: Checker;
+  /** The scope of the persona that made an attempt. */
+  scope?: Scope;
+  gates?: Gate[];
+  /** The phases' documents are not the builders' to change. */
+  guardsDocuments?: boolean;
+  /** The ids of the risks that a person has allowed. */
+  allowedRisks?: string[];
+  /** The tasks that owe a document, and where. */
+  research?: { task: string; paths: string[] }[];
+  /** The plan's command for the work as a whole. */
+  verification?: string;
+}
+
+/** Examines one commit. */
+export interface Check<Subject> {
+  id: string;
+  stages: readonly Stage[];
+  /** Without this it always runs. Otherwise a request that does not call for it gets no result. */
+  isAskedFor?(request: CheckRequest): boolean;
+  examine(subject: Subject): Promise<Examined>;
+}
+
+const KEPT_PROBLEMS = 20;
+
+export function resultOf(id: string, findings: Examined, kind: CheckResult['kind'] = 'fact'): CheckResult {
+  const { applies = true, weight = 0, problems = [], gaps = [], notes = [], ...details } = findings;
+  const status = problems.length > 0 ? 'fail' : gaps.length > 0 ? 'gap' : applies ? 'pass' : 'n/a';
+  const kept = problems.slice(0, KEPT_PROBLEMS);
+  const all = kept.length < problems.length ? [`There are ${problems.length} problems in all.`, ...notes] : notes;
+  return { id, kind, status, ...details, weight: Math.max(weight, problems.length), problems: kept, gaps, notes: all };
+}
+
+export const firstFailure = (results: readonly CheckResult[]): CheckResult | undefined =>
+  results.find((result) => result.status === 'fail');
+
+/** Undefined if no tests were counted. */
+export const passingTests = (results: readonly CheckResult[]): number | undefined =>
+  results.find(({ tests }) => tests)?.tests?.passed;
+
+export const gapsIn = (results: readonly CheckResult[]): Gap[] => results.flatMap(({ gaps }) => gaps);

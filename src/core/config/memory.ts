@@ -1,0 +1,84 @@
+import * as z from 'zod';
+import type { Step } from '../agents/agent.ts';
+import { oneLine } from '../text.ts';
+import { section } from './schema.ts';
+
+const embeddingSettings = section({
+  url: z.url({ protocol: /^https?$/, error: 'expected an http or https address, such as http://localhost:11434/v1' }),
+  model: z.string().min(1),
+  keyEnv: z
+    .string()
+    .regex(/^[A-Z_][A-Z\d_]*$/, 'expected the name of a variable, such as OPENAI_API_KEY, and not the key itself')
+    .optional(),
+  /** The least cosine similarity that counts as related. Each model has a scale of its own. */
+  floor: z.number().min(0).max(1).default(0.5),
+});
+
+export const memorySettings = section({
+  /** Other projects on this machine may recall this one's lessons, if they `borrow`. */
+  share: z.boolean().default(false),
+  borrow: z.boolean().default(false),
+  embeddings: embeddingSettings.optional(),
+}).prefault({});
+
+export type MemorySettings = z.output<typeof memorySettings>;
+export type EmbeddingSettings = z.output<typeof embeddingSettings>;
+
+/** What happened, what is so, and what worked. */
+export const MEMORY_KINDS = ['episodic', 'semantic', 'procedural'] as const;
+type MemoryKind = (typeof MEMORY_KINDS)[number];
+
+export interface Memory {
+  /** Its file's name, without `.md`. */
+  id: string;
+  kind: MemoryKind;
+  /** It tells of a failure, and advises nothing. */
+  warning: boolean;
+  /** The first line is its header. */
+  text: string;
+  /** The work that taught it, by title and paths. */
+  about: string;
+  paths: string[];
+  /** A person's, unless it is a run's or an MCP client's. `project` is set on what is borrowed. */
+  source: {
+    run?: string | undefined;
+    task?: string | undefined;
+    commit?: string | undefined;
+    isClient?: true;
+    project?: string;
+  };
+  created: string;
+}
+
+export const headerOf = ({ text }: Memory): string => oneLine(text.replace(/^#+ /, '').split('\n', 1)[0] ?? '', 400);
+
+export const labelOf = ({ warning, kind }: Memory): string => (warning ? 'warning' : kind);
+
+export function describeSource({ source: { run, task, commit, isClient, project } }: Memory): string {
+  const author = isClient ? 'an MCP client' : 'a person';
+  const origin = run ? [`run ${run}`, task && `task ${task}`, commit && `commit ${commit.slice(0, 8)}`] : [author];
+  return [project && `project ${project}`, ...origin].filter(Boolean).join(', ');
+}
+
+/** The work at hand, for which lessons and skills are chosen. */
+export interface Subject {
+  title: string;
+  text: string;
+  paths: string[];
+}
+
+/** What a prompt is about. */
+export interface Occasion {
+  step: Step;
+  persona: string;
+  /** The task's id, or the name of the panel or loop. */
+  task: string;
+  /** The agent's type, as some read AGENTS.md by themselves. */
+  agent: string;
+}
+
+/** Lessons, skills and the project's own instructions. */
+export interface Guide {
+  /** The part of a prompt that this occasion calls for, which is often nothing. */
+  advise(occasion: Occasion): Promise<string>;
+}

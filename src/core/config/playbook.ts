@@ -1,0 +1,140 @@
+import * as z from 'zod';
+import { isLifecycleDocument, LIFECYCLE_FOLDER } from '../checks/file-roles.ts';
+import { listOf, section } from './schema.ts';
+
+const word = z.string().trim().min(1);
+const percent = z.number().min(0).max(100).optional();
+
+const panelSchema = section({
+  name: word,
+  personas: z.array(word).min(1),
+  /** It meets only about new UI components and design-critical modules, and its members answer each other once. */
+  debate: z.boolean().default(false),
+  /** Its findings go to a person, not to a builder. */
+  asksPerson: z.boolean().default(false),
+});
+
+export const documentName = word.refine((name) => isLifecycleDocument(LIFECYCLE_FOLDER + name), {
+  error: 'expected the name of a Markdown or YAML file, without a folder, such as PRD.md',
+});
+
+const documentSchema = section({
+  name: documentName,
+  /** The persona that writes it. Without one, Loki does: the plan's tasks, or the phase's results. */
+  by: word.optional(),
+  /** Headings that must be there, each over text that says something. */
+  sections: z.array(word).default([]),
+  form: z.enum(['prose', 'ears', 'openapi', 'checklist', 'backlog', 'tasks']).default('prose'),
+});
+
+const ACTS = [
+  'baseline',
+  'pin',
+  'plan',
+  'quote',
+  'consent',
+  'build',
+  'verify',
+  'repair',
+  'council',
+  'iterate',
+  'write',
+  'record',
+  'stage',
+  'release',
+  'measure',
+] as const;
+export type Act = (typeof ACTS)[number];
+
+const phaseSchema = section({
+  name: word.regex(/^\w[\w-]*$/, 'a name holds only letters, digits and hyphens'),
+  title: word.optional(),
+  goal: word.optional(),
+  does: listOf(z.enum(ACTS)).refine((acts) => acts.length > 0, 'a phase needs "does"'),
+  skills: z.array(word).default([]),
+  documents: z.array(documentSchema).default([]),
+  panels: z.array(panelSchema).default([]),
+  rounds: z.int().min(1).default(3),
+  /** What a person must sign before the run goes on: the phase's documents, or these and the product's tree. */
+  approval: z.enum(['documents', 'product']).optional(),
+  /** The approval may wait until this later phase ends. */
+  deferredTo: word.optional(),
+  /** Where a rejection and a council's findings send the work, if not to this phase itself. */
+  returnsTo: word.optional(),
+  onDemand: z.boolean().default(false),
+})
+  .refine(({ does, panels }) => does.includes('council') === panels.length > 0, {
+    error: 'a council needs "panels", and no other phase has them',
+  })
+  .refine(({ does, documents }) => documents.every(({ by }) => does.includes(by ? 'write' : 'record')), {
+    error: 'a document with "by" needs "write" among what the phase does, and one without needs "record"',
+  });
+
+const NEEDS: Partial<Record<Act, Act>> = {
+  pin: 'baseline',
+  plan: 'baseline',
+  iterate: 'baseline',
+  quote: 'plan',
+  consent: 'plan',
+  build: 'plan',
+  repair: 'verify',
+  council: 'verify',
+  stage: 'verify',
+  release: 'verify',
+};
+
+function orderProblem(phases: readonly Phase[]): string | undefined {
+  const names = phases.map(({ name }) => name);
+  const acts = phases.flatMap(({ does }) => does);
+  const early = acts.find((act, at) => NEEDS[act] && !acts.slice(0, at).includes(NEEDS[act]));
+  if (new Set(names).size < names.length) return 'two phases have the same name';
+  if (early) return `a phase comes too early: ${early} must follow ${NEEDS[early]}`;
+  for (const [at, { name, does, deferredTo, returnsTo }] of phases.entries()) {
+    const isSigned = phases
+      .slice(0, at)
+      .some((earlier) => earlier.approval === 'product' && !earlier.deferredTo && !earlier.onDemand);
+    if (!isSigned && (does.includes('stage') || does.includes('release')))
+      return `${name} deploys, so a phase before it needs "approval: product"`;
+    if (deferredTo && names.indexOf(deferredTo) <= at)
+      return `${name} is deferred to ${deferredTo}, which is no later phase`;
+    if (returnsTo && !names.slice(0, at).includes(returnsTo))
+      return `${name} returns to ${returnsTo}, which is no earlier phase`;
+  }
+  return undefined;
+}
+
+export const playbookSchema = section({
+  description: z.string(),
+  attempts: z.int().min(1),
+  patience: z.int().min(1),
+  /** What `sandbox: auto` means in this playbook. */
+  sandbox: z.enum(['auto', 'required']).default('auto'),
+  /** Defaults for the `checks` settings of the same names. */
+  thresholds: section({ coverage: percent, docs: percent }).default({}),
+  /** The persona that reviews each phase's documents, and whose objections only a signature lifts. */
+  judge: word.optional(),
+  phases: z.array(phaseSchema).min(1),
+}).check((context) => {
+  const message = orderProblem(context.value.phases);
+  if (message) context.issues.push({ code: 'custom', message, input: context.value });
+});
+
+export type Panel = z.output<typeof panelSchema>;
+export type Document = z.output<typeof documentSchema>;
+export type Phase = z.output<typeof phaseSchema>;
+export type Playbook = z.output<typeof playbookSchema> & { name: string };
+
+export const hasAct = ({ phases }: Playbook, act: Act): boolean => phases.some(({ does }) => does.includes(act));
+
+export const needsApprover = ({ phases, judge }: Playbook): boolean =>
+  Boolean(judge) || phases.some(({ approval }) => approval);
+
+/** Such a playbook ends each phase in a checkpoint, and passes no failed gate. */
+export const isGoverned = (playbook: Playbook): boolean =>
+  needsApprover(playbook) || playbook.phases.some(({ documents }) => documents.length > 0);
+
+/** The data under kit/ that the engine reads while it runs. */
+export interface Kit {
+  /** Fills a prompt template. A variable that is missing or unused is an error. */
+  prompt(name: string, variables: Record<string, string>): string;
+}

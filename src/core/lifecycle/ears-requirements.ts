@@ -1,0 +1,47 @@
+import type { SpecRequirement } from '../planning/spec.ts';
+import { oneLine } from '../text.ts';
+import { sectionLines } from './sections.ts';
+
+const ITEM = /^(?:[-*+]|\d+[.)])\s+(.*)/;
+const NUMBERED = /^[*_`]*([A-Z]+(?:-[A-Z]+)*-?\d+(?:\.\d+)*)[*_`]*\s*[:.–—-]?[*_]*\s+(.*)/;
+const CITATION = /\(?\bspec lines? (\d+(?:(?:, | and |[-–]| to )\d+)*)\)?/gi;
+
+/** The conditions of the Easy Approach to Requirements Syntax, then who shall do what. */
+function isEars(sentence: string): boolean {
+  const [, before = '', after = ''] = /^(.*?)\bshall\b(.*)/is.exec(sentence.replace(/[*_]/g, '')) ?? [];
+  const hasSubject = /^if\b/i.test(before)
+    ? /\S\s.*\bthen\s+\S/i
+    : /^(when|while|where)\b/i.test(before)
+      ? /,\s*\S|\sthe\s.*\S/i
+      : /^the\s+\S/i;
+  return hasSubject.test(before) && /\w/.test(after);
+}
+
+/** The requirements that a document lists under the heading "Requirements", and what is wrong with them. */
+export function readEars(text: string): { requirements: SpecRequirement[]; problems: string[] } {
+  const items: { text: string; lines: number[] }[] = [];
+  for (const { n, line } of sectionLines(text, 'Requirements') ?? []) {
+    const [opening, last] = [ITEM.exec(line)?.[1], items.at(-1)];
+    if (opening !== undefined) items.push({ text: opening, lines: [n] });
+    else if (last && /^\s+\S/.test(line))
+      Object.assign(last, { text: `${last.text} ${line.trim()}`, lines: [...last.lines, n] });
+  }
+  const [requirements, problems]: [Map<string, SpecRequirement>, string[]] = [new Map(), []];
+  for (const { text: whole, lines } of items) {
+    const [, id, sentence = ''] = NUMBERED.exec(whole.replace(CITATION, '').trim()) ?? [];
+    if (!id) problems.push(`Line ${lines[0]} needs an id, as in "- R1: The system shall …".`);
+    else if (requirements.has(id)) problems.push(`${id} is used twice.`);
+    else if (!isEars(sentence)) problems.push(`${id} is not in EARS form: "${oneLine(sentence, 80)}"`);
+    if (id) requirements.set(id, { id, text: sentence.trim(), lines });
+  }
+  if (items.length === 0) problems.push('It lists no requirement under a heading "Requirements".');
+  return { requirements: [...requirements.values()], problems };
+}
+
+/** Whether a document cites a line of the spec, as in "(spec lines 5, 7-9)". */
+export function citations(text: string): (line: number) => boolean {
+  const ranges = [...text.matchAll(CITATION)].flatMap(([, list = '']) =>
+    list.split(/, | and /).map((part) => part.split(/[-–]| to /).map(Number)),
+  );
+  return (line) => ranges.some(([from = 0, to = from]) => from <= line && line <= to);
+}

@@ -1,0 +1,104 @@
+import { LIFECYCLE_FOLDER } from '../checks/file-roles.ts';
+import type { Document, Phase } from '../config/playbook.ts';
+import { required } from '../errors.ts';
+import type { RunState } from '../run/state.ts';
+import { unique } from '../text.ts';
+
+/** One pass through a phase. A rejection, an edit or a rollback brings another. */
+export interface Visit {
+  n: number;
+  /** Why the run came back, for those who do the work again. */
+  note: string | null;
+  /** A person has changed its documents by hand. */
+  isEdited: boolean;
+  hasBegun: boolean;
+}
+
+/** What a person changed about a phase when they approved the one before it. */
+export interface PhaseChange {
+  goal?: string;
+  personas?: string[];
+  skills?: string[];
+  outputs?: string[];
+}
+
+/** What a phase left behind. Each holds the hash of the one before it. */
+export interface Checkpoint {
+  phase: string;
+  commit: string;
+  /** SHA-256 hashes, by path. */
+  documents: Record<string, string>;
+  product: string;
+  previous: string | null;
+  hash: string;
+}
+
+export const pathOf = ({ name }: Document): string => LIFECYCLE_FOLDER + name;
+
+export const visitOf = ({ visits }: RunState, phase: string): Visit =>
+  visits.get(phase) ?? { n: 1, note: null, isEdited: false, hasBegun: false };
+
+export const writersOf = ({ documents }: Phase): string[] => unique(documents.flatMap(({ by }) => by ?? []));
+
+export function changed(
+  phase: Phase,
+  { goal = phase.goal, skills = phase.skills, personas, outputs = [] }: PhaseChange,
+): Phase {
+  const [lead] = personas ?? writersOf(phase);
+  // Newcomers take over from those who were dropped, in order. New outputs go to those who are left over.
+  const dropped = writersOf(phase).filter((name) => personas && !personas.includes(name));
+  const fresh = personas?.filter((name) => !writersOf(phase).includes(name)) ?? [];
+  const more = outputs.filter((name) => !phase.documents.some((known) => known.name === name));
+  const documents = [
+    ...phase.documents,
+    ...more.map(
+      (name, at): Document => ({ name, by: fresh[dropped.length + at] ?? lead, sections: [], form: 'prose' }),
+    ),
+  ];
+  const heirOf = (by: string): string | undefined =>
+    dropped.includes(by) ? (fresh[dropped.indexOf(by)] ?? fresh.at(-1) ?? lead) : by;
+  return {
+    ...phase,
+    goal,
+    skills,
+    documents: documents.map((item) => (item.by ? { ...item, by: heirOf(item.by) } : item)),
+  };
+}
+
+/** The playbook's phases, as the approvals have changed them. */
+export const phasesOf = ({ charter, phaseChanges }: RunState): Phase[] =>
+  charter.playbook.phases.map((phase) => {
+    const change = phaseChanges.get(phase.name);
+    return change ? changed(phase, change) : phase;
+  });
+
+export const phaseNamed = (state: RunState, name: string): Phase =>
+  required(
+    phasesOf(state).find((phase) => phase.name === name),
+    `phase ${name}`,
+  );
+
+export const phasesLeft = (state: RunState): Phase[] =>
+  phasesOf(state).filter(
+    ({ name, onDemand }) => !state.finishedPhases.includes(name) && (!onDemand || state.requested === name),
+  );
+
+/** Who works in a phase, with what, and what comes of it. */
+export function describePhase(phase: Phase): string[] {
+  const personas = unique([...writersOf(phase), ...phase.panels.flatMap((panel) => panel.personas)]);
+  const planned = [
+    ...(phase.does.includes('plan') ? ['planner'] : []),
+    ...(phase.does.includes('build') ? ['those of the plan'] : []),
+  ];
+  const rows = {
+    Goal: [phase.goal],
+    Personas: [...planned, ...personas],
+    Skills: phase.skills,
+    Outputs: phase.documents.map(({ name }) => name),
+  };
+  return Object.entries(rows).map(([label, items]) => `${label}: ${items.filter(Boolean).join(', ') || 'none'}`);
+}
+
+export const labelOf = ({ name, title }: Phase): string => (title ? `${name} ${title}` : name);
+
+export const judgesPanel = (phase: string): string => `${phase}-judge`;

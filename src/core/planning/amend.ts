@@ -1,0 +1,74 @@
+import type { Change } from '../agents/replies.ts';
+import { isLokiFile, isRuleFile, isSensitive, isTestFile, operationsRole } from '../checks/file-roles.ts';
+import { isManifestOf, recordsDependencies } from '../checks/lockfiles.ts';
+import { programsIn } from '../checks/shell-programs.ts';
+import { isGlob, leavesRepository, matcher, overlap, tidy } from '../paths.ts';
+import { unique } from '../text.ts';
+
+export interface Surroundings {
+  /** What the task may write already. */
+  paths: readonly string[];
+  /** The paths of the other running tasks. */
+  held: readonly string[];
+  existing: ReadonlySet<string>;
+  changed: readonly string[];
+  /** The commands that the plan and the config judge the work by. */
+  commands: readonly string[];
+  /** The persona's scope is tests. */
+  isTestsOnly: boolean;
+}
+
+export interface Ruling {
+  /** Granted by rule. */
+  granted: string[];
+  /** Harmless, but another running task has them for now. */
+  held: string[];
+  /** What only a person may grant, or null. */
+  forPerson: Change | null;
+}
+
+/** More files than this is a new plan, not a small correction of one. */
+const MOST_BY_RULE = 20;
+
+export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
+
+export function ruleOn(change: Change, around: Surroundings): Ruling {
+  const isAllowed = matcher(around.paths);
+  const judges = around.commands.flatMap(programsIn);
+  const isHarmless = (file: string): boolean => {
+    if (judges.includes(file) && around.existing.has(file)) return false;
+    if (isLokiFile(file) || isSensitive(file) || operationsRole(file) || isRuleFile(file)) return false;
+    return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
+  };
+
+  const [harmless, risky]: [string[], string[]] = [companionLockfiles(around, isAllowed), []];
+  for (const pattern of change.paths.filter((path) => !leavesRepository(path)).map(tidy)) {
+    const files = filesMeant(pattern, around).filter((file) => !isAllowed(file));
+    if (files.length > MOST_BY_RULE) risky.push(pattern);
+    else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
+  }
+
+  if (unique(harmless).length > MOST_BY_RULE) risky.push(...harmless.splice(0));
+  const held = unique(harmless).filter((file) => overlap([file], around.held));
+  const rest = { ...change, paths: unique(risky) };
+  const asksMore = [rest.paths, rest.changesTests, rest.acceptance, Object.keys(rest.commands)].some((l) => l.length);
+  return { granted: unique(harmless).filter((file) => !held.includes(file)), held, forPerson: asksMore ? rest : null };
+}
+
+/** A rule grants files, never patterns, so that it knows what it grants. */
+function filesMeant(pattern: string, { changed, existing }: Surroundings): string[] {
+  const matches = matcher([pattern]);
+  const touched = changed.filter(matches);
+  if (touched.length > 0) return touched;
+  const present = [...existing].filter(matches);
+  const isFolder = !/\.[^/]+$/.test(pattern);
+  return present.length > 0 ? present : [isFolder && !isGlob(pattern) ? `${pattern}/**` : pattern];
+}
+
+/** A package manager rewrites the lockfile of a manifest that the task may change, without being asked. */
+function companionLockfiles({ changed }: Surroundings, isAllowed: (file: string) => boolean): string[] {
+  const allowed = changed.filter(isAllowed);
+  return changed.filter(
+    (file) => !isAllowed(file) && recordsDependencies(file) && allowed.some((manifest) => isManifestOf(manifest, file)),
+  );
+}

@@ -1,0 +1,61 @@
+import { unique } from '../text.ts';
+import type { Task } from './plan.ts';
+
+/** Dependencies first, and otherwise as listed. Tasks in or behind a cycle are left out. */
+export function inOrder<T extends Pick<Task, 'id' | 'dependsOn'>>(tasks: readonly T[]): T[] {
+  const known = new Set(tasks.map((task) => task.id));
+  const placed = new Map<string, T>();
+  for (let size = -1; size < placed.size; ) {
+    size = placed.size;
+    for (const task of tasks) {
+      if (!placed.has(task.id) && task.dependsOn.every((id) => placed.has(id) || !known.has(id))) {
+        placed.set(task.id, task);
+      }
+    }
+  }
+  return [...placed.values()];
+}
+
+export interface Position {
+  /** The requirements that this task is the last to serve, and so must prove. */
+  due: string[];
+  /** Its dependencies, and the other tasks that serve what it must prove. */
+  after: string[];
+  /** The length of the longest chain of tasks that it starts. */
+  chain: number;
+}
+
+/** `landed` tasks come first, so that what a revised plan adds to a requirement is still proved. */
+export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = new Set()): Map<string, Position> {
+  const ordered = inOrder(tasks).sort((a, b) => Number(landed.has(b.id)) - Number(landed.has(a.id)));
+  const servers = new Map<string, Task[]>();
+  for (const task of ordered) {
+    for (const id of unique(task.requirements)) servers.set(id, [...(servers.get(id) ?? []), task]);
+  }
+  // Research writes no tests, so it proves a requirement only if nothing else serves it.
+  for (const [id, all] of servers) {
+    const builder = all.findLastIndex(({ category }) => category !== 'research');
+    if (builder >= 0) servers.set(id, all.slice(0, builder + 1));
+  }
+  const result = new Map<string, Position>();
+  for (const task of ordered) {
+    const due = unique(task.requirements).filter((id) => servers.get(id)?.at(-1) === task);
+    const others = due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? []);
+    const after = unique([...task.dependsOn, ...others.map(({ id }) => id)]);
+    result.set(task.id, { due, after, chain: 1 });
+  }
+  for (const { after, chain } of [...result.values()].reverse()) {
+    for (const id of after) {
+      const earlier = result.get(id);
+      if (earlier) earlier.chain = Math.max(earlier.chain, chain + 1);
+    }
+  }
+  return result;
+}
+
+/** These ids and all that follow from them, nearest first. */
+export function reachable(ids: Iterable<string>, next: (id: string) => readonly string[]): string[] {
+  const found = new Set(ids);
+  for (const id of found) for (const other of next(id)) found.add(other);
+  return [...found];
+}

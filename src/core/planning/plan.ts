@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import { commandsShape } from '../config/config.ts';
+import { listOf } from '../config/schema.ts';
+import { plannerQuestion } from './interview.ts';
+
+const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+/** They open every prompt, so they are bounded: characters of the objective and of a rule, and rules of each kind. */
+export const GUARDRAIL_LIMITS = { objective: 600, rule: 300, rules: 10 };
+
+const MOST_QUESTIONS = 12;
+
+const id = z.union([z.string(), z.number().transform(String)]).pipe(
+  z
+    .string()
+    .trim()
+    .regex(/^[^\p{C}]{1,120}$/u, 'an id is 1 to 120 printable characters'),
+);
+const words = z.string().trim();
+const lines = listOf(z.coerce.number().int());
+
+export const requirementSchema = z.object({
+  id,
+  text: words.min(1),
+  lines,
+  proof: z.enum(['test', 'command', 'unchanged', 'review']).default('test'),
+  command: words.optional(),
+});
+
+export const taskSchema = z.object({
+  id,
+  title: words.min(1),
+  requirements: listOf(id),
+  acceptance: listOf(words),
+  dependsOn: listOf(id),
+  paths: listOf(words),
+  changesTests: listOf(words.min(1)),
+  /** Files to read first. */
+  references: listOf(words.min(1)).optional(),
+  /** The dependencies and the hosts of outside services that it may add without asking. */
+  adds: listOf(words.min(1)),
+  category: z.enum(CATEGORIES).default('general'),
+  designCritical: z.boolean().default(false),
+  persona: words.optional(),
+});
+
+export const planSchema = z.object({
+  objective: words.default(''),
+  must: listOf(words.min(1)),
+  mustNot: listOf(words.min(1)),
+  /** A command that must pass on the final commit. */
+  verification: words.default(''),
+  requirements: z.array(requirementSchema).default([]),
+  tasks: z.array(taskSchema).default([]),
+  setAside: listOf(z.object({ lines, reason: words })),
+  commands: z.object(commandsShape).default({}),
+  questions: listOf(plannerQuestion).refine(
+    ({ length }) => length <= MOST_QUESTIONS,
+    'too many; ask only the few that matter most',
+  ),
+});
+
+export type Requirement = z.output<typeof requirementSchema>;
+export type Task = z.output<typeof taskSchema> & {
+  /** Why it has its persona. */
+  staffing?: string;
+  /** What an imported plan says about it. */
+  detail?: string;
+  /** The id that it had before a change of the spec made it start again. */
+  redoes?: string;
+  /** Set on the parts of a task that was split. */
+  lineage?: Lineage;
+};
+
+interface Lineage {
+  /** The task that was split, as the planner wrote it. */
+  whole: Task;
+  /** The attempts that it had left. */
+  mostAttempts: number;
+  /** Paths beyond its own, which a person granted. */
+  grantedPaths: string[];
+}
+
+export type Plan = Omit<z.output<typeof planSchema>, 'tasks'> & { tasks: Task[] };
+
+/** What the engine knows of a task beyond what a planner says. */
+interface Assignment {
+  origin: 'plan' | 'pin' | 'repair' | 'review' | 'goal' | 'document' | 'request';
+  persona: string;
+  /** The findings that it is to fix. */
+  findings: string[];
+  /** Below the playbook's own limit. */
+  mostAttempts: number | null;
+}
+
+export type AddedTask = Task & Assignment;

@@ -1,0 +1,121 @@
+import { type CheckResult, resultOf } from '../checks/check.ts';
+import type { RunState } from '../run/state.ts';
+import { count, oneLine, unique } from '../text.ts';
+
+export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
+
+/** One thing that a reviewer objects to. */
+export interface Remark {
+  severity: (typeof SEVERITIES)[number];
+  file: string | null;
+  line: number | null;
+  title: string;
+  scenario: string;
+}
+
+export interface Ballot {
+  persona: string;
+  hasVeto: boolean;
+  /** Null if the reviewer gave no usable reply. That is never an approval. */
+  remarks: Remark[] | null;
+}
+
+export interface Finding extends Remark {
+  id: string;
+  by: string[];
+  /** Only a person can lift it. */
+  isVeto: boolean;
+  isMissingBallot: boolean;
+}
+
+/** One meeting of one panel. A round is every panel's meeting about one commit. */
+export interface Meeting {
+  panel: string;
+  round: string;
+  reviewers: number;
+  findings: Finding[];
+}
+
+export interface FindingState extends Finding {
+  panel: string;
+  round: string;
+  /** `answered` means that a fix has landed, or a missing ballot was asked for again; the next round judges that. */
+  status: 'open' | 'advice' | 'answered' | 'overturned' | 'waived';
+  /** The task that was given it to fix. */
+  task: string | null;
+  /** Set when a person asks for another try at a fix. */
+  guidance: string | null;
+  /** The override council's ruling, or the reason for a waiver. */
+  ruling: string | null;
+  wasDisputed: boolean;
+  /** The attempt that disputed it. */
+  hearing: string | null;
+}
+
+export const blocks = ({ severity }: Remark): boolean => severity === 'critical' || severity === 'high';
+
+export const isSame = (a: Remark, b: Remark): boolean =>
+  a.file === b.file && a.title.toLowerCase() === b.title.toLowerCase();
+
+export const openFindings = (state: RunState): FindingState[] =>
+  [...state.findings.values()].filter(({ status }) => status === 'open');
+
+/** Joins what several reviewers said, keeping the gravest severity of each finding. Ids go on from `earlier`. */
+export function findingsOf(ballots: readonly Ballot[], earlier: number): Finding[] {
+  const findings: Finding[] = [];
+  for (const { persona, hasVeto, remarks } of ballots) {
+    const missing = {
+      severity: 'high',
+      file: null,
+      line: null,
+      title: `${persona} gave no usable ballot`,
+      scenario: '',
+    } as const;
+    for (const remark of remarks ?? [missing]) {
+      const isVeto = hasVeto && blocks(remark);
+      const known = findings.find((finding) => isSame(finding, remark));
+      if (!known) {
+        findings.push({
+          ...remark,
+          id: `F${earlier + findings.length + 1}`,
+          by: [persona],
+          isVeto,
+          isMissingBallot: !remarks,
+        });
+        continue;
+      }
+      if (SEVERITIES.indexOf(remark.severity) < SEVERITIES.indexOf(known.severity)) Object.assign(known, remark);
+      Object.assign(known, { by: unique([...known.by, persona]), isVeto: known.isVeto || isVeto });
+    }
+  }
+  return findings;
+}
+
+export function describeFinding({ id, severity, file, line, title, scenario, by }: Finding): string {
+  const place = file ? ` ${file}${line ? `:${line}` : ''}` : '';
+  return `${id} (${severity}, by ${by.join(' and ')})${place}: ${title}${scenario ? `. ${scenario}` : ''}`;
+}
+
+/** What each panel has to say now. Only an open finding blocks. */
+export function assessmentsOf(state: RunState): CheckResult[] {
+  const latest = new Map(state.meetings.map((meeting) => [meeting.panel, meeting]));
+  return [...latest.values()].map(({ panel, round, reviewers }) => {
+    const findings = [...state.findings.values()].filter((finding) => finding.panel === panel);
+    const open = findings.filter(({ status }) => status === 'open');
+    const notes = findings.flatMap((finding) => {
+      const { status, task, ruling } = finding;
+      if (status === 'open' || (status === 'advice' && finding.round !== round)) return [];
+      const fate = {
+        advice: 'Advice',
+        answered: task ? `Fixed by ${task}` : 'Asked again',
+        overturned: 'Overturned',
+        waived: 'Waived by a person',
+      };
+      return [
+        `${fate[status]}${ruling && status !== 'answered' ? ` (${oneLine(ruling, 400)})` : ''}: ${describeFinding(finding)}`,
+      ];
+    });
+    const summary = `${count(reviewers, 'reviewer')}, ${open.length > 0 ? count(open.length, 'open finding') : 'no open finding'}`;
+    return resultOf(panel, { summary, problems: open.map(describeFinding), notes }, 'assessment');
+  });
+}

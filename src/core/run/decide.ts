@@ -1,0 +1,64 @@
+import { type CheckResult, firstFailure, passingTests } from '../checks/check.ts';
+import { count } from '../text.ts';
+
+export interface LoopLimits {
+  /** How many attempts there may be, counting the first. */
+  attempts: number;
+  /** How many in a row may fail to beat the best. */
+  patience: number;
+}
+
+/** A finished attempt, as far as `decide` looks at it. */
+export interface Judged {
+  /** Identifies what the attempt produced: a git tree, or the hash of a plan. */
+  tree: string | null;
+  results: CheckResult[];
+  /** The builder's reason for declining the task. */
+  rejected?: string | undefined;
+}
+
+export type Decision<A extends Judged = Judged> =
+  | { action: 'accept'; attempt: A; why: string }
+  /** `stalls` counts the attempts since the best one; the strategy changes with each. */
+  | { action: 'retry'; from: A | null; stalls: number; why: string }
+  | { action: 'escalate'; best: A; why: string };
+
+/** The furthest check reached, then the blocking findings there: mending a compile error may uncover twenty failures. */
+export function beats(attempt: Judged, best: Judged): boolean {
+  const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
+  if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);
+  return (firstFailure(attempt.results)?.weight ?? 0) < (firstFailure(best.results)?.weight ?? 0);
+}
+
+function lostTests(attempt: Judged, best: Judged): boolean {
+  const [now, before] = [passingTests(attempt.results), passingTests(best.results)];
+  return now !== undefined && before !== undefined && now < before;
+}
+
+export function decide<A extends Judged>(history: readonly A[], limits: LoopLimits): Decision<A> {
+  const [first, latest] = [history[0], history.at(-1)];
+  if (!first || !latest) return { action: 'retry', from: null, stalls: 0, why: 'first attempt' };
+  const failure = firstFailure(latest.results);
+  if (!failure && latest.results.length > 0) return { action: 'accept', attempt: latest, why: 'no check failed' };
+
+  let [best, stalls, isRepeat] = [first, 0, false];
+  const trees = new Set([first.tree]);
+  for (const attempt of history.slice(1)) {
+    isRepeat = attempt.tree !== null && trees.has(attempt.tree);
+    trees.add(attempt.tree);
+    if (!isRepeat && beats(attempt, best)) [best, stalls] = [attempt, 0];
+    else stalls++;
+  }
+
+  const escalate = (why: string): Decision<A> => ({ action: 'escalate', best, why });
+  if (latest.rejected) return escalate(`the builder declined it: ${latest.rejected}`);
+  if (stalls >= limits.patience) {
+    const trend = isRepeat ? 'it repeats itself' : beats(best, latest) ? 'it got worse' : 'it stalled';
+    return escalate(`${trend}: no progress in ${count(stalls, 'attempt')}`);
+  }
+  if (history.length >= limits.attempts) return escalate(`it used all of its ${count(limits.attempts, 'attempt')}`);
+  if (lostTests(latest, best)) {
+    return { action: 'retry', from: best, stalls, why: 'passing tests were lost, so it goes back to the best attempt' };
+  }
+  return { action: 'retry', from: latest, stalls, why: `${failure?.id ?? 'the attempt'} failed` };
+}

@@ -1,0 +1,142 @@
+import type { Step } from '../agents/agent.ts';
+import type { BuildReply, Change } from '../agents/replies.ts';
+import type { Route } from '../agents/route.ts';
+import type { Checker, CheckResult } from '../checks/check.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import type { Config } from '../config/config.ts';
+import type { Performed } from '../config/deploy.ts';
+import type { Persona } from '../config/persona.ts';
+import type { Playbook } from '../config/playbook.ts';
+import type { Checkpoint } from '../lifecycle/phases.ts';
+import type { AddedTask, Plan } from '../planning/plan.ts';
+import type { Spec } from '../planning/spec.ts';
+import type { Meeting } from '../review/review.ts';
+import type { CallResult } from './executor.ts';
+import type { Answer, Question } from './question.ts';
+
+export const JOURNAL_FORMAT = 1;
+
+/** Everything that is frozen when a run starts. */
+export interface Charter {
+  format: typeof JOURNAL_FORMAT;
+  /** The version of Loki that started it. */
+  loki: string;
+  run: string;
+  base: string;
+  branch: string;
+  /** Where the user started Loki, from the repository's root. Absent for the root itself. */
+  folder?: string;
+  spec: Spec;
+  config: Config;
+  playbook: Playbook;
+  parallel: number;
+  /** Every persona that the run may use. */
+  personas: Record<string, Persona>;
+  /** The pin that it starts with: a tier, a model, or AGENT:MODEL. */
+  model: string | null;
+  /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
+  given: { head: string; expectedChanges: string[] } | null;
+  /** The public SSH keys whose signatures count as approvals. */
+  approvers: string[];
+  /** Set for `loki loop`. */
+  checker: Checker | null;
+}
+
+export interface CallStart extends Route {
+  id: number;
+  /** Stable across restarts: a key that has a result is never paid for again. */
+  key: string;
+  step: Step;
+  task: string;
+  attempt: number;
+  persona: string;
+
+  from: string;
+  reservedUsd: number | null;
+}
+
+export interface AttemptStart {
+  n: number;
+  /** The commit of the run's branch that the attempt builds on. */
+  onto: string;
+  /** Where its worktree starts: `onto`, or an earlier attempt's commit. */
+  from: string;
+  /** The number of that earlier attempt. */
+  follows: number | null;
+  stalls: number;
+  why: string;
+}
+
+export interface AttemptEnd {
+  commit: string;
+  tree: string | null;
+  results: CheckResult[];
+  /** The agent's own account. It is never trusted, only checked. */
+  report: Partial<Pick<BuildReply, 'summary' | 'evidence' | 'unchanged' | 'lessons' | 'refine' | 'vote'>>;
+  rejected?: string | undefined;
+}
+
+export interface Amendment extends Change {
+  task: string;
+  by: 'rule' | 'person';
+}
+
+export interface Ending {
+  reason: 'finished' | 'blocked' | 'waiting' | 'paused' | 'stopped' | 'archived' | 'error';
+  detail: string;
+  remedy?: string;
+}
+
+export type Event =
+  | ({ type: 'run.started' } & Charter)
+  | { type: 'run.resumed' }
+  /** The sandbox that held on this machine, or null for none. */
+  | { type: 'run.confined'; sandbox: string | null }
+  | { type: 'run.steered'; text: string }
+  | ({ type: 'run.ended' } & Ending)
+  | { type: 'run.applied'; into: string; commit: string; forced: boolean }
+  | { type: 'phase.started'; phase: string }
+  | { type: 'phase.finished'; phase: string; checkpoint?: Checkpoint }
+  /** This phase and those after it are to be done again, on top of the work so far. `question` is what sent it back. */
+  | { type: 'phase.reopened'; phase: string; note: string | null; question?: string; isEdited?: boolean }
+  | { type: 'phase.requested'; phase: string }
+  | { type: 'phase.checked'; phase: string; results: CheckResult[] }
+  /** The run is again as it was when this phase ended. `commit` has that tree, on top of all that came since. */
+  | { type: 'run.rolledBack'; phase: string; commit: string }
+  | { type: 'documents.committed'; commit: string; by: 'loki' | 'person'; paths: string[] }
+  | { type: 'action.started'; key: string; command: string }
+  | ({ type: 'action.finished'; key: string } & Performed)
+  | { type: 'base.checked'; results: CheckResult[] }
+  | { type: 'plan.accepted'; plan: Plan }
+  /** The person has changed their spec, or a phase has derived requirements from it. */
+  | { type: 'spec.revised'; spec: Spec; isDerived?: true }
+  /** A task was split, the plan grew, or the spec changed. */
+  | { type: 'plan.revised'; plan: Plan; why: string }
+  | ({ type: 'call.started' } & CallStart)
+  | ({ type: 'call.finished'; id: number; isSalvaged?: true } & CallResult)
+  | { type: 'agents.awaited'; task: string; until: string; why: string }
+  | { type: 'model.pinned'; pin: string | null }
+  | ({ type: 'attempt.started'; loop: string } & AttemptStart)
+  | ({ type: 'attempt.finished'; loop: string; n: number } & AttemptEnd)
+  /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */
+  | { type: 'attempt.bounced'; loop: string; n: number; onto: string; commit: string; result: CheckResult }
+  | { type: 'research.noted'; loop: string; n: number; note: string }
+  | { type: 'task.added'; task: AddedTask }
+  | ({ type: 'task.amended' } & Amendment)
+  | { type: 'task.blocked'; task: string; why: string; best: string }
+  | { type: 'tasks.landed'; tasks: { id: string; commit: string }[] }
+  /** A loop ended short of its goal, and the branch holds its best iteration. */
+  | { type: 'best.kept'; n: number; commit: string }
+  | ({ type: 'question.asked' } & Question)
+  | ({ type: 'question.answered'; id: string } & Answer)
+  /** It lacked the signature that it needs. */
+  | { type: 'answer.refused'; id: string }
+  | { type: 'question.flagged'; id: string }
+  | ({ type: 'panel.met' } & Meeting)
+  | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }
+  | { type: 'vote.held'; key: string; question: string; tally: Record<string, number>; winner: string | null }
+  | { type: 'head.checked'; commit: string; since?: string; results: CheckResult[] }
+  | ({ type: 'verdict.reached' } & Verdict);
+
+/** An event as the journal holds it. `message` names the inbox file that caused it. */
+export type Entry = Event & { seq: number; at: string; message?: string };

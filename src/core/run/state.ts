@@ -1,0 +1,185 @@
+import type { Standing } from '../agents/health.ts';
+import type { CheckResult } from '../checks/check.ts';
+import type { Verdict } from '../checks/verdict.ts';
+import type { Commands } from '../config/config.ts';
+import type { Action } from '../config/deploy.ts';
+import type { Persona } from '../config/persona.ts';
+import { required } from '../errors.ts';
+import type { Checkpoint, PhaseChange, Visit } from '../lifecycle/phases.ts';
+import type { Position } from '../planning/graph.ts';
+import type { AddedTask, Plan } from '../planning/plan.ts';
+import type { Spec } from '../planning/spec.ts';
+import type { FindingState, Meeting } from '../review/review.ts';
+import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
+import type { CallResult } from './executor.ts';
+import type { Answer, Question, RunLimit } from './question.ts';
+
+export type Attempt = AttemptStart & AttemptEnd;
+
+export interface Loop {
+  /** Finished attempts. */
+  attempts: Attempt[];
+  open: AttemptStart | null;
+  /** How many attempts came before a person last granted fresh ones. */
+  forgiven: number;
+  guidance: string[];
+  research: { n: number; note: string } | null;
+}
+
+export interface TaskState extends AddedTask, Position {
+  status: 'pending' | 'running' | 'done' | 'blocked' | 'skipped';
+  /** Its commit on the run's branch once done, or its best attempt once blocked. */
+  commit: string | null;
+  why: string | null;
+}
+
+export type Call = CallStart & { startedAt: string; result: CallResult | null };
+export type Asked = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
+
+/** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
+export interface RunState {
+  charter: Charter;
+  startedAt: string;
+  updatedAt: string;
+  /** Time spent running, without the time that the run stood still. */
+  activeMs: number;
+  /** Null while a process runs it, and after a crash. */
+  ending: Ending | null;
+  phase: string | null;
+  finishedPhases: string[];
+  visits: Map<string, Visit>;
+  phaseChanges: Map<string, PhaseChange>;
+  /** The phase on demand that was last asked for. */
+  requested: string | null;
+  /** What the commands of a phase showed. */
+  outcomes: Map<string, CheckResult[]>;
+  checkpoints: Map<string, Checkpoint & { saved: Saved }>;
+  actions: Map<string, Action>;
+  /** Why a person has ended it for good. */
+  archived: string | null;
+  limits: Record<RunLimit, number>;
+  /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
+  sandboxes: (string | null)[];
+  baseline: CheckResult[] | null;
+  /** The person's spec, as it was last read. */
+  idea: Spec;
+  /** What the plan must cover: the idea, until a phase has written requirements from it. */
+  spec: Spec;
+  plan: Plan | null;
+  /** The spec that the plan was made for. */
+  plannedSpec: Spec | null;
+  /** How often the plan has followed a changed spec. */
+  revision: number;
+  /** The winner of each vote by its key, or null for a tie. */
+  votes: Map<string, string | null>;
+  /** Commands that a person changed through an amendment. */
+  amendedCommands: Commands;
+  tasks: Map<string, TaskState>;
+  loops: Map<string, Loop>;
+  calls: Call[];
+  /** The calls that replied or failed, by key. */
+  settled: Map<string, CallResult>;
+  spentUsd: number;
+  pin: string | null;
+  /** The agents that are in trouble, by their place in the config. */
+  standings: Map<number, Standing>;
+  /** The models that an agent does not have, with what it said. */
+  missingModels: Map<string, string>;
+  /** The agents that turned each step away, in order. */
+  refusals: Map<string, number[]>;
+  /** When Loki next tries, while no agent is available. */
+  awaited: { until: string; why: string } | null;
+  questions: Asked[];
+  /** Questions about something that has changed since, or was rolled back. Neither they nor their answers count. */
+  withdrawn: Asked[];
+  amendments: Amendment[];
+  steering: string[];
+  /** Tasks that were blocked since one last landed. */
+  failedInARow: number;
+  /** The commits that the run's branch has held, oldest first. */
+  tips: string[];
+  /** The iteration that the branch holds after a loop has ended short of its goal; 0 is the base. */
+  keptAttempt: number;
+  /** What each landed requirement's builder named as its evidence. */
+  evidence: Map<string, { tests: string[]; unchanged: boolean }>;
+  /** `since` is the first commit that was checked with this same product. */
+  checked: { commit: string; since: string; results: CheckResult[] } | null;
+  meetings: Meeting[];
+  findings: Map<string, FindingState>;
+  verdict: Verdict | null;
+  applied: { into: string; commit: string } | null;
+  messages: Set<string>;
+}
+
+/** What a rollback brings back. Money, calls and limits are not among it. */
+export const RESTORED = [
+  'finishedPhases',
+  'phaseChanges',
+  'outcomes',
+  'idea',
+  'spec',
+  'plan',
+  'plannedSpec',
+  'revision',
+  'amendedCommands',
+  'amendments',
+  'tasks',
+  'loops',
+  'votes',
+  'evidence',
+  'checked',
+  'meetings',
+  'findings',
+  'failedInARow',
+] as const;
+
+export interface Saved {
+  parts: Pick<RunState, (typeof RESTORED)[number]>;
+  /** How many there were. */
+  calls: number;
+  questions: number;
+}
+
+export const PLAN_LOOP = 'plan';
+
+/** The prefix keeps a task that a planner calls "plan" apart from the plan's own loop. */
+export const loopId = (task: string): string => `task:${task}`;
+
+export const newLoop = (): Loop => ({ attempts: [], open: null, forgiven: 0, guidance: [], research: null });
+
+export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id) ?? newLoop();
+
+export const personaOf = ({ charter }: RunState, name: string): Persona =>
+  required(Object.hasOwn(charter.personas, name) ? charter.personas[name] : undefined, `the persona ${name}`);
+
+export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.charter.base;
+
+export const MOST_FAILURES_IN_A_ROW = 3;
+
+/** A question whose cause has gone waits for nobody. */
+export const openQuestions = (state: RunState): Asked[] =>
+  state.questions.filter((question) => {
+    if (question.answer || state.archived) return false;
+    if (question.kind === 'cost') return state.tasks.get(question.task)?.status === 'pending';
+    if ('about' in question && question.about !== null) return state.tasks.get(question.about)?.status === 'running';
+    if (question.kind === 'finding') return state.findings.get(question.finding)?.status === 'open';
+    return question.kind !== 'streak' || state.failedInARow >= MOST_FAILURES_IN_A_ROW;
+  });
+
+export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>
+  [...state.tasks.values()].filter(({ status }) => statuses.includes(status));
+
+/** A repair or a fix that fails leaves its gap or finding standing, and is no failure of the run's own tasks. */
+export const isEssential = ({ origin }: { origin: string }): boolean => origin !== 'repair' && origin !== 'review';
+
+export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, 'blocked').filter(isEssential);
+
+/** What the last check of the whole change showed. The branch may have moved since. */
+export const lastResults = ({ checked }: RunState): CheckResult[] => checked?.results ?? [];
+
+export const resultsAtTip = (state: RunState): CheckResult[] =>
+  state.checked?.commit === tipOf(state) ? state.checked.results : [];
+
+/** The task that pinned behaviour with tests, once it has landed. */
+export const landedPin = (state: RunState): TaskState | undefined =>
+  tasksWith(state, 'done').find(({ origin }) => origin === 'pin');

@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { unhide } from '../../agents/hide-files.ts';
+import { buildReply, parseReply } from '../../core/agents/replies.ts';
+import { explain } from '../../core/errors.ts';
+import { type CallResult, type OpenCall, patchName } from '../../core/run/executor.ts';
+import { freeBytes, removeFolder } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import { Worktree } from '../../system/git/worktree.ts';
+import type { RunPlaces } from '../../system/paths.ts';
+import { copiedSecrets } from '../../workspace/secrets/copied.ts';
+import { type Mask, maskData } from '../../workspace/secrets/mask.ts';
+import type { SpokenMask } from '../../workspace/secrets/spoken.ts';
+import type { CallNote, Noted } from './result-file.ts';
+import { takeSnapshot } from './snapshot/index.ts';
+
+/** A disk with less free space than this is full. */
+export const FULL_BYTES = 1024 * 1024;
+const MAX_LISTED = 10;
+
+interface Setting {
+  repo: Repo;
+  places: RunPlaces;
+  run: string;
+  /** `checks.copy`. */
+  copy: readonly string[];
+  mask: Mask;
+  spoken: SpokenMask;
+  /** The ref that is to hold the call's work, so that git never collects it. */
+  ref: string;
+}
+
+/** Commits what a call left, and removes its worktree. */
+export async function collectCall(setting: Setting, call: OpenCall, note: CallNote, noted: Noted): Promise<CallResult> {
+  const { repo, places } = setting;
+  const worktree = new Worktree(repo, path.join(places.work, `call-${call.id}`));
+  let collected: CallResult = { ...noted.result, work: noted.work ?? null };
+  if (worktree.exists) unhide(worktree.folder);
+  try {
+    if (call.writes && !noted.work && worktree.exists) collected = await commitWork(setting, call, worktree, noted);
+  } catch (error) {
+    const { message } = explain(error);
+    // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
+    if (/space|quota|input\/output/i.test(message) || freeBytes(repo.gitDir) < FULL_BYTES) throw error;
+    collected = { ...collected, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
+  }
+  const { work, ...result } = collected;
+  if (work) note.write({ ...noted, result, work });
+  setting.spoken.revise(path.join(places.logs, `call-${call.id}.log`));
+  await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
+  return collected;
+}
+
+async function commitWork(setting: Setting, call: OpenCall, worktree: Worktree, noted: Noted): Promise<CallResult> {
+  const { repo, places, run, copy, mask, spoken } = setting;
+  const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = noted;
+  const { tree, ignored, notes, refusals, secrets } = await takeSnapshot(worktree, {
+    from: call.from,
+    task: { ...task, paths: [...task.paths, ...pathsAskedFor(noted.result.reply)] },
+    startedMs,
+    fromSetup: noted.leftOut,
+    copy,
+    copied: copiedSecrets(repo.root, copy),
+    patch: { file: path.join(places.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
+  });
+  const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${run}`);
+  await repo.setRef(setting.ref, commit);
+
+  const result = { ...noted.result };
+  if (ignored.length > 0)
+    result.ignored = [...ignored.slice(0, MAX_LISTED), ...(ignored.length > MAX_LISTED ? ['and more'] : [])];
+  if (notes.length + refusals.length > 0) result.leftOut = [...refusals, ...notes];
+  if (refusals.length > 0 && result.outcome === 'replied') result.outcome = 'failed';
+  if (refusals.length > 0) result.detail = [result.detail, ...refusals].join(' ').trim();
+  // The scan knows more forms of secrets than the mask does, and the agent may have printed what it wrote.
+  spoken.add(secrets);
+  return { ...maskData(secrets.length > 0 ? spoken.data(result) : result, mask), work: { commit, tree } };
+}
+
+/** A builder that asks for a path in `amend` has named it. Whether it gets the path is decided later. */
+function pathsAskedFor(reply: unknown): string[] {
+  const parsed = parseReply(buildReply, reply);
+  return 'reply' in parsed ? (parsed.reply.amend?.paths ?? []) : [];
+}

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import { bridgeFile } from '../../agents/acp.ts';
+import { keyFiles, lentMask, stockHome } from '../../agents/home.ts';
+import type { LentLogin } from '../../agents/login.ts';
+import { agentFor, commandOf } from '../../agents/registry.ts';
+import { INSIDE_RUN } from '../../app/runs/inside-run.ts';
+import type { Invocation, Variables } from '../../core/agents/agent.ts';
+import { LokiError } from '../../core/errors.ts';
+import type { CallRequest } from '../../core/run/executor.ts';
+import { findProgram } from '../../system/files.ts';
+import type { ResourceLimits } from '../../system/process/resource-limits.ts';
+import { neededBeside } from '../../system/sandbox/programs.ts';
+import type { Sandbox } from '../../system/sandbox/sandbox.ts';
+import { checkEnvironment, variablesOf } from '../../workspace/environment.ts';
+import { pathsInVariables } from '../../workspace/named-paths.ts';
+import type { Mask } from '../../workspace/secrets/mask.ts';
+
+export interface Setting {
+  run: string;
+  root: string;
+  worktree: string;
+  /** The folders of the project's dependencies that lie outside the worktree. */
+  dependencies: string[];
+  limits: ResourceLimits;
+  /** An empty scratch folder for the agent's private home. The executor removes it. */
+  home: string;
+  sandbox: Sandbox;
+  register: string;
+  log: string;
+  mask: (text: string) => string;
+  signal: AbortSignal;
+}
+
+export interface PreparedCall {
+  invocation: Invocation;
+  argv: string[];
+  env: Variables;
+  logins: LentLogin[];
+  mask: Mask;
+}
+
+/** Where CI is set, pnpm and Yarn otherwise refuse to install once a manifest differs from its lockfile. */
+const MAY_UPDATE_LOCKFILES = { pnpm_config_frozen_lockfile: 'false', YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' };
+
+/** Furnishes the private home, and gives the confined command. Throws if the agent cannot start. */
+export function prepareCall(
+  { agent, job }: CallRequest,
+  { run, root, worktree, dependencies, home, sandbox }: Setting,
+): PreparedCall {
+  const command = commandOf(agent, worktree, root);
+  const invocation = agentFor(agent, command)(job, {
+    worktree,
+    home,
+    sandbox: sandbox.name,
+    userEnv: { ...process.env, ...variablesOf(agent.env) },
+  });
+  const env: Variables = {
+    ...checkEnvironment(root, agent.env ?? [], sandbox.furnishHome(home)),
+    ...MAY_UPDATE_LOCKFILES,
+    ...{ PWD: worktree, [INSIDE_RUN]: run, LOKI_STEP: job.step, LOKI_TASK: job.task },
+    ...{ LOKI_ATTEMPT: String(job.attempt), LOKI_PERSONA: job.persona, LOKI_TIER: job.tier },
+    ...invocation.env,
+  };
+  // Inside a sandbox or a shell, a program that is missing would look like one that failed.
+  const [name, ...words] = command;
+  const program = name && findProgram(name.includes('/') ? path.resolve(worktree, name) : name, env.PATH);
+  if (program === null)
+    throw new LokiError(`${name}: cannot be started, as it was not found or is not executable.`, 'Install it again.');
+  const files = [program ?? '', ...words, ...(agent.type === 'acp' ? [process.execPath, bridgeFile()] : [])];
+  const outside = files.filter((file) => !file.startsWith(`${worktree}/`));
+  const named = pathsInVariables(agent.env);
+  const logins = stockHome(home, agent, invocation);
+  const argv = sandbox.wrap(invocation.argv, env, {
+    cwd: worktree,
+    writable: job.scope === 'read' ? [home] : [home, worktree],
+    readable: [
+      worktree,
+      ...dependencies,
+      ...named,
+      ...keyFiles(env),
+      ...(sandbox.name ? neededBeside(outside, root) : []),
+    ],
+    programs: outside,
+    network: true,
+  });
+  return { invocation, argv, env, logins, mask: lentMask(env, invocation, logins) };
+}

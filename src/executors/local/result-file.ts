@@ -1,0 +1,39 @@
+import fs from 'node:fs';
+import type { CallResult, Snapshot, TaskBrief } from '../../core/run/executor.ts';
+import { parseJson, readIfExists, writeFile } from '../../system/files.ts';
+
+export interface Noted {
+  result: Omit<CallResult, 'work'>;
+  /** Files in the worktree that set-up wrote, and that are not the agent's work. */
+  leftOut: string[];
+  task?: TaskBrief | undefined;
+  /** When the agent started, by the file system's clock. */
+  startedMs?: number;
+  /** Absent until the worktree has been committed. */
+  work?: Snapshot | null;
+}
+
+const RESERVED_BYTES = 128 * 1024;
+
+/** Holds an agent's result from its exit until the journal has it, so that a crash in between does not buy the call again. */
+export class CallNote {
+  constructor(private readonly file: string) {}
+
+  /** Takes its room before the call, so that it can be written even if the disk then fills up. Returns the time. */
+  reserve(): number {
+    writeFile(this.file, ' '.repeat(RESERVED_BYTES));
+    return fs.statSync(this.file).ctimeMs;
+  }
+
+  /** Writes in place, with spaces over whatever is left of a longer note. */
+  write(noted: Noted): void {
+    const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size;
+    const json = JSON.stringify(noted);
+    const padding = ' '.repeat(Math.max(0, (size ?? 0) - Buffer.byteLength(json)));
+    fs.writeFileSync(this.file, json + padding, { flag: size === undefined ? 'w' : 'r+' });
+  }
+
+  read(): Noted | null {
+    return (parseJson(readIfExists(this.file) ?? '') as Noted | undefined) ?? null;
+  }
+}

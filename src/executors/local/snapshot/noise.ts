@@ -1,0 +1,126 @@
+// Changes that a tool made, and not the builder: they are left out, so that they cost no attempt.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isLokiFile, isRuleFile, isSensitive, operationsRole } from '../../../core/checks/file-roles.ts';
+import { areRivals, isManifestOf, recordsDependencies } from '../../../core/checks/lockfiles.ts';
+import { matcher, tidy } from '../../../core/paths.ts';
+import type { TaskBrief } from '../../../core/run/executor.ts';
+import { MAX_READ_BYTES } from '../../../system/git/large-files.ts';
+import { isToolState } from '../../../system/git/litter.ts';
+import type { Listing } from '../../../system/git/repo.ts';
+import type { Worktree } from '../../../system/git/worktree.ts';
+import { statWithin } from './changed-files.ts';
+import type { Staged } from './staged.ts';
+
+interface Setting {
+  task: TaskBrief;
+  tracked: Listing;
+  staged: Staged;
+}
+
+/** The setting, with what follows from it. */
+interface Scene extends Setting {
+  worktree: Worktree;
+  isAllowed(file: string): boolean;
+  isNamed(file: string): boolean;
+}
+
+/** The files to leave out, each with the reason. Null stands for a file that has not changed at all. */
+export async function findNoise(
+  worktree: Worktree,
+  changed: readonly string[],
+  setting: Setting,
+): Promise<Map<string, string | null>> {
+  const named = new Set(setting.task.paths.map(tidy));
+  const scene = {
+    ...setting,
+    worktree,
+    isAllowed: matcher(setting.task.paths),
+    isNamed: (file: string) => named.has(file),
+  };
+  const noise = new Map<string, string | null>();
+  const isState = stateTest(scene);
+  const renormalises = changed.some((file) => path.basename(file) === '.gitattributes');
+  for (const file of changed.filter((each) => statWithin(worktree.folder, each))) {
+    const isMeant =
+      setting.staged.modes.has(file) || (setting.staged.edited.has(file) && (renormalises || named.has(file)));
+    const difference = isMeant ? 'real' : await differenceIn(scene, file);
+    if (difference === 'none') noise.set(file, null);
+    else if (difference === 'line endings') noise.set(file, 'as only their line endings differ');
+    else if (isState(file)) noise.set(file, "being a tool's state (`amend` can name one that is needed)");
+  }
+  for (const file of await installNoise(
+    scene,
+    changed.filter((each) => !noise.has(each)),
+  )) {
+    noise.set(file, 'being lockfiles that only an install changed (`amend` can name one that is needed)');
+  }
+  return noise;
+}
+
+/** git reports a file as changed whenever its attributes would store it otherwise than the commit did. */
+async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line endings' | 'real'> {
+  const { worktree, tracked } = scene;
+  const entry = tracked.get(file);
+  const stat = statWithin(worktree.folder, file);
+  if (!entry || !stat?.isFile() || stat.size >= MAX_READ_BYTES) return 'real';
+  if (entry.mode !== (stat.mode & 0o100 ? '100755' : '100644')) return 'real';
+  const before = await worktree.repo.blob(entry.id);
+  const after = fs.readFileSync(path.join(worktree.folder, file));
+  if (before.equals(after)) return 'none';
+
+  const withLf = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
+  if (scene.isNamed(file) || withLf(before) !== withLf(after)) return 'real';
+  // Within its paths, a builder may well convert a file. A checkout only makes mixed endings all CRLF.
+  const isCheckedOut = before.includes('\r\n') && after.includes('\r\n');
+  return isCheckedOut || !scene.isAllowed(file) ? 'line endings' : 'real';
+}
+
+/** By these files, a cache and a Python environment declare what their folder is. */
+const FOLDER_TAGS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
+
+const STATE_FOLDER = /^(\..*|coverage|htmlcov|test-results|playwright-report|dist|build|target)$/;
+const STATE_FILE =
+  /^\..*(cache|state|history|session|stamp|lock|pid|te?mp)|\.(log|pid|pyc|tmp|orig|bak|profraw)$|^(coverage\.(xml|out|json)|lcov\.info|junit\.xml)$/i;
+
+function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: Scene): (file: string) => boolean {
+  const trackedFolders = new Set([...tracked.keys()].flatMap(foldersOf));
+  const isTagged = (folder: string): boolean =>
+    FOLDER_TAGS.some((tag) => statWithin(worktree.folder, `${folder}/${tag}`));
+  return (file) => {
+    if (isNamed(file)) return false;
+    // The checkout's own git ignores the known files, so one that is staged there was added by force.
+    if (isToolState(file)) return tracked.has(file) ? !isAllowed(file) : !staged.added.has(file);
+    if (tracked.has(file)) return false;
+    if (/(^|\/)\.?v?env$/.test(file) && statWithin(worktree.folder, file)?.isSymbolicLink()) return true;
+    const newFolders = foldersOf(file).filter((folder) => !trackedFolders.has(folder));
+    if (newFolders.some(isTagged)) return true;
+    // Outside its paths, the builder could only be told to remove the file, so a likely name is enough there.
+    const isSetting = isSensitive(file) || isRuleFile(file) || isLokiFile(file) || operationsRole(file) !== null;
+    if (isAllowed(file) || isSetting) return false;
+    return (
+      STATE_FILE.test(path.basename(file)) || newFolders.some((folder) => STATE_FOLDER.test(path.basename(folder)))
+    );
+  };
+}
+
+function foldersOf(file: string): string[] {
+  return [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
+}
+
+/** The lockfiles that changed with no manifest, or that another package manager than the project's wrote. */
+async function installNoise(scene: Scene, changed: readonly string[]): Promise<string[]> {
+  const { worktree, task, tracked, isAllowed, isNamed } = scene;
+  const exists = (file: string): boolean => statWithin(worktree.folder, file) !== undefined;
+  const lockfiles = changed.filter((file) => recordsDependencies(file) && exists(file) && !isNamed(file));
+  if (lockfiles.length === 0) return [];
+  // An earlier attempt at this task may have changed the manifest.
+  const original = task.onto ? await worktree.repo.list(task.onto) : tracked;
+  const earlier = [...tracked].filter(([file, { id }]) => original.get(file)?.id !== id).map(([file]) => file);
+  const work = [...earlier, ...changed].filter((file) => !recordsDependencies(file));
+  return lockfiles.filter((file) => {
+    if (isAllowed(file) && (task.asksForLockfile || work.length === 0)) return false;
+    const hasRival = !tracked.has(file) && [...tracked.keys()].some((other) => areRivals(file, other) && exists(other));
+    return hasRival || !work.some((other) => isManifestOf(other, file));
+  });
+}

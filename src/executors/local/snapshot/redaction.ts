@@ -1,0 +1,59 @@
+// Takes secrets out of a worktree's files before git stores them, so that no object and no ref ever holds one.
+import fs from 'node:fs';
+import path from 'node:path';
+import { unique } from '../../../core/text.ts';
+import { removeFolder } from '../../../system/files.ts';
+import { MAX_PUSHED_BYTES, MAX_READ_BYTES } from '../../../system/git/large-files.ts';
+import type { Worktree } from '../../../system/git/worktree.ts';
+import { type Found, findSecrets, type Search, type Source, weightOf } from '../../../workspace/secrets/find.ts';
+import { piecesOf } from '../../../workspace/secrets/pieces.ts';
+import { partsOf, redact } from '../../../workspace/secrets/redact.ts';
+import { statWithin } from './changed-files.ts';
+
+/** The ordinary files among these. A link is not followed. */
+export const sourcesOf = ({ folder }: Worktree, files: readonly string[]): Source[] =>
+  files
+    .filter((file) => statWithin(folder, file)?.isFile())
+    .map((file) => ({ file, read: () => fs.createReadStream(path.join(folder, file)) }));
+
+/** Puts a marker in the place of each secret that would fail the `secrets` fact. Returns those secrets. */
+export async function redactFiles(worktree: Worktree, files: readonly string[], search: Search): Promise<string[]> {
+  // A larger file is in Git LFS, so no blob holds it.
+  const small = files.filter((file) => (statWithin(worktree.folder, file)?.size ?? 0) <= MAX_PUSHED_BYTES);
+  const sources = sourcesOf(worktree, small);
+  if (sources.length === 0) return [];
+  const { found } = await findSecrets(sources, search);
+  const secrets = found.filter((secret) => secret.form !== 'marker' && weightOf(secret) === 'sure');
+  const parts = unique(secrets.flatMap(partsOf));
+  // A test may hold the same value, which alone would only be a gap.
+  const holders = found.filter((secret) => partsOf(secret).some((part) => parts.includes(part)));
+  for (const source of unique(holders.map((secret) => secret.source))) {
+    const own = holders.filter((secret) => secret.source === source);
+    if (await wouldStore(worktree, source.file, own)) await rewrite(worktree, source, own);
+  }
+  return parts.map((part) => Buffer.from(part, 'latin1').toString());
+}
+
+/** False where a filter of the user's, such as git-crypt, keeps the secrets out of the blob. */
+async function wouldStore(worktree: Worktree, file: string, secrets: readonly Found[]): Promise<boolean> {
+  const scratch = { GIT_OBJECT_DIRECTORY: fs.mkdtempSync(`${worktree.index}.objects-`) };
+  const git = (...args: string[]): Promise<string> => worktree.git(args, undefined, scratch);
+  try {
+    const id = await git('hash-object', '-w', '--', file);
+    if (Number(await git('cat-file', '-s', id)) > MAX_READ_BYTES) return true;
+    const blob = Buffer.from((await git('cat-file', 'blob', id)).replaceAll('\0', '')).toString('latin1');
+    return secrets.flatMap(partsOf).some((part) => blob.includes(part));
+  } finally {
+    await removeFolder(scratch.GIT_OBJECT_DIRECTORY);
+  }
+}
+
+/** The new file takes the old one's place in one step, so a crash leaves one of the two whole. */
+async function rewrite(worktree: Worktree, source: Source, secrets: readonly Found[]): Promise<void> {
+  const place = path.join(worktree.folder, source.file);
+  const draft = `${worktree.index}.redacted`;
+  fs.rmSync(draft, { force: true });
+  for await (const { text } of piecesOf(source.read())) fs.appendFileSync(draft, redact(text, secrets), 'latin1');
+  fs.chmodSync(draft, fs.statSync(place).mode);
+  fs.renameSync(draft, place);
+}

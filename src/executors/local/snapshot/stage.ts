@@ -1,0 +1,82 @@
+// Puts files into Loki's index. Nothing is stored before it is known to be fit for the user's object store.
+
+import { listSome } from '../../../core/text.ts';
+import { fields } from '../../../system/git/git.ts';
+import { LARGE_FILE_REMEDY, MAX_PUSHED_BYTES, tooLargeToPush } from '../../../system/git/large-files.ts';
+import type { Listing } from '../../../system/git/repo.ts';
+import { userSettings } from '../../../system/git/user-settings.ts';
+import type { Worktree } from '../../../system/git/worktree.ts';
+import type { Search } from '../../../workspace/secrets/find.ts';
+import { statWithin } from './changed-files.ts';
+import { redactFiles } from './redaction.ts';
+
+interface Setting {
+  tracked: Listing;
+  search: Search;
+  /** Executable bits that hold whatever the disk says. */
+  modes?: ReadonlyMap<string, boolean>;
+  /** Files to take out of the index, though their names still lead to files on the disk. */
+  removed?: readonly string[];
+}
+
+export interface Stored {
+  /** Why some of the work cannot be committed. */
+  refusals: string[];
+  /** The values that markers have replaced. */
+  secrets: string[];
+}
+
+export async function stageFiles(worktree: Worktree, files: readonly string[], setting: Setting): Promise<Stored> {
+  const { tracked, search, modes, removed = [] } = setting;
+  const { folder } = worktree;
+  // Such a name does not survive the way through a string.
+  const misnamed = files.filter((file) => file.includes('\uFFFD') && !statWithin(folder, file));
+  const holds = (file: string): boolean => holdsFile(folder, file);
+  const present = files.filter(holds);
+  const tooLarge = await tooLargeFiles(worktree, present, tracked);
+  const fit = present.filter((file) => !tooLarge.has(file));
+  const secrets = await redactFiles(worktree, fit, search);
+
+  const update = async (flags: string[], some: readonly string[]): Promise<void> => {
+    if (some.length > 0) await worktree.git(['update-index', '-z', ...flags, '--stdin'], `${some.join('\0')}\0`);
+  };
+  const withBit = (isExecutable?: boolean): string[] => fit.filter((file) => modes?.get(file) === isExecutable);
+  await update(['--force-remove'], [...files.filter((file) => !holds(file)), ...removed]);
+  await update(['--add', '--replace'], withBit(undefined));
+  await update(['--add', '--replace', '--chmod=+x'], withBit(true));
+  await update(['--add', '--replace', '--chmod=-x'], withBit(false));
+
+  const refusals = [...tooLarge].map(
+    ([file, size]) => `${tooLargeToPush(file, size)} It was not kept. ${LARGE_FILE_REMEDY}`,
+  );
+  if (misnamed.length > 0)
+    refusals.push(`These were not kept, as their names are not in UTF-8: ${listSome(misnamed)}.`);
+  return { refusals, secrets };
+}
+
+/** False if the file was deleted, became a folder, or now lies behind a link. A submodule counts as a file. */
+function holdsFile(folder: string, file: string): boolean {
+  const stat = statWithin(folder, file);
+  return Boolean(stat?.isFile() || stat?.isSymbolicLink() || (stat && statWithin(folder, `${file}/.git`)));
+}
+
+/** With their sizes. Git LFS takes a file of any size, and so does a forge that has an older version as large. */
+async function tooLargeFiles(
+  worktree: Worktree,
+  files: readonly string[],
+  tracked: Listing,
+): Promise<Map<string, number>> {
+  const { repo, folder } = worktree;
+  const sizes = files.map((file): [string, number] => [file, statWithin(folder, file)?.size ?? 0]);
+  const large = new Map(sizes.filter(([, size]) => size > MAX_PUSHED_BYTES));
+  if (large.size === 0) return large;
+  const settings = await userSettings(repo);
+  const hasLfs = Boolean(settings.get('filter.lfs.process') || settings.get('filter.lfs.clean'));
+  const oldSizes = await repo.sizes([...large.keys()].flatMap((file) => tracked.get(file)?.id ?? []));
+  for (const file of large.keys()) {
+    const [, , filter] = fields(await worktree.git(['check-attr', '-z', 'filter', '--', file]));
+    const wasAsLarge = (oldSizes.get(tracked.get(file)?.id ?? '') ?? 0) > MAX_PUSHED_BYTES;
+    if (wasAsLarge || (hasLfs && filter === 'lfs')) large.delete(file);
+  }
+  return large;
+}

@@ -1,0 +1,126 @@
+// The conductor's side of Temporal. A job is a standalone activity, whose id is the same after a restart.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '../../core/config/config.ts';
+import { LokiError } from '../../core/errors.ts';
+import { type Ticket, ticketSchema } from './git-transport.ts';
+import { ACTIVITY } from './messages.ts';
+import { type Card, type Demand, queueFor, Shortage, shortage, skillIn } from './routing.ts';
+import { type Server, trouble } from './server.ts';
+
+const LOOK_MS = 2000;
+const MOST_TRIES = 8;
+/** How long a worker has to end a cancelled job and hand in what it has. `loki stop` waits a little longer. */
+const GRACE_MS = 20_000;
+
+/** A job that is over, and left no result. */
+export class JobFailed extends LokiError {}
+
+export class Jobs {
+  private seen: { at: number; cards: Promise<Card[]> } | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly demand: Demand,
+    private readonly settings: Config['workers'],
+  ) {}
+
+  /** Returns once a worker has this skill, or on the signal. Throws if none turns up in time. */
+  async awaitWorker(skill: string, signal: AbortSignal, onWait?: (why: LokiError) => void): Promise<void> {
+    const end = Date.now() + this.settings.waitSeconds * 1000;
+    for (let isFirst = true; !signal.aborted; isFirst = false) {
+      const lack = shortage(await this.workers(), this.demand, skill);
+      if (!lack) return;
+      if (Date.now() >= end) throw lack;
+      if (isFirst) onWait?.(lack);
+      await nap(LOOK_MS, signal);
+    }
+  }
+
+  /** A job of this id that is running already is joined, not started again. */
+  async start(id: string, skill: string, ticket: Ticket): Promise<void> {
+    await this.server.ask(({ activity }) =>
+      activity.start(ACTIVITY, {
+        id,
+        taskQueue: queueFor(this.demand, skill),
+        args: [ticket],
+        idConflictPolicy: 'USE_EXISTING',
+        heartbeatTimeout: this.settings.heartbeatSeconds * 1000,
+        // Temporal insists on one. The worker holds agents and commands to the run's own limits.
+        startToCloseTimeout: '7 days',
+        retry: { maximumAttempts: MOST_TRIES, initialInterval: 500, maximumInterval: 5000 },
+      }),
+    );
+  }
+
+  /** The skill that a job asked for, or null if Temporal knows of no such job. */
+  async find(id: string): Promise<string | null> {
+    const found = await this.server.ask(({ activity }) => activity.getHandle(id).describe().catch(unlessOver));
+    return found ? skillIn(found.taskQueue) : null;
+  }
+
+  /** Waits for a job's result. The signal cancels the job, which then gives null unless its worker hands something in. */
+  async follow(id: string, skill: string, signal: AbortSignal): Promise<Ticket | null> {
+    const over = new AbortController();
+    try {
+      const ticket = await Promise.race([this.result(id, over.signal), this.oversee(id, skill, signal, over.signal)]);
+      if (!ticket) await this.end(id, 'terminate');
+      return ticket;
+    } catch (error) {
+      // Left in its queue, it would be paid for when a worker comes back.
+      if (error instanceof Shortage) await this.end(id, 'terminate');
+      throw error;
+    } finally {
+      over.abort();
+    }
+  }
+
+  private async result(id: string, over: AbortSignal): Promise<Ticket | null> {
+    const { client, endpoint } = this.server;
+    const ticket = await client
+      .withAbortSignal(over, () => client.activity.getHandle(id).result())
+      .catch((error: Error) => {
+        if (error.name === 'ActivityNotFoundError') return null;
+        if (error.name !== 'ActivityExecutionFailedError') throw trouble(endpoint, error);
+        const { name, message } = Object(error.cause) as Error;
+        if (name === 'CancelledFailure') return null;
+        throw new JobFailed(`The workers could not do ${id}: ${message}`, 'Mend that, then run `loki resume`.');
+      });
+    return ticket === null ? null : ticketSchema.parse(ticket);
+  }
+
+  /** Throws when no worker is left for a job, and returns when it has outstayed a stop. */
+  private async oversee(id: string, skill: string, signal: AbortSignal, over: AbortSignal): Promise<null> {
+    const either = AbortSignal.any([signal, over]);
+    while (!either.aborted) {
+      await nap(LOOK_MS, either);
+      await this.awaitWorker(skill, either);
+    }
+    if (!over.aborted) await this.end(id, 'cancel');
+    await nap(GRACE_MS, over);
+    return null;
+  }
+
+  async end(id: string, how: 'cancel' | 'terminate'): Promise<void> {
+    await this.server.ask(({ activity }) => activity.getHandle(id)[how]('Its run has given it up.').catch(unlessOver));
+  }
+
+  /** All waiting jobs share one look. */
+  private workers(): Promise<Card[]> {
+    if (!this.seen || Date.now() - this.seen.at >= LOOK_MS)
+      this.seen = { at: Date.now(), cards: this.server.workers(this.demand.queue) };
+    return this.seen.cards;
+  }
+}
+
+const nap = (ms: number, signal: AbortSignal): Promise<void> =>
+  sleep(ms, undefined, { signal }).catch((error) => {
+    if (!signal.aborted) throw error;
+  });
+
+const FAILED_PRECONDITION = 9;
+
+/** Temporal has forgotten the job, or it has ended already. */
+function unlessOver(error: Error): null {
+  if (error.name === 'ActivityNotFoundError' || Object(error.cause).code === FAILED_PRECONDITION) return null;
+  throw error;
+}

@@ -1,0 +1,54 @@
+// What a parcel holds.
+import * as z from 'zod';
+import type { CheckRequest, CheckResult, Project } from '../../core/checks/check.ts';
+import type { Config } from '../../core/config/config.ts';
+import { describeIssues } from '../../core/config/schema.ts';
+import type { Spec } from '../../core/planning/spec.ts';
+import type { CallRequest, CallResult } from '../../core/run/executor.ts';
+import { commitSchema } from './git-transport.ts';
+
+export const ACTIVITY = 'lokiJob';
+
+/** An order names no agent program. The queue that it came by says which of the worker's own is meant. */
+export type Order = { spec: Pick<Spec, 'source' | 'text'> } & (
+  | { call: Omit<CallRequest, 'agent'> }
+  | { check: CheckRequest }
+);
+
+export type Product = { call: CallResult; log: string; patch?: string } | { check: CheckResult[] };
+
+export type Delivery = Product & {
+  worker: string;
+  sandbox: string | null;
+  /** How many tries at this job were lost before. */
+  lost: number;
+};
+
+type Access = Pick<Config['checks'], 'env' | 'copy' | 'writable' | 'network'>;
+
+export const NO_ACCESS: Access = { env: [], copy: [], writable: [], network: false };
+
+/** What a project's commands may reach on a machine is for that machine's own config to say. */
+export const withAccess = (project: Project, { env, copy, writable, network }: Access): Project => ({
+  ...project,
+  checks: { ...project.checks, env, copy, writable, network },
+});
+
+export const commitsOf = (order: Order): string[] =>
+  'call' in order
+    ? [order.call.from, order.call.project.base, order.call.task?.onto ?? order.call.from]
+    : [order.check.head, order.check.onto, order.check.project.base];
+
+// Both ends run one version, so only what becomes a path or an argument of git is examined.
+const project = z.object({ base: commitSchema });
+const task = z.object({ onto: commitSchema.optional() }).optional();
+const orderSchema = z.union([
+  z.object({ call: z.object({ id: z.int(), from: commitSchema, project, task }) }),
+  z.object({ check: z.object({ head: commitSchema, onto: commitSchema, project }), call: z.never().optional() }),
+]);
+
+export function orderFrom(data: unknown): Order {
+  const { error } = orderSchema.safeParse(data);
+  if (error) throw new Error(`The parcel holds no order: ${describeIssues(error)}`);
+  return data as Order;
+}

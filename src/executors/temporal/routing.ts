@@ -1,0 +1,68 @@
+// Which workers may take a job. A task queue's name holds all that a worker needs to have.
+import * as z from 'zod';
+import { agentName } from '../../core/agents/route.ts';
+import type { AgentConfig } from '../../core/config/agent-config.ts';
+import { LokiError } from '../../core/errors.ts';
+import { listSome } from '../../core/text.ts';
+
+/** What a worker says of itself. It travels as its identity, which Temporal lists for each queue. */
+export const cardSchema = z.object({
+  name: z.string(),
+  loki: z.string(),
+  sandbox: z.string().nullable(),
+  agents: z.array(z.string()),
+});
+
+export type Card = z.output<typeof cardSchema>;
+
+/** What every job of a run asks of a worker. */
+export interface Demand {
+  queue: string;
+  loki: string;
+  needsSandbox: boolean;
+}
+
+/** The skill that every worker has. Each of its agents is another. */
+export const CHECKS = 'checks';
+
+export const skillOf = (agent: AgentConfig): string =>
+  agentName(agent) === agent.type ? agent.type : `${agent.type}:${agent.name}`;
+
+/** Gets no jobs. A busy worker stops polling its other queues, but it is always listed on this one. */
+export const lobbyOf = (queue: string): string => `${queue}/lobby`;
+
+export const queueFor = ({ queue, loki, needsSandbox }: Demand, skill: string): string =>
+  `${queue}/${loki}/${needsSandbox ? 'sandboxed' : 'any'}/${skill}`;
+
+export const skillIn = (taskQueue: string): string => taskQueue.split('/').slice(3).join('/');
+
+export const queuesOf = (queue: string, { loki, sandbox }: Card, skill: string): string[] =>
+  (sandbox ? [false, true] : [false]).map((needsSandbox) => queueFor({ queue, loki, needsSandbox }, skill));
+
+export class Shortage extends LokiError {}
+
+/** There are workers, but none has the agent, so the run's next agent may do. */
+export class AgentMissing extends Shortage {}
+
+/** Why none of these workers can take a job, or null if one can. */
+export function shortage(cards: readonly Card[], demand: Demand, skill: string): Shortage | null {
+  if (cards.length === 0)
+    return new Shortage(
+      `No worker serves the queue "${demand.queue}".`,
+      'Run `loki worker` in a clone of this repository, with the same TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE.',
+    );
+  const current = cards.filter(({ loki }) => loki === demand.loki);
+  if (current.length === 0)
+    return new Shortage(
+      `No worker runs Loki ${demand.loki}: ${listSome(cards.map(({ name, loki }) => `${name} runs ${loki}`))}.`,
+      'Install one version everywhere, and start the workers again.',
+    );
+  const fit = current.filter(({ sandbox }) => sandbox || !demand.needsSandbox);
+  if (fit.length === 0)
+    return new Shortage(
+      'This run requires a sandbox, and no worker has one.',
+      '`loki doctor` on a worker says what it lacks.',
+    );
+  if (skill === CHECKS || fit.some(({ agents }) => agents.includes(skill))) return null;
+  return new AgentMissing(`No worker has the agent ${skill}.`, 'Install it on a worker, and start that worker again.');
+}

@@ -1,0 +1,138 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { UNKNOWN_USAGE } from '../../core/agents/agent.ts';
+import type { CheckRequest, CheckResult } from '../../core/checks/check.ts';
+import {
+  type CallRequest,
+  type CallResult,
+  CONDUCTOR,
+  type Executor,
+  type OpenCall,
+  patchName,
+} from '../../core/run/executor.ts';
+import { listFolder, sha256, writeFile } from '../../system/files.ts';
+import type { Repo } from '../../system/git/repo.ts';
+import type { RunPlaces } from '../../system/paths.ts';
+import { commitSchema, ParcelGone, type Parcels } from './git-transport.ts';
+import { JobFailed, type Jobs } from './jobs.ts';
+import { commitsOf, type Delivery, NO_ACCESS, type Order, withAccess } from './messages.ts';
+import { AgentMissing, CHECKS, skillOf } from './routing.ts';
+
+export interface Conductor {
+  run: string;
+  spec: Order['spec'];
+  repo: Repo;
+  places: RunPlaces;
+  /** For what stays on this machine. */
+  local: Executor;
+  /** A copy without this machine's secrets. */
+  masked<T>(data: T): T;
+  /** Hears of the sandbox that each result was made in. */
+  onSandbox(name: string | null): void;
+}
+
+const NO_RESULT = { reply: null, model: null, usage: UNKNOWN_USAGE, work: null };
+const NO_USAGE = { usd: 0, inputTokens: 0, outputTokens: 0 };
+
+/** Runs agents and their checks on workers. The base, the final commit and a person's work stay with the conductor. */
+export class ClusterExecutor implements Executor {
+  /** Names the checks that are under way, which the journal does not know of. */
+  private readonly checking: string;
+
+  constructor(
+    private readonly conductor: Conductor,
+    private readonly jobs: Jobs,
+    private readonly parcels: Parcels,
+  ) {
+    this.checking = path.join(conductor.places.work, 'checks-on-workers');
+  }
+
+  async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
+    const { local, spec, places, masked } = this.conductor;
+    const { agent, id, job, project, from, task } = request;
+    if (agent.type === 'manual') return { ...(await local.call(request, signal)), worker: CONDUCTOR };
+    const [name, skill, prompt] = [`call-${id}`, skillOf(agent), masked(job.prompt)];
+    writeFile(path.join(places.logs, `${name}.prompt.md`), prompt);
+    const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS), ...(task && { task }) };
+    try {
+      await this.send(name, skill, { spec, call }, signal);
+    } catch (error) {
+      return { ...unusable(error), usage: NO_USAGE };
+    }
+    return this.awaitCall(id, skill, signal).catch(unusable);
+  }
+
+  async salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult> {
+    const skill = await this.jobs.find(this.idOf(`call-${call.id}`));
+    if (skill === null) return this.conductor.local.salvage(call, signal);
+    return this.awaitCall(call.id, skill, signal).catch((error) => {
+      const isLost = error instanceof JobFailed || error instanceof ParcelGone;
+      return isLost ? { ...NO_RESULT, outcome: 'interrupted', detail: error.message } : unusable(error);
+    });
+  }
+
+  async check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]> {
+    const { local, spec } = this.conductor;
+    if (request.stage === 'baseline' || request.stage === 'final')
+      return (await local.check(request, signal)).map((result) => ({ ...result, worker: CONDUCTOR }));
+    const check = { ...request, project: withAccess(request.project, NO_ACCESS) };
+    const name = `check-${sha256(JSON.stringify(check)).slice(0, 20)}`;
+    writeFile(path.join(this.checking, name), '');
+    await this.send(name, CHECKS, { spec, check }, signal);
+    const delivery = await this.receive(name, CHECKS, signal);
+    fs.rmSync(path.join(this.checking, name), { force: true });
+    signal.throwIfAborted();
+    if (!delivery || !('check' in delivery))
+      throw new JobFailed(`${this.idOf(name)} was cancelled in Temporal.`, 'Run `loki resume`.');
+    return this.conductor.masked(delivery.check).map((result) => ({ ...result, worker: delivery.worker }));
+  }
+
+  /** Ends the checks that a dead conductor left running, and takes the run's parcels off the remote. */
+  async tidy(): Promise<void> {
+    await Promise.all(
+      listFolder(this.checking).map(async (name) => {
+        await this.jobs.end(this.idOf(name), 'cancel');
+        fs.rmSync(path.join(this.checking, name));
+      }),
+    );
+    await this.parcels.clear(this.conductor.run);
+  }
+
+  private async send(name: string, skill: string, order: Order, signal: AbortSignal): Promise<void> {
+    await this.jobs.awaitWorker(skill, signal);
+    signal.throwIfAborted();
+    await this.jobs.start(this.idOf(name), skill, await this.parcels.send(this.conductor.run, order, commitsOf(order)));
+  }
+
+  private async receive(name: string, skill: string, signal: AbortSignal): Promise<Delivery | null> {
+    const ticket = await this.jobs.follow(this.idOf(name), skill, signal);
+    if (!ticket) return null;
+    const delivery = (await this.parcels.receive(ticket)) as Delivery;
+    this.conductor.onSandbox(delivery.sandbox);
+    return delivery;
+  }
+
+  private async awaitCall(id: number, skill: string, signal: AbortSignal): Promise<CallResult> {
+    const { run, repo, places, masked } = this.conductor;
+    const delivery = await this.receive(`call-${id}`, skill, signal);
+    if (!delivery || !('call' in delivery))
+      return { ...NO_RESULT, outcome: 'interrupted', detail: 'It was cancelled, and no worker handed anything in.' };
+    const { call, log, patch, worker, lost } = delivery;
+    writeFile(path.join(places.logs, `call-${id}.log`), masked(log));
+    if (patch) writeFile(path.join(places.logs, patchName(id)), Buffer.from(patch, 'base64'));
+    const commit = call.work && commitSchema.parse(call.work.commit);
+    if (commit) await repo.setRef(`refs/loki/${run}/calls/${id}`, commit);
+    const work = commit ? { commit, tree: await repo.treeOf(commit) } : null;
+    return { ...masked(call), work, worker, ...(lost > 0 && { lost }) };
+  }
+
+  private idOf(name: string): string {
+    return `loki/${this.conductor.run}/${name}`;
+  }
+}
+
+/** The run then goes on with its next agent. */
+function unusable(error: unknown): CallResult {
+  if (!(error instanceof AgentMissing)) throw error;
+  return { ...NO_RESULT, outcome: 'unusable', detail: `${error.message} ${error.remedy}` };
+}

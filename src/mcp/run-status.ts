@@ -1,0 +1,111 @@
+// Where a run stands, as every tool that acts on one answers.
+import * as z from 'zod';
+import { awaitRun, type Reading } from '../app/runs/await-run.ts';
+import { findRun, type StoredRun } from '../app/runs/find.ts';
+import { HEADLINES } from '../core/checks/verdict.ts';
+import { logLine } from '../report/log.ts';
+import type { RunStatus } from '../report/status.ts';
+import { withUntrusted } from './result.ts';
+import type { Call } from './tool.ts';
+
+const MOST_NEWS = 15;
+const TASK_ORDER = ['blocked', 'running', 'pending'];
+
+const texts = z.array(z.string());
+export const gapsSchema = z.array(z.object({ id: z.string(), reason: z.string(), remedy: z.string() }));
+export const costSchema = z.object({ usd: z.number().nullable(), calls: z.number(), unpricedCalls: z.number() });
+
+export const questionsSchema = z.array(
+  z.object({
+    id: z.string(),
+    kind: z.string(),
+    text: z.string(),
+    options: z.array(z.object({ command: z.string(), effect: z.string() })),
+  }),
+);
+
+export const standingSchema = z.object({
+  run: z.string(),
+  state: z.string().describe('running, waiting, paused, stopped, interrupted, blocked, error, archived or finished'),
+  headline: z.enum(HEADLINES).nullable(),
+  cost: costSchema,
+  cursor: z.number().describe('Give it to status as `after`, to hear only of what is new.'),
+  advice: z.string(),
+  ...withUntrusted({
+    title: z.string(),
+    phase: z.string().nullable(),
+    branch: z.string(),
+    why: texts,
+    remedy: z.string().nullable(),
+    next: z.string().nullable().describe('A command for the person.'),
+    warnings: texts,
+    waiting: questionsSchema,
+    gaps: gapsSchema,
+    tasks: z.array(z.object({ id: z.string(), title: z.string(), status: z.string(), detail: z.string() })),
+    news: texts.describe('The latest events, newest first.'),
+    workPlan: z.string().optional().describe('The file that plan wrote.'),
+  }),
+});
+export type Standing = z.output<typeof standingSchema>;
+
+/** Its commands name it, as a later run may be the latest when the person types them. */
+export const namedRun = (root: string, wanted: string | undefined): StoredRun => ({
+  ...findRun(root, wanted),
+  isNamed: true,
+});
+
+export const questionsOf = ({ waiting }: RunStatus): z.output<typeof questionsSchema> =>
+  waiting.map(({ id, kind, text, options }) => ({ id, kind, text, options }));
+
+export const newsOf = ({ entries, state }: Reading, after: number): string[] =>
+  entries
+    .filter(({ seq }) => seq > after)
+    .map((entry) => logLine(entry, state))
+    .flatMap(({ tone, text }) => (tone === 'detail' ? [] : [text]));
+
+export function standingOf(reading: Reading, { after = 0, warnings = [] as string[] } = {}): Standing {
+  const { run, state, headline, cost, title, phase, branch, why, remedy, next, gaps, tasks } = reading.status;
+  const rank = (status: string): number => [...TASK_ORDER, status].indexOf(status);
+  return {
+    ...{ run, state, headline, cost },
+    cursor: reading.entries.at(-1)?.seq ?? 0,
+    advice: adviceFor(reading.status),
+    untrusted: {
+      ...{ title, phase, branch, why, remedy, next, warnings },
+      waiting: questionsOf(reading.status),
+      gaps: gaps.map(({ id, reason, remedy }) => ({ id, reason, remedy })),
+      tasks: tasks
+        .map(({ id, title, status, detail }) => ({ id, title, status, detail }))
+        .sort((one, other) => rank(one.status) - rank(other.status)),
+      news: newsOf(reading, after).slice(-MOST_NEWS).reverse(),
+    },
+  };
+}
+
+export function adviceFor({ state, waiting, headline, next }: RunStatus): string {
+  if (waiting.some(({ kind }) => kind !== 'quote'))
+    return 'Only the person settles these questions. Show them, with their commands; then call resume.';
+  if (state === 'running') return 'It is running. Call status with this run and wait: "end".';
+  if (waiting.length > 0) return 'Show the person the plan and its quote. If they agree, call resume with yes: true.';
+  if (['paused', 'stopped', 'interrupted'].includes(state)) return 'Call resume if the person wants it to go on.';
+  if (headline) return 'Call receipt with this run, and report its headline and gaps as they stand.';
+  return `Tell the person why it ended${next ? ', and the next command' : ''}.`;
+}
+
+/** Waits for a run's end, or until a reading is enough, and tells the client how far it has come. */
+export function follow(
+  run: StoredRun,
+  { signal, report }: Call,
+  deadline: number,
+  isEnough: (reading: Reading) => boolean = () => false,
+): Promise<Reading> {
+  const onReading = (reading: Reading): boolean => {
+    const { phase, tasks } = reading.status;
+    const done = tasks.filter(({ status }) => status === 'done').length;
+    report(`${run.id}: ${phase ?? 'starting'}${tasks.length > 0 ? `, ${done} of ${tasks.length} tasks done` : ''}`);
+    return isEnough(reading);
+  };
+  return awaitRun(run, onReading, deadline, signal);
+}
+
+export const deadlineIn = (seconds: number): number => Date.now() + seconds * 1000;

@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { hasCode } from '../errors.ts';
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  /** When it started. With the pid, this tells a process from a later one that reuses the number. */
+  started: string;
+  residentBytes: number;
+  /** Its environment as one string, read on demand. */
+  environment(): string;
+}
+
+/** The living processes; zombies are left out. */
+export function processTable(): ProcessRow[] {
+  if (process.platform !== 'linux') return tableFromPs();
+  return fs.readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (rowFromProc(Number(name)) ?? []) : []));
+}
+
+export function processRow(pid: number): ProcessRow | undefined {
+  return process.platform === 'linux' ? rowFromProc(pid) : tableFromPs().find((row) => row.pid === pid);
+}
+
+/** Empty for a file that is not there. */
+export function readProc(file: string): string {
+  try {
+    return fs.readFileSync(`/proc/${file}`, 'latin1');
+  } catch (error) {
+    // It has ended, or belongs to another user.
+    if (hasCode(error, 'ENOENT', 'ESRCH', 'EACCES', 'EPERM')) return '';
+    throw error;
+  }
+}
+
+let boot: string | undefined;
+let pageBytes: number | undefined;
+
+function rowFromProc(pid: number): ProcessRow | undefined {
+  const stat = readProc(`${pid}/stat`);
+  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!stat || state === 'Z' || state === 'X') return undefined;
+  boot ??= readProc('sys/kernel/random/boot_id').trim();
+  const environment = (): string => readProc(`${pid}/environ`);
+  pageBytes ??= Number(/^KernelPageSize:\s+(\d+)/m.exec(readProc('self/smaps'))?.[1] ?? 4) * 1024;
+  const started = `${boot}/${rest[16]}`;
+  const residentBytes = Number(rest[18]) * pageBytes;
+  return { pid, parent: Number(parent), group: Number(group), started, residentBytes, environment };
+}
+
+function tableFromPs(): ProcessRow[] {
+  const columns = 'pid=,ppid=,pgid=,rss=,stat=,lstart=,command=';
+  const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { LC_ALL: 'C' } } as const;
+  return execFileSync('/bin/ps', ['-axEww', '-o', columns], options)
+    .split('\n')
+    .flatMap((line) => {
+      const [, pid, parent, group, kilobytes, state, started = '', rest = ''] =
+        /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})\s(.*)$/.exec(line) ?? [];
+      if (!state || state.startsWith('Z')) return [];
+      const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
+      return [{ ...ids, started, residentBytes: Number(kilobytes) * 1024, environment: () => rest }];
+    });
+}

@@ -1,0 +1,22 @@
+import path from 'node:path';
+import { parseJson } from '../../system/files.ts';
+import { parseJunit } from '../shared/runners/junit.ts';
+import { cutShort, fileIn, type Runner, readReports, viaProbe } from '../shared/runners/runner.ts';
+import type { TestCase } from '../shared/test-case.ts';
+
+export const bun: Runner = {
+  // `bun run test` starts `bun test`, which must find the stand-in too.
+  standIn: { programs: ['bun'], staysOnPath: true, script: () => viaProbe('bun.cjs', '[ "$1" = test ]') },
+  read: (trial) => readReports(trial, 'bun', (text) => readBunReport(text, trial.folder)),
+};
+
+function readBunReport(text: string, root: string): TestCase[] {
+  const { folder = root, xml = '' } = (parseJson(text) ?? {}) as { folder?: string; xml?: string };
+  const tests = parseJunit(xml);
+  if ('fault' in tests) return [cutShort(null)];
+  return tests.map((test) => ({
+    ...test,
+    file: fileIn(root, test.file && path.resolve(folder, test.file)),
+    path: test.path.at(-1) === '(unhandled error)' ? [] : test.path,
+  }));
+}

@@ -1,0 +1,12 @@
+import { parseJson } from '../../system/files.ts';
+
+export interface PackageJson {
+  scripts?: Record<string, string>;
+  [key: string]: unknown;
+}
+
+/** Null for a file that is missing or is not a JSON object; the package manager will say what is wrong with it. */
+export function parsePackageJson(text: string | null): PackageJson | null {
+  const value = parseJson((text ?? '').replace(/^\uFEFF/, ''));
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as PackageJson) : null;
+}

@@ -1,0 +1,75 @@
+import { pathToFileURL } from 'node:url';
+import { parseJson } from '../../system/files.ts';
+import { shipped } from '../../system/paths.ts';
+import { cutShort, fileIn, type Runner, readReports, type Trial } from '../shared/runners/runner.ts';
+import type { TestCase } from '../shared/test-case.ts';
+
+/** node:test, Vitest and Jest, and Mocha, which reports as events. kit/probes holds the part that runs inside them. */
+export const javascript: Runner = {
+  prepare({ env, refusal }) {
+    const nodeOptions = env.NODE_OPTIONS ?? '';
+    const toStdout = '--test-reporter-destination=stdout';
+    const options = [
+      `--require ${JSON.stringify(shipped('kit', 'probes', 'preload.cjs'))}`,
+      `--test-reporter=${pathToFileURL(shipped('kit', 'probes', 'node-reporter.cjs'))} ${toStdout}`,
+      // A script that names a reporter but no destination needs ours to spare one.
+      refusal ? toStdout : `--test-reporter=spec ${toStdout}`,
+      nodeOptions,
+    ];
+    return { NODE_OPTIONS: options.join(' ').trim() };
+  },
+
+  wasRefused: (output) => /'--test-reporter' must match the number of specified/.test(output),
+
+  read(trial) {
+    const node = readReports(trial, 'node', (text) => readNodeReport(text, trial));
+    const jest = readReports(trial, 'jest', (text) => readJestReport(text, trial));
+    return node || jest ? [...(node ?? []), ...(jest ?? [])] : null;
+  },
+};
+
+type NodeResult = TestCase & { isSuite: boolean; isEcho: boolean };
+
+function readNodeReport(text: string, { folder, only }: Trial): TestCase[] {
+  return text.split('\n').flatMap((line) => {
+    const result = parseJson(line) as NodeResult | undefined;
+    // A suite is no test, and one that fails only because its tests do adds nothing.
+    if (!result || (result.isSuite && (result.status !== 'fail' || result.isEcho))) return [];
+    const test = {
+      file: fileIn(folder, result.file),
+      path: result.path,
+      status: result.status,
+      message: result.message,
+    };
+    const wasLeftOut = only && test.path.length === 0 && !only.includes(test.file ?? '');
+    return wasLeftOut ? [] : [test];
+  });
+}
+
+/** Jest's `--json`, which Vitest writes too. */
+interface JestReport {
+  testResults?: {
+    name: string;
+    status: string;
+    message?: string;
+    assertionResults: { ancestorTitles: string[]; title: string; status: string; failureMessages?: string[] }[];
+  }[];
+}
+
+function readJestReport(text: string, { folder }: Trial): TestCase[] {
+  const results = (parseJson(text) as JestReport | undefined)?.testResults;
+  if (!results) return [cutShort(null)];
+  return results.flatMap((result) => {
+    const file = fileIn(folder, result.name);
+    const tests = result.assertionResults.map(
+      ({ ancestorTitles, title, status, failureMessages }): TestCase => ({
+        file,
+        path: [...ancestorTitles.filter(Boolean), title],
+        status: status === 'passed' ? 'pass' : status === 'failed' ? 'fail' : 'skip',
+        message: failureMessages?.[0] ?? '',
+      }),
+    );
+    const failsAsWhole = result.status === 'failed' && !tests.some(({ status }) => status === 'fail');
+    return failsAsWhole ? [...tests, { file, path: [], status: 'fail', message: result.message ?? '' }] : tests;
+  });
+}

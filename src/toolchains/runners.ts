@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { shellQuote } from '../core/text.ts';
+import { findProgram } from '../system/files.ts';
+import { go } from './go/runner.ts';
+import { bun } from './javascript/bun-runner.ts';
+import { javascript } from './javascript/runner.ts';
+import { python } from './python/runner.ts';
+import { cargo } from './rust/runner.ts';
+import { events } from './shared/runners/events.ts';
+import type { Environment, Runner, Trial } from './shared/runners/runner.ts';
+import type { TestCase } from './shared/test-case.ts';
+
+const RUNNERS: readonly Runner[] = [javascript, python, events, go, cargo, bun];
+
+export const KNOWN_RUNNERS =
+  'node:test, Vitest, Jest, Mocha, Bun, pytest, unittest, Go, Cargo, or a runner that writes JUnit XML (`checks.junit`)';
+
+/** The environment in which any runner that the command starts will report. `bin` is an empty folder. */
+export function probedEnvironment(trial: Trial, bin: string): Environment {
+  const added: Environment = Object.assign({}, ...RUNNERS.map((runner) => runner.prepare?.(trial)));
+  // The first runner to start puts these back, so that one which a test starts in turn does not report.
+  const restore = Object.fromEntries([...Object.keys(added), 'LOKI_PROBE'].map((key) => [key, trial.env[key] ?? null]));
+  const only = trial.only?.map((file) => path.join(trial.folder, file));
+  const folders = RUNNERS.flatMap((runner, index) => writeStandIns(runner, path.join(bin, String(index)), trial.env));
+  return {
+    ...trial.env,
+    ...added,
+    PATH: [...folders, trial.env.PATH].join(path.delimiter),
+    LOKI_PROBE: JSON.stringify({ reports: trial.reports, only, restore }),
+  };
+}
+
+/** Returns the folder for the PATH, if any of the programs is installed. */
+function writeStandIns({ standIn }: Runner, folder: string, env: Environment): string[] {
+  const installed = (standIn?.programs ?? []).flatMap((name) => findProgram(name, env.PATH) ?? []);
+  if (!standIn || installed.length === 0) return [];
+  fs.mkdirSync(folder);
+  // A version manager looks its program up on the PATH again, and must not find the stand-in.
+  const leavePath = `own=${shellQuote(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
+  for (const real of installed) {
+    const script = `#!/bin/sh\nreal=${shellQuote(real)}\n${standIn.staysOnPath ? '' : leavePath}\n${standIn.script()}\n`;
+    fs.writeFileSync(path.join(folder, path.basename(real)), script, { mode: 0o755 });
+  }
+  return [folder];
+}
+
+export const wasRefused = (output: string): boolean => RUNNERS.some((runner) => runner.wasRefused?.(output));
+
+/** Null if no runner reported. */
+export function readResults(trial: Trial): TestCase[] | null {
+  const found = RUNNERS.map((runner) => runner.read?.(trial) ?? null).filter((tests) => tests !== null);
+  return found.length > 0 ? found.flat() : null;
+}

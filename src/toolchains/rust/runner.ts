@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseJson } from '../../system/files.ts';
+import { cutShort, fileIn, type Runner, readReports, viaProbe } from '../shared/runners/runner.ts';
+import type { TestCase } from '../shared/test-case.ts';
+
+interface Artifact {
+  executable?: string | null;
+  manifest_path?: string;
+  target?: { name: string; src_path: string; doctest: boolean };
+}
+
+const IS_TEST = 'case " $* " in " test "* | " t "* | " "[+-]*" test "*) true ;; *) false ;; esac';
+// A program that dies leaves its last line open, so a heading need not start one.
+const PROGRAM = /(?= {5}Running (?:\S.*\(.+\)|`.+`)$| {3}Doc-tests \S+$)/m;
+const DOC_TEST = /^(.+?) - (?:(.*) )?\(line (\d+)\)/;
+const STATUS = { ok: 'pass', FAILED: 'fail', ignored: 'skip' } as const;
+
+/** Stable Rust gives test results only as text. */
+export const cargo: Runner = {
+  standIn: { programs: ['cargo'], script: () => viaProbe('cargo.cjs', IS_TEST) },
+  read: (trial) => readReports(trial, 'cargo', (text) => readCargoReport(text, trial.folder)),
+};
+
+function readCargoReport(text: string, root: string): TestCase[] {
+  const artifacts = (text.match(/^\{"reason":"compiler-artifact".*/gm) ?? []).flatMap(
+    (line) => (parseJson(line) as Artifact | undefined) ?? [],
+  );
+  return text.split(PROGRAM).flatMap((section) => {
+    // A program with a harness of its own has only its exit code.
+    if (!/^running \d+ tests?$/m.test(section)) return [];
+    const heading = section.slice(0, section.indexOf('\n')).trim();
+    const artifact = artifacts.find(({ executable, target }) =>
+      heading.startsWith('Doc-tests')
+        ? target?.doctest && `Doc-tests ${target.name}`.replaceAll('-', '_') === heading.replaceAll('-', '_')
+        : executable && heading.includes(`/${path.basename(executable)}`),
+    );
+    const tests = resultsIn(section).map(({ name, ...result }) => {
+      const { file, titles } = locate(name, artifact);
+      return { file: fileIn(root, file), path: titles, ...result };
+    });
+    return /^test result: /m.test(section) ? tests : [...tests, cutShort(fileIn(root, artifact?.target?.src_path))];
+  });
+}
+
+function resultsIn(section: string): (Pick<TestCase, 'status' | 'message'> & { name: string })[] {
+  const [progress = ''] = section.split(/^(?:failures:|successes:|test result: .*)$/m);
+  const failures = new Map(
+    section
+      .split(/^---- /m)
+      .slice(1)
+      .map((part) => [part.split(' stdout ----\n')[0], part.slice(part.indexOf('\n')).split(/^failures:$/m)[0]]),
+  );
+  const failed =
+    section
+      .split(/^failures:$/m)
+      .slice(1)
+      .at(-1)
+      ?.split('\n') ?? [];
+  const [, ...parts] = progress.split(
+    /\btest ([\p{L}\p{N}_:#]+(?: - [a-z ]+)?|[^\n]+? - [^\n]*?\(line \d+\)[a-z -]*) \.\.\. /u,
+  );
+  const results = parts.flatMap((title, index) => {
+    // What a test prints can come between its name and its result.
+    const word = /^(ok$|FAILED$|ignored\b)|(ok|FAILED)$/m.exec(parts[index + 1] ?? '')?.[0] as keyof typeof STATUS;
+    if (index % 2 === 1 || !word) return [];
+    const name = title.replace(/ - (should panic|compile( fail)?)$/, '');
+    const status = failed.includes(`    ${name}`) ? 'fail' : STATUS[word];
+    return [{ name, status, message: failures.get(name)?.trim() ?? '' }];
+  });
+  // Threads finish in any order, and the doc tests of one item are told apart by theirs.
+  return results.sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
+}
+
+function locate(name: string, artifact: Artifact | undefined): { file: string | undefined; titles: string[] } {
+  const [, source, item] = DOC_TEST.exec(name) ?? [];
+  // The line is left out, as it moves with every edit above it.
+  if (source) return { file: docFile(source, artifact), titles: [item || 'crate', 'doc test'] };
+  const titles = name.split('::');
+  let file = artifact?.target?.src_path;
+  let folder = path.dirname(file ?? '');
+  for (const module of file ? titles.slice(0, -1) : []) {
+    folder = path.join(folder, module);
+    file = [`${folder}.rs`, path.join(folder, 'mod.rs')].find((candidate) => fs.existsSync(candidate)) ?? file;
+  }
+  return { file, titles };
+}
+
+/** Older versions of Cargo give the path from the package, newer ones from the workspace. */
+function docFile(source: string, artifact: Artifact | undefined): string {
+  if (!artifact?.manifest_path) return source;
+  for (let folder = path.dirname(artifact.manifest_path); folder !== '/'; folder = path.dirname(folder)) {
+    if (fs.existsSync(path.join(folder, source))) return path.join(folder, source);
+  }
+  return source;
+}

@@ -1,0 +1,32 @@
+import { parse, TomlError } from 'smol-toml';
+import type { Commands } from '../../core/config/config.ts';
+
+/** The files of one tree, from the folder of one project in it. */
+export interface Sources {
+  isRoot: boolean;
+  files: readonly string[];
+  has(file: string): boolean;
+  read(file: string): Promise<string | null>;
+}
+
+/** The commands that one ecosystem's files imply, or null if the project is not of that kind. */
+export type Detector = (sources: Sources) => Promise<Commands | null>;
+
+export type Table = Record<string, unknown>;
+
+/** Null for a file that is missing or is not TOML; the tool that reads it will say what is wrong with it. */
+export function parseToml(text: string | null): Table | null {
+  try {
+    return text === null ? null : parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
+    if (error instanceof TomlError) return null;
+    throw error;
+  }
+}
+
+/** The value at a dotted key, if there is one. */
+export const valueAt = (table: unknown, key: string): unknown =>
+  key.split('.').reduce((value, name) => (value as Table | null | undefined)?.[name], table);
+
+export const stringsIn = (value: unknown): string[] =>
+  Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { shellQuote } from '../../../core/text.ts';
+import { listFolder } from '../../../system/files.ts';
+import { shipped } from '../../../system/paths.ts';
+import { readWithin } from '../../../system/within.ts';
+import type { TestCase } from '../test-case.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** One run of the project's test command. */
+export interface Trial {
+  /** The checkout, as a real path. */
+  folder: string;
+  /** An empty folder outside the checkout. */
+  reports: string;
+  env: Environment;
+  /** The test files that matter, or null for all. A runner that cannot choose runs more, never fewer. */
+  only: readonly string[] | null;
+  /** What the command printed when it was last tried, if a runner asked for another try. */
+  refusal: string | null;
+}
+
+/**
+ * Gets per-test results out of one family of test runners, without editing the project. Every runner is
+ * set up for every test command, as a script may hide any of them; those that did not run report null.
+ */
+export interface Runner {
+  /** Variables to add to the command's environment. What a test starts does not get them. */
+  prepare?(trial: Trial): Record<string, string>;
+  /** Programs to stand in for on the PATH, and the shell code that does so. There `$real` is the program itself. */
+  standIn?: { programs: readonly string[]; staysOnPath?: boolean; script(): string };
+  /** Whether this output shows that the command must be tried again with other settings. */
+  wasRefused?(output: string): boolean;
+  read?(trial: Trial): TestCase[] | null;
+}
+
+export function fileIn(folder: string, file: string | null | undefined): string | null {
+  if (!file) return null;
+  return path.relative(folder, path.resolve(folder, file.startsWith('file:') ? fileURLToPath(file) : file));
+}
+
+/** The tests in every report of one kind, or null if there is no such report. */
+export function readReports(trial: Trial, kind: string, parse: (text: string) => TestCase[]): TestCase[] | null {
+  const names = listFolder(trial.reports).filter((name) => name.startsWith(`${kind}-`));
+  const texts = names.flatMap((name) => readWithin(trial.reports, name) ?? []);
+  return texts.length > 0 ? texts.flatMap(parse) : null;
+}
+
+/** For a runner that ended, perhaps with exit code 0, before it had run its tests. */
+export const cutShort = (file: string | null, titles: string[] = []): TestCase => ({
+  file,
+  path: titles,
+  status: 'fail',
+  message: 'The test runner ended before the tests did.',
+});
+
+/** A stand-in that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
+export function viaProbe(name: string, condition: string): string {
+  const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellQuote).join(' ');
+  return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi\nexec "$real" "$@"`;
+}
