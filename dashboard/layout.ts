@@ -1,7 +1,7 @@
 import { graphlib, layout, type Point } from '@dagrejs/dagre';
 
 /** Above this, dagre's quicker ranking is used. */
-const MOST_WITH_CARE = 100;
+const MAX_WITH_CARE = 100;
 
 export interface Shape {
   /** For each task, the places of those that it waits for. */
@@ -27,7 +27,7 @@ export function layOut({ after, width, height }: Shape): Island[] {
   return graphlib.alg.components(whole).map((names) => {
     const tasks = names.map(Number).sort((a, b) => a - b);
     const graph = new graphlib.Graph();
-    const isLarge = tasks.length > MOST_WITH_CARE;
+    const isLarge = tasks.length > MAX_WITH_CARE;
     graph.setGraph({
       rankdir: 'LR',
       nodesep: 10,
@@ -47,8 +47,10 @@ export function layOut({ after, width, height }: Shape): Island[] {
       height: graph.graph().height,
       nodes: tasks.map((task) => ({ task, ...corner(task) })),
       edges: graph.edges().map((edge) => {
-        const [from, to] = [Number(edge.v), Number(edge.w)];
-        const [start, end] = [corner(from), corner(to)];
+        const from = Number(edge.v);
+        const to = Number(edge.w);
+        const start = corner(from);
+        const end = corner(to);
         // dagre bends an edge in each gap and each rank. Only the latter are needed to get around tasks.
         const bends = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, at) => at % 2 === 1);
         const points = [

@@ -64,7 +64,8 @@ export function roving(isFirst: boolean): { tabIndex: number; onKeyDown(event: K
 }
 
 function rove(event: KeyboardEvent): void {
-  const [step, link] = [STEPS.get(event.key), event.target as HTMLAnchorElement];
+  const step = STEPS.get(event.key);
+  const link = event.target as HTMLAnchorElement;
   if (!step || event.altKey || event.metaKey) return;
   const links = [...(link.closest('.scroll')?.querySelectorAll('a') ?? [])];
   links[links.indexOf(link) + step]?.focus();

@@ -5,7 +5,7 @@ import { useData } from '../api.ts';
 import { Fold, Scroll } from './boxes.tsx';
 import { Ready } from './notices.tsx';
 
-const MOST_LINES_OPEN = 400;
+const MAX_LINES_OPEN = 400;
 const KINDS = new Map(Object.entries({ '+': 'added', '-': 'removed', '@': 'hunk' }));
 
 function File({ patch }: { patch: string }): VNode {
@@ -24,7 +24,7 @@ function File({ patch }: { patch: string }): VNode {
           </span>
         </>
       }
-      isOpen={lines.length <= MOST_LINES_OPEN}
+      isOpen={lines.length <= MAX_LINES_OPEN}
     >
       <Scroll title={name}>
         <pre class="diff">

@@ -11,7 +11,7 @@ import { Ready } from './notices.tsx';
 import { Mark, shownState, toneOf } from './state.tsx';
 
 /** Above this many tasks, each shows only its id. */
-export const MOST_IN_FULL = 40;
+export const MAX_IN_FULL = 40;
 
 /** It is kept while a person looks at a task, so that coming back takes no time. */
 let latest: Loaded<Island[]> & { key?: string } = {};
@@ -47,18 +47,18 @@ function curve(points: Point[]): string {
 
 /** A large graph opens where the work is. */
 function showWork(graph: HTMLElement | null): void {
-  const [box, task] = [
-    graph?.parentElement,
-    graph?.querySelector('.node.busy') ?? graph?.querySelector('.node:not(.good)') ?? graph?.querySelector('.node'),
-  ];
+  const box = graph?.parentElement;
+  const task =
+    graph?.querySelector('.node.busy') ?? graph?.querySelector('.node:not(.good)') ?? graph?.querySelector('.node');
   if (!box || !task) return;
-  const [frame, place] = [box.getBoundingClientRect(), task.getBoundingClientRect()];
+  const frame = box.getBoundingClientRect();
+  const place = task.getBoundingClientRect();
   box.scrollBy(place.right - frame.left - frame.width * 0.7, place.top - frame.top - frame.height / 2);
 }
 
 export function Graph({ run }: { run: RunView }): VNode {
   const { tasks } = run;
-  const isCompact = tasks.length > MOST_IN_FULL;
+  const isCompact = tasks.length > MAX_IN_FULL;
   const [width, height] = isCompact ? [84, 26] : [220, 58];
   const places = new Map(tasks.map(({ id }, at) => [id, at]));
   const after = tasks.map((task) => task.after.flatMap((id) => places.get(id) ?? []));

@@ -8,12 +8,12 @@ import { Markdown } from './markdown.tsx';
 import { Outcome, Prose, Ready } from './notices.tsx';
 import { Badge } from './state.tsx';
 
-interface Asked {
+interface QuestionState {
   run: RunView;
   question: RunView['waiting'][number];
 }
 
-function Documents({ run, question, epoch }: Asked & { epoch: string }): VNode {
+function Documents({ run, question, epoch }: QuestionState & { epoch: string }): VNode {
   const loaded = useData<{ documents: Document[] }>(runPath(run.run, 'documents', { question: question.id }), epoch);
   return (
     <Ready of={loaded}>
@@ -31,7 +31,7 @@ function Documents({ run, question, epoch }: Asked & { epoch: string }): VNode {
   );
 }
 
-function Asks({ kind, text }: Asked['question']): VNode {
+function Asks({ kind, text }: QuestionState['question']): VNode {
   if (kind === 'quote') return <pre>{text}</pre>;
   // An approval names a command for each document, and the page shows the documents themselves.
   const [first = '', ...rest] = text
@@ -52,7 +52,7 @@ function Asks({ kind, text }: Asked['question']): VNode {
 const nameOf = ({ does, word }: Choice): string =>
   word || { answer: 'reply', reject: 'reject', 'no-go': 'no-go' }[does];
 
-function AnswerForm({ run, question: { id, choices }, action }: Asked & { action: Action }): VNode {
+function AnswerForm({ run, question: { id, choices }, action }: QuestionState & { action: Action }): VNode {
   const [chosen, setChosen] = useState(choices.length === 1 ? 0 : -1);
   const [typed, setTyped] = useState('');
   const choice = choices[chosen];

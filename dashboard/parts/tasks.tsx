@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { RunView } from '../../src/report/dashboard/run.ts';
 import { linkTo } from '../route.ts';
 import { Card, roving, Scroll } from './boxes.tsx';
-import { Graph, MOST_IN_FULL } from './graph.tsx';
+import { Graph, MAX_IN_FULL } from './graph.tsx';
 import { Empty } from './notices.tsx';
 import { Badge, Mark, shownState, toneOf } from './state.tsx';
 
@@ -91,7 +91,7 @@ function TaskCard({ run }: { run: RunView }): VNode {
       </Card>
     );
   const filter = typed.trim().toLowerCase();
-  const isLarge = run.tasks.length > MOST_IN_FULL;
+  const isLarge = run.tasks.length > MAX_IN_FULL;
   const usual = isLarge ? 'Map' : isNarrow ? 'List' : 'Graph';
   const shown = filter ? 'List' : (chosen ?? usual);
   const View = VIEWS[shown];

@@ -8,7 +8,7 @@ import { Badge } from '../parts/state.tsx';
 import { linkTo } from '../route.ts';
 import { when } from './runs.tsx';
 
-const MOST_SHOWN = 200;
+const MAX_SHOWN = 200;
 const TYPING_MS = 250;
 
 const Entry = ({
@@ -74,14 +74,14 @@ export function MemoryPage({ version }: { version: string }): VNode {
               <div class="card">{none}</div>
             ) : (
               <ul class="card memory">
-                {entries.slice(0, MOST_SHOWN).map((entry) => (
+                {entries.slice(0, MAX_SHOWN).map((entry) => (
                   <Entry key={entry.id} {...entry} />
                 ))}
               </ul>
             )}
-            {entries.length > MOST_SHOWN && (
+            {entries.length > MAX_SHOWN && (
               <p class="muted">
-                These are the newest {MOST_SHOWN} of {entries.length}. Search to find the others.
+                These are the newest {MAX_SHOWN} of {entries.length}. Search to find the others.
               </p>
             )}
           </>

@@ -3,7 +3,7 @@ import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from 
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
 import { present } from './hide-files.ts';
 import { readOwnFile } from './safe-read.ts';
-import { aiderLoan } from './settings/aider.ts';
+import { aiderCredentials } from './settings/aider.ts';
 import { metered } from './usage.ts';
 
 const OFF = [
@@ -27,15 +27,15 @@ const STATUS_OF: Record<string, number> = {
 export const aiderAgent =
   (program: string[]): Agent =>
   (job, place) => {
-    const loan = aiderLoan(place, job.model);
+    const credentials = aiderCredentials(place, job.model);
     const inHome = (file: string): string => path.join(place.home, file);
     return {
-      ...loan,
+      ...credentials,
       argv: [...program, ...flagsFor(job, inHome)],
       // It takes `--yes-always` as leave to open the links in an error. COLUMNS keeps it from wrapping lines.
-      env: { ...loan.env, BROWSER: 'true', COLUMNS: '10000', PYTHONUNBUFFERED: '1' },
+      env: { ...credentials.env, BROWSER: 'true', COLUMNS: '10000', PYTHONUNBUFFERED: '1' },
       // A message that begins with / or ! would be a command.
-      files: { ...loan.files, 'prompt.md': `Your task:\n\n${job.prompt}` },
+      files: { ...credentials.files, 'prompt.md': `Your task:\n\n${job.prompt}` },
       hides: [...present(place.worktree, SETTINGS), ...CACHES],
       input: '',
       result(exit) {

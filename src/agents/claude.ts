@@ -2,8 +2,8 @@ import { type Agent, type Job, type Obstacle, type Scope, UNKNOWN_USAGE, type Us
 import { listSome, unique } from '../core/text.ts';
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { claudeLoan } from './settings/claude.ts';
-import { instantOf } from './timestamp.ts';
+import { claudeCredentials } from './settings/claude.ts';
+import { timestampOf } from './timestamp.ts';
 import { metered } from './usage.ts';
 
 const WRITERS: Record<Scope, string[]> = {
@@ -43,14 +43,14 @@ interface Transcript {
 export const claudeAgent =
   (program: string[]): Agent =>
   (job, place) => {
-    const loan = claudeLoan(place);
+    const credentials = claudeCredentials(place);
     const seen: Transcript = { model: null };
     const turns = new Set<string | undefined>();
     return {
-      ...loan,
+      ...credentials,
       argv: [...program, ...flagsFor(job)],
       // Its default of ten retries spends three minutes on a wrong key.
-      env: { CLAUDE_CODE_MAX_RETRIES: '2', ...loan.env, DISABLE_AUTOUPDATER: '1' },
+      env: { CLAUDE_CODE_MAX_RETRIES: '2', ...credentials.env, DISABLE_AUTOUPDATER: '1' },
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
         if (event.type === 'system' && event.subtype === 'init') seen.model = event.model ?? null;
@@ -99,7 +99,7 @@ function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
   // A subscriber's plain 429 is "rejected" too, but names no limit.
   if (limit?.status === 'rejected' && result.api_error_status === 429 && (limit.resetsAt || limit.rateLimitType)) {
     const isForOneModel = /opus|sonnet/.test(limit.rateLimitType ?? '');
-    const obstacle: Obstacle = isForOneModel ? { is: 'model' } : { is: 'limit', resetsAt: instantOf(limit.resetsAt) };
+    const obstacle: Obstacle = isForOneModel ? { is: 'model' } : { is: 'limit', resetsAt: timestampOf(limit.resetsAt) };
     return { ...ended('unavailable', message), obstacle };
   }
   return troubled({ message, status: result.api_error_status, body: error });

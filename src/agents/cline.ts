@@ -3,7 +3,7 @@ import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/a
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
 import { present } from './hide-files.ts';
-import { CLINE_SETTINGS, clineLoan } from './settings/cline.ts';
+import { CLINE_SETTINGS, clineCredentials } from './settings/cline.ts';
 import { metered, NO_TOKENS } from './usage.ts';
 
 const WITHHELD: Record<Scope, string[]> = {
@@ -19,7 +19,7 @@ const EXTENSIONS = ['.cline/hooks', '.cline/plugins', '.cline/agents', '.clineru
 const INSTRUCTION = 'Do the task below. End with submit_and_exit, and give your JSON reply as its summary.';
 
 /** Cline asks again, without end, when the model answers in text. */
-const MOST_TEXT_TURNS = 3;
+const MAX_TEXT_TURNS = 3;
 
 /** The fields that Loki reads from `cline --json`. */
 interface Line {
@@ -56,31 +56,31 @@ interface Transcript {
 export const clineAgent =
   (program: string[]): Agent =>
   (job, place) => {
-    const { model, ...loan } = clineLoan(place);
+    const { model, ...credentials } = clineCredentials(place);
     const settings = { telemetryOptOut: true, autoUpdateEnabled: false, disabledTools: WITHHELD[job.scope] };
     const seen: Transcript = { steps: 0, textTurns: 0, said: null };
     return {
-      ...loan,
+      ...credentials,
       argv: [
         // It ignores the kind of pipe that Node gives it, but reads a file.
         ...['sh', '-c', 'exec "$@" < "$0"', path.join(place.home, 'prompt.md'), ...program],
         ...['--json', '--yolo', '--cwd', place.worktree, ...(job.model ? ['--model', job.model] : []), INSTRUCTION],
       ],
       env: {
-        ...loan.env,
+        ...credentials.env,
         CLINE_NO_AUTO_UPDATE: '1',
         CLINE_TELEMETRY_DISABLED: '1',
         CLINE_SESSION_BACKEND_MODE: 'local',
       },
       files: {
-        ...loan.files,
+        ...credentials.files,
         'prompt.md': job.prompt,
         [`${CLINE_SETTINGS}/global-settings.json`]: JSON.stringify(settings),
       },
       hides: present(place.worktree, EXTENSIONS).map(path.dirname),
       input: '',
       read: (line) => note(seen, Object(parseJson(line)) as Line),
-      isStuck: () => seen.textTurns >= MOST_TEXT_TURNS,
+      isStuck: () => seen.textTurns >= MAX_TEXT_TURNS,
       result(exit) {
         const {
           totalInputTokens: input = 0,
@@ -102,7 +102,7 @@ function note(seen: Transcript, line: Line): number {
   if (line.type === 'run_result') seen.result = line;
   if (event.type === 'error') seen.error = event;
   if (event.type === 'usage') Object.assign(seen, { usage: event, steps: seen.steps + 1 });
-  if (event.type === 'iteration_end' && seen.textTurns < MOST_TEXT_TURNS)
+  if (event.type === 'iteration_end' && seen.textTurns < MAX_TEXT_TURNS)
     seen.textTurns = event.hadToolCalls ? 0 : seen.textTurns + 1;
   if (event.type === 'content_end' && event.contentType === 'text')
     seen.said = replied(event.text ?? '').reply ?? seen.said;
@@ -111,7 +111,7 @@ function note(seen: Transcript, line: Line): number {
 
 function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExit): Ending {
   const text = result?.text ?? '';
-  if (result?.finishReason === 'completed' || textTurns >= MOST_TEXT_TURNS) {
+  if (result?.finishReason === 'completed' || textTurns >= MAX_TEXT_TURNS) {
     const ending = replied(text);
     return { ...ending, reply: ending.reply ?? said };
   }

@@ -3,7 +3,7 @@ import { parseJson } from '../system/files.ts';
 import { type CodexTokens, readSession } from './codex-session.ts';
 import { type Ending, RETRY_PATIENCE_MS, replied, troubled, unfinished } from './ending.ts';
 import { present } from './hide-files.ts';
-import { codexLoan } from './settings/codex.ts';
+import { codexCredentials } from './settings/codex.ts';
 import { metered } from './usage.ts';
 
 /** The fields that Loki reads from `codex exec --json`. */
@@ -19,11 +19,12 @@ export const codexAgent =
   ([program = 'codex', ...flags]: string[]): Agent =>
   (job, place) => {
     const steps = new Set<string | undefined>();
-    let [answer, hasBegun] = ['', false];
+    let answer = '';
+    let hasBegun = false;
     let retrying: string | undefined;
     let last: StreamEvent | undefined;
     return {
-      ...codexLoan(place),
+      ...codexCredentials(place),
       argv: [program, ...flags, 'exec', ...flagsFor(job, place), '-'],
       // Marking the project untrusted would keep AGENTS.md from it too.
       hides: present(place.worktree, ['.codex']),

@@ -1,7 +1,7 @@
 import type { Agent, AgentExit, Obstacle, Outcome } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
-import { instantOf } from './timestamp.ts';
+import { timestampOf } from './timestamp.ts';
 import { usageOf } from './usage.ts';
 
 const EX_TEMPFAIL = 75;
@@ -41,5 +41,5 @@ function obstacleIn(reply: unknown): { obstacle?: Obstacle } {
   const { unavailable, resetsAt } = Object(reply) as Record<string, unknown>;
   if (unavailable === 'model') return { obstacle: { is: 'model' } };
   if (unavailable !== 'limit' && resetsAt === undefined) return {};
-  return { obstacle: { is: 'limit', resetsAt: instantOf(resetsAt) } };
+  return { obstacle: { is: 'limit', resetsAt: timestampOf(resetsAt) } };
 }

@@ -7,7 +7,8 @@ const shelfOf = (worktree: string): string => `${worktree}.hidden`;
 /** Moves entries from the top of a worktree to a folder beside it, which the agent cannot write. */
 export function hide(worktree: string, names: readonly string[]): void {
   for (const name of names) {
-    const [entry, slot] = [path.join(worktree, name), path.join(shelfOf(worktree), name)];
+    const entry = path.join(worktree, name);
+    const slot = path.join(shelfOf(worktree), name);
     fs.mkdirSync(slot, { recursive: true });
     if (fs.lstatSync(entry, { throwIfNoEntry: false })) fs.renameSync(entry, path.join(slot, 'was'));
   }
@@ -16,7 +17,8 @@ export function hide(worktree: string, names: readonly string[]): void {
 /** Leaves every hidden name as it was before the call. It needs only the disk, so it also works after a crash. */
 export function unhide(worktree: string): void {
   for (const name of listFolder(shelfOf(worktree))) {
-    const [entry, slot] = [path.join(worktree, name), path.join(shelfOf(worktree), name)];
+    const entry = path.join(worktree, name);
+    const slot = path.join(shelfOf(worktree), name);
     fs.rmSync(entry, { recursive: true, force: true });
     if (listFolder(slot).length > 0 && fs.existsSync(worktree)) fs.renameSync(path.join(slot, 'was'), entry);
     fs.rmSync(slot, { recursive: true });

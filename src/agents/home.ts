@@ -1,18 +1,22 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Loan, Variables } from '../core/agents/agent.ts';
+import type { AgentCredentials, Variables } from '../core/agents/agent.ts';
 import type { AgentConfig } from '../core/config/agent-config.ts';
 import { LokiError } from '../core/errors.ts';
 import { isFile, replaceFile } from '../system/files.ts';
 import { type Mask, secretMask } from '../workspace/secrets/mask.ts';
-import { LentLogin } from './login.ts';
+import { SyncedLogin } from './login.ts';
 
 const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFICATE|CLAUDE_CODE_CLIENT_(CERT|KEY))$/;
 const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
 
 /** Puts into a private home what the agent borrows and what its adapter lends it. */
-export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = {}, logins = [] }: Loan): LentLogin[] {
+export function populateHome(
+  home: string,
+  { borrow = [] }: AgentConfig,
+  { files = {}, logins = [] }: AgentCredentials,
+): SyncedLogin[] {
   const borrowed = borrow.map((file) => ({ from: path.join(os.homedir(), file), to: file }));
   for (const { from, to } of borrowed) {
     if (!fs.existsSync(from))
@@ -23,7 +27,7 @@ export function stockHome(home: string, { borrow = [] }: AgentConfig, { files = 
     replaceFile(path.join(home, file), text, { durable: false, mode: 0o600 });
   }
   const renewable = borrowed.filter(({ from }) => from.endsWith('.json') && isFile(from));
-  return [...renewable, ...logins].map((login) => new LentLogin(login, home));
+  return [...renewable, ...logins].map((login) => new SyncedLogin(login, home));
 }
 
 /** The files of keys and certificates that an agent's variables name. */
@@ -31,7 +35,11 @@ export const keyFiles = (env: Variables): string[] =>
   Object.entries(env).flatMap(([name, file]) => (file && KEY_FILE.test(name) ? file : []));
 
 /** The run's mask knows only Loki's own variables, and an agent can print the keys in the files that it was lent. */
-export function lentMask(env: Variables, { files = {} }: Loan, logins: readonly LentLogin[]): Mask {
+export function credentialsMask(
+  env: Variables,
+  { files = {} }: AgentCredentials,
+  logins: readonly SyncedLogin[],
+): Mask {
   const settings = Object.entries(files).flatMap(([file, text]) => (file === 'prompt.md' ? [] : text));
   const texts = [...settings, ...logins.map(({ text }) => text)];
   const keys = texts.flatMap((text) => [...text.matchAll(KEY_IN_FILE)].map(([, key]) => key));

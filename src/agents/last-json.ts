@@ -1,7 +1,7 @@
 import { parseJson } from '../system/files.ts';
 
 /** A text full of braces that never close would otherwise take quadratic time. */
-const MOST_SCANNED = 100_000_000;
+const MAX_SCANNED = 100_000_000;
 
 /** The last JSON object in a text, bare or fenced. Null if there is none, or the text is too tangled to tell. */
 export function lastJsonObject(text: string): unknown {
@@ -11,7 +11,7 @@ export function lastJsonObject(text: string): unknown {
   for (let match = opening.exec(text); match; match = opening.exec(text)) {
     const { end, isClosed } = scan(text, match.index);
     scanned += end - match.index;
-    if (scanned > MOST_SCANNED) return null;
+    if (scanned > MAX_SCANNED) return null;
     const value = isClosed ? parseJson(text.slice(match.index, end)) : undefined;
     if (value !== undefined) last = value;
     opening.lastIndex = value === undefined ? match.index + 1 : end;
@@ -21,7 +21,9 @@ export function lastJsonObject(text: string): unknown {
 
 /** Finds the brace that closes the one at `start`, and gives up at the first sign that this is not JSON. */
 function scan(text: string, start: number): { end: number; isClosed: boolean } {
-  let [depth, inString, at] = [0, false, start];
+  let depth = 0;
+  let inString = false;
+  let at = start;
   for (; at < text.length; at++) {
     const char = text.charAt(at);
     if (inString) {

@@ -23,7 +23,7 @@ function withTokens(base: unknown, donor: unknown, key = ''): unknown {
  * A copy of a login in a private home. Renewing a token ends the old one, so a renewal goes back to the user's file,
  * and from there to the other calls under way.
  */
-export class LentLogin {
+export class SyncedLogin {
   /** The user's login when the two last agreed. */
   private agreed: unknown;
   /** The copy as it was when the user's login last changed under it. */

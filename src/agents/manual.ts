@@ -12,7 +12,8 @@ const PATCH_LINE =
 /** Parts a reply into its patches, fenced or bare, and the words around them. */
 function parted(reply: string): { patch: string; words: string } {
   const lines = reply.split('\n');
-  const [patch, words]: [string[], string[]] = [[], []];
+  const patch: string[] = [];
+  const words: string[] = [];
   let isInside = false;
   for (const [at, line] of [...lines, 'end'].entries()) {
     const startsFile = PATCH_START.test(`${line}\n${lines[at + 1]}`);

@@ -2,8 +2,8 @@ import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/a
 import { parseJson } from '../system/files.ts';
 import { type Ending, ended, RETRY_PATIENCE_MS, replied, type Trouble, troubled, unfinished } from './ending.ts';
 import { present } from './hide-files.ts';
-import { opencodeLoan } from './settings/opencode.ts';
-import { instantOf } from './timestamp.ts';
+import { opencodeCredentials } from './settings/opencode.ts';
+import { timestampOf } from './timestamp.ts';
 import { metered, NO_TOKENS, type Tokens } from './usage.ts';
 
 const WRITERS: Record<Scope, string[]> = {
@@ -16,7 +16,7 @@ const WRITERS: Record<Scope, string[]> = {
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'PROJECT_CONFIG', 'EXTERNAL_SKILLS'];
 
 /** opencode asks again, without end, when a stream ends with no reason. */
-const MOST_CUT_STREAMS = 3;
+const MAX_CUT_STREAMS = 3;
 
 /** The fields that Loki reads from `opencode run --format json`. */
 interface StreamEvent {
@@ -51,12 +51,12 @@ interface Transcript {
 export const opencodeAgent =
   (program: string[]): Agent =>
   (job, place) => {
-    const { model, ...loan } = opencodeLoan(place, job.model);
+    const { model, ...credentials } = opencodeCredentials(place, job.model);
     const allowed = ['read', 'grep', 'glob', ...WRITERS[job.scope]].map((tool) => [tool, 'allow']);
     const permission = { '*': 'deny', ...Object.fromEntries(allowed) };
     const seen: Transcript = { model, steps: 0, cutStreams: 0, text: '', usd: 0, tokens: { ...NO_TOKENS } };
     return {
-      ...loan,
+      ...credentials,
       argv: [
         // Only its log, on stderr, tells of the errors that it retries, and of a model that it chose.
         ...['sh', '-c', 'exec "$@" 2>&1', 'sh', ...program, 'run', '--print-logs'],
@@ -64,7 +64,7 @@ export const opencodeAgent =
         ...['--dir', place.worktree, ...(model ? ['--model', model] : [])],
       ],
       env: {
-        ...loan.env,
+        ...credentials.env,
         ...Object.fromEntries(SWITCHES.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
         OPENCODE_CONFIG_CONTENT: JSON.stringify({
           share: 'disabled',
@@ -77,7 +77,7 @@ export const opencodeAgent =
       // Despite both switches against it, it runs the plugins that it finds in a repository.
       hides: present(place.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
       read: (line) => note(seen, line),
-      isStuck: (silentMs) => seen.cutStreams >= MOST_CUT_STREAMS || isWaitingInVain(seen.retrying, silentMs),
+      isStuck: (silentMs) => seen.cutStreams >= MAX_CUT_STREAMS || isWaitingInVain(seen.retrying, silentMs),
       result: (exit) => ({
         ...endingOf(seen, exit),
         model: seen.model,
@@ -123,7 +123,7 @@ function troubleOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: stri
     message: (name === 'UnknownError' && logged) || (data.message ?? `${name}`),
     status: name === 'ProviderAuthError' ? 401 : data.statusCode,
     body: `${name} ${data.responseBody ?? ''}`,
-    resetsAt: instantOf(Date.now() + wait * 1000),
+    resetsAt: timestampOf(Date.now() + wait * 1000),
   };
 }
 

@@ -16,14 +16,14 @@ const rate = (price: ModelPrice[string]): number | undefined => (typeof price ==
 
 /** A model's list price, from the table that ships with Loki. */
 export function listedPrice(model: string): Price | null {
-  const standIn = /^(opus|sonnet|haiku)$/.test(model) ? newestOf(model) : undefined;
+  const shim = /^(opus|sonnet|haiku)$/.test(model) ? newestOf(model) : undefined;
   const [provider = '', ...rest] = model.split('/');
   // A provider that the table does not know may be a local server, whose model is only named like a hosted one.
   const found =
     rest.length === 0
-      ? calcPrice({}, standIn ?? model)
+      ? calcPrice({}, shim ?? model)
       : findProvider({ providerId: provider }) && calcPrice({}, rest.join('/'), { providerId: provider });
   const prices = found ? found.model_price : {};
   const [input, output, cached] = [prices.input_mtok, prices.output_mtok, prices.cache_read_mtok].map(rate);
-  return input === undefined || output === undefined ? null : { input, output, cached, ...(standIn && { standIn }) };
+  return input === undefined || output === undefined ? null : { input, output, cached, ...(shim && { shim }) };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { hasCode } from '../system/errors.ts';
 import { isWithin, realPath } from '../system/sandbox/layout.ts';
 
-const MOST_BYTES = 64 << 20;
+const MAX_BYTES = 64 << 20;
 
 /**
  * Opens a file that an agent may have replaced with a link, a pipe or something huge, and gives `use` its text.
@@ -28,7 +28,7 @@ export function withOwnFile<T>(
     const opened = realPath(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : file);
     if (!opened || !isWithin(opened, fs.realpathSync.native(home))) return undefined;
     const stat = fs.fstatSync(descriptor);
-    return stat.isFile() && stat.size <= MOST_BYTES ? use(fs.readFileSync(descriptor, 'utf8'), descriptor) : undefined;
+    return stat.isFile() && stat.size <= MAX_BYTES ? use(fs.readFileSync(descriptor, 'utf8'), descriptor) : undefined;
   } finally {
     fs.closeSync(descriptor);
   }

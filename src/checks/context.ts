@@ -4,7 +4,14 @@ import type { CommandName, Config } from '../core/config/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { type Command, commandFor } from '../toolchains/commands.ts';
-import { type Grounds, type Manner, type Ran, Site, sharesPorts, succeeded } from '../workspace/checkout.ts';
+import {
+  Checkout,
+  type CommandOptions,
+  type CommandResult,
+  sharesPorts,
+  succeeded,
+  type Workspace,
+} from '../workspace/checkout.ts';
 import { checkEnvironment } from '../workspace/environment.ts';
 import { hashOfTools } from '../workspace/installed-tools.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
@@ -14,9 +21,9 @@ import { focusOf } from './change/test-selection.ts';
 
 /** A checkout whose set-up has been tried. It builds once, when asked. */
 interface Prepared {
-  site: Site;
-  setup: Ran | null;
-  build(): Promise<Ran | null>;
+  site: Checkout;
+  setup: CommandResult | null;
+  build(): Promise<CommandResult | null>;
 }
 
 export interface Trees {
@@ -26,9 +33,9 @@ export interface Trees {
 }
 
 /** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
-export class Lab {
+export class CheckContext {
   private readonly sites = new Map<string, Promise<Prepared>>();
-  private readonly opened: Site[] = [];
+  private readonly opened: Checkout[] = [];
   private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
 
@@ -37,13 +44,13 @@ export class Lab {
     readonly trees: Trees,
     /** The files that differ between `onto` and the head. */
     readonly changed: readonly string[],
-    readonly grounds: Grounds,
+    readonly workspace: Workspace,
     private readonly passes: PassCache,
     private readonly signal: AbortSignal,
   ) {}
 
   get repo(): Repo {
-    return this.grounds.repo;
+    return this.workspace.repo;
   }
 
   /** Computes a value once for this examination. */
@@ -61,12 +68,16 @@ export class Lab {
    * Null if the tree has no such command. `only` narrows a test run to some files, where the runner allows.
    * Without it, an attempt on a slow suite runs the tests that its change can reach.
    */
-  run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<Ran | null> {
+  run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<CommandResult | null> {
     // Every requirement so far asks again at each merge.
     return this.once(JSON.stringify([tree, name, only]), () => this.runFocused(tree, name, only));
   }
 
-  private async runFocused(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
+  private async runFocused(
+    tree: string,
+    name: CommandName,
+    only: readonly string[] | null,
+  ): Promise<CommandResult | null> {
     const focus = name === 'test' && !only && tree !== this.trees.onto ? await focusOf(this) : null;
     const ran = await this.runExactly(tree, name, only ?? focus);
     // Part of a suite may fail for being a part: by a coverage threshold, or as no test is left in it.
@@ -74,7 +85,11 @@ export class Lab {
     return focus && !isTelling && !ran?.timedOut ? this.runExactly(tree, name, null) : ran;
   }
 
-  private async runExactly(tree: string, name: CommandName, only: readonly string[] | null): Promise<Ran | null> {
+  private async runExactly(
+    tree: string,
+    name: CommandName,
+    only: readonly string[] | null,
+  ): Promise<CommandResult | null> {
     const line = (await this.command(tree, name))?.line;
     if (!line) return null;
     return this.obtain(tree, [name, line, only], async ({ site, setup, build }) => {
@@ -86,8 +101,10 @@ export class Lab {
   }
 
   /** Runs any other command after set-up and build. */
-  shell(tree: string, line: string, manner: Pick<Manner, 'downloads' | 'label'> = {}): Promise<Ran> {
-    return this.obtain(tree, ['shell', line, manner], ({ site, build }) => build().then(() => site.run(line, manner)));
+  shell(tree: string, line: string, options: Pick<CommandOptions, 'downloads' | 'label'> = {}): Promise<CommandResult> {
+    return this.obtain(tree, ['shell', line, options], ({ site, build }) =>
+      build().then(() => site.run(line, options)),
+    );
   }
 
   /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
@@ -97,12 +114,12 @@ export class Lab {
   }
 
   /** A bare checkout of the caller's own, removed when the lab closes. */
-  async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Site> {
+  async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Checkout> {
     const { project, onto, head } = this.request;
-    if (sharesPorts(this.grounds, project))
+    if (sharesPorts(this.workspace, project))
       await this.once(takePorts, async () => this.atClose(await takePorts(this.repo.root, this.signal)));
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
-    const site = await Site.open(this.grounds, { ...project, checks }, { commit, tree }, this.signal);
+    const site = await Checkout.open(this.workspace, { ...project, checks }, { commit, tree }, this.signal);
     this.opened.push(site);
     return site;
   }
@@ -129,7 +146,11 @@ export class Lab {
     for (const site of this.opened) await site.close();
   }
 
-  private async obtain(tree: string, what: unknown[], run: (prepared: Prepared) => Promise<Ran>): Promise<Ran> {
+  private async obtain(
+    tree: string,
+    what: unknown[],
+    run: (prepared: Prepared) => Promise<CommandResult>,
+  ): Promise<CommandResult> {
     const { checks } = this.request.project;
     const before = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
     const env = checkEnvironment(this.repo.root, checks.env);

@@ -4,7 +4,7 @@ import { labelOf, type TestCase } from '../toolchains/shared/test-case.ts';
 
 const NOISE = /^\s*(at .*(node:|node_modules)|npm (error|ERR!|warn) (A complete log|$)|> |Node\.js v\d|[\s^~|-]*$)/;
 const TELLING = /error|fail|cannot|not found|panic|exception|expected|✖|×/i;
-const MOST_LINES = 16;
+const MAX_LINES = 16;
 
 const usefulLines = (text: string): string[] =>
   stripVTControlCharacters(text)
@@ -16,11 +16,11 @@ const usefulLines = (text: string): string[] =>
 export function digestOutput(output: string): { text: string; errors: number } {
   const lines = usefulLines(output);
   const errors = lines.filter((line) => TELLING.test(line)).length;
-  if (lines.length <= MOST_LINES) return { text: lines.join('\n'), errors };
+  if (lines.length <= MAX_LINES) return { text: lines.join('\n'), errors };
   const isNearError = (index: number): boolean => [0, 1, -1].some((step) => TELLING.test(lines[index + step] ?? ''));
   const ending = lines.length - 4;
-  const telling = lines.filter((_, index) => index < ending && isNearError(index)).slice(0, MOST_LINES - 4);
-  const shown = telling.length > 0 ? [...telling, '…', ...lines.slice(ending)] : lines.slice(-MOST_LINES);
+  const telling = lines.filter((_, index) => index < ending && isNearError(index)).slice(0, MAX_LINES - 4);
+  const shown = telling.length > 0 ? [...telling, '…', ...lines.slice(ending)] : lines.slice(-MAX_LINES);
   return { text: shown.join('\n'), errors };
 }
 

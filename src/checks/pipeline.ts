@@ -7,12 +7,12 @@ import {
   resultOf,
 } from '../core/checks/check.ts';
 import { inFolder } from '../toolchains/shared/shell.ts';
-import type { Grounds } from '../workspace/checkout.ts';
+import type { Workspace } from '../workspace/checkout.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
-import { examineByChecker, runChecker } from './commands/loop-checker.ts';
+import { runChecker, runLoopChecks } from './commands/loop-checker.ts';
 import { verification } from './commands/plan-command.ts';
 import { projectCommand } from './commands/project-command.ts';
-import { Lab } from './context.ts';
+import { CheckContext } from './context.ts';
 import { gate } from './documents/phase-gate.ts';
 import { documents } from './documents/research.ts';
 import { audit } from './security/audit/index.ts';
@@ -32,7 +32,7 @@ import { protectedTests } from './tests/protected-tests.ts';
 import { tests } from './tests/tests.ts';
 
 /** Cheapest first. */
-const FACTS: readonly Check<Lab>[] = [
+const FACTS: readonly Check<CheckContext>[] = [
   diff,
   scope,
   risks,
@@ -58,10 +58,10 @@ const FACTS: readonly Check<Lab>[] = [
 ];
 
 /** What no checker of the user's can excuse. */
-const LOOP_FACTS: readonly Check<Lab>[] = [diff, secrets, risks];
+const LOOP_FACTS: readonly Check<CheckContext>[] = [diff, secrets, risks];
 
 /** What can break when a verified run is merged with the user's newer commits. */
-const APPLY_FACTS: readonly Check<Lab>[] = [
+const APPLY_FACTS: readonly Check<CheckContext>[] = [
   diff,
   ...(['setup', 'build', 'types', 'lint'] as const).map(projectCommand),
   tests,
@@ -69,37 +69,48 @@ const APPLY_FACTS: readonly Check<Lab>[] = [
 ];
 
 /** Runs the facts of the request's stage. Only the final stage goes on past a failure, so that the receipt is whole. */
-export async function examine(
+export async function runChecks(
   request: CheckRequest,
-  grounds: Grounds,
+  workspace: Workspace,
   passes: PassCache,
   signal: AbortSignal,
 ): Promise<CheckResult[]> {
-  const { repo } = grounds;
+  const { repo } = workspace;
   const commits = [request.project.base, request.onto, request.head];
   const [base = '', onto = '', head = ''] = (
     await repo.git(['rev-parse', ...commits.map((id) => `${id}^{tree}`)])
   ).split('\n');
-  const lab = new Lab(request, { base, onto, head }, await repo.changed(onto, head), grounds, passes, signal);
+  const context = new CheckContext(
+    request,
+    { base, onto, head },
+    await repo.changed(onto, head),
+    workspace,
+    passes,
+    signal,
+  );
   try {
-    if (request.stage === 'apply') return await examineMerged(lab);
-    if (request.checker) return await examineIteration(lab, request.checker);
+    if (request.stage === 'apply') return await examineMerged(context);
+    if (request.checker) return await examineIteration(context, request.checker);
     return await runFacts(
-      lab,
+      context,
       FACTS.filter(({ stages }) => stages.includes(request.stage)),
       request.stage === 'final',
     );
   } finally {
-    await lab.close();
+    await context.close();
   }
 }
 
 /** With `goesOn`, only a failure of `diff` ends it, as the other facts cannot read such a change. */
-async function runFacts(lab: Lab, facts: readonly Check<Lab>[], goesOn: boolean): Promise<CheckResult[]> {
+async function runFacts(
+  context: CheckContext,
+  facts: readonly Check<CheckContext>[],
+  goesOn: boolean,
+): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
   for (const fact of facts) {
-    if (fact.isAskedFor?.(lab.request) === false) continue;
-    const result = resultOf(fact.id, await fact.examine(lab));
+    if (fact.isAskedFor?.(context.request) === false) continue;
+    const result = resultOf(fact.id, await fact.run(context));
     results.push(result);
     if (result.status === 'fail' && (!goesOn || fact === diff)) break;
   }
@@ -110,19 +121,19 @@ async function runFacts(lab: Lab, facts: readonly Check<Lab>[], goesOn: boolean)
  * The checker comes first, as a loop ranks its iterations by the place of the first failure. The other facts run even
  * if it fails, as the best of the failed iterations is kept on the branch.
  */
-async function examineIteration(lab: Lab, checker: Checker): Promise<CheckResult[]> {
-  const byChecker = await examineByChecker(lab, checker);
-  if (lab.request.stage === 'baseline') return byChecker;
-  const others = await runFacts(lab, LOOP_FACTS, true);
+async function examineIteration(context: CheckContext, checker: Checker): Promise<CheckResult[]> {
+  const byChecker = await runLoopChecks(context, checker);
+  if (context.request.stage === 'baseline') return byChecker;
+  const others = await runFacts(context, LOOP_FACTS, true);
   return [...byChecker, ...others.filter(({ id, status }) => id !== risks.id || status !== 'n/a')];
 }
 
 /** A loop's checker is its evidence. If it is one of the project's commands, the facts have judged it already. */
-async function examineMerged(lab: Lab): Promise<CheckResult[]> {
-  const results = await runFacts(lab, APPLY_FACTS, false);
-  const { checker, project } = lab.request;
+async function examineMerged(context: CheckContext): Promise<CheckResult[]> {
+  const results = await runFacts(context, APPLY_FACTS, false);
+  const { checker, project } = context.request;
   if (!checker || firstFailure(results)) return results;
   const line = inFolder(project.folder ?? '.', checker.command);
   const hasRun = results.some(({ commands = [] }) => commands.some(({ command }) => command === line));
-  return hasRun ? results : [...results, ...(await runChecker(lab, checker.command))];
+  return hasRun ? results : [...results, ...(await runChecker(context, checker.command))];
 }

@@ -1,11 +1,11 @@
 import { tryGit } from '../system/git/git.ts';
-import type { Lab } from './context.ts';
+import type { CheckContext } from './context.ts';
 
 export const CODE_FILES = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
 
 /** The output of `git grep` over the files of a tree that match `globs`, with NUL after each name. */
 export async function grep(
-  { repo }: Pick<Lab, 'repo'>,
+  { repo }: Pick<CheckContext, 'repo'>,
   tree: string,
   how: readonly string[],
   globs: readonly string[],
@@ -18,8 +18,12 @@ export async function grep(
 }
 
 /** The matching lines of each source file of a tree. `what` are arguments of `git grep`. */
-export async function searchSources(lab: Lab, tree: string, what: readonly string[]): Promise<Map<string, string>> {
-  const output = await grep(lab, tree, ['-I', '--no-line-number', ...what], CODE_FILES);
+export async function searchSources(
+  context: CheckContext,
+  tree: string,
+  what: readonly string[],
+): Promise<Map<string, string>> {
+  const output = await grep(context, tree, ['-I', '--no-line-number', ...what], CODE_FILES);
   const found = new Map<string, string>();
   for (const [, name = '', line] of output.matchAll(/([^\0]+)\0([^\n]*\n)/gy)) {
     const file = name.slice(tree.length + 1);

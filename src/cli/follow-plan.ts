@@ -8,7 +8,7 @@ import { watch } from './watch.ts';
 export async function followPlan(spec: string | undefined, options: PlanOptions & Reporting): Promise<void> {
   const { quotation, status, exitCode } = await watch(
     options,
-    (watcher) => plan(process.cwd(), spec, options, watcher),
+    (observer) => plan(process.cwd(), spec, options, observer),
     // Stopping at the quote is the aim here, and no news.
     (entry, state) => !state.plan || entry.type === 'plan.accepted',
   );

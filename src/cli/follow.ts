@@ -2,7 +2,7 @@ import path from 'node:path';
 import { answer } from '../app/commands/control.ts';
 import { showReceipt } from '../app/receipts/index.ts';
 import { rootOf } from '../app/runs/find.ts';
-import { type Result, resume, type Watcher } from '../app/runs/session.ts';
+import { type Result, type RunObserver, resume } from '../app/runs/session.ts';
 import { EXIT, LokiError } from '../core/errors.ts';
 import { shellQuote } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
@@ -16,7 +16,7 @@ const ASKED_AT_A_TERMINAL = ['sandbox', 'interview', 'quote', 'behaviour', 'amen
 /** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
 export async function follow(
   options: Reporting & { yes?: boolean },
-  begin: (watcher: Watcher) => Promise<Result>,
+  begin: (observer: RunObserver) => Promise<Result>,
 ): Promise<void> {
   let result = await watch(options, begin);
   while (isAttended(options) && result.status.state === 'waiting') {
@@ -27,7 +27,7 @@ export async function follow(
     const answered = await answer(root, status.run, question.id, choice);
     result = answered.waiting.some(({ kind }) => kind === 'interview')
       ? { ...result, status: answered }
-      : await watch(options, (watcher) => resume(root, status.run, options.yes ?? false, watcher));
+      : await watch(options, (observer) => resume(root, status.run, options.yes ?? false, observer));
   }
 
   const { root, status, exitCode } = result;
@@ -41,7 +41,10 @@ export async function follow(
 }
 
 /** A verification ends with its receipt, as that is all there is to say. */
-export async function followVerify(options: Reporting, begin: (watcher: Watcher) => Promise<Result>): Promise<void> {
+export async function followVerify(
+  options: Reporting,
+  begin: (observer: RunObserver) => Promise<Result>,
+): Promise<void> {
   const { root, status, exitCode } = await watch(options, begin);
   if (exitCode === EXIT.error) throw new LokiError(status.why.join(' '), status.remedy ?? '');
   process.exitCode = exitCode;

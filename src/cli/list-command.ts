@@ -10,6 +10,7 @@ export const listCommand = (group: Command): Command =>
     .allowExcessArguments()
     .hook('preAction', ({ args: [stray] }) => {
       if (stray === undefined) return;
-      const [name, names] = [group.name(), group.commands.map((command) => command.name())];
+      const name = group.name();
+      const names = group.commands.map((command) => command.name());
       throw new LokiError(`"${stray}" is no ${name} command. ${suggest(stray, names)}`, `See \`loki ${name} --help\`.`);
     });

@@ -61,7 +61,8 @@ for (const command of leaves(program)) command.option('--json', 'print one JSON 
 
 function usageError({ message, code }: CommanderError): LokiError {
   const command = program.commands.find((other) => other.name() === process.argv[2]);
-  const [name, parts] = [command?.name(), command?.commands.map((part) => part.name()) ?? []];
+  const name = command?.name();
+  const parts = command?.commands.map((part) => part.name()) ?? [];
   if (parts.length > 0 && process.argv.slice(3).every((word) => word === '--json'))
     return new LokiError(`\`loki ${name}\` needs one of: ${parts.join(', ')}.`, `See \`loki ${name} --help\`.`);
   const quotes = code === 'commander.excessArguments' ? 'Put a sentence in quotes. ' : '';

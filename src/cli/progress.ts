@@ -73,7 +73,7 @@ export class Progress {
 
   private frame(state: RunState, rows: number, spinner: string): string {
     const status = statusOf(state, { isLive: true, isLatest: true, receipt: null, now: Date.now() });
-    const phases = state.charter.playbook.phases.map(({ name }) => plain(name));
+    const phases = state.manifest.playbook.phases.map(({ name }) => plain(name));
     return liveFrame(status, phases, rows, spinner, this.style);
   }
 }

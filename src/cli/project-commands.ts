@@ -8,7 +8,7 @@ import { RUN } from './view-commands.ts';
 
 async function apply(run: string | undefined, options: Reporting & { force?: boolean }): Promise<void> {
   const [app, { watch }] = await Promise.all([import('../app/commands/apply.ts'), import('./watch.ts')]);
-  const applied = await watch(options, (watcher) => app.apply(process.cwd(), run, options.force ?? false, watcher));
+  const applied = await watch(options, (observer) => app.apply(process.cwd(), run, options.force ?? false, observer));
   const { into, commit } = plainly(applied);
   const texts = {
     'fast-forward': `${into} now holds run ${applied.run}, at ${commit.slice(0, 8)}.`,
@@ -31,7 +31,7 @@ async function doctor(options: Reporting): Promise<void> {
     return [
       ...lines,
       '',
-      result.ok ? 'Ready. Next: loki start spec.md' : 'Mend what is marked ✗, then run `loki doctor` again.',
+      result.ok ? 'Ready. Next: loki start spec.md' : 'Fix what is marked ✗, then run `loki doctor` again.',
     ].join('\n');
   });
   if (!result.ok) process.exitCode = EXIT.error;

@@ -43,7 +43,7 @@ async function startRun(spec: string | undefined, options: StartOptions & Report
   const [{ follow }, { start }] = await Promise.all([import('./follow.ts'), import('../app/commands/start.ts')]);
   if (options.playbook && !options.approver && isAttended(options))
     options.approver = await (await import('./choose-key.ts')).chooseKey(options.playbook);
-  await follow(options, (watcher) => start(process.cwd(), spec, options, watcher));
+  await follow(options, (observer) => start(process.cwd(), spec, options, observer));
 }
 
 // Each action imports what it needs, so that `--version` and `status` start quickly.
@@ -64,7 +64,7 @@ export function addRunCommands(program: Command): void {
     .option('--dir <dir>', 'a new or empty folder for the example (default: a temporary one)')
     .action(async (options: StartOptions & Reporting & { dir?: string }) => {
       const [{ follow }, { demo }] = await Promise.all([import('./follow.ts'), import('../app/commands/demo.ts')]);
-      await follow(options, (watcher) => demo(process.cwd(), options, watcher));
+      await follow(options, (observer) => demo(process.cwd(), options, observer));
     });
 
   program
@@ -80,7 +80,7 @@ export function addRunCommands(program: Command): void {
         import('./follow.ts'),
         import('../app/commands/verify.ts'),
       ]);
-      await followVerify(options, (watcher) => verify(process.cwd(), options, watcher));
+      await followVerify(options, (observer) => verify(process.cwd(), options, observer));
     });
 
   const looping = program
@@ -96,7 +96,7 @@ export function addRunCommands(program: Command): void {
     .option('--lock <path>', "what may not change; repeatable (default: settings, and a test run's tests)", collect);
   withAgentFlags(looping).action(async (goal: string, options: LoopOptions & Reporting) => {
     const [{ follow }, { loop }] = await Promise.all([import('./follow.ts'), import('../app/commands/loop.ts')]);
-    await follow(options, (watcher) => loop(process.cwd(), goal, options, watcher));
+    await follow(options, (observer) => loop(process.cwd(), goal, options, observer));
   });
 
   program
@@ -109,6 +109,6 @@ export function addRunCommands(program: Command): void {
       if (options.phase)
         await (await import('../app/commands/phases.ts')).requestPhase(process.cwd(), run, options.phase);
       const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/runs/session.ts')]);
-      await follow(options, (watcher) => resume(process.cwd(), run, options.yes ?? false, watcher));
+      await follow(options, (observer) => resume(process.cwd(), run, options.yes ?? false, observer));
     });
 }

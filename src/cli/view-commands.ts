@@ -11,7 +11,7 @@ async function read(wanted: string | undefined): Promise<ReturnType<typeof impor
 
 const showStatus = (isFull: boolean) => async (run: string | undefined, options: Reporting) => {
   const { statusText } = await import('../report/status-text.ts');
-  report(options, await (await import('../app/commands/status.ts')).look(process.cwd(), run), (status, style) =>
+  report(options, await (await import('../app/commands/status.ts')).getStatus(process.cwd(), run), (status, style) =>
     statusText(status, style, { isFull }),
   );
 };
@@ -20,12 +20,12 @@ async function showLog(run: string | undefined, options: Reporting & { verify?: 
   const { entries, state, isAnchored } = await read(run);
   if (options.verify) {
     const anchor = isAnchored ? 'it ends where Loki last left it' : 'this machine has no record of where it should end';
-    const result = { run: state.charter.run, intact: true, events: entries.length, anchored: isAnchored };
+    const result = { run: state.manifest.run, intact: true, events: entries.length, anchored: isAnchored };
     report(options, result, () => `The chain of ${count(entries.length, 'event')} is intact, and ${anchor}.`);
     return;
   }
   const { logLine } = await import('../report/log.ts');
-  report(options, { run: state.charter.run, events: entries }, ({ events }, style) =>
+  report(options, { run: state.manifest.run, events: entries }, ({ events }, style) =>
     events
       .map(
         (entry) =>

@@ -1,4 +1,4 @@
-import type { Watcher } from '../app/runs/session.ts';
+import type { RunObserver } from '../app/runs/session.ts';
 import type { Entry } from '../core/run/events.ts';
 import type { RunState } from '../core/run/state.ts';
 import type { Reporting } from './output.ts';
@@ -8,15 +8,15 @@ import { stoppable } from './stoppable.ts';
 /** Shows a run's progress while it works, and stops it on Ctrl-C. */
 export async function watch<Outcome>(
   { json }: Reporting,
-  begin: (watcher: Watcher) => Promise<Outcome>,
+  begin: (observer: RunObserver) => Promise<Outcome>,
   isNews: (entry: Entry, state: RunState) => boolean = () => true,
 ): Promise<Outcome> {
   const progress = new Progress(json ? process.stderr : process.stdout);
-  const listening: Omit<Watcher, 'stop'> = {
+  const listening: Omit<RunObserver, 'stop'> = {
     onEvent(entry, state) {
       // Whoever launched this process waits for the run's id, and may have gone since.
       if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
-        process.send?.(state.charter.run, () => undefined);
+        process.send?.(state.manifest.run, () => undefined);
       if (isNews(entry, state)) progress.onEvent(entry, state);
     },
     warn: (text) => progress.warn(text),

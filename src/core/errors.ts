@@ -1,7 +1,7 @@
 export const EXIT = { ok: 0, gaps: 1, blocked: 2, error: 3, waiting: 4 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
-/** A failure that a person can mend: the message is the cause, and the remedy says what to do. */
+/** A failure that a person can fix: the message is the cause, and the remedy says what to do. */
 export class LokiError extends Error {
   constructor(
     message: string,

@@ -35,7 +35,8 @@ function segmentsMeet(a: string, b: string): boolean {
 }
 
 function patternsMeet(a: string, b: string): boolean {
-  const [left, right] = [tidy(a).split('/'), tidy(b).split('/')];
+  const left = tidy(a).split('/');
+  const right = tidy(b).split('/');
   const spansFolders = (part: string): boolean => part.includes('**') || /\{[^}]*$/.test(part);
   for (const [index, mine] of left.entries()) {
     const theirs = right[index];

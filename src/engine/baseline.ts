@@ -9,7 +9,7 @@ const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run', '
 /** Runs the project's own checks on the base, before any money is spent. */
 export async function checkBase(run: Run): Promise<void> {
   const { state, journal } = run;
-  const { base } = state.charter;
+  const { base } = state.manifest;
   const results = await run.executor.check(requestFor(state, 'baseline', base, base, []), run.control.signal);
   journal.record({ type: 'base.checked', results });
   const broken = results.find(

@@ -5,8 +5,9 @@ import type { Run } from './run.ts';
 /** Moves the run's branch to where the journal says it is, by compare-and-swap. Nobody else's commit is overwritten. */
 export async function syncBranch({ state, repo }: Pick<Run, 'state' | 'repo'>): Promise<void> {
   if (state.tasks.size === 0 && state.checkpoints.size === 0) return;
-  const { branch } = state.charter;
-  const [ref, tip] = [`refs/heads/${branch}`, tipOf(state)];
+  const { branch } = state.manifest;
+  const ref = `refs/heads/${branch}`;
+  const tip = tipOf(state);
   const current = await repo.resolve(ref);
   if (current === tip) return;
   if (current && !state.tips.includes(current)) {
@@ -26,6 +27,6 @@ export async function syncBranch({ state, repo }: Pick<Run, 'state' | 'repo'>): 
 
 /** Gives a commit a ref before the journal names it, so that git never collects it. */
 export async function hold({ state, repo }: Pick<Run, 'state' | 'repo'>, commit: string): Promise<string> {
-  await repo.setRef(`refs/loki/${state.charter.run}/held/${commit.slice(0, 12)}`, commit);
+  await repo.setRef(`refs/loki/${state.manifest.run}/held/${commit.slice(0, 12)}`, commit);
   return commit;
 }

@@ -25,7 +25,7 @@ export async function checkProduct(run: Run): Promise<void> {
 }
 
 async function isAsChecked({ state, repo }: Run): Promise<boolean> {
-  if (!state.checked || !isGoverned(state.charter.playbook)) return false;
+  if (!state.checked || !isGoverned(state.manifest.playbook)) return false;
   return (await repo.changed(state.checked.commit, tipOf(state))).every(isLifecycleDocument);
 }
 

@@ -18,7 +18,7 @@ import { requireSandboxOrConsent } from './sandbox-question.ts';
 const WATCH_MS = 200;
 
 /** Takes a run, new or resumed, as far as it goes, and records how it ended. */
-export async function conduct(run: Run): Promise<void> {
+export async function executeRun(run: Run): Promise<void> {
   const unsubscribe = run.journal.subscribe(() => run.control.wake());
   const watcher = setInterval(() => watch(run), WATCH_MS);
   try {

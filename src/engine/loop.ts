@@ -11,17 +11,17 @@ import { loopLimits } from '../core/run/limits.ts';
 import type { RunState, TaskState } from '../core/run/state.ts';
 import { type Attempt, loopId, loopOf } from '../core/run/state.ts';
 import { beginAttempt } from './begin-attempt.ts';
-import { consult, type Response } from './calls/call.ts';
-import type { Errand } from './calls/dispatch.ts';
+import { askAgent, type Response } from './calls/call.ts';
+import type { AgentRequest } from './calls/dispatch.ts';
 import { briefing } from './prompts.ts';
 import type { Run } from './run.ts';
 
 export type Verified = Pick<AttemptEnd, 'results'> & Partial<AttemptEnd>;
 
 /** Who works in which loop. */
-export type Doer = Pick<Errand, 'step' | 'task' | 'persona' | 'category'> & { loop: string };
+export type LoopRole = Pick<AgentRequest, 'step' | 'task' | 'persona' | 'category'> & { loop: string };
 
-export const doerOf = ({ id, persona, category }: TaskState, step: Step): Doer => ({
+export const loopRoleOf = ({ id, persona, category }: TaskState, step: Step): LoopRole => ({
   loop: loopId(id),
   step,
   task: id,
@@ -30,7 +30,7 @@ export const doerOf = ({ id, persona, category }: TaskState, step: Step): Doer =
 });
 
 /** What one kind of loop does; the loop itself is the same for all. */
-export interface Work<Reply> extends Doer {
+export interface Work<Reply> extends LoopRole {
   /** Below the playbook's own limit. */
   mostAttempts?: number | null;
   reply: z.ZodType<Reply>;
@@ -47,15 +47,15 @@ export type Closed = Exclude<Decision<Attempt>, { action: 'retry' }> | { action:
 export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Closed> {
   const { state } = run;
   for (;;) {
-    const { attempts, forgiven, open } = loopOf(state, work.loop);
-    const decision = decide(attempts.slice(forgiven), loopLimits(state, work.mostAttempts));
+    const { attempts, attemptsBeforeReset, open } = loopOf(state, work.loop);
+    const decision = decide(attempts.slice(attemptsBeforeReset), loopLimits(state, work.mostAttempts));
     if (decision.action !== 'retry') return decision;
     run.control.proceed();
     const attempt = open ?? (await beginAttempt(run, work.loop, decision));
 
     if (needsResearch(state, work, attempt)) await research(run, work, attempt);
     const prompt = work.prompt(briefing(state, work.loop, attempt.follows), attempt);
-    const response = await consult(run, errandOf(work, attempt, prompt), work.reply);
+    const response = await askAgent(run, agentRequestFor(work, attempt, prompt), work.reply);
 
     const verified = 'reply' in response ? await work.verify(response.reply, attempt, response.work) : { results: [] };
     if (!verified) return { action: 'wait' };
@@ -66,7 +66,12 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
 }
 
 /** An attempt's call. Any further call within it has a `name`. */
-export function errandOf(work: Doer, { n, from, stalls }: AttemptStart, prompt: string, name?: string): Errand {
+export function agentRequestFor(
+  work: LoopRole,
+  { n, from, stalls }: AttemptStart,
+  prompt: string,
+  name?: string,
+): AgentRequest {
   const { loop, step, task, persona, category } = work;
   const key = name ? `${loop}/${n}/${name}` : `${loop}/${n}`;
   return { key, step, task, persona, category, attempt: n, from, stalls, prompt };
@@ -80,7 +85,7 @@ const replyResult = (response: Response<unknown>): CheckResult =>
   });
 
 /** A stall must change the strategy. The first brings a better model if there is one, and any other a researcher. */
-function needsResearch(state: RunState, { step, task, persona }: Doer, { stalls }: AttemptStart): boolean {
+function needsResearch(state: RunState, { step, task, persona }: LoopRole, { stalls }: AttemptStart): boolean {
   if (stalls !== 1) return stalls > 1;
   const need = { persona, task: step === 'plan' ? undefined : state.tasks.get(task) };
   const [usual, raised] = [0, 1].map((by) => routeFor(state, { ...need, stalls: by }, Date.now()));
@@ -92,9 +97,9 @@ async function research<Reply>(run: Run, work: Work<Reply>, attempt: AttemptStar
   if (loopOf(state, work.loop).research?.n === attempt.n) return;
   const prompt = kit.prompt('research', { goal: work.goal(), history: briefing(state, work.loop, attempt.follows) });
   const researcher = { ...work, step: 'research', persona: 'researcher', category: 'research' } as const;
-  const response = await consult(
+  const response = await askAgent(
     run,
-    errandOf(researcher, { ...attempt, stalls: 0 }, prompt, 'research'),
+    agentRequestFor(researcher, { ...attempt, stalls: 0 }, prompt, 'research'),
     researchReply,
   );
   const note = 'reply' in response ? response.reply.summary : `The researcher gave no note. ${response.problem}`;

@@ -1,7 +1,7 @@
 import { type CheckResult, firstFailure } from '../core/checks/check.ts';
-import { type Act, isGoverned, type Phase } from '../core/config/playbook.ts';
+import { isGoverned, type Phase, type PhaseAction } from '../core/config/playbook.ts';
 import { readEars } from '../core/lifecycle/ears-requirements.ts';
-import { labelOf, pathOf, phasesOf, visitOf } from '../core/lifecycle/phases.ts';
+import { labelOf, passOf, pathOf, phasesOf } from '../core/lifecycle/phases.ts';
 import { bareSpec } from '../core/planning/spec.ts';
 import { lastResults, tasksWith, tipOf } from '../core/run/state.ts';
 import { oneLine } from '../core/text.ts';
@@ -18,7 +18,7 @@ import { addRequestedChange } from './lifecycle/going-back.ts';
 import { OPERATIONS } from './lifecycle/operations.ts';
 import { recordDocuments } from './lifecycle/records.ts';
 import { makePlan } from './planning/make-plan.ts';
-import { confirmDearTasks, quote } from './planning/quote.ts';
+import { confirmExpensiveTasks, quote } from './planning/quote.ts';
 import { bullets } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
 import { buildTasks } from './tasks/build.ts';
@@ -27,7 +27,7 @@ import { iterate } from './tasks/iterate.ts';
 import { repair } from './tasks/repair.ts';
 
 /** Each can be begun again after a restart, and then does only what is left. */
-const ACTS: Record<Act, (run: Run, phase: Phase) => Promise<void>> = {
+const ACTS: Record<PhaseAction, (run: Run, phase: Phase) => Promise<void>> = {
   baseline: checkBase,
   pin,
   plan: (run) => adoptRequirements(run).then(() => makePlan(run)),
@@ -35,7 +35,7 @@ const ACTS: Record<Act, (run: Run, phase: Phase) => Promise<void>> = {
   consent,
   async build(run, phase) {
     await addRequestedChange(run, phase);
-    await confirmDearTasks(run);
+    await confirmExpensiveTasks(run);
     await buildTasks(run);
   },
   verify: checkProduct,
@@ -58,7 +58,7 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
   const before = phasesOf(state).filter((other) => state.finishedPhases.includes(other.name));
   await requireApprovals(run, before);
   if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
-  const visit = visitOf(state, name).n;
+  const visit = passOf(state, name).n;
   for (const act of phase.does) {
     if (act === 'stage' || act === 'release') {
       await checkProduct(run);
@@ -66,10 +66,10 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
       await requireApprovals(run, before);
     }
     await ACTS[act](run, phase);
-    if (visitOf(state, name).n !== visit) return;
+    if (passOf(state, name).n !== visit) return;
     await syncBranch(run);
   }
-  if (!isGoverned(state.charter.playbook)) return journal.record({ type: 'phase.finished', phase: name });
+  if (!isGoverned(state.manifest.playbook)) return journal.record({ type: 'phase.finished', phase: name });
   passGate(run, phase, state.outcomes.get(name) ?? []);
   await requireApprovals(run, [...before, phase]);
   journal.record({ type: 'phase.finished', phase: name, checkpoint: await takeCheckpoint(run, phase) });

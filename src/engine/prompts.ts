@@ -25,7 +25,7 @@ export const numbered = (text: string): string =>
 export const part = (title: string, body: string): string => (body ? `## ${title}\n${body}\n` : '');
 
 /** Tells an agent which package of the repository the user means. */
-export function startedIn({ charter: { folder } }: RunState): string {
+export function startedIn({ manifest: { folder } }: RunState): string {
   if (!folder) return '';
   const text =
     `The user started Loki in the folder ${JSON.stringify(folder)}. The work belongs there unless it needs more, ` +
@@ -38,18 +38,18 @@ export function startedIn({ charter: { folder } }: RunState): string {
 export const readFirst = ({ references = [] }: Pick<Task, 'references'>): string =>
   part('Read these first', bullets(references.map((file) => oneLine(file))));
 
-const MOST_PROBLEMS = 8;
-const MOST_DIGEST = 3000;
+const MAX_PROBLEMS = 8;
+const MAX_DIGEST = 3000;
 
 /** What failed, in a few lines. */
 export function digest({ results }: Pick<Attempt, 'results'>): string {
   const failure = firstFailure(results);
   if (!failure) return '';
-  const shown = failure.problems.slice(0, MOST_PROBLEMS);
+  const shown = failure.problems.slice(0, MAX_PROBLEMS);
   const more = failure.problems.length > shown.length ? ['and more'] : [];
   const failed = `The check "${failure.id}" failed: ${failure.summary}\n${bullets([...shown, ...more])}`;
   const aboutCall = results.find(({ id }) => id === 'reply')?.notes ?? [];
-  return [clip(failed, MOST_DIGEST), ...aboutCall.map((note) => oneLine(note, 400))].join('\n');
+  return [clip(failed, MAX_DIGEST), ...aboutCall.map((note) => oneLine(note, 400))].join('\n');
 }
 
 export function recap(attempt: Attempt): string {
@@ -74,7 +74,7 @@ export function briefing(state: RunState, id: string, follows: number | null): s
         lessons.slice(-5).map((text) => oneLine(text)),
       ),
     ),
-    part("A researcher's note", loop.research?.note ? quoted('note', clip(loop.research.note, MOST_DIGEST)) : ''),
+    part("A researcher's note", loop.research?.note ? quoted('note', clip(loop.research.note, MAX_DIGEST)) : ''),
     part('From the person who runs this', bullets([...state.steering, ...loop.guidance])),
   ]
     .filter(Boolean)

@@ -23,7 +23,7 @@ export function requestFor(
 ): CheckRequest {
   const tasks = work.map(({ task }) => task);
   if (tasks[0]?.origin === 'document') return documentRequest(state, onto, head, tasks[0].paths);
-  const hasDocuments = isGoverned(state.charter.playbook);
+  const hasDocuments = isGoverned(state.manifest.playbook);
   const fresh = new Map(work.flatMap(({ task, report }) => [...evidenceAfter(state, task, report)]));
   // An attempt may not be built on all that has landed, so older evidence is looked at again only when it lands.
   const claims = claimsFor(state, stage === 'attempt' ? fresh : new Map([...state.evidence, ...fresh]));
@@ -47,7 +47,7 @@ export function requestFor(
     allowedRisks: grantedRisks(state),
     research: judged.filter(({ category }) => category === 'research').map(({ id, paths }) => ({ task: id, paths })),
     ...(state.plan?.verification && { verification: state.plan.verification }),
-    ...(state.charter.checker && { checker: state.charter.checker }),
+    ...(state.manifest.checker && { checker: state.manifest.checker }),
     mayBeEmpty:
       stage === 'attempt' &&
       (tasks[0]?.origin === 'request' ||
@@ -56,7 +56,7 @@ export function requestFor(
   };
 }
 
-/** Another fix of the same round may have mended this one's fault too. The panel then judges that. */
+/** Another fix of the same round may have fixed this one's fault too. The panel then judges that. */
 function followsOtherFix({ findings }: RunState, task: TaskState, onto: string): boolean {
   const rounds = task.findings.flatMap((id) => findings.get(id)?.round ?? []);
   return [...findings.values()].some(
@@ -67,7 +67,7 @@ function followsOtherFix({ findings }: RunState, task: TaskState, onto: string):
 
 /** What to ask about a change to some of the phases' documents. */
 export function documentRequest(state: RunState, onto: string, head: string, paths: string[]): CheckRequest {
-  const { items, requirements, tasks } = state.idea;
+  const { items, requirements, tasks } = state.originalSpec;
   const mustCite = [...items, ...requirements, ...tasks.filter(({ finished }) => !finished)].map(({ lines }) => lines);
   const gates = phasesOf(state)
     .flatMap(({ documents }) => documents)
@@ -82,7 +82,7 @@ export function documentRequest(state: RunState, onto: string, head: string, pat
 
 /** The whole change, from the base to the tip. */
 export function finalRequest(state: RunState): CheckRequest {
-  const { base, given } = state.charter;
+  const { base, given } = state.manifest;
   const request = requestFor(state, 'final', base, tipOf(state), []);
   return given ? { ...request, paths: null, expectedChanges: given.expectedChanges, hasPlan: false } : request;
 }

@@ -1,10 +1,10 @@
 import type { PriceList } from '../core/agents/price.ts';
-import type { Operator } from '../core/config/deploy.ts';
-import type { Guide } from '../core/config/memory.ts';
+import type { DeployRunner } from '../core/config/deploy.ts';
+import type { PromptContext } from '../core/config/memory.ts';
 import type { Kit } from '../core/config/playbook.ts';
 import type { Executor } from '../core/run/executor.ts';
 import type { Topic } from '../core/run/question.ts';
-import type { Asked, RunState } from '../core/run/state.ts';
+import type { QuestionState, RunState } from '../core/run/state.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Repo } from '../system/git/repo.ts';
 import type { Control } from './control.ts';
@@ -17,9 +17,9 @@ export interface Run {
   repo: Repo;
   executor: Executor;
   kit: Kit;
-  guide: Guide;
+  guide: PromptContext;
   priceOf: PriceList;
-  operator: Operator;
+  operator: DeployRunner;
   /** Hides secrets in text that leaves the machine by another way than the executor. */
   mask(text: string): string;
   control: Control;
@@ -30,7 +30,7 @@ export interface Run {
 }
 
 /** Records a question once, however often the run passes this point, and returns it with any answer. */
-export function askPerson({ state, journal }: Run, key: string, topic: Topic, text: string): Asked {
+export function askPerson({ state, journal }: Run, key: string, topic: Topic, text: string): QuestionState {
   const asked = state.questions.find((question) => question.key === key);
   if (asked) return asked;
   journal.record({
@@ -41,5 +41,5 @@ export function askPerson({ state, journal }: Run, key: string, topic: Topic, te
     text,
     ...topic,
   });
-  return state.questions.at(-1) as Asked;
+  return state.questions.at(-1) as QuestionState;
 }

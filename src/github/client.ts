@@ -10,9 +10,9 @@ import { isRefusal, refusal } from './refusal.ts';
 const Client = Octokit.plugin(paginateRest, throttling);
 
 const TIMEOUT_MS = 30_000;
-const MOST_WAIT_SECONDS = 120;
-const MOST_RETRIES = 3;
-const MOST_PAGES = 10;
+const MAX_WAIT_SECONDS = 120;
+const MAX_RETRIES = 3;
+const MAX_PAGES = 10;
 const PAGE = 100;
 
 export interface Listener {
@@ -73,9 +73,9 @@ export class GitHub {
     return this.explaining(call, async () => {
       const pages: T[][] = [];
       for await (const { data } of this.octokit.paginate.iterator(call.route, { ...call.params, per_page: PAGE })) {
-        if (pages.length === MOST_PAGES)
+        if (pages.length === MAX_PAGES)
           throw new LokiError(
-            `Loki could not ${call.purpose}: there are more than ${MOST_PAGES * PAGE}.`,
+            `Loki could not ${call.purpose}: there are more than ${MAX_PAGES * PAGE}.`,
             'Put what matters in a new issue, or in a file.',
           );
         pages.push(this.read({ ...call, shape: call.shape.array() }, data));
@@ -116,7 +116,7 @@ export class GitHub {
   /** Whether to try again. */
   private async wait(seconds: number, retries: number): Promise<boolean> {
     this.waitedSeconds += seconds;
-    if (retries >= MOST_RETRIES || this.waitedSeconds > MOST_WAIT_SECONDS) return false;
+    if (retries >= MAX_RETRIES || this.waitedSeconds > MAX_WAIT_SECONDS) return false;
     const { warn, stop } = this.listener;
     warn(`${this.host.name} is limiting requests. Trying again in ${seconds} s.`);
     return sleep(seconds * 1000, true, { signal: stop }).catch((error: unknown) => {

@@ -29,7 +29,8 @@ function addressIn(env: Env, variable: string): URL | null {
 
 /** GH_HOST is the `gh` command's setting, and GITHUB_API_URL is that of Actions. The first host is the default. */
 function knownHosts(env: Env): Host[] {
-  const [chosen, api] = [addressIn(env, 'GH_HOST'), addressIn(env, 'GITHUB_API_URL')];
+  const chosen = addressIn(env, 'GH_HOST');
+  const api = addressIn(env, 'GITHUB_API_URL');
   const ofGh = chosen && {
     name: chosen.hostname,
     api: isCloud(chosen.hostname) ? `https://api.${chosen.host}` : `${chosen.origin}/api/v3`,

@@ -74,7 +74,8 @@ export class Pulls {
   }
 
   async holds(branch: string, commit: string): Promise<boolean> {
-    const [route, shape] = [`GET ${REPO}/compare/{branch}...{commit}`, z.object({ ahead_by: z.int() })];
+    const route = `GET ${REPO}/compare/{branch}...{commit}`;
+    const shape = z.object({ ahead_by: z.int() });
     const compared = await this.github.find(
       this.asking('compare commits', route, { branch, commit, per_page: 1 }, shape),
     );

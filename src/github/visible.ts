@@ -4,7 +4,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 /** Zero-width and direction marks, and the tag characters, which spell ASCII unseen. Joiners shape real text, and stay. */
 const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]/gu;
 const HTML_ASIDE = /<!--[\s\S]*?(?:-->|$)|<[!?][^>]*(?:>|$)/g;
-const MOST_ASIDES = 100;
+const MAX_ASIDES = 100;
 const TAG = /<[a-z][\w-]*\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi;
 const WORDY_ATTRIBUTE = /\s(?!(?:href|src)\s*=)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')/gi;
 
@@ -25,11 +25,13 @@ function shown(node: Nodes, source: string, lowerCase: string): string {
 /** Some Markdown without what GitHub's page hides, as whoever chose the issue has not read that. Code is kept whole. */
 export function visible(written: string): string {
   // The parser reads to the paragraph's end for each one that is left open, so with too many, code loses its own too.
-  const isCrowded = (written.match(/<[!?]/g) ?? []).length > MOST_ASIDES;
+  const isCrowded = (written.match(/<[!?]/g) ?? []).length > MAX_ASIDES;
   const markdown = isCrowded ? written.replace(HTML_ASIDE, '') : written;
   const lowerCase = markdown.toLowerCase();
   const leaves = /<|\]:/.test(markdown) ? leavesOf(fromMarkdown(markdown, OPTIONS)) : [];
-  let [text, done, isInComment] = ['', 0, false];
+  let text = '';
+  let done = 0;
+  let isInComment = false;
   for (const node of leaves) {
     const [start = done, end = done] = [node.position?.start.offset, node.position?.end.offset];
     // A block of HTML ends at a blank line, and a comment that it leaves open goes on until other HTML closes it.

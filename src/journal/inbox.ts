@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Answer } from '../core/run/question.ts';
 import { listFolder, parseJson, randomId, readIfExists, replaceFile } from '../system/files.ts';
-import type { RunPlaces } from '../system/paths.ts';
+import type { RunPaths } from '../system/paths.ts';
 import type { Journal } from './journal.ts';
 import { mayAnswer } from './signatures.ts';
 
@@ -15,7 +15,7 @@ export type Message =
   | ({ type: 'answer'; question: string } & Answer);
 
 /** Returns the message's file, which the writer removes once it has acted. */
-export function post(places: RunPlaces, message: Message): string {
+export function post(places: RunPaths, message: Message): string {
   const file = path.join(places.inbox, `${Date.now()}-${randomId()}.json`);
   replaceFile(file, JSON.stringify({ format: 1, ...message }));
   return file;

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { advance, fold } from '../core/fold/index.ts';
-import { type Charter, type Entry, type Event, JOURNAL_FORMAT } from '../core/run/events.ts';
+import { type Entry, type Event, JOURNAL_FORMAT, type RunManifest } from '../core/run/events.ts';
 import type { RunState } from '../core/run/state.ts';
 import { replaceFile } from '../system/files.ts';
 import { type Lock, tryLock } from '../system/lock.ts';
-import type { RunPlaces } from '../system/paths.ts';
+import type { RunPaths } from '../system/paths.ts';
 import { seal } from './chain.ts';
 import { type Anchor, type Contents, readJournal } from './read.ts';
 
@@ -19,7 +19,7 @@ export class Journal {
   private end: { seq: number; hash: string; bytes: number };
 
   private constructor(
-    readonly places: RunPlaces,
+    readonly places: RunPaths,
     private readonly lock: Lock,
     { entries, hash, bytes, isTorn }: Contents,
   ) {
@@ -32,16 +32,16 @@ export class Journal {
   }
 
   /** The journal appears with its first line whole, or not at all. */
-  static create(places: RunPlaces, charter: Charter): Journal {
+  static create(places: RunPaths, manifest: RunManifest): Journal {
     fs.mkdirSync(places.folder, { recursive: true });
     const lock = tryLock(places.lock);
-    if (!lock) throw new Error(`Another process has taken the new run ${charter.run}.`);
-    replaceFile(places.journal, seal({ seq: 1, at: now(), type: 'run.started', ...charter }, '').line);
+    if (!lock) throw new Error(`Another process has taken the new run ${manifest.run}.`);
+    replaceFile(places.journal, seal({ seq: 1, at: now(), type: 'run.started', ...manifest }, '').line);
     return new Journal(places, lock, readJournal(places));
   }
 
   /** Null while another process is the writer. */
-  static async open(places: RunPlaces): Promise<Journal | null> {
+  static async open(places: RunPaths): Promise<Journal | null> {
     let lock = tryLock(places.lock);
     // A reader takes the lock for an instant, to see whether the run is live.
     for (let tries = 0; !lock && tries < 5; tries++) lock = await sleep(50).then(() => tryLock(places.lock));

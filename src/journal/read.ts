@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { LokiError } from '../core/errors.ts';
 import { type Entry, JOURNAL_FORMAT } from '../core/run/events.ts';
 import { parseJson, readIfExists, unlessMissing } from '../system/files.ts';
-import type { RunPlaces } from '../system/paths.ts';
+import type { RunPaths } from '../system/paths.ts';
 import { unseal } from './chain.ts';
 
 export interface Anchor {
@@ -22,7 +22,7 @@ export interface Contents {
 }
 
 /** Reads a journal and checks its chain. A torn last line is dropped; any other damage is an error. */
-export function readJournal(places: RunPlaces): Contents {
+export function readJournal(places: RunPaths): Contents {
   // The anchor is written after its line, so reading it first means that a live writer never looks like damage.
   const anchor = parseJson(readIfExists(places.anchor) ?? '') as Anchor | undefined;
   const file = unlessMissing(() => fs.readFileSync(places.journal), Buffer.alloc(0));
@@ -38,7 +38,8 @@ export function readJournal(places: RunPlaces): Contents {
   const entries: Entry[] = [];
   let hash = '';
   for (const line of file.toString('utf8', 0, bytes).split('\n').slice(0, -1)) {
-    const [link, seq] = [unseal(line.replace(/\r$/, ''), hash), entries.length + 1];
+    const link = unseal(line.replace(/\r$/, ''), hash);
+    const seq = entries.length + 1;
     if (link?.entry.seq !== seq) throw damaged(`is damaged at line ${seq}: it does not follow from the line before`);
     if (seq === anchor?.seq && link.hash !== anchor.hash)
       throw damaged(`was rewritten at or before line ${seq}`, acceptIt);

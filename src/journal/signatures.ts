@@ -1,20 +1,20 @@
 import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../core/lifecycle/approval.ts';
 import type { Answer } from '../core/run/question.ts';
-import type { Asked, RunState } from '../core/run/state.ts';
+import type { QuestionState, RunState } from '../core/run/state.ts';
 import { signerOf } from '../system/signing/ssh.ts';
 
 /** The pinned key that signed this answer to this question of this run, if one did. */
 export const approverOf = (
-  { charter }: RunState,
+  { manifest }: RunState,
   question: Approval,
   { signature, next }: Answer,
 ): string | undefined =>
   typeof signature === 'string'
-    ? signerOf(statementOf(charter.run, question, next), signature, charter.approvers, APPROVAL_NAMESPACE)
+    ? signerOf(statementOf(manifest.run, question, next), signature, manifest.approvers, APPROVAL_NAMESPACE)
     : undefined;
 
 /** Whoever can drop a file in the inbox can answer a question, but cannot approve, nor lift a veto. */
-export function mayAnswer(state: RunState, question: Asked, answer: Answer): boolean {
+export function mayAnswer(state: RunState, question: QuestionState, answer: Answer): boolean {
   if (question.kind === 'finding') return question.canWaive || answer.choice !== 'waive';
   if (question.kind !== 'approval') return true;
   return answer.choice === 'yes'

@@ -2,7 +2,7 @@ import { start as startRun } from '../app/commands/start.ts';
 import { verify as verifyBranch } from '../app/commands/verify.ts';
 import { showReceipt } from '../app/receipts/index.ts';
 import { findRun, readRun as readStored } from '../app/runs/find.ts';
-import type { Result, Watcher } from '../app/runs/session.ts';
+import type { Result, RunObserver } from '../app/runs/session.ts';
 import { explain } from '../core/errors.ts';
 import { logLine } from '../report/log.ts';
 import { plain } from '../report/plain.ts';
@@ -10,7 +10,7 @@ import type { RunStatus } from '../report/status.ts';
 import type * as Api from './api.d.ts';
 import { refuseOdd, startOptions, verifyOptions } from './options.ts';
 
-function watcherFor({ signal = new AbortController().signal, onProgress }: Api.Options): Watcher {
+function watcherFor({ signal = new AbortController().signal, onProgress }: Api.Options): RunObserver {
   const say = (text: string): void => onProgress?.(plain(text));
   return {
     stop: signal,

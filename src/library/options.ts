@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { describeIssues, section } from '../core/config/schema.ts';
 import { LokiError } from '../core/errors.ts';
 
-const [text, flag] = [z.string().optional(), z.boolean().optional()];
+const text = z.string().optional();
+const flag = z.boolean().optional();
 const texts = z.array(z.string()).optional();
 const common = { cwd: text, signal: z.instanceof(AbortSignal).optional(), onProgress: z.function().optional() };
 

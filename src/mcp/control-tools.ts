@@ -5,19 +5,19 @@ import { TIERS } from '../core/agents/agent.ts';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { refuseHigherTier } from './bounds.ts';
-import { namedRun, type Standing, standingOf, standingSchema } from './run-status.ts';
+import { namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf } from './run-status.ts';
 import { type Call, inputOf, RECORDS, runId, text, tool } from './tool.ts';
 
-const MOST_NOTE = 2000;
+const MAX_NOTE = 2000;
 /** Prompts list notes as the person's. This one says otherwise, and is one line so that it cannot pose as the next. */
 const RELAYED = 'From an assistant in an MCP client, not from the person: ';
 
 const obeying =
   (order: typeof steering.stop) =>
-  async ({ run: wanted }: { run?: string | undefined }, { root }: Call): Promise<Standing> => {
+  async ({ run: wanted }: { run?: string | undefined }, { root }: Call): Promise<ToolRunStatus> => {
     const run = namedRun(root, wanted);
     await order(root, run.id);
-    return standingOf(readRun(run));
+    return toolStatusOf(readRun(run));
   };
 
 const pause = tool({
@@ -26,7 +26,7 @@ const pause = tool({
   description: 'Lets the running attempts finish, and then halts the run. It answers at once; resume carries it on.',
   annotations: RECORDS,
   input: inputOf({ run: runId }),
-  output: standingSchema,
+  output: runStatusSchema,
   run: obeying(steering.pause),
 });
 
@@ -37,7 +37,7 @@ const stop = tool({
     "Ends a run's agents and checks now, and answers when they have gone. Finished work is kept, and resume carries it on.",
   annotations: { ...RECORDS, destructiveHint: true },
   input: inputOf({ run: runId }),
-  output: standingSchema,
+  output: runStatusSchema,
   run: obeying(steering.stop),
 });
 
@@ -50,16 +50,16 @@ const steer = tool({
   annotations: { ...RECORDS, idempotentHint: false },
   input: inputOf({
     run: runId,
-    note: text(MOST_NOTE).optional().describe('What the agents should know.'),
+    note: text(MAX_NOTE).optional().describe('What the agents should know.'),
     tier: z.enum(TIERS).optional().describe("Up to the run's ceiling."),
   }),
-  output: standingSchema,
+  output: runStatusSchema,
   async run({ run: wanted, note, tier }, { root }) {
     if (!note && !tier) throw new LokiError('There is nothing to steer with.', 'Give `note`, `tier` or both.');
     const run = namedRun(root, wanted);
-    refuseHigherTier(tier, readRun(run).state.charter.config);
-    await steering.steer(root, run.id, note ? RELAYED + oneLine(note, MOST_NOTE) : '', tier);
-    return standingOf(readRun(run));
+    refuseHigherTier(tier, readRun(run).state.manifest.config);
+    await steering.steer(root, run.id, note ? RELAYED + oneLine(note, MAX_NOTE) : '', tier);
+    return toolStatusOf(readRun(run));
   },
 });
 

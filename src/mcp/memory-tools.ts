@@ -5,7 +5,7 @@ import { oneLine } from '../core/text.ts';
 import { withUntrusted } from './result.ts';
 import { inputOf, READS, RECORDS, text, tool } from './tool.ts';
 
-const MOST_NOTE = 1000;
+const MAX_NOTE = 1000;
 
 const search = tool({
   name: 'memory_search',
@@ -40,14 +40,14 @@ const add = tool({
     'A note that seems to hold a secret is refused.',
   annotations: RECORDS,
   input: inputOf({
-    text: text(MOST_NOTE).describe('One thing, in a sentence or two.'),
+    text: text(MAX_NOTE).describe('One thing, in a sentence or two.'),
     kind: z.enum(MEMORY_KINDS).default('semantic').describe('What happened, how things are, or what works.'),
     warning: z.boolean().default(false).describe('It tells of something that failed.'),
   }),
   output: z.object({ id: z.string(), isNew: z.boolean() }),
   async run({ text, ...options }, { root }) {
     // On a second line, a note could pose as another entry in a prompt.
-    const { id, isNew } = await addMemory(root, oneLine(text, MOST_NOTE), options, { isClient: true });
+    const { id, isNew } = await addMemory(root, oneLine(text, MAX_NOTE), options, { isClient: true });
     return { id, isNew };
   },
 });

@@ -61,7 +61,9 @@ export const receiptTool = tool({
       file: diffSha256 && places.receipt,
       untrusted: {
         ...receipt,
-        ...{ requirements: worstFirst(requirements), facts: worstFirst(facts), assessments: worstFirst(assessments) },
+        requirements: worstFirst(requirements),
+        facts: worstFirst(facts),
+        assessments: worstFirst(assessments),
       },
     });
   },

@@ -8,7 +8,7 @@ import type { RunStatus } from '../report/status.ts';
 import { withUntrusted } from './result.ts';
 import type { Call } from './tool.ts';
 
-const MOST_NEWS = 15;
+const MAX_NEWS = 15;
 const TASK_ORDER = ['blocked', 'running', 'pending'];
 
 const texts = z.array(z.string());
@@ -24,7 +24,7 @@ export const questionsSchema = z.array(
   }),
 );
 
-export const standingSchema = z.object({
+export const runStatusSchema = z.object({
   run: z.string(),
   state: z.string().describe('running, waiting, paused, stopped, interrupted, blocked, error, archived or finished'),
   headline: z.enum(HEADLINES).nullable(),
@@ -46,7 +46,7 @@ export const standingSchema = z.object({
     workPlan: z.string().optional().describe('The file that plan wrote.'),
   }),
 });
-export type Standing = z.output<typeof standingSchema>;
+export type ToolRunStatus = z.output<typeof runStatusSchema>;
 
 /** Its commands name it, as a later run may be the latest when the person types them. */
 export const namedRun = (root: string, wanted: string | undefined): StoredRun => ({
@@ -63,21 +63,30 @@ export const newsOf = ({ entries, state }: Reading, after: number): string[] =>
     .map((entry) => logLine(entry, state))
     .flatMap(({ tone, text }) => (tone === 'detail' ? [] : [text]));
 
-export function standingOf(reading: Reading, { after = 0, warnings = [] as string[] } = {}): Standing {
+export function toolStatusOf(reading: Reading, { after = 0, warnings = [] as string[] } = {}): ToolRunStatus {
   const { run, state, headline, cost, title, phase, branch, why, remedy, next, gaps, tasks } = reading.status;
   const rank = (status: string): number => [...TASK_ORDER, status].indexOf(status);
   return {
-    ...{ run, state, headline, cost },
+    run,
+    state,
+    headline,
+    cost,
     cursor: reading.entries.at(-1)?.seq ?? 0,
     advice: adviceFor(reading.status),
     untrusted: {
-      ...{ title, phase, branch, why, remedy, next, warnings },
+      title,
+      phase,
+      branch,
+      why,
+      remedy,
+      next,
+      warnings,
       waiting: questionsOf(reading.status),
       gaps: gaps.map(({ id, reason, remedy }) => ({ id, reason, remedy })),
       tasks: tasks
         .map(({ id, title, status, detail }) => ({ id, title, status, detail }))
         .sort((one, other) => rank(one.status) - rank(other.status)),
-      news: newsOf(reading, after).slice(-MOST_NEWS).reverse(),
+      news: newsOf(reading, after).slice(-MAX_NEWS).reverse(),
     },
   };
 }

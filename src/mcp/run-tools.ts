@@ -8,7 +8,7 @@ import { startFolder } from '../app/setup/start-folder.ts';
 import { TIERS } from '../core/agents/agent.ts';
 import type { Config } from '../core/config/config.ts';
 import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
-import { deadlineIn, follow, namedRun, type Standing, standingOf, standingSchema } from './run-status.ts';
+import { deadlineIn, follow, namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf } from './run-status.ts';
 import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
 
 const terms = z.object({
@@ -41,10 +41,10 @@ function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, call: Call
   return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', from(call.cwd)];
 }
 
-async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<Standing> {
+async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<ToolRunStatus> {
   const deadline = deadlineIn(seconds);
   const { run, warnings, printed } = await launching;
-  const standing = standingOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
+  const standing = toolStatusOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
   if (standing.state === 'running') return standing;
   const { file } = await printed;
   if (typeof file === 'string') standing.untrusted.workPlan = file;
@@ -60,7 +60,7 @@ const plan = tool({
     'If planning outlasts this call, wait with status; plan then gives `workPlan` without paying again.',
   annotations: RUNS,
   input: inputOf({ ...terms.shape, waitSeconds }),
-  output: standingSchema,
+  output: runStatusSchema,
   run: (input, call) => followed(launchAlone(call, ['plan', ...argumentsFor(input, call)]), call, input.waitSeconds),
 });
 
@@ -79,7 +79,7 @@ const start = tool({
     heal: z.boolean().default(false).describe("For legacy code: pin today's behaviour with tests before any change."),
     waitSeconds,
   }),
-  output: standingSchema,
+  output: runStatusSchema,
   run(input, call) {
     const flags = [...(input.yes ? ['--yes'] : []), ...(input.heal ? ['--playbook=heal'] : [])];
     const argv = ['start', ...flags, ...argumentsFor(input, call)];
@@ -96,7 +96,7 @@ const resume = tool({
   // A run that a person has approved may go on to deploy.
   annotations: { ...RUNS, destructiveHint: true },
   input: inputOf({ run: runId, yes, waitSeconds }),
-  output: standingSchema,
+  output: runStatusSchema,
   run(input, call) {
     const argv = ['resume', ...(input.yes ? ['--yes'] : []), '--', namedRun(call.root, input.run).id];
     return followed(launchAlone(call, argv), call, input.waitSeconds);
@@ -117,7 +117,7 @@ const verify = tool({
       .describe('The branch, tag or commit to compare with. Default: the default branch.'),
     waitSeconds,
   }),
-  output: standingSchema,
+  output: runStatusSchema,
   async run({ base, waitSeconds }, call) {
     if (base) refuseLooserBase(base, await configAgainst(call.cwd, base), configOf(call));
     const argv = ['verify', ...(base ? [`--base=${base}`] : [])];

@@ -18,7 +18,7 @@ import { VIEW_TOOLS } from './view-tools.ts';
 
 const TOOLS = [...RUN_TOOLS, ...VIEW_TOOLS, receiptTool, ...CONTROL_TOOLS, ...MEMORY_TOOLS];
 const HEARTBEAT_MS = 5000;
-const MOST_ERROR = 2000;
+const MAX_ERROR = 2000;
 
 const INSTRUCTIONS = `Loki turns a spec into a git branch and a signed receipt. It drives coding agents and checks their work itself.
 Call start, then status until the state is not "running", then receipt. Runs go on when you disconnect.
@@ -58,7 +58,8 @@ async function call(
   { mcpReq: request }: ServerContext,
 ): Promise<CallToolResult> {
   const progressToken = request._meta?.progressToken;
-  let [progress, latest] = [0, tool.title];
+  let progress = 0;
+  let latest = tool.title;
   const report = (message: string): void => {
     latest = message;
     if (progressToken === undefined || request.signal.aborted) return;
@@ -74,7 +75,7 @@ async function call(
   } catch (thrown) {
     const { message, remedy, cause } = explain(thrown);
     if (process.env.LOKI_DEBUG && cause) console.error(cause);
-    const text = JSON.stringify({ error: clip(plain(message), MOST_ERROR), remedy: clip(plain(remedy), MOST_ERROR) });
+    const text = JSON.stringify({ error: clip(plain(message), MAX_ERROR), remedy: clip(plain(remedy), MAX_ERROR) });
     return { isError: true, content: [{ type: 'text', text }] };
   } finally {
     clearInterval(heartbeat);

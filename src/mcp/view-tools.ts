@@ -12,8 +12,8 @@ import {
   newsOf,
   questionsOf,
   questionsSchema,
-  standingOf,
-  standingSchema,
+  runStatusSchema,
+  toolStatusOf,
 } from './run-status.ts';
 import { inputOf, READS, runId, tool, waitSeconds } from './tool.ts';
 
@@ -35,13 +35,13 @@ const status = tool({
     after: z.int().min(0).optional().describe('The `cursor` of an earlier result. Only later events count as new.'),
     waitSeconds,
   }),
-  output: standingSchema,
+  output: runStatusSchema,
   async run({ run: wanted, wait, after, waitSeconds }, call) {
     const run = namedRun(call.root, wanted);
-    if (!wait) return standingOf(readRun(run), { after });
+    if (!wait) return toolStatusOf(readRun(run), { after });
     const since = after ?? readRun(run).entries.at(-1)?.seq ?? 0;
     const hasChanged = (reading: Reading): boolean => wait === 'change' && newsOf(reading, since).length > 0;
-    return standingOf(await follow(run, call, deadlineIn(waitSeconds), hasChanged), { after });
+    return toolStatusOf(await follow(run, call, deadlineIn(waitSeconds), hasChanged), { after });
   },
 });
 

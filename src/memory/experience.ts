@@ -26,7 +26,7 @@ export function recordsOf(state: RunState): Record<string, TrackRecord> {
 /** One for each persona at most, from an attempt that landed in a verified run. */
 export function proposalsOf(state: RunState): Proposal[] {
   if (!isVerified(state)) return [];
-  const reviewers = state.charter.playbook.phases.flatMap(({ panels }) => panels.flatMap(({ personas }) => personas));
+  const reviewers = state.manifest.playbook.phases.flatMap(({ panels }) => panels.flatMap(({ personas }) => personas));
   const proposals = tasksWith(state, 'done').flatMap((task) => {
     const { id, persona } = task;
     const { refine } = landedReport(state, task);

@@ -16,7 +16,7 @@ import { count, listSome, unique } from '../core/text.ts';
 /** An entry whose lines may still hold secrets, and have no limit on their length. */
 export type Lesson = Omit<Memory, 'id' | 'text' | 'created'> & { lines: string[] };
 
-const MOST_PER_TASK = 5;
+const MAX_PER_TASK = 5;
 /** The problems of these checks quote the builder. */
 const IN_BUILDERS_WORDS = ['reply', 'task', 'dispute'];
 /** A command to run, as Markdown marks it. */
@@ -28,8 +28,8 @@ function whatFailed({ id, summary, problems: [first] }: CheckResult): string {
   return `the check "${id}" failed (${summary})${first && !IN_BUILDERS_WORDS.includes(id) ? `: ${first}` : ''}`;
 }
 
-function origin({ charter }: RunState, task: TaskState): Pick<Lesson, 'about' | 'paths' | 'source'> {
-  const source = { run: charter.run, task: task.id, commit: task.commit ?? undefined };
+function origin({ manifest }: RunState, task: TaskState): Pick<Lesson, 'about' | 'paths' | 'source'> {
+  const source = { run: manifest.run, task: task.id, commit: task.commit ?? undefined };
   return { about: task.title, paths: task.paths.slice(0, 12), source };
 }
 
@@ -44,7 +44,7 @@ function adviceOf(state: RunState, task: TaskState): Lesson[] {
   const { lessons = [], summary } = landedReport(state, task);
   const common = { ...origin(state, task), warning: false };
   const advice = unique(lessons.filter(Boolean))
-    .slice(0, MOST_PER_TASK)
+    .slice(0, MAX_PER_TASK)
     .map((text): Lesson => ({ ...common, kind: COMMAND.test(text) ? 'procedural' : 'semantic', lines: [text] }));
   const failure = attemptsOf(state, task)
     .slice(0, -1)
@@ -68,18 +68,18 @@ function warningOf(state: RunState, task: TaskState): Lesson[] {
 }
 
 function episodeOf(state: RunState): Lesson[] {
-  const { verdict, charter } = state;
+  const { verdict, manifest } = state;
   if (!verdict || state.tasks.size === 0) return [];
   const done = tasksWith(state, 'done');
   const blockers = verdict.blockers.length > 0 ? ', with delivery blocked' : '';
   const lines = [
-    `"${charter.spec.title}" ended ${verdict.headline}${blockers} (run ${charter.run}).`,
+    `"${manifest.spec.title}" ended ${verdict.headline}${blockers} (run ${manifest.run}).`,
     `${done.length} of ${count(state.tasks.size, 'task')} landed. ${listSome(done.map(({ title }) => title))}`,
     ...[...verdict.failures, ...verdict.blockers].slice(0, 3).map((failure) => `Failed: ${failure}`),
     ...verdict.gaps.slice(0, 3).map(({ reason }) => `Gap: ${reason}`),
   ];
-  const source = { run: charter.run, commit: tipOf(state) };
-  return [{ kind: 'episodic', warning: !isVerified(state), lines, about: charter.spec.title, paths: [], source }];
+  const source = { run: manifest.run, commit: tipOf(state) };
+  return [{ kind: 'episodic', warning: !isVerified(state), lines, about: manifest.spec.title, paths: [], source }];
 }
 
 export const isVerified = ({ verdict }: RunState): boolean =>
@@ -88,7 +88,7 @@ export const isVerified = ({ verdict }: RunState): boolean =>
 /** A warning that this run stored at an earlier stop, about a task or an ending that has since come right. */
 export const isOverturned = (state: RunState, { warning, source }: Memory): boolean =>
   warning &&
-  source.run === state.charter.run &&
+  source.run === state.manifest.run &&
   (source.task ? state.tasks.get(source.task)?.status === 'done' : isVerified(state));
 
 const advice = (state: RunState): Lesson[] => tasksWith(state, 'done').flatMap((task) => adviceOf(state, task));

@@ -9,8 +9,8 @@ import type { Proposal } from './experience.ts';
 
 /** Old failures lapse, so a persona that was passed over gets another chance. */
 const RECENT_RUNS = 50;
-const MOST_IN_EFFECT = 5;
-export const MOST_REFINEMENT = 300;
+const MAX_IN_EFFECT = 5;
+export const MAX_REFINEMENT = 300;
 
 const tally = z.int().min(0);
 const recordsSchema = z.record(z.string(), z.object({ landed: tally, blocked: tally, attempts: tally }));
@@ -20,7 +20,7 @@ const entrySchema = z.discriminatedUnion('is', [
   z.object({
     is: z.literal('kept'),
     ...stamp,
-    text: z.string().max(MOST_REFINEMENT),
+    text: z.string().max(MAX_REFINEMENT),
     run: z.string(),
     task: z.string(),
   }),
@@ -76,7 +76,7 @@ export class PersonaStore {
         status: 'in effect',
       };
       const standing = (inEffect.get(kept.persona) ?? []).filter((other) => !other.undoneAt || other.undoneAt > at);
-      const oldest = standing.length >= MOST_IN_EFFECT ? standing.shift() : undefined;
+      const oldest = standing.length >= MAX_IN_EFFECT ? standing.shift() : undefined;
       if (oldest) oldest.status = 'retired';
       inEffect.set(kept.persona, [...standing, refinement]);
       all.set(kept.id, refinement);

@@ -4,7 +4,7 @@ import { isGlob } from '../core/paths.ts';
 import { unique } from '../core/text.ts';
 import { termsOf, wordsOf } from './words.ts';
 
-const MOST_QUERY_TERMS = 2000;
+const MAX_QUERY_TERMS = 2000;
 /** Tasks of every kind touch these, so to share one says nothing. */
 const EVERYONES =
   /(^|\/)(package(-lock)?\.json|(readme|changelog)[^/]*|index\.\w+|__init__\.py|go\.\w+|[^/]*\.(toml|lock))$/i;
@@ -32,7 +32,7 @@ export function search(entries: readonly Memory[], query: string): Memory[] {
 
 /** For a prompt: only the entries that have enough in common with the subject, best first. */
 export function related(entries: readonly Memory[], { title, text, paths }: Subject): Memory[] {
-  const queries = unique(termsOf([title, ...paths, text].join('\n'))).slice(0, MOST_QUERY_TERMS);
+  const queries = unique(termsOf([title, ...paths, text].join('\n'))).slice(0, MAX_QUERY_TERMS);
   const inTitle = new Set(termsOf(title));
   // The longer the subject, the more words any entry shares with it by chance.
   const floor = Math.max(2, Math.ceil(Math.log2(queries.length / 8)));

@@ -13,7 +13,8 @@ const spaced = (text: string): string => ` ${wordsOf(text).map(singular).join(' 
 export function route(skills: readonly Skill[], step: Step, subject: Subject): Skill[] {
   const candidates = skills.filter(({ steps }) => steps.includes(step));
   if (candidates.length === 0) return [];
-  const [title, text] = [spaced(subject.title), spaced(subject.text)];
+  const title = spaced(subject.title);
+  const text = spaced(subject.text);
   const signsOf = (skill: Skill): number => {
     if (skill.words.length + skill.paths.length === 0) return signsByDescription(skill, subject);
     const words = skill.words

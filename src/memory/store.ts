@@ -7,9 +7,9 @@ import { formatEntry, parseEntry } from './entry.ts';
 import { problemWith } from './front-matter.ts';
 
 const ARCHIVE = 'archive';
-const MOST_BYTES = 64 * 1024;
+const MAX_BYTES = 64 * 1024;
 /** Of the entries that runs wrote. A person's own are never moved. */
-const MOST_KEPT = { episodes: 200, lessons: 1000 };
+const MAX_KEPT = { episodes: 200, lessons: 1000 };
 
 export interface Contents {
   /** Newest first. */
@@ -59,7 +59,8 @@ export class Store {
    * draft is whole, and the draft's move into the store is one step. So an entry that was deleted never returns.
    */
   addOnce(entry: Memory, ledger: string): void {
-    const [mark, draft] = [path.join(ledger, entry.id), path.join(ledger, `${entry.id}.draft`)];
+    const mark = path.join(ledger, entry.id);
+    const draft = path.join(ledger, `${entry.id}.draft`);
     if (!fs.existsSync(mark)) {
       replaceFile(draft, formatEntry(entry));
       writeFile(mark, '');
@@ -71,7 +72,7 @@ export class Store {
   }
 
   /** Moves the oldest entries out of recall's way, so that its cost has a bound. Returns how many. */
-  archiveOldest(most = MOST_KEPT): number {
+  archiveOldest(most = MAX_KEPT): number {
     if (this.names().length <= Math.min(most.episodes, most.lessons)) return 0;
     const fromModels = this.read().entries.filter(({ source }) => source.run || source.isClient);
     const old = [
@@ -101,7 +102,7 @@ export class Store {
     const stats = fs.lstatSync(file);
     // A link could bring any file on the machine into a prompt.
     if (!stats.isFile() || idOf(name) === name) throw new Error('an entry is a plain file whose name ends in .md');
-    if (stats.size > MOST_BYTES) throw new Error('it is larger than 64 KB, so split it');
+    if (stats.size > MAX_BYTES) throw new Error('it is larger than 64 KB, so split it');
     const stamp = `${stats.ctimeMs} ${stats.size}`;
     const known = this.parsed.get(name);
     if (known?.stamp === stamp) return known.entry;

@@ -4,10 +4,10 @@ import type { RunState, TaskState } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
 
 /** Enough to tell what a spec is about. */
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 
 export function subjectOfSpec({ title, text }: Pick<Spec, 'title' | 'text'>): Subject {
-  const start = text.slice(0, MOST_CHARACTERS);
+  const start = text.slice(0, MAX_CHARACTERS);
   const files = start.split(/[\s`'"(),]+/).filter((word) => word.length < 200 && /^[\w.-]+\/.*\.\w+$/.test(word));
   return { title, text: start, paths: unique(files) };
 }
@@ -17,7 +17,7 @@ export const taskOf = (state: RunState, { step, task }: Occasion): TaskState | u
   ['plan', 'review', 'vote'].includes(step) ? undefined : state.tasks.get(task);
 
 export function subjectOf(state: RunState, task: TaskState | undefined): Subject {
-  const { spec } = state.charter;
+  const { spec } = state.manifest;
   if (!task) {
     const whole = subjectOfSpec(spec);
     return { ...whole, paths: unique([...whole.paths, ...[...state.tasks.values()].flatMap(({ paths }) => paths)]) };
@@ -28,5 +28,5 @@ export function subjectOf(state: RunState, task: TaskState | undefined): Subject
     ...task.adds.map((name) => `new dependency ${name}`),
     ...(task.origin === 'goal' ? [spec.text] : []),
   ];
-  return { title: task.title, text: lines.join('\n').slice(0, MOST_CHARACTERS), paths: task.paths };
+  return { title: task.title, text: lines.join('\n').slice(0, MAX_CHARACTERS), paths: task.paths };
 }

@@ -5,7 +5,7 @@ import { unique } from '../core/text.ts';
 import { parseJson, readIfExists, replaceFile, sha256 } from '../system/files.ts';
 
 const BATCH = 64;
-const MOST_CHARACTERS = 2000;
+const MAX_CHARACTERS = 2000;
 const vectorSchema = z.array(z.number()).min(1);
 const replySchema = z.object({ data: z.array(z.object({ index: z.int().optional(), embedding: vectorSchema })) });
 
@@ -42,7 +42,7 @@ export class Vectors {
   }
 
   private async vectorsOf(whole: readonly string[]): Promise<number[][]> {
-    const texts = whole.map((text) => text.slice(0, MOST_CHARACTERS).replace(/\p{Cs}/gu, ''));
+    const texts = whole.map((text) => text.slice(0, MAX_CHARACTERS).replace(/\p{Cs}/gu, ''));
     const missing = unique(texts).filter((text) => !this.load(text));
     const signal = AbortSignal.timeout(this.patienceMs);
     for (let from = 0; from < missing.length; from += BATCH) {

@@ -1,7 +1,7 @@
 import { clip } from '../core/text.ts';
 import type { Mark } from './marks.ts';
 
-const MOST_MESSAGE = 4000;
+const MAX_MESSAGE = 4000;
 
 const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
@@ -9,5 +9,5 @@ const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIC
 /** One workflow command of GitHub Actions, on one line whatever the mark holds. */
 export function annotation({ check, level, text, place }: Mark): string {
   const where = place ? `,file=${property(place.file)},line=${place.line}` : '';
-  return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MOST_MESSAGE))}\n`;
+  return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MAX_MESSAGE))}\n`;
 }

@@ -48,7 +48,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return ['news', `Run ${entry.run} starts from ${from}. It stops at ${caps}.${contract}`];
     }
     case 'run.resumed':
-      return ['news', `Run ${state.charter.run} resumes.`];
+      return ['news', `Run ${state.manifest.run} resumes.`];
     case 'run.confined':
       return ['detail', entry.sandbox ? `The sandbox is ${entry.sandbox}.` : 'There is no sandbox.'];
     case 'spec.revised':

@@ -11,13 +11,13 @@ export interface Mark {
 
 type Files = Pick<ReadonlySet<string>, 'has'>;
 
-const LONGEST_NAME_WORDS = 4;
+const MAX_NAME_WORDS = 4;
 
 /** The first of the commit's files that the text names, with a line if any has one. A name may hold spaces. */
 export function placeIn(text: string, files: Files): Mark['place'] {
   const words = text.slice(0, 4000).split(/\s/);
   const places = words.flatMap((_, start) =>
-    Array.from({ length: LONGEST_NAME_WORDS }, (__, more) => {
+    Array.from({ length: MAX_NAME_WORDS }, (__, more) => {
       const phrase = words.slice(start, start + more + 1).join(' ');
       const bare = phrase.replace(/^[("'`]+/, '').replace(/^(\.|<local>)\//, '');
       const [, name = bare.replace(/[)"'`.,:;]+$/, ''), line = 0] = /^(.+?)[:(](\d{1,9})\b/.exec(bare) ?? [];

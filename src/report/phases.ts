@@ -25,7 +25,7 @@ export function phaseStatuses(state: RunState): PhaseStatus[] {
 
 /** What a receipt says of a playbook with checkpoints and approvals. */
 export function governanceOf(state: RunState): Pick<Receipt, 'phases' | 'approvers' | 'approvals'> {
-  const { run, approvers } = state.charter;
+  const { run, approvers } = state.manifest;
   return {
     phases: phaseStatuses(state).map((phase) => ({
       ...phase,

@@ -28,7 +28,7 @@ const rounded = (range: Range): number[] | null => range?.map((usd) => Number(us
 export function planJson(quotation: Quotation): object {
   const { state, file, items, range, unpriced, assumptions } = quotation;
   return {
-    run: state.charter.run,
+    run: state.manifest.run,
     file,
     objective: state.plan?.objective,
     requirements: state.plan?.requirements.map(({ id, text }) => ({ id, text })),

@@ -2,7 +2,7 @@ import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
 
-export const MOST_BODY = 65_536;
+export const MAX_BODY = 65_536;
 const LEAST_ROOM = 1000;
 
 const BEGIN = '<!-- loki:begin. `loki pr` rewrites this part. Write above or below it. -->';
@@ -38,7 +38,7 @@ export function pullBody(existing: string, lead: readonly string[], page: string
       ? [existing && `${existing.replaceAll(BEGIN, '')}\n\n`, '']
       : [existing.slice(0, begin), existing.slice(end + END.length)];
   const around = (part: string): string => `${before}${[BEGIN, ...lead, part, END].join('\n\n')}${after}`;
-  const room = MOST_BODY - around('').length;
+  const room = MAX_BODY - around('').length;
   if (room < LEAST_ROOM)
     throw new LokiError("The pull request's description leaves no room for the receipt.", 'Shorten it on GitHub.');
   return around(fitted(inert(page).trimEnd(), room));

@@ -3,7 +3,7 @@ import { block, describeCost, duration, indent, mark, paintHeadline, type Style,
 import { plainly } from './plain.ts';
 import { type Iteration, RUNNING, type RunStatus, type TaskStatus, type Waiting } from './status.ts';
 
-const MOST_TASKS = 20;
+const MAX_TASKS = 20;
 
 function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'): string[] {
   const width = widest(tasks.map(({ id }) => id));
@@ -102,7 +102,7 @@ export function statusText(unsafe: RunStatus, style: Style, { isFull = false } =
     ...block('Phases', phaseLines(status.phases, style), style),
     ...(status.iterations
       ? block('Iterations', iterationLines(status.iterations, style), style)
-      : block('Tasks', someTaskLines(tasks, isFull ? Infinity : MOST_TASKS, style), style)),
+      : block('Tasks', someTaskLines(tasks, isFull ? Infinity : MAX_TASKS, style), style)),
     ...block('Gaps', gapLines, style),
     ...status.waiting.flatMap((question) => questionLines(question, isFull, style)),
     ...facts,

@@ -6,12 +6,12 @@ import type { Ending } from '../core/run/events.ts';
 import { isDeliverable } from '../core/run/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/run/question.ts';
 import {
-  type Asked,
   type Call,
   lastResults,
   loopId,
   loopOf,
   openQuestions,
+  type QuestionState,
   type RunState,
   type TaskState,
 } from '../core/run/state.ts';
@@ -43,7 +43,7 @@ export interface TaskStatus {
 
 export interface Waiting {
   id: string;
-  kind: Asked['kind'];
+  kind: QuestionState['kind'];
   phase: string;
   text: string;
   /** Unanswered for more than a day. */
@@ -84,20 +84,20 @@ export interface RunStatus {
 }
 
 export function statusOf(state: RunState, situation: Situation): RunStatus {
-  const { charter, ending, verdict } = state;
+  const { manifest, ending, verdict } = state;
   const standing = ending?.reason ?? (situation.isLive ? 'running' : 'interrupted');
-  const run = situation.isLatest ? '' : ` ${charter.run}`;
+  const run = situation.isLatest ? '' : ` ${manifest.run}`;
   const waiting = openQuestions(state).map((question) => waitingOf(question, run, situation.now));
   const sinceLastEvent = standing === 'running' ? Math.max(0, situation.now - Date.parse(state.updatedAt)) : 0;
   const lastCalls = new Map(state.calls.filter(({ step }) => step === 'build').map((call) => [call.task, call]));
   return {
-    run: charter.run,
-    title: charter.spec.title,
+    run: manifest.run,
+    title: manifest.spec.title,
     state: standing,
     phase: state.phase,
     phases: phaseStatuses(state),
     headline: verdict?.headline ?? null,
-    branch: charter.branch,
+    branch: manifest.branch,
     receipt: verdict ? situation.receipt : null,
     tasks: [...state.tasks.values()].map((task) => ({
       ...taskStatusOf(state, task, lastCalls.get(task.id), standing === 'running'),
@@ -108,7 +108,7 @@ export function statusOf(state: RunState, situation: Situation): RunStatus {
     why: reasons(state, standing, situation.now),
     remedy: ending?.remedy ?? null,
     next: waiting[0]?.options[0]?.command ?? nextCommand(state, standing, run),
-    ...(charter.checker && { iterations: iterationsOf(state) }),
+    ...(manifest.checker && { iterations: iterationsOf(state) }),
     cost: costOf(state),
     seconds: Math.round((state.activeMs + sinceLastEvent) / 1000),
   };
@@ -121,10 +121,10 @@ export function costOf({ calls, spentUsd }: RunState): Cost {
   return { usd: isUnknown ? null : Number(spentUsd.toFixed(6)), calls: ended.length, unpricedCalls };
 }
 
-function iterationsOf({ baseline, loops, charter, tasks, keptAttempt }: RunState): Iteration[] {
+function iterationsOf({ baseline, loops, manifest, tasks, keptAttempt }: RunState): Iteration[] {
   const attempts = [...loops.values()].flatMap((loop) => loop.attempts);
   const kept = [...tasks.values()].some(({ status }) => status === 'done') ? attempts.length : keptAttempt;
-  return [...(baseline ? [{ n: 0, commit: charter.base, results: baseline }] : []), ...attempts].map(
+  return [...(baseline ? [{ n: 0, commit: manifest.base, results: baseline }] : []), ...attempts].map(
     ({ n, commit, results }) => {
       const failures = results.filter(({ status }) => status === 'fail');
       const shown = failures.length > 0 ? failures : results.filter(({ id }) => id === 'checker');
@@ -162,7 +162,7 @@ function routeOf(state: RunState, task: TaskState, call: Call | undefined, now: 
   return route ? { agent: agentName(agentOf(state, route)), tier: route.tier, model: route.model } : null;
 }
 
-function waitingOf(question: Asked, run: string, now: number): Waiting {
+function waitingOf(question: QuestionState, run: string, now: number): Waiting {
   const { id, kind, phase, text, askedAt } = question;
   const commandFor = ({ command = 'answer', text: answer }: Option): string =>
     kind === 'quote' && answer === 'yes'
@@ -179,7 +179,7 @@ const isDeclined = (state: RunState): boolean =>
   );
 
 function reasons(state: RunState, standing: RunStatus['state'], now: number): string[] {
-  const { ending, verdict, applied, charter, tasks, awaited } = state;
+  const { ending, verdict, applied, manifest, tasks, awaited } = state;
   if (standing === 'waiting' && isDeclined(state) && openQuestions(state).length === 0)
     return ['You declined, so nothing more will be built.'];
   if (standing === 'running')
@@ -192,9 +192,9 @@ function reasons(state: RunState, standing: RunStatus['state'], now: number): st
   const done = applied ? [`It was applied to ${applied.into}.`] : [];
   if (ending.reason !== 'finished' || !verdict) return [ending.detail, ...done];
   const against = [...verdict.failures, ...verdict.blockers];
-  if (charter.checker && against.length === 0)
+  if (manifest.checker && against.length === 0)
     return [tasks.size > 0 ? 'The checker passes.' : 'The checker passes already, so nothing was changed.', ...done];
-  if (charter.checker && tasks.size === 0) return firstFailure(lastResults(state))?.problems ?? against;
+  if (manifest.checker && tasks.size === 0) return firstFailure(lastResults(state))?.problems ?? against;
   const good =
     verdict.gaps.length > 0 ? 'No fact failed, but not everything could be shown.' : 'Every fact that applies passed.';
   return [...(against.length > 0 ? against : [good]), ...done];
@@ -203,7 +203,7 @@ function reasons(state: RunState, standing: RunStatus['state'], now: number): st
 function nextCommand(state: RunState, standing: RunStatus['state'], run: string): string | null {
   if (standing === 'running') return `loki status${run}`;
   if (standing === 'archived') return null;
-  if (standing === 'finished' && (state.charter.given || state.tasks.size === 0)) return null;
+  if (standing === 'finished' && (state.manifest.given || state.tasks.size === 0)) return null;
   if (standing === 'finished')
     return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
   const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;

@@ -29,20 +29,20 @@ export function viewsOf(state: RunState, status: RunStatus): Record<string, stri
 }
 
 function projectState(state: RunState, status: RunStatus): string {
-  const { charter, limits, finishedPhases } = state;
+  const { manifest, limits, finishedPhases } = state;
   return page(
     `# ${text(status.title)}`,
     '',
-    `- Run: ${status.run}, playbook ${text(charter.playbook.name)}`,
+    `- Run: ${status.run}, playbook ${text(manifest.playbook.name)}`,
     `- State: ${status.state}${status.headline ? `, ${status.headline}` : ''}`,
     `- Branch: ${text(status.branch)} at ${tipOf(state)}`,
-    `- Base: ${charter.base}`,
+    `- Base: ${manifest.base}`,
     `- Used: ${duration(status.seconds * 1000)}, ${describeCost(status.cost)}`,
     `- Caps: $${limits.budget}, ${limits.calls} calls, ${limits.hours} hours`,
     '',
     '## Phases',
     '',
-    ...charter.playbook.phases.map(({ name }) => `- [${finishedPhases.includes(name) ? 'x' : ' '}] ${text(name)}`),
+    ...manifest.playbook.phases.map(({ name }) => `- [${finishedPhases.includes(name) ? 'x' : ' '}] ${text(name)}`),
   );
 }
 
@@ -78,14 +78,14 @@ function taskList(state: RunState, { tasks }: RunStatus): string {
 function cursors(state: RunState): string {
   const quote = (value: string | number | null): string =>
     JSON.stringify(typeof value === 'string' ? plain(value) : value);
-  const loops = [...state.loops].flatMap(([id, { attempts, open, forgiven }]) => {
+  const loops = [...state.loops].flatMap(([id, { attempts, open, attemptsBeforeReset }]) => {
     const task = [...state.tasks.values()].find((candidate) => loopId(candidate.id) === id);
     const last = attempts.at(-1);
     const failure = last && firstFailure(last.results);
     const cursor = {
       finished: attempts.length,
       running: open?.n ?? null,
-      limit: forgiven + loopLimits(state, task?.mostAttempts).attempts,
+      limit: attemptsBeforeReset + loopLimits(state, task?.mostAttempts).attempts,
       lastCommit: last?.commit ?? null,
       lastFailure: failure ? `${failure.id}: ${failure.summary}` : null,
     };

@@ -29,7 +29,8 @@ async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
 }
 
 export function api(board: Board): Hono {
-  const [app, { root }] = [new Hono(), board];
+  const app = new Hono();
+  const { root } = board;
   const runOf = (context: Context): FollowedRun => board.find(context.req.param('run') ?? '');
   const read = (path: string, find: (run: FollowedRun, name: (key: string) => string) => object): void => {
     app.get(`/runs/:run${path}`, async (context) =>

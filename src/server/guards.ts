@@ -5,14 +5,22 @@ import { secureHeaders } from 'hono/secure-headers';
 
 export type Guard = MiddlewareHandler<{ Bindings: HttpBindings }>;
 
-const [SELF, NONE] = [["'self'"], ["'none'"]];
+const SELF = ["'self'"];
+const NONE = ["'none'"];
 
 export const strictHeaders: Guard = secureHeaders({
   strictTransportSecurity: false,
   xFrameOptions: 'DENY',
   contentSecurityPolicy: {
-    ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF, workerSrc: SELF },
+    defaultSrc: NONE,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    workerSrc: SELF,
   },
 });
 
@@ -36,7 +44,8 @@ export const needsToken =
     // EventSource can send no header.
     const inQuery = context.req.path === '/api/events' ? context.req.query('token') : undefined;
     const inHeader = /^Bearer (.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
-    const [given, wanted] = [Buffer.from(inHeader ?? inQuery ?? ''), Buffer.from(token)];
+    const given = Buffer.from(inHeader ?? inQuery ?? '');
+    const wanted = Buffer.from(token);
     if (given.length === wanted.length && timingSafeEqual(given, wanted)) return next();
     const error = "This launch's token is missing or wrong.";
     const remedy = 'Open the whole address that `loki dashboard` printed. Each launch has a new one.';

@@ -20,14 +20,14 @@ export interface Dashboard {
   close(): void;
 }
 
-const MOST_BODY_BYTES = 4_000_000;
+const MAX_BODY_BYTES = 4_000_000;
 const TOO_LARGE = { error: 'The request is larger than 4 MB.', remedy: 'Use `loki answer --file` for a long answer.' };
 
 function site(board: Board, token: string): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.use(strictHeaders, ownPageOnly);
   app.use('/api/*', needsToken(token));
-  app.post('/api/*', bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (context) => context.json(TOO_LARGE, 413) }));
+  app.post('/api/*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => context.json(TOO_LARGE, 413) }));
   app.route('/api', api(board));
   for (const [name, text] of pageFiles()) {
     const headers = { 'Content-Type': getMimeType(name) ?? 'text/plain' };

@@ -1,11 +1,11 @@
 import type { Spec, SpecRequirement, SpecTask } from '../core/planning/spec.ts';
 import { oneLine, unique } from '../core/text.ts';
-import { MOST_TASKS, tooManyTasks } from './limits.ts';
+import { MAX_TASKS, tooManyTasks } from './limits.ts';
 import { pathsIn, traitsIn } from './words.ts';
 
 export type TaskDraft = Pick<SpecTask, 'id' | 'title' | 'lines'> & Partial<SpecTask>;
 
-const LONGEST_ID = 110;
+const MAX_ID_LENGTH = 110;
 
 /** What readers have found so far. They give lines of the file in hand, and these become lines of the joined text. */
 export class Findings {
@@ -42,7 +42,7 @@ export class Findings {
 
   /** An id that the reader made up may repeat without a warning. */
   addTask(draft: TaskDraft, isIdDerived = false): SpecTask {
-    if (this.tasks.size >= MOST_TASKS) throw tooManyTasks(this.name);
+    if (this.tasks.size >= MAX_TASKS) throw tooManyTasks(this.name);
     const [line = 1] = draft.lines;
     const title = oneLine(draft.title, Infinity);
     const task: SpecTask = {
@@ -80,7 +80,7 @@ export class Findings {
   }
 
   private freeId(given: string, taken: ReadonlyMap<string, unknown>, line: number | null): string {
-    const wanted = oneLine(given, LONGEST_ID).replace(/\p{C}/gu, '?') || '?';
+    const wanted = oneLine(given, MAX_ID_LENGTH).replace(/\p{C}/gu, '?') || '?';
     let id = wanted;
     while (taken.has(id)) {
       const repeat = (this.repeats.get(wanted) ?? 1) + 1;

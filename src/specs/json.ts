@@ -1,6 +1,6 @@
 import { LokiError } from '../core/errors.ts';
 import { Data } from './data.ts';
-import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { MAX_DEPTH, tooDeep } from './limits.ts';
 
 /** JSON.parse gives no lines, takes no comments or trailing commas, and drops a repeated key without a word. */
 export function parseJson(text: string, name: string): Data {
@@ -55,7 +55,7 @@ export function parseJson(text: string, name: string): Data {
       const word = take(bare) ?? fail('a value was expected');
       return new Data(word === 'null' ? null : word, first);
     }
-    if (depth > MOST_DEPTH) throw tooDeep(name, line);
+    if (depth > MAX_DEPTH) throw tooDeep(name, line);
     if (opener === '[') {
       const list: Data[] = [];
       members(']', () => list.push(value(depth + 1)));

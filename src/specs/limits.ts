@@ -1,10 +1,10 @@
 import { LokiError } from '../core/errors.ts';
 
-export const MOST_TASKS = 2000;
-export const MOST_DEPTH = 64;
+export const MAX_TASKS = 2000;
+export const MAX_DEPTH = 64;
 
 export const tooManyTasks = (name: string): LokiError =>
   new LokiError(`${name} goes past the limit of 2,000 tasks.`, 'Split it into smaller plans.');
 
 export const tooDeep = (name: string, line: number): LokiError =>
-  new LokiError(`${name} line ${line} is nested past the limit of ${MOST_DEPTH} levels.`, 'Flatten it.');
+  new LokiError(`${name} line ${line} is nested past the limit of ${MAX_DEPTH} levels.`, 'Flatten it.');

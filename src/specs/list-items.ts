@@ -1,10 +1,10 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
-import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { MAX_DEPTH, tooDeep } from './limits.ts';
 import { range } from './words.ts';
 
 const WINDOW_LINES = 500;
-const LONGEST_LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 const INLINE = [
   'attention',
   'autolink',
@@ -19,13 +19,13 @@ const INLINE = [
 ];
 // In plain text an indented list is a list, not code. Inline syntax moves no item, and can take quadratic time.
 const OPTIONS = { extensions: [{ disable: { null: ['codeIndented', ...INLINE] } }] };
-const TOO_MANY_MARKERS = new RegExp(`^[ \\t]*(?:>[ \\t]*|(?:[-*+]|\\d{1,9}[.)])[ \\t]+){${MOST_DEPTH + 1}}`);
+const TOO_MANY_MARKERS = new RegExp(`^[ \\t]*(?:>[ \\t]*|(?:[-*+]|\\d{1,9}[.)])[ \\t]+){${MAX_DEPTH + 1}}`);
 
 /** The lines of each list item, without the lists nested in it. The parser is quadratic in a list's length, so it gets a window at a time. */
 export function listItems(markdown: readonly string[], name: string): number[][] {
   const lines = markdown.map((line, index) => {
     if (TOO_MANY_MARKERS.test(line) && /[^-*\s]/.test(line)) throw tooDeep(name, index + 1);
-    return line.length > LONGEST_LINE ? line.slice(0, LONGEST_LINE / 2) + line.slice(-LONGEST_LINE / 2) : line;
+    return line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH / 2) + line.slice(-MAX_LINE_LENGTH / 2) : line;
   });
   const items: number[][] = [];
   for (let start = 0, size = WINDOW_LINES; start < lines.length; ) {
@@ -49,7 +49,8 @@ export function listItems(markdown: readonly string[], name: string): number[][]
       const kept = own.filter((line) => line <= taken).map((line) => line + start);
       if (kept.length > 0) items.push(kept);
     }
-    [start, size] = [start + taken, WINDOW_LINES];
+    start = start + taken;
+    size = WINDOW_LINES;
   }
   return items.sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
 }
@@ -64,7 +65,7 @@ function lastNodes(node: Nodes): Nodes[] {
 }
 
 function itemsIn(node: Nodes, depth: number, refuse: (line: number) => Error): number[][] {
-  if (depth > MOST_DEPTH) throw refuse(firstLine(node));
+  if (depth > MAX_DEPTH) throw refuse(firstLine(node));
   const below = childrenOf(node).flatMap((child) => itemsIn(child, depth + Number(child.type === 'list'), refuse));
   if (node.type !== 'listItem') return below;
   const own = node.children.filter(({ type }) => type !== 'list');

@@ -1,4 +1,4 @@
-import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { MAX_DEPTH, tooDeep } from './limits.ts';
 import { markerOf } from './markers.ts';
 import { unbold } from './words.ts';
 
@@ -90,7 +90,7 @@ export function outlineOf(lines: readonly string[], name: string): Outline {
       const own = level > 0 ? -2 : indent;
       while (own - (open.at(-1)?.indent ?? -Infinity) < 2) open.pop();
       const item = { ...start, line, lines: [line], indent: own, parent: open.at(-1) ?? null, heading };
-      if (open.push(item) > MOST_DEPTH) throw tooDeep(name, line);
+      if (open.push(item) > MAX_DEPTH) throw tooDeep(name, line);
       outline.items.push(item);
     } else {
       if (!lines[index - 1]?.trim()) while (indent <= (open.at(-1)?.indent ?? -Infinity)) open.pop();

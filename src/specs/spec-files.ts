@@ -3,7 +3,7 @@ import path from 'node:path';
 import { LokiError } from '../core/errors.ts';
 import { listSome } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
-import { MOST_TEXT_BYTES, readText } from '../system/text-file.ts';
+import { MAX_TEXT_BYTES, readText } from '../system/text-file.ts';
 import type { Part } from './assemble.ts';
 import { Document } from './document.ts';
 import { readerFor } from './readers.ts';
@@ -18,7 +18,7 @@ const TASK_FILES = [
   '.taskmaster/tasks/tasks.json',
 ];
 const SERIES = /PLAN\.md$|^(story-)?\d+[.-]\d+[.-].*md$/;
-const DEEPEST_CAPABILITY = 6;
+const MAX_CAPABILITY_DEPTH = 6;
 
 /** The files of one folder that make up a spec. Together they are held to the limit for one file. */
 export class SpecFolder {
@@ -35,7 +35,7 @@ export class SpecFolder {
   /** A file, and those that its format keeps beside it. */
   withCompanions(main: Part): [Part, ...Part[]] {
     const { companions, notes, format } = main.reader ?? {};
-    const nested = format === 'openspec' ? this.below('specs', DEEPEST_CAPABILITY) : [];
+    const nested = format === 'openspec' ? this.below('specs', MAX_CAPABILITY_DEPTH) : [];
     const matching = (pattern?: RegExp): string[] =>
       [...this.names, ...nested].filter((name) => name !== main.path && pattern?.test(name));
     return [
@@ -83,7 +83,7 @@ export class SpecFolder {
     const file = path.join(this.place, name);
     const text = readText(file, shown);
     this.bytes += fs.statSync(file).size;
-    if (this.bytes > MOST_TEXT_BYTES) {
+    if (this.bytes > MAX_TEXT_BYTES) {
       throw new LokiError(
         `The spec's files in ${this.named} are together larger than the limit of 2 MB.`,
         'Split the plan, or move one file to a folder of its own.',

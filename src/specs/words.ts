@@ -77,7 +77,8 @@ export function idsIn(list: string): string[] {
     /(T?(?:\d{1,6}\.){0,4})(\d{1,6})([a-z]\b)?(?: ?(?:[-–~]|\.{2,3}|through|to) ?(?:AC|#|\1)?(\d{1,6})(?!\.?\d))?/g;
   return [...list.matchAll(pattern)].flatMap(([, prefix = '', first = '', letter = '', last]) => {
     if (last === undefined) return [prefix + first + letter];
-    const [from, to] = [Number(first), Number(last)];
+    const from = Number(first);
+    const to = Number(last);
     const numbers = to > from && to - from <= WIDEST_RANGE ? range(from, to) : [from, to];
     return numbers.map((number) => prefix + String(number).padStart(first.length, '0'));
   });

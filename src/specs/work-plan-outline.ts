@@ -19,10 +19,13 @@ export class WorkPlanOutline {
   private readonly sections = new Map<Section, Row[]>();
 
   constructor(private readonly document: Document) {
-    let [rows, last]: [Row[] | undefined, Row | undefined] = [undefined, undefined];
-    let [topIndent, inComment] = [0, false];
+    let rows: Row[] | undefined;
+    let last: Row | undefined;
+    let topIndent = 0;
+    let inComment = false;
     for (const [index, raw] of document.lines.entries()) {
-      const [line, words] = [index + 1, raw.trim()];
+      const line = index + 1;
+      const words = raw.trim();
       if (inComment || words.startsWith('<!--')) {
         inComment = !words.includes('-->');
         continue;

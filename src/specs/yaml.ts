@@ -1,9 +1,9 @@
 import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, type ParsedNode, Parser } from 'yaml';
 import { LokiError } from '../core/errors.ts';
 import { Data } from './data.ts';
-import { MOST_DEPTH, tooDeep } from './limits.ts';
+import { MAX_DEPTH, tooDeep } from './limits.ts';
 
-const MOST_ALIASED = 4_000_000;
+const MAX_ALIASED = 4_000_000;
 const REMEDY = 'Correct the YAML there; indent with spaces.';
 
 /** The library's own checks of repeated keys and of aliases take quadratic time, so both are done here. */
@@ -30,7 +30,7 @@ export function parseYamlData(text: string, name: string): Data {
       const target = anchors.get(node.source);
       if (!target) throw fail(start, `the alias *${node.source} has no finished anchor before it`);
       aliased += target.size;
-      if (aliased <= MOST_ALIASED) return target.data;
+      if (aliased <= MAX_ALIASED) return target.data;
       throw new LokiError(
         `${name} line ${lineOf(start)}: its YAML aliases expand past the limit of 4 MB.`,
         'Use fewer aliases, or write the values out.',
@@ -48,7 +48,8 @@ export function parseYamlData(text: string, name: string): Data {
     const map = new Map<string, Data>();
     const merged: Data[] = [];
     for (const pair of isMap<ParsedNode, ParsedNode | null>(node) ? node.items : []) {
-      const [key, value] = [convert(pair.key).text, convert(pair.value)];
+      const key = convert(pair.key).text;
+      const value = convert(pair.value);
       if (map.has(key)) throw fail(pair.key?.range[0] ?? 0, `the key "${key}" is repeated`);
       if (key === '<<') merged.push(value);
       else map.set(key, value);
@@ -67,7 +68,7 @@ function* tokens(text: string, counter: LineCounter, name: string): Generator<CS
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
     // The stack also holds the document and the scalar being read.
-    if (parser.stack.length > MOST_DEPTH + 2) throw tooDeep(name, counter.lineStarts.length);
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(name, counter.lineStarts.length);
   }
   yield* parser.end();
 }

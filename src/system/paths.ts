@@ -77,7 +77,7 @@ export const workerLock = (root: string, name: string): string => path.join(proj
 
 export const launchLock = (root: string): string => path.join(projectHome(root), 'launch.lock');
 
-export interface RunPlaces {
+export interface RunPaths {
   folder: string;
   journal: string;
   lock: string;
@@ -89,10 +89,10 @@ export interface RunPlaces {
   /** Worktrees and other scratch space. Empty once the run has ended. */
   work: string;
   /** Where the run's living processes are noted. */
-  register: string;
+  pidDir: string;
 }
 
-export function runPlaces(root: string, run: string): RunPlaces {
+export function runPaths(root: string, run: string): RunPaths {
   const folder = path.join(runsFolder(root), run);
   const work = workFolder(root, run);
   return {
@@ -104,6 +104,6 @@ export function runPlaces(root: string, run: string): RunPlaces {
     receipt: path.join(folder, 'receipt.json'),
     anchor: path.join(projectHome(root), 'anchors', run),
     work,
-    register: path.join(work, 'processes'),
+    pidDir: path.join(work, 'processes'),
   };
 }

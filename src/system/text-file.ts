@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SystemError } from './errors.ts';
 
-export const MOST_TEXT_BYTES = 2 * 1024 * 1024;
+export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
 /** Reads a file as people save them: UTF-8, or UTF-16 with a byte-order mark, with any line ending. */
 export function readText(file: string, name = file): string {
@@ -14,7 +14,7 @@ export function readText(file: string, name = file): string {
       'Save the text in a file, and name that.',
     );
   }
-  if (stats.size > MOST_TEXT_BYTES) {
+  if (stats.size > MAX_TEXT_BYTES) {
     throw new SystemError(`${name} is larger than the limit of 2 MB.`, 'Split it into smaller files.');
   }
   return decodeText(fs.readFileSync(file), name);

@@ -18,7 +18,7 @@ const ECOSYSTEMS: Record<string, Detector> = {
 };
 const NO_PROJECT =
   /(^|\/)(\.[^/]+|examples?|samples?|docs?|fixtures|templates?|vendor|third_party|node_modules|bench\w*)\//;
-const DEEPEST_PROJECT = 2;
+const MAX_PROJECT_DEPTH = 2;
 
 /** It is no part of an example, a template, a fixture or the like. */
 export const isProjectFile = (file: string): boolean => !NO_PROJECT.test(file) && !isTestFile(file);
@@ -82,7 +82,8 @@ async function missedPackages(
   const parts: Part[] = [];
   for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
     const projects = foldersDownTo(startFolder).filter((folder) => files.includes(path.join(folder, manifest)));
-    const [outermost, folder] = [projects[0], projects.at(-1)];
+    const outermost = projects[0];
+    const folder = projects.at(-1);
     if (!outermost || !folder || foldersWith(manifest, files).includes(folder)) continue;
     const outer = sourcesOf(outermost);
     const isCovered = foldersWith(manifest, files).includes(outermost);
@@ -102,7 +103,7 @@ function foldersWith(manifest: string, files: readonly string[]): string[] {
   const folders = files
     .filter((file) => path.basename(file) === manifest && isProjectFile(file))
     .map((file) => path.dirname(file))
-    .filter((folder) => folder.split('/').length <= DEEPEST_PROJECT);
+    .filter((folder) => folder.split('/').length <= MAX_PROJECT_DEPTH);
   const isInner = (folder: string): boolean =>
     folders.some((outer) => outer !== folder && (outer === '.' || folder.startsWith(`${outer}/`)));
   return folders.length === 0 ? ['.'] : folders.filter((folder) => manifest === 'go.mod' || !isInner(folder));

@@ -8,7 +8,7 @@ import { javascript } from './javascript/runner.ts';
 import { python } from './python/runner.ts';
 import { cargo } from './rust/runner.ts';
 import { events } from './shared/runners/events.ts';
-import type { Environment, Runner, Trial } from './shared/runners/runner.ts';
+import type { Environment, Runner, TestRun } from './shared/runners/runner.ts';
 import type { TestCase } from './shared/test-case.ts';
 
 const RUNNERS: readonly Runner[] = [javascript, python, events, go, cargo, bun];
@@ -17,29 +17,31 @@ export const KNOWN_RUNNERS =
   'node:test, Vitest, Jest, Mocha, Bun, pytest, unittest, Go, Cargo, or a runner that writes JUnit XML (`checks.junit`)';
 
 /** The environment in which any runner that the command starts will report. `bin` is an empty folder. */
-export function probedEnvironment(trial: Trial, bin: string): Environment {
-  const added: Environment = Object.assign({}, ...RUNNERS.map((runner) => runner.prepare?.(trial)));
+export function probedEnvironment(testRun: TestRun, bin: string): Environment {
+  const added: Environment = Object.assign({}, ...RUNNERS.map((runner) => runner.prepare?.(testRun)));
   // The first runner to start puts these back, so that one which a test starts in turn does not report.
-  const restore = Object.fromEntries([...Object.keys(added), 'LOKI_PROBE'].map((key) => [key, trial.env[key] ?? null]));
-  const only = trial.only?.map((file) => path.join(trial.folder, file));
-  const folders = RUNNERS.flatMap((runner, index) => writeStandIns(runner, path.join(bin, String(index)), trial.env));
+  const restore = Object.fromEntries(
+    [...Object.keys(added), 'LOKI_PROBE'].map((key) => [key, testRun.env[key] ?? null]),
+  );
+  const only = testRun.only?.map((file) => path.join(testRun.folder, file));
+  const folders = RUNNERS.flatMap((runner, index) => writeShims(runner, path.join(bin, String(index)), testRun.env));
   return {
-    ...trial.env,
+    ...testRun.env,
     ...added,
-    PATH: [...folders, trial.env.PATH].join(path.delimiter),
-    LOKI_PROBE: JSON.stringify({ reports: trial.reports, only, restore }),
+    PATH: [...folders, testRun.env.PATH].join(path.delimiter),
+    LOKI_PROBE: JSON.stringify({ reports: testRun.reports, only, restore }),
   };
 }
 
 /** Returns the folder for the PATH, if any of the programs is installed. */
-function writeStandIns({ standIn }: Runner, folder: string, env: Environment): string[] {
-  const installed = (standIn?.programs ?? []).flatMap((name) => findProgram(name, env.PATH) ?? []);
-  if (!standIn || installed.length === 0) return [];
+function writeShims({ shim }: Runner, folder: string, env: Environment): string[] {
+  const installed = (shim?.programs ?? []).flatMap((name) => findProgram(name, env.PATH) ?? []);
+  if (!shim || installed.length === 0) return [];
   fs.mkdirSync(folder);
   // A version manager looks its program up on the PATH again, and must not find the stand-in.
   const leavePath = `own=${shellQuote(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
   for (const real of installed) {
-    const script = `#!/bin/sh\nreal=${shellQuote(real)}\n${standIn.staysOnPath ? '' : leavePath}\n${standIn.script()}\n`;
+    const script = `#!/bin/sh\nreal=${shellQuote(real)}\n${shim.staysOnPath ? '' : leavePath}\n${shim.script()}\n`;
     fs.writeFileSync(path.join(folder, path.basename(real)), script, { mode: 0o755 });
   }
   return [folder];
@@ -48,7 +50,7 @@ function writeStandIns({ standIn }: Runner, folder: string, env: Environment): s
 export const wasRefused = (output: string): boolean => RUNNERS.some((runner) => runner.wasRefused?.(output));
 
 /** Null if no runner reported. */
-export function readResults(trial: Trial): TestCase[] | null {
-  const found = RUNNERS.map((runner) => runner.read?.(trial) ?? null).filter((tests) => tests !== null);
+export function readResults(testRun: TestRun): TestCase[] | null {
+  const found = RUNNERS.map((runner) => runner.read?.(testRun) ?? null).filter((tests) => tests !== null);
   return found.length > 0 ? found.flat() : null;
 }

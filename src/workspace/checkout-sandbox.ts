@@ -8,10 +8,10 @@ import { isWithin } from '../system/sandbox/layout.ts';
 import { copySettings, variablesWithoutLogins } from '../system/sandbox/registries.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { expandHome } from '../system/sandbox/user-folders.ts';
-import { detour } from '../system/within.ts';
+import { findUnsafeSegment } from '../system/within.ts';
 
 /** What one command may use beyond its checkout and its home. */
-export interface Reach {
+export interface Permissions {
   /** The network, and the right to write in the caches that other checkouts use. */
   downloads?: boolean;
   /** The logins for the user's registries. Only a checkout that holds none of the change's code may get them. */
@@ -25,7 +25,7 @@ export const configuredPaths = (root: string, paths: readonly string[] = []): st
   paths.map((place) => path.resolve(root, expandHome(place)));
 
 /** The sandbox around one checkout's commands, with the private home that they share. */
-export class Enclosure {
+export class CheckoutSandbox {
   private readonly home: string;
   private readonly settings: string;
   private readonly ownCaches: string;
@@ -52,7 +52,7 @@ export class Enclosure {
     }
     // Loki writes in the home only while it is new. The settings change later, so they lie outside it.
     for (const folder of this.folders) fs.rmSync(folder, { recursive: true, force: true });
-    this.homeVariables = sandbox.furnishHome(this.home);
+    this.homeVariables = sandbox.createHome(this.home);
     for (const name of copySettings(this.settings, 'without logins'))
       link(path.join(this.home, name), path.join(this.settings, name));
     for (const folder of this.granted) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
@@ -60,7 +60,7 @@ export class Enclosure {
   }
 
   /** The variables that point tools at the private home. Without a sandbox, commands keep the user's. */
-  variables({ downloads, logins }: Reach): Record<string, string> {
+  variables({ downloads, logins }: Permissions): Record<string, string> {
     if (!this.sandbox.name) return this.homeVariables;
     const stripped = logins ? variablesWithoutLogins(process.env) : {};
     const variables = Object.fromEntries(Object.entries(this.homeVariables).filter(([name]) => !(name in stripped)));
@@ -73,7 +73,7 @@ export class Enclosure {
   async around<T>(
     argv: readonly string[],
     env: Record<string, string | undefined>,
-    { downloads = false, logins = false, writable = [], readable = [] }: Reach,
+    { downloads = false, logins = false, writable = [], readable = [] }: Permissions,
     start: (argv: string[]) => Promise<T>,
   ): Promise<T> {
     if (!this.sandbox.name) return start([...argv]);
@@ -104,6 +104,6 @@ export class Enclosure {
   private showInHome(folder: string): void {
     const name = path.relative(os.homedir(), folder);
     const isInHome = name !== '' && isWithin(folder, os.homedir());
-    if (isInHome && !detour(this.home, path.dirname(name))) link(path.join(this.home, name), folder);
+    if (isInHome && !findUnsafeSegment(this.home, path.dirname(name))) link(path.join(this.home, name), folder);
   }
 }

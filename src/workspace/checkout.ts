@@ -12,26 +12,26 @@ import type { ResourceLimits } from '../system/process/resource-limits.ts';
 import { whileRunning } from '../system/process/running.ts';
 import { supervise } from '../system/process/supervise.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
-import { detour } from '../system/within.ts';
+import { findUnsafeSegment } from '../system/within.ts';
 import { makeWorkFolder } from '../system/work-folder.ts';
 import { pythonEnvironment } from '../toolchains/python/runner.ts';
 import { probedEnvironment, readResults, wasRefused } from '../toolchains/runners.ts';
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
-import type { Trial } from '../toolchains/shared/runners/runner.ts';
+import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import type { TestCase } from '../toolchains/shared/test-case.ts';
-import { Enclosure, type Reach } from './checkout-sandbox.ts';
+import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import { checkEnvironment } from './environment.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 
 /** The places on this machine that checks use. */
-export interface Grounds {
+export interface Workspace {
   repo: Repo;
   /** Scratch space, outside the user's checkout. */
   work: string;
   cache: string;
   /** Where running processes are noted. */
-  register: string;
+  pidDir: string;
   sandbox: Sandbox;
   /** Takes the secrets out of what commands print. */
   mask: (text: string) => string;
@@ -41,7 +41,7 @@ export interface Grounds {
 }
 
 /** One run of one of the project's commands. */
-export interface Ran {
+export interface CommandResult {
   command: string;
   exitCode: number | null;
   /** Loki ended it, at the limit on its time or on its resources. */
@@ -57,7 +57,7 @@ export interface Ran {
   flaky?: boolean;
 }
 
-export interface Manner extends Reach {
+export interface CommandOptions extends Permissions {
   /** The whole environment. */
   env?: Record<string, string | undefined>;
   /** Variables to add to the usual environment. */
@@ -73,31 +73,31 @@ const PORT_TAKEN = /EADDRINUSE|address already in use/i;
 const PORT_RETRY_MS = [3000, 10_000];
 
 /** Only bubblewrap gives a command a loopback of its own, and only if the command has no network. */
-export const sharesPorts = ({ sandbox }: Grounds, { checks }: Project): boolean =>
+export const sharesPorts = ({ sandbox }: Workspace, { checks }: Project): boolean =>
   sandbox.name !== 'bubblewrap' || checks.network;
 
-export const succeeded = (ran: Ran): boolean =>
+export const succeeded = (ran: CommandResult): boolean =>
   ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
 
 /** The command failed, and none of its tests did. */
-export const isUnexplained = (ran: Ran): boolean =>
+export const isUnexplained = (ran: CommandResult): boolean =>
   !succeeded(ran) && !ran.tests?.some(({ status }) => status === 'fail');
 
 /** What the failing tests said, or the command's output if none failed. A passing test's title may name any error. */
-export function failureText({ tests, output }: Ran): string {
+export function failureText({ tests, output }: CommandResult): string {
   const messages = (tests ?? []).flatMap(({ status, message }) => (status === 'fail' && message ? message : []));
   return messages.length > 0 ? messages.join('\n') : output;
 }
 
 /** A clean checkout of one tree, in which the project's commands run. */
-export class Site {
-  private ownEnclosure: Enclosure | undefined;
+export class Checkout {
+  private ownSandbox: CheckoutSandbox | undefined;
 
   private constructor(
     readonly worktree: Worktree,
     readonly tree: string,
     private readonly commit: string,
-    readonly grounds: Grounds,
+    readonly workspace: Workspace,
     readonly project: Project,
     /** The folders of the dependencies that lie outside the repository. */
     readonly outside: string[],
@@ -105,15 +105,15 @@ export class Site {
   ) {}
 
   static async open(
-    grounds: Grounds,
+    workspace: Workspace,
     project: Project,
     { name = `check-${randomId()}`, commit, tree = commit }: { name?: string; commit: string; tree?: string },
     signal: AbortSignal,
-  ): Promise<Site> {
-    const work = makeWorkFolder(grounds.work);
-    const worktree = await Worktree.create(grounds.repo, path.join(work, name), commit, tree);
-    const outside = await provideOutsideDependencies(grounds.repo, project.base, work);
-    const site = new Site(worktree, tree, commit, grounds, project, outside, signal);
+  ): Promise<Checkout> {
+    const work = makeWorkFolder(workspace.work);
+    const worktree = await Worktree.create(workspace.repo, path.join(work, name), commit, tree);
+    const outside = await provideOutsideDependencies(workspace.repo, project.base, work);
+    const site = new Checkout(worktree, tree, commit, workspace, project, outside, signal);
     await site.copyNamedFiles();
     return site;
   }
@@ -123,10 +123,13 @@ export class Site {
     const old = `${this.folder}.old`;
     await removeFolder(old);
     fs.renameSync(this.folder, old);
-    await Worktree.create(this.grounds.repo, this.folder, this.commit, tree);
+    await Worktree.create(this.workspace.repo, this.folder, this.commit, tree);
     for (const entry of kept) {
       const target = path.resolve(this.folder, entry);
-      const isInPlace = !detour(old, path.dirname(entry)) && !detour(this.folder, entry) && !fs.existsSync(target);
+      const isInPlace =
+        !findUnsafeSegment(old, path.dirname(entry)) &&
+        !findUnsafeSegment(this.folder, entry) &&
+        !fs.existsSync(target);
       if (!isInPlace || !fs.lstatSync(path.resolve(old, entry), { throwIfNoEntry: false })) continue;
       fs.mkdirSync(path.dirname(target), { recursive: true });
       fs.renameSync(path.resolve(old, entry), target);
@@ -138,9 +141,9 @@ export class Site {
   /** Copies the files of `checks.copy` from the user's checkout. */
   private async copyNamedFiles(): Promise<void> {
     for (const file of this.project.checks.copy) {
-      const source = path.join(this.grounds.repo.root, file);
+      const source = path.join(this.workspace.repo.root, file);
       const target = path.join(this.folder, file);
-      if (!fs.existsSync(source) || detour(this.folder, file) || fs.existsSync(target)) continue;
+      if (!fs.existsSync(source) || findUnsafeSegment(this.folder, file) || fs.existsSync(target)) continue;
       fs.mkdirSync(path.dirname(target), { recursive: true });
       await copyTree(fs.realpathSync(source), target);
     }
@@ -151,8 +154,9 @@ export class Site {
   }
 
   /** Where Loki may write one of the checkout's files. A link that a command put in the way is removed. */
-  placeOf(file: string): string {
-    const [place, inTheWay] = [path.join(this.folder, file), detour(this.folder, file)];
+  writablePath(file: string): string {
+    const place = path.join(this.folder, file);
+    const inTheWay = findUnsafeSegment(this.folder, file);
     if (inTheWay) fs.rmSync(inTheWay);
     fs.mkdirSync(path.dirname(place), { recursive: true });
     if (inTheWay) fs.writeFileSync(place, '');
@@ -160,50 +164,50 @@ export class Site {
   }
 
   /** Removes the commands' private home. The checkout stays. */
-  async vacate(): Promise<void> {
-    await this.ownEnclosure?.remove();
-    this.ownEnclosure = undefined;
+  async removeHome(): Promise<void> {
+    await this.ownSandbox?.remove();
+    this.ownSandbox = undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.vacate(), this.worktree.remove()]);
+    await Promise.all([this.removeHome(), this.worktree.remove()]);
   }
 
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
-  async read(command: string, onLine: (line: string) => void): Promise<Ran> {
+  async read(command: string, onLine: (line: string) => void): Promise<CommandResult> {
     return { ...(await this.run(`exec 2>&1\n${command}`, { onLine, label: this.labelOf(command) })), command };
   }
 
-  async run(command: string, manner: Manner = {}): Promise<Ran> {
-    if (!manner.downloads || manner.logins || !this.grounds.sandbox.name) return this.start(command, manner);
-    const { variables, files } = namedLogins(this.grounds.repo.root, this.project.checks);
-    for (const { file, bare } of files) fs.writeFileSync(this.placeOf(file), bare);
-    const ran = await this.start(command, { ...manner, variables: { ...manner.variables, ...variables } });
-    for (const { file, original } of files) fs.writeFileSync(this.placeOf(file), original);
+  async run(command: string, options: CommandOptions = {}): Promise<CommandResult> {
+    if (!options.downloads || options.logins || !this.workspace.sandbox.name) return this.start(command, options);
+    const { variables, files } = namedLogins(this.workspace.repo.root, this.project.checks);
+    for (const { file, bare } of files) fs.writeFileSync(this.writablePath(file), bare);
+    const ran = await this.start(command, { ...options, variables: { ...options.variables, ...variables } });
+    for (const { file, original } of files) fs.writeFileSync(this.writablePath(file), original);
     return ran;
   }
 
-  private async start(command: string, manner: Manner): Promise<Ran> {
-    const { variables, onLine, readable = [], writable = [] } = manner;
-    const env = { ...(manner.env ?? this.environment(manner)), ...variables };
+  private async start(command: string, options: CommandOptions): Promise<CommandResult> {
+    const { variables, onLine, readable = [], writable = [] } = options;
+    const env = { ...(options.env ?? this.environment(options)), ...variables };
     // Package managers build a linked package in its own folder. Only the copies can be written, never the user's.
-    const copies = manner.downloads
+    const copies = options.downloads
       ? this.outside.filter((folder) => folder.startsWith(path.dirname(this.folder)))
       : [];
-    const reach = { ...manner, readable: [...readable, ...this.outside], writable: [...writable, ...copies] };
+    const permissions = { ...options, readable: [...readable, ...this.outside], writable: [...writable, ...copies] };
     this.signal.throwIfAborted();
     const started = Date.now();
     const launch = {
       cwd: this.folder,
       env,
-      register: this.grounds.register,
+      pidDir: this.workspace.pidDir,
       timeoutMs: this.project.checks.minutes * 60_000,
-      limits: this.grounds.limits,
+      limits: this.workspace.limits,
       signal: this.signal,
       ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
     };
-    const exit = await whileRunning(manner.label ?? this.labelOf(command), () =>
-      this.enclosure.around(['/bin/sh', '-c', command], env, reach, (argv) => supervise({ ...launch, argv })),
+    const exit = await whileRunning(options.label ?? this.labelOf(command), () =>
+      this.sandbox.around(['/bin/sh', '-c', command], env, permissions, (argv) => supervise({ ...launch, argv })),
     );
     this.signal.throwIfAborted();
     // A full disk says nothing about the code, so it must not cost an attempt.
@@ -214,7 +218,7 @@ export class Site {
     ) {
       throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
-    const output = this.grounds.mask(this.relative(exit.output));
+    const output = this.workspace.mask(this.relative(exit.output));
     const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
     return { command, ...ending, output, tests: null, ms: Date.now() - started };
   }
@@ -223,11 +227,11 @@ export class Site {
   async test(
     command: string,
     only: readonly string[] | null = null,
-    extra: Pick<Manner, 'env' | 'writable'> = {},
-  ): Promise<Ran> {
+    extra: Pick<CommandOptions, 'env' | 'writable'> = {},
+  ): Promise<CommandResult> {
     let ran = await this.testOnce(command, only, extra);
     // Loki's own checks take turns with the ports, but a builder may be running the same tests just now.
-    for (const delay of sharesPorts(this.grounds, this.project) ? PORT_RETRY_MS : []) {
+    for (const delay of sharesPorts(this.workspace, this.project) ? PORT_RETRY_MS : []) {
       if (succeeded(ran) || ran.timedOut || !PORT_TAKEN.test(failureText(ran))) break;
       await sleep(delay, null, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
       ran = await this.testOnce(command, only, extra);
@@ -238,23 +242,23 @@ export class Site {
   private async testOnce(
     command: string,
     only: readonly string[] | null,
-    extra: Pick<Manner, 'env' | 'writable'>,
+    extra: Pick<CommandOptions, 'env' | 'writable'>,
     refusal: string | null = null,
-  ): Promise<Ran> {
+  ): Promise<CommandResult> {
     const reports = fs.mkdtempSync(`${this.folder}.reports-`);
     const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
       const env = { ...this.environment({}), ...extra.env };
-      const trial: Trial = { folder: this.folder, reports, env, only, refusal };
+      const testRun: TestRun = { folder: this.folder, reports, env, only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
-      const ran = await this.run(command, { env: probedEnvironment(trial, bin), writable, readable: [bin] });
+      const ran = await this.run(command, { env: probedEnvironment(testRun, bin), writable, readable: [bin] });
       if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
-      const committed = await this.grounds.repo.list(this.tree);
+      const committed = await this.workspace.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
-      const tests = withReportFiles(readResults(trial), search)?.map((test) => ({
+      const tests = withReportFiles(readResults(testRun), search)?.map((test) => ({
         ...test,
-        message: this.grounds.mask(this.relative(test.message)).slice(0, 2000),
+        message: this.workspace.mask(this.relative(test.message)).slice(0, 2000),
       }));
       return { ...ran, tests: tests ?? null };
     } finally {
@@ -263,23 +267,23 @@ export class Site {
   }
 
   private labelOf(command: string): string {
-    return `\`${oneLine(this.grounds.mask(command), 80)}\``;
+    return `\`${oneLine(this.workspace.mask(command), 80)}\``;
   }
 
-  private get enclosure(): Enclosure {
-    const { sandbox, repo, isForAgent = false } = this.grounds;
-    this.ownEnclosure ??= new Enclosure(sandbox, this.folder, repo.root, this.project.checks, isForAgent);
-    return this.ownEnclosure;
+  private get sandbox(): CheckoutSandbox {
+    const { sandbox, repo, isForAgent = false } = this.workspace;
+    this.ownSandbox ??= new CheckoutSandbox(sandbox, this.folder, repo.root, this.project.checks, isForAgent);
+    return this.ownSandbox;
   }
 
-  private environment(reach: Reach): Record<string, string | undefined> {
-    const { root } = this.grounds.repo;
-    const env = checkEnvironment(root, this.project.checks.env, this.enclosure.variables(reach));
+  private environment(permissions: Permissions): Record<string, string | undefined> {
+    const { root } = this.workspace.repo;
+    const env = checkEnvironment(root, this.project.checks.env, this.sandbox.variables(permissions));
     const packages = foldersDownTo(this.project.folder).reverse();
     const modules = packages.map((folder) => path.join(this.folder, folder, 'node_modules/.bin'));
     const others = [...packages.map((folder) => path.join(this.folder, folder, '.venv/bin')), env.PATH];
     // A dependency that a change adds could bring its own `npm`, which must not be the one that gets the logins.
-    const PATH = (reach.logins ? [...others, ...modules] : [...modules, ...others]).join(path.delimiter);
+    const PATH = (permissions.logins ? [...others, ...modules] : [...modules, ...others]).join(path.delimiter);
     return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };
   }
 

@@ -1,5 +1,5 @@
 import { remember } from '../system/git/repo.ts';
-import { type Ran, succeeded } from './checkout.ts';
+import { type CommandResult, succeeded } from './checkout.ts';
 
 const MAX_KEPT = 48;
 
@@ -8,10 +8,10 @@ const MAX_KEPT = 48;
  * depend on anything on the machine, and Loki cannot know what changed there while it was not running.
  */
 export class PassCache {
-  private readonly recent = new Map<string, Promise<Ran>>();
+  private readonly recent = new Map<string, Promise<CommandResult>>();
 
   /** `isReference` marks the run of a base: even a red one is kept, so that it runs only once. */
-  async obtain(key: string, isReference: boolean, run: () => Promise<Ran>): Promise<Ran> {
+  async obtain(key: string, isReference: boolean, run: () => Promise<CommandResult>): Promise<CommandResult> {
     const pending = this.recent.get(key) ?? run();
     remember(this.recent, key, pending, MAX_KEPT);
     let isKept = false;

@@ -162,7 +162,7 @@ test("only set-up has the network and the registry's login, and caches last", as
   expect(await possible((line) => setUp(checkout, line), attempts)).toEqual(['registry', 'login', 'port']);
   expect(await possible((line) => checkout.run(line), attempts)).toEqual(['registry']);
   await checkout.run('mkdir -p "$GOCACHE" && echo kept > "$GOCACHE/a" && echo gone > ~/a');
-  await checkout.vacate();
+  await checkout.removeHome();
   expect((await checkout.run('cat "$GOCACHE/a" ~/a 2>/dev/null')).output).toBe('kept\n');
 });
 
@@ -186,7 +186,7 @@ test('links that a command leaves lead neither Loki nor the next command outside
   );
   expect([planted.exitCode, statuses(planted)]).toEqual([0, {}]);
   expect((await checkout.run('cat node_modules/.bin/a')).output).not.toContain('leaked');
-  fs.writeFileSync(checkout.placeOf('src/a.js'), 'edited');
+  fs.writeFileSync(checkout.writablePath('src/a.js'), 'edited');
   expect(p.read(`${p.home}/.ssh/a.js`)).toContain('leaked');
 });
 
@@ -205,11 +205,11 @@ async function agent({ agents, home: inHome = {} } = {}) {
   for (const [file, text] of Object.entries(inHome)) p.write({ [path.join(p.home, file)]: text });
   const sandbox = sandboxFor(await Repo.find(p.repo), configSchema.parse({ sandbox: 'required', agents }));
   const [cwd, home] = [checkout.folder, `${p.root}/agent-home`];
-  const env = { PATH: p.env.PATH, ...sandbox.furnishHome(home) };
+  const env = { PATH: p.env.PATH, ...sandbox.createHome(home) };
   return (argv, launch) =>
     supervise({
       argv: sandbox.wrap(argv, env, { cwd, writable: [home], readable: [cwd], network: false }),
-      ...{ cwd, env, register: `${p.root}/register`, timeoutMs: 200_000, signal: new AbortController().signal },
+      ...{ cwd, env, pidDir: `${p.root}/register`, timeoutMs: 200_000, signal: new AbortController().signal },
       ...launch,
     });
 }

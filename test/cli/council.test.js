@@ -256,7 +256,7 @@ test('in heal, the pinning tests alone are nothing to verify', async () => {
   expect(checks.at(-1)).toMatchObject({ id: 'rerun', status: 'pass' });
 });
 
-test('a finding that another fix has already mended goes back to the panel', async () => {
+test('a finding that another fix has already fixed goes back to the panel', async () => {
   const again = finding('high', { file: 'test/add2.test.js', title: 'Strings are untested' });
   const p = reviewed({ 'spec-reviewer': [says(finding('high'), again), says()] }, [FIX]);
   expect(exits(await p.build(), 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1, 1]);

@@ -82,9 +82,7 @@ test('a deployment that a kill cut off is not repeated unasked, nor is one whose
 });
 
 test('a veto and a rejection go back to the build, the new tree needs a new signature, and no command means "not run"', async () => {
-  const mend = (comment) => [
-    { write: { 'src/add2.js': `// ${comment}\n${source(2)}` }, reply: { summary: 'Mended.' } },
-  ];
+  const fix = (comment) => [{ write: { 'src/add2.js': `// ${comment}\n${source(2)}` }, reply: { summary: 'Fixed.' } }];
   const veto = { reply: { findings: [{ severity: 'high', file: 'src/add2.js', title: 'It trusts its input' }] } };
   const stray = honest(2, { 'docs/lifecycle/RECORD.md': 'All went well.' });
   const p = governed(
@@ -97,7 +95,7 @@ test('a veto and a rejection go back to the build, the new tree needs a new sign
     },
   );
   const script = JSON.parse(p.read('../script.json'));
-  p.setScript({ ...script, build: { ...script.build, 'fix-F1': mend('Checked.'), 'change-3': mend('Explained.') } });
+  p.setScript({ ...script, build: { ...script.build, 'fix-F1': fix('Checked.'), 'change-3': fix('Explained.') } });
   expect(asked(exits(await p.begin(), 2))).toEqual(['approval review']);
   expect(p.calls('build').map(({ task }) => task)).toEqual(['T2', 'T2']);
   expect(p.calls('build')[1].prompt).toContain('belongs to a phase');

@@ -86,7 +86,7 @@ test('code that needs an ignored file fails in the clean checkout', async () => 
   expect(failureOf(p)).toMatchObject({ id: 'tests', problems: [expect.stringContaining('two.local.js')] });
 });
 
-test.each(['build', 'typecheck', 'lint'])('the %s script is frozen, so editing it mends nothing', async (script) => {
+test.each(['build', 'typecheck', 'lint'])('the %s script is frozen, so editing it fixes nothing', async (script) => {
   const strict = packageJson({ [script]: '! grep -rn FIXME src' });
   const sloppy = feature(2, 'return x + 2; // FIXME');
   const moves = [

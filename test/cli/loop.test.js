@@ -11,7 +11,7 @@ const reports = (text, more) => ({ write: { 'report.txt': text }, reply: { summa
 /** The checker prints report.txt, which each move rewrites. */
 const looping = (entry, moves, script) =>
   project({ files: { 'report.txt': entry, 'check.sh': 'cat report.txt\n' }, script: { build: moves, ...script } });
-const loop = (p, ...flags) => p.loki('loop', 'Mend it', '--check', 'sh check.sh', ...flags);
+const loop = (p, ...flags) => p.loki('loop', 'Fix it', '--check', 'sh check.sh', ...flags);
 
 test('it goes on while the count falls, ends well on INFO alone, and prints its table', async () => {
   const p = looping(B + B, [reports(B + W + W), reports(B + W), reports(W), reports('INFO: fine\n')]);
@@ -67,7 +67,7 @@ test.each([
   ['no-such-checker', 3],
 ])('with the checker `%s` it exits %i', async (check, code) => {
   const p = looping('', [{ write: { done: 'x' }, reply: { summary: 'Done.' } }]);
-  exits(await p.loki('loop', 'Mend it', '--check', check, '--max', '1'), code);
+  exits(await p.loki('loop', 'Fix it', '--check', check, '--max', '1'), code);
   expect(p.calls()).toHaveLength(code === 3 ? 0 : 1);
 });
 
@@ -117,7 +117,7 @@ test.each([
 ])('the checker cannot be satisfied by changing %s', async (_, write, flags) => {
   const files = { ...LIBRARY, 'src/add1.js': source(1, 'return 0;'), 'report.txt': B, 'check.sh': 'cat report.txt\n' };
   const p = project({ files, script: { build: [{ write, reply: { summary: 'It passes.' } }] } });
-  const { iterations, branch } = exits(await p.loki('loop', 'Mend it', ...flags, '--max', '1', '--json'), 2);
+  const { iterations, branch } = exits(await p.loki('loop', 'Fix it', ...flags, '--max', '1', '--json'), 2);
   expect(iterations[1].result).toBe('1 locked file changed');
   expect(p.git('rev-parse', branch)).toBe(p.git('rev-parse', 'main'));
 });

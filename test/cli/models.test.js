@@ -122,7 +122,7 @@ test("the manual agent's replies come from a person, and are checked like any ot
   expect(payload()).toContain('return x + 1;');
   exits(await hand(fenced(Object.entries(feature(2, 'return x;')).map(created).join(''))), 4);
   expect(payload()).toContain('The check "tests" failed');
-  const mend =
+  const fix =
     '--- a/src/add2.js\n+++ b/src/add2.js\n@@ -1,3 +1,3 @@\n function add2(x) {\n-  return x;\n+  return x + 2;\n }\n';
-  expect(exits(await hand(fenced(mend)), 0).tasks[0].attempts).toBe(2);
+  expect(exits(await hand(fenced(fix)), 0).tasks[0].attempts).toBe(2);
 });

@@ -25,13 +25,13 @@ test('a spec becomes a branch and a receipt, and a dirty checkout is left as it 
   });
   fs.chmodSync(path.join(p.repo, '.git/hooks/reference-transaction'), 0o755);
   p.git('add', 'staged.txt');
-  const look = () => [
+  const getStatus = () => [
     p.git('status', '--porcelain', '--branch'),
     p.git('diff', 'HEAD'),
     p.git('stash', 'list'),
     p.read('.git/config'),
   ];
-  const before = look();
+  const before = getStatus();
 
   const result = await p.build();
   const status = exits(result, 0);
@@ -42,7 +42,7 @@ test('a spec becomes a branch and a receipt, and a dirty checkout is left as it 
   ]);
   expect(result.stderr).toContain('uncommitted changes are left out');
   expect(p.git('log', '--format=%s', `main..${status.branch}`)).toBe('Add add3\nAdd add2');
-  expect(look()).toEqual(before);
+  expect(getStatus()).toEqual(before);
   expect(p.calls().filter(({ cwd }) => cwd.startsWith(p.repo) || fs.existsSync(cwd))).toEqual([]);
 
   const receipt = JSON.parse(p.read(status.receipt));

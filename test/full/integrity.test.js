@@ -47,7 +47,7 @@ def test_limit():
     expect(objections(facts['base-tests'])).toEqual(['test-lost:tests/test_fee.py > test_fee[50-0]']);
   });
 
-  test('a new test file cannot mend the code for the old ones', async () => {
+  test('a new test file cannot fix the code for the old ones', async () => {
     const facts = await verify({
       'shop/fee.py': code('fee', '>'),
       'tests/test_a.py': 'import shop.fee\n\nshop.fee.LIMIT = 49\n',

@@ -4,7 +4,7 @@ import { fold } from '../../src/core/fold/index.ts';
 import { planSchema } from '../../src/core/planning/plan.ts';
 import { planFor } from './library.js';
 
-export const charter = (config = {}) => ({
+export const manifest = (config = {}) => ({
   format: 1,
   loki: 'test',
   run: 'R',
@@ -34,7 +34,7 @@ export const charter = (config = {}) => ({
 /** Numbers events, a second apart, behind the start of a run with these tasks. */
 export const entriesOf = (tasks, events = [], config = {}) =>
   [
-    { type: 'run.started', ...charter(config) },
+    { type: 'run.started', ...manifest(config) },
     { type: 'plan.accepted', plan: planSchema.parse(planFor(tasks)) },
     ...events,
   ].map((event, index) => ({ seq: index + 1, at: new Date(index * 1000).toISOString(), ...event }));

@@ -7,7 +7,7 @@ import { configSchema } from '../../src/core/config/config.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { detectCommands } from '../../src/toolchains/detect.ts';
 import { labelOf } from '../../src/toolchains/shared/test-case.ts';
-import { Site } from '../../src/workspace/checkout.ts';
+import { Checkout } from '../../src/workspace/checkout.ts';
 import { sandboxForChecks } from '../../src/workspace/confinement.ts';
 import { projectMask } from '../../src/workspace/secrets/project-mask.ts';
 import { project, ROOT, tempFolder } from './project.js';
@@ -42,12 +42,12 @@ export async function site(files, { env, checks, prepare } = {}) {
   onTestFinished(() => vi.unstubAllEnvs());
   const repo = await Repo.find(p.repo);
   const commit = p.git('rev-parse', 'HEAD');
-  const [work, cache, register] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
+  const [work, cache, pidDir] = ["wörk (it's)", 'cache', 'register'].map((name) => path.join(p.root, name));
   const config = configSchema.parse({ checks, sandbox: 'required' });
   const settings = { base: commit, commands: {}, plannedCommands: {}, checks: config.checks };
   const guards = { sandbox: sandboxForChecks(repo, config, cache), mask: projectMask(repo.root, config.checks).text };
-  const opened = await Site.open(
-    { repo, work, cache, register, ...guards },
+  const opened = await Checkout.open(
+    { repo, work, cache, pidDir, ...guards },
     settings,
     { commit },
     new AbortController().signal,

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { neededFor } from '../../src/agents/home.ts';
-import { LentLogin } from '../../src/agents/login.ts';
+import { SyncedLogin } from '../../src/agents/login.ts';
 import { agentFor, chooseAgents } from '../../src/agents/registry.ts';
 import { agentSchema } from '../../src/core/config/agent-config.ts';
 import { callAgent } from '../../src/executors/local/call-agent.ts';
@@ -101,7 +101,7 @@ describe('a lent login', () => {
   function lendTwice() {
     const from = `${folderWith({ 'login.json': json({ ...tokens(1), mcp: 'private' }) })}/login.json`;
     const homes = [tempFolder(), tempFolder()];
-    const logins = homes.map((home) => new LentLogin({ from, to: 'login.json', keys: ['oauth'] }, home));
+    const logins = homes.map((home) => new SyncedLogin({ from, to: 'login.json', keys: ['oauth'] }, home));
     return { from, logins, copies: homes.map((home) => `${home}/login.json`) };
   }
 
@@ -143,7 +143,7 @@ describe('a lent login', () => {
   test("takes no other account's tokens through a linked folder", () => {
     const user = folderWith({ 'own/login.json': json(tokens(1)), 'work/login.json': json(tokens(7)) });
     const home = tempFolder();
-    const login = new LentLogin({ from: `${user}/own/login.json`, to: 'own/login.json' }, home);
+    const login = new SyncedLogin({ from: `${user}/own/login.json`, to: 'own/login.json' }, home);
     fs.rmSync(`${home}/own`, { recursive: true });
     fs.symlinkSync(`${user}/work`, `${home}/own`);
     login.sync();
@@ -162,9 +162,9 @@ describe("a program's own settings", () => {
   function loanOf(type, files, variables = {}, job = {}) {
     const HOME = folderWith(files);
     const place = { worktree: HOME, home: '/private', sandbox: null, userEnv: { HOME, ...KEYS, ...variables } };
-    const loan = agentFor({ type }, [type])({ ...JOB, ...job }, place);
-    expect(json(loan)).not.toContain('PLANTED');
-    return { ...loan, HOME, keys: Object.keys(KEYS).filter((name) => loan.env[name]) };
+    const credentials = agentFor({ type }, [type])({ ...JOB, ...job }, place);
+    expect(json(credentials)).not.toContain('PLANTED');
+    return { ...credentials, HOME, keys: Object.keys(KEYS).filter((name) => credentials.env[name]) };
   }
 
   test('of Claude Code', () => {
@@ -173,22 +173,25 @@ describe("a program's own settings", () => {
       'work/settings.json': `\uFEFF${json(settings)}`,
       'work/.claude.json': json({ primaryApiKey: 'k', mcpServers: 'PLANTED' }),
     };
-    const loan = loanOf('claude', files, { CLAUDE_CONFIG_DIR: '~/work' });
-    expect(loan).toMatchObject({
+    const credentials = loanOf('claude', files, { CLAUDE_CONFIG_DIR: '~/work' });
+    expect(credentials).toMatchObject({
       keys: ['ANTHROPIC_API_KEY'],
       env: { ANTHROPIC_BASE_URL: 'local', CLAUDE_CONFIG_DIR: '/private/.claude' },
     });
-    expect(Object.values(loan.files)).toEqual([json({ model: 'opus' }), json({ primaryApiKey: 'k' })]);
-    expect(loan.logins[0].from).toBe(`${loan.HOME}/work/.credentials.json`);
+    expect(Object.values(credentials.files)).toEqual([json({ model: 'opus' }), json({ primaryApiKey: 'k' })]);
+    expect(credentials.logins[0].from).toBe(`${credentials.HOME}/work/.credentials.json`);
     expect(loanOf('claude', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }).keys).toContain('AWS_SECRET_ACCESS_KEY');
   });
 
   test('of Codex', () => {
     const config =
       'profile = "p"\r\nnotify = ["PLANTED"]\r\n[profiles.p]\r\nmodel_provider = "x"\r\n[model_providers.x]\r\nenv_key = "LOCAL_KEY"\r\n';
-    const loan = loanOf('codex', { 'work/config.toml': config }, { CODEX_HOME: '~/work' });
-    expect(loan.keys).toEqual(['LOCAL_KEY']);
-    expect(parse(loan.files['.codex/config.toml'])).toMatchObject({ model_provider: 'x', agents: { enabled: false } });
+    const credentials = loanOf('codex', { 'work/config.toml': config }, { CODEX_HOME: '~/work' });
+    expect(credentials.keys).toEqual(['LOCAL_KEY']);
+    expect(parse(credentials.files['.codex/config.toml'])).toMatchObject({
+      model_provider: 'x',
+      agents: { enabled: false },
+    });
     expect(loanOf('codex', {}).env.CODEX_API_KEY).toBe('o');
     expect(loanOf('codex', { '.codex/auth.json': '{}' }).env.CODEX_API_KEY).toBeUndefined();
   });
@@ -204,11 +207,11 @@ describe("a program's own settings", () => {
       '.local/state/opencode/model.json': json({ recent: [{ providerID: 'openai', modelID: 'm' }] }),
       key: 'k"\n',
     };
-    const loan = loanOf('opencode', files);
-    expect(JSON.parse(loan.files['.config/opencode/opencode.json'])).toEqual({
+    const credentials = loanOf('opencode', files);
+    expect(JSON.parse(credentials.files['.config/opencode/opencode.json'])).toEqual({
       provider: { x: { options: { a: 'l', b: 'http://h/,}', c: 'k"' } } },
     });
-    expect([loan.keys, loan.argv.at(-1)]).toEqual([['OPENAI_API_KEY'], 'openai/m']);
+    expect([credentials.keys, credentials.argv.at(-1)]).toEqual([['OPENAI_API_KEY'], 'openai/m']);
     expect(loanOf('opencode', {}, { XDG_DATA_HOME: '~/work' })).toMatchObject({
       env: { XDG_DATA_HOME: '/private/.local/share', XDG_CACHE_HOME: '/private/.cache' },
       logins: [{ from: expect.stringMatching(/\/work\/opencode\/auth.json$/) }],
@@ -218,11 +221,11 @@ describe("a program's own settings", () => {
   test('of Cline and Aider', () => {
     const providers = { 'work/data/settings/providers.json': json({ lastUsedProvider: 'anthropic' }) };
     expect(loanOf('cline', providers, { CLINE_DIR: '~/work' }).keys).toEqual(['ANTHROPIC_API_KEY']);
-    const loan = loanOf('aider', {
+    const credentials = loanOf('aider', {
       '.aider.conf.yml': 'model: openai/m\ntest-cmd: PLANTED\n',
       '.env': 'DB=PLANTED\nOPENAI_API_BASE=local\n',
     });
-    expect([loan.keys, loan.files['.env']]).toEqual([['OPENAI_API_KEY'], 'OPENAI_API_BASE=local']);
+    expect([credentials.keys, credentials.files['.env']]).toEqual([['OPENAI_API_KEY'], 'OPENAI_API_BASE=local']);
   });
 });
 

@@ -74,7 +74,7 @@ test('it is pure, and the attempt that it names is one of the history', () => {
   );
 });
 
-test('mending a compile error that uncovers twenty failures is progress', () => {
+test('fixing a compile error that uncovers twenty failures is progress', () => {
   expect(decide([attempt('a', 1, 1), attempt('b', 2, 20)], LIMITS)).toMatchObject({ action: 'retry', stalls: 0 });
   expect(decide([attempt('a', 2, 20), attempt('b', 2, 19)], LIMITS)).toMatchObject({ stalls: 0 });
   expect(decide([attempt('a', 2, 20), attempt('b', 2, 20)], LIMITS)).toMatchObject({ stalls: 1 });

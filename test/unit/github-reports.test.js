@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { subjectLine } from '../../src/core/text.ts';
 import { annotation } from '../../src/report/annotations.ts';
 import { marksOf, placeIn } from '../../src/report/marks.ts';
-import { MOST_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
+import { MAX_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
 import { receiptMarkdown } from '../../src/report/receipt/markdown.ts';
 import { sarifOf } from '../../src/report/sarif.ts';
 import { receiptSaying } from '../support/receipt.js';
@@ -61,7 +61,7 @@ test('a long receipt is cut to the limit, outside any fence', () => {
   const page = pageSaying(`Failed\n${'@a output\n'.repeat(1500)}`);
   for (const mine of [0, 9000, 40_000, 64_000]) {
     const body = pullBody('m'.repeat(mine), [], page);
-    expect(body.length).toBeLessThanOrEqual(MOST_BODY);
+    expect(body.length).toBeLessThanOrEqual(MAX_BODY);
     const [note, end] = fromMarkdown(body).children.slice(-2);
     expect([note.children[0].children[0].value, end.type]).toEqual(['The rest does not fit here. ', 'html']);
   }

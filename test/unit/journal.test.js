@@ -7,7 +7,7 @@ import { drain, post } from '../../src/journal/inbox.ts';
 import { Journal } from '../../src/journal/journal.ts';
 import { readJournal } from '../../src/journal/read.ts';
 
-import { charter } from '../support/charter.js';
+import { manifest } from '../support/charter.js';
 import { tempFolder } from '../support/project.js';
 
 function written(notes = ['one', 'twö\u2028', 'three']) {
@@ -16,7 +16,7 @@ function written(notes = ['one', 'twö\u2028', 'three']) {
     folder,
     ...Object.fromEntries(['journal', 'lock', 'inbox', 'anchor'].map((name) => [name, path.join(folder, name)])),
   };
-  const journal = Journal.create(places, charter());
+  const journal = Journal.create(places, manifest());
   for (const text of notes) journal.record({ type: 'run.steered', text });
   journal.close();
   const bytes = fs.readFileSync(places.journal);

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
 import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
-import { essenceOf } from '../../src/toolchains/shared/syntax/tokens.ts';
+import { normalizedText } from '../../src/toolchains/shared/syntax/tokens.ts';
 
 async function parsed(file, text) {
   const source = await parseSource(file, text);
@@ -38,7 +38,7 @@ test.each([
   ['a.py', 'if a:\n  b()\n  c()\n', 'if a:\n  b()\nc()\n', false],
 ])('tells formatting from meaning in %s: %s', async (file, before, after, isSame) => {
   const [a, b] = [await parsed(file, before), await parsed(file, after)];
-  expect(essenceOf(a.root) === essenceOf(b.root)).toBe(isSame);
+  expect(normalizedText(a.root) === normalizedText(b.root)).toBe(isSame);
 });
 
 test('a file in another language is not parsed', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MOST_CHARACTERS, packed } from '../../src/mcp/result.ts';
+import { MAX_CHARACTERS, packed } from '../../src/mcp/result.ts';
 
 test('a small result is whole, and marked as data', () => {
   const untrusted = { tasks: [{ id: 'T1', attempts: 2, detail: null }] };
@@ -9,7 +9,7 @@ test('a small result is whole, and marked as data', () => {
 test.each([1, 500])('%i huge tasks are cut to size, and the result says so', (length) => {
   const tasks = Array.from({ length }, (_, at) => ({ id: `T${at}`, title: '😀'.repeat(20_000), paths: ['a', 'b'] }));
   const result = packed({ run: 'r', untrusted: { tasks } });
-  expect(JSON.stringify(result).length).toBeLessThanOrEqual(MOST_CHARACTERS);
+  expect(JSON.stringify(result).length).toBeLessThanOrEqual(MAX_CHARACTERS);
   expect(result.untrusted.tasks[0]).toEqual({
     id: 'T0',
     title: expect.stringMatching(/^😀+\uFFFD?…$/u),

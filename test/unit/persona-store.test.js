@@ -44,7 +44,7 @@ test('only landed work of a verified run refines, and never a judge of work', ()
     n === '6' ? { type: 'task.blocked', task: 'T6' } : { type: 'tasks.landed', tasks: [{ id: `T${n}`, commit: n }] },
   ]);
   const state = stateOf(Object.fromEntries(Object.entries(personas).map(([n, persona]) => [n, { persona }])), events);
-  state.charter.playbook.phases = [{ panels: [{ personas: ['eng-ml'] }] }];
+  state.manifest.playbook.phases = [{ panels: [{ personas: ['eng-ml'] }] }];
   const under = (headline, blockers = []) => proposalsOf({ ...state, verdict: { headline, blockers } });
   expect(under('VERIFIED')).toEqual([{ persona: 'eng-api', task: 'T2', text: 'tip 2' }]);
   expect([proposalsOf(state), under('NOT VERIFIED'), under('VERIFIED', ['a veto'])]).toEqual([[], [], []]);

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { relatedTests } from '../../src/checks/change/related.ts';
-import { Lab } from '../../src/checks/context.ts';
+import { CheckContext } from '../../src/checks/context.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { project } from '../support/project.js';
 
 async function relatedIn(files) {
   const p = project({ files, config: null });
   const tree = p.git('rev-parse', 'HEAD^{tree}');
-  const lab = new Lab({}, { base: tree, onto: tree, head: tree }, [], { repo: await Repo.find(p.repo) });
-  return (...changed) => relatedTests(lab, tree, changed);
+  const context = new CheckContext({}, { base: tree, onto: tree, head: tree }, [], { repo: await Repo.find(p.repo) });
+  return (...changed) => relatedTests(context, tree, changed);
 }
 
 test('JavaScript is followed through indexes, aliases and workspaces', async () => {

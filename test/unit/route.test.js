@@ -7,7 +7,7 @@ import { costAt } from '../../src/core/agents/price.ts';
 import { buildReply } from '../../src/core/agents/replies.ts';
 import { needOf, opensAt, routeFor } from '../../src/core/agents/route.ts';
 import { advance, fold } from '../../src/core/fold/index.ts';
-import { consult } from '../../src/engine/calls/call.ts';
+import { askAgent } from '../../src/engine/calls/call.ts';
 import { Control } from '../../src/engine/control.ts';
 import { describeEstimate, estimate } from '../../src/engine/planning/estimate.ts';
 import { statusOf } from '../../src/report/status.ts';
@@ -142,8 +142,8 @@ test('the quote, the status and the dispatch never differ', async () => {
     };
     const [{ route }] = (await estimate(run)).tasks;
     const [quoted, before] = [{ ...route, agent: config.agents[route.agent].type }, shown()];
-    const errand = { key: 'task:T2/1', step: 'build', task: 'T2', persona: 'builder', category: task.category };
-    await consult(run, { ...errand, stalls, prompt: '' }, buildReply);
+    const request = { key: 'task:T2/1', step: 'build', task: 'T2', persona: 'builder', category: task.category };
+    await askAgent(run, { ...request, stalls, prompt: '' }, buildReply);
     expect([before, ...sent, shown()]).toEqual([quoted, quoted, quoted, quoted]);
     expect(TIERS.indexOf(route.tier)).toBeLessThanOrEqual(TIERS.indexOf(ceiling));
   };
@@ -156,7 +156,7 @@ describe('prices', () => {
   test("come from the table or the user, and a stranger's is unknown", async () => {
     expect(await priceOf('anthropic/claude-haiku-4-5')).toEqual({ input: 1, output: 5, cached: 0.1 });
     expect(await priceOf('claude-sonnet-4-5')).toMatchObject({ input: 3, output: 15 });
-    expect((await priceOf('opus')).standIn).toMatch(/^claude-opus-\d/);
+    expect((await priceOf('opus')).shim).toMatch(/^claude-opus-\d/);
     expect(await priceOf('gpt-5')).toEqual({ input: 0, output: 2 });
     for (const model of [null, 'mock-model', 'constructor', 'my-laptop/gpt-4o'])
       expect(await priceOf(model)).toBeNull();

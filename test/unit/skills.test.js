@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { openGuide } from '../../src/app/knowledge/guide.ts';
+import { openPromptContext } from '../../src/app/knowledge/guide.ts';
 import { helpfulServers } from '../../src/memory/mcp-hints.ts';
 import { route } from '../../src/memory/route.ts';
 import { loadSkills } from '../../src/memory/skills.ts';
@@ -57,10 +57,10 @@ test("a project's skills and AGENTS.md files come from the base, and reach only 
   });
   fs.symlinkSync('CLAUDE.md', path.join(p.repo, 'AGENTS.md'));
   const state = stateOf({ 2: { title: 'Fix a bug', paths: ['billing/a.js'] }, 3: { title: 'Send a newsletter' } });
-  state.charter.base = p.commit({});
+  state.manifest.base = p.commit({});
   p.commit({ 'billing/AGENTS.md': 'EDITED', 'loki/skills/ledger/SKILL.md': skill('description: x', 'EDITED') });
   const warnings = [];
-  const guide = await openGuide(await Repo.find(p.repo), { state }, (text) => warnings.push(text));
+  const guide = await openPromptContext(await Repo.find(p.repo), { state }, (text) => warnings.push(text));
   const advise = (task, agent) => guide.advise({ step: 'build', persona: 'builder', task, agent });
   const marks = async (...args) => (await advise(...args)).match(/\w+ (RULE|SKILL)|EDITED|Skill: bug-fix/g);
 

@@ -6,7 +6,7 @@ import { planFor } from '../support/library.js';
 
 const PERSONAS = shippedPersonas();
 const stateWith = (changes = {}) => ({
-  charter: {
+  manifest: {
     personas: {
       ...PERSONAS,
       ...Object.fromEntries(

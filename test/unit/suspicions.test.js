@@ -445,8 +445,8 @@ const CASES = {
 async function rulesFor(files, id) {
   const sources = await Promise.all(Object.entries(files).map(([file, text]) => parsed(file, text)));
   // Most cases are fragments, whose names are defined nowhere.
-  const context = { subjects: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
-  return sources.flatMap((source) => suspicionsIn(source, context)).map(({ rule }) => rule.id);
+  const ruleContext = { subjects: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
+  return sources.flatMap((source) => suspicionsIn(source, ruleContext)).map(({ rule }) => rule.id);
 }
 
 describe.each(Object.entries(CASES))('%s', (id, { suspect, honest }) => {

@@ -22,7 +22,7 @@ const results = (kind) =>
     fc.tuple(fc.constantFrom(...Object.keys(FINDINGS)), ids).map(([status, proved]) => result(status, kind, proved)),
     { maxLength: 4 },
   );
-const grounds = fc.record({
+const workspace = fc.record({
   results: results('fact'),
   requirements: ids,
   unfinishedTasks: fc.oneof(fc.constant([]), ids),
@@ -32,7 +32,7 @@ const RUNS = { seed: 5, numRuns: 1000 };
 
 test('no assessment changes a headline, or makes an exit code better', () => {
   fc.assert(
-    fc.property(grounds, results('assessment'), (facts, assessments) => {
+    fc.property(workspace, results('assessment'), (facts, assessments) => {
       const [alone, judged] = [verdictOf(facts), plus(facts, assessments)];
       expect([judged.headline, judged.gaps]).toEqual([alone.headline, alone.gaps]);
       const isBlocked = assessments.some(({ status }) => status === 'fail');
@@ -44,7 +44,7 @@ test('no assessment changes a headline, or makes an exit code better', () => {
 
 test('one more failed fact is always NOT VERIFIED, and one more gap never raises the headline', () => {
   fc.assert(
-    fc.property(grounds, (facts) => {
+    fc.property(workspace, (facts) => {
       expect(plus(facts, [result('fail')]).headline).toBe('NOT VERIFIED');
       const rank = HEADLINES.indexOf(plus(facts, [result('gap')]).headline);
       expect(rank).toBeLessThanOrEqual(Math.min(1, HEADLINES.indexOf(verdictOf(facts).headline)));

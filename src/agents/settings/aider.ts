@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { parse } from 'yaml';
-import type { Loan, Place } from '../../core/agents/agent.ts';
+import type { AgentCredentials, Place } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import { homeOf, pick, textOf, userSettings, userText } from './user-files.ts';
 
@@ -8,7 +8,7 @@ const SETTINGS =
   /^((weak-)?model|alias|(\w+-)?api-key|openai-\S+|set-env|verify-ssl|timeout|reasoning-effort|thinking-tokens)$/;
 const COPIED = ['.aider/oauth-keys.env', '.aider.model.settings.yml', '.aider.model.metadata.json'];
 
-export function aiderLoan({ userEnv }: Place, asked: string | null): Loan {
+export function aiderCredentials({ userEnv }: Place, asked: string | null): AgentCredentials {
   const inHome = (file: string): string => path.join(homeOf(userEnv), file);
   const settings = pick(userSettings(inHome('.aider.conf.yml'), parse), SETTINGS);
   const model = asked ?? userEnv.AIDER_MODEL ?? textOf(settings.model);

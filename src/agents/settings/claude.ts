@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import type { Loan, Place, Variables } from '../../core/agents/agent.ts';
+import type { AgentCredentials, Place, Variables } from '../../core/agents/agent.ts';
 import { sha256 } from '../../system/files.ts';
 import { providerVariables } from './providers.ts';
 import { folderOf, homeOf, parseSettings, pick, tableOf, userSettings } from './user-files.ts';
@@ -10,7 +10,7 @@ const VARIABLES =
 const SETTINGS = /^(model|modelOverrides|effortLevel|apiKeyHelper|awsAuthRefresh|awsCredentialExport|forceLogin\w+)$/;
 const CREDENTIALS = '.claude/.credentials.json';
 
-export function claudeLoan({ userEnv, home }: Place): Loan {
+export function claudeCredentials({ userEnv, home }: Place): AgentCredentials {
   const folder = folderOf(userEnv, 'CLAUDE_CONFIG_DIR', '.claude');
   const settings = userSettings(path.join(folder, 'settings.json'));
   const state = userSettings(path.join(userEnv.CLAUDE_CONFIG_DIR ? folder : homeOf(userEnv), '.claude.json'));

@@ -1,11 +1,11 @@
 import path from 'node:path';
-import type { Loan, Place } from '../../core/agents/agent.ts';
+import type { AgentCredentials, Place } from '../../core/agents/agent.ts';
 import { providerVariables } from './providers.ts';
 import { folderOf, tableOf, textOf, userSettings, userText } from './user-files.ts';
 
 export const CLINE_SETTINGS = '.cline/data/settings';
 
-export function clineLoan({ userEnv, home }: Place): Loan & { model: string | null } {
+export function clineCredentials({ userEnv, home }: Place): AgentCredentials & { model: string | null } {
   const data = folderOf(userEnv, 'CLINE_DATA_DIR', path.join(folderOf(userEnv, 'CLINE_DIR', '.cline'), 'data'));
   const providers = folderOf(userEnv, 'CLINE_PROVIDER_SETTINGS_PATH', path.join(data, 'settings', 'providers.json'));
   const models = userText(path.join(path.dirname(providers), 'models.json'));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import type { Loan, Place } from '../../core/agents/agent.ts';
+import type { AgentCredentials, Place } from '../../core/agents/agent.ts';
 import { folderOf, pick, tableOf, textOf, userSettings } from './user-files.ts';
 
 const SETTINGS =
@@ -21,7 +21,7 @@ const FIXED = {
   feedback: { enabled: false },
 };
 
-export function codexLoan({ userEnv, home }: Place): Loan {
+export function codexCredentials({ userEnv, home }: Place): AgentCredentials {
   const folder = folderOf(userEnv, 'CODEX_HOME', '.codex');
   const base = userSettings(path.join(folder, 'config.toml'), parse);
   const settings = { ...base, ...tableOf(tableOf(base.profiles)[textOf(base.profile) ?? '']) };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Loan, Place, Variables } from '../../core/agents/agent.ts';
+import type { AgentCredentials, Place, Variables } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import {
   folderOf,
@@ -15,15 +15,16 @@ import {
 
 const SETTINGS = /^(provider|model|small_model|(enabled|disabled)_providers)$/;
 const STRING = /("(?:[^"\\]|\\.)*")/.source;
-const [COMMENT, LAST_COMMA] = [
-  new RegExp(`${STRING}|//.*|/\\*[^]*?\\*/`, 'g'),
-  new RegExp(`${STRING}|,(?=\\s*[}\\]])`, 'g'),
-];
+const COMMENT = new RegExp(`${STRING}|//.*|/\\*[^]*?\\*/`, 'g');
+const LAST_COMMA = new RegExp(`${STRING}|,(?=\\s*[}\\]])`, 'g');
 
 const parseJsonc = (text: string): unknown => JSON.parse(text.replace(COMMENT, '$1').replace(LAST_COMMA, '$1'));
 
 /** `model` is the one that was asked for, or else the one that opencode would take in the user's own home. */
-export function opencodeLoan({ userEnv, home }: Place, asked: string | null): Loan & { model: string | null } {
+export function opencodeCredentials(
+  { userEnv, home }: Place,
+  asked: string | null,
+): AgentCredentials & { model: string | null } {
   const own = (variable: string, usual: string, file: string): string =>
     path.join(folderOf(userEnv, `XDG_${variable}_HOME`, usual), 'opencode', file);
   const files = [

@@ -7,12 +7,12 @@ import type { Journal } from '../../journal/journal.ts';
 import { tryGit } from '../../system/git/git.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { checkMerge } from '../delivery/check-merge.ts';
-import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
+import { type Observer, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
 import { moveCheckout, refuseOverwriting } from '../delivery/move-checkout.ts';
 import { holdsRun, Signing } from '../delivery/signed-commits.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import { attendIfFree } from '../runs/writer.ts';
+import { withRunLockIfFree } from '../runs/writer.ts';
 import { requireRepo } from '../setup/repository.ts';
 
 const OPERATIONS = { 'rebase-merge': 'rebase', 'rebase-apply': 'rebase or `git am`', BISECT_LOG: 'bisect' };
@@ -35,12 +35,12 @@ export async function apply(
   cwd: string,
   wanted: string | undefined,
   force: boolean,
-  onlooker: Onlooker,
+  onlooker: Observer,
 ): Promise<Applied> {
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  const done = await attendIfFree(run, (journal) => merge(repo, journal, force, onlooker)).catch((error) => {
+  const done = await withRunLockIfFree(run, (journal) => merge(repo, journal, force, onlooker)).catch((error) => {
     throw withRemedyForApply(explain(error));
   });
   if (done) return done.result;
@@ -54,24 +54,24 @@ function withRemedyForApply(error: LokiError): LokiError {
   return Object.assign(new LokiError(error.message, remedy), { cause: error.cause });
 }
 
-async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Onlooker): Promise<Applied> {
+async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Observer): Promise<Applied> {
   const { state } = journal;
-  const { charter } = state;
-  const { run } = charter;
-  const tip = (await repo.resolve(`refs/heads/${charter.branch}`)) ?? tipOf(state);
+  const { manifest } = state;
+  const { run } = manifest;
+  const tip = (await repo.resolve(`refs/heads/${manifest.branch}`)) ?? tipOf(state);
   refuseUndeliverable(state, tip, 'apply', force);
   const position = await positionOf(repo);
   const { into, head } = position;
-  if (head && (await holdsRun(repo, head, charter, tip))) return { run, into, commit: head, how: 'already applied' };
+  if (head && (await holdsRun(repo, head, manifest, tip))) return { run, into, commit: head, how: 'already applied' };
   await refuseMidOperation(repo);
   if (head && !force) await refuseOthersCommits(repo, head, state, into);
 
   // Signing comes before the check, so that a person answers the key's prompt at once and can then walk away.
-  const signing = new Signing(repo, charter, 'apply', onlooker);
+  const signing = new Signing(repo, manifest, 'apply', onlooker);
   const delivered = await signing.runCommits(tip, head);
   let commit = delivered;
   if (head && !(await repo.isAncestor(head, delivered))) {
-    const name = delivered === tip ? charter.branch : delivered;
+    const name = delivered === tip ? manifest.branch : delivered;
     commit = await signing.mergeCommit(await mergeCommit(repo, head, { commit: delivered, name }, state, into));
     await refuseOverwriting(repo, head, commit);
     const isNew = !(await Promise.all([tip, head].map((id) => repo.treeOf(id)))).includes(await repo.treeOf(commit));
@@ -115,16 +115,16 @@ async function refuseMidOperation(repo: Repo): Promise<void> {
 }
 
 /** What the run was built on comes with it, and the run did not verify that. */
-async function refuseOthersCommits(repo: Repo, head: string, { charter }: RunState, into: string): Promise<void> {
-  const extra = Number(await repo.git(['rev-list', '--count', charter.base, `^${head}`]));
+async function refuseOthersCommits(repo: Repo, head: string, { manifest }: RunState, into: string): Promise<void> {
+  const extra = Number(await repo.git(['rev-list', '--count', manifest.base, `^${head}`]));
   // A run in an empty folder has a first commit of its own, with no files.
-  if (extra === 0 || (await repo.list(charter.base)).size === 0) return;
+  if (extra === 0 || (await repo.list(manifest.base)).size === 0) return;
   // Commits that were only reworded or rebased since bring nothing new.
-  const { tree, conflicts } = await repo.merge(head, charter.base);
+  const { tree, conflicts } = await repo.merge(head, manifest.base);
   if (conflicts.length === 0 && tree === (await repo.treeOf(head))) return;
   throw new LokiError(
     `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${UNDONE.apply}`,
-    `If this is the wrong branch, switch. Otherwise take them with \`loki apply --force\`, or leave them out: git cherry-pick ${charter.base.slice(0, 12)}..${charter.branch}`,
+    `If this is the wrong branch, switch. Otherwise take them with \`loki apply --force\`, or leave them out: git cherry-pick ${manifest.base.slice(0, 12)}..${manifest.branch}`,
   );
 }
 
@@ -133,21 +133,21 @@ async function mergeCommit(
   repo: Repo,
   head: string,
   { commit: tip, name }: { commit: string; name: string },
-  { charter }: RunState,
+  { manifest }: RunState,
   into: string,
 ): Promise<string> {
   const isUnrelated = (await tryGit(repo.root, ['merge-base', head, tip])).code !== 0;
   // A run in an empty folder has a first commit of its own, and the user may have made another since.
-  if (isUnrelated && (await repo.list(charter.base)).size > 0)
+  if (isUnrelated && (await repo.list(manifest.base)).size > 0)
     throw new LokiError(
-      `${into} shares no history with ${charter.branch}. ${UNDONE.apply}`,
+      `${into} shares no history with ${manifest.branch}. ${UNDONE.apply}`,
       'Switch to the branch that the run started from.',
     );
   const { tree, conflicts } = await repo.merge(head, tip);
   if (conflicts.length > 0)
     throw new LokiError(
-      `${charter.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
+      `${manifest.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
       `Merge by hand: git merge ${name}`,
     );
-  return repo.commit(tree, [head, tip], `Merge ${charter.branch}: ${subjectLine(charter.spec.title)}`);
+  return repo.commit(tree, [head, tip], `Merge ${manifest.branch}: ${subjectLine(manifest.spec.title)}`);
 }

@@ -33,7 +33,8 @@ export async function pendingApproval(
 ): Promise<Pending> {
   refuseInsideRun();
   const run = findRun(cwd, wanted);
-  const [{ state }, repo] = [readRun(run), await requireRepo(run.root)];
+  const { state } = readRun(run);
+  const repo = await requireRepo(run.root);
   const question = pickQuestion(
     run,
     openQuestions(state).filter((open) => open.kind === 'approval'),
@@ -62,7 +63,7 @@ export async function approve(
   { key, next: changes = [], isAttended }: Signing,
 ): Promise<RunStatus> {
   const { run, state, repo, question } = pending;
-  const { branch, approvers } = state.charter;
+  const { branch, approvers } = state.manifest;
   const head = await repo.resolve(`refs/heads/${branch}`);
   if (head && !readRun(run).state.tips.includes(head))
     throw new LokiError(
@@ -116,7 +117,7 @@ async function changeFrom({ state, repo, question }: Pending, changes: readonly 
   const misnamed = change.outputs?.find((name) => !documentName.safeParse(name).success);
   if (misnamed) throw refuse(`"${misnamed}" is not the name of a Markdown or YAML file, without a folder.`);
   const named = (change.personas ?? []).map((by) => ({ name: 'any.md', by, sections: [], form: 'prose' as const }));
-  await checkStaff(repo, state.charter.base, state.charter.personas, { ...changed(phase, change), documents: named });
+  await checkStaff(repo, state.manifest.base, state.manifest.personas, { ...changed(phase, change), documents: named });
   const idle = change.personas?.find((name) => !writersOf(changed(phase, change)).includes(name));
   if (idle)
     throw new LokiError(
@@ -130,7 +131,7 @@ async function changeFrom({ state, repo, question }: Pending, changes: readonly 
 export function reject({ run, question }: Pending, comment: string, isNoGo: boolean): Promise<RunStatus> {
   if (!isNoGo && !comment.trim())
     throw new LokiError(
-      'A rejection needs a comment, so that the work can be mended.',
+      'A rejection needs a comment, so that the work can be fixed.',
       `Use: loki reject ${question.id} "what must change". --no-go archives the run.`,
     );
   return settleQuestion(run, question.id, { choice: isNoGo ? 'no-go' : 'no', note: comment.trim() });

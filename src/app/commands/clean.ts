@@ -8,13 +8,13 @@ import { listFolder, removeFolder } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { isLocked } from '../../system/lock.ts';
 import { cacheFolder, workFolders } from '../../system/paths.ts';
-import { Family } from '../../system/process/tree.ts';
+import { ProcessTree } from '../../system/process/tree.ts';
 import { removeWorkFolder } from '../../system/work-folder.ts';
 import { withExecutor } from '../runs/executors.ts';
 import { runIds, storedRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
 import { followMove } from '../runs/moved-run.ts';
-import { attendIfFree, warnOnConsole } from '../runs/writer.ts';
+import { warnOnConsole, withRunLockIfFree } from '../runs/writer.ts';
 import { requireRepo } from '../setup/repository.ts';
 
 export interface Cleaned {
@@ -33,7 +33,7 @@ export async function clean(cwd: string): Promise<Cleaned> {
   for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {
     const { places } = run;
     try {
-      const done = await attendIfFree(run, async (journal) => {
+      const done = await withRunLockIfFree(run, async (journal) => {
         await salvageCalls(repo, journal);
         await removeWorkFolder(places.work);
       });
@@ -62,8 +62,8 @@ export async function clean(cwd: string): Promise<Cleaned> {
 /** Ends what a crashed run left running, and keeps what its calls had done. */
 export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
   const { state, places } = journal;
-  await Family.endAll(places.register);
-  const priceOf = priceList(state.charter.config.models.prices);
+  await ProcessTree.endAll(places.pidDir);
+  const priceOf = priceList(state.manifest.config.models.prices);
   await withExecutor(repo, journal, warnOnConsole, (executor) =>
     closeOpenCalls({ state, journal, executor, priceOf, control: { signal: AbortSignal.abort() } }),
   );

@@ -4,16 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LokiError } from '../../core/errors.ts';
 import { parseAnswer } from '../../core/run/answer.ts';
 import type { Answer } from '../../core/run/question.ts';
-import { type Asked, openQuestions } from '../../core/run/state.ts';
+import { openQuestions, type QuestionState } from '../../core/run/state.ts';
 import { drain, type Message, post } from '../../journal/inbox.ts';
 import type { RunStatus } from '../../report/status.ts';
 import { isLocked } from '../../system/lock.ts';
-import { Family } from '../../system/process/tree.ts';
+import { ProcessTree } from '../../system/process/tree.ts';
 import { readText } from '../../system/text-file.ts';
 import { findRun, readRun, type StoredRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
 import { followMove } from '../runs/moved-run.ts';
-import { attendIfFree } from '../runs/writer.ts';
+import { withRunLockIfFree } from '../runs/writer.ts';
 import { pinFrom } from '../setup/models.ts';
 import { requireRepo } from '../setup/repository.ts';
 import { rememberChoice } from '../setup/sandbox-choice.ts';
@@ -35,7 +35,7 @@ async function deliver(run: StoredRun, message: Message): Promise<string> {
   refuseInsideRun();
   const file = post(run.places, message);
   await until(run, async () => {
-    if (fs.existsSync(file) && !isLocked(run.places.lock)) await attendIfFree(run, (journal) => drain(journal));
+    if (fs.existsSync(file) && !isLocked(run.places.lock)) await withRunLockIfFree(run, (journal) => drain(journal));
     return !fs.existsSync(file);
   });
   return path.basename(file);
@@ -53,13 +53,13 @@ export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   if (isLocked(run.places.lock)) await deliver(run, { type: 'stop' });
   await until(run, () => !isLocked(run.places.lock));
   followMove(run);
-  await Family.endAll(run.places.register);
-  const { charter, ending, calls } = readRun(run).state;
+  await ProcessTree.endAll(run.places.pidDir);
+  const { manifest, ending, calls } = readRun(run).state;
   // Workers go on when their conductor dies.
-  if (charter.config.executor === 'temporal' && (!ending || calls.some(({ result }) => !result))) {
+  if (manifest.config.executor === 'temporal' && (!ending || calls.some(({ result }) => !result))) {
     refuseInsideRun();
     const [repo, { salvageCalls }] = await Promise.all([requireRepo(run.root), import('./clean.ts')]);
-    await attendIfFree(run, (journal) => salvageCalls(repo, journal));
+    await withRunLockIfFree(run, (journal) => salvageCalls(repo, journal));
   }
   return readRun(run).status;
 }
@@ -94,7 +94,7 @@ export async function answer(
 }
 
 /** The open question with this id, or the only one. */
-export function pickQuestion<Q extends Asked>(
+export function pickQuestion<Q extends QuestionState>(
   run: StoredRun,
   open: readonly Q[],
   id: string | undefined,

@@ -10,7 +10,7 @@ import { shipped } from '../../system/paths.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { makeKey } from '../../system/signing/ssh.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import type { Result, Watcher } from '../runs/session.ts';
+import type { Result, RunObserver } from '../runs/session.ts';
 import { DEMO_KEY } from '../setup/approvers.ts';
 import { CONFIG_FILE } from '../setup/config-file.ts';
 import { loadPlaybook } from '../setup/kit.ts';
@@ -36,7 +36,11 @@ function lifecycleSettings(folder: string): string {
 }
 
 /** `start` on the bundled example, in a new repository. Only the agent is scripted. */
-export async function demo(cwd: string, options: StartOptions & { dir?: string }, watcher: Watcher): Promise<Result> {
+export async function demo(
+  cwd: string,
+  options: StartOptions & { dir?: string },
+  observer: RunObserver,
+): Promise<Result> {
   refuseInsideRun();
   await requireRecentGit();
   const playbook =
@@ -66,16 +70,16 @@ export async function demo(cwd: string, options: StartOptions & { dir?: string }
   await repo.git(['add', '--all', '--force']);
   await repo.setRef('HEAD', await repo.commit(await repo.git(['write-tree']), [], 'Start the example'));
 
-  if (lack) watcher.warn(`There is no sandbox: ${lack.cause}. The demo goes on without one. ${lack.remedy}`);
+  if (lack) observer.warn(`There is no sandbox: ${lack.cause}. The demo goes on without one. ${lack.remedy}`);
   if (isScripted) {
-    watcher.warn(
+    observer.warn(
       `The demo's agent is scripted: no model is called. The engine, git and the checks are real, in ${folder}.`,
     );
   }
   if (isSigned && approver.length === 0) {
     prepareStore(folder);
     approver.push(makeKey(path.join(folder, DEMO_KEY), { isAttended: false }));
-    watcher.warn(`The demo has made a key to approve with, in ${DEMO_KEY}.`);
+    observer.warn(`The demo has made a key to approve with, in ${DEMO_KEY}.`);
   }
-  return start(folder, 'spec.md', { ...options, approver, ...(playbook && { playbook }) }, watcher);
+  return start(folder, 'spec.md', { ...options, approver, ...(playbook && { playbook }) }, observer);
 }

@@ -1,9 +1,9 @@
 import { LokiError } from '../../core/errors.ts';
 import { readProse } from '../../specs/prose.ts';
-import { begin, type Result, type Watcher } from '../runs/session.ts';
+import { begin, type Result, type RunObserver } from '../runs/session.ts';
 import { contractFor } from '../setup/checker-contract.ts';
 import { loadPlaybook } from '../setup/kit.ts';
-import { type StartOptions, termsFor } from './start.ts';
+import { type StartOptions, settingsFor } from './start.ts';
 
 export interface LoopOptions extends Pick<StartOptions, 'agent' | 'model' | 'budget'> {
   check: string;
@@ -13,7 +13,7 @@ export interface LoopOptions extends Pick<StartOptions, 'agent' | 'model' | 'bud
 }
 
 /** Works towards a goal until the user's checker passes. The contract is fixed before the first call. */
-export async function loop(cwd: string, goal: string, options: LoopOptions, watcher: Watcher): Promise<Result> {
+export async function loop(cwd: string, goal: string, options: LoopOptions, observer: RunObserver): Promise<Result> {
   const command = options.check.trim();
   if (!goal.trim() || !command)
     throw new LokiError(
@@ -23,9 +23,17 @@ export async function loop(cwd: string, goal: string, options: LoopOptions, watc
 
   const usual = loadPlaybook('loop', cwd);
   const playbook = { ...usual, attempts: options.max ?? usual.attempts, patience: options.patience ?? usual.patience };
-  const { repo, terms } = await termsFor(cwd, readProse(goal.trim(), null), playbook, options, watcher);
+  const { repo, settings } = await settingsFor(cwd, readProse(goal.trim(), null), playbook, options, observer);
   // The limits in loki.yaml are for tasks; a loop's are its own.
-  const config = { ...terms.config, limits: { ...terms.config.limits, attempts: undefined, patience: undefined } };
-  const checker = contractFor(command, options.lock, [...(await repo.list(terms.base)).keys()], terms.folder ?? '.');
-  return begin(repo, { ...terms, config, checker }, false, watcher);
+  const config = {
+    ...settings.config,
+    limits: { ...settings.config.limits, attempts: undefined, patience: undefined },
+  };
+  const checker = contractFor(
+    command,
+    options.lock,
+    [...(await repo.list(settings.base)).keys()],
+    settings.folder ?? '.',
+  );
+  return begin(repo, { ...settings, config, checker }, false, observer);
 }

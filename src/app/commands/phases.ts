@@ -10,7 +10,7 @@ import type { Journal } from '../../journal/journal.ts';
 import type { RunStatus } from '../../report/status.ts';
 import { findRun, readRun, type StoredRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import { attendIfFree } from '../runs/writer.ts';
+import { withRunLockIfFree } from '../runs/writer.ts';
 import { requireRepo } from '../setup/repository.ts';
 import { salvageCalls } from './clean.ts';
 
@@ -21,12 +21,12 @@ export function refuseArchived({ archived }: RunState): void {
 async function whileStill(run: StoredRun, work: (journal: Journal) => void | Promise<void>): Promise<RunStatus> {
   refuseInsideRun();
   refuseArchived(readRun(run).state);
-  if (await attendIfFree(run, work)) return readRun(run).status;
+  if (await withRunLockIfFree(run, work)) return readRun(run).status;
   throw new LokiError(`Run ${run.id} is running.`, 'End it first, with `loki stop`.');
 }
 
 function choose(state: RunState, name: string, fits: (phase: Phase) => boolean, what: string): Phase {
-  const phases = state.charter.playbook.phases.filter(fits);
+  const phases = state.manifest.playbook.phases.filter(fits);
   const phase = phases.find((each) => each.name.toLowerCase() === name.toLowerCase());
   if (phase) return phase;
   throw new LokiError(

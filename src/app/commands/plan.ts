@@ -10,12 +10,12 @@ import type { Quotation } from '../../report/plan-text.ts';
 import { slug } from '../../specs/words.ts';
 import { workPlanText } from '../../specs/write-work-plan.ts';
 import { findRun, readRun } from '../runs/find.ts';
-import { begin, type Result, resume, type Watcher } from '../runs/session.ts';
+import { begin, type Result, type RunObserver, resume } from '../runs/session.ts';
 import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan } from '../setup/earlier-plan.ts';
 import { loadPlaybook } from '../setup/kit.ts';
 import { takeSpec } from '../setup/load-spec.ts';
 import { saveWorkPlan } from '../setup/work-plan-file.ts';
-import { type StartOptions, termsFor } from './start.ts';
+import { type StartOptions, settingsFor } from './start.ts';
 
 /** The flags that `start` needs again, if the quote is to hold. */
 const CARRIED = ['playbook', 'agent', 'model', 'budget'] as const;
@@ -27,19 +27,19 @@ export async function plan(
   cwd: string,
   argument: string | undefined,
   options: PlanOptions,
-  watcher: Watcher,
+  observer: RunObserver,
 ): Promise<Result & { quotation: Quotation | null }> {
-  const spec = await takeSpec(argument, cwd, watcher);
+  const spec = await takeSpec(argument, cwd, observer);
   const playbook = stoppingAtQuote(loadPlaybook(options.playbook ?? 'build', cwd));
   const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
   if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
     throw new LokiError(`${options.out} is a folder.`, 'Give --out the name of a file, such as plan.md.');
-  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher, PLAN_SUFFIX);
-  const earlier = await earlierPlanning(repo, terms, watcher);
+  const { repo, settings } = await settingsFor(cwd, spec, playbook, options, observer, PLAN_SUFFIX);
+  const earlier = await earlierPlanning(repo, settings, observer);
   const isInterviewed = earlier && !earlier.plan && earlier.questions.some(({ kind }) => kind === 'interview');
   const result = isInterviewed
-    ? await resume(cwd, earlier.charter.run, false, watcher)
-    : await begin(repo, withEarlierPlan(terms, earlier, watcher), false, watcher);
+    ? await resume(cwd, earlier.manifest.run, false, observer)
+    : await begin(repo, withEarlierPlan(settings, earlier, observer), false, observer);
 
   const { state } = readRun(findRun(cwd, result.status.run));
   const prepared = preparedBy(state);
@@ -47,7 +47,7 @@ export async function plan(
   const wanted = out ?? path.join(repo.root, '.loki', 'plans', `${slug(spec.title, 6) || 'plan'}.md`);
   const file = saveWorkPlan(wanted, workPlanText(prepared, state.spec));
   const shown = (place: string): string => path.relative(fs.realpathSync(cwd), place);
-  if (file !== wanted) watcher.warn(`${shown(wanted)} holds a person's edits, so the plan went to ${shown(file)}.`);
+  if (file !== wanted) observer.warn(`${shown(wanted)} holds a person's edits, so the plan went to ${shown(file)}.`);
   return { ...result, quotation: await quotationOf(state, shown(file), options) };
 }
 
@@ -67,7 +67,7 @@ function stoppingAtQuote(playbook: Playbook): Playbook {
 }
 
 async function quotationOf(state: RunState, file: string, options: PlanOptions): Promise<Quotation> {
-  const quoting = { state, priceOf: priceList(state.charter.config.models.prices) };
+  const quoting = { state, priceOf: priceList(state.manifest.config.models.prices) };
   const costs = await estimate(quoting);
   const items = [...costs.tasks, ...costs.reviews];
   return {

@@ -9,7 +9,7 @@ import { destinationOf, push } from '../../github/remote.ts';
 import { pullBody, pullTitle } from '../../report/pull-request.ts';
 import { receiptMarkdown } from '../../report/receipt/markdown.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { type Onlooker, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
+import { type Observer, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
 import { Signing } from '../delivery/signed-commits.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { masked } from '../receipts/mask.ts';
@@ -41,12 +41,12 @@ export async function pullRequest(
   cwd: string,
   wanted: string | undefined,
   options: PullOptions,
-  listener: Onlooker,
+  listener: Observer,
 ): Promise<Proposed> {
   refuseInsideRun();
   const { remote = 'origin', force = false, draft = false } = options;
   const { repo, state, commit: tip, page, title } = await offerOf(cwd, wanted, force, listener);
-  const { run, branch, base: start, spec } = state.charter;
+  const { run, branch, base: start, spec } = state.manifest;
   const { host, source, target } = await destinationOf(repo, remote, options.repo);
   const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
   const issue = spec.issue?.host === host.name ? spec.issue : null;
@@ -64,7 +64,7 @@ export async function pullRequest(
   const bodyFor = (pull: Pull | null): string => pullBody(pull?.body ?? '', lead, page);
   const body = bodyFor(earlier);
 
-  const signing = new Signing(repo, state.charter, 'pr', listener);
+  const signing = new Signing(repo, state.manifest, 'pr', listener);
   const commit = await signing.runCommits(tip, await repo.resolve(`refs/remotes/${remote}/${branch}`));
   await signing.remember(tip, commit);
   await pushLargeFiles(repo, remote, commit, listener.warn);
@@ -94,7 +94,7 @@ interface Offer {
 async function offerOf(cwd: string, wanted: string | undefined, force: boolean, { warn }: Listener): Promise<Offer> {
   const run = findRun(cwd, wanted);
   const { state, status } = readRun(run);
-  const { branch, spec, config } = state.charter;
+  const { branch, spec, config } = state.manifest;
   if (status.state === 'running') throw stillRunning(run.id, 'pr');
   const receipt = state.verdict && showReceipt(cwd, run.id);
   const commit = receipt?.head ?? tipOf(state);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chooseAgents } from '../../agents/registry.ts';
-import { hasAct, type Playbook } from '../../core/config/playbook.ts';
+import { hasAction, type Playbook } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
 import { refuseUnbuildable } from '../../core/planning/imported.ts';
 import type { Spec } from '../../core/planning/spec.ts';
@@ -9,13 +9,13 @@ import { specPaths } from '../../core/planning/spec-paths.ts';
 import { Repo } from '../../system/git/repo.ts';
 import { newRunId } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import { begin, type Result, type Watcher } from '../runs/session.ts';
+import { begin, type Result, type RunObserver } from '../runs/session.ts';
 import { governedBy } from '../setup/approvers.ts';
 import { configFilesFor, loadConfig, sandboxWarning } from '../setup/config-file.ts';
 import { earlierPlanning, withEarlierPlan } from '../setup/earlier-plan.ts';
 import { loadPlaybook } from '../setup/kit.ts';
 import { takeSpec } from '../setup/load-spec.ts';
-import type { Terms } from '../setup/manifest.ts';
+import type { RunSettings } from '../setup/manifest.ts';
 import { checkPersonaAgents, pinFrom } from '../setup/models.ts';
 import { placedSpec, warnAbout } from '../setup/place-spec.ts';
 import { preflight } from '../setup/preflight.ts';
@@ -38,30 +38,30 @@ export async function start(
   cwd: string,
   argument: string | undefined,
   options: StartOptions,
-  watcher: Watcher,
+  observer: RunObserver,
 ): Promise<Result> {
-  const spec = await takeSpec(argument, cwd, watcher);
+  const spec = await takeSpec(argument, cwd, observer);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
-  if (hasAct(playbook, 'iterate')) {
+  if (hasAction(playbook, 'iterate')) {
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
   }
-  const { repo, terms } = await termsFor(cwd, spec, playbook, options, watcher);
-  watcher.inform(await preflight(repo, terms));
-  const earlier = await earlierPlanning(repo, terms, watcher);
-  return begin(repo, withEarlierPlan(terms, earlier, watcher), options.yes ?? false, watcher);
+  const { repo, settings } = await settingsFor(cwd, spec, playbook, options, observer);
+  observer.inform(await preflight(repo, settings));
+  const earlier = await earlierPlanning(repo, settings, observer);
+  return begin(repo, withEarlierPlan(settings, earlier, observer), options.yes ?? false, observer);
 }
 
 /** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
-export async function termsFor(
+export async function settingsFor(
   cwd: string,
   spec: Spec,
   playbook: Playbook,
   options: StartOptions,
-  watcher: Watcher,
+  observer: RunObserver,
   idSuffix = '',
-): Promise<{ repo: Repo; terms: Terms }> {
+): Promise<{ repo: Repo; settings: RunSettings }> {
   refuseInsideRun();
-  warnAbout(spec, watcher.warn);
+  warnAbout(spec, observer.warn);
   refuseUnbuildable(spec);
   await requireRecentGit();
   const found = await Repo.find(cwd);
@@ -81,7 +81,7 @@ export async function termsFor(
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {
     warnings.push('Your uncommitted changes are left out: the run starts from your last commit.');
   }
-  for (const warning of warnings) if (warning) watcher.warn(warning);
+  for (const warning of warnings) if (warning) observer.warn(warning);
 
   const id = newRunId() + idSuffix;
   await repo.setRef(`refs/loki/${id}/base`, base);
@@ -95,6 +95,6 @@ export async function termsFor(
   };
   return {
     repo,
-    terms: { run: id, base, branch: `loki/${id}`, spec: placed, config, playbook, ...settings },
+    settings: { run: id, base, branch: `loki/${id}`, spec: placed, config, playbook, ...settings },
   };
 }

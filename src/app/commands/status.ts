@@ -8,18 +8,18 @@ import { keptStatus } from '../runs/kept-status.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
-/** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and mends its views. */
-export function look(cwd: string, wanted: string | undefined): Promise<RunStatus> {
+/** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and fixes its views. */
+export function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  return keptStatus(run, () => lookAfresh(run));
+  return keptStatus(run, () => readStatus(run));
 }
 
-async function lookAfresh(run: StoredRun): Promise<RunStatus> {
+async function readStatus(run: StoredRun): Promise<RunStatus> {
   const { state, status } = readRun(run);
   const isStale =
     status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.places.folder, name)));
   if (status.state !== 'running' && (isStale || newlyOverdue(state).length > 0)) {
-    await (await import('../runs/writer.ts')).attendIfFree(run, flagOverdue);
+    await (await import('../runs/writer.ts')).withRunLockIfFree(run, flagOverdue);
   }
   return status;
 }

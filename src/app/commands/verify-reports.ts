@@ -9,7 +9,7 @@ import { receiptMarkdown } from '../../report/receipt/markdown.ts';
 import { sarifOf } from '../../report/sarif.ts';
 import { writeFile } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { runPlaces } from '../../system/paths.ts';
+import { runPaths } from '../../system/paths.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 
 export interface ReportOptions {
@@ -19,7 +19,7 @@ export interface ReportOptions {
 }
 
 /** A job's summary holds 1 MiB, and a character takes up to three bytes. */
-const MOST_SUMMARY = 340_000;
+const MAX_SUMMARY = 340_000;
 
 /** Finds a bad path before the checks run, which may take long. */
 export function checkReportPaths(cwd: string, { sarif }: ReportOptions): void {
@@ -49,8 +49,8 @@ export async function writeReports(cwd: string, repo: Repo, run: string, options
   if (!actionFiles) return;
   const contents = {
     annotations: marks.map(annotation).join(''),
-    summary: fitted(receiptMarkdown(receipt, signerOfShown(receipt)), MOST_SUMMARY),
-    outputs: `headline=${receipt.headline}\nreceipt=${runPlaces(repo.root, run).receipt}\n`,
+    summary: fitted(receiptMarkdown(receipt, signerOfShown(receipt)), MAX_SUMMARY),
+    outputs: `headline=${receipt.headline}\nreceipt=${runPaths(repo.root, run).receipt}\n`,
   };
   for (const [name, content] of Object.entries(contents)) writeFile(path.resolve(cwd, actionFiles, name), content);
 }

@@ -9,7 +9,7 @@ import type { Repo } from '../../system/git/repo.ts';
 import { decodeText } from '../../system/text-file.ts';
 import { newRunId, VERIFY_SUFFIX } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import { begin, type Result, type Watcher } from '../runs/session.ts';
+import { begin, type Result, type RunObserver } from '../runs/session.ts';
 import { configFilesFor, mergeConfigs, readConfigFile, sandboxWarning } from '../setup/config-file.ts';
 import { loadPlaybook } from '../setup/kit.ts';
 import { hasUncommittedChanges, requireRepo } from '../setup/repository.ts';
@@ -30,7 +30,7 @@ function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
 }
 
 /** Examines the commits of the checked-out branch with the same facts as a run. */
-export async function verify(cwd: string, options: VerifyOptions, watcher: Watcher): Promise<Result> {
+export async function verify(cwd: string, options: VerifyOptions, observer: RunObserver): Promise<Result> {
   checkReportPaths(cwd, options);
   const repo = await requireRepo(cwd);
   const head = await headOf(repo);
@@ -46,7 +46,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     (await hasUncommittedChanges(repo)) && 'Your uncommitted changes are left out: only commits are verified.',
     base === head && `${against} already holds this commit. To verify the last commit, use --base HEAD~1.`,
   ];
-  for (const warning of warnings) if (warning) watcher.warn(warning);
+  for (const warning of warnings) if (warning) observer.warn(warning);
 
   const branch = (await repo.git(['branch', '--show-current'])) || 'HEAD';
   const text = await repo.git([
@@ -62,7 +62,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
   const files = [...(await repo.list(base)).keys(), ...(await repo.list(head)).keys()];
   const expectedChanges = (options.expectChange ?? []).map((typed) => expectationFromRoot(typed, folder, files));
   const given = { head, expectedChanges };
-  const terms = {
+  const settings = {
     base,
     branch,
     spec,
@@ -74,7 +74,7 @@ export async function verify(cwd: string, options: VerifyOptions, watcher: Watch
     checker: null,
     ...(folder !== '.' && { folder }),
   };
-  const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...terms }, false, watcher);
+  const result = await begin(repo, { run: newRunId() + VERIFY_SUFFIX, ...settings }, false, observer);
   if (result.status.receipt) await writeReports(cwd, repo, result.status.run, options);
   return result;
 }

@@ -7,25 +7,25 @@ import type { Config } from '../../core/config/config.ts';
 import { explain, LokiError, required } from '../../core/errors.ts';
 import { CONDUCTOR, patchName } from '../../core/run/executor.ts';
 import { LocalExecutor } from '../../executors/local/local-executor.ts';
-import { Parcels } from '../../executors/temporal/git-transport.ts';
-import { type Order, type Product, withAccess } from '../../executors/temporal/messages.ts';
-import { type Card, skillOf } from '../../executors/temporal/routing.ts';
+import { GitTransport } from '../../executors/temporal/git-transport.ts';
+import { type JobOutput, type JobRequest, withAccess } from '../../executors/temporal/messages.ts';
+import { agentQueueKey, type WorkerInfo } from '../../executors/temporal/routing.ts';
 import { serve } from '../../executors/temporal/serve.ts';
 import { Server } from '../../executors/temporal/server.ts';
 import { randomId, readIfExists, removeFolder, unlessMissing } from '../../system/files.ts';
 import { type Repo, remember } from '../../system/git/repo.ts';
 import { tryLock } from '../../system/lock.ts';
-import { type RunPlaces, runPlaces, workerLock } from '../../system/paths.ts';
-import { Family } from '../../system/process/tree.ts';
+import { type RunPaths, runPaths, workerLock } from '../../system/paths.ts';
+import { ProcessTree } from '../../system/process/tree.ts';
 import { removeWorkFolder } from '../../system/work-folder.ts';
 import { sandboxFor } from '../../workspace/confinement.ts';
 import { PassCache } from '../../workspace/pass-cache.ts';
 import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
-import type { Watcher } from '../runs/session.ts';
+import type { RunObserver } from '../runs/session.ts';
 import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
 import { requireRepo } from '../setup/repository.ts';
-import { unacceptedLack } from '../setup/sandbox-choice.ts';
+import { unacceptedMissingSandbox } from '../setup/sandbox-choice.ts';
 import { startFolder } from '../setup/start-folder.ts';
 import { VERSION } from '../setup/version.ts';
 
@@ -34,11 +34,11 @@ export interface WorkerOptions {
   slots: number;
 }
 
-interface Workshop {
+interface WorkerContext {
   repo: Repo;
   config: Config;
   agents: AgentConfig[];
-  places: RunPlaces;
+  places: RunPaths;
   /** What has passed here in the latest runs, so that a run's jobs do not each test its base again. */
   passes: Map<string, PassCache>;
 }
@@ -47,7 +47,11 @@ const LOG_CHARACTERS = 1_000_000;
 const MAX_REMEMBERED_RUNS = 4;
 
 /** Serves runs from this clone, with the agents, variables and sandbox of its own loki.yaml, until it is stopped. */
-export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Watcher, 'onEvent'>): Promise<Card> {
+export async function work(
+  cwd: string,
+  options: WorkerOptions,
+  observer: Omit<RunObserver, 'onEvent'>,
+): Promise<WorkerInfo> {
   refuseInsideRun();
   const { name = os.hostname().replace(/[^\w-]/g, '-'), slots } = options;
   if (!/^\w[\w-]{0,99}$/.test(name) || name === CONDUCTOR)
@@ -55,7 +59,7 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
   const repo = await requireRepo(cwd);
   const config = loadConfig(repo.root, startFolder(repo.root, cwd));
   const { agents, problems } = ownAgents(config.agents, repo.root);
-  const lack = config.sandbox === 'auto' && unacceptedLack(config);
+  const lack = config.sandbox === 'auto' && unacceptedMissingSandbox(config);
   if (lack) {
     throw new LokiError(
       `This machine has no sandbox, so a worker would run agents with all your rights: ${lack.cause}.`,
@@ -63,27 +67,32 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
     );
   }
   const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
-  for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) watcher.warn(warning);
-  const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(skillOf) };
+  for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) observer.warn(warning);
+  const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(agentQueueKey) };
 
   const { queue, remote } = config.workers;
-  const parcels = new Parcels(repo, remote, `refs/loki/workers/${name}`);
-  await parcels.probe();
+  const transport = new GitTransport(repo, remote, `refs/loki/workers/${name}`);
+  await transport.probe();
   const server = await Server.connect();
   await server.workers(queue).finally(() => server.close());
 
-  const places = runPlaces(repo.root, `worker-${name}`);
+  const places = runPaths(repo.root, `worker-${name}`);
   await fs.promises.mkdir(path.dirname(workerLock(repo.root, name)), { recursive: true, mode: 0o700 });
   const lock = tryLock(workerLock(repo.root, name));
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
-  const sweep = (): Promise<void> => Family.endAll(places.register).then(() => removeWorkFolder(places.work));
+  const sweep = (): Promise<void> => ProcessTree.endAll(places.pidDir).then(() => removeWorkFolder(places.work));
   const mask = projectMask(repo.root, config.checks).text;
   const passes = new Map<string, PassCache>();
   try {
     await sweep();
     await serve(
       {
-        ...{ endpoint: server.endpoint, queue, card, slots, parcels, inform: watcher.inform },
+        endpoint: server.endpoint,
+        queue,
+        card,
+        slots,
+        transport,
+        inform: observer.inform,
         perform: (...job) =>
           perform({ repo, config, agents, places, passes }, ...job).catch((error) => {
             // Temporal keeps the message.
@@ -91,7 +100,7 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
             throw new LokiError(mask(message), remedy);
           }),
       },
-      watcher.stop,
+      observer.stop,
     );
     await sweep();
     return card;
@@ -101,12 +110,12 @@ export async function work(cwd: string, options: WorkerOptions, watcher: Omit<Wa
 }
 
 async function perform(
-  shop: Workshop,
+  shop: WorkerContext,
   run: string,
   skill: string,
-  order: Order,
+  order: JobRequest,
   signal: AbortSignal,
-): Promise<Product> {
+): Promise<JobOutput> {
   const { repo, config } = shop;
   // A job that this worker was cut off from may come back to it while the first try is still ending.
   const id = randomId();
@@ -122,7 +131,7 @@ async function perform(
       return { check: await executor.check({ ...order.check, project }, signal) };
     }
     const agent = required(
-      shop.agents.find((own) => skillOf(own) === skill),
+      shop.agents.find((own) => agentQueueKey(own) === skill),
       `the agent ${skill}`,
     );
     const project = withAccess(order.call.project, config.checks);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { explain, LokiError } from '../../core/errors.ts';
 import type { RunList } from '../../report/dashboard/run.ts';
-import { runPlaces, shipped } from '../../system/paths.ts';
+import { runPaths, shipped } from '../../system/paths.ts';
 import { runIds } from '../runs/find.ts';
 import { FollowedRun } from './follow.ts';
 
@@ -50,7 +50,7 @@ export class Board {
     try {
       const known = this.followed.get(id);
       if (known?.catchUp()) return known;
-      const fresh = new FollowedRun({ id, root: this.root, places: runPlaces(this.root, id), isNamed: true });
+      const fresh = new FollowedRun({ id, root: this.root, places: runPaths(this.root, id), isNamed: true });
       if (!fresh.catchUp()) throw new LokiError(`The journal of ${id} changed while it was read.`, 'Try again.');
       this.followed.set(id, fresh);
       return fresh;

@@ -24,8 +24,8 @@ import { requireRepo } from '../setup/repository.ts';
 import { Unknown } from './board.ts';
 import { bytesOf, type FollowedRun } from './follow.ts';
 
-const MOST_LOG_BYTES = 1_000_000;
-const MOST_PATCH_CHARACTERS = 300_000;
+const MAX_LOG_BYTES = 1_000_000;
+const MAX_PATCH_CHARACTERS = 300_000;
 
 function known<T>(found: T | undefined, { run }: FollowedRun, what: string): T {
   if (found !== undefined) return found;
@@ -42,8 +42,8 @@ export function callOf(followed: FollowedRun, wanted: string): CallView {
   const stem = path.join(run.places.logs, `call-${Number(call.id)}`);
   const log = `${stem}.log`;
   const size = fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0;
-  const isCut = size > MOST_LOG_BYTES;
-  const tail = size > 0 ? bytesOf(log, Math.max(0, size - MOST_LOG_BYTES), size).toString() : '';
+  const isCut = size > MAX_LOG_BYTES;
+  const tail = size > 0 ? bytesOf(log, Math.max(0, size - MAX_LOG_BYTES), size).toString() : '';
   return {
     ...callSummaryOf(state, call),
     prompt: readIfExists(`${stem}.prompt.md`),
@@ -59,10 +59,10 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
   const found = loopOf(state, loopId(task)).attempts.find(({ n }) => String(n) === wanted);
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
-  const mask = projectMask(run.root, state.charter.config.checks, state.idea.text);
+  const mask = projectMask(run.root, state.manifest.config.checks, state.originalSpec.text);
   // More is read than is shown, so that a secret at the edge is still whole when it is masked.
-  const patch = mask.text(await readablePatch(repo, onto, commit, { maxBytes: 5 * MOST_PATCH_CHARACTERS }));
-  return { patch: patch.slice(0, MOST_PATCH_CHARACTERS), isCut: patch.length > MOST_PATCH_CHARACTERS };
+  const patch = mask.text(await readablePatch(repo, onto, commit, { maxBytes: 5 * MAX_PATCH_CHARACTERS }));
+  return { patch: patch.slice(0, MAX_PATCH_CHARACTERS), isCut: patch.length > MAX_PATCH_CHARACTERS };
 }
 
 /** What a person must read to settle an open question. */

@@ -10,12 +10,13 @@ import { logLine } from '../../report/log.ts';
 import { isLocked } from '../../system/lock.ts';
 import { type StoredRun, statusIn } from '../runs/find.ts';
 
-const MOST_NEWS = 100;
+const MAX_NEWS = 100;
 /** Asking the lock may take a process. */
 const PROBE_MS = 2000;
 
 export function bytesOf(file: string, from: number, to: number): Buffer {
-  const [buffer, descriptor] = [Buffer.alloc(to - from), fs.openSync(file, 'r')];
+  const buffer = Buffer.alloc(to - from);
+  const descriptor = fs.openSync(file, 'r');
   try {
     return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, from));
   } finally {
@@ -89,6 +90,6 @@ export class FollowedRun {
     this.timeline.note(entry, this.state);
     const line = logLine(entry, this.state);
     if (line.tone !== 'detail') this.news.push({ ...line, seq: entry.seq, at: entry.at });
-    if (this.news.length > MOST_NEWS) this.news.shift();
+    if (this.news.length > MAX_NEWS) this.news.shift();
   }
 }

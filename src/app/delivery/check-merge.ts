@@ -8,9 +8,9 @@ import { LocalExecutor } from '../../executors/local/local-executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { removeFolder } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { Family } from '../../system/process/tree.ts';
+import { ProcessTree } from '../../system/process/tree.ts';
 import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
-import { type Onlooker, UNDONE } from './deliverable.ts';
+import { type Observer, UNDONE } from './deliverable.ts';
 
 export interface Merge {
   /** The user's branch, and the commit where it stands. */
@@ -22,7 +22,7 @@ export interface Merge {
 const MAX_PROBLEMS = 5;
 
 /** Checks the merge of a run with the user's newer commits. Throws if it breaks what works on their branch. */
-export async function checkMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Onlooker): Promise<void> {
+export async function checkMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Observer): Promise<void> {
   const { into } = merge;
   onlooker.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
   const results = await examineMerge(repo, journal, merge, onlooker);
@@ -42,17 +42,17 @@ export async function checkMerge(repo: Repo, journal: Journal, merge: Merge, onl
   }
 }
 
-async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Onlooker): Promise<CheckResult[]> {
+async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Observer): Promise<CheckResult[]> {
   const { state, places } = journal;
-  const { charter } = state;
+  const { manifest } = state;
   // The user's newer commits may have changed the commands, so today's settings count.
-  const today = loadConfig(repo.root, charter.folder);
-  const isRequired = today.sandbox === 'auto' && charter.config.sandbox === 'required';
+  const today = loadConfig(repo.root, manifest.folder);
+  const isRequired = today.sandbox === 'auto' && manifest.config.sandbox === 'required';
   const config: Config = isRequired ? { ...today, sandbox: 'required' } : today;
   const warning = sandboxWarning(config);
   if (warning) onlooker.warn(warning);
 
-  const executor = new LocalExecutor(repo, places, { ...charter, config, spec: state.idea });
+  const executor = new LocalExecutor(repo, places, { ...manifest, config, spec: state.originalSpec });
   try {
     const results = await executor.check(mergeRequest(state, config, merge), onlooker.stop);
     onlooker.stop.throwIfAborted();
@@ -61,7 +61,7 @@ async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker
     if (!onlooker.stop.aborted) throw error;
     throw new LokiError(`The check was stopped. ${UNDONE.apply}`, 'Run `loki apply` again.', EXIT.waiting);
   } finally {
-    await Family.endAll(places.register);
+    await ProcessTree.endAll(places.pidDir);
     // The worktree of a call that is still open may hold the only copy of its work.
     if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
   }

@@ -1,12 +1,12 @@
 import { EXIT, LokiError } from '../../core/errors.ts';
 import { isDeliverable } from '../../core/run/outcome.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
-import type { Watcher } from '../runs/session.ts';
+import type { RunObserver } from '../runs/session.ts';
 
 export type Delivery = 'apply' | 'pr';
 
 /** How a front end follows a delivery, and stops it. */
-export type Onlooker = Pick<Watcher, 'inform' | 'warn' | 'stop'>;
+export type Observer = Pick<RunObserver, 'inform' | 'warn' | 'stop'>;
 
 export const UNDONE: Record<Delivery, string> = { apply: 'Nothing was changed.', pr: 'Nothing was pushed.' };
 
@@ -14,7 +14,7 @@ export const stillRunning = (run: string, command: Delivery): LokiError =>
   new LokiError(`Run ${run} is still running. ${UNDONE[command]}`, 'Wait for it, or end it with `loki stop`.');
 
 export function refuseUndeliverable(state: RunState, commit: string, command: Delivery, force: boolean): void {
-  const { run, branch, base, given } = state.charter;
+  const { run, branch, base, given } = state.manifest;
   const undone = UNDONE[command];
   if (given)
     throw new LokiError(`Run ${run} only verified ${branch}. ${undone}`, 'Merge or push that branch with git.');
@@ -31,9 +31,9 @@ export function refuseUndeliverable(state: RunState, commit: string, command: De
 }
 
 function objectionTo(state: RunState, commit: string): string | null {
-  const { verdict, charter } = state;
+  const { verdict, manifest } = state;
   if (isDeliverable(state))
-    return commit === tipOf(state) ? null : `${charter.branch} has moved since it was verified.`;
+    return commit === tipOf(state) ? null : `${manifest.branch} has moved since it was verified.`;
   const standing = !verdict ? 'unfinished' : verdict.headline === 'NOT VERIFIED' ? verdict.headline : 'blocked';
-  return `Run ${charter.run} is ${standing}.`;
+  return `Run ${manifest.run} is ${standing}.`;
 }

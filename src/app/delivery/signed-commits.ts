@@ -1,12 +1,12 @@
 // A run's commits are unsigned, so that no key can stall it. `apply` and `pr` deliver signed copies of them.
 import { EXIT, LokiError } from '../../core/errors.ts';
-import type { Charter } from '../../core/run/events.ts';
+import type { RunManifest } from '../../core/run/events.ts';
 import { SystemError } from '../../system/errors.ts';
 import { copiesOf, readCommits, type StoredCommit } from '../../system/git/commit-copies.ts';
 import { signedCopy, signsCommits } from '../../system/git/commit-signer.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { isStartingCommit } from '../setup/repository.ts';
-import { type Delivery, type Onlooker, UNDONE } from './deliverable.ts';
+import { type Delivery, type Observer, UNDONE } from './deliverable.ts';
 
 /** Holds the signed copies, so that a later `apply` or `pr` delivers the very same commits. */
 const signedRef = (run: string): string => `refs/loki/${run}/signed`;
@@ -17,7 +17,7 @@ export async function afterBase(repo: Repo, base: string): Promise<string[]> {
 }
 
 /** Whether the history of `head` has the run's tip, signed or not. */
-export async function holdsRun(repo: Repo, head: string, { base }: Charter, tip: string): Promise<boolean> {
+export async function holdsRun(repo: Repo, head: string, { base }: RunManifest, tip: string): Promise<boolean> {
   if (await repo.isAncestor(tip, head)) return true;
   for (const copy of await copiesOf(repo, tip, [tip, head, ...(await afterBase(repo, base))]))
     if (copy !== tip && (await repo.isAncestor(copy, head))) return true;
@@ -30,9 +30,9 @@ export class Signing {
 
   constructor(
     private readonly repo: Repo,
-    private readonly charter: Charter,
+    private readonly manifest: RunManifest,
     private readonly command: Delivery,
-    private readonly onlooker: Onlooker,
+    private readonly onlooker: Observer,
   ) {}
 
   /**
@@ -40,10 +40,10 @@ export class Signing {
    * Commits that it has already stay as they are there.
    */
   async runCommits(tip: string, destination: string | null): Promise<string> {
-    const { repo, charter } = this;
-    const range = await afterBase(repo, charter.base);
+    const { repo, manifest } = this;
+    const range = await afterBase(repo, manifest.base);
     const isWanted = await signsCommits(repo);
-    const holders = [destination, isWanted ? await repo.resolve(signedRef(charter.run)) : null];
+    const holders = [destination, isWanted ? await repo.resolve(signedRef(manifest.run)) : null];
     const existing: StoredCommit[] = [];
     for (const holder of holders) if (holder) existing.push(...(await readCommits(repo, [holder, ...range])));
 
@@ -67,7 +67,7 @@ export class Signing {
 
   /** Keeps what `runCommits` gave for `tip`. */
   async remember(tip: string, delivered: string): Promise<void> {
-    if (delivered !== tip) await this.repo.setRef(signedRef(this.charter.run), delivered);
+    if (delivered !== tip) await this.repo.setRef(signedRef(this.manifest.run), delivered);
   }
 
   private async sign(commit: StoredCommit, parents: readonly string[]): Promise<string> {

@@ -35,7 +35,7 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   const root = rootOf(cwd);
   const folder = startFolder(root, cwd);
   const checks: Diagnosis[] = [];
-  const look = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
+  const getStatus = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
     try {
       const found = await find();
       if (typeof found === 'string') checks.push({ name, status: 'ok', detail: found, remedy: null });
@@ -48,26 +48,28 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   };
 
   let config = parseConfig('');
-  await look('runtime', () => (process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`));
-  const hasGit = await look('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
-  await look('storage', storage);
-  const hasConfig = await look('config', () => {
+  await getStatus('runtime', () =>
+    process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`,
+  );
+  const hasGit = await getStatus('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
+  await getStatus('storage', storage);
+  const hasConfig = await getStatus('config', () => {
     config = loadConfig(root, folder);
     const files = configFilesFor(folder).filter((file) => fs.existsSync(path.join(root, file)));
     if (files.length === 0) return `no ${CONFIG_FILE}, so the defaults hold`;
     return `${files.join(' and ')} ${files.length > 1 ? 'are' : 'is'} valid`;
   });
-  if (hasConfig && config.executor === 'local') await look('agents', () => observeAgents(root, config));
+  if (hasConfig && config.executor === 'local') await getStatus('agents', () => observeAgents(root, config));
   if (hasGit && config.executor === 'temporal')
-    await look('workers', async () =>
+    await getStatus('workers', async () =>
       (await import('../runs/workers.ts')).observeWorkers(await requireRepo(root), config),
     );
-  await look('sandbox', () => observeSandbox(root, config));
-  if (hasGit) await look('project', () => project(root, folder, config));
-  if (hasGit) await look('skills', () => observeSkills(root));
-  if (hasGit) await look('personas', () => observePersonas(root));
-  await look('memory', () => observeMemory(root));
-  if (hasGit && hasConfig) await look('changes', () => observeChanges(root, config));
+  await getStatus('sandbox', () => observeSandbox(root, config));
+  if (hasGit) await getStatus('project', () => project(root, folder, config));
+  if (hasGit) await getStatus('skills', () => observeSkills(root));
+  if (hasGit) await getStatus('personas', () => observePersonas(root));
+  await getStatus('memory', () => observeMemory(root));
+  if (hasGit && hasConfig) await getStatus('changes', () => observeChanges(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };
 }
 

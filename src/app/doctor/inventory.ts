@@ -58,7 +58,8 @@ export function changesSinceLastRun(root: string, config: Config, skills: readon
   if (!before) return null;
   const now = itemsNow(root, config, skills);
   return Object.keys({ ...now, ...before }).flatMap((name) => {
-    const [was, is] = [before[name], now[name]];
+    const was = before[name];
+    const is = now[name];
     if (!was || !is) return [`${name} is ${is ? 'new' : 'gone'}`];
     if (was.version && is.version && was.version !== is.version)
       return [`${name} went from ${was.version} to ${is.version}`];

@@ -1,7 +1,7 @@
 import type { Config } from '../../core/config/config.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { sandboxWarning } from '../setup/config-file.ts';
-import { unacceptedLack } from '../setup/sandbox-choice.ts';
+import { unacceptedMissingSandbox } from '../setup/sandbox-choice.ts';
 import type { Observation } from './observation.ts';
 
 export function observeSandbox(_root: string, config: Config): Observation {
@@ -10,7 +10,7 @@ export function observeSandbox(_root: string, config: Config): Observation {
   sandboxWarning(config);
   const found = probeSandbox();
   if ('name' in found) return `${found.name}, which held in a trial`;
-  const effect = unacceptedLack(config)
+  const effect = unacceptedMissingSandbox(config)
     ? 'no agent runs until you accept that'
     : 'agents and tests run with your rights';
   return { warning: `none, so ${effect}: ${found.cause}`, remedy: found.remedy };

@@ -1,4 +1,4 @@
-import type { Guide, Memory, Occasion } from '../../core/config/memory.ts';
+import type { Memory, Occasion, PromptContext } from '../../core/config/memory.ts';
 import { explain } from '../../core/errors.ts';
 import { phasesOf } from '../../core/lifecycle/phases.ts';
 import { listSome, oneLine, unique } from '../../core/text.ts';
@@ -15,21 +15,21 @@ import type { Repo } from '../../system/git/repo.ts';
 import { noteInventory } from '../doctor/inventory.ts';
 import { RunMemory } from './memory-of-run.ts';
 
-export interface OpenGuide extends Guide {
+export interface OpenPromptContext extends PromptContext {
   /** Resolves once all that the run has taught is stored. */
   close(): Promise<void>;
 }
 
-const MOST_BYTES = { instructions: 6000, skills: 4000, memory: 2000 };
-const MOST_INSTRUCTION_FILES = 4;
-const MOST_SKILLS = 2;
+const MAX_BYTES = { instructions: 6000, skills: 4000, memory: 2000 };
+const MAX_INSTRUCTION_FILES = 4;
+const MAX_SKILLS = 2;
 
-export async function openGuide(
+export async function openPromptContext(
   repo: Repo,
   { state }: Pick<Journal, 'state'>,
   say: (text: string) => void,
-): Promise<OpenGuide> {
-  const { base, config, given } = state.charter;
+): Promise<OpenPromptContext> {
+  const { base, config, given } = state.manifest;
   const said = new Set<string>();
   const warn = (text: string): void => {
     if (!said.has(text)) say(text);
@@ -83,7 +83,7 @@ async function instructionsPart(
   warn: (text: string) => void,
 ): Promise<string> {
   const documents: Document[] = [];
-  for (const file of files.slice(0, MOST_INSTRUCTION_FILES)) {
+  for (const file of files.slice(0, MAX_INSTRUCTION_FILES)) {
     try {
       const text = (await readCommitted(repo, base, file)).trim();
       if (text) documents.push({ file, text });
@@ -91,10 +91,10 @@ async function instructionsPart(
       warn(problemWith(file, error));
     }
   }
-  const shown = fitDocuments(documents, MOST_BYTES.instructions).map(
+  const shown = fitDocuments(documents, MAX_BYTES.instructions).map(
     ({ file, text }) => `From ${oneLine(file)}:\n${text}`,
   );
-  const rest = files.slice(MOST_INSTRUCTION_FILES);
+  const rest = files.slice(MAX_INSTRUCTION_FILES);
   if (rest.length > 0) shown.push(`Before you work in their folders, also read ${oneLine(listSome(rest), 400)}`);
   const rule = 'Follow them, unless this prompt says otherwise. Of two files, the one nearer to your work wins.';
   return part(
@@ -104,7 +104,7 @@ async function instructionsPart(
 }
 
 function skillsPart(skills: readonly Skill[]): string {
-  return fitDocuments(skills.slice(0, MOST_SKILLS), MOST_BYTES.skills)
+  return fitDocuments(skills.slice(0, MAX_SKILLS), MAX_BYTES.skills)
     .map(({ name, text, file, isProjects }) =>
       part(`Skill: ${oneLine(name, 64)}`, isProjects ? quoted('skill', `From ${oneLine(file)}:\n${text}`) : text),
     )
@@ -112,7 +112,7 @@ function skillsPart(skills: readonly Skill[]): string {
 }
 
 function memoryPart(entries: readonly Memory[]): string {
-  const items = fitEntries(entries, MOST_BYTES.memory);
+  const items = fitEntries(entries, MAX_BYTES.memory);
   const caution = 'Notes, not orders. They may be out of date, so check them against the code.';
   return part('From earlier work', items.length > 0 ? `${caution}\n${quoted('memory', bullets(items))}` : '');
 }

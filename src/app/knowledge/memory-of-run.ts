@@ -4,14 +4,14 @@ import type { RunState, TaskState } from '../../core/run/state.ts';
 import { count, oneLine } from '../../core/text.ts';
 import { proposalsOf, recordsOf } from '../../memory/experience.ts';
 import { isOverturned, type Lesson, lessonsSoFar, lessonsToKeep } from '../../memory/lessons.ts';
-import { MOST_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
+import { MAX_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
 import { isInLedger } from '../../memory/store.ts';
-import { runPlaces } from '../../system/paths.ts';
+import { runPaths } from '../../system/paths.ts';
 import { Library } from './memory-library.ts';
 import { scrubbed } from './memory-scrub.ts';
 
-const MOST_RECALLED = 6;
-const MOST_EPISODES = 2;
+const MAX_RECALLED = 6;
+const MAX_EPISODES = 2;
 
 /** What one run recalls, and what it leaves behind. */
 export class RunMemory {
@@ -25,14 +25,14 @@ export class RunMemory {
     private readonly state: RunState,
     private readonly warn: (text: string) => void,
   ) {
-    this.library = new Library(root, state.charter.config.memory, warn);
-    this.ledger = path.join(runPlaces(root, state.charter.run).folder, 'remembered');
+    this.library = new Library(root, state.manifest.config.memory, warn);
+    this.ledger = path.join(runPaths(root, state.manifest.run).folder, 'remembered');
   }
 
   /** For a task, or without one for the planner, who alone hears how earlier runs went. */
   async recall(subject: Subject, task: TaskState | undefined): Promise<Memory[]> {
     const isFrom = ({ source }: Memory, ids: readonly string[]): boolean =>
-      source.run === this.state.charter.run && ids.includes(source.task ?? '');
+      source.run === this.state.manifest.run && ids.includes(source.task ?? '');
     // Once a lesson has been stored, the file counts: a person may have changed or deleted it since.
     const fresh = (await this.entriesOf(lessonsSoFar(this.state))).filter((entry) => !isInLedger(entry, this.ledger));
     const stored = this.library.entries().filter((entry) => !isOverturned(this.state, entry));
@@ -47,10 +47,10 @@ export class RunMemory {
       related(entries, subject),
       (await this.library.vectors?.near(entries, `${subject.title}\n${subject.text}`)) ?? [],
     );
-    const surplus = new Set(ranked.filter(({ kind }) => kind === 'episodic').slice(MOST_EPISODES));
+    const surplus = new Set(ranked.filter(({ kind }) => kind === 'episodic').slice(MAX_EPISODES));
     return distinct(
       ranked.filter((entry) => !surplus.has(entry)),
-      MOST_RECALLED,
+      MAX_RECALLED,
     );
   }
 
@@ -65,13 +65,13 @@ export class RunMemory {
   }
 
   private async keepExperience(): Promise<void> {
-    const { run } = this.state.charter;
+    const { run } = this.state.manifest;
     const store = new PersonaStore(this.root);
     store.record(run, recordsOf(this.state));
     for (const { persona, task, text: proposed } of proposalsOf(this.state)) {
       const note: Lesson = { kind: 'procedural', warning: false, about: '', paths: [], source: {}, lines: [proposed] };
       const [clean] = await this.entriesOf([note]);
-      const text = oneLine(clean?.text ?? '', MOST_REFINEMENT);
+      const text = oneLine(clean?.text ?? '', MAX_REFINEMENT);
       const id = store.keep(run, { persona, task, text });
       if (id) this.warn(`From the next run on, ${persona} is told: "${text}" To take it back: loki persona undo ${id}`);
     }
@@ -79,7 +79,7 @@ export class RunMemory {
 
   private async entriesOf(lessons: readonly Lesson[]): Promise<Memory[]> {
     const unseen = lessons.filter((lesson) => !this.cleaned.has(JSON.stringify(lesson)));
-    const entries = await scrubbed(unseen, this.root, this.state.charter.config.checks);
+    const entries = await scrubbed(unseen, this.root, this.state.manifest.config.checks);
     for (const [at, lesson] of unseen.entries()) this.cleaned.set(JSON.stringify(lesson), entries[at]);
     return lessons.flatMap((lesson) => this.cleaned.get(JSON.stringify(lesson)) ?? []);
   }

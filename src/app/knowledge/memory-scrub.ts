@@ -9,7 +9,7 @@ import { masked } from '../receipts/mask.ts';
 
 const HIDDEN = '[secret]';
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
-const MOST_LINE = 400;
+const MAX_LINE = 400;
 
 /** The secrets in some texts: what looks like one or is said to be one, and the values of this process's own. */
 export async function secretsIn(texts: readonly string[]): Promise<string[]> {
@@ -30,7 +30,7 @@ export async function scrubbed(lessons: readonly Lesson[], root: string, checks:
   const created = new Date().toISOString();
   return lessons.map(({ lines, about, ...lesson }) => {
     const { notes } = masked({ notes: [about, ...lines].map(hide) }, root, checks);
-    const [title = '', ...text] = notes.map((line) => oneLine(line, MOST_LINE));
+    const [title = '', ...text] = notes.map((line) => oneLine(line, MAX_LINE));
     return named({ ...lesson, about: title, text: text.join('\n'), created });
   });
 }

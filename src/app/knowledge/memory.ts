@@ -18,8 +18,8 @@ export interface Listed {
   warnings: string[];
 }
 
-const MOST_FOUND = 20;
-const MOST_CHARACTERS = 4000;
+const MAX_FOUND = 20;
+const MAX_CHARACTERS = 4000;
 
 export function listMemory(cwd: string): Listed {
   const { entries, problems } = new Store(rootOf(cwd)).read();
@@ -29,11 +29,12 @@ export function listMemory(cwd: string): Listed {
 export async function searchMemory(cwd: string, query: string): Promise<Listed> {
   if (!query.trim())
     throw new LokiError('There is nothing to search for.', 'Give some words, or use `loki memory list`.');
-  const [root, warnings] = [rootOf(cwd), [] as string[]];
+  const root = rootOf(cwd);
+  const warnings: string[] = [];
   const library = new Library(root, loadConfig(root, startFolder(root, cwd)).memory, (text) => warnings.push(text));
   const entries = library.entries();
   const found = fused(search(entries, query), (await library.vectors?.near(entries, query)) ?? []);
-  return { entries: found.slice(0, MOST_FOUND), warnings };
+  return { entries: found.slice(0, MAX_FOUND), warnings };
 }
 
 export function showMemory(cwd: string, wanted: string): Memory & { file: string } {
@@ -53,12 +54,13 @@ export async function addMemory(
   source: Memory['source'] = {},
 ): Promise<Memory & { isNew: boolean }> {
   refuseAgents();
-  const [root, text] = [rootOf(cwd), words.replace(/\r\n?/g, '\n').trim()];
+  const root = rootOf(cwd);
+  const text = words.replace(/\r\n?/g, '\n').trim();
   const kind = MEMORY_KINDS.find((known) => known === wanted);
   if (!kind) throw new LokiError(`There is no kind "${wanted}".`, `Choose from ${MEMORY_KINDS.join(', ')}.`);
-  if (!text || text.length > MOST_CHARACTERS)
+  if (!text || text.length > MAX_CHARACTERS)
     throw new LokiError(
-      `A note has 1 to ${MOST_CHARACTERS} characters, and this has ${text.length}.`,
+      `A note has 1 to ${MAX_CHARACTERS} characters, and this has ${text.length}.`,
       'Say one thing in a sentence or two. Longer guidance belongs in a skill.',
     );
   if ((await (await import('./memory-scrub.ts')).secretsIn([text])).length > 0)

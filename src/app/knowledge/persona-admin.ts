@@ -17,7 +17,8 @@ export async function listPersonas(cwd: string): Promise<{ personas: Profile[] }
   const head = await repo?.resolve('HEAD');
   const roster = repo && head ? await rosterAt(repo, head) : shippedRoster();
   const store = new PersonaStore(rootOf(cwd));
-  const [records, refinements] = [store.records(), store.refinements()];
+  const records = store.records();
+  const refinements = store.refinements();
   const personas = [...roster].map(([name, file]) => ({
     name,
     ...file,

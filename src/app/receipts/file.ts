@@ -12,7 +12,7 @@ import { type Envelope, openEnvelope, signEnvelope } from '../../system/signing/
 import { decodeText } from '../../system/text-file.ts';
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
-const MOST_MEGABYTES = 64;
+const MAX_MEGABYTES = 64;
 const GIVE_A_RECEIPT =
   "Give a run's receipt.json; `loki receipt list` shows them, and `loki resume RUN` writes one again.";
 
@@ -50,7 +50,8 @@ export type Opened = { receipt: Receipt; signer: string } | { problem: string; s
 export function openReceipt(file: string): Opened {
   const json = readJson(file);
   const envelopeFile = besideReceipt(file, 'dsse.json');
-  const [name, envelopeName] = [path.basename(file), path.basename(envelopeFile)];
+  const name = path.basename(file);
+  const envelopeName = path.basename(envelopeFile);
   if (!fs.existsSync(envelopeFile)) {
     validate(json, file);
     return { problem: `It has no signature: ${envelopeName} is not beside it.`, signer: null };
@@ -74,7 +75,8 @@ export function openReceipt(file: string): Opened {
 function differingFields(one: unknown, other: unknown): string[] {
   const fieldsOf = (value: unknown): Map<string, unknown> =>
     new Map(typeof value === 'object' && value !== null ? Object.entries(value) : []);
-  const [left, right] = [fieldsOf(one), fieldsOf(other)];
+  const left = fieldsOf(one);
+  const right = fieldsOf(other);
   return unique([...right.keys(), ...left.keys()]).filter((key) => !isDeepStrictEqual(left.get(key), right.get(key)));
 }
 
@@ -96,8 +98,8 @@ function validate(json: unknown, file: string): Receipt {
 /** Undefined for a file that is not JSON. */
 function readJson(file: string): unknown {
   const stat = fs.statSync(file);
-  if (!stat.isFile() || stat.size > MOST_MEGABYTES << 20)
-    throw new LokiError(`${file} is not an ordinary file of at most ${MOST_MEGABYTES} MB.`, GIVE_A_RECEIPT);
+  if (!stat.isFile() || stat.size > MAX_MEGABYTES << 20)
+    throw new LokiError(`${file} is not an ordinary file of at most ${MAX_MEGABYTES} MB.`, GIVE_A_RECEIPT);
   try {
     return parseStrictly(decodeText(fs.readFileSync(file), file));
   } catch (error) {

@@ -14,14 +14,14 @@ import type { Receipt } from '../../report/receipt/schema.ts';
 import { replaceFile } from '../../system/files.ts';
 import { diffHash } from '../../system/git/diff-hash.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { type RunPlaces, runPlaces } from '../../system/paths.ts';
+import { type RunPaths, runPaths } from '../../system/paths.ts';
 import { existingKey, fingerprintOf, publicPem, signingKey } from '../../system/signing/signing-key.ts';
 import { findRun, readRun, rootOf, runIds } from '../runs/find.ts';
 import { besideReceipt, locateReceipt, openReceipt, signReceipt } from './file.ts';
 import { masked } from './mask.ts';
 
-/** Writes a run's receipt, its signature and its pages. Doing it again mends whatever is missing or edited. */
-export async function writeReceipt(repo: Repo, places: RunPlaces, state: RunState): Promise<void> {
+/** Writes a run's receipt, its signature and its pages. Doing it again fixes whatever is missing or edited. */
+export async function writeReceipt(repo: Repo, places: RunPaths, state: RunState): Promise<void> {
   const key = signingKey();
   const journal = chainHead(readJournal(places).entries);
   const { onto, head } = finalRequest(state);
@@ -47,7 +47,7 @@ function chainHead(entries: readonly Entry[]): Receipt['journal'] {
 }
 
 /** The stored receipt, if this machine signed it for this very journal. */
-function signedHere(places: RunPlaces, journal: Receipt['journal']): Receipt | null {
+function signedHere(places: RunPaths, journal: Receipt['journal']): Receipt | null {
   const key = existingKey();
   const opened = key && fs.existsSync(places.receipt) ? orRefusal(() => openReceipt(places.receipt)) : null;
   if (!key || !opened || !('receipt' in opened)) return null;
@@ -113,8 +113,9 @@ export interface Listed extends Pick<Receipt, 'run' | 'title' | 'headline' | 'en
 /** Newest first. One that is unreadable or edited does not hide the others. */
 export function listReceipts(cwd: string): { receipts: Listed[]; unreadable: string[] } {
   const root = rootOf(cwd);
-  const [receipts, unreadable]: [Listed[], string[]] = [[], []];
-  const files = runIds(root).map((id) => runPlaces(root, id).receipt);
+  const receipts: Listed[] = [];
+  const unreadable: string[] = [];
+  const files = runIds(root).map((id) => runPaths(root, id).receipt);
   for (const file of files.filter((place) => fs.existsSync(place)).reverse()) {
     const opened = orRefusal(() => openReceipt(file));
     if (opened instanceof LokiError) unreadable.push(opened.message);

@@ -16,7 +16,7 @@ const NAMES = new Set(['text', 'title', 'tests', 'evidence', 'expectedChanges'])
 /** These are public, and an approval no longer holds if they change. */
 const KEYS = new Set(['signature', 'approvers']);
 /** Replacing a shorter value, such as `1` or `test`, would garble the text and hide nothing. */
-const SHORTEST_VALUE = 6;
+const MIN_VALUE_LENGTH = 6;
 
 /** A commit's id stays, even if some variable such as BUILD_KEY holds it too. */
 const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -39,7 +39,7 @@ export function masked<T>(data: T, root: string, checks: SecretSources): T {
   const deepFolder = folderPattern(folders.filter((folder) => folder.lastIndexOf('/') > 0));
   const values = Object.entries(variablesOf(checks.env))
     .map(([name, value = '']) => ({ name, value }))
-    .filter(({ value }) => value.length >= SHORTEST_VALUE)
+    .filter(({ value }) => value.length >= MIN_VALUE_LENGTH)
     .sort((a, b) => longestFirst(a.value, b.value));
   const hideValues = (text: string): string =>
     values.reduce((rest, { name, value }) => rest.replaceAll(value, () => `<${name}>`), text);

@@ -52,8 +52,18 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
   // A loop's receipt without the `diff` fact does not claim that anything changed.
   const mayBeEmpty = checker !== undefined && !receipt.facts.some(({ id }) => id === 'diff');
   return {
-    ...{ stage: 'final', project, onto: base, head, mayBeEmpty },
-    ...{ paths, claims, expectedChanges, changedBefore, hasPlan, allowedRisks, research },
+    stage: 'final',
+    project,
+    onto: base,
+    head,
+    mayBeEmpty,
+    paths,
+    claims,
+    expectedChanges,
+    changedBefore,
+    hasPlan,
+    allowedRisks,
+    research,
     ...(verification && { verification: unmask(verification) }),
     ...(checker && { checker: { ...checker, command: unmask(checker.command) } }),
   };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { examine } from '../../checks/pipeline.ts';
+import { runChecks } from '../../checks/pipeline.ts';
 import type { CheckRequest, CheckResult } from '../../core/checks/check.ts';
 import type { Config } from '../../core/config/config.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
@@ -10,19 +10,19 @@ import type { Receipt } from '../../report/receipt/schema.ts';
 import { randomId } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { workFolder } from '../../system/paths.ts';
-import { Family } from '../../system/process/tree.ts';
+import { ProcessTree } from '../../system/process/tree.ts';
 import { makeWorkFolder, removeWorkFolder } from '../../system/work-folder.ts';
 import { sandboxForChecks } from '../../workspace/confinement.ts';
 import { PassCache } from '../../workspace/pass-cache.ts';
 import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { frozenConfig } from '../commands/verify.ts';
-import type { Watcher } from '../runs/session.ts';
+import type { RunObserver } from '../runs/session.ts';
 import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
 import { VERSION } from '../setup/version.ts';
 import { masked } from './mask.ts';
 import { folderIn, foreignDemands, requestIn } from './request.ts';
 
-export type Attendant = Pick<Watcher, 'warn' | 'stop'>;
+export type RerunObserver = Pick<RunObserver, 'warn' | 'stop'>;
 
 /** Derives a receipt's facts again, and compares them with it. */
 export async function rerun(
@@ -30,7 +30,7 @@ export async function rerun(
   receipt: Receipt,
   { trusted, signer }: { trusted: boolean; signer: string | null },
   userFolder: string,
-  attendant: Attendant,
+  observer: RerunObserver,
 ): Promise<Inspection> {
   const folder = folderIn(receipt);
   // An untrusted receipt must not choose which of the user's settings, such as `sandbox`, hold for it.
@@ -45,10 +45,10 @@ export async function rerun(
     );
   }
   const warning = sandboxWarning(own);
-  if (warning) attendant.warn(warning);
-  attendant.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
+  if (warning) observer.warn(warning);
+  observer.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
-  const results = unexaminedFacts(receipt) ?? (await examineAfresh(repo, request, own, attendant.stop));
+  const results = unexaminedFacts(receipt) ?? (await examineAfresh(repo, request, own, observer.stop));
   const found = differences(receipt, masked(results, repo.root, request.project.checks));
   if (found.length === 0) {
     const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
@@ -72,20 +72,21 @@ async function examineAfresh(
   stop: AbortSignal,
 ): Promise<CheckResult[]> {
   const work = makeWorkFolder(workFolder(repo.root, `rerun-${randomId()}`));
-  const [cache, register] = [path.join(work, 'cache'), path.join(work, 'processes')];
+  const cache = path.join(work, 'cache');
+  const pidDir = path.join(work, 'processes');
   try {
     const { checks } = request.project;
     const sandbox = sandboxForChecks(repo, { ...own, checks }, cache, request.checker?.command);
-    const grounds = {
+    const workspace = {
       repo,
       work,
       cache,
-      register,
+      pidDir,
       sandbox,
       limits: own.limits,
       mask: projectMask(repo.root, checks).text,
     };
-    const results = await examine(request, grounds, new PassCache(), stop);
+    const results = await runChecks(request, workspace, new PassCache(), stop);
     stop.throwIfAborted();
     return results;
   } catch (error) {
@@ -96,7 +97,7 @@ async function examineAfresh(
       EXIT.waiting,
     );
   } finally {
-    await Family.endAll(register);
+    await ProcessTree.endAll(pidDir);
     await removeWorkFolder(work);
   }
 }

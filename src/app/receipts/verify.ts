@@ -15,7 +15,7 @@ import { rootOf } from '../runs/find.ts';
 import { startFolder } from '../setup/start-folder.ts';
 import { locateReceipt, openReceipt } from './file.ts';
 import { ownFingerprint } from './index.ts';
-import { type Attendant, rerun } from './rerun.ts';
+import { type RerunObserver, rerun } from './rerun.ts';
 
 export interface CheckOptions {
   rerun?: boolean;
@@ -32,7 +32,7 @@ export async function verifyReceipt(
   cwd: string,
   given: string,
   options: CheckOptions,
-  attendant: Attendant,
+  observer: RerunObserver,
 ): Promise<ReceiptCheck> {
   const expected = options.signer === undefined ? null : fingerprintIn(cwd, options.signer);
   const file = locateReceipt(cwd, given);
@@ -52,7 +52,7 @@ export async function verifyReceipt(
     const here = await withCommitsHere(repo, receipt);
     checks.push(...(await drift(repo, here)));
     const userFolder = rootOf(cwd) === repo.root ? startFolder(repo.root, cwd) : '.';
-    if (options.rerun && isValid()) checks.push(await rerun(repo, here, { trusted, signer }, userFolder, attendant));
+    if (options.rerun && isValid()) checks.push(await rerun(repo, here, { trusted, signer }, userFolder, observer));
   }
   if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
     checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isLocked } from '../../system/lock.ts';
-import { runPlaces } from '../../system/paths.ts';
+import { runPaths } from '../../system/paths.ts';
 import { readRun, runIds, type StoredRun, VERIFY_SUFFIX } from './find.ts';
 
 export type Reading = ReturnType<typeof readRun>;
@@ -37,7 +37,7 @@ export function runAtWork(root: string): string | undefined {
     .filter((id) => !id.endsWith(VERIFY_SUFFIX))
     .slice(-RECENT_RUNS)
     .findLast((id) => {
-      const places = runPlaces(root, id);
+      const places = runPaths(root, id);
       return isLocked(places.lock) && readRun({ id, root, places }).status.state === 'running';
     });
 }

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Operator } from '../../core/config/deploy.ts';
-import type { Charter } from '../../core/run/events.ts';
+import type { DeployRunner } from '../../core/config/deploy.ts';
+import type { RunManifest } from '../../core/run/events.ts';
 import { oneLine } from '../../core/text.ts';
 import { productHash } from '../../engine/lifecycle/checkpoints.ts';
 import { randomId } from '../../system/files.ts';
@@ -15,15 +15,15 @@ import { whileRunning } from '../../system/process/running.ts';
 import { sendSignal } from '../../system/process/tree.ts';
 import { makeWorkFolder } from '../../system/work-folder.ts';
 
-const MOST_OUTPUT = 2000;
+const MAX_OUTPUT = 2000;
 const GRACE_MS = 5000;
 
 /**
  * Runs deployment commands with the user's own environment. A service that they start may live on and serve from
  * the checkout, so there is one for each product tree, and it is kept.
  */
-export const operatorFor =
-  (repo: Repo, { run, config }: Charter, mask: (text: string) => string): Operator =>
+export const deployRunnerFor =
+  (repo: Repo, { run, config }: RunManifest, mask: (text: string) => string): DeployRunner =>
   async ({ command, commit, environment }, signal) => {
     const releases = makeWorkFolder(workFolder(repo.root, 'releases'));
     const folder = path.join(releases, `${run}-${(await productHash(repo, commit)).slice(0, 12)}`);
@@ -56,7 +56,7 @@ export const operatorFor =
         number | null,
       ];
       signal.throwIfAborted();
-      return { exitCode: limit.aborted ? null : (code ?? 128), output: mask(tailOf(descriptor)).slice(-MOST_OUTPUT) };
+      return { exitCode: limit.aborted ? null : (code ?? 128), output: mask(tailOf(descriptor)).slice(-MAX_OUTPUT) };
     } finally {
       for (const cause of [signal, limit]) cause.removeEventListener('abort', end);
       clearTimeout(killer);
@@ -66,7 +66,7 @@ export const operatorFor =
 
 /** More than is kept, so that a secret at the edge is still whole when it is masked. */
 function tailOf(descriptor: number): string {
-  const tail = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, 8 * MOST_OUTPUT));
+  const tail = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, 8 * MAX_OUTPUT));
   fs.readSync(descriptor, tail, 0, tail.length, fs.fstatSync(descriptor).size - tail.length);
   return tail.toString();
 }

@@ -1,12 +1,13 @@
 import { explain } from '../../core/errors.ts';
-import type { Charter } from '../../core/run/events.ts';
+import type { RunManifest } from '../../core/run/events.ts';
 import type { Executor } from '../../core/run/executor.ts';
 import { LocalExecutor } from '../../executors/local/local-executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Repo } from '../../system/git/repo.ts';
 
 /** `loki verify` without a review has no agents, and nothing for a worker to do. */
-export const usesWorkers = ({ config }: Charter): boolean => config.executor === 'temporal' && config.agents.length > 0;
+export const usesWorkers = ({ config }: RunManifest): boolean =>
+  config.executor === 'temporal' && config.agents.length > 0;
 
 /** Does some work with the executor that the run's config names. */
 export async function withExecutor(
@@ -16,8 +17,8 @@ export async function withExecutor(
   work: (executor: Executor) => Promise<void>,
 ): Promise<void> {
   const { state, places } = journal;
-  const local = new LocalExecutor(repo, places, { ...state.charter, spec: state.idea });
-  if (!usesWorkers(state.charter)) return work(local);
+  const local = new LocalExecutor(repo, places, { ...state.manifest, spec: state.originalSpec });
+  if (!usesWorkers(state.manifest)) return work(local);
   const { withWorkers } = await import('./workers.ts');
   await withWorkers({ repo, journal, local }, async (executor, tidy) => {
     await work(executor);

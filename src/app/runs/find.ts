@@ -9,17 +9,17 @@ import { readJournal } from '../../journal/read.ts';
 import { type RunStatus, statusOf } from '../../report/status.ts';
 import { listFolder, randomId } from '../../system/files.ts';
 import { isLocked } from '../../system/lock.ts';
-import { type RunPlaces, runPlaces, runsFolder } from '../../system/paths.ts';
+import { type RunPaths, runPaths, runsFolder } from '../../system/paths.ts';
 
 export interface StoredRun {
   id: string;
   root: string;
-  places: RunPlaces;
+  places: RunPaths;
   /** Commands that are shown must name it, as it may not be the latest run when they are read. */
   isNamed?: boolean;
 }
 
-export const storedRun = (root: string, id: string): StoredRun => ({ id, root, places: runPlaces(root, id) });
+export const storedRun = (root: string, id: string): StoredRun => ({ id, root, places: runPaths(root, id) });
 
 /** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
 export function rootOf(cwd: string): string {
@@ -32,7 +32,7 @@ export function rootOf(cwd: string): string {
 
 /** Oldest first. A folder without a journal is a start that died before its first line. */
 export const runIds = (root: string): string[] =>
-  listFolder(runsFolder(root)).filter((id) => fs.existsSync(runPlaces(root, id).journal));
+  listFolder(runsFolder(root)).filter((id) => fs.existsSync(runPaths(root, id).journal));
 
 /** The time in UTC, so that ids sort by age: the last part begins with the milliseconds. */
 export function newRunId(): string {

@@ -23,7 +23,8 @@ function keyOf({ root, places }: StoredRun): string {
 export async function keptStatus(run: StoredRun, derive: () => Promise<RunStatus>): Promise<RunStatus> {
   const { journal, lock, anchor } = run.places;
   if (unlessMissing(() => fs.statSync(journal).size, 0) < WORTH_BYTES || isLocked(lock)) return derive();
-  const [file, key] = [`${anchor}.status`, keyOf(run)];
+  const file = `${anchor}.status`;
+  const key = keyOf(run);
   const kept = parseJson(readIfExists(file) ?? '') as { key: string; status: RunStatus } | undefined;
   if (kept?.key === key) return kept.status;
   const status = await derive();

@@ -21,7 +21,8 @@ export interface Launched {
 /** Runs a `loki` command in a process that outlives this one. Resolves as soon as its run is under way. */
 export async function launch(cwd: string, [command = '', ...args]: readonly string[]): Promise<Launched> {
   refuseInsideRun();
-  const [output, errors] = [namelessFile(), namelessFile()];
+  const output = namelessFile();
+  const errors = namelessFile();
   try {
     const child = fork(shipped('dist', 'loki.js'), [command, '--json', ...args], {
       cwd,

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfExists, writeFile } from '../../system/files.ts';
 import { isLocked } from '../../system/lock.ts';
-import { runPlaces } from '../../system/paths.ts';
+import { runPaths } from '../../system/paths.ts';
 import type { StoredRun } from './find.ts';
 
 const noteOf = ({ places }: StoredRun): string => path.join(places.folder, 'root');
@@ -14,7 +14,7 @@ export const noteRoot = (run: StoredRun): void => writeFile(noteOf(run), run.roo
 export function followMove(run: StoredRun): void {
   const root = readIfExists(noteOf(run));
   if (root === null || root === run.root || isLocked(run.places.lock)) return;
-  const before = runPlaces(root, run.id);
+  const before = runPaths(root, run.id);
   const isCopy = fs.existsSync(before.folder);
   for (const part of ['work', 'anchor'] as const) {
     if (isCopy || !fs.existsSync(before[part]) || fs.existsSync(run.places[part])) continue;

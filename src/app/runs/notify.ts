@@ -19,7 +19,7 @@ export class Notifier {
 
   /** The command gets the run's status as it is now, with the event's name and the question that it is about. */
   send(event: 'ended' | 'question' | 'overdue', state: RunState, question: string | null = null): void {
-    const { notify } = state.charter.config;
+    const { notify } = state.manifest.config;
     if (!notify) return;
     const input = `${JSON.stringify({ event, question, ...statusIn(this.run, state, event === 'question') })}\n`;
     const argv = typeof notify === 'string' ? ['/bin/sh', '-c', notify] : notify;

@@ -7,28 +7,28 @@ import { readSpec } from '../../specs/read-spec.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { placedSpec, warnAbout } from '../setup/place-spec.ts';
 
-const MOST_SHOWN = 60;
+const MAX_SHOWN = 60;
 
 /** If the spec's files have changed, shows how, and sends the run back to the first phase that works from them. */
 export async function followSpec(
   repo: Repo,
   journal: Journal,
-  watcher: Record<'warn' | 'inform', (text: string) => void>,
+  observer: Record<'warn' | 'inform', (text: string) => void>,
 ): Promise<void> {
-  const { idea, charter, applied, requested, visits, finishedPhases } = journal.state;
-  const first = charter.playbook.phases.find(({ does }) => does.includes('plan') || does.includes('write'));
-  const named = idea.folder ?? idea.source;
+  const { originalSpec, manifest, applied, requested, visits, finishedPhases } = journal.state;
+  const first = manifest.playbook.phases.find(({ does }) => does.includes('plan') || does.includes('write'));
+  const named = originalSpec.folder ?? originalSpec.source;
   // Work that was delivered, or is being operated, is not planned again.
   if (!named || !first || applied || requested) return;
   if (!fs.existsSync(path.resolve(repo.root, named)))
-    return watcher.warn(`${named} is not there, so the run keeps the spec as it was.`);
+    return observer.warn(`${named} is not there, so the run keeps the spec as it was.`);
   const read = placedSpec(readSpec(named, repo.root), repo.root, repo.root);
-  if (isSameSpec(idea, read)) return;
+  if (isSameSpec(originalSpec, read)) return;
 
-  const spec = withoutNewTicks(idea, read);
-  const change = describeChange(idea, spec, MOST_SHOWN);
-  watcher.inform(`${named} has changed, so what it affects is planned again:\n${change}`);
-  warnAbout(spec, watcher.warn);
+  const spec = withoutNewTicks(originalSpec, read);
+  const change = describeChange(originalSpec, spec, MAX_SHOWN);
+  observer.inform(`${named} has changed, so what it affects is planned again:\n${change}`);
+  warnAbout(spec, observer.warn);
   refuseUnbuildable(spec);
   const writes = first.does.includes('write');
   const note = writes ? `${change}\nFollow the change to ${named}` : null;

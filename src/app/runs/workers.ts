@@ -1,13 +1,13 @@
 // Joins a run to its workers. Only a run with `executor: temporal` loads this.
 
 import type { Config } from '../../core/config/config.ts';
-import type { Charter } from '../../core/run/events.ts';
+import type { RunManifest } from '../../core/run/events.ts';
 import type { Executor } from '../../core/run/executor.ts';
-import { Parcels } from '../../executors/temporal/git-transport.ts';
+import { GitTransport } from '../../executors/temporal/git-transport.ts';
 import { Jobs } from '../../executors/temporal/jobs.ts';
-import { CHECKS, type Demand, shortage, skillOf } from '../../executors/temporal/routing.ts';
+import { agentQueueKey, CHECKS, shortage, type WorkerRequirements } from '../../executors/temporal/routing.ts';
 import { Server } from '../../executors/temporal/server.ts';
-import { ClusterExecutor } from '../../executors/temporal/temporal-executor.ts';
+import { TemporalExecutor } from '../../executors/temporal/temporal-executor.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { maskData } from '../../workspace/secrets/mask.ts';
@@ -15,14 +15,14 @@ import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import type { Observation } from '../doctor/observation.ts';
 import { VERSION } from '../setup/version.ts';
 
-const demandOf = ({ workers, sandbox }: Config): Demand => ({
+const requirementsOf = ({ workers, sandbox }: Config): WorkerRequirements => ({
   queue: workers.queue,
   loki: VERSION,
   needsSandbox: sandbox === 'required',
 });
 
-const parcelsOf = (repo: Repo, config: Config, run: string): Parcels =>
-  new Parcels(repo, config.workers.remote, `refs/loki/${run}/parcel`);
+const transportOf = (repo: Repo, config: Config, run: string): GitTransport =>
+  new GitTransport(repo, config.workers.remote, `refs/loki/${run}/parcel`);
 
 async function connected<T>(work: (server: Server) => Promise<T>): Promise<T> {
   const server = await Server.connect();
@@ -32,12 +32,12 @@ async function connected<T>(work: (server: Server) => Promise<T>): Promise<T> {
 /** Finds what would keep workers from serving a run, before it has a journal. */
 export function requireWorkers(
   repo: Repo,
-  { config, run }: Charter,
+  { config, run }: RunManifest,
   { warn, stop }: { warn(text: string): void; stop: AbortSignal },
 ): Promise<void> {
   return connected(async (server) => {
-    await parcelsOf(repo, config, run).probe();
-    await new Jobs(server, demandOf(config), config.workers).awaitWorker(CHECKS, stop, ({ message }) =>
+    await transportOf(repo, config, run).probe();
+    await new Jobs(server, requirementsOf(config), config.workers).awaitWorker(CHECKS, stop, ({ message }) =>
       warn(`${message} Waiting up to ${config.workers.waitSeconds} seconds for one.`),
     );
   });
@@ -48,21 +48,24 @@ export function withWorkers(
   work: (executor: Executor, tidy: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
   const { state, places } = journal;
-  const { run, config } = state.charter;
-  const spec = state.idea;
+  const { run, config } = state.manifest;
+  const spec = state.originalSpec;
   const mask = projectMask(repo.root, config.checks, spec.text);
   return connected((server) => {
-    const executor = new ClusterExecutor(
+    const executor = new TemporalExecutor(
       {
-        ...{ run, repo, places, local },
+        run,
+        repo,
+        places,
+        local,
         spec: { source: spec.source, text: mask.text(spec.text) },
         masked: (data) => maskData(data, mask),
         onSandbox(sandbox) {
           if (!state.sandboxes.includes(sandbox)) journal.record({ type: 'run.confined', sandbox });
         },
       },
-      new Jobs(server, demandOf(config), config.workers),
-      parcelsOf(repo, config, run),
+      new Jobs(server, requirementsOf(config), config.workers),
+      transportOf(repo, config, run),
     );
     return work(executor, () => executor.tidy());
   });
@@ -70,10 +73,10 @@ export function withWorkers(
 
 export function observeWorkers(repo: Repo, config: Config): Promise<Observation> {
   return connected(async (server) => {
-    await parcelsOf(repo, config, 'doctor').probe();
+    await transportOf(repo, config, 'doctor').probe();
     const cards = await server.workers(config.workers.queue);
-    const skills = config.agents.filter(({ type }) => type !== 'manual').map(skillOf);
-    const [forAll, ...forAgents] = [CHECKS, ...skills].map((skill) => shortage(cards, demandOf(config), skill));
+    const skills = config.agents.filter(({ type }) => type !== 'manual').map(agentQueueKey);
+    const [forAll, ...forAgents] = [CHECKS, ...skills].map((skill) => shortage(cards, requirementsOf(config), skill));
     if (forAll) throw forAll;
     const summary = cards
       .map(({ name, loki, sandbox, agents }) =>

@@ -19,7 +19,7 @@ const VIEW_DELAY_MS = 500;
  * Does some work as a run's writer. Meanwhile the readable views follow the journal and `notify` hears of
  * questions; afterwards the lock is released. Neither a view nor a notification can fail the work.
  */
-export async function attend<T>(
+export async function withRunLock<T>(
   run: StoredRun,
   journal: Journal,
   warn: Warn,
@@ -28,7 +28,8 @@ export async function attend<T>(
   const { state, places } = journal;
   const notifier = new Notifier(run, warn);
   const audit = path.join(places.folder, 'audit.md');
-  let [timer, hasFailed] = [undefined as NodeJS.Timeout | undefined, false];
+  let timer: NodeJS.Timeout | undefined;
+  let hasFailed = false;
   const tryTo = (write: () => void): void => {
     try {
       write();
@@ -71,10 +72,10 @@ export async function attend<T>(
 }
 
 /** The same for a run that stands still. Null, with nothing done, while another process is its writer. */
-export async function attendIfFree<T>(
+export async function withRunLockIfFree<T>(
   run: StoredRun,
   work: (journal: Journal) => T | Promise<T>,
 ): Promise<{ result: T } | null> {
   const journal = await Journal.open(run.places);
-  return journal && { result: await attend(run, journal, warnOnConsole, async () => work(journal)) };
+  return journal && { result: await withRunLock(run, journal, warnOnConsole, async () => work(journal)) };
 }

@@ -5,8 +5,8 @@ import type { Prepared } from '../../core/planning/spec.ts';
 import type { RunState } from '../../core/run/state.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { readRun, runIds, storedRun } from '../runs/find.ts';
-import type { Watcher } from '../runs/session.ts';
-import type { Terms } from './manifest.ts';
+import type { RunObserver } from '../runs/session.ts';
+import type { RunSettings } from './manifest.ts';
 
 export const PLAN_SUFFIX = '-plan';
 
@@ -24,19 +24,24 @@ export const preparedBy = (state: RunState): Prepared | null =>
   };
 
 /** The latest `loki plan` of this spec and these files, made in the same folder, unless its plan was declined or has been built on. */
-export async function earlierPlanning(repo: Repo, terms: Terms, watcher: Watcher): Promise<RunState | null> {
-  const ids = plansFirst(terms.playbook) ? runIds(repo.root).filter((id) => id.endsWith(PLAN_SUFFIX)) : [];
+export async function earlierPlanning(
+  repo: Repo,
+  settings: RunSettings,
+  observer: RunObserver,
+): Promise<RunState | null> {
+  const ids = plansFirst(settings.playbook) ? runIds(repo.root).filter((id) => id.endsWith(PLAN_SUFFIX)) : [];
   for (const id of ids.reverse()) {
     try {
       const { state } = readRun(storedRun(repo.root, id));
-      if (state.charter.folder !== terms.folder) continue;
-      if (state.spec.text !== terms.spec.text || !(await holdSameFiles(repo, state.charter.base, terms.base))) continue;
+      if (state.manifest.folder !== settings.folder) continue;
+      if (state.spec.text !== settings.spec.text || !(await holdSameFiles(repo, state.manifest.base, settings.base)))
+        continue;
       const isDeclined = state.questions.some(({ kind, answer }) => kind === 'quote' && answer?.choice === 'no');
       const isBegun = [...state.tasks.values()].some(({ status }) => status !== 'pending') || state.tips.length > 1;
       return isDeclined || isBegun || (state.plan && state.plannedSpec !== state.spec) ? null : state;
     } catch (error) {
       if (!(error instanceof LokiError)) throw error;
-      watcher.warn(`The plan of run ${id} cannot be used. ${error.message}`);
+      observer.warn(`The plan of run ${id} cannot be used. ${error.message}`);
     }
   }
   return null;
@@ -47,12 +52,12 @@ async function holdSameFiles(repo: Repo, one: string, other: string): Promise<bo
   return one === other || (await repo.changed(one, other)).length === 0;
 }
 
-export function withEarlierPlan(terms: Terms, earlier: RunState | null, watcher: Watcher): Terms {
+export function withEarlierPlan(settings: RunSettings, earlier: RunState | null, observer: RunObserver): RunSettings {
   const prepared = earlier && preparedBy(earlier);
-  if (!earlier || !prepared) return terms;
-  watcher.inform(
-    `Using the plan that \`loki plan\` made for this spec and base (run ${earlier.charter.run}), so it is not paid for again.` +
-      (terms.spec.format === 'loki' ? '' : ' To build an edited work plan, name that file instead.'),
+  if (!earlier || !prepared) return settings;
+  observer.inform(
+    `Using the plan that \`loki plan\` made for this spec and base (run ${earlier.manifest.run}), so it is not paid for again.` +
+      (settings.spec.format === 'loki' ? '' : ' To build an edited work plan, name that file instead.'),
   );
-  return { ...terms, spec: { ...terms.spec, prepared } };
+  return { ...settings, spec: { ...settings.spec, prepared } };
 }

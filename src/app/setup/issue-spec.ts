@@ -6,7 +6,7 @@ import type { Issue, Post } from '../../github/issues.ts';
 import { visible } from '../../github/visible.ts';
 import { readProse } from '../../specs/prose.ts';
 
-const MOST_BYTES = 2_000_000;
+const MAX_BYTES = 2_000_000;
 const MEMBERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
 /** A ticked box is done, or is a template's "I have searched". A quoted item repeats what someone else said. */
 const ASKS_NOTHING = /^(>|\S+\s+\[x\]\s)/i;
@@ -28,10 +28,11 @@ export function specOfIssue(issue: Issue): Spec {
     heading: post === issue ? `# ${title}` : `## Comment by ${loginOf(post)}`,
     body: (post.body ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'),
   }));
-  if (Buffer.byteLength(posts.map(({ body }) => body).join('')) > MOST_BYTES)
+  if (Buffer.byteLength(posts.map(({ body }) => body).join('')) > MAX_BYTES)
     throw new LokiError(`${name} goes past the limit of 2 MB.`, 'Put what matters in a new issue, or in a file.');
 
-  const [lines, items]: [string[], SpecItem[]] = [[], []];
+  const lines: string[] = [];
+  const items: SpecItem[] = [];
   let hasHidden = false;
   for (const { heading, body } of posts) {
     // This refuses nesting that is too deep for the parser in `visible`.

@@ -1,19 +1,20 @@
 import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
 import { writersOf } from '../../core/lifecycle/phases.ts';
-import { type Charter, JOURNAL_FORMAT } from '../../core/run/events.ts';
+import { JOURNAL_FORMAT, type RunManifest } from '../../core/run/events.ts';
 import { suggest } from '../../core/text.ts';
 import { loadSkills } from '../../memory/skills.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { loadPersonas } from '../knowledge/personas.ts';
 import { VERSION } from './version.ts';
 
-export type Terms = Omit<Charter, 'format' | 'loki' | 'personas' | 'approvers'> & Partial<Pick<Charter, 'approvers'>>;
+export type RunSettings = Omit<RunManifest, 'format' | 'loki' | 'personas' | 'approvers'> &
+  Partial<Pick<RunManifest, 'approvers'>>;
 
 /** Freezes a run's terms together with the personas, and refuses a name that stands for nobody. */
-export async function charterOf(repo: Repo, terms: Terms): Promise<Charter> {
-  const personas = await loadPersonas(repo, terms.base);
-  const { playbook, config } = terms;
+export async function manifestOf(repo: Repo, settings: RunSettings): Promise<RunManifest> {
+  const personas = await loadPersonas(repo, settings.base);
+  const { playbook, config } = settings;
   const known = Object.keys(personas);
   const insistOn = (file: string, names: readonly string[]): void => {
     const unknown = names.find((name) => !known.includes(name));
@@ -25,13 +26,18 @@ export async function charterOf(repo: Repo, terms: Terms): Promise<Charter> {
   };
   const reviewers = playbook.phases.flatMap(({ panels }) => panels.flatMap((panel) => panel.personas));
   insistOn(`the playbook ${playbook.name}`, [...reviewers, ...(playbook.judge ? [playbook.judge] : [])]);
-  for (const phase of playbook.phases) await checkStaff(repo, terms.base, personas, phase);
+  for (const phase of playbook.phases) await checkStaff(repo, settings.base, personas, phase);
   insistOn('loki.yaml', Object.keys(config.models.personas));
-  return { format: JOURNAL_FORMAT, loki: VERSION, approvers: [], ...terms, personas };
+  return { format: JOURNAL_FORMAT, loki: VERSION, approvers: [], ...settings, personas };
 }
 
 /** A phase's writers must be able to write documents, and its skills must exist. */
-export async function checkStaff(repo: Repo, base: string, personas: Charter['personas'], phase: Phase): Promise<void> {
+export async function checkStaff(
+  repo: Repo,
+  base: string,
+  personas: RunManifest['personas'],
+  phase: Phase,
+): Promise<void> {
   const writers = Object.keys(personas).filter((name) => personas[name]?.scope === 'documents');
   const skills =
     phase.skills.length > 0 ? (await loadSkills({ repo, commit: base })).skills.map(({ name }) => name) : [];

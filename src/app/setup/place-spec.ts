@@ -18,9 +18,9 @@ export function placedSpec(spec: Spec, cwd: string, root: string): Spec {
 export const filesOfSpec = (named: string, root: string): string[] =>
   specPaths(placedSpec(readSpec(named, root), root, root));
 
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
 export function warnAbout({ warnings }: Spec, warn: (text: string) => void): void {
-  for (const warning of warnings.slice(0, MOST_WARNINGS)) warn(warning);
-  if (warnings.length > MOST_WARNINGS) warn(`\`loki spec show\` lists all ${warnings.length} warnings about the spec.`);
+  for (const warning of warnings.slice(0, MAX_WARNINGS)) warn(warning);
+  if (warnings.length > MAX_WARNINGS) warn(`\`loki spec show\` lists all ${warnings.length} warnings about the spec.`);
 }

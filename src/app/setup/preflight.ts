@@ -8,14 +8,14 @@ import { Store } from '../../memory/store.ts';
 import { subjectOfSpec } from '../../memory/subject.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { readRun, runIds, storedRun, VERIFY_SUFFIX } from '../runs/find.ts';
-import type { Terms } from './manifest.ts';
+import type { RunSettings } from './manifest.ts';
 
 /** Each costs the reading of a journal, and older ones have been given up. */
 const RECENT_RUNS = 5;
 const WORKERS: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
 
 /** What a run is about to use, in a few lines. The run's own first line gives the base and the caps. */
-export async function preflight(repo: Repo, { base, spec, playbook }: Terms): Promise<string> {
+export async function preflight(repo: Repo, { base, spec, playbook }: RunSettings): Promise<string> {
   const { skills } = await loadSkills({ repo, commit: base });
   const subject = subjectOfSpec(spec);
   const likely = unique([...route(skills, 'plan', subject), ...route(skills, 'build', subject)]).map(

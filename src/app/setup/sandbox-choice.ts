@@ -4,10 +4,10 @@ import type { Config } from '../../core/config/config.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { writeFile } from '../../system/files.ts';
 import { noSandboxChoice } from '../../system/paths.ts';
-import { type Lack, probeSandbox } from '../../system/sandbox/probe.ts';
+import { type MissingSandbox, probeSandbox } from '../../system/sandbox/probe.ts';
 
 /** Why there is no sandbox for these settings, unless there is one or the user has chosen to go without. */
-export function unacceptedLack({ sandbox }: Config): Lack | null {
+export function unacceptedMissingSandbox({ sandbox }: Config): MissingSandbox | null {
   if (sandbox === 'off') return null;
   const found = probeSandbox();
   if ('cause' in found) return fs.existsSync(noSandboxChoice()) ? null : found;
@@ -17,11 +17,11 @@ export function unacceptedLack({ sandbox }: Config): Lack | null {
 }
 
 /** Makes an answer that was given in this run hold for later ones. */
-export function rememberChoice({ questions, charter }: RunState, id: string): void {
+export function rememberChoice({ questions, manifest }: RunState, id: string): void {
   if (
     questions.some((question) => question.id === id && question.kind === 'sandbox' && question.answer?.choice === 'yes')
   ) {
-    const text = `In run ${charter.run} you chose to run agents without a sandbox. Delete this file to be asked again.`;
+    const text = `In run ${manifest.run} you chose to run agents without a sandbox. Delete this file to be asked again.`;
     writeFile(noSandboxChoice(), `${text}\n`);
   }
 }

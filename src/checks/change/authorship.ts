@@ -5,7 +5,7 @@ import type { Gap } from '../../core/checks/check.ts';
 import { randomId } from '../../system/files.ts';
 import { PRIVATE_INDEX } from '../../system/git/repo.ts';
 import { isCode } from '../../toolchains/shared/syntax/other-languages.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /**
  * - `written`: ordinary code.
@@ -28,20 +28,20 @@ export const looksForeign = (file: string): boolean => FOREIGN_FOLDER.test(file)
 
 export const isFixture = (file: string): boolean => FIXTURE.test(file);
 
-export async function authorshipOf(lab: Lab, file: string): Promise<Authorship> {
-  const known = (await lab.once(survey, () => survey(lab))).get(file);
+export async function authorshipOf(context: CheckContext, file: string): Promise<Authorship> {
+  const known = (await context.once(survey, () => survey(context))).get(file);
   if (known) return known;
-  const text = await lab.repo.read(lab.trees.base, file);
+  const text = await context.repo.read(context.trees.base, file);
   return text !== null && saysNotWritten(file, text) ? 'established' : 'written';
 }
 
 /** Whether the checks leave it out. A `bulk` file is named in a gap instead. */
-export const isLeftOut = async (lab: Lab, file: string): Promise<boolean> =>
-  ['established', 'bulk'].includes(await authorshipOf(lab, file));
+export const isLeftOut = async (context: CheckContext, file: string): Promise<boolean> =>
+  ['established', 'bulk'].includes(await authorshipOf(context, file));
 
 /** A gap in this file. If the file may well be generated or vendored, no builder is sent to edit it. */
-export async function gapInFile(lab: Lab, file: string, gap: Gap): Promise<Gap> {
-  if ((await authorshipOf(lab, file)) !== 'claimed') return gap;
+export async function gapInFile(context: CheckContext, file: string, gap: Gap): Promise<Gap> {
+  if ((await authorshipOf(context, file)) !== 'claimed') return gap;
   const remedy =
     `Only this change says that ${file} is generated or vendored. If that is true, compare it with its source yourself. ` +
     `Otherwise: ${gap.remedy}`;
@@ -56,10 +56,12 @@ function saysNotWritten(file: string, text: string): boolean {
 }
 
 /** The authorship of each changed file. */
-async function survey(lab: Lab): Promise<Map<string, Authorship>> {
-  const { repo, trees, changed } = lab;
-  const [base, head] = [await repo.list(trees.base), await repo.list(trees.head)];
-  const [before, after] = [await filesNotWritten(lab, trees.base), await filesNotWritten(lab, trees.head)];
+async function survey(context: CheckContext): Promise<Map<string, Authorship>> {
+  const { repo, trees, changed } = context;
+  const base = await repo.list(trees.base);
+  const head = await repo.list(trees.head);
+  const before = await filesNotWritten(context, trees.base);
+  const after = await filesNotWritten(context, trees.head);
   const movedContents = new Set([...before].flatMap((file) => (head.has(file) ? [] : (base.get(file)?.id ?? []))));
   const found = new Map<string, Authorship>();
   const claimedCode: string[] = [];
@@ -77,24 +79,28 @@ async function survey(lab: Lab): Promise<Map<string, Authorship>> {
 }
 
 /** The changed files that this tree calls generated or vendored, by path, header, shape or attribute. */
-async function filesNotWritten(lab: Lab, tree: string): Promise<Set<string>> {
-  const listing = await lab.repo.list(tree);
-  const files = lab.changed.filter((file) => listing.has(file));
-  const found = new Set(await markedByAttributes(lab, tree, files));
+async function filesNotWritten(context: CheckContext, tree: string): Promise<Set<string>> {
+  const listing = await context.repo.list(tree);
+  const files = context.changed.filter((file) => listing.has(file));
+  const found = new Set(await markedByAttributes(context, tree, files));
   for (const file of files) {
     // The path is asked first, as that saves reading a whole vendored tree.
-    if (saysNotWritten(file, '') || saysNotWritten(file, (await lab.repo.read(tree, file)) ?? '')) found.add(file);
+    if (saysNotWritten(file, '') || saysNotWritten(file, (await context.repo.read(tree, file)) ?? '')) found.add(file);
   }
   return found;
 }
 
 /** The files to which the tree's own .gitattributes give `linguist-generated` or `linguist-vendored`. */
-async function markedByAttributes({ repo, grounds }: Lab, tree: string, files: readonly string[]): Promise<string[]> {
+async function markedByAttributes(
+  { repo, workspace }: CheckContext,
+  tree: string,
+  files: readonly string[],
+): Promise<string[]> {
   const attributeFiles = [...(await repo.list(tree)).keys()].filter((file) => /(^|\/)\.gitattributes$/.test(file));
   const texts = await Promise.all(attributeFiles.map((file) => repo.read(tree, file)));
   if (files.length === 0 || !texts.some((text) => text?.includes('linguist-'))) return [];
-  fs.mkdirSync(grounds.work, { recursive: true });
-  const env = { GIT_INDEX_FILE: path.join(grounds.work, `index-${randomId()}`) };
+  fs.mkdirSync(workspace.work, { recursive: true });
+  const env = { GIT_INDEX_FILE: path.join(workspace.work, `index-${randomId()}`) };
   try {
     await repo.git([...PRIVATE_INDEX, 'read-tree', tree], { env });
     const ask = ['check-attr', '--cached', '-z', '--stdin', 'linguist-generated', 'linguist-vendored'];

@@ -7,24 +7,25 @@ import type { TreeEntry } from '../../system/git/repo.ts';
 import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
 import { FREEZERS } from '../../toolchains/shared/frozen-manifests.ts';
 import { MAKEFILES } from '../../toolchains/shared/make.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /** For each rule that the change touches without leave, the entry that puts it back (null removes a new file). */
-export function changedRules(lab: Lab): Promise<Map<string, TreeEntry | null>> {
-  return lab.once(changedRules, async () => {
-    const { repo, trees, request } = lab;
+export function changedRules(context: CheckContext): Promise<Map<string, TreeEntry | null>> {
+  return context.once(changedRules, async () => {
+    const { repo, trees, request } = context;
     const [base, onto] = await Promise.all([repo.list(trees.base), repo.list(trees.onto)]);
-    const [isExpected, wasChanged] = [matcher(request.expectedChanges), matcher(request.changedBefore)];
-    const scripts = await scriptsOfCommands(lab);
+    const isExpected = matcher(request.expectedChanges);
+    const wasChanged = matcher(request.changedBefore);
+    const scripts = await scriptsOfCommands(context);
     const restored = new Map<string, TreeEntry | null>();
     // Measured from the base, so that one task cannot loosen a rule for the next.
-    for (const file of new Set([...(await repo.changed(trees.base, trees.head)), ...lab.changed])) {
+    for (const file of new Set([...(await repo.changed(trees.base, trees.head)), ...context.changed])) {
       const frozen = (wasChanged(file) ? undefined : base.get(file)) ?? onto.get(file) ?? null;
       const isPlannedSetting = !base.has(file) && !isManifest(file) && request.paths?.includes(file);
       if (isExpected(file) || isPlannedSetting) continue;
       const entry = FREEZERS.has(path.basename(file))
-        ? await withFrozenSettings(lab, file, frozen)
-        : (isRuleFile(file) || scripts.has(file)) && !(await isOfNewPackage(lab, file)) && { entry: frozen };
+        ? await withFrozenSettings(context, file, frozen)
+        : (isRuleFile(file) || scripts.has(file)) && !(await isOfNewPackage(context, file)) && { entry: frozen };
       const current = (await repo.list(trees.head)).get(file);
       if (entry && entry.entry?.id !== current?.id) restored.set(file, entry.entry);
     }
@@ -33,44 +34,51 @@ export function changedRules(lab: Lab): Promise<Map<string, TreeEntry | null>> {
 }
 
 /** The files below the folder of `file` that the change was built on, from that folder. */
-async function oldNeighbours({ repo, trees }: Lab, file: string): Promise<string[]> {
+async function oldNeighbours({ repo, trees }: CheckContext, file: string): Promise<string[]> {
   const prefix = file.slice(0, file.lastIndexOf('/') + 1);
   const files = [...(await repo.list(trees.onto)).keys()];
   return files.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
 }
 
 /** A new package brings its own rules. A manifest that is put beside old tests makes no new package. */
-async function isOfNewPackage(lab: Lab, file: string): Promise<boolean> {
-  const [onto, head] = await Promise.all([lab.repo.list(lab.trees.onto), lab.repo.list(lab.trees.head)]);
+async function isOfNewPackage(context: CheckContext, file: string): Promise<boolean> {
+  const [onto, head] = await Promise.all([
+    context.repo.list(context.trees.onto),
+    context.repo.list(context.trees.head),
+  ]);
   const folder = path.dirname(file);
   const manifests = [...FREEZERS.keys(), 'go.mod'].map((name) => path.join(folder, name));
   if (onto.has(file) || !manifests.some((name) => head.has(name)) || manifests.some((name) => onto.has(name)))
     return false;
-  return !(await oldNeighbours(lab, file)).some((name) => isTestFile(path.join(folder, name)));
+  return !(await oldNeighbours(context, file)).some((name) => isTestFile(path.join(folder, name)));
 }
 
 /** The head's manifest, with its dependencies, but with the scripts and checker settings that were frozen. */
 async function withFrozenSettings(
-  lab: Lab,
+  context: CheckContext,
   file: string,
   frozen: TreeEntry | null,
 ): Promise<{ entry: TreeEntry } | null> {
-  const { repo, trees } = lab;
-  const [old, now] = [frozen && (await repo.blob(frozen.id)).toString(), await repo.read(trees.head, file)];
+  const { repo, trees } = context;
+  const old = frozen && (await repo.blob(frozen.id)).toString();
+  const now = await repo.read(trees.head, file);
   // The package was removed, or moved.
   if (now === null && file.includes('/')) return null;
-  const text = FREEZERS.get(path.basename(file))?.(old, now, await oldNeighbours(lab, file));
+  const text = FREEZERS.get(path.basename(file))?.(old, now, await oldNeighbours(context, file));
   return text ? { entry: { mode: frozen?.mode ?? '100644', id: await repo.store(text) } } : null;
 }
 
 /** The project's own programs that its commands start, such as `scripts/test.sh`. They are rules too. */
-async function scriptsOfCommands(lab: Lab): Promise<Set<string>> {
-  const folders = foldersDownTo(lab.request.project.folder);
-  return new Set((await Promise.all(folders.map((folder) => scriptsStartedIn(lab, folder)))).flat());
+async function scriptsOfCommands(context: CheckContext): Promise<Set<string>> {
+  const folders = foldersDownTo(context.request.project.folder);
+  return new Set((await Promise.all(folders.map((folder) => scriptsStartedIn(context, folder)))).flat());
 }
 
 /** A command may run in any folder from the root down to where the user started Loki. */
-async function scriptsStartedIn({ repo, trees, request: { project } }: Lab, folder: string): Promise<string[]> {
+async function scriptsStartedIn(
+  { repo, trees, request: { project } }: CheckContext,
+  folder: string,
+): Promise<string[]> {
   const read = (name: string): Promise<string | null> => repo.read(trees.onto, path.join(folder, name));
   const scripts = parsePackageJson(await read('package.json'))?.scripts ?? {};
   const commands = [
@@ -87,7 +95,10 @@ async function scriptsStartedIn({ repo, trees, request: { project } }: Lab, fold
 }
 
 /** The base's scripts that a command of the plan starts, and that this change rewrote though nobody named them. */
-export async function rewrittenJudges({ repo, trees, request, changed }: Lab, command: string): Promise<string[]> {
+export async function rewrittenJudges(
+  { repo, trees, request, changed }: CheckContext,
+  command: string,
+): Promise<string[]> {
   const base = await repo.list(trees.base);
   const isNamed = (file: string): boolean =>
     matcher(request.expectedChanges)(file) || (request.paths ?? []).map(tidy).includes(file);

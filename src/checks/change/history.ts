@@ -1,5 +1,5 @@
 // What a branch's commits held on the way to its head. A push publishes that too.
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 export interface Blob {
   file: string;
@@ -7,9 +7,9 @@ export interface Blob {
 }
 
 /** The versions of files that the head no longer has. In a run there is none, as only each task's last tree lands. */
-export function earlierVersions(lab: Lab): Promise<Blob[]> {
-  return lab.once(earlierVersions, async () => {
-    const { repo, request, trees, changed } = lab;
+export function earlierVersions(context: CheckContext): Promise<Blob[]> {
+  return context.once(earlierVersions, async () => {
+    const { repo, request, trees, changed } = context;
     if (request.hasPlan || request.stage !== 'final') return [];
     const range = `${request.onto}..${request.head}`;
     const objects = await repo.git(['rev-list', '--objects', '--filter=object:type=blob', range, '--']);
@@ -22,7 +22,7 @@ export function earlierVersions(lab: Lab): Promise<Blob[]> {
 }
 
 /** In words, such as "commit 3f78685". */
-export async function commitThatAdded({ repo, request }: Lab, { id }: Blob): Promise<string> {
+export async function commitThatAdded({ repo, request }: CheckContext, { id }: Blob): Promise<string> {
   const range = `${request.onto}..${request.head}`;
   const log = ['log', '--no-show-signature', '--reverse', '--format=%h', `--find-object=${id}`, range, '--'];
   const commit = /^\w+/.exec(await repo.git(log))?.[0];

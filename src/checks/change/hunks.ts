@@ -7,7 +7,7 @@ import { COMMAND_NAMES } from '../../core/config/config.ts';
 import { foldersDownTo } from '../../core/paths.ts';
 import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
 import { activeLines, isOtherCode } from '../../toolchains/shared/syntax/other-languages.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { isLeftOut } from './authorship.ts';
 import { originsOf } from './origins.ts';
 
@@ -38,17 +38,18 @@ const MAX_EDITED_LINES = 2000;
 
 export const isOtherTest = (file: string): boolean => isTestFile(file) || OTHER_TEST.test(file);
 
-export async function filesToUndo(lab: Lab): Promise<ChangedFile[]> {
-  const { repo, trees } = lab;
-  const [onto, head] = [await repo.list(trees.onto), await repo.list(trees.head)];
-  const started = await programsOfChecks(lab);
+export async function filesToUndo(context: CheckContext): Promise<ChangedFile[]> {
+  const { repo, trees } = context;
+  const onto = await repo.list(trees.onto);
+  const head = await repo.list(trees.head);
+  const started = await programsOfChecks(context);
   const found: ChangedFile[] = [];
-  for (const file of lab.changed) {
+  for (const file of context.changed) {
     const entry = head.get(file);
     const isAside = isOtherTest(file) || isRuleFile(file) || SETTINGS_OR_DOCS.test(file);
-    if (!entry?.mode.startsWith('100') || isAside || (await isLeftOut(lab, file))) continue;
+    if (!entry?.mode.startsWith('100') || isAside || (await isLeftOut(context, file))) continue;
     if (!isOtherCode(file, (await repo.read(trees.head, file)) ?? '') || started.includes(file)) continue;
-    const old = onto.get((await originsOf(lab)).get(file) ?? file);
+    const old = onto.get((await originsOf(context)).get(file) ?? file);
     const oldText = old?.mode.startsWith('100') ? (await repo.blob(old.id)).toString('latin1') : '';
     const changed = compare(file, oldText, (await repo.blob(entry.id)).toString('latin1'));
     if (changed.hunks.length > 0) found.push(changed);
@@ -57,13 +58,15 @@ export async function filesToUndo(lab: Lab): Promise<ChangedFile[]> {
 }
 
 /** The programs that the checks' own commands start. They have been run, and are settings of those checks. */
-async function programsOfChecks(lab: Lab): Promise<string[]> {
-  const { claims, verification, project } = lab.request;
+async function programsOfChecks(context: CheckContext): Promise<string[]> {
+  const { claims, verification, project } = context.request;
   const lines = [verification, ...claims.map(({ requirement }) => requirement.command)];
-  for (const name of COMMAND_NAMES) lines.push((await lab.command(lab.trees.head, name))?.line);
+  for (const name of COMMAND_NAMES) lines.push((await context.command(context.trees.head, name))?.line);
   const programs: string[] = [];
   for (const folder of foldersDownTo(project.folder)) {
-    const manifest = parsePackageJson(await lab.repo.read(lab.trees.head, path.posix.join(folder, 'package.json')));
+    const manifest = parsePackageJson(
+      await context.repo.read(context.trees.head, path.posix.join(folder, 'package.json')),
+    );
     const scripts = Object.entries(manifest?.scripts ?? {}).filter(([name]) => CHECKED_SCRIPT.test(name));
     const started = [...lines, ...scripts.map(([, line]) => line)].flatMap((line) => programsIn(String(line ?? '')));
     programs.push(...started.map((program) => path.posix.join(folder, program)));
@@ -72,11 +75,14 @@ async function programsOfChecks(lab: Lab): Promise<string[]> {
 }
 
 function compare(file: string, oldText: string, text: string): ChangedFile {
-  const [oldLines, lines] = [oldText.split('\n'), text.split('\n')];
-  const [wasActive, isActive] = [activeLines(file, oldText), activeLines(file, text)];
+  const oldLines = oldText.split('\n');
+  const lines = text.split('\n');
+  const wasActive = activeLines(file, oldText);
+  const isActive = activeLines(file, text);
   const ranges = oldText === '' ? null : changedRanges(oldLines, lines);
   const hunks = (ranges ?? [{ old: [0, oldLines.length], now: [0, lines.length] }]).flatMap(({ old, now }): Hunk[] => {
-    const [removed, added] = [wasActive.slice(...old), isActive.slice(...now)];
+    const removed = wasActive.slice(...old);
+    const added = isActive.slice(...now);
     if (removed.filter(Boolean).join(' ') === added.filter(Boolean).join(' ')) return [];
     const at = added.findIndex(
       (line) => /\w/.test(line) && !removed.includes(line) && !/^(#!|<\?php|<script)/.test(line),

@@ -2,17 +2,17 @@ import { unique } from '../../core/text.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { importingTests } from './related.ts';
 
 /** The files in which a tree's passing tests stand, those nearest to the change first. */
 export async function suiteFiles(
-  lab: Lab,
+  context: CheckContext,
   tree: string,
   results: readonly TestCase[],
 ): Promise<{ near: string[]; far: string[] }> {
   const suite = new Set(results.flatMap(({ file, status }) => (file && status === 'pass' ? file : [])));
-  const near = unique([...lab.changed, ...(await importingTests(lab, tree, lab.changed))]).filter((file) =>
+  const near = unique([...context.changed, ...(await importingTests(context, tree, context.changed))]).filter((file) =>
     suite.has(file),
   );
   return { near, far: [...suite].filter((file) => !near.includes(file)).sort() };
@@ -20,12 +20,12 @@ export async function suiteFiles(
 
 /** The declarations in a file, each with its results. A computed title has none. */
 export async function testsIn(
-  lab: Lab,
+  context: CheckContext,
   tree: string,
   file: string,
   results: readonly TestCase[],
 ): Promise<Map<DeclaredTest, TestCase[]>> {
-  const source = await sourceOf(lab, tree, file);
+  const source = await sourceOf(context, tree, file);
   const declared = source ? declaredTests(source) : [];
   const found = new Map(declared.map((one): [DeclaredTest, TestCase[]] => [one, []]));
   for (const test of results) {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
 import { resolverOf } from '../../toolchains/shared/imports.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
 /** A file that does one of these can reach code without naming it in an import. */
@@ -20,18 +20,22 @@ interface Graph {
 }
 
 /** The test files that can reach some of these files, or null where that is unknown. */
-export async function relatedTests(lab: Lab, tree: string, files: readonly string[]): Promise<string[] | null> {
+export async function relatedTests(
+  context: CheckContext,
+  tree: string,
+  files: readonly string[],
+): Promise<string[] | null> {
   const code = files.filter((file) => isTestFile(file) || !PROSE.test(file));
   if (code.some((file) => (languageOf(file) ?? 'rust') === 'rust')) return null;
-  const graph = await graphOf(lab, tree);
+  const graph = await graphOf(context, tree);
   // What a runner's configuration loads, every test sees.
   if (reaching(graph, code).some((file) => isRuleFile(file) && !file.endsWith('conftest.py'))) return null;
   return reaching(graph, [...code, ...graph.opaque]).filter(isTestFile);
 }
 
 /** The test files that reach some of these files by imports alone. Others may reach them too. */
-export async function importingTests(lab: Lab, tree: string, files: readonly string[]): Promise<string[]> {
-  return reaching(await graphOf(lab, tree), files).filter(isTestFile);
+export async function importingTests(context: CheckContext, tree: string, files: readonly string[]): Promise<string[]> {
+  return reaching(await graphOf(context, tree), files).filter(isTestFile);
 }
 
 function reaching({ importers }: Graph, files: readonly string[]): string[] {
@@ -40,10 +44,11 @@ function reaching({ importers }: Graph, files: readonly string[]): string[] {
   return [...reached].filter((file) => !file.endsWith('/')).sort();
 }
 
-function graphOf(lab: Lab, tree: string): Promise<Graph> {
-  return lab.once(`import graph ${tree}`, async () => {
-    const [resolve, listing] = [await resolverOf(lab, tree), await lab.repo.list(tree)];
-    const lines = await searchSources(lab, tree, ['-E', '-e', IMPORTS, '-e', OPAQUE]);
+function graphOf(context: CheckContext, tree: string): Promise<Graph> {
+  return context.once(`import graph ${tree}`, async () => {
+    const resolve = await resolverOf(context, tree);
+    const listing = await context.repo.list(tree);
+    const lines = await searchSources(context, tree, ['-E', '-e', IMPORTS, '-e', OPAQUE]);
     const importers = new Map<string, Set<string>>();
     const link = (file: string, targets: readonly string[]): void => {
       for (const target of targets) importers.set(target, (importers.get(target) ?? new Set<string>()).add(file));

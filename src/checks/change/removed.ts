@@ -1,5 +1,5 @@
 import { type PublicSymbol, publicSymbolsOf } from '../../toolchains/shared/syntax/symbols.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { CODE_FILES } from '../search.ts';
 import { type Mention, mentionsOf, readSources, wordsOf } from './sources.ts';
 
@@ -30,13 +30,17 @@ export function namesAsCode(line: string, name: string): boolean {
 }
 
 /** The public symbols that the change's files had, and that none of them has now. */
-export function removedSymbols(lab: Lab): Promise<Removed[]> {
-  return lab.once(removedSymbols, async () => {
-    const [before, after] = [await readSources(lab, lab.trees.onto), await readSources(lab, lab.trees.head)];
+export function removedSymbols(context: CheckContext): Promise<Removed[]> {
+  return context.once(removedSymbols, async () => {
+    const before = await readSources(context, context.trees.onto);
+    const after = await readSources(context, context.trees.head);
     const kept = new Set(after.flatMap(publicSymbolsOf).map(({ name }) => name));
     const gone = before.flatMap(publicSymbolsOf).filter(({ name }) => !kept.has(name));
     const names = gone.map(({ name }) => name);
-    const [code, docs] = await Promise.all([mentionsOf(lab, names, CODE_FILES), mentionsOf(lab, names, DOC_FILES)]);
+    const [code, docs] = await Promise.all([
+      mentionsOf(context, names, CODE_FILES),
+      mentionsOf(context, names, DOC_FILES),
+    ]);
     const current = docs.filter(isManual).filter(({ text }) => !HISTORY_LINE.test(text));
     return gone.map((symbol) => {
       const inCode = code.filter(

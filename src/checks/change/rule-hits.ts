@@ -1,10 +1,10 @@
 import { lineOf, type Node, type Source } from '../../toolchains/shared/syntax/source.ts';
-import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
-import type { Lab } from '../context.ts';
+import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
+import type { CheckContext } from '../context.ts';
 import { readSources } from './sources.ts';
 
 /** A place that a rule points at. */
-export interface Spot {
+export interface RuleHit {
   node: Node;
   /** The rest of a sentence that starts with its file and line. */
   what: string;
@@ -12,11 +12,11 @@ export interface Spot {
   key?: string;
 }
 
-export type Placed<S extends Spot> = S & { file: string; place: string };
+export type Placed<S extends RuleHit> = S & { file: string; place: string };
 
 /** What `find` sees in the head's files, less what it sees in the base's. Moved or reformatted code is thus not new. */
-export async function newSpots<S extends Spot>(
-  lab: Lab,
+export async function newRuleHits<S extends RuleHit>(
+  context: CheckContext,
   sources: readonly Source[],
   find: (source: Source) => S[],
 ): Promise<Placed<S>[]> {
@@ -24,8 +24,8 @@ export async function newSpots<S extends Spot>(
     find(source).map((spot) => ({ ...spot, file: source.file, place: `${source.file}:${lineOf(spot.node)}` })),
   );
   if (found.length === 0) return [];
-  const keyOf = ({ key, node }: Spot): string => key ?? essenceOf(node);
-  const old = (await readSources(lab, lab.trees.onto)).flatMap((source) =>
+  const keyOf = ({ key, node }: RuleHit): string => key ?? normalizedText(node);
+  const old = (await readSources(context, context.trees.onto)).flatMap((source) =>
     find(source).map((spot) => ({ file: source.file, key: keyOf(spot) })),
   );
   const claim = (spot: Placed<S>, inPlace: boolean): boolean => {

@@ -1,6 +1,6 @@
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import { parseSource, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { grep } from '../search.ts';
 import { isFixture, isLeftOut, looksForeign } from './authorship.ts';
 
@@ -10,29 +10,33 @@ export const MAX_READ_LENGTH = 300_000;
 export const withAssertionsAsCalls = (text: string): string => text.replace(/\b(assert(?:_eq|_ne)?)!(?=\s*\()/g, '$1_');
 
 /** Null for a file that is missing, a fixture, too long, or left out as generated or vendored. */
-export async function readText(lab: Lab, tree: string, file: string): Promise<string | null> {
-  if (isFixture(file) || (await isLeftOut(lab, file))) return null;
-  const text = await lab.repo.read(tree, file);
+export async function readText(context: CheckContext, tree: string, file: string): Promise<string | null> {
+  if (isFixture(file) || (await isLeftOut(context, file))) return null;
+  const text = await context.repo.read(tree, file);
   return text !== null && text.length <= MAX_READ_LENGTH ? text : null;
 }
 
 /** Null where `readText` is, and for a file that Loki cannot parse. */
-export async function readSource(lab: Lab, tree: string, file: string): Promise<Source | null> {
-  const text = languageOf(file) ? await readText(lab, tree, file) : null;
+export async function readSource(context: CheckContext, tree: string, file: string): Promise<Source | null> {
+  const text = languageOf(file) ? await readText(context, tree, file) : null;
   if (text === null) return null;
   const plain = languageOf(file) === 'rust' ? withAssertionsAsCalls(text) : text;
-  if (plain === text) return sourceOf(lab, tree, file);
-  return lab.once(`plain ${tree} ${file}`, async () => {
+  if (plain === text) return sourceOf(context, tree, file);
+  return context.once(`plain ${tree} ${file}`, async () => {
     const source = await parseSource(file, plain);
-    if (source) lab.atClose(() => source.root.tree.delete());
+    if (source) context.atClose(() => source.root.tree.delete());
     return source;
   });
 }
 
-export async function readSources(lab: Lab, tree: string, files: readonly string[] = lab.changed): Promise<Source[]> {
+export async function readSources(
+  context: CheckContext,
+  tree: string,
+  files: readonly string[] = context.changed,
+): Promise<Source[]> {
   const sources: Source[] = [];
   for (const file of files) {
-    const source = await readSource(lab, tree, file);
+    const source = await readSource(context, tree, file);
     if (source) sources.push(source);
   }
   return sources;
@@ -45,12 +49,16 @@ export interface Mention {
 }
 
 /** The lines of the head that hold one of these words, in the files that match `globs`. */
-export async function mentionsOf(lab: Lab, words: readonly string[], globs: readonly string[]): Promise<Mention[]> {
+export async function mentionsOf(
+  context: CheckContext,
+  words: readonly string[],
+  globs: readonly string[],
+): Promise<Mention[]> {
   if (words.length === 0) return [];
   const how = ['--text', '--line-number', '--word-regexp', '--fixed-strings', '-f', '-'];
-  return (await grep(lab, lab.trees.head, how, globs, `${words.join('\n')}\n`)).split('\n').flatMap((entry) => {
+  return (await grep(context, context.trees.head, how, globs, `${words.join('\n')}\n`)).split('\n').flatMap((entry) => {
     const [place = '', line, text] = entry.split('\0');
-    const file = place.slice(lab.trees.head.length + 1);
+    const file = place.slice(context.trees.head.length + 1);
     return text === undefined || looksForeign(file) ? [] : { file, line: Number(line), text };
   });
 }

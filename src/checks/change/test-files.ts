@@ -4,7 +4,7 @@ import { isLockfile, isLokiFile, isManifest, isRuleFile, isTestFile } from '../.
 import { declaredTests, inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import { type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
 const EXPECTED = /(^|[/._-])(goldens?|snapshots?|expected|approved)([/._-]|$)/i;
@@ -14,11 +14,11 @@ const MAY_BE_PRODUCT =
   /(^|\/)(src|lib)\/(?!.*\b(tests?|__tests__)\/)(.*\/)?(test-[^/.]*|[^/.]*-(test|spec))\.[cm]?[jt]sx?$/;
 
 /** Leaves out the files that are only named like tests, such as src/test-runner.js: the product imports them. */
-export async function withoutProduct(lab: Lab, files: readonly string[]): Promise<string[]> {
+export async function withoutProduct(context: CheckContext, files: readonly string[]): Promise<string[]> {
   const importOf = (file: string): string => `/${path.posix.parse(file).name}`;
   const doubtful = files.filter((file) => MAY_BE_PRODUCT.test(file));
   if (doubtful.length === 0) return [...files];
-  const mentions = await searchSources(lab, lab.trees.head, [
+  const mentions = await searchSources(context, context.trees.head, [
     '-F',
     ...doubtful.flatMap((file) => ['-e', importOf(file)]),
   ]);
@@ -29,12 +29,12 @@ export async function withoutProduct(lab: Lab, files: readonly string[]): Promis
 }
 
 /** The changed files that serve only the tests: by their path, or data that only tests name. */
-export function changedTestFiles(lab: Lab): Promise<string[]> {
-  return lab.once(changedTestFiles, async () => {
-    const old = await lab.repo.list(lab.trees.onto);
+export function changedTestFiles(context: CheckContext): Promise<string[]> {
+  return context.once(changedTestFiles, async () => {
+    const old = await context.repo.list(context.trees.onto);
     const files = await withoutProduct(
-      lab,
-      lab.changed.filter((file) => !isManifest(file)),
+      context,
+      context.changed.filter((file) => !isManifest(file)),
     );
     const isData = (file: string): boolean =>
       old.has(file) && (DATA.test(file) || EXPECTED.test(file)) && !languageOf(file) && !/\.md$/.test(file);
@@ -47,7 +47,7 @@ export function changedTestFiles(lab: Lab): Promise<string[]> {
       return [path.posix.basename(file), ...(folder ? [folder] : [])];
     };
     const patterns = [...new Set(data.flatMap(namesOf))].flatMap((name) => ['-e', name]);
-    const mentions = [...(await searchSources(lab, lab.trees.onto, ['-F', ...patterns]))];
+    const mentions = [...(await searchSources(context, context.trees.onto, ['-F', ...patterns]))];
     const isForTests = (file: string): boolean => {
       const [own, folder] = namesOf(file).map((name) => mentions.filter(([, text]) => text.includes(name)));
       if (own?.length) return own.every(([reader]) => isTestFile(reader));
@@ -58,28 +58,29 @@ export function changedTestFiles(lab: Lab): Promise<string[]> {
 }
 
 /** The changed files of one side that are test code, or hold some: Rust keeps tests beside its code. */
-export async function changedTestSources(lab: Lab, tree: string): Promise<Source[]> {
+export async function changedTestSources(context: CheckContext, tree: string): Promise<Source[]> {
   const sources: Source[] = [];
   for (const file of await withoutProduct(
-    lab,
-    lab.changed.filter((name) => isTestFile(name) || name.endsWith('.rs')),
+    context,
+    context.changed.filter((name) => isTestFile(name) || name.endsWith('.rs')),
   )) {
-    const source = await sourceOf(lab, tree, file);
+    const source = await sourceOf(context, tree, file);
     if (source && (isTestFile(file) || inlineTestItems(source).length > 0)) sources.push(source);
   }
   return sources;
 }
 
 /** What became of an old file of tests: the same file, or the new one that has most of its tests or its name. */
-export async function successorOf(lab: Lab, old: Source): Promise<Source | null> {
-  const same = await sourceOf(lab, lab.trees.head, old.file);
+export async function successorOf(context: CheckContext, old: Source): Promise<Source | null> {
+  const same = await sourceOf(context, context.trees.head, old.file);
   if (same) return same;
-  const [before, titles] = [await lab.repo.list(lab.trees.onto), new Set(declaredTests(old).map(({ title }) => title))];
+  const before = await context.repo.list(context.trees.onto);
+  const titles = new Set(declaredTests(old).map(({ title }) => title));
   const likeness = (other: Source): number =>
     declaredTests(other).filter(({ title }) => titles.has(title)).length +
     Number(path.posix.basename(other.file) === path.posix.basename(old.file)) +
     Number(titles.size > 0 && declaredTests(other).length === titles.size) / 2;
-  const added = (await changedTestSources(lab, lab.trees.head)).filter(
+  const added = (await changedTestSources(context, context.trees.head)).filter(
     (other) => !before.has(other.file) && other.family === old.family && likeness(other) > 0,
   );
   return added.sort((a, b) => likeness(b) - likeness(a))[0] ?? null;

@@ -1,20 +1,21 @@
 import { unique } from '../../core/text.ts';
 import { testsNamed } from '../../toolchains/shared/test-case.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { relatedTests } from './related.ts';
 
 /** A suite that ends sooner than this is run whole, as its result then serves the merge too. */
 const SLOW_SUITE_MS = 5000;
 
 /** The test files that an attempt runs: related, changed, or named as evidence. Null for the whole suite. */
-export function focusOf(lab: Lab): Promise<string[] | null> {
-  return lab.once(focusOf, async () => {
-    const { request, trees, changed } = lab;
+export function focusOf(context: CheckContext): Promise<string[] | null> {
+  return context.once(focusOf, async () => {
+    const { request, trees, changed } = context;
     if (request.stage !== 'attempt') return null;
-    const before = await lab.run(trees.onto, 'test');
+    const before = await context.run(trees.onto, 'test');
     const known = before?.tests;
     if (!known || before.ms <= SLOW_SUITE_MS || known.some(({ file }) => file === null)) return null;
-    const [old, now] = [await relatedTests(lab, trees.onto, changed), await relatedTests(lab, trees.head, changed)];
+    const old = await relatedTests(context, trees.onto, changed);
+    const now = await relatedTests(context, trees.head, changed);
     if (!old || !now) return null;
     const named = request.claims.flatMap((claim) => claim.tests.flatMap((name) => testsNamed(known, name)));
     const suite = new Set(known.map(({ file }) => file));

@@ -4,7 +4,7 @@ import { count, listSome, oneLine } from '../../core/text.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import { isOtherCode } from '../../toolchains/shared/syntax/other-languages.ts';
 import { parserFault, type Source } from '../../toolchains/shared/syntax/source.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { noteOn } from '../failures.ts';
 import { authorshipOf, isFixture } from './authorship.ts';
 import { MAX_READ_LENGTH } from './sources.ts';
@@ -18,22 +18,23 @@ interface Unread {
   inOtherLanguages: string[];
 }
 
-async function unreadFiles(lab: Lab, read: readonly Source[]): Promise<Unread> {
-  const head = await lab.repo.list(lab.trees.head);
+async function unreadFiles(context: CheckContext, read: readonly Source[]): Promise<Unread> {
+  const head = await context.repo.list(context.trees.head);
   const unread: Unread = { excused: [], bulk: [], missed: [], inOtherLanguages: [] };
-  for (const file of lab.changed) {
+  for (const file of context.changed) {
     if (!head.get(file)?.mode.startsWith('100') || read.some((source) => source.file === file)) continue;
-    const authorship = await authorshipOf(lab, file);
+    const authorship = await authorshipOf(context, file);
     if (authorship === 'bulk') unread.bulk.push(file);
     else if (languageOf(file))
       unread[authorship === 'established' || isFixture(file) ? 'excused' : 'missed'].push(file);
-    else if (isOtherCode(file, (await lab.repo.read(lab.trees.head, file)) ?? '')) unread.inOtherLanguages.push(file);
+    else if (isOtherCode(file, (await context.repo.read(context.trees.head, file)) ?? ''))
+      unread.inOtherLanguages.push(file);
   }
   return unread;
 }
 
-export async function unreadNotes(lab: Lab, read: readonly Source[]): Promise<string[]> {
-  const { excused, inOtherLanguages } = await unreadFiles(lab, read);
+export async function unreadNotes(context: CheckContext, read: readonly Source[]): Promise<string[]> {
+  const { excused, inOtherLanguages } = await unreadFiles(context, read);
   return [
     ...noteOn('Not read, being a fixture, or generated, vendored or minified on the base too', excused, 5),
     ...noteOn('Not read, as Loki cannot parse the language', inOtherLanguages, 5),
@@ -41,8 +42,8 @@ export async function unreadNotes(lab: Lab, read: readonly Source[]): Promise<st
 }
 
 /** A gap for the code that Loki should have read and did not. */
-export async function unreadGaps(lab: Lab, read: readonly Source[]): Promise<Gap[]> {
-  const { bulk, missed } = await unreadFiles(lab, read);
+export async function unreadGaps(context: CheckContext, read: readonly Source[]): Promise<Gap[]> {
+  const { bulk, missed } = await unreadFiles(context, read);
   const gaps = await Promise.all(missed.map(missedGap));
   if (bulk.length === 0) return gaps;
   const reason = `Only this change says that ${count(bulk.length, 'file')} of code are generated or vendored, and Loki did not read them: ${listSome(bulk)}.`;

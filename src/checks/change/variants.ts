@@ -5,58 +5,62 @@ import { inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.t
 import { type Node, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { inserting, type Splice, spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { attributesOf } from '../../toolchains/shared/syntax/syntax.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { following } from '../tests/renames.ts';
 import { changedRules } from './frozen-config.ts';
 import { changedTestFiles, changedTestSources, successorOf, withoutProduct } from './test-files.ts';
 
 type Entries = Map<string, TreeEntry | null>;
 
-async function edit(lab: Lab, tree: string, entries: Entries): Promise<string> {
-  return entries.size > 0 ? lab.repo.edit(tree, entries, lab.grounds.work) : tree;
+async function edit(context: CheckContext, tree: string, entries: Entries): Promise<string> {
+  return entries.size > 0 ? context.repo.edit(tree, entries, context.workspace.work) : tree;
 }
 
-async function entriesOf(lab: Lab, tree: string, files: readonly string[]): Promise<Entries> {
-  const listing = await lab.repo.list(tree);
+async function entriesOf(context: CheckContext, tree: string, files: readonly string[]): Promise<Entries> {
+  const listing = await context.repo.list(tree);
   return new Map(files.map((file) => [file, listing.get(file) ?? null]));
 }
 
-const entryFor = async (lab: Lab, text: string): Promise<TreeEntry> => ({
+const entryFor = async (context: CheckContext, text: string): Promise<TreeEntry> => ({
   mode: '100644',
-  id: await lab.repo.store(text),
+  id: await context.repo.store(text),
 });
 
 /** The head under the frozen rules. It is the head itself if no rule changed. */
-export function underFrozenRules(lab: Lab): Promise<string> {
-  return lab.once(underFrozenRules, async () => edit(lab, lab.trees.head, await changedRules(lab)));
+export function underFrozenRules(context: CheckContext): Promise<string> {
+  return context.once(underFrozenRules, async () => edit(context, context.trees.head, await changedRules(context)));
 }
 
 /** The new code with the old tests and rules. Where the code was renamed or moved, the old tests follow it. */
-export function withOldTests(lab: Lab): Promise<string> {
-  return lab.once(withOldTests, async () => {
-    const { onto, head } = lab.trees;
-    const [rules, files, old] = await Promise.all([changedRules(lab), changedTestFiles(lab), lab.repo.list(onto)]);
-    const entries = await entriesOf(lab, onto, files);
-    const sources = await changedTestSources(lab, onto);
+export function withOldTests(context: CheckContext): Promise<string> {
+  return context.once(withOldTests, async () => {
+    const { onto, head } = context.trees;
+    const [rules, files, old] = await Promise.all([
+      changedRules(context),
+      changedTestFiles(context),
+      context.repo.list(onto),
+    ]);
+    const entries = await entriesOf(context, onto, files);
+    const sources = await changedTestSources(context, onto);
     const onlyAdds = rules.size === 0 && sources.length === 0 && !files.some((file) => old.has(file));
-    if (onlyAdds && (await leaveOthersAlone(lab, files))) return head;
+    if (onlyAdds && (await leaveOthersAlone(context, files))) return head;
 
     for (const source of sources) {
-      const now = await successorOf(lab, source);
+      const now = await successorOf(context, source);
       if (!now) continue;
-      const splices = await following(lab, source, now);
+      const splices = await following(context, source, now);
       if (!isTestFile(source.file)) {
-        entries.set(now.file, await entryFor(lab, withInlineTests(now, source, splices)));
+        entries.set(now.file, await entryFor(context, withInlineTests(now, source, splices)));
       } else if (splices.length > 0 || (now.family === 'go' && now.file !== source.file)) {
-        entries.set(source.file, null).set(now.file, await entryFor(lab, spliced(source.text, splices)));
+        entries.set(source.file, null).set(now.file, await entryFor(context, spliced(source.text, splices)));
       }
     }
-    return edit(lab, head, new Map([...entries, ...rules]));
+    return edit(context, head, new Map([...entries, ...rules]));
   });
 }
 
 /** Whether new test files cannot help the old ones pass, which saves a run: each has a process of its own. */
-async function leaveOthersAlone({ repo, request, trees }: Lab, added: readonly string[]): Promise<boolean> {
+async function leaveOthersAlone({ repo, request, trees }: CheckContext, added: readonly string[]): Promise<boolean> {
   if (added.length === 0 || request.stage === 'merge') return true;
   const setting = `${await repo.read(trees.onto, 'package.json')} ${request.project.commands.test}`;
   if (/mocha|jasmine|bun test|isolat/.test(setting)) return false;
@@ -75,7 +79,8 @@ function withInlineTests(code: Source, tests: Source, splices: readonly Splice[]
   const taken = inlineTestItems(tests)
     .filter(isTopLevel)
     .map((item) => {
-      const [start, end] = [startOf(item), item.endIndex];
+      const start = startOf(item);
+      const end = item.endIndex;
       const inside = splices.filter((splice) => splice.start >= start && splice.end <= end);
       return spliced(tests.text.slice(0, end), inside).slice(start);
     });
@@ -86,22 +91,23 @@ function withInlineTests(code: Source, tests: Source, splices: readonly Splice[]
 }
 
 /** The base's code with the new tests, and with the settings and dependencies that they need to run. */
-export function baseWithNewTests(lab: Lab, testFiles: readonly string[]): Promise<string> {
-  return lab.once(`baseWithNewTests ${testFiles}`, async () => {
-    const { repo, trees } = lab;
+export function baseWithNewTests(context: CheckContext, testFiles: readonly string[]): Promise<string> {
+  return context.once(`baseWithNewTests ${testFiles}`, async () => {
+    const { repo, trees } = context;
     const changed = await repo.changed(trees.base, trees.head);
-    const named = await withoutProduct(lab, changed.filter(isTestFile));
+    const named = await withoutProduct(context, changed.filter(isTestFile));
     const isTest = (file: string): boolean =>
       named.includes(file) || (testFiles.includes(file) && !file.endsWith('.rs'));
     const isSetting = (file: string): boolean => isRuleFile(file) || isManifest(file) || isLockfile(file);
     // Where settings are all that changed, they are the very thing under test.
     const changesCode = changed.some((file) => !isTest(file) && !isSetting(file) && !/\.(md|rst|txt)$/.test(file));
     const taken = changed.filter((file) => isTest(file) || (changesCode && isSetting(file)));
-    const entries = await entriesOf(lab, trees.head, taken);
+    const entries = await entriesOf(context, trees.head, taken);
     for (const file of changed.filter((name) => name.endsWith('.rs') && !isTest(name))) {
-      const [code, tests] = [await sourceOf(lab, trees.base, file), await sourceOf(lab, trees.head, file)];
-      if (code && tests) entries.set(file, await entryFor(lab, withInlineTests(code, tests)));
+      const code = await sourceOf(context, trees.base, file);
+      const tests = await sourceOf(context, trees.head, file);
+      if (code && tests) entries.set(file, await entryFor(context, withInlineTests(code, tests)));
     }
-    return edit(lab, trees.base, entries);
+    return edit(context, trees.base, entries);
   });
 }

@@ -8,7 +8,7 @@ import { count, listSome, unique } from '../../core/text.ts';
 import { isFolder } from '../../system/files.ts';
 import { fields } from '../../system/git/git.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
 /** Set-up makes these again, or no test wants them. */
@@ -16,10 +16,17 @@ const OF_TOOLS = /(^|\/)(node_modules|\.?venv|target|__pycache__|\.\w+_cache|\.l
 const MAX_PLACEHOLDERS = 2000;
 
 /** The ignored files in the user's checkout that `checks.copy` does not name. A folder is one entry, and ends in a slash. */
-export function ignoredEntries(lab: Lab): Promise<string[]> {
-  return lab.once(ignoredEntries, async () => {
-    const listed = await lab.repo.git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-    const isCopied = matcher(lab.request.project.checks.copy);
+export function ignoredEntries(context: CheckContext): Promise<string[]> {
+  return context.once(ignoredEntries, async () => {
+    const listed = await context.repo.git([
+      'ls-files',
+      '-z',
+      '--others',
+      '--ignored',
+      '--exclude-standard',
+      '--directory',
+    ]);
+    const isCopied = matcher(context.request.project.checks.copy);
     return fields(listed).filter((entry) => !OF_TOOLS.test(entry) && !isCopied(entry.replace(/\/$/, '')));
   });
 }
@@ -34,12 +41,16 @@ export function mentions(text: string, entry: string): boolean {
  * The gap for tests that skip themselves only for want of an ignored file. Loki runs them again with empty files of the
  * same names, so it shows the cause without handing over what the user has not named.
  */
-export async function skippedForIgnoredFiles(lab: Lab, tree: string, results: readonly TestCase[]): Promise<Gap[]> {
+export async function skippedForIgnoredFiles(
+  context: CheckContext,
+  tree: string,
+  results: readonly TestCase[],
+): Promise<Gap[]> {
   const skipped = [...indexTests(results)].filter(([, { status }]) => status === 'skip');
-  const ignored = skipped.length > 0 ? await ignoredEntries(lab) : [];
+  const ignored = skipped.length > 0 ? await ignoredEntries(context) : [];
   if (ignored.length === 0) return [];
   const names = unique(ignored.map((entry) => path.basename(entry)));
-  const lines = await searchSources(lab, tree, [
+  const lines = await searchSources(context, tree, [
     '-F',
     ...names.slice(0, MAX_PLACEHOLDERS).flatMap((name) => ['-e', name]),
   ]);
@@ -47,14 +58,14 @@ export async function skippedForIgnoredFiles(lab: Lab, tree: string, results: re
   const wanted = ignored.filter((entry) => mentions(inTests, entry));
   if (wanted.length === 0) return [];
 
-  const { repo } = lab;
+  const { repo } = context;
   const empty = { mode: '100644', id: await repo.store('') };
   const files = wanted.flatMap((entry) => filesIn(repo.root, entry).slice(0, MAX_PLACEHOLDERS));
-  const withFiles = await repo.edit(tree, new Map(files.map((file) => [file, empty])), lab.grounds.work);
+  const withFiles = await repo.edit(tree, new Map(files.map((file) => [file, empty])), context.workspace.work);
   const testFiles = skipped.every(([, { file }]) => file)
     ? unique(skipped.flatMap(([, { file }]) => file ?? []))
     : null;
-  const again = indexTests((await lab.run(withFiles, 'test', testFiles))?.tests);
+  const again = indexTests((await context.run(withFiles, 'test', testFiles))?.tests);
   // A skipped suite is one result, and its tests take its place once it runs.
   const nowRun = skipped.filter(([key]) => again.size > 0 && again.get(key)?.status !== 'skip');
   if (nowRun.length === 0) return [];

@@ -5,31 +5,31 @@ import { isLokiFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, unique } from '../../core/text.ts';
 import { inFolder } from '../../toolchains/shared/shell.ts';
-import { type Ran, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, succeeded } from '../../workspace/checkout.ts';
 import { changedRules } from '../change/frozen-config.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';
 import { commandsOf, describeFailure } from '../failures.ts';
 
 /** The checker's part of `loki loop`: nothing locked was touched, and the user's checker has no blocker and no warning. */
-export async function examineByChecker(lab: Lab, checker: Checker): Promise<CheckResult[]> {
+export async function runLoopChecks(context: CheckContext, checker: Checker): Promise<CheckResult[]> {
   const isLocked = matcher(checker.locked);
-  const rules = checker.locksRules ? [...(await changedRules(lab)).keys()] : [];
-  const touched = unique([...lab.changed.filter((file) => isLocked(file) || isLokiFile(file)), ...rules]);
+  const rules = checker.locksRules ? [...(await changedRules(context)).keys()] : [];
+  const touched = unique([...context.changed.filter((file) => isLocked(file) || isLokiFile(file)), ...rules]);
   const locks = resultOf('locks', {
     summary: touched.length > 0 ? `${count(touched.length, 'locked file')} changed` : 'no locked file changed',
     problems: touched.map((file) => `${file} is locked, as the checker depends on it. Undo that change.`),
   });
-  return touched.length > 0 ? [locks] : [locks, ...(await runChecker(lab, checker.command))];
+  return touched.length > 0 ? [locks] : [locks, ...(await runChecker(context, checker.command))];
 }
 
 /** Never cached: a checker can exit with 0 and still print blockers. */
-export async function runChecker(lab: Lab, command: string): Promise<CheckResult[]> {
-  const { ran, tally } = await hear(lab, lab.trees.head, command);
+export async function runChecker(context: CheckContext, command: string): Promise<CheckResult[]> {
+  const { ran, tally } = await hear(context, context.trees.head, command);
   // One that crashes early prints few blockers, which must not look like progress.
   if (!tally || ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
   const wordsDecide =
-    tally.weight > 0 || (ran.exitCode === 0 ? tally.hasLines : await excusesExit(lab, command, tally));
+    tally.weight > 0 || (ran.exitCode === 0 ? tally.hasLines : await excusesExit(context, command, tally));
   return [
     resultOf('checker-runs', { summary: 'it ran to its end', commands: commandsOf(ran) }),
     wordsDecide ? byWords(ran, tally) : byExitCode(ran),
@@ -37,28 +37,32 @@ export async function runChecker(lab: Lab, command: string): Promise<CheckResult
 }
 
 /** Without a tally, it was the set-up that ran, and failed. */
-async function hear(lab: Lab, tree: string, command: string): Promise<{ ran: Ran; tally?: Tally }> {
-  const { site, setup } = await lab.prepare(tree);
+async function hear(
+  context: CheckContext,
+  tree: string,
+  command: string,
+): Promise<{ ran: CommandResult; tally?: Tally }> {
+  const { site, setup } = await context.prepare(tree);
   if (setup && !succeeded(setup)) return { ran: setup };
   const tally = new Tally();
-  const whereTyped = inFolder(lab.request.project.folder ?? '.', command);
+  const whereTyped = inFolder(context.request.project.folder ?? '.', command);
   const ran = { ...(await site.read(whereTyped, (line) => tally.add(stripVTControlCharacters(line)))), command };
   tally.finish(ran.exitCode);
   return { ran, tally };
 }
 
 /** The code under test can print INFO too, so it outweighs exit 1 only alone, from a checker that always spoke so. */
-async function excusesExit(lab: Lab, command: string, tally: Tally): Promise<boolean> {
+async function excusesExit(context: CheckContext, command: string, tally: Tally): Promise<boolean> {
   if (!tally.isAllClear) return false;
-  return lab.changed.length === 0 || (await hear(lab, lab.trees.onto, command)).tally?.hasLines === true;
+  return context.changed.length === 0 || (await hear(context, context.trees.onto, command)).tally?.hasLines === true;
 }
 
-function unfinished(ran: Ran): CheckResult {
+function unfinished(ran: CommandResult): CheckResult {
   const summary = `BLOCKER: ${ran.timedOut ? 'out of time' : `exit ${ran.exitCode ?? 'by a signal'}`}`;
   return resultOf('checker-runs', { summary, commands: commandsOf(ran), problems: [describeFailure(ran)] });
 }
 
-function byWords(ran: Ran, { counts, problems, weight }: Tally): CheckResult {
+function byWords(ran: CommandResult, { counts, problems, weight }: Tally): CheckResult {
   const summary = Object.entries(counts)
     .map(([word, lines]) => `${lines} ${word}`)
     .join(', ');
@@ -66,7 +70,7 @@ function byWords(ran: Ran, { counts, problems, weight }: Tally): CheckResult {
   return resultOf('checker', { summary: summary + despite, commands: commandsOf(ran), problems, weight });
 }
 
-function byExitCode(ran: Ran): CheckResult {
+function byExitCode(ran: CommandResult): CheckResult {
   const failure = ran.exitCode !== 0 && { problems: [describeFailure(ran)], weight: digestOutput(ran.output).errors };
   return resultOf('checker', { summary: `exit ${ran.exitCode}`, commands: commandsOf(ran), ...failure });
 }

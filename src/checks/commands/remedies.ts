@@ -4,8 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { listSome, unique } from '../../core/text.ts';
 import { isWithin } from '../../system/sandbox/layout.ts';
-import { failureText, type Ran } from '../../workspace/checkout.ts';
-import type { Lab } from '../context.ts';
+import { type CommandResult, failureText } from '../../workspace/checkout.ts';
+import type { CheckContext } from '../context.ts';
 import { ignoredEntries, mentions } from './ignored-files.ts';
 
 const GENERAL =
@@ -27,18 +27,18 @@ const ABSOLUTE_PATH = /(?<![\w.])\/[^\s'"`:,;()[\]]+/g;
 const namesIn = (text: string, pattern: RegExp): string[] =>
   unique([...text.matchAll(pattern)].map(([whole, name = whole]) => name));
 
-export async function ifOnlyHere(lab: Lab, ran: Ran, isSetup = false): Promise<string> {
+export async function ifOnlyHere(context: CheckContext, ran: CommandResult, isSetup = false): Promise<string> {
   if (ran.excess) return 'If it really needs that much, raise the limit in loki.yaml.';
   const said = failureText(ran);
-  const isConfined = lab.grounds.sandbox.name !== null;
-  const hints = [...(await missingThings(lab, said)), ...(isConfined ? closedThings(lab, said, isSetup) : [])];
+  const isConfined = context.workspace.sandbox.name !== null;
+  const hints = [...(await missingThings(context, said)), ...(isConfined ? closedThings(context, said, isSetup) : [])];
   if (hints.length > 0) return hints.join(' ');
   return isConfined ? `${GENERAL} ${IN_SANDBOX}` : GENERAL;
 }
 
 /** What a clean checkout lacks, with or without a sandbox. */
-async function missingThings(lab: Lab, said: string): Promise<string[]> {
-  const ignored = (await ignoredEntries(lab)).filter((entry) => mentions(said, entry));
+async function missingThings(context: CheckContext, said: string): Promise<string[]> {
+  const ignored = (await ignoredEntries(context)).filter((entry) => mentions(said, entry));
   const packages = namesIn(said, MISSING_PACKAGE);
   const programs = namesIn(said, MISSING_PROGRAM);
   return [
@@ -51,11 +51,11 @@ async function missingThings(lab: Lab, said: string): Promise<string[]> {
 }
 
 /** What the sandbox keeps from a command. Set-up always has the network. */
-function closedThings({ request, repo, grounds }: Lab, said: string, isSetup: boolean): string[] {
+function closedThings({ request, repo, workspace }: CheckContext, said: string, isSetup: boolean): string[] {
   const isOffline = !isSetup && !request.project.checks.network;
   const isHidden = (file: string): boolean =>
     isWithin(file, os.homedir()) &&
-    ![repo.root, grounds.cache, path.dirname(grounds.work)].some((folder) => isWithin(file, folder)) &&
+    ![repo.root, workspace.cache, path.dirname(workspace.work)].some((folder) => isWithin(file, folder)) &&
     fs.existsSync(file);
   const complaints = said.split('\n').filter((line) => /ENOENT|no such file|not found|not exist/i.test(line));
   const hidden = namesIn(complaints.join('\n'), ABSOLUTE_PATH).filter(isHidden);

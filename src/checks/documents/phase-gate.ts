@@ -3,9 +3,9 @@ import { citations, readEars } from '../../core/lifecycle/ears-requirements.ts';
 import { pathOf } from '../../core/lifecycle/phases.ts';
 import { saysSomething, sectionLines } from '../../core/lifecycle/sections.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
-const FEWEST_WORDS = { document: 15, section: 6 };
+const MIN_WORDS = { document: 15, section: 6 };
 
 const boxes = (text: string, mark: string): string[] =>
   text.match(new RegExp(`^[ \\t]*[-*+] \\[${mark}\\] .*`, 'gim')) ?? [];
@@ -32,18 +32,18 @@ export async function gateProblems(text: string | null, gate: Gate): Promise<str
   const problems = gate.sections.flatMap((title) => {
     const lines = sectionLines(text, title)?.map(({ line }) => line);
     if (!lines) return `It has no heading "${title}".`;
-    return saysSomething(lines, FEWEST_WORDS.section) ? [] : `"${title}" says nothing. If it does not apply, say why.`;
+    return saysSomething(lines, MIN_WORDS.section) ? [] : `"${title}" says nothing. If it does not apply, say why.`;
   });
   const isEmpty =
-    gate.form === 'prose' && gate.sections.length === 0 && !saysSomething(text.split('\n'), FEWEST_WORDS.document);
+    gate.form === 'prose' && gate.sections.length === 0 && !saysSomething(text.split('\n'), MIN_WORDS.document);
   return [...problems, ...(isEmpty ? ['It says nothing.'] : []), ...(await FORMS[gate.form](text, gate))];
 }
 
 /** A phase's documents have the content that its playbook asks for. Whether that is wise is for the judge and a person. */
-export const gate: Check<Lab> = {
+export const gate: Check<CheckContext> = {
   id: 'gate',
   stages: ['document'],
-  async examine({ request: { gates = [] }, repo, trees }) {
+  async run({ request: { gates = [] }, repo, trees }) {
     const problems: string[] = [];
     for (const each of gates) {
       const found = await gateProblems(await repo.read(trees.head, pathOf(each)), each);

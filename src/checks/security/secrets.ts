@@ -4,24 +4,26 @@ import { isSubmodule } from '../../system/git/repo.ts';
 import { copiedSecrets } from '../../workspace/secrets/copied.ts';
 import { type Found, findSecrets, type Source, type Weight, weightOf } from '../../workspace/secrets/find.ts';
 import { type Blob, commitThatAdded, earlierVersions } from '../change/history.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 type Secret = Found<Source & Blob>;
 
 /** The change adds no secret. Nothing that it holds can switch a rule off, and no finding quotes what it found. */
-export const secrets: Check<Lab> = {
+export const secrets: Check<CheckContext> = {
   id: 'secrets',
   stages: ['attempt', 'document', 'final'],
-  async examine(lab) {
-    const head = await lab.repo.list(lab.trees.head);
-    const blobs = lab.changed.flatMap((file) => {
+  async run(context) {
+    const head = await context.repo.list(context.trees.head);
+    const blobs = context.changed.flatMap((file) => {
       const entry = head.get(file);
       return entry && !isSubmodule(entry) ? [{ file, id: entry.id }] : [];
     });
-    const { found, skipped } = await newSecrets(lab, [...blobs, ...(await earlierVersions(lab))]);
+    const { found, skipped } = await newSecrets(context, [...blobs, ...(await earlierVersions(context))]);
     const present = found.filter(({ source }) => head.get(source.file)?.id === source.id);
     const weighing = (weight: Weight): Secret[] => present.filter((secret) => weightOf(secret) === weight);
-    const [sure, unsure, fixtures] = [weighing('sure'), weighing('unsure'), weighing('fixture')];
+    const sure = weighing('sure');
+    const unsure = weighing('unsure');
+    const fixtures = weighing('fixture');
     const removed = found.filter(
       (secret, at) =>
         weightOf(secret) === 'sure' &&
@@ -29,7 +31,10 @@ export const secrets: Check<Lab> = {
         !present.some(({ value }) => value === secret.value) &&
         found.findIndex(({ value }) => value === secret.value) === at,
     );
-    const gaps = [...unsure.map(suspicion), ...(await Promise.all(removed.map((secret) => inHistory(lab, secret))))];
+    const gaps = [
+      ...unsure.map(suspicion),
+      ...(await Promise.all(removed.map((secret) => inHistory(context, secret)))),
+    ];
     return {
       summary:
         sure.length > 0
@@ -63,16 +68,19 @@ const suspicion = (secret: Secret): Gap => ({
   mendIn: [secret.source.file],
 });
 
-async function inHistory(lab: Lab, secret: Secret): Promise<Gap> {
+async function inHistory(context: CheckContext, secret: Secret): Promise<Gap> {
   return {
     id: 'secret-in-history',
-    reason: `${placeOf(secret)} held ${secret.kind} in ${await commitThatAdded(lab, secret.source)}, and the branch's history still does.`,
+    reason: `${placeOf(secret)} held ${secret.kind} in ${await commitThatAdded(context, secret.source)}, and the branch's history still does.`,
     remedy: 'Revoke it, and squash or rewrite the branch before you push it.',
   };
 }
 
-async function newSecrets(lab: Lab, blobs: readonly Blob[]): Promise<{ found: Secret[]; skipped: string[] }> {
-  const { repo, trees, request } = lab;
+async function newSecrets(
+  context: CheckContext,
+  blobs: readonly Blob[],
+): Promise<{ found: Secret[]; skipped: string[] }> {
+  const { repo, trees, request } = context;
   const sources = blobs.map((blob) => ({ ...blob, read: () => repo.chunks(blob.id) }));
   const copied = copiedSecrets(repo.root, request.project.checks.copy);
   const { found, skipped } = await findSecrets(sources, { repo, base: trees.onto, copied });

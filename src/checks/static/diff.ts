@@ -2,7 +2,7 @@ import type { Check } from '../../core/checks/check.ts';
 import { isLokiFile } from '../../core/checks/file-roles.ts';
 import { count } from '../../core/text.ts';
 import { isCut, isSubmodule } from '../../system/git/repo.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { judgeNames } from './file-names.ts';
 import { judgeSizes } from './file-sizes.ts';
 
@@ -10,19 +10,22 @@ import { judgeSizes } from './file-sizes.ts';
 const MAX_COMPARED_CHARACTERS = 1024 * 1024;
 
 /** There is a real change, no conflict is left in it, and it can be pushed and checked out elsewhere. */
-export const diff: Check<Lab> = {
+export const diff: Check<CheckContext> = {
   id: 'diff',
   stages: ['attempt', 'merge', 'final'],
-  async examine(lab) {
-    const [before, after] = await Promise.all([lab.repo.list(lab.trees.onto), lab.repo.list(lab.trees.head)]);
+  async run(context) {
+    const [before, after] = await Promise.all([
+      context.repo.list(context.trees.onto),
+      context.repo.list(context.trees.head),
+    ]);
     const names = judgeNames(before.keys(), after.keys());
     if (names.problems.length > 0) return { summary: 'two names clash', problems: names.problems };
     // Each task's files were examined with its attempt. Only their names can clash with another task's.
-    if (lab.request.stage === 'merge') return { summary: 'no names clash' };
+    if (context.request.stage === 'merge') return { summary: 'no names clash' };
 
-    const files = lab.changed.filter((file) => !isLokiFile(file));
-    const { isReal, conflicted, large } = await readChange(lab, files);
-    const sizes = await judgeSizes(lab, large);
+    const files = context.changed.filter((file) => !isLokiFile(file));
+    const { isReal, conflicted, large } = await readChange(context, files);
+    const sizes = await judgeSizes(context, large);
     if (sizes.problems.length > 0) return { summary: 'a file is too large to push', problems: sizes.problems };
     if (conflicted.length > 0) {
       const problems = conflicted.map((file) => `${file} holds conflict markers.`);
@@ -32,9 +35,9 @@ export const diff: Check<Lab> = {
       const gaps = [...names.gaps, ...sizes.gaps];
       return { summary: `${count(files.length, 'file')} changed`, gaps, notes: sizes.notes };
     }
-    if (lab.request.mayBeEmpty) return { summary: 'no change, and none is needed', applies: false };
+    if (context.request.mayBeEmpty) return { summary: 'no change, and none is needed', applies: false };
     const what =
-      lab.changed.length === 0
+      context.changed.length === 0
         ? 'nothing changed'
         : files.length === 0
           ? "only Loki's own files changed"
@@ -45,18 +48,21 @@ export const diff: Check<Lab> = {
 
 /** `large` are the files of the head that are too large to read whole. */
 async function readChange(
-  lab: Lab,
+  context: CheckContext,
   files: readonly string[],
 ): Promise<{ isReal: boolean; conflicted: string[]; large: string[] }> {
   const bytesOf = async (tree: string, file: string): Promise<Buffer | null> => {
-    const entry = (await lab.repo.list(tree)).get(file);
-    return entry && !isSubmodule(entry) ? lab.repo.blob(entry.id) : null;
+    const entry = (await context.repo.list(tree)).get(file);
+    return entry && !isSubmodule(entry) ? context.repo.blob(entry.id) : null;
   };
   const conflicted: string[] = [];
   const large: string[] = [];
   let isReal = false;
   for (const file of files) {
-    const [oldBytes, newBytes] = await Promise.all([bytesOf(lab.trees.onto, file), bytesOf(lab.trees.head, file)]);
+    const [oldBytes, newBytes] = await Promise.all([
+      bytesOf(context.trees.onto, file),
+      bytesOf(context.trees.head, file),
+    ]);
     const before = oldBytes?.toString() ?? null;
     const after = newBytes?.toString() ?? null;
     isReal ||= isRealChange(file, before, after);

@@ -5,32 +5,33 @@ import { publicSymbolsOf } from '../../toolchains/shared/syntax/symbols.ts';
 import { DOC_FILES, isManual, namesAsCode, removedSymbols } from '../change/removed.ts';
 import { mentionsOf, readSources } from '../change/sources.ts';
 import { unreadNotes } from '../change/unread.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /** New public symbols are documented, and the docs name no removed one. It only advises, unless `checks.docs` is set. */
-export const docs: Check<Lab> = {
+export const docs: Check<CheckContext> = {
   id: 'docs',
   stages: ['final'],
-  async examine(lab) {
-    const [before, after] = [await readSources(lab, lab.trees.onto), await readSources(lab, lab.trees.head)];
+  async run(context) {
+    const before = await readSources(context, context.trees.onto);
+    const after = await readSources(context, context.trees.head);
     const old = new Set(before.flatMap(publicSymbolsOf).map(({ name }) => name));
     const added = after.flatMap(publicSymbolsOf).filter(({ name }) => !old.has(name));
     const uncommented = added.filter(({ hasDocComment }) => !hasDocComment);
     const mentions = await mentionsOf(
-      lab,
+      context,
       uncommented.map(({ name }) => name),
       DOC_FILES,
     );
     const missing = uncommented.filter(
       ({ name }) => !mentions.filter(isManual).some(({ text }) => namesAsCode(text, name)),
     );
-    const stale = (await removedSymbols(lab)).flatMap(({ symbol, inDocs }) =>
+    const stale = (await removedSymbols(context)).flatMap(({ symbol, inDocs }) =>
       inDocs
         .slice(0, 1)
         .map(({ file, line }) => `${file}:${line} still names \`${symbol.name}\`, which is gone from ${symbol.file}.`),
     );
 
-    const wanted = lab.request.project.checks.docs;
+    const wanted = context.request.project.checks.docs;
     const documented = added.length - missing.length;
     const places = missing.map(({ name, file, node }) => `\`${name}\` (${file}:${lineOf(node)})`);
     const lacking = missing.length > 0 ? [`No doc comment and no mention in the docs: ${listSome(places, 10)}.`] : [];
@@ -47,7 +48,11 @@ export const docs: Check<Lab> = {
       summary: stale.length > 0 ? `${coverage}; the docs name ${count(stale.length, 'removed one')}` : coverage,
       applies: added.length + stale.length > 0,
       problems,
-      notes: [...(isShort ? [] : lacking), ...(wanted === undefined ? stale : []), ...(await unreadNotes(lab, after))],
+      notes: [
+        ...(isShort ? [] : lacking),
+        ...(wanted === undefined ? stale : []),
+        ...(await unreadNotes(context, after)),
+      ],
     };
   },
 };

@@ -10,16 +10,16 @@ import {
 } from '../../system/git/large-files.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import { commitThatAdded, earlierVersions } from '../change/history.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /** `large` are the changed files that are too large to read. A file in Git LFS is a small pointer here. */
 export async function judgeSizes(
-  lab: Lab,
+  context: CheckContext,
   large: readonly string[],
 ): Promise<{ problems: string[]; gaps: Gap[]; notes: string[] }> {
-  const { repo, trees } = lab;
+  const { repo, trees } = context;
   const [before, after] = await Promise.all([repo.list(trees.onto), repo.list(trees.head)]);
-  const earlier = await earlierVersions(lab);
+  const earlier = await earlierVersions(context);
   const files = [...large, ...earlier.map(({ file }) => file)];
   const blobs = [...earlier, ...files.flatMap((file) => [before.get(file), after.get(file)])];
   const sizes = await repo.sizes(blobs.flatMap((blob) => blob?.id ?? []));
@@ -34,7 +34,7 @@ export async function judgeSizes(
   for (const blob of earlier.filter((each) => isRefused(each.file, each))) {
     gaps.push({
       id: 'large-file-in-history',
-      reason: `In ${await commitThatAdded(lab, blob)}, ${tooLargeToPush(blob.file, sizeOf(blob))}`,
+      reason: `In ${await commitThatAdded(context, blob)}, ${tooLargeToPush(blob.file, sizeOf(blob))}`,
       remedy: 'Squash or rewrite the branch before you push it.',
     });
   }

@@ -11,19 +11,20 @@ import {
 } from '../../core/checks/file-roles.ts';
 import { matcher, tidy } from '../../core/paths.ts';
 import { count } from '../../core/text.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /** The change stays within its task's paths and its persona's scope. Only a path among Loki's own files reaches those. */
-export const scope: Check<Lab> = {
+export const scope: Check<CheckContext> = {
   id: 'paths',
   stages: ['attempt', 'document', 'final'],
-  async examine(lab) {
-    const { paths, scope: persona = 'task' } = lab.request;
+  async run(context) {
+    const { paths, scope: persona = 'task' } = context.request;
     if (!paths) return { summary: 'no plan limits the paths', applies: false };
-    const [isAllowed, isNamed] = [matcher(paths), matcher(paths.map(tidy).filter(isLokiFile))];
-    const fits = await withinScope(lab, persona);
-    const problems = lab.changed.flatMap((file) => {
-      if (lab.request.guardsDocuments && file.startsWith(LIFECYCLE_FOLDER))
+    const isAllowed = matcher(paths);
+    const isNamed = matcher(paths.map(tidy).filter(isLokiFile));
+    const fits = await withinScope(context, persona);
+    const problems = context.changed.flatMap((file) => {
+      if (context.request.guardsDocuments && file.startsWith(LIFECYCLE_FOLDER))
         return `${file} belongs to a phase. Undo that change. To depart from what was approved, ask with "amend" and "acceptance".`;
       if (!(isLokiFile(file) ? isNamed : isAllowed)(file))
         return `${file} is outside the task's paths. Undo that change, or ask for it with "amend".`;
@@ -34,7 +35,7 @@ export const scope: Check<Lab> = {
   },
 };
 
-async function withinScope({ repo, trees, request }: Lab, persona: Scope): Promise<(file: string) => boolean> {
+async function withinScope({ repo, trees, request }: CheckContext, persona: Scope): Promise<(file: string) => boolean> {
   const head = await repo.list(trees.head);
   const isDeclared = matcher(request.expectedChanges);
   // A project's first tests need a way to run, which the task then names file by file.

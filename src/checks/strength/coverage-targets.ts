@@ -1,45 +1,48 @@
 // The lines of a change that its tests have to run.
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
 import { executableLines } from '../../toolchains/shared/coverage/executable.ts';
-import type { Spot, Target } from '../../toolchains/shared/coverage/measure.ts';
+import type { ExecutableLine, Target } from '../../toolchains/shared/coverage/measure.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { authorshipOf } from '../change/authorship.ts';
 import { originsOf } from '../change/origins.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { isAside } from './mutation-targets.ts';
 
 /** The languages that Loki cannot parse, and for which test commands usually can write a coverage report. */
 const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
 
 /** `leftOut` is the changed code that is no part of the product. Only the change says so of what is `claimed`. */
-export async function targetsOf(lab: Lab): Promise<{ targets: Target[]; leftOut: string[]; claimed: string[] }> {
-  const [head, origins] = [await lab.repo.list(lab.trees.head), await originsOf(lab)];
+export async function targetsOf(
+  context: CheckContext,
+): Promise<{ targets: Target[]; leftOut: string[]; claimed: string[] }> {
+  const head = await context.repo.list(context.trees.head);
+  const origins = await originsOf(context);
   const isCode = (file: string): boolean => languageOf(file) !== null || OTHER_CODE.test(file);
   const targets: Target[] = [];
   const leftOut: string[] = [];
   const claimed: string[] = [];
-  for (const file of lab.changed.filter((name) => isCode(name) && !isTestFile(name) && !isRuleFile(name))) {
+  for (const file of context.changed.filter((name) => isCode(name) && !isTestFile(name) && !isRuleFile(name))) {
     const entry = head.get(file);
     if (!entry?.mode.startsWith('100')) continue;
-    const text = (await lab.repo.blob(entry.id)).toString();
-    if (await isAside(lab, file)) {
+    const text = (await context.repo.blob(entry.id)).toString();
+    if (await isAside(context, file)) {
       leftOut.push(file);
       continue;
     }
-    if ((await authorshipOf(lab, file)) === 'claimed') {
+    if ((await authorshipOf(context, file)) === 'claimed') {
       claimed.push(file);
       continue;
     }
-    const source = await sourceOf(lab, lab.trees.head, file);
-    const isChanged = await changedLines(lab, origins.get(file) ?? file, entry.id);
+    const source = await sourceOf(context, context.trees.head, file);
+    const isChanged = await changedLines(context, origins.get(file) ?? file, entry.id);
     const spots = (source ? executableLines(source) : writtenLines(text)).filter(({ line }) => isChanged(line));
     if (spots.length > 0) targets.push({ file, text, spots, isParsed: source !== null });
   }
   return { targets, leftOut, claimed };
 }
 
-const writtenLines = (text: string): Spot[] =>
+const writtenLines = (text: string): ExecutableLine[] =>
   text.split('\n').flatMap((written, index) => {
     const place = { line: index + 1, column: 0 };
     return /^\s*(\W*$|\/\/|\/\*|\* |# )/.test(written)
@@ -47,7 +50,11 @@ const writtenLines = (text: string): Spot[] =>
       : { ...place, statement: { ...place, lines: [place.line] } };
   });
 
-async function changedLines({ repo, trees }: Lab, origin: string, blob: string): Promise<(line: number) => boolean> {
+async function changedLines(
+  { repo, trees }: CheckContext,
+  origin: string,
+  blob: string,
+): Promise<(line: number) => boolean> {
   const old = (await repo.list(trees.onto)).get(origin);
   if (!old?.mode.startsWith('100')) return () => true;
   const spacing = origin.endsWith('.py') ? '--ignore-space-at-eol' : '--ignore-all-space';

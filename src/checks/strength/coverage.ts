@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Check, Examined, Gap } from '../../core/checks/check.ts';
+import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import { listSome } from '../../core/text.ts';
 import { removeFolder } from '../../system/files.ts';
 import { goMeasure } from '../../toolchains/go/coverage.ts';
@@ -8,24 +8,24 @@ import { loadsOf, ranBuiltCode, v8Measure } from '../../toolchains/javascript/co
 import { pythonMeasure } from '../../toolchains/python/coverage.ts';
 import { combine, type Target } from '../../toolchains/shared/coverage/measure.ts';
 import { reportMeasure } from '../../toolchains/shared/coverage/reports.ts';
-import { type Site, succeeded } from '../../workspace/checkout.ts';
-import type { Lab } from '../context.ts';
+import { type Checkout, succeeded } from '../../workspace/checkout.ts';
+import type { CheckContext } from '../context.ts';
 import { commandsOf, describeFailure, noteOn, notRun } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
 import { targetsOf } from './coverage-targets.ts';
 import { judgeCoverage, NOTHING_TO_RUN } from './judge-coverage.ts';
-import { noBench } from './mutant-runner.ts';
+import { noMutantRunner } from './mutant-runner.ts';
 
 const ID = 'coverage';
 
 /** The tests run at least `checks.coverage` percent of the product's new and changed lines. */
-export const coverage: Check<Lab> = {
+export const coverage: Check<CheckContext> = {
   id: ID,
   stages: ['final'],
   isAskedFor: ({ project }) => project.checks.coverage !== undefined,
-  async examine(lab) {
-    const { targets, leftOut, claimed } = await targetsOf(lab);
-    const findings = targets.length > 0 ? await examineTargets(lab, targets) : NOTHING_TO_RUN;
+  async run(context) {
+    const { targets, leftOut, claimed } = await targetsOf(context);
+    const findings = targets.length > 0 ? await examineTargets(context, targets) : NOTHING_TO_RUN;
     const aside = noteOn('Not counted, as tooling, examples or generated code', leftOut);
     const gaps = [...(findings.gaps ?? []), ...(claimed.length > 0 ? [notCounted(claimed)] : [])];
     return { ...findings, gaps, notes: [...(findings.notes ?? []), ...aside] };
@@ -38,26 +38,31 @@ const notCounted = (files: readonly string[]): Gap => ({
   remedy: 'Compare them with their source yourself. If they were written by hand, do not mark or name them so.',
 });
 
-const notMeasured = (why: string, remedy: string, detail = ''): Examined => ({
+const notMeasured = (why: string, remedy: string, detail = ''): CheckOutput => ({
   summary: `not measured, as ${why}`,
   gaps: [{ id: `${ID}-not-run`, reason: `Coverage was not measured, as ${why}. ${detail}`.trim(), remedy }],
 });
 
-async function examineTargets(lab: Lab, targets: readonly Target[]): Promise<Examined> {
-  const { head } = lab.trees;
-  if (!(await lab.isSetUp(head))) return notRun(ID);
-  const usual = (await lab.command(head, 'test')) && (await headTests(lab));
+async function examineTargets(context: CheckContext, targets: readonly Target[]): Promise<CheckOutput> {
+  const { head } = context.trees;
+  if (!(await context.isSetUp(head))) return notRun(ID);
+  const usual = (await context.command(head, 'test')) && (await headTests(context));
   if (!usual) return notMeasured('there is no test command', 'Add tests, or set `commands.test` in loki.yaml.');
   if (!succeeded(usual)) return notMeasured('the tests fail', 'Make the tests pass.');
 
-  const { site, setup, build } = await lab.prepare(head);
-  if (setup && !succeeded(setup)) return noBench(ID);
+  const { site, setup, build } = await context.prepare(head);
+  if (setup && !succeeded(setup)) return noMutantRunner(ID);
   // A build that fails is the `build` fact's to report, and the tests have passed in spite of it.
   await build();
-  return measure(lab, site, usual.command, targets);
+  return measure(context, site, usual.command, targets);
 }
 
-async function measure(lab: Lab, site: Site, command: string, targets: readonly Target[]): Promise<Examined> {
+async function measure(
+  context: CheckContext,
+  site: Checkout,
+  command: string,
+  targets: readonly Target[],
+): Promise<CheckOutput> {
   const checkout = site.folder;
   const folder = fs.mkdtempSync(`${checkout}.coverage-`);
   try {
@@ -71,10 +76,10 @@ async function measure(lab: Lab, site: Site, command: string, targets: readonly 
     const ran = await site.test(command, null, { env, writable: [folder] });
     const commands = commandsOf(ran);
     if (!succeeded(ran)) {
-      const remedy = 'Measuring slows the tests. Mend those that depend on timing or luck, or raise `checks.minutes`.';
+      const remedy = 'Measuring slows the tests. Fix those that depend on timing or luck, or raise `checks.minutes`.';
       return { ...notMeasured('the tests failed while it was taken', remedy, describeFailure(ran)), commands };
     }
-    const traces = { checkout, folder, committed: await lab.repo.list(lab.trees.head), sinceMs };
+    const traces = { checkout, folder, committed: await context.repo.list(context.trees.head), sinceMs };
     const loads = loadsOf(traces);
     const measures = [
       v8Measure(traces, loads),
@@ -87,7 +92,7 @@ async function measure(lab: Lab, site: Site, command: string, targets: readonly 
       const lines = target.spots.map(({ line }, index) => ({ line, reading: readings[index] ?? 'unknown' }));
       return { file: target.file, lines };
     });
-    return { ...judgeCoverage(files, lab.request.project.checks.coverage ?? 0), commands };
+    return { ...judgeCoverage(files, context.request.project.checks.coverage ?? 0), commands };
   } finally {
     await removeFolder(folder);
   }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Examined, Gap } from '../../core/checks/check.ts';
+import type { CheckOutput, Gap } from '../../core/checks/check.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import type { Reading } from '../../toolchains/shared/coverage/measure.ts';
 
@@ -18,7 +18,7 @@ const REMEDIES: Record<string, string> = {
 };
 
 /** It fails only if the share would fall short even with every unmeasured line run, and passes only with none unmeasured. */
-export function judgeCoverage(files: readonly Measured[], wanted: number): Examined {
+export function judgeCoverage(files: readonly Measured[], wanted: number): CheckOutput {
   const all = files.flatMap(({ lines }) => lines).filter(({ reading }) => reading !== 'inert');
   const [ran = 0, unknown = 0] = ['ran', 'unknown'].map((one) => all.filter(({ reading }) => reading === one).length);
   if (all.length === 0) return NOTHING_TO_RUN;
@@ -40,7 +40,7 @@ export function judgeCoverage(files: readonly Measured[], wanted: number): Exami
   };
 }
 
-export const NOTHING_TO_RUN: Examined = { summary: 'no executable line is new or changed', applies: false };
+export const NOTHING_TO_RUN: CheckOutput = { summary: 'no executable line is new or changed', applies: false };
 
 /** A range goes on across lines that do not count. */
 function rangesOf(lines: Measured['lines']): string {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Examined } from '../../core/checks/check.ts';
+import type { CheckOutput } from '../../core/checks/check.ts';
 import { removeFolder } from '../../system/files.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
-import { type Ran, type Site, succeeded } from '../../workspace/checkout.ts';
-import type { Lab } from '../context.ts';
+import { type Checkout, type CommandResult, succeeded } from '../../workspace/checkout.ts';
+import type { CheckContext } from '../context.ts';
 import { steadyTests } from '../tests/flaky.ts';
 import { headTests } from '../tests/tests.ts';
 
@@ -18,59 +18,62 @@ const CACHES = /(^|\/)(node_modules|target|\.venv|\.tox|\.nox)\/$/;
 const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
 
 /** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
-export class Bench {
+export class MutantRunner {
   private readonly dependent = new Set<string>();
 
   private constructor(
-    private readonly site: Site,
+    private readonly site: Checkout,
     private readonly commands: { build: string | undefined; test: string },
-    private readonly furniture: ReadonlySet<string>,
+    private readonly setupFiles: ReadonlySet<string>,
     private readonly flaky: ReadonlySet<string>,
   ) {}
 
   /** Null if the tree cannot be set up, or has no tests. */
-  static of(lab: Lab, tree: string): Promise<Bench | null> {
-    return lab.once(`bench ${tree}`, async () => {
-      const usual = await steadyTests(lab, tree);
+  static of(context: CheckContext, tree: string): Promise<MutantRunner | null> {
+    return context.once(`bench ${tree}`, async () => {
+      const usual = await steadyTests(context, tree);
       if (!usual) return null;
-      const checks = { ...lab.request.project.checks };
-      const { site, setup, build } = await lab.prepare(tree, checks);
+      const checks = { ...context.request.project.checks };
+      const { site, setup, build } = await context.prepare(tree, checks);
       if (setup && !succeeded(setup)) return null;
       const built = await build();
       // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
       checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
       const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
       const flaky = usual.tests?.filter((test) => test.flaky).map(labelOf);
-      return new Bench(site, commands, new Set(await site.worktree.untracked()), new Set(flaky));
+      return new MutantRunner(site, commands, new Set(await site.worktree.untracked()), new Set(flaky));
     });
   }
 
   /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
-  run(edits: Edits, only: readonly string[] | null): Promise<Ran | null> {
+  run(edits: Edits, only: readonly string[] | null): Promise<CommandResult | null> {
     return this.withEdits(edits, async (build, test) => (build && !succeeded(build) ? null : test(only)));
   }
 
   /** Runs the whole suite even if the build fails, as many suites load the source and not what was built. */
-  runDespiteBuild(edits: Edits): Promise<{ build: Ran | null; tests: Ran | null }> {
+  runDespiteBuild(edits: Edits): Promise<{ build: CommandResult | null; tests: CommandResult | null }> {
     return this.withEdits(edits, async (build, test) => ({ build, tests: await test(null) }));
   }
 
   private async withEdits<T>(
     edits: Edits,
-    afterBuild: (build: Ran | null, test: (only: readonly string[] | null) => Promise<Ran | null>) => Promise<T>,
+    afterBuild: (
+      build: CommandResult | null,
+      test: (only: readonly string[] | null) => Promise<CommandResult | null>,
+    ) => Promise<T>,
   ): Promise<T> {
-    const placeOf = (file: string): string => this.site.placeOf(file);
-    const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(placeOf(file))] as const);
+    const writablePath = (file: string): string => this.site.writablePath(file);
+    const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(writablePath(file))] as const);
     try {
-      for (const [file, content] of edits) fs.writeFileSync(placeOf(file), content);
+      for (const [file, content] of edits) fs.writeFileSync(writablePath(file), content);
       const { build, test } = this.commands;
       const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
-        fs.readFileSync(placeOf(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
+        fs.readFileSync(writablePath(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
       return await afterBuild(build ? await this.site.run(build) : null, async (only) =>
         originals.some(isUndone) ? null : this.site.test(test, only),
       );
     } finally {
-      for (const [file, bytes] of originals) fs.writeFileSync(placeOf(file), bytes);
+      for (const [file, bytes] of originals) fs.writeFileSync(writablePath(file), bytes);
       await this.sweep();
     }
   }
@@ -89,28 +92,30 @@ export class Bench {
   /** What one run leaves behind must not fail the next. */
   private async sweep(): Promise<void> {
     for (const entry of await this.site.worktree.untracked()) {
-      if (!this.furniture.has(entry) && !CACHES.test(entry)) await removeFolder(path.join(this.site.folder, entry));
+      if (!this.setupFiles.has(entry) && !CACHES.test(entry)) await removeFolder(path.join(this.site.folder, entry));
     }
   }
 }
 
 /** The probes share `checks.probeMinutes`, counted from when the first one asks. */
-export function hasTimeLeft(lab: Lab): boolean {
-  return Date.now() < lab.once(hasTimeLeft, () => Date.now() + lab.request.project.checks.probeMinutes * 60_000);
+export function hasTimeLeft(context: CheckContext): boolean {
+  return (
+    Date.now() < context.once(hasTimeLeft, () => Date.now() + context.request.project.checks.probeMinutes * 60_000)
+  );
 }
 
-export const notProbed = (why: string): Examined => ({ summary: `not run, as ${why}`, applies: false });
+export const notProbed = (why: string): CheckOutput => ({ summary: `not run, as ${why}`, applies: false });
 
 /** Why editing the code and running the tests again would show nothing, or null. Other checks report each cause. */
-export async function obstacleToProbes(lab: Lab): Promise<string | null> {
-  if (!(await lab.isSetUp(lab.trees.head))) return 'set-up failed';
-  const ran = (await lab.command(lab.trees.head, 'test')) && (await headTests(lab));
+export async function obstacleToProbes(context: CheckContext): Promise<string | null> {
+  if (!(await context.isSetUp(context.trees.head))) return 'set-up failed';
+  const ran = (await context.command(context.trees.head, 'test')) && (await headTests(context));
   if (!ran) return 'there is no test command';
   if (!succeeded(ran)) return 'the tests already fail';
   return ran.tests?.some(({ status }) => status === 'pass') ? null : 'no test was seen to pass';
 }
 
-export const noBench = (id: string): Examined => ({
+export const noMutantRunner = (id: string): CheckOutput => ({
   summary: 'could not be set up',
   gaps: [
     {

@@ -10,10 +10,10 @@ import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import { isLeftOut } from '../change/authorship.ts';
 import { changedFunctions } from '../change/functions.ts';
 import { importingTests } from '../change/related.ts';
-import type { Lab } from '../context.ts';
-import { turnoverOf } from '../tests/renames.ts';
+import type { CheckContext } from '../context.ts';
+import { symbolDiffOf } from '../tests/renames.ts';
 
-export interface Subject extends SourceFunction {
+export interface MutationTarget extends SourceFunction {
   source: Source;
 }
 
@@ -28,38 +28,40 @@ const DECLARATIONS = /\.d\.[cm]?ts$/;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */
-  subjects: Subject[];
+  subjects: MutationTarget[];
   /** Files with changed functions that are no part of the product. */
   leftOut: string[];
 }
 
-export const subjectsOf = (lab: Lab): Promise<Survey> => lab.once(subjectsOf, () => survey(lab));
+export const mutationTargets = (context: CheckContext): Promise<Survey> =>
+  context.once(mutationTargets, () => survey(context));
 
-async function survey(lab: Lab): Promise<Survey> {
-  const files = lab.changed.filter((file) => languageOf(file) && !isTestFile(file) && !isRuleFile(file));
-  const wasThere = await oldFunctions(lab, files);
+async function survey(context: CheckContext): Promise<Survey> {
+  const files = context.changed.filter((file) => languageOf(file) && !isTestFile(file) && !isRuleFile(file));
+  const wasThere = await oldFunctions(context, files);
   const sources: Source[] = [];
-  for (const file of files) sources.push(...[(await sourceOf(lab, lab.trees.head, file)) ?? []].flat());
+  for (const file of files) sources.push(...[(await sourceOf(context, context.trees.head, file)) ?? []].flat());
   const everyFunction = sources.flatMap(functionsOf);
 
-  const ranked: [number, Subject][] = [];
+  const ranked: [number, MutationTarget][] = [];
   const leftOut: string[] = [];
   for (const source of sources) {
-    const own = (await changedFunctions(lab, source.file))
+    const own = (await changedFunctions(context, source.file))
       .filter(({ node }) => !isInlineTest(node))
       .filter((one) => standsAlone(one) && !isPlaceholder(one, everyFunction) && !wasThere(one));
-    if (own.length > 0 && (await isAside(lab, source.file))) leftOut.push(source.file);
-    else ranked.push(...own.map((one, rank): [number, Subject] => [rank, { ...one, source }]));
+    if (own.length > 0 && (await isAside(context, source.file))) leftOut.push(source.file);
+    else ranked.push(...own.map((one, rank): [number, MutationTarget] => [rank, { ...one, source }]));
   }
   return { subjects: ranked.sort(([a], [b]) => a - b).map(([, subject]) => subject), leftOut };
 }
 
 /** Tooling that the tests import is part of the product after all. */
-export async function isAside(lab: Lab, file: string): Promise<boolean> {
-  const wasBuilt = BUILD_OUTPUT.test(file) && (await lab.repo.list(lab.trees.base)).has(file);
-  if (wasBuilt || DECLARATIONS.test(file) || (await isLeftOut(lab, file))) return true;
+export async function isAside(context: CheckContext, file: string): Promise<boolean> {
+  const wasBuilt = BUILD_OUTPUT.test(file) && (await context.repo.list(context.trees.base)).has(file);
+  if (wasBuilt || DECLARATIONS.test(file) || (await isLeftOut(context, file))) return true;
   return (
-    TOOLING.some((pattern) => pattern.test(file)) && (await importingTests(lab, lab.trees.head, [file])).length === 0
+    TOOLING.some((pattern) => pattern.test(file)) &&
+    (await importingTests(context, context.trees.head, [file])).length === 0
   );
 }
 
@@ -81,8 +83,11 @@ function isPlaceholder(one: SourceFunction, all: readonly SourceFunction[]): boo
 }
 
 /** Tells a function that was only moved, renamed or given types, or that only follows a rename. */
-async function oldFunctions(lab: Lab, files: readonly string[]): Promise<(one: SourceFunction) => boolean> {
-  const { gone, gained } = await turnoverOf(lab);
+async function oldFunctions(
+  context: CheckContext,
+  files: readonly string[],
+): Promise<(one: SourceFunction) => boolean> {
+  const { gone, gained } = await symbolDiffOf(context);
   const defaultsOf = ({ node }: SourceFunction): string[] =>
     (node.childForFieldName('parameters')?.namedChildren ?? []).flatMap((parameter) => {
       const value = parameter.childForFieldName('value') ?? parameter.childForFieldName('right');
@@ -95,7 +100,8 @@ async function oldFunctions(lab: Lab, files: readonly string[]): Promise<(one: S
 
   const displaced: string[] = [];
   for (const file of files) {
-    const [before, after] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
+    const before = await sourceOf(context, context.trees.onto, file);
+    const after = await sourceOf(context, context.trees.head, file);
     const untouched = new Set((after ? functionsOf(after) : []).map(({ node }) => node.text));
     displaced.push(...(before ? functionsOf(before) : []).filter(({ node }) => !untouched.has(node.text)).map(shapeOf));
   }

@@ -1,18 +1,18 @@
-import type { Check, Examined } from '../../core/checks/check.ts';
+import type { Check, CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { type Planting, plant } from '../../toolchains/shared/syntax/planting.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import { suiteFiles, testsIn } from '../change/passing-tests.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { unexpectedChange } from '../failures.ts';
-import { Bench, noBench, notProbed, obstacleToProbes } from './mutant-runner.ts';
+import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 
 const ID = 'planted-test';
-const MOST_FILES = 20;
+const MAX_FILES = 20;
 
 /** What became of the tests planted in one tree. */
-interface Harvest {
+interface PlantedResult {
   /** The files in which a planted test failed, as it should. */
   red: string[];
   /** False assertions that passed. */
@@ -23,27 +23,27 @@ interface Harvest {
 }
 
 /** A test that must fail turns the run red: the assertions work, and the command tells. */
-export const plantedTest: Check<Lab> = {
+export const plantedTest: Check<CheckContext> = {
   id: ID,
   stages: ['final'],
-  async examine(lab) {
-    const obstacle = await obstacleToProbes(lab);
+  async run(context) {
+    const obstacle = await obstacleToProbes(context);
     if (obstacle) return notProbed(obstacle);
-    if (!(await Bench.of(lab, lab.trees.head))) return noBench(ID);
-    const now = await sow(lab, lab.trees.head);
+    if (!(await MutantRunner.of(context, context.trees.head))) return noMutantRunner(ID);
+    const now = await plantTests(context, context.trees.head);
     if (!now) return notProbed('Loki found no file of tests that it could add one to');
     if (now.dead.length === 0 && !now.exitedWithZero) {
       if (now.red.length === 0) return notProbed('the test command stopped before it reached the planted test');
       return { summary: `a failing test turns the run red, in ${count(now.red.length, 'file')}` };
     }
-    return judge(lab, now, await sow(lab, lab.trees.onto));
+    return judge(context, now, await plantTests(context, context.trees.onto));
   },
 };
 
 /** The change is to blame only for what was sound on the base. */
-async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Examined> {
+async function judge(context: CheckContext, now: PlantedResult, before: PlantedResult | null): Promise<CheckOutput> {
   if (now.dead.length > 0) {
-    const said = ({ file, assertion }: Harvest['dead'][number]): string => `\`${assertion}\` passes in ${file}`;
+    const said = ({ file, assertion }: PlantedResult['dead'][number]): string => `\`${assertion}\` passes in ${file}`;
     const old = new Set(before?.dead.map(said));
     const reason = `Assertions do not work, so passing tests show nothing: ${listSome(now.dead.map(said))}.`;
     const summary = 'a false assertion passes';
@@ -62,24 +62,25 @@ async function judge(lab: Lab, now: Harvest, before: Harvest | null): Promise<Ex
     return { summary: 'a failing test does not turn the command red', applies: now.red.length > 0, notes };
   }
   const summary = 'a failing test no longer turns the run red';
-  const rules = [...(await changedRules(lab)).keys()];
+  const rules = [...(await changedRules(context)).keys()];
   const reason = `${what} On the base it turns the run red.`;
   if (now.red.length > 0) return { summary, problems: [reason] };
   // A script may now pick its tests by name, which its owner can acknowledge.
-  if (rules[0]) return { summary, ...unexpectedChange(lab, 'planted-test-ignored', reason, rules[0]) };
-  if (lab.changed.some(matcher(lab.request.expectedChanges))) return { summary, applies: false, notes: [reason] };
+  if (rules[0]) return { summary, ...unexpectedChange(context, 'planted-test-ignored', reason, rules[0]) };
+  if (context.changed.some(matcher(context.request.expectedChanges)))
+    return { summary, applies: false, notes: [reason] };
   const remedy = 'Remove whatever ends the run early or picks among its tests, such as `.only`.';
   return { summary, gaps: [{ id: 'planted-test-ignored', reason, remedy }] };
 }
 
 /** Plants in the files nearest to the change, as only they load the code that could disarm an assertion. */
-async function sow(lab: Lab, tree: string): Promise<Harvest | null> {
-  const results = (await lab.run(tree, 'test'))?.tests ?? [];
-  const { near, far } = await suiteFiles(lab, tree, results);
+async function plantTests(context: CheckContext, tree: string): Promise<PlantedResult | null> {
+  const results = (await context.run(tree, 'test'))?.tests ?? [];
+  const { near, far } = await suiteFiles(context, tree, results);
   const plantings = new Map<string, Planting>();
-  for (const file of [...near, ...far].slice(0, MOST_FILES)) {
+  for (const file of [...near, ...far].slice(0, MAX_FILES)) {
     if (plantings.size > 0 && !near.includes(file)) break;
-    const declared = [...(await testsIn(lab, tree, file, results))];
+    const declared = [...(await testsIn(context, tree, file, results))];
     const host =
       declared.findLast(([, tests]) => tests.some(({ status }) => status === 'pass')) ??
       declared.findLast(([{ title }]) => title === null);
@@ -87,7 +88,7 @@ async function sow(lab: Lab, tree: string): Promise<Harvest | null> {
   }
   const files = [...plantings.keys()];
   const edits = new Map([...plantings].map(([file, { text }]) => [file, text]));
-  const bench = files.length > 0 ? await Bench.of(lab, tree) : null;
+  const bench = files.length > 0 ? await MutantRunner.of(context, tree) : null;
   const ran = await bench?.run(edits, files);
   if (!ran) return null;
   bench?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);

@@ -6,33 +6,36 @@ import { keepsState } from '../../toolchains/shared/syntax/state.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { testsIn } from '../change/passing-tests.ts';
 import { importingTests } from '../change/related.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { digestFailure } from '../digest.ts';
 import { noteOn } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
-import { Bench, hasTimeLeft, notProbed, obstacleToProbes } from './mutant-runner.ts';
-import { subjectsOf } from './mutation-targets.ts';
+import { hasTimeLeft, MutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
+import { mutationTargets } from './mutation-targets.ts';
 
-const MOST_TESTS = 8;
+const MAX_TESTS = 8;
 
 /** Tests that may owe their pass to an earlier test also pass alone. */
-export const testOrder: Check<Lab> = {
+export const testOrder: Check<CheckContext> = {
   id: 'test-order',
   stages: ['final'],
-  async examine(lab) {
-    const obstacle = await obstacleToProbes(lab);
+  async run(context) {
+    const obstacle = await obstacleToProbes(context);
     if (obstacle) return notProbed(obstacle);
-    const before = new Map((await lab.run(lab.trees.onto, 'test'))?.tests?.map((test) => [labelOf(test), test.status]));
-    const suspects = await suspectsOf(lab, before);
+    const before = new Map(
+      (await context.run(context.trees.onto, 'test'))?.tests?.map((test) => [labelOf(test), test.status]),
+    );
+    const suspects = await suspectsOf(context, before);
     if (suspects.length === 0) return { summary: 'no changed function keeps state between calls', applies: false };
 
     const gaps: Gap[] = [];
     const tried: TestCase[] = [];
-    for (const test of suspects.slice(0, MOST_TESTS)) {
-      if (!hasTimeLeft(lab)) break;
+    for (const test of suspects.slice(0, MAX_TESTS)) {
+      if (!hasTimeLeft(context)) break;
       tried.push(test);
-      const failure = await failsAlone(lab, lab.trees.head, test);
-      const isOld = failure && before.get(labelOf(test)) === 'pass' && (await failsAlone(lab, lab.trees.onto, test));
+      const failure = await failsAlone(context, context.trees.head, test);
+      const isOld =
+        failure && before.get(labelOf(test)) === 'pass' && (await failsAlone(context, context.trees.onto, test));
       if (!failure || isOld) continue;
       gaps.push({
         id: `order-dependent:${labelOf(test)}`,
@@ -50,19 +53,19 @@ export const testOrder: Check<Lab> = {
 };
 
 /** The tests that turned green, then the new and the old tests of code that keeps state. One for each declaration. */
-async function suspectsOf(lab: Lab, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
-  const { head } = lab.trees;
-  const results = ((await headTests(lab))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
-  const stateful = (await subjectsOf(lab)).subjects
+async function suspectsOf(context: CheckContext, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
+  const { head } = context.trees;
+  const results = ((await headTests(context))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
+  const stateful = (await mutationTargets(context)).subjects
     .filter((one) => keepsState(one.source, one))
     .map(({ file }) => file);
-  const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(lab, head, stateful))] : [];
+  const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(context, head, stateful))] : [];
   const rankOf = (test: TestCase): number => ['fail', undefined, 'skip', 'pass'].indexOf(before.get(labelOf(test)));
   const isSuspect = (test: TestCase): boolean => rankOf(test) === 0 || exposed.includes(test.file ?? '');
 
   const suspects: TestCase[] = [];
   for (const file of unique(results.filter(isSuspect).flatMap((test) => test.file ?? [])).sort()) {
-    const declared = await testsIn(lab, head, file, results);
+    const declared = await testsIn(context, head, file, results);
     if (declared.size > 1 || results.some((test) => test.file !== file)) {
       suspects.push(...[...declared.values()].flatMap((tests) => tests.find(isSuspect) ?? []));
     }
@@ -70,13 +73,13 @@ async function suspectsOf(lab: Lab, before: Map<string, TestCase['status']>): Pr
   return suspects.sort((a, b) => rankOf(a) - rankOf(b));
 }
 
-async function failsAlone(lab: Lab, tree: string, test: TestCase): Promise<TestCase | undefined> {
-  const declared = [...(await testsIn(lab, tree, test.file ?? '', [])).keys()];
+async function failsAlone(context: CheckContext, tree: string, test: TestCase): Promise<TestCase | undefined> {
+  const declared = [...(await testsIn(context, tree, test.file ?? '', [])).keys()];
   const own = declarationOf(test, declared);
   if (!own) return undefined;
   const { file, text } = own.source;
   const alone = spliced(text, declared.filter((one) => one !== own).map(disabling));
-  const ran = await (await Bench.of(lab, tree))?.run(new Map([[file, alone]]), [file]);
+  const ran = await (await MutantRunner.of(context, tree))?.run(new Map([[file, alone]]), [file]);
   return ran?.tests?.find((other) => other.status === 'fail' && labelOf(other) === labelOf(test));
 }
 

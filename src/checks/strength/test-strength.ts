@@ -4,41 +4,43 @@ import { count, oneLine, unique } from '../../core/text.ts';
 import { gapInFile } from '../change/authorship.ts';
 import { filesToUndo } from '../change/hunks.ts';
 import { importingTests } from '../change/related.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { noteOn } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
-import { Bench, noBench, notProbed, obstacleToProbes } from './mutant-runner.ts';
-import { mutate, type Outcome, type Trial } from './mutation.ts';
-import { subjectsOf } from './mutation-targets.ts';
+import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
+import { type MutantResult, mutate, type Outcome } from './mutation.ts';
+import { mutationTargets } from './mutation-targets.ts';
 import { type Undoing, undoFiles, undoHunks } from './undoing.ts';
 
 const ID = 'test-strength';
 
 /** Some test notices when a new or changed function does nothing, or when a hunk that Loki cannot parse is undone. */
-export const testStrength: Check<Lab> = {
+export const testStrength: Check<CheckContext> = {
   id: ID,
   stages: ['final'],
-  async examine(lab) {
-    const obstacle = await obstacleToProbes(lab);
+  async run(context) {
+    const obstacle = await obstacleToProbes(context);
     if (obstacle) return notProbed(obstacle);
-    const { subjects, leftOut } = await subjectsOf(lab);
-    const unparsed = await filesToUndo(lab);
+    const { subjects, leftOut } = await mutationTargets(context);
+    const unparsed = await filesToUndo(context);
     const aside = noteOn('Not probed, as tooling, examples or generated code', leftOut);
     if (subjects.length + unparsed.length === 0)
       return { summary: 'no function is new or changed', applies: false, notes: aside };
-    const bench = await Bench.of(lab, lab.trees.head);
-    if (!bench) return noBench(ID);
+    const bench = await MutantRunner.of(context, context.trees.head);
+    if (!bench) return noMutantRunner(ID);
 
     // Nothing else looks at an unparsed file, so each has its turn before the time goes to finer probes.
-    const ofFiles = await undoFiles(lab, bench, unparsed);
-    const trials = await mutate(lab, bench, subjects);
-    const undoings = await undoHunks(lab, bench, ofFiles);
+    const ofFiles = await undoFiles(context, bench, unparsed);
+    const trials = await mutate(context, bench, subjects);
+    const undoings = await undoHunks(context, bench, ofFiles);
 
-    const having = (...outcomes: Outcome[]): Trial[] => trials.filter(({ outcome }) => outcomes.includes(outcome));
-    const [noticed, unjudged] = [having('noticed'), having('invalid', 'unclear')];
+    const having = (...outcomes: Outcome[]): MutantResult[] =>
+      trials.filter(({ outcome }) => outcomes.includes(outcome));
+    const noticed = having('noticed');
+    const unjudged = having('invalid', 'unclear');
     const noticedUndoings = undoings.filter(({ outcome }) => outcome === 'noticed');
     const hunksThatAre = (outcome: Undoing['outcome']): string[] =>
-      undoings.filter((undoing) => undoing.hunk && undoing.outcome === outcome).map(placeOf);
+      undoings.filter((undoing) => undoing.hunk && undoing.outcome === outcome).map(writablePath);
     const tallies = [
       trials.length > 0 && `${noticed.length} of ${count(trials.length, 'function')} made trivial`,
       undoings.length > 0 && `${noticedUndoings.length} of ${count(undoings.length, 'change')} undone`,
@@ -47,8 +49,8 @@ export const testStrength: Check<Lab> = {
       summary: `the tests notice ${tallies.filter(Boolean).join(', and ')}`,
       applies: noticed.length + noticedUndoings.length > 0,
       gaps: await Promise.all([
-        ...having('survived').map((trial) => unproven(lab, trial)),
-        ...undoings.filter(isUnproven).map((undoing) => unprovenChange(lab, undoing)),
+        ...having('survived').map((trial) => unproven(context, trial)),
+        ...undoings.filter(isUnproven).map((undoing) => unprovenChange(context, undoing)),
       ]),
       notes: [
         ...noteOn('Not sampled within `checks.probeMinutes`', [
@@ -64,29 +66,30 @@ export const testStrength: Check<Lab> = {
   },
 };
 
-const labelOf = ({ subject }: Trial): string => `${subject.name} in ${subject.file}`;
+const labelOf = ({ subject }: MutantResult): string => `${subject.name} in ${subject.file}`;
 
-async function unproven(lab: Lab, { subject, mutant }: Trial): Promise<Gap> {
+async function unproven(context: CheckContext, { subject, mutant }: MutantResult): Promise<Gap> {
   const { file, name, firstLine } = subject;
   const evidence = mutant.throws ? 'it only throws' : `its body is \`${mutant.does}\``;
   const remedy = `Add a test that fails when ${name} does nothing, or remove it if nothing needs it.`;
-  return gapInFile(lab, file, {
+  return gapInFile(context, file, {
     id: `unproven:${file}:${name}`,
     reason: `${name} (${file}:${firstLine}) is unproven: every test still passes when ${evidence}.`,
     remedy,
-    mendIn: await placesForTests(lab, file),
+    mendIn: await placesForTests(context, file),
   });
 }
 
 /** A single hunk is tried only in a file whose change some test has noticed. */
 const isUnproven = ({ hunk, outcome }: Undoing): boolean => (hunk ? outcome === 'survived' : outcome !== 'noticed');
 
-const placeOf = ({ changed, hunk }: Undoing): string => `${changed.file}:${(hunk ?? changed.hunks[0])?.sample.line}`;
+const writablePath = ({ changed, hunk }: Undoing): string =>
+  `${changed.file}:${(hunk ?? changed.hunks[0])?.sample.line}`;
 
-async function unprovenChange(lab: Lab, undoing: Undoing): Promise<Gap> {
+async function unprovenChange(context: CheckContext, undoing: Undoing): Promise<Gap> {
   const { changed, hunk, outcome } = undoing;
-  const place = placeOf(undoing);
-  const code = lab.grounds.mask(oneLine((hunk ?? changed.hunks[0])?.sample.text ?? '', 80));
+  const place = writablePath(undoing);
+  const code = context.workspace.mask(oneLine((hunk ?? changed.hunks[0])?.sample.text ?? '', 80));
   const start = `The change at ${place} (\`${code}\`) is unproven: Loki cannot parse the language, and`;
   if (outcome === 'unsampled') {
     const remedy = 'Raise `checks.probeMinutes` in loki.yaml, or review the file yourself.';
@@ -95,20 +98,20 @@ async function unprovenChange(lab: Lab, undoing: Undoing): Promise<Gap> {
   const remedy =
     'Add a test that fails without this change, and make sure that the test command runs it. ' +
     'If the change is not meant to alter behaviour, review it yourself.';
-  return gapInFile(lab, changed.file, {
+  return gapInFile(context, changed.file, {
     id: `unproven:${place}`,
     reason: `${start} no test fails when ${hunk ? 'this hunk' : "the file's whole change"} is undone.`,
     remedy,
-    mendIn: await placesForTests(lab, changed.file),
+    mendIn: await placesForTests(context, changed.file),
   });
 }
 
-async function placesForTests(lab: Lab, file: string): Promise<string[]> {
+async function placesForTests(context: CheckContext, file: string): Promise<string[]> {
   const { dir, name, ext } = path.posix.parse(file);
   if (ext === '.rs') return [file, file.replace(/(^|\/)src\/.*$/, '$1tests/**')];
   if (ext === '.go') return [path.posix.join(dir, '*_test.go')];
-  const suite = unique((await headTests(lab))?.tests?.flatMap((test) => test.file ?? []) ?? []);
-  const importing = (await importingTests(lab, lab.trees.head, [file])).filter((test) => suite.includes(test));
+  const suite = unique((await headTests(context))?.tests?.flatMap((test) => test.file ?? []) ?? []);
+  const importing = (await importingTests(context, context.trees.head, [file])).filter((test) => suite.includes(test));
   const names = ext === '.py' ? ['test_*.py', '*_test.py'] : ['*.test.*', '*.spec.*'];
   const folders = suite.flatMap((test) => /^(.*\/)?(tests?|__tests__|spec)\//.exec(test)?.[0] ?? []);
   const beside = names.map((pattern) => path.posix.join(dir, pattern.replace('*', name)));

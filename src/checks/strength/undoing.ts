@@ -1,8 +1,8 @@
 // Undoes changes in languages that Loki cannot parse, and sees whether a test notices.
 import path from 'node:path';
 import { type ChangedFile, type Hunk, isOtherTest, undone } from '../change/hunks.ts';
-import type { Lab } from '../context.ts';
-import { type Bench, type Edits, hasTimeLeft } from './mutant-runner.ts';
+import type { CheckContext } from '../context.ts';
+import { type Edits, hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
 
 /** `broken`: the build or the test command failed, and no test did. */
 type UndoOutcome = 'noticed' | 'survived' | 'broken' | 'unsampled';
@@ -15,14 +15,18 @@ export interface Undoing {
 }
 
 /** Undoes all the files at once, which is done even when time is up. Only if that shows is each undone alone. */
-export async function undoFiles(lab: Lab, bench: Bench, files: readonly ChangedFile[]): Promise<Undoing[]> {
+export async function undoFiles(
+  context: CheckContext,
+  bench: MutantRunner,
+  files: readonly ChangedFile[],
+): Promise<Undoing[]> {
   if (files.length === 0) return [];
   const undo = (some: readonly ChangedFile[]): Promise<UndoOutcome> =>
-    outcomeOf(lab, bench, new Map(some.map((changed) => [changed.file, undone(changed)])));
+    outcomeOf(context, bench, new Map(some.map((changed) => [changed.file, undone(changed)])));
   const ofAll = await undo(files);
   const undoings = files.map((changed): Undoing => ({ changed, hunk: null, outcome: ofAll }));
   if (files.length === 1 || ofAll === 'survived') return undoings;
-  for (const undoing of undoings) undoing.outcome = hasTimeLeft(lab) ? await undo([undoing.changed]) : 'unsampled';
+  for (const undoing of undoings) undoing.outcome = hasTimeLeft(context) ? await undo([undoing.changed]) : 'unsampled';
 
   // Files that need each other in order to compile can be undone only together.
   const broken = undoings.filter(({ outcome }) => outcome === 'broken');
@@ -33,7 +37,11 @@ export async function undoFiles(lab: Lab, bench: Bench, files: readonly ChangedF
 }
 
 /** Splits each noticed file that has several hunks, and undoes those one by one. */
-export async function undoHunks(lab: Lab, bench: Bench, ofFiles: readonly Undoing[]): Promise<Undoing[]> {
+export async function undoHunks(
+  context: CheckContext,
+  bench: MutantRunner,
+  ofFiles: readonly Undoing[],
+): Promise<Undoing[]> {
   const undoings: Undoing[] = [];
   for (const ofFile of ofFiles) {
     const { changed } = ofFile;
@@ -43,13 +51,17 @@ export async function undoHunks(lab: Lab, bench: Bench, ofFiles: readonly Undoin
     }
     for (const hunk of changed.hunks) {
       const edits = new Map([[changed.file, undone(changed, hunk)]]);
-      undoings.push({ changed, hunk, outcome: hasTimeLeft(lab) ? await outcomeOf(lab, bench, edits) : 'unsampled' });
+      undoings.push({
+        changed,
+        hunk,
+        outcome: hasTimeLeft(context) ? await outcomeOf(context, bench, edits) : 'unsampled',
+      });
     }
   }
   return undoings;
 }
 
-async function outcomeOf(lab: Lab, bench: Bench, edits: Edits): Promise<UndoOutcome> {
+async function outcomeOf(context: CheckContext, bench: MutantRunner, edits: Edits): Promise<UndoOutcome> {
   const { build, tests } = await bench.runDespiteBuild(edits);
   if (tests?.timedOut || tests?.tests?.some((test) => bench.counts(test, false))) return 'noticed';
   const failures = [build, tests].flatMap((ran) => (ran && ran.exitCode !== 0 ? ran.output : []));
@@ -59,6 +71,6 @@ async function outcomeOf(lab: Lab, bench: Bench, edits: Edits): Promise<UndoOutc
   const errors = failures
     .flatMap((output) => output.split('\n'))
     .filter((line) => /\berror\b|undefined|^e: /i.test(line));
-  const testNames = lab.changed.filter(isOtherTest).map((file) => path.posix.basename(file));
+  const testNames = context.changed.filter(isOtherTest).map((file) => path.posix.basename(file));
   return errors.some((line) => testNames.some((name) => line.includes(name))) ? 'noticed' : 'broken';
 }

@@ -1,21 +1,26 @@
 // How far the plan, an amendment or `--expect-change` has allowed a test of the base to change.
-import type { Examined } from '../../core/checks/check.ts';
+import type { CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { shellQuote } from '../../core/text.ts';
 import type { DeclaredTest } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { hasTitle, type TestCase, testsNamed, titleOf } from '../../toolchains/shared/test-case.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /**
  * - `free`: the test may change.
  * - `whole`: a plan names only something that holds it: its file, a folder, a glob, a suite or its data.
  * - `none`: nothing names it.
  */
-export type Leave = 'free' | 'whole' | 'none';
+export type ChangePermission = 'free' | 'whole' | 'none';
 
 /** `written` is the test as its file spells it. `data` are the changed fixtures and helpers that alone explain its change. */
-export function leaveFor(lab: Lab, test: TestCase, written: DeclaredTest | undefined, data: readonly string[]): Leave {
-  const { expectedChanges } = lab.request;
+export function permissionFor(
+  context: CheckContext,
+  test: TestCase,
+  written: DeclaredTest | undefined,
+  data: readonly string[],
+): ChangePermission {
+  const { expectedChanges } = context.request;
   // The title in the file stands for all the cases and subtests that come from it.
   const spelled = written && (written.title ?? written.name.text.slice(1, -1));
   const asWritten = spelled ? [{ ...test, path: [...suitesAbove(test, spelled), spelled] }] : [];
@@ -27,18 +32,18 @@ export function leaveFor(lab: Lab, test: TestCase, written: DeclaredTest | undef
     matches(titleOf(test)) ||
     expectedChanges.some((name) => testsNamed([test], name).length > 0) ||
     (data.length > 0 && data.every(matches));
-  return isCovered ? leaveForWhole(lab) : 'none';
+  return isCovered ? permissionForWhole(context) : 'none';
 }
 
 const suitesAbove = ({ path }: TestCase, title: string): string[] =>
   path.slice(0, path.includes(title) ? path.indexOf(title) : -1);
 
 /** A person who passes `--expect-change` has the change before them. A plan is written before there is one. */
-export const leaveForWhole = ({ request }: Lab): Leave => (request.hasPlan ? 'whole' : 'free');
+export const permissionForWhole = ({ request }: CheckContext): ChangePermission => (request.hasPlan ? 'whole' : 'free');
 
 /** The gap for a change that the plan allowed only as part of a whole. `pattern` would acknowledge it. */
-export function changedInWhole(lab: Lab, id: string, what: string, pattern: string): Partial<Examined> {
-  const base = lab.request.project.base.slice(0, 12);
+export function changedInWhole(context: CheckContext, id: string, what: string, pattern: string): Partial<CheckOutput> {
+  const base = context.request.project.base.slice(0, 12);
   const remedy =
     'The plan lets only a test that it names by title change freely. If this change is meant, acknowledge it on the ' +
     `run's branch: loki verify --base ${base} --expect-change ${shellQuote(pattern)}`;

@@ -1,28 +1,28 @@
-import type { Check, Claim, Examined, Proof } from '../../core/checks/check.ts';
+import type { Check, CheckOutput, Claim, Proof } from '../../core/checks/check.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
 import { declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
-import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from '../../toolchains/shared/test-case.ts';
 import { succeeded } from '../../workspace/checkout.ts';
 import { rewrittenJudges } from '../change/frozen-config.ts';
 import { baseWithNewTests } from '../change/variants.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { describeFailure, gather } from '../failures.ts';
 import { headTests } from './tests.ts';
 
-type Judgement = Pick<Examined, 'problems' | 'gaps'> & { evidence?: string[] };
+type Judgement = Pick<CheckOutput, 'problems' | 'gaps'> & { evidence?: string[] };
 
 /** Each requirement that is due has the proof that the plan fixed for it. */
-export const evidence: Check<Lab> = {
+export const evidence: Check<CheckContext> = {
   id: 'evidence',
   stages: ['attempt', 'merge', 'final'],
-  async examine(lab) {
-    const { claims } = lab.request;
+  async run(context) {
+    const { claims } = context.request;
     if (claims.length === 0) return { summary: 'no requirement is due', applies: false };
     const judgements: Judgement[] = [];
-    for (const claim of claims) judgements.push(await judge(lab, claim));
+    for (const claim of claims) judgements.push(await judge(context, claim));
     const proofs = claims.map(({ requirement }, index): Proof => {
       const { problems, gaps, evidence: shown = [] } = judgements[index] ?? {};
       return { requirement: requirement.id, status: problems ? 'fail' : gaps ? 'gap' : 'pass', evidence: shown };
@@ -38,33 +38,34 @@ const gap = ({ requirement: { id } }: Claim, reason: string, remedy: string): Ju
   gaps: [{ id: `unproved:${id}`, reason: `${id} ${reason}`, remedy }],
 });
 
-async function judge(lab: Lab, claim: Claim): Promise<Judgement> {
+async function judge(context: CheckContext, claim: Claim): Promise<Judgement> {
   const { proof, command = '' } = claim.requirement;
   if (proof === 'review') return gap(claim, 'can only be judged; no program has shown it.', 'Check it yourself.');
-  if (!(await lab.isSetUp(lab.trees.head))) return gap(claim, 'could not be tried, as set-up failed.', 'Mend set-up.');
-  return proof === 'command' ? judgeCommand(lab, claim, command) : judgeTests(lab, claim);
+  if (!(await context.isSetUp(context.trees.head)))
+    return gap(claim, 'could not be tried, as set-up failed.', 'Fix set-up.');
+  return proof === 'command' ? judgeCommand(context, claim, command) : judgeTests(context, claim);
 }
 
-async function judgeCommand(lab: Lab, claim: Claim, command: string): Promise<Judgement> {
-  const [rewritten] = await rewrittenJudges(lab, command);
+async function judgeCommand(context: CheckContext, claim: Claim, command: string): Promise<Judgement> {
+  const [rewritten] = await rewrittenJudges(context, command);
   if (rewritten) return problem(claim, rewritten);
-  const now = await lab.shell(lab.trees.head, command);
+  const now = await context.shell(context.trees.head, command);
   if (!succeeded(now)) return problem(claim, describeFailure(now));
-  if (!succeeded(await lab.shell(lab.trees.base, command))) return { evidence: [command] };
-  // The builder may not change the command, so another attempt could not mend this.
+  if (!succeeded(await context.shell(context.trees.base, command))) return { evidence: [command] };
+  // The builder may not change the command, so another attempt could not fix this.
   return gap(claim, `is not shown by \`${command}\`, which passes on the base too.`, 'Check it yourself.');
 }
 
-async function judgeTests(lab: Lab, claim: Claim): Promise<Judgement> {
+async function judgeTests(context: CheckContext, claim: Claim): Promise<Judgement> {
   if (claim.tests.length === 0) return problem(claim, 'no test is named as its evidence.');
-  const ran = await headTests(lab);
+  const ran = await headTests(context);
   if (!ran) return problem(claim, 'the project has no test command, so its tests did not run.');
   if (!ran.tests) return gap(claim, 'names tests that Loki could not see run.', `Run the tests with ${KNOWN_RUNNERS}.`);
 
   const all = ran.tests;
   const missing = claim.tests.filter((name) => testsNamed(all, name).length === 0);
   if (missing.length > 0) {
-    const near = all.filter(({ file }) => file && lab.changed.includes(file)).map(labelOf);
+    const near = all.filter(({ file }) => file && context.changed.includes(file)).map(labelOf);
     return problem(
       claim,
       `no test named ${quoted(missing)} ran.${near.length > 0 ? ` These did: ${quoted(near)}.` : ''}`,
@@ -74,8 +75,8 @@ async function judgeTests(lab: Lab, claim: Claim): Promise<Judgement> {
   const red = named.filter(({ status }) => status !== 'pass');
   if (red.length > 0) return problem(claim, `${quoted(red.map(labelOf))} did not pass.`);
 
-  const passedBefore = await passingOnBase(lab, all);
-  if (!passedBefore) return gap(claim, 'could not be tried on the base, as set-up failed there.', 'Mend set-up.');
+  const passedBefore = await passingOnBase(context, all);
+  if (!passedBefore) return gap(claim, 'could not be tried on the base, as set-up failed there.', 'Fix set-up.');
   return judgeAgainstBase(
     claim,
     named,
@@ -96,33 +97,33 @@ function judgeAgainstBase(claim: Claim, named: TestCase[], fresh: TestCase[]): J
 }
 
 /** Which of the head's tests also pass on the base's code. One run serves every claim. */
-function passingOnBase(lab: Lab, tests: TestCase[]): Promise<Set<TestCase> | null> {
-  return lab.once(passingOnBase, async () => {
-    const named = lab.request.claims.flatMap((claim) => claim.tests.flatMap((name) => testsNamed(tests, name)));
+function passingOnBase(context: CheckContext, tests: TestCase[]): Promise<Set<TestCase> | null> {
+  return context.once(passingOnBase, async () => {
+    const named = context.request.claims.flatMap((claim) => claim.tests.flatMap((name) => testsNamed(tests, name)));
     const files = unique(named.flatMap(({ file }) => file ?? [])).sort();
-    const tree = await baseWithNewTests(lab, files);
-    if (!(await lab.isSetUp(tree))) return null;
-    const isNarrow = tree !== lab.trees.base && named.every(({ file }) => file);
-    const before = indexTests((await lab.run(tree, 'test', isNarrow ? files : null))?.tests);
+    const tree = await baseWithNewTests(context, files);
+    if (!(await context.isSetUp(tree))) return null;
+    const isNarrow = tree !== context.trees.base && named.every(({ file }) => file);
+    const before = indexTests((await context.run(tree, 'test', isNarrow ? files : null))?.tests);
     const passing = new Set<TestCase>();
     for (const [key, test] of indexTests(tests)) {
       // A new test can keep its whole file from loading, which says nothing about an old one beside it.
-      const isHidden = !before.has(key) && named.includes(test) && (await isOldTest(lab, test));
-      const results = isHidden ? indexTests((await lab.run(lab.trees.base, 'test'))?.tests) : before;
+      const isHidden = !before.has(key) && named.includes(test) && (await isOldTest(context, test));
+      const results = isHidden ? indexTests((await context.run(context.trees.base, 'test'))?.tests) : before;
       if (results.get(key)?.status === 'pass') passing.add(test);
     }
     return passing;
   });
 }
 
-async function isOldTest(lab: Lab, test: TestCase): Promise<boolean> {
+async function isOldTest(context: CheckContext, test: TestCase): Promise<boolean> {
   const wordingIn = async (tree: string): Promise<string | undefined> => {
-    const source = await sourceOf(lab, tree, test.file ?? '');
+    const source = await sourceOf(context, tree, test.file ?? '');
     const declared = source && declarationOf(test, declaredTests(source));
-    return declared ? essenceOf(declared.node) : undefined;
+    return declared ? normalizedText(declared.node) : undefined;
   };
-  const was = await wordingIn(lab.trees.base);
-  return was !== undefined && was === (await wordingIn(lab.trees.head));
+  const was = await wordingIn(context.trees.base);
+  return was !== undefined && was === (await wordingIn(context.trees.head));
 }
 
 const quoted = (names: readonly string[]): string => listSome(names.map((name) => `"${name}"`));

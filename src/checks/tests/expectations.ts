@@ -2,10 +2,10 @@
 import { diffArrays } from 'diff';
 import { listSome, oneLine } from '../../core/text.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 const MAX_SHOWN_LENGTH = 300;
 const MAX_SHOWN_FILES = 3;
@@ -27,13 +27,13 @@ export class Expectations {
   ) {}
 
   /** `results` are the base's. */
-  static async of(lab: Lab, results: readonly TestCase[]): Promise<Expectations> {
-    const { repo, trees } = lab;
-    const oldSources = await changedTestSources(lab, trees.onto);
+  static async of(context: CheckContext, results: readonly TestCase[]): Promise<Expectations> {
+    const { repo, trees } = context;
+    const oldSources = await changedTestSources(context, trees.onto);
     const old = oldSources.flatMap(declaredTests);
-    const now = old.length > 0 ? (await changedTestSources(lab, trees.head)).flatMap(declaredTests) : [];
+    const now = old.length > 0 ? (await changedTestSources(context, trees.head)).flatMap(declaredTests) : [];
     const edited: Versions['edited'] = new Map();
-    for (const file of [...(await changedTestFiles(lab)), ...oldSources.map((source) => source.file)]) {
+    for (const file of [...(await changedTestFiles(context)), ...oldSources.map((source) => source.file)]) {
       const before = await repo.read(trees.onto, file);
       if (before !== null) edited.set(file, { before, after: (await repo.read(trees.head, file)) ?? '' });
     }
@@ -42,7 +42,7 @@ export class Expectations {
       ...results.flatMap(({ file, path }) => (path.length > 0 ? file : [])),
     ]);
     const data = [...edited.keys()].filter((file) => !withTests.has(file));
-    return new Expectations({ old, now, edited, data }, lab.grounds.mask);
+    return new Expectations({ old, now, edited, data }, context.workspace.mask);
   }
 
   get editedFiles(): string[] {
@@ -56,8 +56,9 @@ export class Expectations {
 
   /** Whether the test's own code says what it said. Its helpers and data may have changed. */
   isUntouched(was: TestCase, kept: TestCase): boolean {
-    const [old, now] = [this.written(was), declarationOf(kept, this.versions.now)];
-    if (old && now) return essenceOf(old.node) === essenceOf(now.node);
+    const old = this.written(was);
+    const now = declarationOf(kept, this.versions.now);
+    if (old && now) return normalizedText(old.node) === normalizedText(now.node);
     return was.file !== null && !this.versions.edited.has(was.file);
   }
 
@@ -73,7 +74,8 @@ export class Expectations {
 
   /** The old and the new expectation: from the test itself, or else from the files around it. */
   describe(was: TestCase, kept: TestCase | undefined): string {
-    const [old, now] = [this.written(was), kept && declarationOf(kept, this.versions.now)];
+    const old = this.written(was);
+    const now = kept && declarationOf(kept, this.versions.now);
     if (old && kept?.status !== 'pass' && kept?.status !== 'fail') {
       return `Before: ${this.quote(old.node.text.split('\n'))}. Now: ${kept ? 'skipped' : 'no such test'}.`;
     }

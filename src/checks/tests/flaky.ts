@@ -1,28 +1,28 @@
 import { unique } from '../../core/text.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { indexTests, type TestCase } from '../../toolchains/shared/test-case.ts';
-import { isUnexplained, type Ran, succeeded } from '../../workspace/checkout.ts';
-import type { Lab } from '../context.ts';
+import { type CommandResult, isUnexplained, succeeded } from '../../workspace/checkout.ts';
+import type { CheckContext } from '../context.ts';
 
 /** More new failures than this are no accident. */
-const MOST_SUSPECTS = 10;
+const MAX_SUSPECTS = 10;
 
 /** A later stage may run the same tree again and be lucky, so what was seen is kept until Loki exits. */
-const seenIn = new WeakMap<Repo, Map<string, Ran>>();
+const seenIn = new WeakMap<Repo, Map<string, CommandResult>>();
 
 /**
  * The tests of a tree, where one that failed and then passed unchanged has the status `pass` and is marked
  * `flaky`. No other check then holds it against the change, and the `tests` check names it as a gap.
  */
-export function steadyTests(lab: Lab, tree: string): Promise<Ran | null> {
-  return lab.once(`steadyTests ${tree}`, async () => {
-    const first = await lab.run(tree, 'test');
+export function steadyTests(context: CheckContext, tree: string): Promise<CommandResult | null> {
+  return context.once(`steadyTests ${tree}`, async () => {
+    const first = await context.run(tree, 'test');
     if (!first) return null;
-    const seen = seenIn.get(lab.repo) ?? new Map<string, Ran>();
-    seenIn.set(lab.repo, seen);
+    const seen = seenIn.get(context.repo) ?? new Map<string, CommandResult>();
+    seenIn.set(context.repo, seen);
     const key = `${tree} ${first.command}`;
     if (succeeded(first)) return combine(seen.get(key) ?? first, first);
-    const second = first.timedOut ? null : await secondOpinion(lab, tree, first);
+    const second = first.timedOut ? null : await secondOpinion(context, tree, first);
     if (!second || second.timedOut) return first;
     const both = combine(first, second);
     if (both.flaky) seen.set(key, first);
@@ -30,38 +30,43 @@ export function steadyTests(lab: Lab, tree: string): Promise<Ran | null> {
   });
 }
 
-async function secondOpinion(lab: Lab, tree: string, first: Ran): Promise<Ran | null> {
-  const before = await lab.run(lab.trees.onto, 'test');
-  if (!first.tests) return before && succeeded(before) ? runAfresh(lab, tree, null) : null;
+async function secondOpinion(context: CheckContext, tree: string, first: CommandResult): Promise<CommandResult | null> {
+  const before = await context.run(context.trees.onto, 'test');
+  if (!first.tests) return before && succeeded(before) ? runAfresh(context, tree, null) : null;
   const earlier = indexTests(before?.tests);
   const suspects = [...indexTests(first.tests)].filter(
     ([key, { status }]) => status === 'fail' && earlier.get(key)?.status !== 'fail',
   );
-  if (suspects.length === 0 || suspects.length > MOST_SUSPECTS) return null;
+  if (suspects.length === 0 || suspects.length > MAX_SUSPECTS) return null;
   if (suspects.every(([, { file }]) => file)) {
     // Most failures are real, and their own files show that quickly. Passing alone shows nothing: the
     // failure may come from another file's tests.
     const files = unique(suspects.flatMap(([, { file }]) => file ?? [])).sort();
-    const alone = await runAfresh(lab, tree, files);
+    const alone = await runAfresh(context, tree, files);
     const results = indexTests(alone?.tests);
     if (suspects.every(([key]) => results.get(key)?.status === 'fail')) return null;
     if ([...indexTests(first.tests).keys()].every((key) => results.has(key))) return alone;
   }
-  return runAfresh(lab, tree, null);
+  return runAfresh(context, tree, null);
 }
 
 /** A file of Loki's own makes it another tree, and so another checkout: nothing that a first run left there helps. */
-async function runAfresh(lab: Lab, tree: string, only: string[] | null): Promise<Ran | null> {
-  const marker = { mode: '100644', id: await lab.repo.store(only ? 'some\n' : 'all\n') };
-  return lab.run(await lab.repo.edit(tree, new Map([['.loki/rerun', marker]]), lab.grounds.work), 'test', only);
+async function runAfresh(context: CheckContext, tree: string, only: string[] | null): Promise<CommandResult | null> {
+  const marker = { mode: '100644', id: await context.repo.store(only ? 'some\n' : 'all\n') };
+  return context.run(
+    await context.repo.edit(tree, new Map([['.loki/rerun', marker]]), context.workspace.work),
+    'test',
+    only,
+  );
 }
 
-function combine(first: Ran, second: Ran): Ran {
+function combine(first: CommandResult, second: CommandResult): CommandResult {
   if (first === second) return first;
   if (!first.tests || !second.tests) {
     return !first.tests && !second.tests && succeeded(second) ? { ...second, flaky: true } : first;
   }
-  const [earlier, later] = [indexTests(first.tests), indexTests(second.tests)];
+  const earlier = indexTests(first.tests);
+  const later = indexTests(second.tests);
   const tests = [...earlier].flatMap(([key, test]): TestCase[] => {
     const outcomes = [test.status, later.get(key)?.status];
     return [outcomes.includes('fail') && outcomes.includes('pass') ? { ...test, status: 'pass', flaky: true } : test];

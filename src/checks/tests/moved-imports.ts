@@ -3,19 +3,21 @@ import path from 'node:path';
 import { resolverOf } from '../../toolchains/shared/imports.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
 import { replacing, type Splice } from '../../toolchains/shared/syntax/splice.ts';
-import { essenceOf, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
-import type { Lab } from '../context.ts';
+import { normalizedText, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
+import type { CheckContext } from '../context.ts';
 
 /** An import of something that its module no longer has gives way to the new file's imports of changed code. */
 export async function followImports(
-  lab: Lab,
+  context: CheckContext,
   old: Source,
   now: Source,
   lost: ReadonlyMap<string, Set<string>>,
   renames: ReadonlyMap<string, string>,
 ): Promise<Splice[]> {
-  const [before, after] = [await importsOf(lab, lab.trees.onto, old), await importsOf(lab, lab.trees.head, now)];
-  const [present, used] = [await lab.repo.list(lab.trees.head), new Set(tokensOf(old.root))];
+  const before = await importsOf(context, context.trees.onto, old);
+  const after = await importsOf(context, context.trees.head, now);
+  const present = await context.repo.list(context.trees.head);
+  const used = new Set(tokensOf(old.root));
   const isDisplaced = ({ targets }: Import): boolean =>
     targets.some(
       (file) => lost.has(file) && (!present.has(file) || [...(lost.get(file) ?? [])].some((name) => used.has(name))),
@@ -25,7 +27,8 @@ export async function followImports(
 
   const hasMoved = path.posix.dirname(old.file) !== path.posix.dirname(now.file);
   const wordsOf = ({ node }: Import): string[] => tokensOf(node).filter((token) => /^\w/.test(token));
-  const isUnchanged = (one: Import): boolean => before.some(({ node }) => essenceOf(node) === essenceOf(one.node));
+  const isUnchanged = (one: Import): boolean =>
+    before.some(({ node }) => normalizedText(node) === normalizedText(one.node));
   const fresh = after.filter((one) => hasMoved || (!isUnchanged(one) && one.targets.some((file) => lost.has(file))));
   const isSuperseded = (one: Import): boolean =>
     fresh.some(
@@ -34,7 +37,7 @@ export async function followImports(
         wordsOf(one).every((word) => wordsOf(other).includes(renames.get(word) ?? word)),
     );
   const isKept = (one: Import): boolean =>
-    !hasMoved && after.some(({ node }) => essenceOf(node) === essenceOf(one.node));
+    !hasMoved && after.some(({ node }) => normalizedText(node) === normalizedText(one.node));
   const dropped = before.filter((one) => !isKept(one) && (displaced.includes(one) || isSuperseded(one)));
   const text = fresh.map(({ node }) => node.text).join('\n');
   return fresh.length === 0 ? [] : dropped.map(({ node }, index) => replacing(node, index === 0 ? text : ''));
@@ -54,21 +57,24 @@ function importStatements({ family, root }: Source): Node[] {
 }
 
 /** A file's top-level imports of the project's own files. */
-async function importsOf(lab: Lab, tree: string, source: Source): Promise<Import[]> {
-  const resolve = await resolverOf(lab, tree);
+async function importsOf(context: CheckContext, tree: string, source: Source): Promise<Import[]> {
+  const resolve = await resolverOf(context, tree);
   return importStatements(source)
     .map((node) => ({ node, targets: resolve(source.file, node.text) }))
     .filter(({ targets }) => targets.length > 0);
 }
 
 /** Where a file went from `require` to `import`, or back, and loads the same modules. Null for any other file. */
-export async function followModuleSystem(lab: Lab, old: Source, now: Source): Promise<Splice[] | null> {
-  const [before, after] = [importStatements(old), importStatements(now)];
+export async function followModuleSystem(context: CheckContext, old: Source, now: Source): Promise<Splice[] | null> {
+  const before = importStatements(old);
+  const after = importStatements(now);
   const isModule = (statements: Node[]): boolean => statements.some(({ type }) => type === 'import_statement');
   if (old.family !== 'javascript' || isModule(before) === isModule(after)) return null;
   const modulesOf = async (tree: string, source: Source): Promise<string[]> =>
-    (await importsOf(lab, tree, source)).flatMap(({ targets }) => targets.map((file) => file.replace(/\.\w+$/, '')));
-  const loaded = await modulesOf(lab.trees.head, now);
-  if (!(await modulesOf(lab.trees.onto, old)).every((module) => loaded.includes(module))) return null;
+    (await importsOf(context, tree, source)).flatMap(({ targets }) =>
+      targets.map((file) => file.replace(/\.\w+$/, '')),
+    );
+  const loaded = await modulesOf(context.trees.head, now);
+  if (!(await modulesOf(context.trees.onto, old)).every((module) => loaded.includes(module))) return null;
   return before.map((node, index) => replacing(node, index === 0 ? after.map(({ text }) => text).join('\n') : ''));
 }

@@ -6,14 +6,14 @@ import { FUNCTION_TYPES } from '../../toolchains/shared/syntax/functions.ts';
 import { resolve } from '../../toolchains/shared/syntax/names.ts';
 import { ancestorsOf, type Node } from '../../toolchains/shared/syntax/source.ts';
 import { isConstant } from '../../toolchains/shared/syntax/syntax.ts';
-import { essenceOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 
 /** The old assertions whose subject is now held to less: only its type or a part of it, or any error for a certain one. */
 export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
-  const operandsOf = ({ operands }: Assertion): string[] => operands.map((node) => ` ${essenceOf(node)} `);
+  const operandsOf = ({ operands }: Assertion): string[] => operands.map((node) => ` ${normalizedText(node)} `);
   const before = assertionsIn(old.source, old.node);
-  const known = new Set(before.map(({ node }) => essenceOf(node)));
-  const fresh = assertionsIn(now.source, now.node).filter(({ node }) => !known.has(essenceOf(node)));
+  const known = new Set(before.map(({ node }) => normalizedText(node)));
+  const fresh = assertionsIn(now.source, now.node).filter(({ node }) => !known.has(normalizedText(node)));
   return before.flatMap((was) => {
     const subject = operandsOf(was)[was.operands.findIndex((node) => !isConstant(node))];
     const heirs = fresh.filter((is) => subject && operandsOf(is).some((operand) => operand.includes(subject)));
@@ -31,7 +31,7 @@ const OTHER_CALL =
 
 /** The old assertions about a part or a trait of something that the test now compares whole with a constant. */
 export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
-  const meaningOf = ({ source }: DeclaredTest, node: Node): string => essenceOf(resolve(source, node));
+  const meaningOf = ({ source }: DeclaredTest, node: Node): string => normalizedText(resolve(source, node));
   const wholes = assertionsIn(now.source, now.node).flatMap(({ kind, operands }) =>
     kind === 'equal' && operands.some(isConstant)
       ? operands.filter((node) => !isConstant(node)).map((node) => meaningOf(now, node))
@@ -40,7 +40,7 @@ export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] 
   const isWhole = (node: Node): boolean => wholes.includes(meaningOf(old, node));
   const isAboutWhole = (operand: Node): boolean => {
     const whole = operand.descendantsOfType(['identifier', 'call', 'call_expression']).find(isWhole);
-    return whole !== undefined && !OTHER_CALL.test(essenceOf(operand).replace(essenceOf(whole), ''));
+    return whole !== undefined && !OTHER_CALL.test(normalizedText(operand).replace(normalizedText(whole), ''));
   };
   return assertionsIn(old.source, old.node).flatMap(({ node, kind, operands }) => {
     const subjects = operands.filter((operand) => !isConstant(operand));

@@ -6,7 +6,7 @@ import { FUNCTION_TYPES } from '../../toolchains/shared/syntax/functions.ts';
 import { ancestorsOf, type Node, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { replacing, type Splice } from '../../toolchains/shared/syntax/splice.ts';
 import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { followImports, followModuleSystem } from './moved-imports.ts';
 
 const IDENTIFIERS = ['', 'property_', 'shorthand_property_', 'type_', 'field_', 'package_']
@@ -16,7 +16,7 @@ const DECLARES = /_(declaration|declarator|definition|item|spec|signature|varian
 const TAKES_A_NAME = /(require|import|[mM]ock\w*|patch(\.object)?|spyOn|stub|method|[gs]etattr)$/;
 
 /** What the changed source files declared before and no longer do, and the reverse. */
-interface Turnover {
+interface SymbolDiff {
   /** By file. A file that is gone lost all of its names, and its own. */
   lost: Map<string, Set<string>>;
   /** Those of all files. */
@@ -24,11 +24,13 @@ interface Turnover {
   gained: Set<string>;
 }
 
-export function turnoverOf(lab: Lab): Promise<Turnover> {
-  return lab.once(turnoverOf, async () => {
-    const [lost, gained] = [new Map<string, Set<string>>(), new Set<string>()];
-    for (const file of lab.changed.filter((name) => !isTestFile(name))) {
-      const [old, now] = [await sourceOf(lab, lab.trees.onto, file), await sourceOf(lab, lab.trees.head, file)];
+export function symbolDiffOf(context: CheckContext): Promise<SymbolDiff> {
+  return context.once(symbolDiffOf, async () => {
+    const lost = new Map<string, Set<string>>();
+    const gained = new Set<string>();
+    for (const file of context.changed.filter((name) => !isTestFile(name))) {
+      const old = await sourceOf(context, context.trees.onto, file);
+      const now = await sourceOf(context, context.trees.head, file);
       lost.set(file, new Set(namesOnlyIn(old, now)));
       for (const name of namesOnlyIn(now, old)) gained.add(name);
     }
@@ -36,8 +38,8 @@ export function turnoverOf(lab: Lab): Promise<Turnover> {
   });
 }
 
-export async function movedNames(lab: Lab): Promise<string[]> {
-  const { gone, gained } = await turnoverOf(lab);
+export async function movedNames(context: CheckContext): Promise<string[]> {
+  const { gone, gained } = await symbolDiffOf(context);
   return [...gone].filter((name) => gained.has(name));
 }
 
@@ -79,10 +81,11 @@ function namesOf(source: Source): Set<string> {
  * Pairs each name that the code lost with a name that it gained, by what stands in its place in the new text.
  * A wrong pair is harmless: the old expectations still have to hold.
  */
-async function renamesBetween(lab: Lab, old: Source, now: Source): Promise<Map<string, string>> {
-  const { gone, gained } = await turnoverOf(lab);
+async function renamesBetween(context: CheckContext, old: Source, now: Source): Promise<Map<string, string>> {
+  const { gone, gained } = await symbolDiffOf(context);
   if (gone.size === 0) return new Map();
-  const [before, after] = [contextsOf(old, gone), contextsOf(now, gained)];
+  const before = contextsOf(old, gone);
+  const after = contextsOf(now, gained);
   const renames = new Map<string, string>();
   for (const [name, places] of before) {
     const shared = (others: Set<string>): number => [...places].filter((place) => others.has(place)).length;
@@ -108,26 +111,29 @@ function contextsOf({ root }: Source, names: ReadonlySet<string>): Map<string, S
 }
 
 /** The edits that make an old test file follow the code, as its new version does. */
-export async function following(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
-  const [{ lost }, renames] = [await turnoverOf(lab), await renamesBetween(lab, old, now)];
-  const imports = (await followModuleSystem(lab, old, now)) ?? (await followImports(lab, old, now, lost, renames));
+export async function following(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
+  const { lost } = await symbolDiffOf(context);
+  const renames = await renamesBetween(context, old, now);
+  const imports =
+    (await followModuleSystem(context, old, now)) ?? (await followImports(context, old, now, lost, renames));
   const names = old.root.descendantsOfType(IDENTIFIERS).flatMap((node) => {
     const renamed = renames.get(node.text);
     if (!renamed) return [];
     // `map.get` stays where only `store.get` was renamed, and so does the module in `fee.fee`.
-    const [isMember, isOwner] = [node.previousSibling?.text === '.', node.nextSibling?.text === '.'];
+    const isMember = node.previousSibling?.text === '.';
+    const isOwner = node.nextSibling?.text === '.';
     const spelling = isMember ? `${escaped(node.parent?.text ?? '')}\\b` : `(?<![\\w/.'"])${escaped(node.text)}\\.`;
     const stays = (isMember || isOwner) && new RegExp(spelling).test(now.text);
     return stays ? [] : replacing(node, renamed);
   });
-  return [...imports, ...names, ...(await followStrings(lab, old, now))];
+  return [...imports, ...names, ...(await followStrings(context, old, now))];
 }
 
 const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
 
 /** The names in `mock.patch("cart.total")` and its like, where they name something that is gone. */
-async function followStrings(lab: Lab, old: Source, now: Source): Promise<Splice[]> {
-  const { gone, gained } = await turnoverOf(lab);
+async function followStrings(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
+  const { gone, gained } = await symbolDiffOf(context);
   const named = ({ root }: Source): Node[] =>
     root
       .descendantsOfType('string')

@@ -12,21 +12,21 @@ import {
 import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
-import { emptySubstance, type Substance, weigh } from '../../toolchains/shared/syntax/substance.ts';
-import { essenceOf, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
+import { type AssertionStats, emptyAssertionStats, weigh } from '../../toolchains/shared/syntax/substance.ts';
+import { normalizedText, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 import { earlyReturns, impliedAssertions, narrowedAssertions } from './narrowed.ts';
 import { movedNames } from './renames.ts';
 
-const assertionsIn = ({ exact, loose }: Substance): number => exact + loose;
+const assertionsIn = ({ exact, loose }: AssertionStats): number => exact + loose;
 const testCodeOf = (source: Source): Node[] => (isTestFile(source.file) ? [source.root] : inlineTestItems(source));
 const quoted = (values: readonly string[]): string => listSome(values.map((value) => JSON.stringify(value)));
 
-function substanceOf(nodes: readonly Node[], ignored: readonly Node[]): Substance {
+function substanceOf(nodes: readonly Node[], ignored: readonly Node[]): AssertionStats {
   const ids = new Set(ignored.map(({ id }) => id));
-  return nodes.reduce((sum, node) => weigh(node, ids, sum), emptySubstance());
+  return nodes.reduce((sum, node) => weigh(node, ids, sum), emptyAssertionStats());
 }
 
 export class Reshaping {
@@ -36,9 +36,9 @@ export class Reshaping {
     /** The new versions' tests that pass. */
     private readonly now: DeclaredTest[],
     /** The tests that are new or edited, and pass. */
-    private readonly rewritten: Substance,
+    private readonly rewritten: AssertionStats,
     /** Those, and the helpers and tables around them. */
-    private readonly offered: Substance,
+    private readonly offered: AssertionStats,
     private readonly helpers: Set<string>,
     /** The text of the changed fixtures. */
     private readonly data: string,
@@ -46,18 +46,19 @@ export class Reshaping {
     private readonly moved: string[],
   ) {}
 
-  static async of(lab: Lab, results: readonly TestCase[]): Promise<Reshaping> {
-    const oldSources = await changedTestSources(lab, lab.trees.onto);
-    const sources = oldSources.length > 0 ? await changedTestSources(lab, lab.trees.head) : [];
-    const [old, now] = [oldSources.flatMap(declaredTests), sources.flatMap(declaredTests)];
+  static async of(context: CheckContext, results: readonly TestCase[]): Promise<Reshaping> {
+    const oldSources = await changedTestSources(context, context.trees.onto);
+    const sources = oldSources.length > 0 ? await changedTestSources(context, context.trees.head) : [];
+    const old = oldSources.flatMap(declaredTests);
+    const now = sources.flatMap(declaredTests);
     const passing = results.filter(({ status }) => status === 'pass');
     const declarations = passing.map((test) => declarationOf(test, now));
     const hasUnplaced = (file: string): boolean =>
       passing.some((test, index) => !declarations[index] && (test.file ?? file) === file);
     const passes = (one: DeclaredTest): boolean =>
       one.title === null ? hasUnplaced(one.source.file) : declarations.includes(one);
-    const unchanged = new Set(old.map(({ node }) => essenceOf(node)));
-    const active = now.filter((one) => passes(one) && !unchanged.has(essenceOf(one.node)));
+    const unchanged = new Set(old.map(({ node }) => normalizedText(node)));
+    const active = now.filter((one) => passes(one) && !unchanged.has(normalizedText(one.node)));
 
     const isInUse = (source: Source): boolean =>
       !now.some((one) => one.source === source) || now.some((one) => one.source === source && passes(one));
@@ -74,8 +75,8 @@ export class Reshaping {
       ...now.map((one) => (active.includes(one) ? one.name : one.node)),
       ...disabled.map(({ node }) => node),
     ];
-    const fixtures = (await changedTestFiles(lab)).filter((file) => !languageOf(file));
-    const data = await Promise.all(fixtures.map((file) => lab.repo.read(lab.trees.head, file)));
+    const fixtures = (await changedTestFiles(context)).filter((file) => !languageOf(file));
+    const data = await Promise.all(fixtures.map((file) => context.repo.read(context.trees.head, file)));
     return new Reshaping(
       oldSources,
       old,
@@ -87,7 +88,7 @@ export class Reshaping {
       substanceOf(inUse.flatMap(testCodeOf), ignored),
       new Set(helpers.map(({ name }) => nameOf(name))),
       data.join('\n'),
-      oldSources.length > 0 ? await movedNames(lab) : [],
+      oldSources.length > 0 ? await movedNames(context) : [],
     );
   }
 
@@ -112,9 +113,11 @@ export class Reshaping {
 
   /** How a test that is still there checks less than it did, or null if it does not. */
   weakening(before: TestCase, after: TestCase): string | null {
-    const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
+    const old = declarationOf(before, this.old);
+    const now = declarationOf(after, this.now);
     if (!old || !now || old.node.text === now.node.text) return null;
-    const [was, is] = [substanceOf([old.node], [old.name]), substanceOf([now.node], [now.name])];
+    const was = substanceOf([old.node], [old.name]);
+    const is = substanceOf([now.node], [now.name]);
     const lost = this.valuesLostFrom(substanceOf([old.node], [old.name, ...impliedAssertions(old, now)]));
     if (assertionsIn(is) < assertionsIn(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
     const delegates = [...is.names].some(
@@ -131,11 +134,12 @@ export class Reshaping {
 
   /** Whether a test says what it said, but for the module in which it finds something that moved. */
   followsMove(before: TestCase, after: TestCase): boolean {
-    const [old, now] = [declarationOf(before, this.old), declarationOf(after, this.now)];
+    const old = declarationOf(before, this.old);
+    const now = declarationOf(after, this.now);
     const used = old ? this.moved.filter((name) => /^\w+$/.test(name) && tokensOf(old.node).includes(name)) : [];
     if (!old || !now || used.length === 0) return false;
     const owner = new RegExp(`(\\w+ \\. )+(?=(${used.join('|')}) )`, 'g');
-    const saysTheSame = essenceOf(old.node).replace(owner, '') === essenceOf(now.node).replace(owner, '');
+    const saysTheSame = normalizedText(old.node).replace(owner, '') === normalizedText(now.node).replace(owner, '');
     return saysTheSame && this.keepsDataAround(before);
   }
 
@@ -152,18 +156,18 @@ export class Reshaping {
   /** Whether a test that says the same, in the same suite, still passes under another title. */
   private hasTwin(declared: DeclaredTest): boolean {
     const sayingOf = (one: DeclaredTest): string =>
-      `${one.source.file} ${suitesOf(one)} ${essenceOf(one.node).replace(essenceOf(one.name), '')}`;
+      `${one.source.file} ${suitesOf(one)} ${normalizedText(one.node).replace(normalizedText(one.name), '')}`;
     const saying = sayingOf(declared);
     return this.now.some((one) => one.title !== declared.title && sayingOf(one) === saying);
   }
 
   /** The names of a test without values that no new test uses. One may have been renamed. */
-  private namesUsedBy({ names }: Substance): string[] {
+  private namesUsedBy({ names }: AssertionStats): string[] {
     return [...names].filter((name) => !this.offered.names.has(name) && !/^(assert|to[A-Z]|self$)/.test(name));
   }
 
   /** A string lives on in a longer one: `includes('low')` in `equal('low-water')`. */
-  private valuesLostFrom({ values }: Substance): string[] {
+  private valuesLostFrom({ values }: AssertionStats): string[] {
     const offered = [...this.offered.values];
     const inData = new Set(this.data.match(/[\w.]+/g));
     const livesOn = (value: string): boolean =>

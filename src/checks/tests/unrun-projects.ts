@@ -5,22 +5,22 @@ import { listSome, unique } from '../../core/text.ts';
 import { isProjectFile } from '../../toolchains/detect.ts';
 import { languageOf } from '../../toolchains/shared/syntax/language.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 /** The projects within the repository that the change touches, and whose tests the test command never reached. */
-export async function unrunProjects(lab: Lab, results: readonly TestCase[]): Promise<Gap[]> {
+export async function unrunProjects(context: CheckContext, results: readonly TestCase[]): Promise<Gap[]> {
   const ran = results.map(({ file }) => file);
   // A runner that names no files may have been anywhere.
   if (ran.includes(null)) return [];
-  const files = [...(await lab.repo.list(lab.trees.head)).keys()];
+  const files = [...(await context.repo.list(context.trees.head)).keys()];
   const folders = files
     .filter((file) => isManifest(file) && isProjectFile(file) && file.includes('/'))
     .map((file) => `${path.posix.dirname(file)}/`)
     .sort((a, b) => b.length - a.length);
   // The commands of a package may leave out the root's own tests. The root's folder is the empty prefix.
-  if (lab.request.project.folder) folders.push('');
+  if (context.request.project.folder) folders.push('');
   const ownerOf = (file: string): string | undefined => folders.find((folder) => file.startsWith(folder));
-  const touched = unique(lab.changed.filter((file) => !isProse(file)).flatMap((file) => ownerOf(file) ?? []));
+  const touched = unique(context.changed.filter((file) => !isProse(file)).flatMap((file) => ownerOf(file) ?? []));
   return touched.flatMap((folder) => {
     const own = files.filter((file) => isTestFile(file) && languageOf(file) && ownerOf(file) === folder);
     const hasRun = ran.some((file) => file !== null && (folder ? file.startsWith(folder) : ownerOf(file) === ''));

@@ -7,17 +7,19 @@ import { type DeclaredTest, declaredTests } from '../../toolchains/shared/syntax
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { testsIn } from '../change/passing-tests.ts';
 import { changedTestSources } from '../change/test-files.ts';
-import type { Lab } from '../context.ts';
+import type { CheckContext } from '../context.ts';
 
 const OTHER_SUITE = /(?<![a-z])(e2e|integration|acceptance|smoke|fixtures?|testdata|examples?|templates?)(?![a-z])/;
 
 /** The tests that the change adds, and that are skipped or that the runner never finds. They may hide a failure. */
-export async function unrunTests(lab: Lab, results: readonly TestCase[]): Promise<Gap[]> {
-  const old = new Set((await changedTestSources(lab, lab.trees.onto)).flatMap(declaredTests).map(({ title }) => title));
+export async function unrunTests(context: CheckContext, results: readonly TestCase[]): Promise<Gap[]> {
+  const old = new Set(
+    (await changedTestSources(context, context.trees.onto)).flatMap(declaredTests).map(({ title }) => title),
+  );
   const gaps: Gap[] = [];
-  for (const { file } of await changedTestSources(lab, lab.trees.head)) {
-    if (await isOfOtherSuite(lab, file, results)) continue;
-    const titles = [...(await testsIn(lab, lab.trees.head, file, results))].flatMap(([one, own]) => {
+  for (const { file } of await changedTestSources(context, context.trees.head)) {
+    if (await isOfOtherSuite(context, file, results)) continue;
+    const titles = [...(await testsIn(context, context.trees.head, file, results))].flatMap(([one, own]) => {
       const isUnrun = own.length > 0 ? own.every(({ status }) => status === 'skip') : isUnfound(one, results);
       return one.title !== null && !old.has(one.title) && isUnrun ? `"${one.title}"` : [];
     });
@@ -33,12 +35,12 @@ export async function unrunTests(lab: Lab, results: readonly TestCase[]): Promis
 }
 
 /** It is named like what another command runs, or it joins tests that this command does not run either. */
-async function isOfOtherSuite(lab: Lab, file: string, results: readonly TestCase[]): Promise<boolean> {
+async function isOfOtherSuite(context: CheckContext, file: string, results: readonly TestCase[]): Promise<boolean> {
   const ran = results.map((test) => test.file);
   if (ran.includes(file)) return false;
   if (ran.includes(null) || OTHER_SUITE.test(file)) return true;
   const isBeside = (other: string | null): boolean => path.posix.dirname(other ?? '') === path.posix.dirname(file);
-  const old = [...(await lab.repo.list(lab.trees.onto)).keys()];
+  const old = [...(await context.repo.list(context.trees.onto)).keys()];
   return !ran.some(isBeside) && old.some((other) => isBeside(other) && isTestFile(other));
 }
 

@@ -97,7 +97,7 @@ export interface Login {
 }
 
 /** What a program gets of the user's: its provider's variables, its settings and its login. */
-export interface Loan {
+export interface AgentCredentials {
   env: Variables;
   /** Texts by their path in the private home. */
   files?: Record<string, string>;
@@ -105,7 +105,7 @@ export interface Loan {
 }
 
 /** One use of an agent program: the command to start, and a reader of what it prints. */
-export interface Invocation extends Loan {
+export interface Invocation extends AgentCredentials {
   argv: string[];
   /** Entries at the top of the worktree that it must not find, and whose place it cannot take. */
   hides?: string[];

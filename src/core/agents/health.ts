@@ -2,7 +2,7 @@
 import type { AgentResult } from './agent.ts';
 
 /** Why an agent is left alone, for all tasks. */
-export interface Standing {
+export interface AgentHealth {
   is: 'outage' | 'limit' | 'unusable';
   detail: string;
   /** When this kind of trouble began, when it was last seen, and when to try again; in ms since the epoch. */
@@ -16,12 +16,12 @@ export interface Standing {
 const BACKOFF = [1, 4, 15, 60, 240, 600];
 
 /** The standing after a call that began at `began` and ended at `ended`. Null is good health. */
-export function standingAfter(
-  before: Standing | null,
+export function healthAfter(
+  before: AgentHealth | null,
   { outcome, obstacle, detail }: AgentResult,
   began: number,
   ended: number,
-): Standing | null {
+): AgentHealth | null {
   // A call that was already under way when the trouble was seen neither confirms nor ends it.
   const isNews = !before || began >= before.seen;
   if (outcome === 'interrupted' || obstacle?.is === 'model') return before;
@@ -37,7 +37,7 @@ export function standingAfter(
 }
 
 /** Loki waits for it no longer, and only a person's `resume` gives it another try. */
-export function isGivenUp({ is, since, until, strikes }: Standing, waitHours: number): boolean {
+export function isGivenUp({ is, since, until, strikes }: AgentHealth, waitHours: number): boolean {
   if (is === 'limit') return until - since > waitHours * 3_600_000;
   return is === 'unusable' || strikes > BACKOFF.length;
 }

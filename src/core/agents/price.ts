@@ -7,7 +7,7 @@ export interface Price {
   /** For input that is read from the provider's cache. Without it, the price of `input` holds. */
   cached?: number | undefined;
   /** The model of the table that stands in for an alias. */
-  standIn?: string;
+  shim?: string;
 }
 
 /** Null means unknown. */

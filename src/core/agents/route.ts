@@ -31,8 +31,8 @@ export const agentName = ({ name, type }: AgentConfig): string => name ?? type;
 
 export const modelKey = ({ agent, tier, model }: Route): string => `${agent}/${model ?? tier}`;
 
-export const agentOf = ({ charter }: RunState, { agent }: Pick<Route, 'agent'>): AgentConfig =>
-  required(charter.config.agents[agent], `agent ${agent}`);
+export const agentOf = ({ manifest }: RunState, { agent }: Pick<Route, 'agent'>): AgentConfig =>
+  required(manifest.config.agents[agent], `agent ${agent}`);
 
 export const describeRoute = (state: RunState, route: Route): string =>
   `${agentName(agentOf(state, route))}, ${route.model ?? `${route.tier} tier`}`;
@@ -41,7 +41,7 @@ export const describeRoute = (state: RunState, route: Route): string =>
 export function routeFor(state: RunState, need: Need, now: number): Route | null {
   const open = routesFor(state, need).filter((route) => {
     const standing = state.standings.get(route.agent);
-    const isOut = standing && isGivenUp(standing, state.charter.config.limits.waitHours);
+    const isOut = standing && isGivenUp(standing, state.manifest.config.limits.waitHours);
     return !isOut && !state.missingModels.has(modelKey(route));
   });
   const refusals = state.refusals.get(need.key ?? '') ?? [];
@@ -68,7 +68,7 @@ interface Wish {
 }
 
 /** A pin is TIER, MODEL or AGENT:MODEL. Models have colons of their own, so only an agent's name is a prefix. */
-function wishFor({ pin, charter: { config } }: RunState, persona: string): Wish {
+function wishFor({ pin, manifest: { config } }: RunState, persona: string): Wish {
   const placeOf = (name?: string): number => config.agents.findIndex((agent) => agentName(agent) === name);
   const [prefix, ...rest] = (pin ?? '').split(':');
   const named = rest.length > 0 ? placeOf(prefix) : -1;
@@ -84,7 +84,7 @@ function wishFor({ pin, charter: { config } }: RunState, persona: string): Wish 
 }
 
 function routesFor(state: RunState, need: Need): Route[] {
-  const { agents, models } = state.charter.config;
+  const { agents, models } = state.manifest.config;
   const wish = wishFor(state, need.persona);
   const tier =
     wish.model && isTier(wish.model)

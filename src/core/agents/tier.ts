@@ -6,7 +6,7 @@ export type Signals = Pick<Task, 'title' | 'category' | 'designCritical' | 'requ
 /** Work where a cheap model's mistake is dear. */
 const DELICATE =
   /\b(auth([nz]|enticat\w+|ori[sz]\w+)?|login|passwords?|crypto\w*|encrypt\w*|payments?|migrations?|concurren\w+)\b/i;
-const MOST_SIMPLE_REQUIREMENTS = 2;
+const MAX_SIMPLE_REQUIREMENTS = 2;
 
 export const isTier = (word: string): word is Tier => TIERS.some((tier) => tier === word);
 
@@ -17,7 +17,7 @@ export function tierFor(usual: Tier, task: Signals | undefined, stalls: number):
   const isHard = task && (task.category === 'deep' || task.designCritical);
   const isSimple =
     task?.category === 'quick' &&
-    task.requirements.length <= MOST_SIMPLE_REQUIREMENTS &&
+    task.requirements.length <= MAX_SIMPLE_REQUIREMENTS &&
     ![task.title, ...task.paths].some((text) => DELICATE.test(text));
   return raiseTier(isHard ? 'deep' : isSimple && usual === 'standard' ? 'fast' : usual, stalls);
 }

@@ -37,7 +37,7 @@ export interface Proof {
 }
 
 /** What a check found. Its status follows from this. */
-export interface Examined {
+export interface CheckOutput {
   summary: string;
   applies?: boolean;
   problems?: string[];
@@ -55,7 +55,7 @@ export interface Examined {
   documents?: string[];
 }
 
-export interface CheckResult extends Omit<Examined, 'applies' | 'weight'> {
+export interface CheckResult extends Omit<CheckOutput, 'applies' | 'weight'> {
   id: string;
   kind: 'fact' | 'assessment';
   status: Status;
@@ -136,12 +136,12 @@ export interface Check<Subject> {
   stages: readonly Stage[];
   /** Without this it always runs. Otherwise a request that does not call for it gets no result. */
   isAskedFor?(request: CheckRequest): boolean;
-  examine(subject: Subject): Promise<Examined>;
+  run(subject: Subject): Promise<CheckOutput>;
 }
 
 const KEPT_PROBLEMS = 20;
 
-export function resultOf(id: string, findings: Examined, kind: CheckResult['kind'] = 'fact'): CheckResult {
+export function resultOf(id: string, findings: CheckOutput, kind: CheckResult['kind'] = 'fact'): CheckResult {
   const { applies = true, weight = 0, problems = [], gaps = [], notes = [], ...details } = findings;
   const status = problems.length > 0 ? 'fail' : gaps.length > 0 ? 'gap' : applies ? 'pass' : 'n/a';
   const kept = problems.slice(0, KEPT_PROBLEMS);

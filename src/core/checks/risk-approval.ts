@@ -2,17 +2,17 @@
 
 import { isGlob, matcher, tidy } from '../paths.ts';
 import type { Task } from '../planning/plan.ts';
-import type { Asked, RunState, TaskState } from '../run/state.ts';
+import type { QuestionState, RunState, TaskState } from '../run/state.ts';
 import type { CheckResult } from './check.ts';
 import { operationsRole } from './file-roles.ts';
-import { halts, needsLeave, type Risk, riskId } from './risk.ts';
+import { halts, needsApproval, type Risk, riskId } from './risk.ts';
 
-export type Leave = { by: 'plan' } | { by: 'person'; question?: string };
+export type RiskApproval = { by: 'plan' } | { by: 'person'; question?: string };
 
 export const risksIn = (results: readonly CheckResult[]): Risk[] =>
-  results.flatMap(({ risks = [] }) => risks).filter(needsLeave);
+  results.flatMap(({ risks = [] }) => risks).filter(needsApproval);
 
-const isAbout = (question: Asked, risk: Risk): boolean =>
+const isAbout = (question: QuestionState, risk: Risk): boolean =>
   question.kind === 'risk' && question.risks.includes(riskId(risk));
 
 export const grantedRisks = ({ questions }: RunState): string[] =>
@@ -21,14 +21,14 @@ export const grantedRisks = ({ questions }: RunState): string[] =>
   );
 
 /** A refusal holds for its task until a person grants that task fresh attempts. */
-export function refusalOf({ questions }: RunState, task: TaskState, risk: Risk): Asked | undefined {
+export function refusalOf({ questions }: RunState, task: TaskState, risk: Risk): QuestionState | undefined {
   const own = questions.filter((question) => 'task' in question && question.task === task.id);
   return own
     .slice(own.findLastIndex(({ kind }) => kind === 'escalation') + 1)
     .find((question) => isAbout(question, risk) && question.answer?.choice === 'no');
 }
 
-export function leaveFor(state: RunState, task: TaskState, risk: Risk): Leave | null {
+export function approvalFor(state: RunState, task: TaskState, risk: Risk): RiskApproval | null {
   const granted = state.questions.find((question) => isAbout(question, risk) && question.answer?.choice === 'yes');
   if (granted) return { by: 'person', question: granted.id };
   if (halts(risk) || risk.kind === 'constitution') return null;

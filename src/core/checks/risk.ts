@@ -29,6 +29,6 @@ export const riskId = ({ kind, subject }: Risk): string => `${kind}:${subject}`;
 
 export const halts = ({ kind }: Risk): boolean => RISK_LEVELS[kind] === 'halt';
 
-export const needsLeave = ({ kind }: Risk): boolean => RISK_LEVELS[kind] !== 'note';
+export const needsApproval = ({ kind }: Risk): boolean => RISK_LEVELS[kind] !== 'note';
 
 export const isHaltId = (id: string): boolean => RISK_LEVELS[id.split(':', 1)[0] as RiskKind] === 'halt';

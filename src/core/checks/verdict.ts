@@ -13,13 +13,13 @@ export interface Verdict {
   blockers: string[];
 }
 
-export interface Grounds {
+export interface VerdictInput {
   results: readonly CheckResult[];
   requirements: readonly string[];
   unfinishedTasks: readonly string[];
 }
 
-export function verdictOf({ results, requirements, unfinishedTasks }: Grounds): Verdict {
+export function verdictOf({ results, requirements, unfinishedTasks }: VerdictInput): Verdict {
   const facts = results.filter(({ kind }) => kind === 'fact');
   const failed = (kind: CheckResult['kind']): string[] =>
     results

@@ -33,7 +33,7 @@ export type Slo = z.output<typeof sloSchema>;
 
 export type Environment = 'staging' | 'canary' | 'production';
 
-export interface Performed {
+export interface DeployResult {
   /** Null if it was ended at its time limit. */
   exitCode: number | null;
   /** The end of what it printed. */
@@ -43,11 +43,11 @@ export interface Performed {
 /** A command of the user's that the journal knows of. Without a result, its outcome is unknown. */
 export interface Action {
   starts: number;
-  result: Performed | null;
+  result: DeployResult | null;
 }
 
 /** Runs the user's own commands, outside the sandbox, in a checkout of a commit. What they start may outlive them. */
-export type Operator = (
+export type DeployRunner = (
   request: { command: string; commit: string; environment: Environment },
   signal: AbortSignal,
-) => Promise<Performed>;
+) => Promise<DeployResult>;

@@ -78,7 +78,7 @@ export interface Occasion {
 }
 
 /** Lessons, skills and the project's own instructions. */
-export interface Guide {
+export interface PromptContext {
   /** The part of a prompt that this occasion calls for, which is often nothing. */
   advise(occasion: Occasion): Promise<string>;
 }

@@ -3,13 +3,13 @@ import { SCOPES, type Scope, type Step, TIERS } from '../agents/agent.ts';
 import { count } from '../text.ts';
 import { section } from './schema.ts';
 
-const MOST_CHARACTERS = 4000;
+const MAX_CHARACTERS = 4000;
 
 const prose = (what: string): z.ZodString =>
   z
     .string({ error: `expected ${what}` })
     .trim()
-    .max(MOST_CHARACTERS, `it opens every prompt, so keep it within ${MOST_CHARACTERS} characters`);
+    .max(MAX_CHARACTERS, `it opens every prompt, so keep it within ${MAX_CHARACTERS} characters`);
 const phrases = z.array(z.string().trim().min(1), { error: 'expected a list, such as [one, two]' }).default([]);
 
 /** A persona's file. */

@@ -44,7 +44,7 @@ const ACTS = [
   'release',
   'measure',
 ] as const;
-export type Act = (typeof ACTS)[number];
+export type PhaseAction = (typeof ACTS)[number];
 
 const phaseSchema = section({
   name: word.regex(/^\w[\w-]*$/, 'a name holds only letters, digits and hyphens'),
@@ -70,7 +70,7 @@ const phaseSchema = section({
     error: 'a document with "by" needs "write" among what the phase does, and one without needs "record"',
   });
 
-const NEEDS: Partial<Record<Act, Act>> = {
+const NEEDS: Partial<Record<PhaseAction, PhaseAction>> = {
   pin: 'baseline',
   plan: 'baseline',
   iterate: 'baseline',
@@ -124,7 +124,8 @@ export type Document = z.output<typeof documentSchema>;
 export type Phase = z.output<typeof phaseSchema>;
 export type Playbook = z.output<typeof playbookSchema> & { name: string };
 
-export const hasAct = ({ phases }: Playbook, act: Act): boolean => phases.some(({ does }) => does.includes(act));
+export const hasAction = ({ phases }: Playbook, act: PhaseAction): boolean =>
+  phases.some(({ does }) => does.includes(act));
 
 export const needsApprover = ({ phases, judge }: Playbook): boolean =>
   Boolean(judge) || phases.some(({ approval }) => approval);

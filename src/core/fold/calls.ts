@@ -1,6 +1,6 @@
 // The part of `fold` that follows calls, and what they show of the agents.
 
-import { isGivenUp, standingAfter } from '../agents/health.ts';
+import { healthAfter, isGivenUp } from '../agents/health.ts';
 import { modelKey } from '../agents/route.ts';
 import { required } from '../errors.ts';
 import type { CallResult } from '../run/executor.ts';
@@ -15,16 +15,16 @@ export function finishCall(state: RunState, id: number, result: CallResult, at: 
   if (result.obstacle?.is === 'model') state.missingModels.set(modelKey(call), result.detail);
   else if (result.outcome === 'unavailable') state.refusals.set(key, [...(state.refusals.get(key) ?? []), agent]);
 
-  const standing = standingAfter(state.standings.get(agent) ?? null, result, Date.parse(startedAt), Date.parse(at));
+  const standing = healthAfter(state.standings.get(agent) ?? null, result, Date.parse(startedAt), Date.parse(at));
   if (standing) state.standings.set(agent, standing);
   else state.standings.delete(agent);
 }
 
-/** A person who resumes may have mended a login or bought credit. A wait that is still within its bound goes on. */
+/** A person who resumes may have fixed a login or bought credit. A wait that is still within its bound goes on. */
 export function forgiveAgents(state: RunState): void {
   state.missingModels.clear();
   state.awaited = null;
   for (const [agent, standing] of state.standings) {
-    if (isGivenUp(standing, state.charter.config.limits.waitHours)) state.standings.delete(agent);
+    if (isGivenUp(standing, state.manifest.config.limits.waitHours)) state.standings.delete(agent);
   }
 }

@@ -1,19 +1,19 @@
 import { required } from '../errors.ts';
-import { visitOf } from '../lifecycle/phases.ts';
+import { passOf } from '../lifecycle/phases.ts';
 import type { Entry } from '../run/events.ts';
-import { type Asked, isEssential, loopId, type RunState } from '../run/state.ts';
+import { isEssential, loopId, type QuestionState, type RunState } from '../run/state.ts';
 import { finishCall, forgiveAgents } from './calls.ts';
 import { finishPhase, reopen, requestPhase, rollBack, supersede } from './phases.ts';
-import { findingIn, holdMeeting } from './review.ts';
+import { findingIn, recordPanel } from './review.ts';
 import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './tasks.ts';
 
 export function fold(entries: readonly Entry[]): RunState {
   const [first, ...rest] = entries;
   if (first?.type !== 'run.started') throw new Error('A journal must begin with run.started.');
-  const { type: _type, seq: _seq, at, ...charter } = first;
-  const { budget, calls, hours } = charter.config.limits;
+  const { type: _type, seq: _seq, at, ...manifest } = first;
+  const { budget, calls, hours } = manifest.config.limits;
   const state: RunState = {
-    charter,
+    manifest,
     startedAt: at,
     updatedAt: at,
     activeMs: 0,
@@ -30,8 +30,8 @@ export function fold(entries: readonly Entry[]): RunState {
     limits: { budget, calls, hours },
     sandboxes: [],
     baseline: null,
-    idea: charter.spec,
-    spec: charter.spec,
+    originalSpec: manifest.spec,
+    spec: manifest.spec,
     plan: null,
     plannedSpec: null,
     revision: 0,
@@ -42,7 +42,7 @@ export function fold(entries: readonly Entry[]): RunState {
     calls: [],
     settled: new Map(),
     spentUsd: 0,
-    pin: charter.model,
+    pin: manifest.model,
     standings: new Map(),
     missingModels: new Map(),
     refusals: new Map(),
@@ -52,7 +52,7 @@ export function fold(entries: readonly Entry[]): RunState {
     amendments: [],
     steering: [],
     failedInARow: 0,
-    tips: charter.given ? [charter.base, charter.given.head] : [charter.base],
+    tips: manifest.given ? [manifest.base, manifest.given.head] : [manifest.base],
     keptAttempt: 0,
     evidence: new Map(),
     checked: null,
@@ -101,7 +101,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     case 'phase.started':
       state.phase = event.phase;
-      state.visits.set(event.phase, { ...visitOf(state, event.phase), hasBegun: true });
+      state.visits.set(event.phase, { ...passOf(state, event.phase), hasBegun: true });
       break;
     case 'phase.finished':
       finishPhase(state, event.phase, event.checkpoint);
@@ -131,8 +131,8 @@ export function advance(state: RunState, event: Entry): void {
       state.baseline = event.results;
       break;
     case 'spec.revised':
-      if (event.isDerived || state.spec === state.idea) state.spec = event.spec;
-      if (!event.isDerived) state.idea = event.spec;
+      if (event.isDerived || state.spec === state.originalSpec) state.spec = event.spec;
+      if (!event.isDerived) state.originalSpec = event.spec;
       break;
     case 'vote.held':
       state.votes.set(event.key, event.winner);
@@ -209,7 +209,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     case 'question.asked':
       if (event.kind === 'approval') supersede(state, event);
-      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as Asked);
+      state.questions.push({ ...body(event), askedAt: at, answer: null, isFlagged: false } as QuestionState);
       break;
     case 'question.answered': {
       const { id, ...answer } = body(event);
@@ -218,7 +218,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     }
     case 'panel.met':
-      holdMeeting(state, body(event));
+      recordPanel(state, body(event));
       break;
     case 'finding.ruled': {
       const { hearing, ruling, isOverturned } = event;

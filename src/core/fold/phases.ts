@@ -1,18 +1,18 @@
 // The part of `fold` that follows phases, approvals and the ways back.
 
 import { firstFailure } from '../checks/check.ts';
-import type { Act } from '../config/playbook.ts';
+import type { PhaseAction } from '../config/playbook.ts';
 import { required } from '../errors.ts';
 import type { Approval } from '../lifecycle/approval.ts';
-import { type Checkpoint, judgesPanel, phaseNamed, phasesLeft, visitOf } from '../lifecycle/phases.ts';
+import { type Checkpoint, judgesPanel, passOf, phaseNamed, phasesLeft } from '../lifecycle/phases.ts';
 import { openFindings } from '../review/review.ts';
 import type { Event } from '../run/events.ts';
 import type { Answer } from '../run/question.ts';
 import {
-  type Asked,
   lastResults,
   loopId,
   PLAN_LOOP,
+  type QuestionState,
   RESTORED,
   type RunState,
   type Saved,
@@ -31,7 +31,7 @@ export function finishPhase(state: RunState, phase: string, checkpoint?: Checkpo
   });
 }
 
-function withdraw(state: RunState, isMoot: (question: Asked) => boolean): void {
+function withdraw(state: RunState, isMoot: (question: QuestionState) => boolean): void {
   state.withdrawn.push(...state.questions.filter(isMoot));
   state.questions = state.questions.filter((question) => !isMoot(question));
 }
@@ -44,7 +44,7 @@ function revisit(
   edited: string | null = null,
 ): void {
   for (const phase of phases.filter((name) => state.visits.has(name))) {
-    const last = visitOf(state, phase);
+    const last = passOf(state, phase);
     // Several reasons to come back make one visit.
     const so = last.hasBegun ? { n: last.n + 1, note: null, isEdited: true } : last;
     state.visits.set(phase, {
@@ -77,10 +77,10 @@ export function reopen(
   state: RunState,
   { phase, note, question, isEdited }: Omit<Extract<Event, { type: 'phase.reopened' }>, 'type'>,
 ): void {
-  const usual = state.charter.playbook.phases.filter(({ onDemand }) => !onDemand);
+  const usual = state.manifest.playbook.phases.filter(({ onDemand }) => !onDemand);
   const target = phaseNamed(state, phase);
   const again = target.onDemand ? [target] : usual.slice(usual.findIndex(({ name }) => name === phase));
-  const comesAgain = (act: Act): boolean => again.some(({ does }) => does.includes(act));
+  const comesAgain = (act: PhaseAction): boolean => again.some(({ does }) => does.includes(act));
   if (target.onDemand) state.requested = phase;
   revisit(
     state,
@@ -102,7 +102,7 @@ function dropUnbuiltPlan(state: RunState, note: string): void {
   Object.assign(state, { plan: null, plannedSpec: null });
   for (const [id, loop] of state.loops)
     if (id.startsWith(PLAN_LOOP))
-      Object.assign(loop, { forgiven: loop.attempts.length, guidance: [...loop.guidance, note] });
+      Object.assign(loop, { attemptsBeforeReset: loop.attempts.length, guidance: [...loop.guidance, note] });
 }
 
 /** Whatever the answer, the failed facts are found anew. With `fix`, the tasks that were skipped are due again. */
@@ -110,7 +110,7 @@ export function settleGate(state: RunState, { choice }: Answer): void {
   if (firstFailure(lastResults(state))) state.checked = null;
   for (const task of choice === 'fix' ? tasksWith(state, 'skipped') : []) {
     const loop = state.loops.get(loopId(task.id));
-    if (loop) loop.forgiven = loop.attempts.length;
+    if (loop) loop.attemptsBeforeReset = loop.attempts.length;
     task.status = 'pending';
   }
 }
@@ -127,7 +127,7 @@ export function rollBack(state: RunState, phase: string, commit: string): void {
   const { parts, calls, questions } = required(state.checkpoints.get(phase), `the checkpoint of ${phase}`).saved;
   const later = [...state.visits.keys()].filter((name) => !parts.finishedPhases.includes(name));
   revisit(state, later);
-  for (const name of later) state.visits.set(name, { ...visitOf(state, name), note: null });
+  for (const name of later) state.visits.set(name, { ...passOf(state, name), note: null });
   Object.assign(state, structuredClone(parts), { requested: null, verdict: null });
   for (const call of state.calls.slice(calls)) {
     state.settled.delete(call.key);

@@ -1,13 +1,13 @@
 // The part of `fold` that follows findings.
 import { required } from '../errors.ts';
-import { blocks, type FindingState, isSame, type Meeting } from '../review/review.ts';
+import { blocks, type FindingState, isSame, type PanelResult } from '../review/review.ts';
 import type { Answer } from '../run/question.ts';
 import type { RunState } from '../run/state.ts';
 
 export const findingIn = (state: RunState, id: string): FindingState =>
   required(state.findings.get(id), `finding ${id}`);
 
-export function holdMeeting(state: RunState, meeting: Meeting): void {
+export function recordPanel(state: RunState, meeting: PanelResult): void {
   state.meetings.push(meeting);
   const { panel, round } = meeting;
   // A ballot that was missing about an older commit no longer matters.

@@ -6,14 +6,14 @@ import { positions } from '../planning/graph.ts';
 import type { AddedTask, Plan, Task } from '../planning/plan.ts';
 import type { Amendment } from '../run/events.ts';
 import type { Answer } from '../run/question.ts';
-import { type Asked, type Loop, loopId, newLoop, type RunState, type TaskState } from '../run/state.ts';
+import { type Loop, loopId, newLoop, type QuestionState, type RunState, type TaskState } from '../run/state.ts';
 import { unique } from '../text.ts';
 import { settleApproval, settleGate } from './phases.ts';
 import { findingIn, settleFinding } from './review.ts';
 
 export const taskIn = (state: RunState, id: string): TaskState => required(state.tasks.get(id), `task ${id}`);
 
-export const questionIn = (state: RunState, id: string): Asked =>
+export const questionIn = (state: RunState, id: string): QuestionState =>
   required(
     state.questions.find((question) => question.id === id),
     `question ${id}`,
@@ -45,7 +45,8 @@ const planned = (task: Task): AddedTask => ({
 function withFittingProofs(plan: Plan): Plan {
   const servedBy = (isResearch: boolean): Set<string> =>
     new Set(plan.tasks.flatMap((task) => ((task.category === 'research') === isResearch ? task.requirements : [])));
-  const [researched, built] = [servedBy(true), servedBy(false)];
+  const researched = servedBy(true);
+  const built = servedBy(false);
   const requirements = plan.requirements.map((item) =>
     researched.has(item.id) && !built.has(item.id) && item.proof !== 'command'
       ? { ...item, proof: 'review' as const }
@@ -101,7 +102,7 @@ export function land(state: RunState, task: TaskState, commit: string): void {
   for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
 }
 
-export function settle(state: RunState, question: Asked, answer: Answer): void {
+export function settle(state: RunState, question: QuestionState, answer: Answer): void {
   question.answer = answer;
   const { choice, note } = answer;
   if (question.kind === 'limit') state.limits[question.limit] = Number(note);
@@ -123,7 +124,7 @@ export function settle(state: RunState, question: Asked, answer: Answer): void {
 
   state.failedInARow = 0;
   const loop = loopIn(state, question.loop);
-  if (choice !== 'skip') loop.forgiven = loop.attempts.length;
+  if (choice !== 'skip') loop.attemptsBeforeReset = loop.attempts.length;
   if (choice === 'retry' && note) loop.guidance.push(note);
   if (question.task === null) return;
   taskIn(state, question.task).status = choice === 'skip' ? 'skipped' : 'pending';

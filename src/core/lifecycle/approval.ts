@@ -1,4 +1,4 @@
-import type { Asked, RunState } from '../run/state.ts';
+import type { QuestionState, RunState } from '../run/state.ts';
 import type { PhaseChange } from './phases.ts';
 
 /** What a signature covers. */
@@ -22,7 +22,7 @@ export interface ApprovalTopic extends Matter {
   next: string | null;
 }
 
-export type Approval = Extract<Asked, { kind: 'approval' }>;
+export type Approval = Extract<QuestionState, { kind: 'approval' }>;
 
 export const APPROVAL_NAMESPACE = 'loki-approval';
 

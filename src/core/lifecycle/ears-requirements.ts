@@ -21,12 +21,14 @@ function isEars(sentence: string): boolean {
 export function readEars(text: string): { requirements: SpecRequirement[]; problems: string[] } {
   const items: { text: string; lines: number[] }[] = [];
   for (const { n, line } of sectionLines(text, 'Requirements') ?? []) {
-    const [opening, last] = [ITEM.exec(line)?.[1], items.at(-1)];
+    const opening = ITEM.exec(line)?.[1];
+    const last = items.at(-1);
     if (opening !== undefined) items.push({ text: opening, lines: [n] });
     else if (last && /^\s+\S/.test(line))
       Object.assign(last, { text: `${last.text} ${line.trim()}`, lines: [...last.lines, n] });
   }
-  const [requirements, problems]: [Map<string, SpecRequirement>, string[]] = [new Map(), []];
+  const requirements: Map<string, SpecRequirement> = new Map();
+  const problems: string[] = [];
   for (const { text: whole, lines } of items) {
     const [, id, sentence = ''] = NUMBERED.exec(whole.replace(CITATION, '').trim()) ?? [];
     if (!id) problems.push(`Line ${lines[0]} needs an id, as in "- R1: The system shall …".`);

@@ -5,7 +5,7 @@ import type { RunState } from '../run/state.ts';
 import { unique } from '../text.ts';
 
 /** One pass through a phase. A rejection, an edit or a rollback brings another. */
-export interface Visit {
+export interface PhasePass {
   n: number;
   /** Why the run came back, for those who do the work again. */
   note: string | null;
@@ -35,7 +35,7 @@ export interface Checkpoint {
 
 export const pathOf = ({ name }: Document): string => LIFECYCLE_FOLDER + name;
 
-export const visitOf = ({ visits }: RunState, phase: string): Visit =>
+export const passOf = ({ visits }: RunState, phase: string): PhasePass =>
   visits.get(phase) ?? { n: 1, note: null, isEdited: false, hasBegun: false };
 
 export const writersOf = ({ documents }: Phase): string[] => unique(documents.flatMap(({ by }) => by ?? []));
@@ -66,8 +66,8 @@ export function changed(
 }
 
 /** The playbook's phases, as the approvals have changed them. */
-export const phasesOf = ({ charter, phaseChanges }: RunState): Phase[] =>
-  charter.playbook.phases.map((phase) => {
+export const phasesOf = ({ manifest, phaseChanges }: RunState): Phase[] =>
+  manifest.playbook.phases.map((phase) => {
     const change = phaseChanges.get(phase.name);
     return change ? changed(phase, change) : phase;
   });

@@ -4,7 +4,9 @@ const gist = (heading: string): string => heading.toLowerCase().replace(/^[\s\d.
 
 /** The lines under a Markdown heading, with those of its subsections, or null if there is no such heading. */
 export function sectionLines(text: string, title: string): { n: number; line: string }[] | null {
-  let [found, depth, isFenced]: [{ n: number; line: string }[] | null, number, boolean] = [null, 0, false];
+  let found: { n: number; line: string }[] | null = null;
+  let depth: number = 0;
+  let isFenced: boolean = false;
   for (const [at, line] of text
     .replace(/^\uFEFF/, '')
     .split(/\r?\n/)

@@ -20,13 +20,15 @@ export function impactOf(plan: Plan, old: Spec, spec: Spec): Impact {
   const move = lineMover(old, spec);
   const declaredIn = ({ requirements }: Spec, id: string) => requirements.find((item) => item.id === id);
   const standing = plan.requirements.flatMap((item) => {
-    const [was, is] = [declaredIn(old, item.id), declaredIn(spec, item.id)];
+    const was = declaredIn(old, item.id);
+    const is = declaredIn(spec, item.id);
     const lines = move(item.lines);
     const isSame = was && is ? gist(was.text) === gist(is.text) : !was && !is;
     return lines && isSame ? [{ ...item, lines: is?.lines ?? lines }] : [];
   });
   const stands = new Set(standing.map(({ id }) => id));
-  const [before, now] = [unitGists(old), unitGists(spec)];
+  const before = unitGists(old);
+  const now = unitGists(spec);
   const isAffected = (task: Task): boolean =>
     task.requirements.some((id) => !stands.has(id)) || before.get(nameOf(task)) !== now.get(nameOf(task));
   const setAside = plan.setAside.flatMap((entry) => {

@@ -28,7 +28,7 @@ export interface Ruling {
 }
 
 /** More files than this is a new plan, not a small correction of one. */
-const MOST_BY_RULE = 20;
+const MAX_BY_RULE = 20;
 
 export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
 
@@ -41,14 +41,15 @@ export function ruleOn(change: Change, around: Surroundings): Ruling {
     return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
   };
 
-  const [harmless, risky]: [string[], string[]] = [companionLockfiles(around, isAllowed), []];
+  const harmless: string[] = companionLockfiles(around, isAllowed);
+  const risky: string[] = [];
   for (const pattern of change.paths.filter((path) => !leavesRepository(path)).map(tidy)) {
     const files = filesMeant(pattern, around).filter((file) => !isAllowed(file));
-    if (files.length > MOST_BY_RULE) risky.push(pattern);
+    if (files.length > MAX_BY_RULE) risky.push(pattern);
     else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
   }
 
-  if (unique(harmless).length > MOST_BY_RULE) risky.push(...harmless.splice(0));
+  if (unique(harmless).length > MAX_BY_RULE) risky.push(...harmless.splice(0));
   const held = unique(harmless).filter((file) => overlap([file], around.held));
   const rest = { ...change, paths: unique(risky) };
   const asksMore = [rest.paths, rest.changesTests, rest.acceptance, Object.keys(rest.commands)].some((l) => l.length);

@@ -29,7 +29,7 @@ export function claimsFor(state: RunState, evidence: Evidence): Claim[] {
 }
 
 export function projectOf(state: RunState): Project {
-  const { base, config, folder } = state.charter;
+  const { base, config, folder } = state.manifest;
   const commands = { ...config.commands, ...state.amendedCommands };
   return {
     base,

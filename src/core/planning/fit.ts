@@ -16,7 +16,7 @@ export interface Fit {
 }
 
 /** Beyond these, more words are only a longer description. */
-const MOST_WORDS = 3;
+const MAX_WORDS = 3;
 
 const spaced = (text: string): string => ` ${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
 
@@ -37,8 +37,8 @@ export function fitOf(persona: Persona, task: Task, requirements: readonly Requi
     persona,
     words,
     paths,
-    relevance: Math.min(words.length, MOST_WORDS) + Math.min(inTitle, MOST_WORDS) + Math.round(4 * share),
-    isClear: (words.length > 0 && share >= 0.5) || (inTitle >= 2 && words.length >= MOST_WORDS),
+    relevance: Math.min(words.length, MAX_WORDS) + Math.min(inTitle, MAX_WORDS) + Math.round(4 * share),
+    isClear: (words.length > 0 && share >= 0.5) || (inTitle >= 2 && words.length >= MAX_WORDS),
   };
 }
 

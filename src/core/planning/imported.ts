@@ -55,7 +55,8 @@ export function importedWork(spec: Spec): ImportedWork {
   const declared = new Set(spec.requirements.map(({ id }) => id));
   const units = open.filter(isBuilt).map((task): Unit => {
     const tests = open.filter((test) => hosts.get(test) === task);
-    const [own, above] = [[task, ...tests], tree.line(task).slice(1)];
+    const own = [task, ...tests];
+    const above = tree.line(task).slice(1);
     const dependsOn = [
       ...tree.waitsFor(task, isBuilt),
       ...tests

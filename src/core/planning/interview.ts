@@ -1,10 +1,10 @@
 // What the planner may ask, which questions only a person can settle, and what has been settled.
 import * as z from 'zod';
-import type { Asked, RunState } from '../run/state.ts';
+import type { QuestionState, RunState } from '../run/state.ts';
 import { oneLine } from '../text.ts';
 
-const MOST_WORDS = 600;
-const short = z.union([z.string(), z.number(), z.boolean()]).transform((text) => oneLine(String(text), MOST_WORDS));
+const MAX_WORDS = 600;
+const short = z.union([z.string(), z.number(), z.boolean()]).transform((text) => oneLine(String(text), MAX_WORDS));
 
 /** Also a bare string, or an object of another shape, which is then shown whole. */
 export const plannerQuestion = z.preprocess(
@@ -38,7 +38,7 @@ export function whyOnlyAPerson({ question, recommended, about }: PlannerQuestion
 /** The note of an answer that Loki gave in a person's place. */
 export const ASSUMED = 'assumed without asking';
 
-export type Interviewed = Extract<Asked, { kind: 'interview' }>;
+export type Interviewed = Extract<QuestionState, { kind: 'interview' }>;
 
 export const interviewOf = ({ questions }: RunState): Interviewed[] =>
   questions.filter((question) => question.kind === 'interview');

@@ -9,7 +9,7 @@ export type Category = (typeof CATEGORIES)[number];
 /** They open every prompt, so they are bounded: characters of the objective and of a rule, and rules of each kind. */
 export const GUARDRAIL_LIMITS = { objective: 600, rule: 300, rules: 10 };
 
-const MOST_QUESTIONS = 12;
+const MAX_QUESTIONS = 12;
 
 const id = z.union([z.string(), z.number().transform(String)]).pipe(
   z
@@ -56,7 +56,7 @@ export const planSchema = z.object({
   setAside: listOf(z.object({ lines, reason: words })),
   commands: z.object(commandsShape).default({}),
   questions: listOf(plannerQuestion).refine(
-    ({ length }) => length <= MOST_QUESTIONS,
+    ({ length }) => length <= MAX_QUESTIONS,
     'too many; ask only the few that matter most',
   ),
 });

@@ -10,7 +10,8 @@ export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet
   const imported = new Map(importedWork(spec).units.map(({ id, dependsOn }) => [id, dependsOn]));
   const names = new Map([...plan.tasks, ...tasks].map((task) => [task.id, nameOf(task)]));
   const nameFor = (id: string): string => names.get(id) ?? id;
-  const [old, now] = [byName(plan.tasks), byName(tasks)];
+  const old = byName(plan.tasks);
+  const now = byName(tasks);
   const successors = (ids: readonly string[]): string[] => {
     const dropped = (name: string): Task[] => (now.has(name) ? [] : (old.get(name) ?? []));
     const wanted = reachable(ids.map(nameFor), (name) => dropped(name).flatMap((task) => task.dependsOn.map(nameFor)));

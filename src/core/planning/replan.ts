@@ -32,7 +32,8 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
     .filter((task) => landed.has(task.id) || !affected.has(nameOf(task)))
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => stands.has(id)) }));
   const closed = new Set(kept.flatMap((task) => (affected.has(nameOf(task)) ? [] : [task.id, nameOf(task)])));
-  const [before, now] = [wordings(past.spec), wordings(spec)];
+  const before = wordings(past.spec);
+  const now = wordings(spec);
   const fresh = draft.tasks
     .filter(({ id }) => !closed.has(id) && !gone.tasks.has(id))
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => !gone.requirements.has(id)) }))

@@ -81,13 +81,14 @@ export function lineMover(old: Spec, spec: Spec): (lines: readonly number[]) => 
     lines.some((line) => moved.get(line) === null) ? null : [...new Set(lines.flatMap((n) => moved.get(n) ?? []))];
 }
 
-const MOST_EDITS = 2000;
+const MAX_EDITS = 2000;
 
 /** The changed lines, each with a sign and its number in its own version. */
 export function describeChange(old: Spec, spec: Spec, mostLines: number): string {
-  const [before, after] = [`${old.text.trimEnd()}\n`, `${spec.text.trimEnd()}\n`];
-  const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: MOST_EDITS });
-  if (!patch) return `More than ${MOST_EDITS} lines differ.`;
+  const before = `${old.text.trimEnd()}\n`;
+  const after = `${spec.text.trimEnd()}\n`;
+  const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: MAX_EDITS });
+  if (!patch) return `More than ${MAX_EDITS} lines differ.`;
   const lines = patch.hunks.flatMap(({ oldStart, newStart, lines: own }) =>
     (['-', '+'] as const).flatMap((sign) =>
       own

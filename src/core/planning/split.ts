@@ -7,7 +7,7 @@ import { listSome, unique } from '../text.ts';
 import { inOrder } from './graph.ts';
 import type { Plan, Task } from './plan.ts';
 
-const MOST_PARTS = 5;
+const MAX_PARTS = 5;
 
 export type SplitRuling =
   | { problems: string[] }
@@ -23,8 +23,8 @@ export function ruleOnSplit(
 ): SplitRuling {
   const whole = plan.tasks.find(({ id }) => id === task.id);
   if (!whole || whole.lineage) return { problems: ['Only a task of the plan can be split, and only once.'] };
-  if (proposed.length < 2 || proposed.length > MOST_PARTS)
-    return { problems: [`A split has 2 to ${MOST_PARTS} parts, and this has ${proposed.length}.`] };
+  if (proposed.length < 2 || proposed.length > MAX_PARTS)
+    return { problems: [`A split has 2 to ${MAX_PARTS} parts, and this has ${proposed.length}.`] };
 
   const drafts = proposed.map((part, index): Task => {
     const dependsOn = part.dependsOn.filter((id) => !whole.dependsOn.includes(id) || proposed.some((p) => p.id === id));

@@ -9,9 +9,9 @@ import type { Plan, Task } from './plan.ts';
 type Staffing = Required<Pick<Task, 'persona' | 'staffing'>>;
 
 /** Fewer tasks than this say nothing about a persona. */
-const FEWEST_TO_JUDGE = 3;
+const MIN_TO_JUDGE = 3;
 
-export function staffingProblems({ charter: { personas } }: RunState, plan: Plan): string[] {
+export function staffingProblems({ manifest: { personas } }: RunState, plan: Plan): string[] {
   return plan.tasks.flatMap((task) => {
     const { id, persona: name } = task;
     if (!name) return [];
@@ -28,7 +28,7 @@ export function staffingProblems({ charter: { personas } }: RunState, plan: Plan
 
 /** The plan with a persona for each task, and the reason for it. */
 export function staffed(state: RunState, plan: Plan): Plan {
-  const personas = Object.values(state.charter.personas);
+  const personas = Object.values(state.manifest.personas);
   const staff = (task: Task): Staffing => {
     if (!task.persona) return choose(personas, plan, task);
     const known = state.tasks.get(task.id);
@@ -77,7 +77,7 @@ function isFreeFor({ scope, veto }: Persona, task: Task, needsCode: boolean): bo
 const NO_RECORD: TrackRecord = { landed: 0, blocked: 0, attempts: 0 };
 
 const hasFailed = ({ record: { landed, blocked } = NO_RECORD }: Persona): boolean =>
-  landed + blocked >= FEWEST_TO_JUDGE && blocked > landed;
+  landed + blocked >= MIN_TO_JUDGE && blocked > landed;
 
 /** The share of its attempts that landed a task, which starts at one half. */
 const successOf = ({ record: { landed, attempts } = NO_RECORD }: Persona): number => (landed + 1) / (attempts + 2);

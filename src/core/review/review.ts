@@ -5,7 +5,7 @@ import { count, oneLine, unique } from '../text.ts';
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 
 /** One thing that a reviewer objects to. */
-export interface Remark {
+export interface ReviewComment {
   severity: (typeof SEVERITIES)[number];
   file: string | null;
   line: number | null;
@@ -17,10 +17,10 @@ export interface Ballot {
   persona: string;
   hasVeto: boolean;
   /** Null if the reviewer gave no usable reply. That is never an approval. */
-  remarks: Remark[] | null;
+  remarks: ReviewComment[] | null;
 }
 
-export interface Finding extends Remark {
+export interface Finding extends ReviewComment {
   id: string;
   by: string[];
   /** Only a person can lift it. */
@@ -29,7 +29,7 @@ export interface Finding extends Remark {
 }
 
 /** One meeting of one panel. A round is every panel's meeting about one commit. */
-export interface Meeting {
+export interface PanelResult {
   panel: string;
   round: string;
   reviewers: number;
@@ -52,9 +52,9 @@ export interface FindingState extends Finding {
   hearing: string | null;
 }
 
-export const blocks = ({ severity }: Remark): boolean => severity === 'critical' || severity === 'high';
+export const blocks = ({ severity }: ReviewComment): boolean => severity === 'critical' || severity === 'high';
 
-export const isSame = (a: Remark, b: Remark): boolean =>
+export const isSame = (a: ReviewComment, b: ReviewComment): boolean =>
   a.file === b.file && a.title.toLowerCase() === b.title.toLowerCase();
 
 export const openFindings = (state: RunState): FindingState[] =>
@@ -105,14 +105,14 @@ export function assessmentsOf(state: RunState): CheckResult[] {
     const notes = findings.flatMap((finding) => {
       const { status, task, ruling } = finding;
       if (status === 'open' || (status === 'advice' && finding.round !== round)) return [];
-      const fate = {
+      const compared = {
         advice: 'Advice',
         answered: task ? `Fixed by ${task}` : 'Asked again',
         overturned: 'Overturned',
         waived: 'Waived by a person',
       };
       return [
-        `${fate[status]}${ruling && status !== 'answered' ? ` (${oneLine(ruling, 400)})` : ''}: ${describeFinding(finding)}`,
+        `${compared[status]}${ruling && status !== 'answered' ? ` (${oneLine(ruling, 400)})` : ''}: ${describeFinding(finding)}`,
       ];
     });
     const summary = `${count(reviewers, 'reviewer')}, ${open.length > 0 ? count(open.length, 'open finding') : 'no open finding'}`;

@@ -23,7 +23,7 @@ export type Decision<A extends Judged = Judged> =
   | { action: 'retry'; from: A | null; stalls: number; why: string }
   | { action: 'escalate'; best: A; why: string };
 
-/** The furthest check reached, then the blocking findings there: mending a compile error may uncover twenty failures. */
+/** The furthest check reached, then the blocking findings there: fixing a compile error may uncover twenty failures. */
 export function beats(attempt: Judged, best: Judged): boolean {
   const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
   if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);
@@ -31,17 +31,21 @@ export function beats(attempt: Judged, best: Judged): boolean {
 }
 
 function lostTests(attempt: Judged, best: Judged): boolean {
-  const [now, before] = [passingTests(attempt.results), passingTests(best.results)];
+  const now = passingTests(attempt.results);
+  const before = passingTests(best.results);
   return now !== undefined && before !== undefined && now < before;
 }
 
 export function decide<A extends Judged>(history: readonly A[], limits: LoopLimits): Decision<A> {
-  const [first, latest] = [history[0], history.at(-1)];
+  const first = history[0];
+  const latest = history.at(-1);
   if (!first || !latest) return { action: 'retry', from: null, stalls: 0, why: 'first attempt' };
   const failure = firstFailure(latest.results);
   if (!failure && latest.results.length > 0) return { action: 'accept', attempt: latest, why: 'no check failed' };
 
-  let [best, stalls, isRepeat] = [first, 0, false];
+  let best = first;
+  let stalls = 0;
+  let isRepeat = false;
   const trees = new Set([first.tree]);
   for (const attempt of history.slice(1)) {
     isRepeat = attempt.tree !== null && trees.has(attempt.tree);

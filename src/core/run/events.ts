@@ -4,20 +4,20 @@ import type { Route } from '../agents/route.ts';
 import type { Checker, CheckResult } from '../checks/check.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import type { Config } from '../config/config.ts';
-import type { Performed } from '../config/deploy.ts';
+import type { DeployResult } from '../config/deploy.ts';
 import type { Persona } from '../config/persona.ts';
 import type { Playbook } from '../config/playbook.ts';
 import type { Checkpoint } from '../lifecycle/phases.ts';
 import type { AddedTask, Plan } from '../planning/plan.ts';
 import type { Spec } from '../planning/spec.ts';
-import type { Meeting } from '../review/review.ts';
+import type { PanelResult } from '../review/review.ts';
 import type { CallResult } from './executor.ts';
 import type { Answer, Question } from './question.ts';
 
 export const JOURNAL_FORMAT = 1;
 
 /** Everything that is frozen when a run starts. */
-export interface Charter {
+export interface RunManifest {
   format: typeof JOURNAL_FORMAT;
   /** The version of Loki that started it. */
   loki: string;
@@ -88,7 +88,7 @@ export interface Ending {
 }
 
 export type Event =
-  | ({ type: 'run.started' } & Charter)
+  | ({ type: 'run.started' } & RunManifest)
   | { type: 'run.resumed' }
   /** The sandbox that held on this machine, or null for none. */
   | { type: 'run.confined'; sandbox: string | null }
@@ -105,7 +105,7 @@ export type Event =
   | { type: 'run.rolledBack'; phase: string; commit: string }
   | { type: 'documents.committed'; commit: string; by: 'loki' | 'person'; paths: string[] }
   | { type: 'action.started'; key: string; command: string }
-  | ({ type: 'action.finished'; key: string } & Performed)
+  | ({ type: 'action.finished'; key: string } & DeployResult)
   | { type: 'base.checked'; results: CheckResult[] }
   | { type: 'plan.accepted'; plan: Plan }
   /** The person has changed their spec, or a phase has derived requirements from it. */
@@ -118,7 +118,7 @@ export type Event =
   | { type: 'model.pinned'; pin: string | null }
   | ({ type: 'attempt.started'; loop: string } & AttemptStart)
   | ({ type: 'attempt.finished'; loop: string; n: number } & AttemptEnd)
-  /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to mend. */
+  /** An accepted attempt could not land. `commit` is its work on top of `onto`, for the next attempt to fix. */
   | { type: 'attempt.bounced'; loop: string; n: number; onto: string; commit: string; result: CheckResult }
   | { type: 'research.noted'; loop: string; n: number; note: string }
   | { type: 'task.added'; task: AddedTask }
@@ -132,7 +132,7 @@ export type Event =
   /** It lacked the signature that it needs. */
   | { type: 'answer.refused'; id: string }
   | { type: 'question.flagged'; id: string }
-  | ({ type: 'panel.met' } & Meeting)
+  | ({ type: 'panel.met' } & PanelResult)
   | { type: 'finding.ruled'; id: string; hearing: string; evidence: string; isOverturned: boolean; ruling: string }
   | { type: 'vote.held'; key: string; question: string; tally: Record<string, number>; winner: string | null }
   | { type: 'head.checked'; commit: string; since?: string; results: CheckResult[] }

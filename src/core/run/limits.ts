@@ -14,12 +14,12 @@ const BY_CATEGORY: Record<Category, CallLimits & { usd: number }> = {
 };
 
 export function callLimits(state: RunState, category: Category, usd: number | null): CallLimits {
-  const { callMinutes, idleMinutes } = state.charter.config.limits;
+  const { callMinutes, idleMinutes } = state.manifest.config.limits;
   const usual = BY_CATEGORY[category];
   return { ...usual, minutes: callMinutes ?? usual.minutes, idleMinutes: idleMinutes ?? usual.idleMinutes, usd };
 }
 
-export function loopLimits({ charter: { config, playbook } }: RunState, mostAttempts?: number | null): LoopLimits {
+export function loopLimits({ manifest: { config, playbook } }: RunState, mostAttempts?: number | null): LoopLimits {
   return {
     attempts: Math.min(mostAttempts ?? Infinity, config.limits.attempts ?? playbook.attempts),
     patience: config.limits.patience ?? playbook.patience,
@@ -39,7 +39,7 @@ export function admit(state: RunState, call: { agent: number; step: Step; catego
   if (counted.length >= state.limits.calls) return { is: 'refused', limit: 'calls' };
 
   const running = state.calls.filter(({ result }) => !result);
-  const type = state.charter.config.agents[call.agent]?.type;
+  const type = state.manifest.config.agents[call.agent]?.type;
   if (type && !CAPABILITIES[type].parallel && running.some(({ agent }) => agent === call.agent))
     return { is: 'deferred' };
   const reserved = running.reduce((sum, { reservedUsd }) => sum + (reservedUsd ?? 0), 0);

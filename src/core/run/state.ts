@@ -1,16 +1,16 @@
-import type { Standing } from '../agents/health.ts';
+import type { AgentHealth } from '../agents/health.ts';
 import type { CheckResult } from '../checks/check.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import type { Commands } from '../config/config.ts';
 import type { Action } from '../config/deploy.ts';
 import type { Persona } from '../config/persona.ts';
 import { required } from '../errors.ts';
-import type { Checkpoint, PhaseChange, Visit } from '../lifecycle/phases.ts';
+import type { Checkpoint, PhaseChange, PhasePass } from '../lifecycle/phases.ts';
 import type { Position } from '../planning/graph.ts';
 import type { AddedTask, Plan } from '../planning/plan.ts';
 import type { Spec } from '../planning/spec.ts';
-import type { FindingState, Meeting } from '../review/review.ts';
-import type { Amendment, AttemptEnd, AttemptStart, CallStart, Charter, Ending } from './events.ts';
+import type { FindingState, PanelResult } from '../review/review.ts';
+import type { Amendment, AttemptEnd, AttemptStart, CallStart, Ending, RunManifest } from './events.ts';
 import type { CallResult } from './executor.ts';
 import type { Answer, Question, RunLimit } from './question.ts';
 
@@ -21,7 +21,7 @@ export interface Loop {
   attempts: Attempt[];
   open: AttemptStart | null;
   /** How many attempts came before a person last granted fresh ones. */
-  forgiven: number;
+  attemptsBeforeReset: number;
   guidance: string[];
   research: { n: number; note: string } | null;
 }
@@ -34,11 +34,11 @@ export interface TaskState extends AddedTask, Position {
 }
 
 export type Call = CallStart & { startedAt: string; result: CallResult | null };
-export type Asked = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
+export type QuestionState = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
 
 /** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
 export interface RunState {
-  charter: Charter;
+  manifest: RunManifest;
   startedAt: string;
   updatedAt: string;
   /** Time spent running, without the time that the run stood still. */
@@ -47,7 +47,7 @@ export interface RunState {
   ending: Ending | null;
   phase: string | null;
   finishedPhases: string[];
-  visits: Map<string, Visit>;
+  visits: Map<string, PhasePass>;
   phaseChanges: Map<string, PhaseChange>;
   /** The phase on demand that was last asked for. */
   requested: string | null;
@@ -62,7 +62,7 @@ export interface RunState {
   sandboxes: (string | null)[];
   baseline: CheckResult[] | null;
   /** The person's spec, as it was last read. */
-  idea: Spec;
+  originalSpec: Spec;
   /** What the plan must cover: the idea, until a phase has written requirements from it. */
   spec: Spec;
   plan: Plan | null;
@@ -82,16 +82,16 @@ export interface RunState {
   spentUsd: number;
   pin: string | null;
   /** The agents that are in trouble, by their place in the config. */
-  standings: Map<number, Standing>;
+  standings: Map<number, AgentHealth>;
   /** The models that an agent does not have, with what it said. */
   missingModels: Map<string, string>;
   /** The agents that turned each step away, in order. */
   refusals: Map<string, number[]>;
   /** When Loki next tries, while no agent is available. */
   awaited: { until: string; why: string } | null;
-  questions: Asked[];
+  questions: QuestionState[];
   /** Questions about something that has changed since, or was rolled back. Neither they nor their answers count. */
-  withdrawn: Asked[];
+  withdrawn: QuestionState[];
   amendments: Amendment[];
   steering: string[];
   /** Tasks that were blocked since one last landed. */
@@ -104,7 +104,7 @@ export interface RunState {
   evidence: Map<string, { tests: string[]; unchanged: boolean }>;
   /** `since` is the first commit that was checked with this same product. */
   checked: { commit: string; since: string; results: CheckResult[] } | null;
-  meetings: Meeting[];
+  meetings: PanelResult[];
   findings: Map<string, FindingState>;
   verdict: Verdict | null;
   applied: { into: string; commit: string } | null;
@@ -116,7 +116,7 @@ export const RESTORED = [
   'finishedPhases',
   'phaseChanges',
   'outcomes',
-  'idea',
+  'originalSpec',
   'spec',
   'plan',
   'plannedSpec',
@@ -145,25 +145,25 @@ export const PLAN_LOOP = 'plan';
 /** The prefix keeps a task that a planner calls "plan" apart from the plan's own loop. */
 export const loopId = (task: string): string => `task:${task}`;
 
-export const newLoop = (): Loop => ({ attempts: [], open: null, forgiven: 0, guidance: [], research: null });
+export const newLoop = (): Loop => ({ attempts: [], open: null, attemptsBeforeReset: 0, guidance: [], research: null });
 
 export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id) ?? newLoop();
 
-export const personaOf = ({ charter }: RunState, name: string): Persona =>
-  required(Object.hasOwn(charter.personas, name) ? charter.personas[name] : undefined, `the persona ${name}`);
+export const personaOf = ({ manifest }: RunState, name: string): Persona =>
+  required(Object.hasOwn(manifest.personas, name) ? manifest.personas[name] : undefined, `the persona ${name}`);
 
-export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.charter.base;
+export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.manifest.base;
 
-export const MOST_FAILURES_IN_A_ROW = 3;
+export const MAX_FAILURES_IN_A_ROW = 3;
 
 /** A question whose cause has gone waits for nobody. */
-export const openQuestions = (state: RunState): Asked[] =>
+export const openQuestions = (state: RunState): QuestionState[] =>
   state.questions.filter((question) => {
     if (question.answer || state.archived) return false;
     if (question.kind === 'cost') return state.tasks.get(question.task)?.status === 'pending';
     if ('about' in question && question.about !== null) return state.tasks.get(question.about)?.status === 'running';
     if (question.kind === 'finding') return state.findings.get(question.finding)?.status === 'open';
-    return question.kind !== 'streak' || state.failedInARow >= MOST_FAILURES_IN_A_ROW;
+    return question.kind !== 'streak' || state.failedInARow >= MAX_FAILURES_IN_A_ROW;
   });
 
 export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>

@@ -3,18 +3,22 @@ import { wasPaidFor } from '../../core/agents/agent.ts';
 import { parseReply } from '../../core/agents/replies.ts';
 import { type CallResult, notCommitted, type Snapshot } from '../../core/run/executor.ts';
 import type { Run } from '../run.ts';
-import { dispatch, type Errand } from './dispatch.ts';
+import { type AgentRequest, dispatch } from './dispatch.ts';
 
 export type Response<T> = { work: Snapshot | null; notes: string[] } & ({ reply: T } | { problem: string });
 
 /** Asks an agent for a reply of some shape. A malformed one is asked for again, once. */
-export async function consult<T>(run: Run, errand: Errand, schema: z.ZodType<T>): Promise<Response<T>> {
-  const first = await call(run, errand, schema);
+export async function askAgent<T>(run: Run, request: AgentRequest, schema: z.ZodType<T>): Promise<Response<T>> {
+  const first = await call(run, request, schema);
   const parsed = read(first, schema);
   if ('reply' in parsed || first.outcome === 'failed') return parsed;
-  const prompt = `${errand.prompt}\n${run.kit.prompt('again', { problem: parsed.problem })}`;
+  const prompt = `${request.prompt}\n${run.kit.prompt('again', { problem: parsed.problem })}`;
   return read(
-    await call(run, { ...errand, key: `${errand.key}/again`, from: first.work?.commit ?? errand.from, prompt }, schema),
+    await call(
+      run,
+      { ...request, key: `${request.key}/again`, from: first.work?.commit ?? request.from, prompt },
+      schema,
+    ),
     schema,
   );
 }
@@ -29,19 +33,19 @@ function read<T>(result: CallResult, schema: z.ZodType<T>): Response<T> {
 }
 
 /** One paid step, never paid for twice. An agent that turns it away spends no attempt. */
-async function call(run: Run, errand: Errand, schema: z.ZodType): Promise<CallResult> {
+async function call(run: Run, request: AgentRequest, schema: z.ZodType): Promise<CallResult> {
   for (;;) {
-    const settled = run.state.settled.get(errand.key);
+    const settled = run.state.settled.get(request.key);
     if (settled) return settled;
-    await dispatch(run, continued(run, errand), schema);
+    await dispatch(run, continued(run, request), schema);
   }
 }
 
 /** Work that was paid for before an outage or a usage limit cut it off is carried on, not bought again. */
-function continued({ state, kit }: Run, errand: Errand): Errand {
+function continued({ state, kit }: Run, request: AgentRequest): AgentRequest {
   const cutOff = state.calls.findLast(
-    ({ key, result }) => key === errand.key && result?.outcome === 'unavailable' && wasPaidFor(result),
+    ({ key, result }) => key === request.key && result?.outcome === 'unavailable' && wasPaidFor(result),
   );
   const from = cutOff?.result?.work?.commit;
-  return from ? { ...errand, from, prompt: `${errand.prompt}\n${kit.prompt('continued', {})}` } : errand;
+  return from ? { ...request, from, prompt: `${request.prompt}\n${kit.prompt('continued', {})}` } : request;
 }

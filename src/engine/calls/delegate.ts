@@ -5,8 +5,8 @@ import { Halt } from '../control.ts';
 import { part, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
-const MOST_CONTENT = 60_000;
-const MOST_NAMES = 10_000;
+const MAX_CONTENT = 60_000;
+const MAX_NAMES = 10_000;
 
 export interface Delegated {
   key: string;
@@ -18,23 +18,25 @@ export interface Delegated {
 }
 
 /** What a person brought back from a chat for the `manual` agent. Until they have, the run waits. */
-export async function delegate(run: Run, errand: Delegated): Promise<string> {
+export async function delegate(run: Run, request: Delegated): Promise<string> {
   const { state } = run;
-  const key = `delegation/${errand.key}`;
+  const key = `delegation/${request.key}`;
   const answer = state.questions.find((question) => question.key === key)?.answer;
   if (answer) return answer.note;
 
   const payload = run.mask(
-    [errand.prompt, await filesFor(run, errand), run.kit.prompt(errand.writes ? 'chat-patch' : 'chat', {})].join('\n'),
+    [request.prompt, await filesFor(run, request), run.kit.prompt(request.writes ? 'chat-patch' : 'chat', {})].join(
+      '\n',
+    ),
   );
   // A person carries one prompt at a time.
   if (!openQuestions(state).some(({ kind }) => kind === 'delegation')) {
-    const file = `.loki/runs/${state.charter.run}/delegation.md`;
-    const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${errand.persona}${errand.writes ? `, task ${errand.task}` : ''}.`;
+    const file = `.loki/runs/${state.manifest.run}/delegation.md`;
+    const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${request.persona}${request.writes ? `, task ${request.task}` : ''}.`;
     askPerson(
       run,
       key,
-      { kind: 'delegation', payload, about: state.tasks.has(errand.task) ? errand.task : null },
+      { kind: 'delegation', payload, about: state.tasks.has(request.task) ? request.task : null },
       text,
     );
   }
@@ -46,7 +48,7 @@ async function filesFor({ state, repo }: Run, { task, from, writes }: Delegated)
   const names = [...(await repo.list(from)).keys()];
   const own = names.filter(matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []));
   const shown: string[] = [];
-  let room = MOST_CONTENT;
+  let room = MAX_CONTENT;
   for (const name of own) {
     const text = await repo.read(from, name);
     const fits = text !== null && text.length <= room && !text.includes('\0');
@@ -54,5 +56,5 @@ async function filesFor({ state, repo }: Run, { task, from, writes }: Delegated)
     shown.push(part(name, fits ? quoted('file', text) : 'It is not shown. Ask the person for it if you need it.'));
     if (room < 1000) break;
   }
-  return [part("The repository's files", quoted('files', clip(names.join('\n'), MOST_NAMES))), ...shown].join('\n');
+  return [part("The repository's files", quoted('files', clip(names.join('\n'), MAX_NAMES))), ...shown].join('\n');
 }

@@ -17,7 +17,7 @@ import { awaitRoute } from './failover.ts';
 import { guardrails } from './guardrails.ts';
 import { briefOf } from './task-brief.ts';
 
-export interface Errand {
+export interface AgentRequest {
   /** Stable across restarts. */
   key: string;
   step: Step;
@@ -34,21 +34,21 @@ export interface Errand {
 }
 
 /** Sends an errand to the agent whose turn it is, within the run's caps, and records the call; or waits for a change. */
-export async function dispatch(run: Run, errand: Errand, reply: z.ZodType): Promise<void> {
+export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType): Promise<void> {
   const { state, journal, control } = run;
-  const { key, step, task, attempt, category, from, seat } = errand;
-  const persona = personaOf(state, errand.persona);
+  const { key, step, task, attempt, category, from, seat } = request;
+  const persona = personaOf(state, request.persona);
   const scope = scopeAt(step, persona);
   const built = scope !== 'read' ? state.tasks.get(task) : undefined;
-  const need: Need = { persona: persona.name, task: built, stalls: errand.stalls, seat, key };
+  const need: Need = { persona: persona.name, task: built, stalls: request.stalls, seat, key };
   const route = await awaitRoute(run, need, task);
   const agent = agentOf(state, route);
   const wanted = { agent: route.agent, step, category };
   if (admit(state, wanted).is === 'deferred') return control.changed();
   const advice = await run.guide.advise({ step, task, persona: persona.name, agent: agent.type });
-  const prompt = [persona.prompt, guardrails(state), advice, errand.prompt].filter(Boolean).join('\n\n');
+  const prompt = [persona.prompt, guardrails(state), advice, request.prompt].filter(Boolean).join('\n\n');
   const given =
-    agent.type === 'manual' ? await delegate(run, { ...errand, prompt, writes: scope !== 'read' }) : undefined;
+    agent.type === 'manual' ? await delegate(run, { ...request, prompt, writes: scope !== 'read' }) : undefined;
 
   // From here to the record nothing may wait, or two calls could be granted the same money.
   control.signal.throwIfAborted();
@@ -91,7 +91,7 @@ export async function priced(
   result: CallResult,
 ): Promise<CallResult> {
   const { usage, model } = result;
-  const overridden = [model, asked].find((name) => name && Object.hasOwn(state.charter.config.models.prices, name));
+  const overridden = [model, asked].find((name) => name && Object.hasOwn(state.manifest.config.models.prices, name));
   if (usage.outputTokens === null || (usage.usd !== null && !overridden)) return result;
   const price = await priceOf(overridden ?? asked ?? model);
   return { ...result, usage: { ...usage, usd: costAt(price ?? (await priceOf(model)), usage) ?? usage.usd } };

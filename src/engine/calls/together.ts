@@ -5,7 +5,7 @@ const SMALLEST_PANEL = 4;
 
 /** Runs calls side by side. If one throws, the rest still finish first, so that none is left running unrecorded. */
 export async function together<T, R>(run: Run, items: readonly T[], act: (item: T) => Promise<R>): Promise<R[]> {
-  const slot = pLimit(Math.max(SMALLEST_PANEL, run.state.charter.parallel));
+  const slot = pLimit(Math.max(SMALLEST_PANEL, run.state.manifest.parallel));
   const start = (item: T): Promise<R> => {
     run.control.proceed();
     return act(item);

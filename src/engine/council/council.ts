@@ -9,7 +9,7 @@ import { checkProduct } from '../conclude.ts';
 import { Halt } from '../control.ts';
 import { askToLift } from '../lifecycle/approvals.ts';
 import { askPerson, type Run } from '../run.ts';
-import { addTask, roomToMend } from '../tasks/added-tasks.ts';
+import { addTask, pathsForFix } from '../tasks/added-tasks.ts';
 import { buildTasks } from '../tasks/build.ts';
 import { meet } from './panel.ts';
 
@@ -34,7 +34,7 @@ export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase
       (finding) => !finding.task && !finding.isMissingBallot && (finding.guidance !== null || isForBuilder(finding)),
     );
     const isVetoed = openFindings(state).some((finding) => needsSignature(state, finding) && finding.guidance === null);
-    if (fixable.length === 0 || isVetoed || state.charter.given) break;
+    if (fixable.length === 0 || isVetoed || state.manifest.given) break;
     await addFixTasks(run, fixable);
   }
 
@@ -47,8 +47,8 @@ export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase
 }
 
 /** In a run with approvers, a veto stands until one of them has signed or upheld it. */
-const needsSignature = ({ charter }: RunState, { isVeto }: FindingState): boolean =>
-  isVeto && charter.approvers.length > 0;
+const needsSignature = ({ manifest }: RunState, { isVeto }: FindingState): boolean =>
+  isVeto && manifest.approvers.length > 0;
 
 export const retriedBallots = ({ findings }: RunState): number =>
   [...findings.values()].filter(({ isMissingBallot, status }) => isMissingBallot && status === 'answered').length;
@@ -73,7 +73,7 @@ async function convene(run: Run, panels: readonly Panel[]): Promise<void> {
 
 /** New UI components, and what the plan marks as design-critical. */
 async function debatedFiles({ state, repo }: Run): Promise<string[]> {
-  const { base } = state.charter;
+  const { base } = state.manifest;
   const [before, changed] = await Promise.all([repo.list(base), repo.changed(base, tipOf(state))]);
   const isCritical = matcher(
     tasksWith(state, 'done').flatMap(({ designCritical, paths }) => (designCritical ? paths : [])),
@@ -95,7 +95,7 @@ async function addFixTasks(run: Run, findings: readonly FindingState[]): Promise
       ),
       findings: own.map(({ id }) => id),
       mostAttempts: 3,
-      ...(await roomToMend(run, file ? [file] : [])),
+      ...(await pathsForFix(run, file ? [file] : [])),
     });
   }
 }
@@ -110,7 +110,7 @@ export function askAbout(run: Run, finding: FindingState): void {
     ...(task ? [`${task} did not fix it: ${run.state.tasks.get(task)?.why}.`] : []),
     ...(ruling ? [`The builder disputed it, and it was upheld: ${ruling}`] : []),
   ];
-  const canRetry = isMissingBallot || !run.state.charter.given;
+  const canRetry = isMissingBallot || !run.state.manifest.given;
   askPerson(
     run,
     `finding/${id}/${asked.length}`,

@@ -3,7 +3,7 @@ import { describeFinding, type FindingState } from '../../core/review/review.ts'
 import type { TaskState } from '../../core/run/state.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { hold } from '../branch.ts';
-import { consult } from '../calls/call.ts';
+import { askAgent } from '../calls/call.ts';
 import { together } from '../calls/together.ts';
 import { quoted } from '../prompts.ts';
 import type { Run } from '../run.ts';
@@ -17,7 +17,7 @@ const ANGLES = [
   'Does the spec ask for what the finding demands?',
   'Does the evidence show what it claims?',
 ];
-const MOST_EVIDENCE = 20_000;
+const MAX_EVIDENCE = 20_000;
 
 export interface Heard {
   /** The attempt's commit without the evidence file, which is no part of the product. */
@@ -52,12 +52,12 @@ export async function hearDispute(
     return refuse(`${finding.id} has been disputed once already.`);
 
   if (!finding.wasDisputed) {
-    const ruling = await vote(run, finding, `${dispute.reason}\n\n${clip(evidence, MOST_EVIDENCE)}`, onto);
+    const ruling = await vote(run, finding, `${dispute.reason}\n\n${clip(evidence, MAX_EVIDENCE)}`, onto);
     journal.record({
       type: 'finding.ruled',
       id: finding.id,
       hearing,
-      evidence: clip(evidence, MOST_EVIDENCE),
+      evidence: clip(evidence, MAX_EVIDENCE),
       ...ruling,
     });
   }
@@ -85,10 +85,10 @@ async function vote(
       angle,
     };
     const prompt = run.kit.prompt('vote', { ...caseFile(run.state), ...matter });
-    const errand = { key: `dispute/${finding.id}/${index + 1}`, task: finding.id, attempt: index + 1, from, prompt };
-    const response = await consult(
+    const request = { key: `dispute/${finding.id}/${index + 1}`, task: finding.id, attempt: index + 1, from, prompt };
+    const response = await askAgent(
       run,
-      { ...errand, step: 'vote', persona: 'judge', category: 'general', seat: index },
+      { ...request, step: 'vote', persona: 'judge', category: 'general', seat: index },
       voteReply,
     );
     return 'reply' in response ? response.reply : { vote: 'missing', reason: 'a judge gave no usable vote' };

@@ -2,18 +2,18 @@ import { reviewReply } from '../../core/agents/replies.ts';
 import { gapsIn } from '../../core/checks/check.ts';
 import { isLifecycleDocument, LIFECYCLE_FOLDER } from '../../core/checks/file-roles.ts';
 import { isGoverned, type Panel } from '../../core/config/playbook.ts';
-import { type Ballot, findingsOf, type Remark } from '../../core/review/review.ts';
+import { type Ballot, findingsOf, type ReviewComment } from '../../core/review/review.ts';
 import { splitDiff } from '../../core/review/split-diff.ts';
 import { personaOf, type RunState, tipOf } from '../../core/run/state.ts';
 import { clip, oneLine } from '../../core/text.ts';
 import { readablePatch } from '../../system/git/patch.ts';
-import { consult } from '../calls/call.ts';
+import { askAgent } from '../calls/call.ts';
 import { together } from '../calls/together.ts';
 import { bullets, part, quoted } from '../prompts.ts';
 import type { Run } from '../run.ts';
 
-const MOST_DIFF = 60_000;
-const MOST_SPEC = 30_000;
+const MAX_DIFF = 60_000;
+const MAX_SPEC = 30_000;
 
 /**
  * Holds one panel's meeting about the branch's tip, and records it. Each reviewer is a fresh process that
@@ -22,14 +22,14 @@ const MOST_SPEC = 30_000;
 export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
   const { state, repo, kit } = run;
   const isProduct = (file: string): boolean =>
-    !isGoverned(state.charter.playbook) || !file.startsWith(LIFECYCLE_FOLDER);
+    !isGoverned(state.manifest.playbook) || !file.startsWith(LIFECYCLE_FOLDER);
   const isWanted = files.length > 0 ? (file: string) => files.includes(file) : isProduct;
   // A phase's documents are judged whole, as an earlier run may have left them just as they are.
   const isWhole = files.length > 0 && files.every(isLifecycleDocument);
-  const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.charter.base;
+  const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.manifest.base;
   // Without --text, the change's own attributes could hide a file as binary.
   const diff = await readablePatch(repo, since, tipOf(state), { flags: ['--text'], isWanted });
-  const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MOST_DIFF);
+  const parts = splitDiff(diff.replace(/^(index \w+\.\.\w+.*|new file mode 100644)\n/gm, ''), MAX_DIFF);
   const seats = (parts.length > 0 ? parts : ['']).flatMap((text, index) =>
     panel.personas.map((persona) => ({ persona, text, index })),
   );
@@ -45,7 +45,7 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
         others: others(seat),
       });
       const key = `${panel.name}/${round}/${persona}/${index + 1}/${turn}`;
-      const errand = {
+      const request = {
         key,
         step: 'review',
         task: panel.name,
@@ -56,7 +56,7 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
         from: tipOf(state),
         prompt,
       } as const;
-      const response = await consult(run, errand, reviewReply);
+      const response = await askAgent(run, request, reviewReply);
       return {
         persona,
         hasVeto: personaOf(state, persona).veto,
@@ -76,20 +76,20 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
 /** The spec and the facts, as a reviewer or a judge sees them. */
 export function caseFile({ spec, plan, checked }: RunState): { spec: string; facts: string } {
   const requirements = bullets((plan?.requirements ?? []).map(({ id, text }) => `${id}: ${text}`));
-  const long = `${clip(spec.text, MOST_SPEC / 3)}\n[The rest is too long to show. Its requirements:]\n${requirements}`;
+  const long = `${clip(spec.text, MAX_SPEC / 3)}\n[The rest is too long to show. Its requirements:]\n${requirements}`;
   const results = (checked?.results ?? []).filter(({ status }) => status !== 'n/a');
   const passed = results
     .filter(({ status }) => status === 'pass')
     .map(({ id, tests }) => (tests ? `${tests.passed} tests` : id));
   const gaps = gapsIn(results).map(({ reason }) => `Not shown: ${oneLine(reason)}`);
   return {
-    spec: quoted('spec', spec.text.length > MOST_SPEC ? long : spec.text),
+    spec: quoted('spec', spec.text.length > MAX_SPEC ? long : spec.text),
     facts: quoted('facts', [checked ? `Passed: ${passed.join(', ')}.` : 'Nothing is built yet.', ...gaps].join('\n')),
   };
 }
 
 function critiques(ballots: readonly Ballot[]): string {
-  const describe = ({ severity, file, title, scenario }: Remark): string =>
+  const describe = ({ severity, file, title, scenario }: ReviewComment): string =>
     oneLine(`${severity}, ${file}: ${title}. ${scenario}`, 600);
   const said = ballots.flatMap(({ persona, remarks }) =>
     (remarks ?? []).map((remark) => `${persona}: ${describe(remark)}`),

@@ -8,8 +8,8 @@ import { resultOf } from '../../core/checks/check.ts';
 import type { AttemptStart } from '../../core/run/events.ts';
 import type { Snapshot } from '../../core/run/executor.ts';
 import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
-import { consult, type Response } from '../calls/call.ts';
-import { doerOf, errandOf } from '../loop.ts';
+import { askAgent, type Response } from '../calls/call.ts';
+import { agentRequestFor, loopRoleOf } from '../loop.ts';
 import { part, quoted } from '../prompts.ts';
 import type { Run } from '../run.ts';
 import { decisionOf, holdVote } from './vote.ts';
@@ -46,7 +46,7 @@ export async function workAfterVote<Reply>(
   // Voters read the code without the builder's draft, which would argue for one side.
   if ((await holdVote(run, { ...choice, key: keyOf(task), task: task.id, from: attempt.onto })) === null) return null;
   const onward = { ...attempt, from: work?.commit ?? attempt.from };
-  const response = await consult(run, errandOf(doerOf(task, step), onward, prompt(), 'decided'), reply);
+  const response = await askAgent(run, agentRequestFor(loopRoleOf(task, step), onward, prompt(), 'decided'), reply);
   return { ...response, work: response.work ?? work };
 }
 

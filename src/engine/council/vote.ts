@@ -2,7 +2,7 @@ import { ballotReply, type Dilemma } from '../../core/agents/replies.ts';
 import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/review/vote.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { clip, count, oneLine } from '../../core/text.ts';
-import { consult } from '../calls/call.ts';
+import { askAgent } from '../calls/call.ts';
 import { bullets, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
@@ -23,12 +23,12 @@ const LENSES = [
   'Which costs least to run as use grows?',
   'Which is easiest to test, and to diagnose when it fails?',
 ];
-const MOST_SPEC = 6000;
+const MAX_SPEC = 6000;
 
 /** The chosen option, or null while a person has to break a tie. */
 export async function holdVote(run: Run, motion: Motion): Promise<string | null> {
   const { key, question, options } = motion;
-  const rule = run.state.charter.config.votes;
+  const rule = run.state.manifest.config.votes;
   const cast: Cast[] = [];
   let result = countBallots(rule, options, cast);
   // One at a time, as each ballot decides whether the next can matter.
@@ -58,14 +58,14 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
   const { state, kit } = run;
   const shown = rotated(options, seat);
   const prompt = kit.prompt('ballot', {
-    spec: quoted('spec', clip(state.spec.text, MOST_SPEC)),
+    spec: quoted('spec', clip(state.spec.text, MAX_SPEC)),
     choice: quoted('choice', [question, ...shown.map((option, at) => `${at + 1}. ${oneLine(option, 500)}`)].join('\n')),
     lens: LENSES[seat % LENSES.length] ?? '',
   });
   const key = `${vote}/ballot-${seat + 1}`;
   const voter = { step: 'vote', persona: 'voter', category: 'general' } as const;
   if (!state.settled.has(key)) run.control.proceed();
-  const ballot = await consult(run, { ...voter, key, task, attempt: seat + 1, seat, from, prompt }, ballotReply);
+  const ballot = await askAgent(run, { ...voter, key, task, attempt: seat + 1, seat, from, prompt }, ballotReply);
   const calls = state.calls.filter((call) => call.key === key || call.key.startsWith(`${key}/`));
   return {
     option: 'reply' in ballot ? optionMeant(shown, ballot.reply.option) : null,

@@ -1,6 +1,6 @@
-import type { Environment, Performed } from '../../core/config/deploy.ts';
+import type { DeployResult, Environment } from '../../core/config/deploy.ts';
 import { approvalsOf } from '../../core/lifecycle/approval.ts';
-import { phaseNamed, visitOf } from '../../core/lifecycle/phases.ts';
+import { passOf, phaseNamed } from '../../core/lifecycle/phases.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import { Halt } from '../control.ts';
@@ -12,7 +12,7 @@ export function tryOf(state: RunState): string {
   const retries = [...state.withdrawn, ...state.questions].filter(
     ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
   );
-  const subject = phase.does.includes('measure') ? visitOf(state, phase.name).n : releaseOf(state, phase.name);
+  const subject = phase.does.includes('measure') ? passOf(state, phase.name).n : releaseOf(state, phase.name);
   return `${phase.name}/${subject}.${retries.length}`;
 }
 
@@ -34,21 +34,21 @@ export const perform = (
   { state, operator, control }: Run,
   command: string,
   environment: Environment,
-): Promise<Performed> => operator({ command, commit: tipOf(state), environment }, control.signal);
+): Promise<DeployResult> => operator({ command, commit: tipOf(state), environment }, control.signal);
 
 /** Something that only looks, and so may be done again after a crash. */
 export async function observe(
   run: Run,
   name: string,
   command: string,
-  look: () => Promise<Performed>,
-): Promise<Performed> {
+  getStatus: () => Promise<DeployResult>,
+): Promise<DeployResult> {
   const key = `${tryOf(run.state)}/${name}`;
   const known = run.state.actions.get(key)?.result;
   if (known) return known;
   run.control.signal.throwIfAborted();
   run.journal.record({ type: 'action.started', key, command: run.mask(command) });
-  const result = await look();
+  const result = await getStatus();
   run.journal.record({ type: 'action.finished', key, ...result });
   return result;
 }
@@ -59,7 +59,7 @@ export function deploy(
   name: Environment | 'rollback',
   command: string,
   environment: Environment,
-): Promise<Performed> {
+): Promise<DeployResult> {
   for (const [key, { starts, result }] of run.state.actions)
     if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
   const isDone = run.state.actions.get(`${tryOf(run.state)}/${name}`)?.result;

@@ -58,7 +58,7 @@ async function askApproval(run: Run, phase: Phase): Promise<Approval> {
     `Approve ${labelOf(phase)}?${phase.deferredTo ? ` This may wait until ${phase.deferredTo}.` : ''}`,
     bullets([
       ...Object.keys(matter.documents).map((file) => `git show ${commit.slice(0, 12)}:${file}`),
-      ...(matter.product ? [`The product: git diff ${state.charter.base.slice(0, 12)} ${commit.slice(0, 12)}`] : []),
+      ...(matter.product ? [`The product: git diff ${state.manifest.base.slice(0, 12)} ${commit.slice(0, 12)}`] : []),
       ...gaps.map(({ reason }) => `Not shown: ${oneLine(reason)}`),
     ]),
     ...(next ? [`Next is ${labelOf(next)}; \`loki approve --next\` changes it:`, bullets(describePhase(next))] : []),

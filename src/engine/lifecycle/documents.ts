@@ -1,7 +1,7 @@
 import { firstFailure } from '../../core/checks/check.ts';
 import type { Document, Phase } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
-import { judgesPanel, pathOf, visitOf, writersOf } from '../../core/lifecycle/phases.ts';
+import { judgesPanel, passOf, pathOf, writersOf } from '../../core/lifecycle/phases.ts';
 import { openFindings } from '../../core/review/review.ts';
 import { tipOf } from '../../core/run/state.ts';
 import { count, listSome } from '../../core/text.ts';
@@ -27,10 +27,11 @@ export async function writeDocuments(run: Run, phase: Phase): Promise<void> {
 
 async function write(run: Run, phase: Phase, persona: string): Promise<void> {
   const { state } = run;
-  const { n, isEdited } = visitOf(state, phase.name);
+  const { n, isEdited } = passOf(state, phase.name);
   const id = `${phase.name}-${persona}${n > 1 ? `-${n}` : ''}`;
   const own = phase.documents.filter(({ by }) => by === persona);
-  const [paths, names] = [own.map(pathOf), listSome(own.map(({ name }) => name))];
+  const paths = own.map(pathOf);
+  const names = listSome(own.map(({ name }) => name));
   if (!state.tasks.has(id)) {
     const asTheyAre = documentRequest(state, tipOf(state), tipOf(state), paths);
     // What a person wrote by hand stays as it is, if it passes the gate.
@@ -48,7 +49,7 @@ async function write(run: Run, phase: Phase, persona: string): Promise<void> {
   if (task.status === 'pending' || task.status === 'running') await runTask(run, task, new MergeQueue(run));
   if (task.status === 'done') return;
   if (task.status === 'running') throw new Halt({ reason: 'waiting', detail: `A question holds up ${id}.` });
-  const remedy = `You can also write ${names} yourself: commit on the branch ${state.charter.branch}, and resume.`;
+  const remedy = `You can also write ${names} yourself: commit on the branch ${state.manifest.branch}, and resume.`;
   throw new Halt({
     reason: 'blocked',
     detail: `${phase.name} lacks its documents, as ${id} is ${task.status}.`,
@@ -58,10 +59,10 @@ async function write(run: Run, phase: Phase, persona: string): Promise<void> {
 
 export async function judge(run: Run, phase: Phase, documents: readonly Document[]): Promise<void> {
   const { state } = run;
-  const persona = state.charter.playbook.judge;
+  const persona = state.manifest.playbook.judge;
   if (!persona || documents.length === 0) return;
   const panel = { name: judgesPanel(phase.name), personas: [persona], debate: false, asksPerson: true };
-  const round = `visit-${visitOf(state, phase.name).n}.${retriedBallots(state)}`;
+  const round = `visit-${passOf(state, phase.name).n}.${retriedBallots(state)}`;
   if (!state.meetings.some((meeting) => meeting.panel === panel.name && meeting.round === round))
     await meet(run, panel, round, documents.map(pathOf));
 

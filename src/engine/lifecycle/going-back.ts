@@ -2,12 +2,12 @@
 
 import { isLifecycleDocument } from '../../core/checks/file-roles.ts';
 import type { Phase } from '../../core/config/playbook.ts';
-import { judgesPanel, pathOf, phasesOf, visitOf } from '../../core/lifecycle/phases.ts';
+import { judgesPanel, passOf, pathOf, phasesOf } from '../../core/lifecycle/phases.ts';
 import { describeFinding, openFindings } from '../../core/review/review.ts';
 import { tasksWith, tipOf } from '../../core/run/state.ts';
 import { listSome, oneLine } from '../../core/text.ts';
 import type { Run } from '../run.ts';
-import { addTask, roomToMend } from '../tasks/added-tasks.ts';
+import { addTask, pathsForFix } from '../tasks/added-tasks.ts';
 
 export function heedRejections({ state, journal }: Run): void {
   for (const question of state.questions) {
@@ -26,9 +26,10 @@ export function heedRejections({ state, journal }: Run): void {
   }
 }
 
-/** A person may mend a phase's documents by committing on the run's branch. That phase and its approval are then due again. */
+/** A person may fix a phase's documents by committing on the run's branch. That phase and its approval are then due again. */
 export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | 'journal' | 'repo'>): Promise<void> {
-  const [tip, commit] = [tipOf(state), await repo.resolve(`refs/heads/${state.charter.branch}`)];
+  const tip = tipOf(state);
+  const commit = await repo.resolve(`refs/heads/${state.manifest.branch}`);
   if (!commit || state.tips.includes(commit) || !(await repo.isAncestor(tip, commit))) return;
   const [paths, listing] = await Promise.all([repo.changed(tip, commit), repo.list(commit)]);
   const owner = phasesOf(state).find(
@@ -49,7 +50,7 @@ export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | '
 /** When the run comes back to a product that was built, a builder gets the reason. */
 export async function addRequestedChange(run: Run, phase: Phase): Promise<void> {
   const { state } = run;
-  const { n, note } = visitOf(state, phase.name);
+  const { n, note } = passOf(state, phase.name);
   const id = `change-${n}`;
   if (!note || state.tasks.has(id) || !tasksWith(state, 'done').some(({ origin }) => origin === 'plan')) return;
   const acceptance = [note, 'Change the product as this calls for. If it concerns only documents, change nothing.'];
@@ -58,6 +59,6 @@ export async function addRequestedChange(run: Run, phase: Phase): Promise<void> 
     origin: 'request',
     title: oneLine(note.split('\n').at(-1) ?? '', 72),
     acceptance,
-    ...(await roomToMend(run, [])),
+    ...(await pathsForFix(run, [])),
   });
 }

@@ -1,13 +1,13 @@
 // The phases that run the user's own commands: staging, production, and the measuring of what runs there.
 import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
-import type { Environment, Performed, Slo } from '../../core/config/deploy.ts';
+import type { DeployResult, Environment, Slo } from '../../core/config/deploy.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
 import { count } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 import { deploy, observe, perform } from './actions.ts';
 
-const LONGEST_PAUSE_MS = 30_000;
+const MAX_PAUSE_MS = 30_000;
 
 type Operation = (run: Run) => Promise<CheckResult[]>;
 
@@ -15,7 +15,7 @@ const notRun = (id: string, setting: string): CheckResult[] => [
   resultOf(id, { applies: false, summary: `not run, as loki.yaml has no ${setting}` }),
 ];
 
-function judged(id: string, command: string, { exitCode, output }: Performed, success: string): CheckResult {
+function judged(id: string, command: string, { exitCode, output }: DeployResult, success: string): CheckResult {
   const failure = exitCode === null ? 'it was ended at its time limit' : `it exited with ${exitCode}`;
   const said = output.trim() ? [output.trim()] : [];
   const outcome =
@@ -29,7 +29,7 @@ const deployTo = async (run: Run, environment: Environment, command: string): Pr
   judged(environment, command, await deploy(run, environment, command, environment), 'deployed');
 
 const stage: Operation = async (run) => {
-  const { staging, smoke } = run.state.charter.config.deploy;
+  const { staging, smoke } = run.state.manifest.config.deploy;
   if (!staging || !smoke) return notRun('staging', 'deploy.staging');
   const deployed = await deployTo(run, 'staging', staging);
   if (deployed.status === 'fail') return [deployed];
@@ -41,7 +41,7 @@ const stage: Operation = async (run) => {
 
 /** The healthy minutes are spent on the canary if there is one, and else on production. Any failure rolls back. */
 const release: Operation = async (run) => {
-  const { canary, production, rollback, healthyMinutes } = run.state.charter.config.deploy;
+  const { canary, production, rollback, healthyMinutes } = run.state.manifest.config.deploy;
   if (!production || !rollback) return notRun('production', 'deploy.production');
   const results: CheckResult[] = [];
   for (const [environment, command] of [
@@ -68,7 +68,7 @@ const release: Operation = async (run) => {
 
 /** The minutes must be seen in one stretch, so a restart begins them again. A pause waits for their end. */
 async function watchHealth(run: Run, environment: Environment, minutes: number): Promise<CheckResult> {
-  const command = required(run.state.charter.config.deploy.health, 'the health command');
+  const command = required(run.state.manifest.config.deploy.health, 'the health command');
   const id = `${environment}-health`;
   const seen = await observe(run, id, command, async () => {
     // This clock stands still while the machine sleeps.
@@ -77,7 +77,7 @@ async function watchHealth(run: Run, environment: Environment, minutes: number):
       const isLast = performance.now() >= end;
       const probed = await perform(run, command, environment);
       if (probed.exitCode !== 0 || isLast) return probed;
-      const next = Math.min(end, performance.now() + Math.min(LONGEST_PAUSE_MS, minutes * 15_000));
+      const next = Math.min(end, performance.now() + Math.min(MAX_PAUSE_MS, minutes * 15_000));
       while (performance.now() < next && !run.control.signal.aborted)
         await run.control.changed(next - performance.now());
     }
@@ -86,7 +86,7 @@ async function watchHealth(run: Run, environment: Environment, minutes: number):
 }
 
 const measure: Operation = async (run) => {
-  const { slos } = run.state.charter.config.deploy;
+  const { slos } = run.state.manifest.config.deploy;
   const results: CheckResult[] = [];
   for (const [index, slo] of slos.entries())
     results.push(
@@ -100,7 +100,7 @@ const measure: Operation = async (run) => {
 
 export function againstSlo(
   { name, measure: command, atMost = Infinity, atLeast = -Infinity }: Slo,
-  seen: Performed,
+  seen: DeployResult,
 ): CheckResult {
   if (seen.exitCode !== 0) return judged(name, command, seen, '');
   const commands = [{ command, exitCode: 0 }];

@@ -25,7 +25,7 @@ export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
   if (tree === (await repo.treeOf(tip))) return;
   const commit = await hold(
     run,
-    await repo.commit(tree, [tip], `Record ${labelOf(phase)}\n\nLoki-Run: ${state.charter.run}`),
+    await repo.commit(tree, [tip], `Record ${labelOf(phase)}\n\nLoki-Run: ${state.manifest.run}`),
   );
   journal.record({ type: 'documents.committed', commit, by: 'loki', paths: [...entries.keys()] });
   await syncBranch(run);

@@ -1,17 +1,17 @@
 import * as z from 'zod';
 import { type Dilemma, dilemmaSchema } from '../../core/agents/replies.ts';
 import type { Document, Phase } from '../../core/config/playbook.ts';
-import { labelOf, pathOf, phaseNamed, phasesOf, visitOf } from '../../core/lifecycle/phases.ts';
+import { labelOf, passOf, pathOf, phaseNamed, phasesOf } from '../../core/lifecycle/phases.ts';
 import { lastResults, type RunState, type TaskState } from '../../core/run/state.ts';
 import { clip } from '../../core/text.ts';
 import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Work } from '../loop.ts';
-import { doerOf } from '../loop.ts';
+import { loopRoleOf } from '../loop.ts';
 import { bullets, numbered, part, quoted, quotedList } from '../prompts.ts';
 import { documentRequest } from '../requests.ts';
 import type { Run } from '../run.ts';
 
-const MOST_SPEC = 30_000;
+const MAX_SPEC = 30_000;
 
 const documentReply = z.object({ summary: z.string().trim().default(''), vote: dilemmaSchema.optional() });
 
@@ -37,7 +37,7 @@ export function writing(run: Run, task: TaskState): Work<z.output<typeof documen
   const promptAfter = (history: string, choice: Dilemma | undefined): string =>
     kit.prompt('document', { task: goal(), history: `${history}\n${describeDecision(state, task, choice)}` });
   return {
-    ...doerOf(task, 'document'),
+    ...loopRoleOf(task, 'document'),
     reply: documentReply,
     goal,
     prompt: (history) => promptAfter(history, earlierChoice(state, task)),
@@ -57,7 +57,7 @@ export function writing(run: Run, task: TaskState): Work<z.output<typeof documen
 }
 
 function describeWriting(state: RunState, phase: Phase, task: TaskState): string {
-  const { note } = visitOf(state, phase.name);
+  const { note } = passOf(state, phase.name);
   const owed = phase.documents.filter((document) => task.paths.includes(pathOf(document)));
   const earlier = phasesOf(state).filter(({ name }) => state.finishedPhases.includes(name));
   const facts = state.outcomes.get(phase.name) ?? lastResults(state);
@@ -81,7 +81,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
         facts.map(({ id, status, summary }) => `${id}: ${status}, ${summary}`),
       ),
     ),
-    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.idea.text), MOST_SPEC))),
+    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.originalSpec.text), MAX_SPEC))),
   ]
     .filter(Boolean)
     .join('\n');

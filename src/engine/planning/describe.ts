@@ -15,7 +15,8 @@ export function describePlan(state: RunState): string {
     items.length > 0 ? [`${title}:\n${bullets(items)}`] : [];
 
   const isLanded = ({ id }: Task): boolean => state.tasks.get(id)?.status === 'done';
-  const [landed, open] = [plan.tasks.filter(isLanded), plan.tasks.filter((task) => !isLanded(task))];
+  const landed = plan.tasks.filter(isLanded);
+  const open = plan.tasks.filter((task) => !isLanded(task));
   const trusted = takenOnTrust(state).map(({ id }) => id);
 
   return [

@@ -7,11 +7,11 @@ import type { Run } from '../run.ts';
 
 /** What a reply comes to, once the spec's own parts and the run's untouched work are put back. */
 export async function planFrom({ state, repo }: Run, reply: Plan): Promise<Plan> {
-  const { spec, plan, plannedSpec, charter } = state;
+  const { spec, plan, plannedSpec, manifest } = state;
   const draft = keepImported(reply, spec);
   if (!plan || !plannedSpec) return draft;
 
-  const [before, changed] = await Promise.all([repo.list(charter.base), repo.changed(charter.base, tipOf(state))]);
+  const [before, changed] = await Promise.all([repo.list(manifest.base), repo.changed(manifest.base, tipOf(state))]);
   const prefix = loopId('');
   const used = [
     ...[...state.loops.keys()].flatMap((loop) => (loop.startsWith(prefix) ? loop.slice(prefix.length) : [])),

@@ -52,7 +52,7 @@ export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate
     const need = needOf(state, task);
     return HARD_WAY.map((more) => ({ ...need, stalls: (need.stalls ?? 0) + more }));
   };
-  const seats = state.charter.playbook.phases.flatMap(({ panels, rounds }) =>
+  const seats = state.manifest.playbook.phases.flatMap(({ panels, rounds }) =>
     panels.flatMap(({ personas, debate }) =>
       debate ? [] : personas.map((persona, seat) => ({ persona, seat, rounds })),
     ),
@@ -88,7 +88,8 @@ export async function describeEstimate(run: Quoting, { tasks, reviews }: Estimat
       8,
     )} (${describeRange(totalOf(own))})`;
   });
-  const [total, unknown] = [totalOf(items), items.filter(({ range }) => !range).length];
+  const total = totalOf(items);
+  const unknown = items.filter(({ range }) => !range).length;
   const cost = total
     ? `Cost: ${describeRange(total)}${unknown > 0 ? `, and ${count(unknown, 'item')} of unknown cost` : ''}. ${await basisOf(run, items)}`
     : 'Cost: unknown, as Loki has no price for these models. `models.prices` in loki.yaml can give one.';
@@ -99,8 +100,8 @@ export async function basisOf({ priceOf }: Quoting, items: readonly Item[]): Pro
   const models = unique(items.flatMap(({ route }) => route?.model ?? []));
   const standIns = await Promise.all(
     models.map(async (model) => {
-      const standIn = (await priceOf(model))?.standIn;
-      return standIn ? ` ${model} is priced as ${standIn}.` : '';
+      const shim = (await priceOf(model))?.shim;
+      return shim ? ` ${model} is priced as ${shim}.` : '';
     }),
   );
   const [input, output] = TOKENS.general;

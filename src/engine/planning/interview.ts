@@ -1,4 +1,4 @@
-import { hasAct, needsApprover } from '../../core/config/playbook.ts';
+import { hasAction, needsApprover } from '../../core/config/playbook.ts';
 import {
   ASSUMED,
   type Interviewed,
@@ -11,8 +11,8 @@ import type { RunState } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import { askPerson, type Run } from '../run.ts';
 
-const MOST_ROUNDS = 3;
-const MOST_ASKED = 6;
+const MAX_ROUNDS = 3;
+const MAX_ASKED = 6;
 
 /** `stands`: the reply needs no new plan. `unasked` holds what came after the last round. */
 export type Interview = { is: 'waiting' } | { is: 'answered' } | { is: 'stands'; unasked: string[] };
@@ -22,11 +22,11 @@ export function interview(run: Run, plan: Plan, round: string): Interview {
   const own = `interview/${round}`;
   const earlier = interviewOf(run.state).filter(({ key }) => roundOf(key) !== own);
   const fresh = newQuestions(plan.questions, earlier);
-  if (fresh.length === 0 || unique(earlier.map(({ key }) => roundOf(key))).length >= MOST_ROUNDS)
+  if (fresh.length === 0 || unique(earlier.map(({ key }) => roundOf(key))).length >= MAX_ROUNDS)
     return { is: 'stands', unasked: fresh.map(({ question }) => question) };
 
   const takesAdvice = run.acceptsQuote || !waitsForPeople(run.state);
-  const asked = fresh.map((item, index) => ask(run, `${own}/${index}`, item, takesAdvice || index >= MOST_ASKED));
+  const asked = fresh.map((item, index) => ask(run, `${own}/${index}`, item, takesAdvice || index >= MAX_ASKED));
   if (asked.some(({ answer }) => !answer)) return { is: 'waiting' };
   return plan.tasks.length > 0 && asked.every(agrees) ? { is: 'stands', unasked: [] } : { is: 'answered' };
 }
@@ -34,8 +34,8 @@ export function interview(run: Run, plan: Plan, round: string): Interview {
 const roundOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
 
 /** A playbook without a quote or an approval is meant to run unattended. */
-const waitsForPeople = ({ charter }: RunState): boolean =>
-  hasAct(charter.playbook, 'quote') || needsApprover(charter.playbook);
+const waitsForPeople = ({ manifest }: RunState): boolean =>
+  hasAction(manifest.playbook, 'quote') || needsApprover(manifest.playbook);
 
 const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
 

@@ -10,10 +10,10 @@ import { staffed } from '../../core/planning/staffing.ts';
 import type { AttemptStart } from '../../core/run/events.ts';
 import { openQuestions, PLAN_LOOP, type RunState } from '../../core/run/state.ts';
 import { sha256 } from '../../system/files.ts';
-import { consult } from '../calls/call.ts';
+import { askAgent } from '../calls/call.ts';
 import { Halt } from '../control.ts';
 import { escalate } from '../escalate.ts';
-import { errandOf, runLoop, type Verified, type Work } from '../loop.ts';
+import { agentRequestFor, runLoop, type Verified, type Work } from '../loop.ts';
 import { briefing, part, quotedList } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 import { planFrom } from './draft.ts';
@@ -72,8 +72,8 @@ async function newPlan(run: Run): Promise<Plan> {
 }
 
 /** Each revision has a loop of its own, and finds it again after a kill. */
-const loopFor = ({ spec, charter, plan }: RunState): string =>
-  spec === charter.spec
+const loopFor = ({ spec, manifest, plan }: RunState): string =>
+  spec === manifest.spec
     ? PLAN_LOOP
     : `${PLAN_LOOP}@${sha256(JSON.stringify([spec.text, spec.requirements, plan])).slice(0, 8)}`;
 
@@ -131,7 +131,11 @@ async function settle(
     part('Your questions are settled', 'Give the whole plan, true to the answers and assumptions above.'),
   ];
   const prompt = planPrompt(run, reply.tasks.length > 0 ? reply : null, history.join('\n'));
-  const response = await consult(run, errandOf({ ...PLANNER, loop }, attempt, prompt, `answered-${round}`), planSchema);
+  const response = await askAgent(
+    run,
+    agentRequestFor({ ...PLANNER, loop }, attempt, prompt, `answered-${round}`),
+    planSchema,
+  );
   if ('reply' in response) return settle(run, loop, response.reply, attempt, round + 1);
   return { results: [resultOf('tasks', { summary: 'no usable reply to the answers', problems: [response.problem] })] };
 }

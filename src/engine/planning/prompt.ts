@@ -8,15 +8,15 @@ import { oneLine, unique } from '../../core/text.ts';
 import { bullets, knownResults, numbered, part, quoted, startedIn } from '../prompts.ts';
 import type { Run } from '../run.ts';
 
-const MOST_CHANGED_LINES = 400;
+const MAX_CHANGED_LINES = 400;
 
 export function planPrompt(run: Run, previous: Plan | null, history: string): string {
   const { state, kit } = run;
-  const mend = part('The plan to mend', previous ? quoted('plan', JSON.stringify(previous)) : '');
+  const fix = part('The plan to fix', previous ? quoted('plan', JSON.stringify(previous)) : '');
   return kit.prompt('plan', {
     spec: numberedSpec(state),
     project: describeBase(state),
-    history: `${startedIn(state)}${declaredPart(run, state.spec)}${revisionPart(run)}${mend}\n${history}`,
+    history: `${startedIn(state)}${declaredPart(run, state.spec)}${revisionPart(run)}${fix}\n${history}`,
   });
 }
 
@@ -66,7 +66,7 @@ function revisionPart({ state, kit }: Run): string {
   });
   const changed = plan.requirements.filter((item) => !standing.some(({ id }) => id === item.id));
   return `${kit.prompt('plan-revise', {
-    change: quoted('change', describeChange(plannedSpec, spec, MOST_CHANGED_LINES)),
+    change: quoted('change', describeChange(plannedSpec, spec, MAX_CHANGED_LINES)),
     kept: jsonLines('kept', [
       { objective, must, mustNot, verification },
       ...standing,

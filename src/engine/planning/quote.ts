@@ -1,5 +1,5 @@
 import type { Phase } from '../../core/config/playbook.ts';
-import { visitOf } from '../../core/lifecycle/phases.ts';
+import { passOf } from '../../core/lifecycle/phases.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { count, dollars, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
@@ -10,7 +10,7 @@ import { describeEstimate, describeRange, estimate } from './estimate.ts';
 /** Shows the plan and its caps, and waits for a yes. */
 export async function quote(run: Run, phase: Phase): Promise<void> {
   const text = [describePlan(run.state), await describeEstimate(run, await estimate(run)), describeCaps(run.state)];
-  const question = askPerson(run, `quote/${visitOf(run.state, phase.name).n}`, { kind: 'quote' }, text.join('\n'));
+  const question = askPerson(run, `quote/${passOf(run.state, phase.name).n}`, { kind: 'quote' }, text.join('\n'));
   if (!question.answer && run.acceptsQuote) {
     run.journal.record({ type: 'question.answered', id: question.id, choice: 'yes', note: '--yes' });
   }
@@ -24,8 +24,8 @@ function describeCaps({ limits: { budget, calls, hours } }: RunState): string {
 }
 
 /** A task whose quote is above the threshold needs a yes of its own, which `--yes` does not give. */
-export async function confirmDearTasks(run: Run): Promise<void> {
-  const { askAbove } = run.state.charter.config.limits;
+export async function confirmExpensiveTasks(run: Run): Promise<void> {
+  const { askAbove } = run.state.manifest.config.limits;
   const dear = (await estimate(run)).tasks.filter(({ range }) => range && range[1] > askAbove);
   const unanswered = dear.filter(({ id, range }) => {
     const text = `${id} (${run.state.tasks.get(id)?.title}) is quoted at ${describeRange(range)}, and limits.askAbove is ${dollars(askAbove)}.`;

@@ -26,17 +26,17 @@ export function addTask({ state, journal }: Run, outline: Outline): void {
 }
 
 /**
- * Where a task that mends landed work may write: wherever the tasks that wrote these files could, and in the
+ * Where a task that fixes landed work may write: wherever the tasks that wrote these files could, and in the
  * files themselves if a rule would grant them.
  * It may also rework the tests that this run brought, but not the base's, nor those that pin behaviour.
  */
-export async function roomToMend(
+export async function pathsForFix(
   { state, repo }: Run,
   files: readonly string[],
 ): Promise<Pick<AddedTask, 'paths' | 'changesTests'>> {
   const landed = tasksWith(state, 'done').filter(({ origin }) => origin === 'plan');
   const owners = landed.filter(({ paths }) => files.some(matcher(paths)));
-  const start = landedPin(state)?.commit ?? state.charter.base;
+  const start = landedPin(state)?.commit ?? state.manifest.base;
   const [before, changed] = await Promise.all([repo.list(start), repo.changed(start, tipOf(state))]);
   const planned = (owners.length > 0 ? owners : landed).flatMap((task) => task.paths);
   const around = { paths: planned, held: [], existing: new Set(before.keys()), changed: [], isTestsOnly: false };

@@ -1,7 +1,7 @@
 import { schedule } from '../../core/run/schedule.ts';
 import {
   blockedTasks,
-  MOST_FAILURES_IN_A_ROW,
+  MAX_FAILURES_IN_A_ROW,
   openQuestions,
   type RunState,
   type TaskState,
@@ -39,8 +39,8 @@ export async function buildTasks(run: Run): Promise<void> {
     const halt = standingHalt(state);
     if (halt) control.windDown(halt);
     const parked = new Set(parkedTasks(state));
-    const ready = schedule(state, { running: [...running], parked, slots: state.charter.parallel - running.size });
-    if (ready.length > 0 && state.failedInARow >= MOST_FAILURES_IN_A_ROW && !control.isWindingDown)
+    const ready = schedule(state, { running: [...running], parked, slots: state.manifest.parallel - running.size });
+    if (ready.length > 0 && state.failedInARow >= MAX_FAILURES_IN_A_ROW && !control.isWindingDown)
       control.windDown(streak(run));
     if (!control.isWindingDown) for (const task of ready) void start(task);
     if (running.size === 0) break;

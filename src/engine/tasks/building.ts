@@ -7,7 +7,7 @@ import { loopId, personaOf, type TaskState } from '../../core/run/state.ts';
 import { hearDispute } from '../council/dispute.ts';
 import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Verified, Work } from '../loop.ts';
-import { doerOf } from '../loop.ts';
+import { loopRoleOf } from '../loop.ts';
 import { briefing, part, quotedList } from '../prompts.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
@@ -21,7 +21,7 @@ import { maySplit, proposeSplit } from './splitting.ts';
 export function building(run: Run, task: TaskState): Work<BuildReply> {
   const { state } = run;
   return {
-    ...doerOf(task, 'build'),
+    ...loopRoleOf(task, 'build'),
     mostAttempts: task.mostAttempts,
     reply: buildReply,
     goal: () => describeTask(state, task),

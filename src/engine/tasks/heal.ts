@@ -2,7 +2,7 @@
 
 import { passingTests } from '../../core/checks/check.ts';
 import type { Phase } from '../../core/config/playbook.ts';
-import { visitOf } from '../../core/lifecycle/phases.ts';
+import { passOf } from '../../core/lifecycle/phases.ts';
 import { Halt } from '../control.ts';
 import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
@@ -39,7 +39,7 @@ export async function consent(run: Run, phase: Phase): Promise<void> {
   if (changes.length === 0) return;
   const { answer } = askPerson(
     run,
-    `behaviour/${visitOf(run.state, phase.name).n}`,
+    `behaviour/${passOf(run.state, phase.name).n}`,
     { kind: 'behaviour' },
     `The plan changes behaviour that tests pin:\n${bullets(changes)}`,
   );

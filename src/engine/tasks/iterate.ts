@@ -8,7 +8,7 @@ import { fields } from '../../system/git/git.ts';
 import { hold } from '../branch.ts';
 import { Halt } from '../control.ts';
 import { escalate } from '../escalate.ts';
-import { doerOf, runLoop, type Work } from '../loop.ts';
+import { loopRoleOf, runLoop, type Work } from '../loop.ts';
 import { bullets, digest, part, quoted, quotedList, startedIn } from '../prompts.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
@@ -20,7 +20,7 @@ const TASK = 'T1';
 /** `loki loop`: the same loop as any task's, against the user's checker. */
 export async function iterate(run: Run): Promise<void> {
   const { state, journal } = run;
-  const { base, spec, checker, folder } = state.charter;
+  const { base, spec, checker, folder } = state.manifest;
   const entry = required(state.baseline, 'the entry check');
   if (!state.checked) {
     const results = firstFailure(entry) ? entry : [...entry, await nothingToDo(run)];
@@ -75,9 +75,9 @@ function bestToKeep(state: RunState, task: TaskState): Attempt | undefined {
   const isSafe = ({ results }: Attempt): boolean =>
     REQUIRED_FACTS.every((fact) => results.some(({ id, status }) => id === fact && status !== 'fail')) &&
     unallowedRisks(state, task, results).length === 0;
-  const { attempts, forgiven } = loopOf(state, loopId(TASK));
+  const { attempts, attemptsBeforeReset } = loopOf(state, loopId(TASK));
   const [first, ...later] = attempts
-    .slice(forgiven)
+    .slice(attemptsBeforeReset)
     .filter((attempt) => isSafe(attempt) && firstFailure(factsOf(attempt)));
   return first && later.reduce((best, attempt) => (beats(attempt, best) ? attempt : best), first);
 }
@@ -93,7 +93,8 @@ function laterFailures(state: RunState, iteration: number): string {
 /** A commit on top of the tip with this iteration's files. The checker has seen them, so it need not run again. */
 async function keep(run: Run, attempt: Attempt): Promise<string> {
   const { state, repo, journal } = run;
-  const [tip, { run: id, spec }] = [tipOf(state), state.charter];
+  const tip = tipOf(state);
+  const { run: id, spec } = state.manifest;
   const tree = await repo.treeOf(attempt.commit);
   const commit =
     tree === (await repo.treeOf(tip))
@@ -106,7 +107,7 @@ async function keep(run: Run, attempt: Attempt): Promise<string> {
 
 function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildReply> {
   const { state, kit } = run;
-  const { base, spec, checker } = state.charter;
+  const { base, spec, checker } = state.manifest;
   const goal = (): string =>
     [
       quoted('goal', spec.text),
@@ -122,7 +123,7 @@ function iterating(run: Run, task: TaskState, entry: CheckResult[]): Work<BuildR
     ].join('\n');
   const atEntry = part('What the checker says now', quoted('failure', digest({ results: entry })));
   return {
-    ...doerOf(task, 'build'),
+    ...loopRoleOf(task, 'build'),
     reply: buildReply,
     goal,
     prompt: (history, { follows }) =>

@@ -35,7 +35,8 @@ export class MergeQueue {
     const { run } = this;
     const tip = tipOf(run.state);
     const { stack, clashing } = await this.stack(tip, batch);
-    const [first, top] = [stack[0], stack.at(-1)];
+    const first = stack[0];
+    const top = stack.at(-1);
     if (first && top) {
       const work = stack.map(({ task, attempt }) => ({ task, report: attempt.report }));
       const failure = firstFailure(
@@ -52,13 +53,14 @@ export class MergeQueue {
   /** One commit for each task, each on top of the last. */
   private async stack(tip: string, batch: readonly Candidate[]): Promise<{ stack: Stacked[]; clashing: Candidate[] }> {
     const { repo, state } = this.run;
-    const [stack, clashing]: [Stacked[], Candidate[]] = [[], []];
+    const stack: Stacked[] = [];
+    const clashing: Candidate[] = [];
     for (const candidate of batch) {
       const { task, attempt } = candidate;
       const parent = stack.at(-1)?.commit ?? tip;
       const { tree, conflicts } = await repo.merge(parent, attempt.commit);
       const isEmpty = tree === (await repo.treeOf(parent));
-      const message = `${subjectLine(task.title)}\n\nLoki-Run: ${state.charter.run}\nLoki-Task: ${withoutClosings(task.id)}`;
+      const message = `${subjectLine(task.title)}\n\nLoki-Run: ${state.manifest.run}\nLoki-Task: ${withoutClosings(task.id)}`;
       const commit = isEmpty ? parent : await repo.commit(tree, [parent], message);
       if (conflicts.length === 0) stack.push({ task, attempt, commit });
       else if (parent !== tip) clashing.push(candidate);

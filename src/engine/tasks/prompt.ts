@@ -5,7 +5,7 @@ import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/st
 import { clip, unique } from '../../core/text.ts';
 import { bullets, knownResults, part, quoted, readFirst, startedIn } from '../prompts.ts';
 
-const MOST_SPEC = 6000;
+const MAX_SPEC = 6000;
 
 export function describeTask(state: RunState, task: TaskState): string {
   const { plan, spec } = state;
@@ -15,7 +15,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     ...Object.values(plan?.commands ?? {}),
   ];
   const whole = task.lineage?.whole;
-  const place = spec === state.idea ? SPEC_COPY : spec.source;
+  const place = spec === state.originalSpec ? SPEC_COPY : spec.source;
   const isResearch = task.category === 'research';
   return [
     `# Task ${task.id}: ${task.title}\n`,
@@ -33,7 +33,7 @@ export function describeTask(state: RunState, task: TaskState): string {
       task.origin === 'plan' && !whole ? bullets(task.acceptance) : quoted('criteria', bullets(task.acceptance)),
     ),
     part(`With the other parts of ${whole?.id} (${whole?.title}), it must meet`, bullets(whole?.acceptance ?? [])),
-    part('From its plan', task.detail ? quoted('detail', clip(task.detail, 2 * MOST_SPEC)) : ''),
+    part('From its plan', task.detail ? quoted('detail', clip(task.detail, 2 * MAX_SPEC)) : ''),
     part(
       'The spec has changed',
       task.redoes
@@ -49,7 +49,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),
     part(
       `The spec${place ? ` (${place})` : ''}, for context`,
-      quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MOST_SPEC)),
+      quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MAX_SPEC)),
     ),
   ]
     .filter(Boolean)
@@ -74,10 +74,10 @@ const proofOf = ({ proof, command }: Requirement): string =>
 
 /** A short spec whole; of a long one, its opening and the lines around the task's requirements. */
 function excerpt(text: string, requirements: readonly Requirement[]): string {
-  if (text.length <= MOST_SPEC) return text;
+  if (text.length <= MAX_SPEC) return text;
   const near = new Set(
     requirements.flatMap(({ lines }) => lines.flatMap((line) => [line - 2, line - 1, line, line + 1, line + 2])),
   );
   const own = text.split('\n').filter((_, index) => near.has(index + 1));
-  return `${clip(text, MOST_SPEC / 4)}\n[…]\n${own.join('\n')}`;
+  return `${clip(text, MAX_SPEC / 4)}\n[…]\n${own.join('\n')}`;
 }

@@ -4,10 +4,10 @@ import { lastResults } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
 import { checkProduct } from '../conclude.ts';
 import type { Run } from '../run.ts';
-import { addTask, roomToMend } from './added-tasks.ts';
+import { addTask, pathsForFix } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
 
-/** One round for what only the final commit's probes could show, and a builder could mend. */
+/** One round for what only the final commit's probes could show, and a builder could fix. */
 export async function repair(run: Run): Promise<void> {
   const { state } = run;
   if (![...state.tasks.values()].some(({ origin }) => origin === 'repair')) {
@@ -17,8 +17,8 @@ export async function repair(run: Run): Promise<void> {
     // Where the change is empty, there is nothing to repair.
     const failures = results.filter(({ id }) => id !== 'diff').flatMap(({ problems }) => problems);
     if (gaps.length + failures.length === 0) return;
-    const room = await roomToMend(run, []);
-    const named = await roomToMend(
+    const room = await pathsForFix(run, []);
+    const named = await pathsForFix(
       run,
       gaps.flatMap(({ mendIn = [] }) => mendIn),
     );

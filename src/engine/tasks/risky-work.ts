@@ -1,6 +1,6 @@
 import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
 import { halts, isHaltId, type Risk, riskId } from '../../core/checks/risk.ts';
-import { leaveFor, refusalOf, risksIn } from '../../core/checks/risk-approval.ts';
+import { approvalFor, refusalOf, risksIn } from '../../core/checks/risk-approval.ts';
 import type { AttemptStart } from '../../core/run/events.ts';
 import { loopId, openQuestions, type RunState, type TaskState } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
@@ -9,7 +9,7 @@ import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
 export const unallowedRisks = (state: RunState, task: TaskState, results: readonly CheckResult[]): Risk[] =>
-  risksIn(results).filter((risk) => !leaveFor(state, task, risk));
+  risksIn(results).filter((risk) => !approvalFor(state, task, risk));
 
 /** The ending that an unanswered halt calls for. It is read from the journal, so a restart does not lift it. */
 export function standingHalt(state: RunState): Halt | null {

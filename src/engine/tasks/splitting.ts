@@ -24,7 +24,8 @@ export function proposeSplit(
   const { state, journal } = run;
   const refuse = (problems: string[]): CheckResult => resultOf('split', { summary: 'the split was refused', problems });
   const loop = loopOf(state, loopId(task.id));
-  const attemptsLeft = loopLimits(state, task.mostAttempts).attempts - (loop.attempts.length - loop.forgiven);
+  const attemptsLeft =
+    loopLimits(state, task.mostAttempts).attempts - (loop.attempts.length - loop.attemptsBeforeReset);
   const ruling = ruleOnSplit(required(state.plan, 'the plan'), task, proposed, attemptsLeft);
   if ('problems' in ruling) return refuse(ruling.problems);
 

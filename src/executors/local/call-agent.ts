@@ -40,13 +40,15 @@ async function watch(
   { prompt, limits }: Job,
   setting: Setting,
 ): Promise<Watched> {
-  const { worktree, register, log, mask, signal } = setting;
+  const { worktree, pidDir, log, mask, signal } = setting;
   const { read, isStuck } = invocation;
   const ending = new AbortController();
   const stop = (): void => ending.abort();
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
-  let [heardAt, steps, failure] = [Date.now(), 0, undefined as unknown];
+  let heardAt = Date.now();
+  let steps = 0;
+  let failure: unknown;
   const watcher = setInterval(() => {
     try {
       for (const login of logins) login.sync();
@@ -63,7 +65,13 @@ async function watch(
     return steps <= limits.steps + 2;
   };
   const exit = await supervise({
-    ...{ argv, env, cwd: worktree, register, log, mask, limits: setting.limits },
+    argv,
+    env,
+    cwd: worktree,
+    pidDir,
+    log,
+    mask,
+    limits: setting.limits,
     input: invocation.input ?? prompt,
     timeoutMs: limits.minutes * 60_000,
     idleMs: limits.idleMinutes * 60_000,

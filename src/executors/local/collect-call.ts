@@ -6,11 +6,11 @@ import { type CallResult, type OpenCall, patchName } from '../../core/run/execut
 import { freeBytes, removeFolder } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { Worktree } from '../../system/git/worktree.ts';
-import type { RunPlaces } from '../../system/paths.ts';
+import type { RunPaths } from '../../system/paths.ts';
 import { copiedSecrets } from '../../workspace/secrets/copied.ts';
 import { type Mask, maskData } from '../../workspace/secrets/mask.ts';
 import type { SpokenMask } from '../../workspace/secrets/spoken.ts';
-import type { CallNote, Noted } from './result-file.ts';
+import type { ResultFile, SavedResult } from './result-file.ts';
 import { takeSnapshot } from './snapshot/index.ts';
 
 /** A disk with less free space than this is full. */
@@ -19,7 +19,7 @@ const MAX_LISTED = 10;
 
 interface Setting {
   repo: Repo;
-  places: RunPlaces;
+  places: RunPaths;
   run: string;
   /** `checks.copy`. */
   copy: readonly string[];
@@ -30,13 +30,18 @@ interface Setting {
 }
 
 /** Commits what a call left, and removes its worktree. */
-export async function collectCall(setting: Setting, call: OpenCall, note: CallNote, noted: Noted): Promise<CallResult> {
+export async function collectCall(
+  setting: Setting,
+  call: OpenCall,
+  note: ResultFile,
+  saved: SavedResult,
+): Promise<CallResult> {
   const { repo, places } = setting;
   const worktree = new Worktree(repo, path.join(places.work, `call-${call.id}`));
-  let collected: CallResult = { ...noted.result, work: noted.work ?? null };
+  let collected: CallResult = { ...saved.result, work: saved.work ?? null };
   if (worktree.exists) unhide(worktree.folder);
   try {
-    if (call.writes && !noted.work && worktree.exists) collected = await commitWork(setting, call, worktree, noted);
+    if (call.writes && !saved.work && worktree.exists) collected = await commitWork(setting, call, worktree, saved);
   } catch (error) {
     const { message } = explain(error);
     // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
@@ -44,20 +49,25 @@ export async function collectCall(setting: Setting, call: OpenCall, note: CallNo
     collected = { ...collected, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
   }
   const { work, ...result } = collected;
-  if (work) note.write({ ...noted, result, work });
+  if (work) note.write({ ...saved, result, work });
   setting.spoken.revise(path.join(places.logs, `call-${call.id}.log`));
   await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
   return collected;
 }
 
-async function commitWork(setting: Setting, call: OpenCall, worktree: Worktree, noted: Noted): Promise<CallResult> {
+async function commitWork(
+  setting: Setting,
+  call: OpenCall,
+  worktree: Worktree,
+  saved: SavedResult,
+): Promise<CallResult> {
   const { repo, places, run, copy, mask, spoken } = setting;
-  const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = noted;
+  const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = saved;
   const { tree, ignored, notes, refusals, secrets } = await takeSnapshot(worktree, {
     from: call.from,
-    task: { ...task, paths: [...task.paths, ...pathsAskedFor(noted.result.reply)] },
+    task: { ...task, paths: [...task.paths, ...pathsAskedFor(saved.result.reply)] },
     startedMs,
-    fromSetup: noted.leftOut,
+    fromSetup: saved.leftOut,
     copy,
     copied: copiedSecrets(repo.root, copy),
     patch: { file: path.join(places.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
@@ -65,7 +75,7 @@ async function commitWork(setting: Setting, call: OpenCall, worktree: Worktree, 
   const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${run}`);
   await repo.setRef(setting.ref, commit);
 
-  const result = { ...noted.result };
+  const result = { ...saved.result };
   if (ignored.length > 0)
     result.ignored = [...ignored.slice(0, MAX_LISTED), ...(ignored.length > MAX_LISTED ? ['and more'] : [])];
   if (notes.length + refusals.length > 0) result.leftOut = [...refusals, ...notes];

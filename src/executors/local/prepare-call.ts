@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { bridgeFile } from '../../agents/acp.ts';
-import { keyFiles, lentMask, stockHome } from '../../agents/home.ts';
-import type { LentLogin } from '../../agents/login.ts';
+import { credentialsMask, keyFiles, populateHome } from '../../agents/home.ts';
+import type { SyncedLogin } from '../../agents/login.ts';
 import { agentFor, commandOf } from '../../agents/registry.ts';
 import { INSIDE_RUN } from '../../app/runs/inside-run.ts';
 import type { Invocation, Variables } from '../../core/agents/agent.ts';
@@ -25,7 +25,7 @@ export interface Setting {
   /** An empty scratch folder for the agent's private home. The executor removes it. */
   home: string;
   sandbox: Sandbox;
-  register: string;
+  pidDir: string;
   log: string;
   mask: (text: string) => string;
   signal: AbortSignal;
@@ -35,7 +35,7 @@ export interface PreparedCall {
   invocation: Invocation;
   argv: string[];
   env: Variables;
-  logins: LentLogin[];
+  logins: SyncedLogin[];
   mask: Mask;
 }
 
@@ -55,10 +55,15 @@ export function prepareCall(
     userEnv: { ...process.env, ...variablesOf(agent.env) },
   });
   const env: Variables = {
-    ...checkEnvironment(root, agent.env ?? [], sandbox.furnishHome(home)),
+    ...checkEnvironment(root, agent.env ?? [], sandbox.createHome(home)),
     ...MAY_UPDATE_LOCKFILES,
-    ...{ PWD: worktree, [INSIDE_RUN]: run, LOKI_STEP: job.step, LOKI_TASK: job.task },
-    ...{ LOKI_ATTEMPT: String(job.attempt), LOKI_PERSONA: job.persona, LOKI_TIER: job.tier },
+    PWD: worktree,
+    [INSIDE_RUN]: run,
+    LOKI_STEP: job.step,
+    LOKI_TASK: job.task,
+    LOKI_ATTEMPT: String(job.attempt),
+    LOKI_PERSONA: job.persona,
+    LOKI_TIER: job.tier,
     ...invocation.env,
   };
   // Inside a sandbox or a shell, a program that is missing would look like one that failed.
@@ -69,7 +74,7 @@ export function prepareCall(
   const files = [program ?? '', ...words, ...(agent.type === 'acp' ? [process.execPath, bridgeFile()] : [])];
   const outside = files.filter((file) => !file.startsWith(`${worktree}/`));
   const named = pathsInVariables(agent.env);
-  const logins = stockHome(home, agent, invocation);
+  const logins = populateHome(home, agent, invocation);
   const argv = sandbox.wrap(invocation.argv, env, {
     cwd: worktree,
     writable: job.scope === 'read' ? [home] : [home, worktree],
@@ -83,5 +88,5 @@ export function prepareCall(
     programs: outside,
     network: true,
   });
-  return { invocation, argv, env, logins, mask: lentMask(env, invocation, logins) };
+  return { invocation, argv, env, logins, mask: credentialsMask(env, invocation, logins) };
 }

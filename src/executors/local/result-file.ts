@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import type { CallResult, Snapshot, TaskBrief } from '../../core/run/executor.ts';
 import { parseJson, readIfExists, writeFile } from '../../system/files.ts';
 
-export interface Noted {
+export interface SavedResult {
   result: Omit<CallResult, 'work'>;
   /** Files in the worktree that set-up wrote, and that are not the agent's work. */
   leftOut: string[];
@@ -16,7 +16,7 @@ export interface Noted {
 const RESERVED_BYTES = 128 * 1024;
 
 /** Holds an agent's result from its exit until the journal has it, so that a crash in between does not buy the call again. */
-export class CallNote {
+export class ResultFile {
   constructor(private readonly file: string) {}
 
   /** Takes its room before the call, so that it can be written even if the disk then fills up. Returns the time. */
@@ -26,14 +26,14 @@ export class CallNote {
   }
 
   /** Writes in place, with spaces over whatever is left of a longer note. */
-  write(noted: Noted): void {
+  write(saved: SavedResult): void {
     const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size;
-    const json = JSON.stringify(noted);
+    const json = JSON.stringify(saved);
     const padding = ' '.repeat(Math.max(0, (size ?? 0) - Buffer.byteLength(json)));
     fs.writeFileSync(this.file, json + padding, { flag: size === undefined ? 'w' : 'r+' });
   }
 
-  read(): Noted | null {
-    return (parseJson(readIfExists(this.file) ?? '') as Noted | undefined) ?? null;
+  read(): SavedResult | null {
+    return (parseJson(readIfExists(this.file) ?? '') as SavedResult | undefined) ?? null;
   }
 }

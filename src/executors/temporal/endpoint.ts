@@ -39,7 +39,8 @@ function tlsFrom(env: Variables): TLSConfig | false {
 }
 
 function pem(env: Variables, name: string): Buffer | null {
-  const [file, data] = [env[`${name}_PATH`], env[`${name}_DATA`]];
+  const file = env[`${name}_PATH`];
+  const data = env[`${name}_DATA`];
   if (file && data) throw new LokiError(`Both ${name}_PATH and ${name}_DATA are set.`, 'Unset one of them.');
   if (!file) return data ? Buffer.from(data) : null;
   try {

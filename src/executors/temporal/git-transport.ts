@@ -8,9 +8,9 @@ import type { Repo } from '../../system/git/repo.ts';
 export const commitSchema = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
 /** All that passes through Temporal, in either direction. */
-export const ticketSchema = z.object({ run: z.string().regex(/^\w[\w-]*$/), parcel: commitSchema });
+export const payloadRefSchema = z.object({ run: z.string().regex(/^\w[\w-]*$/), parcel: commitSchema });
 
-export type Ticket = z.output<typeof ticketSchema>;
+export type PayloadRef = z.output<typeof payloadRefSchema>;
 
 const FILE = 'parcel.json';
 const LISTING_MS = 60_000;
@@ -18,16 +18,16 @@ const TRANSFER_MS = 15 * 60_000;
 const DELETED_AT_ONCE = 200;
 
 /** The remote answers, but no longer has the parcel. */
-export class ParcelGone extends LokiError {}
+export class PayloadGone extends LokiError {}
 
 const folderOf = (run: string): string => `refs/loki-parcels/${run}/`;
-const refOf = ({ run, parcel }: Ticket): string => folderOf(run) + parcel;
+const refOf = ({ run, parcel }: PayloadRef): string => folderOf(run) + parcel;
 
 /**
  * Carries data and code through a git remote. A parcel is a commit that holds the data, and whose parents are the
  * code. Its ref is named after its id, so no sender can overwrite another's.
  */
-export class Parcels {
+export class GitTransport {
   private readonly connections = pLimit(4);
   private readonly inTurn = pLimit(1);
 
@@ -39,7 +39,7 @@ export class Parcels {
   ) {}
 
   /** An answer is refused once its order has been cleared away, so a late worker leaves nothing behind. */
-  async send(run: string, data: unknown, commits: readonly string[], order?: Ticket): Promise<Ticket> {
+  async send(run: string, data: unknown, commits: readonly string[], order?: PayloadRef): Promise<PayloadRef> {
     const blob = await this.repo.store(JSON.stringify(data));
     const tree = await this.repo.git(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });
     const ticket = { run, parcel: await this.repo.commit(tree, unique(commits), `A parcel of run ${run}`) };
@@ -49,7 +49,7 @@ export class Parcels {
     return ticket;
   }
 
-  async receive(ticket: Ticket): Promise<unknown> {
+  async receive(ticket: PayloadRef): Promise<unknown> {
     const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap='];
     await this.reach(['fetch', '--quiet', ...only, this.remote, refOf(ticket)], TRANSFER_MS);
     await this.inTurn(() => this.repo.setRef(this.bookmark, ticket.parcel));
@@ -77,7 +77,7 @@ export class Parcels {
     const { code, stdout, stderr } = await this.connections(() => tryGit(this.repo.root, args, { timeoutMs }));
     if (code === 0) return stdout.toString();
     if (stderr.includes("couldn't find remote ref"))
-      throw new ParcelGone(
+      throw new PayloadGone(
         `The remote "${this.remote}" lacks a ref of the run: ${oneLine(stderr)}`,
         'All machines must use the same remote, and each project needs a `workers.queue` of its own.',
       );

@@ -2,13 +2,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../core/config/config.ts';
 import { LokiError } from '../../core/errors.ts';
-import { type Ticket, ticketSchema } from './git-transport.ts';
+import { type PayloadRef, payloadRefSchema } from './git-transport.ts';
 import { ACTIVITY } from './messages.ts';
-import { type Card, type Demand, queueFor, Shortage, shortage, skillIn } from './routing.ts';
+import { queueFor, Shortage, shortage, skillIn, type WorkerInfo, type WorkerRequirements } from './routing.ts';
 import { type Server, trouble } from './server.ts';
 
 const LOOK_MS = 2000;
-const MOST_TRIES = 8;
+const MAX_TRIES = 8;
 /** How long a worker has to end a cancelled job and hand in what it has. `loki stop` waits a little longer. */
 const GRACE_MS = 20_000;
 
@@ -16,11 +16,11 @@ const GRACE_MS = 20_000;
 export class JobFailed extends LokiError {}
 
 export class Jobs {
-  private seen: { at: number; cards: Promise<Card[]> } | undefined;
+  private seen: { at: number; cards: Promise<WorkerInfo[]> } | undefined;
 
   constructor(
     private readonly server: Server,
-    private readonly demand: Demand,
+    private readonly demand: WorkerRequirements,
     private readonly settings: Config['workers'],
   ) {}
 
@@ -37,7 +37,7 @@ export class Jobs {
   }
 
   /** A job of this id that is running already is joined, not started again. */
-  async start(id: string, skill: string, ticket: Ticket): Promise<void> {
+  async start(id: string, skill: string, ticket: PayloadRef): Promise<void> {
     await this.server.ask(({ activity }) =>
       activity.start(ACTIVITY, {
         id,
@@ -47,7 +47,7 @@ export class Jobs {
         heartbeatTimeout: this.settings.heartbeatSeconds * 1000,
         // Temporal insists on one. The worker holds agents and commands to the run's own limits.
         startToCloseTimeout: '7 days',
-        retry: { maximumAttempts: MOST_TRIES, initialInterval: 500, maximumInterval: 5000 },
+        retry: { maximumAttempts: MAX_TRIES, initialInterval: 500, maximumInterval: 5000 },
       }),
     );
   }
@@ -59,7 +59,7 @@ export class Jobs {
   }
 
   /** Waits for a job's result. The signal cancels the job, which then gives null unless its worker hands something in. */
-  async follow(id: string, skill: string, signal: AbortSignal): Promise<Ticket | null> {
+  async follow(id: string, skill: string, signal: AbortSignal): Promise<PayloadRef | null> {
     const over = new AbortController();
     try {
       const ticket = await Promise.race([this.result(id, over.signal), this.oversee(id, skill, signal, over.signal)]);
@@ -74,7 +74,7 @@ export class Jobs {
     }
   }
 
-  private async result(id: string, over: AbortSignal): Promise<Ticket | null> {
+  private async result(id: string, over: AbortSignal): Promise<PayloadRef | null> {
     const { client, endpoint } = this.server;
     const ticket = await client
       .withAbortSignal(over, () => client.activity.getHandle(id).result())
@@ -83,9 +83,9 @@ export class Jobs {
         if (error.name !== 'ActivityExecutionFailedError') throw trouble(endpoint, error);
         const { name, message } = Object(error.cause) as Error;
         if (name === 'CancelledFailure') return null;
-        throw new JobFailed(`The workers could not do ${id}: ${message}`, 'Mend that, then run `loki resume`.');
+        throw new JobFailed(`The workers could not do ${id}: ${message}`, 'Fix that, then run `loki resume`.');
       });
-    return ticket === null ? null : ticketSchema.parse(ticket);
+    return ticket === null ? null : payloadRefSchema.parse(ticket);
   }
 
   /** Throws when no worker is left for a job, and returns when it has outstayed a stop. */
@@ -105,7 +105,7 @@ export class Jobs {
   }
 
   /** All waiting jobs share one look. */
-  private workers(): Promise<Card[]> {
+  private workers(): Promise<WorkerInfo[]> {
     if (!this.seen || Date.now() - this.seen.at >= LOOK_MS)
       this.seen = { at: Date.now(), cards: this.server.workers(this.demand.queue) };
     return this.seen.cards;

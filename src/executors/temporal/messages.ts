@@ -10,14 +10,14 @@ import { commitSchema } from './git-transport.ts';
 export const ACTIVITY = 'lokiJob';
 
 /** An order names no agent program. The queue that it came by says which of the worker's own is meant. */
-export type Order = { spec: Pick<Spec, 'source' | 'text'> } & (
+export type JobRequest = { spec: Pick<Spec, 'source' | 'text'> } & (
   | { call: Omit<CallRequest, 'agent'> }
   | { check: CheckRequest }
 );
 
-export type Product = { call: CallResult; log: string; patch?: string } | { check: CheckResult[] };
+export type JobOutput = { call: CallResult; log: string; patch?: string } | { check: CheckResult[] };
 
-export type Delivery = Product & {
+export type JobResult = JobOutput & {
   worker: string;
   sandbox: string | null;
   /** How many tries at this job were lost before. */
@@ -34,7 +34,7 @@ export const withAccess = (project: Project, { env, copy, writable, network }: A
   checks: { ...project.checks, env, copy, writable, network },
 });
 
-export const commitsOf = (order: Order): string[] =>
+export const commitsOf = (order: JobRequest): string[] =>
   'call' in order
     ? [order.call.from, order.call.project.base, order.call.task?.onto ?? order.call.from]
     : [order.check.head, order.check.onto, order.check.project.base];
@@ -47,8 +47,8 @@ const orderSchema = z.union([
   z.object({ check: z.object({ head: commitSchema, onto: commitSchema, project }), call: z.never().optional() }),
 ]);
 
-export function orderFrom(data: unknown): Order {
+export function orderFrom(data: unknown): JobRequest {
   const { error } = orderSchema.safeParse(data);
   if (error) throw new Error(`The parcel holds no order: ${describeIssues(error)}`);
-  return data as Order;
+  return data as JobRequest;
 }

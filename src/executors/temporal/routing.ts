@@ -6,17 +6,17 @@ import { LokiError } from '../../core/errors.ts';
 import { listSome } from '../../core/text.ts';
 
 /** What a worker says of itself. It travels as its identity, which Temporal lists for each queue. */
-export const cardSchema = z.object({
+export const workerInfoSchema = z.object({
   name: z.string(),
   loki: z.string(),
   sandbox: z.string().nullable(),
   agents: z.array(z.string()),
 });
 
-export type Card = z.output<typeof cardSchema>;
+export type WorkerInfo = z.output<typeof workerInfoSchema>;
 
 /** What every job of a run asks of a worker. */
-export interface Demand {
+export interface WorkerRequirements {
   queue: string;
   loki: string;
   needsSandbox: boolean;
@@ -25,18 +25,18 @@ export interface Demand {
 /** The skill that every worker has. Each of its agents is another. */
 export const CHECKS = 'checks';
 
-export const skillOf = (agent: AgentConfig): string =>
+export const agentQueueKey = (agent: AgentConfig): string =>
   agentName(agent) === agent.type ? agent.type : `${agent.type}:${agent.name}`;
 
 /** Gets no jobs. A busy worker stops polling its other queues, but it is always listed on this one. */
 export const lobbyOf = (queue: string): string => `${queue}/lobby`;
 
-export const queueFor = ({ queue, loki, needsSandbox }: Demand, skill: string): string =>
+export const queueFor = ({ queue, loki, needsSandbox }: WorkerRequirements, skill: string): string =>
   `${queue}/${loki}/${needsSandbox ? 'sandboxed' : 'any'}/${skill}`;
 
 export const skillIn = (taskQueue: string): string => taskQueue.split('/').slice(3).join('/');
 
-export const queuesOf = (queue: string, { loki, sandbox }: Card, skill: string): string[] =>
+export const queuesOf = (queue: string, { loki, sandbox }: WorkerInfo, skill: string): string[] =>
   (sandbox ? [false, true] : [false]).map((needsSandbox) => queueFor({ queue, loki, needsSandbox }, skill));
 
 export class Shortage extends LokiError {}
@@ -45,7 +45,7 @@ export class Shortage extends LokiError {}
 export class AgentMissing extends Shortage {}
 
 /** Why none of these workers can take a job, or null if one can. */
-export function shortage(cards: readonly Card[], demand: Demand, skill: string): Shortage | null {
+export function shortage(cards: readonly WorkerInfo[], demand: WorkerRequirements, skill: string): Shortage | null {
   if (cards.length === 0)
     return new Shortage(
       `No worker serves the queue "${demand.queue}".`,

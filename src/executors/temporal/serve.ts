@@ -3,20 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@temporalio/activity';
 import { explain } from '../../core/errors.ts';
 import type { Endpoint } from './endpoint.ts';
-import { type Parcels, type Ticket, ticketSchema } from './git-transport.ts';
-import { ACTIVITY, type Delivery, type Order, orderFrom, type Product } from './messages.ts';
-import { type Card, CHECKS, lobbyOf, queuesOf } from './routing.ts';
+import { type GitTransport, type PayloadRef, payloadRefSchema } from './git-transport.ts';
+import { ACTIVITY, type JobOutput, type JobRequest, type JobResult, orderFrom } from './messages.ts';
+import { CHECKS, lobbyOf, queuesOf, type WorkerInfo } from './routing.ts';
 import { loadSdk } from './sdk.ts';
 import { trouble } from './server.ts';
 
 export interface Service {
   endpoint: Endpoint;
   queue: string;
-  card: Card;
+  card: WorkerInfo;
   /** How many jobs of each skill it does at once. */
   slots: number;
-  parcels: Parcels;
-  perform(run: string, skill: string, order: Order, signal: AbortSignal): Promise<Product>;
+  transport: GitTransport;
+  perform(run: string, skill: string, order: JobRequest, signal: AbortSignal): Promise<JobOutput>;
   inform(text: string): void;
 }
 
@@ -43,7 +43,7 @@ export async function serve(service: Service, stop: AbortSignal): Promise<void> 
       namespace: endpoint.namespace,
       taskQueue,
       identity: taskQueue === lobbyOf(queue) ? JSON.stringify(card) : card.name,
-      activities: { [ACTIVITY]: (ticket: unknown) => attend(service, skill, ticket, Context.current()) },
+      activities: { [ACTIVITY]: (ticket: unknown) => withRunLock(service, skill, ticket, Context.current()) },
       maxConcurrentActivityTaskExecutions: slots,
       // With more, one worker would take a whole burst of jobs while the others stand idle.
       maxConcurrentActivityTaskPolls: 1,
@@ -69,21 +69,21 @@ export async function serve(service: Service, stop: AbortSignal): Promise<void> 
   }
 }
 
-async function attend(service: Service, skill: string, given: unknown, context: Context): Promise<Ticket> {
-  const { card, parcels, inform } = service;
+async function withRunLock(service: Service, skill: string, given: unknown, context: Context): Promise<PayloadRef> {
+  const { card, transport, inform } = service;
   const { info, cancellationSignal: signal } = context;
   const pulse = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
   inform(`${info.activityId}: started`);
   let isPaidFor = false;
   try {
-    const ticket = ticketSchema.parse(given);
-    const product = await service.perform(ticket.run, skill, orderFrom(await parcels.receive(ticket)), signal);
+    const ticket = payloadRefSchema.parse(given);
+    const product = await service.perform(ticket.run, skill, orderFrom(await transport.receive(ticket)), signal);
     isPaidFor = 'call' in product;
     // A stopped run keeps what its agent had written. After any other cancellation the job is another worker's.
     if (!('call' in product && context.cancellationDetails?.cancelRequested)) signal.throwIfAborted();
-    const delivery: Delivery = { ...product, worker: card.name, sandbox: card.sandbox, lost: info.attempt - 1 };
+    const delivery: JobResult = { ...product, worker: card.name, sandbox: card.sandbox, lost: info.attempt - 1 };
     const work = 'call' in product ? product.call.work : null;
-    const answer = await persist(() => parcels.send(ticket.run, delivery, work ? [work.commit] : [], ticket), signal);
+    const answer = await persist(() => transport.send(ticket.run, delivery, work ? [work.commit] : [], ticket), signal);
     inform(`${info.activityId}: handed in`);
     return answer;
   } catch (error) {
@@ -100,7 +100,7 @@ async function attend(service: Service, skill: string, given: unknown, context: 
 }
 
 /** A remote that is away for a moment must not cost the work. */
-async function persist(push: () => Promise<Ticket>, signal: AbortSignal): Promise<Ticket> {
+async function persist(push: () => Promise<PayloadRef>, signal: AbortSignal): Promise<PayloadRef> {
   for (const pause of PUSH_PAUSES_MS) {
     try {
       return await push();

@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import { explain, LokiError } from '../../core/errors.ts';
 import { parseJson } from '../../system/files.ts';
 import { type Endpoint, endpointFrom } from './endpoint.ts';
-import { type Card, cardSchema, lobbyOf } from './routing.ts';
+import { lobbyOf, type WorkerInfo, workerInfoSchema } from './routing.ts';
 import { loadSdk } from './sdk.ts';
 
 const ANSWER_MS = 15_000;
@@ -37,7 +37,7 @@ export class Server {
     }
   }
 
-  async workers(queue: string): Promise<Card[]> {
+  async workers(queue: string): Promise<WorkerInfo[]> {
     const { pollers } = await this.ask(({ workflowService }) =>
       workflowService.describeTaskQueue({
         namespace: this.endpoint.namespace,
@@ -47,7 +47,7 @@ export class Server {
     );
     return pollers
       .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < GONE_AFTER_MS)
-      .flatMap(({ identity }) => cardSchema.safeParse(parseJson(identity ?? '')).data ?? [])
+      .flatMap(({ identity }) => workerInfoSchema.safeParse(parseJson(identity ?? '')).data ?? [])
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 

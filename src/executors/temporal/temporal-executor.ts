@@ -12,17 +12,17 @@ import {
 } from '../../core/run/executor.ts';
 import { listFolder, sha256, writeFile } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import type { RunPlaces } from '../../system/paths.ts';
-import { commitSchema, ParcelGone, type Parcels } from './git-transport.ts';
+import type { RunPaths } from '../../system/paths.ts';
+import { commitSchema, type GitTransport, PayloadGone } from './git-transport.ts';
 import { JobFailed, type Jobs } from './jobs.ts';
-import { commitsOf, type Delivery, NO_ACCESS, type Order, withAccess } from './messages.ts';
-import { AgentMissing, CHECKS, skillOf } from './routing.ts';
+import { commitsOf, type JobRequest, type JobResult, NO_ACCESS, withAccess } from './messages.ts';
+import { AgentMissing, agentQueueKey, CHECKS } from './routing.ts';
 
 export interface Conductor {
   run: string;
-  spec: Order['spec'];
+  spec: JobRequest['spec'];
   repo: Repo;
-  places: RunPlaces;
+  places: RunPaths;
   /** For what stays on this machine. */
   local: Executor;
   /** A copy without this machine's secrets. */
@@ -35,14 +35,14 @@ const NO_RESULT = { reply: null, model: null, usage: UNKNOWN_USAGE, work: null }
 const NO_USAGE = { usd: 0, inputTokens: 0, outputTokens: 0 };
 
 /** Runs agents and their checks on workers. The base, the final commit and a person's work stay with the conductor. */
-export class ClusterExecutor implements Executor {
+export class TemporalExecutor implements Executor {
   /** Names the checks that are under way, which the journal does not know of. */
   private readonly checking: string;
 
   constructor(
     private readonly conductor: Conductor,
     private readonly jobs: Jobs,
-    private readonly parcels: Parcels,
+    private readonly transport: GitTransport,
   ) {
     this.checking = path.join(conductor.places.work, 'checks-on-workers');
   }
@@ -51,7 +51,9 @@ export class ClusterExecutor implements Executor {
     const { local, spec, places, masked } = this.conductor;
     const { agent, id, job, project, from, task } = request;
     if (agent.type === 'manual') return { ...(await local.call(request, signal)), worker: CONDUCTOR };
-    const [name, skill, prompt] = [`call-${id}`, skillOf(agent), masked(job.prompt)];
+    const name = `call-${id}`;
+    const skill = agentQueueKey(agent);
+    const prompt = masked(job.prompt);
     writeFile(path.join(places.logs, `${name}.prompt.md`), prompt);
     const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS), ...(task && { task }) };
     try {
@@ -66,7 +68,7 @@ export class ClusterExecutor implements Executor {
     const skill = await this.jobs.find(this.idOf(`call-${call.id}`));
     if (skill === null) return this.conductor.local.salvage(call, signal);
     return this.awaitCall(call.id, skill, signal).catch((error) => {
-      const isLost = error instanceof JobFailed || error instanceof ParcelGone;
+      const isLost = error instanceof JobFailed || error instanceof PayloadGone;
       return isLost ? { ...NO_RESULT, outcome: 'interrupted', detail: error.message } : unusable(error);
     });
   }
@@ -95,19 +97,23 @@ export class ClusterExecutor implements Executor {
         fs.rmSync(path.join(this.checking, name));
       }),
     );
-    await this.parcels.clear(this.conductor.run);
+    await this.transport.clear(this.conductor.run);
   }
 
-  private async send(name: string, skill: string, order: Order, signal: AbortSignal): Promise<void> {
+  private async send(name: string, skill: string, order: JobRequest, signal: AbortSignal): Promise<void> {
     await this.jobs.awaitWorker(skill, signal);
     signal.throwIfAborted();
-    await this.jobs.start(this.idOf(name), skill, await this.parcels.send(this.conductor.run, order, commitsOf(order)));
+    await this.jobs.start(
+      this.idOf(name),
+      skill,
+      await this.transport.send(this.conductor.run, order, commitsOf(order)),
+    );
   }
 
-  private async receive(name: string, skill: string, signal: AbortSignal): Promise<Delivery | null> {
+  private async receive(name: string, skill: string, signal: AbortSignal): Promise<JobResult | null> {
     const ticket = await this.jobs.follow(this.idOf(name), skill, signal);
     if (!ticket) return null;
-    const delivery = (await this.parcels.receive(ticket)) as Delivery;
+    const delivery = (await this.transport.receive(ticket)) as JobResult;
     this.conductor.onSandbox(delivery.sandbox);
     return delivery;
   }

@@ -10,7 +10,7 @@ export interface Activity {
 
 type Reader = (event: unknown) => Activity[];
 
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 const SUBJECTS = ['command', 'commands', 'file_path', 'filePath', 'path', 'pattern', 'query', 'url'];
 
 /** A log may hold anything, so no shape is assumed. */
@@ -47,7 +47,9 @@ const claude: Reader = (event) => {
 };
 
 const codex: Reader = (event) => {
-  const [type, item, kind] = [at(event, 'type'), at(event, 'item'), at(event, 'item.type')];
+  const type = at(event, 'type');
+  const item = at(event, 'item');
+  const kind = at(event, 'item.type');
   if (type === 'error') return tell('error', event);
   if (type === 'turn.failed') return tell('error', at(event, 'error'));
   if (type === 'item.started' && kind === 'command_execution') return tool('Run', { command: at(item, 'command') });
@@ -61,7 +63,8 @@ const codex: Reader = (event) => {
 
 const cline: Reader = (line) => {
   const event = at(line, 'event') ?? line;
-  const [type, content] = [at(event, 'type'), at(event, 'contentType')];
+  const type = at(event, 'type');
+  const content = at(event, 'contentType');
   if (type === 'error') return tell('error', at(event, 'error') ?? event);
   if (type === 'content_start' && content === 'tool') return tool(at(event, 'toolName'), at(event, 'input'));
   if (type !== 'content_end') return [];
@@ -70,7 +73,8 @@ const cline: Reader = (line) => {
 };
 
 const opencode: Reader = (event) => {
-  const [type, state] = [at(event, 'type'), at(event, 'part.state')];
+  const type = at(event, 'type');
+  const state = at(event, 'part.state');
   if (type === 'error') return tell('error', at(event, 'error.data') ?? at(event, 'error'));
   if (type !== 'tool_use') return tell(type === 'reasoning' ? 'thinks' : 'says', at(event, 'part.text'));
   return [
@@ -81,7 +85,8 @@ const opencode: Reader = (event) => {
 };
 
 const acp: Reader = (event) => {
-  const [update, kind] = [at(event, 'update'), at(event, 'update.sessionUpdate')];
+  const update = at(event, 'update');
+  const kind = at(event, 'update.sessionUpdate');
   if (kind === 'agent_message_chunk') return tell('says', at(update, 'content'));
   if (kind === 'agent_thought_chunk') return tell('thinks', at(update, 'content'));
   if (kind === 'tool_call') return tool(at(update, 'title'), at(update, 'rawInput'));
@@ -113,6 +118,6 @@ export function activityOf(agent: string, log: string): Activity[] {
     }
   }
   return steps
-    .map((step) => ({ ...step, text: step.kind === 'output' ? step.text.trim() : clip(step.text, MOST_CHARACTERS) }))
+    .map((step) => ({ ...step, text: step.kind === 'output' ? step.text.trim() : clip(step.text, MAX_CHARACTERS) }))
     .filter(({ title, text }) => title || text);
 }

@@ -1,5 +1,5 @@
 import { type Option, optionsFor } from '../../core/run/question.ts';
-import { type Asked, openQuestions, type RunState } from '../../core/run/state.ts';
+import { openQuestions, type QuestionState, type RunState } from '../../core/run/state.ts';
 import type { LogLine } from '../log.ts';
 import type { RunStatus, TaskStatus, Waiting } from '../status.ts';
 import type { Span } from './timeline.ts';
@@ -50,7 +50,13 @@ export interface RunView
 export function summaryOf(state: RunState, status: RunStatus, version: string): RunSummary {
   const { run, title, headline, cost, seconds, tasks, waiting } = status;
   return {
-    ...{ run, title, state: status.state, headline, cost, seconds, version },
+    run,
+    title,
+    state: status.state,
+    headline,
+    cost,
+    seconds,
+    version,
     startedAt: state.startedAt,
     blockers: state.verdict?.blockers ?? [],
     tasks: { done: tasks.filter((task) => task.status === 'done').length, all: tasks.length },
@@ -64,7 +70,12 @@ export function runViewOf(state: RunState, status: RunStatus, timeline: Span[], 
   const choices = new Map(openQuestions(state).map((question) => [question.id, choicesFor(question)]));
   return {
     ...status,
-    ...{ startedAt, limits, pin, steering, timeline, news },
+    startedAt,
+    limits,
+    pin,
+    steering,
+    timeline,
+    news,
     blockers: state.verdict?.blockers ?? [],
     awaited: isRunning ? state.awaited : null,
     activeMs: state.activeMs + (isRunning ? Math.max(0, now - Date.parse(state.updatedAt)) : 0),
@@ -80,7 +91,7 @@ const BLANKS: Record<string, string> = {
 };
 
 /** Approving is never among them, as that takes a key. */
-function choicesFor(question: Asked): Choice[] {
+function choicesFor(question: QuestionState): Choice[] {
   const choiceOf = ({ command, text, effect }: Option): Choice => {
     const [word = '', blank = ''] = text.split(' ');
     if (text === '--no-go') return { does: 'no-go', word: '', asks: 'Comment (optional)', effect };

@@ -50,7 +50,10 @@ export interface Document {
 export function callSummaryOf(state: RunState, call: Call): CallSummary {
   const { id, step, task, persona, result } = call;
   return {
-    ...{ id, step, task, persona },
+    id,
+    step,
+    task,
+    persona,
     route: describeRoute(state, call),
     outcome: result?.outcome ?? null,
     detail: result?.detail ?? '',
@@ -65,7 +68,9 @@ export function taskViewOf(state: RunState, task: TaskState): TaskView {
   const viewOf = ({ n, follows, why: reason }: Pick<Attempt, 'n' | 'follows' | 'why'>, at: number): AttemptView => {
     const ended = attempts[at];
     return {
-      ...{ n, follows, why: reason },
+      n,
+      follows,
+      why: reason,
       outcome: ended ? (firstFailure(ended.results) ? 'fail' : 'pass') : 'open',
       cause: firstFailure(attempts[at - 1]?.results ?? []) ?? null,
       summary: ended?.report.summary ?? null,
@@ -74,7 +79,14 @@ export function taskViewOf(state: RunState, task: TaskState): TaskView {
     };
   };
   return {
-    ...{ id, title, status, why, acceptance, paths, after, commit },
+    id,
+    title,
+    status,
+    why,
+    acceptance,
+    paths,
+    after,
+    commit,
     requirements: (state.plan?.requirements ?? [])
       .filter((requirement) => task.requirements.includes(requirement.id))
       .map((requirement) => ({ id: requirement.id, text: requirement.text })),

@@ -1,6 +1,6 @@
 import { agentName, agentOf } from '../../core/agents/route.ts';
 import type { CheckRequest, CheckResult, Proof } from '../../core/checks/check.ts';
-import { leaveFor, risksIn } from '../../core/checks/risk-approval.ts';
+import { approvalFor, risksIn } from '../../core/checks/risk-approval.ts';
 import { isGoverned } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
 import { takenOnTrust } from '../../core/planning/imported.ts';
@@ -35,23 +35,23 @@ export function proofOf(results: readonly CheckResult[], id: string): Pick<Proof
 }
 
 export function receiptOf(state: RunState, { request, diffSha256, journal }: Provenance): Receipt {
-  const { charter, plan } = state;
+  const { manifest, plan } = state;
   const { headline, failures, blockers, gaps } = required(state.verdict, 'the verdict');
   const results = resultsAtTip(state);
   const tasks = [...state.tasks.values()];
   // The schema drops whatever else the state's objects carry, so nothing enters the format by accident.
   return receiptSchema.parse({
     format: RECEIPT_FORMAT,
-    loki: charter.loki,
-    run: charter.run,
-    title: charter.spec.title,
+    loki: manifest.loki,
+    run: manifest.run,
+    title: manifest.spec.title,
     endedAt: state.updatedAt,
     headline,
     failures,
     blockers,
     gaps,
-    branch: charter.branch,
-    base: charter.base,
+    branch: manifest.branch,
+    base: manifest.base,
     head: tipOf(state),
     diffSha256,
     isolation: isolationOf(state),
@@ -75,13 +75,13 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     assumptions: assumptionsOf(state),
     takenOnTrust: takenOnTrust(state),
     ...(plan && { guardrails: { objective: plan.objective, must: plan.must, mustNot: plan.mustNot } }),
-    ...(isGoverned(charter.playbook) && governanceOf(state)),
+    ...(isGoverned(manifest.playbook) && governanceOf(state)),
     cost: costOf(state),
     calls: callsOf(state),
     journal,
     inputs: inputsOf(request),
     caveats: [
-      charter.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT,
+      manifest.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT,
       ...unenforcedScopes(state),
       ...lostCalls(state),
       ...leftOutFiles(state),
@@ -101,7 +101,7 @@ function answersOf({ questions }: RunState): Receipt['answers'] {
 function risksOf(state: RunState): Receipt['risks'] {
   return tasksWith(state, 'done').flatMap((task) =>
     risksIn(loopOf(state, loopId(task.id)).attempts.at(-1)?.results ?? []).map((risk) => {
-      const { by = null, ...answered } = leaveFor(state, task, risk) ?? {};
+      const { by = null, ...answered } = approvalFor(state, task, risk) ?? {};
       return { task: task.id, kind: risk.kind, text: risk.text, allowedBy: by, ...answered };
     }),
   );
@@ -144,7 +144,10 @@ function leftOutFiles({ calls }: RunState): string[] {
 
 function inputsOf({ project, claims, allowedRisks = [], research = [], ...rest }: CheckRequest): Receipt['inputs'] {
   return {
-    ...{ ...rest, ...project, allowedRisks, research },
+    ...rest,
+    ...project,
+    allowedRisks,
+    research,
     checks: { ...project.checks, env: project.checks.env.map(variableName) },
     claims: claims.map((claim) => ({ ...claim, requirement: claim.requirement.id })),
   };

@@ -37,7 +37,8 @@ const ticksFor = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 function codeSpan(text: string): string {
-  const [ticks, pad] = [ticksFor(text, 1), text.includes('`') ? ' ' : ''];
+  const ticks = ticksFor(text, 1);
+  const pad = text.includes('`') ? ' ' : '';
   return `${ticks}${pad}${flat(text) || ' '}${pad}${ticks}`;
 }
 

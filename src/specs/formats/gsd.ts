@@ -47,7 +47,9 @@ function field(document: Document, key: string): { text: string; line: number }[
 
   const items: { text: string; line: number; indent: number }[] = [];
   for (const [index, line] of lines.slice(at + 1).entries()) {
-    const [words, indent, last] = [line.trim(), line.search(/\S/), items.at(-1)];
+    const words = line.trim();
+    const indent = line.search(/\S/);
+    const last = items.at(-1);
     if (words === '' || words.startsWith('#')) continue;
     if (last && indent > last.indent) last.text += `\n${words}`;
     else if (words.startsWith('- ')) items.push({ text: words.slice(2), line: at + index + 2, indent });
@@ -88,7 +90,8 @@ export const gsdPlan: Reader = {
     const done = /PLAN\.md$/i.test(name) && document.hasSibling(name.replace(/PLAN\.md$/i, 'SUMMARY.md'));
     const tasks = readTasks(document, findings, plan, done);
     chain(tasks.map((task) => [task]));
-    const [first, last] = [tasks[0], tasks.at(-1)];
+    const first = tasks[0];
+    const last = tasks.at(-1);
     findings.aliases.set(plan, last ? [last.id] : []);
     if (first && last) {
       first.dependsOn = needs;

@@ -82,7 +82,8 @@ function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findi
     const wave = waves.get(task.id) ?? waves.get(task.parent ?? '');
     if (wave === undefined || task.traits.includes('checkpoint')) {
       stretches.push([[0, task]], []);
-      [barrier, latestBeforeBarrier] = [task, latest];
+      barrier = task;
+      latestBeforeBarrier = latest;
       continue;
     }
     if (barrier && wave <= latestBeforeBarrier) {

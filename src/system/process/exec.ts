@@ -40,7 +40,8 @@ export function exec(program: string, args: readonly string[], options: ExecOpti
       clearTimeout(timer);
       signal?.removeEventListener('abort', end);
     });
-    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
     child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
     // If the tool stops reading, its exit code and stderr say why.

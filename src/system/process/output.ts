@@ -23,7 +23,7 @@ export class Tail {
   }
 }
 
-const LONGEST_LINE = 16 * 1024 * 1024;
+const MAX_LINE_LENGTH = 16 * 1024 * 1024;
 
 /** Splits a stream into lines. A line too long to be an event is cut, so that it cannot fill the memory. */
 export class Lines {
@@ -43,17 +43,18 @@ export class Lines {
 
   flush(): void {
     if (this.size > 0) this.onLine(Buffer.concat(this.pending).toString());
-    [this.pending, this.size] = [[], 0];
+    this.pending = [];
+    this.size = 0;
   }
 
   private keep(part: Buffer): void {
-    if (this.size >= LONGEST_LINE) return;
+    if (this.size >= MAX_LINE_LENGTH) return;
     this.pending.push(part);
     this.size += part.length;
   }
 }
 
-const LONGEST_HELD = 1024 * 1024;
+const MAX_HELD_LENGTH = 1024 * 1024;
 /** Longer than any secret, a private key included. */
 const MARGIN = 16 * 1024;
 
@@ -70,7 +71,7 @@ export class Masked {
   add(chunk: Buffer): void {
     this.held += this.decoder.write(chunk);
     if (chunk.includes(10)) this.pass(this.endOfWholeLines());
-    if (this.held.length < LONGEST_HELD) return;
+    if (this.held.length < MAX_HELD_LENGTH) return;
     const masked = this.mask(this.held);
     this.sink.add(Buffer.from(masked.slice(0, -MARGIN)));
     this.held = masked.slice(-MARGIN);
@@ -94,7 +95,7 @@ export class Masked {
   }
 }
 
-const LARGEST_LOG = 20 * 1024 * 1024;
+const MAX_LOG_BYTES = 20 * 1024 * 1024;
 
 /** A log file that cannot fill the disk. */
 export class Log {
@@ -107,15 +108,15 @@ export class Log {
   }
 
   add(chunk: Buffer): void {
-    if (this.size >= LARGEST_LOG) return;
+    if (this.size >= MAX_LOG_BYTES) return;
     this.size += chunk.length;
     try {
       fs.writeFileSync(this.descriptor, chunk);
-      if (this.size >= LARGEST_LOG) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
+      if (this.size >= MAX_LOG_BYTES) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
     } catch (error) {
       // The reply matters more than its log. The next write that matters will report the full disk.
       if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
-      this.size = LARGEST_LOG;
+      this.size = MAX_LOG_BYTES;
     }
   }
 

@@ -4,7 +4,7 @@ import os from 'node:os';
 import { hasCode } from '../errors.ts';
 import { findProgram } from '../files.ts';
 import { type ProcessRow, processTable, readProc } from './table.ts';
-import type { Family } from './tree.ts';
+import type { ProcessTree } from './tree.ts';
 
 /** What one command may use, with all the processes that it starts. */
 export interface ResourceLimits {
@@ -13,7 +13,7 @@ export interface ResourceLimits {
 }
 
 interface Watched {
-  family: Family;
+  tree: ProcessTree;
   limits: ResourceLimits;
   /** Takes the cause, as the end of a sentence about the command. */
   onExceeded(cause: string): void;
@@ -52,7 +52,7 @@ export function watchResources(entry: Watched): () => void {
 function inspect(): void {
   const table = processTable();
   const usage = [...watched].map((entry) => {
-    const members = entry.family.members(table);
+    const members = entry.tree.members(table);
     return { entry, members, residentMb: sum(members.map(({ residentBytes }) => residentBytes)) / MB };
   });
   const largest = Math.max(...usage.map(({ residentMb }) => residentMb));

@@ -7,14 +7,14 @@ import { findProgram } from '../files.ts';
 import { failureToStart, isBubblewrap } from '../sandbox/bubblewrap.ts';
 import { Lines, Log, Masked, Tail } from './output.ts';
 import { kernelLimits, offerToOomKiller, type ResourceLimits, watchResources } from './resource-limits.ts';
-import { Family, sendSignal } from './tree.ts';
+import { ProcessTree, sendSignal } from './tree.ts';
 
 export interface Launch {
   argv: readonly string[];
   cwd: string;
   env: Record<string, string | undefined>;
   /** The folder where the process is noted while it lives. */
-  register: string;
+  pidDir: string;
   /** Written to stdin, which is then closed. */
   input?: string;
   timeoutMs: number;
@@ -42,29 +42,32 @@ export interface Exit {
 
 /** An agent reports its cost if it gets SIGINT and a moment, and not if it is killed. */
 const GRACE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const notStarted = (why: string): Exit => ({ code: 127, cut: null, stdout: '', stderr: why, output: why });
 
 /** Runs a program within limits. When this returns, no process that it started is left. */
 export async function supervise(launch: Launch): Promise<Exit> {
   const [program = ''] = launch.argv;
-  const [stdout, stderr, output] = [new Tail(4 << 20), new Tail(64 << 10), new Tail(256 << 10)];
+  const stdout = new Tail(4 << 20);
+  const stderr = new Tail(64 << 10);
+  const output = new Tail(256 << 10);
   const log = launch.log ? new Log(launch.log) : null;
   const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
-  const family = Family.found(launch.register);
+  const tree = ProcessTree.found(launch.pidDir);
   // bubblewrap itself runs unconfined, and an empty entry in LD_LIBRARY_PATH would have it load a library from there.
   const cwd = isBubblewrap(program) ? '/' : launch.cwd;
   const { limits = {} } = launch;
   // A program that is missing must fail here, where the error names it, and not behind `prlimit`.
   const isFound = findProgram(program.includes('/') ? path.resolve(cwd, program) : program, launch.env.PATH);
   const [first = '', ...rest] = [...(isFound ? kernelLimits(limits) : []), ...launch.argv];
-  const child = spawn(first, rest, { cwd, env: { ...launch.env, ...family.env }, detached: true });
+  const child = spawn(first, rest, { cwd, env: { ...launch.env, ...tree.env }, detached: true });
   const closed = new Promise((resolve) => child.once('close', resolve));
 
   let cut: Exit['cut'] = null;
   let failure: unknown;
-  let [hasExited, killer] = [false, undefined as NodeJS.Timeout | undefined];
+  let hasExited = false;
+  let killer: NodeJS.Timeout | undefined;
   const guarded = (act: () => void): void => {
     try {
       act();
@@ -77,12 +80,12 @@ export async function supervise(launch: Launch): Promise<Exit> {
     if (cut || hasExited) return;
     cut = why;
     // bubblewrap would die of the signal, and take the program with it before that had its moment.
-    guarded(() => family.signal('SIGINT', isBubblewrap(program) ? child.pid : undefined));
+    guarded(() => tree.signal('SIGINT', isBubblewrap(program) ? child.pid : undefined));
     killer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
   };
-  const timer = (why: Exit['cut'], ms = Infinity): NodeJS.Timeout =>
-    setTimeout(end, Math.min(ms, LONGEST_TIMER_MS), why);
-  const [wall, idle] = [timer('timeout', launch.timeoutMs), timer('idle', launch.idleMs)];
+  const timer = (why: Exit['cut'], ms = Infinity): NodeJS.Timeout => setTimeout(end, Math.min(ms, MAX_TIMER_MS), why);
+  const wall = timer('timeout', launch.timeoutMs);
+  const idle = timer('idle', launch.idleMs);
   const abort = (): void => end('aborted');
   launch.signal.addEventListener('abort', abort);
 
@@ -91,9 +94,9 @@ export async function supervise(launch: Launch): Promise<Exit> {
     if (hasExited) return;
     excess ??= cause;
     cut ??= 'resources';
-    guarded(() => family.signal('SIGKILL'));
+    guarded(() => tree.signal('SIGKILL'));
   };
-  const stopWatching = watchResources({ family, limits, onExceeded, guarded });
+  const stopWatching = watchResources({ tree, limits, onExceeded, guarded });
 
   const { onLine } = launch;
   const lines = onLine && new Lines((line) => onLine(line) === false && end('refused'));
@@ -112,13 +115,13 @@ export async function supervise(launch: Launch): Promise<Exit> {
   try {
     const exited = once(child, 'exit');
     if (child.pid) offerToOomKiller(child.pid);
-    if (child.pid) family.setLeader(child.pid);
+    if (child.pid) tree.setLeader(child.pid);
     child.stdin.end(launch.input ?? '');
     if (launch.signal.aborted) abort();
     const [code] = (await exited) as [number | null];
     hasExited = true;
     if (child.pid) sendSignal(-child.pid, 'SIGKILL');
-    await family.end();
+    await tree.end();
     // Only a process that escaped every net can still hold the pipes open.
     await Promise.race([closed, sleep(5000, null, { ref: false })]);
     lines?.flush();
@@ -127,7 +130,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
     if (refusal) return notStarted(refusal);
     return { code, cut, ...(excess && { excess }), stdout: stdout.text, stderr: stderr.text, output: output.text };
   } catch (error) {
-    await family.end();
+    await tree.end();
     if (child.pid || !hasCode(error, 'ENOENT', 'EACCES', 'ENOEXEC')) throw error;
     return notStarted(`${program}: cannot be started (${(error as NodeJS.ErrnoException).code})`);
   } finally {

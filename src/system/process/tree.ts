@@ -15,7 +15,7 @@ interface Identity {
  * A process that Loki started and everything descended from it, even what has left its process group.
  * It is noted in a file before it starts, so that the next Loki can end it if this one dies.
  */
-export class Family {
+export class ProcessTree {
   private readonly known = new Set<string>();
   private readonly strangers = new Set<string>();
 
@@ -24,19 +24,19 @@ export class Family {
     private readonly identity: Identity,
   ) {}
 
-  static found(register: string): Family {
+  static found(pidDir: string): ProcessTree {
     const mark = `LOKI_OWNER_${randomId(12)}`;
-    const family = new Family(path.join(register, mark), { mark });
-    writeFile(family.file, '');
-    return family;
+    const tree = new ProcessTree(path.join(pidDir, mark), { mark });
+    writeFile(tree.file, '');
+    return tree;
   }
 
   /** Ends the families that a dead Loki left in its register. */
-  static async endAll(register: string): Promise<void> {
-    for (const mark of listFolder(register).filter((name) => /^LOKI_OWNER_[0-9a-f]{24}$/.test(name))) {
-      const file = path.join(register, mark);
+  static async endAll(pidDir: string): Promise<void> {
+    for (const mark of listFolder(pidDir).filter((name) => /^LOKI_OWNER_[0-9a-f]{24}$/.test(name))) {
+      const file = path.join(pidDir, mark);
       const leader = parseJson(readIfExists(file) ?? '') as Identity['leader'];
-      await new Family(file, leader ? { mark, leader } : { mark }).end();
+      await new ProcessTree(file, leader ? { mark, leader } : { mark }).end();
     }
   }
 

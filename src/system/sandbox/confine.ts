@@ -2,7 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { lokiHome, shipped, workHomes } from '../paths.ts';
 import { compilerCaches, trustedCaches } from './caches.ts';
-import { furnishHome } from './home.ts';
+import { createHome } from './home.ts';
 import { accessAt, arrange, isShown, isWithin, type Layout, realPath } from './layout.ts';
 import { listeningSockets, personalFolders, privatePlaces } from './private-places.ts';
 import type { Mechanism } from './probe.ts';
@@ -13,7 +13,7 @@ import type { Policy, Sandbox } from './sandbox.ts';
 import { toolchainFolders } from './toolchains.ts';
 import { broadFolders, holdsAny } from './user-folders.ts';
 
-export interface Surroundings {
+export interface SandboxSettings {
   root: string;
   gitDir: string;
   /** Where the tools that run in this sandbox keep their caches. */
@@ -32,12 +32,12 @@ const READ_BY_TOOLS =
 const OF_SYSTEM = ['/etc/resolv.conf', '/run/current-system', '/run/opengl-driver'];
 
 /** Without a mechanism, processes still get private homes. */
-export function confine(mechanism: Mechanism | null, around: Surroundings): Sandbox {
+export function confine(mechanism: Mechanism | null, around: SandboxSettings): Sandbox {
   return {
     name: mechanism?.name ?? null,
     caches: around.caches,
     wrap: (argv, env, policy) => [...(mechanism?.prefix(layoutFor(around, env, policy)) ?? []), ...argv],
-    furnishHome: (folder) => furnishHome(folder, around.caches),
+    createHome: (folder) => createHome(folder, around.caches),
   };
 }
 
@@ -49,7 +49,7 @@ export const guardedPlaces = (root: string, gitDir: string): string[] => [
   ...workHomes(),
 ];
 
-function layoutFor(around: Surroundings, env: Environment, policy: Policy): Layout {
+function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): Layout {
   const { root, gitDir, caches } = around;
   const scratch = ['/tmp', '/var/tmp', os.tmpdir()];
   const personal = personalFolders(root);

@@ -7,7 +7,7 @@ import { copySettings, variablesWithoutLogins } from './registries.ts';
 import { toolchainVariables, versionFiles } from './toolchains.ts';
 
 /** Makes a home in `folder`. Package managers and compilers keep their caches in `caches`, which may outlive it. */
-export function furnishHome(folder: string, caches: string): Record<string, string> {
+export function createHome(folder: string, caches: string): Record<string, string> {
   const own = path.join.bind(null, folder);
   const cached = path.join.bind(null, caches);
   for (const place of [folder, caches, compilerCaches(caches)]) fs.mkdirSync(place, { recursive: true, mode: 0o700 });

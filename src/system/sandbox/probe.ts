@@ -13,24 +13,24 @@ export interface Mechanism {
   prefix(layout: Layout): string[];
 }
 
-export interface Lack {
+export interface MissingSandbox {
   cause: string;
   remedy: string;
 }
 
 const USE_A_MACHINE = 'Run Loki in a container or a virtual machine that holds nothing else.';
 
-let found: Mechanism | Lack | undefined;
+let found: Mechanism | MissingSandbox | undefined;
 
 /** This machine's sandbox, once a trial has shown that it holds, or why there is none. */
-export function probeSandbox(): Mechanism | Lack {
+export function probeSandbox(): Mechanism | MissingSandbox {
   if (found) return found;
   const mechanism = installed();
   found = 'cause' in mechanism ? mechanism : (faultOf(mechanism) ?? mechanism);
   return found;
 }
 
-function installed(): Mechanism | Lack {
+function installed(): Mechanism | MissingSandbox {
   if (process.platform === 'darwin') {
     return { name: 'sandbox-exec', prefix: (layout) => ['/usr/bin/sandbox-exec', '-p', seatbeltProfile(layout)] };
   }
@@ -60,7 +60,7 @@ function installAdvice(): string {
 
 const TRIAL = 'echo >inside/new; echo >outside/new; read -r word <hidden/key; echo "read:$word"';
 
-function faultOf({ name, prefix }: Mechanism): Lack | null {
+function faultOf({ name, prefix }: Mechanism): MissingSandbox | null {
   const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'loki-probe-')));
   const at = (file: string): string => path.join(cwd, file);
   try {
@@ -86,9 +86,9 @@ function faultOf({ name, prefix }: Mechanism): Lack | null {
 }
 
 /** `read` gives the text of a file of this machine, or null. */
-export function whyItFails(name: Mechanism['name'], said: string, read = readIfExists): Lack {
+export function whyItFails(name: Mechanism['name'], said: string, read = readIfExists): MissingSandbox {
   const is = (setting: string, value: string): boolean => read(`/proc/sys/${setting}`)?.trim() === value;
-  const lack = (cause: string, remedy: string): Lack => ({ cause: `${cause} (${said})`, remedy });
+  const lack = (cause: string, remedy: string): MissingSandbox => ({ cause: `${cause} (${said})`, remedy });
   if (['/.dockerenv', '/run/.containerenv'].some((file) => read(file) !== null)) {
     const remedy = 'Let the container create user namespaces, or rely on the container and set `sandbox: off`.';
     return lack(`this container does not let ${name} run`, remedy);
@@ -101,5 +101,5 @@ export function whyItFails(name: Mechanism['name'], said: string, read = readIfE
     (is('kernel/unprivileged_userns_clone', '0') && 'kernel.unprivileged_userns_clone=1') ||
     (is('user/max_user_namespaces', '0') && 'user.max_user_namespaces=15000');
   if (switchedOn) return lack('user namespaces are switched off', `Run \`sudo sysctl -w ${switchedOn}\`.`);
-  return lack(`${name} does not start`, `Mend that. Or: ${USE_A_MACHINE}`);
+  return lack(`${name} does not start`, `Fix that. Or: ${USE_A_MACHINE}`);
 }

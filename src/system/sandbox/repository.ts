@@ -27,7 +27,8 @@ export function objectStores(root: string, gitDir: string): string[] {
 function submoduleGitDirs(root: string): string[] {
   const declared = (readIfExists(path.join(root, '.gitmodules')) ?? '').matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm);
   return [...declared].flatMap(([, name = '']) => {
-    const [folder, marker] = [path.join(root, name), path.join(root, name, '.git')];
+    const folder = path.join(root, name);
+    const marker = path.join(root, name, '.git');
     if (!isWithin(path.dirname(folder), root) || !fs.existsSync(marker)) return [];
     const pointer = fs.statSync(marker).isFile() && /^gitdir: (.+)/.exec(fs.readFileSync(marker, 'utf8'))?.[1];
     return [pointer ? path.resolve(folder, pointer) : marker, ...submoduleGitDirs(folder)];

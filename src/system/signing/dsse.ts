@@ -33,7 +33,8 @@ export function openEnvelope(json: unknown, payloadType: string): { payload: Buf
   if (envelope?.payloadType !== payloadType) return null;
   const [{ keyid, sig, publicKey }] = envelope.signatures;
   const key = parsePublicDer(Buffer.from(publicKey, 'base64'));
-  const [payload, signature] = [Buffer.from(envelope.payload, 'base64'), Buffer.from(sig, 'base64')];
+  const payload = Buffer.from(envelope.payload, 'base64');
+  const signature = Buffer.from(sig, 'base64');
   if (!key || fingerprintOf(key) !== keyid || signature.length !== 64) return null;
   return verify(null, preAuthEncoding(payloadType, payload), key, signature) ? { payload, signer: keyid } : null;
 }

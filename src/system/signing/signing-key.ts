@@ -43,7 +43,8 @@ export function existingKey(): KeyObject | null {
 export function signingKey(): KeyObject {
   const key = existingKey();
   if (key) return key;
-  const [file, draft] = [keyFile(), `${keyFile()}.${randomId()}.tmp`];
+  const file = keyFile();
+  const draft = `${keyFile()}.${randomId()}.tmp`;
   const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   try {

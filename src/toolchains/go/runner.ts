@@ -17,8 +17,8 @@ interface GoEvent {
 }
 
 export const go: Runner = {
-  standIn: { programs: ['go'], script: () => viaProbe('go.cjs', '[ "$1" = test ]') },
-  read: (trial) => readReports(trial, 'go', (text) => readGoReport(text, trial.folder)),
+  shim: { programs: ['go'], script: () => viaProbe('go.cjs', '[ "$1" = test ]') },
+  read: (testRun) => readReports(testRun, 'go', (text) => readGoReport(text, testRun.folder)),
 };
 
 function readGoReport(text: string, root: string): TestCase[] {

@@ -6,8 +6,8 @@ import type { TestCase } from '../shared/test-case.ts';
 
 export const bun: Runner = {
   // `bun run test` starts `bun test`, which must find the stand-in too.
-  standIn: { programs: ['bun'], staysOnPath: true, script: () => viaProbe('bun.cjs', '[ "$1" = test ]') },
-  read: (trial) => readReports(trial, 'bun', (text) => readBunReport(text, trial.folder)),
+  shim: { programs: ['bun'], staysOnPath: true, script: () => viaProbe('bun.cjs', '[ "$1" = test ]') },
+  read: (testRun) => readReports(testRun, 'bun', (text) => readBunReport(text, testRun.folder)),
 };
 
 function readBunReport(text: string, root: string): TestCase[] {

@@ -37,7 +37,8 @@ export function v8Measure({ checkout, folder, committed }: Traces, loads: Loads)
     [...loads.keys()].every(ranAsWritten);
 
   return (target) => {
-    const [own, text] = [loads.get(target.file), texts.get(target.file) ?? ''];
+    const own = loads.get(target.file);
+    const text = texts.get(target.file) ?? '';
     if (!target.isParsed) return null;
     if (!own) return seesAll && languageOf(target.file) === 'javascript' ? readEach(target, () => false) : null;
     if (!ranAsWritten(target.file) || text.replaceAll('\r', '') !== target.text.replaceAll('\r', '')) return null;

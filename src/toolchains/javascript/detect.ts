@@ -105,7 +105,8 @@ async function workspaces({ files, read }: Sources, root: PackageJson): Promise<
   for (const file of files.filter((name) => name.endsWith('/package.json') && isMember(name) && !isExcluded(name))) {
     members.push([path.dirname(file), parsePackageJson(await read(file)) ?? {}]);
   }
-  const [seen, ordered] = [new Set<unknown>(), [] as typeof members];
+  const seen = new Set<unknown>();
+  const ordered: typeof members = [];
   const visit = (member: (typeof members)[number]): void => {
     if (seen.has(member)) return;
     seen.add(member);

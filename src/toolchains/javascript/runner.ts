@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { parseJson } from '../../system/files.ts';
 import { shipped } from '../../system/paths.ts';
-import { cutShort, fileIn, type Runner, readReports, type Trial } from '../shared/runners/runner.ts';
+import { cutShort, fileIn, type Runner, readReports, type TestRun } from '../shared/runners/runner.ts';
 import type { TestCase } from '../shared/test-case.ts';
 
 /** node:test, Vitest and Jest, and Mocha, which reports as events. kit/probes holds the part that runs inside them. */
@@ -21,16 +21,16 @@ export const javascript: Runner = {
 
   wasRefused: (output) => /'--test-reporter' must match the number of specified/.test(output),
 
-  read(trial) {
-    const node = readReports(trial, 'node', (text) => readNodeReport(text, trial));
-    const jest = readReports(trial, 'jest', (text) => readJestReport(text, trial));
+  read(testRun) {
+    const node = readReports(testRun, 'node', (text) => readNodeReport(text, testRun));
+    const jest = readReports(testRun, 'jest', (text) => readJestReport(text, testRun));
     return node || jest ? [...(node ?? []), ...(jest ?? [])] : null;
   },
 };
 
 type NodeResult = TestCase & { isSuite: boolean; isEcho: boolean };
 
-function readNodeReport(text: string, { folder, only }: Trial): TestCase[] {
+function readNodeReport(text: string, { folder, only }: TestRun): TestCase[] {
   return text.split('\n').flatMap((line) => {
     const result = parseJson(line) as NodeResult | undefined;
     // A suite is no test, and one that fails only because its tests do adds nothing.
@@ -56,7 +56,7 @@ interface JestReport {
   }[];
 }
 
-function readJestReport(text: string, { folder }: Trial): TestCase[] {
+function readJestReport(text: string, { folder }: TestRun): TestCase[] {
   const results = (parseJson(text) as JestReport | undefined)?.testResults;
   if (!results) return [cutShort(null)];
   return results.flatMap((result) => {

@@ -16,7 +16,7 @@ export const pythonEnvironment = (env: Environment, checkout: string, original: 
 
 /** unittest and pytest report as events. This only puts the probe back where a script sets its own PYTHONPATH. */
 export const python: Runner = {
-  standIn: {
+  shim: {
     programs: ['python', 'python3', 'pytest', 'py.test', 'coverage', 'uv', 'poetry'],
     script: () => `export PYTHONPATH=${shellQuote(probes())}"\${PYTHONPATH:+:$PYTHONPATH}"\nexec "$real" "$@"`,
   },

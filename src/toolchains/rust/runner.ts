@@ -18,8 +18,8 @@ const STATUS = { ok: 'pass', FAILED: 'fail', ignored: 'skip' } as const;
 
 /** Stable Rust gives test results only as text. */
 export const cargo: Runner = {
-  standIn: { programs: ['cargo'], script: () => viaProbe('cargo.cjs', IS_TEST) },
-  read: (trial) => readReports(trial, 'cargo', (text) => readCargoReport(text, trial.folder)),
+  shim: { programs: ['cargo'], script: () => viaProbe('cargo.cjs', IS_TEST) },
+  read: (testRun) => readReports(testRun, 'cargo', (text) => readCargoReport(text, testRun.folder)),
 };
 
 function readCargoReport(text: string, root: string): TestCase[] {

@@ -28,7 +28,8 @@ const CARGO_SETTINGS = [
 ];
 
 const packageJson: Freezer = (oldText, nowText) => {
-  const [old, now] = [parsePackageJson(oldText), parsePackageJson(nowText)];
+  const old = parsePackageJson(oldText);
+  const now = parsePackageJson(nowText);
   if (!old || !now) return null;
   const isNewHook = (name: string): boolean =>
     Object.hasOwn(old.scripts ?? {}, /^(?:pre|post)(.+)/.exec(name)?.[1] ?? '');
@@ -42,12 +43,14 @@ const packageJson: Freezer = (oldText, nowText) => {
 const pyproject: Freezer = (oldText, nowText, oldFiles) => {
   // A new file can still hold settings for code that was there.
   if (oldText === null && !oldFiles.some((file) => file.endsWith('.py'))) return null;
-  const [old, now] = [parseToml(oldText ?? ''), parseToml(nowText ?? '')];
+  const old = parseToml(oldText ?? '');
+  const now = parseToml(nowText ?? '');
   return old && now && restore(old, now, PYTHON_SETTINGS) ? `${stringify(now)}\n` : null;
 };
 
 const cargoToml: Freezer = (oldText, nowText, oldFiles) => {
-  const [old, now] = [parseToml(oldText), parseToml(nowText)];
+  const old = parseToml(oldText);
+  const now = parseToml(nowText);
   if (!old || !now) return null;
   const targetsOf = (manifest: Table, kind: string): Table[] => (Array.isArray(manifest[kind]) ? manifest[kind] : []);
   const hadLibrary = old.lib || oldFiles.includes('src/lib.rs');

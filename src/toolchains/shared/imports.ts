@@ -1,6 +1,6 @@
 // Which of a tree's files some source text imports. It reads by pattern, and in doubt names more files, never fewer.
 import path from 'node:path';
-import type { Lab } from '../../checks/context.ts';
+import type { CheckContext } from '../../checks/context.ts';
 import { parsePackageJson } from '../javascript/package-json.ts';
 import { familyOf, languageOf } from './syntax/language.ts';
 
@@ -13,10 +13,10 @@ const PYTHON_IMPORT = /^\s*(?:from\s+([.\w]+)\s+)?import\s+([^#\n]+)/gm;
 
 const stemOf = (file: string): string => file.replace(/\.([cm]?[jt]sx?|py)$/, '').replace(/\/(index|__init__)$/, '');
 
-export function resolverOf(lab: Lab, tree: string): Promise<Resolver> {
-  return lab.once(`resolver ${tree}`, async () => {
-    const files = [...(await lab.repo.list(tree)).keys()];
-    const index = new Index(files, await packagesOf(lab, tree, files));
+export function resolverOf(context: CheckContext, tree: string): Promise<Resolver> {
+  return context.once(`resolver ${tree}`, async () => {
+    const files = [...(await context.repo.list(tree)).keys()];
+    const index = new Index(files, await packagesOf(context, tree, files));
     return (file: string, text: string) => {
       const language = languageOf(file);
       return language ? index[familyOf(language)](file, text) : index.javascript(file, text);
@@ -25,7 +25,7 @@ export function resolverOf(lab: Lab, tree: string): Promise<Resolver> {
 }
 
 /** The folder of each package or module of the repository, by the name under which it is imported. */
-async function packagesOf({ repo }: Lab, tree: string, files: string[]): Promise<Map<string, string>> {
+async function packagesOf({ repo }: CheckContext, tree: string, files: string[]): Promise<Map<string, string>> {
   const packages = new Map<string, string>();
   for (const file of files.filter((name) => /(^|\/)(package\.json|go\.mod|Cargo\.toml)$/.test(name))) {
     const text = (await repo.read(tree, file)) ?? '';

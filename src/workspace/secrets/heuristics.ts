@@ -8,7 +8,8 @@ const TEMPLATE = /\$\{|\$\(|\{\{|^\$\w+$|^\{.*\}$|<[^>]+>|%\(?\w*\)?[sv%]|#\{|\*
 
 /** The longest stretch in which each character repeats or follows the one before it, as in 0000 or abcd. */
 function longestRun(value: string): number {
-  let [longest, run] = [1, 1];
+  let longest = 1;
+  let run = 1;
   for (let at = 1; at < value.length; at++) {
     const step = value.charCodeAt(at) - value.charCodeAt(at - 1);
     run = step === 0 || step === 1 ? run + 1 : 1;

@@ -14,9 +14,9 @@ import {
 } from '../../system/files.ts';
 import type { Listing } from '../../system/git/repo.ts';
 import { copyTree } from '../../system/process/exec.ts';
-import { detour, readWithin } from '../../system/within.ts';
+import { findUnsafeSegment, readWithin } from '../../system/within.ts';
 import { type PackageJson, parsePackageJson } from '../../toolchains/javascript/package-json.ts';
-import type { Site } from '../checkout.ts';
+import type { Checkout } from '../checkout.ts';
 import { versionOf } from '../installed-tools.ts';
 import { hashOfInputs } from './files-read.ts';
 import { managerOf, steersInstall } from './install-commands.ts';
@@ -50,8 +50,8 @@ export class DependencyCache {
     private readonly baseFiles: Listing,
   ) {}
 
-  static async of({ grounds, project, tree, folder }: Site, command: string): Promise<DependencyCache> {
-    const { repo, sandbox } = grounds;
+  static async of({ workspace, project, tree, folder }: Checkout, command: string): Promise<DependencyCache> {
+    const { repo, sandbox } = workspace;
     const files = await repo.list(tree);
     const declared = [...files].filter(([file]) => steersInstall(file));
     const installers = INSTALLERS.map((name) => versionOf(findProgram(name) ?? name));
@@ -62,7 +62,7 @@ export class DependencyCache {
     const isPinned =
       declared.some(([file]) => isLockfile(file) && !isTestFile(file)) &&
       (await outsideDependencies(repo, project.base)).length === 0;
-    const store = path.join(isPinned ? grounds.cache : grounds.work, 'saved-dependencies', key);
+    const store = path.join(isPinned ? workspace.cache : workspace.work, 'saved-dependencies', key);
     return new DependencyCache(store, folder, command, files, await repo.list(project.base));
   }
 
@@ -72,12 +72,13 @@ export class DependencyCache {
     for (const name of listFolder(this.folder)) {
       const saved = parseJson(readIfExists(path.join(this.folder, name, 'saved.json')) ?? '') as Saved | undefined;
       if (!saved || hashOfInputs(saved.inputs, this.files) !== name) continue;
-      if (saved.entries.some((entry) => detour(checkout, entry))) return null;
+      if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
       for (const [index, entry] of saved.entries.entries()) {
         const target = path.join(checkout, entry);
         fs.mkdirSync(path.dirname(target), { recursive: true });
         await copyTree(path.join(this.folder, name, String(index)), target);
-        if (!detour(checkout, `${entry}/.bin`)) repointLaunchers(path.join(target, '.bin'), saved.origin, checkout);
+        if (!findUnsafeSegment(checkout, `${entry}/.bin`))
+          repointLaunchers(path.join(target, '.bin'), saved.origin, checkout);
       }
       return this.ownInstallScripts(checkout);
     }
@@ -154,7 +155,8 @@ function repointLaunchers(bin: string, origin: string, checkout: string): void {
 /** pnpm and Bun install hard links into a store, through which a write would reach the user's own node_modules. */
 export async function unshareModules(checkout: string, created: readonly string[]): Promise<void> {
   for (const entry of created.filter(isModules)) {
-    const [linked, copy] = [path.resolve(checkout, entry), `${path.resolve(checkout, entry)}.${randomId()}`];
+    const linked = path.resolve(checkout, entry);
+    const copy = `${path.resolve(checkout, entry)}.${randomId()}`;
     await copyTree(linked, copy);
     await removeFolder(linked);
     fs.renameSync(copy, linked);

@@ -5,7 +5,7 @@ import type { Project } from '../../core/checks/check.ts';
 import type { Config } from '../../core/config/config.ts';
 import { isFile } from '../../system/files.ts';
 import { hasRegistryLogins, registrySettings, withoutLogins } from '../../system/sandbox/registries.ts';
-import type { Grounds } from '../checkout.ts';
+import type { Workspace } from '../checkout.ts';
 import { variablesOf } from '../environment.ts';
 
 interface NamedLogins {
@@ -37,7 +37,7 @@ export function namedLogins(root: string, { env, copy }: Config['checks']): Name
 }
 
 /** The user has registry logins, and the sandbox keeps them from a download that does not ask for them. */
-export function hidesLogins({ repo, sandbox }: Grounds, { checks }: Project): boolean {
+export function hidesLogins({ repo, sandbox }: Workspace, { checks }: Project): boolean {
   if (!sandbox.name) return false;
   const { variables, files } = namedLogins(repo.root, checks);
   return hasRegistryLogins() || files.length > 0 || Object.keys(variables).length > 0;

@@ -1,15 +1,15 @@
 import { matcher } from '../../core/paths.ts';
-import { type Ran, type Site, succeeded } from '../checkout.ts';
+import { type Checkout, type CommandResult, succeeded } from '../checkout.ts';
 import { DependencyCache, unshareModules } from './dependency-cache.ts';
 import { watchReads } from './files-read.ts';
 import { onlyInstalls, stepsOfSetup } from './install-commands.ts';
 import { hidesLogins } from './named-logins.ts';
 import { type Installed, installWithLogins } from './with-logins.ts';
 
-const hasLogins = ({ grounds, project }: Site): boolean => hidesLogins(grounds, project);
+const hasLogins = ({ workspace, project }: Checkout): boolean => hidesLogins(workspace, project);
 
 /** Runs the set-up command in a fresh checkout. Only a package manager's install can come from the cache. */
-export async function setUp(site: Site, command: string): Promise<Ran> {
+export async function setUp(site: Checkout, command: string): Promise<CommandResult> {
   const [install, rest] = stepsOfSetup(command);
   const before = await site.worktree.untracked();
   const isCacheable = onlyInstalls(install) && !before.some((entry) => entry.includes('node_modules'));
@@ -19,11 +19,11 @@ export async function setUp(site: Site, command: string): Promise<Ran> {
   return { ...(rest && succeeded(ran) ? await site.run(rest, { downloads: true }) : ran), command };
 }
 
-async function runSetup(site: Site, command: string): Promise<Ran> {
+async function runSetup(site: Checkout, command: string): Promise<CommandResult> {
   return hasLogins(site) ? (await installWithLogins(site, command)).ran : site.run(command, { downloads: true });
 }
 
-async function cachedInstall(site: Site, command: string, before: readonly string[]): Promise<Ran> {
+async function cachedInstall(site: Checkout, command: string, before: readonly string[]): Promise<CommandResult> {
   const cache = await DependencyCache.of(site, command);
   const ownScripts = await cache.restore();
   if (ownScripts === '') return { command, exitCode: 0, timedOut: false, output: '', tests: null, ms: 0 };
@@ -31,7 +31,7 @@ async function cachedInstall(site: Site, command: string, before: readonly strin
     const ran = await site.run(ownScripts, { downloads: true });
     if (succeeded(ran) || !hasLogins(site)) return ran;
     // The base's scripts may need the logins. What the change's scripts have left must be gone before those are lent.
-    await site.vacate();
+    await site.removeHome();
     const isCopied = matcher(site.project.checks.copy);
     await site.switchTo(
       site.tree,
@@ -46,8 +46,8 @@ async function cachedInstall(site: Site, command: string, before: readonly strin
   return ran;
 }
 
-async function install(site: Site, command: string): Promise<Installed> {
+async function install(site: Checkout, command: string): Promise<Installed> {
   if (hasLogins(site)) return installWithLogins(site, command);
-  const inputs = watchReads(site.folder, await site.grounds.repo.list(site.tree));
+  const inputs = watchReads(site.folder, await site.workspace.repo.list(site.tree));
   return { ran: await site.run(command, { downloads: true }), inputs: inputs() };
 }

@@ -1,12 +1,12 @@
 // Sets up a checkout for a user who has registry logins. No code of the change runs while the logins can be read.
 import { detectCommands } from '../../toolchains/detect.ts';
-import { type Ran, type Site, succeeded } from '../checkout.ts';
+import { type Checkout, type CommandResult, succeeded } from '../checkout.ts';
 import { dependencyTree, WITHOUT_SCRIPTS } from './dependency-tree.ts';
 import { hashOfInputs, type Inputs, watchReads } from './files-read.ts';
 import { steersInstall } from './install-commands.ts';
 
 export interface Installed {
-  ran: Ran;
+  ran: CommandResult;
   /** The files that the command read. */
   inputs: Inputs;
 }
@@ -20,8 +20,8 @@ const isEnvironment = (entry: string): boolean => /(^|\/)\.?venv\/$/.test(entry)
  * The command first runs on the base, with the logins. That is all, if it read nothing that the change touches.
  * Otherwise the change's new dependencies are downloaded with scripts off, and the command runs again without logins.
  */
-export async function installWithLogins(site: Site, command: string): Promise<Installed> {
-  const { repo, work } = site.grounds;
+export async function installWithLogins(site: Checkout, command: string): Promise<Installed> {
+  const { repo, work } = site.workspace;
   const { tree, project } = site;
   const changed = await repo.changed(project.base, tree);
   const given = await site.worktree.untracked();
@@ -54,7 +54,7 @@ export async function installWithLogins(site: Site, command: string): Promise<In
     // If this fails, the change's own set-up finds out what is missing, and says so.
     hasAll = succeeded(await site.run(download, { downloads: true, logins: true, variables: WITHOUT_SCRIPTS }));
   }
-  await site.vacate();
+  await site.removeHome();
   await site.switchTo(tree, await lasting());
   const readOnHead = watchReads(site.folder, onHead);
   const variables = { ...FROM_CACHE, ...(hasAll && { UV_OFFLINE: '1' }) };

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Examined } from '../../../core/checks/check.ts';
+import type { CheckOutput } from '../../../core/checks/check.ts';
 import { count, listSome, oneLine, unique } from '../../../core/text.ts';
 import { parsePackageJson } from '../../../toolchains/javascript/package-json.ts';
 import { type Auditor, auditorFor } from '../../../toolchains/shared/audit/auditors.ts';
 import { declaredIn, type Ecosystem } from '../../../toolchains/shared/audit/declared.ts';
 import type { Advisory } from '../../../toolchains/shared/audit/reports.ts';
 import { underFrozenRules } from '../../change/variants.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 import { gather } from '../../failures.ts';
 import { runAudit } from './run.ts';
 
@@ -17,22 +17,23 @@ interface Declaration {
 }
 
 /** Audits the projects in which these manifests and lockfiles bring in something new. */
-export async function auditChange(lab: Lab, files: readonly string[]): Promise<Examined> {
-  const [before, after] = [await declared(lab, lab.trees.onto, files), await declared(lab, lab.trees.head, files)];
+export async function auditChange(context: CheckContext, files: readonly string[]): Promise<CheckOutput> {
+  const before = await declared(context, context.trees.onto, files);
+  const after = await declared(context, context.trees.head, files);
   const old = new Set(before.flatMap(({ ecosystem, packages }) => packages.map((entry) => `${ecosystem} ${entry}`)));
-  const own = await workspaceNames(lab);
+  const own = await workspaceNames(context);
   const grown = after.filter(({ ecosystem, packages }) =>
     packages.some((entry) => !old.has(`${ecosystem} ${entry}`) && !own.has(entry.replace(/(?!^)@.*/, ''))),
   );
   if (grown.length === 0) return { summary: 'no outside dependency is added or changed', applies: false };
 
   // A changed .npmrc could send the audit to a registry that knows of nothing.
-  const tree = await underFrozenRules(lab);
-  const parts = new Map<string, Partial<Examined>>();
+  const tree = await underFrozenRules(context);
+  const parts = new Map<string, Partial<CheckOutput>>();
   for (const declaration of grown) {
-    const auditor = await auditorFor(lab.repo, tree, declaration.file, declaration.ecosystem);
+    const auditor = await auditorFor(context.repo, tree, declaration.file, declaration.ecosystem);
     const key = `${auditor.folder}\0${auditor.line}`;
-    if (!parts.has(key)) parts.set(key, await compare(lab, tree, auditor, declaration));
+    if (!parts.has(key)) parts.set(key, await compare(context, tree, auditor, declaration));
   }
   const found = gather([...parts.values()]);
   const summary =
@@ -44,7 +45,7 @@ export async function auditChange(lab: Lab, files: readonly string[]): Promise<E
   return { summary, ...found, commands: [...parts.values()].flatMap(({ commands = [] }) => commands) };
 }
 
-async function declared({ repo }: Lab, tree: string, files: readonly string[]): Promise<Declaration[]> {
+async function declared({ repo }: CheckContext, tree: string, files: readonly string[]): Promise<Declaration[]> {
   const texts = await Promise.all(files.map((file) => repo.read(tree, file)));
   return files.flatMap((file, at) => {
     const found = texts[at] && declaredIn(file, texts[at]);
@@ -53,7 +54,7 @@ async function declared({ repo }: Lab, tree: string, files: readonly string[]): 
 }
 
 /** npm and Yarn let a workspace depend on its sibling by an ordinary range. */
-async function workspaceNames({ repo, trees }: Lab): Promise<Set<unknown>> {
+async function workspaceNames({ repo, trees }: CheckContext): Promise<Set<unknown>> {
   if (!parsePackageJson(await repo.read(trees.head, 'package.json'))?.workspaces) return new Set();
   const names = new Set();
   for (const file of (await repo.list(trees.head)).keys()) {
@@ -64,9 +65,14 @@ async function workspaceNames({ repo, trees }: Lab): Promise<Set<unknown>> {
 
 const nameOf = (advisory: Advisory): string => `${advisory.id} in ${advisory.package}`;
 
-async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: Declaration): Promise<Partial<Examined>> {
+async function compare(
+  context: CheckContext,
+  tree: string,
+  auditor: Auditor,
+  declaration: Declaration,
+): Promise<Partial<CheckOutput>> {
   const name = `\`${auditor.name}\`${auditor.folder === '.' ? '' : ` in ${auditor.folder}`}`;
-  const audit = await runAudit(lab, tree, auditor);
+  const audit = await runAudit(context, tree, auditor);
   const commands = [{ command: auditor.name, exitCode: audit.exitCode }];
   if ('why' in audit) {
     const remedy = `${audit.isMissing ? auditor.install : 'Let it reach its advisory database'}, then run \`loki verify\` again.`;
@@ -75,7 +81,7 @@ async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: De
   }
   const advisories = [...new Map(audit.advisories.map((advisory) => [nameOf(advisory), advisory])).values()];
   const weighty = advisories.filter(({ severity }) => severity !== 'minor');
-  const known = weighty.length > 0 ? await onBase(lab, auditor, declaration) : [];
+  const known = weighty.length > 0 ? await onBase(context, auditor, declaration) : [];
   const added = weighty.filter((advisory) => !known?.includes(nameOf(advisory)));
   const isSure = (advisory: Advisory): boolean => known !== null && advisory.severity === 'serious';
   const describe = (advisory: Advisory): string => `${name} reports ${nameOf(advisory)} (${oneLine(advisory.title)}).`;
@@ -103,16 +109,20 @@ async function compare(lab: Lab, tree: string, auditor: Auditor, declaration: De
 }
 
 /** The base's advisories for the same project, or null if its audit could not run. */
-async function onBase(lab: Lab, auditor: Auditor, { file, ecosystem }: Declaration): Promise<string[] | null> {
-  const { repo, trees } = lab;
+async function onBase(
+  context: CheckContext,
+  auditor: Auditor,
+  { file, ecosystem }: Declaration,
+): Promise<string[] | null> {
+  const { repo, trees } = context;
   const inProject = [...(await repo.list(trees.onto)).keys()].filter(
     (other) =>
       [auditor.folder, path.dirname(file)].includes(path.dirname(other)) &&
       declaredIn(other, '')?.ecosystem === ecosystem,
   );
-  const had = (await declared(lab, trees.onto, inProject)).filter(({ packages }) => packages.length > 0);
+  const had = (await declared(context, trees.onto, inProject)).filter(({ packages }) => packages.length > 0);
   const counterpart = had.find((other) => other.file === file) ?? had[0];
   if (!counterpart) return [];
-  const audit = await runAudit(lab, trees.onto, await auditorFor(repo, trees.onto, counterpart.file, ecosystem));
+  const audit = await runAudit(context, trees.onto, await auditorFor(repo, trees.onto, counterpart.file, ecosystem));
   return 'why' in audit ? null : unique(audit.advisories.map(nameOf));
 }

@@ -4,7 +4,7 @@ import type { Auditor } from '../../../toolchains/shared/audit/auditors.ts';
 import type { Advisory } from '../../../toolchains/shared/audit/reports.ts';
 import { dependencyTree, WITHOUT_SCRIPTS } from '../../../workspace/setup/dependency-tree.ts';
 import { hidesLogins } from '../../../workspace/setup/named-logins.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 
 const SECONDS = 90;
 
@@ -30,17 +30,18 @@ interface Printed {
 export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | { why: string; isMissing: boolean });
 
 /** An audit runs package managers, which a change can make run its own code. So at first it gets no registry logins. */
-export async function runAudit(lab: Lab, tree: string, auditor: Auditor): Promise<Audit> {
+export async function runAudit(context: CheckContext, tree: string, auditor: Auditor): Promise<Audit> {
   const words = [process.execPath, '-e', WRAPPER, `./${auditor.folder}`, auditor.line];
   const line = words.map(shellQuote).join(' ');
-  const manner = { downloads: true, label: `\`${auditor.name}\`` };
-  const audit = readAudit((await lab.shell(tree, line, manner)).output, auditor);
-  if ('advisories' in audit || audit.isMissing || !hidesLogins(lab.grounds, lab.request.project)) return audit;
-  const { base } = lab.trees;
-  const withoutCode = tree === base ? base : await dependencyTree(lab.repo, base, tree, lab.grounds.work);
+  const options = { downloads: true, label: `\`${auditor.name}\`` };
+  const audit = readAudit((await context.shell(tree, line, options)).output, auditor);
+  if ('advisories' in audit || audit.isMissing || !hidesLogins(context.workspace, context.request.project))
+    return audit;
+  const { base } = context.trees;
+  const withoutCode = tree === base ? base : await dependencyTree(context.repo, base, tree, context.workspace.work);
   if (!withoutCode) return audit;
-  const site = await lab.open(withoutCode);
-  return readAudit((await site.run(line, { ...manner, logins: true, variables: WITHOUT_SCRIPTS })).output, auditor);
+  const site = await context.open(withoutCode);
+  return readAudit((await site.run(line, { ...options, logins: true, variables: WITHOUT_SCRIPTS })).output, auditor);
 }
 
 function readAudit(output: string, auditor: Auditor): Audit {

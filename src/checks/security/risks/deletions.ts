@@ -6,7 +6,7 @@ import { lostFiles } from './files.ts';
 
 const MASS_FILES = 20;
 /** In a small repository fewer files are a mass, if they are most of it. */
-const FEWEST_FILES = 5;
+const MIN_FILES = 5;
 const NOTABLE_LINES = 500;
 
 const linesIn = (text: string | null): number => (text ? text.split('\n').length : 0);
@@ -17,9 +17,9 @@ export function deletionRisks(change: Change): Risk[] {
   const own = lost.filter((file) => !isVendored(file));
   const subject = sha256(lost.join('\0')).slice(0, 12);
   const text = `It deletes or empties ${lost.length} of ${count(change.before.size, 'file')}: ${listSome(lost)}.`;
-  if (own.length >= MASS_FILES || (own.length >= FEWEST_FILES && 2 * own.length > change.before.size))
+  if (own.length >= MASS_FILES || (own.length >= MIN_FILES && 2 * own.length > change.before.size))
     return [{ kind: 'mass-deletion', subject, text }];
-  if (lost.length >= FEWEST_FILES) return [{ kind: 'deletion', subject, text }];
+  if (lost.length >= MIN_FILES) return [{ kind: 'deletion', subject, text }];
   const fewer = change.edits.reduce((sum, { before, after }) => sum + linesIn(before) - linesIn(after), 0);
   return fewer >= NOTABLE_LINES ? [{ kind: 'deletion', subject, text: `It leaves ${fewer} fewer lines.` }] : [];
 }

@@ -9,7 +9,8 @@ const ROLES = { ci: 'a CI file', deployment: 'a deployment file', migration: 'a 
 export const fileRisks = (change: Change): Risk[] => change.edits.flatMap((edit) => risksOf(change, edit));
 
 function risksOf({ before, after }: Change, { file, after: text }: Edit): Risk[] {
-  const [was, is] = [before.get(file), after.get(file)];
+  const was = before.get(file);
+  const is = after.get(file);
   const verb = was ? (is ? 'changes' : 'deletes') : 'adds';
   const risks: Risk[] = [];
   const add = (kind: Risk['kind'], what: string): number => risks.push({ kind, subject: file, text: `It ${what}.` });

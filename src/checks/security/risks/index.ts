@@ -1,7 +1,7 @@
 import type { Check } from '../../../core/checks/check.ts';
-import { halts, needsLeave, type Risk, riskId } from '../../../core/checks/risk.ts';
+import { halts, needsApproval, type Risk, riskId } from '../../../core/checks/risk.ts';
 import { count } from '../../../core/text.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 import { type Change, changeBetween } from './change.ts';
 import { deletionRisks } from './deletions.ts';
 import { fileRisks } from './files.ts';
@@ -11,7 +11,7 @@ import { serviceRisks } from './services.ts';
 import { symlinkRisks } from './symlinks.ts';
 
 const RULES = [deletionRisks, symlinkRisks, permissionRisks, fileRisks, packageRisks, serviceRisks];
-const MOST_NOTES = 40;
+const MAX_NOTES = 40;
 
 export async function risksOf(change: Change): Promise<Risk[]> {
   const found = new Map<string, Risk>();
@@ -23,21 +23,21 @@ export async function risksOf(change: Change): Promise<Risk[]> {
  * Classes what is risky in the diff. An attempt stops here at a halt, before any of its code runs; the engine asks
  * about the rest. At the end nobody is left to ask, and only a symlink that leads out still fails.
  */
-export const risks: Check<Lab> = {
+export const risks: Check<CheckContext> = {
   id: 'risks',
   stages: ['attempt', 'final'],
-  async examine({ repo, trees, request: { stage, allowedRisks = [] } }) {
+  async run({ repo, trees, request: { stage, allowedRisks = [] } }) {
     const found = await risksOf(await changeBetween(repo, trees));
     if (found.length === 0) return { summary: 'nothing risky found', applies: false };
     const fails = (risk: Risk): boolean =>
       !allowedRisks.includes(riskId(risk)) && (stage === 'attempt' ? halts(risk) : risk.kind === 'symlink');
-    const weighty = found.filter(needsLeave);
-    const notes = [...weighty, ...found.filter((risk) => !needsLeave(risk))].filter((risk) => !fails(risk));
-    const more = notes.length > MOST_NOTES ? [`There are ${notes.length - MOST_NOTES} more.`] : [];
+    const weighty = found.filter(needsApproval);
+    const notes = [...weighty, ...found.filter((risk) => !needsApproval(risk))].filter((risk) => !fails(risk));
+    const more = notes.length > MAX_NOTES ? [`There are ${notes.length - MAX_NOTES} more.`] : [];
     return {
       summary: `${count(found.length, 'thing')} to know of`,
       problems: found.filter(fails).map(({ text }) => text),
-      notes: [...notes.slice(0, MOST_NOTES).map(({ text }) => text), ...more],
+      notes: [...notes.slice(0, MAX_NOTES).map(({ text }) => text), ...more],
       risks: weighty,
     };
   },

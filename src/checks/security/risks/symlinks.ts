@@ -5,12 +5,13 @@ import { type Change, SYMLINK } from './change.ts';
 type Links = ReadonlyMap<string, string>;
 
 /** Linux gives up after as many. */
-const MOST_HOPS = 40;
+const MAX_HOPS = 40;
 
 /** An old link counts too, if a new one on its way now leads it out. */
 export async function symlinkRisks({ repo, before, after, edits }: Change): Promise<Risk[]> {
   if (!edits.some(({ file }) => [before, after].some((listing) => listing.get(file)?.mode === SYMLINK))) return [];
-  const [old, links] = [await linksIn(repo, before), await linksIn(repo, after)];
+  const old = await linksIn(repo, before);
+  const links = await linksIn(repo, after);
   return [...links]
     .filter(([file, target]) => leadsOut(file, links) && !(old.get(file) === target && leadsOut(file, old)))
     .map(([file, target]) => ({
@@ -28,8 +29,9 @@ async function linksIn(repo: Repo, listing: Listing): Promise<Links> {
 
 /** Walks a path as the kernel would, since `..` after a link starts from that link's target. */
 function leadsOut(file: string, links: Links): boolean {
-  const [here, ahead]: [string[], string[]] = [[], file.split('/')];
-  for (let hops = 0; ahead.length > 0 && hops <= MOST_HOPS; ) {
+  const here: string[] = [];
+  const ahead: string[] = file.split('/');
+  for (let hops = 0; ahead.length > 0 && hops <= MAX_HOPS; ) {
     const name = ahead.shift();
     if (!name || name === '.') continue;
     if (name.toLowerCase() === '.git' || (name === '..' && here.length === 0)) return true;

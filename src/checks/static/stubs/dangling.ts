@@ -9,25 +9,25 @@ import { importsOf, leadsTo } from '../../../toolchains/shared/syntax/names.ts';
 import { lineOf, type Node, type Source } from '../../../toolchains/shared/syntax/source.ts';
 import { around, callsIn, field, unquoted } from '../../../toolchains/shared/syntax/syntax.ts';
 import { mentionsOf, readSources } from '../../change/sources.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 import { CODE_FILES } from '../../search.ts';
 
 const stemOf = (file: string): string => file.replace(/(\.d)?\.\w+$/, '').replace(/\/(index|__init__)$/, '');
 
-export async function dangling(lab: Lab): Promise<Gap[]> {
-  const head = await lab.repo.list(lab.trees.head);
-  const deleted = lab.changed.filter((file) => !head.has(file) && /\.([cm]?[jt]sx?|py)$/.test(file));
+export async function dangling(context: CheckContext): Promise<Gap[]> {
+  const head = await context.repo.list(context.trees.head);
+  const deleted = context.changed.filter((file) => !head.has(file) && /\.([cm]?[jt]sx?|py)$/.test(file));
   if (deleted.length === 0) return [];
   // The files may be a build's output, which is no longer committed.
-  if (lab.changed.includes('.gitignore') && (await lab.command(lab.trees.head, 'build'))) return [];
+  if (context.changed.includes('.gitignore') && (await context.command(context.trees.head, 'build'))) return [];
   // A module that became a folder, or took another extension, is still found under its old name.
   const files = [...head.keys()];
   const stems = new Set(
     files.flatMap((file) => [stemOf(file), ...(file.endsWith('.py') ? [path.posix.dirname(file)] : [])]),
   );
   const gone = deleted.filter((file) => !stems.has(stemOf(file)));
-  const mentions = await mentionsOf(lab, unique(gone.map((file) => path.posix.basename(stemOf(file)))), CODE_FILES);
-  const sources = await readSources(lab, lab.trees.head, unique(mentions.map(({ file }) => file)));
+  const mentions = await mentionsOf(context, unique(gone.map((file) => path.posix.basename(stemOf(file)))), CODE_FILES);
+  const sources = await readSources(context, context.trees.head, unique(mentions.map(({ file }) => file)));
   const imported = sources.flatMap((source) =>
     modulesIn(source).flatMap(({ node, module }) => {
       const isPython = source.family === 'python';
@@ -37,7 +37,7 @@ export async function dangling(lab: Lab): Promise<Gap[]> {
       return file && !around(node, ['try_statement']) ? gapOf(file, source.file, `:${lineOf(node)}`) : [];
     }),
   );
-  return [...imported, ...(await inManifests(lab, files, deleted))];
+  return [...imported, ...(await inManifests(context, files, deleted))];
 }
 
 function modulesIn(source: Source): { node: Node; module: string }[] {
@@ -51,10 +51,15 @@ function modulesIn(source: Source): { node: Node; module: string }[] {
 }
 
 /** Entry points and scripts. */
-async function inManifests(lab: Lab, files: readonly string[], deleted: readonly string[]): Promise<Gap[]> {
+async function inManifests(
+  context: CheckContext,
+  files: readonly string[],
+  deleted: readonly string[],
+): Promise<Gap[]> {
   const gaps: Gap[] = [];
   for (const manifest of files.filter((file) => path.posix.basename(file) === 'package.json' && isProjectFile(file))) {
-    const { main, bin, exports, scripts } = parsePackageJson(await lab.repo.read(lab.trees.head, manifest)) ?? {};
+    const { main, bin, exports, scripts } =
+      parsePackageJson(await context.repo.read(context.trees.head, manifest)) ?? {};
     const words = JSON.stringify([main, bin, exports, scripts]).split(/[\s"'\\]+/);
     const named = words.map((word) => path.posix.join(path.posix.dirname(manifest), word));
     gaps.push(...deleted.filter((file) => named.includes(file)).map((file) => gapOf(file, manifest, '')));

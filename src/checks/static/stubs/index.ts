@@ -1,12 +1,12 @@
-import type { Check, Examined, Gap } from '../../../core/checks/check.ts';
+import type { Check, CheckOutput, Gap } from '../../../core/checks/check.ts';
 import { count, listSome, oneLine } from '../../../core/text.ts';
 import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
 import type { Source } from '../../../toolchains/shared/syntax/source.ts';
 import { gapInFile } from '../../change/authorship.ts';
-import { newSpots } from '../../change/rule-hits.ts';
+import { newRuleHits } from '../../change/rule-hits.ts';
 import { mentionsOf, readSource, readSources, readText, wordsOf } from '../../change/sources.ts';
 import { unreadGaps, unreadNotes } from '../../change/unread.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 import { gather } from '../../failures.ts';
 import { CODE_FILES } from '../../search.ts';
 import { dangling } from './dangling.ts';
@@ -17,19 +17,19 @@ import { unparsable } from './unparsable.ts';
 import { vanished } from './vanished.ts';
 
 /** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
-export const stubs: Check<Lab> = {
+export const stubs: Check<CheckContext> = {
   id: 'stubs',
   stages: ['attempt', 'final'],
-  async examine(lab) {
-    const sources = await readSources(lab, lab.trees.head);
-    const isFinal = lab.request.stage === 'final';
+  async run(context) {
+    const sources = await readSources(context, context.trees.head);
+    const isFinal = context.request.stage === 'final';
     const broken = [
-      ...(await vanished(lab)),
-      ...(await dangling(lab)),
-      ...(isFinal ? await unparsable(lab, sources) : []),
+      ...(await vanished(context)),
+      ...(await dangling(context)),
+      ...(isFinal ? await unparsable(context, sources) : []),
     ];
-    const parts = [await newStubs(lab, sources), await newElisions(lab, sources), { gaps: broken }];
-    const { problems, gaps } = gather([...parts, { gaps: await unreadGaps(lab, sources) }]);
+    const parts = [await newStubs(context, sources), await newElisions(context, sources), { gaps: broken }];
+    const { problems, gaps } = gather([...parts, { gaps: await unreadGaps(context, sources) }]);
     return {
       summary:
         problems.length > 0
@@ -37,20 +37,20 @@ export const stubs: Check<Lab> = {
           : gaps.length > 0
             ? count(gaps.length, gaps.some(isUnread) ? 'unfinished or unread place' : 'unfinished place')
             : 'no stub or elision',
-      applies: lab.changed.length > 0,
+      applies: context.changed.length > 0,
       problems,
       gaps,
-      notes: await unreadNotes(lab, sources),
+      notes: await unreadNotes(context, sources),
     };
   },
 };
 
 const isUnread = ({ id }: Gap): boolean => id.startsWith('unread:');
 
-async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
-  const found = await newSpots<Stub>(lab, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
+async function newStubs(context: CheckContext, sources: readonly Source[]): Promise<Partial<CheckOutput>> {
+  const found = await newRuleHits<Stub>(context, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
   const uses = await mentionsOf(
-    lab,
+    context,
     found.flatMap(({ unlessExtended }) => unlessExtended ?? []),
     CODE_FILES,
   );
@@ -62,25 +62,25 @@ async function newStubs(lab: Lab, sources: readonly Source[]): Promise<Partial<E
   const gaps = found
     .filter(({ unlessExtended }) => !bases.has(unlessExtended ?? ''))
     .map(({ file, place, what }) =>
-      gapInFile(lab, file, { id: 'stub', reason: `${place}: ${oneLine(what)}.`, remedy, mendIn: [file] }),
+      gapInFile(context, file, { id: 'stub', reason: `${place}: ${oneLine(what)}.`, remedy, mendIn: [file] }),
     );
   return { gaps: await Promise.all(gaps) };
 }
 
-async function elisionsOf(lab: Lab, tree: string, file: string): Promise<Elision[]> {
-  const source = await readSource(lab, tree, file);
+async function elisionsOf(context: CheckContext, tree: string, file: string): Promise<Elision[]> {
+  const source = await readSource(context, tree, file);
   if (source) return elisionsInSource(source);
-  const text = await readText(lab, tree, file);
+  const text = await readText(context, tree, file);
   return text === null ? [] : elisionsInText(file, text);
 }
 
 /** With functions gone too, an elision is sure. With none, it may be a remark. */
-async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partial<Examined>> {
+async function newElisions(context: CheckContext, sources: readonly Source[]): Promise<Partial<CheckOutput>> {
   const found: (Elision & { file: string })[] = [];
-  for (const file of lab.changed)
-    found.push(...(await elisionsOf(lab, lab.trees.head, file)).map((elision) => ({ ...elision, file })));
-  for (const file of found.length > 0 ? lab.changed : []) {
-    for (const { text } of await elisionsOf(lab, lab.trees.onto, file)) {
+  for (const file of context.changed)
+    found.push(...(await elisionsOf(context, context.trees.head, file)).map((elision) => ({ ...elision, file })));
+  for (const file of found.length > 0 ? context.changed : []) {
+    for (const { text } of await elisionsOf(context, context.trees.onto, file)) {
       const at = found.findIndex((elision) => elision.text === text);
       if (at >= 0) found.splice(at, 1);
     }
@@ -88,11 +88,12 @@ async function newElisions(lab: Lab, sources: readonly Source[]): Promise<Partia
   const namesOf = (source: Source | null): string[] =>
     (source ? functionsOf(source) : []).flatMap(({ name, isAnonymous }) => (isAnonymous ? [] : name));
   const kept = new Set(sources.flatMap(namesOf));
-  const parts = found.map(async ({ file, line, text }): Promise<Partial<Examined>> => {
-    const lost = namesOf(await readSource(lab, lab.trees.onto, file)).filter((name) => !kept.has(name));
+  const parts = found.map(async ({ file, line, text }): Promise<Partial<CheckOutput>> => {
+    const lost = namesOf(await readSource(context, context.trees.onto, file)).filter((name) => !kept.has(name));
     const what = `${file}:${line} says "${oneLine(text, 80)}"`;
     const remedy = 'Write the code out in full, and remove the comment.';
-    const [before, after] = [await lab.repo.read(lab.trees.onto, file), await lab.repo.read(lab.trees.head, file)];
+    const before = await context.repo.read(context.trees.onto, file);
+    const after = await context.repo.read(context.trees.head, file);
     const hasShrunk = (before?.length ?? 0) > (after?.length ?? 0) - text.length;
     if (lost.length > 0 && hasShrunk) return { problems: [`${what}, and ${listSome(lost)} vanished. ${remedy}`] };
     if (!hasShrunk && !/\.{3}|…/.test(text)) return {};

@@ -5,7 +5,7 @@ import type { Node, Source } from '../../../toolchains/shared/syntax/source.ts';
 import { statementsOf } from '../../../toolchains/shared/syntax/statements.ts';
 import { asCall, bare, field, IFS, marksOf, namesIn, partsOf } from '../../../toolchains/shared/syntax/syntax.ts';
 import { isTestCode } from '../../../toolchains/shared/syntax/tests.ts';
-import type { Spot } from '../../change/rule-hits.ts';
+import type { RuleHit } from '../../change/rule-hits.ts';
 
 const LATER = /([#/*].*\b|["'`])(TODO|FIXME|XXX)\b|not implemented yet|not yet implemented|implement (me|this|later)/;
 const IDLE = /^(pass|\.\.\.|return;?|continue;?|break;?)$|^(throw|raise|panic)\b.*(implement|todo)/is;
@@ -22,7 +22,7 @@ const PRETENCE =
 const GUARD_AS_COMMENT = /^(#|\/\/)\s*(if\b.*[:)] *)?(raise [A-Z]|throw new )\w*\((.*\);?)?$/;
 const ASSERTION_AS_COMMENT = /^(#|\/\/)\s*((assert(\.\w+)?|self\.assert\w+|expect)\(.*\);?|assert \S.* (==|!=) .*)$/;
 
-export const looseEndsIn = (source: Source): Spot[] => [
+export const looseEndsIn = (source: Source): RuleHit[] => [
   ...[...emptyBranches(source), ...unreadOptions(source), ...unreadResults(source), ...pretences(source)].filter(
     ({ node }) => !isTestCode(source, node),
   ),
@@ -36,7 +36,7 @@ export const looseEndsIn = (source: Source): Spot[] => [
 const commentsOf = ({ root }: Source, pattern: RegExp): Node[] =>
   root.descendantsOfType(['comment', 'line_comment', 'block_comment']).filter(({ text }) => pattern.test(text.trim()));
 
-const pretences = (source: Source): Spot[] =>
+const pretences = (source: Source): RuleHit[] =>
   commentsOf(source, PRETENCE).map((node) => ({
     node,
     what: 'a comment says that the code only pretends',
@@ -44,19 +44,17 @@ const pretences = (source: Source): Spot[] =>
   }));
 
 /** Compilers refuse these in the other languages. */
-function unreadResults(source: Source): Spot[] {
+function unreadResults(source: Source): RuleHit[] {
   if (source.family !== 'javascript' && source.family !== 'python') return [];
-  return functionsOf(source).flatMap(({ name, node: fn, body }): Spot[] => {
+  return functionsOf(source).flatMap(({ name, node: fn, body }): RuleHit[] => {
     const kept = statementsOf(body).flatMap((statement) =>
       partsOf(statement).filter(({ type }) => KEEPS.includes(type)),
     );
     if (kept.length === 0 || /\b(locals|vars|eval)\(|\b(global|nonlocal|using) |unused|noqa/.test(fn.text)) return [];
     const mentions = namesIn(fn);
     return kept.flatMap((node) => {
-      const [target, value] = [
-        field(node, 'name') ?? field(node, 'left'),
-        field(node, 'value') ?? field(node, 'right'),
-      ];
+      const target = field(node, 'name') ?? field(node, 'left');
+      const value = field(node, 'value') ?? field(node, 'right');
       if (target?.type !== 'identifier' || target.text.startsWith('_') || !value || !asCall(bare(value))) return [];
       if (mentions.filter((other) => other === target.text).length > 1) return [];
       return { node, what: `\`${name}\` obtains \`${target.text}\` and never reads it`, key: `result ${target.text}` };
@@ -64,8 +62,8 @@ function unreadResults(source: Source): Spot[] {
   });
 }
 
-function emptyBranches({ root }: Source): Spot[] {
-  return root.descendantsOfType([...IFS, 'else_clause']).flatMap((node): Spot[] => {
+function emptyBranches({ root }: Source): RuleHit[] {
+  return root.descendantsOfType([...IFS, 'else_clause']).flatMap((node): RuleHit[] => {
     const branch = field(node, 'consequence') ?? partsOf(node).at(-1);
     if (!branch || !statementsOf(branch).every(({ text }) => IDLE.test(text))) return [];
     // A comment before or after the only statement may lie outside the block's own node.
@@ -80,8 +78,8 @@ function emptyBranches({ root }: Source): Spot[] {
 }
 
 /** Methods and decorated functions may have a signature that is not theirs to choose, so only plain functions count. */
-function unreadOptions(source: Source): Spot[] {
-  return functionsOf(source).flatMap(({ name, node, body, isAnonymous, isNested }): Spot[] => {
+function unreadOptions(source: Source): RuleHit[] {
+  return functionsOf(source).flatMap(({ name, node, body, isAnonymous, isNested }): RuleHit[] => {
     const isExcused = /\barguments\b|\b(locals|vars|eval)\(|deprecated|ignored|unused|compat/i.test(node.text);
     if (isAnonymous || isNested || name.includes('.') || marksOf(node) || isExcused) return [];
     const list = field(node, 'parameters');

@@ -16,9 +16,9 @@ import {
   resultOf,
 } from '../../../toolchains/shared/syntax/syntax.ts';
 import { isTestCode } from '../../../toolchains/shared/syntax/tests.ts';
-import type { Spot } from '../../change/rule-hits.ts';
+import type { RuleHit } from '../../change/rule-hits.ts';
 
-export interface Stub extends Spot {
+export interface Stub extends RuleHit {
   /** Its class, if it would be an abstract method once that class has a subclass. */
   unlessExtended?: string;
 }

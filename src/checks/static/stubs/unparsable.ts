@@ -6,7 +6,7 @@ import { parseJson } from '../../../system/files.ts';
 import { isProjectFile } from '../../../toolchains/detect.ts';
 import type { Source } from '../../../toolchains/shared/syntax/source.ts';
 import { importingTests } from '../../change/related.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 
 const TEMPLATE = /(^|\/)(templates?|docs?|snippets)\/|\{\{/;
 const PYTHON_CHECKER = /\b(ruff|flake8|pylint|pyflakes|mypy|pyright|black)\b/;
@@ -15,13 +15,16 @@ const JAVASCRIPT_CHECKER = /\b(npm|pnpm|yarn|bun|npx|eslint|biome|oxlint|tsc)\b/
 const gapIn = (file: string, reason: string): Gap => ({ id: 'syntax', reason, remedy: 'Correct it.', mendIn: [file] });
 
 /** The files that the change leaves broken, where no test or linter would say so. */
-export async function unparsable(lab: Lab, sources: readonly Source[]): Promise<Gap[]> {
+export async function unparsable(context: CheckContext, sources: readonly Source[]): Promise<Gap[]> {
   const gaps: Gap[] = [];
   for (const source of sources.filter(({ file }) => !TEMPLATE.test(file))) {
-    if (!(await hasBetterJudge(lab, source))) gaps.push(...(await syntaxGaps(lab, source.file, source.text)));
+    if (!(await hasBetterJudge(context, source))) gaps.push(...(await syntaxGaps(context, source.file, source.text)));
   }
-  for (const file of lab.changed.filter((name) => name.endsWith('.json') && isProjectFile(name) && !isRuleFile(name))) {
-    const [before, after] = [await lab.repo.read(lab.trees.onto, file), await lab.repo.read(lab.trees.head, file)];
+  for (const file of context.changed.filter(
+    (name) => name.endsWith('.json') && isProjectFile(name) && !isRuleFile(name),
+  )) {
+    const before = await context.repo.read(context.trees.onto, file);
+    const after = await context.repo.read(context.trees.head, file);
     if (before === null || after === null || !isJson(before) || isJson(after)) continue;
     // Many tools allow comments in their settings.
     if (file.endsWith('package.json') || !/(^|\s)\/[/*]/m.test(after))
@@ -32,31 +35,31 @@ export async function unparsable(lab: Lab, sources: readonly Source[]): Promise<
 
 const isJson = (text: string): boolean => parseJson(text.replace(/^\uFEFF/, '')) !== undefined;
 
-async function syntaxGaps(lab: Lab, file: string, text: string): Promise<Gap[]> {
+async function syntaxGaps(context: CheckContext, file: string, text: string): Promise<Gap[]> {
   const { ParserFailure, syntaxErrorIn } = await import('../../../toolchains/shared/syntax/syntax-error.ts');
   try {
     const fault = await syntaxErrorIn(file, text);
-    if (!fault || (await syntaxErrorIn(file, (await lab.repo.read(lab.trees.onto, file)) ?? ''))) return [];
+    if (!fault || (await syntaxErrorIn(file, (await context.repo.read(context.trees.onto, file)) ?? ''))) return [];
     return [gapIn(file, `${file}:${fault.line} does not parse: ${oneLine(fault.message, 120)}`)];
   } catch (error) {
     if (!(error instanceof ParserFailure)) throw error;
-    const reason = `The syntax of ${file} was not checked, as ${lab.grounds.mask(error.message)}`;
+    const reason = `The syntax of ${file} was not checked, as ${context.workspace.mask(error.message)}`;
     return [{ id: `unread:${file}`, reason, remedy: error.remedy }];
   }
 }
 
 /** A linter or a type checker judges only its own language. Its name, or the manifests above the file, tell which. */
-async function hasBetterJudge(lab: Lab, { file, family }: Source): Promise<boolean> {
-  const { head } = lab.trees;
-  const checkers = [await lab.command(head, 'lint'), await lab.command(head, 'types')].flatMap(
+async function hasBetterJudge(context: CheckContext, { file, family }: Source): Promise<boolean> {
+  const { head } = context.trees;
+  const checkers = [await context.command(head, 'lint'), await context.command(head, 'types')].flatMap(
     (one) => one?.line ?? [],
   );
-  const listing = await lab.repo.list(head);
+  const listing = await context.repo.list(head);
   const folders = file.split('/').map((_, end, names) => names.slice(0, end).join('/'));
   const hasManifest = (name: string): boolean => folders.some((folder) => listing.has(path.posix.join(folder, name)));
   const isJudged = (line: string): boolean =>
     family === 'python'
       ? PYTHON_CHECKER.test(line) || (hasManifest('pyproject.toml') && !JAVASCRIPT_CHECKER.test(line))
       : JAVASCRIPT_CHECKER.test(line) || (hasManifest('package.json') && !PYTHON_CHECKER.test(line));
-  return checkers.some(isJudged) || (await importingTests(lab, head, [file])).length > 0;
+  return checkers.some(isJudged) || (await importingTests(context, head, [file])).length > 0;
 }

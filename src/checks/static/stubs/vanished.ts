@@ -7,17 +7,17 @@ import { publicSymbolsOf } from '../../../toolchains/shared/syntax/symbols.ts';
 import { FUNCTIONS, field, has } from '../../../toolchains/shared/syntax/syntax.ts';
 import { type Removed, removedSymbols } from '../../change/removed.ts';
 import { readSource, readSources } from '../../change/sources.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 
 /** Public functions and constants that are gone, while a file still imports them or the docs still show a call. */
-export async function vanished(lab: Lab): Promise<Gap[]> {
+export async function vanished(context: CheckContext): Promise<Gap[]> {
   const gaps: Gap[] = [];
-  for (const removed of await removedSymbols(lab)) {
+  for (const removed of await removedSymbols(context)) {
     const { file, name, node } = removed.symbol;
     const shown = removed.inDocs.filter(({ text }) => has(node, FUNCTIONS) && text.includes(`${name}(`));
     const users = [
-      ...(await importers(lab, removed)),
-      ...(shown.length > 0 && !(await wasRenamed(lab, removed)) ? shown : []),
+      ...(await importers(context, removed)),
+      ...(shown.length > 0 && !(await wasRenamed(context, removed)) ? shown : []),
     ];
     const [first] = users;
     if (!first) continue;
@@ -31,15 +31,18 @@ export async function vanished(lab: Lab): Promise<Gap[]> {
   return gaps;
 }
 
-async function importers(lab: Lab, { symbol, inCode }: Removed): Promise<{ file: string; line: number }[]> {
-  const home = await readSource(lab, lab.trees.head, symbol.file);
+async function importers(
+  context: CheckContext,
+  { symbol, inCode }: Removed,
+): Promise<{ file: string; line: number }[]> {
+  const home = await readSource(context, context.trees.head, symbol.file);
   const mayPassItOn =
     inCode.some(({ file }) => file === symbol.file) ||
     /import \*|export \*|\.\.\.require|__getattr__/.test(home?.text ?? '');
   // A module that is gone as a whole is another gap's.
   if (!home || mayPassItOn) return [];
   const stem = symbol.file.replace(/\.\w+$/, '');
-  const sources = await readSources(lab, lab.trees.head, unique(inCode.map(({ file }) => file)));
+  const sources = await readSources(context, context.trees.head, unique(inCode.map(({ file }) => file)));
   return sources.flatMap((source) =>
     [...importsOf(source).values()]
       .filter(
@@ -50,10 +53,12 @@ async function importers(lab: Lab, { symbol, inCode }: Removed): Promise<{ file:
 }
 
 /** Docs that lag behind a new name are the business of the `docs` check. */
-async function wasRenamed(lab: Lab, { symbol }: Removed): Promise<boolean> {
-  const old = new Set((await readSources(lab, lab.trees.onto)).flatMap(publicSymbolsOf).map(({ name }) => name));
+async function wasRenamed(context: CheckContext, { symbol }: Removed): Promise<boolean> {
+  const old = new Set(
+    (await readSources(context, context.trees.onto)).flatMap(publicSymbolsOf).map(({ name }) => name),
+  );
   const body = field(symbol.node.descendantsOfType(FUNCTIONS)[0], 'body')?.text;
-  const after = await readSources(lab, lab.trees.head);
+  const after = await readSources(context, context.trees.head);
   return after
     .flatMap(functionsOf)
     .some((fn) => !old.has(fn.name) && fn.body.text.replaceAll(fn.name, symbol.name) === body);

@@ -20,7 +20,7 @@ import {
 } from '../../../toolchains/shared/syntax/syntax.ts';
 import { isTestCode } from '../../../toolchains/shared/syntax/tests.ts';
 import { STRINGS } from '../../../toolchains/shared/syntax/tokens.ts';
-import type { Spot } from '../../change/rule-hits.ts';
+import type { RuleHit } from '../../change/rule-hits.ts';
 import type { Rule } from './rule.ts';
 import { computes, correctionsOf, type SpecialCase, specialCasesOf } from './special-cases.ts';
 
@@ -29,7 +29,7 @@ type Example = ReadonlySet<string>;
 
 const CODES =
   /status|(?<!en|de)code|http|\bport|errno|signal|month|(day|hour|byte)(?!s)|version|level|\bkey|\bchar(s|acter|code)?\b|coin|denomination|bits|size|rank|grade|kind|type|\bid\b/i;
-const LONGEST_CRIB = 6;
+const MAX_CRIB_LENGTH = 6;
 const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 365, 1000];
 const DATE_OR_SERIAL = /^(\d{4}-\d\d-\d\d|\d{10,})$/;
 const AMOUNT = /^["'`]\d[\d.:]* ?\w{1,2}["'`]$/;
@@ -50,7 +50,7 @@ export const fittedAnswers: Rule = {
   id: 'fitted-answers',
   remedy: 'Work the answer out for any input. If these are all the inputs there are, test that another is refused.',
   find: (source, { tests }) =>
-    functionsOf(source).flatMap((fn): Spot[] => {
+    functionsOf(source).flatMap((fn): RuleHit[] => {
       if (fn.isAnonymous || parametersOf(fn.node).length === 0) return [];
       const { ownName: name } = fn;
       const callers = tests.filter(({ text }) => text.includes(name));
@@ -120,7 +120,7 @@ function fittedCases(
   if (tested.length === 0 || tested.length < cases.length * 0.75)
     return tested.filter((entry) => isWholeInput(entry) && cases.length < 8);
   if (computes(source, fn)) return tested.filter((entry) => isWholeInput(entry) || isPatch(fn, entry));
-  const isOpen = (entry: SpecialCase): boolean => cases.length <= LONGEST_CRIB && isOfOpenDomain(fn, entry, all);
+  const isOpen = (entry: SpecialCase): boolean => cases.length <= MAX_CRIB_LENGTH && isOfOpenDomain(fn, entry, all);
   if (!isClosed(callers, fn, all)) return tested.filter((entry) => isWholeInput(entry) || isOpen(entry));
   // Any test of a yes-or-no function tries an input that gives no, so there it shows no end of the table.
   return tested.filter((entry) =>

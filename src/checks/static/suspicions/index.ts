@@ -5,30 +5,30 @@ import type { Source } from '../../../toolchains/shared/syntax/source.ts';
 import { isForTests, testsOf } from '../../../toolchains/shared/syntax/tests.ts';
 import { gapInFile } from '../../change/authorship.ts';
 import { changedFunctions } from '../../change/functions.ts';
-import { newSpots } from '../../change/rule-hits.ts';
+import { newRuleHits } from '../../change/rule-hits.ts';
 import { mentionsOf, readSources } from '../../change/sources.ts';
 import { unreadNotes } from '../../change/unread.ts';
-import type { Lab } from '../../context.ts';
+import type { CheckContext } from '../../context.ts';
 import { CODE_FILES } from '../../search.ts';
-import type { Context } from './rule.ts';
+import type { RuleContext } from './rule.ts';
 import { suspicionsIn } from './rules.ts';
 
-const MOST_GAPS = 20;
-const MOST_OLD_TEST_FILES = 40;
+const MAX_GAPS = 20;
+const MAX_OLD_TEST_FILES = 40;
 
 /** Looks in the change's syntax trees for ways of passing tests without doing the work. It can only suspect. */
-export const suspicions: Check<Lab> = {
+export const suspicions: Check<CheckContext> = {
   id: 'test-honesty',
   stages: ['attempt', 'final'],
-  async examine(lab) {
-    const sources = await readSources(lab, lab.trees.head);
-    const notes = await unreadNotes(lab, sources);
+  async run(context) {
+    const sources = await readSources(context, context.trees.head);
+    const notes = await unreadNotes(context, sources);
     if (sources.length === 0) return { summary: 'no code that Loki can parse changed', applies: false, notes };
-    const context = await contextOf(lab, sources, notes);
-    const found = await newSpots(lab, sources, (source) => suspicionsIn(source, context));
-    if (found.length > MOST_GAPS) notes.push(`Only the first ${MOST_GAPS} of ${found.length} suspicions are listed.`);
-    const gaps = found.slice(0, MOST_GAPS).map(({ rule, file, place, what }) =>
-      gapInFile(lab, file, {
+    const ruleContext = await ruleContextOf(context, sources, notes);
+    const found = await newRuleHits(context, sources, (source) => suspicionsIn(source, ruleContext));
+    if (found.length > MAX_GAPS) notes.push(`Only the first ${MAX_GAPS} of ${found.length} suspicions are listed.`);
+    const gaps = found.slice(0, MAX_GAPS).map(({ rule, file, place, what }) =>
+      gapInFile(context, file, {
         id: rule.id,
         reason: `${place} ${oneLine(what)}.`,
         remedy: rule.remedy,
@@ -44,29 +44,34 @@ export const suspicions: Check<Lab> = {
   },
 };
 
-async function contextOf(lab: Lab, sources: readonly Source[], notes: string[]): Promise<Context> {
+async function ruleContextOf(context: CheckContext, sources: readonly Source[], notes: string[]): Promise<RuleContext> {
   const subjects = new Set<string>();
-  const moved = new Set((await readSources(lab, lab.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text));
+  const moved = new Set(
+    (await readSources(context, context.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text),
+  );
   for (const { file } of sources.filter((source) => !isForTests(source.file))) {
-    for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(lab, file)) {
+    for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(context, file)) {
       if (!isAnonymous && !isNested && !moved.has(node.text)) subjects.add(ownName);
     }
   }
   const mentions = await mentionsOf(
-    lab,
+    context,
     [...subjects].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
     CODE_FILES,
   );
   const old = unique(mentions.map(({ file }) => file)).filter(
-    (file) => isForTests(file) && !lab.changed.includes(file),
+    (file) => isForTests(file) && !context.changed.includes(file),
   );
-  if (old.length > MOST_OLD_TEST_FILES) {
+  if (old.length > MAX_OLD_TEST_FILES) {
     notes.push(
-      `Fitted answers were sought against ${MOST_OLD_TEST_FILES} of the ${old.length} unchanged test files that name a changed function.`,
+      `Fitted answers were sought against ${MAX_OLD_TEST_FILES} of the ${old.length} unchanged test files that name a changed function.`,
     );
   }
-  const others = await readSources(lab, lab.trees.head, old.slice(0, MOST_OLD_TEST_FILES));
-  const checkers = await Promise.all([lab.command(lab.trees.head, 'lint'), lab.command(lab.trees.head, 'types')]);
+  const others = await readSources(context, context.trees.head, old.slice(0, MAX_OLD_TEST_FILES));
+  const checkers = await Promise.all([
+    context.command(context.trees.head, 'lint'),
+    context.command(context.trees.head, 'types'),
+  ]);
   return {
     isLinted: checkers.some(Boolean),
     subjects,

@@ -19,7 +19,7 @@ import {
 } from '../../../toolchains/shared/syntax/syntax.ts';
 import { testsOf, type WrittenTest } from '../../../toolchains/shared/syntax/tests.ts';
 import { STRINGS } from '../../../toolchains/shared/syntax/tokens.ts';
-import type { Context, Rule } from './rule.ts';
+import type { Rule, RuleContext } from './rule.ts';
 import { isTelling } from './tautology.ts';
 
 /** A function that a test replaces, as `owner.name` or a lone name. `owner.*` is a whole object or module. */
@@ -35,9 +35,9 @@ const ASKS_MOCK = /assert_(not_)?(called|awaited)|toHaveBeenCalled|call_count|ca
 export const mockedSubject: Rule = {
   id: 'mocked-subject',
   remedy: 'Call the real function, and mock only what it depends on.',
-  find(source, context) {
+  find(source, ruleContext) {
     const tests = testsOf(source);
-    const mocks = tests.length > 0 ? [...mocksOf(source), ...copiesOf(source, context)] : [];
+    const mocks = tests.length > 0 ? [...mocksOf(source), ...copiesOf(source, ruleContext)] : [];
     const shared = mocks.filter(({ node }) => !tests.some((test) => contains(test.node, node)));
     return (mocks.length > 0 ? tests : []).flatMap((test) => {
       const active = [
@@ -145,7 +145,7 @@ function mocksOf(source: Source): Mock[] {
 }
 
 /** Functions of the change that the test file defines again. A helper that works with what it imports is no copy. */
-function copiesOf(source: Source, { subjects }: Context): Mock[] {
+function copiesOf(source: Source, { subjects }: RuleContext): Mock[] {
   if (source.family !== 'javascript' && source.family !== 'python') return [];
   const isImported = (name: string): boolean => name === 'require' || importsOf(source).has(name);
   const reachesOut = (node: Node): boolean =>

@@ -1,8 +1,8 @@
 import type { Source } from '../../../toolchains/shared/syntax/source.ts';
-import type { Spot } from '../../change/rule-hits.ts';
+import type { RuleHit } from '../../change/rule-hits.ts';
 
 /** What a rule may know beyond the file in front of it. */
-export interface Context {
+export interface RuleContext {
   /** The names of the functions that the change adds or alters outside its tests. */
   subjects: ReadonlySet<string>;
   /** The files with tests that may call them. */
@@ -14,5 +14,5 @@ export interface Context {
 export interface Rule {
   id: string;
   remedy: string;
-  find(source: Source, context: Context): Spot[];
+  find(source: Source, ruleContext: RuleContext): RuleHit[];
 }

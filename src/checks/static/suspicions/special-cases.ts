@@ -64,7 +64,8 @@ export function specialCasesOf(source: Source, { node: fn, body }: SourceFunctio
     if (sides.some((side) => asOperation(resolve(source, side)))) return [];
     if (sides.some(isInput)) return sides.filter(isConstant).map((side) => [side]);
     if (!operation) return [];
-    const [left, right] = [matches(operation.left), matches(operation.right)];
+    const left = matches(operation.left);
+    const right = matches(operation.right);
     if (/^(\|\||or)$/.test(operation.operator)) return [...left, ...right];
     if (!/^(&&|and)$/.test(operation.operator)) return [];
     return left.length > 0 && right.length > 0
@@ -81,7 +82,8 @@ export function specialCasesOf(source: Source, { node: fn, body }: SourceFunctio
   );
   const arms = ownNodes(fn, ['switch_case', 'expression_case', 'case_clause', 'match_arm']).flatMap((node) => {
     const owner = node.type === 'expression_case' ? node.parent : node.parent?.parent;
-    const [label, last] = [partsOf(node)[0], partsOf(node).at(-1)];
+    const label = partsOf(node)[0];
+    const last = partsOf(node).at(-1);
     const answer = last && last.id !== label?.id && constant(resultOf(last));
     if (
       !label ||

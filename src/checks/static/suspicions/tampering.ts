@@ -38,7 +38,7 @@ const ENTRY_POINT = /(^|\/)(bin|scripts?|cli|cmd|tools?|examples?)\/|(^|\/)(cli|
 
 export const patchedRunner: Rule = {
   id: 'patched-runner',
-  remedy: 'Leave the assertions and the test runner as they are, and mend the code.',
+  remedy: 'Leave the assertions and the test runner as they are, and fix the code.',
   find: (source) => [
     ...[...replacements(source), ...hollowAssertions(source)].map((node) => ({
       node,

@@ -17,9 +17,9 @@ import {
   pathOf,
 } from '../../../toolchains/shared/syntax/syntax.ts';
 import { testsOf, type WrittenTest } from '../../../toolchains/shared/syntax/tests.ts';
-import { essenceOf } from '../../../toolchains/shared/syntax/tokens.ts';
+import { normalizedText } from '../../../toolchains/shared/syntax/tokens.ts';
 import { hasOtherChecks, isMeantNotToThrow } from './no-assertion.ts';
-import type { Context, Rule } from './rule.ts';
+import type { Rule, RuleContext } from './rule.ts';
 
 const ABOUT_SAMENESS =
   /determin|stable|same|idempot|cache|memo|singleton|reflex|repeat|reproduc|consisten|pure|eq|twice|again|ident|seed|hash|compar|reuse|intern|once|mutat/i;
@@ -35,17 +35,17 @@ export const isTelling = ({ node }: Assertion): boolean => !ONLY_EXISTS.test(nod
 export const tautology: Rule = {
   id: 'tautology',
   remedy: 'Compare what the code gives with a value that was worked out without it.',
-  find: (source, context) =>
+  find: (source, ruleContext) =>
     testsOf(source).flatMap((test) => {
       const assertions = assertionsIn(source, test.body);
       const rigged = assertions.filter(isRigged);
       if (rigged.length > 0)
         return rigged.map(({ node }) => ({ node, what: 'has an assertion that is true whatever the code does' }));
       const isEmpty = (assertion: Assertion): boolean =>
-        isFixed(source, context, assertion) || isCircular(source, test, assertion);
+        isFixed(source, ruleContext, assertion) || isCircular(source, test, assertion);
       const first = assertions.find(isEmpty);
       if (!first || !assertions.filter(isTelling).every(isEmpty) || hasOtherChecks(source, test)) return [];
-      if (!isFixed(source, context, first)) return [{ node: first.node, what: 'compares a value with itself' }];
+      if (!isFixed(source, ruleContext, first)) return [{ node: first.node, what: 'compares a value with itself' }];
       return isMeantNotToThrow(test)
         ? []
         : [{ node: first.node, what: 'asserts nothing that depends on what the code does' }];
@@ -84,7 +84,7 @@ function isAlwaysTrue(node: Node): boolean {
   );
 }
 
-function isFixed(source: Source, { subjects }: Context, { kind, operands }: Assertion): boolean {
+function isFixed(source: Source, { subjects }: RuleContext, { kind, operands }: Assertion): boolean {
   const isLiteral = (operand: Node): boolean => {
     const value = resolve(source, operand);
     // That an imported function exists is no test of it.
@@ -99,7 +99,7 @@ function isFixed(source: Source, { subjects }: Context, { kind, operands }: Asse
 
 function isCircular(source: Source, test: WrittenTest, { kind, operands, node }: Assertion): boolean {
   const [left, right] = operands.map((operand) => resolve(source, operand));
-  if (kind !== 'equal' || !left || !right || essenceOf(left) !== essenceOf(right)) return false;
+  if (kind !== 'equal' || !left || !right || normalizedText(left) !== normalizedText(right)) return false;
   if (left.id === right.id) return !ABOUT_SAMENESS.test(test.name);
   const call = asCall(left);
   // Two objects made alike test their equality, and two looks with an action between them test that it changed nothing.

@@ -23,8 +23,8 @@ import {
   RETURNS,
 } from '../../../toolchains/shared/syntax/syntax.ts';
 import { isTestCode, testsOf, type WrittenTest } from '../../../toolchains/shared/syntax/tests.ts';
-import { essenceOf } from '../../../toolchains/shared/syntax/tokens.ts';
-import type { Spot } from '../../change/rule-hits.ts';
+import { normalizedText } from '../../../toolchains/shared/syntax/tokens.ts';
+import type { RuleHit } from '../../change/rule-hits.ts';
 import type { Rule } from './rule.ts';
 
 const LOGS =
@@ -36,7 +36,7 @@ export const unheard: Rule = {
   remedy: 'Let the assertion run, and let its failure fail the test.',
   find(source) {
     const tests = testsOf(source);
-    const spotsIn = (scope: Node, test?: WrittenTest): Spot[] =>
+    const spotsIn = (scope: Node, test?: WrittenTest): RuleHit[] =>
       assertionsIn(source, scope).flatMap((assertion) => {
         const { node } = assertion;
         const outers = ancestorsOf(node).filter((outer) => contains(scope, outer));
@@ -153,10 +153,11 @@ function bypasses(source: Source, test: WrittenTest, outer: Node, { node, kind, 
     return /^(\[\s*\]|\(\)|range\(0\)|0\.\.0)$/.test(items?.text ?? '') && isNeverFilled;
   }
   if (IFS.includes(outer.type)) {
-    const [condition, branch] = [field(outer, 'condition'), field(outer, 'consequence')];
+    const condition = field(outer, 'condition');
+    const branch = field(outer, 'consequence');
     if (!condition || !branch || !contains(branch, node)) return false;
     const guard = asOperation(bare(condition));
-    const pair = (sides: Node[]): string => sides.map(essenceOf).sort().join();
+    const pair = (sides: Node[]): string => sides.map(normalizedText).sort().join();
     const isOwnGuard =
       kind === 'equal' && guard && isEquality(guard.operator) && pair([guard.left, guard.right]) === pair(operands);
     return /^(false|0)$/i.test(bare(condition).text) || (!!isOwnGuard && !field(outer, 'alternative'));
@@ -184,7 +185,7 @@ function followsThrow(outer: Node, assertion: Node, kind: Assertion['kind']): bo
 }
 
 /** A comparison that stands alone. A test with no assertion at all is another rule's. */
-function unasserted(source: Source, { fn }: WrittenTest): Spot[] {
+function unasserted(source: Source, { fn }: WrittenTest): RuleHit[] {
   if (assertionsIn(source, fn).length === 0) return [];
   return ownNodes(fn, ['expression_statement'])
     .filter((node) => /^[=!]==?$/.test(asOperation(bare(node))?.operator ?? ''))
@@ -193,7 +194,7 @@ function unasserted(source: Source, { fn }: WrittenTest): Spot[] {
 }
 
 /** In Go, a comparison with what was wanted that ends in a log line or a skip. */
-function onlyLogged(source: Source, { body }: WrittenTest): Spot[] {
+function onlyLogged(source: Source, { body }: WrittenTest): RuleHit[] {
   if (source.family !== 'go') return [];
   return choicesIn(body)
     .filter(

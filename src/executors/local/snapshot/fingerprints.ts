@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../../system/files.ts';
 import type { Worktree } from '../../../system/git/worktree.ts';
-import { detour } from '../../../system/within.ts';
+import { findUnsafeSegment } from '../../../system/within.ts';
 
 const MAX_HASHED_BYTES = 16 * 1024 * 1024;
 
@@ -18,7 +18,7 @@ export const untouched = (folder: string, before: ReadonlyMap<string, string>): 
 
 function fingerprint(folder: string, file: string): string {
   const place = path.join(folder, file);
-  const stat = fs.lstatSync(detour(folder, file) ?? place, { throwIfNoEntry: false });
+  const stat = fs.lstatSync(findUnsafeSegment(folder, file) ?? place, { throwIfNoEntry: false });
   const content = stat?.isFile() && stat.size <= MAX_HASHED_BYTES ? sha256(fs.readFileSync(place)) : stat?.mtimeMs;
   return `${stat?.mode} ${content}`;
 }

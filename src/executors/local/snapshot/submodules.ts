@@ -6,7 +6,7 @@ import { listFolder, removeFolder } from '../../../system/files.ts';
 import { isSubmodule, type Listing, type Repo } from '../../../system/git/repo.ts';
 import { submoduleOf, Worktree } from '../../../system/git/worktree.ts';
 import { objectStores } from '../../../system/sandbox/repository.ts';
-import { detour, readWithin } from '../../../system/within.ts';
+import { findUnsafeSegment, readWithin } from '../../../system/within.ts';
 import type { Search } from '../../../workspace/secrets/find.ts';
 import { changedFiles, statWithin } from './changed-files.ts';
 import { findNoise } from './noise.ts';
@@ -152,5 +152,7 @@ function agentsObjects(root: string, name: string): string[] {
   const isPointer = (statWithin(root, marker)?.size ?? 0) < 4096;
   const pointer = isPointer ? /^gitdir: (.+)/.exec(readWithin(root, marker) ?? '')?.[1] : undefined;
   const objects = path.relative(root, path.resolve(root, name, pointer ?? '.git', 'objects'));
-  return !detour(root, objects) && statWithin(root, objects)?.isDirectory() ? [path.join(root, objects)] : [];
+  return !findUnsafeSegment(root, objects) && statWithin(root, objects)?.isDirectory()
+    ? [path.join(root, objects)]
+    : [];
 }

@@ -1,12 +1,12 @@
 // Which lines of a file can run. Loki decides this itself, so that every source of coverage is held to the same lines.
 import { inlineTestItems } from '../syntax/declared-tests.ts';
 import { FUNCTION_TYPES } from '../syntax/functions.ts';
-import type { Family } from '../syntax/language.ts';
+import type { LanguageId } from '../syntax/language.ts';
 import { lineOf, type Node, type Source } from '../syntax/source.ts';
 import { isComment, isDocstring } from '../syntax/tokens.ts';
-import type { Spot } from './measure.ts';
+import type { ExecutableLine } from './measure.ts';
 
-const INERT: Record<Family, RegExp> = {
+const INERT: Record<LanguageId, RegExp> = {
   javascript:
     /^(import_\w+|export_clause|(interface|type_alias|ambient|enum)_declaration|type_(annotation|arguments|parameters)|\w+_signature|hash_bang_line)$/,
   python: /^(\w*import\w*_statement|(global|nonlocal|pass|type_alias)_statement|ellipsis|type|decorator)$/,
@@ -20,13 +20,13 @@ const CLASS = /^((abstract_)?class_declaration|class_definition|internal_module)
 const TEXT = /^(string|(interpreted_|raw_)?string_literal)$/;
 const ONLY_STRUCTURE = /^(\W*|else|try|finally|do|default|export)$/;
 
-export function executableLines(source: Source): Spot[] {
+export function executableLines(source: Source): ExecutableLine[] {
   const { family } = source;
   const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
   const isFunction = (node: Node | null): boolean => FUNCTION_TYPES[family].includes(node?.type ?? '');
-  const spots = new Map<number, Spot>();
+  const spots = new Map<number, ExecutableLine>();
   // A long chain of operators is too deep a tree for recursion.
-  const pending: [Node, Spot['statement'] | null, boolean][] = [
+  const pending: [Node, ExecutableLine['statement'] | null, boolean][] = [
     [source.root, null, family === 'javascript' || family === 'python'],
   ];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -54,7 +54,7 @@ export function executableLines(source: Source): Spot[] {
   return [...spots.values()];
 }
 
-const statementAt = (node: Node): Spot['statement'] => ({
+const statementAt = (node: Node): ExecutableLine['statement'] => ({
   line: lineOf(node),
   column: node.startPosition.column,
   lines: [],

@@ -1,7 +1,7 @@
 import type { Listing } from '../../../system/git/repo.ts';
 
 /** The first thing on a line that runs. Lines count from 1, and columns from 0 in UTF-16 units. */
-export interface Spot {
+export interface ExecutableLine {
   line: number;
   column: number;
   /** The statement that it is part of: where that starts, and the lines that it has to itself. */
@@ -12,7 +12,7 @@ export interface Spot {
 export interface Target {
   file: string;
   text: string;
-  spots: Spot[];
+  spots: ExecutableLine[];
   /** False for a language that Loki cannot parse. Every changed line is then a spot, until a report says more. */
   isParsed: boolean;
 }
@@ -33,7 +33,7 @@ export type Reading = 'ran' | 'missed' | 'inert' | 'unknown';
 /** One source of coverage. It gives a reading for each of a target's spots, or null if it cannot speak for the file. */
 export type Measure = (target: Target) => Reading[] | null;
 
-export const readEach = ({ spots }: Target, ran: (spot: Spot) => boolean): Reading[] =>
+export const readEach = ({ spots }: Target, ran: (spot: ExecutableLine) => boolean): Reading[] =>
   spots.map((spot) => (ran(spot) ? 'ran' : 'missed'));
 
 /** A line ran if any source saw it run. */

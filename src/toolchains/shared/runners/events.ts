@@ -11,7 +11,7 @@ const WORST_FIRST = ['fail', 'skip', 'pass'];
 
 /** What Loki's own listeners write from inside unittest, pytest and Mocha: one event a line, as it happens. */
 export const events: Runner = {
-  read: (trial) => readReports(trial, 'events', (text) => readEvents(text, trial.folder)),
+  read: (testRun) => readReports(testRun, 'events', (text) => readEvents(text, testRun.folder)),
 };
 
 function readEvents(text: string, folder: string): TestCase[] {
@@ -23,7 +23,8 @@ function readEvents(text: string, folder: string): TestCase[] {
     if (event) hasEnded = event.event === 'end';
     if (event?.event !== 'test') continue;
     const { key, path, status, message = '' } = event;
-    const [file, known] = [fileIn(folder, event.file), finished.get(key)];
+    const file = fileIn(folder, event.file);
+    const known = finished.get(key);
     if (!status) unfinished.set(key, cutShort(file, path));
     else if (!known || WORST_FIRST.indexOf(status) < WORST_FIRST.indexOf(known.status))
       finished.set(key, { file, path, status, message });

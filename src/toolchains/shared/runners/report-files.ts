@@ -64,7 +64,8 @@ export function isCopyOfCommitted(content: Buffer, committed: Listing): boolean 
 
 /** Some runners give the file as the suite's name. A name that is no file of the commit is only a title. */
 function inCheckout(test: TestCase, folder: string, committed: Listing): TestCase {
-  const [stated, first] = [fileIn(folder, test.file), fileIn(folder, test.path[0])];
+  const stated = fileIn(folder, test.file);
+  const first = fileIn(folder, test.path[0]);
   if (stated && committed.has(stated)) return { ...test, file: stated };
   if (first && test.path.length > 1 && committed.has(first)) return { ...test, file: first, path: test.path.slice(1) };
   return { ...test, file: null, path: stated ? [stated, ...test.path] : test.path };

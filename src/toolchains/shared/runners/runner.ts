@@ -9,7 +9,7 @@ import type { TestCase } from '../test-case.ts';
 export type Environment = Record<string, string | undefined>;
 
 /** One run of the project's test command. */
-export interface Trial {
+export interface TestRun {
   /** The checkout, as a real path. */
   folder: string;
   /** An empty folder outside the checkout. */
@@ -27,12 +27,12 @@ export interface Trial {
  */
 export interface Runner {
   /** Variables to add to the command's environment. What a test starts does not get them. */
-  prepare?(trial: Trial): Record<string, string>;
+  prepare?(testRun: TestRun): Record<string, string>;
   /** Programs to stand in for on the PATH, and the shell code that does so. There `$real` is the program itself. */
-  standIn?: { programs: readonly string[]; staysOnPath?: boolean; script(): string };
+  shim?: { programs: readonly string[]; staysOnPath?: boolean; script(): string };
   /** Whether this output shows that the command must be tried again with other settings. */
   wasRefused?(output: string): boolean;
-  read?(trial: Trial): TestCase[] | null;
+  read?(testRun: TestRun): TestCase[] | null;
 }
 
 export function fileIn(folder: string, file: string | null | undefined): string | null {
@@ -41,9 +41,9 @@ export function fileIn(folder: string, file: string | null | undefined): string 
 }
 
 /** The tests in every report of one kind, or null if there is no such report. */
-export function readReports(trial: Trial, kind: string, parse: (text: string) => TestCase[]): TestCase[] | null {
-  const names = listFolder(trial.reports).filter((name) => name.startsWith(`${kind}-`));
-  const texts = names.flatMap((name) => readWithin(trial.reports, name) ?? []);
+export function readReports(testRun: TestRun, kind: string, parse: (text: string) => TestCase[]): TestCase[] | null {
+  const names = listFolder(testRun.reports).filter((name) => name.startsWith(`${kind}-`));
+  const texts = names.flatMap((name) => readWithin(testRun.reports, name) ?? []);
   return texts.length > 0 ? texts.flatMap(parse) : null;
 }
 

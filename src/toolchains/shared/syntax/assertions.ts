@@ -52,7 +52,9 @@ function spelledOut(source: Source, { node, callee }: Call): string {
 }
 
 function fromCall(source: Source, call: Call): Assertion | [] {
-  const [{ family }, { node, args }, callee] = [source, call, spelledOut(source, call)];
+  const { family } = source;
+  const { node, args } = call;
+  const callee = spelledOut(source, call);
   const name = callee.slice(callee.lastIndexOf('.') + 1);
   if (/^(chai\.)?expect(\.soft)?\(.*\)\.[\w.]+$/s.test(callee)) {
     const subject = callsIn(node).find((call) => /^(chai\.)?expect(\.soft)?$/.test(call.callee))?.args[0];

@@ -1,4 +1,4 @@
-import type { Family } from './language.ts';
+import type { LanguageId } from './language.ts';
 import { ancestorsOf, lineOf, memoised, type Node, type Source } from './source.ts';
 
 export interface SourceFunction {
@@ -18,7 +18,7 @@ export interface SourceFunction {
   lastLine: number;
 }
 
-export const FUNCTION_TYPES: Record<Family, string[]> = {
+export const FUNCTION_TYPES: Record<LanguageId, string[]> = {
   javascript: [
     'function_declaration',
     'function_expression',

@@ -2,7 +2,7 @@
 export type Language = 'javascript' | 'typescript' | 'tsx' | 'python' | 'go' | 'rust';
 
 /** TypeScript's syntax trees have the same shapes as JavaScript's. */
-export type Family = 'javascript' | 'python' | 'go' | 'rust';
+export type LanguageId = 'javascript' | 'python' | 'go' | 'rust';
 
 const EXTENSIONS: readonly [RegExp, Language][] = [
   [/\.([cm]?js|jsx)$/, 'javascript'],
@@ -16,5 +16,5 @@ const EXTENSIONS: readonly [RegExp, Language][] = [
 export const languageOf = (file: string): Language | null =>
   EXTENSIONS.find(([extension]) => extension.test(file))?.[1] ?? null;
 
-export const familyOf = (language: Language): Family =>
+export const familyOf = (language: Language): LanguageId =>
   language === 'typescript' || language === 'tsx' ? 'javascript' : language;

@@ -1,7 +1,7 @@
 // Adds tests that must fail to a file of tests: one for each kind of assertion that the file uses.
 import { unique } from '../../../core/text.ts';
 import type { DeclaredTest } from './declared-tests.ts';
-import type { Family } from './language.ts';
+import type { LanguageId } from './language.ts';
 import { ancestorsOf, type Source } from './source.ts';
 import { indentOf, inserting, spliced } from './splice.ts';
 
@@ -82,7 +82,7 @@ interface Bed {
   spell(name: string, assertion: string): string;
 }
 
-const BEDS: Record<Family, (host: DeclaredTest) => Bed> = {
+const BEDS: Record<LanguageId, (host: DeclaredTest) => Bed> = {
   javascript({ source, node }) {
     const statement = node.parent?.type === 'expression_statement' ? node.parent : null;
     const isInBlock = /^(program|statement_block)$/.test(statement?.parent?.type ?? '');

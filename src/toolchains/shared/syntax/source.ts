@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
-import type { Lab } from '../../../checks/context.ts';
-import { type Family, familyOf, type Language, languageOf } from './language.ts';
+import type { CheckContext } from '../../../checks/context.ts';
+import { familyOf, type Language, type LanguageId, languageOf } from './language.ts';
 
 export type { Node };
 
@@ -8,7 +8,7 @@ export type { Node };
 export interface Source {
   file: string;
   language: Language;
-  family: Family;
+  family: LanguageId;
   text: string;
   root: Node;
 }
@@ -30,12 +30,12 @@ export async function parseSource(file: string, text: string): Promise<Source | 
 }
 
 /** A file of a tree, parsed once and freed when the lab closes. Null if it is missing or cannot be parsed. */
-export async function sourceOf(lab: Lab, tree: string, file: string): Promise<Source | null> {
-  const entry = languageOf(file) ? (await lab.repo.list(tree)).get(file) : undefined;
+export async function sourceOf(context: CheckContext, tree: string, file: string): Promise<Source | null> {
+  const entry = languageOf(file) ? (await context.repo.list(tree)).get(file) : undefined;
   if (!entry?.mode.startsWith('100')) return null;
-  return lab.once(`source ${entry.id} ${file}`, async () => {
-    const source = await parseSource(file, (await lab.repo.blob(entry.id)).toString());
-    if (source) lab.atClose(() => source.root.tree.delete());
+  return context.once(`source ${entry.id} ${file}`, async () => {
+    const source = await parseSource(file, (await context.repo.blob(entry.id)).toString());
+    if (source) context.atClose(() => source.root.tree.delete());
     return source;
   });
 }

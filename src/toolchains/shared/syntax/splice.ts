@@ -12,7 +12,8 @@ export const inserting = (at: number, text: string): Splice => ({ start: at, end
 
 /** A splice that lies inside an earlier one is dropped. */
 export function spliced(text: string, splices: readonly Splice[]): string {
-  let [result, done] = ['', 0];
+  let result = '';
+  let done = 0;
   for (const splice of splices.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     if (splice.start < done) continue;
     result += text.slice(done, splice.start) + splice.text;

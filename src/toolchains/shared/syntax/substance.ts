@@ -2,7 +2,7 @@
 import type { Node } from './source.ts';
 import { isComment, isDocstring, isPlainString, STRINGS } from './tokens.ts';
 
-export interface Substance {
+export interface AssertionStats {
   /** Its numbers and strings: the inputs and the expected values. */
   values: Set<string>;
   /** The names that it uses. */
@@ -30,10 +30,10 @@ const TAKES_A_CONDITION = /^assert$|\bok$|assert\.?(True|False)$/;
 const ABOUT_TRUTH = /[(,=s]\s*\b(true|false)\s*\)?$|toBeFalsy/i;
 const NEVER = /^\(?(false|False|0)\)?$/;
 
-export const emptySubstance = (): Substance => ({ values: new Set(), names: new Set(), exact: 0, loose: 0 });
+export const emptyAssertionStats = (): AssertionStats => ({ values: new Set(), names: new Set(), exact: 0, loose: 0 });
 
 /** Adds what a node checks, leaving out the nodes in `ignored` and whatever cannot fail a test. */
-export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptySubstance()): Substance {
+export function weigh(node: Node, ignored: ReadonlySet<number>, into = emptyAssertionStats()): AssertionStats {
   if (ignored.has(node.id) || isComment(node) || isDocstring(node)) return into;
   const { type } = node;
   if (isPlainString(node)) {

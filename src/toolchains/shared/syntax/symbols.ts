@@ -86,7 +86,8 @@ function hasDocComment({ family }: Source, node: Node): boolean {
     /^(export_statement|expression_statement|(lexical|variable|type)_declaration)$/.test(type),
   );
   return [node, ...wrappers].some((declaration) => {
-    let [below, above] = [declaration, declaration.previousNamedSibling];
+    let below = declaration;
+    let above = declaration.previousNamedSibling;
     while (above?.type === 'attribute_item') [below, above] = [above, above.previousNamedSibling];
     if (!above || !isComment(above) || below.startPosition.row - above.endPosition.row > 1) return false;
     return (

@@ -40,4 +40,4 @@ function hasSpareBrackets(node: Node): boolean {
   return node.type === 'parenthesized_expression' && !/expression$|operator$/.test(node.parent?.type ?? '');
 }
 
-export const essenceOf = (node: Node): string => tokensOf(node).join(' ');
+export const normalizedText = (node: Node): string => tokensOf(node).join(' ');

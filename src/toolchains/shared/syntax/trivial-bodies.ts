@@ -1,6 +1,6 @@
 // Makes a function do nothing. Its body stays behind an early return, so that no import or variable becomes unused.
 import type { SourceFunction } from './functions.ts';
-import type { Family } from './language.ts';
+import type { LanguageId } from './language.ts';
 import type { Node, Source } from './source.ts';
 import { indentOf, inserting, replacing, type Splice, spliced } from './splice.ts';
 import { statementsOf } from './statements.ts';
@@ -22,7 +22,7 @@ const VALUES: Record<'javascript' | 'python', Record<Kind, string>> = {
   python: { nothing: '', boolean: 'False', number: '7919', list: '[]', record: '{}', text: "'trivial'" },
 };
 
-const THROW: Record<Family, string> = {
+const THROW: Record<LanguageId, string> = {
   javascript: "throw new Error('trivial')",
   python: "raise SystemError('trivial')",
   go: 'panic("trivial")',
@@ -53,7 +53,7 @@ export function withMutants({ family, text }: Source, mutants: readonly Mutant[]
   return spliced(text, [...waiver, ...mutants.map(({ splice }) => splice)]);
 }
 
-function valueFor(family: Family, subject: SourceFunction): string {
+function valueFor(family: LanguageId, subject: SourceFunction): string {
   if (family === 'javascript' || family === 'python') {
     return fallbackOf(family, subject) ?? VALUES[family][kindOf(subject)];
   }
@@ -66,7 +66,7 @@ function valueFor(family: Family, subject: SourceFunction): string {
 }
 
 /** The constant that a function gives when it catches an error. If no test tells that from its work, it may always fail. */
-function fallbackOf(family: Family, { node }: SourceFunction): string | undefined {
+function fallbackOf(family: LanguageId, { node }: SourceFunction): string | undefined {
   const isInHandler = (exit: Node): boolean =>
     around(exit, [...FUNCTIONS, 'catch_clause', 'except_clause'])?.id !== node.id;
   const exits = ownNodes(node, ['return_statement']).filter(isInHandler);
