@@ -1,13 +1,15 @@
 import os from 'node:os';
 import path from 'node:path';
-import { refuseGuardedFolders, sandboxWarning } from '../app/setup/config-file.ts';
 import type { Config } from '../core/config/config.ts';
+import { LokiError } from '../core/errors.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { cacheFolder } from '../system/paths.ts';
-import { confine } from '../system/sandbox/confine.ts';
+import { confine, guardedPlaces } from '../system/sandbox/confine.ts';
+import { isWithin, realPath } from '../system/sandbox/layout.ts';
 import { placesNamedBy } from '../system/sandbox/private-places.ts';
 import { probeSandbox } from '../system/sandbox/probe.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
+import { configuredPaths } from './checkout-sandbox.ts';
 import { variablesOf } from './environment.ts';
 import { namedPaths } from './named-paths.ts';
 
@@ -33,4 +35,29 @@ function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: 
     ...(agent.borrow ?? []).map((file) => path.join(os.homedir(), file)),
   ]);
   return confine(mechanism, { root, gitDir, caches, logins, named: namedPaths(root, config, checker) });
+}
+
+export function refuseGuardedFolders(root: string, gitDir: string, { checks }: Config): void {
+  if (checks.writable.length === 0) return;
+  const real = (place: string): string => realPath(place) ?? place;
+  const guarded = guardedPlaces(root, gitDir).map(real);
+  for (const [index, folder] of configuredPaths(root, checks.writable).map(real).entries()) {
+    const place = guarded.find((other) => isWithin(folder, other) || isWithin(other, folder));
+    if (!place) continue;
+    throw new LokiError(
+      `loki.yaml: checks.writable names ${checks.writable[index]}, which would let tests change ${place}.`,
+      "Name a folder apart from the repository and Loki's own. Tests can always write in their checkout.",
+    );
+  }
+}
+
+/** The warning that a config's sandbox setting calls for. Throws if it cannot be met. */
+export function sandboxWarning({ sandbox }: Config): string | null {
+  const found = sandbox === 'off' ? null : probeSandbox();
+  if (!found || !('cause' in found)) return null;
+  if (sandbox === 'required') {
+    throw new LokiError(`loki.yaml requires a sandbox, and there is none: ${found.cause}.`, found.remedy);
+  }
+  const risk = 'Commands run with all your rights here; `sandbox: off` in loki.yaml accepts that.';
+  return `There is no sandbox: ${found.cause}. ${risk} ${found.remedy}`;
 }

@@ -9,7 +9,8 @@ import type { Journal } from '../../journal/journal.ts';
 import { removeFolder } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { ProcessTree } from '../../system/process/tree.ts';
-import { loadConfig, sandboxWarning } from '../setup/config-file.ts';
+import { sandboxWarning } from '../../workspace/confinement.ts';
+import { loadConfig } from '../setup/config-file.ts';
 import { type Observer, UNDONE } from './deliverable.ts';
 
 export interface Merge {

@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config/config.ts';
 import { probeSandbox } from '../../system/sandbox/probe.ts';
-import { sandboxWarning } from '../setup/config-file.ts';
+import { sandboxWarning } from '../../workspace/confinement.ts';
 import { unacceptedMissingSandbox } from '../setup/sandbox-choice.ts';
 import type { Observation } from './observation.ts';
 

@@ -1,5 +1,6 @@
 // What a person does with memory by hand.
 import fs from 'node:fs';
+import { INSIDE_RUN } from '../../core/agents/agent.ts';
 import { MEMORY_KINDS, type Memory } from '../../core/config/memory.ts';
 import { LokiError } from '../../core/errors.ts';
 import { listSome } from '../../core/text.ts';
@@ -7,7 +8,6 @@ import { named } from '../../memory/entry.ts';
 import { fused, search } from '../../memory/recall.ts';
 import { Store } from '../../memory/store.ts';
 import { rootOf } from '../runs/find.ts';
-import { INSIDE_RUN } from '../runs/inside-run.ts';
 import { loadConfig } from '../setup/config-file.ts';
 import { prepareStore } from '../setup/repository.ts';
 import { startFolder } from '../setup/start-folder.ts';

@@ -1,5 +1,5 @@
+import { INSIDE_RUN } from '../../core/agents/agent.ts';
 import { processTable } from '../../system/process/table.ts';
-import { INSIDE_RUN } from './inside-run.ts';
 
 const MARK = new RegExp(`(?:^|[\\0 ])${INSIDE_RUN}=([\\w-]+)`);
 

@@ -1,7 +1,5 @@
+import { INSIDE_RUN } from '../../core/agents/agent.ts';
 import { LokiError } from '../../core/errors.ts';
-
-/** Set for every agent that Loki starts, and so for all that the agent starts. */
-export const INSIDE_RUN = 'LOKI_RUN';
 
 export function refuseInsideRun(): void {
   const run = process.env[INSIDE_RUN];

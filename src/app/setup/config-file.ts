@@ -3,11 +3,8 @@ import path from 'node:path';
 import { type Config, configSchema } from '../../core/config/config.ts';
 import { LokiError } from '../../core/errors.ts';
 import { foldersDownTo, leavesRepository } from '../../core/paths.ts';
-import { guardedPlaces } from '../../system/sandbox/confine.ts';
-import { isWithin, realPath } from '../../system/sandbox/layout.ts';
-import { probeSandbox } from '../../system/sandbox/probe.ts';
 import { readText } from '../../system/text-file.ts';
-import { configuredPaths } from '../../workspace/checkout-sandbox.ts';
+import { refuseGuardedFolders } from '../../workspace/confinement.ts';
 import { configFromRoot } from './package-config.ts';
 import { mergeYaml, type YamlFile } from './yaml-file.ts';
 
@@ -48,29 +45,4 @@ export function loadConfig(root: string, folder = '.'): Config {
   const config = mergeConfigs(files, root);
   if (config.sandbox !== 'off') refuseGuardedFolders(root, path.join(root, '.git'), config);
   return config;
-}
-
-export function refuseGuardedFolders(root: string, gitDir: string, { checks }: Config): void {
-  if (checks.writable.length === 0) return;
-  const real = (place: string): string => realPath(place) ?? place;
-  const guarded = guardedPlaces(root, gitDir).map(real);
-  for (const [index, folder] of configuredPaths(root, checks.writable).map(real).entries()) {
-    const place = guarded.find((other) => isWithin(folder, other) || isWithin(other, folder));
-    if (!place) continue;
-    throw new LokiError(
-      `${CONFIG_FILE}: checks.writable names ${checks.writable[index]}, which would let tests change ${place}.`,
-      "Name a folder apart from the repository and Loki's own. Tests can always write in their checkout.",
-    );
-  }
-}
-
-/** The warning that a config's sandbox setting calls for. Throws if it cannot be met. */
-export function sandboxWarning({ sandbox }: Config): string | null {
-  const found = sandbox === 'off' ? null : probeSandbox();
-  if (!found || !('cause' in found)) return null;
-  if (sandbox === 'required') {
-    throw new LokiError(`${CONFIG_FILE} requires a sandbox, and there is none: ${found.cause}.`, found.remedy);
-  }
-  const risk = `Agents and tests run with your rights; \`sandbox: off\` in ${CONFIG_FILE} accepts that.`;
-  return `There is no sandbox: ${found.cause}. ${risk} ${found.remedy}`;
 }

@@ -126,3 +126,6 @@ export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(t
 /** A call that was turned away at the door cost nothing, and counts against no cap. */
 export const wasPaidFor = ({ outcome, usage }: AgentResult): boolean =>
   outcome !== 'unavailable' || Boolean(usage.usd || usage.outputTokens);
+
+/** This variable holds the run's id. It is set for every agent that Loki starts, and so for all that the agent starts. */
+export const INSIDE_RUN = 'LOKI_RUN';

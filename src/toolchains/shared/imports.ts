@@ -1,8 +1,8 @@
 // Which of a tree's files some source text imports. It reads by pattern, and in doubt names more files, never fewer.
 import path from 'node:path';
-import type { CheckContext } from '../../checks/context.ts';
 import { parsePackageJson } from '../javascript/package-json.ts';
 import { familyOf, languageOf } from './syntax/language.ts';
+import type { TreeReader } from './tree-reader.ts';
 
 /** The files that `text`, which is part of `file`, imports. */
 export type Resolver = (file: string, text: string) => string[];
@@ -13,10 +13,10 @@ const PYTHON_IMPORT = /^\s*(?:from\s+([.\w]+)\s+)?import\s+([^#\n]+)/gm;
 
 const stemOf = (file: string): string => file.replace(/\.([cm]?[jt]sx?|py)$/, '').replace(/\/(index|__init__)$/, '');
 
-export function resolverOf(context: CheckContext, tree: string): Promise<Resolver> {
-  return context.once(`resolver ${tree}`, async () => {
-    const files = [...(await context.repo.list(tree)).keys()];
-    const index = new Index(files, await packagesOf(context, tree, files));
+export function resolverOf(reader: TreeReader, tree: string): Promise<Resolver> {
+  return reader.once(`resolver ${tree}`, async () => {
+    const files = [...(await reader.repo.list(tree)).keys()];
+    const index = new Index(files, await packagesOf(reader, tree, files));
     return (file: string, text: string) => {
       const language = languageOf(file);
       return language ? index[familyOf(language)](file, text) : index.javascript(file, text);
@@ -25,7 +25,7 @@ export function resolverOf(context: CheckContext, tree: string): Promise<Resolve
 }
 
 /** The folder of each package or module of the repository, by the name under which it is imported. */
-async function packagesOf({ repo }: CheckContext, tree: string, files: string[]): Promise<Map<string, string>> {
+async function packagesOf({ repo }: TreeReader, tree: string, files: string[]): Promise<Map<string, string>> {
   const packages = new Map<string, string>();
   for (const file of files.filter((name) => /(^|\/)(package\.json|go\.mod|Cargo\.toml)$/.test(name))) {
     const text = (await repo.read(tree, file)) ?? '';

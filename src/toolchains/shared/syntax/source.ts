@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import type { CheckContext } from '../../../checks/context.ts';
+import type { TreeReader } from '../tree-reader.ts';
 import { familyOf, type Language, type LanguageId, languageOf } from './language.ts';
 
 export type { Node };
@@ -29,13 +29,13 @@ export async function parseSource(file: string, text: string): Promise<Source | 
   return { file, language, family: familyOf(language), text, root: (await parse(text, language)).rootNode };
 }
 
-/** A file of a tree, parsed once and freed when the lab closes. Null if it is missing or cannot be parsed. */
-export async function sourceOf(context: CheckContext, tree: string, file: string): Promise<Source | null> {
-  const entry = languageOf(file) ? (await context.repo.list(tree)).get(file) : undefined;
+/** A file of a tree, parsed once and freed when the reader closes. Null if it is missing or cannot be parsed. */
+export async function sourceOf(reader: TreeReader, tree: string, file: string): Promise<Source | null> {
+  const entry = languageOf(file) ? (await reader.repo.list(tree)).get(file) : undefined;
   if (!entry?.mode.startsWith('100')) return null;
-  return context.once(`source ${entry.id} ${file}`, async () => {
-    const source = await parseSource(file, (await context.repo.blob(entry.id)).toString());
-    if (source) context.atClose(() => source.root.tree.delete());
+  return reader.once(`source ${entry.id} ${file}`, async () => {
+    const source = await parseSource(file, (await reader.repo.blob(entry.id)).toString());
+    if (source) reader.atClose(() => source.root.tree.delete());
     return source;
   });
 }
