@@ -89,8 +89,7 @@ const MEASURES = {
     show('CPU of `--version`, against `node -e 0`', pit.cpuOf([...LOKI, '--version'], 21) / bare, 2);
     show('CPU of `status`, against `node -e 0`', pit.cpuOf([...LOKI, 'status'], 21) / bare, 4);
     lengthen(pit, 100_000);
-    show('The same for a journal of 100,000 events, at the first look', pit.time([...LOKI, 'status']).cpu / bare, 15);
-    show('The same at each later look', pit.cpuOf([...LOKI, 'status']) / bare, 15);
+    show('The same for a journal of 100,000 events', pit.time([...LOKI, 'status']).cpu / bare, 15);
   },
 
   verdict() {

@@ -32,6 +32,8 @@ const options = {
   absWorkingDir: root,
   bundle: true,
   external: ['@temporalio/*'],
+  // Its main file loads its parts in a way that a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   format: 'esm',
   platform: 'node',
   target: 'node20',

@@ -1,78 +1,83 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
 import { LokiError } from '../core/errors.ts';
 import { Data } from './data.ts';
 import { MAX_DEPTH, tooDeep } from './limits.ts';
 
-/** JSON.parse gives no lines, takes no comments or trailing commas, and drops a repeated key without a word. */
+const BAD_STRING = 'a string has a line break, a bad escape or no closing quote';
+const PROBLEMS: Record<string, string> = {
+  PropertyNameExpected: 'a key in quotes was expected',
+  ColonExpected: 'a colon was expected',
+  CommaExpected: 'a comma was expected',
+  CloseBraceExpected: 'a comma or } was expected',
+  CloseBracketExpected: 'a comma or ] was expected',
+  EndOfFileExpected: 'there is more text after the end',
+  UnexpectedEndOfString: BAD_STRING,
+  InvalidEscapeCharacter: BAD_STRING,
+  InvalidUnicode: BAD_STRING,
+};
+
+/** A list or an object whose end has not been reached. */
+interface Open {
+  items: Data[] | Map<string, Data>;
+  line: number;
+  key: string;
+}
+
+/** Text that was pasted from a page may be indented with non-breaking spaces, which JSON does not allow. */
+const withPlainSpaces = (text: string): string =>
+  text.replace(/("(?:\\.|[^"\\\n])*")|[^\S\n]/g, (_, string?: string) => string ?? ' ');
+
+/** Unlike JSON.parse, this keeps lines and the spelling of numbers, takes comments, and refuses a repeated key. */
 export function parseJson(text: string, name: string): Data {
-  const filler = /\s+|\/\/[^\n]*|\/\*[\s\S]*?\*\//y;
-  const bare = /true|false|null|-?\d[\d.eE+-]*/y;
-  let at = 0;
-  let line = 1;
+  const root: Data[] = [];
+  const open: Open[] = [];
 
-  function fail(problem: string): never {
-    const cause = at >= text.length ? 'the file ends too early' : problem;
-    const hint = /[“”'‘]/.test(text[at] ?? '') ? ' JSON needs straight double quotes.' : '';
-    throw new LokiError(`${name} line ${line} is not valid JSON: ${cause}.${hint}`, 'Correct the JSON there.');
+  function fail(problem: string, offset: number, lineIndex: number): never {
+    const cause = offset >= text.length ? 'the file ends too early' : problem;
+    const hint = /[“”'‘]/.test(text[offset] ?? '') ? ' JSON needs straight double quotes.' : '';
+    throw new LokiError(`${name} line ${lineIndex + 1} is not valid JSON: ${cause}.${hint}`, 'Correct the JSON there.');
   }
 
-  function take(pattern: RegExp): string | undefined {
-    pattern.lastIndex = at;
-    const found = pattern.exec(text)?.[0];
-    at += found?.length ?? 0;
-    return found;
+  function add(data: Data): void {
+    const { items, key } = open.at(-1) ?? { items: root, key: '' };
+    if (Array.isArray(items)) items.push(data);
+    else items.set(key, data);
   }
 
-  function peek(): string | undefined {
-    for (let gap = take(filler); gap; gap = take(filler)) line += gap.split('\n').length - 1;
-    return text[at];
+  function begin(items: Open['items'], lineIndex: number): void {
+    if (open.length >= MAX_DEPTH) throw tooDeep(name, lineIndex + 1);
+    open.push({ items, line: lineIndex + 1, key: '' });
   }
 
-  function string(): string {
-    if (peek() !== '"') fail('a key in quotes was expected');
-    const start = at;
-    for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
-    try {
-      return JSON.parse(text.slice(start, ++at).replaceAll('\t', '\\t'));
-    } catch {
-      return fail('a string has a line break, a bad escape or no closing quote');
-    }
+  function end(_offset: number, _length: number, lineIndex: number): void {
+    const closed = open.pop();
+    if (closed) add(new Data(closed.items, closed.line, lineIndex + 1));
   }
 
-  function members(closer: string, read: () => void): void {
-    for (at++; peek() !== closer; ) {
-      read();
-      if (peek() === ',') at++;
-      else if (peek() !== closer) fail(`a comma or ${closer} was expected`);
-    }
-    at++;
-  }
-
-  function value(depth: number): Data {
-    const opener = peek();
-    const first = line;
-    if (opener === '"') return new Data(string(), first);
-    if (opener !== '[' && opener !== '{') {
-      const word = take(bare) ?? fail('a value was expected');
-      return new Data(word === 'null' ? null : word, first);
-    }
-    if (depth > MAX_DEPTH) throw tooDeep(name, line);
-    if (opener === '[') {
-      const list: Data[] = [];
-      members(']', () => list.push(value(depth + 1)));
-      return new Data(list, first, line);
-    }
-    const map = new Map<string, Data>();
-    members('}', () => {
-      const key = string();
-      if (map.has(key)) fail(`the key "${key}" is repeated`);
-      if (peek() !== ':') fail('a colon was expected');
-      at++;
-      map.set(key, value(depth + 1));
-    });
-    return new Data(map, first, line);
-  }
-
-  const root = value(1);
-  if (peek() !== undefined) fail('there is more text after the end');
-  return root;
+  visit(
+    withPlainSpaces(text),
+    {
+      onObjectBegin: (_offset, _length, lineIndex) => begin(new Map(), lineIndex),
+      onArrayBegin: (_offset, _length, lineIndex) => begin([], lineIndex),
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty(key, offset, _length, lineIndex) {
+        const object = open.at(-1);
+        if (object?.items instanceof Map && object.items.has(key))
+          fail(`the key "${key}" is repeated`, offset, lineIndex);
+        if (object) object.key = key;
+      },
+      onLiteralValue(value, offset, length, lineIndex) {
+        const isSpelledOut = typeof value === 'number' || typeof value === 'boolean';
+        add(new Data(isSpelledOut ? text.slice(offset, offset + length) : value, lineIndex + 1));
+      },
+      onError(code, offset, _length, lineIndex) {
+        const error = printParseErrorCode(code);
+        // People paste tabs into strings, and the meaning is clear.
+        if (error !== 'InvalidCharacter') fail(PROBLEMS[error] ?? 'a value was expected', offset, lineIndex);
+      },
+    },
+    { allowTrailingComma: true },
+  );
+  return root[0] ?? new Data(null);
 }

@@ -5,6 +5,9 @@ import { SystemError } from './errors.ts';
 
 export const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 
+/** The one place where a file's bytes become text: UTF-8, or UTF-16 with a byte-order mark. The mark is dropped. */
+export const toText = (bytes: Uint8Array): string => legacyHookDecode(bytes);
+
 /** Reads a file as people save them: UTF-8, or UTF-16 with a byte-order mark, with any line ending. */
 export function readText(file: string, name = file): string {
   const stats = fs.statSync(file);
@@ -21,7 +24,7 @@ export function readText(file: string, name = file): string {
 }
 
 export function decodeText(bytes: Buffer, name: string): string {
-  const text = legacyHookDecode(bytes);
+  const text = toText(bytes);
   if (text.includes('\0') || /^(%PDF-|\{\\rtf)/.test(text)) {
     throw new SystemError(`${name} is not a plain text file.`, 'Save it as Markdown or plain text, in UTF-8.');
   }

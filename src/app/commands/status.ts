@@ -3,18 +3,13 @@ import path from 'node:path';
 import { flagOverdue, newlyOverdue } from '../../journal/overdue.ts';
 
 import type { RunStatus } from '../../report/status.ts';
-import { findRun, readRun, type StoredRun } from '../runs/find.ts';
-import { keptStatus } from '../runs/kept-status.ts';
+import { findRun, readRun } from '../runs/find.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
 /** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and fixes its views. */
-export function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
+export async function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  return keptStatus(run, () => readStatus(run));
-}
-
-async function readStatus(run: StoredRun): Promise<RunStatus> {
   const { state, status } = readRun(run);
   const isStale =
     status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.places.folder, name)));

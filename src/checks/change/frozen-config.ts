@@ -4,6 +4,7 @@ import { isTooling, programsIn } from '../../core/checks/shell-programs.ts';
 import { foldersDownTo, matcher, tidy } from '../../core/paths.ts';
 import { unique } from '../../core/text.ts';
 import type { TreeEntry } from '../../system/git/repo.ts';
+import { toText } from '../../system/text-file.ts';
 import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
 import { FREEZERS } from '../../toolchains/shared/frozen-manifests.ts';
 import { MAKEFILES } from '../../toolchains/shared/make.ts';
@@ -60,7 +61,7 @@ async function withFrozenSettings(
   frozen: TreeEntry | null,
 ): Promise<{ entry: TreeEntry } | null> {
   const { repo, trees } = context;
-  const old = frozen && (await repo.blob(frozen.id)).toString();
+  const old = frozen && toText(await repo.blob(frozen.id));
   const now = await repo.read(trees.head, file);
   // The package was removed, or moved.
   if (now === null && file.includes('/')) return null;

@@ -1,24 +1,25 @@
-const HEADING = /^ {0,3}(#{1,6})\s+(.*)/;
+import { fromMarkdown } from 'mdast-util-from-markdown';
 
 const gist = (heading: string): string => heading.toLowerCase().replace(/^[\s\d.)*]+|[^\p{L}\p{N}]/gu, '');
 
 /** The lines under a Markdown heading, with those of its subsections, or null if there is no such heading. */
 export function sectionLines(text: string, title: string): { n: number; line: string }[] | null {
-  let found: { n: number; line: string }[] | null = null;
-  let depth: number = 0;
-  let isFenced: boolean = false;
-  for (const [at, line] of text
-    .replace(/^\uFEFF/, '')
-    .split(/\r?\n/)
-    .entries()) {
-    if (/^\s*(```|~~~)/.test(line)) isFenced = !isFenced;
-    const [, marks = '', heading = ''] = (!isFenced && HEADING.exec(line)) || [];
-    if (marks && marks.length <= depth) depth = 0;
-    // A document may bear the name of its one section, so a heading within a match starts it again.
-    if (marks && gist(heading) === gist(title)) [found, depth] = [[], marks.length];
-    else if (depth > 0 && !marks) found?.push({ n: at + 1, line });
-  }
-  return found;
+  const lines = text.split(/\r?\n/);
+  const headings = fromMarkdown(text).children.flatMap((node) =>
+    node.type === 'heading' && node.position
+      ? { depth: node.depth, first: node.position.start.line, last: node.position.end.line }
+      : [],
+  );
+  // A document may bear the name of its one section, so the last heading with this title counts.
+  const heading = headings.findLast(
+    ({ first }) => gist((lines[first - 1] ?? '').replace(/^\s*#+/, '')) === gist(title),
+  );
+  if (!heading) return null;
+  const next = headings.find(({ first, depth }) => first > heading.first && depth <= heading.depth);
+  return lines
+    .map((line, index) => ({ n: index + 1, line }))
+    .slice(heading.last, next && next.first - 1)
+    .filter(({ n }) => !headings.some(({ first, last }) => first <= n && n <= last));
 }
 
 /** Whether these lines hold so many different words, leaving out headings, comments and placeholders. */

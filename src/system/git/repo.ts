@@ -3,6 +3,7 @@ import path from 'node:path';
 import { SystemError } from '../errors.ts';
 import { randomId } from '../files.ts';
 import type { ExecOptions } from '../process/exec.ts';
+import { toText } from '../text-file.ts';
 import { fields, git, tryGit } from './git.ts';
 import { MAX_READ_BYTES } from './large-files.ts';
 import { gitChunks, gitPrefix } from './stream.ts';
@@ -95,7 +96,7 @@ export class Repo {
   async read(id: string, file: string): Promise<string | null> {
     const entry = (await this.list(id)).get(file);
     const bytes = entry && !isSubmodule(entry) ? await this.blob(entry.id) : null;
-    return bytes && !isCut(bytes) ? bytes.toString() : null;
+    return bytes && !isCut(bytes) ? toText(bytes) : null;
   }
 
   store(content: string | Buffer): Promise<string> {

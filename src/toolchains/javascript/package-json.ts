@@ -7,6 +7,6 @@ export interface PackageJson {
 
 /** Null for a file that is missing or is not a JSON object; the package manager will say what is wrong with it. */
 export function parsePackageJson(text: string | null): PackageJson | null {
-  const value = parseJson((text ?? '').replace(/^\uFEFF/, ''));
+  const value = parseJson(text ?? '');
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as PackageJson) : null;
 }

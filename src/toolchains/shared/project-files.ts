@@ -17,7 +17,7 @@ export type Table = Record<string, unknown>;
 /** Null for a file that is missing or is not TOML; the tool that reads it will say what is wrong with it. */
 export function parseToml(text: string | null): Table | null {
   try {
-    return text === null ? null : parse(text.replace(/^\uFEFF/, ''));
+    return text === null ? null : parse(text);
   } catch (error) {
     if (error instanceof TomlError) return null;
     throw error;

@@ -1,8 +1,9 @@
 // Finds the files of `checks.copy` that may hold secrets, and reads them.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasCode } from '../../system/errors.ts';
+import { toText } from '../../system/text-file.ts';
 import { isSettingsFile, type SettingSecret, secretsInSettings } from './settings.ts';
 
 export interface CopiedSecret extends SettingSecret {
@@ -33,7 +34,7 @@ function secretsOf(root: string, file: string, { ino, size, ctimeMs }: fs.Stats)
   const version = `${ino} ${size} ${ctimeMs} ${file}`;
   const earlier = known.get(place);
   if (earlier?.version === version) return earlier.secrets;
-  const text = legacyHookDecode(ifReadable(() => fs.readFileSync(place)) ?? Buffer.alloc(0));
+  const text = toText(ifReadable(() => fs.readFileSync(place)) ?? Buffer.alloc(0));
   const secrets = text.includes('\0') ? [] : secretsInSettings(file, text).map((secret) => ({ ...secret, file }));
   known.set(place, { version, secrets });
   return secrets;

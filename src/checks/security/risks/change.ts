@@ -1,5 +1,5 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Listing, Repo, TreeEntry } from '../../../system/git/repo.ts';
+import { toText } from '../../../system/text-file.ts';
 
 /** One path that differs. A text is null where there is no such file, or no plain one. */
 export interface Edit {
@@ -36,9 +36,9 @@ const MAX_BINARY_BYTES = 8000;
 
 /** Any bytes are taken, as a diff may hold binaries. */
 function decode(bytes: Buffer): string {
-  const start = legacyHookDecode(bytes.subarray(0, MAX_BINARY_BYTES));
+  const start = toText(bytes.subarray(0, MAX_BINARY_BYTES));
   const isData = bytes.length > MAX_TEXT_BYTES && start.includes('\0');
-  return (isData ? start : legacyHookDecode(bytes.subarray(0, MAX_TEXT_BYTES))).replace(/\r\n?/g, '\n');
+  return (isData ? start : toText(bytes.subarray(0, MAX_TEXT_BYTES))).replace(/\r\n?/g, '\n');
 }
 
 export const isVendored = (file: string): boolean => /(^|\/)(node_modules|vendor|third_party|dist|\.yarn)\//.test(file);

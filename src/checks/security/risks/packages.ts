@@ -48,7 +48,7 @@ async function knownPackages({ repo, trees, before, after }: Change): Promise<Se
 }
 
 function packagesIn(file: string, text: string | null): Package[] {
-  const declared = text && declaredIn(file, text.replace(/^\uFEFF/, '').replace(/^.*\/\/ indirect\s*$/gm, ''));
+  const declared = text && declaredIn(file, text.replace(/^.*\/\/ indirect\s*$/gm, ''));
   if (!declared) return [];
   const { ecosystem, packages } = declared;
   return packages.flatMap((entry) => {

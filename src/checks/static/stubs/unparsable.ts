@@ -33,7 +33,7 @@ export async function unparsable(context: CheckContext, sources: readonly Source
   return gaps;
 }
 
-const isJson = (text: string): boolean => parseJson(text.replace(/^\uFEFF/, '')) !== undefined;
+const isJson = (text: string): boolean => parseJson(text) !== undefined;
 
 async function syntaxGaps(context: CheckContext, file: string, text: string): Promise<Gap[]> {
   const { ParserFailure, syntaxErrorIn } = await import('../../../toolchains/shared/syntax/syntax-error.ts');

@@ -9,7 +9,6 @@ export interface Reported {
 /** A record that was cut off before its end is left out. */
 export function parseLcov(text: string): Reported[] {
   return text
-    .replace(/^\uFEFF/, '')
     .split(/^end_of_record/m)
     .slice(0, -1)
     .flatMap((record) => {

@@ -1,7 +1,9 @@
 // LCOV and Cobertura reports that this run of the tests wrote.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { isManifest } from '../../../core/checks/file-roles.ts';
+import { toText } from '../../../system/text-file.ts';
 import { filesBelow, isCopyOfCommitted } from '../runners/report-files.ts';
 import { fileIn } from '../runners/runner.ts';
 import { familyOf, languageOf } from '../syntax/language.ts';
@@ -65,7 +67,7 @@ function freshReports({ checkout, folder, committed, sinceMs }: Traces): { repor
   return places.flatMap(({ report, place }) => {
     if (!USUAL_PLACE.test(report) || committed.has(report) || fs.statSync(place).ctimeMs < sinceMs) return [];
     const content = fs.readFileSync(place);
-    return isCopyOfCommitted(content, committed) ? [] : { report, text: content.toString() };
+    return isCopyOfCommitted(content, committed) ? [] : { report, text: toText(content) };
   });
 }
 

@@ -1,9 +1,11 @@
 // JUnit reports that a test command left in the checkout.
+
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { matcher } from '../../../core/paths.ts';
 import type { Listing } from '../../../system/git/repo.ts';
+import { toText } from '../../../system/text-file.ts';
 import type { TestCase } from '../test-case.ts';
 import { parseJunit } from './junit.ts';
 import { fileIn } from './runner.ts';
@@ -50,7 +52,7 @@ function takeReport(file: string, { folder, committed, sinceMs }: ReportSearch):
   if (!content.includes('<testsuite') || isCopyOfCommitted(content, committed)) return null;
   // A build tool that finds its old report may not run the tests again.
   fs.rmSync(place);
-  const tests = parseJunit(content.toString().replace(/^\uFEFF/, ''));
+  const tests = parseJunit(toText(content));
   if (!('fault' in tests)) return tests.map((test) => inCheckout(test, folder, committed));
   return [{ file, path: [], status: 'fail', message: `Loki cannot read this report: ${tests.fault}.` }];
 }
