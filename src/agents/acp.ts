@@ -27,7 +27,7 @@ export const acpAgent =
       argv: [process.execPath, bridgeFile(), job.scope, job.model ?? '', ...program],
       env: {},
       read: (line) => note(seen, Object(parseJson(line)) as BridgeEvent),
-      // Agents differ on whether their tokens are the last request's or the call's, so those are left unknown.
+      // Some agents report the last request's tokens and others the whole call's, so Loki leaves the count unknown.
       result: (exit) => ({
         ...endingOf(seen, `${program[0]}`, exit),
         model: seen.model ?? job.model,

@@ -11,7 +11,7 @@ const OFF = [
   ...['analytics', 'check-update', 'show-release-notes', 'show-model-warnings', 'pretty', 'stream', 'fancy-input'],
 ];
 
-/** It has no switch against reading a repository's settings, or against leaving its cache there. */
+/** Aider has no option to ignore a repository's settings or to keep its cache elsewhere, so Loki hides both. */
 const SETTINGS = ['.aider.conf.yml', '.env', '.aider.model.settings.yml', '.aider.model.metadata.json'];
 const CACHES = ['.aider.tags.cache.v3', '.aider.tags.cache.v4'];
 
@@ -23,7 +23,10 @@ const STATUS_OF: Record<string, number> = {
   RateLimit: 429,
 };
 
-/** Aider prints no events, and exits 0 on failure. Its log of the model's answers tells those from its own words. */
+/**
+ * Aider prints no events, and exits 0 on failure. Loki reads its log of the model's answers to tell them from Aider's
+ * own output.
+ */
 export const aiderAgent =
   (program: string[]): Agent =>
   (job, place) => {
@@ -32,9 +35,9 @@ export const aiderAgent =
     return {
       ...credentials,
       argv: [...program, ...flagsFor(job, inHome)],
-      // It takes `--yes-always` as leave to open the links in an error. COLUMNS keeps it from wrapping lines.
+      // With `--yes-always`, Aider would open the links in an error in a browser. COLUMNS stops it wrapping lines.
       env: { ...credentials.env, BROWSER: 'true', COLUMNS: '10000', PYTHONUNBUFFERED: '1' },
-      // A message that begins with / or ! would be a command.
+      // Aider treats a message that begins with / or ! as a command.
       files: { ...credentials.files, 'prompt.md': `Your task:\n\n${job.prompt}` },
       hides: [...present(place.worktree, SETTINGS), ...CACHES],
       input: '',
@@ -62,7 +65,7 @@ const flagsFor = ({ scope, model }: Job, inHome: (file: string) => string): stri
   ...(model ? ['--model', model] : []),
 ];
 
-/** One text for each request, empty where it failed. */
+/** The model's answer to each request in Aider's log. A failed request has an empty answer. */
 const answersIn = (log: string): string[] =>
   log
     .split(/^LLM RESPONSE .*\n/m)
@@ -78,7 +81,7 @@ function endingOf(answers: string[], own: string, exit: AgentExit): Ending {
   return unfinished('aider', { ...exit, stderr: `${own}\n${exit.stderr}` }, answers.length > 0);
 }
 
-/** Its figures are rounded, such as 2.4k. */
+/** Aider rounds its token counts, as in 2.4k. */
 function usageIn(own: string): Usage {
   const reports = own.match(/^Tokens: .*/gm)?.join('\n');
   if (!reports) return UNKNOWN_USAGE;

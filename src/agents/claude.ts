@@ -49,7 +49,7 @@ export const claudeAgent =
     return {
       ...credentials,
       argv: [...program, ...flagsFor(job)],
-      // Its default of ten retries spends three minutes on a wrong key.
+      // By default Claude Code retries ten times, which takes three minutes when the key is wrong.
       env: { CLAUDE_CODE_MAX_RETRIES: '2', ...credentials.env, DISABLE_AUTOUPDATER: '1' },
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
@@ -87,7 +87,7 @@ function flagsFor({ scope, model, schema, limits }: Job): string[] {
   ];
 }
 
-/** API failures also have the subtype "success", so only these fields tell them apart. */
+/** A failed API request also has the subtype "success", so the error fields decide how the call ended. */
 function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
   if (!result.is_error && result.subtype === 'success') {
     const ending = replied(result.result ?? '');
@@ -96,7 +96,7 @@ function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
   const message = result.result || result.errors?.join(' ') || `${result.terminal_reason}`;
   if (result.terminal_reason !== 'api_error') return ended('failed', message);
   if (error === 'authentication_failed' || error === 'billing_error') return ended('unusable', message);
-  // A subscriber's plain 429 is "rejected" too, but names no limit.
+  // With a subscription, an ordinary 429 also has the status "rejected". Only a usage limit has a type or a reset time.
   if (limit?.status === 'rejected' && result.api_error_status === 429 && (limit.resetsAt || limit.rateLimitType)) {
     const isForOneModel = /opus|sonnet/.test(limit.rateLimitType ?? '');
     const obstacle: Obstacle = isForOneModel ? { is: 'model' } : { is: 'limit', resetsAt: timestampOf(limit.resetsAt) };

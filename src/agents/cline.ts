@@ -13,12 +13,12 @@ const WITHHELD: Record<Scope, string[]> = {
   task: [],
 };
 
-/** Cline has no switch against running these. */
+/** Cline has no option to stop it running these, so Loki hides them. */
 const EXTENSIONS = ['.cline/hooks', '.cline/plugins', '.cline/agents', '.clinerules/hooks'];
 
 const INSTRUCTION = 'Do the task below. End with submit_and_exit, and give your JSON reply as its summary.';
 
-/** Cline asks again, without end, when the model answers in text. */
+/** When the model answers in text and calls no tool, Cline asks again for ever. */
 const MAX_TEXT_TURNS = 3;
 
 /** The fields that Loki reads from `cline --json`. */
@@ -62,7 +62,7 @@ export const clineAgent =
     return {
       ...credentials,
       argv: [
-        // It ignores the kind of pipe that Node gives it, but reads a file.
+        // Cline ignores stdin if it is the kind of pipe that Node creates, so the shell redirects a file to it.
         ...['sh', '-c', 'exec "$@" < "$0"', path.join(place.home, 'prompt.md'), ...program],
         ...['--json', '--yolo', '--cwd', place.worktree, ...(job.model ? ['--model', job.model] : []), INSTRUCTION],
       ],
@@ -120,6 +120,6 @@ function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExi
       ? ended('failed', `Cline stopped early: ${result.finishReason}.`)
       : unfinished('cline', exit, exit.stdout.includes('"iteration_start"'));
   }
-  // It reports no HTTP status, only the provider's message.
+  // Cline reports no HTTP status, only the provider's message.
   return troubled({ message: text, status: error?.errorClass === 'auth' ? 401 : null, body: error?.error?.name });
 }

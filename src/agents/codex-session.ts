@@ -13,7 +13,7 @@ interface Entry {
   payload?: { model?: unknown; info?: { total_token_usage?: CodexTokens } | null };
 }
 
-/** Codex prints no model, and no tokens for a turn that failed. Its record of the session has both. */
+/** Reads Codex's session file. Its output names no model, and gives no tokens for a failed turn. */
 export function readSession(home: string): { model?: string; tokens?: CodexTokens } {
   const latest = (folder: string): string => path.join(folder, listFolder(folder).at(-1) ?? 'none');
   const day = latest(latest(latest(path.join(home, '.codex', 'sessions'))));

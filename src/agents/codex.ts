@@ -26,7 +26,7 @@ export const codexAgent =
     return {
       ...codexCredentials(place),
       argv: [program, ...flags, 'exec', ...flagsFor(job, place), '-'],
-      // Marking the project untrusted would keep AGENTS.md from it too.
+      // Loki hides the project's settings. Marking the project as untrusted would also stop Codex reading AGENTS.md.
       hides: present(place.worktree, ['.codex']),
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
@@ -39,7 +39,7 @@ export const codexAgent =
         else if (event.item.type !== 'reasoning') steps.add(event.item.id);
         return steps.size;
       },
-      // After any other error, silence may be the model thinking on the retry that worked.
+      // Only a 429 counts. After another error, silence may mean that the retry worked and the model is thinking.
       isStuck: (silentMs) => statusIn(retrying ?? '') === 429 && silentMs > RETRY_PATIENCE_MS,
       result(exit) {
         const session = readSession(place.home);
@@ -57,7 +57,8 @@ export const codexAgent =
   };
 
 function flagsFor({ scope, model }: Job, { sandbox }: Place): string[] {
-  // One macOS sandbox cannot start inside another. And inside Loki's, a builder needs its private home too.
+  // Codex's own sandbox is off in two cases. A macOS sandbox cannot start inside another one, and a builder inside
+  // Loki's sandbox must also be able to write to its private home.
   const isLeftToLoki = sandbox === 'sandbox-exec' || (sandbox !== null && scope !== 'read');
   const mode = isLeftToLoki ? 'danger-full-access' : scope === 'read' ? 'read-only' : 'workspace-write';
   return ['--json', '--skip-git-repo-check', '--ignore-rules', '--sandbox', mode, ...(model ? ['--model', model] : [])];
@@ -66,7 +67,7 @@ function flagsFor({ scope, model }: Job, { sandbox }: Place): string[] {
 const statusIn = (message: string): number | undefined =>
   Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1]) || undefined;
 
-/** Codex's error events have only a message. A request that the provider found wrong is passed on as its JSON. */
+/** Codex's error events have only a message. For an invalid request, that message is the provider's JSON. */
 const endingOf = (message: string): Ending =>
   troubled({
     message,
@@ -74,7 +75,7 @@ const endingOf = (message: string): Ending =>
     resetsAt: resetIn(message),
   });
 
-/** It gives local time, cut to the minute, with a date only if that is not today's. */
+/** Codex gives the reset in local time, rounded down to the minute. It leaves out the date if that is today. */
 function resetIn(message: string): string | null {
   const [, day, time] = /try again at (?:(\w{3} \d+)\w\w, )?((?:\d{4} )?\d+:\d\d [AP]M)/i.exec(message) ?? [];
   const reset = time ? Date.parse(`${day ?? new Date().toDateString()} ${time}`) : Number.NaN;

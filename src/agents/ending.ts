@@ -2,19 +2,19 @@ import type { AgentExit, AgentResult } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
-/** How a call ended, apart from what it used. */
+/** How a call ended, without its model and usage. */
 export type Ending = Omit<AgentResult, 'model' | 'usage'>;
 
-/** What a program's error event says. Never the words of a model. */
+/** An error that an agent program reported. It never holds text that the model wrote. */
 export interface Trouble {
   message: string;
   status?: number | null | undefined;
-  /** The provider's own answer, whose codes are more exact than its message. */
+  /** The body of the provider's response. Its error codes are more exact than the message. */
   body?: string | undefined;
   resetsAt?: string | null;
 }
 
-/** A program that has said nothing for this long after an error is sitting out a long `retry-after`. */
+/** A program that is silent for this long after an error is taken to be waiting out a long `retry-after`. */
 export const RETRY_PATIENCE_MS = 90_000;
 
 const OVERFLOW = /context.?(window|length|overflow)|prompt is too long/i;
@@ -34,7 +34,7 @@ export const ended = (outcome: Ending['outcome'], detail: string): Ending => ({
   detail: oneLine(detail, 400),
 });
 
-/** An error of the provider is an outage, unless it says that waiting will not help. */
+/** Classifies a provider's error. It counts as an outage unless it shows that waiting will not help. */
 export function troubled({ message, status, body = '', resetsAt = null }: Trouble): Ending {
   const words = `${message}\n${body}`.slice(0, 10_000);
   if (OVERFLOW.test(words)) return ended('failed', message);
@@ -46,7 +46,10 @@ export function troubled({ message, status, body = '', resetsAt = null }: Troubl
   return ended([400, 413, 422].includes(status ?? 0) ? 'failed' : 'unavailable', message);
 }
 
-/** A program that ends by itself before its first event has refused its flags or settings, or cannot run here. */
+/**
+ * The ending of a program that exited with no result. If it exited by itself before its first event, it refused its
+ * flags or settings or cannot run here, so it is unusable.
+ */
 export const unfinished = (name: string, { code, stderr }: AgentExit, hasBegun: boolean): Ending =>
   ended(
     hasBegun || code === null || code > 128 ? 'failed' : 'unusable',

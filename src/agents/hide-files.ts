@@ -14,7 +14,7 @@ export function hide(worktree: string, names: readonly string[]): void {
   }
 }
 
-/** Leaves every hidden name as it was before the call. It needs only the disk, so it also works after a crash. */
+/** Restores every hidden entry. All its state is on the disk, so it also works after a crash. */
 export function unhide(worktree: string): void {
   for (const name of listFolder(shelfOf(worktree))) {
     const entry = path.join(worktree, name);

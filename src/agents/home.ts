@@ -11,7 +11,7 @@ import { SyncedLogin } from './login.ts';
 const KEY_FILE = /^(GOOGLE_APPLICATION_CREDENTIALS|AWS_\w+_FILE|CODEX_CA_CERTIFICATE|CLAUDE_CODE_CLIENT_(CERT|KEY))$/;
 const KEY_IN_FILE = /(?:api.?key|"key|token|access|refresh|secret)"?\s*[:=]\s*"?([^"\s]{8,})/gi;
 
-/** Puts into a private home what the agent borrows and what its adapter lends it. */
+/** Fills an agent's private home with the files listed in `borrow` and the credentials from its adapter. */
 export function populateHome(
   home: string,
   { borrow = [] }: AgentConfig,
@@ -34,7 +34,10 @@ export function populateHome(
 export const keyFiles = (env: Variables): string[] =>
   Object.entries(env).flatMap(([name, file]) => (file && KEY_FILE.test(name) ? file : []));
 
-/** The run's mask knows only Loki's own variables, and an agent can print the keys in the files that it was lent. */
+/**
+ * Masks the keys in the settings and logins that an agent was given, as it could print them. The run's own mask knows
+ * only Loki's environment variables.
+ */
 export function credentialsMask(
   env: Variables,
   { files = {} }: AgentCredentials,

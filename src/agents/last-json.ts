@@ -1,6 +1,6 @@
 import { parseJson } from '../system/files.ts';
 
-/** A text full of braces that never close would otherwise take quadratic time. */
+/** Limits the work. A text full of braces that never close would otherwise take quadratic time. */
 const MAX_SCANNED = 100_000_000;
 
 /** The last JSON object in a text, bare or fenced. Null if there is none, or the text is too tangled to tell. */

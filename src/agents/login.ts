@@ -9,7 +9,10 @@ import { tableOf } from './settings/user-files.ts';
 const TOKEN_KEY = /^((access|refresh)(_?token)?|id_?token|expires(_?at)?|expiry_date|last_refresh)$/i;
 const TOKEN = /^[\w.~+/=:;|,-]{1,20000}$/;
 
-/** `base` with the tokens that it already has taken from `donor`. Nothing else can cross, so nothing can be planted. */
+/**
+ * Copies `base`, and replaces its token fields with the values in `donor`. No other field is copied and none is added,
+ * so an agent cannot plant a setting in the user's login.
+ */
 function withTokens(base: unknown, donor: unknown, key = ''): unknown {
   if (tableOf(base) === base) {
     const entries = Object.entries(tableOf(base));
@@ -20,17 +23,17 @@ function withTokens(base: unknown, donor: unknown, key = ''): unknown {
 }
 
 /**
- * A copy of a login in a private home. Renewing a token ends the old one, so a renewal goes back to the user's file,
- * and from there to the other calls under way.
+ * A copy of the user's login in an agent's private home. Renewing a token invalidates the old one, so a renewed token
+ * is written back to the user's file. The other running calls pick it up from there.
  */
 export class SyncedLogin {
-  /** The user's login when the two last agreed. */
+  /** The user's login at the last sync. */
   private agreed: unknown;
-  /** The copy as it was when the user's login last changed under it. */
+  /** The private copy at the time when another process last renewed the user's login. It must not be written back. */
   private stale: unknown;
-  /** The user's file when it was lent. */
+  /** The text of the user's file when the copy was made. */
   readonly text: string;
-  /** Whether someone else renewed it during the call, which may have left this agent with a dead token. */
+  /** True if another process renewed the login during the call. This agent's token may then have stopped working. */
   wasOvertaken = false;
 
   constructor(
@@ -60,7 +63,8 @@ export class SyncedLogin {
   }
 
   private catchUp(users: unknown): void {
-    // Written in place, and only to a file with the old tokens, as the agent may have made the path lead elsewhere.
+    // The agent may have redirected this path. So write through the open descriptor, and only if the file still has the
+    // old tokens.
     withOwnFile(this.home, this.login.to, (text, descriptor) => {
       const own = parseJson(text);
       const renewed = withTokens(own, users);

@@ -2,14 +2,14 @@ import { type Agent, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
-/** Chats miscount a hunk's lines and lose its blanks, so git is told to be lenient about both. */
+/** Chat models miscount a hunk's lines and lose its whitespace, so git is told to tolerate both. */
 const APPLY = ['git', 'apply', '--recount', '--ignore-whitespace', '--whitespace=nowarn', '-'];
 
 const PATCH_START = /^(diff --git |--- \S.*\n\+\+\+ )/;
 const PATCH_LINE =
   /^([ +\\-]|@@|$|diff --git |index |(new|deleted|old) (file )?mode |(dis)?similarity |(rename|copy) (from|to) )/;
 
-/** Parts a reply into its patches, fenced or bare, and the words around them. */
+/** Splits a reply into its patches, fenced or bare, and the text around them. */
 function parted(reply: string): { patch: string; words: string } {
   const lines = reply.split('\n');
   const patch: string[] = [];
@@ -27,7 +27,7 @@ function parted(reply: string): { patch: string; words: string } {
   return { patch: patch.map((line) => `${line}\n`).join(''), words: words.join('\n') };
 }
 
-/** A person who carried the prompt to a chat, and brought back its reply. */
+/** The `manual` agent: a person pastes the prompt into a chat, and hands in the reply. */
 export const manualAgent: Agent = ({ given = '', scope }) => {
   const { patch, words } = parted(given);
   return {

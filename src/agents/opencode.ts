@@ -15,7 +15,7 @@ const WRITERS: Record<Scope, string[]> = {
 
 const SWITCHES = ['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'PROJECT_CONFIG', 'EXTERNAL_SKILLS'];
 
-/** opencode asks again, without end, when a stream ends with no reason. */
+/** When a stream ends with no finish reason, opencode asks again for ever. */
 const MAX_CUT_STREAMS = 3;
 
 /** The fields that Loki reads from `opencode run --format json`. */
@@ -42,9 +42,9 @@ interface Transcript {
   usd: number;
   tokens: Tokens;
   error?: Trouble | undefined;
-  /** The last error in its log. */
+  /** The last error in opencode's log. */
   logged?: string;
-  /** The error that it is retrying. */
+  /** The error that opencode is retrying. */
   retrying?: string | undefined;
 }
 
@@ -58,7 +58,7 @@ export const opencodeAgent =
     return {
       ...credentials,
       argv: [
-        // Only its log, on stderr, tells of the errors that it retries, and of a model that it chose.
+        // Only opencode's log, on stderr, shows the errors that it retries and the model that it chose.
         ...['sh', '-c', 'exec "$@" 2>&1', 'sh', ...program, 'run', '--print-logs'],
         ...['--log-level', model ? 'ERROR' : 'INFO', '--format', 'json', '--pure', '--title', 'loki'],
         ...['--dir', place.worktree, ...(model ? ['--model', model] : [])],
@@ -74,7 +74,7 @@ export const opencodeAgent =
           permission,
         }),
       },
-      // Despite both switches against it, it runs the plugins that it finds in a repository.
+      // opencode runs a repository's plugins even with `--pure` and with the project's config disabled.
       hides: present(place.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
       read: (line) => note(seen, line),
       isStuck: (silentMs) => seen.cutStreams >= MAX_CUT_STREAMS || isWaitingInVain(seen.retrying, silentMs),
@@ -101,7 +101,7 @@ function note(seen: Transcript, line: string): number {
   seen.usd += part.cost ?? 0;
   seen.reason = part.reason;
   seen.cutStreams = part.reason === 'unknown' ? seen.cutStreams + 1 : 0;
-  // It goes on after an overflow, if it can compact.
+  // opencode can recover from a context overflow by compacting, so a normal stop clears the error.
   if (part.reason === 'stop') seen.error = undefined;
   return ++seen.steps;
 }
@@ -119,7 +119,7 @@ const isWaitingInVain = (message: string | undefined, silentMs: number): boolean
 function troubleOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: string): Trouble {
   const wait = Number(data.responseHeaders?.['retry-after']);
   return {
-    // For an error of its own, such as an unknown model, the event only points to the log.
+    // For opencode's own errors, such as an unknown model, the event only refers to the log.
     message: (name === 'UnknownError' && logged) || (data.message ?? `${name}`),
     status: name === 'ProviderAuthError' ? 401 : data.statusCode,
     body: `${name} ${data.responseBody ?? ''}`,

@@ -1,7 +1,7 @@
 import { calcPrice, findProvider, type ModelPrice } from '@pydantic/genai-prices';
 import type { Price } from '../core/agents/price.ts';
 
-/** Claude Code's aliases follow the newest model of a family. */
+/** The newest model in a series such as "opus", which is what Claude Code's alias of that name means. */
 function newestOf(family: string): string | undefined {
   const ids = (findProvider({ providerId: 'anthropic' })?.models ?? []).map(({ id }) => id);
   const isMember = new RegExp(`^claude-${family}-\\d+(-\\d+)?$`);
@@ -11,14 +11,14 @@ function newestOf(family: string): string | undefined {
     .at(-1);
 }
 
-/** Some models cost more for one very long request. A call's tokens are the sum of many, so the base rate is taken. */
+/** Some models charge more for a very long request. Loki knows only a call's total tokens, so it uses the base rate. */
 const rate = (price: ModelPrice[string]): number | undefined => (typeof price === 'object' ? price.base : price);
 
 /** A model's list price, from the table that ships with Loki. */
 export function listedPrice(model: string): Price | null {
   const shim = /^(opus|sonnet|haiku)$/.test(model) ? newestOf(model) : undefined;
   const [provider = '', ...rest] = model.split('/');
-  // A provider that the table does not know may be a local server, whose model is only named like a hosted one.
+  // An unknown provider gets no price. It may be a local server whose model has the same name as a hosted one.
   const found =
     rest.length === 0
       ? calcPrice({}, shim ?? model)

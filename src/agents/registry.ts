@@ -43,7 +43,10 @@ const argvOf = (config: AgentConfig): string[] => config.run ?? [config.type];
 /** Whether a word of an agent's command may name a file. */
 export const isPath = (word: string, index: number): boolean => (index > 0 ? /[./]/.test(word) : word.includes('/'));
 
-/** The program and its arguments. A path that is not in the worktree, as it was never committed, is taken from the user's checkout. */
+/**
+ * The agent's program and arguments. A path that was never committed is missing from the worktree, so it is resolved in
+ * the user's checkout.
+ */
 export function commandOf(config: AgentConfig, worktree: string, root: string): string[] {
   if (config.type === 'manual') return [];
   return argvOf(config).map((word, index) => {
@@ -78,7 +81,7 @@ function agentProblem(config: AgentConfig, root: string): LokiError | null {
 
 interface Roster {
   agents: AgentConfig[];
-  /** Why some cannot start on this machine. */
+  /** Why some of the agents cannot start on this machine. */
   problems: LokiError[];
 }
 
@@ -90,7 +93,10 @@ export function chooseAgents(config: Pick<Config, 'agents' | 'executor'>, root: 
   return { agents, problems };
 }
 
-/** What a worker can offer. Paths are fixed to its checkout, so that no commit it is sent can replace the program. */
+/**
+ * The agents that a worker can run. Their paths are resolved in the worker's own checkout, so that a commit sent to it
+ * cannot replace the program.
+ */
 export function ownAgents(configured: AgentConfig[], root: string): Roster {
   const listed = orOnPath(configured).filter(({ type }) => type !== 'manual');
   const fixed = (word: string, index: number): string =>

@@ -24,7 +24,8 @@ export function withOwnFile<T>(
     throw error;
   }
   try {
-    // A folder on the way may be a link. On Linux the descriptor tells what was opened, even if the link is gone again.
+    // A parent folder may be a link. On Linux the descriptor shows which file was opened, even if the link has since
+    // been removed.
     const opened = realPath(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : file);
     if (!opened || !isWithin(opened, fs.realpathSync.native(home))) return undefined;
     const stat = fs.fstatSync(descriptor);

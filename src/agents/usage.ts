@@ -19,7 +19,7 @@ export interface Tokens {
 
 export const NO_TOKENS: Tokens = { input: 0, cached: 0, output: 0 };
 
-/** Programs report a cost of 0 for a model whose price they do not know, so it holds only where no token was used. */
+/** Programs report a cost of 0 when they do not know a model's price. So 0 is trusted only if no tokens were used. */
 export const metered = (usd: number | undefined, { input, cached, output }: Tokens): Usage => ({
   ...usageOf(usd || (input || output ? null : 0), input, output),
   cachedTokens: amount(cached) ?? 0,

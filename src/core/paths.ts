@@ -6,7 +6,7 @@ export const tidy = (pattern: string): string =>
     .replace(/\/+$/, '')
     .replace(/^\.?$/, '**');
 
-// Brackets and parentheses are left out: routers put them in real file names.
+// Brackets and parentheses do not count as glob syntax, as web frameworks use them in real file names.
 export const isGlob = (pattern: string): boolean => /[*?{]/.test(pattern);
 
 export const leavesRepository = (pattern: string): boolean =>

@@ -15,7 +15,7 @@ export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 
-/** The words that follow "… is unknown." */
+/** A sentence that suggests the nearest known word, to follow "… is unknown." */
 export function suggest(word: string, known: readonly string[]): string {
   if (known.length === 0) return 'There are none.';
   const nearest = closest(word.toLowerCase(), [...known]);
@@ -30,7 +30,7 @@ export const shellQuote = (word: string): string =>
 const CLOSING =
   /\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)):? +(?:issues? +)?)((?:[\w.-]+\/[\w.-]+)?#\d+|GH-\d+|https?:\S+\/(?:issues|pull)\/\d+)/gi;
 
-/** In brackets, an issue that a commit's message names is not closed by the merge. */
+/** Puts brackets around issue references such as "fixes #1", so that merging the commit does not close the issue. */
 export const withoutClosings = (text: string): string => text.replace(CLOSING, '$1($2)');
 
 /** An agent's or a spec's words as a commit's subject. */

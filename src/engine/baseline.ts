@@ -3,7 +3,7 @@ import { LokiError } from '../core/errors.ts';
 import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';
 
-/** With one of these, no attempt could ever show that it works. */
+/** If the base has one of these gaps, no attempt could be verified. */
 const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run', 'dependency-out-of-reach'];
 
 /** Runs the project's own checks on the base, before any money is spent. */

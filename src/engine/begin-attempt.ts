@@ -18,7 +18,7 @@ export async function beginAttempt(run: Run, loop: string, { from, stalls, why }
   return attempt;
 }
 
-/** The branch's tip; after a person has asked for another try, with the best attempt so far merged into it. */
+/** Starts from the branch's tip. After a person has asked for a retry, the best attempt so far is merged into it. */
 async function afresh(run: Run, attempts: readonly Attempt[], why: string): Promise<Footing> {
   const onto = tipOf(run.state);
   const decision = decide(attempts, { attempts: 0, patience: 0 });

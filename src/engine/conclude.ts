@@ -19,7 +19,7 @@ export async function checkHead(run: Run): Promise<void> {
   run.journal.record({ type: 'head.checked', commit, ...(since && { since }), results });
 }
 
-/** The same, unless only the phases' documents have changed since the last time. */
+/** Like `checkHead`, but does nothing if only the phases' documents have changed since the last check. */
 export async function checkProduct(run: Run): Promise<void> {
   if (!(await isAsChecked(run))) await checkHead(run);
 }
@@ -37,7 +37,7 @@ export function reachVerdict({ state, journal }: Run): void {
       .filter(isEssential)
       .map(({ id }) => id),
   });
-  // A run that a limit cut short must not look as if its council had met.
+  // If a limit stopped the run before its last phases, such as the council, the verdict must block delivery.
   const left = phasesLeft(state).map(({ name }) => name);
   const isUnexplained = left.length > 0 && verdict.failures.length + verdict.blockers.length === 0;
   journal.record({

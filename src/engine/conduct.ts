@@ -24,7 +24,7 @@ export async function executeRun(run: Run): Promise<void> {
   try {
     let ending = await endingOf(() => runPhases(run));
     if (ending.reason === 'finished' || ending.reason === 'blocked') {
-      // Even a blocked run says what is true of the work that landed.
+      // A blocked run still gets a verdict on the work that landed.
       const concluded = await endingOf(() => conclude(run));
       if (concluded.reason !== 'finished') ending = concluded;
     }
@@ -72,7 +72,7 @@ async function endingOf(work: () => Promise<void>): Promise<Ending> {
   }
 }
 
-/** Obeys the inbox and the clock. */
+/** Acts on messages in the inbox, overdue questions and the limit on hours. */
 function watch(run: Run): void {
   const { state, journal, control } = run;
   try {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Ending } from '../core/run/events.ts';
 
-/** Unwinds the run's work from wherever it is. What was finished is in the journal. */
+/** Thrown to end the run early from any depth. The work that was finished is already in the journal. */
 export class Halt extends Error {
   constructor(readonly ending: Ending) {
     super(ending.detail);
@@ -10,7 +10,7 @@ export class Halt extends Error {
 
 /** The two ways to end a run early: let the running attempts finish, or end them now. */
 export class Control {
-  /** The tasks that this process is working on, and that wait for no other. */
+  /** The tasks that this process is working on, except those that are waiting for another task's files. */
   readonly atWork = new Set<string>();
   private readonly controller = new AbortController();
   private readonly sleepers = new Set<() => void>();

@@ -5,7 +5,7 @@ import { clip, listSome } from '../core/text.ts';
 import { bullets, digest, recap } from './prompts.ts';
 import { askPerson, type Run } from './run.ts';
 
-/** Puts one report before a person when a loop has given up. */
+/** Asks a person what to do when a loop has given up, with a report of its attempts. */
 export function escalate(
   run: Run,
   id: string,
@@ -29,7 +29,10 @@ export function escalate(
   );
 }
 
-/** Where the evidence was examined, it says which requirements fail. Before that point, nothing is shown. */
+/**
+ * The requirements whose evidence failed. If the attempt did not reach that check, all of the task's acceptance
+ * criteria.
+ */
 function unmet(state: RunState, task: TaskState, best: Attempt): string[] {
   const failed = firstFailure(best.results)?.proofs?.filter(({ status }) => status === 'fail') ?? [];
   const requirements = (state.plan?.requirements ?? []).filter(({ id }) =>

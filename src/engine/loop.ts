@@ -18,7 +18,7 @@ import type { Run } from './run.ts';
 
 export type Verified = Pick<AttemptEnd, 'results'> & Partial<AttemptEnd>;
 
-/** Who works in which loop. */
+/** A loop's id, with the step, task and persona of its calls. */
 export type LoopRole = Pick<AgentRequest, 'step' | 'task' | 'persona' | 'category'> & { loop: string };
 
 export const loopRoleOf = ({ id, persona, category }: TaskState, step: Step): LoopRole => ({
@@ -31,19 +31,24 @@ export const loopRoleOf = ({ id, persona, category }: TaskState, step: Step): Lo
 
 /** What one kind of loop does; the loop itself is the same for all. */
 export interface Work<Reply> extends LoopRole {
-  /** Below the playbook's own limit. */
+  /** An attempt limit for this loop. It can only lower the run's limit. */
   mostAttempts?: number | null;
   reply: z.ZodType<Reply>;
   /** What is to be done, without the history. */
   goal(): string;
   prompt(briefing: string, attempt: AttemptStart): string;
-  /** Null leaves the attempt open until a person has answered, or for good if its task was split. */
+  /**
+   * Checks an attempt. Null leaves the attempt open: until a person has answered, or for good if its task was split.
+   */
   verify(reply: Reply, attempt: AttemptStart, work: Snapshot | null): Promise<Verified | null>;
 }
 
 export type Closed = Exclude<Decision<Attempt>, { action: 'retry' }> | { action: 'wait' };
 
-/** Reason, act, reflect, verify, close. All that it knows is in the journal, so it can begin anywhere. */
+/**
+ * Repeats prompt, agent call and checks until `decide` accepts or escalates. All its state is in the journal, so it can
+ * resume at any step.
+ */
 export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Closed> {
   const { state } = run;
   for (;;) {
@@ -65,7 +70,7 @@ export async function runLoop<Reply>(run: Run, work: Work<Reply>): Promise<Close
   }
 }
 
-/** An attempt's call. Any further call within it has a `name`. */
+/** The request for an attempt's call. Any further call within the attempt needs a `name`. */
 export function agentRequestFor(
   work: LoopRole,
   { n, from, stalls }: AttemptStart,
@@ -84,7 +89,10 @@ const replyResult = (response: Response<unknown>): CheckResult =>
     notes: response.notes,
   });
 
-/** A stall must change the strategy. The first brings a better model if there is one, and any other a researcher. */
+/**
+ * A stall must change the strategy. The first stall gets a better model if there is one, and every other stall gets a
+ * researcher.
+ */
 function needsResearch(state: RunState, { step, task, persona }: LoopRole, { stalls }: AttemptStart): boolean {
   if (stalls !== 1) return stalls > 1;
   const need = { persona, task: step === 'plan' ? undefined : state.tasks.get(task) };

@@ -26,7 +26,7 @@ import { consent, pin } from './tasks/heal.ts';
 import { iterate } from './tasks/iterate.ts';
 import { repair } from './tasks/repair.ts';
 
-/** Each can be begun again after a restart, and then does only what is left. */
+/** Each action can run again after a restart, and then does only what is left. */
 const ACTS: Record<PhaseAction, (run: Run, phase: Phase) => Promise<void>> = {
   baseline: checkBase,
   pin,
@@ -75,7 +75,10 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
   journal.record({ type: 'phase.finished', phase: name, checkpoint: await takeCheckpoint(run, phase) });
 }
 
-/** Once the product has been checked, no phase that judges or ships it passes a failed fact or a skipped task. */
+/**
+ * Halts and asks a person if the phase's own commands failed. A phase that judges or ships the product also halts on a
+ * failed fact or a skipped task.
+ */
 function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void {
   const { state } = run;
   const isAboutProduct = phase.does.some((act) => ['verify', 'council', 'stage', 'release'].includes(act));
@@ -93,7 +96,7 @@ function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void
   throw new Halt({ reason: 'blocked', detail });
 }
 
-/** Where a phase has written requirements, those are what the plan must cover and the receipt proves. */
+/** If a phase has written requirements, they become the spec that the plan must cover and the receipt proves. */
 async function adoptRequirements({ state, journal, repo }: Run): Promise<void> {
   const written = phasesOf(state)
     .filter(({ name }) => state.finishedPhases.includes(name))

@@ -3,14 +3,14 @@ import type { Task } from '../core/planning/plan.ts';
 import { type Attempt, landedPin, loopId, loopOf, type RunState } from '../core/run/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
-/** Marks text from a spec, an agent or a tool as material. It cannot close its own tag. */
+/** Wraps untrusted text from a spec, an agent or a tool in a tag. The text cannot close that tag. */
 export const quoted = (tag: string, text: string): string =>
   `<${tag}>\n${text.trimEnd().replace(new RegExp(`<(?=\\s*/?\\s*${tag})`, 'gi'), '&lt;')}\n</${tag}>`;
 
 export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
 
-/** Such material as a list, or nothing if there is none. */
+/** Like `quoted`, for a list. Empty if there are no items. */
 export const quotedList = (tag: string, items: readonly string[]): string =>
   items.length > 0 ? quoted(tag, bullets(items)) : '';
 

@@ -13,7 +13,7 @@ export interface Contribution {
   report: AttemptEnd['report'];
 }
 
-/** What to ask of the checks about a commit that holds these tasks' work on top of `onto`. */
+/** The check request for a commit that holds these tasks' work on top of `onto`. */
 export function requestFor(
   state: RunState,
   stage: Stage,
@@ -25,7 +25,7 @@ export function requestFor(
   if (tasks[0]?.origin === 'document') return documentRequest(state, onto, head, tasks[0].paths);
   const hasDocuments = isGoverned(state.manifest.playbook);
   const fresh = new Map(work.flatMap(({ task, report }) => [...evidenceAfter(state, task, report)]));
-  // An attempt may not be built on all that has landed, so older evidence is looked at again only when it lands.
+  // An attempt may lack work that landed after it started, so older evidence is checked again only when it merges.
   const claims = claimsFor(state, stage === 'attempt' ? fresh : new Map([...state.evidence, ...fresh]));
   const due = claims.filter(({ requirement }) => tasks.some((task) => task.due.includes(requirement.id)));
   const landed = tasksWith(state, 'done');
@@ -56,7 +56,10 @@ export function requestFor(
   };
 }
 
-/** Another fix of the same round may have fixed this one's fault too. The panel then judges that. */
+/**
+ * Whether another fix from the same review round has landed. That may have solved this task's finding too, so an empty
+ * diff is allowed and the panel judges it.
+ */
 function followsOtherFix({ findings }: RunState, task: TaskState, onto: string): boolean {
   const rounds = task.findings.flatMap((id) => findings.get(id)?.round ?? []);
   return [...findings.values()].some(
@@ -65,7 +68,7 @@ function followsOtherFix({ findings }: RunState, task: TaskState, onto: string):
   );
 }
 
-/** What to ask about a change to some of the phases' documents. */
+/** The check request for a change to some of the phases' documents. */
 export function documentRequest(state: RunState, onto: string, head: string, paths: string[]): CheckRequest {
   const { items, requirements, tasks } = state.originalSpec;
   const mustCite = [...items, ...requirements, ...tasks.filter(({ finished }) => !finished)].map(({ lines }) => lines);
@@ -80,7 +83,7 @@ export function documentRequest(state: RunState, onto: string, head: string, pat
   };
 }
 
-/** The whole change, from the base to the tip. */
+/** The check request for the whole change, from the base to the tip. */
 export function finalRequest(state: RunState): CheckRequest {
   const { base, given } = state.manifest;
   const request = requestFor(state, 'final', base, tipOf(state), []);

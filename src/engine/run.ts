@@ -11,7 +11,7 @@ import type { Control } from './control.ts';
 
 /** What every part of the engine works with. */
 export interface Run {
-  /** Always current: the journal moves it on with each event. */
+  /** Always current, as the journal updates it with each event. */
   readonly state: RunState;
   journal: Journal;
   repo: Repo;
@@ -20,7 +20,7 @@ export interface Run {
   guide: PromptContext;
   priceOf: PriceList;
   operator: DeployRunner;
-  /** Hides secrets in text that leaves the machine by another way than the executor. */
+  /** Masks secrets in text that leaves the machine without going through the executor. */
   mask(text: string): string;
   control: Control;
   /** Why this run's agents would have no sandbox. Null if they have one, or if the user has chosen to go without. */

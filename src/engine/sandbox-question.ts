@@ -16,7 +16,7 @@ export function requireSandboxOrConsent(run: Run): void {
     'Without one, agents and their tests can read and change everything that you can, your keys included.',
     `${missingSandbox.remedy} Then run \`loki resume\`.`,
   ].join('\n');
-  // An earlier answer is the choice that has since been withdrawn, so the question is a new one.
+  // If the user said yes before, they have since withdrawn that choice. So ask under a new key.
   const answered = state.questions.filter(({ kind, answer }) => kind === 'sandbox' && answer).length;
   askPerson(run, `sandbox/${answered}`, { kind: 'sandbox' }, text);
   throw new Halt({ reason: 'waiting', detail: 'There is no sandbox, so no agent was started.' });

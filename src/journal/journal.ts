@@ -26,7 +26,8 @@ export class Journal {
     this.state = fold(entries);
     this.end = { seq: entries.length, hash, bytes };
     this.descriptor = fs.openSync(places.journal, 'a');
-    // The anchor moves back first: a crash between the two steps must not look like a rollback.
+    // Write the anchor before cutting off a torn line. In the other order, a crash in between would look like a
+    // rollback.
     this.anchor();
     if (isTorn) fs.ftruncateSync(this.descriptor, bytes);
   }

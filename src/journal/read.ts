@@ -23,7 +23,7 @@ export interface Contents {
 
 /** Reads a journal and checks its chain. A torn last line is dropped; any other damage is an error. */
 export function readJournal(places: RunPaths): Contents {
-  // The anchor is written after its line, so reading it first means that a live writer never looks like damage.
+  // Read the anchor first. The writer updates it after the journal, so a concurrent write never looks like damage.
   const anchor = parseJson(readIfExists(places.anchor) ?? '') as Anchor | undefined;
   const file = unlessMissing(() => fs.readFileSync(places.journal), Buffer.alloc(0));
   const bytes = file.lastIndexOf('\n') + 1;

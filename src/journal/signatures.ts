@@ -13,7 +13,10 @@ export const approverOf = (
     ? signerOf(statementOf(manifest.run, question, next), signature, manifest.approvers, APPROVAL_NAMESPACE)
     : undefined;
 
-/** Whoever can drop a file in the inbox can answer a question, but cannot approve, nor lift a veto. */
+/**
+ * Any process that can write to the inbox can answer a question. An approval, or lifting a veto, also needs a
+ * signature.
+ */
 export function mayAnswer(state: RunState, question: QuestionState, answer: Answer): boolean {
   if (question.kind === 'finding') return question.canWaive || answer.choice !== 'waive';
   if (question.kind !== 'approval') return true;

@@ -35,7 +35,7 @@ export function isLocked(file: string): boolean {
   return !lock;
 }
 
-// The lock belongs to the open file, so it stays ours after the `flock` program has gone.
+// The lock belongs to the open file, so this process keeps it after the `flock` program has exited.
 function lockWithFlock(file: string): number | null {
   const descriptor = fs.openSync(file, fs.existsSync(file) ? 'r' : 'a');
   const { status, error, stderr } = spawnSync('flock', ['-n', '0'], { stdio: [descriptor, 'ignore', 'pipe'] });

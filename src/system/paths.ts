@@ -40,8 +40,8 @@ export const workFolders = (root: string): string[] => [
 ];
 
 /**
- * The folder for the checkouts of one run, or of another job with a name. Express and many globs refuse a path in which
- * a folder starts with a dot, so Loki's usual home under ~/.local will not do. A job keeps the folder that it has.
+ * The folder for the checkouts of one run or other named job. A job keeps the folder that it already has. Express and
+ * many globs refuse a path with a dot folder in it, so Loki's usual home under ~/.local is avoided.
  */
 export function workFolder(root: string, name: string): string {
   const choices = workFolders(root).map((folder) => path.join(folder, name));
@@ -88,7 +88,7 @@ export interface RunPaths {
   anchor: string;
   /** Worktrees and other scratch space. Empty once the run has ended. */
   work: string;
-  /** Where the run's living processes are noted. */
+  /** The folder with one file for each running process tree. */
   pidDir: string;
 }
 

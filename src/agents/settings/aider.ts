@@ -12,7 +12,7 @@ export function aiderCredentials({ userEnv }: Place, asked: string | null): Agen
   const inHome = (file: string): string => path.join(homeOf(userEnv), file);
   const settings = pick(userSettings(inHome('.aider.conf.yml'), parse), SETTINGS);
   const model = asked ?? userEnv.AIDER_MODEL ?? textOf(settings.model);
-  // Aider reads ~/.env too, where much may be that is none of its business.
+  // Aider also reads ~/.env. That file may hold unrelated secrets, so only the variables that Aider needs are copied.
   const dotEnv = userText(inHome('.env'))
     .split(/\r?\n/)
     .map((line) => [/^(?:export )?(\w+)=/.exec(line)?.[1] ?? '', line]);

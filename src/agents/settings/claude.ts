@@ -32,7 +32,10 @@ export function claudeCredentials({ userEnv, home }: Place): AgentCredentials {
   };
 }
 
-/** Without the refresh token: using it would end the login in the keychain, which Loki does not write. */
+/**
+ * The login from the macOS keychain, without its refresh token. Using that token would invalidate the keychain's login,
+ * and Loki does not write to the keychain.
+ */
 function keychainLogin({ CLAUDE_CONFIG_DIR: folder, USER = '' }: Variables): string | null {
   const service = `Claude Code-credentials${folder ? `-${sha256(folder).slice(0, 8)}` : ''}`;
   const query = ['find-generic-password', '-a', USER, '-s', service, '-w'];

@@ -34,7 +34,7 @@ export function codexCredentials({ userEnv, home }: Place): AgentCredentials {
   const config = {
     ...pick(settings, SETTINGS),
     ...FIXED,
-    // Its two kinds of retry multiply, to 30 requests by default.
+    // Codex's request retries and stream retries multiply, to 30 requests by default.
     model_providers:
       Object.keys(provider).length > 0
         ? { [name]: { request_max_retries: 0, stream_max_retries: 2, ...provider } }

@@ -51,7 +51,7 @@ export function opencodeCredentials(
       XDG_CONFIG_HOME: path.join(home, '.config'),
       XDG_DATA_HOME: path.join(home, '.local/share'),
       XDG_STATE_HOME: path.join(home, '.local/state'),
-      // It runs programs from its cache, where a builder must not leave one for a reviewer.
+      // opencode runs programs from its cache. In a shared cache, a builder could leave one for a reviewer to run.
       XDG_CACHE_HOME: path.join(home, '.cache'),
       OPENCODE_CONFIG: undefined,
       OPENCODE_CONFIG_DIR: undefined,
@@ -64,7 +64,10 @@ export function opencodeCredentials(
   };
 }
 
-/** The variables and files that the settings refer to are filled in here, as the agent can reach neither. */
+/**
+ * Reads the provider settings, and fills in their `{env:…}` and `{file:…}` references. The agent cannot reach those
+ * variables or files itself.
+ */
 function providerSettings(text: string, source: string, env: Variables): Settings {
   const filled = JSON.stringify(pick(parseSettings(text, source, parseJsonc), SETTINGS)).replace(
     /\{(env|file):([^}"]+)\}/g,

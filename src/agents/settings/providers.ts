@@ -10,7 +10,7 @@ const SPECIAL: [RegExp, RegExp][] = [
   [/^(google|gemini)/, /^(GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI)_API_(KEY|BASE)$/],
 ];
 
-/** For a program that serves many providers: one provider's variables, or the common ones' if it is to choose. */
+/** The environment variables of one provider. If no provider is chosen, those of all the common providers. */
 export function providerVariables(env: Variables, provider: string | null): Variables {
   const prefix = provider?.replace(/[-_](native|compatible|chat)$/, '').replace(/\W/g, '_') ?? COMMON;
   const special = SPECIAL.find(([name]) => name.test(provider ?? ''))?.[1];

@@ -25,10 +25,10 @@ export interface Job {
   model: string | null;
   scope: Scope;
   prompt: string;
-  /** The JSON Schema of the reply, for an agent that can hold its model to one. */
+  /** The JSON Schema of the reply, for an agent that supports structured output. */
   schema: Record<string, unknown> | null;
   limits: CallLimits;
-  /** For the `manual` agent: what a person brought back. */
+  /** For the `manual` agent: the reply that a person handed in. */
   given?: string;
 }
 
@@ -50,7 +50,7 @@ export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens
  */
 export type Outcome = 'replied' | 'failed' | 'unavailable' | 'unusable' | 'interrupted';
 
-/** Why an agent is unavailable, where that is more than an outage. */
+/** Why an agent is unavailable, if the cause is not a plain outage. */
 export type Obstacle =
   /** A usage limit of the whole account, with the time of its reset if the agent names one. */
   | { is: 'limit'; resetsAt: string | null }
@@ -76,7 +76,7 @@ export interface AgentExit {
 
 export type Variables = Record<string, string | undefined>;
 
-/** Where a call takes place. */
+/** The folders, sandbox and environment of a call. */
 export interface Place {
   worktree: string;
   /** The agent's private home, which lasts for one call. */
@@ -87,19 +87,19 @@ export interface Place {
   userEnv: Variables;
 }
 
-/** A JSON file of the user's whose tokens the program may renew. */
+/** A JSON file with the user's login. The agent program may renew the tokens in it. */
 export interface Login {
   from: string;
   /** Its path in the private home. */
   to: string;
-  /** The keys to lend, if not all. */
+  /** The top-level keys to copy. Without this, the whole file is copied. */
   keys?: string[];
 }
 
-/** What a program gets of the user's: its provider's variables, its settings and its login. */
+/** What an agent program is given from the user's setup: provider variables, settings and logins. */
 export interface AgentCredentials {
   env: Variables;
-  /** Texts by their path in the private home. */
+  /** The content of each file, by its path in the private home. */
   files?: Record<string, string>;
   logins?: Login[];
 }
@@ -107,13 +107,16 @@ export interface AgentCredentials {
 /** One use of an agent program: the command to start, and a reader of what it prints. */
 export interface Invocation extends AgentCredentials {
   argv: string[];
-  /** Entries at the top of the worktree that it must not find, and whose place it cannot take. */
+  /**
+   * Top-level entries of the worktree that are hidden during the call. Whatever the agent puts in their place is
+   * discarded.
+   */
   hides?: string[];
-  /** What it gets on stdin, if that is not the prompt. */
+  /** The program's stdin, if that is not the prompt. */
   input?: string;
   /** Takes one line of stdout and returns the number of steps so far. Absent if the program reports none. */
   read?(line: string): number;
-  /** Whether it is in a loop or a wait that it will not leave soon. It is then ended, and `result` says why. */
+  /** Whether the program is in a loop or a long wait. Loki then ends it, and `result` gives the reason. */
   isStuck?(silentMs: number): boolean;
   /** Never throws: every failure of the program is an outcome. */
   result(exit: AgentExit): AgentResult;
@@ -123,9 +126,11 @@ export type Agent = (job: Job, place: Place) => Invocation;
 
 export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';
 
-/** A call that was turned away at the door cost nothing, and counts against no cap. */
+/** False if the provider refused the call before any work. Such a call cost nothing and counts against no limit. */
 export const wasPaidFor = ({ outcome, usage }: AgentResult): boolean =>
   outcome !== 'unavailable' || Boolean(usage.usd || usage.outputTokens);
 
-/** This variable holds the run's id. It is set for every agent that Loki starts, and so for all that the agent starts. */
+/**
+ * The environment variable that holds the run's id. Every agent gets it, and the agent's child processes inherit it.
+ */
 export const INSIDE_RUN = 'LOKI_RUN';

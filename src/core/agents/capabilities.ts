@@ -3,7 +3,7 @@ import type { Tier } from './agent.ts';
 
 /** What an agent program can do. The engine's fallbacks, `doctor` and docs/agents.md all follow from this. */
 export interface Capabilities {
-  /** It holds its model to the reply's schema. Otherwise the reply is the last JSON object in its text. */
+  /** The program can enforce the reply's schema. Otherwise the reply is the last JSON object in its text. */
   structured: boolean;
   /** It can run with no tool that writes. */
   readOnly: boolean;

@@ -6,7 +6,7 @@ export interface Price {
   output: number;
   /** For input that is read from the provider's cache. Without it, the price of `input` holds. */
   cached?: number | undefined;
-  /** The model of the table that stands in for an alias. */
+  /** For an alias such as "opus": the model whose price is used. */
   shim?: string;
 }
 

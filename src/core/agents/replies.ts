@@ -18,7 +18,7 @@ const amendSchema = z.preprocess(
 
 const label = z.union([words.min(1), z.number().transform(String)]);
 
-/** A part has no say in its limits, its protected tests or what it may add: those are its task's. */
+/** One part of a split task. It inherits its limits, `changesTests` and `adds` from the task, and cannot set them. */
 const partSchema = z.object({
   id: label.optional(),
   title: words.min(1),
@@ -51,7 +51,7 @@ const buildReplySchema = z.object({
   reject: z.union([words, z.object({ reason: words }).transform(({ reason }) => reason)]).optional(),
 });
 
-/** A builder that only declines or asks has nothing to sum up. */
+/** A builder that only declines the task or makes a request may leave out the summary. */
 export const buildReply = z.preprocess((reply) => {
   const isRequest =
     typeof reply === 'object' &&
@@ -73,7 +73,7 @@ export const reviewReply = z.object({
         .transform((file) => file.replace(/^\.\//, '') || null)
         .nullable()
         .default(null),
-      // A range or a guess in place of a number is no reason to lose the finding.
+      // Keep the finding even if its line is a range or some other text.
       line: z.coerce.number().int().positive().nullable().catch(null).default(null),
       title: words.min(1),
       scenario: words.default(''),

@@ -1,4 +1,4 @@
-// The one resolver. The quote, the status and the dispatch all ask it which agent and model take a call.
+// Chooses the agent and model for a call. The quote, the status and the dispatch all use it, so they agree.
 
 import type { AgentConfig } from '../config/agent-config.ts';
 import { required } from '../errors.ts';
@@ -9,7 +9,7 @@ import { isGivenUp } from './health.ts';
 import { fallbacks, isTier, type Signals, tierFor } from './tier.ts';
 
 export interface Route {
-  /** The agent's place in the config's list. */
+  /** The agent's index in the config's list. */
   agent: number;
   tier: Tier;
   /** Null leaves the choice to the agent. */
@@ -21,9 +21,9 @@ export interface Need {
   /** The task that the call builds. */
   task?: Signals | undefined;
   stalls?: number | undefined;
-  /** Its place on a panel, whose members spread across the agents. */
+  /** The caller's index on a panel. A panel's members are spread across the agents. */
   seat?: number | undefined;
-  /** The step's key. An agent that has turned this step away goes to the back. */
+  /** The step's key. An agent that was unavailable for this step is tried last. */
   key?: string;
 }
 
@@ -37,7 +37,7 @@ export const agentOf = ({ manifest }: RunState, { agent }: Pick<Route, 'agent'>)
 export const describeRoute = (state: RunState, route: Route): string =>
   `${agentName(agentOf(state, route))}, ${route.model ?? `${route.tier} tier`}`;
 
-/** The route to take now; or else the first that will be open again; or null if Loki has given up on them all. */
+/** The route to use now, or else the one that is available again soonest. Null if Loki has given up on all of them. */
 export function routeFor(state: RunState, need: Need, now: number): Route | null {
   const open = routesFor(state, need).filter((route) => {
     const standing = state.standings.get(route.agent);
@@ -67,7 +67,9 @@ interface Wish {
   model: string | null;
 }
 
-/** A pin is TIER, MODEL or AGENT:MODEL. Models have colons of their own, so only an agent's name is a prefix. */
+/**
+ * A pin is TIER, MODEL or AGENT:MODEL. Model names can hold colons too, so a prefix counts only if it names an agent.
+ */
 function wishFor({ pin, manifest: { config } }: RunState, persona: string): Wish {
   const placeOf = (name?: string): number => config.agents.findIndex((agent) => agentName(agent) === name);
   const [prefix, ...rest] = (pin ?? '').split(':');
@@ -77,7 +79,7 @@ function wishFor({ pin, manifest: { config } }: RunState, persona: string): Wish
 
   const own = config.models.personas[persona];
   const agent = placeOf(own?.agent);
-  // With `--agent`, the persona's agent may be absent, and its model then means nothing to the others.
+  // `--agent` may have excluded the persona's agent. Its model is then ignored, as other agents would not know it.
   if (own?.agent && agent < 0) return { agent: null, model: pin };
   const model = pin ?? own?.model ?? null;
   return { agent: agent >= 0 ? agent : model && !isTier(model) ? 0 : null, model };

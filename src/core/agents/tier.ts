@@ -3,7 +3,7 @@ import { raiseTier, TIERS, type Tier } from './agent.ts';
 
 export type Signals = Pick<Task, 'title' | 'category' | 'designCritical' | 'requirements' | 'paths'>;
 
-/** Work where a cheap model's mistake is dear. */
+/** Work in which a cheap model's mistake is costly. */
 const DELICATE =
   /\b(auth([nz]|enticat\w+|ori[sz]\w+)?|login|passwords?|crypto\w*|encrypt\w*|payments?|migrations?|concurren\w+)\b/i;
 const MAX_SIMPLE_REQUIREMENTS = 2;
@@ -12,7 +12,7 @@ export const isTier = (word: string): word is Tier => TIERS.some((tier) => tier 
 
 export const tiersUpTo = (ceiling: Tier): Tier[] => TIERS.slice(0, TIERS.indexOf(ceiling) + 1);
 
-/** The persona's own tier, moved by what the plan says of the task, and one higher for each stall. */
+/** The persona's usual tier, adjusted for the task's difficulty, and raised by one for each stall. */
 export function tierFor(usual: Tier, task: Signals | undefined, stalls: number): Tier {
   const isHard = task && (task.category === 'deep' || task.designCritical);
   const isSimple =
@@ -22,7 +22,7 @@ export function tierFor(usual: Tier, task: Signals | undefined, stalls: number):
   return raiseTier(isHard ? 'deep' : isSimple && usual === 'standard' ? 'fast' : usual, stalls);
 }
 
-/** A tier, and then those that stand in for it when its model is unavailable: better ones before worse. */
+/** A tier, followed by the tiers to try if its model is unavailable: the higher ones first, then the lower ones. */
 export function fallbacks(tier: Tier, ceiling: Tier): Tier[] {
   const allowed = tiersUpTo(ceiling);
   const at = Math.min(TIERS.indexOf(tier), allowed.length - 1);

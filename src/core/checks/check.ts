@@ -41,15 +41,15 @@ export interface CheckOutput {
   summary: string;
   applies?: boolean;
   problems?: string[];
-  /** How many faults the problems stand for, where one problem holds many: a compiler's output. */
+  /** The number of faults, if one problem holds many, as a compiler's output does. */
   weight?: number;
   gaps?: Gap[];
-  /** Things to state that are no gaps. */
+  /** Remarks for the reader. They are not gaps. */
   notes?: string[];
   commands?: { command: string; exitCode: number | null }[];
   tests?: TestCounts;
   proofs?: Proof[];
-  /** What needs the plan's or a person's leave. */
+  /** The risky changes in the diff. Most need approval from the plan or a person. */
   risks?: Risk[];
   /** The files that research delivered. */
   documents?: string[];
@@ -69,8 +69,9 @@ export interface CheckResult extends Omit<CheckOutput, 'applies' | 'weight'> {
 }
 
 /**
- * The base before any work, one attempt, a combination of tasks, a phase's documents, the commit that the receipt is
- * about, or that commit merged with the user's branch.
+ * What is being checked. `baseline`: the base, before any work. `attempt`: one attempt. `merge`: tasks combined on the
+ * branch. `document`: a phase's documents. `final`: the receipt's commit. `apply`: that commit merged with the user's
+ * branch.
  */
 export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final' | 'apply';
 
@@ -92,7 +93,7 @@ export interface Project {
   folder?: string;
 }
 
-/** A command of the user's that stands in for most of the facts, and the paths that the work may not touch. */
+/** The user's own check command, which replaces most of the facts, and the paths that the work may not change. */
 export interface Checker {
   command: string;
   locked: string[];
@@ -111,7 +112,7 @@ export interface CheckRequest {
   claims: Claim[];
   /** The tests and rule files that the plan, an amendment or the user said would change. */
   expectedChanges: string[];
-  /** What the tasks that have landed were allowed to change. Such a rule is frozen as they left it. */
+  /** The tests and rule files that landed tasks were allowed to change. Such a rule file is frozen as they left it. */
   changedBefore: string[];
   /** With a plan, an unexpected change to a test fails. Without one it is a gap. */
   hasPlan: boolean;
@@ -120,11 +121,11 @@ export interface CheckRequest {
   /** The scope of the persona that made an attempt. */
   scope?: Scope;
   gates?: Gate[];
-  /** The phases' documents are not the builders' to change. */
+  /** If true, a change to a phase's documents fails. */
   guardsDocuments?: boolean;
   /** The ids of the risks that a person has allowed. */
   allowedRisks?: string[];
-  /** The tasks that owe a document, and where. */
+  /** The research tasks, each with the paths where it must deliver a document. */
   research?: { task: string; paths: string[] }[];
   /** The plan's command for the work as a whole. */
   verification?: string;
@@ -134,7 +135,7 @@ export interface CheckRequest {
 export interface Check<Subject> {
   id: string;
   stages: readonly Stage[];
-  /** Without this it always runs. Otherwise a request that does not call for it gets no result. */
+  /** Whether a request needs this check. If not, the check gives no result. By default it always runs. */
   isAskedFor?(request: CheckRequest): boolean;
   run(subject: Subject): Promise<CheckOutput>;
 }

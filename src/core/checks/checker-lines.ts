@@ -3,7 +3,7 @@ import { clip } from '../text.ts';
 const LINE =
   /^[^\p{L}\p{N}]{0,8}(?:\d+[.)]\s+\W{0,3})?(?:(?:STATUS|RESULT|VERIFICATION|Status|Result)\W{1,4})?(PASSED|INFO|WARNING|BLOCKER)\b/u;
 
-/** A test runner prints PASSED beside FAILED, and a checker may crash after its first INFO. */
+/** Other signs of failure. A test runner prints PASSED beside FAILED, and a checker may crash after an INFO line. */
 const FAILURE = /^(\W{0,8}(FAILED|ERROR)\b|Traceback \(most recent|panic: |\w*(Error|Exception)\b.*:)/;
 
 /** Blank, or a package manager's banner. */
@@ -27,7 +27,7 @@ export class Tally {
     else if (FAILURE.test(line) && this.failures.length < KEPT_LINES) this.failures.push(line);
   }
 
-  /** Beside the four words, signs of failure count as blockers if the exit code agrees with them. */
+  /** If the checker exited with an error, the lines that match `FAILURE` count as blockers too. */
   finish(exitCode: number | null): void {
     if (this.hasLines && exitCode !== 0) for (const line of this.failures) this.count('BLOCKER', line);
   }
@@ -36,7 +36,7 @@ export class Tally {
     return Object.values(this.counts).some(Boolean);
   }
 
-  /** It printed PASSED or INFO lines, and nothing else. */
+  /** Whether the checker printed PASSED or INFO lines, and nothing else. */
   get isAllClear(): boolean {
     return this.hasLines && this.weight === 0 && !this.saysMore;
   }
@@ -45,7 +45,7 @@ export class Tally {
     return [...this.kept.BLOCKER, ...this.kept.WARNING];
   }
 
-  /** Any blocker outweighs every warning, but with as many blockers, fewer warnings are progress. */
+  /** One blocker outweighs all warnings. With the same number of blockers, fewer warnings count as progress. */
   get weight(): number {
     return this.counts.BLOCKER * 1_000_000 + Math.min(999_999, this.counts.WARNING);
   }

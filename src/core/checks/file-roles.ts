@@ -46,7 +46,7 @@ export const isProse = (file: string): boolean =>
   /\.(md|markdown|txt|rst|adoc)$/i.test(file) &&
   !/(^|\/)((requirements|constraints)[^/]*|requirements\/[^/]*|CMakeLists|robots|runtime)\.txt$/.test(file);
 
-/** What an agent reads as its orders. Tools keep those in dot folders, so all of these count. */
+/** Files that an agent reads as instructions. Many tools keep those in dot folders, so every dot folder counts. */
 const instructsAgents = anyOf(
   /(^|\/)(AGENTS?|CLAUDE|GEMINI|QWEN|SKILL|CONVENTIONS)(\.(local|override))?\.md$/i,
   /(^|\/)\.[^/]+\//,
@@ -78,7 +78,7 @@ const isDeployment = anyOf(
   /\.(tf|tfvars|bicep)$/,
 );
 
-/** Code that only runs migrations may live beside them, so the name must look like a step. */
+/** Code that runs migrations may live in the same folder, so the file must be SQL or be named like a version. */
 const isMigration = anyOf(
   /(^|\/)(migrations?|migrate|drizzle)\/(.*\.sql$|(.*\/)?[Vvm]?\d)/i,
   /(^|\/)(alembic|migrations)\/versions\/[^/]+\.py$/,

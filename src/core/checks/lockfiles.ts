@@ -44,5 +44,5 @@ export const areRivals = (lockfile: string, other: string): boolean =>
 const ABOUT_DEPENDENCIES =
   /lock[ -]?file|[.-]lock\b|go\.sum|\b(upgrad|bump|dedupe|vulnerab|advisor|audit|CVE-|GHSA-)|\b(updat|refresh|pin)\w* .{0,60}(dependenc(ies|y(?!-))|packages?\b|crates?\b|gems?\b|version|latest|\bv?\d+\.\d)/i;
 
-/** Whether a task's words ask for newer dependencies, which may change nothing but a lockfile. */
+/** Whether a task asks for newer dependencies. Such a task may change only a lockfile. */
 export const asksForLockfile = (text: string): boolean => ABOUT_DEPENDENCIES.test(text);

@@ -41,14 +41,16 @@ interface Naming {
   words: string[];
 }
 
-/** A builder wrote the parts of a split, so only the task that they came from speaks for them. */
+/**
+ * A subtask's risks are checked against its parent task. Otherwise a builder could approve its own risks by splitting.
+ */
 const asPlanned = (task: Task): Task => task.lineage?.whole ?? task;
 
 function byPlan({ plan, spec }: RunState, { id, origin }: TaskState): Naming {
   const tasks = plan?.tasks ?? [];
   const own = tasks.filter((task) => task.id === id).map(asPlanned);
   const served = plan?.requirements.filter((item) => own.some((task) => task.requirements.includes(item.id))) ?? [];
-  // A loop has no plan, and its goal names files in its stead.
+  // `loki loop` has no plan, so the files that its goal names count as planned.
   const inGoal = origin === 'goal' ? (spec.text.match(/[\w./-]*\w/g) ?? []) : [];
   return {
     paths: [...tasks.flatMap((task) => asPlanned(task).paths), ...inGoal],
@@ -84,17 +86,18 @@ function namesFile(pattern: string, file: string): boolean {
   if (pattern === file) return true;
   if (!/\w/.test(pattern) || !matcher([pattern])(file)) return false;
   if (isGlob(pattern) && !pattern.includes('**')) return true;
-  // A folder names only what it is known for: `db/migrations/**` does, and `db/**` does not.
+  // A folder pattern approves a file only if the folder itself has such a role: `db/migrations/**` does, and `db/**`
+  // does not.
   return operationsRole(`${pattern.split('/**')[0]}/1.yml`) !== null;
 }
 
-/** api.stripe.com is also named by stripe.com. */
+/** A host and its parent domains, so that naming stripe.com approves api.stripe.com. */
 function domainsOf(host: string): string[] {
   const labels = host.split('.');
   return labels.slice(0, -1).map((_, index) => labels.slice(index).join('.'));
 }
 
-/** People call the Go module github.com/spf13/cobra "cobra". */
+/** The names that a package goes by. For example, people call the Go module github.com/spf13/cobra "cobra". */
 function spellingsOf(name: string): string[] {
   const module = /^[\w-]+\.[\w.-]+\/(?:.*?\/)??([^/]+)(?:\/v\d+)?$/.exec(name)?.[1];
   return [name, ...(module ? [module] : []), name.replace(/^@types\//, '')];

@@ -17,10 +17,10 @@ const RISK_LEVELS = {
 
 export type RiskKind = keyof typeof RISK_LEVELS;
 
-/** Something in a diff that a person may want a say in, however green the tests are. */
+/** A change that may need a person's approval even if all tests pass. */
 export interface Risk {
   kind: RiskKind;
-  /** A file, a package or a host. With the kind, it is what a person's answer is about. */
+  /** A file, a package or a host. An approval applies to one kind and subject. */
   subject: string;
   text: string;
 }

@@ -36,9 +36,9 @@ export const agentSchema = section({
   /** Pins the model of every tier. */
   model: word,
   models: section({ fast: word, standard: word, deep: word }).optional(),
-  /** Variables beyond the toolchain's and its provider's. */
+  /** Environment variables to pass on, besides those of the toolchain and the provider. */
   env: z.array(variable, { error: 'expected a list, such as [MY_KEY, MODE=fast]' }).optional(),
-  /** Files and folders to copy from the user's home into its own. */
+  /** Files and folders to copy from the user's home into the agent's private home. */
   borrow: z.array(pathInHome, { error: 'expected a list of paths inside your home folder' }).optional(),
 }).refine((agent) => !['command', 'acp'].includes(agent.type) || agent.run, {
   error: 'a command or acp agent needs "run", such as run: [node, agent.mjs]',

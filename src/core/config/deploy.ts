@@ -5,7 +5,7 @@ const command = z.string().trim().min(1).optional();
 
 const sloSchema = section({
   name: z.string().min(1),
-  /** Its output ends in the measurement. */
+  /** A command whose output ends in the measured number. */
   measure: z.string().trim().min(1),
   atMost: z.number().optional(),
   atLeast: z.number().optional(),
@@ -40,13 +40,16 @@ export interface DeployResult {
   output: string;
 }
 
-/** A command of the user's that the journal knows of. Without a result, its outcome is unknown. */
+/** A deploy command as the journal records it. Without a result, its outcome is unknown. */
 export interface Action {
   starts: number;
   result: DeployResult | null;
 }
 
-/** Runs the user's own commands, outside the sandbox, in a checkout of a commit. What they start may outlive them. */
+/**
+ * Runs the user's deploy commands in a checkout of a commit, outside the sandbox. Processes that they start may keep
+ * running.
+ */
 export type DeployRunner = (
   request: { command: string; commit: string; environment: Environment },
   signal: AbortSignal,

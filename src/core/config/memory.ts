@@ -24,7 +24,7 @@ export const memorySettings = section({
 export type MemorySettings = z.output<typeof memorySettings>;
 export type EmbeddingSettings = z.output<typeof embeddingSettings>;
 
-/** What happened, what is so, and what worked. */
+/** Episodic memory records what happened, semantic memory a fact, and procedural memory a method that worked. */
 export const MEMORY_KINDS = ['episodic', 'semantic', 'procedural'] as const;
 type MemoryKind = (typeof MEMORY_KINDS)[number];
 
@@ -32,14 +32,14 @@ export interface Memory {
   /** Its file's name, without `.md`. */
   id: string;
   kind: MemoryKind;
-  /** It tells of a failure, and advises nothing. */
+  /** True if it records a failure and gives no advice. */
   warning: boolean;
   /** The first line is its header. */
   text: string;
-  /** The work that taught it, by title and paths. */
+  /** The work that it was learned from: a title here, and the files in `paths`. */
   about: string;
   paths: string[];
-  /** A person's, unless it is a run's or an MCP client's. `project` is set on what is borrowed. */
+  /** Who wrote it: a run, an MCP client, or else a person. `project` is set if it comes from another project. */
   source: {
     run?: string | undefined;
     task?: string | undefined;
@@ -79,6 +79,6 @@ export interface Occasion {
 
 /** Lessons, skills and the project's own instructions. */
 export interface PromptContext {
-  /** The part of a prompt that this occasion calls for, which is often nothing. */
+  /** The text to add to the prompt for this call. It is often empty. */
   advise(occasion: Occasion): Promise<string>;
 }

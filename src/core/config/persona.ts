@@ -19,14 +19,14 @@ export const personaSchema = section({
   veto: z.boolean().default(false),
   mandate: prose('a few sentences on what it owns and may not do').min(1, 'say what it owns and may not do'),
   guidance: prose('a few sentences on how it works').default(''),
-  /** The words and paths of the tasks that suit it. Without words, it is only ever chosen by name. */
+  /** Keywords and paths of the tasks that suit this persona. Without keywords, it is used only where it is named. */
   words: phrases,
   paths: phrases,
 });
 
 export type PersonaFile = z.output<typeof personaSchema>;
 
-/** How its tasks have gone in this project. */
+/** How a persona's tasks have gone in this project. */
 export interface TrackRecord {
   landed: number;
   blocked: number;
@@ -38,7 +38,9 @@ export interface Persona extends Omit<PersonaFile, 'mandate' | 'guidance'> {
   name: string;
   prompt: string;
   record?: TrackRecord;
-  /** Advice from its earlier, verified work. It is no part of `prompt`, which reviews and votes use too. */
+  /**
+   * Tips from the persona's earlier, verified work. They are kept out of `prompt`, as reviews and votes use that too.
+   */
   refinements?: string[];
 }
 
@@ -49,11 +51,13 @@ export function personaFrom(name: string, { mandate, guidance, ...terms }: Perso
   return { name, ...terms, prompt: rules.filter(Boolean).join(' ') };
 }
 
-/** Whoever plans, reviews, votes or looks into a stall only reads, whatever they may write at other times. */
+/**
+ * A persona's scope in one step. Only building and writing documents may change files; every other step is read-only.
+ */
 export const scopeAt = (step: Step, { scope }: Persona): Scope =>
   step === 'build' || step === 'document' ? scope : 'read';
 
-/** Those who judge work must not be taught by those whose work they judge. */
+/** Only builders get refinements. A persona that judges work must not learn from those whose work it judges. */
 export const isRefinable = ({ scope, veto }: Pick<Persona, 'scope' | 'veto'>): boolean => scope === 'task' && !veto;
 
 export const describeRecord = (record: TrackRecord | undefined): string =>

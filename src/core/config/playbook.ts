@@ -8,7 +8,7 @@ const percent = z.number().min(0).max(100).optional();
 const panelSchema = section({
   name: word,
   personas: z.array(word).min(1),
-  /** It meets only about new UI components and design-critical modules, and its members answer each other once. */
+  /** A debate reviews only new UI components and design-critical modules. Its members answer each other once. */
   debate: z.boolean().default(false),
   /** Its findings go to a person, not to a builder. */
   asksPerson: z.boolean().default(false),
@@ -111,7 +111,7 @@ export const playbookSchema = section({
   sandbox: z.enum(['auto', 'required']).default('auto'),
   /** Defaults for the `checks` settings of the same names. */
   thresholds: section({ coverage: percent, docs: percent }).default({}),
-  /** The persona that reviews each phase's documents, and whose objections only a signature lifts. */
+  /** The persona that reviews each phase's documents. Only a signed approval can override its findings. */
   judge: word.optional(),
   phases: z.array(phaseSchema).min(1),
 }).check((context) => {
@@ -130,7 +130,10 @@ export const hasAction = ({ phases }: Playbook, act: PhaseAction): boolean =>
 export const needsApprover = ({ phases, judge }: Playbook): boolean =>
   Boolean(judge) || phases.some(({ approval }) => approval);
 
-/** Such a playbook ends each phase in a checkpoint, and passes no failed gate. */
+/**
+ * Whether a playbook has approvals or documents. If so, each phase ends in a checkpoint, and a failed gate stops the
+ * run.
+ */
 export const isGoverned = (playbook: Playbook): boolean =>
   needsApprover(playbook) || playbook.phases.some(({ documents }) => documents.length > 0);
 

@@ -1,4 +1,4 @@
-// The part of `fold` that follows calls, and what they show of the agents.
+// The part of `fold` that tracks calls and the agents' health.
 
 import { healthAfter, isGivenUp } from '../agents/health.ts';
 import { modelKey } from '../agents/route.ts';
@@ -20,7 +20,10 @@ export function finishCall(state: RunState, id: number, result: CallResult, at: 
   else state.standings.delete(agent);
 }
 
-/** A person who resumes may have fixed a login or bought credit. A wait that is still within its bound goes on. */
+/**
+ * Lets a resumed run try the agents that Loki gave up on, as a person may have fixed a login or bought credit. An agent
+ * that Loki is still waiting for keeps its wait.
+ */
 export function forgiveAgents(state: RunState): void {
   state.missingModels.clear();
   state.awaited = null;

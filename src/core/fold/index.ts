@@ -66,10 +66,10 @@ export function fold(entries: readonly Entry[]): RunState {
   return state;
 }
 
-/** Moves a state on by one entry, in place. The entry is never changed. */
+/** Applies one entry to the state, in place. The entry is never changed. */
 export function advance(state: RunState, event: Entry): void {
   const { at, message } = event;
-  // What a person records on a run that stands still, even after a crash, is no running time.
+  // A person can add events to a run that has stopped or crashed. The time before those is not running time.
   const isAside =
     message ||
     ['run.resumed', 'run.applied', 'run.rolledBack', 'phase.requested', 'question.flagged'].includes(event.type);
@@ -139,7 +139,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     case 'plan.accepted':
     case 'plan.revised':
-      // What was shown of the branch was shown for another spec.
+      // The earlier check results were for the old spec, so they no longer count.
       if (state.plannedSpec && state.plannedSpec !== state.spec) {
         state.checked = null;
         state.revision++;

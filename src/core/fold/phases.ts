@@ -1,4 +1,4 @@
-// The part of `fold` that follows phases, approvals and the ways back.
+// The part of `fold` that tracks phases, approvals, reopened phases and rollbacks.
 
 import { firstFailure } from '../checks/check.ts';
 import type { PhaseAction } from '../config/playbook.ts';
@@ -36,7 +36,7 @@ function withdraw(state: RunState, isMoot: (question: QuestionState) => boolean)
   state.questions = state.questions.filter((question) => !isMoot(question));
 }
 
-/** Makes phases unfinished. What they had asked a person and not yet heard is withdrawn. */
+/** Marks phases as unfinished, and withdraws their unanswered questions. */
 function revisit(
   state: RunState,
   phases: readonly string[],
@@ -45,7 +45,7 @@ function revisit(
 ): void {
   for (const phase of phases.filter((name) => state.visits.has(name))) {
     const last = passOf(state, phase);
-    // Several reasons to come back make one visit.
+    // If the phase is reopened again before it restarts, the reasons are joined into one pass.
     const so = last.hasBegun ? { n: last.n + 1, note: null, isEdited: true } : last;
     state.visits.set(phase, {
       n: so.n,
@@ -60,7 +60,7 @@ function revisit(
     .filter(({ origin, status }) => origin === 'document' && status !== 'done')
     .map(({ id }) => id);
   for (const id of dropped) state.tasks.delete(id);
-  // The judge looks at the documents afresh.
+  // Close the judge's open findings, as it will review the documents again.
   for (const finding of openFindings(state))
     if (phases.map(judgesPanel).includes(finding.panel)) finding.status = 'answered';
   withdraw(state, (question) => {
@@ -94,7 +94,10 @@ export function reopen(
   if (note && comesAgain('plan')) dropUnbuiltPlan(state, note);
 }
 
-/** Once building has begun, a builder gets the note instead. */
+/**
+ * Drops the plan, so that the planner gets the note. Once building has begun, the plan stays and a builder gets the
+ * note.
+ */
 function dropUnbuiltPlan(state: RunState, note: string): void {
   const planned = [...state.tasks.values()].filter(({ origin }) => origin === 'plan');
   if (!state.plan || planned.some(({ status }) => status !== 'pending')) return;
@@ -105,7 +108,7 @@ function dropUnbuiltPlan(state: RunState, note: string): void {
       Object.assign(loop, { attemptsBeforeReset: loop.attempts.length, guidance: [...loop.guidance, note] });
 }
 
-/** Whatever the answer, the failed facts are found anew. With `fix`, the tasks that were skipped are due again. */
+/** After any answer to a failed gate, the failed facts are checked again. `fix` also restores the skipped tasks. */
 export function settleGate(state: RunState, { choice }: Answer): void {
   if (firstFailure(lastResults(state))) state.checked = null;
   for (const task of choice === 'fix' ? tasksWith(state, 'skipped') : []) {
@@ -131,7 +134,7 @@ export function rollBack(state: RunState, phase: string, commit: string): void {
   Object.assign(state, structuredClone(parts), { requested: null, verdict: null });
   for (const call of state.calls.slice(calls)) {
     state.settled.delete(call.key);
-    // Its step will come again under the same key, and must not find this call.
+    // The step will run again under the same key, and must not reuse this call.
     call.key = `rolled back/${call.id}`;
   }
   withdraw(state, ({ id }) => Number(id.slice(1)) > questions);
@@ -139,12 +142,12 @@ export function rollBack(state: RunState, phase: string, commit: string): void {
   state.ending = { reason: 'paused', detail: `It was rolled back to the end of ${phase}.` };
 }
 
-/** A phase is asked about again only when what it covers has changed, which voids what was signed. */
+/** Withdraws a phase's earlier approvals. A new one is asked for only when the signed files have changed. */
 export function supersede(state: RunState, { phase, veto }: Pick<Approval, 'phase' | 'veto'>): void {
   if (!veto) withdraw(state, (earlier) => earlier.kind === 'approval' && earlier.phase === phase && !earlier.veto);
 }
 
-/** The product has shipped by then, and deciding against a later phase takes nothing from that. */
+/** Cancels an on-demand phase. The product has shipped by then, so a no-go does not archive the run. */
 function dropRequest(state: RunState, phase: string): void {
   revisit(state, [phase]);
   state.requested = null;

@@ -17,7 +17,7 @@ export function recordPanel(state: RunState, meeting: PanelResult): void {
     const earlier = [...state.findings.values()].findLast(
       (other) => isSame(other, finding) && other.status !== 'advice' && !other.isMissingBallot,
     );
-    // Raising a finding again neither reopens what was lifted, nor doubles what is open, nor allows a second dispute.
+    // A repeated finding stays closed if it was lifted, is not doubled if it is open, and cannot be disputed again.
     const isLifted = earlier?.status === 'waived' || (earlier?.status === 'overturned' && !finding.isVeto);
     if (earlier?.status === 'open') earlier.isVeto ||= finding.isVeto;
     const isSettled = isLifted || earlier?.status === 'open';

@@ -41,7 +41,7 @@ const planned = (task: Task): AddedTask => ({
   mostAttempts: task.lineage?.mostAttempts ?? null,
 });
 
-/** No test can show what only research serves, so a person must judge it. */
+/** A requirement that only research tasks serve cannot be tested, so its proof becomes `review`. */
 function withFittingProofs(plan: Plan): Plan {
   const servedBy = (isResearch: boolean): Set<string> =>
     new Set(plan.tasks.flatMap((task) => ((task.category === 'research') === isResearch ? task.requirements : [])));
@@ -55,7 +55,9 @@ function withFittingProofs(plan: Plan): Plan {
   return { ...plan, requirements };
 }
 
-/** Takes a first plan or a revised one. A task that stays is the same object, as a running loop may hold it. */
+/**
+ * Adopts a first or a revised plan. A task that stays keeps its object, as a running loop may hold a reference to it.
+ */
 export function adoptPlan(state: RunState, plan: Plan): void {
   const before = new Map(state.tasks);
   const own = [...before.values()].filter(({ origin }) => origin !== 'plan');
@@ -95,7 +97,7 @@ export function land(state: RunState, task: TaskState, commit: string): void {
   if (commit !== state.tips.at(-1)) state.tips.push(commit);
   state.failedInARow = 0;
   for (const finding of task.findings.map((id) => findingIn(state, id))) {
-    // Only a new commit gets a new round to judge the fix.
+    // The finding stays open if the task made no new commit, as only a new commit is reviewed again.
     if (finding.status === 'open' && !finding.round.startsWith(commit.slice(0, 12))) finding.status = 'answered';
   }
   const report = loopIn(state, loopId(task.id)).attempts.at(-1)?.report ?? {};

@@ -5,18 +5,18 @@ import type { PhaseChange } from './phases.ts';
 export interface Matter {
   /** SHA-256 hashes, by path. */
   documents: Record<string, string>;
-  /** The hash of every other file, where the approval covers those. */
+  /** The hash of all other files, if the approval covers the product. */
   product: string | null;
-  /** For the lifting of a veto: the finding's id and words. */
+  /** If the approval lifts a veto: the finding's id and text. */
   veto: { finding: string; text: string } | null;
 }
 
 export interface ApprovalTopic extends Matter {
   kind: 'approval';
   phase: string;
-  /** Where the person can read it. */
+  /** The commit in which the person can read the files. */
   commit: string;
-  /** The phase that a rejection opens again, or null where a builder gets the objection. */
+  /** The phase that a rejection reopens. If null, the objection goes to a builder. */
   returnsTo: string | null;
   /** The phase that the person may still change. */
   next: string | null;
@@ -26,7 +26,7 @@ export type Approval = Extract<QuestionState, { kind: 'approval' }>;
 
 export const APPROVAL_NAMESPACE = 'loki-approval';
 
-/** The very text that is signed. It names the run and the question, so it is good for no other. */
+/** The exact text that is signed. It names the run and the question, so the signature cannot be reused. */
 export function statementOf(
   run: string,
   { id, phase, documents, product, veto }: Approval,

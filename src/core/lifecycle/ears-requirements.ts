@@ -6,7 +6,10 @@ const ITEM = /^(?:[-*+]|\d+[.)])\s+(.*)/;
 const NUMBERED = /^[*_`]*([A-Z]+(?:-[A-Z]+)*-?\d+(?:\.\d+)*)[*_`]*\s*[:.–—-]?[*_]*\s+(.*)/;
 const CITATION = /\(?\bspec lines? (\d+(?:(?:, | and |[-–]| to )\d+)*)\)?/gi;
 
-/** The conditions of the Easy Approach to Requirements Syntax, then who shall do what. */
+/**
+ * Whether a sentence has an EARS form (Easy Approach to Requirements Syntax): a condition if any, then who shall do
+ * what.
+ */
 function isEars(sentence: string): boolean {
   const [, before = '', after = ''] = /^(.*?)\bshall\b(.*)/is.exec(sentence.replace(/[*_]/g, '')) ?? [];
   const hasSubject = /^if\b/i.test(before)

@@ -7,7 +7,7 @@ import { unique } from '../text.ts';
 /** One pass through a phase. A rejection, an edit or a rollback brings another. */
 export interface PhasePass {
   n: number;
-  /** Why the run came back, for those who do the work again. */
+  /** Why the phase was reopened. The agents that redo it are told. */
   note: string | null;
   /** A person has changed its documents by hand. */
   isEdited: boolean;
@@ -22,7 +22,7 @@ export interface PhaseChange {
   outputs?: string[];
 }
 
-/** What a phase left behind. Each holds the hash of the one before it. */
+/** The state of the files at the end of a phase. Each checkpoint holds the hash of the one before it. */
 export interface Checkpoint {
   phase: string;
   commit: string;
@@ -45,7 +45,7 @@ export function changed(
   { goal = phase.goal, skills = phase.skills, personas, outputs = [] }: PhaseChange,
 ): Phase {
   const [lead] = personas ?? writersOf(phase);
-  // Newcomers take over from those who were dropped, in order. New outputs go to those who are left over.
+  // New personas replace the dropped ones, in order. Any further new personas write the new outputs.
   const dropped = writersOf(phase).filter((name) => personas && !personas.includes(name));
   const fresh = personas?.filter((name) => !writersOf(phase).includes(name)) ?? [];
   const more = outputs.filter((name) => !phase.documents.some((known) => known.name === name));
@@ -83,7 +83,7 @@ export const phasesLeft = (state: RunState): Phase[] =>
     ({ name, onDemand }) => !state.finishedPhases.includes(name) && (!onDemand || state.requested === name),
   );
 
-/** Who works in a phase, with what, and what comes of it. */
+/** Lists a phase's goal, personas, skills and outputs. */
 export function describePhase(phase: Phase): string[] {
   const personas = unique([...writersOf(phase), ...phase.panels.flatMap((panel) => panel.personas)]);
   const planned = [

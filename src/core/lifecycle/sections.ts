@@ -10,7 +10,7 @@ export function sectionLines(text: string, title: string): { n: number; line: st
       ? { depth: node.depth, first: node.position.start.line, last: node.position.end.line }
       : [],
   );
-  // A document may bear the name of its one section, so the last heading with this title counts.
+  // A document's title may equal the heading of its section, so the last matching heading counts.
   const heading = headings.findLast(
     ({ first }) => gist((lines[first - 1] ?? '').replace(/^\s*#+/, '')) === gist(title),
   );
@@ -22,7 +22,7 @@ export function sectionLines(text: string, title: string): { n: number; line: st
     .filter(({ n }) => !headings.some(({ first, last }) => first <= n && n <= last));
 }
 
-/** Whether these lines hold so many different words, leaving out headings, comments and placeholders. */
+/** Whether the lines hold at least `minWords` different words, not counting headings, comments and placeholders. */
 export function saysSomething(lines: readonly string[], fewestWords: number): boolean {
   const words = new Intl.Segmenter('en', { granularity: 'word' });
   const seen = new Set<string>();

@@ -1,4 +1,4 @@
-// Which parts of a plan a change of its spec leaves standing.
+// Finds which parts of a plan are still valid after its spec has changed.
 
 import { importedWork, type Unit } from './imported.ts';
 import type { Plan, Requirement, Task } from './plan.ts';
@@ -6,14 +6,14 @@ import type { Spec } from './spec.ts';
 import { gist, lineMover } from './spec-change.ts';
 
 export interface Impact {
-  /** The requirements that stand, at their new lines. */
+  /** The requirements that have not changed, with their new line numbers. */
   standing: Requirement[];
-  /** The names of the tasks to redo or drop. */
+  /** The original ids of the tasks to redo or drop. */
   affected: Set<string>;
   setAside: Plan['setAside'];
 }
 
-/** The id that the spec or the planner gave. The parts of a task and its redoings share it. */
+/** The id that the spec or the planner gave a task. Its parts and its redone versions share this id. */
 export const nameOf = (task: Task): string => task.redoes ?? task.lineage?.whole.id ?? task.id;
 
 export function impactOf(plan: Plan, old: Spec, spec: Spec): Impact {
@@ -38,7 +38,9 @@ export function impactOf(plan: Plan, old: Spec, spec: Spec): Impact {
   return { standing, affected: new Set(plan.tasks.filter(isAffected).map(nameOf)), setAside };
 }
 
-/** What each imported task asks for. Its place in the order is no reason to do it again. */
+/**
+ * The normalised content of each imported task. Dependencies are left out, as a new order is no reason to redo a task.
+ */
 function unitGists(spec: Spec): Map<string, string> {
   const written = spec.format === 'loki' ? (spec.prepared?.plan.tasks ?? []) : [];
   const gistOf = ({ id, title, detail, acceptance, paths, requirements }: Unit): string => {

@@ -21,13 +21,13 @@ export interface Surroundings {
 export interface Ruling {
   /** Granted by rule. */
   granted: string[];
-  /** Harmless, but another running task has them for now. */
+  /** Harmless files that another running task may write at the moment. */
   held: string[];
   /** What only a person may grant, or null. */
   forPerson: Change | null;
 }
 
-/** More files than this is a new plan, not a small correction of one. */
+/** A request for more files than this is no small correction, so a person must grant it. */
 const MAX_BY_RULE = 20;
 
 export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
@@ -56,7 +56,7 @@ export function ruleOn(change: Change, around: Surroundings): Ruling {
   return { granted: unique(harmless).filter((file) => !held.includes(file)), held, forPerson: asksMore ? rest : null };
 }
 
-/** A rule grants files, never patterns, so that it knows what it grants. */
+/** Expands a pattern to files. The rule never grants a pattern, as it could not tell what that would match later. */
 function filesMeant(pattern: string, { changed, existing }: Surroundings): string[] {
   const matches = matcher([pattern]);
   const touched = changed.filter(matches);
@@ -66,7 +66,7 @@ function filesMeant(pattern: string, { changed, existing }: Surroundings): strin
   return present.length > 0 ? present : [isFolder && !isGlob(pattern) ? `${pattern}/**` : pattern];
 }
 
-/** A package manager rewrites the lockfile of a manifest that the task may change, without being asked. */
+/** The changed lockfiles whose manifests the task may change. A package manager rewrites those without being asked. */
 function companionLockfiles({ changed }: Surroundings, isAllowed: (file: string) => boolean): string[] {
   const allowed = changed.filter(isAllowed);
   return changed.filter(

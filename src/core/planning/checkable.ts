@@ -1,4 +1,5 @@
-// Whether a criterion or a command could ever show a failure. A false alarm costs a paid attempt, so doubt passes.
+// Detects criteria and commands that could never fail. A false alarm costs a paid attempt, so a doubtful case is
+// accepted.
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/));
 
@@ -6,7 +7,7 @@ const PRAISE = setOf(`fast faster quick quickly snappy performant efficient effi
   reliably well good better great nice nicely pretty beautiful elegant modern polished intuitive friendly easy simple
   smooth smoothly seamless seamlessly maintainable readable usable pleasant professional gracefully`);
 
-/** These say nothing alone, but may be exact about a subject: "the cookie is secure". */
+/** These words are vague by themselves, but can be exact with a subject: "the cookie is secure". */
 const EMPTY_ALONE = setOf('works work correct correctly properly expected clean secure responsive improved quality');
 
 const FILLER = setOf(`a an the it its this that everything all is are be been should must will has have make makes made

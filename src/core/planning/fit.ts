@@ -9,13 +9,13 @@ export interface Fit {
   persona: Persona;
   /** The persona's words that the task uses. */
   words: string[];
-  /** The task's paths that lie in the persona's field. */
+  /** The task's paths that match the persona's paths. */
   paths: string[];
   relevance: number;
   isClear: boolean;
 }
 
-/** Beyond these, more words are only a longer description. */
+/** Matching more keywords than this shows only that the task's description is long. */
 const MAX_WORDS = 3;
 
 const spaced = (text: string): string => ` ${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
@@ -25,7 +25,10 @@ const usedIn =
   (word: string): boolean =>
     text.includes(spaced(word)) || text.includes(`${spaced(word).trimEnd()}s `);
 
-/** A word may be chance. A clear fit has a word and half of the paths, or three words, two of them in the title. */
+/**
+ * One keyword may match by chance. A clear fit needs a keyword and half of the paths, or three keywords with two of
+ * them in the title.
+ */
 export function fitOf(persona: Persona, task: Task, requirements: readonly Requirement[]): Fit {
   const account = [task.title, ...task.acceptance, ...requirements.map(({ text }) => text)].join('\n');
   const words = persona.words.filter(usedIn(spaced(account)));
@@ -42,7 +45,10 @@ export function fitOf(persona: Persona, task: Task, requirements: readonly Requi
   };
 }
 
-/** Any task brings tests, documents and manifests, so those tell its field only if it has nothing else. */
+/**
+ * The paths that show what a task is about. Any task may touch tests, documents and manifests, so those count only if
+ * it has no other paths.
+ */
 function tellingPaths(task: Task): string[] {
   const paths = task.paths.map(tidy);
   const own = paths.filter((path) => ![holdsTests, isProse, isManifest, isLockfile].some((is) => is(path)));
@@ -58,7 +64,7 @@ const holdsDocuments = (path: string): boolean => isDocument(path) || /(^|\/)doc
 export function pathsBeyond(scope: Scope, { paths, changesTests, category }: Task): string[] {
   const isWithin = {
     read: () => false,
-    // The plan's own rules hold research to documents.
+    // Plan validation already limits a research task to documents.
     documents: (path: string) => category === 'research' || holdsDocuments(path),
     tests: (path: string) => holdsTests(path) || changesTests.includes(path),
     task: () => true,

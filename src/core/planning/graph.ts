@@ -1,7 +1,10 @@
 import { unique } from '../text.ts';
 import type { Task } from './plan.ts';
 
-/** Dependencies first, and otherwise as listed. Tasks in or behind a cycle are left out. */
+/**
+ * Sorts tasks so that dependencies come first, and otherwise keeps their order. It leaves out tasks that are in a cycle
+ * or depend on one.
+ */
 export function inOrder<T extends Pick<Task, 'id' | 'dependsOn'>>(tasks: readonly T[]): T[] {
   const known = new Set(tasks.map((task) => task.id));
   const placed = new Map<string, T>();
@@ -25,7 +28,10 @@ export interface Position {
   chain: number;
 }
 
-/** `landed` tasks come first, so that what a revised plan adds to a requirement is still proved. */
+/**
+ * Finds each task's position. `landed` tasks are sorted first, so that a task that a revised plan adds to a requirement
+ * must still prove it.
+ */
 export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = new Set()): Map<string, Position> {
   const ordered = inOrder(tasks).sort((a, b) => Number(landed.has(b.id)) - Number(landed.has(a.id)));
   const servers = new Map<string, Task[]>();
@@ -53,7 +59,7 @@ export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = 
   return result;
 }
 
-/** These ids and all that follow from them, nearest first. */
+/** These ids and all that can be reached from them through `next`, nearest first. */
 export function reachable(ids: Iterable<string>, next: (id: string) => readonly string[]): string[] {
   const found = new Set(ids);
   for (const id of found) for (const other of next(id)) found.add(other);

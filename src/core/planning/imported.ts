@@ -1,4 +1,4 @@
-// What a spec's own list of tasks leaves to be built.
+// Turns a spec's own task list into the tasks that are left to build.
 import { LokiError } from '../errors.ts';
 import type { RunState } from '../run/state.ts';
 import { listSome, oneLine, unique } from '../text.ts';
@@ -10,11 +10,11 @@ import { TaskTree } from './task-tree.ts';
 /** One task for a builder. */
 export interface Unit
   extends Pick<SpecTask, 'id' | 'title' | 'detail' | 'dependsOn' | 'acceptance' | 'paths' | 'lines'> {
-  /** Those that it cites and the spec declares. */
+  /** The requirements that the task cites and the spec declares. */
   requirements: string[];
   /** Its parents, nearest first. */
   above: string[];
-  /** The tasks that write its failing tests. */
+  /** The "write a failing test" tasks that were merged into this one. */
   joined: string[];
 }
 
@@ -84,7 +84,10 @@ const isRed = ({ traits }: SpecTask): boolean => traits.includes('failing-test')
 const stems = ({ paths }: SpecTask): string[] =>
   paths.map((file) => file.replace(/^.*\/(test_)?|([._-](test|spec))?\.\w+$/g, '')).filter(Boolean);
 
-/** The task that makes a failing test pass. Too late is safe and too early is not, so doubt goes to a later one. */
+/**
+ * The task that makes a failing test pass. In doubt it picks a later task, as an earlier one might be unable to pass
+ * the test.
+ */
 function hostOf(test: SpecTask, open: readonly SpecTask[], at: number): SpecTask | undefined {
   const later = open.slice(at + 1).filter((task) => !isRed(task));
   const first = open.findIndex((task, index) => index > at && !isRed(task));
@@ -134,7 +137,7 @@ export function refuseUnbuildable(spec: Spec): void {
       'Remove one dependency of the cycle. Nothing was spent on it.',
     );
   }
-  // Any spec with a box in it reads as a checklist, and its other list items may be the work.
+  // Any spec with a checkbox is read as a checklist, so its other list items may still be work to do.
   const hasOtherWork = spec.format === 'checklist' && spec.items.length > 0;
   if (tree.tasks.length > 0 && units.length === 0 && !hasOtherWork) {
     const state = tree.leaves.every(isTrusted) ? 'already ticked as done' : 'ticked, or is not for an agent to build';

@@ -6,7 +6,7 @@ import { oneLine } from '../text.ts';
 const MAX_WORDS = 600;
 const short = z.union([z.string(), z.number(), z.boolean()]).transform((text) => oneLine(String(text), MAX_WORDS));
 
-/** Also a bare string, or an object of another shape, which is then shown whole. */
+/** A planner's question. A bare string is accepted too, and an object of another shape is shown as JSON. */
 export const plannerQuestion = z.preprocess(
   (value) => {
     if (typeof value !== 'object' || value === null) return { question: value };
@@ -27,7 +27,10 @@ const GRAVE = {
     /breaking|backwards?[ -]?(in)?compat|incompatib|major version|irreversib|data loss|\bbreaks?\b.{0,40}\b(callers|clients|users|api|compatibility)\b|\b(remov|renam|drop|delet|chang)\w*\b.{0,40}\b(public (api|interface|function|method)|(existing|old|deprecated) (api|endpoint|data|table|column|flag|option))/i,
 };
 
-/** Why no flag may answer a question, or null. Only the label "other" overrules the question's own words. */
+/**
+ * Why only a person may answer a question, or null if `--yes` may. The question's text is searched too, unless the
+ * planner labelled it "other".
+ */
 export function whyOnlyAPerson({ question, recommended, about }: PlannerQuestion): string | null {
   const graveIn = (text: string): string | undefined =>
     Object.entries(GRAVE).find(([, words]) => words.test(text))?.[0];
@@ -48,7 +51,7 @@ export interface Decided {
   answer: string;
 }
 
-/** What was taken for granted without a person's word. */
+/** The answers that Loki assumed without asking a person. */
 export const assumptionsOf = (state: RunState): Decided[] =>
   interviewOf(state)
     .filter(isAssumed)

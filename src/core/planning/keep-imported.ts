@@ -8,7 +8,7 @@ import { type Plan, type Requirement, type Task, taskSchema } from './plan.ts';
 import type { Spec } from './spec.ts';
 import type { TaskTree } from './task-tree.ts';
 
-/** The reply, with the spec's own requirements, tasks and order put back. Doing it twice changes nothing more. */
+/** Restores the spec's own requirements, tasks and order in a planner's reply. It is idempotent. */
 export function keepImported(reply: Plan, spec: Spec): Plan {
   const { tree, units, setAside } = importedWork(spec);
   const declared = spec.requirements;
@@ -42,7 +42,7 @@ export function keepImported(reply: Plan, spec: Spec): Plan {
 
 type Frame = Pick<Plan, 'objective' | 'must' | 'mustNot' | 'verification' | 'commands'>;
 
-/** What holds for a whole plan. Whatever `plan` leaves out stays as it was. */
+/** The plan-wide settings of `plan`. Those that it leaves out are taken from `earlier`. */
 export const frameOf = (plan: Frame, earlier: Frame): Frame => ({
   objective: plan.objective || earlier.objective,
   must: plan.must.length > 0 ? plan.must : earlier.must,
@@ -61,7 +61,7 @@ function filled(unit: Unit, said: ReadonlyMap<string, Task>, tree: TaskTree): Ta
   const parts = [own, ...unit.joined.flatMap((name) => said.get(name) ?? [])];
   const all = (field: 'requirements' | 'acceptance' | 'paths' | 'changesTests' | 'adds', first: string[] = []) =>
     unique([...first, ...parts.flatMap((part) => part[field])]);
-  // What no plan may hold is left out here, as the planner could never take it away.
+  // Drop the spec's paths and criteria that would fail plan validation, as the planner cannot remove them.
   const paths = own.category === 'research' ? [] : unit.paths.filter((path) => !leavesRepository(path));
   const criteria = unit.acceptance.filter((text) => !isVague(text));
   return {
@@ -78,7 +78,7 @@ function filled(unit: Unit, said: ReadonlyMap<string, Task>, tree: TaskTree): Ta
   };
 }
 
-/** Why a requirement may go without a task: '' if the reply has set it aside itself, and null if it may not. */
+/** Why a requirement needs no task. Empty if the reply has already set it aside, and null if it does need one. */
 function excuseFor(item: Requirement, tree: TaskTree, said: ReadonlyMap<string, Task>, reply: Plan): string | null {
   const servers = tree.tasks.filter(({ id, requirements }) =>
     [...requirements, ...(said.get(id)?.requirements ?? [])].includes(item.id),

@@ -6,7 +6,10 @@ import { plannerQuestion } from './interview.ts';
 const CATEGORIES = ['quick', 'general', 'deep', 'creative', 'research'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
-/** They open every prompt, so they are bounded: characters of the objective and of a rule, and rules of each kind. */
+/**
+ * Guardrails open every prompt, so their size is limited: characters in the objective and in a rule, and rules of each
+ * kind.
+ */
 export const GUARDRAIL_LIMITS = { objective: 600, rule: 300, rules: 10 };
 
 const MAX_QUESTIONS = 12;
@@ -76,9 +79,9 @@ export type Task = z.output<typeof taskSchema> & {
 interface Lineage {
   /** The task that was split, as the planner wrote it. */
   whole: Task;
-  /** The attempts that it had left. */
+  /** The attempts that the task had left when it was split. */
   mostAttempts: number;
-  /** Paths beyond its own, which a person granted. */
+  /** Paths outside the original task's, which a person granted. */
   grantedPaths: string[];
 }
 
@@ -90,7 +93,7 @@ interface Assignment {
   persona: string;
   /** The findings that it is to fix. */
   findings: string[];
-  /** Below the playbook's own limit. */
+  /** An attempt limit for this task. It can only lower the run's limit. */
   mostAttempts: number | null;
 }
 

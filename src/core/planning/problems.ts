@@ -6,7 +6,7 @@ import { inOrder } from './graph.ts';
 import { GUARDRAIL_LIMITS, type Plan, type Task } from './plan.ts';
 import type { Spec } from './spec.ts';
 
-/** Everything that code can find wrong with a plan, in words for the planner. A `landed` task may serve nothing by now. */
+/** Validates a plan, and words each problem for the planner. A `landed` task need not serve a requirement any more. */
 export function planProblems(plan: Plan, spec: Spec, landed: ReadonlySet<string> = new Set()): string[] {
   return [
     ...(plan.requirements.length === 0 ? ['The plan has no requirements.'] : []),

@@ -2,7 +2,7 @@ import { matcher } from '../paths.ts';
 import { reachable } from './graph.ts';
 import type { Plan, Task } from './plan.ts';
 
-/** The references that are neither among `files` nor within the paths of a task that comes first. */
+/** Reports each reference that is not among `files`, and that no earlier task may write. */
 export function referenceProblems({ tasks }: Plan, files: readonly string[]): string[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   return tasks.flatMap((task) =>

@@ -5,7 +5,10 @@ import { importedWork } from './imported.ts';
 import type { Plan, Task } from './plan.ts';
 import type { Spec } from './spec.ts';
 
-/** Whatever waited for a task waits for what takes its place, or else for what that task waited for. */
+/**
+ * Repairs dependencies after a revision. A dependency on a replaced task moves to its replacement, and one on a dropped
+ * task moves to that task's own dependencies.
+ */
 export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet<string>, spec: Spec): Task[] {
   const imported = new Map(importedWork(spec).units.map(({ id, dependsOn }) => [id, dependsOn]));
   const names = new Map([...plan.tasks, ...tasks].map((task) => [task.id, nameOf(task)]));

@@ -14,7 +14,7 @@ export interface Past {
   plan: Plan;
   spec: Spec;
   landed: ReadonlySet<string>;
-  /** The ids that have a history, which new work must not take over. */
+  /** The task ids that already have attempts or questions. A new task must not reuse them. */
   used: ReadonlySet<string>;
   /** The requirements that landed work has proved. */
   proved: ReadonlySet<string>;
@@ -86,7 +86,8 @@ const wordings = (spec: Spec): Map<string, string> =>
 
 function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan, isReworded: boolean): Task[] {
   const earlier = past.plan.tasks.filter((old) => nameOf(old) === task.id && past.landed.has(old.id));
-  // No test of what is proved and unchanged could fail before this task.
+  // Leave out requirements that are proved and unchanged. Their tests already pass, so they could be no evidence for
+  // this task.
   const unproved = task.requirements.filter((id) => !(stands.has(id) && past.proved.has(id)));
   if (earlier.length > 0 && unproved.length === 0 && !isReworded) return [];
 
@@ -122,7 +123,7 @@ function leftBehind({ plan, landed }: Past, wanted: ReadonlySet<string>): Plan['
   });
 }
 
-/** For the journal and the person who watches. */
+/** Describes a revision for the journal and the progress output. */
 export function describeRevision(old: Plan, plan: Plan): string {
   const idsIn = ({ tasks }: Plan): Set<string> => new Set(tasks.map(({ id }) => id));
   const redone = new Set(plan.tasks.map(nameOf));

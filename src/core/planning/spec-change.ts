@@ -12,7 +12,7 @@ export const gist = (text: string): string => text.replace(MARK, '').replace(/\s
 const taskGist = ({ id, title, detail, acceptance, requirements, paths, verify, traits }: SpecTask): string =>
   gist([id, title, detail, ...acceptance, ...requirements, ...paths, ...verify, ...traits].join('|'));
 
-/** Whether nothing was done to it but to tick boxes and move whitespace. Unticking a box asks for work. */
+/** Whether the specs differ only in ticked boxes and whitespace. Unticking a box is a change, as it asks for work. */
 export function isSameSpec(old: Spec, spec: Spec): boolean {
   const finished = new Set(spec.tasks.filter((task) => task.finished).map(({ id }) => id));
   if (old.tasks.some((task) => task.finished && !finished.has(task.id))) return false;
@@ -27,7 +27,7 @@ export function isSameSpec(old: Spec, spec: Spec): boolean {
   return whole(old) === whole(spec);
 }
 
-/** A box that is ticked while a run has its task in hand changes nothing. */
+/** Ignores boxes that were ticked since the old spec, so that the run still builds those tasks. */
 export function withoutNewTicks(old: Spec, spec: Spec): Spec {
   const open = new Set(old.tasks.filter(({ finished }) => !finished).map(({ id }) => id));
   const tasks = spec.tasks.map((task) => (open.has(task.id) ? { ...task, done: false, finished: false } : task));
@@ -39,7 +39,7 @@ interface Block {
   lines: number[];
 }
 
-/** The parts of a spec that each say one thing, keyed by what they say. */
+/** Splits a spec into blocks that each say one thing, keyed by their content. */
 function blocksOf({ text, format, items, requirements, tasks }: Spec): Map<string, Block> {
   const all = text.split('\n');
   const said = (lines: number[]): string => gist(lines.map((n) => all[n - 1]?.replace(/,\s*$/, '')).join('\n'));
@@ -67,7 +67,10 @@ function blocksOf({ text, format, items, requirements, tasks }: Spec): Map<strin
   );
 }
 
-/** Gives where lines of the old spec are now, or null if what one of them says has changed or gone. */
+/**
+ * Returns a function that maps line numbers of the old spec to the new one. It gives null if any of those lines changed
+ * or was removed.
+ */
 export function lineMover(old: Spec, spec: Spec): (lines: readonly number[]) => number[] | null {
   const now = blocksOf(spec);
   const moved = new Map<number, number[] | null>();

@@ -23,7 +23,7 @@ export interface SpecItem {
 }
 
 export interface SpecFile {
-  /** From the folder that `source` is, or that holds it. */
+  /** Relative to `source` if that is a folder, and otherwise to the folder that holds it. */
   path: string;
   /** Where the file's first line is in `Spec.text`. */
   firstLine: number;
@@ -49,7 +49,7 @@ export type TaskTrait =
   | 'failing-test';
 
 export interface SpecTask {
-  /** As the plan has it, or derived where it has none. Unique: a repeat ends in `~2`. Not safe as a path or a ref. */
+  /** The plan's own id, or a derived one. A duplicate gets a suffix such as `~2`. It is not safe as a path or a ref. */
   id: string;
   title: string;
   /** The item's own mark, which is a claim and no evidence. */
@@ -79,7 +79,7 @@ export interface SpecTask {
   traits: TaskTrait[];
 }
 
-/** A plan that exists before the run does, with what its interview settled. */
+/** A plan that was made before the run, with the answers from its interview. */
 export interface Prepared {
   plan: Plan;
   decided: (Decided & { isAssumed: boolean })[];
@@ -109,7 +109,7 @@ export interface Spec {
   issue?: { host: string | null; owner: string; repo: string; number: number };
 }
 
-/** A spec that no reader has read. */
+/** A prose spec with no parsed items, requirements or tasks. */
 export const bareSpec = (title: string, text: string): Spec => ({
   source: null,
   format: 'prose',

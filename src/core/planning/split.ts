@@ -14,7 +14,7 @@ export type SplitRuling =
   /** `growth` says what goes beyond the task, which only a person may grant. */
   | { plan: Plan; parts: Task[]; growth: string[] };
 
-/** `task` is the task as it stands, with its amendments. */
+/** Validates a proposed split. `task` includes its amendments. */
 export function ruleOnSplit(
   plan: Plan,
   task: Task,
@@ -66,7 +66,7 @@ function faultsOf(task: Task, parts: readonly Task[]): string[] {
   ];
 }
 
-/** The engine names the parts, so that none takes over another task's history. */
+/** Gives the parts their ids. Loki chooses them, so that no part inherits another task's history. */
 function numbered(plan: Plan, whole: Task, parts: readonly Task[]): Task[] {
   const idOf = (draft: string): string => {
     let id = `${whole.id}.${parts.findIndex((part) => part.id === draft) + 1}`;
@@ -87,7 +87,7 @@ function replaced(tasks: readonly Task[], whole: Task, parts: Task[]): Task[] {
   );
 }
 
-/** Stands for any name, so that only a wildcard matches it. */
+/** A placeholder name that only a wildcard can match. */
 const ANY = '§'.repeat(40);
 
 /** Whether every file that the pattern matches is among these paths. */

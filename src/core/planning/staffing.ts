@@ -1,4 +1,4 @@
-// Who builds each task of a plan, and why. The same charter and plan always give the same answer.
+// Chooses the persona for each task of a plan. The same manifest and plan always give the same choice.
 import { TIERS } from '../agents/agent.ts';
 import { describeRecord, type Persona, type TrackRecord } from '../config/persona.ts';
 import type { RunState } from '../run/state.ts';
@@ -8,7 +8,7 @@ import type { Plan, Task } from './plan.ts';
 
 type Staffing = Required<Pick<Task, 'persona' | 'staffing'>>;
 
-/** Fewer tasks than this say nothing about a persona. */
+/** A persona's track record counts only once it has this many tasks. */
 const MIN_TO_JUDGE = 3;
 
 export function staffingProblems({ manifest: { personas } }: RunState, plan: Plan): string[] {
@@ -67,7 +67,7 @@ function choose(personas: readonly Persona[], plan: Plan, task: Task): Staffing 
   };
 }
 
-/** Nobody is given a task that a narrower scope could stop, nor work on which they hold a veto. */
+/** Whether a persona may be given a task. Its scope must cover the task, and it must not hold a veto. */
 function isFreeFor({ scope, veto }: Persona, task: Task, needsCode: boolean): boolean {
   if (veto) return false;
   if (task.category === 'research') return scope === 'documents';
@@ -79,7 +79,7 @@ const NO_RECORD: TrackRecord = { landed: 0, blocked: 0, attempts: 0 };
 const hasFailed = ({ record: { landed, blocked } = NO_RECORD }: Persona): boolean =>
   landed + blocked >= MIN_TO_JUDGE && blocked > landed;
 
-/** The share of its attempts that landed a task, which starts at one half. */
+/** The share of a persona's attempts that landed a task, smoothed so that a new persona starts at one half. */
 const successOf = ({ record: { landed, attempts } = NO_RECORD }: Persona): number => (landed + 1) / (attempts + 2);
 
 const byMerit = (a: Fit, b: Fit): number =>

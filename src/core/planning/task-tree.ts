@@ -29,7 +29,10 @@ export class TaskTree {
     return this.below.get(id) ?? [];
   }
 
-  /** The nearest leaves before this one that `counts`. Order holds through those that do not. */
+  /**
+   * The nearest leaves that this one waits for and that pass `counts`. Dependencies are followed through the other
+   * leaves.
+   */
   waitsFor(leaf: SpecTask, counts: (task: SpecTask) => boolean): SpecTask[] {
     const direct = (task: SpecTask): SpecTask[] =>
       this.line(task).flatMap(({ dependsOn, after }) => [...dependsOn, ...after].flatMap((id) => this.leavesOf(id)));

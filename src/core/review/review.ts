@@ -28,7 +28,7 @@ export interface Finding extends ReviewComment {
   isMissingBallot: boolean;
 }
 
-/** One meeting of one panel. A round is every panel's meeting about one commit. */
+/** The result of one panel's review. A round is all the panels' reviews of one commit. */
 export interface PanelResult {
   panel: string;
   round: string;
@@ -41,7 +41,7 @@ export interface FindingState extends Finding {
   round: string;
   /** `answered` means that a fix has landed, or a missing ballot was asked for again; the next round judges that. */
   status: 'open' | 'advice' | 'answered' | 'overturned' | 'waived';
-  /** The task that was given it to fix. */
+  /** The id of the task that is to fix it. */
   task: string | null;
   /** Set when a person asks for another try at a fix. */
   guidance: string | null;
@@ -60,7 +60,10 @@ export const isSame = (a: ReviewComment, b: ReviewComment): boolean =>
 export const openFindings = (state: RunState): FindingState[] =>
   [...state.findings.values()].filter(({ status }) => status === 'open');
 
-/** Joins what several reviewers said, keeping the gravest severity of each finding. Ids go on from `earlier`. */
+/**
+ * Merges the reviewers' comments into findings, each with its highest severity. `earlier` is the number of ids already
+ * used.
+ */
 export function findingsOf(ballots: readonly Ballot[], earlier: number): Finding[] {
   const findings: Finding[] = [];
   for (const { persona, hasVeto, remarks } of ballots) {

@@ -1,7 +1,10 @@
 import { isLockfile } from '../checks/file-roles.ts';
 import { count } from '../text.ts';
 
-/** Cuts a diff into parts of at most `most` characters, between files where it can. What it leaves out, it names. */
+/**
+ * Cuts a diff into parts of at most `most` characters, between files if possible. Binary files and lockfiles are only
+ * named.
+ */
 export function splitDiff(diff: string, most: number): string[] {
   const parts: string[] = [];
   for (const piece of diff.split(/^(?=diff --git )/m).flatMap((patch) => piecesOf(patch, most))) {

@@ -38,14 +38,14 @@ export function countBallots(rule: VoteRule, options: readonly string[], cast: r
   if (first && needed <= 0) return { tally, is: 'won', winner: first[0] };
   if (cast.length + needed > rule.ballots)
     return { tally, is: 'tied', why: `no option can lead by ${rule.lead} within ${count(rule.ballots, 'ballot')}` };
-  // The ballots still needed are taken to cost what the others did.
+  // Estimate that each remaining ballot costs the average so far.
   const spent = cast.reduce((sum, { usd }) => sum + usd, 0);
   if (spent > 0 && spent + (needed * spent) / cast.length > rule.budget)
     return { tally, is: 'tied', why: `a lead of ${rule.lead} would cost more than ${dollars(rule.budget)}` };
   return { tally, is: 'open' };
 }
 
-/** Models favour a place in a list, so each option takes each place in turn. */
+/** Models favour certain positions in a list, so each ballot shows the options in a different rotation. */
 export function rotated(options: readonly string[], seat: number): string[] {
   const first = seat % options.length;
   return [...options.slice(first), ...options.slice(0, first)];

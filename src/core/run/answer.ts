@@ -3,7 +3,7 @@ import { type Answer, type Choice, optionsFor, type Question } from './question.
 
 const SYNONYMS: Record<string, Choice> = { y: 'yes', ok: 'yes', grant: 'yes', accept: 'yes', n: 'no', deny: 'no' };
 
-/** A lone word or a refusal must not buy more attempts. After `retry`, anything is guidance. */
+/** A single word or a refusal is not taken as guidance, as guidance grants more attempts. Any text after `retry` is. */
 const NO_GUIDANCE = /^\p{Cased_Letter}*[.!]?$|^(skip|no|stop|cancel|abort|give up)\b/iu;
 
 export function parseAnswer(question: Question, text: string): Answer {

@@ -23,7 +23,10 @@ export type Decision<A extends Judged = Judged> =
   | { action: 'retry'; from: A | null; stalls: number; why: string }
   | { action: 'escalate'; best: A; why: string };
 
-/** The furthest check reached, then the blocking findings there: fixing a compile error may uncover twenty failures. */
+/**
+ * Whether an attempt is better than the best: it fails at a later check, or at the same one with fewer faults. The
+ * check comes first because fixing a compile error may uncover twenty test failures.
+ */
 export function beats(attempt: Judged, best: Judged): boolean {
   const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
   if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);

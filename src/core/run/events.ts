@@ -32,9 +32,9 @@ export interface RunManifest {
   parallel: number;
   /** Every persona that the run may use. */
   personas: Record<string, Persona>;
-  /** The pin that it starts with: a tier, a model, or AGENT:MODEL. */
+  /** The model pin that the run starts with: a tier, a model, or AGENT:MODEL. */
   model: string | null;
-  /** Set for `loki verify`, which examines a commit that exists, and owns no branch. */
+  /** Set for `loki verify`, which checks an existing commit and creates no branch. */
   given: { head: string; expectedChanges: string[] } | null;
   /** The public SSH keys whose signatures count as approvals. */
   approvers: string[];
@@ -90,7 +90,7 @@ export interface Ending {
 export type Event =
   | ({ type: 'run.started' } & RunManifest)
   | { type: 'run.resumed' }
-  /** The sandbox that held on this machine, or null for none. */
+  /** The sandbox that was used on this machine, or null for none. */
   | { type: 'run.confined'; sandbox: string | null }
   | { type: 'run.steered'; text: string }
   | ({ type: 'run.ended' } & Ending)
@@ -101,7 +101,7 @@ export type Event =
   | { type: 'phase.reopened'; phase: string; note: string | null; question?: string; isEdited?: boolean }
   | { type: 'phase.requested'; phase: string }
   | { type: 'phase.checked'; phase: string; results: CheckResult[] }
-  /** The run is again as it was when this phase ended. `commit` has that tree, on top of all that came since. */
+  /** The run returns to its state at the end of this phase. `commit` restores that tree on top of the later commits. */
   | { type: 'run.rolledBack'; phase: string; commit: string }
   | { type: 'documents.committed'; commit: string; by: 'loki' | 'person'; paths: string[] }
   | { type: 'action.started'; key: string; command: string }
@@ -129,7 +129,7 @@ export type Event =
   | { type: 'best.kept'; n: number; commit: string }
   | ({ type: 'question.asked' } & Question)
   | ({ type: 'question.answered'; id: string } & Answer)
-  /** It lacked the signature that it needs. */
+  /** The answer lacked a valid signature, or was not allowed for this question. */
   | { type: 'answer.refused'; id: string }
   | { type: 'question.flagged'; id: string }
   | ({ type: 'panel.met' } & PanelResult)

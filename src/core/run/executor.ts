@@ -2,7 +2,7 @@ import type { AgentResult, Job } from '../agents/agent.ts';
 import type { CheckRequest, CheckResult, Project } from '../checks/check.ts';
 import type { AgentConfig } from '../config/agent-config.ts';
 
-/** What it takes to tell a task's work from what tools left beside it. */
+/** What the executor needs to tell a task's work from the files that tools left in its worktree. */
 export interface TaskBrief {
   paths: string[];
   /** The commit that the task builds on, before its earlier attempts. */
@@ -39,7 +39,7 @@ export interface CallResult extends AgentResult {
   leftOut?: string[];
   /** In a run with workers: which of them made the call. */
   worker?: string;
-  /** How many tries were lost with their workers before this one. What they cost is unknown. */
+  /** How many earlier tries were lost because their worker went away. Their cost is unknown. */
   lost?: number;
 }
 
@@ -52,17 +52,17 @@ export const notCommitted = ({ ignored, leftOut = [] }: CallResult): string[] =>
 /** The file, among a run's logs, that holds a call's edits in submodules. */
 export const patchName = (call: number): string => `call-${call}.patch`;
 
-/** Stands in place of a worker's name for what the run's own machine did. */
+/** The worker name for work that ran on the run's own machine. */
 export const CONDUCTOR = 'conductor';
 
-/** Where agents and checks run. Requests and results are plain data, so that can be another machine. */
+/** Runs agents and checks. Requests and results are plain data, so the work can run on another machine. */
 export interface Executor {
   call(request: CallRequest, signal: AbortSignal): Promise<CallResult>;
   /** Results come cheapest first. Before the final stage they end at the first failure. */
   check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
   /**
-   * Ends a call that Loki died under: with its result if the agent had finished, and always with what it wrote.
-   * One that is still running elsewhere is waited for, until the signal.
+   * Closes a call that was open when Loki died. It returns what the agent wrote, and its result if it had finished. If
+   * the call is still running on a worker, it waits until the call ends or the signal aborts.
    */
   salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult>;
 }

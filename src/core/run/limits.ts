@@ -28,7 +28,7 @@ export function loopLimits({ manifest: { config, playbook } }: RunState, mostAtt
 
 export type Admission =
   | { is: 'granted'; usd: number | null }
-  /** Running calls hold the money, or an agent that takes one call at a time. */
+  /** The call must wait. Running calls have reserved the budget, or the agent takes only one call at a time. */
   | { is: 'deferred' }
   | { is: 'refused'; limit: RunLimit };
 
@@ -48,7 +48,7 @@ export function admit(state: RunState, call: { agent: number; step: Step; catego
   const reportsNoCost = replied.length > 0 && replied.every(({ result }) => result?.usage.usd === null);
   if (reportsNoCost && state.spentUsd < state.limits.budget) return { is: 'granted', usd: null };
 
-  // Not every agent can be told to stop at a price, so the dearest call of this kind so far is the guide.
+  // Not every agent can be told to stop at a cost, so the estimate is the most expensive call of this step so far.
   const costs = replied.filter(({ step }) => step === call.step).map(({ result }) => result?.usage.usd ?? 0);
   const dearest = Math.max(0, ...costs);
   const most = Math.max(BY_CATEGORY[call.category].usd, dearest);

@@ -14,13 +14,13 @@ export type Topic =
   | ApprovalTopic
   /** A phase's facts failed. */
   | { kind: 'gate'; returnsTo: string | null }
-  /** Loki ended during a command with an outside effect. */
+  /** Loki ended during a deploy command, so its outcome is unknown. */
   | { kind: 'unknown'; action: string }
   /** A vote found no leader. */
   | { kind: 'tie'; options: string[]; about: string | null }
   /** A task is quoted above the threshold. */
   | { kind: 'cost'; task: string }
-  /** The `manual` agent: a person carries the payload to a chat. `about` is the task that it serves, if any. */
+  /** For the `manual` agent: a person pastes the payload into a chat. `about` is the call's task, if any. */
   | { kind: 'delegation'; payload: string; about: string | null }
   /** The planner asks. Without a recommendation, only a person's own words settle it. */
   | { kind: 'interview'; question: string; recommended: string | null }

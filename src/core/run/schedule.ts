@@ -2,8 +2,8 @@ import { overlap } from '../paths.ts';
 import type { RunState, TaskState } from './state.ts';
 
 /**
- * The tasks to start now: those whose dependencies have landed and whose paths meet no running task's,
- * longest remaining chain first. `running` hold their paths; `parked` wait for a person.
+ * The tasks to start now, longest remaining chain first. A task can start if its dependencies have landed and its paths
+ * overlap no running task's. `parked` tasks are waiting for a person.
  */
 export function schedule(
   state: RunState,

@@ -49,26 +49,26 @@ export interface RunState {
   finishedPhases: string[];
   visits: Map<string, PhasePass>;
   phaseChanges: Map<string, PhaseChange>;
-  /** The phase on demand that was last asked for. */
+  /** The on-demand phase that was last requested. */
   requested: string | null;
-  /** What the commands of a phase showed. */
+  /** The results of each phase's deploy and measurement commands. */
   outcomes: Map<string, CheckResult[]>;
   checkpoints: Map<string, Checkpoint & { saved: Saved }>;
   actions: Map<string, Action>;
-  /** Why a person has ended it for good. */
+  /** Why a person ended the run for good, or null. */
   archived: string | null;
   limits: Record<RunLimit, number>;
-  /** Each sandbox that the run has had, as it may be resumed elsewhere. Null stands for none. */
+  /** Every sandbox that the run has used, as it may be resumed on another machine. Null means no sandbox. */
   sandboxes: (string | null)[];
   baseline: CheckResult[] | null;
   /** The person's spec, as it was last read. */
   originalSpec: Spec;
-  /** What the plan must cover: the idea, until a phase has written requirements from it. */
+  /** The spec that the plan must cover. It is `originalSpec` until a phase has derived requirements from that. */
   spec: Spec;
   plan: Plan | null;
   /** The spec that the plan was made for. */
   plannedSpec: Spec | null;
-  /** How often the plan has followed a changed spec. */
+  /** How many times the plan was revised for a changed spec. */
   revision: number;
   /** The winner of each vote by its key, or null for a tie. */
   votes: Map<string, string | null>;
@@ -81,11 +81,11 @@ export interface RunState {
   settled: Map<string, CallResult>;
   spentUsd: number;
   pin: string | null;
-  /** The agents that are in trouble, by their place in the config. */
+  /** The agents that are in trouble, by their index in the config. */
   standings: Map<number, AgentHealth>;
-  /** The models that an agent does not have, with what it said. */
+  /** The models that an agent does not offer, each with the agent's error message. */
   missingModels: Map<string, string>;
-  /** The agents that turned each step away, in order. */
+  /** For each step's key, the agents that were unavailable for it, in order. */
   refusals: Map<string, number[]>;
   /** When Loki next tries, while no agent is available. */
   awaited: { until: string; why: string } | null;
@@ -94,7 +94,7 @@ export interface RunState {
   withdrawn: QuestionState[];
   amendments: Amendment[];
   steering: string[];
-  /** Tasks that were blocked since one last landed. */
+  /** How many tasks were blocked since a task last landed. */
   failedInARow: number;
   /** The commits that the run's branch has held, oldest first. */
   tips: string[];
@@ -111,7 +111,7 @@ export interface RunState {
   messages: Set<string>;
 }
 
-/** What a rollback brings back. Money, calls and limits are not among it. */
+/** The fields that a rollback restores. Spending, calls and limits are not restored. */
 export const RESTORED = [
   'finishedPhases',
   'phaseChanges',
@@ -135,7 +135,7 @@ export const RESTORED = [
 
 export interface Saved {
   parts: Pick<RunState, (typeof RESTORED)[number]>;
-  /** How many there were. */
+  /** How many calls and questions there were at the checkpoint. */
   calls: number;
   questions: number;
 }
@@ -156,7 +156,7 @@ export const tipOf = (state: RunState): string => state.tips.at(-1) ?? state.man
 
 export const MAX_FAILURES_IN_A_ROW = 3;
 
-/** A question whose cause has gone waits for nobody. */
+/** The unanswered questions whose cause still exists. */
 export const openQuestions = (state: RunState): QuestionState[] =>
   state.questions.filter((question) => {
     if (question.answer || state.archived) return false;
@@ -169,7 +169,9 @@ export const openQuestions = (state: RunState): QuestionState[] =>
 export const tasksWith = (state: RunState, ...statuses: TaskState['status'][]): TaskState[] =>
   [...state.tasks.values()].filter(({ status }) => statuses.includes(status));
 
-/** A repair or a fix that fails leaves its gap or finding standing, and is no failure of the run's own tasks. */
+/**
+ * False for repair and review tasks. If one of those fails, its gap or finding remains, but no planned work is missing.
+ */
 export const isEssential = ({ origin }: { origin: string }): boolean => origin !== 'repair' && origin !== 'review';
 
 export const blockedTasks = (state: RunState): TaskState[] => tasksWith(state, 'blocked').filter(isEssential);

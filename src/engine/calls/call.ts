@@ -32,7 +32,10 @@ function read<T>(result: CallResult, schema: z.ZodType<T>): Response<T> {
   return { work, notes, ...('reply' in parsed ? parsed : { problem: `The reply was malformed: ${parsed.problem}.` }) };
 }
 
-/** One paid step, never paid for twice. An agent that turns it away spends no attempt. */
+/**
+ * Makes a call, or returns its recorded result, so that a step is never paid for twice. An unavailable agent uses up no
+ * attempt.
+ */
 async function call(run: Run, request: AgentRequest, schema: z.ZodType): Promise<CallResult> {
   for (;;) {
     const settled = run.state.settled.get(request.key);
@@ -41,7 +44,7 @@ async function call(run: Run, request: AgentRequest, schema: z.ZodType): Promise
   }
 }
 
-/** Work that was paid for before an outage or a usage limit cut it off is carried on, not bought again. */
+/** If an outage or a usage limit cut off a paid call, the request continues from the work that it left. */
 function continued({ state, kit }: Run, request: AgentRequest): AgentRequest {
   const cutOff = state.calls.findLast(
     ({ key, result }) => key === request.key && result?.outcome === 'unavailable' && wasPaidFor(result),

@@ -3,7 +3,7 @@ import { count, dollars } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';
 
-/** Asks a person to raise a cap of the run, and returns the halt that waits for them. */
+/** Asks a person to raise one of the run's limits, and returns the halt that waits for the answer. */
 export function reachedCap(run: Run, limit: RunLimit): Halt {
   const { limits, spentUsd } = run.state;
   const value = limits[limit];

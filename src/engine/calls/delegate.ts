@@ -17,7 +17,9 @@ export interface Delegated {
   writes: boolean;
 }
 
-/** What a person brought back from a chat for the `manual` agent. Until they have, the run waits. */
+/**
+ * The reply that a person handed in for the `manual` agent. If there is none yet, it asks for one and halts the run.
+ */
 export async function delegate(run: Run, request: Delegated): Promise<string> {
   const { state } = run;
   const key = `delegation/${request.key}`;
@@ -29,7 +31,7 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
       '\n',
     ),
   );
-  // A person carries one prompt at a time.
+  // Ask for one prompt at a time.
   if (!openQuestions(state).some(({ kind }) => kind === 'delegation')) {
     const file = `.loki/runs/${state.manifest.run}/delegation.md`;
     const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${request.persona}${request.writes ? `, task ${request.task}` : ''}.`;
@@ -43,7 +45,7 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
   throw new Halt({ reason: 'waiting', detail: 'A prompt waits for you to carry it to a chat.' });
 }
 
-/** A chat cannot open the repository, so it is told every file's name, and shown those of its task. */
+/** A chat cannot open the repository, so the prompt lists all file names and includes the task's files. */
 async function filesFor({ state, repo }: Run, { task, from, writes }: Delegated): Promise<string> {
   const names = [...(await repo.list(from)).keys()];
   const own = names.filter(matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []));

@@ -27,13 +27,16 @@ export interface AgentRequest {
   category: Category;
   /** Attempts without progress, each of which raises the tier. */
   stalls?: number;
-  /** Its place on a panel. */
+  /** The caller's index on a panel. */
   seat?: number;
   from: string;
   prompt: string;
 }
 
-/** Sends an errand to the agent whose turn it is, within the run's caps, and records the call; or waits for a change. */
+/**
+ * Sends a request to the routed agent within the run's limits, and records the call. If the call must wait, this
+ * returns without making it, and the caller tries again.
+ */
 export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType): Promise<void> {
   const { state, journal, control } = run;
   const { key, step, task, attempt, category, from, seat } = request;
@@ -50,7 +53,7 @@ export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType
   const given =
     agent.type === 'manual' ? await delegate(run, { ...request, prompt, writes: scope !== 'read' }) : undefined;
 
-  // From here to the record nothing may wait, or two calls could be granted the same money.
+  // There must be no `await` from here until the call is recorded, or two calls could reserve the same money.
   control.signal.throwIfAborted();
   if (!isOpen(state, need, route)) return;
   const admission = admit(state, wanted);
@@ -72,7 +75,8 @@ export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType
     const result = await run.executor.call(request, control.signal);
     journal.record({ type: 'call.finished', id, ...(await priced(run, route.model, result)) });
   } catch (error) {
-    // The call stays open and keeps its reservation, for which other calls would wait in vain.
+    // The call stays open and keeps its reserved budget. Abort the run, or other calls would wait for that money for
+    // ever.
     control.abort(error);
     throw error;
   }
@@ -84,7 +88,7 @@ function isOpen(state: RunState, need: Need, route: Route): boolean {
   return isDeepStrictEqual(route, routeFor(state, need, now)) && opensAt(state, route) <= now;
 }
 
-/** A program's own figure holds, unless the user has set a price for that model. */
+/** Adds a call's cost. The program's own figure is kept, unless the user has set a price for the model. */
 export async function priced(
   { state, priceOf }: Pick<Run, 'state' | 'priceOf'>,
   asked: string | null,
@@ -97,7 +101,7 @@ export async function priced(
   return { ...result, usage: { ...usage, usd: costAt(price ?? (await priceOf(model)), usage) ?? usage.usd } };
 }
 
-/** The reply in its tidy form, in which only what has no default is required. */
+/** The JSON Schema of a reply. Only fields without a default are required. */
 function jsonSchemaOf(reply: z.ZodType): Job['schema'] {
   const { $schema: _dialect, ...described } = z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' });
   return described.type === 'object' ? described : null;

@@ -4,10 +4,10 @@ import type { RunState } from '../../core/run/state.ts';
 import { Halt } from '../control.ts';
 import type { Run } from '../run.ts';
 
-/** The clock may jump while a laptop sleeps, so a long wait looks at it again this often. */
+/** The clock may jump while a laptop sleeps, so a long wait checks it again at this interval. */
 const NAP_MS = 30_000;
 
-/** The route for a call, once one is open. Throws when no agent is worth waiting for. */
+/** Waits until a route is available for a call. Throws if Loki has given up on every agent. */
 export async function awaitRoute({ state, journal, control }: Run, need: Need, task: string): Promise<Route> {
   for (;;) {
     control.signal.throwIfAborted();

@@ -15,7 +15,7 @@ export async function closeOpenCalls(run: Recovery): Promise<void> {
       const result = await executor.salvage({ id, from, writes }, control.signal);
       journal.record({ type: 'call.finished', id, ...(await priced(run, model, result)), isSalvaged: true });
     });
-  // None may still write to the journal once a failure has ended the run.
+  // Let all of them settle before throwing, so that none writes to the journal after the run has ended.
   await Promise.allSettled(closing);
   await Promise.all(closing);
 }

@@ -17,7 +17,8 @@ import { meet } from './panel.ts';
 export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
   const { state } = run;
   for (;;) {
-    // After a restart, the phase's own documents may be half written. Those are no work for an earlier phase.
+    // Only unfinished product tasks reopen the earlier phase. After a restart, this phase's own document tasks may be
+    // unfinished too.
     if (returnsTo && tasksWith(state, 'pending', 'running').some(({ origin }) => origin !== 'document'))
       return run.journal.record({ type: 'phase.reopened', phase: returnsTo, note: null });
     await buildTasks(run);
@@ -57,7 +58,7 @@ export const retriedBallots = ({ findings }: RunState): number =>
 const roundOf = (state: RunState): string =>
   `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}.${state.revision}`;
 
-/** The first panel always meets; each later one only while nothing blocks. */
+/** Runs the panels in order. The first always reviews; a later one only if no finding is open. */
 async function convene(run: Run, panels: readonly Panel[]): Promise<void> {
   const { state } = run;
   const round = roundOf(state);
@@ -81,7 +82,7 @@ async function debatedFiles({ state, repo }: Run): Promise<string[]> {
   return changed.filter((file) => isCritical(file) || (isComponent(file) && !before.has(file)));
 }
 
-/** One task for each file, as several reviewers often put one fault in different words. */
+/** Adds one fix task for each file, as several reviewers often report one fault in different words. */
 async function addFixTasks(run: Run, findings: readonly FindingState[]): Promise<void> {
   for (const file of new Set(findings.map((finding) => finding.file))) {
     const own = findings.filter((finding) => finding.file === file);

@@ -26,7 +26,10 @@ export interface Heard {
   refusal: string | null;
 }
 
-/** Puts a builder's dispute before the override council. A finding gets one hearing, and a fact or a veto none. */
+/**
+ * Puts a builder's dispute to the override council. A finding can be disputed once. A failed fact or a veto cannot be
+ * disputed.
+ */
 export async function hearDispute(
   run: Run,
   task: TaskState,
@@ -71,7 +74,7 @@ async function without(run: Run, commit: string, file: string): Promise<string> 
   return hold(run, await run.repo.commit(tree, [commit], 'Set the evidence aside'));
 }
 
-/** A majority of all the judges overturns; a missing vote counts against. */
+/** Overturning a finding takes a majority of all the judges. A missing vote counts as upholding it. */
 async function vote(
   run: Run,
   finding: FindingState,

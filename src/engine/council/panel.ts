@@ -16,15 +16,15 @@ const MAX_DIFF = 60_000;
 const MAX_SPEC = 30_000;
 
 /**
- * Holds one panel's meeting about the branch's tip, and records it. Each reviewer is a fresh process that
- * sees the spec, the diff and the facts: never a builder's account, and no other ballot unless it is a debate.
+ * Has one panel review the branch's tip, and records the result. Each reviewer is a fresh process that sees the spec,
+ * the diff and the facts. It never sees a builder's report, and sees other ballots only in a debate.
  */
 export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
   const { state, repo, kit } = run;
   const isProduct = (file: string): boolean =>
     !isGoverned(state.manifest.playbook) || !file.startsWith(LIFECYCLE_FOLDER);
   const isWanted = files.length > 0 ? (file: string) => files.includes(file) : isProduct;
-  // A phase's documents are judged whole, as an earlier run may have left them just as they are.
+  // Show a phase's documents in full. An earlier run may have written the same text, and the diff would then be empty.
   const isWhole = files.length > 0 && files.every(isLifecycleDocument);
   const since = isWhole ? await repo.git(['mktree'], { input: '' }) : state.manifest.base;
   // Without --text, the change's own attributes could hide a file as binary.

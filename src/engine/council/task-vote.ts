@@ -1,4 +1,4 @@
-// A builder's or a writer's choice goes to the vote within its attempt, once for each task.
+// A builder or a writer can put one choice to a vote for each task. The vote is held within the attempt.
 
 import type * as z from 'zod';
 import type { Step } from '../../core/agents/agent.ts';
@@ -36,7 +36,7 @@ interface Draft<Reply> {
   reply: z.ZodType<Reply>;
 }
 
-/** Holds the vote, and lets the persona go on from its draft. Null while a person has to break a tie. */
+/** Holds the vote, and then lets the persona continue its draft. Null while a person has to break a tie. */
 export async function workAfterVote<Reply>(
   run: Run,
   task: TaskState,

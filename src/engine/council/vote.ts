@@ -31,7 +31,7 @@ export async function holdVote(run: Run, motion: Motion): Promise<string | null>
   const rule = run.state.manifest.config.votes;
   const cast: Cast[] = [];
   let result = countBallots(rule, options, cast);
-  // One at a time, as each ballot decides whether the next can matter.
+  // Ballots are cast one at a time, as each may make the next one unnecessary.
   while (result.is === 'open') {
     cast.push(await castBallot(run, motion, cast.length));
     result = countBallots(rule, options, cast);

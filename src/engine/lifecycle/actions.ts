@@ -6,7 +6,10 @@ import { unique } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';
 
-/** Names one try at the current phase's commands for one product. Only a person brings another, and only a measurement recurs. */
+/**
+ * The idempotency key for this phase's commands. It changes when the approved code changes or a person answers a failed
+ * gate. For SLO measurements it changes on every pass through the phase.
+ */
 export function tryOf(state: RunState): string {
   const phase = phaseNamed(state, state.phase ?? '');
   const retries = [...state.withdrawn, ...state.questions].filter(
@@ -16,7 +19,10 @@ export function tryOf(state: RunState): string {
   return `${phase.name}/${subject}.${retries.length}`;
 }
 
-/** The signed product. If it comes back after another has been deployed, it is a new release. */
+/**
+ * Identifies a release by the hash of the approved product. Deploying that product again after another one counts as a
+ * new release.
+ */
 function releaseOf(state: RunState, phase: string): string {
   const product = String(
     approvalsOf(state)
@@ -36,7 +42,10 @@ export const perform = (
   environment: Environment,
 ): Promise<DeployResult> => operator({ command, commit: tipOf(state), environment }, control.signal);
 
-/** Something that only looks, and so may be done again after a crash. */
+/**
+ * Runs a command and records its result, or returns the recorded one. After a crash it runs again, so `deploy` guards
+ * the commands that have side effects.
+ */
 export async function observe(
   run: Run,
   name: string,
@@ -53,7 +62,10 @@ export async function observe(
   return result;
 }
 
-/** A command with an outside effect. None starts while the outcome of another is unknown, and only a rollback after a pause. */
+/**
+ * Runs a command with side effects. It does not start while the outcome of an earlier one is unknown. After a pause,
+ * only a rollback starts.
+ */
 export function deploy(
   run: Run,
   name: Environment | 'rollback',

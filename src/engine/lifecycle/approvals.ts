@@ -13,7 +13,10 @@ import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 import { documentHashes, productHash } from './checkpoints.ts';
 
-/** The journal takes no unsigned approval, but a journal can be forged where there is no sandbox. */
+/**
+ * Checks every approval's signature again. Loki records no unsigned approval, but an agent without a sandbox could
+ * forge the journal.
+ */
 export function verifySignatures({ state }: Run): void {
   for (const question of approvalsOf(state)) {
     if (question.answer?.choice !== 'yes' || approverOf(state, question, question.answer)) continue;
@@ -25,8 +28,8 @@ export function verifySignatures({ state }: Run): void {
 }
 
 /**
- * Has a person sign these phases as they stand at the branch's tip, and waits for all that are due.
- * A signature over other files is no answer, so the question is then asked again.
+ * Asks a person to approve these phases as they are at the branch's tip, and halts until all that are due are signed.
+ * If the files have changed since a signature, it asks again.
  */
 export async function requireApprovals(run: Run, phases: readonly Phase[]): Promise<void> {
   const due: Approval[] = [];
@@ -74,7 +77,9 @@ async function askApproval(run: Run, phase: Phase): Promise<Approval> {
   return askPerson(run, `approval/${phase.name}/${sha256(JSON.stringify(matter))}`, topic, text.join('\n')) as Approval;
 }
 
-/** Only a signature lifts a veto. `returnsTo` is the phase whose documents it is about, or null for the product. */
+/**
+ * Asks for a signature to lift a veto. `returnsTo` is the phase whose documents were vetoed, or null for the product.
+ */
 export function askToLift(run: Run, finding: FindingState, returnsTo: string | null): void {
   const { state } = run;
   const veto = { finding: finding.id, text: describeFinding(finding) };

@@ -28,7 +28,7 @@ export async function documentHashes(
   return hashes;
 }
 
-/** Stands for every file of a commit but the phases' documents. */
+/** A hash of every file in a commit except the phases' documents. */
 export async function productHash(repo: Repo, commit: string): Promise<string> {
   const files = [...(await repo.list(commit))].filter(([file]) => !isLifecycleDocument(file));
   return sha256(files.map(([file, { mode, id }]) => `${mode} ${id}\t${file}\0`).join(''));

@@ -26,7 +26,10 @@ export function heedRejections({ state, journal }: Run): void {
   }
 }
 
-/** A person may fix a phase's documents by committing on the run's branch. That phase and its approval are then due again. */
+/**
+ * Accepts a person's commits on the run's branch if they change only the phases' documents. That phase must then be run
+ * and approved again.
+ */
 export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | 'journal' | 'repo'>): Promise<void> {
   const tip = tipOf(state);
   const commit = await repo.resolve(`refs/heads/${state.manifest.branch}`);
@@ -37,7 +40,7 @@ export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | '
   );
   if (!owner || !paths.every((file) => isLifecycleDocument(file) && (listing.get(file)?.mode ?? '100644') === '100644'))
     return;
-  // In this order, a crash between the two cannot leave the edit adopted and unexamined.
+  // Reopen the phase first, so that a crash between the two events cannot leave the edit accepted but unchecked.
   journal.record({
     type: 'phase.reopened',
     phase: owner.name,
@@ -47,7 +50,7 @@ export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | '
   journal.record({ type: 'documents.committed', commit, by: 'person', paths });
 }
 
-/** When the run comes back to a product that was built, a builder gets the reason. */
+/** When the run returns to the build phase after the product was built, adds a task that gives a builder the reason. */
 export async function addRequestedChange(run: Run, phase: Phase): Promise<void> {
   const { state } = run;
   const { n, note } = passOf(state, phase.name);

@@ -39,7 +39,10 @@ const stage: Operation = async (run) => {
   ];
 };
 
-/** The healthy minutes are spent on the canary if there is one, and else on production. Any failure rolls back. */
+/**
+ * Deploys to the canary, if any, and then to production. The first of them must stay healthy for `healthyMinutes`. Any
+ * failure rolls back.
+ */
 const release: Operation = async (run) => {
   const { canary, production, rollback, healthyMinutes } = run.state.manifest.config.deploy;
   if (!production || !rollback) return notRun('production', 'deploy.production');
@@ -66,7 +69,10 @@ const release: Operation = async (run) => {
   return results;
 };
 
-/** The minutes must be seen in one stretch, so a restart begins them again. A pause waits for their end. */
+/**
+ * Polls the health command for `minutes` without a break. A restart begins the period again, and a pause waits for its
+ * end.
+ */
 async function watchHealth(run: Run, environment: Environment, minutes: number): Promise<CheckResult> {
   const command = required(run.state.manifest.config.deploy.health, 'the health command');
   const id = `${environment}-health`;
@@ -104,7 +110,7 @@ export function againstSlo(
 ): CheckResult {
   if (seen.exitCode !== 0) return judged(name, command, seen, '');
   const commands = [{ command, exitCode: 0 }];
-  // Anything looser would read "1,200" as 200, or take a number from an error's words.
+  // A looser pattern would read "1,200" as 200, or take a number from an error message.
   const value = Number.parseFloat(
     /(?:^|\s)([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?) ?[a-z%]*$/i.exec(seen.output.trim())?.[1] ?? '',
   );

@@ -12,7 +12,7 @@ import type { Run } from '../run.ts';
 const resultsOf = (state: RunState, phase: Phase): CheckResult[] =>
   (phase.does.includes('verify') ? state.checked?.results : state.outcomes.get(phase.name)) ?? [];
 
-/** Commits the documents that need no model, as the journal already holds what they say. */
+/** Commits the documents that Loki writes itself from the journal, without a model. */
 export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
   const { state, repo, journal } = run;
   const tip = tipOf(state);
@@ -31,7 +31,9 @@ export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
   await syncBranch(run);
 }
 
-/** The plan passed its own gate: it has no cycle, and covers every requirement. */
+/**
+ * The plan's tasks as Markdown. Plan validation has already shown that they have no cycle and cover every requirement.
+ */
 const taskList = ({ tasks }: RunState): string =>
   [...tasks.values()]
     .filter(({ origin }) => origin === 'plan')

@@ -5,7 +5,10 @@ import { revisedPlan } from '../../core/planning/replan.ts';
 import { loopId, tasksWith, tipOf } from '../../core/run/state.ts';
 import type { Run } from '../run.ts';
 
-/** What a reply comes to, once the spec's own parts and the run's untouched work are put back. */
+/**
+ * Turns a planner's reply into a plan, by restoring what the spec declares and the work that a revision does not
+ * affect.
+ */
 export async function planFrom({ state, repo }: Run, reply: Plan): Promise<Plan> {
   const { spec, plan, plannedSpec, manifest } = state;
   const draft = keepImported(reply, spec);

@@ -17,7 +17,7 @@ const TOKENS: Record<Category | 'review', [number, number]> = {
 };
 const CACHED_SHARE = 0.9;
 
-/** The stalls before each attempt of a task that goes badly. */
+/** For the high estimate: the number of stalls before each attempt of a task that goes badly. */
 const HARD_WAY = [0, 0, 1];
 
 export interface Item {

@@ -40,7 +40,9 @@ export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: rea
   };
 }
 
-/** A revision may drop the task that was to prove what others have built. */
+/**
+ * Finds requirements that no task will prove. A revision may drop the task that was to prove the work of earlier ones.
+ */
 function unprovable({ evidence }: RunState, plan: Plan, open: readonly Task[]): string[] {
   const [served, due] = [plan.tasks, open].map((tasks) => new Set(tasks.flatMap(({ requirements }) => requirements)));
   return plan.requirements

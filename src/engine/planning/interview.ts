@@ -14,10 +14,16 @@ import { askPerson, type Run } from '../run.ts';
 const MAX_ROUNDS = 3;
 const MAX_ASKED = 6;
 
-/** `stands`: the reply needs no new plan. `unasked` holds what came after the last round. */
+/**
+ * `stands` means that the planner's reply needs no new plan. `unasked` holds the questions that came after the last
+ * round.
+ */
 export type Interview = { is: 'waiting' } | { is: 'answered' } | { is: 'stands'; unasked: string[] };
 
-/** Asks a reply's questions, all at once. `round` names the reply, so that a restart finds what it asked. */
+/**
+ * Asks all the questions in a planner's reply at once. `round` identifies the reply, so that a restart does not ask
+ * them again.
+ */
 export function interview(run: Run, plan: Plan, round: string): Interview {
   const own = `interview/${round}`;
   const earlier = interviewOf(run.state).filter(({ key }) => roundOf(key) !== own);
@@ -42,7 +48,7 @@ const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '
 const agrees = ({ answer, recommended }: Interviewed): boolean =>
   answer?.choice === 'yes' || (recommended !== null && gist(answer?.note ?? '') === gist(recommended));
 
-/** Each once, and first those that need a person. */
+/** The questions that were not asked before, without duplicates. Those that need a person come first. */
 function newQuestions(questions: readonly PlannerQuestion[], earlier: readonly Interviewed[]): PlannerQuestion[] {
   const seen = new Set(['', ...earlier.map(({ question }) => gist(question))]);
   const fresh = questions.filter(({ question }) => !seen.has(gist(question)) && seen.add(gist(question)));

@@ -36,7 +36,7 @@ export async function makePlan(run: Run): Promise<void> {
   }
 }
 
-/** The plan at its new lines, if the spec says what it said. */
+/** The existing plan with updated line numbers, or null if the spec's content has changed. */
 function unchangedPlan({ plan, plannedSpec, spec }: RunState): Plan | null {
   if (!plan || !plannedSpec || !isSameSpec(plannedSpec, spec)) return null;
   const move = lineMover(plannedSpec, spec);
@@ -57,7 +57,7 @@ async function newPlan(run: Run): Promise<Plan> {
     faults = firstFailure((await examinePlan(run, plan, [])).results)?.problems ?? [];
     if (faults.length === 0 && plan.tasks.length > 0) return plan;
   }
-  // A question is never asked twice, so an edit of the spec must not be a way around one.
+  // The planner's open questions are not asked again, so wait for them. Otherwise editing the spec would bypass them.
   if (!state.loops.has(loop) && openQuestions(state).some(({ kind }) => kind === 'interview')) throw waiting();
 
   const closed = await runLoop(run, planning(run, loop, faults));
@@ -71,13 +71,13 @@ async function newPlan(run: Run): Promise<Plan> {
   });
 }
 
-/** Each revision has a loop of its own, and finds it again after a kill. */
+/** Each revision of the plan has its own loop. The id is a hash, so it is the same after a restart. */
 const loopFor = ({ spec, manifest, plan }: RunState): string =>
   spec === manifest.spec
     ? PLAN_LOOP
     : `${PLAN_LOOP}@${sha256(JSON.stringify([spec.text, spec.requirements, plan])).slice(0, 8)}`;
 
-/** What an earlier interview settled reaches the builders and the receipt as this run's own would. */
+/** Records the answers of an earlier interview in this run, so that the builders and the receipt get them. */
 function recordDecided(run: Run, { decided }: Prepared): void {
   for (const { question, answer, isAssumed } of decided) {
     const key = `interview/prepared/${sha256(`${question}\n${answer}`).slice(0, 12)}`;

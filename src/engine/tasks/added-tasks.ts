@@ -9,7 +9,7 @@ import { judgingCommands } from './amendments.ts';
 
 type Outline = Pick<AddedTask, 'id' | 'origin' | 'title' | 'acceptance' | 'paths'> & Partial<AddedTask>;
 
-/** Adds a task of the engine's own. Its id gives way to the planner's. */
+/** Adds a task that is not in the plan. If its id is taken, it gets a suffix. */
 export function addTask({ state, journal }: Run, outline: Outline): void {
   let { id } = outline;
   while (state.tasks.has(id)) id += '+';
@@ -26,9 +26,9 @@ export function addTask({ state, journal }: Run, outline: Outline): void {
 }
 
 /**
- * Where a task that fixes landed work may write: wherever the tasks that wrote these files could, and in the
- * files themselves if a rule would grant them.
- * It may also rework the tests that this run brought, but not the base's, nor those that pin behaviour.
+ * The paths for a task that fixes landed work. It gets the paths of the tasks that wrote these files, and the files
+ * themselves if the amendment rule would grant them. It may also change the tests that this run added, but not the
+ * base's tests or those that pin behaviour.
  */
 export async function pathsForFix(
   { state, repo }: Run,

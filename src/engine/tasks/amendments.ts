@@ -16,7 +16,7 @@ export interface Requested {
   refusals: string[];
 }
 
-/** Grants what a rule may of a builder's request, on the record. */
+/** Grants and records the parts of a builder's amendment that need no person. */
 export async function amendByRule(
   run: Run,
   task: TaskState,
@@ -53,7 +53,10 @@ export async function amendByRule(
   return { forPerson: ruling.forPerson, refusals };
 }
 
-/** Waiting costs nothing, and asking again an attempt. A task that itself waits is not waited for, so no two wait for ever. */
+/**
+ * Waits until no running task holds these files, and returns whether it had to wait. Waiting is free, while a refusal
+ * costs an attempt. A task that is itself waiting is ignored, which prevents a deadlock.
+ */
 async function outwaitsHolders({ state, control }: Run, task: TaskState, files: readonly string[]): Promise<boolean> {
   const isHeld = (): boolean =>
     tasksWith(state, 'running').some(
@@ -77,7 +80,7 @@ export function judgingCommands(state: RunState): string[] {
   );
 }
 
-/** Asks a person for the rest. True while they have not answered. */
+/** Asks a person for the parts of an amendment that no rule grants. Returns true until they have answered. */
 export function awaitsPerson(run: Run, task: TaskState, attempt: AttemptStart, change: Change): boolean {
   const asks = [
     ...change.paths.map((path) => `write ${path}`),

@@ -25,7 +25,8 @@ export async function buildTasks(run: Run): Promise<void> {
     try {
       await runTask(run, task, queue);
     } catch (error) {
-      // After a limit or a pause the other attempts may finish. After a fault, nothing more is spent.
+      // After a limit or a pause, the other attempts may finish. After an error they are aborted, so that nothing more
+      // is spent.
       if (error instanceof Halt) control.windDown(error);
       else control.abort(error);
     } finally {

@@ -48,7 +48,9 @@ function promptFor({ state, kit }: Run, task: TaskState, learned: string, choice
   return kit.prompt('build', { ...common, dispute: task.findings.length > 0 ? kit.prompt('dispute', {}) : '' });
 }
 
-/** After a task's one vote, a reply that asks for another is checked as it stands. */
+/**
+ * Handles a builder's reply, and holds a vote if it asks for one. A task gets one vote, so a second request is ignored.
+ */
 async function respond(
   run: Run,
   task: TaskState,

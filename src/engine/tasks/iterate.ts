@@ -51,7 +51,10 @@ export async function iterate(run: Run): Promise<void> {
   }
 }
 
-/** The checker passes on the base. The usual cause is that the user has not committed what would make it fail. */
+/**
+ * Explains that the checker already passes on the base. Usually the user has not committed the change that makes it
+ * fail.
+ */
 async function nothingToDo({ repo }: Run): Promise<CheckResult> {
   const status = await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
   const uncommitted = fields(status).map((line) => line.slice('XY '.length));
@@ -67,10 +70,10 @@ async function nothingToDo({ repo }: Run): Promise<CheckResult> {
 
 const factsOf = ({ results }: Attempt): CheckResult[] => results.filter(({ id }) => id !== 'reply' && id !== 'task');
 
-/** An iteration goes on the branch only if it was shown to pass these, whatever its checker says. */
+/** An iteration may go on the branch only if these checks ran and did not fail, whatever the checker says. */
 const REQUIRED_FACTS = ['locks', 'diff', 'secrets'];
 
-/** The best of the iterations that may go on the branch. Of two that are as good, the earlier. */
+/** The best iteration that may go on the branch. The earlier one wins a tie. */
 function bestToKeep(state: RunState, task: TaskState): Attempt | undefined {
   const isSafe = ({ results }: Attempt): boolean =>
     REQUIRED_FACTS.every((fact) => results.some(({ id, status }) => id === fact && status !== 'fail')) &&
@@ -82,7 +85,7 @@ function bestToKeep(state: RunState, task: TaskState): Attempt | undefined {
   return first && later.reduce((best, attempt) => (beats(attempt, best) ? attempt : best), first);
 }
 
-/** The usual briefing gives only an iteration's first failure, which is mostly the checker's. */
+/** An iteration's further failures. The usual briefing gives only the first, which is mostly the checker's. */
 function laterFailures(state: RunState, iteration: number): string {
   const { results = [] } = loopOf(state, loopId(TASK)).attempts.find(({ n }) => n === iteration) ?? {};
   const [, ...later] = results.filter(({ status }) => status === 'fail');
@@ -90,7 +93,7 @@ function laterFailures(state: RunState, iteration: number): string {
   return part('Fix this too', quotedList('failure', problems));
 }
 
-/** A commit on top of the tip with this iteration's files. The checker has seen them, so it need not run again. */
+/** Commits this iteration's files on top of the tip. The checker has already run on them, so its results are reused. */
 async function keep(run: Run, attempt: Attempt): Promise<string> {
   const { state, repo, journal } = run;
   const tip = tipOf(state);

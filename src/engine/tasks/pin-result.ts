@@ -8,7 +8,7 @@ export function pinResult({ baseline }: RunState, results: readonly CheckResult[
   return resultOf('pin', { summary: 'nothing is pinned', problems: ['No new test was seen to run and pass.'] });
 }
 
-/** The only fact of a run in which nothing landed after its pinning tests. */
+/** The only check result of a run in which nothing landed after the tests that pin behaviour. */
 export const ONLY_PINNED = resultOf('diff', {
   summary: 'only behaviour was pinned',
   problems: ['There is nothing to verify: no code changed after the pin.'],

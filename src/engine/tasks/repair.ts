@@ -7,7 +7,7 @@ import type { Run } from '../run.ts';
 import { addTask, pathsForFix } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
 
-/** One round for what only the final commit's probes could show, and a builder could fix. */
+/** Gives a builder one attempt at the failures and fixable gaps that the final checks found. */
 export async function repair(run: Run): Promise<void> {
   const { state } = run;
   if (![...state.tasks.values()].some(({ origin }) => origin === 'repair')) {

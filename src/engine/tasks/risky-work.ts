@@ -11,7 +11,10 @@ import { askPerson, type Run } from '../run.ts';
 export const unallowedRisks = (state: RunState, task: TaskState, results: readonly CheckResult[]): Risk[] =>
   risksIn(results).filter((risk) => !approvalFor(state, task, risk));
 
-/** The ending that an unanswered halt calls for. It is read from the journal, so a restart does not lift it. */
+/**
+ * The halt for a dangerous change that nobody has answered yet. It is derived from the journal, so a restart does not
+ * lift it.
+ */
 export function standingHalt(state: RunState): Halt | null {
   const open = openQuestions(state).find((question) => question.kind === 'risk' && question.risks.some(isHaltId));
   return open ? new Halt({ reason: 'waiting', detail: `It halted at a dangerous change: see ${open.id}.` }) : null;

@@ -12,8 +12,8 @@ import { askPerson, type Run } from '../run.ts';
 export const maySplit = (task: TaskState): boolean => task.origin === 'plan' && !task.lineage;
 
 /**
- * Why the proposal fails, or null if the task now waits for a person or has given way to its parts.
- * One event does the latter, so a kill leaves either the task with its paid reply, or the parts.
+ * Returns a failed result if the split is refused. Returns null if the task now waits for a person, or was replaced by
+ * its parts. One event replaces it, so a crash leaves either the task with its paid reply, or all the parts.
  */
 export function proposeSplit(
   run: Run,

@@ -6,7 +6,7 @@ import type { Run } from '../run.ts';
 import { building } from './building.ts';
 import type { MergeQueue } from './merge-queue.ts';
 
-/** Takes a task as far as it goes: onto the branch, to a question, or to a report. */
+/** Runs a task until it lands, waits for a person or is blocked. */
 export async function runTask(run: Run, task: TaskState, queue: MergeQueue): Promise<void> {
   for (;;) {
     const closed = await (task.origin === 'document'

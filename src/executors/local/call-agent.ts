@@ -34,7 +34,9 @@ export async function callAgent(request: CallRequest, setting: Setting): Promise
   return mayRecover ? { ...result, outcome: 'unavailable' } : result;
 }
 
-/** An agent that its adapter finds stuck is ended, and counts as having ended by itself. */
+/**
+ * Runs and watches the agent's process. If its adapter finds it stuck, it is ended, and the adapter reports the reason.
+ */
 async function watch(
   { invocation, argv, env, logins }: PreparedCall,
   { prompt, limits }: Job,
@@ -61,7 +63,7 @@ async function watch(
     heardAt = Date.now();
     steps = read?.(line) ?? 0;
     if (isStuck?.(0)) stop();
-    // The agent's own cap on steps comes first, and this one only if it ignores that.
+    // The margin lets the agent's own step limit act first. This limit is for an agent that ignores its own.
     return steps <= limits.steps + 2;
   };
   const exit = await supervise({
@@ -98,7 +100,7 @@ function resultOf(result: AgentResult, exit: Watched, { limits }: Job): AgentRes
     resources: `It was ended, as it ${exit.excess}.`,
     refused: `It was ended at its limit of ${limits.steps} steps.`,
   };
-  // Silence from the start is the provider's. Later it may be a command of the agent's own that hangs.
+  // Silence before the first step is a provider's outage. Later, one of the agent's own commands may be hanging.
   const isOutage = exit.cut === 'idle' && exit.steps === 0;
   const outcome = exit.cut === 'aborted' ? 'interrupted' : isOutage ? 'unavailable' : 'failed';
   return { ...ended(outcome, details[exit.cut]), model, usage };

@@ -44,7 +44,8 @@ export async function collectCall(
     if (call.writes && !saved.work && worktree.exists) collected = await commitWork(setting, call, worktree, saved);
   } catch (error) {
     const { message } = explain(error);
-    // Unless the disk is at fault, the agent's files are: an unreadable one, say, or attributes that git refuses.
+    // A disk error is rethrown. Any other error comes from the agent's files, such as an unreadable one, and fails the
+    // call.
     if (/space|quota|input\/output/i.test(message) || freeBytes(repo.gitDir) < FULL_BYTES) throw error;
     collected = { ...collected, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
   }
@@ -81,12 +82,16 @@ async function commitWork(
   if (notes.length + refusals.length > 0) result.leftOut = [...refusals, ...notes];
   if (refusals.length > 0 && result.outcome === 'replied') result.outcome = 'failed';
   if (refusals.length > 0) result.detail = [result.detail, ...refusals].join(' ').trim();
-  // The scan knows more forms of secrets than the mask does, and the agent may have printed what it wrote.
+  // The scan finds more kinds of secret than the mask knows. The agent may have printed them too, so mask them in its
+  // output.
   spoken.add(secrets);
   return { ...maskData(secrets.length > 0 ? spoken.data(result) : result, mask), work: { commit, tree } };
 }
 
-/** A builder that asks for a path in `amend` has named it. Whether it gets the path is decided later. */
+/**
+ * The paths that a builder asks for in `amend`. The snapshot treats them as named by the task; whether they are granted
+ * is decided later.
+ */
 function pathsAskedFor(reply: unknown): string[] {
   const parsed = parseReply(buildReply, reply);
   return 'reply' in parsed ? (parsed.reply.amend?.paths ?? []) : [];

@@ -63,9 +63,9 @@ export class LocalExecutor implements Executor {
     const site = await Checkout.open(workspace, project, { name: `call-${id}`, commit: from }, signal);
     const writes = job.scope !== 'read';
     const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
-    // Before set-up, which could leave a link in its place.
+    // Write the spec before set-up runs, as set-up could leave a link at that path.
     const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
-    // If it fails, the builder may be the one to fix it; the checks will say so.
+    // A failed set-up does not stop the call, as the builder may fix it. The checks report it otherwise.
     if (setup) await setUp(site, setup.line);
     await site.removeHome();
     const hasSetupFiles = hasSpec || setup || project.checks.copy.length > 0;
@@ -112,11 +112,15 @@ export class LocalExecutor implements Executor {
     return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
   }
 
-  /** A prompt holds only part of a long spec, and the commit may hold an older one or none. True if git sees a new file. */
+  /**
+   * Writes the spec into the worktree. A prompt holds only part of a long spec, and the commit may hold an older one or
+   * none. Returns true if git will see a new file.
+   */
   private placeSpec(folder: string, tracked: Listing): boolean {
     const { source, text } = this.manifest.spec;
     const place = (file: string): boolean => {
-      // A tracked entry anywhere along its path is the file itself, or a link that may lead out of the worktree.
+      // Skip the file if git tracks it or one of its parent names. Such a parent may be a link that leads out of the
+      // worktree.
       const parts = file.split('/');
       if (parts.some((_, index) => tracked.has(parts.slice(0, index + 1).join('/')))) return false;
       writeFile(path.join(folder, file), text);

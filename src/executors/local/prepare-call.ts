@@ -42,7 +42,7 @@ export interface PreparedCall {
 /** Where CI is set, pnpm and Yarn otherwise refuse to install once a manifest differs from its lockfile. */
 const MAY_UPDATE_LOCKFILES = { pnpm_config_frozen_lockfile: 'false', YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' };
 
-/** Furnishes the private home, and gives the confined command. Throws if the agent cannot start. */
+/** Fills the agent's private home, and returns its sandboxed command. Throws if the agent cannot start. */
 export function prepareCall(
   { agent, job }: CallRequest,
   { run, root, worktree, dependencies, home, sandbox }: Setting,

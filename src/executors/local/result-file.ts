@@ -15,17 +15,23 @@ export interface SavedResult {
 
 const RESERVED_BYTES = 128 * 1024;
 
-/** Holds an agent's result from its exit until the journal has it, so that a crash in between does not buy the call again. */
+/**
+ * Holds an agent's result from its exit until the journal has it, so that a crash in between does not pay for the call
+ * again.
+ */
 export class ResultFile {
   constructor(private readonly file: string) {}
 
-  /** Takes its room before the call, so that it can be written even if the disk then fills up. Returns the time. */
+  /**
+   * Reserves disk space before the call, so that the result can be saved on a full disk. Returns the file system's
+   * time.
+   */
   reserve(): number {
     writeFile(this.file, ' '.repeat(RESERVED_BYTES));
     return fs.statSync(this.file).ctimeMs;
   }
 
-  /** Writes in place, with spaces over whatever is left of a longer note. */
+  /** Overwrites the file in place, and pads it with spaces to its old length. */
   write(saved: SavedResult): void {
     const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size;
     const json = JSON.stringify(saved);

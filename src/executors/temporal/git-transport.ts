@@ -7,7 +7,7 @@ import type { Repo } from '../../system/git/repo.ts';
 
 export const commitSchema = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
-/** All that passes through Temporal, in either direction. */
+/** A reference to a payload on the git remote. It is all that passes through Temporal, in either direction. */
 export const payloadRefSchema = z.object({ run: z.string().regex(/^\w[\w-]*$/), parcel: commitSchema });
 
 export type PayloadRef = z.output<typeof payloadRefSchema>;
@@ -17,28 +17,31 @@ const LISTING_MS = 60_000;
 const TRANSFER_MS = 15 * 60_000;
 const DELETED_AT_ONCE = 200;
 
-/** The remote answers, but no longer has the parcel. */
+/** The remote is reachable, but no longer has the payload. */
 export class PayloadGone extends LokiError {}
 
 const folderOf = (run: string): string => `refs/loki-parcels/${run}/`;
 const refOf = ({ run, parcel }: PayloadRef): string => folderOf(run) + parcel;
 
 /**
- * Carries data and code through a git remote. A parcel is a commit that holds the data, and whose parents are the
+ * Carries data and code through a git remote. A payload is a commit whose tree holds the data and whose parents are the
  * code. Its ref is named after its id, so no sender can overwrite another's.
  */
 export class GitTransport {
   private readonly connections = pLimit(4);
   private readonly inTurn = pLimit(1);
 
-  /** `bookmark` is a local ref for the latest parcel, so that the next fetch brings only what is new. */
+  /** `bookmark` is a local ref for the latest payload, so that the next fetch brings only what is new. */
   constructor(
     private readonly repo: Repo,
     private readonly remote: string,
     private readonly bookmark: string,
   ) {}
 
-  /** An answer is refused once its order has been cleared away, so a late worker leaves nothing behind. */
+  /**
+   * Pushes a payload. A result is refused if the ref of its `request` has been deleted, so a late worker leaves nothing
+   * behind.
+   */
   async send(run: string, data: unknown, commits: readonly string[], order?: PayloadRef): Promise<PayloadRef> {
     const blob = await this.repo.store(JSON.stringify(data));
     const tree = await this.repo.git(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });

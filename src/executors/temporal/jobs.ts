@@ -24,7 +24,7 @@ export class Jobs {
     private readonly settings: Config['workers'],
   ) {}
 
-  /** Returns once a worker has this skill, or on the signal. Throws if none turns up in time. */
+  /** Returns once a worker has this capability, or the signal aborts. Throws if none appears in time. */
   async awaitWorker(skill: string, signal: AbortSignal, onWait?: (why: LokiError) => void): Promise<void> {
     const end = Date.now() + this.settings.waitSeconds * 1000;
     for (let isFirst = true; !signal.aborted; isFirst = false) {
@@ -45,14 +45,14 @@ export class Jobs {
         args: [ticket],
         idConflictPolicy: 'USE_EXISTING',
         heartbeatTimeout: this.settings.heartbeatSeconds * 1000,
-        // Temporal insists on one. The worker holds agents and commands to the run's own limits.
+        // Temporal requires this timeout. The real limits are the run's own, which the worker enforces.
         startToCloseTimeout: '7 days',
         retry: { maximumAttempts: MAX_TRIES, initialInterval: 500, maximumInterval: 5000 },
       }),
     );
   }
 
-  /** The skill that a job asked for, or null if Temporal knows of no such job. */
+  /** The capability that a job needs, or null if Temporal knows of no such job. */
   async find(id: string): Promise<string | null> {
     const found = await this.server.ask(({ activity }) => activity.getHandle(id).describe().catch(unlessOver));
     return found ? skillIn(found.taskQueue) : null;
@@ -66,7 +66,7 @@ export class Jobs {
       if (!ticket) await this.end(id, 'terminate');
       return ticket;
     } catch (error) {
-      // Left in its queue, it would be paid for when a worker comes back.
+      // Otherwise the job would stay in its queue, and be run and paid for when a worker comes back.
       if (error instanceof Shortage) await this.end(id, 'terminate');
       throw error;
     } finally {
@@ -88,7 +88,10 @@ export class Jobs {
     return ticket === null ? null : payloadRefSchema.parse(ticket);
   }
 
-  /** Throws when no worker is left for a job, and returns when it has outstayed a stop. */
+  /**
+   * Throws when no worker is left for the job. After a stop, it cancels the job and returns once the grace period is
+   * over.
+   */
   private async oversee(id: string, skill: string, signal: AbortSignal, over: AbortSignal): Promise<null> {
     const either = AbortSignal.any([signal, over]);
     while (!either.aborted) {
@@ -104,7 +107,7 @@ export class Jobs {
     await this.server.ask(({ activity }) => activity.getHandle(id)[how]('Its run has given it up.').catch(unlessOver));
   }
 
-  /** All waiting jobs share one look. */
+  /** The workers on the queue. The list is cached briefly, so that all waiting jobs share one request. */
   private workers(): Promise<WorkerInfo[]> {
     if (!this.seen || Date.now() - this.seen.at >= LOOK_MS)
       this.seen = { at: Date.now(), cards: this.server.workers(this.demand.queue) };
@@ -119,7 +122,7 @@ const nap = (ms: number, signal: AbortSignal): Promise<void> =>
 
 const FAILED_PRECONDITION = 9;
 
-/** Temporal has forgotten the job, or it has ended already. */
+/** Ignores the error if Temporal has forgotten the job, or the job has already ended. */
 function unlessOver(error: Error): null {
   if (error.name === 'ActivityNotFoundError' || Object(error.cause).code === FAILED_PRECONDITION) return null;
   throw error;

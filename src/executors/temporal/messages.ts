@@ -1,4 +1,4 @@
-// What a parcel holds.
+// The requests and results that the conductor and its workers exchange through the git remote.
 import * as z from 'zod';
 import type { CheckRequest, CheckResult, Project } from '../../core/checks/check.ts';
 import type { Config } from '../../core/config/config.ts';
@@ -9,7 +9,7 @@ import { commitSchema } from './git-transport.ts';
 
 export const ACTIVITY = 'lokiJob';
 
-/** An order names no agent program. The queue that it came by says which of the worker's own is meant. */
+/** A request names no agent program. Its task queue tells the worker which of its own agents to use. */
 export type JobRequest = { spec: Pick<Spec, 'source' | 'text'> } & (
   | { call: Omit<CallRequest, 'agent'> }
   | { check: CheckRequest }
@@ -28,7 +28,7 @@ type Access = Pick<Config['checks'], 'env' | 'copy' | 'writable' | 'network'>;
 
 export const NO_ACCESS: Access = { env: [], copy: [], writable: [], network: false };
 
-/** What a project's commands may reach on a machine is for that machine's own config to say. */
+/** Replaces a project's access settings. Each machine's own config decides what commands may reach there. */
 export const withAccess = (project: Project, { env, copy, writable, network }: Access): Project => ({
   ...project,
   checks: { ...project.checks, env, copy, writable, network },
@@ -39,7 +39,7 @@ export const commitsOf = (order: JobRequest): string[] =>
     ? [order.call.from, order.call.project.base, order.call.task?.onto ?? order.call.from]
     : [order.check.head, order.check.onto, order.check.project.base];
 
-// Both ends run one version, so only what becomes a path or an argument of git is examined.
+// Both ends run the same version of Loki, so only values that become a path or an argument of git are validated.
 const project = z.object({ base: commitSchema });
 const task = z.object({ onto: commitSchema.optional() }).optional();
 const orderSchema = z.union([

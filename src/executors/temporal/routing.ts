@@ -1,11 +1,11 @@
-// Which workers may take a job. A task queue's name holds all that a worker needs to have.
+// Decides which workers may take a job. A task queue's name encodes everything that the job needs of a worker.
 import * as z from 'zod';
 import { agentName } from '../../core/agents/route.ts';
 import type { AgentConfig } from '../../core/config/agent-config.ts';
 import { LokiError } from '../../core/errors.ts';
 import { listSome } from '../../core/text.ts';
 
-/** What a worker says of itself. It travels as its identity, which Temporal lists for each queue. */
+/** A worker's description. It is sent as the worker's identity, which Temporal lists for each queue. */
 export const workerInfoSchema = z.object({
   name: z.string(),
   loki: z.string(),
@@ -22,13 +22,16 @@ export interface WorkerRequirements {
   needsSandbox: boolean;
 }
 
-/** The skill that every worker has. Each of its agents is another. */
+/** The capability to run checks, which every worker has. Each of a worker's agents is a further capability. */
 export const CHECKS = 'checks';
 
 export const agentQueueKey = (agent: AgentConfig): string =>
   agentName(agent) === agent.type ? agent.type : `${agent.type}:${agent.name}`;
 
-/** Gets no jobs. A busy worker stops polling its other queues, but it is always listed on this one. */
+/**
+ * A queue that gets no jobs, and is used to list workers. A busy worker stops polling its other queues, but never this
+ * one.
+ */
 export const lobbyOf = (queue: string): string => `${queue}/lobby`;
 
 export const queueFor = ({ queue, loki, needsSandbox }: WorkerRequirements, skill: string): string =>
@@ -41,7 +44,7 @@ export const queuesOf = (queue: string, { loki, sandbox }: WorkerInfo, skill: st
 
 export class Shortage extends LokiError {}
 
-/** There are workers, but none has the agent, so the run's next agent may do. */
+/** There are workers, but none has this agent. The run can try its next agent. */
 export class AgentMissing extends Shortage {}
 
 /** Why none of these workers can take a job, or null if one can. */

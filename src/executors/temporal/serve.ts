@@ -13,7 +13,7 @@ export interface Service {
   endpoint: Endpoint;
   queue: string;
   card: WorkerInfo;
-  /** How many jobs of each skill it does at once. */
+  /** How many jobs of each capability the worker runs at once. */
   slots: number;
   transport: GitTransport;
   perform(run: string, skill: string, order: JobRequest, signal: AbortSignal): Promise<JobOutput>;
@@ -79,7 +79,8 @@ async function withRunLock(service: Service, skill: string, given: unknown, cont
     const ticket = payloadRefSchema.parse(given);
     const product = await service.perform(ticket.run, skill, orderFrom(await transport.receive(ticket)), signal);
     isPaidFor = 'call' in product;
-    // A stopped run keeps what its agent had written. After any other cancellation the job is another worker's.
+    // If the run was stopped, hand in what the agent wrote. After any other cancellation, another worker redoes the
+    // job.
     if (!('call' in product && context.cancellationDetails?.cancelRequested)) signal.throwIfAborted();
     const delivery: JobResult = { ...product, worker: card.name, sandbox: card.sandbox, lost: info.attempt - 1 };
     const work = 'call' in product ? product.call.work : null;
@@ -99,7 +100,7 @@ async function withRunLock(service: Service, skill: string, given: unknown, cont
   }
 }
 
-/** A remote that is away for a moment must not cost the work. */
+/** Retries a push, so that a brief outage of the remote does not lose the work. */
 async function persist(push: () => Promise<PayloadRef>, signal: AbortSignal): Promise<PayloadRef> {
   for (const pause of PUSH_PAUSES_MS) {
     try {

@@ -23,20 +23,23 @@ export interface Conductor {
   spec: JobRequest['spec'];
   repo: Repo;
   places: RunPaths;
-  /** For what stays on this machine. */
+  /** Runs the work that stays on this machine. */
   local: Executor;
   /** A copy without this machine's secrets. */
   masked<T>(data: T): T;
-  /** Hears of the sandbox that each result was made in. */
+  /** Called with the sandbox that each worker's result was made in. */
   onSandbox(name: string | null): void;
 }
 
 const NO_RESULT = { reply: null, model: null, usage: UNKNOWN_USAGE, work: null };
 const NO_USAGE = { usd: 0, inputTokens: 0, outputTokens: 0 };
 
-/** Runs agents and their checks on workers. The base, the final commit and a person's work stay with the conductor. */
+/**
+ * Runs agents and their checks on workers. The baseline checks, the final checks and the `manual` agent run on the
+ * conductor.
+ */
 export class TemporalExecutor implements Executor {
-  /** Names the checks that are under way, which the journal does not know of. */
+  /** A folder with one file for each check that is running on a worker, as the journal does not record those. */
   private readonly checking: string;
 
   constructor(
@@ -89,7 +92,7 @@ export class TemporalExecutor implements Executor {
     return this.conductor.masked(delivery.check).map((result) => ({ ...result, worker: delivery.worker }));
   }
 
-  /** Ends the checks that a dead conductor left running, and takes the run's parcels off the remote. */
+  /** Cancels the checks that a dead conductor left running, and deletes the run's payloads from the remote. */
   async tidy(): Promise<void> {
     await Promise.all(
       listFolder(this.checking).map(async (name) => {
@@ -137,7 +140,7 @@ export class TemporalExecutor implements Executor {
   }
 }
 
-/** The run then goes on with its next agent. */
+/** Turns a missing agent into an `unusable` result, so that the run tries its next agent. Rethrows any other error. */
 function unusable(error: unknown): CallResult {
   if (!(error instanceof AgentMissing)) throw error;
   return { ...NO_RESULT, outcome: 'unusable', detail: `${error.message} ${error.remedy}` };

@@ -14,7 +14,7 @@ interface Saved {
  * needs no free space and none of git's filters.
  */
 export class CheckoutBackup {
-  /** Each folder comes before what it holds. */
+  /** A folder comes before its contents. */
   private readonly saved: Saved[] = [];
 
   /** `folder` is an empty folder for the copies. */

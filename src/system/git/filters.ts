@@ -2,7 +2,7 @@
 // code outside the sandbox.
 import path from 'node:path';
 
-/** Runs nothing from the files around it, and needs to be among them. */
+/** Git LFS runs no code from the worktree, and must run inside it, so its filters are left as they are. */
 const LARGE_FILES = /^git[- ]lfs [\w %-]+$/;
 
 /** An empty or relative entry would find the filter's shell, or its libraries, in the worktree. */

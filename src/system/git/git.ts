@@ -4,7 +4,7 @@ import { type ExecOptions, type ExecResult, exec } from '../process/exec.ts';
 /** Loki's own git commands run no hooks and start no daemons. */
 const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 
-/** The journal names commits, so they must reach the disk before it does. */
+/** These make git flush commits to the disk, so that the journal never names a commit that a power cut lost. */
 const DURABLE = ['core.fsync=committed,reference', 'core.fsyncMethod=batch'];
 
 /** Set inside a hook or an alias, these would point git at the user's index or checkout. */

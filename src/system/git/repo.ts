@@ -159,7 +159,7 @@ export class Repo {
   }
 }
 
-/** The user's settings must not make an index of Loki's partial, or spread it into their `.git`. */
+/** Turns off the user's settings that would make Loki's index partial, or write parts of it into their `.git`. */
 export const PRIVATE_INDEX = ['sparseCheckout', 'splitIndex', 'untrackedCache', 'ignoreStat', 'safecrlf'].flatMap(
   (setting) => ['-c', `core.${setting}=false`],
 );

@@ -1,5 +1,5 @@
-// The settings and refs of the user's clone that its checkouts share. They are read once for each Repo,
-// so every checkout sees the same, and a pass in one holds for the next.
+// The settings and refs that Loki's checkouts copy from the user's clone. They are read once for each Repo, so all
+// checkouts see the same values and a cached pass stays valid.
 import { fields, tryGit } from './git.ts';
 import type { Repo } from './repo.ts';
 
@@ -19,7 +19,7 @@ const SETTINGS = [
   'core\\.(autocrlf|eol|excludesfile)',
 ];
 
-/** The branches of Loki's runs move while checks run, and hold other tasks' work. */
+/** Loki's own branches are left out. They move while checks run, and hold other tasks' work. */
 const RUN_BRANCH = /^refs\/(heads|remotes\/[^/]+)\/loki\//;
 
 function oncePerRepo<T>(read: (repo: Repo) => Promise<T>): (repo: Repo) => Promise<T> {

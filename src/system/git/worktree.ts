@@ -11,7 +11,7 @@ import { userSettings } from './user-settings.ts';
 
 export const WITHOUT_LITTER = LITTER.map((pattern) => `--exclude=${pattern}`);
 
-/** git waits for ever on a named pipe in the place of a .gitignore. */
+/** git would wait for ever if a .gitignore were a named pipe. */
 const GIT_LIMIT_MS = 20 * 60_000;
 
 type Variables = Record<string, string>;
@@ -57,7 +57,7 @@ export class Worktree {
     // A git process that died with the machine leaves its lock behind.
     fs.rmSync(`${index}.lock`, { force: true });
     fs.copyFileSync(this.index, index);
-    // By the index's own time, git knows which files may have changed just after it was written.
+    // Keep the index's modification time. git uses it to detect files that changed just after the index was written.
     const { atime, mtimeMs } = fs.statSync(this.index);
     fs.utimesSync(index, atime, Math.floor(mtimeMs) / 1000);
     try {
@@ -96,7 +96,7 @@ export class Worktree {
     return git(folder, [...options, ...args], { env, input, timeoutMs: GIT_LIMIT_MS });
   }
 
-  /** Those that the user's checkout has fetched. The others stay empty, as they are there. */
+  /** Checks out the submodules that the user has fetched. The others stay empty, as in the user's checkout. */
   private async addSubmodules(tree: string): Promise<void> {
     if (!fs.existsSync(path.join(this.folder, '.gitmodules'))) return;
     for (const [name, entry] of await this.repo.list(tree)) {

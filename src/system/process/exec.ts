@@ -29,7 +29,7 @@ export function exec(program: string, args: readonly string[], options: ExecOpti
     signal?.throwIfAborted();
     const stdin = input !== undefined ? 'pipe' : keepsTerminal ? 'inherit' : 'ignore';
     const child = spawn(program, args, { cwd, env, detached: !keepsTerminal, stdio: [stdin, 'pipe', 'pipe'] });
-    // What the tool has started, such as a signing program, would keep its output open.
+    // Close the streams too, as a child of the tool, such as a signing program, would keep them open.
     const end = (): void => {
       if (child.pid) sendSignal(keepsTerminal ? child.pid : -child.pid, 'SIGTERM');
       for (const stream of [child.stdout, child.stderr]) stream?.destroy();

@@ -114,7 +114,7 @@ export class Log {
       fs.writeFileSync(this.descriptor, chunk);
       if (this.size >= MAX_LOG_BYTES) fs.writeFileSync(this.descriptor, '\n[The log is cut here, at 20 MB.]\n');
     } catch (error) {
-      // The reply matters more than its log. The next write that matters will report the full disk.
+      // On a full disk, stop logging and keep the reply. The next essential write will report the error.
       if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
       this.size = MAX_LOG_BYTES;
     }

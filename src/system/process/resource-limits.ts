@@ -15,9 +15,9 @@ export interface ResourceLimits {
 interface Watched {
   tree: ProcessTree;
   limits: ResourceLimits;
-  /** Takes the cause, as the end of a sentence about the command. */
+  /** Called with the cause, worded to follow "the command". */
   onExceeded(cause: string): void;
-  /** Runs a step, and makes its error the command's own. */
+  /** Runs a step. If it throws, the command fails with that error. */
   guarded(step: () => void): void;
 }
 
@@ -26,7 +26,7 @@ const DEFAULT_PROCESSES = 1000;
 const DEFAULT_SHARE_OF_MEMORY = 0.75;
 /** The machine is about to run out when less than this share of its memory is free. */
 const RESERVE = 0.04;
-/** A command that holds less than this share is not the reason for that. */
+/** A command that uses less than this share of the memory is not blamed for a shortage. */
 const LARGE_SHARE = 0.15;
 /** The kernel's own limit counts threads, so it lies this far above the limit on processes. */
 const THREADS_PER_PROCESS = 8;
@@ -37,7 +37,7 @@ const totalMb = (): number => Math.min(os.totalmem(), process.constrainedMemory(
 const watched = new Set<Watched>();
 let timer: NodeJS.Timeout | undefined;
 
-/** Watches a family until the returned function is called. One look at the process table serves all families. */
+/** Watches a process tree until the returned function is called. One read of the process table serves all trees. */
 export function watchResources(entry: Watched): () => void {
   watched.add(entry);
   timer ??= setInterval(() => [...watched][0]?.guarded(inspect), POLL_MS);
@@ -70,7 +70,7 @@ function inspect(): void {
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-/** Counts a page that several processes share only once. That takes the kernel longer than the resident size does. */
+/** The memory of these processes, with shared pages counted once. It is slower to read than the resident size. */
 function proportionalMb(members: readonly ProcessRow[]): number {
   const sizes = members.map(({ pid, residentBytes }) => {
     const kilobytes = /^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`))?.[1];
@@ -83,8 +83,8 @@ function proportionalMb(members: readonly ProcessRow[]): number {
 const isMemoryRunningOut = (): boolean => process.platform === 'linux' && os.freemem() < os.totalmem() * RESERVE;
 
 /**
- * What goes before a command so that the kernel stops a fork bomb, which is faster than any poll. Empty where there is
- * no `prlimit`, and for root, whom that limit does not bind.
+ * A command prefix that makes the kernel stop a fork bomb, which is faster than any poll. It is empty if there is no
+ * `prlimit`, and for root, who is exempt from that limit.
  */
 export function kernelLimits({ processes = DEFAULT_PROCESSES }: ResourceLimits): string[] {
   const prlimit = process.platform === 'linux' && process.getuid?.() !== 0 && findProgram('prlimit');

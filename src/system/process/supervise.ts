@@ -13,7 +13,7 @@ export interface Launch {
   argv: readonly string[];
   cwd: string;
   env: Record<string, string | undefined>;
-  /** The folder where the process is noted while it lives. */
+  /** The folder in which the process is recorded while it runs. */
   pidDir: string;
   /** Written to stdin, which is then closed. */
   input?: string;
@@ -40,7 +40,7 @@ export interface Exit {
   output: string;
 }
 
-/** An agent reports its cost if it gets SIGINT and a moment, and not if it is killed. */
+/** The time between SIGINT and SIGKILL. An agent uses it to report its cost. */
 const GRACE_MS = 2000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -55,7 +55,8 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const log = launch.log ? new Log(launch.log) : null;
   const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
   const tree = ProcessTree.found(launch.pidDir);
-  // bubblewrap itself runs unconfined, and an empty entry in LD_LIBRARY_PATH would have it load a library from there.
+  // bubblewrap itself runs unconfined. With an empty entry in LD_LIBRARY_PATH, it would load libraries from its working
+  // folder.
   const cwd = isBubblewrap(program) ? '/' : launch.cwd;
   const { limits = {} } = launch;
   // A program that is missing must fail here, where the error names it, and not behind `prlimit`.
@@ -79,7 +80,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const end = (why: Exit['cut']): void => {
     if (cut || hasExited) return;
     cut = why;
-    // bubblewrap would die of the signal, and take the program with it before that had its moment.
+    // Spare bubblewrap. The signal would kill it, and the program with it, before the program could finish.
     guarded(() => tree.signal('SIGINT', isBubblewrap(program) ? child.pid : undefined));
     killer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
   };
@@ -122,7 +123,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
     hasExited = true;
     if (child.pid) sendSignal(-child.pid, 'SIGKILL');
     await tree.end();
-    // Only a process that escaped every net can still hold the pipes open.
+    // The pipes can still be open only if a process escaped the tree, so the wait is limited.
     await Promise.race([closed, sleep(5000, null, { ref: false })]);
     lines?.flush();
     if (failure) throw failure;

@@ -12,8 +12,8 @@ interface Identity {
 }
 
 /**
- * A process that Loki started and everything descended from it, even what has left its process group.
- * It is noted in a file before it starts, so that the next Loki can end it if this one dies.
+ * A process that Loki started and all its descendants, even those that left its process group. It is recorded in a file
+ * before it starts, so that the next Loki can end it if this one dies.
  */
 export class ProcessTree {
   private readonly known = new Set<string>();
@@ -31,7 +31,7 @@ export class ProcessTree {
     return tree;
   }
 
-  /** Ends the families that a dead Loki left in its register. */
+  /** Ends the process trees that a dead Loki left recorded in `pidDir`. */
   static async endAll(pidDir: string): Promise<void> {
     for (const mark of listFolder(pidDir).filter((name) => /^LOKI_OWNER_[0-9a-f]{24}$/.test(name))) {
       const file = path.join(pidDir, mark);
@@ -75,7 +75,8 @@ export class ProcessTree {
     const nameOf = ({ pid, started }: { pid: number; started: string }): string => `${pid}@${started}`;
     if (leader) this.known.add(nameOf(leader));
     const isMarked = (row: ProcessRow): boolean => {
-      // A member inherits the mark, or is found through its parent. So a stranger's environment is read only once.
+      // A member inherits the mark, or is found through its parent. So an unrelated process's environment is read only
+      // once.
       if (this.strangers.has(nameOf(row))) return false;
       const environment = row.environment();
       if (environment) this.strangers.add(nameOf(row));
@@ -89,7 +90,7 @@ export class ProcessTree {
       for (const member of found) {
         this.known.add(nameOf(member));
         parents.add(member.pid);
-        // Each family begins in a session of its own, so no stranger shares a process group with a member.
+        // Each tree starts in its own session, so no unrelated process shares a process group with a member.
         groups.add(member.group);
       }
       for (const row of table) if (parents.has(row.parent) || groups.has(row.group)) found.add(row);

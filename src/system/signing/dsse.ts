@@ -27,7 +27,10 @@ export function signEnvelope(payloadType: string, payload: Buffer, key: KeyObjec
   };
 }
 
-/** The payload and its signer's fingerprint, or null if the envelope does not hold. It says nothing of trust. */
+/**
+ * The payload and its signer's fingerprint, or null if the envelope is invalid. The caller decides whether to trust the
+ * signer.
+ */
 export function openEnvelope(json: unknown, payloadType: string): { payload: Buffer; signer: string } | null {
   const envelope = envelopeSchema.safeParse(json).data;
   if (envelope?.payloadType !== payloadType) return null;

@@ -49,7 +49,8 @@ export function signingKey(): KeyObject {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   try {
     fs.writeFileSync(draft, pem, { mode: 0o600, flush: true });
-    // A link appears whole and never replaces a file, so processes that race here all use the winner's key.
+    // A hard link is created atomically and never replaces a file, so processes that race here all use the winner's
+    // key.
     fs.linkSync(draft, file);
   } catch (error) {
     if (!hasCode(error, 'EEXIST')) throw error;

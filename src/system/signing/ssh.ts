@@ -12,7 +12,7 @@ function keygen(args: string[], options: SpawnSyncOptions = {}): SpawnSyncReturn
   const ran = spawnSync('ssh-keygen', args, { ...options, encoding: 'utf8' });
   if (hasCode(ran.error, 'ENOENT'))
     throw new SystemError('Approvals need ssh-keygen, which is not on PATH.', 'Install OpenSSH 8.1 or later.');
-  // It may refuse before it has read its input.
+  // ssh-keygen may exit with an error before it has read its input.
   if (ran.error && !hasCode(ran.error, 'EPIPE')) throw ran.error;
   return ran;
 }
@@ -85,6 +85,7 @@ export function signerOf(
 ): string | undefined {
   const args = ['-Y', 'verify', '-f', 'signers', '-I', 'approver', '-n', namespace, '-s', 'signature'];
   const verifies = (cwd: string): boolean => keygen(args, { cwd, input: message }).status === 0;
-  // A key with a second line would bring another signer, under its own fingerprint.
+  // A key must be one line. A second line would add another allowed signer, which would pass under the first key's
+  // fingerprint.
   return keys.find((key) => BARE_KEY.test(key) && inScratch({ signers: `approver ${key}\n`, signature }, verifies));
 }

@@ -20,7 +20,7 @@ interface Setting {
   /** The files that git reports as new or changed. */
   changed: readonly string[];
   forced: ReadonlySet<string>;
-  /** Whether a file is a copy of the user's or was written by set-up. */
+  /** Whether a file was copied from the user's checkout or written by set-up. */
   isForeign: (file: string) => boolean;
   search: Search;
 }
@@ -28,7 +28,7 @@ interface Setting {
 /** A planner lists such a folder because the build writes there, and not to have it committed. */
 const OUTPUT_FOLDER = /(^|\/)(dist|_?build|out|output|target|coverage|obj|te?mp|logs?|venv|\.[^/]+)\/$/;
 
-/** `leftOut` holds a wholly ignored folder as one entry. */
+/** Decides which ignored files to commit. In `leftOut`, a wholly ignored folder is one entry. */
 export async function sortIgnored(
   worktree: Worktree,
   setting: Setting,
@@ -67,7 +67,10 @@ export async function sortIgnored(
   };
 }
 
-/** A path names an ignored file by its name, by a pattern such as `data/*.log`, or by the ignored folder itself. */
+/**
+ * The ignored files that the task's paths name: exactly, by a pattern such as `data/*.log`, or by the ignored folder
+ * itself.
+ */
 async function namedFiles(worktree: Worktree, entries: readonly string[], { paths }: TaskBrief): Promise<string[]> {
   const patterns = paths.filter((pattern) => !leavesRepository(pattern)).map(tidy);
   const exact = patterns.filter((pattern) => !isGlob(pattern));
@@ -113,7 +116,10 @@ async function filesWithSecrets(worktree: Worktree, files: readonly string[], se
   ]);
 }
 
-/** It holds a password, or the user has a file of that name, which `loki apply` would overwrite. */
+/**
+ * Whether a .env file must stay out of the commit: it holds a secret, or `loki apply` would overwrite the user's file
+ * of that name.
+ */
 function isPrivateEnvFile({ folder, repo }: Worktree, file: string): boolean {
   const stat = statWithin(folder, file);
   if (!isEnvFile(file) || /example|sample|template|dist|default/i.test(path.basename(file)) || !stat?.isFile())

@@ -35,11 +35,11 @@ export interface Taken {
   notes: string[];
   /** Work that no commit can hold. It fails the attempt. */
   refusals: string[];
-  /** The values that markers have replaced. */
+  /** The secrets that were redacted. */
   secrets: string[];
 }
 
-/** It works on a copy of the index, so that after a crash it can begin again and decide the same. */
+/** Works on a copy of the index, so that a snapshot that is repeated after a crash gives the same result. */
 export function takeSnapshot(worktree: Worktree, request: SnapshotRequest): Promise<Taken> {
   return worktree.withCopyOfIndex((copy) => stageWork(copy, request));
 }

@@ -1,4 +1,5 @@
-// Changes that a tool made, and not the builder: they are left out, so that they cost no attempt.
+// Finds changes that a tool made rather than the builder. They are left out of the commit, so that they do not fail the
+// attempt.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isLokiFile, isRuleFile, isSensitive, operationsRole } from '../../../core/checks/file-roles.ts';
@@ -18,7 +19,7 @@ interface Setting {
   staged: Staged;
 }
 
-/** The setting, with what follows from it. */
+/** The options, with the worktree and two tests derived from the task's paths. */
 interface Scene extends Setting {
   worktree: Worktree;
   isAllowed(file: string): boolean;
@@ -58,7 +59,10 @@ export async function findNoise(
   return noise;
 }
 
-/** git reports a file as changed whenever its attributes would store it otherwise than the commit did. */
+/**
+ * How a file really differs from the commit. git also reports an untouched file as changed if its attributes would now
+ * store it differently.
+ */
 async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line endings' | 'real'> {
   const { worktree, tracked } = scene;
   const entry = tracked.get(file);
@@ -71,12 +75,12 @@ async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line 
 
   const withLf = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
   if (scene.isNamed(file) || withLf(before) !== withLf(after)) return 'real';
-  // Within its paths, a builder may well convert a file. A checkout only makes mixed endings all CRLF.
+  // A builder may mean to convert a file within its paths. A checkout only turns mixed line endings into CRLF.
   const isCheckedOut = before.includes('\r\n') && after.includes('\r\n');
   return isCheckedOut || !scene.isAllowed(file) ? 'line endings' : 'real';
 }
 
-/** By these files, a cache and a Python environment declare what their folder is. */
+/** These files mark a folder as a cache or a Python environment. */
 const FOLDER_TAGS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 
 const STATE_FOLDER = /^(\..*|coverage|htmlcov|test-results|playwright-report|dist|build|target)$/;
@@ -89,13 +93,13 @@ function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: Scene): (f
     FOLDER_TAGS.some((tag) => statWithin(worktree.folder, `${folder}/${tag}`));
   return (file) => {
     if (isNamed(file)) return false;
-    // The checkout's own git ignores the known files, so one that is staged there was added by force.
+    // The checkout's git ignores known state files, so a builder can only have staged one with `git add --force`.
     if (isToolState(file)) return tracked.has(file) ? !isAllowed(file) : !staged.added.has(file);
     if (tracked.has(file)) return false;
     if (/(^|\/)\.?v?env$/.test(file) && statWithin(worktree.folder, file)?.isSymbolicLink()) return true;
     const newFolders = foldersOf(file).filter((folder) => !trackedFolders.has(folder));
     if (newFolders.some(isTagged)) return true;
-    // Outside its paths, the builder could only be told to remove the file, so a likely name is enough there.
+    // A file outside the task's paths would fail the attempt anyway, so there a likely name is enough to leave it out.
     const isSetting = isSensitive(file) || isRuleFile(file) || isLokiFile(file) || operationsRole(file) !== null;
     if (isAllowed(file) || isSetting) return false;
     return (
@@ -108,7 +112,10 @@ function foldersOf(file: string): string[] {
   return [...file.matchAll(/\//g)].map(({ index }) => file.slice(0, index));
 }
 
-/** The lockfiles that changed with no manifest, or that another package manager than the project's wrote. */
+/**
+ * The lockfiles that changed although their manifest did not, or that belong to a different package manager than the
+ * project's.
+ */
 async function installNoise(scene: Scene, changed: readonly string[]): Promise<string[]> {
   const { worktree, task, tracked, isAllowed, isNamed } = scene;
   const exists = (file: string): boolean => statWithin(worktree.folder, file) !== undefined;

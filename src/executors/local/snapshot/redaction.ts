@@ -25,7 +25,7 @@ export async function redactFiles(worktree: Worktree, files: readonly string[], 
   const { found } = await findSecrets(sources, search);
   const secrets = found.filter((secret) => secret.form !== 'marker' && weightOf(secret) === 'sure');
   const parts = unique(secrets.flatMap(partsOf));
-  // A test may hold the same value, which alone would only be a gap.
+  // Also redact the same value in other files, such as a test, where by itself it would only be a gap.
   const holders = found.filter((secret) => partsOf(secret).some((part) => parts.includes(part)));
   for (const source of unique(holders.map((secret) => secret.source))) {
     const own = holders.filter((secret) => secret.source === source);
@@ -34,7 +34,7 @@ export async function redactFiles(worktree: Worktree, files: readonly string[], 
   return parts.map((part) => Buffer.from(part, 'latin1').toString());
 }
 
-/** False where a filter of the user's, such as git-crypt, keeps the secrets out of the blob. */
+/** Whether git would store the secrets. It would not if one of the user's filters, such as git-crypt, hides them. */
 async function wouldStore(worktree: Worktree, file: string, secrets: readonly Found[]): Promise<boolean> {
   const scratch = { GIT_OBJECT_DIRECTORY: fs.mkdtempSync(`${worktree.index}.objects-`) };
   const git = (...args: string[]): Promise<string> => worktree.git(args, undefined, scratch);
@@ -48,7 +48,7 @@ async function wouldStore(worktree: Worktree, file: string, secrets: readonly Fo
   }
 }
 
-/** The new file takes the old one's place in one step, so a crash leaves one of the two whole. */
+/** Replaces the file with a redacted copy atomically, so that a crash leaves one whole version. */
 async function rewrite(worktree: Worktree, source: Source, secrets: readonly Found[]): Promise<void> {
   const place = path.join(worktree.folder, source.file);
   const draft = `${worktree.index}.redacted`;

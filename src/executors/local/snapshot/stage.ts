@@ -1,4 +1,4 @@
-// Puts files into Loki's index. Nothing is stored before it is known to be fit for the user's object store.
+// Adds files to Loki's index. Each is checked for size and secrets before it reaches the user's object store.
 
 import { listSome } from '../../../core/text.ts';
 import { fields } from '../../../system/git/git.ts';
@@ -13,7 +13,7 @@ import { redactFiles } from './redaction.ts';
 interface Setting {
   tracked: Listing;
   search: Search;
-  /** Executable bits that hold whatever the disk says. */
+  /** Executable bits that override those on the disk. */
   modes?: ReadonlyMap<string, boolean>;
   /** Files to take out of the index, though their names still lead to files on the disk. */
   removed?: readonly string[];
@@ -22,14 +22,14 @@ interface Setting {
 export interface Stored {
   /** Why some of the work cannot be committed. */
   refusals: string[];
-  /** The values that markers have replaced. */
+  /** The secrets that were redacted. */
   secrets: string[];
 }
 
 export async function stageFiles(worktree: Worktree, files: readonly string[], setting: Setting): Promise<Stored> {
   const { tracked, search, modes, removed = [] } = setting;
   const { folder } = worktree;
-  // Such a name does not survive the way through a string.
+  // A name that is not UTF-8 is garbled by decoding, so its file can no longer be found.
   const misnamed = files.filter((file) => file.includes('\uFFFD') && !statWithin(folder, file));
   const holds = (file: string): boolean => holdsFile(folder, file);
   const present = files.filter(holds);
@@ -60,7 +60,10 @@ function holdsFile(folder: string, file: string): boolean {
   return Boolean(stat?.isFile() || stat?.isSymbolicLink() || (stat && statWithin(folder, `${file}/.git`)));
 }
 
-/** With their sizes. Git LFS takes a file of any size, and so does a forge that has an older version as large. */
+/**
+ * The files that are too large to push, with their sizes. Files in Git LFS are exempt, and so are those that were
+ * already too large.
+ */
 async function tooLargeFiles(
   worktree: Worktree,
   files: readonly string[],

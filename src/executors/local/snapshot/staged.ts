@@ -1,4 +1,4 @@
-// What a builder can say only through git's index: `git add --force`, `git add --chmod` and `git rm --cached`.
+// Reads what a builder expressed through git's index: `git add --force`, `git add --chmod` and `git rm --cached`.
 import fs from 'node:fs';
 import path from 'node:path';
 import { explain } from '../../../core/errors.ts';
@@ -49,7 +49,8 @@ export async function readStaged(worktree: Worktree, tracked: Listing, changed: 
     if (isPlain && mode !== oldMode && statWithin(worktree.folder, file)?.isFile())
       staged.modes.set(file, mode === '100755');
   }
-  // A builder that only made the repository anew has dropped ignored files from its index too, and meant nothing by it.
+  // Recreating the repository also drops ignored files from the index. So a dropped file counts only if a .gitignore
+  // changed too.
   const dropped = new Set([...tracked.keys()].filter((file) => !entries.has(file)));
   if (dropped.size > 0 && changed.some((file) => path.basename(file) === '.gitignore')) {
     const ignored = fields(await worktree.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']));

@@ -30,7 +30,9 @@ interface Submodule {
   clone: Repo | null;
 }
 
-/** Keeps a move to a commit that the user has. Saves any other change as a patch, and refuses it. */
+/**
+ * Keeps a submodule's move to a commit that the user has. Any other change is refused, and edits are saved as a patch.
+ */
 export async function settleSubmodules(worktree: Worktree, setting: Setting): Promise<Stored> {
   const stored: Stored = { refusals: [], secrets: [] };
   const patchFile = `${worktree.index}.patch`;
@@ -146,7 +148,9 @@ async function editedFiles(
   return changed.filter((file) => !noise.has(file));
 }
 
-/** The objects that the agent fetched or made there. `git submodule update` keeps them in the worktree's own `.git`. */
+/**
+ * The object folder of the agent's own clone of a submodule. `git submodule update` puts it in the worktree's `.git`.
+ */
 function agentsObjects(root: string, name: string): string[] {
   const marker = `${name}/.git`;
   const isPointer = (statWithin(root, marker)?.size ?? 0) < 4096;
