@@ -4,18 +4,10 @@ import type { CommandName, Config } from '../core/config/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { type Command, commandFor } from '../toolchains/commands.ts';
-import {
-  Checkout,
-  type CommandOptions,
-  type CommandResult,
-  sharesPorts,
-  succeeded,
-  type Workspace,
-} from '../workspace/checkout.ts';
+import { Checkout, type CommandOptions, type CommandResult, succeeded, type Workspace } from '../workspace/checkout.ts';
 import { checkEnvironment } from '../workspace/environment.ts';
 import { hashOfTools } from '../workspace/installed-tools.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
-import { takePorts } from '../workspace/ports.ts';
 import { setUp } from '../workspace/setup/set-up.ts';
 import { focusOf } from './change/test-selection.ts';
 
@@ -103,7 +95,7 @@ export class CheckContext {
   /** Runs any other command after set-up and build. */
   shell(tree: string, line: string, options: Pick<CommandOptions, 'downloads' | 'label'> = {}): Promise<CommandResult> {
     return this.obtain(tree, ['shell', line, options], ({ site, build }) =>
-      build().then(() => site.run(line, options)),
+      build().then(() => site.run(line, { ...options, mayListen: !options.downloads })),
     );
   }
 
@@ -116,8 +108,6 @@ export class CheckContext {
   /** A bare checkout of the caller's own, removed when the lab closes. */
   async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Checkout> {
     const { project, onto, head } = this.request;
-    if (sharesPorts(this.workspace, project))
-      await this.once(takePorts, async () => this.atClose(await takePorts(this.repo.root, this.signal)));
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
     const site = await Checkout.open(this.workspace, { ...project, checks }, { commit, tree }, this.signal);
     this.opened.push(site);

@@ -49,9 +49,9 @@ function lockWithFlock(file: string): number | null {
 }
 
 function lockOnOpen(file: string): number | null {
-  const { O_CREAT, O_RDWR, O_NONBLOCK } = fs.constants;
+  const { O_CREAT, O_RDONLY, O_NONBLOCK } = fs.constants;
   try {
-    return fs.openSync(file, O_CREAT | O_RDWR | O_NONBLOCK | O_EXLOCK);
+    return fs.openSync(file, (fs.existsSync(file) ? 0 : O_CREAT) | O_RDONLY | O_NONBLOCK | O_EXLOCK);
   } catch (error) {
     if (hasCode(error, 'EAGAIN')) return null;
     throw error;

@@ -67,9 +67,6 @@ function isWritable(folder: string): boolean {
 
 export const cacheFolder = (root: string): string => path.join(projectHome(root), 'cache');
 
-/** Held while checks run that share this machine's ports. */
-export const portsLock = (root: string): string => path.join(projectHome(root), 'ports.lock');
-
 /** This file says that the user has chosen to run agents while this machine has no sandbox. */
 export const noSandboxChoice = (): string => path.join(lokiHome(), 'no-sandbox');
 

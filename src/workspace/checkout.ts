@@ -21,6 +21,7 @@ import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import type { TestCase } from '../toolchains/shared/test-case.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import { checkEnvironment } from './environment.ts';
+import { withPorts } from './ports.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 
@@ -65,6 +66,8 @@ export interface CommandOptions extends Permissions {
   onLine?: (line: string) => void;
   /** What a person who waits for it is shown, where the command's text will not do. */
   label?: string;
+  /** It may start a server on a fixed port, as tests do. */
+  mayListen?: boolean;
 }
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
@@ -73,7 +76,7 @@ const PORT_TAKEN = /EADDRINUSE|address already in use/i;
 const PORT_RETRY_MS = [3000, 10_000];
 
 /** Only bubblewrap gives a command a loopback of its own, and only if the command has no network. */
-export const sharesPorts = ({ sandbox }: Workspace, { checks }: Project): boolean =>
+const sharesPorts = ({ sandbox }: Workspace, { checks }: Project): boolean =>
   sandbox.name !== 'bubblewrap' || checks.network;
 
 export const succeeded = (ran: CommandResult): boolean =>
@@ -175,10 +178,15 @@ export class Checkout {
 
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
   async read(command: string, onLine: (line: string) => void): Promise<CommandResult> {
-    return { ...(await this.run(`exec 2>&1\n${command}`, { onLine, label: this.labelOf(command) })), command };
+    return {
+      ...(await this.run(`exec 2>&1\n${command}`, { onLine, mayListen: true, label: this.labelOf(command) })),
+      command,
+    };
   }
 
   async run(command: string, options: CommandOptions = {}): Promise<CommandResult> {
+    if (options.mayListen && sharesPorts(this.workspace, this.project))
+      return withPorts(this.workspace.repo, this.signal, () => this.start(command, options));
     if (!options.downloads || options.logins || !this.workspace.sandbox.name) return this.start(command, options);
     const { variables, files } = namedLogins(this.workspace.repo.root, this.project.checks);
     for (const { file, bare } of files) fs.writeFileSync(this.writablePath(file), bare);
@@ -252,7 +260,12 @@ export class Checkout {
       const testRun: TestRun = { folder: this.folder, reports, env, only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
-      const ran = await this.run(command, { env: probedEnvironment(testRun, bin), writable, readable: [bin] });
+      const ran = await this.run(command, {
+        env: probedEnvironment(testRun, bin),
+        writable,
+        readable: [bin],
+        mayListen: true,
+      });
       if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
       const committed = await this.workspace.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };

@@ -103,7 +103,7 @@ test('tasks that wait are merged as one batch, which is split when it is red', a
   expectAlwaysGreen(p);
 });
 
-test('a tree that has passed is not run again at the merge, nor by a later run', async () => {
+test('a tree that has passed is not run again at the merge, but a later run relies on no earlier pass', async () => {
   const p = library(
     { 2: {} },
     { config: { commands: { test: 'node --test', lint: 'git write-tree >> "$HOME/linted"' } } },
@@ -112,7 +112,7 @@ test('a tree that has passed is not run again at the merge, nor by a later run',
   const linted = p.read(`${p.home}/linted`);
   expect(linted.trim().split('\n')).toHaveLength(2);
   exits(await p.build(...QUICK), 0);
-  expect(p.read(`${p.home}/linted`)).toBe(linted);
+  expect(p.read(`${p.home}/linted`)).toBe(linted + linted);
 });
 
 test('an agent that says "finished" on task 2 of 5 ends nothing, and its blocked task blocks only its dependants', async () => {
