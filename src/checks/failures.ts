@@ -1,7 +1,7 @@
 import type { CheckOutput } from '../core/checks/check.ts';
 import type { CommandName } from '../core/config/config.ts';
 import { listSome, shellQuote } from '../core/text.ts';
-import type { CommandResult } from '../workspace/checkout.ts';
+import type { CommandResult } from '../workspace/command-result.ts';
 import { changedRules } from './change/frozen-config.ts';
 import type { CheckContext } from './context.ts';
 import { digestOutput } from './digest.ts';

@@ -2,20 +2,14 @@ import path from 'node:path';
 import { isTestFile } from '../core/checks/file-roles.ts';
 import { COMMAND_NAMES, type CommandName, type Commands } from '../core/config/config.ts';
 import { foldersDownTo } from '../core/paths.ts';
+import { unique } from '../core/text.ts';
 import type { Listing, Repo } from '../system/git/repo.ts';
-import { node, unreachedScripts } from './javascript/detect.ts';
-import { python } from './python/detect.ts';
-import { cargo, go } from './shared/compiled.ts';
+import { MANIFESTS, PROJECTS } from './index.ts';
+import type { ProjectSupport } from './project.ts';
 import { make } from './shared/make.ts';
-import { type Detector, parseToml, type Sources } from './shared/project-files.ts';
+import type { Sources } from './shared/project-files.ts';
 import { inFolder, joinCommands } from './shared/shell.ts';
 
-const ECOSYSTEMS: Record<string, Detector> = {
-  'package.json': node,
-  'pyproject.toml': python,
-  'go.mod': go,
-  'Cargo.toml': cargo,
-};
 const NO_PROJECT =
   /(^|\/)(\.[^/]+|examples?|samples?|docs?|fixtures|templates?|vendor|third_party|node_modules|bench\w*)\//;
 const MAX_PROJECT_DEPTH = 2;
@@ -39,32 +33,38 @@ export async function detectCommands(repo: Repo, tree: string, folder = '.'): Pr
   return commands;
 }
 
-async function detect(repo: Repo, tree: string, all: string[], startFolder: string): Promise<Commands> {
-  const sourcesOf = (folder: string): Sources => {
-    const prefix = folder === '.' ? '' : `${folder}/`;
-    const files = all.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
-    return {
-      isRoot: folder === '.',
-      files,
-      has: (file) => files.includes(file),
-      read: (file) => repo.read(tree, prefix + file),
-    };
+/** The files of a tree below `folder`. `all` lists the whole tree. */
+export function sourcesIn(repo: Repo, tree: string, all: readonly string[], folder = '.'): Sources {
+  const prefix = folder === '.' ? '' : `${folder}/`;
+  const files = all.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length));
+  return {
+    isRoot: folder === '.',
+    files,
+    manifests: MANIFESTS.filter((name) => files.includes(name)),
+    has: (file) => files.includes(file),
+    read: (file) => repo.read(tree, prefix + file),
   };
+}
+
+async function detect(repo: Repo, tree: string, all: string[], startFolder: string): Promise<Commands> {
+  const sourcesOf = (folder: string): Sources => sourcesIn(repo, tree, all, folder);
   const parts: Part[] = [];
-  for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
-    for (const folder of foldersWith(manifest, all)) {
-      const commands = await detector(sourcesOf(folder));
+  for (const support of PROJECTS) {
+    for (const folder of projectFolders(support, all)) {
+      const commands = await support.detect(sourcesOf(folder));
       if (commands) parts.push({ folder, commands });
     }
   }
+  const outranksMakefile =
+    parts.length === 1 &&
+    PROJECTS.some((support) => support.outranksMakefile && support.manifests.some((name) => all.includes(name)));
   const targets = await make(sourcesOf('.'));
   const missed = await missedPackages(startFolder, all, sourcesOf);
   return Object.fromEntries(
     COMMAND_NAMES.map((name) => {
       const lines = linesOf(parts, name);
-      // A Makefile speaks for the whole repository, but a lone package's own script is the more usual way in.
-      const isLoneScript = parts.length === 1 && all.includes('package.json') && lines.length === 1;
-      const target = isLoneScript ? undefined : targets?.[name];
+      // A Makefile's target covers the whole repository, so it usually replaces the projects' own commands.
+      const target = outranksMakefile && lines.length === 1 ? undefined : targets?.[name];
       return [name, joinCommands([...(target ? [target] : lines), ...linesOf(missed, name)], name === 'test')];
     }),
   );
@@ -80,31 +80,31 @@ async function missedPackages(
   sourcesOf: (folder: string) => Sources,
 ): Promise<Part[]> {
   const parts: Part[] = [];
-  for (const [manifest, detector] of Object.entries(ECOSYSTEMS)) {
-    const projects = foldersDownTo(startFolder).filter((folder) => files.includes(path.join(folder, manifest)));
+  for (const support of PROJECTS) {
+    const projects = foldersDownTo(startFolder).filter((folder) =>
+      support.manifests.some((name) => files.includes(path.join(folder, name))),
+    );
     const outermost = projects[0];
     const folder = projects.at(-1);
-    if (!outermost || !folder || foldersWith(manifest, files).includes(folder)) continue;
-    const outer = sourcesOf(outermost);
-    const isCovered = foldersWith(manifest, files).includes(outermost);
-    // Cargo tests a whole workspace, and pytest collects from every folder below it.
-    if (isCovered && manifest === 'Cargo.toml' && parseToml(await outer.read(manifest))?.workspace) continue;
-    if (isCovered && manifest === 'pyproject.toml') continue;
-    const isInNodeProject = isCovered && manifest === 'package.json';
-    const ofMember = isInNodeProject ? await unreachedScripts(outer, path.relative(outermost, folder)) : null;
-    const commands = ofMember ?? (await detector(sourcesOf(folder)));
+    if (!outermost || !folder) continue;
+    const detectedFolders = projectFolders(support, files);
+    if (detectedFolders.includes(folder)) continue;
+    const inner = detectedFolders.includes(outermost)
+      ? await support.innerCommands?.(sourcesOf(outermost), path.relative(outermost, folder))
+      : null;
+    const commands = inner ?? (await support.detect(sourcesOf(folder)));
     if (commands) parts.push({ folder, commands });
   }
   return parts;
 }
 
-/** The folders that may hold a project of one kind. An outer project speaks for those within it, except in Go. */
-function foldersWith(manifest: string, files: readonly string[]): string[] {
-  const folders = files
-    .filter((file) => path.basename(file) === manifest && isProjectFile(file))
-    .map((file) => path.dirname(file))
-    .filter((folder) => folder.split('/').length <= MAX_PROJECT_DEPTH);
+/** The folders that may hold a project of one toolchain. An outer project usually covers those within it. */
+function projectFolders({ manifests, hasSeparateInnerProjects }: ProjectSupport, files: readonly string[]): string[] {
+  const found = files.filter((file) => manifests.includes(path.basename(file)) && isProjectFile(file));
+  const folders = unique(found.map((file) => path.dirname(file))).filter(
+    (folder) => folder.split('/').length <= MAX_PROJECT_DEPTH,
+  );
   const isInner = (folder: string): boolean =>
     folders.some((outer) => outer !== folder && (outer === '.' || folder.startsWith(`${outer}/`)));
-  return folders.length === 0 ? ['.'] : folders.filter((folder) => manifest === 'go.mod' || !isInner(folder));
+  return folders.length === 0 ? ['.'] : folders.filter((folder) => hasSeparateInnerProjects || !isInner(folder));
 }

@@ -1,20 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../core/text.ts';
+import { shellQuote, unique } from '../core/text.ts';
 import { findProgram } from '../system/files.ts';
-import { go } from './go/runner.ts';
-import { bun } from './javascript/bun-runner.ts';
-import { javascript } from './javascript/runner.ts';
-import { python } from './python/runner.ts';
-import { cargo } from './rust/runner.ts';
-import { events } from './shared/runners/events.ts';
+import { PROJECTS } from './index.ts';
 import type { Environment, Runner, TestRun } from './shared/runners/runner.ts';
 import type { TestCase } from './shared/test-case.ts';
 
-const RUNNERS: readonly Runner[] = [javascript, python, events, go, cargo, bun];
+const RUNNERS: readonly Runner[] = unique(PROJECTS.flatMap(({ runners = [] }) => runners)).sort(
+  (a, b) => Number(a.reportsLast ?? false) - Number(b.reportsLast ?? false),
+);
 
-export const KNOWN_RUNNERS =
-  'node:test, Vitest, Jest, Mocha, Bun, pytest, unittest, Go, Cargo, or a runner that writes JUnit XML (`checks.junit`)';
+const RUNNER_NAMES = PROJECTS.flatMap(({ runnerNames = [] }) => runnerNames);
+export const KNOWN_RUNNERS = `${RUNNER_NAMES.join(', ')}, or a runner that writes JUnit XML (\`checks.junit\`)`;
 
 /** The environment in which any runner that the command starts will report. `bin` is an empty folder. */
 export function probedEnvironment(testRun: TestRun, bin: string): Environment {
@@ -38,7 +35,7 @@ function writeShims({ shim }: Runner, folder: string, env: Environment): string[
   const installed = (shim?.programs ?? []).flatMap((name) => findProgram(name, env.PATH) ?? []);
   if (!shim || installed.length === 0) return [];
   fs.mkdirSync(folder);
-  // A version manager looks its program up on the PATH again, and must not find the stand-in.
+  // A version manager looks its program up on the PATH again, and must not find the shim.
   const leavePath = `own=${shellQuote(`${folder}:`)}\ncase $PATH in *"$own"*) PATH=\${PATH%%"$own"*}\${PATH#*"$own"} ;; esac`;
   for (const real of installed) {
     const script = `#!/bin/sh\nreal=${shellQuote(real)}\n${shim.staysOnPath ? '' : leavePath}\n${shim.script()}\n`;

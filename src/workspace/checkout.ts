@@ -18,8 +18,8 @@ import { pythonEnvironment } from '../toolchains/python/runner.ts';
 import { probedEnvironment, readResults, wasRefused } from '../toolchains/runners.ts';
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
-import type { TestCase } from '../toolchains/shared/test-case.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
+import { type CommandResult, failureText, succeeded } from './command-result.ts';
 import { checkEnvironment } from './environment.ts';
 import { withPorts } from './ports.ts';
 import { namedLogins } from './setup/named-logins.ts';
@@ -39,23 +39,6 @@ export interface Workspace {
   limits?: ResourceLimits;
   /** The checkout is set up for an agent to work in, so it uses the agents' caches. */
   isForAgent?: boolean;
-}
-
-/** One run of one of the project's commands. */
-export interface CommandResult {
-  command: string;
-  exitCode: number | null;
-  /** Loki ended it, at the limit on its time or on its resources. */
-  timedOut: boolean;
-  /** What it used too much of, if Loki ended it for that. */
-  excess?: string;
-  /** The end of what it printed. */
-  output: string;
-  /** Null if no runner that Loki knows reported. */
-  tests: TestCase[] | null;
-  ms: number;
-  /** It stands for two runs of the same code, which disagreed. */
-  flaky?: boolean;
 }
 
 export interface CommandOptions extends Permissions {
@@ -78,19 +61,6 @@ const PORT_RETRY_MS = [3000, 10_000];
 /** Only bubblewrap gives a command a loopback of its own, and only if the command has no network. */
 const sharesPorts = ({ sandbox }: Workspace, { checks }: Project): boolean =>
   sandbox.name !== 'bubblewrap' || checks.network;
-
-export const succeeded = (ran: CommandResult): boolean =>
-  ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
-
-/** The command failed, and none of its tests did. */
-export const isUnexplained = (ran: CommandResult): boolean =>
-  !succeeded(ran) && !ran.tests?.some(({ status }) => status === 'fail');
-
-/** What the failing tests said, or the command's output if none failed. A passing test's title may name any error. */
-export function failureText({ tests, output }: CommandResult): string {
-  const messages = (tests ?? []).flatMap(({ status, message }) => (status === 'fail' && message ? message : []));
-  return messages.length > 0 ? messages.join('\n') : output;
-}
 
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Checkout {

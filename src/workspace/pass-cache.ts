@@ -1,5 +1,5 @@
 import { remember } from '../system/git/repo.ts';
-import { type CommandResult, succeeded } from './checkout.ts';
+import { type CommandResult, succeeded } from './command-result.ts';
 
 const MAX_KEPT = 48;
 

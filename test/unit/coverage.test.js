@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { judgeCoverage } from '../../src/checks/strength/judge-coverage.ts';
 import { resultOf } from '../../src/core/checks/check.ts';
-import { cargo } from '../../src/toolchains/shared/compiled.ts';
+import { detect as cargo } from '../../src/toolchains/rust/detect.ts';
 import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
 import { parseCobertura, parseLcov } from '../../src/toolchains/shared/coverage/formats.ts';
 import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';

@@ -5,7 +5,7 @@ import { isLokiFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, unique } from '../../core/text.ts';
 import { inFolder } from '../../toolchains/shared/shell.ts';
-import { type CommandResult, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';

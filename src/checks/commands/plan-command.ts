@@ -1,5 +1,5 @@
 import type { Check } from '../../core/checks/check.ts';
-import { succeeded } from '../../workspace/checkout.ts';
+import { succeeded } from '../../workspace/command-result.ts';
 import { rewrittenJudges } from '../change/frozen-config.ts';
 import type { CheckContext } from '../context.ts';
 import { commandsOf, describeFailure, notRun } from '../failures.ts';

@@ -1,6 +1,6 @@
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import type { CommandName } from '../../core/config/config.ts';
-import { type CommandResult, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import { underFrozenRules } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';

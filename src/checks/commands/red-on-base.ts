@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Gap } from '../../core/checks/check.ts';
-import type { CommandResult } from '../../workspace/checkout.ts';
+import type { CommandResult } from '../../workspace/command-result.ts';
 import { outsideDependencies } from '../../workspace/setup/outside-dependencies.ts';
 import type { CheckContext } from '../context.ts';
 import { ifOnlyHere } from './remedies.ts';

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { listSome, unique } from '../../core/text.ts';
 import { isWithin } from '../../system/sandbox/layout.ts';
-import { type CommandResult, failureText } from '../../workspace/checkout.ts';
+import { type CommandResult, failureText } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { ignoredEntries, mentions } from './ignored-files.ts';
 

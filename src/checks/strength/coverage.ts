@@ -8,7 +8,8 @@ import { loadsOf, ranBuiltCode, v8Measure } from '../../toolchains/javascript/co
 import { pythonMeasure } from '../../toolchains/python/coverage.ts';
 import { combine, type Target } from '../../toolchains/shared/coverage/measure.ts';
 import { reportMeasure } from '../../toolchains/shared/coverage/reports.ts';
-import { type Checkout, succeeded } from '../../workspace/checkout.ts';
+import type { Checkout } from '../../workspace/checkout.ts';
+import { succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { commandsOf, describeFailure, noteOn, notRun } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';

@@ -2,7 +2,7 @@
 import { unique } from '../../core/text.ts';
 import { type Mutant, mutantsOf, withMutants } from '../../toolchains/shared/syntax/trivial-bodies.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import type { CommandResult } from '../../workspace/checkout.ts';
+import type { CommandResult } from '../../workspace/command-result.ts';
 import { importingTests, relatedTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
 import { headTests } from '../tests/tests.ts';

@@ -5,7 +5,7 @@ import { declarationOf, declaredTests } from '../../toolchains/shared/syntax/dec
 import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from '../../toolchains/shared/test-case.ts';
-import { succeeded } from '../../workspace/checkout.ts';
+import { succeeded } from '../../workspace/command-result.ts';
 import { rewrittenJudges } from '../change/frozen-config.ts';
 import { baseWithNewTests } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';

@@ -1,7 +1,7 @@
 import { unique } from '../../core/text.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { indexTests, type TestCase } from '../../toolchains/shared/test-case.ts';
-import { type CommandResult, isUnexplained, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 
 /** More new failures than this are no accident. */

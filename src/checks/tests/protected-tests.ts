@@ -2,7 +2,7 @@ import type { Check, CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
-import { type CommandResult, isUnexplained, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import { focusOf } from '../change/test-selection.ts';

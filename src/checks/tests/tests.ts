@@ -3,7 +3,7 @@ import { isTestFile } from '../../core/checks/file-roles.ts';
 import { count, listSome } from '../../core/text.ts';
 import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
 import { countTests, indexTests, labelOf } from '../../toolchains/shared/test-case.ts';
-import { type CommandResult, isUnexplained, succeeded } from '../../workspace/checkout.ts';
+import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { underFrozenRules } from '../change/variants.ts';
 import { skippedForIgnoredFiles } from '../commands/ignored-files.ts';
 import { redOnBase } from '../commands/red-on-base.ts';

@@ -38,7 +38,7 @@ const scriptFor = ({ scripts }: PackageJson, step: Step): string | undefined =>
 const callOf = (manager: Manager, script: string | undefined): string | undefined =>
   script && (script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`);
 
-export const node: Detector = async (sources) => {
+export const detect: Detector = async (sources) => {
   const manifest = parsePackageJson(await sources.read('package.json'));
   if (!manifest) return null;
   const manager = managerOf(sources, manifest);

@@ -8,10 +8,10 @@ const DEVELOPMENT_GROUPS = ['dev', 'test', 'tests', 'testing', 'lint', 'typing']
 const isTestModule = (file: string): boolean =>
   /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/.test(file) && !/(^|\/)(fixtures|testdata|examples|vendor)\//.test(file);
 
-export const python: Detector = async (sources) => {
+export const detect: Detector = async (sources) => {
   const { files, has, read } = sources;
   const tests = files.filter(isTestModule);
-  const isOfOtherKind = ['package.json', 'go.mod', 'Cargo.toml'].some(has);
+  const isOfOtherKind = sources.manifests.some((name) => !MANIFESTS.includes(name));
   if (!MANIFESTS.some(has) && (tests.length === 0 || isOfOtherKind)) return null;
 
   const project = parseToml(await read('pyproject.toml')) ?? {};

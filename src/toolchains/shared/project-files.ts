@@ -5,11 +5,13 @@ import type { Commands } from '../../core/config/config.ts';
 export interface Sources {
   isRoot: boolean;
   files: readonly string[];
+  /** The manifests in this very folder, of every toolchain. */
+  manifests: readonly string[];
   has(file: string): boolean;
   read(file: string): Promise<string | null>;
 }
 
-/** The commands that one ecosystem's files imply, or null if the project is not of that kind. */
+/** The commands that one toolchain's files imply, or null if the project is not of that kind. */
 export type Detector = (sources: Sources) => Promise<Commands | null>;
 
 export type Table = Record<string, unknown>;

@@ -1,5 +1,6 @@
 import { matcher } from '../../core/paths.ts';
-import { type Checkout, type CommandResult, succeeded } from '../checkout.ts';
+import type { Checkout } from '../checkout.ts';
+import { type CommandResult, succeeded } from '../command-result.ts';
 import { DependencyCache, unshareModules } from './dependency-cache.ts';
 import { watchReads } from './files-read.ts';
 import { onlyInstalls, stepsOfSetup } from './install-commands.ts';

@@ -1,6 +1,7 @@
 // Sets up a checkout for a user who has registry logins. No code of the change runs while the logins can be read.
 import { detectCommands } from '../../toolchains/detect.ts';
-import { type Checkout, type CommandResult, succeeded } from '../checkout.ts';
+import type { Checkout } from '../checkout.ts';
+import { type CommandResult, succeeded } from '../command-result.ts';
 import { dependencyTree, WITHOUT_SCRIPTS } from './dependency-tree.ts';
 import { hashOfInputs, type Inputs, watchReads } from './files-read.ts';
 import { steersInstall } from './install-commands.ts';

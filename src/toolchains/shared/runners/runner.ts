@@ -28,11 +28,13 @@ export interface TestRun {
 export interface Runner {
   /** Variables to add to the command's environment. What a test starts does not get them. */
   prepare?(testRun: TestRun): Record<string, string>;
-  /** Programs to stand in for on the PATH, and the shell code that does so. There `$real` is the program itself. */
+  /** Programs to wrap on the PATH, and the shell code that runs in their place. There `$real` is the program itself. */
   shim?: { programs: readonly string[]; staysOnPath?: boolean; script(): string };
   /** Whether this output shows that the command must be tried again with other settings. */
   wasRefused?(output: string): boolean;
   read?(testRun: TestRun): TestCase[] | null;
+  /** Where a command starts several runners, this one's results are listed after the others'. */
+  reportsLast?: boolean;
 }
 
 export function fileIn(folder: string, file: string | null | undefined): string | null {
@@ -55,7 +57,7 @@ export const cutShort = (file: string | null, titles: string[] = []): TestCase =
   message: 'The test runner ended before the tests did.',
 });
 
-/** A stand-in that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
+/** A shim that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
 export function viaProbe(name: string, condition: string): string {
   const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellQuote).join(' ');
   return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi\nexec "$real" "$@"`;

@@ -1,16 +1,5 @@
-import { type Detector, parseToml, type Table, valueAt } from './project-files.ts';
-
-export const go: Detector = async ({ files, has }) => {
-  if (!has('go.mod')) return null;
-  const hasLinter = files.some((file) => /^\.golangci\.(ya?ml|toml|json)$/.test(file));
-  return {
-    setup: has('go.sum') ? 'go mod download' : undefined,
-    // Without -o, a lone main package would leave its program in the checkout.
-    build: 'go build -o /dev/null ./...',
-    lint: hasLinter ? 'golangci-lint run' : undefined,
-    test: 'go test ./...',
-  };
-};
+import type { Commands } from '../../core/config/config.ts';
+import { type Detector, parseToml, type Sources, type Table, valueAt } from '../shared/project-files.ts';
 
 /** Whether a manifest, or one of its `[target.*]` or `[workspace]` tables, names a dependency. */
 function hasDependencies(manifest: Table | null): boolean {
@@ -19,7 +8,7 @@ function hasDependencies(manifest: Table | null): boolean {
   return tables.some((table) => kinds.some((kind) => Object.keys(valueAt(table, kind) ?? {}).length > 0));
 }
 
-export const cargo: Detector = async ({ files, has, read }) => {
+export const detect: Detector = async ({ files, has, read }) => {
   if (!has('Cargo.toml')) return null;
   const manifest = parseToml(await read('Cargo.toml'));
   const all = manifest?.workspace ? ' --workspace' : '';
@@ -36,3 +25,7 @@ export const cargo: Detector = async ({ files, has, read }) => {
     test: `cargo test${all}`,
   };
 };
+
+/** The commands of a workspace cover all of its members. */
+export const innerCommands = async ({ read }: Sources): Promise<Commands | null> =>
+  parseToml(await read('Cargo.toml'))?.workspace ? {} : null;

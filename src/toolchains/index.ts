@@ -1,0 +1,14 @@
+import { go } from './go/index.ts';
+import { javascript } from './javascript/index.ts';
+import type { ProjectSupport } from './project.ts';
+import { python } from './python/index.ts';
+import { rust } from './rust/index.ts';
+import type { Toolchain } from './toolchain.ts';
+
+/** In a repository with several languages, their commands run in this order. */
+export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust];
+
+export const PROJECTS: readonly ProjectSupport[] = TOOLCHAINS.map(({ project }) => project);
+
+/** The names of the files that make a folder a project, in any language. */
+export const MANIFESTS: readonly string[] = PROJECTS.flatMap(({ manifests }) => manifests);

@@ -1,0 +1,226 @@
+// What a toolchain tells Loki about the projects of its language. Only `manifests`, `detect` and `programs` are required.
+import type { Commands } from '../core/config/config.ts';
+import type { Auditor } from './shared/audit.ts';
+import type { Measure, Traces } from './shared/coverage/measure.ts';
+import type { Detector, Sources } from './shared/project-files.ts';
+import type { Environment, Runner } from './shared/runners/runner.ts';
+
+export type Variables = Record<string, string>;
+
+export interface ProjectSupport {
+  /** The names of the files that make a folder a project. List them in core/checks/file-roles.ts too. */
+  manifests: readonly string[];
+  /** Works out a project's commands. It is given each outermost folder with a manifest, or the root if none has one. */
+  detect: Detector;
+  /** A project's commands never reach a project inside it, so `detect` is given the inner ones too. */
+  hasSeparateInnerProjects?: boolean;
+  /**
+   * The user started Loki in `folder`, a project inside the project `outer`. Returns the commands to run in that folder
+   * besides the outer ones: `{}` if those cover it. With null, or without this function, `detect` decides.
+   */
+  innerCommands?(outer: Sources, folder: string): Promise<Commands | null>;
+  /** In a repository with one project, its own commands are preferred to the targets of a Makefile. */
+  outranksMakefile?: boolean;
+  /** The programs that detected commands need on the machine. `loki doctor` looks for them on the PATH. */
+  programs: readonly string[];
+  /** A further test for `loki doctor`. It throws a LokiError if the commands cannot work on this machine. */
+  diagnose?(project: ProjectOnMachine): Promise<void>;
+
+  /** By the name of the manifest that each one handles. A file that is frozen as a whole is a rule file in core. */
+  freezers?: Readonly<Record<string, Freezer>>;
+  /** The scripts in a project's manifest that build or judge it. The files that they start are frozen too. */
+  scripts?(project: Pick<Sources, 'read'>): Promise<[name: string, script: string][]>;
+
+  /** What gets per-test results out of its test runners. JUnit XML files in the usual places are read without one. */
+  runners?: readonly Runner[];
+  /** The test runners that Loki can read, as a message should name them. */
+  runnerNames?: readonly string[];
+  /** Matches the output of a test command whose runner is not installed, where the exit code does not say so. */
+  missingRunner?: RegExp;
+  /** Matches the lines of its tools' output that never help to explain a failure. */
+  noise?: RegExp;
+
+  /** The names of the folders in a checkout that its tools fill and keep up to date. They stay between test runs. */
+  outputFolders?: readonly string[];
+  /** Matches the name of a file or folder that its tools generate. Loki never suggests one for `checks.copy`. */
+  generatedNames?: RegExp;
+
+  environment?: EnvironmentSupport;
+  caches?: CacheSupport;
+  /** What its tools need in a private home, which commands get in place of the user's. */
+  home?(paths: HomePaths): HomeContents;
+  /** Where it is installed for this user. The sandbox hides the rest of the user's home. */
+  installation?(): Installation;
+  registries?: RegistrySupport;
+  install?: InstallSupport;
+  /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
+  pathDependencies?: {
+    /** Matches the name of a file that can hold such a path. */
+    files: RegExp;
+    /** The paths in one such file, as they are written. */
+    read(text: string): string[];
+  };
+  /** Without it, a new dependency is neither reported as a risk nor audited. */
+  dependencies?: DependencySupport;
+  /** Without it, coverage comes only from an LCOV or Cobertura report that the tests write. */
+  coverage?: CoverageSupport;
+}
+
+export interface ProjectOnMachine {
+  /** The user's own checkout. None of its code may run. */
+  root: string;
+  env: Environment;
+  setup: { line: string; isConfigured: boolean };
+  test: string;
+  /** The entries of `checks.copy`. */
+  copied: readonly string[];
+}
+
+/**
+ * A manifest holds dependencies, which a change may edit, and settings that judge the change, which it may not.
+ * Returns the new manifest with the old one's settings, or null if that changes nothing. A missing manifest is null.
+ * `oldFiles` are the files that were below its folder before the change.
+ */
+export type Freezer = (old: string | null, now: string | null, oldFiles: readonly string[]) => string | null;
+
+export interface EnvironmentSupport {
+  /** Matches the names of the user's variables that commands inherit. None may hold a credential. */
+  passed?: readonly RegExp[];
+  /** Matches the names of the variables whose values are paths that its tools read. The sandbox shows those paths. */
+  readable?: RegExp;
+  /** Set for every command and every agent. */
+  fixed?: Variables;
+  /** Set for agents only, which may do more than a check does, such as update a lockfile. */
+  forAgents?: Variables;
+  /** Set for every command in `checkout`. `original` is the user's own checkout. */
+  forCheckout?(env: Environment, checkout: string, original: string): Environment;
+  /** A folder of programs in a project that goes on the PATH before the user's folders. */
+  binFolder?: string;
+  /** The same, for a folder in which a dependency can put any program. It goes last while logins can be read. */
+  dependencyBinFolder?: string;
+}
+
+/** Each table maps a variable to the name of a folder. Loki chooses where the folder lies, and sets the variable. */
+export interface CacheSupport {
+  /** Downloads that builds and tests read. Only a command with the network, such as set-up, can write there. */
+  shared?: Variables;
+  /** Downloads that only an install reads. A command without the network gets an empty folder that it can write in. */
+  downloadOnly?: Variables;
+  /** Output that is filed under a hash of its input, so that commits cannot be confused. Every command can write there. */
+  compiler?: Variables;
+  /** More variables for the shared caches, where there is no sandbox and a checkout is set up for an agent. */
+  withoutSandbox?: Variables;
+}
+
+export interface HomePaths {
+  home: string;
+  /** The folder of the shared caches. It outlives the home. */
+  caches: string;
+}
+
+export interface HomeContents {
+  variables?: Variables;
+  /** The text of each file, by its path in the home. */
+  files?: Record<string, string>;
+  /** Links from a path in the home to a name in the shared caches, for a tool that has no variable for its cache. */
+  cacheLinks?: Record<string, string>;
+  /** The names of the folders that must exist in the shared caches. */
+  cacheFolders?: readonly string[];
+}
+
+export interface Installation {
+  /** Each variable that names a folder of installed versions, with its usual value. It is set if the folder exists. */
+  roots?: Variables;
+  /** More folders to show. They need not exist. A program on the PATH is shown without being listed here. */
+  folders?: readonly string[];
+  /** More variables with which its tools find those folders from a private home. */
+  variables?: Variables;
+}
+
+/** Settings that name package registries and may hold logins. No code of a change may read a login. */
+export interface RegistrySupport {
+  /** The path of each of the user's settings files, by the path that its copy gets in a private home. */
+  userFiles(): Record<string, string>;
+  /** The names of such files in a project. */
+  projectFiles?: readonly string[];
+  /** Removes the logins from one of these files. The default handles URLs and `key = value` lines, but not XML. */
+  withoutLogins?(text: string): string;
+  /** Matches the lines of the user's files that would break its tools in a private home. It needs the flags `gm`. */
+  droppedLines?: RegExp;
+  /** Matches the names of the variables that hold a login. */
+  loginVariables?: RegExp;
+  /** Matches the names of the passed variables that hold a registry's URL, which may have a login in it. */
+  urlVariables?: RegExp;
+}
+
+/**
+ * A user with registry logins gets a change's new dependencies in two steps. Loki first downloads them with the logins,
+ * in the base's code. It then runs the change's set-up without the logins.
+ */
+export interface InstallSupport {
+  /** Matches the paths of the files that an install looks for, besides manifests and lockfiles. */
+  settingsFiles?: RegExp;
+  /**
+   * The text that the file called `name` has in the first step: the change's dependencies, and nothing else of the change
+   * that could run. Null leaves the base's file in place, and is the answer for a file of another toolchain.
+   */
+  withNewDependencies?(name: string, old: string | null, now: string): string | null;
+  /** Set in the first step, so that its tools download and unpack packages and run nothing from them. */
+  withoutScripts?: Variables;
+  /** Matches the folders of a checkout, with their final slash, that carry downloads over to the second step. */
+  keptFolders?: RegExp;
+  /** Set in the second step, so that its tools prefer their caches. */
+  preferCache?: Variables;
+  /** Set in the second step too, if the first one downloaded everything. */
+  offline?: Variables;
+  /** For packages that are installed inside the checkout and still work when they are copied to another. */
+  copying?: InstallCopying;
+}
+
+/** Lets Loki save what an install wrote, and copy it into later checkouts in place of installing again. */
+export interface InstallCopying {
+  /** The name of the folders that hold installed packages. */
+  folder: string;
+  /** The programs whose versions decide what is installed. */
+  programs: readonly string[];
+  /** Splits a set-up command into an install that can be saved and the steps after it. Null if it has no such install. */
+  split(command: string): [install: string, rest?: string] | null;
+  /** The part of the install that must run again after a copy, or '' if there is none. */
+  commandAfterCopy(install: string, checkout: string): string;
+  /** Whether the installed packages may hold the project's own code, which the next commit can change. */
+  holdsProjectCode(install: string, checkout: string, files: readonly string[]): boolean;
+  /** Repairs the folder `entry` of `checkout`, which was installed in the checkout `origin`. */
+  relocate(entry: string, origin: string, checkout: string): void;
+  /** Whether the install makes hard links into a store that the user's own projects share. */
+  linksToStore(install: string): boolean;
+}
+
+export interface DependencySupport {
+  /** For each kind of manifest or lockfile: its name, and what lists its outside packages, each with its version. */
+  readers: readonly [name: RegExp, read: (text: string) => string[]][];
+  /** The package's name in one entry of such a list. */
+  nameOf(entry: string): string | undefined;
+  /** A manifest's text without the packages that only other packages need. */
+  withoutIndirect?(text: string): string;
+  /** The name under which the repository's other projects can depend on this manifest's project. */
+  ownName?(file: string, text: string): string | undefined;
+  /** Whether such a name, given with an ordinary version, is taken from the repository and not from a registry. */
+  linksOwnPackages?(root: Pick<Sources, 'read'>): Promise<boolean>;
+  /** Whether a package brings no new code to a project for which `has` holds, as with the types of another package. */
+  isImplied?(name: string, has: (name: string) => boolean): boolean;
+  /** The audit that covers one manifest or lockfile. Without it, a changed dependency is a gap. */
+  auditor?(root: Sources, file: string): Promise<Auditor>;
+}
+
+export interface CoverageSupport {
+  /** Matches the paths of its source files. */
+  sources: RegExp;
+  /** A line whose indentation changed is a changed line. */
+  indentationMatters?: boolean;
+  /** Variables that make the tests write their coverage in `folder`. LOKI_COVERAGE always names that folder. */
+  variables?(folder: string): Variables;
+  /** Reads what they wrote. With `ranBuiltCode`, a source that a report shows as never run may have run as a copy. */
+  read?(traces: Traces): { measure: Measure; ranBuiltCode?: boolean };
+  /** One sentence that tells a user how to get these files measured. */
+  remedy: string;
+}

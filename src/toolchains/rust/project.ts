@@ -1,0 +1,12 @@
+import type { ProjectSupport } from '../project.ts';
+import { detect, innerCommands } from './detect.ts';
+import { cargo } from './runner.ts';
+
+export const project: ProjectSupport = {
+  manifests: ['Cargo.toml'],
+  detect,
+  innerCommands,
+  programs: ['cargo'],
+  runners: [cargo],
+  runnerNames: ['Cargo'],
+};

@@ -1,0 +1,20 @@
+export interface Advisory {
+  id: string;
+  package: string;
+  severity: 'serious' | 'minor' | 'unrated';
+  title: string;
+}
+
+/** Reads what an auditor printed. Null means that it is no finished report, which must never pass for a clean one. */
+export type Reader = (stdout: string, exitCode: number | null) => Advisory[] | null;
+
+/** A program that looks up a project's dependencies in a database of security advisories. */
+export interface Auditor {
+  name: string;
+  /** Where the command `line` runs, from the repository's root. */
+  folder: string;
+  line: string;
+  read: Reader;
+  /** How to get the program. */
+  install: string;
+}

@@ -1,0 +1,31 @@
+import type { TestCase } from '../toolchains/shared/test-case.ts';
+
+/** One run of one of the project's commands. */
+export interface CommandResult {
+  command: string;
+  exitCode: number | null;
+  /** Loki ended it, at the limit on its time or on its resources. */
+  timedOut: boolean;
+  /** What it used too much of, if Loki ended it for that. */
+  excess?: string;
+  /** The end of what it printed. */
+  output: string;
+  /** Null if no runner that Loki knows reported. */
+  tests: TestCase[] | null;
+  ms: number;
+  /** Two runs of the same code disagreed, and this result combines them. */
+  flaky?: boolean;
+}
+
+export const succeeded = (ran: CommandResult): boolean =>
+  ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
+
+/** The command failed, and none of its tests did. */
+export const isUnexplained = (ran: CommandResult): boolean =>
+  !succeeded(ran) && !ran.tests?.some(({ status }) => status === 'fail');
+
+/** What the failing tests said, or the command's output if none failed. A passing test's title may name any error. */
+export function failureText({ tests, output }: CommandResult): string {
+  const messages = (tests ?? []).flatMap(({ status, message }) => (status === 'fail' && message ? message : []));
+  return messages.length > 0 ? messages.join('\n') : output;
+}
