@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { LokiError } from '../src/core/errors.ts';
 
-export class Unreachable extends LokiError {}
+export class UnreachableError extends LokiError {}
 
 /** Takes a token out of the address, so that it stays out of bookmarks and screenshots. */
 export function adoptToken(): void {
@@ -20,7 +20,7 @@ export const runPath = (run: string, part = '', query?: Record<string, string>):
 export async function request<T>(path: string, body?: object): Promise<T> {
   const headers = { Authorization: `Bearer ${token()}`, 'Content-Type': 'application/json' };
   const lost = (): never => {
-    throw new Unreachable('The dashboard cannot be reached.', 'If it has ended, run `loki dashboard` again.');
+    throw new UnreachableError('The dashboard cannot be reached.', 'If it has ended, run `loki dashboard` again.');
   };
   const sending = body && { method: 'POST', body: JSON.stringify(body) };
   const response = await fetch(`/api${path}`, { headers, ...sending }).catch(lost);
@@ -43,7 +43,7 @@ export function useData<T>(path: string, version: string): Loaded<T> {
     const show = (next: Loaded<T>): void => {
       if (turn < turns.shown) return;
       turns.shown = turn;
-      setLoaded((old) => (next.error instanceof Unreachable && old.path === path ? old : { ...next, path }));
+      setLoaded((old) => (next.error instanceof UnreachableError && old.path === path ? old : { ...next, path }));
     };
     request<T>(path).then(
       (data) => show({ data }),
@@ -53,16 +53,16 @@ export function useData<T>(path: string, version: string): Loaded<T> {
   return loaded.path === path ? loaded : {};
 }
 
-export interface Action {
+export interface ActionState {
   isBusy: boolean;
   /** What came of the last try. */
   outcome: string | LokiError | null;
   perform(work: () => Promise<unknown>, done: string): Promise<void>;
 }
 
-export function useAction(): Action {
+export function useAction(): ActionState {
   const [isBusy, setBusy] = useState(false);
-  const [outcome, setOutcome] = useState<Action['outcome']>(null);
+  const [outcome, setOutcome] = useState<ActionState['outcome']>(null);
   async function perform(work: () => Promise<unknown>, done: string): Promise<void> {
     if (isBusy) return;
     setBusy(true);

@@ -1,4 +1,4 @@
 // A large graph takes seconds to lay out, and the page must answer meanwhile.
-import { layOut, type Shape } from './layout.ts';
+import { type GraphShape, layOut } from './layout.ts';
 
-addEventListener('message', ({ data }: MessageEvent<Shape>) => postMessage(layOut(data)));
+addEventListener('message', ({ data }: MessageEvent<GraphShape>) => postMessage(layOut(data)));

@@ -1,9 +1,9 @@
 import { graphlib, layout, type Point } from '@dagrejs/dagre';
 
 /** Above this, dagre's quicker ranking is used. */
-const MAX_WITH_CARE = 100;
+const MAX_TASKS_FOR_BEST_RANKING = 100;
 
-export interface Shape {
+export interface GraphShape {
   /** For each task, the places of those that it waits for. */
   after: number[][];
   width: number;
@@ -19,7 +19,7 @@ export interface Island {
 }
 
 /** Each island is laid out alone, which is quicker, and lets the page wrap them to its width. */
-export function layOut({ after, width, height }: Shape): Island[] {
+export function layOut({ after, width, height }: GraphShape): Island[] {
   const whole = new graphlib.Graph();
   for (const task of after.keys()) whole.setNode(String(task));
   for (const [task, others] of after.entries()) for (const other of others) whole.setEdge(String(other), String(task));
@@ -27,7 +27,7 @@ export function layOut({ after, width, height }: Shape): Island[] {
   return graphlib.alg.components(whole).map((names) => {
     const tasks = names.map(Number).sort((a, b) => a - b);
     const graph = new graphlib.Graph();
-    const isLarge = tasks.length > MAX_WITH_CARE;
+    const isLarge = tasks.length > MAX_TASKS_FOR_BEST_RANKING;
     graph.setGraph({
       rankdir: 'LR',
       nodesep: 10,

@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { token, Unreachable } from './api.ts';
+import { token, UnreachableError } from './api.ts';
 import { type Live, useLive } from './live.ts';
 import { Empty, Loading, Problem } from './parts/notices.tsx';
 import { Mark, wordsFor } from './parts/state.tsx';
@@ -62,7 +62,7 @@ function App(): VNode {
         </nav>
         <span class="connection" role="status">
           {(list || problem) && <Mark state={problem ? 'waiting' : 'live'} isSilent />}
-          {problem ? (problem instanceof Unreachable ? 'Reconnecting' : 'Refused') : list && 'Live'}
+          {problem ? (problem instanceof UnreachableError ? 'Reconnecting' : 'Refused') : list && 'Live'}
         </span>
         <ThemeChoice />
       </header>

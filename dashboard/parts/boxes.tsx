@@ -49,7 +49,7 @@ export function Copy({ text, what }: { text: string; what: string }): VNode {
   );
 }
 
-export const Command = ({ line }: { line: string }): VNode => (
+export const CopyableCommand = ({ line }: { line: string }): VNode => (
   <div class="command">
     <code>{line}</code>
     <Copy text={line} what={line} />

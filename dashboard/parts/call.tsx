@@ -27,7 +27,7 @@ export interface CallProps {
   isLive: boolean;
 }
 
-export function Call({ run, id, version, isLive }: CallProps): VNode {
+export function CallDetails({ run, id, version, isLive }: CallProps): VNode {
   const second = Math.floor(useNow(isLive) / 1000);
   const loaded = useData<CallView>(runPath(run, 'call', { id }), `${version}/${isLive && second}`);
   return (

@@ -4,12 +4,12 @@ import { TIERS } from '../../src/core/agents/agent.ts';
 import type { RunView } from '../../src/report/dashboard/run.ts';
 import { request, runPath, useAction } from '../api.ts';
 import { Card } from './boxes.tsx';
-import { Outcome } from './notices.tsx';
+import { ActionOutcome } from './notices.tsx';
 
 export const isOver = ({ state }: RunView): boolean => state === 'finished' || state === 'archived';
 
 /** A label, a hint, and what to say once the order is given. */
-const ORDERS = {
+const CONTROLS = {
   pause: ['Pause', 'Let the work in hand finish, and start no more', 'It pauses when the work in hand is done.'],
   stop: ['Stop', 'End the agents now. The run can be resumed', ''],
   resume: ['Resume', 'Carry on, in a process of its own', ''],
@@ -20,8 +20,8 @@ export function Controls({ run }: { run: RunView }): VNode | null {
   const [askedIn, setAskedIn] = useState<string | null>(null);
   useEffect(() => setAskedIn((old) => (old === run.state ? old : null)), [run.state]);
   if (isOver(run)) return null;
-  const button = (verb: keyof typeof ORDERS, style = ''): VNode => {
-    const [label, hint, done] = ORDERS[verb];
+  const button = (verb: keyof typeof CONTROLS, style = ''): VNode => {
+    const [label, hint, done] = CONTROLS[verb];
     const press = (): Promise<void> => {
       setAskedIn(run.state);
       return action.perform(() => request(runPath(run.run, verb), {}), done);
@@ -38,7 +38,7 @@ export function Controls({ run }: { run: RunView }): VNode | null {
         {run.state === 'running' ? button('pause') : button('resume', run.waiting.length > 0 ? '' : 'primary')}
         {run.state === 'running' && button('stop')}
       </div>
-      {(askedIn === run.state || action.outcome instanceof Error) && <Outcome of={action} />}
+      {(askedIn === run.state || action.outcome instanceof Error) && <ActionOutcome of={action} />}
     </div>
   );
 }
@@ -81,7 +81,7 @@ export function Steering({ run }: { run: RunView }): VNode {
         </datalist>
         <button type="submit">Change</button>
       </form>
-      <Outcome of={action} />
+      <ActionOutcome of={action} />
     </Card>
   );
 }

@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { LokiError } from '../../src/core/errors.ts';
 import type { RunView } from '../../src/report/dashboard/run.ts';
 import type { Loaded } from '../api.ts';
-import type { Island, Shape } from '../layout.ts';
+import type { GraphShape, Island } from '../layout.ts';
 import { linkTo } from '../route.ts';
 import { roving, Scroll } from './boxes.tsx';
 import { Ready } from './notices.tsx';
@@ -17,7 +17,7 @@ export const MAX_IN_FULL = 40;
 let latest: Loaded<Island[]> & { key?: string } = {};
 
 /** It is laid out again only when its shape changes, and not when a task's state does. */
-function useLayout(shape: Shape): Loaded<Island[]> {
+function useLayout(shape: GraphShape): Loaded<Island[]> {
   const key = JSON.stringify(shape);
   const [laidOut, setLaidOut] = useState(latest);
   useEffect(() => {
@@ -60,8 +60,8 @@ export function Graph({ run }: { run: RunView }): VNode {
   const { tasks } = run;
   const isCompact = tasks.length > MAX_IN_FULL;
   const [width, height] = isCompact ? [84, 26] : [220, 58];
-  const places = new Map(tasks.map(({ id }, at) => [id, at]));
-  const after = tasks.map((task) => task.after.flatMap((id) => places.get(id) ?? []));
+  const indexes = new Map(tasks.map(({ id }, at) => [id, at]));
+  const after = tasks.map((task) => task.after.flatMap((id) => indexes.get(id) ?? []));
   const islands = useLayout({ after, width, height });
 
   function node({ task: at, x, y }: Island['nodes'][number]): VNode | null {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { type Detail, type Item, splitOutput } from '../../src/report/receipt/outline.ts';
+import { type Detail, type ReceiptItem, splitOutput } from '../../src/report/receipt/outline.ts';
 import { Prose } from './notices.tsx';
 import { Mark } from './state.tsx';
 
@@ -30,7 +30,7 @@ export const Details = ({ details }: { details: Detail[] }): VNode => (
 );
 
 /** Checks, gaps and the like: a name, and what was found. */
-export const Items = ({ items }: { items: Item[] }): VNode => (
+export const Items = ({ items }: { items: ReceiptItem[] }): VNode => (
   <dl class="items">
     {items.map(({ status, name, text, details }, at) => (
       <div key={at}>

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { LokiError } from '../../src/core/errors.ts';
 import { splitCode } from '../../src/report/receipt/outline.ts';
-import type { Action, Loaded } from '../api.ts';
+import type { ActionState, Loaded } from '../api.ts';
 
 /** Loki's own sentences put commands between backticks. */
 export const Prose = ({ text }: { text: string }): VNode => (
@@ -41,7 +41,7 @@ export function Ready<T>({
   return of.data === undefined ? <Loading /> : children(of.data);
 }
 
-export const Outcome = ({ of: { outcome } }: { of: Action }): VNode =>
+export const ActionOutcome = ({ of: { outcome } }: { of: ActionState }): VNode =>
   outcome instanceof Error ? (
     <Problem error={outcome} />
   ) : (

@@ -1,20 +1,23 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Choice, RunView } from '../../src/report/dashboard/run.ts';
-import type { Document } from '../../src/report/dashboard/task.ts';
-import { type Action, request, runPath, useAction, useData } from '../api.ts';
-import { Card, Command, Copy, Fold, Scroll } from './boxes.tsx';
+import type { AnswerChoice, RunView } from '../../src/report/dashboard/run.ts';
+import type { QuestionDocument } from '../../src/report/dashboard/task.ts';
+import { type ActionState, request, runPath, useAction, useData } from '../api.ts';
+import { Card, Copy, CopyableCommand, Fold, Scroll } from './boxes.tsx';
 import { Markdown } from './markdown.tsx';
-import { Outcome, Prose, Ready } from './notices.tsx';
+import { ActionOutcome, Prose, Ready } from './notices.tsx';
 import { Badge } from './state.tsx';
 
-interface QuestionState {
+interface QuestionProps {
   run: RunView;
   question: RunView['waiting'][number];
 }
 
-function Documents({ run, question, epoch }: QuestionState & { epoch: string }): VNode {
-  const loaded = useData<{ documents: Document[] }>(runPath(run.run, 'documents', { question: question.id }), epoch);
+function Documents({ run, question, epoch }: QuestionProps & { epoch: string }): VNode {
+  const loaded = useData<{ documents: QuestionDocument[] }>(
+    runPath(run.run, 'documents', { question: question.id }),
+    epoch,
+  );
   return (
     <Ready of={loaded}>
       {({ documents }) =>
@@ -31,7 +34,7 @@ function Documents({ run, question, epoch }: QuestionState & { epoch: string }):
   );
 }
 
-function Asks({ kind, text }: QuestionState['question']): VNode {
+function Asks({ kind, text }: QuestionProps['question']): VNode {
   if (kind === 'quote') return <pre>{text}</pre>;
   // An approval names a command for each document, and the page shows the documents themselves.
   const [first = '', ...rest] = text
@@ -49,10 +52,10 @@ function Asks({ kind, text }: QuestionState['question']): VNode {
   );
 }
 
-const nameOf = ({ does, word }: Choice): string =>
+const nameOf = ({ does, word }: AnswerChoice): string =>
   word || { answer: 'reply', reject: 'reject', 'no-go': 'no-go' }[does];
 
-function AnswerForm({ run, question: { id, choices }, action }: QuestionState & { action: Action }): VNode {
+function AnswerForm({ run, question: { id, choices }, action }: QuestionProps & { action: ActionState }): VNode {
   const [chosen, setChosen] = useState(choices.length === 1 ? 0 : -1);
   const [typed, setTyped] = useState('');
   const choice = choices[chosen];
@@ -124,7 +127,7 @@ export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNod
               {question.kind === 'approval' && (
                 <>
                   <p>To approve, sign in a terminal. This page never takes a key.</p>
-                  <Command line={`loki approve --run ${run.run} ${question.id}`} />
+                  <CopyableCommand line={`loki approve --run ${run.run} ${question.id}`} />
                   <p class="muted">
                     Add <code>--key FILE</code> if your key is not in <code>~/.ssh</code>. Or say no here:
                   </p>
@@ -135,7 +138,7 @@ export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNod
           </Card>
         </div>
       ))}
-      {action.outcome && <Outcome of={action} />}
+      {action.outcome && <ActionOutcome of={action} />}
     </>
   );
 }

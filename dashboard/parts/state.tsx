@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Standing } from '../../src/report/dashboard/run.ts';
+import type { RunCondition } from '../../src/report/dashboard/run.ts';
 
 type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'idle';
 
@@ -51,13 +51,13 @@ export const Badge = ({ state }: { state: string }): VNode => (
 );
 
 /** A headline stands alone only if it is all there is to know. */
-export function wordsFor({ headline, state, blockers }: Standing): string[] {
+export function wordsFor({ headline, state, blockers }: RunCondition): string[] {
   if (!headline) return [state];
   if (state !== 'finished') return [headline, state];
   return blockers.length > 0 ? [headline, 'blocked'] : [headline];
 }
 
-export const Badges = ({ run }: { run: Standing }): VNode => (
+export const Badges = ({ run }: { run: RunCondition }): VNode => (
   <span class="byline">
     {wordsFor(run).map((word) => (
       <Badge key={word} state={word} />

@@ -13,46 +13,46 @@ const LANE_PX = 28;
 /** The room for a bar of average length. A long run scrolls, so that its bars stay legible. */
 const BAR_PX = 84;
 /** A bar is never narrower than its mark. */
-const LEAST_BAR_PX = 20;
-const LEAST_CHART_PX = 600;
-const PACES = 300;
+const MIN_BAR_PX = 20;
+const MIN_CHART_PX = 600;
+const REDRAW_STEPS = 300;
 const STEPS_MS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].map((seconds) => seconds * 1000);
 
 /** The running time, which goes on between the server's reports. */
 export function useActiveMs(run: RunView): number {
   const isLive = run.state === 'running';
-  const heardAt = useMemo(() => run && Date.now(), [run]);
+  const receivedAt = useMemo(() => run && Date.now(), [run]);
   const now = useNow(isLive);
-  return run.activeMs + (isLive ? now - heardAt : 0);
+  return run.activeMs + (isLive ? now - receivedAt : 0);
 }
 
 /** Each span takes the first lane that is free, and holds it for at least `leastMs`. */
-function lanesOf(spans: Span[], leastMs: number): number[] {
+function lanesOf(spans: Span[], minMs: number): number[] {
   const freeAt: number[] = [];
   return spans.map(({ from, to, outcome }) => {
     const free = freeAt.findIndex((time) => time <= from);
     const lane = free < 0 ? freeAt.length : free;
-    freeAt[lane] = outcome === 'running' ? Infinity : Math.max(to, from + leastMs);
+    freeAt[lane] = outcome === 'running' ? Infinity : Math.max(to, from + minMs);
     return lane;
   });
 }
 
-function arrange({ timeline, activeMs }: RunView): { lanes: number[]; width: number; mostAtOnce: number } {
-  const mostAtOnce = Math.max(0, ...lanesOf(timeline, 0)) + 1;
-  const width = Math.max(LEAST_CHART_PX, Math.ceil(timeline.length / mostAtOnce) * BAR_PX);
-  return { lanes: lanesOf(timeline, (activeMs * LEAST_BAR_PX) / width), width, mostAtOnce };
+function arrange({ timeline, activeMs }: RunView): { lanes: number[]; width: number; maxParallel: number } {
+  const maxParallel = Math.max(0, ...lanesOf(timeline, 0)) + 1;
+  const width = Math.max(MIN_CHART_PX, Math.ceil(timeline.length / maxParallel) * BAR_PX);
+  return { lanes: lanesOf(timeline, (activeMs * MIN_BAR_PX) / width), width, maxParallel };
 }
 
 export function Timeline({ run }: { run: RunView }): VNode {
   // Drawing hundreds of bars is dear, so the chart moves on only when that shows.
-  const pace = Math.max(1000, run.activeMs / PACES);
+  const pace = Math.max(1000, run.activeMs / REDRAW_STEPS);
   const idleMs = Math.floor((useActiveMs(run) - run.activeMs) / pace) * pace;
   return useMemo(() => <Chart run={run} total={Math.max(1000, run.activeMs + idleMs)} />, [run, idleMs]);
 }
 
 function Chart({ run, total }: { run: RunView; total: number }): VNode {
   const spans = run.timeline;
-  const { lanes, width, mostAtOnce } = useMemo(() => arrange(run), [run]);
+  const { lanes, width, maxParallel } = useMemo(() => arrange(run), [run]);
   const chart = useRef<HTMLDivElement>(null);
   const lastWidth = useRef(0);
   useLayoutEffect(() => {
@@ -96,7 +96,7 @@ function Chart({ run, total }: { run: RunView; total: number }): VNode {
   return (
     <Card
       title="Timeline"
-      aside={<span class="muted">Running time only{mostAtOnce > 1 && `; up to ${mostAtOnce} at once`}</span>}
+      aside={<span class="muted">Running time only{maxParallel > 1 && `; up to ${maxParallel} at once`}</span>}
     >
       <Scroll title="Timeline">
         <div class="timeline" ref={chart} style={{ height: `${height * LANE_PX + 22}px`, minWidth: `${width}px` }}>

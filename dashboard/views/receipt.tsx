@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { shellQuote } from '../../src/core/text.ts';
 import type { ReceiptView } from '../../src/report/dashboard/receipt.ts';
 import type { RunView } from '../../src/report/dashboard/run.ts';
-import type { Item, Section } from '../../src/report/receipt/outline.ts';
+import type { ReceiptItem, ReceiptSection } from '../../src/report/receipt/outline.ts';
 import { runPath, useData } from '../api.ts';
 import { Card, Scroll } from '../parts/boxes.tsx';
 import { Details, Items } from '../parts/items.tsx';
@@ -10,7 +10,7 @@ import { Empty, Prose, Ready } from '../parts/notices.tsx';
 import { Badge, toneOf } from '../parts/state.tsx';
 
 /** Those that lack proof come first. */
-const Requirements = ({ items }: { items: Item[] }): VNode => (
+const Requirements = ({ items }: { items: ReceiptItem[] }): VNode => (
   <table class="requirements">
     <thead>
       <tr>
@@ -60,7 +60,7 @@ const Table = ({ title, rows: [header = [], ...rows] }: { title: string; rows: s
   </Scroll>
 );
 
-const Part = ({ title, lead, items, table }: Section): VNode => (
+const Part = ({ title, lead, items, table }: ReceiptSection): VNode => (
   <Card
     title={title}
     aside={

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { RunView } from '../../src/report/dashboard/run.ts';
 import { runPath, useData } from '../api.ts';
-import { Card, Command, Scroll } from '../parts/boxes.tsx';
-import { Call } from '../parts/call.tsx';
+import { Card, CopyableCommand, Scroll } from '../parts/boxes.tsx';
+import { CallDetails } from '../parts/call.tsx';
 import { Controls, isOver, Steering } from '../parts/controls.tsx';
 import { Prose, Ready } from '../parts/notices.tsx';
 import { Countdown, Meters, PhaseRail } from '../parts/progress.tsx';
@@ -29,7 +29,7 @@ function Halted({ run }: { run: RunView }): VNode | null {
           </p>
         ))}
       </div>
-      {run.next && isOver(run) && <Command line={run.next} />}
+      {run.next && isOver(run) && <CopyableCommand line={run.next} />}
     </div>
   );
 }
@@ -91,7 +91,7 @@ export function RunPage({
     const isWorking = run.timeline.some(({ call, outcome }) => String(call) === name && outcome === 'running');
     return (
       <Card title="Agent call">
-        <Call run={id} id={name} version={version} isLive={isWorking} />
+        <CallDetails run={id} id={name} version={version} isLive={isWorking} />
       </Card>
     );
   }

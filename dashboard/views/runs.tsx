@@ -9,7 +9,7 @@ import { linkTo } from '../route.ts';
 export const when = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-const Row = ({ run, title, cost, seconds, tasks, questions, startedAt, ...standing }: RunSummary): VNode => (
+const Row = ({ run, title, cost, seconds, tasks, questions, startedAt, ...summary }: RunSummary): VNode => (
   <li>
     <a href={linkTo('runs', run)}>
       <span class="name">
@@ -19,7 +19,7 @@ const Row = ({ run, title, cost, seconds, tasks, questions, startedAt, ...standi
         </small>
       </span>
       <span class="standing">
-        <Badges run={standing} />
+        <Badges run={summary} />
         {questions > 0 && <small>{count(questions, 'question')} for you</small>}
       </span>
       <span class="number">

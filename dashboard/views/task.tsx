@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CheckResult } from '../../src/core/checks/check.ts';
 import type { AttemptView, TaskView } from '../../src/report/dashboard/task.ts';
-import type { Item } from '../../src/report/receipt/outline.ts';
+import type { ReceiptItem } from '../../src/report/receipt/outline.ts';
 import { runPath, useData } from '../api.ts';
 import { Card } from '../parts/boxes.tsx';
-import { Call, type CallProps } from '../parts/call.tsx';
+import { CallDetails, type CallProps } from '../parts/call.tsx';
 import { Changes } from '../parts/diff.tsx';
 import { Items, WithOutput } from '../parts/items.tsx';
 import { Empty, Ready } from '../parts/notices.tsx';
@@ -14,7 +14,7 @@ import { linkTo } from '../route.ts';
 
 const ORDER = ['fail', 'gap', 'pass', 'n/a'];
 
-const itemOf = ({ id, status, summary, problems, notes, gaps }: CheckResult): Item => ({
+const itemOf = ({ id, status, summary, problems, notes, gaps }: CheckResult): ReceiptItem => ({
   status,
   name: id,
   text: summary,
@@ -50,7 +50,7 @@ function Attempt({ attempt, ...task }: CallProps & { attempt: AttemptView }): VN
         )}
         {calls.length === 0 && <p class="muted">No agent has been called for this attempt.</p>}
         {calls.map((call) => (
-          <Call key={call.id} {...task} id={String(call.id)} isLive={task.isLive && !call.outcome} />
+          <CallDetails key={call.id} {...task} id={String(call.id)} isLive={task.isLive && !call.outcome} />
         ))}
       </Card>
       {outcome !== 'open' && (

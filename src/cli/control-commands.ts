@@ -6,7 +6,7 @@ import { RUN } from './view-commands.ts';
 
 export type Addressed = Reporting & { run?: string };
 
-const steering = () => import('../app/commands/control.ts');
+const control = () => import('../app/commands/control.ts');
 
 /** Takes a question's id off the front of some words. */
 export const takeId = (words: string[]): string | undefined =>
@@ -22,7 +22,7 @@ export function addControlCommands(program: Command): void {
     .description('let the running attempts finish, then halt')
     .argument(...RUN)
     .action(async (run: string | undefined, options: Reporting) => {
-      const status = await (await steering()).pause(process.cwd(), run);
+      const status = await (await control()).pause(process.cwd(), run);
       const text =
         status.state === 'running'
           ? 'It will pause when the running attempts have finished.'
@@ -37,7 +37,7 @@ export function addControlCommands(program: Command): void {
     .argument(...RUN)
     .action(async (run: string | undefined, options: Reporting) => {
       const { statusText } = await import('../report/status-text.ts');
-      report(options, await (await steering()).stop(process.cwd(), run), statusText);
+      report(options, await (await control()).stop(process.cwd(), run), statusText);
     });
 
   program
@@ -53,7 +53,7 @@ export function addControlCommands(program: Command): void {
       ];
       confirm(
         options,
-        await (await steering()).steer(process.cwd(), options.run, words.join(' '), options.model),
+        await (await control()).steer(process.cwd(), options.run, words.join(' '), options.model),
         said.filter(Boolean).join(' '),
       );
     });
@@ -69,7 +69,7 @@ export function addControlCommands(program: Command): void {
       const id = takeId(words);
       confirm(
         options,
-        await (await steering()).answer(
+        await (await control()).answer(
           process.cwd(),
           options.run,
           id,

@@ -17,7 +17,7 @@ export function addDashboardCommands(program: Command): void {
     .option('--port <port>', 'the port on 127.0.0.1 (default: a free one)')
     .action(async (options: Reporting & { port?: string }) => {
       const port = portFrom(options.port);
-      const { url, token, close } = await (await import('../server/serve.ts')).serve(process.cwd(), port);
+      const { url, token, close } = await (await import('../server/serve.ts')).serveDashboard(process.cwd(), port);
       await stoppable(async (stop) => {
         const advice = 'Whoever has this address can steer your runs. Ctrl-C ends the dashboard, and no run.';
         report(options, { url, token }, (_, style) => `Open ${style.bold(url)}\n${style.dim(advice)}`);

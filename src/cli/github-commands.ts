@@ -10,8 +10,8 @@ async function pr(run: string | undefined, options: PullOptions & Reporting): Pr
   const { pullRequest } = await import('../app/commands/pull-request.ts');
   const inform = (text: string): void => console.warn(plain(text));
   // Ctrl-C ends this command at once, so nothing has to stop it.
-  const onlooker = { inform, warn: (text: string) => inform(`! ${text}`), stop: new AbortController().signal };
-  report(options, await pullRequest(process.cwd(), run, options, onlooker), ({ how, url, branch, commit }) =>
+  const observer = { inform, warn: (text: string) => inform(`! ${text}`), stop: new AbortController().signal };
+  report(options, await pullRequest(process.cwd(), run, options, observer), ({ how, url, branch, commit }) =>
     plain(`${OUTCOMES[how]} ${url}\n${branch} is at ${commit.slice(0, 8)}.`),
   );
 }

@@ -6,5 +6,5 @@ export function addMcpCommands(program: Command): void {
     .command('mcp')
     .description("serve Loki's tools to an MCP client, over stdio")
     .option('--dir <dir>', 'serve only this repository (default: the one that each call names, or the working folder)')
-    .action(async ({ dir }: { dir?: string }) => (await import('../mcp/server.ts')).serve(dir));
+    .action(async ({ dir }: { dir?: string }) => (await import('../mcp/server.ts')).serveMcp(dir));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Listed } from '../app/knowledge/memory.ts';
+import type { MemoryListing } from '../app/knowledge/memory.ts';
 import { plain } from '../report/plain.ts';
 import { listCommand } from './list-command.ts';
 import { type Reporting, report } from './output.ts';
@@ -9,7 +9,7 @@ const ID = ['<id>', 'its id, or the start or end of it'] as const;
 const app = (): Promise<typeof import('../app/knowledge/memory.ts')> => import('../app/knowledge/memory.ts');
 const views = (): Promise<typeof import('../report/memory-text.ts')> => import('../report/memory-text.ts');
 
-async function reportList(options: Reporting, listed: Listed, ifNone: string): Promise<void> {
+async function reportList(options: Reporting, listed: MemoryListing, ifNone: string): Promise<void> {
   const { memoryList } = await views();
   for (const warning of listed.warnings) process.stderr.write(`! ${plain(warning)}\n`);
   report(options, listed, ({ entries }, style) => memoryList(entries, style) || ifNone);

@@ -107,7 +107,7 @@ export function addRunCommands(program: Command): void {
     .option('--phase <name>', 'start a phase that runs on demand, such as S11')
     .action(async (run: string | undefined, options: Reporting & { yes?: boolean; phase?: string }) => {
       if (options.phase)
-        await (await import('../app/commands/phases.ts')).requestPhase(process.cwd(), run, options.phase);
+        await (await import('../app/commands/phases.ts')).queueOnDemandPhase(process.cwd(), run, options.phase);
       const [{ follow }, { resume }] = await Promise.all([import('./follow.ts'), import('../app/runs/session.ts')]);
       await follow(options, (observer) => resume(process.cwd(), run, options.yes ?? false, observer));
     });

@@ -10,11 +10,11 @@ const SPEC = [
 ] as const;
 
 async function show(argument: string | undefined, options: Reporting): Promise<void> {
-  const [{ takeSpec }, { specJson, specText }] = await Promise.all([
+  const [{ loadSpec }, { specJson, specText }] = await Promise.all([
     import('../app/setup/load-spec.ts'),
     import('../report/spec-text.ts'),
   ]);
-  const spec = await takeSpec(argument, process.cwd(), { warn: (text) => console.warn(`! ${plain(text)}`) });
+  const spec = await loadSpec(argument, process.cwd(), { warn: (text) => console.warn(`! ${plain(text)}`) });
   report(options, specJson(spec), (_, style) => specText(spec, style));
 }
 

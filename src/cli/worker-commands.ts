@@ -4,12 +4,12 @@ import { plain } from '../report/plain.ts';
 import { type Reporting, report } from './output.ts';
 import { stoppable } from './stoppable.ts';
 
-async function worker(options: Reporting & WorkerOptions): Promise<void> {
+async function runWorker(options: Reporting & WorkerOptions): Promise<void> {
   const { work } = await import('../app/commands/worker.ts');
   const inform = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
   const warn = (text: string): void => inform(`! ${text}`);
-  const card = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop }));
-  report(options, card, ({ name }) => `Worker ${name} has stopped.`);
+  const worker = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop }));
+  report(options, worker, ({ name }) => `Worker ${name} has stopped.`);
 }
 
 function slots(text: string): number {
@@ -24,5 +24,5 @@ export function addWorkerCommands(program: Command): void {
     .description('run agents and checks for runs on other machines')
     .option('--name <name>', 'what receipts call this worker (default: the host name)')
     .option('--slots <n>', 'how many calls of each agent, and how many checks, at once', slots, 2)
-    .action(worker);
+    .action(runWorker);
 }

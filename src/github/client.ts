@@ -15,12 +15,12 @@ const MAX_RETRIES = 3;
 const MAX_PAGES = 10;
 const PAGE = 100;
 
-export interface Listener {
+export interface GitHubObserver {
   warn(text: string): void;
   stop?: AbortSignal;
 }
 
-export interface Call<T> {
+export interface ApiCall<T> {
   /** Completes "Loki could not …". */
   purpose: string;
   route: string;
@@ -37,7 +37,7 @@ export class GitHub {
 
   constructor(
     readonly host: Host,
-    private readonly listener: Listener,
+    private readonly observer: GitHubObserver,
   ) {
     this.octokit = new Client({
       baseUrl: host.api,
@@ -53,14 +53,14 @@ export class GitHub {
     });
   }
 
-  call<T>(call: Call<T>): Promise<T> {
+  call<T>(call: ApiCall<T>): Promise<T> {
     return this.explaining(call, async () =>
       this.read(call, (await this.octokit.request(call.route, call.params)).data),
     );
   }
 
   /** Null if GitHub says that there is no such thing. */
-  async find<T>(call: Call<T>): Promise<T | null> {
+  async find<T>(call: ApiCall<T>): Promise<T | null> {
     try {
       return await this.call(call);
     } catch (error) {
@@ -69,7 +69,7 @@ export class GitHub {
     }
   }
 
-  list<T>(call: Call<T>): Promise<T[]> {
+  list<T>(call: ApiCall<T>): Promise<T[]> {
     return this.explaining(call, async () => {
       const pages: T[][] = [];
       for await (const { data } of this.octokit.paginate.iterator(call.route, { ...call.params, per_page: PAGE })) {
@@ -84,7 +84,7 @@ export class GitHub {
     });
   }
 
-  private read<T>({ purpose, shape }: Call<T>, data: unknown): T {
+  private read<T>({ purpose, shape }: ApiCall<T>, data: unknown): T {
     const parsed = shape.safeParse(data);
     if (parsed.success) return parsed.data;
     throw new LokiError(
@@ -93,11 +93,11 @@ export class GitHub {
     );
   }
 
-  private async explaining<T>({ purpose }: Call<unknown>, work: () => Promise<T>): Promise<T> {
+  private async explaining<T>({ purpose }: ApiCall<unknown>, work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      if (this.listener.stop?.aborted)
+      if (this.observer.stop?.aborted)
         throw new LokiError(`Stopped before Loki could ${purpose}.`, 'Run the command again.', EXIT.waiting);
       throw isRefusal(error) ? Object.assign(refusal(error, purpose, this.host), { cause: error }) : error;
     }
@@ -107,7 +107,7 @@ export class GitHub {
   private async fetch(url: string, init: RequestInit): Promise<Response> {
     const { origin } = new URL(url);
     if (origin !== new URL(this.host.api).origin) throw new Error(`it points to another host, ${origin}`);
-    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), this.listener.stop ?? []].flat());
+    const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), this.observer.stop ?? []].flat());
     const response = await fetch(url, { ...init, signal });
     this.scopes = response.headers.get('x-oauth-scopes')?.match(/[^,\s]+/g) ?? this.scopes;
     return response;
@@ -117,7 +117,7 @@ export class GitHub {
   private async wait(seconds: number, retries: number): Promise<boolean> {
     this.waitedSeconds += seconds;
     if (retries >= MAX_RETRIES || this.waitedSeconds > MAX_WAIT_SECONDS) return false;
-    const { warn, stop } = this.listener;
+    const { warn, stop } = this.observer;
     warn(`${this.host.name} is limiting requests. Trying again in ${seconds} s.`);
     return sleep(seconds * 1000, true, { signal: stop }).catch((error: unknown) => {
       if (stop?.aborted) return false;

@@ -33,7 +33,8 @@ export function visible(written: string): string {
   let done = 0;
   let isInComment = false;
   for (const node of leaves) {
-    const [start = done, end = done] = [node.position?.start.offset, node.position?.end.offset];
+    const start = node.position?.start.offset ?? done;
+    const end = node.position?.end.offset ?? done;
     // A block of HTML ends at a blank line, and a comment that it leaves open goes on until other HTML closes it.
     const source: string = (isInComment ? '<!--' : '') + markdown.slice(start, end);
     if (!isInComment) text += markdown.slice(done, start);

@@ -8,9 +8,9 @@ import { logLine } from '../report/log.ts';
 import { plain } from '../report/plain.ts';
 import type { RunStatus } from '../report/status.ts';
 import type * as Api from './api.d.ts';
-import { refuseOdd, startOptions, verifyOptions } from './options.ts';
+import { startOptions, validateOptions, verifyOptions } from './options.ts';
 
-function watcherFor({ signal = new AbortController().signal, onProgress }: Api.Options): RunObserver {
+function observerFor({ signal = new AbortController().signal, onProgress }: Api.Options): RunObserver {
   const say = (text: string): void => onProgress?.(plain(text));
   return {
     stop: signal,
@@ -39,14 +39,14 @@ async function ended(running: () => Promise<Result>): Promise<Api.EndedRun> {
 
 export const start: typeof Api.start = (spec, options = {}) =>
   ended(() => {
-    refuseOdd(startOptions, options);
-    return startRun(options.cwd ?? process.cwd(), spec, options, watcherFor(options));
+    validateOptions(startOptions, options);
+    return startRun(options.cwd ?? process.cwd(), spec, options, observerFor(options));
   });
 
 export const verify: typeof Api.verify = (options = {}) =>
   ended(() => {
-    refuseOdd(verifyOptions, options);
-    return verifyBranch(options.cwd ?? process.cwd(), options, watcherFor(options));
+    validateOptions(verifyOptions, options);
+    return verifyBranch(options.cwd ?? process.cwd(), options, observerFor(options));
   });
 
 export const readRun: typeof Api.readRun = async ({ cwd = process.cwd(), run } = {}) => {

@@ -21,7 +21,7 @@ export const startOptions = section({
 
 export const verifyOptions = section({ ...common, base: text, expectChange: texts, review: flag });
 
-export function refuseOdd(schema: z.ZodType, options: unknown): void {
+export function validateOptions(schema: z.ZodType, options: unknown): void {
   const { error } = schema.safeParse(options);
   if (error) throw new LokiError(`The options do not fit. ${describeIssues(error)}`, 'docs/library.md lists them.');
 }

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { filesOfSpec } from '../app/setup/place-spec.ts';
+import { filesOfSpec } from '../app/setup/spec-from-root.ts';
 import type { Tier } from '../core/agents/agent.ts';
 import { tiersUpTo } from '../core/agents/tier.ts';
 import type { Config } from '../core/config/config.ts';

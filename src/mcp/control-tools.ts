@@ -1,22 +1,22 @@
 import * as z from 'zod';
-import * as steering from '../app/commands/control.ts';
+import * as control from '../app/commands/control.ts';
 import { readRun } from '../app/runs/find.ts';
 import { TIERS } from '../core/agents/agent.ts';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { refuseHigherTier } from './bounds.ts';
 import { namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf } from './run-status.ts';
-import { type Call, inputOf, RECORDS, runId, text, tool } from './tool.ts';
+import { inputOf, RECORDS, runId, type ToolCall, text, tool } from './tool.ts';
 
 const MAX_NOTE = 2000;
 /** Prompts list notes as the person's. This one says otherwise, and is one line so that it cannot pose as the next. */
 const RELAYED = 'From an assistant in an MCP client, not from the person: ';
 
-const obeying =
-  (order: typeof steering.stop) =>
-  async ({ run: wanted }: { run?: string | undefined }, { root }: Call): Promise<ToolRunStatus> => {
+const controlHandler =
+  (command: typeof control.stop) =>
+  async ({ run: wanted }: { run?: string | undefined }, { root }: ToolCall): Promise<ToolRunStatus> => {
     const run = namedRun(root, wanted);
-    await order(root, run.id);
+    await command(root, run.id);
     return toolStatusOf(readRun(run));
   };
 
@@ -27,7 +27,7 @@ const pause = tool({
   annotations: RECORDS,
   input: inputOf({ run: runId }),
   output: runStatusSchema,
-  run: obeying(steering.pause),
+  run: controlHandler(control.pause),
 });
 
 const stop = tool({
@@ -38,7 +38,7 @@ const stop = tool({
   annotations: { ...RECORDS, destructiveHint: true },
   input: inputOf({ run: runId }),
   output: runStatusSchema,
-  run: obeying(steering.stop),
+  run: controlHandler(control.stop),
 });
 
 const steer = tool({
@@ -58,7 +58,7 @@ const steer = tool({
     if (!note && !tier) throw new LokiError('There is nothing to steer with.', 'Give `note`, `tier` or both.');
     const run = namedRun(root, wanted);
     refuseHigherTier(tier, readRun(run).state.manifest.config);
-    await steering.steer(root, run.id, note ? RELAYED + oneLine(note, MAX_NOTE) : '', tier);
+    await control.steer(root, run.id, note ? RELAYED + oneLine(note, MAX_NOTE) : '', tier);
     return toolStatusOf(readRun(run));
   },
 });

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { rootOf } from '../app/runs/find.ts';
 import { LokiError } from '../core/errors.ts';
-import type { Call } from './tool.ts';
+import type { ToolCall } from './tool.ts';
 
 const NAME_IT = 'Give the absolute path of a git repository, as `project` or with `loki mcp --dir DIR`.';
 
@@ -16,7 +16,7 @@ export function repositoryAt(folder: string): string {
 }
 
 /** The repository that a call is about, and the folder in it where its commands start. `served` is `--dir`. */
-export function projectFor(named: string | undefined, served: string | undefined): Pick<Call, 'root' | 'cwd'> {
+export function projectFor(named: string | undefined, served: string | undefined): Pick<ToolCall, 'root' | 'cwd'> {
   if (named !== undefined && !path.isAbsolute(named))
     throw new LokiError(`"${named}" is not an absolute path.`, NAME_IT);
   const folder = named ?? served ?? process.cwd();

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clip } from '../core/text.ts';
 import { plain } from '../report/plain.ts';
-import type { Outcome } from './tool.ts';
+import type { ToolResult } from './tool.ts';
 
 export const MAX_CHARACTERS = 20_000;
 const MAX_NAMED = 10;
@@ -24,7 +24,7 @@ interface Room {
 }
 
 /** Marks the untrusted part, and halves its lists and texts until it fits a client's context. */
-export function packed({ untrusted, ...own }: Outcome): Outcome {
+export function packed({ untrusted, ...own }: ToolResult): ToolResult {
   if (!untrusted) return own;
   for (let items = 128; ; items >>= 1) {
     const cuts: string[] = [];

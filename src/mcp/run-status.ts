@@ -1,12 +1,12 @@
 // Where a run stands, as every tool that acts on one answers.
 import * as z from 'zod';
-import { awaitRun, type Reading } from '../app/runs/await-run.ts';
+import { awaitRun, type RunSnapshot } from '../app/runs/await-run.ts';
 import { findRun, type StoredRun } from '../app/runs/find.ts';
 import { HEADLINES } from '../core/checks/verdict.ts';
 import { logLine } from '../report/log.ts';
 import type { RunStatus } from '../report/status.ts';
 import { withUntrusted } from './result.ts';
-import type { Call } from './tool.ts';
+import type { ToolCall } from './tool.ts';
 
 const MAX_NEWS = 15;
 const TASK_ORDER = ['blocked', 'running', 'pending'];
@@ -57,22 +57,22 @@ export const namedRun = (root: string, wanted: string | undefined): StoredRun =>
 export const questionsOf = ({ waiting }: RunStatus): z.output<typeof questionsSchema> =>
   waiting.map(({ id, kind, text, options }) => ({ id, kind, text, options }));
 
-export const newsOf = ({ entries, state }: Reading, after: number): string[] =>
+export const newsOf = ({ entries, state }: RunSnapshot, after: number): string[] =>
   entries
     .filter(({ seq }) => seq > after)
     .map((entry) => logLine(entry, state))
     .flatMap(({ tone, text }) => (tone === 'detail' ? [] : [text]));
 
-export function toolStatusOf(reading: Reading, { after = 0, warnings = [] as string[] } = {}): ToolRunStatus {
-  const { run, state, headline, cost, title, phase, branch, why, remedy, next, gaps, tasks } = reading.status;
+export function toolStatusOf(snapshot: RunSnapshot, { after = 0, warnings = [] as string[] } = {}): ToolRunStatus {
+  const { run, state, headline, cost, title, phase, branch, why, remedy, next, gaps, tasks } = snapshot.status;
   const rank = (status: string): number => [...TASK_ORDER, status].indexOf(status);
   return {
     run,
     state,
     headline,
     cost,
-    cursor: reading.entries.at(-1)?.seq ?? 0,
-    advice: adviceFor(reading.status),
+    cursor: snapshot.entries.at(-1)?.seq ?? 0,
+    advice: adviceFor(snapshot.status),
     untrusted: {
       title,
       phase,
@@ -81,12 +81,12 @@ export function toolStatusOf(reading: Reading, { after = 0, warnings = [] as str
       remedy,
       next,
       warnings,
-      waiting: questionsOf(reading.status),
+      waiting: questionsOf(snapshot.status),
       gaps: gaps.map(({ id, reason, remedy }) => ({ id, reason, remedy })),
       tasks: tasks
         .map(({ id, title, status, detail }) => ({ id, title, status, detail }))
         .sort((one, other) => rank(one.status) - rank(other.status)),
-      news: newsOf(reading, after).slice(-MAX_NEWS).reverse(),
+      news: newsOf(snapshot, after).slice(-MAX_NEWS).reverse(),
     },
   };
 }
@@ -102,19 +102,19 @@ export function adviceFor({ state, waiting, headline, next }: RunStatus): string
 }
 
 /** Waits for a run's end, or until a reading is enough, and tells the client how far it has come. */
-export function follow(
+export function waitForRun(
   run: StoredRun,
-  { signal, report }: Call,
+  { signal, report }: ToolCall,
   deadline: number,
-  isEnough: (reading: Reading) => boolean = () => false,
-): Promise<Reading> {
-  const onReading = (reading: Reading): boolean => {
-    const { phase, tasks } = reading.status;
+  isEnough: (snapshot: RunSnapshot) => boolean = () => false,
+): Promise<RunSnapshot> {
+  const onSnapshot = (snapshot: RunSnapshot): boolean => {
+    const { phase, tasks } = snapshot.status;
     const done = tasks.filter(({ status }) => status === 'done').length;
     report(`${run.id}: ${phase ?? 'starting'}${tasks.length > 0 ? `, ${done} of ${tasks.length} tasks done` : ''}`);
-    return isEnough(reading);
+    return isEnough(snapshot);
   };
-  return awaitRun(run, onReading, deadline, signal);
+  return awaitRun(run, onSnapshot, deadline, signal);
 }
 
 export const deadlineIn = (seconds: number): number => Date.now() + seconds * 1000;

@@ -8,10 +8,10 @@ import { startFolder } from '../app/setup/start-folder.ts';
 import { TIERS } from '../core/agents/agent.ts';
 import type { Config } from '../core/config/config.ts';
 import { refuseHigherBudget, refuseHigherTier, refuseLooserBase, refuseOutsideSpec } from './bounds.ts';
-import { deadlineIn, follow, namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf } from './run-status.ts';
-import { type Call, inputOf, RUNS, runId, text, tool, waitSeconds } from './tool.ts';
+import { deadlineIn, namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf, waitForRun } from './run-status.ts';
+import { inputOf, RUNS, runId, type ToolCall, text, tool, waitSeconds } from './tool.ts';
 
-const terms = z.object({
+const specInput = z.object({
   spec: text(30_000).describe(
     'What to build: the text itself, best as one list item for each thing, or a file or folder, from `project`.',
   ),
@@ -24,31 +24,31 @@ const yes = z
   .default(false)
   .describe("Accept the quote and the planner's harmless recommendations. Only if the person said to go ahead.");
 
-const configOf = ({ root, cwd }: Call): Config => loadConfig(root, startFolder(root, cwd));
+const configOf = ({ root, cwd }: ToolCall): Config => loadConfig(root, startFolder(root, cwd));
 
 /** The file or folder that a spec names, from the call's folder or else from the root. Null for a spec that is text. */
-const placeOfSpec = (spec: string, { root, cwd }: Call): string | null =>
+const pathOfSpec = (spec: string, { root, cwd }: ToolCall): string | null =>
   [cwd, root].map((folder) => path.resolve(folder, spec)).find((place) => fs.existsSync(place)) ?? null;
 
 /** Values are joined to their flags and the spec follows `--`, so that none can be read as a flag. */
-function argumentsFor({ spec, budget, tier }: z.output<typeof terms>, call: Call): string[] {
+function argumentsFor({ spec, budget, tier }: z.output<typeof specInput>, call: ToolCall): string[] {
   const config = configOf(call);
   refuseHigherBudget(budget, config);
   refuseHigherTier(tier, config);
-  const place = placeOfSpec(spec, call);
+  const place = pathOfSpec(spec, call);
   const from = (folder: string): string => (place ? path.relative(folder, place) || '.' : spec);
   if (place) refuseOutsideSpec(path.isAbsolute(spec) ? spec : from(call.root), call.root);
   return [...(budget ? [`--budget=${budget}`] : []), ...(tier ? [`--model=${tier}`] : []), '--', from(call.cwd)];
 }
 
-async function followed(launching: Promise<Launched>, call: Call, seconds: number): Promise<ToolRunStatus> {
+async function followed(launching: Promise<Launched>, call: ToolCall, seconds: number): Promise<ToolRunStatus> {
   const deadline = deadlineIn(seconds);
   const { run, warnings, printed } = await launching;
-  const standing = toolStatusOf(await follow(namedRun(call.root, run), call, deadline), { warnings });
-  if (standing.state === 'running') return standing;
+  const status = toolStatusOf(await waitForRun(namedRun(call.root, run), call, deadline), { warnings });
+  if (status.state === 'running') return status;
   const { file } = await printed;
-  if (typeof file === 'string') standing.untrusted.workPlan = file;
-  return standing;
+  if (typeof file === 'string') status.untrusted.workPlan = file;
+  return status;
 }
 
 const plan = tool({
@@ -59,7 +59,7 @@ const plan = tool({
     'which is in `waiting`. To build it, call resume with yes: true; or let the person edit `workPlan`, and start that file. ' +
     'If planning outlasts this call, wait with status; plan then gives `workPlan` without paying again.',
   annotations: RUNS,
-  input: inputOf({ ...terms.shape, waitSeconds }),
+  input: inputOf({ ...specInput.shape, waitSeconds }),
   output: runStatusSchema,
   run: (input, call) => followed(launchAlone(call, ['plan', ...argumentsFor(input, call)]), call, input.waitSeconds),
 });
@@ -74,7 +74,7 @@ const start = tool({
     'The person may ask for it as "loki mode", or as "ultrawork", which means yes: true.',
   annotations: RUNS,
   input: inputOf({
-    ...terms.shape,
+    ...specInput.shape,
     yes,
     heal: z.boolean().default(false).describe("For legacy code: pin today's behaviour with tests before any change."),
     waitSeconds,

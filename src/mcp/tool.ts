@@ -1,7 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 
-export interface Call {
+export interface ToolCall {
   /** The repository that the call is about. */
   root: string;
   /** The folder in it that was named: the root, or a package. */
@@ -12,7 +12,7 @@ export interface Call {
 }
 
 /** Loki's own facts are at the top. Any text that a spec, an agent or a test could have written is `untrusted`. */
-export type Outcome = { untrusted?: Record<string, unknown> } & Record<string, unknown>;
+export type ToolResult = { untrusted?: Record<string, unknown> } & Record<string, unknown>;
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
   name: string;
@@ -21,7 +21,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   annotations: ToolAnnotations;
   input: Input;
   output: Output;
-  run(input: z.output<Input>, call: Call): Promise<z.output<Output> & Outcome>;
+  run(input: z.output<Input>, call: ToolCall): Promise<z.output<Output> & ToolResult>;
 }
 
 export const tool = <Input extends z.ZodObject, Output extends z.ZodObject>(definition: Tool<Input, Output>): Tool =>
@@ -33,12 +33,12 @@ export const RECORDS = { readOnlyHint: false, destructiveHint: false, idempotent
 /** It adds a run, which executes the project's code and may pay for agents. */
 export const RUNS = { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true };
 
-export const text = (most: number): z.ZodString =>
+export const text = (max: number): z.ZodString =>
   z
     .string()
     .trim()
     .min(1)
-    .max(most)
+    .max(max)
     .refine((value) => !value.includes('\0'), 'expected text without a NUL character');
 
 const project = text(4096)

@@ -1,19 +1,19 @@
 import * as z from 'zod';
 import { pickQuestion } from '../app/commands/control.ts';
-import type { Reading } from '../app/runs/await-run.ts';
+import type { RunSnapshot } from '../app/runs/await-run.ts';
 import { readRun } from '../app/runs/find.ts';
 import { openQuestions } from '../core/run/state.ts';
 import { withUntrusted } from './result.ts';
 import {
   adviceFor,
   deadlineIn,
-  follow,
   namedRun,
   newsOf,
   questionsOf,
   questionsSchema,
   runStatusSchema,
   toolStatusOf,
+  waitForRun,
 } from './run-status.ts';
 import { inputOf, READS, runId, tool, waitSeconds } from './tool.ts';
 
@@ -40,8 +40,8 @@ const status = tool({
     const run = namedRun(call.root, wanted);
     if (!wait) return toolStatusOf(readRun(run), { after });
     const since = after ?? readRun(run).entries.at(-1)?.seq ?? 0;
-    const hasChanged = (reading: Reading): boolean => wait === 'change' && newsOf(reading, since).length > 0;
-    return toolStatusOf(await follow(run, call, deadlineIn(waitSeconds), hasChanged), { after });
+    const hasChanged = (snapshot: RunSnapshot): boolean => wait === 'change' && newsOf(snapshot, since).length > 0;
+    return toolStatusOf(await waitForRun(run, call, deadlineIn(waitSeconds), hasChanged), { after });
   },
 });
 

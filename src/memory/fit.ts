@@ -4,13 +4,13 @@ import { oneLine } from '../core/text.ts';
 
 const size = (text: string): number => Buffer.byteLength(text);
 
-export interface Document {
+export interface PromptDocument {
   /** Where an agent finds the whole of it. */
   file: string;
   text: string;
 }
 
-function cut({ file, text }: Document, bytes: number): string {
+function cut({ file, text }: PromptDocument, bytes: number): string {
   if (size(text) <= bytes) return text;
   const notice = `\n[Cut here. Read the rest in ${oneLine(file)}.]`;
   const start = Buffer.from(text)
@@ -21,7 +21,7 @@ function cut({ file, text }: Document, bytes: number): string {
 }
 
 /** Shares the room out evenly, and gives the long documents what the short ones leave. */
-export function fitDocuments<D extends Document>(documents: readonly D[], bytes: number): D[] {
+export function fitDocuments<D extends PromptDocument>(documents: readonly D[], bytes: number): D[] {
   const fitted = documents.map((document) => ({ ...document }));
   let room = bytes;
   for (const [at, document] of fitted.toSorted((a, b) => size(a.text) - size(b.text)).entries()) {

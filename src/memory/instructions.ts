@@ -4,12 +4,12 @@ import type { Listing } from '../system/git/repo.ts';
 const FILE = 'AGENTS.md';
 
 /** These send the root's file themselves, and no nested one. Claude Code and opencode do not, with project settings off. */
-const READ_THE_ROOTS = ['codex', 'cline'];
+const READS_ROOT_FILE = ['codex', 'cline'];
 
 /** The AGENTS.md files that govern these paths and that this agent does not read by itself, outermost first. */
 export function instructionFiles(listing: Listing, paths: readonly string[], agent: string): string[] {
   const nested = [...listing.keys()]
     .filter((file) => file.endsWith(`/${FILE}`) && overlap([file.slice(0, -FILE.length)], paths))
     .sort((a, b) => a.split('/').length - b.split('/').length);
-  return listing.has(FILE) && !READ_THE_ROOTS.includes(agent) ? [FILE, ...nested] : nested;
+  return listing.has(FILE) && !READS_ROOT_FILE.includes(agent) ? [FILE, ...nested] : nested;
 }

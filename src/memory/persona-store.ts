@@ -57,7 +57,7 @@ export class PersonaStore {
 
   /** A resumed run replaces its own figures. */
   record(run: string, records: Record<string, TrackRecord>): void {
-    if (Object.keys(records).length > 0) replaceFile(this.placeOf('runs', run), JSON.stringify(records));
+    if (Object.keys(records).length > 0) replaceFile(this.pathOf('runs', run), JSON.stringify(records));
   }
 
   /** Oldest first. */
@@ -75,10 +75,10 @@ export class PersonaStore {
         undoneAt: undoneAt.get(kept.id) ?? null,
         status: 'in effect',
       };
-      const standing = (inEffect.get(kept.persona) ?? []).filter((other) => !other.undoneAt || other.undoneAt > at);
-      const oldest = standing.length >= MAX_IN_EFFECT ? standing.shift() : undefined;
+      const active = (inEffect.get(kept.persona) ?? []).filter((other) => !other.undoneAt || other.undoneAt > at);
+      const oldest = active.length >= MAX_IN_EFFECT ? active.shift() : undefined;
       if (oldest) oldest.status = 'retired';
-      inEffect.set(kept.persona, [...standing, refinement]);
+      inEffect.set(kept.persona, [...active, refinement]);
       all.set(kept.id, refinement);
     }
     return [...all.values()].map((each) => (each.undoneAt ? { ...each, status: 'undone' } : each));
@@ -95,13 +95,13 @@ export class PersonaStore {
   }
 
   private log(entry: LogEntry): boolean {
-    const file = this.placeOf('log', `${entry.id}-${entry.is}`);
+    const file = this.pathOf('log', `${entry.id}-${entry.is}`);
     if (fs.existsSync(file)) return false;
     replaceFile(file, JSON.stringify(entry));
     return true;
   }
 
-  private placeOf(part: string, name: string): string {
+  private pathOf(part: string, name: string): string {
     return path.join(this.folder, part, `${name}.json`);
   }
 

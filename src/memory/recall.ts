@@ -2,11 +2,11 @@ import MiniSearch from 'minisearch';
 import { headerOf, type Memory, type Subject } from '../core/config/memory.ts';
 import { isGlob } from '../core/paths.ts';
 import { unique } from '../core/text.ts';
-import { termsOf, wordsOf } from './words.ts';
+import { splitWords, termsOf } from './words.ts';
 
 const MAX_QUERY_TERMS = 2000;
 /** Tasks of every kind touch these, so to share one says nothing. */
-const EVERYONES =
+const COMMON_FILES =
   /(^|\/)(package(-lock)?\.json|(readme|changelog)[^/]*|index\.\w+|__init__\.py|go\.\w+|[^/]*\.(toml|lock))$/i;
 
 function indexOf(entries: readonly Memory[], tokenize: (text: string) => string[]): MiniSearch {
@@ -24,9 +24,9 @@ function indexOf(entries: readonly Memory[], tokenize: (text: string) => string[
 
 /** For a person's query: every entry that has one of its words, or the start of one, best first. */
 export function search(entries: readonly Memory[], query: string): Memory[] {
-  const index = indexOf(entries, (text) => [...wordsOf(text), ...termsOf(text)]);
+  const index = indexOf(entries, (text) => [...splitWords(text), ...termsOf(text)]);
   const terms = termsOf(query);
-  const queries = terms.length > 0 ? terms : wordsOf(query);
+  const queries = terms.length > 0 ? terms : splitWords(query);
   return index.search({ queries }, { prefix: true, tokenize: (term) => [term] }).flatMap(({ id }) => entries[id] ?? []);
 }
 
@@ -45,7 +45,7 @@ export function related(entries: readonly Memory[], { title, text, paths }: Subj
       return weights.reduce((sum, weight) => sum + weight, 0) >= floor;
     })
     .flatMap(({ id }) => entries[id] ?? []);
-  const files = new Set(paths.filter((file) => !isGlob(file) && /\.\w+$/.test(file) && !EVERYONES.test(file)));
+  const files = new Set(paths.filter((file) => !isGlob(file) && /\.\w+$/.test(file) && !COMMON_FILES.test(file)));
   const byFile = entries.filter((entry) => !entry.source.project && entry.paths.some((file) => files.has(file)));
   return fused(byWords, byFile);
 }
@@ -60,11 +60,11 @@ export function fused(...rankings: Memory[][]): Memory[] {
 }
 
 /** The first few entries that do not say nearly the same as one before them. */
-export function distinct(ranked: readonly Memory[], most: number): Memory[] {
+export function withoutNearDuplicates(ranked: readonly Memory[], max: number): Memory[] {
   const kept = new Map<Memory, Set<string>>();
   for (const entry of ranked) {
-    if (kept.size === most) break;
-    const words = new Set(wordsOf(entry.text));
+    if (kept.size === max) break;
+    const words = new Set(splitWords(entry.text));
     const isRepeat = [...kept.values()].some((other) => {
       const shared = [...words].filter((word) => other.has(word)).length;
       return shared >= 0.8 * (words.size + other.size - shared);

@@ -5,17 +5,17 @@ import type { Repo } from '../system/git/repo.ts';
 import { shipped } from '../system/paths.ts';
 import { readText } from '../system/text-file.ts';
 import { readCommitted } from './committed.ts';
-import type { Document } from './fit.ts';
+import type { PromptDocument } from './fit.ts';
 import { problemWith, readFrontMatter } from './front-matter.ts';
 
 export const SKILLS_FOLDER = 'loki/skills';
 const STEPS = ['plan', 'build', 'research', 'review', 'vote', 'document'] as const;
 
 /** A row of the routing table, and the guidance behind it. */
-export interface Skill extends Document {
+export interface Skill extends PromptDocument {
   name: string;
   description: string;
-  isProjects: boolean;
+  isFromProject: boolean;
   words: string[];
   paths: string[];
   steps: string[];
@@ -42,10 +42,20 @@ const fieldsSchema = z.object({
     .prefault({}),
 });
 
-function parseSkill(name: string, file: string, content: string, isProjects: boolean): Skill {
+function parseSkill(name: string, file: string, content: string, isFromProject: boolean): Skill {
   const { fields, body: text } = readFrontMatter(content, fieldsSchema);
   const { 'loki-words': words, 'loki-paths': paths, 'loki-steps': steps } = fields.metadata;
-  return { name, file, text, description: fields.description, isProjects, words, paths, steps, hash: sha256(content) };
+  return {
+    name,
+    file,
+    text,
+    description: fields.description,
+    isFromProject,
+    words,
+    paths,
+    steps,
+    hash: sha256(content),
+  };
 }
 
 /** Loki's own skills and those of a commit. One of the project's replaces one of the same name, or, if empty, removes it. */

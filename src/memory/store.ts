@@ -11,7 +11,7 @@ const MAX_BYTES = 64 * 1024;
 /** Of the entries that runs wrote. A person's own are never moved. */
 const MAX_KEPT = { episodes: 200, lessons: 1000 };
 
-export interface Contents {
+export interface StoreContents {
   /** Newest first. */
   entries: Memory[];
   problems: string[];
@@ -29,8 +29,8 @@ export class Store {
   }
 
   /** As the folder is now: another run or a person may have changed it since the last look. */
-  read(): Contents {
-    const contents: Contents = { entries: [], problems: [] };
+  read(): StoreContents {
+    const contents: StoreContents = { entries: [], problems: [] };
     for (const name of this.names()) {
       try {
         contents.entries.push(...unlessMissing(() => [this.readFile(name)], []));
@@ -49,8 +49,8 @@ export class Store {
 
   /** False if it was there already. */
   add(entry: Memory): boolean {
-    if (fs.existsSync(this.placeOf(entry))) return false;
-    replaceFile(this.placeOf(entry), formatEntry(entry));
+    if (fs.existsSync(this.pathOf(entry))) return false;
+    replaceFile(this.pathOf(entry), formatEntry(entry));
     return true;
   }
 
@@ -67,17 +67,17 @@ export class Store {
     }
     if (!fs.existsSync(draft)) return;
     fs.mkdirSync(this.folder, { recursive: true });
-    if (fs.existsSync(this.placeOf(entry))) fs.rmSync(draft);
-    else fs.renameSync(draft, this.placeOf(entry));
+    if (fs.existsSync(this.pathOf(entry))) fs.rmSync(draft);
+    else fs.renameSync(draft, this.pathOf(entry));
   }
 
   /** Moves the oldest entries out of recall's way, so that its cost has a bound. Returns how many. */
-  archiveOldest(most = MAX_KEPT): number {
-    if (this.names().length <= Math.min(most.episodes, most.lessons)) return 0;
+  archiveOldest(max = MAX_KEPT): number {
+    if (this.names().length <= Math.min(max.episodes, max.lessons)) return 0;
     const fromModels = this.read().entries.filter(({ source }) => source.run || source.isClient);
     const old = [
-      ...fromModels.filter(({ kind }) => kind === 'episodic').slice(most.episodes),
-      ...fromModels.filter(({ kind }) => kind !== 'episodic').slice(most.lessons),
+      ...fromModels.filter(({ kind }) => kind === 'episodic').slice(max.episodes),
+      ...fromModels.filter(({ kind }) => kind !== 'episodic').slice(max.lessons),
     ];
     for (const entry of old) this.archive(entry);
     return old.length;
@@ -86,10 +86,10 @@ export class Store {
   archive(entry: Memory): void {
     fs.mkdirSync(path.join(this.folder, ARCHIVE), { recursive: true });
     // Another run may have moved it first.
-    unlessMissing(() => fs.renameSync(this.placeOf(entry), path.join(this.folder, ARCHIVE, `${entry.id}.md`)), null);
+    unlessMissing(() => fs.renameSync(this.pathOf(entry), path.join(this.folder, ARCHIVE, `${entry.id}.md`)), null);
   }
 
-  private placeOf({ id }: Memory): string {
+  private pathOf({ id }: Memory): string {
     return path.join(this.folder, `${id}.md`);
   }
 

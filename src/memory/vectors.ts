@@ -19,7 +19,7 @@ export class Vectors {
     private readonly cache: string,
     private readonly warn: (text: string) => void,
     /** For all the requests of one search. What has arrived by then is cached for the next run. */
-    private readonly patienceMs = 10_000,
+    private readonly timeoutMs = 10_000,
   ) {}
 
   /** The entries that are near the query, nearest first. After one failure it warns, and finds nothing any more. */
@@ -44,7 +44,7 @@ export class Vectors {
   private async vectorsOf(whole: readonly string[]): Promise<number[][]> {
     const texts = whole.map((text) => text.slice(0, MAX_CHARACTERS).replace(/\p{Cs}/gu, ''));
     const missing = unique(texts).filter((text) => !this.load(text));
-    const signal = AbortSignal.timeout(this.patienceMs);
+    const signal = AbortSignal.timeout(this.timeoutMs);
     for (let from = 0; from < missing.length; from += BATCH) {
       const batch = missing.slice(from, from + BATCH);
       const vectors = await this.request(batch, signal);

@@ -12,7 +12,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]+/gu;
 /** Scripts without spaces are read as overlapping pairs of letters. */
 const pairs = (run: string): string => ` ${[...run].map((letter, at, all) => letter + (all[at + 1] ?? '')).join(' ')} `;
 
-export const wordsOf = (text: string): string[] =>
+export const splitWords = (text: string): string[] =>
   text
     .normalize('NFKC')
     .replace(UNSPACED, pairs)
@@ -28,6 +28,6 @@ const NOISE = new Set(COMMON.split(/\s+/).map(stem));
 
 /** The words that say what a text is about, in a form that ignores English endings. */
 export const termsOf = (text: string): string[] =>
-  wordsOf(text.replace(/(?<=\p{Ll})(?=\p{Lu}\p{Ll})/gu, ' '))
+  splitWords(text.replace(/(?<=\p{Ll})(?=\p{Lu}\p{Ll})/gu, ' '))
     .map(stem)
     .filter((term) => term.length > 1 && !NOISE.has(term) && !/^\d+$/.test(term));

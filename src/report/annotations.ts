@@ -1,5 +1,5 @@
 import { clip } from '../core/text.ts';
-import type { Mark } from './marks.ts';
+import type { Diagnostic } from './diagnostics.ts';
 
 const MAX_MESSAGE = 4000;
 
@@ -7,7 +7,7 @@ const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURICompone
 const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
 
 /** One workflow command of GitHub Actions, on one line whatever the mark holds. */
-export function annotation({ check, level, text, place }: Mark): string {
+export function annotation({ check, level, text, place }: Diagnostic): string {
   const where = place ? `,file=${property(place.file)},line=${place.line}` : '';
   return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MAX_MESSAGE))}\n`;
 }

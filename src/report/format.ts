@@ -38,5 +38,4 @@ export const indent = (text: string, by = 2): string => text.replace(/^(?=.)/gm,
 export const block = (title: string, lines: readonly string[], style: Style): string[] =>
   lines.length > 0 ? [style.bold(title), ...lines.map((line) => indent(line)), ''] : [];
 
-export const widest = (texts: readonly string[]): number =>
-  texts.reduce((most, text) => Math.max(most, text.length), 0);
+export const widest = (texts: readonly string[]): number => texts.reduce((max, text) => Math.max(max, text.length), 0);

@@ -3,7 +3,7 @@ import { oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
 
 export const MAX_BODY = 65_536;
-const LEAST_ROOM = 1000;
+const MIN_ROOM = 1000;
 
 const BEGIN = '<!-- loki:begin. `loki pr` rewrites this part. Write above or below it. -->';
 const END = '<!-- loki:end -->';
@@ -20,9 +20,9 @@ const inert = (text: string): string =>
     .replace(/@(?=\w)|#(?=\d)|GH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);
 
 /** Cuts a receipt's page before a line that is not indented, which is never inside a fence. */
-export function fitted(page: string, most: number): string {
-  if (page.length <= most) return page;
-  const start = page.slice(0, most - CUT.length);
+export function fitted(page: string, max: number): string {
+  if (page.length <= max) return page;
+  const start = page.slice(0, max - CUT.length);
   return start.slice(0, [...start.matchAll(/\n(?=\S)/g)].at(-1)?.index ?? 0).trimEnd() + CUT;
 }
 
@@ -39,7 +39,7 @@ export function pullBody(existing: string, lead: readonly string[], page: string
       : [existing.slice(0, begin), existing.slice(end + END.length)];
   const around = (part: string): string => `${before}${[BEGIN, ...lead, part, END].join('\n\n')}${after}`;
   const room = MAX_BODY - around('').length;
-  if (room < LEAST_ROOM)
+  if (room < MIN_ROOM)
     throw new LokiError("The pull request's description leaves no room for the receipt.", 'Shorten it on GitHub.');
   return around(fitted(inert(page).trimEnd(), room));
 }

@@ -1,5 +1,5 @@
 import { unique } from '../core/text.ts';
-import type { Mark } from './marks.ts';
+import type { Diagnostic } from './diagnostics.ts';
 import type { Receipt } from './receipt/schema.ts';
 
 const ruleOf = (id: string) => ({
@@ -12,9 +12,9 @@ const ruleOf = (id: string) => ({
 });
 
 /** SARIF 2.1.0. GitHub rejects a result without a location, so one that names no file is put at the top of `anchor`. */
-export function sarifOf(receipt: Receipt, marks: readonly Mark[], anchor: string): object {
-  const rules = unique([...receipt.facts.map(({ id }) => id), ...marks.map(({ check }) => check)]);
-  const results = marks.map(({ check, level, text, place }) => {
+export function sarifOf(receipt: Receipt, diagnostics: readonly Diagnostic[], anchor: string): object {
+  const rules = unique([...receipt.facts.map(({ id }) => id), ...diagnostics.map(({ check }) => check)]);
+  const results = diagnostics.map(({ check, level, text, place }) => {
     const { file, line } = place ?? { file: anchor, line: 1 };
     const artifactLocation = { uri: file.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };
     return {

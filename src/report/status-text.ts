@@ -24,12 +24,10 @@ function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'):
 }
 
 /** As many tasks as fit, those that need watching first, and a line that counts the rest. */
-function someTaskLines(tasks: readonly TaskStatus[], most: number, style: Style, spinner?: string): string[] {
-  if (tasks.length <= most) return taskLines(tasks, style, spinner);
+function someTaskLines(tasks: readonly TaskStatus[], max: number, style: Style, spinner?: string): string[] {
+  if (tasks.length <= max) return taskLines(tasks, style, spinner);
   const order = ['running', 'blocked', 'skipped', 'pending', 'done'];
-  const urgent = new Set(
-    tasks.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).slice(0, most - 1),
-  );
+  const urgent = new Set(tasks.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).slice(0, max - 1));
   const rest = tasks.filter((task) => !urgent.has(task));
   const done = rest.filter(({ status }) => status === 'done').length;
   const shown = taskLines(
@@ -82,7 +80,7 @@ function questionLines({ id, kind, text, overdue, options }: Waiting, isFull: bo
 export function statusText(unsafe: RunStatus, style: Style, { isFull = false } = {}): string {
   const status = plainly(unsafe);
   const { headline, state, tasks, gaps } = status;
-  const standing = headline ? paintHeadline(headline, style) : style.bold(state.toUpperCase());
+  const heading = headline ? paintHeadline(headline, style) : style.bold(state.toUpperCase());
   const phase = state === 'running' || !headline ? ` in ${status.phase ?? 'its start'}` : '';
   const asked = new Set(status.waiting.map(({ text }) => text));
   const gapLines = gaps.map(
@@ -95,7 +93,7 @@ export function statusText(unsafe: RunStatus, style: Style, { isFull = false } =
     ['Next', status.next && style.cyan(status.next)],
   ].flatMap(([label, value]) => (value ? [`${style.dim(String(label).padEnd(8))}${value}`] : []));
   return [
-    `${standing}  ${status.title}`,
+    `${heading}  ${status.title}`,
     ...status.why.filter((reason) => !asked.has(reason)),
     ...(status.remedy ? [status.remedy] : []),
     '',

@@ -85,29 +85,29 @@ export interface RunStatus {
 
 export function statusOf(state: RunState, situation: Situation): RunStatus {
   const { manifest, ending, verdict } = state;
-  const standing = ending?.reason ?? (situation.isLive ? 'running' : 'interrupted');
+  const stateName = ending?.reason ?? (situation.isLive ? 'running' : 'interrupted');
   const run = situation.isLatest ? '' : ` ${manifest.run}`;
   const waiting = openQuestions(state).map((question) => waitingOf(question, run, situation.now));
-  const sinceLastEvent = standing === 'running' ? Math.max(0, situation.now - Date.parse(state.updatedAt)) : 0;
+  const sinceLastEvent = stateName === 'running' ? Math.max(0, situation.now - Date.parse(state.updatedAt)) : 0;
   const lastCalls = new Map(state.calls.filter(({ step }) => step === 'build').map((call) => [call.task, call]));
   return {
     run: manifest.run,
     title: manifest.spec.title,
-    state: standing,
+    state: stateName,
     phase: state.phase,
     phases: phaseStatuses(state),
     headline: verdict?.headline ?? null,
     branch: manifest.branch,
     receipt: verdict ? situation.receipt : null,
     tasks: [...state.tasks.values()].map((task) => ({
-      ...taskStatusOf(state, task, lastCalls.get(task.id), standing === 'running'),
+      ...taskStatusOf(state, task, lastCalls.get(task.id), stateName === 'running'),
       route: routeOf(state, task, lastCalls.get(task.id), situation.now),
     })),
     gaps: verdict?.gaps ?? [],
     waiting,
-    why: reasons(state, standing, situation.now),
+    why: reasons(state, stateName, situation.now),
     remedy: ending?.remedy ?? null,
-    next: waiting[0]?.options[0]?.command ?? nextCommand(state, standing, run),
+    next: waiting[0]?.options[0]?.command ?? nextCommand(state, stateName, run),
     ...(manifest.checker && { iterations: iterationsOf(state) }),
     cost: costOf(state),
     seconds: Math.round((state.activeMs + sinceLastEvent) / 1000),
@@ -178,11 +178,11 @@ const isDeclined = (state: RunState): boolean =>
       (kind === 'quote' || kind === 'behaviour') && answer?.choice === 'no' && phase === state.phase,
   );
 
-function reasons(state: RunState, standing: RunStatus['state'], now: number): string[] {
+function reasons(state: RunState, stateName: RunStatus['state'], now: number): string[] {
   const { ending, verdict, applied, manifest, tasks, awaited } = state;
-  if (standing === 'waiting' && isDeclined(state) && openQuestions(state).length === 0)
+  if (stateName === 'waiting' && isDeclined(state) && openQuestions(state).length === 0)
     return ['You declined, so nothing more will be built.'];
-  if (standing === 'running')
+  if (stateName === 'running')
     return [
       awaited
         ? `${awaited.why}. The next try is in ${duration(Math.max(0, Date.parse(awaited.until) - now))}, at ${awaited.until}.`
@@ -200,12 +200,12 @@ function reasons(state: RunState, standing: RunStatus['state'], now: number): st
   return [...(against.length > 0 ? against : [good]), ...done];
 }
 
-function nextCommand(state: RunState, standing: RunStatus['state'], run: string): string | null {
-  if (standing === 'running') return `loki status${run}`;
-  if (standing === 'archived') return null;
-  if (standing === 'finished' && (state.manifest.given || state.tasks.size === 0)) return null;
-  if (standing === 'finished')
+function nextCommand(state: RunState, stateName: RunStatus['state'], run: string): string | null {
+  if (stateName === 'running') return `loki status${run}`;
+  if (stateName === 'archived') return null;
+  if (stateName === 'finished' && (state.manifest.given || state.tasks.size === 0)) return null;
+  if (stateName === 'finished')
     return isDeliverable(state) ? (state.applied ? null : `loki apply${run}`) : `loki receipt show${run}`;
-  const isHopeless = standing === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
+  const isHopeless = stateName === 'error' && state.baseline !== null && state.finishedPhases.length === 0;
   return isDeclined(state) || isHopeless ? null : `loki resume${run}`;
 }

@@ -3,9 +3,9 @@ import { streamSSE } from 'hono/streaming';
 import * as z from 'zod';
 import { pendingApproval, reject } from '../app/commands/approve.ts';
 import { answer, pause, steer, stop } from '../app/commands/control.ts';
-import type { Board } from '../app/dashboard/board.ts';
-import { callOf, diffOf, documentsOf, receiptOfRun, taskOf } from '../app/dashboard/details.ts';
+import { callDetails, diffOf, documentsOf, receiptOfRun, taskDetails } from '../app/dashboard/details.ts';
 import type { FollowedRun } from '../app/dashboard/follow.ts';
+import type { RunCatalog } from '../app/dashboard/run-catalog.ts';
 import { listMemory, searchMemory } from '../app/knowledge/memory.ts';
 import { launch } from '../app/runs/launch.ts';
 import { LokiError } from '../core/errors.ts';
@@ -28,10 +28,10 @@ async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
   return parsed.success ? parsed.data : refuse(z.prettifyError(parsed.error));
 }
 
-export function api(board: Board): Hono {
+export function api(catalog: RunCatalog): Hono {
   const app = new Hono();
-  const { root } = board;
-  const runOf = (context: Context): FollowedRun => board.find(context.req.param('run') ?? '');
+  const { root } = catalog;
+  const runOf = (context: Context): FollowedRun => catalog.find(context.req.param('run') ?? '');
   const read = (path: string, find: (run: FollowedRun, name: (key: string) => string) => object): void => {
     app.get(`/runs/:run${path}`, async (context) =>
       send(context, await find(runOf(context), (key) => context.req.query(key) ?? '')),
@@ -44,12 +44,12 @@ export function api(board: Board): Hono {
     });
   };
 
-  app.get('/runs', (context) => send(context, board.list()));
+  app.get('/runs', (context) => send(context, catalog.list()));
   app.get('/events', (context) =>
     streamSSE(context, async (stream) => {
       // Each event is the whole list, so a client that was away has missed nothing.
       for (let sent = ''; !stream.aborted; await stream.sleep(POLL_MS)) {
-        const data = JSON.stringify(plainly(board.list()));
+        const data = JSON.stringify(plainly(catalog.list()));
         if (data !== sent) await stream.writeSSE({ data });
         sent = data;
       }
@@ -61,8 +61,8 @@ export function api(board: Board): Hono {
   });
 
   read('', (run) => run.view());
-  read('/task', (run, name) => taskOf(run, name('id')));
-  read('/call', (run, name) => callOf(run, name('id')));
+  read('/task', (run, name) => taskDetails(run, name('id')));
+  read('/call', (run, name) => callDetails(run, name('id')));
   read('/diff', (run, name) => diffOf(run, name('task'), name('attempt')));
   read('/documents', async (run, name) => ({ documents: await documentsOf(run, name('question')) }));
   read('/receipt', receiptOfRun);

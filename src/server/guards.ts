@@ -27,7 +27,8 @@ export const strictHeaders: Guard = secureHeaders({
 /** Any site can point a name of its own at loopback, or have the browser send a request there. */
 export const ownPageOnly: Guard = async (context, next) => {
   const port = context.env.incoming.socket.localPort;
-  const [host = '', origin] = [context.req.header('host'), context.req.header('origin')];
+  const host = context.req.header('host') ?? '';
+  const origin = context.req.header('origin');
   const own = ['127.0.0.1', 'localhost'].map((name) => new URL(`http://${name}:${port}`).host);
   const remedy = 'Open the address that `loki dashboard` printed.';
   if (!own.includes(host)) return context.json({ error: 'The dashboard does not go by that host name.', remedy }, 403);

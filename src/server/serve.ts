@@ -6,7 +6,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { getMimeType } from 'hono/utils/mime';
-import { Board, pageFiles, Unknown } from '../app/dashboard/board.ts';
+import { NotFoundError, pageFiles, RunCatalog } from '../app/dashboard/run-catalog.ts';
 import { rootOf } from '../app/runs/find.ts';
 import { refuseInsideRun } from '../app/runs/inside-run.ts';
 import { explain, LokiError } from '../core/errors.ts';
@@ -23,12 +23,12 @@ export interface Dashboard {
 const MAX_BODY_BYTES = 4_000_000;
 const TOO_LARGE = { error: 'The request is larger than 4 MB.', remedy: 'Use `loki answer --file` for a long answer.' };
 
-function site(board: Board, token: string): Hono<{ Bindings: HttpBindings }> {
+function site(catalog: RunCatalog, token: string): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.use(strictHeaders, ownPageOnly);
   app.use('/api/*', needsToken(token));
   app.post('/api/*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => context.json(TOO_LARGE, 413) }));
-  app.route('/api', api(board));
+  app.route('/api', api(catalog));
   for (const [name, text] of pageFiles()) {
     const headers = { 'Content-Type': getMimeType(name) ?? 'text/plain' };
     app.get(name === 'index.html' ? '/' : `/${name}`, (context) => context.body(text, 200, headers));
@@ -38,7 +38,7 @@ function site(board: Board, token: string): Hono<{ Bindings: HttpBindings }> {
   );
   app.onError((error, context) => {
     const { message, remedy } = explain(error);
-    const status = error instanceof Unknown ? 404 : error instanceof LokiError ? 400 : 500;
+    const status = error instanceof NotFoundError ? 404 : error instanceof LokiError ? 400 : 500;
     if (status === 500 && process.env.LOKI_DEBUG) console.error(error);
     return context.json({ error: message, remedy }, status);
   });
@@ -46,10 +46,10 @@ function site(board: Board, token: string): Hono<{ Bindings: HttpBindings }> {
 }
 
 /** Port 0 is any free one. */
-export async function serve(cwd: string, port: number): Promise<Dashboard> {
+export async function serveDashboard(cwd: string, port: number): Promise<Dashboard> {
   refuseInsideRun();
   const token = randomBytes(24).toString('base64url');
-  const app = site(new Board(rootOf(cwd)), token);
+  const app = site(new RunCatalog(rootOf(cwd)), token);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, '127.0.0.1'), 'listening').catch(({ code, message }: NodeJS.ErrnoException) => {
     throw new LokiError(

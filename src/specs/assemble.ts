@@ -1,17 +1,17 @@
 import path from 'node:path';
 import type { Spec, SpecFile, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
-import type { Document } from './document.ts';
+import type { SpecDocument } from './document.ts';
 import { Findings } from './findings.ts';
-import { inFileOrder, settle } from './order.ts';
+import { inFileOrder, resolveTaskGraph } from './order.ts';
 import { proseItems, readProse } from './prose.ts';
-import type { Reader } from './reader.ts';
+import type { SpecReader } from './reader.ts';
 
 export interface Part {
   /** From the spec's folder. */
   path: string;
-  document: Document;
-  reader: Reader | undefined;
+  document: SpecDocument;
+  reader: SpecReader | undefined;
   /** It is there to be consulted, and asks for nothing. */
   isNote?: boolean;
 }
@@ -38,7 +38,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
       items.push(unreadItems(document, findings, firstLine));
     firstLine += document.lines.length;
   }
-  settle(findings);
+  resolveTaskGraph(findings);
 
   const { warnings } = findings;
   const text = texts.join('\n');
@@ -65,7 +65,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
   };
 }
 
-function reportBoxes({ outline, lines }: Document, findings: Findings): void {
+function reportBoxes({ outline, lines }: SpecDocument, findings: Findings): void {
   for (const line of outline.boxLines) {
     if (findings.taskLines.has(line)) continue;
     const where = outline.visible[line - 1] ? '' : ' in a code block or a comment';
@@ -74,7 +74,7 @@ function reportBoxes({ outline, lines }: Document, findings: Findings): void {
 }
 
 /** The list items and table rows that no reader took as a task or a requirement. */
-function unreadItems(document: Document, findings: Findings, firstLine: number): SpecItem[] {
+function unreadItems(document: SpecDocument, findings: Findings, firstLine: number): SpecItem[] {
   const { items, visible } = document.outline;
   const starts = new Set(items.map(({ line }) => line));
   // What is indented under an item is a detail of that item.

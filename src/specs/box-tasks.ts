@@ -1,12 +1,12 @@
 import type { SpecTask } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
-import type { Document } from './document.ts';
+import type { SpecDocument } from './document.ts';
 import type { Findings } from './findings.ts';
-import type { Item } from './outline.ts';
+import type { ListItem } from './outline.ts';
 import { afterLabel, slug } from './words.ts';
 
 export interface BoxRules {
-  isTask(item: Item, isInTask: boolean): boolean;
+  isTask(item: ListItem, isInTask: boolean): boolean;
   /** Matches the id at the start of an item's text, as its first group. */
   id?: RegExp;
   /** The format's own marks in a title. */
@@ -14,25 +14,25 @@ export interface BoxRules {
   /** For an item without an id. The default is made from its heading and text. */
   derive?(parent: SpecTask | null, position: number): string;
   /** The task that a heading makes of the items under it. */
-  parentOf?(item: Item): SpecTask | undefined;
-  describe?(item: Item, text: string): Partial<SpecTask>;
+  parentOf?(item: ListItem): SpecTask | undefined;
+  describe?(item: ListItem, text: string): Partial<SpecTask>;
 }
 
 export interface BoxTask {
-  item: Item;
+  item: ListItem;
   task: SpecTask;
 }
 
 export const DOTTED_ID = /^(?:task )?(\d{1,6}[a-z]?(?:\.(?:\d{1,6}[a-z]?|[a-z]\b)){0,8})(?:\\?\*)?(?=[\s.:：)]|$)/i;
 
 /** An item's text with its list number, where that stands before the box: "1.2 [ ] Title". */
-export const numbered = ({ number, text }: Item): string =>
+export const withListNumber = ({ number, text }: ListItem): string =>
   number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
 
 /** Adds the items that are tasks. What is nested in one, and is no task itself, is its detail. */
-export function readBoxes(document: Document, findings: Findings, rules: BoxRules): BoxTask[] {
-  const owners = new Map<Item | null, Item>();
-  const linesOf = new Map<Item, number[][]>();
+export function readBoxes(document: SpecDocument, findings: Findings, rules: BoxRules): BoxTask[] {
+  const owners = new Map<ListItem | null, ListItem>();
+  const linesOf = new Map<ListItem, number[][]>();
   for (const item of document.outline.items) {
     const above = owners.get(item.parent);
     if (rules.isTask(item, above !== undefined)) linesOf.set(item, []);
@@ -42,11 +42,11 @@ export function readBoxes(document: Document, findings: Findings, rules: BoxRule
     linesOf.get(owner)?.push(item.lines);
   }
 
-  const tasks = new Map<Item | undefined, SpecTask>();
+  const tasks = new Map<ListItem | undefined, SpecTask>();
   const positions = new Map<SpecTask | null, number>();
   return [...linesOf].map(([item, parts]) => {
     const lines = parts.flat().sort((a, b) => a - b);
-    const text = rules.id === DOTTED_ID ? numbered(item) : item.text;
+    const text = rules.id === DOTTED_ID ? withListNumber(item) : item.text;
     const [label = '', id] = rules.id?.exec(text.replace(/^~~/, '')) ?? [];
     const byId = id?.includes('.') ? findings.tasks.get(id.slice(0, id.lastIndexOf('.'))) : undefined;
     const parent = tasks.get(owners.get(item.parent)) ?? byId ?? rules.parentOf?.(item) ?? null;
@@ -71,7 +71,7 @@ export function readBoxes(document: Document, findings: Findings, rules: BoxRule
   });
 }
 
-const derivedId = ({ heading, text }: Item): string =>
+const derivedId = ({ heading, text }: ListItem): string =>
   [slug(heading?.text ?? '', 2), slug(text, 4) || 'task'].filter(Boolean).join('-');
 
 function dedent(text: string): string {
@@ -88,12 +88,15 @@ export function leaves<T extends { task: SpecTask }>(boxes: readonly T[]): T[] {
 
 export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxes).map(({ task }) => [task]);
 
-export type Placed = { item: Pick<Item, 'heading' | 'text'>; task: SpecTask };
+export type PlacedTask = { item: Pick<ListItem, 'heading' | 'text'>; task: SpecTask };
 
 /** Neighbours that are marked as parallel share a step, unless they are in different groups or name the same file. */
-export function markedSteps(boxes: readonly Placed[], isParallel: (item: Placed['item']) => boolean): SpecTask[][] {
+export function markedSteps(
+  boxes: readonly PlacedTask[],
+  isParallel: (item: PlacedTask['item']) => boolean,
+): SpecTask[][] {
   const steps: SpecTask[][] = [];
-  let previous: Placed | undefined;
+  let previous: PlacedTask | undefined;
   const paths = new Set<string>();
   for (const { item, task } of leaves(boxes)) {
     const isBeside = previous?.item.heading === item.heading && previous.task.parent === task.parent;

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Data } from './data.ts';
-import { parseJson } from './json.ts';
+import { parseJsonData } from './json.ts';
 import { frontMatterLength, type Outline, outlineOf } from './outline.ts';
 import { parseYamlData } from './yaml.ts';
 
@@ -11,7 +11,7 @@ const YAML_PLAN =
   /^["']?(?:(?:openapi|swagger)["']? {0,9}: {0,9}["']?\d|(?:tasks|userStories|development_status):[ \t]*$)/i;
 
 /** One file of a spec, in the shapes that readers look at. Its line numbers are its own. */
-export class Document {
+export class SpecDocument {
   readonly lines: string[];
   /** Its content if it is JSON or YAML. */
   readonly data: Data;
@@ -30,7 +30,7 @@ export class Document {
     if (/\.(json|ya?ml)$/i.test(name) && text.trimStart().startsWith('```')) {
       throw new LokiError(`${name} is wrapped in a Markdown code fence.`, 'Remove the lines with the backticks.');
     }
-    this.data = this.isJson() ? parseJson(text, name) : this.isYaml() ? parseYamlData(text, name) : new Data(null);
+    this.data = this.isJson() ? parseJsonData(text, name) : this.isYaml() ? parseYamlData(text, name) : new Data(null);
     this.outline = outlineOf(this.data.exists ? [] : this.lines, name);
   }
 

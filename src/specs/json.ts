@@ -28,7 +28,7 @@ const withPlainSpaces = (text: string): string =>
   text.replace(/("(?:\\.|[^"\\\n])*")|[^\S\n]/g, (_, string?: string) => string ?? ' ');
 
 /** Unlike JSON.parse, this keeps lines and the spelling of numbers, takes comments, and refuses a repeated key. */
-export function parseJson(text: string, name: string): Data {
+export function parseJsonData(text: string, name: string): Data {
   const root: Data[] = [];
   const open: Open[] = [];
 

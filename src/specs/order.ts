@@ -2,7 +2,7 @@ import type { SpecTask } from '../core/planning/spec.ts';
 import { listSome, unique } from '../core/text.ts';
 import type { Findings } from './findings.ts';
 
-const WIDEST_JOIN = 8;
+const MAX_JOIN_WIDTH = 8;
 
 export const inFileOrder = (tasks: Iterable<SpecTask>): SpecTask[] =>
   [...tasks].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
@@ -13,7 +13,7 @@ export function chain(steps: readonly SpecTask[][]): void {
   for (const step of steps) {
     const [first] = step;
     if (!first) continue;
-    const isWide = Math.min(before.length, step.length) > WIDEST_JOIN;
+    const isWide = Math.min(before.length, step.length) > MAX_JOIN_WIDTH;
     for (const task of step) task.after = isWide && task !== first ? [first.id] : [...before];
     before = step.map(({ id }) => id);
   }
@@ -29,7 +29,7 @@ export function stepsByRank(ranked: readonly (readonly [number, SpecTask])[]): S
 }
 
 /** Once every file is read: resolves the edges, and warns of what does not add up. */
-export function settle(findings: Findings): void {
+export function resolveTaskGraph(findings: Findings): void {
   const { tasks, aliases } = findings;
   for (const task of tasks.values()) {
     const meant = (id: string): string[] | undefined => aliases.get(id)?.filter((other) => other !== task.id);
@@ -55,17 +55,17 @@ function markFinished(findings: Findings): void {
 }
 
 /** A task's start or end, which waits for others. `implied` is the part of `waits` that comes from `after` alone. */
-interface Moment {
+interface Milestone {
   task: SpecTask;
-  waits: Set<Moment>;
-  implied: Set<Moment>;
-  next: Moment[];
+  waits: Set<Milestone>;
+  implied: Set<Milestone>;
+  next: Milestone[];
 }
 
-function moments(tasks: ReadonlyMap<string, SpecTask>): Moment[] {
-  const moment = (task: SpecTask): Moment => ({ task, waits: new Set(), implied: new Set(), next: [] });
-  const spans = new Map([...tasks].map(([id, task]) => [id, { start: moment(task), end: moment(task) }]));
-  const link = (later: Moment, earlier: Moment | undefined, isImplied = false): void => {
+function milestones(tasks: ReadonlyMap<string, SpecTask>): Milestone[] {
+  const milestone = (task: SpecTask): Milestone => ({ task, waits: new Set(), implied: new Set(), next: [] });
+  const spans = new Map([...tasks].map(([id, task]) => [id, { start: milestone(task), end: milestone(task) }]));
+  const link = (later: Milestone, earlier: Milestone | undefined, isImplied = false): void => {
     if (!earlier || later.waits.has(earlier)) return;
     later.waits.add(earlier);
     if (isImplied) later.implied.add(earlier);
@@ -85,31 +85,31 @@ function moments(tasks: ReadonlyMap<string, SpecTask>): Moment[] {
 
 /** Walks the plan in order. Where it is stuck, implied order gives way; what is stuck after that is a declared cycle. */
 function breakCycles(findings: Findings): void {
-  const left = new Set(moments(findings.tasks));
+  const left = new Set(milestones(findings.tasks));
   const ready = [...left].filter(({ waits }) => waits.size === 0);
   while (left.size > 0) {
-    const moment = ready.pop() ?? unstick(left, findings);
-    if (!left.delete(moment)) continue;
-    for (const later of moment.next) if (later.waits.delete(moment) && later.waits.size === 0) ready.push(later);
+    const milestone = ready.pop() ?? unstick(left, findings);
+    if (!left.delete(milestone)) continue;
+    for (const later of milestone.next) if (later.waits.delete(milestone) && later.waits.size === 0) ready.push(later);
   }
 }
 
-function unstick(left: ReadonlySet<Moment>, findings: Findings): Moment {
-  const first = (among: ReadonlySet<Moment>): Moment => among.values().next().value as Moment;
-  const trail = new Set<Moment>();
-  let moment = first(left);
-  while (!trail.has(moment)) {
-    trail.add(moment);
-    const declared = [...moment.waits].find((earlier) => !moment.implied.has(earlier));
+function unstick(left: ReadonlySet<Milestone>, findings: Findings): Milestone {
+  const first = (among: ReadonlySet<Milestone>): Milestone => among.values().next().value as Milestone;
+  const trail = new Set<Milestone>();
+  let milestone = first(left);
+  while (!trail.has(milestone)) {
+    trail.add(milestone);
+    const declared = [...milestone.waits].find((earlier) => !milestone.implied.has(earlier));
     if (!declared) {
-      const dropped = new Set([...moment.waits].map(({ task }) => task.id));
-      moment.task.after = moment.task.after.filter((id) => !dropped.has(id));
-      return moment;
+      const dropped = new Set([...milestone.waits].map(({ task }) => task.id));
+      milestone.task.after = milestone.task.after.filter((id) => !dropped.has(id));
+      return milestone;
     }
-    moment = declared;
+    milestone = declared;
   }
   const path = [...trail];
-  const ids = unique(path.slice(path.indexOf(moment)).map(({ task }) => task.id));
-  findings.warnAbout(moment.task, `the dependencies of ${listSome(ids, 10)} form a cycle.`);
-  return moment;
+  const ids = unique(path.slice(path.indexOf(milestone)).map(({ task }) => task.id));
+  findings.warnAbout(milestone.task, `the dependencies of ${listSome(ids, 10)} form a cycle.`);
+  return milestone;
 }

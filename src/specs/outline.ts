@@ -11,7 +11,7 @@ export interface Heading {
   lastLine: number;
 }
 
-export interface Item {
+export interface ListItem {
   line: number;
   /** Its own lines, without the items nested in it. */
   lines: number[];
@@ -23,7 +23,7 @@ export interface Item {
   starred: boolean;
   /** Its first line, without bullet, box and bold. */
   text: string;
-  parent: Item | null;
+  parent: ListItem | null;
   heading: Heading | null;
 }
 
@@ -31,7 +31,7 @@ export interface Outline {
   /** The file's lines, blank where they are front matter, fenced code or a comment. */
   visible: string[];
   headings: Heading[];
-  items: Item[];
+  items: ListItem[];
   /** Every line with a checkbox, hidden ones too. */
   boxLines: number[];
 }
@@ -56,7 +56,7 @@ export function outlineOf(lines: readonly string[], name: string): Outline {
   const visible = visibleLines(lines);
   const outline: Outline = { visible, headings: [], items: [], boxLines: [] };
   let heading: Heading | null = null;
-  let open: Item[] = [];
+  let open: ListItem[] = [];
 
   for (const [index, raw] of lines.entries()) {
     const line = index + 1;
@@ -107,7 +107,7 @@ function bulletOf(words: string): { number: string | null; rest: string } | null
   return marker?.isCertain ? { number: marker.number, rest: marker.rest.trimStart() } : null;
 }
 
-function itemStart(words: string): Pick<Item, 'number' | 'mark' | 'starred' | 'text'> | null {
+function itemStart(words: string): Pick<ListItem, 'number' | 'mark' | 'starred' | 'text'> | null {
   const bullet = bulletOf(words);
   const rest = bullet?.rest ?? words;
   const found = BOX.exec(rest);
@@ -150,4 +150,4 @@ export const isUnder = (heading: Heading | null, pattern: RegExp): boolean =>
   heading !== null && (pattern.test(heading.text.slice(0, 120)) || isUnder(heading.parent, pattern));
 
 /** `[P]` opens a line of Spec Kit's legend, and other letters are often footnotes. */
-export const hasBox = ({ mark }: Item): boolean => mark !== null && !/^[a-np-uwyz]$/i.test(mark);
+export const hasBox = ({ mark }: ListItem): boolean => mark !== null && !/^[a-np-uwyz]$/i.test(mark);

@@ -21,7 +21,9 @@ function asMarkdown(lines: readonly string[]): string[] {
   // Word puts a tab after each marker, which makes no table.
   const parts = tableParts(words.map((line, index) => (markers[index] && !line.includes('|') ? '' : line)));
   return spaced.map((line, index) => {
-    const [indent, own = '', marker] = [indents[index], words[index], markers[index]];
+    const indent = indents[index];
+    const own = words[index] ?? '';
+    const marker = markers[index];
     if (parts[index]) return parts[index] === 'row' ? `${indent}- row` : '';
     if (own === '' || MARKDOWN_BULLET.test(own)) return line;
     // Only a list that starts at 1 may interrupt a paragraph. A year that ends a sentence starts none.

@@ -1,14 +1,14 @@
 import type { SpecFormat } from '../core/planning/spec.ts';
-import type { Document } from './document.ts';
+import type { SpecDocument } from './document.ts';
 import type { Findings } from './findings.ts';
 
 /** Reads one kind of file. To add a format, write one of these and list it in readers.ts. */
-export interface Reader {
+export interface SpecReader {
   format: SpecFormat;
   /** A file of tasks, or a file that says what is wanted. */
   holds: 'tasks' | 'requirements';
-  recognises(document: Document): boolean;
-  read(document: Document, findings: Findings): void;
+  recognises(document: SpecDocument): boolean;
+  read(document: SpecDocument, findings: Findings): void;
   /** Files beside it that are read with it, for their requirements. */
   companions?: RegExp;
   /** Files beside it that are only added to the text. */

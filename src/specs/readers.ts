@@ -1,4 +1,4 @@
-import type { Document } from './document.ts';
+import type { SpecDocument } from './document.ts';
 import { bmadBuildSpec, bmadEpics, bmadSprint, bmadStory } from './formats/bmad.ts';
 import { checklist } from './formats/checklist.ts';
 import { gsdList, gsdPlan } from './formats/gsd.ts';
@@ -9,10 +9,10 @@ import { ralph } from './formats/ralph.ts';
 import { specKitSpec, specKitTasks } from './formats/spec-kit.ts';
 import { taskMaster } from './formats/task-master.ts';
 import { workPlan } from './formats/work-plan.ts';
-import type { Reader } from './reader.ts';
+import type { SpecReader } from './reader.ts';
 
 /** The surest signs come first. */
-const READERS: readonly Reader[] = [
+const READERS: readonly SpecReader[] = [
   workPlan,
   openApi,
   ralph,
@@ -34,5 +34,5 @@ const READERS: readonly Reader[] = [
 ];
 
 /** Undefined for prose. */
-export const readerFor = (document: Document, holds?: Reader['holds']): Reader | undefined =>
+export const readerFor = (document: SpecDocument, holds?: SpecReader['holds']): SpecReader | undefined =>
   READERS.find((reader) => (holds ?? reader.holds) === reader.holds && reader.recognises(document));

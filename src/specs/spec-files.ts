@@ -5,7 +5,7 @@ import { listSome } from '../core/text.ts';
 import { listFolder } from '../system/files.ts';
 import { MAX_TEXT_BYTES, readText } from '../system/text-file.ts';
 import type { Part } from './assemble.ts';
-import { Document } from './document.ts';
+import { SpecDocument } from './document.ts';
 import { readerFor } from './readers.ts';
 
 export const USUAL_NAME = /^(spec|prd)\.(md|txt)$/i;
@@ -79,7 +79,7 @@ export class SpecFolder {
     throw new LokiError(`The folder ${this.named} has several plans: ${listSome(paths)}.`, 'Name one of them.');
   }
 
-  private open(name: string, shown = path.join(this.named, name)): Document {
+  private open(name: string, shown = path.join(this.named, name)): SpecDocument {
     const file = path.join(this.place, name);
     const text = readText(file, shown);
     this.bytes += fs.statSync(file).size;
@@ -89,7 +89,7 @@ export class SpecFolder {
         'Split the plan, or move one file to a folder of its own.',
       );
     }
-    return new Document(text, shown, file, name.includes('/') ? [] : this.names);
+    return new SpecDocument(text, shown, file, name.includes('/') ? [] : this.names);
   }
 
   private below(folder: string, depth: number): string[] {

@@ -28,7 +28,8 @@ export function tableParts(lines: readonly string[]): (TablePart | null)[] {
 
 /** The index after the table that starts at `start`, or `start` itself if none does. */
 function endOfTable(lines: readonly string[], start: number): number {
-  const [first = '', second = ''] = [lines[start], lines[start + 1]];
+  const first = lines[start] ?? '';
+  const second = lines[start + 1] ?? '';
   const hasBars = FRAMED_ROW.test(first) || isRule(first) || (BAR.test(first) && isRule(second));
   const hasTabs = countTabs(first) > 0 && countTabs(first) === countTabs(second);
   if (!hasBars && !hasTabs) return start;
@@ -41,7 +42,8 @@ function endOfTable(lines: readonly string[], start: number): number {
 /** The index of the header, or -1. Where no rule sets it apart, a header is a first row of short labels. */
 function headerOf(table: readonly string[]): number {
   const first = table.findIndex((line) => !isRule(line));
-  const [row = '', below] = [table[first], table[first + 1]];
+  const row = table[first] ?? '';
+  const below = table[first + 1];
   if (below === undefined) return -1;
   // A drawn table has a rule above its first row, and may have one under every row.
   if (isRule(below) && (first === 0 || /[=═]/.test(below))) return first;

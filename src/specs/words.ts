@@ -3,7 +3,7 @@ import { unique } from '../core/text.ts';
 
 // Every pattern that is not anchored has bounded repeats, so no line can make one backtrack for long.
 
-const WIDEST_RANGE = 100;
+const MAX_RANGE = 100;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|json|ya?ml|toml|md|py|rs|go|rb|java|kts?|cs|php|swift|dart|vue|svelte|s?css|html|sql|sh|[ch](?:pp)?|txt|xml)$/;
 
@@ -79,7 +79,7 @@ export function idsIn(list: string): string[] {
     if (last === undefined) return [prefix + first + letter];
     const from = Number(first);
     const to = Number(last);
-    const numbers = to > from && to - from <= WIDEST_RANGE ? range(from, to) : [from, to];
+    const numbers = to > from && to - from <= MAX_RANGE ? range(from, to) : [from, to];
     return numbers.map((number) => prefix + String(number).padStart(first.length, '0'));
   });
 }

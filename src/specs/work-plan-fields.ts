@@ -3,8 +3,8 @@
 export const MARKER = '<!-- loki work plan 1 -->';
 
 /** `list`: parted by commas. `each`: a line for each value. `text`: a line for each of its lines. */
-export type Shape = 'one' | 'list' | 'each' | 'text' | 'flag';
-export type Fields = Record<string, readonly [key: string, shape: Shape]>;
+export type FieldShape = 'one' | 'list' | 'each' | 'text' | 'flag';
+export type Fields = Record<string, readonly [key: string, shape: FieldShape]>;
 
 export const FIELDS = {
   Guardrails: { Must: ['must', 'each'], 'Must not': ['mustNot', 'each'] },
@@ -38,7 +38,7 @@ export const FIELDS = {
 const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]|[^\S ]/gu;
 
 /** As it is, or as a JSON string if it could be misread. `ends` matches what would end it early. */
-export function spell(value: string, ends?: RegExp): string {
+export function quoteValue(value: string, ends?: RegExp): string {
   const isPlain =
     /^(?!\d+[.)](\s|$))[^\s"#<[*+_•–-](.*\S)?$/.test(value) && value.search(UNSEEN) < 0 && !ends?.test(value);
   const escaped = (found: string): string =>
@@ -47,7 +47,7 @@ export function spell(value: string, ends?: RegExp): string {
 }
 
 /** The value at the start of `text` and what follows its `separator`, or null if its quotes are broken. */
-export function unspell(text: string, separator?: string): [value: string, rest: string] | null {
+export function parseValue(text: string, separator?: string): [value: string, rest: string] | null {
   if (!text.startsWith('"')) {
     const end = separator ? text.indexOf(separator) : -1;
     return end < 0 ? [text, ''] : [text.slice(0, end).trim(), text.slice(end + 1).trim()];

@@ -1,11 +1,11 @@
 // Parts a work plan into its sections, entries and labelled lines. What it cannot place is an error.
 import { LokiError } from '../core/errors.ts';
 import { oneLine, suggest } from '../core/text.ts';
-import type { Document } from './document.ts';
-import { FIELDS, type Fields, unspell } from './work-plan-fields.ts';
+import type { SpecDocument } from './document.ts';
+import { FIELDS, type Fields, parseValue } from './work-plan-fields.ts';
 
-export type Section = keyof typeof FIELDS | 'Objective';
-const SECTIONS = ['Objective', ...Object.keys(FIELDS)] as Section[];
+export type WorkPlanSection = keyof typeof FIELDS | 'Objective';
+const SECTIONS = ['Objective', ...Object.keys(FIELDS)] as WorkPlanSection[];
 
 export interface Row {
   line: number;
@@ -16,9 +16,9 @@ export interface Row {
 }
 
 export class WorkPlanOutline {
-  private readonly sections = new Map<Section, Row[]>();
+  private readonly sections = new Map<WorkPlanSection, Row[]>();
 
-  constructor(private readonly document: Document) {
+  constructor(private readonly document: SpecDocument) {
     let rows: Row[] | undefined;
     let last: Row | undefined;
     let topIndent = 0;
@@ -31,7 +31,10 @@ export class WorkPlanOutline {
         continue;
       }
       const heading = /^#{2,6}\s*(.*)/.exec(words)?.[1];
-      if (heading !== undefined) [rows, last] = [this.open(heading, line), undefined];
+      if (heading !== undefined) {
+        rows = this.open(heading, line);
+        last = undefined;
+      }
       if (heading !== undefined || !rows || /^[-*_ ]*$/.test(words)) continue;
 
       const bullet = /^(?:[-*+•–]|\d{1,9}[.)])\s+/.exec(words)?.[0];
@@ -41,7 +44,7 @@ export class WorkPlanOutline {
         rows.at(-1)?.lines.push(line);
         continue;
       }
-      if (!bullet && rows !== this.sections.get('Objective')) throw this.fault(line, 'this is not a list item.');
+      if (!bullet && rows !== this.sections.get('Objective')) throw this.errorAt(line, 'this is not a list item.');
       if (rows.length === 0) topIndent = indent;
       const above = indent - topIndent >= 2 ? rows.at(-1) : undefined;
       last = { line, text: words.slice(bullet?.length ?? 0), lines: [line], below: [] };
@@ -49,19 +52,19 @@ export class WorkPlanOutline {
       above?.lines.push(line);
     }
     if (inComment)
-      throw this.fault(document.lines.findLastIndex((raw) => raw.includes('<!--')) + 1, 'this comment never ends.');
+      throw this.errorAt(document.lines.findLastIndex((raw) => raw.includes('<!--')) + 1, 'this comment never ends.');
   }
 
-  rows(section: Section): Row[] {
+  rows(section: WorkPlanSection): Row[] {
     return this.sections.get(section) ?? [];
   }
 
   /** The same, where a row has nothing below it. */
-  flatRows(section: Section): Row[] {
+  flatRows(section: WorkPlanSection): Row[] {
     return this.rows(section).flatMap((row) => [row, ...row.below]);
   }
 
-  fault(line: number, what: string): LokiError {
+  errorAt(line: number, what: string): LokiError {
     return new LokiError(
       `${this.document.name} line ${line}: ${what}`,
       'Correct that line of the work plan; `loki spec show` checks it for free.',
@@ -69,8 +72,8 @@ export class WorkPlanOutline {
   }
 
   split(line: number, text: string, separator?: string): [value: string, rest: string] {
-    const parts = unspell(text, separator);
-    if (!parts) throw this.fault(line, 'a value that starts with " must be one whole JSON string.');
+    const parts = parseValue(text, separator);
+    if (!parts) throw this.errorAt(line, 'a value that starts with " must be one whole JSON string.');
     return parts;
   }
 
@@ -82,13 +85,13 @@ export class WorkPlanOutline {
       const [, label = text, rest = ''] = /^\**([^:：*]{1,40})\**[:：](?:\*\*(?= ))?\s*(.*)/.exec(text) ?? [];
       const [key, shape] = Object.entries(fields).find(([name]) => isNamed(name, label))?.[1] ?? [];
       if (!key)
-        throw this.fault(
+        throw this.errorAt(
           line,
           `"${oneLine(label, 40)}" is no label here. ${suggest(oneLine(label, 40), Object.keys(fields))}`,
         );
-      if (lines.has(key) && (shape === 'one' || shape === 'flag')) throw this.fault(line, `${label} is given twice.`);
+      if (lines.has(key) && (shape === 'one' || shape === 'flag')) throw this.errorAt(line, `${label} is given twice.`);
       const value = shape === 'list' ? '' : this.split(line, rest)[0];
-      if (shape === 'flag' && !/^(yes|no)$/i.test(value)) throw this.fault(line, `${label} is yes or no.`);
+      if (shape === 'flag' && !/^(yes|no)$/i.test(value)) throw this.errorAt(line, `${label} is yes or no.`);
 
       if (shape === 'one') values[key] = key === 'proof' || key === 'category' ? value.toLowerCase() : value;
       else if (shape === 'flag') values[key] = /yes/i.test(value);
@@ -115,8 +118,8 @@ export class WorkPlanOutline {
   private open(heading: string, line: number): Row[] {
     const section = SECTIONS.find((name) => isNamed(name, heading.replace(/[*#:]/g, '')));
     if (!section)
-      throw this.fault(line, `"${oneLine(heading, 40)}" is no section. ${suggest(oneLine(heading, 40), SECTIONS)}`);
-    if (this.sections.has(section)) throw this.fault(line, `the section ${section} is there twice.`);
+      throw this.errorAt(line, `"${oneLine(heading, 40)}" is no section. ${suggest(oneLine(heading, 40), SECTIONS)}`);
+    if (this.sections.has(section)) throw this.errorAt(line, `the section ${section} is there twice.`);
     this.sections.set(section, []);
     return this.rows(section);
   }

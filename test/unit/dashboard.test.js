@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { layOut } from '../../dashboard/layout.ts';
 import { wordsFor } from '../../dashboard/parts/state.tsx';
-import { Board } from '../../src/app/dashboard/board.ts';
+import { RunCatalog } from '../../src/app/dashboard/run-catalog.ts';
 import { parseAnswer } from '../../src/core/run/answer.ts';
 import { seal } from '../../src/journal/chain.ts';
 import { activityOf } from '../../src/report/dashboard/activity.ts';
@@ -65,13 +65,13 @@ test('a journal that is followed through torn lines reads as one that is read wh
   const { root, lines, journal } = stored(WORK);
   const rest = Buffer.from(lines.slice(1).join(''));
   fs.writeFileSync(journal, lines[0]);
-  const board = new Board(root);
+  const board = new RunCatalog(root);
   const followed = board.find('R');
   for (let at = 0; at < rest.length; at += 7) {
     fs.appendFileSync(journal, rest.subarray(at, at + 7));
     expect(board.find('R')).toBe(followed);
   }
-  expect(followed.view()).toEqual(new Board(root).find('R').view());
+  expect(followed.view()).toEqual(new RunCatalog(root).find('R').view());
   expect(followed.view()).toMatchObject({ state: 'interrupted', cost: { usd: 0.5 } });
   expect(followed.view().timeline).toMatchObject([
     { label: 'T2', call: 1, from: 2000, to: 6000, outcome: 'fail' },
@@ -84,7 +84,7 @@ test('a live run shows its wait for an agent, and is interrupted once its proces
   const awaited = { until: '2030-01-01T00:00:00.000Z', why: 'It is down' };
   const { root, lines, journal, lock } = stored([...WORK, { type: 'agents.awaited', task: 'T3', ...awaited }]);
   fs.writeFileSync(journal, lines.join(''));
-  const [held, board] = [tryLock(lock), new Board(root)];
+  const [held, board] = [tryLock(lock), new RunCatalog(root)];
   const { version } = board.list().runs[0];
   expect(board.find('R').view()).toMatchObject({ state: 'running', awaited });
   expect(board.find('R').view().timeline[1].outcome).toBe('running');
@@ -100,7 +100,7 @@ test('a finished run that a finding blocks does not show its headline alone', ()
     const verdict = { type: 'verdict.reached', headline: 'VERIFIED', failures: [], gaps: [], blockers };
     const { root, lines, journal } = stored([verdict, { type: 'run.ended', reason: 'finished', detail: '' }]);
     fs.writeFileSync(journal, lines.join(''));
-    const run = new Board(root).find('R');
+    const run = new RunCatalog(root).find('R');
     return [run.summary(), run.view()].map((each) => wordsFor(each).join(', '));
   };
   expect(shown([])).toEqual(['VERIFIED', 'VERIFIED']);
@@ -118,7 +118,7 @@ test('every choice that the page offers is an answer that Loki takes', () => {
   ].map((topic, at) => ({ type: 'question.asked', id: `Q${at}`, key: `${at}`, text: '?', ...topic }));
   const { root, lines, journal } = stored(topics);
   fs.writeFileSync(journal, lines.join(''));
-  const { waiting } = new Board(root).find('R').view();
+  const { waiting } = new RunCatalog(root).find('R').view();
   const taken = waiting.map(({ choices }, at) =>
     choices.map(({ word, asks }) => parseAnswer(topics[at], `${word} ${asks ? '9' : ''}`.trim()).choice).join(' '),
   );

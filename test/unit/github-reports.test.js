@@ -3,7 +3,7 @@ import { fromMarkdown } from 'mdast-util-from-markdown';
 import { expect, test } from 'vitest';
 import { subjectLine } from '../../src/core/text.ts';
 import { annotation } from '../../src/report/annotations.ts';
-import { marksOf, placeIn } from '../../src/report/marks.ts';
+import { diagnosticsOf, placeIn } from '../../src/report/diagnostics.ts';
 import { MAX_BODY, pullBody, pullTitle } from '../../src/report/pull-request.ts';
 import { receiptMarkdown } from '../../src/report/receipt/markdown.ts';
 import { sarifOf } from '../../src/report/sarif.ts';
@@ -90,7 +90,7 @@ test('an annotation is one command, which the runner reads back as it was meant'
 test('SARIF has what code scanning requires, even of a result that names no file', () => {
   const receipt = receiptSaying('See [this](https://h.invalid)');
   receipt.facts[0].problems.push('a b#.js:4 is wrong');
-  const sarif = sarifOf(receipt, marksOf(receipt, new Set(['a b#.js'])), 'first.js');
+  const sarif = sarifOf(receipt, diagnosticsOf(receipt, new Set(['a b#.js'])), 'first.js');
   expect(sarif).toMatchObject({ version: '2.1.0', $schema: expect.stringContaining('sarif-2.1.0') });
   const [{ tool, results }] = sarif.runs;
   const said = { text: expect.stringMatching(/\w/) };

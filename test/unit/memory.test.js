@@ -4,12 +4,12 @@ import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Library } from '../../src/app/knowledge/memory-library.ts';
+import { MemoryLibrary } from '../../src/app/knowledge/memory-library.ts';
 import { RunMemory } from '../../src/app/knowledge/memory-of-run.ts';
 import { configSchema } from '../../src/core/config/config.ts';
 import { formatEntry, parseEntry } from '../../src/memory/entry.ts';
 import { fitEntries } from '../../src/memory/fit.ts';
-import { distinct, related, search } from '../../src/memory/recall.ts';
+import { related, search, withoutNearDuplicates } from '../../src/memory/recall.ts';
 import { Store } from '../../src/memory/store.ts';
 import { Vectors } from '../../src/memory/vectors.ts';
 import { writeFile } from '../../src/system/files.ts';
@@ -189,20 +189,20 @@ describe('recall', () => {
 
   test('drops near repeats, and spends its room on headers before details', () => {
     const repeat = note('Invoice totals are always rounded once, after tax');
-    expect(distinct([entries[0], repeat, entries[1], entries[2]], 2)).toEqual([entries[0], entries[1]]);
+    expect(withoutNearDuplicates([entries[0], repeat, entries[1], entries[2]], 2)).toEqual([entries[0], entries[1]]);
     const long = ['One', 'Two', 'Three'].map((header) => note(`${header}\n${'detail '.repeat(20)}`));
     expect(fitEntries(long, 300).map((item) => item.includes('detail'))).toEqual([true, false, false]);
   });
 
   test('crosses projects only while one shares and the other borrows', () => {
     const [lender, borrower] = [tempFolder(), tempFolder()];
-    const library = (root, memory) => new Library(root, configSchema.parse({ memory }).memory, noWarning);
+    const library = (root, memory) => new MemoryLibrary(root, configSchema.parse({ memory }).memory, noWarning);
     new Store(lender).add(entries[0]);
     new Store(lender).add(note('A run happened', { kind: 'episodic' }));
-    library(lender, { borrow: true }).offer();
+    library(lender, { borrow: true }).publish();
     expect(library(borrower, { borrow: true }).entries()).toEqual([]);
     writeFile(path.join(lender, 'loki.yaml'), 'memory: {share: true}');
-    library(lender, { share: true }).offer();
+    library(lender, { share: true }).publish();
     expect(library(borrower, { share: true }).entries()).toEqual([]);
     expect(library(borrower, { borrow: true }).entries()).toMatchObject([
       { id: entries[0].id, source: { project: path.basename(lender) } },

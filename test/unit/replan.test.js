@@ -7,13 +7,13 @@ import { revisedPlan } from '../../src/core/planning/replan.ts';
 import { isSameSpec, withoutNewTicks } from '../../src/core/planning/spec-change.ts';
 import { ruleOnSplit } from '../../src/core/planning/split.ts';
 import { assemble } from '../../src/specs/assemble.ts';
-import { Document } from '../../src/specs/document.ts';
+import { SpecDocument } from '../../src/specs/document.ts';
 import { readerFor } from '../../src/specs/readers.ts';
 import { workPlanText } from '../../src/specs/write-work-plan.ts';
 import { planFor, specFor } from '../support/library.js';
 
 function read(text, name = 'spec.md') {
-  const document = new Document(text, name);
+  const document = new SpecDocument(text, name);
   return assemble(name, [{ path: name, document, reader: readerFor(document) }]);
 }
 const planOf = (tasks) => planSchema.parse(planFor(tasks));

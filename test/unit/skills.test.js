@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { openPromptContext } from '../../src/app/knowledge/guide.ts';
+import { openPromptContext } from '../../src/app/knowledge/prompt-context.ts';
 import { helpfulServers } from '../../src/memory/mcp-hints.ts';
-import { route } from '../../src/memory/route.ts';
+import { selectSkills } from '../../src/memory/select-skills.ts';
 import { loadSkills } from '../../src/memory/skills.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { stateOf } from '../support/charter.js';
@@ -32,7 +32,7 @@ test.each([
   ['plan', subject('Refactor the CLI'), ['refactoring']],
   ['review', subject('Fix the login bug'), []],
 ])('a %s step about %j gets %j', (step, wanted, names) => {
-  expect(route(skills, step, wanted).map(({ name }) => name)).toEqual(names);
+  expect(selectSkills(skills, step, wanted).map(({ name }) => name)).toEqual(names);
 });
 
 test("a project's skills and AGENTS.md files come from the base, and reach only those who need them", async () => {

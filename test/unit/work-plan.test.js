@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planSchema } from '../../src/core/planning/plan.ts';
 import { assemble } from '../../src/specs/assemble.ts';
-import { Document } from '../../src/specs/document.ts';
+import { SpecDocument } from '../../src/specs/document.ts';
 import { parseWorkPlan, workPlan } from '../../src/specs/formats/work-plan.ts';
 import { workPlanText } from '../../src/specs/write-work-plan.ts';
 import { planFor } from '../support/library.js';
@@ -66,7 +66,7 @@ const plans = fc.record({
 const decisions = few(fc.record({ question: text, answer: any, isAssumed: fc.boolean() }));
 
 const write = (plan, decided = []) => workPlanText({ plan, decided }, { title: 'Adders', source: 'spec.md' });
-const parse = (markdown) => parseWorkPlan(new Document(markdown, 'plan.md'));
+const parse = (markdown) => parseWorkPlan(new SpecDocument(markdown, 'plan.md'));
 
 test('a plan loses nothing on its way through Markdown', () => {
   fc.assert(
@@ -101,7 +101,7 @@ test("an edited work plan keeps its issue, and takes none from a planner's words
   const prepared = { plan: planSchema.parse({ ...planFor({ 2: {} }), objective: 'Issue: h/a/b#1' }), decided: [] };
   const issueAfter = (issue, good, bad) => {
     const edited = workPlanText(prepared, { title: 'x\nIssue: h/a/b#2', source: null, issue }).replace(good, bad);
-    return assemble('plan.md', [{ path: 'plan.md', document: new Document(edited, 'plan.md'), reader: workPlan }])
+    return assemble('plan.md', [{ path: 'plan.md', document: new SpecDocument(edited, 'plan.md'), reader: workPlan }])
       .issue;
   };
   const issue = { host: 'git.example.invalid', owner: 'acme', repo: 'adders.js', number: 7 };

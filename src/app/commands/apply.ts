@@ -7,9 +7,9 @@ import type { Journal } from '../../journal/journal.ts';
 import { tryGit } from '../../system/git/git.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { checkMerge } from '../delivery/check-merge.ts';
-import { type Observer, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
+import { type DeliveryObserver, NOTHING_CHANGED, refuseUndeliverable, stillRunning } from '../delivery/deliverable.ts';
 import { moveCheckout, refuseOverwriting } from '../delivery/move-checkout.ts';
-import { holdsRun, Signing } from '../delivery/signed-commits.ts';
+import { CommitSigner, holdsRun } from '../delivery/signed-commits.ts';
 import { findRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
 import { withRunLockIfFree } from '../runs/writer.ts';
@@ -35,12 +35,12 @@ export async function apply(
   cwd: string,
   wanted: string | undefined,
   force: boolean,
-  onlooker: Observer,
+  observer: DeliveryObserver,
 ): Promise<Applied> {
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  const done = await withRunLockIfFree(run, (journal) => merge(repo, journal, force, onlooker)).catch((error) => {
+  const done = await withRunLockIfFree(run, (journal) => merge(repo, journal, force, observer)).catch((error) => {
     throw withRemedyForApply(explain(error));
   });
   if (done) return done.result;
@@ -54,7 +54,7 @@ function withRemedyForApply(error: LokiError): LokiError {
   return Object.assign(new LokiError(error.message, remedy), { cause: error.cause });
 }
 
-async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Observer): Promise<Applied> {
+async function merge(repo: Repo, journal: Journal, force: boolean, observer: DeliveryObserver): Promise<Applied> {
   const { state } = journal;
   const { manifest } = state;
   const { run } = manifest;
@@ -67,26 +67,26 @@ async function merge(repo: Repo, journal: Journal, force: boolean, onlooker: Obs
   if (head && !force) await refuseOthersCommits(repo, head, state, into);
 
   // Signing comes before the check, so that a person answers the key's prompt at once and can then walk away.
-  const signing = new Signing(repo, manifest, 'apply', onlooker);
-  const delivered = await signing.runCommits(tip, head);
+  const signer = new CommitSigner(repo, manifest, 'apply', observer);
+  const delivered = await signer.runCommits(tip, head);
   let commit = delivered;
   if (head && !(await repo.isAncestor(head, delivered))) {
     const name = delivered === tip ? manifest.branch : delivered;
-    commit = await signing.mergeCommit(await mergeCommit(repo, head, { commit: delivered, name }, state, into));
+    commit = await signer.mergeCommit(await mergeCommit(repo, head, { commit: delivered, name }, state, into));
     await refuseOverwriting(repo, head, commit);
     const isNew = !(await Promise.all([tip, head].map((id) => repo.treeOf(id)))).includes(await repo.treeOf(commit));
-    if (isNew && force) onlooker.warn(`${into} has moved since the run began. With --force, the merge is not checked.`);
-    else if (isNew) await checkMerge(repo, journal, { into, head, commit }, onlooker);
+    if (isNew && force) observer.warn(`${into} has moved since the run began. With --force, the merge is not checked.`);
+    else if (isNew) await checkMerge(repo, journal, { into, head, commit }, observer);
   }
 
   await refuseMoved(repo, position);
   await moveCheckout(repo, head, commit);
   try {
     journal.record({ type: 'run.applied', into, commit, forced: force });
-    await signing.remember(tip, delivered);
+    await signer.remember(tip, delivered);
   } catch (error) {
     // The checkout has moved, so an error here would wrongly say that it has not.
-    onlooker.warn(`The run was applied, but Loki could not note that: ${explain(error).message}`);
+    observer.warn(`The run was applied, but Loki could not note that: ${explain(error).message}`);
   }
   return { run, into, commit, how: commit === delivered ? 'fast-forward' : 'merge' };
 }
@@ -101,7 +101,7 @@ async function refuseMoved(repo: Repo, before: Position): Promise<void> {
   const now = await positionOf(repo);
   if (now.into === before.into && now.head === before.head) return;
   throw new LokiError(
-    `${now.into === before.into ? `${now.into} moved` : `You switched to ${now.into}`} while Loki prepared the merge. ${UNDONE.apply}`,
+    `${now.into === before.into ? `${now.into} moved` : `You switched to ${now.into}`} while Loki prepared the merge. ${NOTHING_CHANGED.apply}`,
     'Apply again, to check the merge with where it stands now.',
   );
 }
@@ -111,7 +111,10 @@ async function refuseMidOperation(repo: Repo): Promise<void> {
   const folder = await repo.git(['rev-parse', '--absolute-git-dir']);
   const [, operation] = Object.entries(OPERATIONS).find(([mark]) => fs.existsSync(path.join(folder, mark))) ?? [];
   if (operation)
-    throw new LokiError(`A ${operation} is under way. ${UNDONE.apply}`, 'Finish or abort it, then apply again.');
+    throw new LokiError(
+      `A ${operation} is under way. ${NOTHING_CHANGED.apply}`,
+      'Finish or abort it, then apply again.',
+    );
 }
 
 /** What the run was built on comes with it, and the run did not verify that. */
@@ -123,7 +126,7 @@ async function refuseOthersCommits(repo: Repo, head: string, { manifest }: RunSt
   const { tree, conflicts } = await repo.merge(head, manifest.base);
   if (conflicts.length === 0 && tree === (await repo.treeOf(head))) return;
   throw new LokiError(
-    `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${UNDONE.apply}`,
+    `${into} lacks ${count(extra, 'commit')} that the run started from, which would be merged too. ${NOTHING_CHANGED.apply}`,
     `If this is the wrong branch, switch. Otherwise take them with \`loki apply --force\`, or leave them out: git cherry-pick ${manifest.base.slice(0, 12)}..${manifest.branch}`,
   );
 }
@@ -140,13 +143,13 @@ async function mergeCommit(
   // A run in an empty folder has a first commit of its own, and the user may have made another since.
   if (isUnrelated && (await repo.list(manifest.base)).size > 0)
     throw new LokiError(
-      `${into} shares no history with ${manifest.branch}. ${UNDONE.apply}`,
+      `${into} shares no history with ${manifest.branch}. ${NOTHING_CHANGED.apply}`,
       'Switch to the branch that the run started from.',
     );
   const { tree, conflicts } = await repo.merge(head, tip);
   if (conflicts.length > 0)
     throw new LokiError(
-      `${manifest.branch} conflicts with ${into} in ${listSome(conflicts)}. ${UNDONE.apply}`,
+      `${manifest.branch} conflicts with ${into} in ${listSome(conflicts)}. ${NOTHING_CHANGED.apply}`,
       `Merge by hand: git merge ${name}`,
     );
   return repo.commit(tree, [head, tip], `Merge ${manifest.branch}: ${subjectLine(manifest.spec.title)}`);

@@ -13,11 +13,11 @@ import { fingerprintOfKey, ownPublicKeyFiles, sign } from '../../system/signing/
 import { findRun, readRun, type StoredRun } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
 import { DEMO_KEY } from '../setup/approvers.ts';
-import { checkStaff } from '../setup/manifest.ts';
+import { checkWritersAndSkills } from '../setup/manifest.ts';
 import { requireRepo } from '../setup/repository.ts';
 import { pickQuestion, settleQuestion } from './control.ts';
 
-export interface Pending {
+export interface PendingApproval {
   run: StoredRun;
   state: RunState;
   repo: Repo;
@@ -30,7 +30,7 @@ export async function pendingApproval(
   cwd: string,
   wanted: string | undefined,
   id: string | undefined,
-): Promise<Pending> {
+): Promise<PendingApproval> {
   refuseInsideRun();
   const run = findRun(cwd, wanted);
   const { state } = readRun(run);
@@ -41,14 +41,14 @@ export async function pendingApproval(
     id,
     'approval',
   );
-  const read = async (file: string): Promise<Pending['documents'][number]> => ({
+  const read = async (file: string): Promise<PendingApproval['documents'][number]> => ({
     path: file,
     text: (await repo.read(question.commit, file)) ?? '',
   });
   return { run, state, repo, question, documents: await Promise.all(Object.keys(question.documents).map(read)) };
 }
 
-export interface Signing {
+export interface ApproveOptions {
   /** By default, the pinned key in ~/.ssh. */
   key?: string | undefined;
   /** Changes to the next phase, each as NAME=VALUE. */
@@ -59,8 +59,8 @@ export interface Signing {
 
 export async function approve(
   cwd: string,
-  pending: Pending,
-  { key, next: changes = [], isAttended }: Signing,
+  pending: PendingApproval,
+  { key, next: changes = [], isAttended }: ApproveOptions,
 ): Promise<RunStatus> {
   const { run, state, repo, question } = pending;
   const { branch, approvers } = state.manifest;
@@ -94,7 +94,10 @@ function pinnedKeyFile(root: string, approvers: readonly string[]): string {
   return fs.existsSync(secret) ? secret : file;
 }
 
-async function changeFrom({ state, repo, question }: Pending, changes: readonly string[]): Promise<PhaseChange> {
+async function changeFrom(
+  { state, repo, question }: PendingApproval,
+  changes: readonly string[],
+): Promise<PhaseChange> {
   const refuse = (cause: string): LokiError =>
     new LokiError(cause, 'Use --next goal=TEXT, personas=A,B, skills=A,B or outputs=NAME.md');
   if (!question.next) throw new LokiError(`${question.id} has no next phase to change.`, 'Drop --next.');
@@ -117,7 +120,10 @@ async function changeFrom({ state, repo, question }: Pending, changes: readonly 
   const misnamed = change.outputs?.find((name) => !documentName.safeParse(name).success);
   if (misnamed) throw refuse(`"${misnamed}" is not the name of a Markdown or YAML file, without a folder.`);
   const named = (change.personas ?? []).map((by) => ({ name: 'any.md', by, sections: [], form: 'prose' as const }));
-  await checkStaff(repo, state.manifest.base, state.manifest.personas, { ...changed(phase, change), documents: named });
+  await checkWritersAndSkills(repo, state.manifest.base, state.manifest.personas, {
+    ...changed(phase, change),
+    documents: named,
+  });
   const idle = change.personas?.find((name) => !writersOf(changed(phase, change)).includes(name));
   if (idle)
     throw new LokiError(
@@ -128,7 +134,7 @@ async function changeFrom({ state, repo, question }: Pending, changes: readonly 
 }
 
 /** Saying no needs no signature. */
-export function reject({ run, question }: Pending, comment: string, isNoGo: boolean): Promise<RunStatus> {
+export function reject({ run, question }: PendingApproval, comment: string, isNoGo: boolean): Promise<RunStatus> {
   if (!isNoGo && !comment.trim())
     throw new LokiError(
       'A rejection needs a comment, so that the work can be fixed.',

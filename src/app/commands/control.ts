@@ -18,10 +18,10 @@ import { pinFrom } from '../setup/models.ts';
 import { requireRepo } from '../setup/repository.ts';
 import { rememberChoice } from '../setup/sandbox-choice.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 async function until(run: StoredRun, holds: () => boolean | Promise<boolean>): Promise<void> {
-  for (const end = Date.now() + PATIENCE_MS; !(await holds()); await sleep(100)) {
+  for (const end = Date.now() + TIMEOUT_MS; !(await holds()); await sleep(100)) {
     if (Date.now() < end) continue;
     throw new LokiError(
       `Run ${run.id} has not reacted in 30 seconds.`,

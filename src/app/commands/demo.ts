@@ -59,8 +59,8 @@ export async function demo(
   const isScripted = !options.agent || options.agent === 'command';
   const found = probeSandbox();
   // Loki's own script can do without a sandbox. A real agent gets the usual question.
-  const lack = isScripted && 'cause' in found ? found : null;
-  const sandbox = lack
+  const missingSandbox = isScripted && 'cause' in found ? found : null;
+  const sandbox = missingSandbox
     ? '# This machine has no sandbox. Remove this line before you name a real agent.\nsandbox: off\n'
     : '';
   fs.writeFileSync(path.join(folder, CONFIG_FILE), config + sandbox + (isSigned ? lifecycleSettings(folder) : ''));
@@ -70,7 +70,10 @@ export async function demo(
   await repo.git(['add', '--all', '--force']);
   await repo.setRef('HEAD', await repo.commit(await repo.git(['write-tree']), [], 'Start the example'));
 
-  if (lack) observer.warn(`There is no sandbox: ${lack.cause}. The demo goes on without one. ${lack.remedy}`);
+  if (missingSandbox)
+    observer.warn(
+      `There is no sandbox: ${missingSandbox.cause}. The demo goes on without one. ${missingSandbox.remedy}`,
+    );
   if (isScripted) {
     observer.warn(
       `The demo's agent is scripted: no model is called. The engine, git and the checks are real, in ${folder}.`,

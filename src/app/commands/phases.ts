@@ -18,7 +18,7 @@ export function refuseArchived({ archived }: RunState): void {
   if (archived) throw new LokiError(archived, 'Its branch and journal are kept. Start a new run.');
 }
 
-async function whileStill(run: StoredRun, work: (journal: Journal) => void | Promise<void>): Promise<RunStatus> {
+async function whileStopped(run: StoredRun, work: (journal: Journal) => void | Promise<void>): Promise<RunStatus> {
   refuseInsideRun();
   refuseArchived(readRun(run).state);
   if (await withRunLockIfFree(run, work)) return readRun(run).status;
@@ -39,8 +39,8 @@ function choose(state: RunState, name: string, fits: (phase: Phase) => boolean, 
 }
 
 /** Marks a phase that runs on demand as the one to do at the next `resume`. */
-export const requestPhase = (cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> =>
-  whileStill(findRun(cwd, wanted), (journal) => {
+export const queueOnDemandPhase = (cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> =>
+  whileStopped(findRun(cwd, wanted), (journal) => {
     const { state } = journal;
     const phase = choose(state, name, ({ onDemand }) => onDemand, 'that starts on demand');
     const [next] = phasesLeft(state);
@@ -54,7 +54,7 @@ export const requestPhase = (cwd: string, wanted: string | undefined, name: stri
 export async function rollback(cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
-  return whileStill(run, async (journal) => {
+  return whileStopped(run, async (journal) => {
     const { state } = journal;
     const phase = choose(state, name, (each) => state.checkpoints.has(each.name), 'with a checkpoint');
 

@@ -9,18 +9,18 @@ import { basisOf, describeEstimate, estimate, totalOf } from '../../engine/plann
 import type { Quotation } from '../../report/plan-text.ts';
 import { slug } from '../../specs/words.ts';
 import { workPlanText } from '../../specs/write-work-plan.ts';
+import { readIfExists, sha256, writeFile } from '../../system/files.ts';
 import { findRun, readRun } from '../runs/find.ts';
 import { begin, type Result, type RunObserver, resume } from '../runs/session.ts';
 import { earlierPlanning, PLAN_SUFFIX, plansFirst, preparedBy, withEarlierPlan } from '../setup/earlier-plan.ts';
 import { loadPlaybook } from '../setup/kit.ts';
-import { takeSpec } from '../setup/load-spec.ts';
-import { saveWorkPlan } from '../setup/work-plan-file.ts';
+import { loadSpec } from '../setup/load-spec.ts';
 import { type StartOptions, settingsFor } from './start.ts';
 
 /** The flags that `start` needs again, if the quote is to hold. */
-const CARRIED = ['playbook', 'agent', 'model', 'budget'] as const;
+const REPEATED_FLAGS = ['playbook', 'agent', 'model', 'budget'] as const;
 
-export type PlanOptions = Pick<StartOptions, (typeof CARRIED)[number]> & { out?: string };
+export type PlanOptions = Pick<StartOptions, (typeof REPEATED_FLAGS)[number]> & { out?: string };
 
 /** Starts a run and leaves it at its quote. There is no quotation if it stopped short of a plan. */
 export async function plan(
@@ -29,7 +29,7 @@ export async function plan(
   options: PlanOptions,
   observer: RunObserver,
 ): Promise<Result & { quotation: Quotation | null }> {
-  const spec = await takeSpec(argument, cwd, observer);
+  const spec = await loadSpec(argument, cwd, observer);
   const playbook = stoppingAtQuote(loadPlaybook(options.playbook ?? 'build', cwd));
   const out = options.out === undefined ? undefined : path.resolve(cwd, options.out);
   if (out && fs.statSync(out, { throwIfNoEntry: false })?.isDirectory())
@@ -60,8 +60,8 @@ function stoppingAtQuote(playbook: Playbook): Playbook {
       `The playbook ${name} does not begin by planning, so it cannot be planned alone.`,
       'Leave out --playbook, or use `loki start`.',
     );
-  const acts = phases.flatMap(({ does }) => does);
-  if (acts[acts.indexOf('plan') + 1] === 'quote') return playbook;
+  const actions = phases.flatMap(({ does }) => does);
+  if (actions[actions.indexOf('plan') + 1] === 'quote') return playbook;
   const does = planning.does.toSpliced(planning.does.indexOf('plan') + 1, 0, 'quote');
   return { ...playbook, phases: phases.with(at, { ...planning, does }) };
 }
@@ -73,11 +73,29 @@ async function quotationOf(state: RunState, file: string, options: PlanOptions):
   return {
     state,
     file,
-    flags: CARRIED.flatMap((name) => (options[name] === undefined ? [] : [`--${name}`, String(options[name])])),
+    flags: REPEATED_FLAGS.flatMap((name) => (options[name] === undefined ? [] : [`--${name}`, String(options[name])])),
     items: costs.tasks,
     range: totalOf(items),
     unpriced: items.filter(({ range }) => !range).map(({ id }) => id),
     assumptions: await basisOf(quoting, items),
     text: `${describePlan(state)}\n${await describeEstimate(quoting, costs)}`,
   };
+}
+
+const withChecksum = (text: string): string => `${text}\n<!-- as Loki wrote it: ${sha256(text).slice(0, 16)} -->\n`;
+
+function mayReplace(file: string): boolean {
+  const entry = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (!entry) return true;
+  const text = entry.isFile() ? (readIfExists(file) ?? '') : '';
+  return text === withChecksum(text.slice(0, Math.max(0, text.lastIndexOf('\n<!--'))));
+}
+
+/** Writes to `wanted`, or beside it if anyone but Loki has written there. Returns the file. */
+function saveWorkPlan(wanted: string, text: string): string {
+  const { dir, name, ext } = path.parse(wanted);
+  let file = wanted;
+  for (let n = 2; !mayReplace(file); n++) file = path.join(dir, `${name}-${n}${ext}`);
+  writeFile(file, withChecksum(text));
+  return file;
 }

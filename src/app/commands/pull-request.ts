@@ -2,15 +2,15 @@ import { explain, LokiError } from '../../core/errors.ts';
 import { isDeliverable } from '../../core/run/outcome.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
 import { issueName, repoName } from '../../github/address.ts';
-import { GitHub, type Listener } from '../../github/client.ts';
+import { GitHub, type GitHubObserver } from '../../github/client.ts';
 import { pushLargeFiles } from '../../github/large-files.ts';
 import { type Pull, Pulls } from '../../github/pulls.ts';
 import { destinationOf, push } from '../../github/remote.ts';
 import { pullBody, pullTitle } from '../../report/pull-request.ts';
 import { receiptMarkdown } from '../../report/receipt/markdown.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { type Observer, refuseUndeliverable, stillRunning, UNDONE } from '../delivery/deliverable.ts';
-import { Signing } from '../delivery/signed-commits.ts';
+import { type DeliveryObserver, NOTHING_CHANGED, refuseUndeliverable, stillRunning } from '../delivery/deliverable.ts';
+import { CommitSigner } from '../delivery/signed-commits.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { masked } from '../receipts/mask.ts';
 import { findRun, readRun } from '../runs/find.ts';
@@ -25,7 +25,7 @@ export interface PullOptions {
   force?: boolean;
 }
 
-export interface Proposed {
+export interface PullResult {
   run: string;
   branch: string;
   commit: string;
@@ -41,35 +41,38 @@ export async function pullRequest(
   cwd: string,
   wanted: string | undefined,
   options: PullOptions,
-  listener: Observer,
-): Promise<Proposed> {
+  observer: DeliveryObserver,
+): Promise<PullResult> {
   refuseInsideRun();
   const { remote = 'origin', force = false, draft = false } = options;
-  const { repo, state, commit: tip, page, title } = await offerOf(cwd, wanted, force, listener);
+  const { repo, state, commit: tip, page, title } = await pullContent(cwd, wanted, force, observer);
   const { run, branch, base: start, spec } = state.manifest;
   const { host, source, target } = await destinationOf(repo, remote, options.repo);
-  const pulls = await Pulls.open(new GitHub(host, listener), target, source, branch);
+  const pulls = await Pulls.open(new GitHub(host, observer), target, source, branch);
   const issue = spec.issue?.host === host.name ? spec.issue : null;
 
   const earlier = stillOpen(await pulls.find());
   if (options.base !== undefined && !(await pulls.hasBranch(options.base)))
-    throw new LokiError(`${repoName(target)} has no branch "${options.base}". ${UNDONE.pr}`, 'Correct --base.');
+    throw new LokiError(
+      `${repoName(target)} has no branch "${options.base}". ${NOTHING_CHANGED.pr}`,
+      'Correct --base.',
+    );
   const base = options.base ?? earlier?.base?.ref ?? pulls.defaultBranch;
   const lead = issue ? [`${isDeliverable(state) ? 'Closes' : 'Part of'} ${issueName(issue)}`] : [];
   if (!(await pulls.holds(base, start))) {
     const caveat = `The run started from ${start.slice(0, 8)}, which the base branch lacks. The receipt covers only the commits after it.`;
-    listener.warn(caveat);
+    observer.warn(caveat);
     lead.push(caveat);
   }
   const bodyFor = (pull: Pull | null): string => pullBody(pull?.body ?? '', lead, page);
   const body = bodyFor(earlier);
 
-  const signing = new Signing(repo, state.manifest, 'pr', listener);
-  const commit = await signing.runCommits(tip, await repo.resolve(`refs/remotes/${remote}/${branch}`));
-  await signing.remember(tip, commit);
-  await pushLargeFiles(repo, remote, commit, listener.warn);
+  const signer = new CommitSigner(repo, state.manifest, 'pr', observer);
+  const commit = await signer.runCommits(tip, await repo.resolve(`refs/remotes/${remote}/${branch}`));
+  await signer.remember(tip, commit);
+  await pushLargeFiles(repo, remote, commit, observer.warn);
   await push(repo, remote, commit, branch);
-  const done = ({ number, html_url: url }: Pull, how: Proposed['how']) => ({ run, branch, commit, number, url, how });
+  const done = ({ number, html_url: url }: Pull, how: PullResult['how']) => ({ run, branch, commit, number, url, how });
   try {
     // Someone may have written in it while the push went on.
     const pull = earlier && stillOpen(await pulls.find());
@@ -83,7 +86,7 @@ export async function pullRequest(
   }
 }
 
-interface Offer {
+interface PullContent {
   repo: Repo;
   state: RunState;
   commit: string;
@@ -91,7 +94,12 @@ interface Offer {
   page: string;
 }
 
-async function offerOf(cwd: string, wanted: string | undefined, force: boolean, { warn }: Listener): Promise<Offer> {
+async function pullContent(
+  cwd: string,
+  wanted: string | undefined,
+  force: boolean,
+  { warn }: GitHubObserver,
+): Promise<PullContent> {
   const run = findRun(cwd, wanted);
   const { state, status } = readRun(run);
   const { branch, spec, config } = state.manifest;

@@ -11,16 +11,16 @@ import { sandboxWarning } from '../../workspace/confinement.ts';
 import { newRunId } from '../runs/find.ts';
 import { refuseInsideRun } from '../runs/inside-run.ts';
 import { begin, type Result, type RunObserver } from '../runs/session.ts';
-import { governedBy } from '../setup/approvers.ts';
+import { applyPlaybookPolicy } from '../setup/approvers.ts';
 import { configFilesFor, loadConfig } from '../setup/config-file.ts';
 import { earlierPlanning, withEarlierPlan } from '../setup/earlier-plan.ts';
 import { loadPlaybook } from '../setup/kit.ts';
-import { takeSpec } from '../setup/load-spec.ts';
+import { loadSpec } from '../setup/load-spec.ts';
 import type { RunSettings } from '../setup/manifest.ts';
 import { checkPersonaAgents, pinFrom } from '../setup/models.ts';
-import { placedSpec, warnAbout } from '../setup/place-spec.ts';
 import { preflight } from '../setup/preflight.ts';
 import { hasUncommittedChanges, requireRecentGit, startingPoint } from '../setup/repository.ts';
+import { specFromRoot, warnAbout } from '../setup/spec-from-root.ts';
 import { startFolder } from '../setup/start-folder.ts';
 
 export interface StartOptions {
@@ -41,7 +41,7 @@ export async function start(
   options: StartOptions,
   observer: RunObserver,
 ): Promise<Result> {
-  const spec = await takeSpec(argument, cwd, observer);
+  const spec = await loadSpec(argument, cwd, observer);
   const playbook = loadPlaybook(options.playbook ?? 'build', cwd);
   if (hasAction(playbook, 'iterate')) {
     throw new LokiError(`The playbook ${playbook.name} needs a checker.`, 'Use: loki loop GOAL --check COMMAND');
@@ -69,14 +69,14 @@ export async function settingsFor(
   const root = found?.root ?? fs.realpathSync(cwd);
   const folder = startFolder(root, cwd);
   const keyFiles = (options.approver ?? []).map((file) => path.resolve(cwd, file));
-  const { config: loaded, approvers } = await governedBy(playbook, loadConfig(root, folder), keyFiles);
+  const { config: loaded, approvers } = await applyPlaybookPolicy(playbook, loadConfig(root, folder), keyFiles);
   const { agents, problems } = chooseAgents(loaded, root, options.agent);
   checkPersonaAgents({ ...loaded, agents: [...loaded.agents, ...agents] });
   const model = pinFrom(options.model);
   const config = { ...loaded, agents, limits: { ...loaded.limits, budget: options.budget ?? loaded.limits.budget } };
   const warnings = [sandboxWarning(config), ...problems.map(({ message }) => message)];
 
-  const placed = placedSpec(spec, cwd, root);
+  const placed = specFromRoot(spec, cwd, root);
   const ownFiles = [...configFilesFor(folder), ...specPaths(placed)];
   const { repo, base } = await startingPoint(found, root, [...ownFiles, ...agents.flatMap(({ run = [] }) => run)]);
   if ((await repo.list(base)).size > 0 && (await hasUncommittedChanges(repo, ownFiles))) {

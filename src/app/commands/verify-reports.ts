@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../../core/errors.ts';
 import { annotation } from '../../report/annotations.ts';
-import { marksOf } from '../../report/marks.ts';
+import { diagnosticsOf } from '../../report/diagnostics.ts';
 import { toJson } from '../../report/plain.ts';
 import { fitted } from '../../report/pull-request.ts';
 import { receiptMarkdown } from '../../report/receipt/markdown.ts';
@@ -40,15 +40,15 @@ export async function writeReports(cwd: string, repo: Repo, run: string, options
   if (!sarif && !actionFiles) return;
   const receipt = showReceipt(repo.root, run);
   const files = await repo.list(receipt.head);
-  const marks = marksOf(receipt, files);
+  const diagnostics = diagnosticsOf(receipt, files);
   if (sarif) {
     const changed = await repo.changed(receipt.base, receipt.head);
     const anchor = changed.find((file) => files.has(file)) ?? [...files.keys()][0] ?? changed[0] ?? '.';
-    writeFile(path.resolve(cwd, sarif), `${toJson(sarifOf(receipt, marks, anchor))}\n`);
+    writeFile(path.resolve(cwd, sarif), `${toJson(sarifOf(receipt, diagnostics, anchor))}\n`);
   }
   if (!actionFiles) return;
   const contents = {
-    annotations: marks.map(annotation).join(''),
+    annotations: diagnostics.map(annotation).join(''),
     summary: fitted(receiptMarkdown(receipt, signerOfShown(receipt)), MAX_SUMMARY),
     outputs: `headline=${receipt.headline}\nreceipt=${runPaths(repo.root, run).receipt}\n`,
   };

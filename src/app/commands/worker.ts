@@ -59,16 +59,16 @@ export async function work(
   const repo = await requireRepo(cwd);
   const config = loadConfig(repo.root, startFolder(repo.root, cwd));
   const { agents, problems } = ownAgents(config.agents, repo.root);
-  const lack = config.sandbox === 'auto' && unacceptedMissingSandbox(config);
-  if (lack) {
+  const missingSandbox = config.sandbox === 'auto' && unacceptedMissingSandbox(config);
+  if (missingSandbox) {
     throw new LokiError(
-      `This machine has no sandbox, so a worker would run agents with all your rights: ${lack.cause}.`,
-      `${lack.remedy} Or accept that with \`sandbox: off\` in this clone's loki.yaml.`,
+      `This machine has no sandbox, so a worker would run agents with all your rights: ${missingSandbox.cause}.`,
+      `${missingSandbox.remedy} Or accept that with \`sandbox: off\` in this clone's loki.yaml.`,
     );
   }
   const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
   for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) observer.warn(warning);
-  const card = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(agentQueueKey) };
+  const info = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(agentQueueKey) };
 
   const { queue, remote } = config.workers;
   const transport = new GitTransport(repo, remote, `refs/loki/workers/${name}`);
@@ -89,7 +89,7 @@ export async function work(
       {
         endpoint: server.endpoint,
         queue,
-        card,
+        card: info,
         slots,
         transport,
         inform: observer.inform,
@@ -103,42 +103,42 @@ export async function work(
       observer.stop,
     );
     await sweep();
-    return card;
+    return info;
   } finally {
     lock.release();
   }
 }
 
 async function perform(
-  shop: WorkerContext,
+  context: WorkerContext,
   run: string,
-  skill: string,
-  order: JobRequest,
+  queueKey: string,
+  request: JobRequest,
   signal: AbortSignal,
 ): Promise<JobOutput> {
-  const { repo, config } = shop;
+  const { repo, config } = context;
   // A job that this worker was cut off from may come back to it while the first try is still ending.
   const id = randomId();
-  const folder = path.join(shop.places.work, id);
+  const folder = path.join(context.places.work, id);
   // Not the run's own ref, as this clone may be the conductor's too.
   const ref = `refs/loki/jobs/${id}`;
-  const places = { ...shop.places, work: folder, logs: path.join(folder, 'logs') };
-  const passes = remember(shop.passes, run, shop.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
-  const executor = new LocalExecutor(repo, places, { run, config, spec: order.spec, parallel: 1 }, () => ref, passes);
+  const places = { ...context.places, work: folder, logs: path.join(folder, 'logs') };
+  const passes = remember(context.passes, run, context.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
+  const executor = new LocalExecutor(repo, places, { run, config, spec: request.spec, parallel: 1 }, () => ref, passes);
   try {
-    if (!('call' in order)) {
-      const project = withAccess(order.check.project, config.checks);
-      return { check: await executor.check({ ...order.check, project }, signal) };
+    if (!('call' in request)) {
+      const project = withAccess(request.check.project, config.checks);
+      return { check: await executor.check({ ...request.check, project }, signal) };
     }
     const agent = required(
-      shop.agents.find((own) => agentQueueKey(own) === skill),
-      `the agent ${skill}`,
+      context.agents.find((own) => agentQueueKey(own) === queueKey),
+      `the agent ${queueKey}`,
     );
-    const project = withAccess(order.call.project, config.checks);
-    const call = await executor.call({ ...order.call, agent, project }, signal);
+    const project = withAccess(request.call.project, config.checks);
+    const call = await executor.call({ ...request.call, agent, project }, signal);
     if (call.work) await repo.git(['update-ref', '-d', ref]);
-    const log = readIfExists(path.join(places.logs, `call-${order.call.id}.log`)) ?? '';
-    const patchFile = path.join(places.logs, patchName(order.call.id));
+    const log = readIfExists(path.join(places.logs, `call-${request.call.id}.log`)) ?? '';
+    const patchFile = path.join(places.logs, patchName(request.call.id));
     const patch = unlessMissing(() => fs.readFileSync(patchFile, 'base64'), '');
     return { call, log: log.slice(-LOG_CHARACTERS), ...(patch && { patch }) };
   } finally {

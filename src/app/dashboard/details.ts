@@ -11,7 +11,7 @@ import {
   type CallView,
   callSummaryOf,
   type Diff,
-  type Document,
+  type QuestionDocument,
   type TaskView,
   taskViewOf,
 } from '../../report/dashboard/task.ts';
@@ -21,21 +21,21 @@ import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { pendingApproval } from '../commands/approve.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { requireRepo } from '../setup/repository.ts';
-import { Unknown } from './board.ts';
 import { bytesOf, type FollowedRun } from './follow.ts';
+import { NotFoundError } from './run-catalog.ts';
 
 const MAX_LOG_BYTES = 1_000_000;
 const MAX_PATCH_CHARACTERS = 300_000;
 
 function known<T>(found: T | undefined, { run }: FollowedRun, what: string): T {
   if (found !== undefined) return found;
-  throw new Unknown(`Run ${run.id} has no ${what}.`, "Go back to the run's page, which shows it as it is now.");
+  throw new NotFoundError(`Run ${run.id} has no ${what}.`, "Go back to the run's page, which shows it as it is now.");
 }
 
-export const taskOf = (followed: FollowedRun, id: string): TaskView =>
+export const taskDetails = (followed: FollowedRun, id: string): TaskView =>
   taskViewOf(followed.state, known(followed.state.tasks.get(id), followed, `task "${id}"`));
 
-export function callOf(followed: FollowedRun, wanted: string): CallView {
+export function callDetails(followed: FollowedRun, wanted: string): CallView {
   const { run, state } = followed;
   const found = state.calls.find(({ id }) => String(id) === wanted);
   const call = known(found, followed, `call "${wanted}"`);
@@ -66,7 +66,7 @@ export async function diffOf(followed: FollowedRun, task: string, wanted: string
 }
 
 /** What a person must read to settle an open question. */
-export async function documentsOf(followed: FollowedRun, wanted: string): Promise<Document[]> {
+export async function documentsOf(followed: FollowedRun, wanted: string): Promise<QuestionDocument[]> {
   const { run, state } = followed;
   const found = openQuestions(state).find(({ id }) => id === wanted);
   const question = known(found, followed, `open question "${wanted}"`);

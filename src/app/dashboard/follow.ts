@@ -5,7 +5,7 @@ import type { RunState } from '../../core/run/state.ts';
 import { unseal } from '../../journal/chain.ts';
 import { readJournal } from '../../journal/read.ts';
 import { type News, type RunSummary, type RunView, runViewOf, summaryOf } from '../../report/dashboard/run.ts';
-import { Timeline } from '../../report/dashboard/timeline.ts';
+import { TimelineBuilder } from '../../report/dashboard/timeline.ts';
 import { logLine } from '../../report/log.ts';
 import { isLocked } from '../../system/lock.ts';
 import { type StoredRun, statusIn } from '../runs/find.ts';
@@ -27,7 +27,7 @@ export function bytesOf(file: string, from: number, to: number): Buffer {
 /** A run's state, kept up with its journal by reading only the lines that are new. */
 export class FollowedRun {
   readonly state: RunState;
-  private readonly timeline = new Timeline();
+  private readonly timeline = new TimelineBuilder();
   private readonly news: News[] = [];
   private readonly end: { seq: number; hash: string; bytes: number };
   /** When the lock was last seen held. Null once it was free; only a new line can then bring the run back. */
@@ -43,12 +43,12 @@ export class FollowedRun {
 
   /** False if the journal no longer goes on from what was read, so that it must be read afresh. */
   catchUp(): boolean {
-    if (!this.readOn()) return false;
+    if (!this.readNewLines()) return false;
     if (this.state.ending || this.liveAt === null || Date.now() - this.liveAt < PROBE_MS) return true;
     const isLive = isLocked(this.run.places.lock);
     this.liveAt = isLive ? Date.now() : null;
     // A run that ended between the two looks must not seem to have crashed.
-    return isLive || this.readOn();
+    return isLive || this.readNewLines();
   }
 
   summary(): RunSummary {
@@ -68,7 +68,7 @@ export class FollowedRun {
     return !this.state.ending && this.liveAt !== null;
   }
 
-  private readOn(): boolean {
+  private readNewLines(): boolean {
     const { end, run } = this;
     const { size } = fs.statSync(run.places.journal);
     if (size <= end.bytes) return size === end.bytes;

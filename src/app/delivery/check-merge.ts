@@ -11,7 +11,7 @@ import type { Repo } from '../../system/git/repo.ts';
 import { ProcessTree } from '../../system/process/tree.ts';
 import { sandboxWarning } from '../../workspace/confinement.ts';
 import { loadConfig } from '../setup/config-file.ts';
-import { type Observer, UNDONE } from './deliverable.ts';
+import { type DeliveryObserver, NOTHING_CHANGED } from './deliverable.ts';
 
 export interface Merge {
   /** The user's branch, and the commit where it stands. */
@@ -23,27 +23,39 @@ export interface Merge {
 const MAX_PROBLEMS = 5;
 
 /** Checks the merge of a run with the user's newer commits. Throws if it breaks what works on their branch. */
-export async function checkMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Observer): Promise<void> {
+export async function checkMerge(
+  repo: Repo,
+  journal: Journal,
+  merge: Merge,
+  observer: DeliveryObserver,
+): Promise<void> {
   const { into } = merge;
-  onlooker.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
-  const results = await examineMerge(repo, journal, merge, onlooker);
+  observer.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
+  const results = await runMergeChecks(repo, journal, merge, observer);
   const failure = firstFailure(results);
   if (failure) {
     const problems = failure.problems.slice(0, MAX_PROBLEMS).map((problem) => clip(problem, 1000));
     throw new LokiError(
-      [`Merged with ${into}, the run fails the check "${failure.id}". ${UNDONE.apply}`, ...problems].join('\n'),
+      [`Merged with ${into}, the run fails the check "${failure.id}". ${NOTHING_CHANGED.apply}`, ...problems].join(
+        '\n',
+      ),
       `Start the run again from ${into}. Or merge it as it is with \`loki apply --force\`, and fix it there.`,
       EXIT.blocked,
     );
   }
   for (const { id, status, summary, gaps } of results) {
-    if (status === 'pass') onlooker.inform(`  ${id}: ${summary}`);
+    if (status === 'pass') observer.inform(`  ${id}: ${summary}`);
     // The evidence's gaps are on the receipt, or say only that the user's branch does the same already.
-    for (const { reason } of id === 'evidence' ? [] : gaps) onlooker.warn(oneLine(reason, 400));
+    for (const { reason } of id === 'evidence' ? [] : gaps) observer.warn(oneLine(reason, 400));
   }
 }
 
-async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker: Observer): Promise<CheckResult[]> {
+async function runMergeChecks(
+  repo: Repo,
+  journal: Journal,
+  merge: Merge,
+  observer: DeliveryObserver,
+): Promise<CheckResult[]> {
   const { state, places } = journal;
   const { manifest } = state;
   // The user's newer commits may have changed the commands, so today's settings count.
@@ -51,16 +63,16 @@ async function examineMerge(repo: Repo, journal: Journal, merge: Merge, onlooker
   const isRequired = today.sandbox === 'auto' && manifest.config.sandbox === 'required';
   const config: Config = isRequired ? { ...today, sandbox: 'required' } : today;
   const warning = sandboxWarning(config);
-  if (warning) onlooker.warn(warning);
+  if (warning) observer.warn(warning);
 
   const executor = new LocalExecutor(repo, places, { ...manifest, config, spec: state.originalSpec });
   try {
-    const results = await executor.check(mergeRequest(state, config, merge), onlooker.stop);
-    onlooker.stop.throwIfAborted();
+    const results = await executor.check(mergeRequest(state, config, merge), observer.stop);
+    observer.stop.throwIfAborted();
     return results;
   } catch (error) {
-    if (!onlooker.stop.aborted) throw error;
-    throw new LokiError(`The check was stopped. ${UNDONE.apply}`, 'Run `loki apply` again.', EXIT.waiting);
+    if (!observer.stop.aborted) throw error;
+    throw new LokiError(`The check was stopped. ${NOTHING_CHANGED.apply}`, 'Run `loki apply` again.', EXIT.waiting);
   } finally {
     await ProcessTree.endAll(places.pidDir);
     // The worktree of a call that is still open may hold the only copy of its work.

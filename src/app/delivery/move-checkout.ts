@@ -6,7 +6,7 @@ import { removeFolder } from '../../system/files.ts';
 import { CheckoutBackup } from '../../system/git/checkout-backup.ts';
 import { fields, tryGit } from '../../system/git/git.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { UNDONE } from './deliverable.ts';
+import { NOTHING_CHANGED } from './deliverable.ts';
 
 const MERGE = ['merge', '--quiet', '--ff-only'];
 const OVERRIDES = ['--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
@@ -16,7 +16,7 @@ const GIT_FILES = ['index', 'ORIG_HEAD'];
 
 const wouldOverwrite = (files: readonly string[]): LokiError =>
   new LokiError(
-    `It would overwrite your uncommitted ${listSome(files)}. ${UNDONE.apply}`,
+    `It would overwrite your uncommitted ${listSome(files)}. ${NOTHING_CHANGED.apply}`,
     'Commit or move those files, then apply again.',
   );
 
@@ -88,7 +88,7 @@ function notWritten(cause: string): LokiError {
       ? 'The disk may be full. Free some space'
       : 'Fix that';
   return new LokiError(
-    `Your checkout could not be updated: ${cause.replace(/\.$/, '')}. ${UNDONE.apply}`,
+    `Your checkout could not be updated: ${cause.replace(/\.$/, '')}. ${NOTHING_CHANGED.apply}`,
     `${remedy}, then apply again.`,
   );
 }

@@ -6,7 +6,7 @@ import { copiesOf, readCommits, type StoredCommit } from '../../system/git/commi
 import { signedCopy, signsCommits } from '../../system/git/commit-signer.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { isStartingCommit } from '../setup/repository.ts';
-import { type Delivery, type Observer, UNDONE } from './deliverable.ts';
+import { type Delivery, type DeliveryObserver, NOTHING_CHANGED } from './deliverable.ts';
 
 /** Holds the signed copies, so that a later `apply` or `pr` delivers the very same commits. */
 const signedRef = (run: string): string => `refs/loki/${run}/signed`;
@@ -25,14 +25,14 @@ export async function holdsRun(repo: Repo, head: string, { base }: RunManifest, 
 }
 
 /** Signs commits for one `apply` or `pr`, if the user's git settings ask for it. It moves no branch. */
-export class Signing {
+export class CommitSigner {
   private hasBegun = false;
 
   constructor(
     private readonly repo: Repo,
     private readonly manifest: RunManifest,
     private readonly command: Delivery,
-    private readonly onlooker: Observer,
+    private readonly observer: DeliveryObserver,
   ) {}
 
   /**
@@ -71,16 +71,20 @@ export class Signing {
   }
 
   private async sign(commit: StoredCommit, parents: readonly string[]): Promise<string> {
-    const { stop } = this.onlooker;
-    const undone = UNDONE[this.command];
-    if (!this.hasBegun) this.onlooker.inform('Signing the commits. Your key may ask for its passphrase or a touch.');
+    const { stop } = this.observer;
+    const nothingChanged = NOTHING_CHANGED[this.command];
+    if (!this.hasBegun) this.observer.inform('Signing the commits. Your key may ask for its passphrase or a touch.');
     this.hasBegun = true;
     try {
       return await signedCopy(this.repo, commit, parents, stop);
     } catch (error) {
       if (stop.aborted)
-        throw new LokiError(`Signing was stopped. ${undone}`, `Run \`loki ${this.command}\` again.`, EXIT.waiting);
-      throw error instanceof SystemError ? new LokiError(`${error.message} ${undone}`, error.remedy) : error;
+        throw new LokiError(
+          `Signing was stopped. ${nothingChanged}`,
+          `Run \`loki ${this.command}\` again.`,
+          EXIT.waiting,
+        );
+      throw error instanceof SystemError ? new LokiError(`${error.message} ${nothingChanged}`, error.remedy) : error;
     }
   }
 }

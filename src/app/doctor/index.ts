@@ -15,7 +15,7 @@ import { CONFIG_FILE, configFilesFor, loadConfig, parseConfig } from '../setup/c
 import { requireRecentGit, requireRepo } from '../setup/repository.ts';
 import { startFolder } from '../setup/start-folder.ts';
 import { observeAgents } from './agents.ts';
-import { observeChanges, observeMemory, observePersonas, observeSkills } from './guide.ts';
+import { observeChanges, observeMemory, observePersonas, observeSkills } from './knowledge.ts';
 import type { Observation } from './observation.ts';
 import { observeSandbox } from './sandbox.ts';
 

@@ -47,7 +47,7 @@ function itemsNow(root: string, { agents }: Config, skills: readonly Skill[]): I
   return items;
 }
 
-export function noteInventory(root: string, config: Config, skills: readonly Skill[]): void {
+export function saveInventory(root: string, config: Config, skills: readonly Skill[]): void {
   const inventory = { format: 1, items: itemsNow(root, config, skills) };
   replaceFile(inventoryFile(root), JSON.stringify(inventory), { durable: false });
 }

@@ -8,13 +8,13 @@ import { listFolder, readIfExists, replaceFile, sha256 } from '../../system/file
 import { cacheFolder, lokiHome } from '../../system/paths.ts';
 import { loadConfig } from '../setup/config-file.ts';
 
-const lendersFolder = (): string => path.join(lokiHome(), 'shared-memory');
+const sharingFolder = (): string => path.join(lokiHome(), 'shared-memory');
 
 /** All that a project may recall: its own entries, and those that it borrows. */
-export class Library {
+export class MemoryLibrary {
   readonly store: Store;
   readonly vectors: Vectors | null;
-  private readonly lenders = new Map<string, Store>();
+  private readonly sharedStores = new Map<string, Store>();
 
   constructor(
     private readonly root: string,
@@ -33,19 +33,19 @@ export class Library {
   }
 
   /** Only the project's place is published. With no copies, to stop sharing or to forget takes effect at once. */
-  offer(): void {
-    const file = path.join(lendersFolder(), sha256(this.root).slice(0, 12));
+  publish(): void {
+    const file = path.join(sharingFolder(), sha256(this.root).slice(0, 12));
     if (this.settings.share && !fs.existsSync(file)) replaceFile(file, this.root);
   }
 
   private borrowed(): Memory[] {
-    return listFolder(lendersFolder()).flatMap((name) => {
-      const root = name.startsWith('.') ? null : readIfExists(path.join(lendersFolder(), name));
+    return listFolder(sharingFolder()).flatMap((name) => {
+      const root = name.startsWith('.') ? null : readIfExists(path.join(sharingFolder(), name));
       if (!root || root === this.root) return [];
       try {
         if (!loadConfig(root).memory.share) return [];
-        const store = this.lenders.get(root) ?? new Store(root);
-        this.lenders.set(root, store);
+        const store = this.sharedStores.get(root) ?? new Store(root);
+        this.sharedStores.set(root, store);
         const lessons = store.read().entries.filter(({ kind }) => kind !== 'episodic');
         return lessons.map((entry) => ({ ...entry, source: { ...entry.source, project: path.basename(root) } }));
       } catch (error) {

@@ -7,7 +7,7 @@ import { isOverturned, type Lesson, lessonsSoFar, lessonsToKeep } from '../../me
 import { MAX_REFINEMENT, PersonaStore } from '../../memory/persona-store.ts';
 import { isInLedger } from '../../memory/store.ts';
 import { runPaths } from '../../system/paths.ts';
-import { Library } from './memory-library.ts';
+import { MemoryLibrary } from './memory-library.ts';
 import { scrubbed } from './memory-scrub.ts';
 
 const MAX_RECALLED = 6;
@@ -15,7 +15,7 @@ const MAX_EPISODES = 2;
 
 /** What one run recalls, and what it leaves behind. */
 export class RunMemory {
-  private readonly library: Library;
+  private readonly library: MemoryLibrary;
   private readonly ledger: string;
   /** Each lesson is scanned for secrets once, not before every prompt. */
   private readonly cleaned = new Map<string, Memory | undefined>();
@@ -25,7 +25,7 @@ export class RunMemory {
     private readonly state: RunState,
     private readonly warn: (text: string) => void,
   ) {
-    this.library = new Library(root, state.manifest.config.memory, warn);
+    this.library = new MemoryLibrary(root, state.manifest.config.memory, warn);
     this.ledger = path.join(runPaths(root, state.manifest.run).folder, 'remembered');
   }
 
@@ -41,14 +41,14 @@ export class RunMemory {
     );
     if (entries.length === 0) return [];
 
-    const { distinct, fused, related } = await import('../../memory/recall.ts');
+    const { withoutNearDuplicates, fused, related } = await import('../../memory/recall.ts');
     const ranked = fused(
       entries.filter((entry) => isFrom(entry, task?.dependsOn ?? [])),
       related(entries, subject),
       (await this.library.vectors?.near(entries, `${subject.title}\n${subject.text}`)) ?? [],
     );
     const surplus = new Set(ranked.filter(({ kind }) => kind === 'episodic').slice(MAX_EPISODES));
-    return distinct(
+    return withoutNearDuplicates(
       ranked.filter((entry) => !surplus.has(entry)),
       MAX_RECALLED,
     );
@@ -58,7 +58,7 @@ export class RunMemory {
     const { store } = this.library;
     for (const entry of await this.entriesOf(lessonsToKeep(this.state))) store.addOnce(entry, this.ledger);
     for (const entry of store.read().entries) if (isOverturned(this.state, entry)) store.archive(entry);
-    this.library.offer();
+    this.library.publish();
     const moved = store.archiveOldest();
     if (moved > 0) this.warn(`Memory is full, so its oldest ${count(moved, 'file')} went to .loki/memory/archive.`);
     await this.keepExperience();

@@ -11,9 +11,9 @@ import { rootOf } from '../runs/find.ts';
 import { loadConfig } from '../setup/config-file.ts';
 import { prepareStore } from '../setup/repository.ts';
 import { startFolder } from '../setup/start-folder.ts';
-import { Library } from './memory-library.ts';
+import { MemoryLibrary } from './memory-library.ts';
 
-export interface Listed {
+export interface MemoryListing {
   entries: Memory[];
   warnings: string[];
 }
@@ -21,17 +21,19 @@ export interface Listed {
 const MAX_FOUND = 20;
 const MAX_CHARACTERS = 4000;
 
-export function listMemory(cwd: string): Listed {
+export function listMemory(cwd: string): MemoryListing {
   const { entries, problems } = new Store(rootOf(cwd)).read();
   return { entries, warnings: problems };
 }
 
-export async function searchMemory(cwd: string, query: string): Promise<Listed> {
+export async function searchMemory(cwd: string, query: string): Promise<MemoryListing> {
   if (!query.trim())
     throw new LokiError('There is nothing to search for.', 'Give some words, or use `loki memory list`.');
   const root = rootOf(cwd);
   const warnings: string[] = [];
-  const library = new Library(root, loadConfig(root, startFolder(root, cwd)).memory, (text) => warnings.push(text));
+  const library = new MemoryLibrary(root, loadConfig(root, startFolder(root, cwd)).memory, (text) =>
+    warnings.push(text),
+  );
   const entries = library.entries();
   const found = fused(search(entries, query), (await library.vectors?.near(entries, query)) ?? []);
   return { entries: found.slice(0, MAX_FOUND), warnings };
@@ -69,7 +71,7 @@ export async function addMemory(
       'Name its variable instead of its value.',
     );
   const config = loadConfig(root, startFolder(root, cwd));
-  const library = new Library(root, config.memory, console.error);
+  const library = new MemoryLibrary(root, config.memory, console.error);
   const { notes } = (await import('../receipts/mask.ts')).masked({ notes: [text] }, root, {
     ...config.checks,
     env: [],
@@ -84,7 +86,7 @@ export async function addMemory(
     created: new Date().toISOString(),
   });
   prepareStore(root);
-  library.offer();
+  library.publish();
   return library.store.add(entry) ? { ...entry, isNew: true } : { ...showMemory(root, entry.id), isNew: false };
 }
 

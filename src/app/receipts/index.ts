@@ -106,14 +106,14 @@ export function publicKey(): { fingerprint: string; publicKey: string } {
   return { fingerprint: fingerprintOf(key), publicKey: publicPem(key) };
 }
 
-export interface Listed extends Pick<Receipt, 'run' | 'title' | 'headline' | 'endedAt'> {
+export interface ListedReceipt extends Pick<Receipt, 'run' | 'title' | 'headline' | 'endedAt'> {
   receipt: string;
 }
 
 /** Newest first. One that is unreadable or edited does not hide the others. */
-export function listReceipts(cwd: string): { receipts: Listed[]; unreadable: string[] } {
+export function listReceipts(cwd: string): { receipts: ListedReceipt[]; unreadable: string[] } {
   const root = rootOf(cwd);
-  const receipts: Listed[] = [];
+  const receipts: ListedReceipt[] = [];
   const unreadable: string[] = [];
   const files = runIds(root).map((id) => runPaths(root, id).receipt);
   for (const file of files.filter((place) => fs.existsSync(place)).reverse()) {

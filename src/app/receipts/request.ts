@@ -95,7 +95,7 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
  * What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base.
  * The receipt chooses that base, so what commands may reach on this machine must be in the user's `own` settings too.
  */
-export async function foreignDemands(
+export async function unapprovedActions(
   repo: Repo,
   request: CheckRequest,
   frozen: Config,

@@ -20,7 +20,7 @@ import type { RunObserver } from '../runs/session.ts';
 import { loadConfig } from '../setup/config-file.ts';
 import { VERSION } from '../setup/version.ts';
 import { masked } from './mask.ts';
-import { folderIn, foreignDemands, requestIn } from './request.ts';
+import { folderIn, requestIn, unapprovedActions } from './request.ts';
 
 export type RerunObserver = Pick<RunObserver, 'warn' | 'stop'>;
 
@@ -37,10 +37,10 @@ export async function rerun(
   const own = loadConfig(repo.root, trusted ? folder : userFolder);
   const frozen = await frozenConfig(repo, receipt.base, receipt.head, folder);
   const request = requestIn(receipt, [frozen, own]);
-  const demands = trusted ? [] : unique(await foreignDemands(repo, request, frozen, own));
-  if (demands.length > 0) {
+  const unapproved = trusted ? [] : unique(await unapprovedActions(repo, request, frozen, own));
+  if (unapproved.length > 0) {
     throw new LokiError(
-      `The receipt's signer is untrusted, and it asks for what this repository does not:\n  ${demands.join('\n  ')}`,
+      `The receipt's signer is untrusted, and it asks for what this repository does not:\n  ${unapproved.join('\n  ')}`,
       `Nothing was run. If you accept that, or know the signer, add --signer ${signer}`,
     );
   }
@@ -48,7 +48,7 @@ export async function rerun(
   if (warning) observer.warn(warning);
   observer.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
-  const results = unexaminedFacts(receipt) ?? (await examineAfresh(repo, request, own, observer.stop));
+  const results = factsWithoutFinalChecks(receipt) ?? (await runChecksUncached(repo, request, own, observer.stop));
   const found = differences(receipt, masked(results, repo.root, request.project.checks));
   if (found.length === 0) {
     const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
@@ -59,13 +59,13 @@ export async function rerun(
 }
 
 /** The facts of a run that never came to its final checks. Null for one that did. */
-function unexaminedFacts({ facts, tasks, head }: Receipt): CheckResult[] | null {
+function factsWithoutFinalChecks({ facts, tasks, head }: Receipt): CheckResult[] | null {
   if (facts.length === 0) return [];
   return tasks.some(({ origin, commit }) => origin === 'pin' && commit === head) ? [ONLY_PINNED] : null;
 }
 
 /** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */
-async function examineAfresh(
+async function runChecksUncached(
   repo: Repo,
   request: CheckRequest,
   own: Config,

@@ -5,7 +5,7 @@ import { isLocked } from '../../system/lock.ts';
 import { runPaths } from '../../system/paths.ts';
 import { readRun, runIds, type StoredRun, VERIFY_SUFFIX } from './find.ts';
 
-export type Reading = ReturnType<typeof readRun>;
+export type RunSnapshot = ReturnType<typeof readRun>;
 
 const POLL_MS = 400;
 /** Each costs a look at its lock. */
@@ -17,22 +17,22 @@ const RECENT_RUNS = 20;
  */
 export async function awaitRun(
   run: StoredRun,
-  isEnough: (reading: Reading) => boolean,
+  isEnough: (snapshot: RunSnapshot) => boolean,
   deadline: number,
   signal: AbortSignal,
-): Promise<Reading> {
+): Promise<RunSnapshot> {
   for (let seen = -1; Date.now() < deadline && isLocked(run.places.lock); await sleep(POLL_MS, null, { signal })) {
     const { size } = fs.statSync(run.places.journal);
     if (size === seen) continue;
     seen = size;
-    const reading = readRun(run);
-    if (!reading.state.ending && isEnough(reading)) return reading;
+    const snapshot = readRun(run);
+    if (!snapshot.state.ending && isEnough(snapshot)) return snapshot;
   }
   return readRun(run);
 }
 
 /** A recent run that is at work now, and so may be spending. */
-export function runAtWork(root: string): string | undefined {
+export function activeRun(root: string): string | undefined {
   return runIds(root)
     .filter((id) => !id.endsWith(VERIFY_SUFFIX))
     .slice(-RECENT_RUNS)

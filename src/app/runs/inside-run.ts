@@ -1,5 +1,6 @@
 import { INSIDE_RUN } from '../../core/agents/agent.ts';
 import { LokiError } from '../../core/errors.ts';
+import { processTable } from '../../system/process/table.ts';
 
 export function refuseInsideRun(): void {
   const run = process.env[INSIDE_RUN];
@@ -8,4 +9,16 @@ export function refuseInsideRun(): void {
     `An agent of run ${run} cannot start or control a run.`,
     'Do the task that you were given, and reply.',
   );
+}
+
+const MARK = new RegExp(`(?:^|[\\0 ])${INSIDE_RUN}=([\\w-]+)`);
+
+/** An agent may start this process with a reduced environment. Its own still says which run it works for. */
+export function inheritEnclosingRun(): void {
+  const rows = new Map(processTable().map((row) => [row.pid, row]));
+  for (let row = rows.get(process.ppid); row && !process.env[INSIDE_RUN]; row = rows.get(row.parent)) {
+    rows.delete(row.pid);
+    const run = MARK.exec(row.environment())?.[1];
+    if (run) process.env[INSIDE_RUN] = run;
+  }
 }

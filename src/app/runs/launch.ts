@@ -7,7 +7,7 @@ import { LokiError } from '../../core/errors.ts';
 import { parseJson, randomId } from '../../system/files.ts';
 import { awaitLock } from '../../system/lock.ts';
 import { launchLock, shipped } from '../../system/paths.ts';
-import { runAtWork } from './await-run.ts';
+import { activeRun } from './await-run.ts';
 import { refuseInsideRun } from './inside-run.ts';
 
 export interface Launched {
@@ -21,8 +21,8 @@ export interface Launched {
 /** Runs a `loki` command in a process that outlives this one. Resolves as soon as its run is under way. */
 export async function launch(cwd: string, [command = '', ...args]: readonly string[]): Promise<Launched> {
   refuseInsideRun();
-  const output = namelessFile();
-  const errors = namelessFile();
+  const output = unlinkedTempFile();
+  const errors = unlinkedTempFile();
   try {
     const child = fork(shipped('dist', 'loki.js'), [command, '--json', ...args], {
       cwd,
@@ -56,16 +56,16 @@ export async function launchAlone(
   { root, cwd, signal }: { root: string; cwd: string; signal: AbortSignal },
   argv: readonly string[],
 ): Promise<Launched> {
-  const turn = await awaitLock(launchLock(root), signal);
+  const lock = await awaitLock(launchLock(root), signal);
   try {
-    const other = runAtWork(root);
+    const other = activeRun(root);
     if (!other) return await launch(cwd, argv);
     throw new LokiError(
       `Run ${other} is at work in this project.`,
       'Follow it with status, or stop it. A person can start a second run in a terminal.',
     );
   } finally {
-    turn.release();
+    lock.release();
   }
 }
 
@@ -76,7 +76,7 @@ function jsonIn(descriptor: number): Record<string, unknown> {
 }
 
 /** A pipe would break when this process ends. */
-function namelessFile(): number {
+function unlinkedTempFile(): number {
   const file = path.join(os.tmpdir(), `loki-${randomId(8)}`);
   const descriptor = fs.openSync(file, 'wx+', 0o600);
   fs.rmSync(file);

@@ -6,13 +6,13 @@ import { isLocked } from '../../system/lock.ts';
 import { runPaths } from '../../system/paths.ts';
 import type { StoredRun } from './find.ts';
 
-const noteOf = ({ places }: StoredRun): string => path.join(places.folder, 'root');
+const rootFileOf = ({ places }: StoredRun): string => path.join(places.folder, 'root');
 
-export const noteRoot = (run: StoredRun): void => writeFile(noteOf(run), run.root);
+export const recordRoot = (run: StoredRun): void => writeFile(rootFileOf(run), run.root);
 
 /** Fetches them from where they were. A copy of a repository takes nothing from the original. */
 export function followMove(run: StoredRun): void {
-  const root = readIfExists(noteOf(run));
+  const root = readIfExists(rootFileOf(run));
   if (root === null || root === run.root || isLocked(run.places.lock)) return;
   const before = runPaths(root, run.id);
   const isCopy = fs.existsSync(before.folder);
@@ -21,5 +21,5 @@ export function followMove(run: StoredRun): void {
     fs.mkdirSync(path.dirname(run.places[part]), { recursive: true, mode: 0o700 });
     fs.renameSync(before[part], run.places[part]);
   }
-  noteRoot(run);
+  recordRoot(run);
 }

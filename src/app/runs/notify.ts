@@ -6,7 +6,7 @@ import { hasCode } from '../../system/errors.ts';
 import { sendSignal } from '../../system/process/tree.ts';
 import { type StoredRun, statusIn } from './find.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** Tells the user's `notify` command what happens, one event at a time. Its failure is a warning, never the run's. */
 export class Notifier {
@@ -35,7 +35,7 @@ export class Notifier {
 
 async function tell([program = '', ...args]: string[], cwd: string, input: string): Promise<void> {
   const child = spawn(program, args, { cwd, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
-  const timer = setTimeout(() => child.pid && sendSignal(-child.pid, 'SIGKILL'), PATIENCE_MS);
+  const timer = setTimeout(() => child.pid && sendSignal(-child.pid, 'SIGKILL'), TIMEOUT_MS);
   // It need not read the event.
   child.stdin.on('error', (error) => hasCode(error, 'EPIPE', 'ECONNRESET') || child.emit('error', error));
   child.stdin.end(input);

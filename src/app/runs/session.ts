@@ -14,7 +14,7 @@ import { removeWorkFolder } from '../../system/work-folder.ts';
 import { sandboxFor } from '../../workspace/confinement.ts';
 import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { refuseArchived } from '../commands/phases.ts';
-import { openPromptContext } from '../knowledge/guide.ts';
+import { openPromptContext } from '../knowledge/prompt-context.ts';
 import { writeReceipt } from '../receipts/index.ts';
 import { loadKit } from '../setup/kit.ts';
 import { manifestOf, type RunSettings } from '../setup/manifest.ts';
@@ -24,7 +24,7 @@ import { deployRunnerFor } from './deploy-runner.ts';
 import { usesWorkers, withExecutor } from './executors.ts';
 import { findRun, type StoredRun, statusIn, storedRun } from './find.ts';
 import { refuseInsideRun } from './inside-run.ts';
-import { followMove, noteRoot } from './moved-run.ts';
+import { followMove, recordRoot } from './moved-run.ts';
 import { followSpec } from './spec-drift.ts';
 import { withRunLock } from './writer.ts';
 
@@ -59,7 +59,7 @@ export async function begin(
   const run = storedRun(repo.root, manifest.run);
   prepareStore(repo.root);
   const journal = Journal.create(run.places, manifest);
-  noteRoot(run);
+  recordRoot(run);
   observer.onEvent({ type: 'run.started', seq: 1, at: journal.state.startedAt, ...manifest }, journal.state);
   return drive(repo, run, journal, observer, { acceptsQuote, isResumed: false });
 }
@@ -112,7 +112,7 @@ function drive(
     if (isResumed) await followSpec(repo, journal, observer);
     if (isResumed) await adoptEdits({ state, journal, repo });
     const hasWork = state.ending?.reason !== 'finished';
-    const guide = await openPromptContext(repo, journal, observer.warn);
+    const promptContext = await openPromptContext(repo, journal, observer.warn);
     if (hasWork) {
       const runsAgentsHere = state.manifest.config.agents.length > 0 && !usesWorkers(state.manifest);
       const missingSandbox = runsAgentsHere ? unacceptedMissingSandbox(state.manifest.config) : null;
@@ -127,7 +127,7 @@ function drive(
           repo,
           executor,
           kit: loadKit(),
-          guide,
+          guide: promptContext,
           priceOf: priceList(state.manifest.config.models.prices),
           mask,
           operator: deployRunnerFor(repo, state.manifest, mask),
@@ -137,7 +137,7 @@ function drive(
         });
       });
     }
-    await guide.close();
+    await promptContext.close();
     if (state.verdict) await writeReceipt(repo, places, state);
     // The worktree of a call that is still open may hold the only copy of its work.
     if (state.calls.every(({ result }) => result)) await removeWorkFolder(places.work);

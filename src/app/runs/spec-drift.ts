@@ -5,7 +5,7 @@ import { describeChange, isSameSpec, withoutNewTicks } from '../../core/planning
 import type { Journal } from '../../journal/journal.ts';
 import { readSpec } from '../../specs/read-spec.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { placedSpec, warnAbout } from '../setup/place-spec.ts';
+import { specFromRoot, warnAbout } from '../setup/spec-from-root.ts';
 
 const MAX_SHOWN = 60;
 
@@ -22,7 +22,7 @@ export async function followSpec(
   if (!named || !first || applied || requested) return;
   if (!fs.existsSync(path.resolve(repo.root, named)))
     return observer.warn(`${named} is not there, so the run keeps the spec as it was.`);
-  const read = placedSpec(readSpec(named, repo.root), repo.root, repo.root);
+  const read = specFromRoot(readSpec(named, repo.root), repo.root, repo.root);
   if (isSameSpec(originalSpec, read)) return;
 
   const spec = withoutNewTicks(originalSpec, read);

@@ -74,16 +74,18 @@ export function withWorkers(
 export function observeWorkers(repo: Repo, config: Config): Promise<Observation> {
   return connected(async (server) => {
     await transportOf(repo, config, 'doctor').probe();
-    const cards = await server.workers(config.workers.queue);
-    const skills = config.agents.filter(({ type }) => type !== 'manual').map(agentQueueKey);
-    const [forAll, ...forAgents] = [CHECKS, ...skills].map((skill) => shortage(cards, requirementsOf(config), skill));
+    const workers = await server.workers(config.workers.queue);
+    const queueKeys = config.agents.filter(({ type }) => type !== 'manual').map(agentQueueKey);
+    const [forAll, ...forAgents] = [CHECKS, ...queueKeys].map((queueKey) =>
+      shortage(workers, requirementsOf(config), queueKey),
+    );
     if (forAll) throw forAll;
-    const summary = cards
+    const summary = workers
       .map(({ name, loki, sandbox, agents }) =>
         [`${name}: Loki ${loki}`, sandbox ?? 'no sandbox', agents.join(', ') || 'no agent'].join('; '),
       )
       .join('\n');
-    const lack = forAgents.find(Boolean);
-    return lack ? { warning: `${summary}\n${lack.message}`, remedy: lack.remedy } : summary;
+    const missingAgent = forAgents.find(Boolean);
+    return missingAgent ? { warning: `${summary}\n${missingAgent.message}`, remedy: missingAgent.remedy } : summary;
   });
 }

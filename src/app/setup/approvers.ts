@@ -6,7 +6,7 @@ import { makeKey, ownPublicKeyFiles, publicKeyIn } from '../../system/signing/ss
 import { loadPlaybook } from './kit.ts';
 
 /** What a playbook demands of a run beyond its phases. The user's own settings come first. */
-export async function governedBy(
+export async function applyPlaybookPolicy(
   playbook: Playbook,
   config: Config,
   keyFiles: readonly string[],

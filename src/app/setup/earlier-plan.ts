@@ -12,7 +12,7 @@ export const PLAN_SUFFIX = '-plan';
 
 /** Whether it plans from the spec and the base alone, with no other work before that. */
 export const plansFirst = ({ phases }: Playbook): boolean =>
-  phases.flatMap(({ does }) => does).find((act) => act !== 'baseline') === 'plan';
+  phases.flatMap(({ does }) => does).find((action) => action !== 'baseline') === 'plan';
 
 export const preparedBy = (state: RunState): Prepared | null =>
   state.plan && {

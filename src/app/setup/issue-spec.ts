@@ -14,17 +14,17 @@ const ASKS_NOTHING = /^(>|\S+\s+\[x\]\s)/i;
 const loginOf = ({ user }: Post): string => user?.login ?? 'a deleted account';
 
 /** Anyone can comment on a public issue, even after it was chosen. What a spec names, a run may add without asking. */
-function isHeard(comment: Post, issue: Issue): boolean {
+function isTrusted(comment: Post, issue: Issue): boolean {
   if (!comment.user || comment.user.type === 'Bot') return false;
   return comment.user.login === issue.user?.login || MEMBERS.includes(comment.author_association ?? '');
 }
 
 export function specOfIssue(issue: Issue): Spec {
   const name = issueName(issue.address);
-  const heard = issue.comments.filter((comment) => isHeard(comment, issue));
-  const unheard = issue.comments.filter((comment) => !heard.includes(comment));
+  const trusted = issue.comments.filter((comment) => isTrusted(comment, issue));
+  const untrusted = issue.comments.filter((comment) => !trusted.includes(comment));
   const title = oneLine(visible(issue.title), 256);
-  const posts = [issue, ...heard].map((post) => ({
+  const posts = [issue, ...trusted].map((post) => ({
     heading: post === issue ? `# ${title}` : `## Comment by ${loginOf(post)}`,
     body: (post.body ?? '').replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'),
   }));
@@ -49,9 +49,9 @@ export function specOfIssue(issue: Issue): Spec {
   const warnings = [
     issue.state === 'closed' && `${name} is closed.`,
     hasHidden && `Text that GitHub does not show, such as HTML comments, was left out of ${name}.`,
-    unheard.length > 0 &&
-      `Left out: ${count(unheard.length, 'comment')} by bots or people outside the project ` +
-        `(${listSome(unique(unheard.map(loginOf)))}). To use one, repeat it in a comment of your own.`,
+    untrusted.length > 0 &&
+      `Left out: ${count(untrusted.length, 'comment')} by bots or people outside the project ` +
+        `(${listSome(unique(untrusted.map(loginOf)))}). To use one, repeat it in a comment of your own.`,
   ].filter((warning) => warning !== false);
   const declared = { files: [], requirements: [], tasks: [] };
   const read = { title: oneLine(title, 72), text: lines.join('\n'), items, warnings };

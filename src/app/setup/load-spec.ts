@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Spec } from '../../core/planning/spec.ts';
 import { parseIssue } from '../../github/address.ts';
-import type { Listener } from '../../github/client.ts';
+import type { GitHubObserver } from '../../github/client.ts';
 import { requireHost } from '../../github/hosts.ts';
 import { readSpec } from '../../specs/read-spec.ts';
 
 /** The spec that a command's argument names: an issue on GitHub, or else a file, a folder or a sentence. */
-export async function takeSpec(argument: string | undefined, cwd: string, listener: Listener): Promise<Spec> {
+export async function loadSpec(argument: string | undefined, cwd: string, observer: GitHubObserver): Promise<Spec> {
   const address = argument && !fs.existsSync(path.resolve(cwd, argument)) && parseIssue(argument);
   if (!address) return readSpec(argument, cwd);
   const [{ GitHub }, { fetchIssue }, { specOfIssue }] = await Promise.all([
@@ -15,5 +15,5 @@ export async function takeSpec(argument: string | undefined, cwd: string, listen
     import('../../github/issues.ts'),
     import('./issue-spec.ts'),
   ]);
-  return specOfIssue(await fetchIssue(new GitHub(requireHost(address.host), listener), address));
+  return specOfIssue(await fetchIssue(new GitHub(requireHost(address.host), observer), address));
 }

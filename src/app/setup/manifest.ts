@@ -16,7 +16,7 @@ export async function manifestOf(repo: Repo, settings: RunSettings): Promise<Run
   const personas = await loadPersonas(repo, settings.base);
   const { playbook, config } = settings;
   const known = Object.keys(personas);
-  const insistOn = (file: string, names: readonly string[]): void => {
+  const requireKnownPersonas = (file: string, names: readonly string[]): void => {
     const unknown = names.find((name) => !known.includes(name));
     if (unknown)
       throw new LokiError(
@@ -25,14 +25,14 @@ export async function manifestOf(repo: Repo, settings: RunSettings): Promise<Run
       );
   };
   const reviewers = playbook.phases.flatMap(({ panels }) => panels.flatMap((panel) => panel.personas));
-  insistOn(`the playbook ${playbook.name}`, [...reviewers, ...(playbook.judge ? [playbook.judge] : [])]);
-  for (const phase of playbook.phases) await checkStaff(repo, settings.base, personas, phase);
-  insistOn('loki.yaml', Object.keys(config.models.personas));
+  requireKnownPersonas(`the playbook ${playbook.name}`, [...reviewers, ...(playbook.judge ? [playbook.judge] : [])]);
+  for (const phase of playbook.phases) await checkWritersAndSkills(repo, settings.base, personas, phase);
+  requireKnownPersonas('loki.yaml', Object.keys(config.models.personas));
   return { format: JOURNAL_FORMAT, loki: VERSION, approvers: [], ...settings, personas };
 }
 
 /** A phase's writers must be able to write documents, and its skills must exist. */
-export async function checkStaff(
+export async function checkWritersAndSkills(
   repo: Repo,
   base: string,
   personas: RunManifest['personas'],

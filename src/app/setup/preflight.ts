@@ -2,7 +2,7 @@ import type { Playbook } from '../../core/config/playbook.ts';
 import { explain } from '../../core/errors.ts';
 import { count, listSome, oneLine, unique } from '../../core/text.ts';
 import { helpfulServers, MANIFESTS } from '../../memory/mcp-hints.ts';
-import { route } from '../../memory/route.ts';
+import { selectSkills } from '../../memory/select-skills.ts';
 import { loadSkills } from '../../memory/skills.ts';
 import { Store } from '../../memory/store.ts';
 import { subjectOfSpec } from '../../memory/subject.ts';
@@ -12,13 +12,13 @@ import type { RunSettings } from './manifest.ts';
 
 /** Each costs the reading of a journal, and older ones have been given up. */
 const RECENT_RUNS = 5;
-const WORKERS: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
+const PERSONA_BY_ACTION: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
 
 /** What a run is about to use, in a few lines. The run's own first line gives the base and the caps. */
 export async function preflight(repo: Repo, { base, spec, playbook }: RunSettings): Promise<string> {
   const { skills } = await loadSkills({ repo, commit: base });
   const subject = subjectOfSpec(spec);
-  const likely = unique([...route(skills, 'plan', subject), ...route(skills, 'build', subject)]).map(
+  const likely = unique([...selectSkills(skills, 'plan', subject), ...selectSkills(skills, 'build', subject)]).map(
     ({ name }) => name,
   );
   const manifests = async (): Promise<string> =>
@@ -67,7 +67,7 @@ function otherRuns(root: string): string[] {
 
 function personasOf({ phases }: Playbook): string {
   const sure = phases.flatMap(({ does, panels, documents }) => [
-    ...does.flatMap((act) => WORKERS[act] ?? []),
+    ...does.flatMap((action) => PERSONA_BY_ACTION[action] ?? []),
     ...documents.flatMap(({ by }) => by ?? []),
     ...panels.filter(({ debate }) => !debate).flatMap(({ personas }) => personas),
   ]);

@@ -4,12 +4,12 @@ import type { LogLine } from '../log.ts';
 import type { RunStatus, TaskStatus, Waiting } from '../status.ts';
 import type { Span } from './timeline.ts';
 
-export interface Standing extends Pick<RunStatus, 'state' | 'headline'> {
+export interface RunCondition extends Pick<RunStatus, 'state' | 'headline'> {
   /** What blocks delivery, whatever the headline. */
   blockers: string[];
 }
 
-export interface RunSummary extends Standing, Pick<RunStatus, 'run' | 'title' | 'cost' | 'seconds'> {
+export interface RunSummary extends RunCondition, Pick<RunStatus, 'run' | 'title' | 'cost' | 'seconds'> {
   /** It changes whenever there is more to read about the run. */
   version: string;
   startedAt: string;
@@ -25,7 +25,7 @@ export interface RunList {
 }
 
 /** One way to settle a question. What is sent is `word`, and then what the person types. */
-export interface Choice {
+export interface AnswerChoice {
   does: 'answer' | 'reject' | 'no-go';
   word: string;
   /** What the person may type, if anything. */
@@ -37,10 +37,10 @@ export type News = LogLine & { seq: number; at: string };
 
 export interface RunView
   extends RunStatus,
-    Standing,
+    RunCondition,
     Pick<RunState, 'startedAt' | 'limits' | 'awaited' | 'pin' | 'steering'> {
   tasks: (TaskStatus & { after: string[] })[];
-  waiting: (Waiting & { choices: Choice[] })[];
+  waiting: (Waiting & { choices: AnswerChoice[] })[];
   timeline: Span[];
   /** The running time so far, on the timeline's scale. */
   activeMs: number;
@@ -91,8 +91,8 @@ const BLANKS: Record<string, string> = {
 };
 
 /** Approving is never among them, as that takes a key. */
-function choicesFor(question: QuestionState): Choice[] {
-  const choiceOf = ({ command, text, effect }: Option): Choice => {
+function choicesFor(question: QuestionState): AnswerChoice[] {
+  const choiceOf = ({ command, text, effect }: Option): AnswerChoice => {
     const [word = '', blank = ''] = text.split(' ');
     if (text === '--no-go') return { does: 'no-go', word: '', asks: 'Comment (optional)', effect };
     if (command === 'reject') return { does: 'reject', word: '', asks: 'What must change', effect };

@@ -42,7 +42,7 @@ export interface Diff {
   isCut: boolean;
 }
 
-export interface Document {
+export interface QuestionDocument {
   path: string;
   text: string;
 }

@@ -15,7 +15,7 @@ export interface Span {
 }
 
 /** Gathers what the state does not keep: when each piece of work began and ended. */
-export class Timeline {
+export class TimelineBuilder {
   private readonly spans: Span[] = [];
   private readonly ofLoop = new Map<string, Span>();
   private readonly ofCall = new Map<number, Span>();

@@ -63,7 +63,7 @@ const LABEL_WIDTH = 11;
 
 export function receiptCheckText(unsafe: ReceiptCheck, style: Style): string {
   const { valid, trusted, signer, run, headline, blockers, checks } = plainly(unsafe);
-  const standing = !valid
+  const heading = !valid
     ? style.red('This receipt fails its check.')
     : trusted
       ? style.green('This receipt holds, and its signer is trusted.')
@@ -73,7 +73,7 @@ export function receiptCheckText(unsafe: ReceiptCheck, style: Style): string {
   const blocked = blockers.length > 0 ? ', with delivery blocked' : '';
   const claim = headline && `${valid && trusted ? paintHeadline(headline, style) : headline}${blocked}, for run ${run}`;
   return [
-    style.bold(standing),
+    style.bold(heading),
     ...checks.map(({ id, status, detail }) => `${mark(status, style)} ${row(id, detail)}`),
     '',
     ...(signer ? [`  ${row(headline ? 'Signed by' : 'Key', signer)}`] : []),

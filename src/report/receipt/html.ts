@@ -2,11 +2,11 @@ import { plainly } from '../plain.ts';
 import {
   closingWords,
   type Detail,
-  type Item,
   MEANING,
-  outlineOf,
+  type ReceiptItem,
+  type ReceiptSection,
   reasonsAgainst,
-  type Section,
+  receiptSections,
   splitCode,
   splitOutput,
 } from './outline.ts';
@@ -38,7 +38,7 @@ function detail({ kind, text, after = '' }: Detail): string {
   return `<li class="${kind}">${withOutput(text)}</li>`;
 }
 
-function item({ status, name, text, details }: Item): string {
+function item({ status, name, text, details }: ReceiptItem): string {
   const badge = status ? `<span class="status ${status.replace('/', '')}">${status}</span> ` : '';
   return `<li><div class="name">${badge}${literal(name)}</div><div>${withOutput(text)}${list(details.map(detail))}</div></li>`;
 }
@@ -50,7 +50,7 @@ function table([header = [], ...rows]: string[][]): string {
   return `<div class="table" tabindex="0"><table>\n${lines.join('\n')}\n</table></div>`;
 }
 
-function section({ title, lead, items, table: rows }: Section): string {
+function section({ title, lead, items, table: rows }: ReceiptSection): string {
   const body = (lead ? `<p class="lead">${prose(lead)}</p>` : '') + list(items.map(item)) + (rows ? table(rows) : '');
   return `<section><h2>${literal(title)}</h2>${body}</section>`;
 }
@@ -79,7 +79,7 @@ export async function receiptHtml(unsafe: Receipt, signer: string): Promise<stri
 <p>${MEANING[headline]}</p>${list(reasons)}
 </header>
 <main>
-${outlineOf(receipt, signer).map(section).join('\n')}
+${receiptSections(receipt, signer).map(section).join('\n')}
 </main>
 <footer>${closing.join('')}</footer>
 </body>

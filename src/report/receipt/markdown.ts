@@ -3,11 +3,11 @@ import { plainly } from '../plain.ts';
 import {
   closingWords,
   type Detail,
-  type Item,
   MEANING,
-  outlineOf,
+  type ReceiptItem,
+  type ReceiptSection,
   reasonsAgainst,
-  type Section,
+  receiptSections,
   splitCode,
   splitOutput,
 } from './outline.ts';
@@ -34,7 +34,7 @@ const prose = (text: string): string =>
     .replace(/^(\d*)([-+=.)])/, '$1\\$2');
 
 const ticksFor = (text: string, least: number): string =>
-  '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+  '`'.repeat((text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length + 1), least));
 
 function codeSpan(text: string): string {
   const ticks = ticksFor(text, 1);
@@ -56,7 +56,7 @@ function detail({ kind, text, after }: Detail): string {
   return bullet(`${kind === 'problem' ? '✗ ' : ''}${withOutput(text)}`);
 }
 
-function item({ status, name, text, details }: Item): string {
+function item({ status, name, text, details }: ReceiptItem): string {
   const head = `${status ? `${MARKS[status]} ` : ''}**${literal(name).trim() || BLANK}**: ${withOutput(text)}`;
   return bullet([head, ...details.map(detail)].join('\n'));
 }
@@ -66,7 +66,7 @@ function table([header = [], ...rows]: string[][]): string {
   return [line(header), line(header.map(() => '---')), ...rows.map(line)].join('\n');
 }
 
-const section = ({ title, lead, items, table: rows }: Section): string[] => [
+const section = ({ title, lead, items, table: rows }: ReceiptSection): string[] => [
   `## ${title}`,
   prose(lead ?? ''),
   items.map(item).join('\n'),
@@ -81,7 +81,7 @@ export function receiptMarkdown(unsafe: Receipt, signer: string): string {
     reasonsAgainst(receipt)
       .map((reason) => bullet(prose(reason)))
       .join('\n'),
-    ...outlineOf(receipt, signer).flatMap(section),
+    ...receiptSections(receipt, signer).flatMap(section),
     ...closingWords(receipt).map(prose),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;

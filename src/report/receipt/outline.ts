@@ -13,17 +13,17 @@ export interface Detail {
   after?: string;
 }
 
-export interface Item {
+export interface ReceiptItem {
   status?: Status;
   name: string;
   text: string;
   details: Detail[];
 }
 
-export interface Section {
+export interface ReceiptSection {
   title: string;
   lead?: string;
-  items: Item[];
+  items: ReceiptItem[];
   /** Its first row is the header. */
   table?: string[][];
 }
@@ -39,7 +39,7 @@ const describeAmendment = (amendment: Receipt['amendments'][number]): string => 
   return `${task} may ${changes.join(', ')}; granted by ${by === 'rule' ? 'rule' : 'a person'} (${reason})`;
 };
 
-function describeLeave({ allowedBy, question }: ReceiptRisk): string {
+function describeApproval({ allowedBy, question }: ReceiptRisk): string {
   if (allowedBy === 'person') return `A person allowed it, ${question ? `in ${question}` : 'by amending the plan'}.`;
   return allowedBy === 'plan' ? 'The plan named it.' : 'The plan named it only before it was revised.';
 }
@@ -64,13 +64,13 @@ export function splitOutput(text: string): [string, string] {
   return [first, rest.join('\n')];
 }
 
-const item = (name: string, text: string, ...details: Detail[]): Item => ({ name, text, details });
+const item = (name: string, text: string, ...details: Detail[]): ReceiptItem => ({ name, text, details });
 const note = (text: string): Detail => ({ kind: 'note', text });
 const code = (text: string): Detail => ({ kind: 'code', text });
 
 const where = (worker?: string): string => (worker ? ` on ${worker === CONDUCTOR ? 'the conductor' : worker}` : '');
 
-function resultItem(result: ReceiptResult): Item {
+function resultItem(result: ReceiptResult): ReceiptItem {
   const { id, status, summary, commands = [], problems, notes, worker } = result;
   const details: Detail[] = [
     ...commands.map(({ command, exitCode }) => ({
@@ -83,7 +83,7 @@ function resultItem(result: ReceiptResult): Item {
   return { status, name: id, text: worker ? `${summary} (checked${where(worker)})` : summary, details };
 }
 
-function guardrailItems({ guardrails }: Receipt): Item[] {
+function guardrailItems({ guardrails }: Receipt): ReceiptItem[] {
   if (!guardrails) return [];
   const { objective, must, mustNot } = guardrails;
   return [
@@ -108,7 +108,7 @@ function callTable({ calls }: Receipt): string[][] {
   ];
 }
 
-function record(receipt: Receipt, signer: string): Item[] {
+function record(receipt: Receipt, signer: string): ReceiptItem[] {
   return [
     item('Run', `\`${receipt.run}\`, ${receipt.endedAt}, Loki ${receipt.loki}`),
     item('Branch', receipt.branch),
@@ -122,7 +122,7 @@ function record(receipt: Receipt, signer: string): Item[] {
 }
 
 /** What the headline takes as given. No view may leave these out. */
-export function allowancesOf(receipt: Receipt): Section[] {
+export function allowancesOf(receipt: Receipt): ReceiptSection[] {
   return [
     {
       title: 'Taken on trust',
@@ -151,7 +151,7 @@ export function allowancesOf(receipt: Receipt): Section[] {
     },
     {
       title: 'Risks',
-      items: receipt.risks.map((risk) => item(risk.task, risk.text, note(describeLeave(risk)))),
+      items: receipt.risks.map((risk) => item(risk.task, risk.text, note(describeApproval(risk)))),
     },
     {
       title: 'Amendments',
@@ -160,8 +160,8 @@ export function allowancesOf(receipt: Receipt): Section[] {
   ];
 }
 
-export function outlineOf(receipt: Receipt, signer: string): Section[] {
-  const sections: Section[] = [
+export function receiptSections(receipt: Receipt, signer: string): ReceiptSection[] {
+  const sections: ReceiptSection[] = [
     {
       title: 'Gaps',
       lead: 'These apply, and could not be shown.',

@@ -1,6 +1,6 @@
 import { block, describeCost, indent, mark, paintHeadline, type Style, widest } from '../format.ts';
 import { plainly } from '../plain.ts';
-import { allowancesOf, type Item, reasonsAgainst } from './outline.ts';
+import { allowancesOf, type ReceiptItem, reasonsAgainst } from './outline.ts';
 import type { Receipt, ReceiptResult } from './schema.ts';
 
 function resultLines(results: readonly ReceiptResult[], style: Style): string[] {
@@ -23,7 +23,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     indent(reason, 4),
     indent(style.dim(remedy), 4),
   ]);
-  const itemLines = ({ name, text, details }: Item): string[] => [
+  const itemLines = ({ name, text, details }: ReceiptItem): string[] => [
     `${name}: ${text}`,
     ...details.map((detail) => indent(style.dim(detail.text), 4)),
   ];

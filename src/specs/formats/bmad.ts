@@ -1,10 +1,10 @@
 import type { SpecTask } from '../../core/planning/spec.ts';
 import { leaves, oneByOne, readBoxes } from '../box-tasks.ts';
-import type { Document } from '../document.ts';
+import type { SpecDocument } from '../document.ts';
 import type { Findings } from '../findings.ts';
 import { chain, inFileOrder } from '../order.ts';
-import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import { type Heading, hasBox, isUnder, type ListItem } from '../outline.ts';
+import type { SpecReader } from '../reader.ts';
 import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
 
 const STORY = /^\P{L}{0,4}(?:story|故事|ストーリー|historia|história)[ :]{1,2}(\w{1,12}(?:[.-]\w{1,6}){1,3})/iu;
@@ -12,7 +12,7 @@ const TASKS = /^\P{L}{0,6}(?:(?:implementation |technical )?tasks\b|任务|タ�
 const CRITERIA = /acceptance criteria|验收标准|受け入れ|critères d|criterios de|critérios de|akzeptanz/i;
 const CITED = /[(（]ACs?\b[:：]?([^)）]{1,200})|[(（]AC(?=\d)([^)）]{1,200})/gi;
 
-const storyOf = ({ outline }: Document): string | undefined =>
+const storyOf = ({ outline }: SpecDocument): string | undefined =>
   outline.headings
     .slice(0, 3)
     .map(({ text }) => STORY.exec(text)?.[1])
@@ -21,8 +21,8 @@ const citations = (text: string): string[] =>
   [...text.matchAll(CITED)].flatMap((found) => idsIn(found[1] ?? found[2] ?? ''));
 
 /** The tasks section, or where its title is unknown, the sections whose boxes cite criteria. */
-function taskTest({ outline: { items } }: Document): (item: Item) => boolean {
-  const isInTasks = (item: Item): boolean =>
+function taskTest({ outline: { items } }: SpecDocument): (item: ListItem) => boolean {
+  const isInTasks = (item: ListItem): boolean =>
     hasBox(item) &&
     isUnder(item.heading, TASKS) &&
     !isUnder(item.heading, /^(qa results|senior developer review|dev agent record)/i);
@@ -31,7 +31,7 @@ function taskTest({ outline: { items } }: Document): (item: Item) => boolean {
   return (item) => hasBox(item) && citing.has(item.heading);
 }
 
-export const bmadStory: Reader = {
+export const bmadStory: SpecReader = {
   format: 'bmad',
   holds: 'tasks',
   recognises(document) {
@@ -65,15 +65,15 @@ export const bmadStory: Reader = {
 
 const TASK_HEADING = /^task (\d{1,4})(?!\.?\d)/i;
 
-const taskHeadings = ({ outline }: Document): Heading[] =>
+const taskHeadings = ({ outline }: SpecDocument): Heading[] =>
   outline.headings.filter(({ text, parent }) => TASK_HEADING.test(text) && isUnder(parent, TASKS));
 
 /** Tasks that are written as headings. One with boxes is done when they all are. */
 function readSections(
-  document: Document,
+  document: SpecDocument,
   findings: Findings,
   prefix: string,
-  isTask: (item: Item) => boolean,
+  isTask: (item: ListItem) => boolean,
 ): Map<Heading, SpecTask> {
   const boxes = new Map(document.outline.items.filter(isTask).map((item) => [item.line, item]));
   return new Map(
@@ -104,7 +104,7 @@ const CRITERION_STARTS = [
   /^[-*+] (?:\[.\] )?(?<text>.*)/,
 ];
 
-function readCriteria(document: Document, findings: Findings, prefix: string): void {
+function readCriteria(document: SpecDocument, findings: Findings, prefix: string): void {
   const { headings, visible } = document.outline;
   const section = headings.find(({ text }) => CRITERIA.test(text));
   if (!section) return;
@@ -122,7 +122,7 @@ function readCriteria(document: Document, findings: Findings, prefix: string): v
 
 const EXECUTION = /^tasks (&|and) acceptance$/i;
 
-export const bmadBuildSpec: Reader = {
+export const bmadBuildSpec: SpecReader = {
   format: 'bmad',
   holds: 'tasks',
   recognises: ({ outline }) => outline.headings.some(({ text }) => EXECUTION.test(text)),
@@ -130,8 +130,8 @@ export const bmadBuildSpec: Reader = {
     const { visible, items, headings } = document.outline;
     const start = headings.find(({ text }) => EXECUTION.test(text))?.line ?? 0;
     const label = visible.findIndex((line, index) => index >= start && /^[*# ]*acceptance/i.test(line));
-    const isCriterion = ({ line }: Item): boolean => label >= 0 && line > label;
-    const inSection = (item: Item): boolean => isUnder(item.heading, EXECUTION);
+    const isCriterion = ({ line }: ListItem): boolean => label >= 0 && line > label;
+    const inSection = (item: ListItem): boolean => isUnder(item.heading, EXECUTION);
     const verify = items
       .filter(({ heading }) => isUnder(heading, /^verification/i))
       .flatMap(({ text }) => captures(text, /^`([^`]+)` (?:--|—)/g));
@@ -149,7 +149,7 @@ export const bmadBuildSpec: Reader = {
   },
 };
 
-export const bmadEpics: Reader = {
+export const bmadEpics: SpecReader = {
   format: 'bmad',
   holds: 'requirements',
   leavesItems: true,
@@ -165,7 +165,7 @@ export const bmadEpics: Reader = {
   },
 };
 
-export const bmadSprint: Reader = {
+export const bmadSprint: SpecReader = {
   format: 'bmad',
   holds: 'tasks',
   recognises: ({ data }) => data.get('development_status').entries.length > 0,

@@ -1,13 +1,13 @@
 import { oneByOne, readBoxes } from '../box-tasks.ts';
 import { chain } from '../order.ts';
-import { hasBox, type Item, isUnder } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import { hasBox, isUnder, type ListItem } from '../outline.ts';
+import type { SpecReader } from '../reader.ts';
 
 const NOT_WORK = /^(definition of done|done when|before (filing|submitting)|legend)\b/i;
 
-const isTask = (item: Item): boolean => hasBox(item) && item.text !== '' && !isUnder(item.heading, NOT_WORK);
+const isTask = (item: ListItem): boolean => hasBox(item) && item.text !== '' && !isUnder(item.heading, NOT_WORK);
 
-export const checklist: Reader = {
+export const checklist: SpecReader = {
   format: 'checklist',
   holds: 'tasks',
   leavesItems: true,

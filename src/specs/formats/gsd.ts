@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { SpecTask, TaskTrait } from '../../core/planning/spec.ts';
 import { oneByOne, readBoxes } from '../box-tasks.ts';
-import type { Document } from '../document.ts';
+import type { SpecDocument } from '../document.ts';
 import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
-import { hasBox, type Item } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import { hasBox, type ListItem } from '../outline.ts';
+import type { SpecReader } from '../reader.ts';
 import { captures, pathsIn, range } from '../words.ts';
 
 const PLAN_ID = /^([\d.]+)-(\d+[a-z]?)/i;
@@ -33,7 +33,7 @@ const listed = (text: string): string[] =>
 const unquoted = (text: string): string => text.trim().replace(/^["']|["']$/g, '');
 
 /** Front matter that agents write is often not valid YAML, and GSD itself reads it by line. */
-function field(document: Document, key: string): { text: string; line: number }[] {
+function field(document: SpecDocument, key: string): { text: string; line: number }[] {
   const lines = document.frontMatter.split('\n');
   const at = lines.findIndex((line) => line.trim().toLowerCase().replace('-', '_').startsWith(`${key}:`));
   const first = lines[at];
@@ -61,7 +61,7 @@ function field(document: Document, key: string): { text: string; line: number }[
   return items.map(({ text, line }) => ({ text: unquoted(statementIn(text)), line }));
 }
 
-export const gsdPlan: Reader = {
+export const gsdPlan: SpecReader = {
   format: 'gsd',
   holds: 'tasks',
   recognises: (document) =>
@@ -101,7 +101,7 @@ export const gsdPlan: Reader = {
   },
 };
 
-function readTasks(document: Document, findings: Findings, plan: string, done: boolean): SpecTask[] {
+function readTasks(document: SpecDocument, findings: Findings, plan: string, done: boolean): SpecTask[] {
   const { lines } = document;
   // A task's own text may leave a fence open, so a tag counts even where the outline hides it.
   const section = lines.findIndex((line) => /^\s*<tasks>/i.test(line));
@@ -133,12 +133,12 @@ function readTasks(document: Document, findings: Findings, plan: string, done: b
 }
 
 const UNIT = /^([ST]\d{2,3})[:：]/;
-const isUnit = (item: Item): boolean => hasBox(item) && UNIT.test(item.text);
+const isUnit = (item: ListItem): boolean => hasBox(item) && UNIT.test(item.text);
 
 const isMilestone = (id: string): boolean => /^M\d{3}/.test(id);
 
 /** The items under "Success criteria" or "Must-haves", which is a heading or a bold line. */
-function goalsOf({ outline: { visible, items } }: Document): Item[] {
+function goalsOf({ outline: { visible, items } }: SpecDocument): ListItem[] {
   let isInGoals = false;
   const inGoals = visible.map((line) => {
     if (/^(#|\*\*)/.test(line)) isInGoals = /^[#* ]{1,9}(success criteria|must.haves)/i.test(line);
@@ -148,7 +148,7 @@ function goalsOf({ outline: { visible, items } }: Document): Item[] {
 }
 
 /** GSD 2 writes roadmaps and plans as Markdown. */
-export const gsdList: Reader = {
+export const gsdList: SpecReader = {
   format: 'gsd',
   holds: 'tasks',
   recognises: ({ outline }) => outline.items.some((item) => isUnit(item) && /`(est|risk|depends):/.test(item.text)),

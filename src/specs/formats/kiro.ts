@@ -1,12 +1,12 @@
 import { LokiError } from '../../core/errors.ts';
 import type { SpecTask } from '../../core/planning/spec.ts';
-import { type BoxTask, DOTTED_ID, leaves, markedSteps, numbered, readBoxes } from '../box-tasks.ts';
-import type { Document } from '../document.ts';
+import { type BoxTask, DOTTED_ID, leaves, markedSteps, readBoxes, withListNumber } from '../box-tasks.ts';
+import type { SpecDocument } from '../document.ts';
 import type { Findings } from '../findings.ts';
-import { parseJson } from '../json.ts';
+import { parseJsonData } from '../json.ts';
 import { chain, stepsByRank } from '../order.ts';
-import { type Heading, hasBox, type Item } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import { type Heading, hasBox, type ListItem } from '../outline.ts';
+import type { SpecReader } from '../reader.ts';
 import { afterLabel, captures, idsIn } from '../words.ts';
 
 const TRACE =
@@ -14,10 +14,11 @@ const TRACE =
 const REQUIREMENT =
   /^(?:requirement|req|需求|要件|要求|요구사항|requisito|requerimiento|exigence|anforderung|требование)[ -]?(\d{1,4}(?:\.\d{1,4})?)/i;
 
-const hasId = (item: Item): boolean => item.mark !== null && DOTTED_ID.test(numbered(item).replace(/^~~/, ''));
-const isInKiro = ({ file }: Document): boolean => /[/\\]\.kiro[/\\]/.test(file);
+const hasId = (item: ListItem): boolean =>
+  item.mark !== null && DOTTED_ID.test(withListNumber(item).replace(/^~~/, ''));
+const isInKiro = ({ file }: SpecDocument): boolean => /[/\\]\.kiro[/\\]/.test(file);
 
-export const kiroTasks: Reader = {
+export const kiroTasks: SpecReader = {
   format: 'kiro',
   holds: 'tasks',
   companions: /^(requirements|bugfix)\.md$/i,
@@ -48,7 +49,7 @@ export const kiroTasks: Reader = {
 };
 
 /** The wave of each task that the graph lists. */
-function wavesOf({ lines, name }: Document, findings: Findings): Map<string, number> {
+function wavesOf({ lines, name }: SpecDocument, findings: Findings): Map<string, number> {
   const waves = new Map<string, number>();
   const at = lines.findIndex((line) => line.includes('"waves"'));
   if (at < 0) return waves;
@@ -57,7 +58,7 @@ function wavesOf({ lines, name }: Document, findings: Findings): Map<string, num
   const end = lines.findIndex((line, index) => index > at && isFence(line));
   const block = lines.slice(start + 1, end < 0 ? undefined : end).join('\n');
   try {
-    for (const [rank, wave] of parseJson('\n'.repeat(start + 1) + block, name)
+    for (const [rank, wave] of parseJsonData('\n'.repeat(start + 1) + block, name)
       .get('waves')
       .list.entries()) {
       for (const id of [...wave.texts, ...wave.get('tasks').texts]) {
@@ -103,7 +104,7 @@ function requirementAbove(heading: Heading | null): { heading: Heading; id: stri
   return id ? { heading, id } : requirementAbove(heading.parent);
 }
 
-export const kiroRequirements: Reader = {
+export const kiroRequirements: SpecReader = {
   format: 'kiro',
   holds: 'requirements',
   leavesItems: true,
@@ -116,7 +117,7 @@ export const kiroRequirements: Reader = {
     return isBugfix || (hasCriteria && (isNamed || hasEars || isInKiro(document)));
   },
   read(document, findings) {
-    const criteria = new Map<string, Item[]>();
+    const criteria = new Map<string, ListItem[]>();
     for (const item of document.outline.items) {
       const id = item.number && !item.parent ? requirementAbove(item.heading)?.id : undefined;
       if (id && !criteria.get(id)?.push(item)) criteria.set(id, [item]);

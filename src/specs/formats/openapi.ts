@@ -1,13 +1,13 @@
 import { LokiError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Data } from '../data.ts';
-import type { Reader } from '../reader.ts';
+import type { SpecReader } from '../reader.ts';
 
 const METHOD = /^(get|put|post|delete|options|head|patch|trace|query)$/i;
 
 const operationsOf = ({ entries }: Data): [string, Data][] => entries.filter(([key]) => METHOD.test(key));
 
-export const openApi: Reader = {
+export const openApi: SpecReader = {
   format: 'openapi',
   holds: 'requirements',
   recognises: ({ data }) => data.get('openapi', 'swagger').text !== '',

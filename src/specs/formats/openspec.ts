@@ -1,14 +1,14 @@
 import { DOTTED_ID, oneByOne, readBoxes } from '../box-tasks.ts';
 import { chain } from '../order.ts';
 import { hasBox } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import type { SpecReader } from '../reader.ts';
 import { afterLabel, range, slug, unbold } from '../words.ts';
 
 const REQUIREMENT = /^requirement ?[:：]/i;
 const DELTA = /^(added|modified|removed|renamed)\b/i;
 const INSTRUCTIONS: Record<string, string> = { modified: 'Change to: ', removed: 'Remove: ' };
 
-export const openSpecTasks: Reader = {
+export const openSpecTasks: SpecReader = {
   format: 'openspec',
   holds: 'tasks',
   companions: /^(proposal\.md|specs\/.*spec\.md)$/i,
@@ -24,7 +24,7 @@ export const openSpecTasks: Reader = {
   },
 };
 
-export const openSpecDelta: Reader = {
+export const openSpecDelta: SpecReader = {
   format: 'openspec',
   holds: 'requirements',
   leavesItems: true,
@@ -45,7 +45,7 @@ export const openSpecDelta: Reader = {
   },
 };
 
-export const openSpecProposal: Reader = {
+export const openSpecProposal: SpecReader = {
   format: 'openspec',
   holds: 'requirements',
   companions: /^specs\/.*spec\.md$/i,

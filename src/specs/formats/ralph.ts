@@ -1,6 +1,6 @@
 import type { Data } from '../data.ts';
 import { chain, stepsByRank } from '../order.ts';
-import type { Reader } from '../reader.ts';
+import type { SpecReader } from '../reader.ts';
 import { paragraphs } from '../words.ts';
 
 const rootOf = (data: Data): Data => (data.get('prd').entries.length > 0 ? data.get('prd') : data);
@@ -16,7 +16,7 @@ const numberOr = ({ text }: Data, otherwise: number): number =>
   /^-?\d{1,9}(\.\d+)?$/.test(text) ? Number(text) : otherwise;
 
 /** Ralph's prd.json, and the dialects of ralph-tui and Ralphy. */
-export const ralph: Reader = {
+export const ralph: SpecReader = {
   format: 'ralph',
   holds: 'tasks',
   recognises: ({ data }) => rootOf(data).get('userStories').exists || storiesOf(data).length > 0,

@@ -1,10 +1,10 @@
 import type { SpecTask } from '../../core/planning/spec.ts';
-import { markedSteps, type Placed, readBoxes } from '../box-tasks.ts';
-import type { Document } from '../document.ts';
+import { markedSteps, type PlacedTask, readBoxes } from '../box-tasks.ts';
+import type { SpecDocument } from '../document.ts';
 import type { Findings } from '../findings.ts';
 import { chain } from '../order.ts';
-import { type Heading, hasBox, type Item, isUnder } from '../outline.ts';
-import type { Reader } from '../reader.ts';
+import { type Heading, hasBox, isUnder, type ListItem } from '../outline.ts';
+import type { SpecReader } from '../reader.ts';
 import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
 
 const TASK_ID =
@@ -16,11 +16,11 @@ const REQUIREMENT_ID = /^\[?((?:N?FR|SC)-\d{1,5}[a-z]?(?:\.\d{1,3})?)\]?/i;
 const STORY =
   /^(?:user story|US|用户故事|使用者故事|ユーザーストーリー|historia de usuario|história de usuário) ?(\d{1,4})/i;
 
-const isTask = ({ mark, text }: Item): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
-const isParallel = ({ text }: Pick<Item, 'text'>): boolean => /\[P\]/i.test(text);
+const isTask = ({ mark, text }: ListItem): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
+const isParallel = ({ text }: Pick<ListItem, 'text'>): boolean => /\[P\]/i.test(text);
 const dependenciesIn = (text: string): string[] =>
   captures(text, DEPENDS).flatMap((list) => idsIn(list).filter((id) => id[0] === 'T'));
-const taskHeadings = ({ outline }: Document): Heading[] =>
+const taskHeadings = ({ outline }: SpecDocument): Heading[] =>
   outline.headings.filter(({ text }) => /^T\d{3}/.test(text) && TASK_ID.test(text));
 
 function describe(text: string, heading: Heading | null): Partial<SpecTask> {
@@ -36,7 +36,7 @@ function describe(text: string, heading: Heading | null): Partial<SpecTask> {
   };
 }
 
-export const specKitTasks: Reader = {
+export const specKitTasks: SpecReader = {
   format: 'spec-kit',
   holds: 'tasks',
   companions: /^spec\.md$/i,
@@ -61,7 +61,7 @@ export const specKitTasks: Reader = {
   },
 };
 
-const readItems = (document: Document, findings: Findings): Placed[] =>
+const readItems = (document: SpecDocument, findings: Findings): PlacedTask[] =>
   readBoxes(document, findings, {
     isTask,
     id: TASK_ID,
@@ -70,7 +70,7 @@ const readItems = (document: Document, findings: Findings): Placed[] =>
   });
 
 /** Agents sometimes write each task as a section. */
-function readHeadings(document: Document, findings: Findings): Placed[] {
+function readHeadings(document: SpecDocument, findings: Findings): PlacedTask[] {
   return taskHeadings(document).map((heading) => {
     const [label = '', id = ''] = TASK_ID.exec(heading.text) ?? [];
     const lines = range(heading.line, heading.lastLine);
@@ -88,7 +88,7 @@ function readHeadings(document: Document, findings: Findings): Placed[] {
 }
 
 /** Lines such as "T012 depends on T008-T009", which follow the tasks. */
-function readClosingDependencies(document: Document, findings: Findings): void {
+function readClosingDependencies(document: SpecDocument, findings: Findings): void {
   for (const { line, text } of document.outline.items) {
     const subject = /^(T\d{1,5}[a-z]?)(?: \([^)]{0,80}\))?:? (?=depends|requires|after|依赖)/.exec(text);
     if (!subject || findings.readLines.has(line)) continue;
@@ -99,7 +99,7 @@ function readClosingDependencies(document: Document, findings: Findings): void {
   }
 }
 
-export const specKitSpec: Reader = {
+export const specKitSpec: SpecReader = {
   format: 'spec-kit',
   holds: 'requirements',
   leavesItems: true,

@@ -5,10 +5,10 @@ import type { SpecTask, TaskTrait } from '../../core/planning/spec.ts';
 import { listSome } from '../../core/text.ts';
 import { readText } from '../../system/text-file.ts';
 import type { Data } from '../data.ts';
-import type { Document } from '../document.ts';
+import type { SpecDocument } from '../document.ts';
 import type { Findings } from '../findings.ts';
-import { parseJson } from '../json.ts';
-import type { Reader } from '../reader.ts';
+import { parseJsonData } from '../json.ts';
+import type { SpecReader } from '../reader.ts';
 import { paragraphs } from '../words.ts';
 
 const STATUSES = /^(pending|in[-_ ]progress|review|blocked|deferred|done|completed|cancell?ed|todo|)$/;
@@ -16,7 +16,7 @@ const STATUSES = /^(pending|in[-_ ]progress|review|blocked|deferred|done|complet
 const tagsOf = (data: Data): [string, Data][] =>
   data.entries.filter(([, tag]) => Array.isArray(tag.get('tasks').value));
 
-export const taskMaster: Reader = {
+export const taskMaster: SpecReader = {
   format: 'taskmaster',
   holds: 'tasks',
   recognises: ({ data }) =>
@@ -32,14 +32,14 @@ export const taskMaster: Reader = {
   },
 };
 
-function choosePlan({ data, file, name }: Document, findings: Findings): Data {
+function choosePlan({ data, file, name }: SpecDocument, findings: Findings): Data {
   const tags = new Map(tagsOf(data));
   if (data.get('tasks').list.length > 0) {
     if (tags.size > 0) findings.warn(1, `the untagged tasks were read, and not ${listSome([...tags.keys()])}.`);
     return data;
   }
   const state = path.join(path.dirname(file), '..', 'state.json');
-  const current = fs.existsSync(state) ? parseJson(readText(state), state).get('currentTag').text : '';
+  const current = fs.existsSync(state) ? parseJsonData(readText(state), state).get('currentTag').text : '';
   const filled = [...tags].filter(([, tag]) => tag.get('tasks').list.length > 0).map(([tag]) => tag);
   const chosen = [current, 'master', ...filled].find((tag) => filled.includes(tag)) ?? '';
   const plan = tags.get(chosen);

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { type Plan, planSchema, requirementSchema, taskSchema } from '../../core/planning/plan.ts';
 import type { Prepared, Spec } from '../../core/planning/spec.ts';
-import type { Document } from '../document.ts';
-import type { Reader } from '../reader.ts';
+import type { SpecDocument } from '../document.ts';
+import type { SpecReader } from '../reader.ts';
 import { FIELDS, type Fields } from '../work-plan-fields.ts';
 import { type Row, WorkPlanOutline } from '../work-plan-outline.ts';
 
@@ -14,17 +14,17 @@ const BOX = /^\[ {0,3}(\S?) {0,3}\]\s*/;
 const ISSUE = /^issue: *([\w.-]+)\/(\w[\w-]*)\/([\w.-]+)#([1-9]\d{0,9})\s*$/i;
 
 /** Only a line above the sections counts, as no words of a planner or of an issue can begin one there. */
-function issueOf({ lines }: Document, outline: WorkPlanOutline): Spec['issue'] {
+function issueOf({ lines }: SpecDocument, outline: WorkPlanOutline): Spec['issue'] {
   const line = lines.find((text) => /^(issue:|\s*##)/i.test(text)) ?? '';
   if (!/^issue:/i.test(line)) return undefined;
   const [, host, owner, repo, number] = ISSUE.exec(line) ?? [];
   if (!host || !owner || !repo)
-    throw outline.fault(lines.indexOf(line) + 1, 'an issue is written as github.com/OWNER/REPO#123.');
+    throw outline.errorAt(lines.indexOf(line) + 1, 'an issue is written as github.com/OWNER/REPO#123.');
   return { host, owner, repo, number: Number(number) };
 }
 
 /** A work plan as it is written, with the row that each of its entries came from. */
-export function parseWorkPlan(document: Document): Prepared & { outline: WorkPlanOutline } {
+export function parseWorkPlan(document: SpecDocument): Prepared & { outline: WorkPlanOutline } {
   const outline = new WorkPlanOutline(document);
   const whole = ({ line, text }: Row): string => outline.split(line, text)[0];
   const entry = <T>(schema: z.ZodType<T>, row: Row, head: object, fields: Fields): T => {
@@ -33,20 +33,21 @@ export function parseWorkPlan(document: Document): Prepared & { outline: WorkPla
     if (parsed.success) return parsed.data;
     const key = String(parsed.error.issues[0]?.path[0]);
     const label = Object.keys(fields).find((name) => fields[name]?.[0] === key) ?? key;
-    throw outline.fault(lines.get(key) ?? row.line, `${label}: ${parsed.error.issues[0]?.message}.`);
+    throw outline.errorAt(lines.get(key) ?? row.line, `${label}: ${parsed.error.issues[0]?.message}.`);
   };
   const ids = new Set<string>();
   const named = (kind: string, { line }: Row, text: string): [id: string, words: string] => {
     const [id, rest] = outline.split(line, text, ':');
-    if (!rest) throw outline.fault(line, `a ${kind} is written as "ID: its words", with its labels indented below it.`);
-    if (ids.has(`${kind} ${id}`)) throw outline.fault(line, `two ${kind}s have the id ${id}.`);
+    if (!rest)
+      throw outline.errorAt(line, `a ${kind} is written as "ID: its words", with its labels indented below it.`);
+    if (ids.has(`${kind} ${id}`)) throw outline.errorAt(line, `two ${kind}s have the id ${id}.`);
     ids.add(`${kind} ${id}`);
     return [id, outline.split(line, rest)[0]];
   };
   const section = (name: 'Guardrails' | 'Verification' | 'Commands'): Record<string, unknown> => {
     const rows = outline.flatRows(name);
     const empty = rows.find(({ text }) => /^must( not)?:\s*$/i.test(text));
-    if (empty) throw outline.fault(empty.line, 'this rule is empty.');
+    if (empty) throw outline.errorAt(empty.line, 'this rule is empty.');
     return outline.values(rows, FIELDS[name]).values;
   };
 
@@ -61,7 +62,7 @@ export function parseWorkPlan(document: Document): Prepared & { outline: WorkPla
       return entry(requirementSchema, row, { id, text }, FIELDS.Requirements);
     }),
     tasks: outline.rows('Tasks').map((row) => {
-      if (!BOX.test(row.text)) throw outline.fault(row.line, 'a task starts with [ ], and its labels are indented.');
+      if (!BOX.test(row.text)) throw outline.errorAt(row.line, 'a task starts with [ ], and its labels are indented.');
       const [id, title] = named('task', row, row.text.replace(BOX, ''));
       return entry(writtenTask, row, { id, title }, FIELDS.Tasks) as Plan['tasks'][number];
     }),
@@ -75,7 +76,7 @@ export function parseWorkPlan(document: Document): Prepared & { outline: WorkPla
   return { plan, decided, outline };
 }
 
-export const workPlan: Reader = {
+export const workPlan: SpecReader = {
   format: 'loki',
   holds: 'tasks',
   recognises: (document) =>

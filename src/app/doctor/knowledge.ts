@@ -21,7 +21,7 @@ export async function observeSkills(root: string): Promise<Observation> {
     problems.push(`${SKILLS_FOLDER} has uncommitted changes, which no run sees.`);
   if (problems.length > 0)
     return { warning: problems.join('\n'), remedy: 'Commit the skills as they should be; see docs/skills.md.' };
-  const own = skills.filter(({ isProjects }) => isProjects).map(({ name }) => name);
+  const own = skills.filter(({ isFromProject }) => isFromProject).map(({ name }) => name);
   return `${skills.length - own.length} built in${own.length > 0 ? `, and the project's ${listSome(own)}` : ''}`;
 }
 

@@ -5,14 +5,14 @@ import { listSome, oneLine, unique } from '../../core/text.ts';
 import { bullets, part, quoted } from '../../engine/prompts.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { readCommitted } from '../../memory/committed.ts';
-import { type Document, fitDocuments, fitEntries } from '../../memory/fit.ts';
+import { fitDocuments, fitEntries, type PromptDocument } from '../../memory/fit.ts';
 import { problemWith } from '../../memory/front-matter.ts';
 import { instructionFiles } from '../../memory/instructions.ts';
-import { route } from '../../memory/route.ts';
+import { selectSkills } from '../../memory/select-skills.ts';
 import { loadSkills, type Skill } from '../../memory/skills.ts';
 import { subjectOf, taskOf } from '../../memory/subject.ts';
 import type { Repo } from '../../system/git/repo.ts';
-import { noteInventory } from '../doctor/inventory.ts';
+import { saveInventory } from '../doctor/inventory.ts';
 import { RunMemory } from './memory-of-run.ts';
 
 export interface OpenPromptContext extends PromptContext {
@@ -49,7 +49,7 @@ export async function openPromptContext(
   const { skills, problems } = await loadSkills({ repo, commit: base });
   for (const problem of problems) warn(problem);
   if (!given && state.calls.length === 0)
-    await orWarn('note its agents and skills', () => noteInventory(repo.root, config, skills));
+    await orWarn('note its agents and skills', () => saveInventory(repo.root, config, skills));
 
   return {
     async advise(occasion: Occasion) {
@@ -64,7 +64,7 @@ export async function openPromptContext(
         task || step === 'plan' ? await orWarn('read its memory', () => memory.recall(subject, task)) : [];
       return [
         await instructionsPart(repo, base, files, warn),
-        skillsPart(unique([...ofPhase, ...route(skills, step, subject)])),
+        skillsPart(unique([...ofPhase, ...selectSkills(skills, step, subject)])),
         memoryPart(recalled ?? []),
       ]
         .filter(Boolean)
@@ -82,7 +82,7 @@ async function instructionsPart(
   files: string[],
   warn: (text: string) => void,
 ): Promise<string> {
-  const documents: Document[] = [];
+  const documents: PromptDocument[] = [];
   for (const file of files.slice(0, MAX_INSTRUCTION_FILES)) {
     try {
       const text = (await readCommitted(repo, base, file)).trim();
@@ -105,8 +105,8 @@ async function instructionsPart(
 
 function skillsPart(skills: readonly Skill[]): string {
   return fitDocuments(skills.slice(0, MAX_SKILLS), MAX_BYTES.skills)
-    .map(({ name, text, file, isProjects }) =>
-      part(`Skill: ${oneLine(name, 64)}`, isProjects ? quoted('skill', `From ${oneLine(file)}:\n${text}`) : text),
+    .map(({ name, text, file, isFromProject }) =>
+      part(`Skill: ${oneLine(name, 64)}`, isFromProject ? quoted('skill', `From ${oneLine(file)}:\n${text}`) : text),
     )
     .join('\n');
 }

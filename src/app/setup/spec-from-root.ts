@@ -5,7 +5,7 @@ import { specPaths } from '../../core/planning/spec-paths.ts';
 import { readSpec } from '../../specs/read-spec.ts';
 
 /** A spec that was read from `cwd`, as a run holds it: its source is a file, named from the repository's root. */
-export function placedSpec(spec: Spec, cwd: string, root: string): Spec {
+export function specFromRoot(spec: Spec, cwd: string, root: string): Spec {
   if (!spec.source) return spec;
   const place = path.resolve(fs.realpathSync(cwd), spec.source);
   const named = path.relative(root, place);
@@ -16,7 +16,7 @@ export function placedSpec(spec: Spec, cwd: string, root: string): Spec {
 
 /** Every file that reading this spec would take in, from the repository's root. */
 export const filesOfSpec = (named: string, root: string): string[] =>
-  specPaths(placedSpec(readSpec(named, root), root, root));
+  specPaths(specFromRoot(readSpec(named, root), root, root));
 
 const MAX_WARNINGS = 20;
 

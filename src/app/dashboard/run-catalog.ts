@@ -7,13 +7,13 @@ import { runIds } from '../runs/find.ts';
 import { FollowedRun } from './follow.ts';
 
 /** A name that is not one of the project's runs, or of a run's tasks, attempts, calls or questions. */
-export class Unknown extends LokiError {}
+export class NotFoundError extends LokiError {}
 
 /** A damaged journal is read again only so often. */
 const RETRY_MS = 5000;
 
 /** Every run of one repository, each followed from the first look at it. */
-export class Board {
+export class RunCatalog {
   private readonly followed = new Map<string, FollowedRun>();
   private readonly damaged = new Map<string, { error: LokiError; at: number }>();
 
@@ -22,7 +22,7 @@ export class Board {
   /** An id is only ever compared with the folders that exist. */
   find(id: string): FollowedRun {
     if (this.ids().includes(id)) return this.follow(id);
-    throw new Unknown(`There is no run "${id}".`, 'Choose one from the list of runs.');
+    throw new NotFoundError(`There is no run "${id}".`, 'Choose one from the list of runs.');
   }
 
   /** One that cannot be read does not hide the others. */

@@ -3,20 +3,20 @@ import type { Subject } from '../core/config/memory.ts';
 import { matcher, tidy } from '../core/paths.ts';
 import { unique } from '../core/text.ts';
 import type { Skill } from './skills.ts';
-import { singular, termsOf, wordsOf } from './words.ts';
+import { singular, splitWords, termsOf } from './words.ts';
 
-const LEAST_SHARED_WITH_DESCRIPTION = 3;
+const MIN_SHARED_TERMS = 3;
 
-const spaced = (text: string): string => ` ${wordsOf(text).map(singular).join(' ')} `;
+const spaced = (text: string): string => ` ${splitWords(text).map(singular).join(' ')} `;
 
 /** The skills that this work calls for: the project's first, then those with the most signs. */
-export function route(skills: readonly Skill[], step: Step, subject: Subject): Skill[] {
+export function selectSkills(skills: readonly Skill[], step: Step, subject: Subject): Skill[] {
   const candidates = skills.filter(({ steps }) => steps.includes(step));
   if (candidates.length === 0) return [];
   const title = spaced(subject.title);
   const text = spaced(subject.text);
-  const signsOf = (skill: Skill): number => {
-    if (skill.words.length + skill.paths.length === 0) return signsByDescription(skill, subject);
+  const scoreOf = (skill: Skill): number => {
+    if (skill.words.length + skill.paths.length === 0) return scoreByDescription(skill, subject);
     const words = skill.words
       .map(spaced)
       .map((word): number => (title.includes(word) ? 2 : Number(text.includes(word))));
@@ -24,16 +24,16 @@ export function route(skills: readonly Skill[], step: Step, subject: Subject): S
     return words.reduce((sum, weight) => sum + weight, isOnPath ? 2 : 0);
   };
   return candidates
-    .map((skill) => ({ skill, signs: signsOf(skill) }))
-    .filter(({ signs }) => signs > 0)
-    .sort((a, b) => Number(b.skill.isProjects) - Number(a.skill.isProjects) || b.signs - a.signs)
+    .map((skill) => ({ skill, score: scoreOf(skill) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => Number(b.skill.isFromProject) - Number(a.skill.isFromProject) || b.score - a.score)
     .map(({ skill }) => skill);
 }
 
 /** A skill that was written for another tool has no route, only a name and a description. */
-function signsByDescription({ name, description }: Skill, { title, text, paths }: Subject): number {
+function scoreByDescription({ name, description }: Skill, { title, text, paths }: Subject): number {
   const terms = new Set(termsOf([title, text, ...paths].join('\n')));
   const shared = unique(termsOf(description)).filter((term) => terms.has(term)).length;
   const isNamed = termsOf(name).length > 0 && termsOf(name).every((term) => terms.has(term));
-  return (isNamed ? 2 : 0) + Number(shared >= LEAST_SHARED_WITH_DESCRIPTION);
+  return (isNamed ? 2 : 0) + Number(shared >= MIN_SHARED_TERMS);
 }

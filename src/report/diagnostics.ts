@@ -2,7 +2,7 @@ import { plainly } from './plain.ts';
 import type { Receipt } from './receipt/schema.ts';
 
 /** A problem or a gap of a receipt, at the place that its words name. */
-export interface Mark {
+export interface Diagnostic {
   check: string;
   level: 'error' | 'warning';
   text: string;
@@ -14,7 +14,7 @@ type Files = Pick<ReadonlySet<string>, 'has'>;
 const MAX_NAME_WORDS = 4;
 
 /** The first of the commit's files that the text names, with a line if any has one. A name may hold spaces. */
-export function placeIn(text: string, files: Files): Mark['place'] {
+export function placeIn(text: string, files: Files): Diagnostic['place'] {
   const words = text.slice(0, 4000).split(/\s/);
   const places = words.flatMap((_, start) =>
     Array.from({ length: MAX_NAME_WORDS }, (__, more) => {
@@ -29,7 +29,7 @@ export function placeIn(text: string, files: Files): Mark['place'] {
 }
 
 /** Errors come first, as GitHub shows only the first few annotations. */
-export function marksOf(unsafe: Receipt, files: Files): Mark[] {
+export function diagnosticsOf(unsafe: Receipt, files: Files): Diagnostic[] {
   const { facts, assessments, gaps, failures, blockers } = plainly(unsafe);
   const results = [...facts, ...assessments];
   const problems = results.flatMap(({ id, problems: texts }) => texts.map((text) => ({ check: id, text })));
@@ -37,9 +37,9 @@ export function marksOf(unsafe: Receipt, files: Files): Mark[] {
   const errors =
     problems.length > 0 ? problems : [...failures, ...blockers].map((text) => ({ check: 'verdict', text }));
   return [
-    ...errors.map((error): Mark => ({ ...error, level: 'error', place: placeIn(error.text, files) })),
+    ...errors.map((error): Diagnostic => ({ ...error, level: 'error', place: placeIn(error.text, files) })),
     ...gaps.map(
-      ({ id, reason, remedy }): Mark => ({
+      ({ id, reason, remedy }): Diagnostic => ({
         check: results.find((result) => result.gaps.some((gap) => gap.id === id))?.id ?? 'verdict',
         level: 'warning',
         text: `${reason}\n${remedy}`,
