@@ -33,7 +33,7 @@ function decide({ toolCall, options }: RequestPermissionRequest): RequestPermiss
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
 }
 
-async function converse(agent: ClientContext, prompt: string): Promise<BridgeEvent> {
+async function runSession(agent: ClientContext, prompt: string): Promise<BridgeEvent> {
   await agent.request('initialize', { protocolVersion: 1, clientCapabilities: {} });
   const { sessionId, configOptions } = await agent.request('session/new', { cwd: process.cwd(), mcpServers: [] });
   const choice = configOptions?.find(({ category }) => category === 'model');
@@ -62,7 +62,7 @@ try {
     await client({ name: 'loki' })
       .onNotification('session/update', ({ params }) => print({ type: 'update', update: params.update }))
       .onRequest('session/request_permission', ({ params }) => decide(params))
-      .connectWith(stream, (agent) => converse(agent, prompt)),
+      .connectWith(stream, (agent) => runSession(agent, prompt)),
   );
 } catch (error) {
   if (error instanceof RequestError)

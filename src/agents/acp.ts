@@ -2,7 +2,7 @@ import type { Agent, AgentExit } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { shipped } from '../system/paths.ts';
 import type { BridgeEvent } from './acp-bridge.ts';
-import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
+import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
 import { usageOf } from './usage.ts';
 
 const AUTHENTICATION_REQUIRED = -32000;
@@ -22,33 +22,34 @@ interface Transcript {
 export const acpAgent =
   (program: string[]): Agent =>
   (job) => {
-    const seen: Transcript = { steps: 0, text: '', hasBegun: false, model: null, usd: null };
+    const transcript: Transcript = { steps: 0, text: '', hasBegun: false, model: null, usd: null };
     return {
       argv: [process.execPath, bridgeFile(), job.scope, job.model ?? '', ...program],
       env: {},
-      read: (line) => note(seen, Object(parseJson(line)) as BridgeEvent),
+      read: (line) => readEvent(transcript, Object(parseJson(line)) as BridgeEvent),
       // Some agents report the last request's tokens and others the whole call's, so Loki leaves the count unknown.
       result: (exit) => ({
-        ...endingOf(seen, `${program[0]}`, exit),
-        model: seen.model ?? job.model,
-        usage: usageOf(seen.usd || null, null, null),
+        ...endingOf(transcript, `${program[0]}`, exit),
+        model: transcript.model ?? job.model,
+        usage: usageOf(transcript.usd || null, null, null),
       }),
     };
   };
 
-function note(seen: Transcript, event: BridgeEvent): number {
-  if (event.type === 'session') Object.assign(seen, { hasBegun: true, model: event.model });
-  if (event.type === 'end' || event.type === 'error' || event.type === 'no-model') seen.last = event;
-  if (event.type !== 'update') return seen.steps;
+function readEvent(transcript: Transcript, event: BridgeEvent): number {
+  if (event.type === 'session') Object.assign(transcript, { hasBegun: true, model: event.model });
+  if (event.type === 'end' || event.type === 'error' || event.type === 'no-model') transcript.last = event;
+  if (event.type !== 'update') return transcript.steps;
   const { update } = event;
-  if (update.sessionUpdate === 'tool_call') Object.assign(seen, { steps: seen.steps + 1, text: `${seen.text}\n` });
+  if (update.sessionUpdate === 'tool_call')
+    Object.assign(transcript, { steps: transcript.steps + 1, text: `${transcript.text}\n` });
   if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text')
-    seen.text += update.content.text;
-  if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') seen.usd = update.cost.amount;
-  return seen.steps;
+    transcript.text += update.content.text;
+  if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') transcript.usd = update.cost.amount;
+  return transcript.steps;
 }
 
-function endingOf({ last, text, hasBegun }: Transcript, name: string, exit: AgentExit): Ending {
+function endingOf({ last, text, hasBegun }: Transcript, name: string, exit: AgentExit): CallEnding {
   if (!last) return unfinished(name, exit, hasBegun);
   if (last.type === 'no-model') return { ...ended('unavailable', last.message), obstacle: { is: 'model' } };
   if (last.type === 'end') {
@@ -57,5 +58,9 @@ function endingOf({ last, text, hasBegun }: Transcript, name: string, exit: Agen
   }
   if (!hasBegun || last.code === AUTHENTICATION_REQUIRED) return ended('unusable', `${name}: ${last.message}`);
   // Some agents give the provider's HTTP status as the code.
-  return troubled({ message: last.message, status: last.code > 0 ? last.code : null, body: JSON.stringify(last.data) });
+  return endingForError({
+    message: last.message,
+    status: last.code > 0 ? last.code : null,
+    body: JSON.stringify(last.data),
+  });
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
-import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hide-files.ts';
+import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
+import { existingEntries } from './hide-files.ts';
 import { readOwnFile } from './safe-read.ts';
 import { aiderCredentials } from './settings/aider.ts';
 import { metered } from './usage.ts';
@@ -29,9 +29,9 @@ const STATUS_OF: Record<string, number> = {
  */
 export const aiderAgent =
   (program: string[]): Agent =>
-  (job, place) => {
-    const credentials = aiderCredentials(place, job.model);
-    const inHome = (file: string): string => path.join(place.home, file);
+  (job, context) => {
+    const credentials = aiderCredentials(context, job.model);
+    const inHome = (file: string): string => path.join(context.home, file);
     return {
       ...credentials,
       argv: [...program, ...flagsFor(job, inHome)],
@@ -39,10 +39,10 @@ export const aiderAgent =
       env: { ...credentials.env, BROWSER: 'true', COLUMNS: '10000', PYTHONUNBUFFERED: '1' },
       // Aider treats a message that begins with / or ! as a command.
       files: { ...credentials.files, 'prompt.md': `Your task:\n\n${job.prompt}` },
-      hides: [...present(place.worktree, SETTINGS), ...CACHES],
+      hides: [...existingEntries(context.worktree, SETTINGS), ...CACHES],
       input: '',
       result(exit) {
-        const answers = answersIn(readOwnFile(place.home, 'llm.log'));
+        const answers = answersIn(readOwnFile(context.home, 'llm.log'));
         const quoted = new Set(answers.flatMap((answer) => answer.split('\n')).map((line) => line.trim()));
         const own = exit.stdout
           .split('\n')
@@ -72,12 +72,16 @@ const answersIn = (log: string): string[] =>
     .slice(1)
     .map((part) => (part.split(/^TO LLM /m)[0] ?? '').replace(/^ASSISTANT ?/gm, '').trim());
 
-function endingOf(answers: string[], own: string, exit: AgentExit): Ending {
+function endingOf(answers: string[], own: string, exit: AgentExit): CallEnding {
   if (/has hit a token limit/.test(own)) return ended('failed', 'The model has hit a token limit.');
   if (exit.code === 0 && answers.at(-1)) return replied(answers.join('\n'));
   const [message, kind = ''] = [...own.matchAll(/^litellm\.(\w+?)(?:Error)?:.*/gm)].at(-1) ?? [];
   if (message)
-    return troubled({ message, status: /provider not provided/i.test(message) ? 404 : STATUS_OF[kind], body: kind });
+    return endingForError({
+      message,
+      status: /provider not provided/i.test(message) ? 404 : STATUS_OF[kind],
+      body: kind,
+    });
   return unfinished('aider', { ...exit, stderr: `${own}\n${exit.stderr}` }, answers.length > 0);
 }
 

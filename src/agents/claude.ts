@@ -1,7 +1,7 @@
 import { type Agent, type Job, type Obstacle, type Scope, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
 import { listSome, unique } from '../core/text.ts';
 import { parseJson } from '../system/files.ts';
-import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
+import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
 import { claudeCredentials } from './settings/claude.ts';
 import { timestampOf } from './timestamp.ts';
 import { metered } from './usage.ts';
@@ -42,9 +42,9 @@ interface Transcript {
 /** Claude Code in print mode. */
 export const claudeAgent =
   (program: string[]): Agent =>
-  (job, place) => {
-    const credentials = claudeCredentials(place);
-    const seen: Transcript = { model: null };
+  (job, context) => {
+    const credentials = claudeCredentials(context);
+    const transcript: Transcript = { model: null };
     const turns = new Set<string | undefined>();
     return {
       ...credentials,
@@ -53,20 +53,20 @@ export const claudeAgent =
       env: { CLAUDE_CODE_MAX_RETRIES: '2', ...credentials.env, DISABLE_AUTOUPDATER: '1' },
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
-        if (event.type === 'system' && event.subtype === 'init') seen.model = event.model ?? null;
-        if (event.type === 'rate_limit_event') seen.limit = event.rate_limit_info;
-        if (event.type === 'result') seen.result = event;
+        if (event.type === 'system' && event.subtype === 'init') transcript.model = event.model ?? null;
+        if (event.type === 'rate_limit_event') transcript.limit = event.rate_limit_info;
+        if (event.type === 'result') transcript.result = event;
         if (event.type === 'assistant') {
-          seen.error = event.error;
-          if (event.message?.model !== '<synthetic>') seen.model = event.message?.model ?? seen.model;
+          transcript.error = event.error;
+          if (event.message?.model !== '<synthetic>') transcript.model = event.message?.model ?? transcript.model;
           turns.add(event.message?.id);
         }
         return turns.size;
       },
       result(exit) {
-        const { model, result } = seen;
+        const { model, result } = transcript;
         if (!result) return { ...unfinished('claude', exit, model !== null), model, usage: UNKNOWN_USAGE };
-        const ending = endingOf(result, seen);
+        const ending = endingOf(result, transcript);
         return { ...ending, detail: `${ending.detail} ${denials(result)}`.trim(), model, usage: usageIn(result) };
       },
     };
@@ -88,7 +88,7 @@ function flagsFor({ scope, model, schema, limits }: Job): string[] {
 }
 
 /** A failed API request also has the subtype "success", so the error fields decide how the call ended. */
-function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
+function endingOf(result: StreamEvent, { error, limit }: Transcript): CallEnding {
   if (!result.is_error && result.subtype === 'success') {
     const ending = replied(result.result ?? '');
     return { ...ending, reply: result.structured_output ?? ending.reply };
@@ -102,7 +102,7 @@ function endingOf(result: StreamEvent, { error, limit }: Transcript): Ending {
     const obstacle: Obstacle = isForOneModel ? { is: 'model' } : { is: 'limit', resetsAt: timestampOf(limit.resetsAt) };
     return { ...ended('unavailable', message), obstacle };
   }
-  return troubled({ message, status: result.api_error_status, body: error });
+  return endingForError({ message, status: result.api_error_status, body: error });
 }
 
 function denials({ permission_denials = [] }: StreamEvent): string {

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
-import { type Ending, ended, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hide-files.ts';
+import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
+import { existingEntries } from './hide-files.ts';
 import { CLINE_SETTINGS, clineCredentials } from './settings/cline.ts';
 import { metered, NO_TOKENS } from './usage.ts';
 
@@ -55,16 +55,16 @@ interface Transcript {
 
 export const clineAgent =
   (program: string[]): Agent =>
-  (job, place) => {
-    const { model, ...credentials } = clineCredentials(place);
+  (job, context) => {
+    const { model, ...credentials } = clineCredentials(context);
     const settings = { telemetryOptOut: true, autoUpdateEnabled: false, disabledTools: WITHHELD[job.scope] };
-    const seen: Transcript = { steps: 0, textTurns: 0, said: null };
+    const transcript: Transcript = { steps: 0, textTurns: 0, said: null };
     return {
       ...credentials,
       argv: [
         // Cline ignores stdin if it is the kind of pipe that Node creates, so the shell redirects a file to it.
-        ...['sh', '-c', 'exec "$@" < "$0"', path.join(place.home, 'prompt.md'), ...program],
-        ...['--json', '--yolo', '--cwd', place.worktree, ...(job.model ? ['--model', job.model] : []), INSTRUCTION],
+        ...['sh', '-c', 'exec "$@" < "$0"', path.join(context.home, 'prompt.md'), ...program],
+        ...['--json', '--yolo', '--cwd', context.worktree, ...(job.model ? ['--model', job.model] : []), INSTRUCTION],
       ],
       env: {
         ...credentials.env,
@@ -77,39 +77,39 @@ export const clineAgent =
         'prompt.md': job.prompt,
         [`${CLINE_SETTINGS}/global-settings.json`]: JSON.stringify(settings),
       },
-      hides: present(place.worktree, EXTENSIONS).map(path.dirname),
+      hides: existingEntries(context.worktree, EXTENSIONS).map(path.dirname),
       input: '',
-      read: (line) => note(seen, Object(parseJson(line)) as Line),
-      isStuck: () => seen.textTurns >= MAX_TEXT_TURNS,
+      read: (line) => readEvent(transcript, Object(parseJson(line)) as Line),
+      isStuck: () => transcript.textTurns >= MAX_TEXT_TURNS,
       result(exit) {
         const {
           totalInputTokens: input = 0,
           totalCacheReadTokens: cached = 0,
           totalOutputTokens: output = 0,
-        } = seen.usage ?? {};
-        const none = seen.result ? metered(0, NO_TOKENS) : UNKNOWN_USAGE;
+        } = transcript.usage ?? {};
+        const none = transcript.result ? metered(0, NO_TOKENS) : UNKNOWN_USAGE;
         return {
-          ...endingOf(seen, exit),
-          model: seen.result?.model?.id ?? job.model ?? model,
-          usage: seen.usage ? metered(seen.usage.totalCost, { input, cached, output }) : none,
+          ...endingOf(transcript, exit),
+          model: transcript.result?.model?.id ?? job.model ?? model,
+          usage: transcript.usage ? metered(transcript.usage.totalCost, { input, cached, output }) : none,
         };
       },
     };
   };
 
-function note(seen: Transcript, line: Line): number {
+function readEvent(transcript: Transcript, line: Line): number {
   const event = line.event ?? {};
-  if (line.type === 'run_result') seen.result = line;
-  if (event.type === 'error') seen.error = event;
-  if (event.type === 'usage') Object.assign(seen, { usage: event, steps: seen.steps + 1 });
-  if (event.type === 'iteration_end' && seen.textTurns < MAX_TEXT_TURNS)
-    seen.textTurns = event.hadToolCalls ? 0 : seen.textTurns + 1;
+  if (line.type === 'run_result') transcript.result = line;
+  if (event.type === 'error') transcript.error = event;
+  if (event.type === 'usage') Object.assign(transcript, { usage: event, steps: transcript.steps + 1 });
+  if (event.type === 'iteration_end' && transcript.textTurns < MAX_TEXT_TURNS)
+    transcript.textTurns = event.hadToolCalls ? 0 : transcript.textTurns + 1;
   if (event.type === 'content_end' && event.contentType === 'text')
-    seen.said = replied(event.text ?? '').reply ?? seen.said;
-  return seen.steps;
+    transcript.said = replied(event.text ?? '').reply ?? transcript.said;
+  return transcript.steps;
 }
 
-function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExit): Ending {
+function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExit): CallEnding {
   const text = result?.text ?? '';
   if (result?.finishReason === 'completed' || textTurns >= MAX_TEXT_TURNS) {
     const ending = replied(text);
@@ -121,5 +121,5 @@ function endingOf({ result, error, said, textTurns }: Transcript, exit: AgentExi
       : unfinished('cline', exit, exit.stdout.includes('"iteration_start"'));
   }
   // Cline reports no HTTP status, only the provider's message.
-  return troubled({ message: text, status: error?.errorClass === 'auth' ? 401 : null, body: error?.error?.name });
+  return endingForError({ message: text, status: error?.errorClass === 'auth' ? 401 : null, body: error?.error?.name });
 }

@@ -1,8 +1,8 @@
-import { type Agent, type Job, type Place, UNKNOWN_USAGE } from '../core/agents/agent.ts';
+import { type Agent, type CallContext, type Job, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type CodexTokens, readSession } from './codex-session.ts';
-import { type Ending, RETRY_PATIENCE_MS, replied, troubled, unfinished } from './ending.ts';
-import { present } from './hide-files.ts';
+import { type CallEnding, endingForError, RETRY_PATIENCE_MS, replied, unfinished } from './ending.ts';
+import { existingEntries } from './hide-files.ts';
 import { codexCredentials } from './settings/codex.ts';
 import { metered } from './usage.ts';
 
@@ -17,17 +17,17 @@ interface StreamEvent {
 
 export const codexAgent =
   ([program = 'codex', ...flags]: string[]): Agent =>
-  (job, place) => {
+  (job, context) => {
     const steps = new Set<string | undefined>();
     let answer = '';
     let hasBegun = false;
     let retrying: string | undefined;
     let last: StreamEvent | undefined;
     return {
-      ...codexCredentials(place),
-      argv: [program, ...flags, 'exec', ...flagsFor(job, place), '-'],
+      ...codexCredentials(context),
+      argv: [program, ...flags, 'exec', ...flagsFor(job, context), '-'],
       // Loki hides the project's settings. Marking the project as untrusted would also stop Codex reading AGENTS.md.
-      hides: present(place.worktree, ['.codex']),
+      hides: existingEntries(context.worktree, ['.codex']),
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
         if (event.type === 'turn.started') hasBegun = true;
@@ -42,7 +42,7 @@ export const codexAgent =
       // Only a 429 counts. After another error, silence may mean that the retry worked and the model is thinking.
       isStuck: (silentMs) => statusIn(retrying ?? '') === 429 && silentMs > RETRY_PATIENCE_MS,
       result(exit) {
-        const session = readSession(place.home);
+        const session = readSession(context.home);
         const tokens = last?.usage ?? session.tokens ?? (last && {});
         const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = tokens ?? {};
         const error = last?.error?.message ?? retrying;
@@ -56,11 +56,11 @@ export const codexAgent =
     };
   };
 
-function flagsFor({ scope, model }: Job, { sandbox }: Place): string[] {
+function flagsFor({ scope, model }: Job, { sandbox }: CallContext): string[] {
   // Codex's own sandbox is off in two cases. A macOS sandbox cannot start inside another one, and a builder inside
   // Loki's sandbox must also be able to write to its private home.
-  const isLeftToLoki = sandbox === 'sandbox-exec' || (sandbox !== null && scope !== 'read');
-  const mode = isLeftToLoki ? 'danger-full-access' : scope === 'read' ? 'read-only' : 'workspace-write';
+  const usesOnlyLokiSandbox = sandbox === 'sandbox-exec' || (sandbox !== null && scope !== 'read');
+  const mode = usesOnlyLokiSandbox ? 'danger-full-access' : scope === 'read' ? 'read-only' : 'workspace-write';
   return ['--json', '--skip-git-repo-check', '--ignore-rules', '--sandbox', mode, ...(model ? ['--model', model] : [])];
 }
 
@@ -68,8 +68,8 @@ const statusIn = (message: string): number | undefined =>
   Number(/\bstatus"?:? ?(\d{3})\b/.exec(message)?.[1]) || undefined;
 
 /** Codex's error events have only a message. For an invalid request, that message is the provider's JSON. */
-const endingOf = (message: string): Ending =>
-  troubled({
+const endingOf = (message: string): CallEnding =>
+  endingForError({
     message,
     status: statusIn(message) ?? (message.includes('invalid_request_error') ? 400 : undefined),
     resetsAt: resetIn(message),

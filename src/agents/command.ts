@@ -1,4 +1,4 @@
-import type { Agent, AgentExit, Obstacle, Outcome } from '../core/agents/agent.ts';
+import type { Agent, AgentExit, CallOutcome, Obstacle } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 import { timestampOf } from './timestamp.ts';
@@ -34,7 +34,7 @@ export const commandAgent =
     },
   });
 
-const outcomeOf = ({ code }: AgentExit): Outcome =>
+const outcomeOf = ({ code }: AgentExit): CallOutcome =>
   code === 0 ? 'replied' : code === EX_TEMPFAIL ? 'unavailable' : 'failed';
 
 function obstacleIn(reply: unknown): { obstacle?: Obstacle } {

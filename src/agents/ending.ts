@@ -3,10 +3,10 @@ import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
 /** How a call ended, without its model and usage. */
-export type Ending = Omit<AgentResult, 'model' | 'usage'>;
+export type CallEnding = Omit<AgentResult, 'model' | 'usage'>;
 
 /** An error that an agent program reported. It never holds text that the model wrote. */
-export interface Trouble {
+export interface ProviderError {
   message: string;
   status?: number | null | undefined;
   /** The body of the provider's response. Its error codes are more exact than the message. */
@@ -26,16 +26,16 @@ const NO_MODEL =
 const NO_LOGIN =
   /unauthori[sz]ed|authenticat|(invalid|incorrect|missing|no).{0,12}api.?key|api.?key.{0,12}(missing|not valid)|missing environment variable|not logged in|(log|sign) in again/i;
 
-export const replied = (text: string): Ending => ({ outcome: 'replied', reply: lastJsonObject(text), detail: '' });
+export const replied = (text: string): CallEnding => ({ outcome: 'replied', reply: lastJsonObject(text), detail: '' });
 
-export const ended = (outcome: Ending['outcome'], detail: string): Ending => ({
+export const ended = (outcome: CallEnding['outcome'], detail: string): CallEnding => ({
   outcome,
   reply: null,
   detail: oneLine(detail, 400),
 });
 
 /** Classifies a provider's error. It counts as an outage unless it shows that waiting will not help. */
-export function troubled({ message, status, body = '', resetsAt = null }: Trouble): Ending {
+export function endingForError({ message, status, body = '', resetsAt = null }: ProviderError): CallEnding {
   const words = `${message}\n${body}`.slice(0, 10_000);
   if (OVERFLOW.test(words)) return ended('failed', message);
   if (USAGE_LIMIT.test(words)) return { ...ended('unavailable', message), obstacle: { is: 'limit', resetsAt } };
@@ -50,7 +50,7 @@ export function troubled({ message, status, body = '', resetsAt = null }: Troubl
  * The ending of a program that exited with no result. If it exited by itself before its first event, it refused its
  * flags or settings or cannot run here, so it is unusable.
  */
-export const unfinished = (name: string, { code, stderr }: AgentExit, hasBegun: boolean): Ending =>
+export const unfinished = (name: string, { code, stderr }: AgentExit, hasBegun: boolean): CallEnding =>
   ended(
     hasBegun || code === null || code > 128 ? 'failed' : 'unusable',
     `${name} exited with ${code ?? 'a signal'} and no result. ${stderr.trim().slice(-340)}`,

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder } from '../system/files.ts';
 
-const shelfOf = (worktree: string): string => `${worktree}.hidden`;
+const hidingFolderOf = (worktree: string): string => `${worktree}.hidden`;
 
 /** Moves entries from the top of a worktree to a folder beside it, which the agent cannot write. */
 export function hide(worktree: string, names: readonly string[]): void {
   for (const name of names) {
     const entry = path.join(worktree, name);
-    const slot = path.join(shelfOf(worktree), name);
+    const slot = path.join(hidingFolderOf(worktree), name);
     fs.mkdirSync(slot, { recursive: true });
     if (fs.lstatSync(entry, { throwIfNoEntry: false })) fs.renameSync(entry, path.join(slot, 'was'));
   }
@@ -16,15 +16,15 @@ export function hide(worktree: string, names: readonly string[]): void {
 
 /** Restores every hidden entry. All its state is on the disk, so it also works after a crash. */
 export function unhide(worktree: string): void {
-  for (const name of listFolder(shelfOf(worktree))) {
+  for (const name of listFolder(hidingFolderOf(worktree))) {
     const entry = path.join(worktree, name);
-    const slot = path.join(shelfOf(worktree), name);
+    const slot = path.join(hidingFolderOf(worktree), name);
     fs.rmSync(entry, { recursive: true, force: true });
     if (listFolder(slot).length > 0 && fs.existsSync(worktree)) fs.renameSync(path.join(slot, 'was'), entry);
     fs.rmSync(slot, { recursive: true });
   }
-  fs.rmSync(shelfOf(worktree), { recursive: true, force: true });
+  fs.rmSync(hidingFolderOf(worktree), { recursive: true, force: true });
 }
 
-export const present = (worktree: string, names: readonly string[]): string[] =>
+export const existingEntries = (worktree: string, names: readonly string[]): string[] =>
   names.filter((name) => fs.existsSync(path.join(worktree, name)));

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Login } from '../core/agents/agent.ts';
 import { parseJson, readIfExists, replaceFile } from '../system/files.ts';
 import { readOwnFile, withOwnFile } from './safe-read.ts';
-import { tableOf } from './settings/user-files.ts';
+import { asObject } from './settings/user-files.ts';
 
 const TOKEN_KEY = /^((access|refresh)(_?token)?|id_?token|expires(_?at)?|expiry_date|last_refresh)$/i;
 const TOKEN = /^[\w.~+/=:;|,-]{1,20000}$/;
@@ -13,13 +13,13 @@ const TOKEN = /^[\w.~+/=:;|,-]{1,20000}$/;
  * Copies `base`, and replaces its token fields with the values in `donor`. No other field is copied and none is added,
  * so an agent cannot plant a setting in the user's login.
  */
-function withTokens(base: unknown, donor: unknown, key = ''): unknown {
-  if (tableOf(base) === base) {
-    const entries = Object.entries(tableOf(base));
-    return Object.fromEntries(entries.map(([name, value]) => [name, withTokens(value, tableOf(donor)[name], name)]));
+function withTokens(base: unknown, source: unknown, key = ''): unknown {
+  if (asObject(base) === base) {
+    const entries = Object.entries(asObject(base));
+    return Object.fromEntries(entries.map(([name, value]) => [name, withTokens(value, asObject(source)[name], name)]));
   }
-  const isToken = typeof donor === 'number' || (typeof donor === 'string' && TOKEN.test(donor));
-  return TOKEN_KEY.test(key) && isToken && typeof donor === typeof base ? donor : base;
+  const isToken = typeof source === 'number' || (typeof source === 'string' && TOKEN.test(source));
+  return TOKEN_KEY.test(key) && isToken && typeof source === typeof base ? source : base;
 }
 
 /**
@@ -28,13 +28,13 @@ function withTokens(base: unknown, donor: unknown, key = ''): unknown {
  */
 export class SyncedLogin {
   /** The user's login at the last sync. */
-  private agreed: unknown;
+  private lastSynced: unknown;
   /** The private copy at the time when another process last renewed the user's login. It must not be written back. */
   private stale: unknown;
   /** The text of the user's file when the copy was made. */
   readonly text: string;
   /** True if another process renewed the login during the call. This agent's token may then have stopped working. */
-  wasOvertaken = false;
+  wasRenewedElsewhere = false;
 
   constructor(
     private readonly login: Login,
@@ -42,37 +42,40 @@ export class SyncedLogin {
   ) {
     this.text = readIfExists(login.from) ?? '';
     if (!this.text) return;
-    this.agreed = parseJson(this.text);
-    const lent = login.keys && Object.fromEntries(login.keys.map((key) => [key, tableOf(this.agreed)[key]]));
-    replaceFile(path.join(home, login.to), lent ? JSON.stringify(lent) : this.text, { durable: false, mode: 0o600 });
+    this.lastSynced = parseJson(this.text);
+    const subset = login.keys && Object.fromEntries(login.keys.map((key) => [key, asObject(this.lastSynced)[key]]));
+    replaceFile(path.join(home, login.to), subset ? JSON.stringify(subset) : this.text, {
+      durable: false,
+      mode: 0o600,
+    });
   }
 
   sync(): void {
-    const users = parseJson(readIfExists(this.login.from) ?? '');
-    if (users === undefined || this.agreed === undefined) return;
-    if (isDeepStrictEqual(withTokens(this.agreed, users), this.agreed)) this.giveBack(users);
-    else this.catchUp(users);
+    const userLogin = parseJson(readIfExists(this.login.from) ?? '');
+    if (userLogin === undefined || this.lastSynced === undefined) return;
+    if (isDeepStrictEqual(withTokens(this.lastSynced, userLogin), this.lastSynced)) this.copyToUser(userLogin);
+    else this.copyFromUser(userLogin);
   }
 
-  private giveBack(users: unknown): void {
+  private copyToUser(userLogin: unknown): void {
     const own = parseJson(readOwnFile(this.home, this.login.to));
-    const renewed = withTokens(users, own);
-    if (isDeepStrictEqual(own, this.stale) || isDeepStrictEqual(renewed, users)) return;
+    const renewed = withTokens(userLogin, own);
+    if (isDeepStrictEqual(own, this.stale) || isDeepStrictEqual(renewed, userLogin)) return;
     replaceFile(fs.realpathSync(this.login.from), `${JSON.stringify(renewed, null, 2)}\n`, { mode: 0o600 });
-    this.agreed = renewed;
+    this.lastSynced = renewed;
   }
 
-  private catchUp(users: unknown): void {
+  private copyFromUser(userLogin: unknown): void {
     // The agent may have redirected this path. So write through the open descriptor, and only if the file still has the
     // old tokens.
     withOwnFile(this.home, this.login.to, (text, descriptor) => {
       const own = parseJson(text);
-      const renewed = withTokens(own, users);
-      if (isDeepStrictEqual(renewed, own) || !isDeepStrictEqual(withTokens(own, this.agreed), own)) return;
+      const renewed = withTokens(own, userLogin);
+      if (isDeepStrictEqual(renewed, own) || !isDeepStrictEqual(withTokens(own, this.lastSynced), own)) return;
       fs.ftruncateSync(descriptor, fs.writeSync(descriptor, JSON.stringify(renewed), 0));
     });
-    this.wasOvertaken = true;
-    this.agreed = users;
+    this.wasRenewedElsewhere = true;
+    this.lastSynced = userLogin;
     this.stale = parseJson(readOwnFile(this.home, this.login.to));
   }
 }

@@ -10,7 +10,7 @@ const PATCH_LINE =
   /^([ +\\-]|@@|$|diff --git |index |(new|deleted|old) (file )?mode |(dis)?similarity |(rename|copy) (from|to) )/;
 
 /** Splits a reply into its patches, fenced or bare, and the text around them. */
-function parted(reply: string): { patch: string; words: string } {
+function splitReply(reply: string): { patch: string; words: string } {
   const lines = reply.split('\n');
   const patch: string[] = [];
   const words: string[] = [];
@@ -29,7 +29,7 @@ function parted(reply: string): { patch: string; words: string } {
 
 /** The `manual` agent: a person pastes the prompt into a chat, and hands in the reply. */
 export const manualAgent: Agent = ({ given = '', scope }) => {
-  const { patch, words } = parted(given);
+  const { patch, words } = splitReply(given);
   return {
     argv: patch && scope !== 'read' ? APPLY : ['true'],
     env: {},

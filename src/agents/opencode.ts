@@ -1,7 +1,15 @@
 import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
-import { type Ending, ended, RETRY_PATIENCE_MS, replied, type Trouble, troubled, unfinished } from './ending.ts';
-import { present } from './hide-files.ts';
+import {
+  type CallEnding,
+  ended,
+  endingForError,
+  type ProviderError,
+  RETRY_PATIENCE_MS,
+  replied,
+  unfinished,
+} from './ending.ts';
+import { existingEntries } from './hide-files.ts';
 import { opencodeCredentials } from './settings/opencode.ts';
 import { timestampOf } from './timestamp.ts';
 import { metered, NO_TOKENS, type Tokens } from './usage.ts';
@@ -41,7 +49,7 @@ interface Transcript {
   reason?: string | undefined;
   usd: number;
   tokens: Tokens;
-  error?: Trouble | undefined;
+  error?: ProviderError | undefined;
   /** The last error in opencode's log. */
   logged?: string;
   /** The error that opencode is retrying. */
@@ -50,18 +58,18 @@ interface Transcript {
 
 export const opencodeAgent =
   (program: string[]): Agent =>
-  (job, place) => {
-    const { model, ...credentials } = opencodeCredentials(place, job.model);
+  (job, context) => {
+    const { model, ...credentials } = opencodeCredentials(context, job.model);
     const allowed = ['read', 'grep', 'glob', ...WRITERS[job.scope]].map((tool) => [tool, 'allow']);
     const permission = { '*': 'deny', ...Object.fromEntries(allowed) };
-    const seen: Transcript = { model, steps: 0, cutStreams: 0, text: '', usd: 0, tokens: { ...NO_TOKENS } };
+    const transcript: Transcript = { model, steps: 0, cutStreams: 0, text: '', usd: 0, tokens: { ...NO_TOKENS } };
     return {
       ...credentials,
       argv: [
         // Only opencode's log, on stderr, shows the errors that it retries and the model that it chose.
         ...['sh', '-c', 'exec "$@" 2>&1', 'sh', ...program, 'run', '--print-logs'],
         ...['--log-level', model ? 'ERROR' : 'INFO', '--format', 'json', '--pure', '--title', 'loki'],
-        ...['--dir', place.worktree, ...(model ? ['--model', model] : [])],
+        ...['--dir', context.worktree, ...(model ? ['--model', model] : [])],
       ],
       env: {
         ...credentials.env,
@@ -75,48 +83,51 @@ export const opencodeAgent =
         }),
       },
       // opencode runs a repository's plugins even with `--pure` and with the project's config disabled.
-      hides: present(place.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
-      read: (line) => note(seen, line),
-      isStuck: (silentMs) => seen.cutStreams >= MAX_CUT_STREAMS || isWaitingInVain(seen.retrying, silentMs),
+      hides: existingEntries(context.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
+      read: (line) => readEvent(transcript, line),
+      isStuck: (silentMs) => transcript.cutStreams >= MAX_CUT_STREAMS || isRetryFutile(transcript.retrying, silentMs),
       result: (exit) => ({
-        ...endingOf(seen, exit),
-        model: seen.model,
-        usage: seen.steps > 0 || seen.error || seen.retrying ? metered(seen.usd, seen.tokens) : UNKNOWN_USAGE,
+        ...endingOf(transcript, exit),
+        model: transcript.model,
+        usage:
+          transcript.steps > 0 || transcript.error || transcript.retrying
+            ? metered(transcript.usd, transcript.tokens)
+            : UNKNOWN_USAGE,
       }),
     };
   };
 
-function note(seen: Transcript, line: string): number {
+function readEvent(transcript: Transcript, line: string): number {
   const { type, part = {}, error } = Object(parseJson(line)) as StreamEvent;
-  if (type) seen.retrying = undefined;
-  else noteLog(seen, line);
-  if (type === 'error') seen.error = troubleOf(error, seen.logged);
-  if (type === 'step_start') seen.text = '';
-  if (type === 'text') seen.text += `${part.text}\n`;
-  if (type !== 'step_finish') return seen.steps;
+  if (type) transcript.retrying = undefined;
+  else readLogLine(transcript, line);
+  if (type === 'error') transcript.error = providerErrorOf(error, transcript.logged);
+  if (type === 'step_start') transcript.text = '';
+  if (type === 'text') transcript.text += `${part.text}\n`;
+  if (type !== 'step_finish') return transcript.steps;
   const { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = part.tokens ?? {};
-  seen.tokens.input += input + read + write;
-  seen.tokens.cached += read;
-  seen.tokens.output += output + reasoning;
-  seen.usd += part.cost ?? 0;
-  seen.reason = part.reason;
-  seen.cutStreams = part.reason === 'unknown' ? seen.cutStreams + 1 : 0;
+  transcript.tokens.input += input + read + write;
+  transcript.tokens.cached += read;
+  transcript.tokens.output += output + reasoning;
+  transcript.usd += part.cost ?? 0;
+  transcript.reason = part.reason;
+  transcript.cutStreams = part.reason === 'unknown' ? transcript.cutStreams + 1 : 0;
   // opencode can recover from a context overflow by compacting, so a normal stop clears the error.
-  if (part.reason === 'stop') seen.error = undefined;
-  return ++seen.steps;
+  if (part.reason === 'stop') transcript.error = undefined;
+  return ++transcript.steps;
 }
 
-function noteLog(seen: Transcript, line: string): void {
-  seen.model ??= / providerID=(\S+) modelID=(\S+) .*small=false/.exec(line)?.slice(1).join('/') ?? null;
+function readLogLine(transcript: Transcript, line: string): void {
+  transcript.model ??= / providerID=(\S+) modelID=(\S+) .*small=false/.exec(line)?.slice(1).join('/') ?? null;
   if (!line.includes(' level=ERROR ')) return;
-  seen.logged = /error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1] ?? line;
-  if (line.includes('message="stream error"')) seen.retrying = seen.logged;
+  transcript.logged = /error="((?:[^"\\]|\\.)*)"/.exec(line)?.[1] ?? line;
+  if (line.includes('message="stream error"')) transcript.retrying = transcript.logged;
 }
 
-const isWaitingInVain = (message: string | undefined, silentMs: number): boolean =>
-  message !== undefined && (silentMs > RETRY_PATIENCE_MS || troubled({ message }).obstacle?.is === 'limit');
+const isRetryFutile = (message: string | undefined, silentMs: number): boolean =>
+  message !== undefined && (silentMs > RETRY_PATIENCE_MS || endingForError({ message }).obstacle?.is === 'limit');
 
-function troubleOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: string): Trouble {
+function providerErrorOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: string): ProviderError {
   const wait = Number(data.responseHeaders?.['retry-after']);
   return {
     // For opencode's own errors, such as an unknown model, the event only refers to the log.
@@ -127,9 +138,9 @@ function troubleOf({ name, data = {} }: StreamEvent['error'] = {}, logged?: stri
   };
 }
 
-function endingOf({ error, retrying, reason, text, steps }: Transcript, exit: AgentExit): Ending {
-  if (error) return troubled(error);
-  if (retrying) return troubled({ message: retrying });
+function endingOf({ error, retrying, reason, text, steps }: Transcript, exit: AgentExit): CallEnding {
+  if (error) return endingForError(error);
+  if (retrying) return endingForError({ message: retrying });
   if (reason === 'unknown') return ended('unavailable', "The model's answers keep breaking off.");
   if (reason === 'stop' && exit.code === 0) return replied(text);
   if (reason && exit.code === 0) return ended('failed', `opencode stopped early: ${reason}.`);

@@ -79,14 +79,14 @@ function agentProblem(config: AgentConfig, root: string): LokiError | null {
   );
 }
 
-interface Roster {
+interface AgentChoice {
   agents: AgentConfig[];
   /** Why some of the agents cannot start on this machine. */
   problems: LokiError[];
 }
 
 /** The agents of a run, in failover order: the one that was asked for, those configured, or those on PATH. */
-export function chooseAgents(config: Pick<Config, 'agents' | 'executor'>, root: string, asked?: string): Roster {
+export function chooseAgents(config: Pick<Config, 'agents' | 'executor'>, root: string, asked?: string): AgentChoice {
   const agents = asked === undefined ? orOnPath(config.agents) : named(asked, config.agents);
   const problems = config.executor === 'local' ? agents.flatMap((agent) => agentProblem(agent, root) ?? []) : [];
   if (problems.length === agents.length) throw problems[0];
@@ -97,7 +97,7 @@ export function chooseAgents(config: Pick<Config, 'agents' | 'executor'>, root: 
  * The agents that a worker can run. Their paths are resolved in the worker's own checkout, so that a commit sent to it
  * cannot replace the program.
  */
-export function ownAgents(configured: AgentConfig[], root: string): Roster {
+export function ownAgents(configured: AgentConfig[], root: string): AgentChoice {
   const listed = orOnPath(configured).filter(({ type }) => type !== 'manual');
   const fixed = (word: string, index: number): string =>
     isPath(word, index) && isFile(path.resolve(root, word)) ? path.resolve(root, word) : word;

@@ -26,7 +26,7 @@ export function matcher(patterns: readonly string[]): (file: string) => boolean 
   return (file) => tidied.some((name) => file === name || file.startsWith(`${name}/`)) || matchesGlob(file);
 }
 
-function segmentsMeet(a: string, b: string): boolean {
+function segmentsOverlap(a: string, b: string): boolean {
   if (!isGlob(a)) return matcher([b])(a);
   if (!isGlob(b)) return matcher([a])(b);
   const [startA, startB] = [a, b].map((glob) => glob.replace(/[*?{].*$/, '')) as [string, string];
@@ -34,18 +34,18 @@ function segmentsMeet(a: string, b: string): boolean {
   return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
 }
 
-function patternsMeet(a: string, b: string): boolean {
+function patternsOverlap(a: string, b: string): boolean {
   const left = tidy(a).split('/');
   const right = tidy(b).split('/');
   const spansFolders = (part: string): boolean => part.includes('**') || /\{[^}]*$/.test(part);
   for (const [index, mine] of left.entries()) {
     const theirs = right[index];
     if (theirs === undefined || spansFolders(mine) || spansFolders(theirs)) return true;
-    if (mine !== theirs && !((isGlob(mine) || isGlob(theirs)) && segmentsMeet(mine, theirs))) return false;
+    if (mine !== theirs && !((isGlob(mine) || isGlob(theirs)) && segmentsOverlap(mine, theirs))) return false;
   }
   return true;
 }
 
 /** Whether some file could match both lists. In doubt it says yes, which only costs parallelism. */
 export const overlap = (a: readonly string[], b: readonly string[]): boolean =>
-  a.some((mine) => b.some((theirs) => patternsMeet(mine, theirs)));
+  a.some((mine) => b.some((theirs) => patternsOverlap(mine, theirs)));

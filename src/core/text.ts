@@ -2,13 +2,13 @@ import { closest, distance } from 'fastest-levenshtein';
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
-export const clip = (text: string, most: number): string => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const clip = (text: string, max: number): string => (text.length > max ? `${text.slice(0, max - 1)}…` : text);
 
-export const oneLine = (text: string, most = 200): string => clip(text.replace(/\s+/g, ' ').trim(), most);
+export const oneLine = (text: string, max = 200): string => clip(text.replace(/\s+/g, ' ').trim(), max);
 
-export function listSome(items: readonly string[], most = 5): string {
-  const rest = items.length - most;
-  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+export function listSome(items: readonly string[], max = 5): string {
+  const rest = items.length - max;
+  return items.slice(0, max).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];

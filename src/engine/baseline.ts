@@ -4,7 +4,7 @@ import { requestFor } from './requests.ts';
 import type { Run } from './run.ts';
 
 /** If the base has one of these gaps, no attempt could be verified. */
-const HOPELESS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run', 'dependency-out-of-reach'];
+const FATAL_GAPS = ['setup-cannot-run', 'setup-red-on-base', 'tests-cannot-run', 'dependency-out-of-reach'];
 
 /** Runs the project's own checks on the base, before any money is spent. */
 export async function checkBase(run: Run): Promise<void> {
@@ -20,7 +20,7 @@ export async function checkBase(run: Run): Promise<void> {
       `In a clean checkout of your last commit, ${broken.problems[0]}`,
       'Correct --check, or commit its script. Nothing was spent.',
     );
-  const gap = gapsIn(results).find(({ id }) => HOPELESS.includes(id));
+  const gap = gapsIn(results).find(({ id }) => FATAL_GAPS.includes(id));
   if (!gap) return;
   const cause = gap.reason.replace('On the base too, ', '').replace(/^The /, 'the ');
   throw new LokiError(

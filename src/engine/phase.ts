@@ -1,7 +1,7 @@
 import { type CheckResult, firstFailure } from '../core/checks/check.ts';
 import { isGoverned, type Phase, type PhaseAction } from '../core/config/playbook.ts';
 import { readEars } from '../core/lifecycle/ears-requirements.ts';
-import { labelOf, passOf, pathOf, phasesOf } from '../core/lifecycle/phases.ts';
+import { passOf, pathOf, phaseLabel, phasesOf } from '../core/lifecycle/phases.ts';
 import { bareSpec } from '../core/planning/spec.ts';
 import { lastResults, tasksWith, tipOf } from '../core/run/state.ts';
 import { oneLine } from '../core/text.ts';
@@ -10,13 +10,13 @@ import { syncBranch } from './branch.ts';
 import { checkProduct } from './conclude.ts';
 import { Halt } from './control.ts';
 import { holdCouncil } from './council/council.ts';
-import { tryOf } from './lifecycle/actions.ts';
+import { actionKeyOf } from './lifecycle/actions.ts';
 import { requireApprovals } from './lifecycle/approvals.ts';
 import { takeCheckpoint } from './lifecycle/checkpoints.ts';
 import { judge, writeDocuments } from './lifecycle/documents.ts';
-import { addRequestedChange } from './lifecycle/going-back.ts';
 import { OPERATIONS } from './lifecycle/operations.ts';
 import { recordDocuments } from './lifecycle/records.ts';
+import { addRequestedChange } from './lifecycle/reopen.ts';
 import { makePlan } from './planning/make-plan.ts';
 import { confirmExpensiveTasks, quote } from './planning/quote.ts';
 import { bullets } from './prompts.ts';
@@ -27,7 +27,7 @@ import { iterate } from './tasks/iterate.ts';
 import { repair } from './tasks/repair.ts';
 
 /** Each action can run again after a restart, and then does only what is left. */
-const ACTS: Record<PhaseAction, (run: Run, phase: Phase) => Promise<void>> = {
+const ACTION_HANDLERS: Record<PhaseAction, (run: Run, phase: Phase) => Promise<void>> = {
   baseline: checkBase,
   pin,
   plan: (run) => adoptRequirements(run).then(() => makePlan(run)),
@@ -58,15 +58,15 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
   const before = phasesOf(state).filter((other) => state.finishedPhases.includes(other.name));
   await requireApprovals(run, before);
   if (state.phase !== name) journal.record({ type: 'phase.started', phase: name });
-  const visit = passOf(state, name).n;
-  for (const act of phase.does) {
-    if (act === 'stage' || act === 'release') {
+  const pass = passOf(state, name).n;
+  for (const action of phase.does) {
+    if (action === 'stage' || action === 'release') {
       await checkProduct(run);
       passGate(run, phase, []);
       await requireApprovals(run, before);
     }
-    await ACTS[act](run, phase);
-    if (passOf(state, name).n !== visit) return;
+    await ACTION_HANDLERS[action](run, phase);
+    if (passOf(state, name).n !== pass) return;
     await syncBranch(run);
   }
   if (!isGoverned(state.manifest.playbook)) return journal.record({ type: 'phase.finished', phase: name });
@@ -81,7 +81,7 @@ export async function runPhase(run: Run, phase: Phase): Promise<void> {
  */
 function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void {
   const { state } = run;
-  const isAboutProduct = phase.does.some((act) => ['verify', 'council', 'stage', 'release'].includes(act));
+  const isAboutProduct = phase.does.some((action) => ['verify', 'council', 'stage', 'release'].includes(action));
   const skipped = tasksWith(state, 'skipped').map(({ id }) => `${id} was skipped.`);
   const faults = isAboutProduct ? [...lastResults(state).flatMap((result) => result.problems), ...skipped] : [];
   const problems = [...faults, ...results.flatMap((result) => result.problems)];
@@ -90,9 +90,9 @@ function passGate(run: Run, phase: Phase, results: readonly CheckResult[]): void
   const undone = results
     .filter(({ id, status }) => id === 'rollback' && status === 'pass')
     .map(({ summary }) => `${summary}.`);
-  const detail = `${labelOf(phase)} does not pass.`;
+  const detail = `${phaseLabel(phase)} does not pass.`;
   const text = `${detail}\n${bullets([...problems.slice(0, 8), ...undone].map((line) => oneLine(line, 600)))}`;
-  askPerson(run, `gate/${tryOf(state)}`, { kind: 'gate', returnsTo }, text);
+  askPerson(run, `gate/${actionKeyOf(state)}`, { kind: 'gate', returnsTo }, text);
   throw new Halt({ reason: 'blocked', detail });
 }
 

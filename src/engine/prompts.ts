@@ -1,6 +1,6 @@
 import { type CheckResult, firstFailure } from '../core/checks/check.ts';
 import type { Task } from '../core/planning/plan.ts';
-import { type Attempt, landedPin, loopId, loopOf, type RunState } from '../core/run/state.ts';
+import { type Attempt, attemptsOf, landedPin, loopOf, type RunState } from '../core/run/state.ts';
 import { clip, oneLine } from '../core/text.ts';
 
 /** Wraps untrusted text from a spec, an agent or a tool in a tag. The text cannot close that tag. */
@@ -14,7 +14,7 @@ export const bullets = (items: readonly string[]): string =>
 export const quotedList = (tag: string, items: readonly string[]): string =>
   items.length > 0 ? quoted(tag, bullets(items)) : '';
 
-export const numbered = (text: string): string =>
+export const withLineNumbers = (text: string): string =>
   text
     .trimEnd()
     .split('\n')
@@ -84,5 +84,5 @@ export function briefing(state: RunState, id: string, follows: number | null): s
 /** What is known of the project's commands: from the base, or from the task that gave it its first tests. */
 export function knownResults(state: RunState): CheckResult[] {
   const pin = landedPin(state);
-  return (pin && loopOf(state, loopId(pin.id)).attempts.at(-1)?.results) ?? state.baseline ?? [];
+  return (pin && attemptsOf(state, pin).at(-1)?.results) ?? state.baseline ?? [];
 }

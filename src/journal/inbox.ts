@@ -22,7 +22,7 @@ export function post(places: RunPaths, message: Message): string {
 }
 
 /** Records each waiting message exactly once. A pause or a stop is passed on, as only a live run can obey it. */
-export function drain(journal: Journal, obey?: (order: 'pause' | 'stop') => void): void {
+export function drain(journal: Journal, obey?: (command: 'pause' | 'stop') => void): void {
   const { places, state } = journal;
   for (const name of listFolder(places.inbox).filter((entry) => /^\d+-\w+\.json$/.test(entry))) {
     const file = path.join(places.inbox, name);

@@ -7,21 +7,21 @@ import { replaceFile } from '../system/files.ts';
 import { type Lock, tryLock } from '../system/lock.ts';
 import type { RunPaths } from '../system/paths.ts';
 import { seal } from './chain.ts';
-import { type Anchor, type Contents, readJournal } from './read.ts';
+import { type Anchor, type JournalContents, readJournal } from './read.ts';
 
-export type Listener = (entry: Entry, state: RunState) => void;
+export type JournalListener = (entry: Entry, state: RunState) => void;
 
 /** The one writer of a run's journal. It holds the run's lock until it is closed. */
 export class Journal {
   readonly state: RunState;
   private readonly descriptor: number;
-  private readonly listeners = new Set<Listener>();
+  private readonly listeners = new Set<JournalListener>();
   private end: { seq: number; hash: string; bytes: number };
 
   private constructor(
     readonly places: RunPaths,
     private readonly lock: Lock,
-    { entries, hash, bytes, isTorn }: Contents,
+    { entries, hash, bytes, isTorn }: JournalContents,
   ) {
     this.state = fold(entries);
     this.end = { seq: entries.length, hash, bytes };
@@ -73,7 +73,7 @@ export class Journal {
   }
 
   /** Returns a function that ends the subscription. */
-  subscribe(listener: Listener): () => void {
+  subscribe(listener: JournalListener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }

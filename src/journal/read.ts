@@ -11,7 +11,7 @@ export interface Anchor {
   hash: string;
 }
 
-export interface Contents {
+export interface JournalContents {
   entries: Entry[];
   /** The hash of the last entry. */
   hash: string;
@@ -22,7 +22,7 @@ export interface Contents {
 }
 
 /** Reads a journal and checks its chain. A torn last line is dropped; any other damage is an error. */
-export function readJournal(places: RunPaths): Contents {
+export function readJournal(places: RunPaths): JournalContents {
   // Read the anchor first. The writer updates it after the journal, so a concurrent write never looks like damage.
   const anchor = parseJson(readIfExists(places.anchor) ?? '') as Anchor | undefined;
   const file = unlessMissing(() => fs.readFileSync(places.journal), Buffer.alloc(0));

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { addMemory, searchMemory } from '../app/knowledge/memory.ts';
-import { describeSource, labelOf, MEMORY_KINDS } from '../core/config/memory.ts';
+import { describeSource, MEMORY_KINDS, memoryLabel } from '../core/config/memory.ts';
 import { oneLine } from '../core/text.ts';
 import { withUntrusted } from './result.ts';
 import { inputOf, READS, RECORDS, text, tool } from './tool.ts';
@@ -24,7 +24,7 @@ const search = tool({
     const { entries: found, warnings } = await searchMemory(root, query);
     const entries = found.map((entry) => ({
       id: entry.id,
-      kind: labelOf(entry),
+      kind: memoryLabel(entry),
       source: describeSource(entry),
       text: entry.text,
     }));

@@ -1,6 +1,6 @@
 // What a run shows of its personas, worked out from its state alone.
 import { isRefinable, type TrackRecord } from '../core/config/persona.ts';
-import { isEssential, loopId, loopOf, personaOf, type RunState, tasksWith } from '../core/run/state.ts';
+import { attemptsOf, isEssential, personaOf, type RunState, tasksWith } from '../core/run/state.ts';
 import { isVerified, landedReport } from './lessons.ts';
 
 export interface Proposal {
@@ -13,7 +13,7 @@ export function recordsOf(state: RunState): Record<string, TrackRecord> {
   const records = new Map<string, TrackRecord>();
   // A task that a person skipped after it was blocked still counts against its persona.
   for (const task of tasksWith(state, 'done', 'blocked', 'skipped').filter(isEssential)) {
-    const attempts = loopOf(state, loopId(task.id)).attempts.length;
+    const attempts = attemptsOf(state, task).length;
     if (attempts === 0) continue;
     const record = records.get(task.persona) ?? { landed: 0, blocked: 0, attempts: 0 };
     record[task.status === 'done' ? 'landed' : 'blocked']++;

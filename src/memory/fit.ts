@@ -1,5 +1,5 @@
 // Holds text to a number of bytes, which follows the count of tokens better than characters do.
-import { describeSource, headerOf, labelOf, type Memory } from '../core/config/memory.ts';
+import { describeSource, headerOf, type Memory, memoryLabel } from '../core/config/memory.ts';
 import { oneLine } from '../core/text.ts';
 
 const size = (text: string): number => Buffer.byteLength(text);
@@ -42,7 +42,7 @@ export function fitEntries(entries: readonly Memory[], bytes: number): string[] 
   return entries
     .map((entry) => ({
       entry,
-      header: `[${labelOf(entry)}; from ${oneLine(describeSource(entry), 100)}] ${headerOf(entry)}`,
+      header: `[${memoryLabel(entry)}; from ${oneLine(describeSource(entry), 100)}] ${headerOf(entry)}`,
     }))
     .filter(({ header }) => fits(header))
     .map(({ entry, header }) => {

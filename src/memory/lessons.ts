@@ -3,9 +3,8 @@ import { type CheckResult, firstFailure } from '../core/checks/check.ts';
 import type { Memory } from '../core/config/memory.ts';
 import {
   type Attempt,
+  attemptsOf,
   blockedTasks,
-  loopId,
-  loopOf,
   type RunState,
   type TaskState,
   tasksWith,
@@ -21,8 +20,6 @@ const MAX_PER_TASK = 5;
 const IN_BUILDERS_WORDS = ['reply', 'task', 'dispute'];
 /** A command to run, as Markdown marks it. */
 const COMMAND = /\b(run|use|call|pass|set)\b[^`]{0,40}`[^`]+ [^`]+`/i;
-
-const attemptsOf = (state: RunState, { id }: TaskState): Attempt[] => loopOf(state, loopId(id)).attempts;
 
 function whatFailed({ id, summary, problems: [first] }: CheckResult): string {
   return `the check "${id}" failed (${summary})${first && !IN_BUILDERS_WORDS.includes(id) ? `: ${first}` : ''}`;

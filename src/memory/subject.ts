@@ -1,4 +1,4 @@
-import type { Occasion, Subject } from '../core/config/memory.ts';
+import type { PromptTarget, Subject } from '../core/config/memory.ts';
 import type { Spec } from '../core/planning/spec.ts';
 import type { RunState, TaskState } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
@@ -13,7 +13,7 @@ export function subjectOfSpec({ title, text }: Pick<Spec, 'title' | 'text'>): Su
 }
 
 /** The task that a prompt is for. A panel or the plan may have a task's name, so the step decides. */
-export const taskOf = (state: RunState, { step, task }: Occasion): TaskState | undefined =>
+export const taskOf = (state: RunState, { step, task }: PromptTarget): TaskState | undefined =>
   ['plan', 'review', 'vote'].includes(step) ? undefined : state.tasks.get(task);
 
 export function subjectOf(state: RunState, task: TaskState | undefined): Subject {

@@ -1,6 +1,6 @@
 import { describeRoute } from '../core/agents/route.ts';
 import { type CheckResult, firstFailure } from '../core/checks/check.ts';
-import { describePhase, labelOf, phaseNamed } from '../core/lifecycle/phases.ts';
+import { describePhase, phaseLabel, phaseNamed } from '../core/lifecycle/phases.ts';
 import { blocks } from '../core/review/review.ts';
 import type { Entry } from '../core/run/events.ts';
 import { notCommitted } from '../core/run/executor.ts';
@@ -71,7 +71,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return phase.goal
         ? [
             'news',
-            `${labelOf(phase)} starts. ${describePhase(phase)
+            `${phaseLabel(phase)} starts. ${describePhase(phase)
               .map((row) => row.replace(/\.?$/, '.'))
               .join(' ')}`,
           ]

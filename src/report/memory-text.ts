@@ -1,4 +1,4 @@
-import { describeSource, headerOf, labelOf, type Memory } from '../core/config/memory.ts';
+import { describeSource, headerOf, type Memory, memoryLabel } from '../core/config/memory.ts';
 import type { Style } from './format.ts';
 import { plainly } from './plain.ts';
 
@@ -6,7 +6,7 @@ export const memoryList = (entries: readonly Memory[], style: Style): string =>
   plainly(entries)
     .map(
       (entry) =>
-        `${style.bold(entry.id)}  ${style.dim(`${labelOf(entry)}; from ${describeSource(entry)}`)}\n  ${headerOf(entry)}`,
+        `${style.bold(entry.id)}  ${style.dim(`${memoryLabel(entry)}; from ${describeSource(entry)}`)}\n  ${headerOf(entry)}`,
     )
     .join('\n');
 

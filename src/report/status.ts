@@ -6,7 +6,7 @@ import type { Ending } from '../core/run/events.ts';
 import { isDeliverable } from '../core/run/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/run/question.ts';
 import {
-  type Call,
+  type CallState,
   lastResults,
   loopId,
   loopOf,
@@ -137,7 +137,7 @@ function iterationsOf({ baseline, loops, manifest, tasks, keptAttempt }: RunStat
 function taskStatusOf(
   state: RunState,
   { id, title, status, why }: TaskState,
-  call: Call | undefined,
+  call: CallState | undefined,
   isLive: boolean,
 ): Omit<TaskStatus, 'route'> {
   const { attempts, open } = loopOf(state, loopId(id));
@@ -154,7 +154,7 @@ function taskStatusOf(
   return { id, title, status, attempts: attempts.length + Number(open !== null), detail };
 }
 
-function routeOf(state: RunState, task: TaskState, call: Call | undefined, now: number): TaskStatus['route'] {
+function routeOf(state: RunState, task: TaskState, call: CallState | undefined, now: number): TaskStatus['route'] {
   const need = needOf(state, task);
   const isTaken = call?.result === null || state.settled.has(need.key);
   const isAhead = task.status === 'pending' || (loopOf(state, loopId(task.id)).open && !isTaken);

@@ -111,7 +111,7 @@ describe('a lent login', () => {
     fs.writeFileSync(copies[0], json(tokens(2)));
     for (const login of [...logins, ...logins]) login.sync();
     expect([readJson(from), readJson(copies[1])]).toEqual([{ ...tokens(2), mcp: 'private' }, tokens(2)]);
-    expect(logins.map((login) => login.wasOvertaken)).toEqual([false, true]);
+    expect(logins.map((login) => login.wasRenewedElsewhere)).toEqual([false, true]);
     expect(fs.statSync(from).mode & 0o777).toBe(0o600);
   });
 

@@ -5,7 +5,7 @@ import { chooseAgents, commandOf, ownAgents } from '../../src/agents/registry.ts
 import { parseConfig } from '../../src/app/setup/config-file.ts';
 import { endpointFrom } from '../../src/executors/temporal/endpoint.ts';
 import { GitTransport } from '../../src/executors/temporal/git-transport.ts';
-import { orderFrom } from '../../src/executors/temporal/messages.ts';
+import { parseJobRequest } from '../../src/executors/temporal/messages.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { project, tempFolder } from '../support/project.js';
 
@@ -49,7 +49,9 @@ test("a commit cannot replace a worker's agent, and an order cannot name a path"
   const [agent] = ownAgents([{ type: 'command', run: [process.execPath, 'agent.mjs', '.'] }], root).agents;
   expect(commandOf(agent, worktree, root).slice(1)).toEqual([path.join(root, 'agent.mjs'), '.']);
   const from = 'a'.repeat(40);
-  expect(() => orderFrom({ call: { id: '../x', from, project: { base: from } } })).toThrow('holds no order');
+  expect(() => parseJobRequest({ call: { id: '../x', from, project: { base: from } } })).toThrow(
+    'holds no job request',
+  );
 });
 
 test('a late answer overwrites nothing, and is refused once its run is cleared away', async () => {

@@ -101,7 +101,7 @@ test('calls that fail together are one outage', () => {
     callFinished(1, null, 'unavailable'),
     callFinished(2, null, 'unavailable'),
   ];
-  expect(stateOf({ 2: {} }, events).standings.get(0).strikes).toBe(1);
+  expect(stateOf({ 2: {} }, events).agentHealth.get(0).strikes).toBe(1);
 });
 
 test('the quote, the status and the dispatch never differ', async () => {
@@ -156,7 +156,7 @@ describe('prices', () => {
   test("come from the table or the user, and a stranger's is unknown", async () => {
     expect(await priceOf('anthropic/claude-haiku-4-5')).toEqual({ input: 1, output: 5, cached: 0.1 });
     expect(await priceOf('claude-sonnet-4-5')).toMatchObject({ input: 3, output: 15 });
-    expect((await priceOf('opus')).shim).toMatch(/^claude-opus-\d/);
+    expect((await priceOf('opus')).pricedAs).toMatch(/^claude-opus-\d/);
     expect(await priceOf('gpt-5')).toEqual({ input: 0, output: 2 });
     for (const model of [null, 'mock-model', 'constructor', 'my-laptop/gpt-4o'])
       expect(await priceOf(model)).toBeNull();

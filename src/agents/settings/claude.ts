@@ -1,20 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import type { AgentCredentials, Place, Variables } from '../../core/agents/agent.ts';
+import type { AgentCredentials, CallContext, Variables } from '../../core/agents/agent.ts';
 import { sha256 } from '../../system/files.ts';
 import { providerVariables } from './providers.ts';
-import { folderOf, homeOf, parseSettings, pick, tableOf, userSettings } from './user-files.ts';
+import { asObject, folderOf, homeOf, parseSettings, pick, readUserSettings } from './user-files.ts';
 
 const VARIABLES =
   /^(ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+|SKIP_\w+_AUTH|CLIENT_\w+|MAX_\w+|DISABLE_\w+)|API_TIMEOUT_MS|MAX_THINKING_TOKENS|DISABLE_(TELEMETRY|ERROR_REPORTING|PROMPT_CACHING)|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/;
 const SETTINGS = /^(model|modelOverrides|effortLevel|apiKeyHelper|awsAuthRefresh|awsCredentialExport|forceLogin\w+)$/;
 const CREDENTIALS = '.claude/.credentials.json';
 
-export function claudeCredentials({ userEnv, home }: Place): AgentCredentials {
+export function claudeCredentials({ userEnv, home }: CallContext): AgentCredentials {
   const folder = folderOf(userEnv, 'CLAUDE_CONFIG_DIR', '.claude');
-  const settings = userSettings(path.join(folder, 'settings.json'));
-  const state = userSettings(path.join(userEnv.CLAUDE_CONFIG_DIR ? folder : homeOf(userEnv), '.claude.json'));
-  const fromSettings = Object.entries(tableOf(settings.env)).map(([name, value]) => [name, String(value)]);
+  const settings = readUserSettings(path.join(folder, 'settings.json'));
+  const state = readUserSettings(path.join(userEnv.CLAUDE_CONFIG_DIR ? folder : homeOf(userEnv), '.claude.json'));
+  const fromSettings = Object.entries(asObject(settings.env)).map(([name, value]) => [name, String(value)]);
   const all: Variables = { ...userEnv, ...Object.fromEntries(fromSettings) };
   const cloud = all.CLAUDE_CODE_USE_BEDROCK ? 'bedrock' : all.CLAUDE_CODE_USE_VERTEX ? 'vertex' : 'anthropic';
   const hasKey = all.ANTHROPIC_API_KEY || all.ANTHROPIC_AUTH_TOKEN || all.CLAUDE_CODE_OAUTH_TOKEN;
@@ -41,6 +41,6 @@ function keychainLogin({ CLAUDE_CONFIG_DIR: folder, USER = '' }: Variables): str
   const query = ['find-generic-password', '-a', USER, '-s', service, '-w'];
   const { status, stdout } = spawnSync('/usr/bin/security', query, { encoding: 'utf8', timeout: 30_000 });
   if (status !== 0) return null;
-  const login = tableOf(parseSettings(stdout, `The keychain's item "${service}"`).claudeAiOauth);
+  const login = asObject(parseSettings(stdout, `The keychain's item "${service}"`).claudeAiOauth);
   return JSON.stringify({ claudeAiOauth: { ...login, refreshToken: null } });
 }

@@ -1,18 +1,18 @@
 import path from 'node:path';
-import type { AgentCredentials, Place } from '../../core/agents/agent.ts';
+import type { AgentCredentials, CallContext } from '../../core/agents/agent.ts';
 import { providerVariables } from './providers.ts';
-import { folderOf, tableOf, textOf, userSettings, userText } from './user-files.ts';
+import { asObject, folderOf, readUserSettings, textOf, userText } from './user-files.ts';
 
 export const CLINE_SETTINGS = '.cline/data/settings';
 
-export function clineCredentials({ userEnv, home }: Place): AgentCredentials & { model: string | null } {
+export function clineCredentials({ userEnv, home }: CallContext): AgentCredentials & { model: string | null } {
   const data = folderOf(userEnv, 'CLINE_DATA_DIR', path.join(folderOf(userEnv, 'CLINE_DIR', '.cline'), 'data'));
   const providers = folderOf(userEnv, 'CLINE_PROVIDER_SETTINGS_PATH', path.join(data, 'settings', 'providers.json'));
   const models = userText(path.join(path.dirname(providers), 'models.json'));
-  const settings = userSettings(providers);
+  const settings = readUserSettings(providers);
   const provider = textOf(settings.lastUsedProvider);
   return {
-    model: textOf(tableOf(tableOf(tableOf(settings.providers)[provider ?? '']).settings).model),
+    model: textOf(asObject(asObject(asObject(settings.providers)[provider ?? '']).settings).model),
     env: {
       ...providerVariables(userEnv, provider),
       CLINE_API_KEY: userEnv.CLINE_API_KEY,

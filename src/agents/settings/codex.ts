@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
-import type { AgentCredentials, Place } from '../../core/agents/agent.ts';
-import { folderOf, pick, tableOf, textOf, userSettings } from './user-files.ts';
+import type { AgentCredentials, CallContext } from '../../core/agents/agent.ts';
+import { asObject, folderOf, pick, readUserSettings, textOf } from './user-files.ts';
 
 const SETTINGS =
   /^(model|model_(provider|reasoning_\w+|verbosity|context_window)|oss_provider|service_tier|(openai|chatgpt)_base_url|forced_\w+)$/;
@@ -21,13 +21,13 @@ const FIXED = {
   feedback: { enabled: false },
 };
 
-export function codexCredentials({ userEnv, home }: Place): AgentCredentials {
+export function codexCredentials({ userEnv, home }: CallContext): AgentCredentials {
   const folder = folderOf(userEnv, 'CODEX_HOME', '.codex');
-  const base = userSettings(path.join(folder, 'config.toml'), parse);
-  const settings = { ...base, ...tableOf(tableOf(base.profiles)[textOf(base.profile) ?? '']) };
+  const base = readUserSettings(path.join(folder, 'config.toml'), parse);
+  const settings = { ...base, ...asObject(asObject(base.profiles)[textOf(base.profile) ?? '']) };
   const name = textOf(settings.model_provider) ?? 'openai';
-  const provider = tableOf(tableOf(settings.model_providers)[name]);
-  const keys = [provider.env_key, ...Object.values(tableOf(provider.env_http_headers))].flatMap(
+  const provider = asObject(asObject(settings.model_providers)[name]);
+  const keys = [provider.env_key, ...Object.values(asObject(provider.env_http_headers))].flatMap(
     (key) => textOf(key) ?? [],
   );
   const login = path.join(folder, 'auth.json');

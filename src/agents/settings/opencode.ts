@@ -1,15 +1,15 @@
 import path from 'node:path';
-import type { AgentCredentials, Place, Variables } from '../../core/agents/agent.ts';
+import type { AgentCredentials, CallContext, Variables } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import {
+  asObject,
   folderOf,
   homeOf,
   parseSettings,
   pick,
+  readUserSettings,
   type Settings,
-  tableOf,
   textOf,
-  userSettings,
   userText,
 } from './user-files.ts';
 
@@ -22,7 +22,7 @@ const parseJsonc = (text: string): unknown => JSON.parse(text.replace(COMMENT, '
 
 /** `model` is the one that was asked for, or else the one that opencode would take in the user's own home. */
 export function opencodeCredentials(
-  { userEnv, home }: Place,
+  { userEnv, home }: CallContext,
   asked: string | null,
 ): AgentCredentials & { model: string | null } {
   const own = (variable: string, usual: string, file: string): string =>
@@ -38,8 +38,8 @@ export function opencodeCredentials(
     ...files.map((file) => providerSettings(userText(file), file, userEnv)),
     providerSettings(userEnv.OPENCODE_CONFIG_CONTENT ?? '', 'OPENCODE_CONFIG_CONTENT', userEnv),
   ].reduce(merged);
-  const { providerID, modelID } = tableOf(
-    tableOf({ ...(userSettings(own('STATE', '.local/state', 'model.json')).recent as object) })[0],
+  const { providerID, modelID } = asObject(
+    asObject({ ...(readUserSettings(own('STATE', '.local/state', 'model.json')).recent as object) })[0],
   );
   const model = asked ?? textOf(settings.model) ?? (providerID && modelID ? `${providerID}/${modelID}` : null);
   const catalogue = userText(own('CACHE', '.cache', 'models.json'));
@@ -82,7 +82,7 @@ function providerSettings(text: string, source: string, env: Variables): Setting
 function merged(earlier: Settings, later: Settings): Settings {
   const entries = Object.entries(later).map(([key, value]) => [
     key,
-    tableOf(value) === value ? merged(tableOf(earlier[key]), tableOf(value)) : value,
+    asObject(value) === value ? merged(asObject(earlier[key]), asObject(value)) : value,
   ]);
   return { ...earlier, ...Object.fromEntries(entries) };
 }

@@ -8,7 +8,7 @@ import { decodeText } from '../../system/text-file.ts';
 
 export type Settings = Record<string, unknown>;
 
-export const tableOf = (value: unknown): Settings =>
+export const asObject = (value: unknown): Settings =>
   typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Settings) : {};
 
 export const textOf = (value: unknown): string | null => (typeof value === 'string' && value ? value : null);
@@ -27,7 +27,7 @@ export const userText = (file: string): string => unlessMissing(() => decodeText
 
 export function parseSettings(text: string, source: string, parse: (text: string) => unknown = JSON.parse): Settings {
   try {
-    return text.trim() ? tableOf(parse(text)) : {};
+    return text.trim() ? asObject(parse(text)) : {};
   } catch (error) {
     // A parser's message quotes the text around the fault, which may be a key.
     const { line } = error as { line?: number };
@@ -35,5 +35,5 @@ export function parseSettings(text: string, source: string, parse: (text: string
   }
 }
 
-export const userSettings = (file: string, parse?: (text: string) => unknown): Settings =>
+export const readUserSettings = (file: string, parse?: (text: string) => unknown): Settings =>
   parseSettings(userText(file), file, parse);

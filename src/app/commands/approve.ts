@@ -3,7 +3,7 @@ import path from 'node:path';
 import { documentName } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
 import { APPROVAL_NAMESPACE, type Approval, statementOf } from '../../core/lifecycle/approval.ts';
-import { changed, type PhaseChange, phaseNamed, writersOf } from '../../core/lifecycle/phases.ts';
+import { type PhaseChange, phaseNamed, withPhaseChange, writersOf } from '../../core/lifecycle/phases.ts';
 import { openQuestions, type RunState } from '../../core/run/state.ts';
 import { approverOf } from '../../journal/signatures.ts';
 import type { RunStatus } from '../../report/status.ts';
@@ -121,10 +121,10 @@ async function changeFrom(
   if (misnamed) throw refuse(`"${misnamed}" is not the name of a Markdown or YAML file, without a folder.`);
   const named = (change.personas ?? []).map((by) => ({ name: 'any.md', by, sections: [], form: 'prose' as const }));
   await checkWritersAndSkills(repo, state.manifest.base, state.manifest.personas, {
-    ...changed(phase, change),
+    ...withPhaseChange(phase, change),
     documents: named,
   });
-  const idle = change.personas?.find((name) => !writersOf(changed(phase, change)).includes(name));
+  const idle = change.personas?.find((name) => !writersOf(withPhaseChange(phase, change)).includes(name));
   if (idle)
     throw new LokiError(
       `${idle} would have nothing to write in ${phase.name}.`,

@@ -2,7 +2,7 @@
 
 import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError, required } from '../../core/errors.ts';
-import { labelOf, phasesLeft } from '../../core/lifecycle/phases.ts';
+import { phaseLabel, phasesLeft } from '../../core/lifecycle/phases.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
 import { suggest } from '../../core/text.ts';
 import { hold, syncBranch } from '../../engine/branch.ts';
@@ -61,7 +61,7 @@ export async function rollback(cwd: string, wanted: string | undefined, name: st
     await salvageCalls(repo, journal);
     await syncBranch({ state, repo });
     const tree = await repo.treeOf(required(state.checkpoints.get(phase.name), 'the checkpoint').commit);
-    const message = `Roll back to the end of ${labelOf(phase)}\n\nLoki-Run: ${run.id}`;
+    const message = `Roll back to the end of ${phaseLabel(phase)}\n\nLoki-Run: ${run.id}`;
     const commit = await hold({ state, repo }, await repo.commit(tree, [tipOf(state)], message));
     journal.record({ type: 'run.rolledBack', phase: phase.name, commit });
     await syncBranch({ state, repo });

@@ -10,7 +10,7 @@ import { LocalExecutor } from '../../executors/local/local-executor.ts';
 import { GitTransport } from '../../executors/temporal/git-transport.ts';
 import { type JobOutput, type JobRequest, withAccess } from '../../executors/temporal/messages.ts';
 import { agentQueueKey, type WorkerInfo } from '../../executors/temporal/routing.ts';
-import { serve } from '../../executors/temporal/serve.ts';
+import { serveJobs } from '../../executors/temporal/serve.ts';
 import { Server } from '../../executors/temporal/server.ts';
 import { randomId, readIfExists, removeFolder, unlessMissing } from '../../system/files.ts';
 import { type Repo, remember } from '../../system/git/repo.ts';
@@ -68,7 +68,7 @@ export async function work(
   }
   const leftOut = problems.map(({ message }) => `${message} This worker goes without it.`);
   for (const warning of [sandboxWarning(config), ...leftOut]) if (warning) observer.warn(warning);
-  const info = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(agentQueueKey) };
+  const workerInfo = { name, loki: VERSION, sandbox: sandboxFor(repo, config).name, agents: agents.map(agentQueueKey) };
 
   const { queue, remote } = config.workers;
   const transport = new GitTransport(repo, remote, `refs/loki/workers/${name}`);
@@ -85,11 +85,11 @@ export async function work(
   const passes = new Map<string, PassCache>();
   try {
     await sweep();
-    await serve(
+    await serveJobs(
       {
         endpoint: server.endpoint,
         queue,
-        card: info,
+        workerInfo,
         slots,
         transport,
         inform: observer.inform,
@@ -103,7 +103,7 @@ export async function work(
       observer.stop,
     );
     await sweep();
-    return info;
+    return workerInfo;
   } finally {
     lock.release();
   }

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { agentOf } from '../../core/agents/route.ts';
-import { loopId, loopOf, openQuestions } from '../../core/run/state.ts';
+import { attemptsOf, openQuestions } from '../../core/run/state.ts';
 import { activityOf } from '../../report/dashboard/activity.ts';
 import { type ReceiptView, receiptViewOf } from '../../report/dashboard/receipt.ts';
 import {
@@ -56,7 +56,7 @@ export function callDetails(followed: FollowedRun, wanted: string): CallView {
 /** All that an attempt would add to the run's branch. */
 export async function diffOf(followed: FollowedRun, task: string, wanted: string): Promise<Diff> {
   const { run, state } = followed;
-  const found = loopOf(state, loopId(task)).attempts.find(({ n }) => String(n) === wanted);
+  const found = attemptsOf(state, { id: task }).find(({ n }) => String(n) === wanted);
   const { onto, commit } = known(found, followed, `finished attempt "${wanted}" of "${task}"`);
   const repo = await requireRepo(run.root);
   const mask = projectMask(run.root, state.manifest.config.checks, state.originalSpec.text);

@@ -1,4 +1,4 @@
-import type { Memory, Occasion, PromptContext } from '../../core/config/memory.ts';
+import type { Memory, PromptContext, PromptTarget } from '../../core/config/memory.ts';
 import { explain } from '../../core/errors.ts';
 import { phasesOf } from '../../core/lifecycle/phases.ts';
 import { listSome, oneLine, unique } from '../../core/text.ts';
@@ -52,7 +52,7 @@ export async function openPromptContext(
     await orWarn('note its agents and skills', () => saveInventory(repo.root, config, skills));
 
   return {
-    async advise(occasion: Occasion) {
+    async advise(occasion: PromptTarget) {
       const { step, agent } = occasion;
       const task = taskOf(state, occasion);
       const subject = subjectOf(state, task);

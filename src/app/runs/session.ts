@@ -2,11 +2,11 @@ import { priceList } from '../../agents/prices.ts';
 import { type ExitCode, LokiError } from '../../core/errors.ts';
 import { exitCodeOf } from '../../core/run/outcome.ts';
 import { openQuestions } from '../../core/run/state.ts';
-import { executeRun } from '../../engine/conduct.ts';
 import { Control } from '../../engine/control.ts';
-import { adoptEdits } from '../../engine/lifecycle/going-back.ts';
+import { executeRun } from '../../engine/execute-run.ts';
+import { adoptEdits } from '../../engine/lifecycle/reopen.ts';
 import { drain } from '../../journal/inbox.ts';
-import { Journal, type Listener } from '../../journal/journal.ts';
+import { Journal, type JournalListener } from '../../journal/journal.ts';
 import type { RunStatus } from '../../report/status.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { ProcessTree } from '../../system/process/tree.ts';
@@ -30,7 +30,7 @@ import { withRunLock } from './writer.ts';
 
 /** How a front end follows a run, and stops it. */
 export interface RunObserver {
-  onEvent: Listener;
+  onEvent: JournalListener;
   warn(text: string): void;
   /** Text for the person that is neither an event nor a warning. */
   inform(text: string): void;

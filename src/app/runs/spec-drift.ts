@@ -15,7 +15,7 @@ export async function followSpec(
   journal: Journal,
   observer: Record<'warn' | 'inform', (text: string) => void>,
 ): Promise<void> {
-  const { originalSpec, manifest, applied, requested, visits, finishedPhases } = journal.state;
+  const { originalSpec, manifest, applied, requested, passes, finishedPhases } = journal.state;
   const first = manifest.playbook.phases.find(({ does }) => does.includes('plan') || does.includes('write'));
   const named = originalSpec.folder ?? originalSpec.source;
   // Work that was delivered, or is being operated, is not planned again.
@@ -33,7 +33,7 @@ export async function followSpec(
   const writes = first.does.includes('write');
   const note = writes ? `${change}\nFollow the change to ${named}` : null;
   // The new spec comes last: after a kill before it, the change is found again.
-  if (writes ? visits.has(first.name) : finishedPhases.includes(first.name))
+  if (writes ? passes.has(first.name) : finishedPhases.includes(first.name))
     journal.record({ type: 'phase.reopened', phase: first.name, note });
   journal.record({ type: 'spec.revised', spec });
 }

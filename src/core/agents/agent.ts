@@ -48,7 +48,7 @@ export const UNKNOWN_USAGE: Usage = { usd: null, inputTokens: null, outputTokens
  * Only `replied` and `failed` spend an attempt. An `unavailable` agent may come back by itself;
  * an `unusable` one (no login, no credit, not installed) needs a person.
  */
-export type Outcome = 'replied' | 'failed' | 'unavailable' | 'unusable' | 'interrupted';
+export type CallOutcome = 'replied' | 'failed' | 'unavailable' | 'unusable' | 'interrupted';
 
 /** Why an agent is unavailable, if the cause is not a plain outage. */
 export type Obstacle =
@@ -58,7 +58,7 @@ export type Obstacle =
   | { is: 'model' };
 
 export interface AgentResult {
-  outcome: Outcome;
+  outcome: CallOutcome;
   obstacle?: Obstacle;
   /** The last JSON object that the agent gave, not yet validated. */
   reply: unknown;
@@ -77,7 +77,7 @@ export interface AgentExit {
 export type Variables = Record<string, string | undefined>;
 
 /** The folders, sandbox and environment of a call. */
-export interface Place {
+export interface CallContext {
   worktree: string;
   /** The agent's private home, which lasts for one call. */
   home: string;
@@ -122,7 +122,7 @@ export interface Invocation extends AgentCredentials {
   result(exit: AgentExit): AgentResult;
 }
 
-export type Agent = (job: Job, place: Place) => Invocation;
+export type Agent = (job: Job, place: CallContext) => Invocation;
 
 export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';
 

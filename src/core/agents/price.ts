@@ -7,7 +7,7 @@ export interface Price {
   /** For input that is read from the provider's cache. Without it, the price of `input` holds. */
   cached?: number | undefined;
   /** For an alias such as "opus": the model whose price is used. */
-  shim?: string;
+  pricedAs?: string;
 }
 
 /** Null means unknown. */

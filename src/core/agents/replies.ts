@@ -89,7 +89,7 @@ export const ballotReply = z.object({ option: z.union([z.int(), words]), reason:
 export type Dilemma = z.output<typeof dilemmaSchema>;
 export type BuildReply = z.output<typeof buildReplySchema>;
 export type ProposedPart = z.output<typeof partSchema>;
-export type Change = z.output<typeof amendSchema>;
+export type AmendmentRequest = z.output<typeof amendSchema>;
 
 export type Parsed<T> = { reply: T } | { problem: string };
 

@@ -40,8 +40,8 @@ export const describeRoute = (state: RunState, route: Route): string =>
 /** The route to use now, or else the one that is available again soonest. Null if Loki has given up on all of them. */
 export function routeFor(state: RunState, need: Need, now: number): Route | null {
   const open = routesFor(state, need).filter((route) => {
-    const standing = state.standings.get(route.agent);
-    const isOut = standing && isGivenUp(standing, state.manifest.config.limits.waitHours);
+    const health = state.agentHealth.get(route.agent);
+    const isOut = health && isGivenUp(health, state.manifest.config.limits.waitHours);
     return !isOut && !state.missingModels.has(modelKey(route));
   });
   const refusals = state.refusals.get(need.key ?? '') ?? [];
@@ -52,7 +52,7 @@ export function routeFor(state: RunState, need: Need, now: number): Route | null
   );
 }
 
-export const opensAt = ({ standings }: RunState, { agent }: Route): number => standings.get(agent)?.until ?? 0;
+export const opensAt = ({ agentHealth }: RunState, { agent }: Route): number => agentHealth.get(agent)?.until ?? 0;
 
 /** What a task's open or next attempt needs. */
 export function needOf(state: RunState, task: TaskState): Need & { key: string } {
@@ -62,7 +62,7 @@ export function needOf(state: RunState, task: TaskState): Need & { key: string }
 }
 
 /** What a person asked for: an agent, and a tier or a model's name. */
-interface Wish {
+interface Preference {
   agent: number | null;
   model: string | null;
 }
@@ -70,15 +70,15 @@ interface Wish {
 /**
  * A pin is TIER, MODEL or AGENT:MODEL. Model names can hold colons too, so a prefix counts only if it names an agent.
  */
-function wishFor({ pin, manifest: { config } }: RunState, persona: string): Wish {
-  const placeOf = (name?: string): number => config.agents.findIndex((agent) => agentName(agent) === name);
+function preferenceFor({ pin, manifest: { config } }: RunState, persona: string): Preference {
+  const indexOfAgent = (name?: string): number => config.agents.findIndex((agent) => agentName(agent) === name);
   const [prefix, ...rest] = (pin ?? '').split(':');
-  const named = rest.length > 0 ? placeOf(prefix) : -1;
+  const named = rest.length > 0 ? indexOfAgent(prefix) : -1;
   if (named >= 0) return { agent: named, model: rest.join(':') || null };
   if (pin && !isTier(pin)) return { agent: 0, model: pin };
 
   const own = config.models.personas[persona];
-  const agent = placeOf(own?.agent);
+  const agent = indexOfAgent(own?.agent);
   // `--agent` may have excluded the persona's agent. Its model is then ignored, as other agents would not know it.
   if (own?.agent && agent < 0) return { agent: null, model: pin };
   const model = pin ?? own?.model ?? null;
@@ -87,19 +87,20 @@ function wishFor({ pin, manifest: { config } }: RunState, persona: string): Wish
 
 function routesFor(state: RunState, need: Need): Route[] {
   const { agents, models } = state.manifest.config;
-  const wish = wishFor(state, need.persona);
+  const preference = preferenceFor(state, need.persona);
   const tier =
-    wish.model && isTier(wish.model)
-      ? wish.model
+    preference.model && isTier(preference.model)
+      ? preference.model
       : tierFor(personaOf(state, need.persona).tier, need.task, need.stalls ?? 0);
 
   const sharing = [...agents.entries()].flatMap(([at, { type }]) => (CAPABILITIES[type].parallel ? [at] : []));
   const seated = need.seat !== undefined && sharing[0] === 0 ? sharing[need.seat % sharing.length] : 0;
-  const first = wish.agent ?? seated;
+  const first = preference.agent ?? seated;
   return [...agents.entries()]
     .sort(([a], [b]) => Number(b === first) - Number(a === first))
     .flatMap(([agent, config]) => {
-      const pinned = agent === wish.agent && wish.model && !isTier(wish.model) ? wish.model : config.model;
+      const pinned =
+        agent === preference.agent && preference.model && !isTier(preference.model) ? preference.model : config.model;
       return fallbacks(tier, models.ceiling).map((each) => ({
         agent,
         tier: each,

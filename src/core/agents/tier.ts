@@ -4,7 +4,7 @@ import { raiseTier, TIERS, type Tier } from './agent.ts';
 export type Signals = Pick<Task, 'title' | 'category' | 'designCritical' | 'requirements' | 'paths'>;
 
 /** Work in which a cheap model's mistake is costly. */
-const DELICATE =
+const SENSITIVE =
   /\b(auth([nz]|enticat\w+|ori[sz]\w+)?|login|passwords?|crypto\w*|encrypt\w*|payments?|migrations?|concurren\w+)\b/i;
 const MAX_SIMPLE_REQUIREMENTS = 2;
 
@@ -18,7 +18,7 @@ export function tierFor(usual: Tier, task: Signals | undefined, stalls: number):
   const isSimple =
     task?.category === 'quick' &&
     task.requirements.length <= MAX_SIMPLE_REQUIREMENTS &&
-    ![task.title, ...task.paths].some((text) => DELICATE.test(text));
+    ![task.title, ...task.paths].some((text) => SENSITIVE.test(text));
   return raiseTier(isHard ? 'deep' : isSimple && usual === 'standard' ? 'fast' : usual, stalls);
 }
 

@@ -1,6 +1,6 @@
 import type { Scope } from '../agents/agent.ts';
 import type { Commands, Config } from '../config/config.ts';
-import type { Document } from '../config/playbook.ts';
+import type { PhaseDocument } from '../config/playbook.ts';
 import type { Requirement } from '../planning/plan.ts';
 import type { Risk } from './risk.ts';
 
@@ -76,7 +76,7 @@ export interface CheckResult extends Omit<CheckOutput, 'applies' | 'weight'> {
 export type Stage = 'baseline' | 'attempt' | 'merge' | 'document' | 'final' | 'apply';
 
 /** What a phase's document must hold. */
-export interface Gate extends Document {
+export interface Gate extends PhaseDocument {
   /** For requirements: the lines of each item of the spec, none of which may be dropped. */
   mustCite?: number[][];
 }

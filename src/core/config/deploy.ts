@@ -31,7 +31,7 @@ export const deploySettings = section({
 
 export type Slo = z.output<typeof sloSchema>;
 
-export type Environment = 'staging' | 'canary' | 'production';
+export type DeployEnvironment = 'staging' | 'canary' | 'production';
 
 export interface DeployResult {
   /** Null if it was ended at its time limit. */
@@ -41,7 +41,7 @@ export interface DeployResult {
 }
 
 /** A deploy command as the journal records it. Without a result, its outcome is unknown. */
-export interface Action {
+export interface DeployAction {
   starts: number;
   result: DeployResult | null;
 }
@@ -51,6 +51,6 @@ export interface Action {
  * running.
  */
 export type DeployRunner = (
-  request: { command: string; commit: string; environment: Environment },
+  request: { command: string; commit: string; environment: DeployEnvironment },
   signal: AbortSignal,
 ) => Promise<DeployResult>;

@@ -52,7 +52,7 @@ export interface Memory {
 
 export const headerOf = ({ text }: Memory): string => oneLine(text.replace(/^#+ /, '').split('\n', 1)[0] ?? '', 400);
 
-export const labelOf = ({ warning, kind }: Memory): string => (warning ? 'warning' : kind);
+export const memoryLabel = ({ warning, kind }: Memory): string => (warning ? 'warning' : kind);
 
 export function describeSource({ source: { run, task, commit, isClient, project } }: Memory): string {
   const author = isClient ? 'an MCP client' : 'a person';
@@ -68,7 +68,7 @@ export interface Subject {
 }
 
 /** What a prompt is about. */
-export interface Occasion {
+export interface PromptTarget {
   step: Step;
   persona: string;
   /** The task's id, or the name of the panel or loop. */
@@ -80,5 +80,5 @@ export interface Occasion {
 /** Lessons, skills and the project's own instructions. */
 export interface PromptContext {
   /** The text to add to the prompt for this call. It is often empty. */
-  advise(occasion: Occasion): Promise<string>;
+  advise(target: PromptTarget): Promise<string>;
 }

@@ -27,7 +27,7 @@ const documentSchema = section({
   form: z.enum(['prose', 'ears', 'openapi', 'checklist', 'backlog', 'tasks']).default('prose'),
 });
 
-const ACTS = [
+const PHASE_ACTIONS = [
   'baseline',
   'pin',
   'plan',
@@ -44,13 +44,13 @@ const ACTS = [
   'release',
   'measure',
 ] as const;
-export type PhaseAction = (typeof ACTS)[number];
+export type PhaseAction = (typeof PHASE_ACTIONS)[number];
 
 const phaseSchema = section({
   name: word.regex(/^\w[\w-]*$/, 'a name holds only letters, digits and hyphens'),
   title: word.optional(),
   goal: word.optional(),
-  does: listOf(z.enum(ACTS)).refine((acts) => acts.length > 0, 'a phase needs "does"'),
+  does: listOf(z.enum(PHASE_ACTIONS)).refine((actions) => actions.length > 0, 'a phase needs "does"'),
   skills: z.array(word).default([]),
   documents: z.array(documentSchema).default([]),
   panels: z.array(panelSchema).default([]),
@@ -85,8 +85,8 @@ const NEEDS: Partial<Record<PhaseAction, PhaseAction>> = {
 
 function orderProblem(phases: readonly Phase[]): string | undefined {
   const names = phases.map(({ name }) => name);
-  const acts = phases.flatMap(({ does }) => does);
-  const early = acts.find((act, at) => NEEDS[act] && !acts.slice(0, at).includes(NEEDS[act]));
+  const actions = phases.flatMap(({ does }) => does);
+  const early = actions.find((action, at) => NEEDS[action] && !actions.slice(0, at).includes(NEEDS[action]));
   if (new Set(names).size < names.length) return 'two phases have the same name';
   if (early) return `a phase comes too early: ${early} must follow ${NEEDS[early]}`;
   for (const [at, { name, does, deferredTo, returnsTo }] of phases.entries()) {
@@ -120,12 +120,12 @@ export const playbookSchema = section({
 });
 
 export type Panel = z.output<typeof panelSchema>;
-export type Document = z.output<typeof documentSchema>;
+export type PhaseDocument = z.output<typeof documentSchema>;
 export type Phase = z.output<typeof phaseSchema>;
 export type Playbook = z.output<typeof playbookSchema> & { name: string };
 
-export const hasAction = ({ phases }: Playbook, act: PhaseAction): boolean =>
-  phases.some(({ does }) => does.includes(act));
+export const hasAction = ({ phases }: Playbook, action: PhaseAction): boolean =>
+  phases.some(({ does }) => does.includes(action));
 
 export const needsApprover = ({ phases, judge }: Playbook): boolean =>
   Boolean(judge) || phases.some(({ approval }) => approval);

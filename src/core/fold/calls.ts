@@ -15,19 +15,19 @@ export function finishCall(state: RunState, id: number, result: CallResult, at: 
   if (result.obstacle?.is === 'model') state.missingModels.set(modelKey(call), result.detail);
   else if (result.outcome === 'unavailable') state.refusals.set(key, [...(state.refusals.get(key) ?? []), agent]);
 
-  const standing = healthAfter(state.standings.get(agent) ?? null, result, Date.parse(startedAt), Date.parse(at));
-  if (standing) state.standings.set(agent, standing);
-  else state.standings.delete(agent);
+  const health = healthAfter(state.agentHealth.get(agent) ?? null, result, Date.parse(startedAt), Date.parse(at));
+  if (health) state.agentHealth.set(agent, health);
+  else state.agentHealth.delete(agent);
 }
 
 /**
  * Lets a resumed run try the agents that Loki gave up on, as a person may have fixed a login or bought credit. An agent
  * that Loki is still waiting for keeps its wait.
  */
-export function forgiveAgents(state: RunState): void {
+export function retryAbandonedAgents(state: RunState): void {
   state.missingModels.clear();
   state.awaited = null;
-  for (const [agent, standing] of state.standings) {
-    if (isGivenUp(standing, state.manifest.config.limits.waitHours)) state.standings.delete(agent);
+  for (const [agent, health] of state.agentHealth) {
+    if (isGivenUp(health, state.manifest.config.limits.waitHours)) state.agentHealth.delete(agent);
   }
 }

@@ -2,10 +2,10 @@ import { required } from '../errors.ts';
 import { passOf } from '../lifecycle/phases.ts';
 import type { Entry } from '../run/events.ts';
 import { isEssential, loopId, type QuestionState, type RunState } from '../run/state.ts';
-import { finishCall, forgiveAgents } from './calls.ts';
-import { finishPhase, reopen, requestPhase, rollBack, supersede } from './phases.ts';
+import { finishCall, retryAbandonedAgents } from './calls.ts';
+import { finishPhase, reopen, rollBack, startOnDemandPhase, supersede } from './phases.ts';
 import { findingIn, recordPanel } from './review.ts';
-import { addTasks, adoptPlan, amend, land, loopIn, questionIn, settle, taskIn } from './tasks.ts';
+import { addTasks, adoptPlan, amend, applyAnswer, land, loopIn, questionIn, taskIn } from './tasks.ts';
 
 export function fold(entries: readonly Entry[]): RunState {
   const [first, ...rest] = entries;
@@ -20,7 +20,7 @@ export function fold(entries: readonly Entry[]): RunState {
     ending: null,
     phase: null,
     finishedPhases: [],
-    visits: new Map(),
+    passes: new Map(),
     phaseChanges: new Map(),
     requested: null,
     outcomes: new Map(),
@@ -43,7 +43,7 @@ export function fold(entries: readonly Entry[]): RunState {
     settled: new Map(),
     spentUsd: 0,
     pin: manifest.model,
-    standings: new Map(),
+    agentHealth: new Map(),
     missingModels: new Map(),
     refusals: new Map(),
     awaited: null,
@@ -56,7 +56,7 @@ export function fold(entries: readonly Entry[]): RunState {
     keptAttempt: 0,
     evidence: new Map(),
     checked: null,
-    meetings: [],
+    panelResults: [],
     findings: new Map(),
     verdict: null,
     applied: null,
@@ -70,11 +70,11 @@ export function fold(entries: readonly Entry[]): RunState {
 export function advance(state: RunState, event: Entry): void {
   const { at, message } = event;
   // A person can add events to a run that has stopped or crashed. The time before those is not running time.
-  const isAside =
+  const isFromPerson =
     message ||
     ['run.resumed', 'run.applied', 'run.rolledBack', 'phase.requested', 'question.flagged'].includes(event.type);
   const isSalvage = event.type === 'call.finished' && event.isSalvaged;
-  const isRunning = !state.ending && !isAside && !isSalvage;
+  const isRunning = !state.ending && !isFromPerson && !isSalvage;
   if (isRunning) state.activeMs += Math.max(0, Date.parse(at) - Date.parse(state.updatedAt));
   if (isRunning || event.type === 'run.resumed') state.updatedAt = at;
   if (message) state.messages.add(message);
@@ -85,7 +85,7 @@ export function advance(state: RunState, event: Entry): void {
     case 'run.resumed':
       state.ending = null;
       state.verdict = null;
-      forgiveAgents(state);
+      retryAbandonedAgents(state);
       break;
     case 'run.confined':
       state.sandboxes.push(event.sandbox);
@@ -101,7 +101,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     case 'phase.started':
       state.phase = event.phase;
-      state.visits.set(event.phase, { ...passOf(state, event.phase), hasBegun: true });
+      state.passes.set(event.phase, { ...passOf(state, event.phase), hasBegun: true });
       break;
     case 'phase.finished':
       finishPhase(state, event.phase, event.checkpoint);
@@ -110,7 +110,7 @@ export function advance(state: RunState, event: Entry): void {
       reopen(state, body(event));
       break;
     case 'phase.requested':
-      requestPhase(state, event.phase);
+      startOnDemandPhase(state, event.phase);
       break;
     case 'phase.checked':
       state.outcomes.set(event.phase, event.results);
@@ -213,7 +213,7 @@ export function advance(state: RunState, event: Entry): void {
       break;
     case 'question.answered': {
       const { id, ...answer } = body(event);
-      settle(state, questionIn(state, id), answer);
+      applyAnswer(state, questionIn(state, id), answer);
       if (state.archived && state.ending) state.ending = { reason: 'archived', detail: state.archived };
       break;
     }

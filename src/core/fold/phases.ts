@@ -4,7 +4,7 @@ import { firstFailure } from '../checks/check.ts';
 import type { PhaseAction } from '../config/playbook.ts';
 import { required } from '../errors.ts';
 import type { Approval } from '../lifecycle/approval.ts';
-import { type Checkpoint, judgesPanel, passOf, phaseNamed, phasesLeft } from '../lifecycle/phases.ts';
+import { type Checkpoint, judgePanelName, passOf, phaseNamed, phasesLeft } from '../lifecycle/phases.ts';
 import { openFindings } from '../review/review.ts';
 import type { Event } from '../run/events.ts';
 import type { Answer } from '../run/question.ts';
@@ -37,20 +37,20 @@ function withdraw(state: RunState, isMoot: (question: QuestionState) => boolean)
 }
 
 /** Marks phases as unfinished, and withdraws their unanswered questions. */
-function revisit(
+function markUnfinished(
   state: RunState,
   phases: readonly string[],
   note: string | null = null,
   edited: string | null = null,
 ): void {
-  for (const phase of phases.filter((name) => state.visits.has(name))) {
+  for (const phase of phases.filter((name) => state.passes.has(name))) {
     const last = passOf(state, phase);
     // If the phase is reopened again before it restarts, the reasons are joined into one pass.
-    const so = last.hasBegun ? { n: last.n + 1, note: null, isEdited: true } : last;
-    state.visits.set(phase, {
-      n: so.n,
-      note: [so.note, note].filter(Boolean).join('\n') || null,
-      isEdited: so.isEdited && phase === edited,
+    const pending = last.hasBegun ? { n: last.n + 1, note: null, isEdited: true } : last;
+    state.passes.set(phase, {
+      n: pending.n,
+      note: [pending.note, note].filter(Boolean).join('\n') || null,
+      isEdited: pending.isEdited && phase === edited,
       hasBegun: false,
     });
     state.outcomes.delete(phase);
@@ -62,7 +62,7 @@ function revisit(
   for (const id of dropped) state.tasks.delete(id);
   // Close the judge's open findings, as it will review the documents again.
   for (const finding of openFindings(state))
-    if (phases.map(judgesPanel).includes(finding.panel)) finding.status = 'answered';
+    if (phases.map(judgePanelName).includes(finding.panel)) finding.status = 'answered';
   withdraw(state, (question) => {
     const isOfPhase =
       ['approval', 'gate', 'quote', 'behaviour'].includes(question.kind) && phases.includes(question.phase);
@@ -80,9 +80,9 @@ export function reopen(
   const usual = state.manifest.playbook.phases.filter(({ onDemand }) => !onDemand);
   const target = phaseNamed(state, phase);
   const again = target.onDemand ? [target] : usual.slice(usual.findIndex(({ name }) => name === phase));
-  const comesAgain = (act: PhaseAction): boolean => again.some(({ does }) => does.includes(act));
+  const comesAgain = (action: PhaseAction): boolean => again.some(({ does }) => does.includes(action));
   if (target.onDemand) state.requested = phase;
-  revisit(
+  markUnfinished(
     state,
     again.map(({ name }) => name),
     note,
@@ -118,19 +118,19 @@ export function settleGate(state: RunState, { choice }: Answer): void {
   }
 }
 
-export function requestPhase(state: RunState, phase: string): void {
+export function startOnDemandPhase(state: RunState, phase: string): void {
   const givenUp = phasesLeft(state)
     .filter(({ onDemand }) => onDemand)
     .map(({ name }) => name);
-  revisit(state, unique([phase, ...givenUp]));
+  markUnfinished(state, unique([phase, ...givenUp]));
   state.requested = phase;
 }
 
 export function rollBack(state: RunState, phase: string, commit: string): void {
   const { parts, calls, questions } = required(state.checkpoints.get(phase), `the checkpoint of ${phase}`).saved;
-  const later = [...state.visits.keys()].filter((name) => !parts.finishedPhases.includes(name));
-  revisit(state, later);
-  for (const name of later) state.visits.set(name, { ...passOf(state, name), note: null });
+  const later = [...state.passes.keys()].filter((name) => !parts.finishedPhases.includes(name));
+  markUnfinished(state, later);
+  for (const name of later) state.passes.set(name, { ...passOf(state, name), note: null });
   Object.assign(state, structuredClone(parts), { requested: null, verdict: null });
   for (const call of state.calls.slice(calls)) {
     state.settled.delete(call.key);
@@ -149,7 +149,7 @@ export function supersede(state: RunState, { phase, veto }: Pick<Approval, 'phas
 
 /** Cancels an on-demand phase. The product has shipped by then, so a no-go does not archive the run. */
 function dropRequest(state: RunState, phase: string): void {
-  revisit(state, [phase]);
+  markUnfinished(state, [phase]);
   state.requested = null;
   if (state.ending) state.ending = { reason: 'paused', detail: `${phase} was given up, after a no-go.` };
 }

@@ -7,13 +7,13 @@ import type { RunState } from '../run/state.ts';
 export const findingIn = (state: RunState, id: string): FindingState =>
   required(state.findings.get(id), `finding ${id}`);
 
-export function recordPanel(state: RunState, meeting: PanelResult): void {
-  state.meetings.push(meeting);
-  const { panel, round } = meeting;
+export function recordPanel(state: RunState, result: PanelResult): void {
+  state.panelResults.push(result);
+  const { panel, round } = result;
   // A ballot that was missing about an older commit no longer matters.
   for (const old of state.findings.values())
     if (old.panel === panel && old.isMissingBallot && old.status === 'open') old.status = 'advice';
-  for (const finding of meeting.findings) {
+  for (const finding of result.findings) {
     const earlier = [...state.findings.values()].findLast(
       (other) => isSame(other, finding) && other.status !== 'advice' && !other.isMissingBallot,
     );

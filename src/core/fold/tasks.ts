@@ -104,7 +104,7 @@ export function land(state: RunState, task: TaskState, commit: string): void {
   for (const [id, evidence] of evidenceAfter(state, task, report)) state.evidence.set(id, evidence);
 }
 
-export function settle(state: RunState, question: QuestionState, answer: Answer): void {
+export function applyAnswer(state: RunState, question: QuestionState, answer: Answer): void {
   question.answer = answer;
   const { choice, note } = answer;
   if (question.kind === 'limit') state.limits[question.limit] = Number(note);

@@ -2,7 +2,7 @@ import type { QuestionState, RunState } from '../run/state.ts';
 import type { PhaseChange } from './phases.ts';
 
 /** What a signature covers. */
-export interface Matter {
+export interface SignedContent {
   /** SHA-256 hashes, by path. */
   documents: Record<string, string>;
   /** The hash of all other files, if the approval covers the product. */
@@ -11,7 +11,7 @@ export interface Matter {
   veto: { finding: string; text: string } | null;
 }
 
-export interface ApprovalTopic extends Matter {
+export interface ApprovalTopic extends SignedContent {
   kind: 'approval';
   phase: string;
   /** The commit in which the person can read the files. */

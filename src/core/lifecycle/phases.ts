@@ -1,5 +1,5 @@
 import { LIFECYCLE_FOLDER } from '../checks/file-roles.ts';
-import type { Document, Phase } from '../config/playbook.ts';
+import type { Phase, PhaseDocument } from '../config/playbook.ts';
 import { required } from '../errors.ts';
 import type { RunState } from '../run/state.ts';
 import { unique } from '../text.ts';
@@ -33,14 +33,14 @@ export interface Checkpoint {
   hash: string;
 }
 
-export const pathOf = ({ name }: Document): string => LIFECYCLE_FOLDER + name;
+export const pathOf = ({ name }: PhaseDocument): string => LIFECYCLE_FOLDER + name;
 
-export const passOf = ({ visits }: RunState, phase: string): PhasePass =>
-  visits.get(phase) ?? { n: 1, note: null, isEdited: false, hasBegun: false };
+export const passOf = ({ passes }: RunState, phase: string): PhasePass =>
+  passes.get(phase) ?? { n: 1, note: null, isEdited: false, hasBegun: false };
 
 export const writersOf = ({ documents }: Phase): string[] => unique(documents.flatMap(({ by }) => by ?? []));
 
-export function changed(
+export function withPhaseChange(
   phase: Phase,
   { goal = phase.goal, skills = phase.skills, personas, outputs = [] }: PhaseChange,
 ): Phase {
@@ -52,16 +52,16 @@ export function changed(
   const documents = [
     ...phase.documents,
     ...more.map(
-      (name, at): Document => ({ name, by: fresh[dropped.length + at] ?? lead, sections: [], form: 'prose' }),
+      (name, at): PhaseDocument => ({ name, by: fresh[dropped.length + at] ?? lead, sections: [], form: 'prose' }),
     ),
   ];
-  const heirOf = (by: string): string | undefined =>
+  const replacementFor = (by: string): string | undefined =>
     dropped.includes(by) ? (fresh[dropped.indexOf(by)] ?? fresh.at(-1) ?? lead) : by;
   return {
     ...phase,
     goal,
     skills,
-    documents: documents.map((item) => (item.by ? { ...item, by: heirOf(item.by) } : item)),
+    documents: documents.map((item) => (item.by ? { ...item, by: replacementFor(item.by) } : item)),
   };
 }
 
@@ -69,7 +69,7 @@ export function changed(
 export const phasesOf = ({ manifest, phaseChanges }: RunState): Phase[] =>
   manifest.playbook.phases.map((phase) => {
     const change = phaseChanges.get(phase.name);
-    return change ? changed(phase, change) : phase;
+    return change ? withPhaseChange(phase, change) : phase;
   });
 
 export const phaseNamed = (state: RunState, name: string): Phase =>
@@ -99,6 +99,6 @@ export function describePhase(phase: Phase): string[] {
   return Object.entries(rows).map(([label, items]) => `${label}: ${items.filter(Boolean).join(', ') || 'none'}`);
 }
 
-export const labelOf = ({ name, title }: Phase): string => (title ? `${name} ${title}` : name);
+export const phaseLabel = ({ name, title }: Phase): string => (title ? `${name} ${title}` : name);
 
-export const judgesPanel = (phase: string): string => `${phase}-judge`;
+export const judgePanelName = (phase: string): string => `${phase}-judge`;

@@ -1,6 +1,6 @@
 import { fromMarkdown } from 'mdast-util-from-markdown';
 
-const gist = (heading: string): string => heading.toLowerCase().replace(/^[\s\d.)*]+|[^\p{L}\p{N}]/gu, '');
+const normalize = (heading: string): string => heading.toLowerCase().replace(/^[\s\d.)*]+|[^\p{L}\p{N}]/gu, '');
 
 /** The lines under a Markdown heading, with those of its subsections, or null if there is no such heading. */
 export function sectionLines(text: string, title: string): { n: number; line: string }[] | null {
@@ -12,7 +12,7 @@ export function sectionLines(text: string, title: string): { n: number; line: st
   );
   // A document's title may equal the heading of its section, so the last matching heading counts.
   const heading = headings.findLast(
-    ({ first }) => gist((lines[first - 1] ?? '').replace(/^\s*#+/, '')) === gist(title),
+    ({ first }) => normalize((lines[first - 1] ?? '').replace(/^\s*#+/, '')) === normalize(title),
   );
   if (!heading) return null;
   const next = headings.find(({ first, depth }) => first > heading.first && depth <= heading.depth);
@@ -23,13 +23,13 @@ export function sectionLines(text: string, title: string): { n: number; line: st
 }
 
 /** Whether the lines hold at least `minWords` different words, not counting headings, comments and placeholders. */
-export function saysSomething(lines: readonly string[], fewestWords: number): boolean {
+export function saysSomething(lines: readonly string[], minWords: number): boolean {
   const words = new Intl.Segmenter('en', { granularity: 'word' });
   const seen = new Set<string>();
   for (const line of lines) {
     if (/^\s*(#|<!--|\W*(TODO|TBD|lorem ipsum)\b)/i.test(line)) continue;
     for (const { segment, isWordLike } of words.segment(line.slice(0, 2000))) if (isWordLike) seen.add(segment);
-    if (seen.size >= fewestWords) return true;
+    if (seen.size >= minWords) return true;
   }
   return false;
 }

@@ -1,11 +1,11 @@
-import type { Change } from '../agents/replies.ts';
+import type { AmendmentRequest } from '../agents/replies.ts';
 import { isLokiFile, isRuleFile, isSensitive, isTestFile, operationsRole } from '../checks/file-roles.ts';
 import { isManifestOf, recordsDependencies } from '../checks/lockfiles.ts';
 import { programsIn } from '../checks/shell-programs.ts';
 import { isGlob, leavesRepository, matcher, overlap, tidy } from '../paths.ts';
 import { unique } from '../text.ts';
 
-export interface Surroundings {
+export interface AmendmentContext {
   /** What the task may write already. */
   paths: readonly string[];
   /** The paths of the other running tasks. */
@@ -24,40 +24,40 @@ export interface Ruling {
   /** Harmless files that another running task may write at the moment. */
   held: string[];
   /** What only a person may grant, or null. */
-  forPerson: Change | null;
+  forPerson: AmendmentRequest | null;
 }
 
 /** A request for more files than this is no small correction, so a person must grant it. */
 const MAX_BY_RULE = 20;
 
-export const NO_CHANGE: Change = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
+export const NO_CHANGE: AmendmentRequest = { paths: [], changesTests: [], acceptance: [], commands: {}, reason: '' };
 
-export function ruleOn(change: Change, around: Surroundings): Ruling {
-  const isAllowed = matcher(around.paths);
-  const judges = around.commands.flatMap(programsIn);
+export function ruleOn(change: AmendmentRequest, context: AmendmentContext): Ruling {
+  const isAllowed = matcher(context.paths);
+  const checkPrograms = context.commands.flatMap(programsIn);
   const isHarmless = (file: string): boolean => {
-    if (judges.includes(file) && around.existing.has(file)) return false;
+    if (checkPrograms.includes(file) && context.existing.has(file)) return false;
     if (isLokiFile(file) || isSensitive(file) || operationsRole(file) || isRuleFile(file)) return false;
-    return isTestFile(file) ? !around.existing.has(file) : !around.isTestsOnly;
+    return isTestFile(file) ? !context.existing.has(file) : !context.isTestsOnly;
   };
 
-  const harmless: string[] = companionLockfiles(around, isAllowed);
+  const harmless: string[] = companionLockfiles(context, isAllowed);
   const risky: string[] = [];
   for (const pattern of change.paths.filter((path) => !leavesRepository(path)).map(tidy)) {
-    const files = filesMeant(pattern, around).filter((file) => !isAllowed(file));
+    const files = filesMeant(pattern, context).filter((file) => !isAllowed(file));
     if (files.length > MAX_BY_RULE) risky.push(pattern);
     else for (const file of files) (isHarmless(file) && !isGlob(file) ? harmless : risky).push(file);
   }
 
   if (unique(harmless).length > MAX_BY_RULE) risky.push(...harmless.splice(0));
-  const held = unique(harmless).filter((file) => overlap([file], around.held));
+  const held = unique(harmless).filter((file) => overlap([file], context.held));
   const rest = { ...change, paths: unique(risky) };
   const asksMore = [rest.paths, rest.changesTests, rest.acceptance, Object.keys(rest.commands)].some((l) => l.length);
   return { granted: unique(harmless).filter((file) => !held.includes(file)), held, forPerson: asksMore ? rest : null };
 }
 
 /** Expands a pattern to files. The rule never grants a pattern, as it could not tell what that would match later. */
-function filesMeant(pattern: string, { changed, existing }: Surroundings): string[] {
+function filesMeant(pattern: string, { changed, existing }: AmendmentContext): string[] {
   const matches = matcher([pattern]);
   const touched = changed.filter(matches);
   if (touched.length > 0) return touched;
@@ -67,7 +67,7 @@ function filesMeant(pattern: string, { changed, existing }: Surroundings): strin
 }
 
 /** The changed lockfiles whose manifests the task may change. A package manager rewrites those without being asked. */
-function companionLockfiles({ changed }: Surroundings, isAllowed: (file: string) => boolean): string[] {
+function companionLockfiles({ changed }: AmendmentContext, isAllowed: (file: string) => boolean): string[] {
   const allowed = changed.filter(isAllowed);
   return changed.filter(
     (file) => !isAllowed(file) && recordsDependencies(file) && allowed.some((manifest) => isManifestOf(manifest, file)),

@@ -22,12 +22,12 @@ export function isVague(criterion: string): boolean {
   const text = criterion.trim().replace(/[.!]+$/, '');
   if (!/^[A-Za-z][A-Za-z ,-]*$/.test(text) || / -/.test(text)) return false;
   const words = text.replace(/^./, (first) => first.toLowerCase()).split(/[ ,-]+/);
-  const telling = words.filter((word) => !FILLER.has(word.toLowerCase()));
+  const significant = words.filter((word) => !FILLER.has(word.toLowerCase()));
   const isEmpty = (word: string): boolean => PRAISE.has(word.toLowerCase()) || EMPTY_ALONE.has(word.toLowerCase());
-  const [subject, ...more] = telling.filter((word) => !isEmpty(word));
-  if (subject === undefined) return telling.length > 0;
+  const [subject, ...more] = significant.filter((word) => !isEmpty(word));
+  if (subject === undefined) return significant.length > 0;
   if (more.length > 0 || /[A-Z]/.test(subject) || OBSERVABLE.test(subject)) return false;
-  return PRAISE.has(telling.at(-1) ?? '');
+  return PRAISE.has(significant.at(-1) ?? '');
 }
 
 const ALWAYS_PASSES = /^((\/usr)?\/bin\/)?(true|:|exit(\s+0)?$|echo|printf|pwd|sleep)(\s|$)/;

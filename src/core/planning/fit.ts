@@ -30,12 +30,12 @@ const usedIn =
  * them in the title.
  */
 export function fitOf(persona: Persona, task: Task, requirements: readonly Requirement[]): Fit {
-  const account = [task.title, ...task.acceptance, ...requirements.map(({ text }) => text)].join('\n');
-  const words = persona.words.filter(usedIn(spaced(account)));
+  const description = [task.title, ...task.acceptance, ...requirements.map(({ text }) => text)].join('\n');
+  const words = persona.words.filter(usedIn(spaced(description)));
   const inTitle = words.filter(usedIn(spaced(task.title))).length;
-  const telling = tellingPaths(task);
-  const paths = telling.filter(matcher(persona.paths));
-  const share = paths.length / Math.max(1, telling.length);
+  const significant = significantPaths(task);
+  const paths = significant.filter(matcher(persona.paths));
+  const share = paths.length / Math.max(1, significant.length);
   return {
     persona,
     words,
@@ -49,7 +49,7 @@ export function fitOf(persona: Persona, task: Task, requirements: readonly Requi
  * The paths that show what a task is about. Any task may touch tests, documents and manifests, so those count only if
  * it has no other paths.
  */
-function tellingPaths(task: Task): string[] {
+function significantPaths(task: Task): string[] {
   const paths = task.paths.map(tidy);
   const own = paths.filter((path) => ![holdsTests, isProse, isManifest, isLockfile].some((is) => is(path)));
   return own.length > 0 ? own : paths;

@@ -34,19 +34,19 @@ export interface Position {
  */
 export function positions(tasks: readonly Task[], landed: ReadonlySet<string> = new Set()): Map<string, Position> {
   const ordered = inOrder(tasks).sort((a, b) => Number(landed.has(b.id)) - Number(landed.has(a.id)));
-  const servers = new Map<string, Task[]>();
+  const servingTasks = new Map<string, Task[]>();
   for (const task of ordered) {
-    for (const id of unique(task.requirements)) servers.set(id, [...(servers.get(id) ?? []), task]);
+    for (const id of unique(task.requirements)) servingTasks.set(id, [...(servingTasks.get(id) ?? []), task]);
   }
   // Research writes no tests, so it proves a requirement only if nothing else serves it.
-  for (const [id, all] of servers) {
+  for (const [id, all] of servingTasks) {
     const builder = all.findLastIndex(({ category }) => category !== 'research');
-    if (builder >= 0) servers.set(id, all.slice(0, builder + 1));
+    if (builder >= 0) servingTasks.set(id, all.slice(0, builder + 1));
   }
   const result = new Map<string, Position>();
   for (const task of ordered) {
-    const due = unique(task.requirements).filter((id) => servers.get(id)?.at(-1) === task);
-    const others = due.flatMap((id) => servers.get(id)?.slice(0, -1) ?? []);
+    const due = unique(task.requirements).filter((id) => servingTasks.get(id)?.at(-1) === task);
+    const others = due.flatMap((id) => servingTasks.get(id)?.slice(0, -1) ?? []);
     const after = unique([...task.dependsOn, ...others.map(({ id }) => id)]);
     result.set(task.id, { due, after, chain: 1 });
   }

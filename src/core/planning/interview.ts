@@ -17,7 +17,7 @@ export const plannerQuestion = z.preprocess(
 );
 export type PlannerQuestion = z.output<typeof plannerQuestion>;
 
-const GRAVE = {
+const NEEDS_A_PERSON = {
   'requirements that conflict': /conflict|contradict|mutually exclusive|cannot both|can't both|inconsistent with/i,
   security:
     /secur|passw|credential|secret|\bauth(n|z|entic|ori[sz]|\b)|oauth|crypt|permission|privilege|access control|vulnerab|\b(api|private|signing) keys?\b|\b(access|session|refresh|bearer|api) tokens?\b|\b(tls|ssl|csrf|xss|cors|jwt|2fa|mfa|log ?in|sign[ -]in)\b/i,
@@ -32,10 +32,10 @@ const GRAVE = {
  * planner labelled it "other".
  */
 export function whyOnlyAPerson({ question, recommended, about }: PlannerQuestion): string | null {
-  const graveIn = (text: string): string | undefined =>
-    Object.entries(GRAVE).find(([, words]) => words.test(text))?.[0];
+  const topicIn = (text: string): string | undefined =>
+    Object.entries(NEEDS_A_PERSON).find(([, words]) => words.test(text))?.[0];
   if (about.toLowerCase() === 'other') return null;
-  return graveIn(about) ?? graveIn(`${question} ${recommended}`) ?? null;
+  return topicIn(about) ?? topicIn(`${question} ${recommended}`) ?? null;
 }
 
 /** The note of an answer that Loki gave in a person's place. */

@@ -29,21 +29,21 @@ export function keepImported(reply: Plan, spec: Spec): Plan {
     ...reply.requirements.filter((item) => !declared.some(({ id }) => id === item.id)),
   ];
   const served = new Set(tasks.flatMap(({ requirements }) => requirements));
-  const excuses = wanted.map((item) => (served.has(item.id) ? null : excuseFor(item, tree, said, reply)));
-  const excused = wanted.flatMap(({ lines }, at) => (excuses[at] ? [{ lines, reason: excuses[at] }] : []));
+  const reasons = wanted.map((item) => (served.has(item.id) ? null : reasonForNoTask(item, tree, said, reply)));
+  const withoutTask = wanted.flatMap(({ lines }, at) => (reasons[at] ? [{ lines, reason: reasons[at] }] : []));
   return {
     ...reply,
-    ...(written && frameOf(reply, written)),
-    requirements: wanted.filter((_, at) => excuses[at] === null),
+    ...(written && planWideSettings(reply, written)),
+    requirements: wanted.filter((_, at) => reasons[at] === null),
     tasks,
-    setAside: distinct([...setAside, ...excused, ...(written?.setAside ?? []), ...reply.setAside]),
+    setAside: uniqueSetAside([...setAside, ...withoutTask, ...(written?.setAside ?? []), ...reply.setAside]),
   };
 }
 
-type Frame = Pick<Plan, 'objective' | 'must' | 'mustNot' | 'verification' | 'commands'>;
+type PlanWideSettings = Pick<Plan, 'objective' | 'must' | 'mustNot' | 'verification' | 'commands'>;
 
 /** The plan-wide settings of `plan`. Those that it leaves out are taken from `earlier`. */
-export const frameOf = (plan: Frame, earlier: Frame): Frame => ({
+export const planWideSettings = (plan: PlanWideSettings, earlier: PlanWideSettings): PlanWideSettings => ({
   objective: plan.objective || earlier.objective,
   must: plan.must.length > 0 ? plan.must : earlier.must,
   mustNot: plan.mustNot.length > 0 ? plan.mustNot : earlier.mustNot,
@@ -51,7 +51,7 @@ export const frameOf = (plan: Frame, earlier: Frame): Frame => ({
   commands: { ...earlier.commands, ...plan.commands },
 });
 
-export const distinct = (entries: Plan['setAside']): Plan['setAside'] => [
+export const uniqueSetAside = (entries: Plan['setAside']): Plan['setAside'] => [
   ...new Map(entries.map((entry) => [`${entry.lines} ${entry.reason}`, entry])).values(),
 ];
 
@@ -79,15 +79,20 @@ function filled(unit: Unit, said: ReadonlyMap<string, Task>, tree: TaskTree): Ta
 }
 
 /** Why a requirement needs no task. Empty if the reply has already set it aside, and null if it does need one. */
-function excuseFor(item: Requirement, tree: TaskTree, said: ReadonlyMap<string, Task>, reply: Plan): string | null {
-  const servers = tree.tasks.filter(({ id, requirements }) =>
+function reasonForNoTask(
+  item: Requirement,
+  tree: TaskTree,
+  said: ReadonlyMap<string, Task>,
+  reply: Plan,
+): string | null {
+  const servingTasks = tree.tasks.filter(({ id, requirements }) =>
     [...requirements, ...(said.get(id)?.requirements ?? [])].includes(item.id),
   );
-  if (servers.length === 0) {
+  if (servingTasks.length === 0) {
     const isSetAside = reply.setAside.some(({ lines, reason }) => reason && lines.some((n) => item.lines.includes(n)));
     return isSetAside ? '' : null;
   }
-  const how = servers.every(isTrusted) ? 'ticked, so it is taken on trust' : 'not built';
-  const names = listSome(servers.map(({ id }) => id));
+  const how = servingTasks.every(isTrusted) ? 'ticked, so it is taken on trust' : 'not built';
+  const names = listSome(servingTasks.map(({ id }) => id));
   return `${item.id} (${oneLine(item.text, 60)}) is not proven. The tasks that serve it (${names}) are ${how}.`;
 }

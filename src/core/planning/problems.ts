@@ -72,14 +72,14 @@ function taskProblems(plan: Plan, landed: ReadonlySet<string>): string[] {
 }
 
 function guardrailProblems({ objective, must, mustNot }: Plan): string[] {
-  const most = GUARDRAIL_LIMITS;
+  const max = GUARDRAIL_LIMITS;
   const isTooMuch = (rules: string[]): boolean =>
-    rules.length > most.rules || rules.some(({ length }) => length > most.rule);
+    rules.length > max.rules || rules.some(({ length }) => length > max.rule);
   return [
-    ...(objective.length > most.objective ? [`Shorten "objective" to ${most.objective} characters.`] : []),
+    ...(objective.length > max.objective ? [`Shorten "objective" to ${max.objective} characters.`] : []),
     ...Object.entries({ must, mustNot })
       .filter(([, rules]) => isTooMuch(rules))
-      .map(([name]) => `Keep "${name}" to ${most.rules} rules of at most ${most.rule} characters.`),
+      .map(([name]) => `Keep "${name}" to ${max.rules} rules of at most ${max.rule} characters.`),
   ];
 }
 

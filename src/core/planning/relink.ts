@@ -1,5 +1,5 @@
 import { unique } from '../text.ts';
-import { nameOf } from './affected.ts';
+import { originalIdOf } from './affected.ts';
 import { reachable } from './graph.ts';
 import { importedWork } from './imported.ts';
 import type { Plan, Task } from './plan.ts';
@@ -11,7 +11,7 @@ import type { Spec } from './spec.ts';
  */
 export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet<string>, spec: Spec): Task[] {
   const imported = new Map(importedWork(spec).units.map(({ id, dependsOn }) => [id, dependsOn]));
-  const names = new Map([...plan.tasks, ...tasks].map((task) => [task.id, nameOf(task)]));
+  const names = new Map([...plan.tasks, ...tasks].map((task) => [task.id, originalIdOf(task)]));
   const nameFor = (id: string): string => names.get(id) ?? id;
   const old = byName(plan.tasks);
   const now = byName(tasks);
@@ -22,7 +22,7 @@ export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet
   };
   return tasks.map((task) => {
     if (landed.has(task.id)) return { ...task, dependsOn: task.dependsOn.filter((id) => landed.has(id)) };
-    const name = nameOf(task);
+    const name = originalIdOf(task);
     const isSibling = (id: string): boolean => nameFor(id) === name;
     // Among imported tasks, only the new spec gives the order.
     const own = task.dependsOn.filter((id) => !isSibling(id) && !(imported.has(name) && imported.has(nameFor(id))));
@@ -34,6 +34,6 @@ export function relinked(tasks: readonly Task[], plan: Plan, landed: ReadonlySet
 
 function byName(tasks: readonly Task[]): Map<string, Task[]> {
   const groups = new Map<string, Task[]>();
-  for (const task of tasks) if (!groups.get(nameOf(task))?.push(task)) groups.set(nameOf(task), [task]);
+  for (const task of tasks) if (!groups.get(originalIdOf(task))?.push(task)) groups.set(originalIdOf(task), [task]);
   return groups;
 }

@@ -2,13 +2,13 @@
 
 import { matcher } from '../paths.ts';
 import { listSome, oneLine, unique } from '../text.ts';
-import { impactOf, nameOf } from './affected.ts';
+import { impactOf, originalIdOf } from './affected.ts';
 import { importedWork } from './imported.ts';
-import { distinct, frameOf } from './keep-imported.ts';
+import { planWideSettings, uniqueSetAside } from './keep-imported.ts';
 import type { Plan, Task } from './plan.ts';
 import { relinked } from './relink.ts';
 import type { Spec } from './spec.ts';
-import { gist } from './spec-change.ts';
+import { normalizedText } from './spec-change.ts';
 
 export interface Past {
   plan: Plan;
@@ -25,30 +25,32 @@ export interface Past {
 /** `draft` is a plan for the new spec, whole or only of what is new. */
 export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
   const { plan, landed } = past;
-  const { standing, affected, setAside } = impactOf(plan, past.spec, spec);
-  const stands = new Set(standing.map(({ id }) => id));
+  const { unchanged, affected, setAside } = impactOf(plan, past.spec, spec);
+  const unchangedIds = new Set(unchanged.map(({ id }) => id));
   const gone = withdrawn(past.spec, spec);
   const kept = plan.tasks
-    .filter((task) => landed.has(task.id) || !affected.has(nameOf(task)))
-    .map((task) => ({ ...task, requirements: task.requirements.filter((id) => stands.has(id)) }));
-  const closed = new Set(kept.flatMap((task) => (affected.has(nameOf(task)) ? [] : [task.id, nameOf(task)])));
+    .filter((task) => landed.has(task.id) || !affected.has(originalIdOf(task)))
+    .map((task) => ({ ...task, requirements: task.requirements.filter((id) => unchangedIds.has(id)) }));
+  const closed = new Set(
+    kept.flatMap((task) => (affected.has(originalIdOf(task)) ? [] : [task.id, originalIdOf(task)])),
+  );
   const before = wordings(past.spec);
   const now = wordings(spec);
   const fresh = draft.tasks
     .filter(({ id }) => !closed.has(id) && !gone.tasks.has(id))
     .map((task) => ({ ...task, requirements: task.requirements.filter((id) => !gone.requirements.has(id)) }))
-    .flatMap((task) => afresh(task, past, stands, draft, before.get(task.id) !== now.get(task.id)));
+    .flatMap((task) => asNewTask(task, past, unchangedIds, draft, before.get(task.id) !== now.get(task.id)));
 
   const requirements = [
-    ...standing,
-    ...draft.requirements.filter(({ id }) => !stands.has(id) && !gone.requirements.has(id)),
+    ...unchanged,
+    ...draft.requirements.filter(({ id }) => !unchangedIds.has(id) && !gone.requirements.has(id)),
   ];
   const tasks = relinked([...kept, ...fresh], plan, landed, spec);
   // A requirement that the planner made up for an imported task goes with that task.
   const isServed = (id: string): boolean => tasks.some((task) => task.requirements.includes(id));
   const isDeclared = (id: string): boolean => spec.requirements.some((item) => item.id === id);
   const final = requirements.filter(
-    ({ id }) => isServed(id) || isDeclared(id) || !stands.has(id) || gone.tasks.size === 0,
+    ({ id }) => isServed(id) || isDeclared(id) || !unchangedIds.has(id) || gone.tasks.size === 0,
   );
   const isWanted = ({ lines }: { lines: number[] }): boolean =>
     lines.length > 0 && final.some((item) => `${item.lines}` === `${lines}`);
@@ -56,10 +58,10 @@ export function revisedPlan(past: Past, spec: Spec, draft: Plan): Plan {
     draft.setAside.some((entry) => entry.lines.some((line) => lines.includes(line)));
   return {
     ...draft,
-    ...(spec.prepared ? {} : frameOf(draft, plan)),
+    ...(spec.prepared ? {} : planWideSettings(draft, plan)),
     requirements: final,
     tasks,
-    setAside: distinct([
+    setAside: uniqueSetAside([
       ...[...setAside.filter((entry) => !isRestated(entry)), ...draft.setAside].filter((entry) => !isWanted(entry)),
       ...leftBehind(past, new Set(final.map(({ id }) => id))),
     ]),
@@ -80,15 +82,21 @@ const wordings = (spec: Spec): Map<string, string> =>
   new Map(
     importedWork(spec).units.map(({ id, title, detail, acceptance }) => [
       id,
-      gist([title, detail, ...acceptance].join('|')),
+      normalizedText([title, detail, ...acceptance].join('|')),
     ]),
   );
 
-function afresh(task: Task, past: Past, stands: ReadonlySet<string>, draft: Plan, isReworded: boolean): Task[] {
-  const earlier = past.plan.tasks.filter((old) => nameOf(old) === task.id && past.landed.has(old.id));
+function asNewTask(
+  task: Task,
+  past: Past,
+  unchangedIds: ReadonlySet<string>,
+  draft: Plan,
+  isReworded: boolean,
+): Task[] {
+  const earlier = past.plan.tasks.filter((old) => originalIdOf(old) === task.id && past.landed.has(old.id));
   // Leave out requirements that are proved and unchanged. Their tests already pass, so they could be no evidence for
   // this task.
-  const unproved = task.requirements.filter((id) => !(stands.has(id) && past.proved.has(id)));
+  const unproved = task.requirements.filter((id) => !(unchangedIds.has(id) && past.proved.has(id)));
   if (earlier.length > 0 && unproved.length === 0 && !isReworded) return [];
 
   let id = task.id;
@@ -126,12 +134,12 @@ function leftBehind({ plan, landed }: Past, wanted: ReadonlySet<string>): Plan['
 /** Describes a revision for the journal and the progress output. */
 export function describeRevision(old: Plan, plan: Plan): string {
   const idsIn = ({ tasks }: Plan): Set<string> => new Set(tasks.map(({ id }) => id));
-  const redone = new Set(plan.tasks.map(nameOf));
+  const redone = new Set(plan.tasks.map(originalIdOf));
   const parts = {
     new: plan.tasks
       .filter(({ id }) => !idsIn(old).has(id))
       .map(({ id, redoes }) => (redoes ? `${id} (redoes ${redoes})` : id)),
-    dropped: old.tasks.filter((task) => !redone.has(nameOf(task))).map(({ id }) => id),
+    dropped: old.tasks.filter((task) => !redone.has(originalIdOf(task))).map(({ id }) => id),
   };
   const told = Object.entries(parts).flatMap(([what, ids]) => (ids.length > 0 ? `${what}: ${listSome(ids, 10)}` : []));
   return ['the spec changed', ...told].join('; ');

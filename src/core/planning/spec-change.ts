@@ -7,10 +7,10 @@ const MARK =
   /\[[ xX]?\]|\b(?:status|passes|completed)"? ?: ?"?(?:pending|in-progress|review|done|completed|true|false)\b|: (?:backlog|ready-for-dev|in-progress|review|done)$/gm;
 
 /** Text without its whitespace and its marks of progress. */
-export const gist = (text: string): string => text.replace(MARK, '').replace(/\s+/g, '');
+export const normalizedText = (text: string): string => text.replace(MARK, '').replace(/\s+/g, '');
 
-const taskGist = ({ id, title, detail, acceptance, requirements, paths, verify, traits }: SpecTask): string =>
-  gist([id, title, detail, ...acceptance, ...requirements, ...paths, ...verify, ...traits].join('|'));
+const normalizedTask = ({ id, title, detail, acceptance, requirements, paths, verify, traits }: SpecTask): string =>
+  normalizedText([id, title, detail, ...acceptance, ...requirements, ...paths, ...verify, ...traits].join('|'));
 
 /** Whether the specs differ only in ticked boxes and whitespace. Unticking a box is a change, as it asks for work. */
 export function isSameSpec(old: Spec, spec: Spec): boolean {
@@ -20,9 +20,9 @@ export function isSameSpec(old: Spec, spec: Spec): boolean {
   const isData = spec.format === 'taskmaster' || spec.format === 'ralph';
   const whole = ({ text, tasks, requirements }: Spec): string =>
     JSON.stringify([
-      isData ? '' : gist(text),
-      tasks.map((task) => [taskGist(task), task.parent, task.dependsOn, task.after]),
-      requirements.map((item) => [item.id, gist(item.text)]),
+      isData ? '' : normalizedText(text),
+      tasks.map((task) => [normalizedTask(task), task.parent, task.dependsOn, task.after]),
+      requirements.map((item) => [item.id, normalizedText(item.text)]),
     ]);
   return whole(old) === whole(spec);
 }
@@ -42,12 +42,16 @@ interface Block {
 /** Splits a spec into blocks that each say one thing, keyed by their content. */
 function blocksOf({ text, format, items, requirements, tasks }: Spec): Map<string, Block> {
   const all = text.split('\n');
-  const said = (lines: number[]): string => gist(lines.map((n) => all[n - 1]?.replace(/,\s*$/, '')).join('\n'));
+  const said = (lines: number[]): string =>
+    normalizedText(lines.map((n) => all[n - 1]?.replace(/,\s*$/, '')).join('\n'));
   const saysMore = format === 'openapi' || format === 'loki';
   const parts = [
-    ...requirements.map(({ id, text, lines }) => ({ key: `R${id} ${gist(text)} ${saysMore && said(lines)}`, lines })),
-    ...tasks.map((task) => ({ key: `T${taskGist(task)}`, lines: task.lines })),
-    ...items.map(({ text, lines }) => ({ key: `I${gist(text.replace(/^([-*+]|\d+[.)]) /, ''))}`, lines })),
+    ...requirements.map(({ id, text, lines }) => ({
+      key: `R${id} ${normalizedText(text)} ${saysMore && said(lines)}`,
+      lines,
+    })),
+    ...tasks.map((task) => ({ key: `T${normalizedTask(task)}`, lines: task.lines })),
+    ...items.map(({ text, lines }) => ({ key: `I${normalizedText(text.replace(/^([-*+]|\d+[.)]) /, ''))}`, lines })),
   ];
   const taken = new Set(parts.flatMap(({ lines }) => lines));
   let paragraph: number[] = [];
@@ -87,7 +91,7 @@ export function lineMover(old: Spec, spec: Spec): (lines: readonly number[]) => 
 const MAX_EDITS = 2000;
 
 /** The changed lines, each with a sign and its number in its own version. */
-export function describeChange(old: Spec, spec: Spec, mostLines: number): string {
+export function describeChange(old: Spec, spec: Spec, maxLines: number): string {
   const before = `${old.text.trimEnd()}\n`;
   const after = `${spec.text.trimEnd()}\n`;
   const patch = structuredPatch('', '', before, after, '', '', { context: 0, maxEditLength: MAX_EDITS });
@@ -99,6 +103,6 @@ export function describeChange(old: Spec, spec: Spec, mostLines: number): string
         .map((line, at) => clip(`${sign} ${(sign === '-' ? oldStart : newStart) + at}| ${line.slice(1)}`, 300)),
     ),
   );
-  const rest = lines.length - mostLines;
-  return [...lines.slice(0, mostLines), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n');
+  const rest = lines.length - maxLines;
+  return [...lines.slice(0, maxLines), ...(rest > 0 ? [`and ${rest} more`] : [])].join('\n');
 }

@@ -46,7 +46,7 @@ function choose(personas: readonly Persona[], plan: Plan, task: Task): Staffing 
   const requirements = plan.requirements.filter(({ id }) => task.requirements.includes(id));
   const needsCode = requirements.some(({ proof }) => proof === 'test');
   const fits = personas
-    .filter((persona) => persona.words.length > 0 && isFreeFor(persona, task, needsCode))
+    .filter((persona) => persona.words.length > 0 && isEligible(persona, task, needsCode))
     .map((persona) => fitOf(persona, task, requirements));
   const clear = fits.filter(({ isClear }) => isClear).sort(byMerit);
   const [best, next] = clear.filter(({ persona }) => !hasFailed(persona));
@@ -68,7 +68,7 @@ function choose(personas: readonly Persona[], plan: Plan, task: Task): Staffing 
 }
 
 /** Whether a persona may be given a task. Its scope must cover the task, and it must not hold a veto. */
-function isFreeFor({ scope, veto }: Persona, task: Task, needsCode: boolean): boolean {
+function isEligible({ scope, veto }: Persona, task: Task, needsCode: boolean): boolean {
   if (veto) return false;
   if (task.category === 'research') return scope === 'documents';
   return scope === 'task' || (scope === 'tests' && !needsCode && pathsBeyond(scope, task).length === 0);

@@ -17,7 +17,7 @@ export interface Ballot {
   persona: string;
   hasVeto: boolean;
   /** Null if the reviewer gave no usable reply. That is never an approval. */
-  remarks: ReviewComment[] | null;
+  comments: ReviewComment[] | null;
 }
 
 export interface Finding extends ReviewComment {
@@ -66,7 +66,7 @@ export const openFindings = (state: RunState): FindingState[] =>
  */
 export function findingsOf(ballots: readonly Ballot[], earlier: number): Finding[] {
   const findings: Finding[] = [];
-  for (const { persona, hasVeto, remarks } of ballots) {
+  for (const { persona, hasVeto, comments } of ballots) {
     const missing = {
       severity: 'high',
       file: null,
@@ -74,20 +74,20 @@ export function findingsOf(ballots: readonly Ballot[], earlier: number): Finding
       title: `${persona} gave no usable ballot`,
       scenario: '',
     } as const;
-    for (const remark of remarks ?? [missing]) {
-      const isVeto = hasVeto && blocks(remark);
-      const known = findings.find((finding) => isSame(finding, remark));
+    for (const comment of comments ?? [missing]) {
+      const isVeto = hasVeto && blocks(comment);
+      const known = findings.find((finding) => isSame(finding, comment));
       if (!known) {
         findings.push({
-          ...remark,
+          ...comment,
           id: `F${earlier + findings.length + 1}`,
           by: [persona],
           isVeto,
-          isMissingBallot: !remarks,
+          isMissingBallot: !comments,
         });
         continue;
       }
-      if (SEVERITIES.indexOf(remark.severity) < SEVERITIES.indexOf(known.severity)) Object.assign(known, remark);
+      if (SEVERITIES.indexOf(comment.severity) < SEVERITIES.indexOf(known.severity)) Object.assign(known, comment);
       Object.assign(known, { by: unique([...known.by, persona]), isVeto: known.isVeto || isVeto });
     }
   }
@@ -101,21 +101,21 @@ export function describeFinding({ id, severity, file, line, title, scenario, by 
 
 /** What each panel has to say now. Only an open finding blocks. */
 export function assessmentsOf(state: RunState): CheckResult[] {
-  const latest = new Map(state.meetings.map((meeting) => [meeting.panel, meeting]));
+  const latest = new Map(state.panelResults.map((result) => [result.panel, result]));
   return [...latest.values()].map(({ panel, round, reviewers }) => {
     const findings = [...state.findings.values()].filter((finding) => finding.panel === panel);
     const open = findings.filter(({ status }) => status === 'open');
     const notes = findings.flatMap((finding) => {
       const { status, task, ruling } = finding;
       if (status === 'open' || (status === 'advice' && finding.round !== round)) return [];
-      const compared = {
+      const labels = {
         advice: 'Advice',
         answered: task ? `Fixed by ${task}` : 'Asked again',
         overturned: 'Overturned',
         waived: 'Waived by a person',
       };
       return [
-        `${compared[status]}${ruling && status !== 'answered' ? ` (${oneLine(ruling, 400)})` : ''}: ${describeFinding(finding)}`,
+        `${labels[status]}${ruling && status !== 'answered' ? ` (${oneLine(ruling, 400)})` : ''}: ${describeFinding(finding)}`,
       ];
     });
     const summary = `${count(reviewers, 'reviewer')}, ${open.length > 0 ? count(open.length, 'open finding') : 'no open finding'}`;

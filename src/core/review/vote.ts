@@ -18,19 +18,19 @@ export const voteSettings = section({
 
 export type VoteRule = z.output<typeof voteSettings>;
 
-export interface Cast {
+export interface CastBallot {
   /** Null for a ballot that was discarded. */
   option: string | null;
   usd: number;
 }
 
-export type Count = { tally: Record<string, number> } & (
+export type VoteCount = { tally: Record<string, number> } & (
   | { is: 'open' }
   | { is: 'won'; winner: string }
   | { is: 'tied'; why: string }
 );
 
-export function countBallots(rule: VoteRule, options: readonly string[], cast: readonly Cast[]): Count {
+export function countBallots(rule: VoteRule, options: readonly string[], cast: readonly CastBallot[]): VoteCount {
   const votes = options.map((option) => [option, cast.filter((ballot) => ballot.option === option).length] as const);
   const tally = Object.fromEntries(votes);
   const [first, second] = votes.toSorted(([, a], [, b]) => b - a);

@@ -28,8 +28,8 @@ export type Decision<A extends Judged = Judged> =
  * check comes first because fixing a compile error may uncover twenty test failures.
  */
 export function beats(attempt: Judged, best: Judged): boolean {
-  const [mine, theirs] = [attempt, best].map(({ results }) => results.findIndex(({ status }) => status === 'fail'));
-  if (mine !== theirs) return (mine ?? 0) > (theirs ?? 0);
+  const failedAt = ({ results }: Judged): number => results.findIndex(({ status }) => status === 'fail');
+  if (failedAt(attempt) !== failedAt(best)) return failedAt(attempt) > failedAt(best);
   return (firstFailure(attempt.results)?.weight ?? 0) < (firstFailure(best.results)?.weight ?? 0);
 }
 
@@ -53,8 +53,12 @@ export function decide<A extends Judged>(history: readonly A[], limits: LoopLimi
   for (const attempt of history.slice(1)) {
     isRepeat = attempt.tree !== null && trees.has(attempt.tree);
     trees.add(attempt.tree);
-    if (!isRepeat && beats(attempt, best)) [best, stalls] = [attempt, 0];
-    else stalls++;
+    if (!isRepeat && beats(attempt, best)) {
+      best = attempt;
+      stalls = 0;
+    } else {
+      stalls++;
+    }
   }
 
   const escalate = (why: string): Decision<A> => ({ action: 'escalate', best, why });

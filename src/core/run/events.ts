@@ -1,5 +1,5 @@
 import type { Step } from '../agents/agent.ts';
-import type { BuildReply, Change } from '../agents/replies.ts';
+import type { AmendmentRequest, BuildReply } from '../agents/replies.ts';
 import type { Route } from '../agents/route.ts';
 import type { Checker, CheckResult } from '../checks/check.ts';
 import type { Verdict } from '../checks/verdict.ts';
@@ -76,7 +76,7 @@ export interface AttemptEnd {
   rejected?: string | undefined;
 }
 
-export interface Amendment extends Change {
+export interface Amendment extends AmendmentRequest {
   task: string;
   by: 'rule' | 'person';
 }

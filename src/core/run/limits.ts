@@ -50,9 +50,10 @@ export function admit(state: RunState, call: { agent: number; step: Step; catego
 
   // Not every agent can be told to stop at a cost, so the estimate is the most expensive call of this step so far.
   const costs = replied.filter(({ step }) => step === call.step).map(({ result }) => result?.usage.usd ?? 0);
-  const dearest = Math.max(0, ...costs);
-  const most = Math.max(BY_CATEGORY[call.category].usd, dearest);
-  const comfortable = costs.length > 0 ? Math.min(most, 2 * dearest) : most;
-  if (free > 0 && free >= (reserved > 0 ? comfortable : dearest)) return { is: 'granted', usd: Math.min(most, free) };
+  const highestCost = Math.max(0, ...costs);
+  const max = Math.max(BY_CATEGORY[call.category].usd, highestCost);
+  const comfortable = costs.length > 0 ? Math.min(max, 2 * highestCost) : max;
+  if (free > 0 && free >= (reserved > 0 ? comfortable : highestCost))
+    return { is: 'granted', usd: Math.min(max, free) };
   return reserved > 0 ? { is: 'deferred' } : { is: 'refused', limit: 'budget' };
 }

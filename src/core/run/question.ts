@@ -1,4 +1,4 @@
-import type { Change } from '../agents/replies.ts';
+import type { AmendmentRequest } from '../agents/replies.ts';
 import type { ApprovalTopic } from '../lifecycle/approval.ts';
 import type { PhaseChange } from '../lifecycle/phases.ts';
 
@@ -6,7 +6,7 @@ export type RunLimit = 'budget' | 'calls' | 'hours';
 
 export type Topic =
   | { kind: 'quote' }
-  | { kind: 'amendment'; task: string; change: Change }
+  | { kind: 'amendment'; task: string; change: AmendmentRequest }
   | { kind: 'escalation'; loop: string; task: string | null }
   | { kind: 'behaviour' }
   /** The machine has no sandbox, and agents are about to run. */

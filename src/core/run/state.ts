@@ -2,7 +2,7 @@ import type { AgentHealth } from '../agents/health.ts';
 import type { CheckResult } from '../checks/check.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import type { Commands } from '../config/config.ts';
-import type { Action } from '../config/deploy.ts';
+import type { DeployAction } from '../config/deploy.ts';
 import type { Persona } from '../config/persona.ts';
 import { required } from '../errors.ts';
 import type { Checkpoint, PhaseChange, PhasePass } from '../lifecycle/phases.ts';
@@ -33,7 +33,7 @@ export interface TaskState extends AddedTask, Position {
   why: string | null;
 }
 
-export type Call = CallStart & { startedAt: string; result: CallResult | null };
+export type CallState = CallStart & { startedAt: string; result: CallResult | null };
 export type QuestionState = Question & { askedAt: string; answer: Answer | null; isFlagged: boolean };
 
 /** Everything known about a run. It is `fold(events)`, and nothing else writes to it. */
@@ -47,14 +47,14 @@ export interface RunState {
   ending: Ending | null;
   phase: string | null;
   finishedPhases: string[];
-  visits: Map<string, PhasePass>;
+  passes: Map<string, PhasePass>;
   phaseChanges: Map<string, PhaseChange>;
   /** The on-demand phase that was last requested. */
   requested: string | null;
   /** The results of each phase's deploy and measurement commands. */
   outcomes: Map<string, CheckResult[]>;
   checkpoints: Map<string, Checkpoint & { saved: Saved }>;
-  actions: Map<string, Action>;
+  actions: Map<string, DeployAction>;
   /** Why a person ended the run for good, or null. */
   archived: string | null;
   limits: Record<RunLimit, number>;
@@ -76,13 +76,13 @@ export interface RunState {
   amendedCommands: Commands;
   tasks: Map<string, TaskState>;
   loops: Map<string, Loop>;
-  calls: Call[];
+  calls: CallState[];
   /** The calls that replied or failed, by key. */
   settled: Map<string, CallResult>;
   spentUsd: number;
   pin: string | null;
   /** The agents that are in trouble, by their index in the config. */
-  standings: Map<number, AgentHealth>;
+  agentHealth: Map<number, AgentHealth>;
   /** The models that an agent does not offer, each with the agent's error message. */
   missingModels: Map<string, string>;
   /** For each step's key, the agents that were unavailable for it, in order. */
@@ -104,7 +104,7 @@ export interface RunState {
   evidence: Map<string, { tests: string[]; unchanged: boolean }>;
   /** `since` is the first commit that was checked with this same product. */
   checked: { commit: string; since: string; results: CheckResult[] } | null;
-  meetings: PanelResult[];
+  panelResults: PanelResult[];
   findings: Map<string, FindingState>;
   verdict: Verdict | null;
   applied: { into: string; commit: string } | null;
@@ -128,7 +128,7 @@ export const RESTORED = [
   'votes',
   'evidence',
   'checked',
-  'meetings',
+  'panelResults',
   'findings',
   'failedInARow',
 ] as const;
@@ -148,6 +148,10 @@ export const loopId = (task: string): string => `task:${task}`;
 export const newLoop = (): Loop => ({ attempts: [], open: null, attemptsBeforeReset: 0, guidance: [], research: null });
 
 export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id) ?? newLoop();
+
+/** A task's finished attempts. */
+export const attemptsOf = (state: RunState, { id }: Pick<TaskState, 'id'>): Attempt[] =>
+  loopOf(state, loopId(id)).attempts;
 
 export const personaOf = ({ manifest }: RunState, name: string): Persona =>
   required(Object.hasOwn(manifest.personas, name) ? manifest.personas[name] : undefined, `the persona ${name}`);

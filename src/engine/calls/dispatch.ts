@@ -4,18 +4,18 @@ import type { Job, Step } from '../../core/agents/agent.ts';
 import { CAPABILITIES } from '../../core/agents/capabilities.ts';
 import { costAt } from '../../core/agents/price.ts';
 import { agentOf, type Need, opensAt, type Route, routeFor } from '../../core/agents/route.ts';
+import { asksForLockfile } from '../../core/checks/lockfiles.ts';
 import { scopeAt } from '../../core/config/persona.ts';
 import { projectOf } from '../../core/planning/claims.ts';
 import type { Category } from '../../core/planning/plan.ts';
-import type { CallResult } from '../../core/run/executor.ts';
+import type { CallResult, TaskBrief } from '../../core/run/executor.ts';
 import { admit, callLimits } from '../../core/run/limits.ts';
-import { personaOf, type RunState } from '../../core/run/state.ts';
+import { loopId, loopOf, personaOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import type { Run } from '../run.ts';
 import { reachedCap } from './caps.ts';
 import { delegate } from './delegate.ts';
 import { awaitRoute } from './failover.ts';
 import { guardrails } from './guardrails.ts';
-import { briefOf } from './task-brief.ts';
 
 export interface AgentRequest {
   /** Stable across restarts. */
@@ -105,4 +105,12 @@ export async function priced(
 function jsonSchemaOf(reply: z.ZodType): Job['schema'] {
   const { $schema: _dialect, ...described } = z.toJSONSchema(reply, { io: 'input', unrepresentable: 'any' });
   return described.type === 'object' ? described : null;
+}
+
+function briefOf(state: RunState, task: TaskState): TaskBrief {
+  const requirements = state.plan?.requirements.filter(({ id }) => task.requirements.includes(id)) ?? [];
+  const goal = task.origin === 'goal' ? [state.spec.text] : [];
+  const words = [task.title, ...task.acceptance, ...requirements.map(({ text }) => text), ...goal];
+  const onto = loopOf(state, loopId(task.id)).open?.onto;
+  return { paths: [...task.paths], asksForLockfile: asksForLockfile(words.join('\n')), ...(onto && { onto }) };
 }

@@ -5,7 +5,7 @@ import { Halt } from '../control.ts';
 import type { Run } from '../run.ts';
 
 /** The clock may jump while a laptop sleeps, so a long wait checks it again at this interval. */
-const NAP_MS = 30_000;
+const MAX_SLEEP_MS = 30_000;
 
 /** Waits until a route is available for a call. Throws if Loki has given up on every agent. */
 export async function awaitRoute({ state, journal, control }: Run, need: Need, task: string): Promise<Route> {
@@ -21,17 +21,17 @@ export async function awaitRoute({ state, journal, control }: Run, need: Need, t
     const announced = Date.parse(state.awaited?.until ?? '');
     if (!(now < announced && announced <= opens)) {
       const trouble =
-        state.standings.get(route.agent)?.is === 'limit' ? 'has reached its usage limit' : 'is unavailable';
+        state.agentHealth.get(route.agent)?.is === 'limit' ? 'has reached its usage limit' : 'is unavailable';
       journal.record({ type: 'agents.awaited', task, until, why: `${agentName(agentOf(state, route))} ${trouble}` });
     }
-    await control.changed(Math.min(opens - now, NAP_MS));
+    await control.changed(Math.min(opens - now, MAX_SLEEP_MS));
   }
 }
 
 function noAgent(state: RunState): Error {
-  const troubles = [...state.standings].map(([agent, standing]) => ({
+  const troubles = [...state.agentHealth].map(([agent, health]) => ({
     name: agentName(agentOf(state, { agent })),
-    ...standing,
+    ...health,
   }));
   const [limited] = troubles.filter(({ is }) => is === 'limit').sort((a, b) => a.until - b.until);
   if (limited) {

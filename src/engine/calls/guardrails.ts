@@ -1,5 +1,5 @@
 import { LIFECYCLE_FOLDER } from '../../core/checks/file-roles.ts';
-import { labelOf, phasesOf } from '../../core/lifecycle/phases.ts';
+import { phaseLabel, phasesOf } from '../../core/lifecycle/phases.ts';
 import { answersOf, assumptionsOf, type Decided, describeDecided } from '../../core/planning/interview.ts';
 import { GUARDRAIL_LIMITS, type Plan } from '../../core/planning/plan.ts';
 import type { RunState } from '../../core/run/state.ts';
@@ -12,7 +12,7 @@ const HOW_TO_READ =
 
 /** The plan's frozen objective and guardrails, and what the interview settled, which open every prompt. */
 export function guardrails(state: RunState): string {
-  const frame = state.plan ? frameOf(state.plan) : '';
+  const frame = state.plan ? describeGuardrails(state.plan) : '';
   return [
     phasePart(state),
     part('The objective', frame && `${HOW_TO_READ}\n${quoted('guardrails', frame)}`),
@@ -27,13 +27,13 @@ function phasePart(state: RunState): string {
   const phase = phasesOf(state).find(({ name }) => name === state.phase);
   if (!phase?.goal) return '';
   const rule = `What earlier phases left in ${LIFECYCLE_FOLDER}, and a CONSTITUTION.md if there is one, bind the work. Only a person allows a departure from them.`;
-  return part(`This phase: ${labelOf(phase)}`, `${phase.goal}\n${rule}`);
+  return part(`This phase: ${phaseLabel(phase)}`, `${phase.goal}\n${rule}`);
 }
 
 const settled = (title: string, tag: string, items: Decided[]): string =>
   part(title, quotedList(tag, items.map(describeDecided)));
 
-const frameOf = (plan: Plan): string =>
+const describeGuardrails = (plan: Plan): string =>
   [oneLine(plan.objective, GUARDRAIL_LIMITS.objective), bullets(rulesOf(plan))].filter(Boolean).join('\n');
 
 export function rulesOf({ must, mustNot }: Plan): string[] {

@@ -11,7 +11,7 @@ import { askToLift } from '../lifecycle/approvals.ts';
 import { askPerson, type Run } from '../run.ts';
 import { addTask, pathsForFix } from '../tasks/added-tasks.ts';
 import { buildTasks } from '../tasks/build.ts';
-import { meet } from './panel.ts';
+import { runPanel } from './panel.ts';
 
 /** Reviews, fixes and reviews again, until no finding is open or the rounds are used up. */
 export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase): Promise<void> {
@@ -24,8 +24,8 @@ export async function holdCouncil(run: Run, { panels, rounds, returnsTo }: Phase
     await buildTasks(run);
     await checkProduct(run);
     if (firstFailure(lastResults(state)) || tasksWith(state, 'skipped').length > 0) return;
-    await convene(run, panels);
-    const own = state.meetings.filter(
+    await runPanels(run, panels);
+    const own = state.panelResults.filter(
       ({ panel, round }) => round.endsWith(`.${state.revision}`) && panels.some(({ name }) => name === panel),
     );
     const hasRoundsLeft = new Set(own.map(({ round }) => round)).size < rounds;
@@ -59,16 +59,16 @@ const roundOf = (state: RunState): string =>
   `${state.checked?.since.slice(0, 12)}.${retriedBallots(state)}.${state.revision}`;
 
 /** Runs the panels in order. The first always reviews; a later one only if no finding is open. */
-async function convene(run: Run, panels: readonly Panel[]): Promise<void> {
+async function runPanels(run: Run, panels: readonly Panel[]): Promise<void> {
   const { state } = run;
   const round = roundOf(state);
   for (const [index, panel] of panels.entries()) {
     if (index > 0 && openFindings(state).length > 0) return;
-    const earlier = state.meetings.filter((meeting) => meeting.panel === panel.name);
-    if (earlier.some((meeting) => meeting.round === round)) continue;
+    const earlier = state.panelResults.filter((result) => result.panel === panel.name);
+    if (earlier.some((result) => result.round === round)) continue;
     const files = panel.debate ? await debatedFiles(run) : [];
     const isAgreed = earlier.at(-1)?.findings.every(({ id }) => state.findings.get(id)?.status !== 'answered');
-    if (!panel.debate || (files.length > 0 && !isAgreed)) await meet(run, panel, round, files);
+    if (!panel.debate || (files.length > 0 && !isAgreed)) await runPanel(run, panel, round, files);
   }
 }
 

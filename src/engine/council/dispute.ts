@@ -7,7 +7,7 @@ import { askAgent } from '../calls/call.ts';
 import { together } from '../calls/together.ts';
 import { quoted } from '../prompts.ts';
 import type { Run } from '../run.ts';
-import { caseFile } from './panel.ts';
+import { reviewContext } from './panel.ts';
 
 type Dispute = NonNullable<BuildReply['dispute']>;
 
@@ -19,7 +19,7 @@ const ANGLES = [
 ];
 const MAX_EVIDENCE = 20_000;
 
-export interface Heard {
+export interface DisputeResult {
   /** The attempt's commit without the evidence file, which is no part of the product. */
   commit: string;
   /** Why the finding stands, in words for the builder, or null if it was overturned. */
@@ -35,7 +35,7 @@ export async function hearDispute(
   task: TaskState,
   dispute: Dispute,
   attempt: { n: number; onto: string; commit: string },
-): Promise<Heard> {
+): Promise<DisputeResult> {
   const { state, repo, journal } = run;
   const { onto } = attempt;
   const file = dispute.evidence.replace(/^\.\//, '');
@@ -46,7 +46,7 @@ export async function hearDispute(
   const id = dispute.finding ?? (task.findings.length === 1 ? task.findings[0] : undefined);
   const finding = id && task.findings.includes(id) ? state.findings.get(id) : undefined;
   const hearing = `${task.id}/${attempt.n}`;
-  const refuse = (refusal: string): Heard => ({ commit, refusal });
+  const refuse = (refusal: string): DisputeResult => ({ commit, refusal });
   if (!finding) return refuse("Only a reviewer's finding that this task names can be disputed. A failed check cannot.");
   if (finding.isVeto) return refuse(`${finding.id} is a veto, which only a person can lift.`);
   if (!evidence?.trim())
@@ -87,7 +87,7 @@ async function vote(
       evidence: quoted('evidence', evidence),
       angle,
     };
-    const prompt = run.kit.prompt('vote', { ...caseFile(run.state), ...matter });
+    const prompt = run.kit.prompt('vote', { ...reviewContext(run.state), ...matter });
     const request = { key: `dispute/${finding.id}/${index + 1}`, task: finding.id, attempt: index + 1, from, prompt };
     const response = await askAgent(
       run,

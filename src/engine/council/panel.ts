@@ -19,7 +19,7 @@ const MAX_SPEC = 30_000;
  * Has one panel review the branch's tip, and records the result. Each reviewer is a fresh process that sees the spec,
  * the diff and the facts. It never sees a builder's report, and sees other ballots only in a debate.
  */
-export async function meet(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
+export async function runPanel(run: Run, panel: Panel, round: string, files: readonly string[]): Promise<void> {
   const { state, repo, kit } = run;
   const isProduct = (file: string): boolean =>
     !isGoverned(state.manifest.playbook) || !file.startsWith(LIFECYCLE_FOLDER);
@@ -33,14 +33,14 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
   const seats = (parts.length > 0 ? parts : ['']).flatMap((text, index) =>
     panel.personas.map((persona) => ({ persona, text, index })),
   );
-  const attempt = new Set([...state.meetings.map((meeting) => meeting.round), round]).size;
+  const attempt = new Set([...state.panelResults.map((result) => result.round), round]).size;
 
-  const hear = (turn: string, others: (seat: (typeof seats)[number]) => string): Promise<Ballot[]> =>
+  const collectBallots = (turn: string, others: (seat: (typeof seats)[number]) => string): Promise<Ballot[]> =>
     together(run, seats, async (seat) => {
       const { persona, text, index } = seat;
       const title = parts.length > 1 ? `The diff, part ${index + 1} of ${parts.length}; judge this part` : 'The diff';
       const prompt = kit.prompt('review', {
-        ...caseFile(state),
+        ...reviewContext(state),
         diff: part(title, quoted('diff', text)),
         others: others(seat),
       });
@@ -60,21 +60,21 @@ export async function meet(run: Run, panel: Panel, round: string, files: readonl
       return {
         persona,
         hasVeto: personaOf(state, persona).veto,
-        remarks: 'reply' in response ? response.reply.findings : null,
+        comments: 'reply' in response ? response.reply.findings : null,
       };
     });
 
-  const first = await hear('ballot', () => '');
-  const hasSomethingToAnswer = panel.debate && first.some(({ remarks }) => remarks?.length);
+  const first = await collectBallots('ballot', () => '');
+  const hasSomethingToAnswer = panel.debate && first.some(({ comments }) => comments?.length);
   const final = hasSomethingToAnswer
-    ? await hear('answer', ({ index }) => critiques(first.filter((_, at) => seats[at]?.index === index)))
+    ? await collectBallots('answer', ({ index }) => critiques(first.filter((_, at) => seats[at]?.index === index)))
     : first;
   const findings = findingsOf(final, state.findings.size);
   run.journal.record({ type: 'panel.met', panel: panel.name, round, reviewers: panel.personas.length, findings });
 }
 
 /** The spec and the facts, as a reviewer or a judge sees them. */
-export function caseFile({ spec, plan, checked }: RunState): { spec: string; facts: string } {
+export function reviewContext({ spec, plan, checked }: RunState): { spec: string; facts: string } {
   const requirements = bullets((plan?.requirements ?? []).map(({ id, text }) => `${id}: ${text}`));
   const long = `${clip(spec.text, MAX_SPEC / 3)}\n[The rest is too long to show. Its requirements:]\n${requirements}`;
   const results = (checked?.results ?? []).filter(({ status }) => status !== 'n/a');
@@ -91,8 +91,8 @@ export function caseFile({ spec, plan, checked }: RunState): { spec: string; fac
 function critiques(ballots: readonly Ballot[]): string {
   const describe = ({ severity, file, title, scenario }: ReviewComment): string =>
     oneLine(`${severity}, ${file}: ${title}. ${scenario}`, 600);
-  const said = ballots.flatMap(({ persona, remarks }) =>
-    (remarks ?? []).map((remark) => `${persona}: ${describe(remark)}`),
+  const said = ballots.flatMap(({ persona, comments }) =>
+    (comments ?? []).map((comment) => `${persona}: ${describe(comment)}`),
   );
   const ask = 'The panel has spoken. Answer it once: give the findings that you stand by now, your own or theirs';
   return part(ask, quoted('critiques', bullets(said)));

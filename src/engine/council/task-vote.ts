@@ -7,7 +7,7 @@ import type { CheckResult } from '../../core/checks/check.ts';
 import { resultOf } from '../../core/checks/check.ts';
 import type { AttemptStart } from '../../core/run/events.ts';
 import type { Snapshot } from '../../core/run/executor.ts';
-import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
+import { attemptsOf, loopId, type RunState, type TaskState } from '../../core/run/state.ts';
 import { askAgent, type Response } from '../calls/call.ts';
 import { agentRequestFor, loopRoleOf } from '../loop.ts';
 import { part, quoted } from '../prompts.ts';
@@ -17,8 +17,8 @@ import { decisionOf, holdVote } from './vote.ts';
 const keyOf = ({ id }: TaskState): string => `vote/${loopId(id)}`;
 
 /** The choice that a finished attempt put to the vote. */
-export const earlierChoice = (state: RunState, { id }: TaskState): Dilemma | undefined =>
-  loopOf(state, loopId(id)).attempts.find(({ report }) => report.vote)?.report.vote;
+export const earlierChoice = (state: RunState, task: TaskState): Dilemma | undefined =>
+  attemptsOf(state, task).find(({ report }) => report.vote)?.report.vote;
 
 export const describeDecision = (state: RunState, task: TaskState, choice: Dilemma | undefined): string =>
   part(

@@ -1,12 +1,12 @@
 import { ballotReply, type Dilemma } from '../../core/agents/replies.ts';
-import { type Cast, type Count, countBallots, optionMeant, rotated } from '../../core/review/vote.ts';
+import { type CastBallot, countBallots, optionMeant, rotated, type VoteCount } from '../../core/review/vote.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { clip, count, oneLine } from '../../core/text.ts';
 import { askAgent } from '../calls/call.ts';
 import { bullets, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
-export interface Motion extends Dilemma {
+export interface VoteRequest extends Dilemma {
   /** Stable across restarts. */
   key: string;
   task: string;
@@ -26,14 +26,14 @@ const LENSES = [
 const MAX_SPEC = 6000;
 
 /** The chosen option, or null while a person has to break a tie. */
-export async function holdVote(run: Run, motion: Motion): Promise<string | null> {
-  const { key, question, options } = motion;
+export async function holdVote(run: Run, request: VoteRequest): Promise<string | null> {
+  const { key, question, options } = request;
   const rule = run.state.manifest.config.votes;
-  const cast: Cast[] = [];
+  const cast: CastBallot[] = [];
   let result = countBallots(rule, options, cast);
   // Ballots are cast one at a time, as each may make the next one unnecessary.
   while (result.is === 'open') {
-    cast.push(await castBallot(run, motion, cast.length));
+    cast.push(await castBallot(run, request, cast.length));
     result = countBallots(rule, options, cast);
   }
   const winner = result.is === 'won' ? result.winner : null;
@@ -42,8 +42,8 @@ export async function holdVote(run: Run, motion: Motion): Promise<string | null>
     askPerson(
       run,
       tieKey(key),
-      { kind: 'tie', options, about: run.state.tasks.has(motion.task) ? motion.task : null },
-      describeTie(motion, result, cast),
+      { kind: 'tie', options, about: run.state.tasks.has(request.task) ? request.task : null },
+      describeTie(request, result, cast),
     );
   return decisionOf(run.state, key);
 }
@@ -54,7 +54,11 @@ export const decisionOf = ({ votes, questions }: RunState, key: string): string 
 
 const tieKey = (key: string): string => `${key}/tie`;
 
-async function castBallot(run: Run, { key: vote, task, question, options, from }: Motion, seat: number): Promise<Cast> {
+async function castBallot(
+  run: Run,
+  { key: vote, task, question, options, from }: VoteRequest,
+  seat: number,
+): Promise<CastBallot> {
   const { state, kit } = run;
   const shown = rotated(options, seat);
   const prompt = kit.prompt('ballot', {
@@ -73,7 +77,11 @@ async function castBallot(run: Run, { key: vote, task, question, options, from }
   };
 }
 
-function describeTie({ task, question, options }: Motion, tie: Count & { is: 'tied' }, cast: readonly Cast[]): string {
+function describeTie(
+  { task, question, options }: VoteRequest,
+  tie: VoteCount & { is: 'tied' },
+  cast: readonly CastBallot[],
+): string {
   const discarded = cast.filter(({ option }) => option === null).length;
   return [
     `The vote for ${task} is undecided, as ${tie.why}. ${oneLine(question, 1000)}`,

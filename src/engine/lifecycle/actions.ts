@@ -1,4 +1,4 @@
-import type { DeployResult, Environment } from '../../core/config/deploy.ts';
+import type { DeployEnvironment, DeployResult } from '../../core/config/deploy.ts';
 import { approvalsOf } from '../../core/lifecycle/approval.ts';
 import { passOf, phaseNamed } from '../../core/lifecycle/phases.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
@@ -10,7 +10,7 @@ import { askPerson, type Run } from '../run.ts';
  * The idempotency key for this phase's commands. It changes when the approved code changes or a person answers a failed
  * gate. For SLO measurements it changes on every pass through the phase.
  */
-export function tryOf(state: RunState): string {
+export function actionKeyOf(state: RunState): string {
   const phase = phaseNamed(state, state.phase ?? '');
   const retries = [...state.withdrawn, ...state.questions].filter(
     ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
@@ -36,28 +36,28 @@ function releaseOf(state: RunState, phase: string): string {
   return own.at(-1) === releases.at(-1) ? String(own.at(-1)) : `${product}~${own.length}`;
 }
 
-export const perform = (
+export const runDeployCommand = (
   { state, operator, control }: Run,
   command: string,
-  environment: Environment,
+  environment: DeployEnvironment,
 ): Promise<DeployResult> => operator({ command, commit: tipOf(state), environment }, control.signal);
 
 /**
  * Runs a command and records its result, or returns the recorded one. After a crash it runs again, so `deploy` guards
  * the commands that have side effects.
  */
-export async function observe(
+export async function runRecorded(
   run: Run,
   name: string,
   command: string,
-  getStatus: () => Promise<DeployResult>,
+  execute: () => Promise<DeployResult>,
 ): Promise<DeployResult> {
-  const key = `${tryOf(run.state)}/${name}`;
+  const key = `${actionKeyOf(run.state)}/${name}`;
   const known = run.state.actions.get(key)?.result;
   if (known) return known;
   run.control.signal.throwIfAborted();
   run.journal.record({ type: 'action.started', key, command: run.mask(command) });
-  const result = await getStatus();
+  const result = await execute();
   run.journal.record({ type: 'action.finished', key, ...result });
   return result;
 }
@@ -68,15 +68,15 @@ export async function observe(
  */
 export function deploy(
   run: Run,
-  name: Environment | 'rollback',
+  name: DeployEnvironment | 'rollback',
   command: string,
-  environment: Environment,
+  environment: DeployEnvironment,
 ): Promise<DeployResult> {
   for (const [key, { starts, result }] of run.state.actions)
     if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
-  const isDone = run.state.actions.get(`${tryOf(run.state)}/${name}`)?.result;
+  const isDone = run.state.actions.get(`${actionKeyOf(run.state)}/${name}`)?.result;
   if (!isDone && name !== 'rollback') run.control.proceed();
-  return observe(run, name, command, () => perform(run, command, environment));
+  return runRecorded(run, name, command, () => runDeployCommand(run, command, environment));
 }
 
 function askOutcome(run: Run, key: string, starts: number): void {

@@ -1,8 +1,8 @@
 import { gapsIn } from '../../core/checks/check.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
-import { type Approval, approvalsOf, type Matter } from '../../core/lifecycle/approval.ts';
-import { describePhase, labelOf, pathOf, phasesOf } from '../../core/lifecycle/phases.ts';
+import { type Approval, approvalsOf, type SignedContent } from '../../core/lifecycle/approval.ts';
+import { describePhase, pathOf, phaseLabel, phasesOf } from '../../core/lifecycle/phases.ts';
 import { describeFinding, type FindingState } from '../../core/review/review.ts';
 import { lastResults, tipOf } from '../../core/run/state.ts';
 import { listSome, oneLine } from '../../core/text.ts';
@@ -45,7 +45,7 @@ export async function requireApprovals(run: Run, phases: readonly Phase[]): Prom
 async function askApproval(run: Run, phase: Phase): Promise<Approval> {
   const { state, repo } = run;
   const commit = tipOf(state);
-  const matter: Matter = {
+  const content: SignedContent = {
     documents: await documentHashes(repo, commit, phase.documents.map(pathOf)),
     product: phase.approval === 'product' ? await productHash(repo, commit) : null,
     veto: null,
@@ -56,25 +56,30 @@ async function askApproval(run: Run, phase: Phase): Promise<Approval> {
     following && !following.onDemand && !phase.deferredTo && !state.finishedPhases.includes(following.name)
       ? following
       : null;
-  const gaps = matter.product ? gapsIn(lastResults(state)) : [];
+  const gaps = content.product ? gapsIn(lastResults(state)) : [];
   const text = [
-    `Approve ${labelOf(phase)}?${phase.deferredTo ? ` This may wait until ${phase.deferredTo}.` : ''}`,
+    `Approve ${phaseLabel(phase)}?${phase.deferredTo ? ` This may wait until ${phase.deferredTo}.` : ''}`,
     bullets([
-      ...Object.keys(matter.documents).map((file) => `git show ${commit.slice(0, 12)}:${file}`),
-      ...(matter.product ? [`The product: git diff ${state.manifest.base.slice(0, 12)} ${commit.slice(0, 12)}`] : []),
+      ...Object.keys(content.documents).map((file) => `git show ${commit.slice(0, 12)}:${file}`),
+      ...(content.product ? [`The product: git diff ${state.manifest.base.slice(0, 12)} ${commit.slice(0, 12)}`] : []),
       ...gaps.map(({ reason }) => `Not shown: ${oneLine(reason)}`),
     ]),
-    ...(next ? [`Next is ${labelOf(next)}; \`loki approve --next\` changes it:`, bullets(describePhase(next))] : []),
+    ...(next ? [`Next is ${phaseLabel(next)}; \`loki approve --next\` changes it:`, bullets(describePhase(next))] : []),
   ];
   const topic = {
     kind: 'approval',
     phase: phase.name,
     commit,
-    ...matter,
+    ...content,
     returnsTo: phase.returnsTo ?? phase.name,
     next: next?.name ?? null,
   } as const;
-  return askPerson(run, `approval/${phase.name}/${sha256(JSON.stringify(matter))}`, topic, text.join('\n')) as Approval;
+  return askPerson(
+    run,
+    `approval/${phase.name}/${sha256(JSON.stringify(content))}`,
+    topic,
+    text.join('\n'),
+  ) as Approval;
 }
 
 /**

@@ -1,13 +1,13 @@
 import { firstFailure } from '../../core/checks/check.ts';
-import type { Document, Phase } from '../../core/config/playbook.ts';
+import type { Phase, PhaseDocument } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
-import { judgesPanel, passOf, pathOf, writersOf } from '../../core/lifecycle/phases.ts';
+import { judgePanelName, passOf, pathOf, writersOf } from '../../core/lifecycle/phases.ts';
 import { openFindings } from '../../core/review/review.ts';
 import { tipOf } from '../../core/run/state.ts';
 import { count, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askAbout, retriedBallots } from '../council/council.ts';
-import { meet } from '../council/panel.ts';
+import { runPanel } from '../council/panel.ts';
 import { documentRequest } from '../requests.ts';
 import type { Run } from '../run.ts';
 import { addTask } from '../tasks/added-tasks.ts';
@@ -57,14 +57,14 @@ async function write(run: Run, phase: Phase, persona: string): Promise<void> {
   });
 }
 
-export async function judge(run: Run, phase: Phase, documents: readonly Document[]): Promise<void> {
+export async function judge(run: Run, phase: Phase, documents: readonly PhaseDocument[]): Promise<void> {
   const { state } = run;
   const persona = state.manifest.playbook.judge;
   if (!persona || documents.length === 0) return;
-  const panel = { name: judgesPanel(phase.name), personas: [persona], debate: false, asksPerson: true };
+  const panel = { name: judgePanelName(phase.name), personas: [persona], debate: false, asksPerson: true };
   const round = `visit-${passOf(state, phase.name).n}.${retriedBallots(state)}`;
-  if (!state.meetings.some((meeting) => meeting.panel === panel.name && meeting.round === round))
-    await meet(run, panel, round, documents.map(pathOf));
+  if (!state.panelResults.some((result) => result.panel === panel.name && result.round === round))
+    await runPanel(run, panel, round, documents.map(pathOf));
 
   const open = openFindings(state).filter((finding) => finding.panel === panel.name);
   for (const finding of open) {

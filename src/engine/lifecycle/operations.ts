@@ -1,11 +1,11 @@
 // The phases that run the user's own commands: staging, production, and the measuring of what runs there.
 import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
-import type { DeployResult, Environment, Slo } from '../../core/config/deploy.ts';
+import type { DeployEnvironment, DeployResult, Slo } from '../../core/config/deploy.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { required } from '../../core/errors.ts';
 import { count } from '../../core/text.ts';
 import type { Run } from '../run.ts';
-import { deploy, observe, perform } from './actions.ts';
+import { deploy, runDeployCommand, runRecorded } from './actions.ts';
 
 const MAX_PAUSE_MS = 30_000;
 
@@ -25,7 +25,7 @@ function judged(id: string, command: string, { exitCode, output }: DeployResult,
   return resultOf(id, { commands: [{ command, exitCode }], ...outcome });
 }
 
-const deployTo = async (run: Run, environment: Environment, command: string): Promise<CheckResult> =>
+const deployTo = async (run: Run, environment: DeployEnvironment, command: string): Promise<CheckResult> =>
   judged(environment, command, await deploy(run, environment, command, environment), 'deployed');
 
 const stage: Operation = async (run) => {
@@ -35,7 +35,12 @@ const stage: Operation = async (run) => {
   if (deployed.status === 'fail') return [deployed];
   return [
     deployed,
-    judged('smoke', smoke, await observe(run, 'smoke', smoke, () => perform(run, smoke, 'staging')), 'passed'),
+    judged(
+      'smoke',
+      smoke,
+      await runRecorded(run, 'smoke', smoke, () => runDeployCommand(run, smoke, 'staging')),
+      'passed',
+    ),
   ];
 };
 
@@ -73,15 +78,15 @@ const release: Operation = async (run) => {
  * Polls the health command for `minutes` without a break. A restart begins the period again, and a pause waits for its
  * end.
  */
-async function watchHealth(run: Run, environment: Environment, minutes: number): Promise<CheckResult> {
+async function watchHealth(run: Run, environment: DeployEnvironment, minutes: number): Promise<CheckResult> {
   const command = required(run.state.manifest.config.deploy.health, 'the health command');
   const id = `${environment}-health`;
-  const seen = await observe(run, id, command, async () => {
+  const seen = await runRecorded(run, id, command, async () => {
     // This clock stands still while the machine sleeps.
     const end = performance.now() + minutes * 60_000;
     for (;;) {
       const isLast = performance.now() >= end;
-      const probed = await perform(run, command, environment);
+      const probed = await runDeployCommand(run, command, environment);
       if (probed.exitCode !== 0 || isLast) return probed;
       const next = Math.min(end, performance.now() + Math.min(MAX_PAUSE_MS, minutes * 15_000));
       while (performance.now() < next && !run.control.signal.aborted)
@@ -98,7 +103,7 @@ const measure: Operation = async (run) => {
     results.push(
       againstSlo(
         slo,
-        await observe(run, `slo-${index + 1}`, slo.measure, () => perform(run, slo.measure, 'production')),
+        await runRecorded(run, `slo-${index + 1}`, slo.measure, () => runDeployCommand(run, slo.measure, 'production')),
       ),
     );
   return slos.length > 0 ? results : notRun('slos', 'deploy.slos');

@@ -1,6 +1,6 @@
 import type { CheckResult } from '../../core/checks/check.ts';
 import type { Phase } from '../../core/config/playbook.ts';
-import { labelOf, pathOf } from '../../core/lifecycle/phases.ts';
+import { pathOf, phaseLabel } from '../../core/lifecycle/phases.ts';
 import { assessmentsOf } from '../../core/review/review.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
@@ -18,14 +18,14 @@ export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
   const tip = tipOf(state);
   const entries = new Map<string, TreeEntry>();
   for (const document of phase.documents.filter(({ by }) => !by)) {
-    const text = `# ${labelOf(phase)}\n\nLoki wrote this from the run's journal.\n\n${document.form === 'tasks' ? taskList(state) : results(state, phase)}\n`;
+    const text = `# ${phaseLabel(phase)}\n\nLoki wrote this from the run's journal.\n\n${document.form === 'tasks' ? taskList(state) : results(state, phase)}\n`;
     entries.set(pathOf(document), { mode: '100644', id: await repo.store(run.mask(text)) });
   }
   const tree = await repo.edit(tip, entries, journal.places.work);
   if (tree === (await repo.treeOf(tip))) return;
   const commit = await hold(
     run,
-    await repo.commit(tree, [tip], `Record ${labelOf(phase)}\n\nLoki-Run: ${state.manifest.run}`),
+    await repo.commit(tree, [tip], `Record ${phaseLabel(phase)}\n\nLoki-Run: ${state.manifest.run}`),
   );
   journal.record({ type: 'documents.committed', commit, by: 'loki', paths: [...entries.keys()] });
   await syncBranch(run);

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { type Dilemma, dilemmaSchema } from '../../core/agents/replies.ts';
-import type { Document, Phase } from '../../core/config/playbook.ts';
-import { labelOf, passOf, pathOf, phaseNamed, phasesOf } from '../../core/lifecycle/phases.ts';
+import type { Phase, PhaseDocument } from '../../core/config/playbook.ts';
+import { passOf, pathOf, phaseLabel, phaseNamed, phasesOf } from '../../core/lifecycle/phases.ts';
 import { lastResults, type RunState, type TaskState } from '../../core/run/state.ts';
 import { clip } from '../../core/text.ts';
 import { describeDecision, earlierChoice, failureAfterVote, workAfterVote } from '../council/task-vote.ts';
 import type { Work } from '../loop.ts';
 import { loopRoleOf } from '../loop.ts';
-import { bullets, numbered, part, quoted, quotedList } from '../prompts.ts';
+import { bullets, part, quoted, quotedList, withLineNumbers } from '../prompts.ts';
 import { documentRequest } from '../requests.ts';
 import type { Run } from '../run.ts';
 
@@ -15,7 +15,7 @@ const MAX_SPEC = 30_000;
 
 const documentReply = z.object({ summary: z.string().trim().default(''), vote: dilemmaSchema.optional() });
 
-const FORMS: Record<Document['form'], string> = {
+const FORMS: Record<PhaseDocument['form'], string> = {
   prose: '',
   tasks: '',
   ears:
@@ -61,7 +61,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
   const owed = phase.documents.filter((document) => task.paths.includes(pathOf(document)));
   const earlier = phasesOf(state).filter(({ name }) => state.finishedPhases.includes(name));
   const facts = state.outcomes.get(phase.name) ?? lastResults(state);
-  const describe = (document: Document): string =>
+  const describe = (document: PhaseDocument): string =>
     [
       `### ${pathOf(document)}`,
       document.sections.length > 0 && `Headings: ${document.sections.join('; ')}.`,
@@ -70,7 +70,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
       .filter(Boolean)
       .join('\n');
   return [
-    `# ${labelOf(phase)}\n`,
+    `# ${phaseLabel(phase)}\n`,
     part('Write these files, or bring them up to date', owed.map(describe).join('\n\n')),
     part('Why this is done again', note ? quoted('reason', note) : ''),
     part('Documents of earlier phases', bullets(earlier.flatMap(({ documents }) => documents.map(pathOf)))),
@@ -81,7 +81,7 @@ function describeWriting(state: RunState, phase: Phase, task: TaskState): string
         facts.map(({ id, status, summary }) => `${id}: ${status}, ${summary}`),
       ),
     ),
-    part('The idea, with numbered lines', quoted('spec', clip(numbered(state.originalSpec.text), MAX_SPEC))),
+    part('The idea, with numbered lines', quoted('spec', clip(withLineNumbers(state.originalSpec.text), MAX_SPEC))),
   ]
     .filter(Boolean)
     .join('\n');

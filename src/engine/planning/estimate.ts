@@ -18,9 +18,9 @@ const TOKENS: Record<Category | 'review', [number, number]> = {
 const CACHED_SHARE = 0.9;
 
 /** For the high estimate: the number of stalls before each attempt of a task that goes badly. */
-const HARD_WAY = [0, 0, 1];
+const WORST_CASE_STALLS = [0, 0, 1];
 
-export interface Item {
+export interface EstimateItem {
   /** A task's id, or a reviewer's name. */
   id: string;
   route: Route | null;
@@ -29,8 +29,8 @@ export interface Item {
 }
 
 export interface Estimate {
-  tasks: Item[];
-  reviews: Item[];
+  tasks: EstimateItem[];
+  reviews: EstimateItem[];
 }
 
 type Quoting = Pick<Run, 'state' | 'priceOf'>;
@@ -38,7 +38,7 @@ type Quoting = Pick<Run, 'state' | 'priceOf'>;
 /** Who would do the work that is left, and what it would cost. */
 export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate> {
   const { state } = run;
-  const itemOf = async (id: string, size: keyof typeof TOKENS, needs: Need[]): Promise<Item> => {
+  const itemOf = async (id: string, size: keyof typeof TOKENS, needs: Need[]): Promise<EstimateItem> => {
     const [input, output] = TOKENS[size];
     const usage = { inputTokens: input * 1000, cachedTokens: input * 1000 * CACHED_SHARE, outputTokens: output * 1000 };
     const routes = needs.map((need) => routeFor(state, need, now));
@@ -50,7 +50,7 @@ export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate
   };
   const attemptsAt = (task: TaskState): Need[] => {
     const need = needOf(state, task);
-    return HARD_WAY.map((more) => ({ ...need, stalls: (need.stalls ?? 0) + more }));
+    return WORST_CASE_STALLS.map((more) => ({ ...need, stalls: (need.stalls ?? 0) + more }));
   };
   const seats = state.manifest.playbook.phases.flatMap(({ panels, rounds }) =>
     panels.flatMap(({ personas, debate }) =>
@@ -69,18 +69,18 @@ export async function estimate(run: Quoting, now = Date.now()): Promise<Estimate
 
 const sum = (amounts: readonly number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
-export const describeRange = (range: Item['range']): string =>
+export const describeRange = (range: EstimateItem['range']): string =>
   range ? range.map(dollars).join(' to ') : 'cost unknown';
 
 /** The sum of the items that have a price, or null if none has. */
-export function totalOf(items: readonly Item[]): Item['range'] {
+export function totalOf(items: readonly EstimateItem[]): EstimateItem['range'] {
   const ranges = items.flatMap(({ range }) => (range ? [range] : []));
   return ranges.length > 0 ? [sum(ranges.map(([low]) => low)), sum(ranges.map(([, high]) => high))] : null;
 }
 
 export async function describeEstimate(run: Quoting, { tasks, reviews }: Estimate): Promise<string> {
   const items = [...tasks, ...reviews];
-  const nameOf = ({ route }: Item): string => (route ? describeRoute(run.state, route) : 'no agent');
+  const nameOf = ({ route }: EstimateItem): string => (route ? describeRoute(run.state, route) : 'no agent');
   const lines = unique(items.map(nameOf)).map((name) => {
     const own = items.filter((item) => nameOf(item) === name);
     return `${name}: ${listSome(
@@ -96,17 +96,17 @@ export async function describeEstimate(run: Quoting, { tasks, reviews }: Estimat
   return `Models:\n${bullets(lines)}\n${cost}`;
 }
 
-export async function basisOf({ priceOf }: Quoting, items: readonly Item[]): Promise<string> {
+export async function basisOf({ priceOf }: Quoting, items: readonly EstimateItem[]): Promise<string> {
   const models = unique(items.flatMap(({ route }) => route?.model ?? []));
-  const standIns = await Promise.all(
+  const aliasNotes = await Promise.all(
     models.map(async (model) => {
-      const shim = (await priceOf(model))?.shim;
-      return shim ? ` ${model} is priced as ${shim}.` : '';
+      const pricedAs = (await priceOf(model))?.pricedAs;
+      return pricedAs ? ` ${model} is priced as ${pricedAs}.` : '';
     }),
   );
   const [input, output] = TOKENS.general;
   return (
-    `That is from one attempt a task and one review, to ${HARD_WAY.length} attempts and every round of review. It assumes ` +
-    `list prices, and ${input},000 tokens in (${CACHED_SHARE * 100}% cached) and ${output},000 out for an ordinary attempt.${standIns.join('')}`
+    `That is from one attempt a task and one review, to ${WORST_CASE_STALLS.length} attempts and every round of review. It assumes ` +
+    `list prices, and ${input},000 tokens in (${CACHED_SHARE * 100}% cached) and ${output},000 out for an ordinary attempt.${aliasNotes.join('')}`
   );
 }

@@ -43,15 +43,15 @@ const roundOf = (key: string): string => key.slice(0, key.lastIndexOf('/'));
 const waitsForPeople = ({ manifest }: RunState): boolean =>
   hasAction(manifest.playbook, 'quote') || needsApprover(manifest.playbook);
 
-const gist = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
+const normalize = (text: string): string => text.toLowerCase().replace(/[\s.?!]+$/, '');
 
 const agrees = ({ answer, recommended }: Interviewed): boolean =>
-  answer?.choice === 'yes' || (recommended !== null && gist(answer?.note ?? '') === gist(recommended));
+  answer?.choice === 'yes' || (recommended !== null && normalize(answer?.note ?? '') === normalize(recommended));
 
 /** The questions that were not asked before, without duplicates. Those that need a person come first. */
 function newQuestions(questions: readonly PlannerQuestion[], earlier: readonly Interviewed[]): PlannerQuestion[] {
-  const seen = new Set(['', ...earlier.map(({ question }) => gist(question))]);
-  const fresh = questions.filter(({ question }) => !seen.has(gist(question)) && seen.add(gist(question)));
+  const seen = new Set(['', ...earlier.map(({ question }) => normalize(question))]);
+  const fresh = questions.filter(({ question }) => !seen.has(normalize(question)) && seen.add(normalize(question)));
   return [...fresh.filter(whyOnlyAPerson), ...fresh.filter((item) => !whyOnlyAPerson(item))];
 }
 

@@ -16,8 +16,8 @@ import { escalate } from '../escalate.ts';
 import { agentRequestFor, runLoop, type Verified, type Work } from '../loop.ts';
 import { briefing, part, quotedList } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
+import { checkPlan } from './check-plan.ts';
 import { planFrom } from './draft.ts';
-import { examinePlan } from './examine.ts';
 import { interview } from './interview.ts';
 import { numberedSpec, planPrompt } from './prompt.ts';
 
@@ -54,7 +54,7 @@ async function newPlan(run: Run): Promise<Plan> {
   if (prepared) {
     recordDecided(run, prepared);
     const plan = await planFrom(run, prepared.plan);
-    faults = firstFailure((await examinePlan(run, plan, [])).results)?.problems ?? [];
+    faults = firstFailure((await checkPlan(run, plan, [])).results)?.problems ?? [];
     if (faults.length === 0 && plan.tasks.length > 0) return plan;
   }
   // The planner's open questions are not asked again, so wait for them. Otherwise editing the spec would bypass them.
@@ -124,7 +124,7 @@ async function settle(
   const { n, follows } = attempt;
   const talk = interview(run, reply, `${loop === PLAN_LOOP ? '' : `${loop}/`}${n}/${round}`);
   if (talk.is === 'waiting') return null;
-  if (talk.is === 'stands') return examinePlan(run, await planFrom(run, reply), talk.unasked);
+  if (talk.is === 'stands') return checkPlan(run, await planFrom(run, reply), talk.unasked);
 
   const history = [
     briefing(run.state, loop, follows),

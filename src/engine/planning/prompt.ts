@@ -1,11 +1,11 @@
-import { impactOf, nameOf } from '../../core/planning/affected.ts';
+import { impactOf, originalIdOf } from '../../core/planning/affected.ts';
 import { importedWork } from '../../core/planning/imported.ts';
 import type { Plan } from '../../core/planning/plan.ts';
 import type { Spec } from '../../core/planning/spec.ts';
 import { describeChange } from '../../core/planning/spec-change.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { oneLine, unique } from '../../core/text.ts';
-import { bullets, knownResults, numbered, part, quoted, startedIn } from '../prompts.ts';
+import { bullets, knownResults, part, quoted, startedIn, withLineNumbers } from '../prompts.ts';
 import type { Run } from '../run.ts';
 
 const MAX_CHANGED_LINES = 400;
@@ -20,7 +20,7 @@ export function planPrompt(run: Run, previous: Plan | null, history: string): st
   });
 }
 
-export const numberedSpec = ({ spec }: RunState): string => quoted('spec', numbered(spec.text));
+export const numberedSpec = ({ spec }: RunState): string => quoted('spec', withLineNumbers(spec.text));
 
 function describeBase(state: RunState): string {
   const known = knownResults(state).flatMap(({ id, summary, commands = [] }) =>
@@ -52,10 +52,10 @@ function declaredPart({ kit }: Run, spec: Spec): string {
 function revisionPart({ state, kit }: Run): string {
   const { plan, plannedSpec, spec } = state;
   if (!plan || !plannedSpec) return '';
-  const { standing, affected } = impactOf(plan, plannedSpec, spec);
+  const { unchanged, affected } = impactOf(plan, plannedSpec, spec);
   const { objective, must, mustNot, verification } = plan;
-  const tasks = unique(plan.tasks.map(nameOf)).map((id) => {
-    const own = plan.tasks.filter((task) => nameOf(task) === id);
+  const tasks = unique(plan.tasks.map(originalIdOf)).map((id) => {
+    const own = plan.tasks.filter((task) => originalIdOf(task) === id);
     return {
       id,
       title: own.at(-1)?.title,
@@ -64,12 +64,12 @@ function revisionPart({ state, kit }: Run): string {
       landed: own.some((task) => state.tasks.get(task.id)?.status === 'done'),
     };
   });
-  const changed = plan.requirements.filter((item) => !standing.some(({ id }) => id === item.id));
+  const changed = plan.requirements.filter((item) => !unchanged.some(({ id }) => id === item.id));
   return `${kit.prompt('plan-revise', {
     change: quoted('change', describeChange(plannedSpec, spec, MAX_CHANGED_LINES)),
     kept: jsonLines('kept', [
       { objective, must, mustNot, verification },
-      ...standing,
+      ...unchanged,
       ...tasks.filter(({ id }) => !affected.has(id)),
     ]),
     affected: jsonLines('affected', [

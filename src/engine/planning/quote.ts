@@ -26,8 +26,8 @@ function describeCaps({ limits: { budget, calls, hours } }: RunState): string {
 /** A task whose quote is above the threshold needs a yes of its own, which `--yes` does not give. */
 export async function confirmExpensiveTasks(run: Run): Promise<void> {
   const { askAbove } = run.state.manifest.config.limits;
-  const dear = (await estimate(run)).tasks.filter(({ range }) => range && range[1] > askAbove);
-  const unanswered = dear.filter(({ id, range }) => {
+  const expensive = (await estimate(run)).tasks.filter(({ range }) => range && range[1] > askAbove);
+  const unanswered = expensive.filter(({ id, range }) => {
     const text = `${id} (${run.state.tasks.get(id)?.title}) is quoted at ${describeRange(range)}, and limits.askAbove is ${dollars(askAbove)}.`;
     return !askPerson(run, `cost/${id}`, { kind: 'cost', task: id }, text).answer;
   });

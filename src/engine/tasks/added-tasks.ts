@@ -39,9 +39,9 @@ export async function pathsForFix(
   const start = landedPin(state)?.commit ?? state.manifest.base;
   const [before, changed] = await Promise.all([repo.list(start), repo.changed(start, tipOf(state))]);
   const planned = (owners.length > 0 ? owners : landed).flatMap((task) => task.paths);
-  const around = { paths: planned, held: [], existing: new Set(before.keys()), changed: [], isTestsOnly: false };
+  const context = { paths: planned, held: [], existing: new Set(before.keys()), changed: [], isTestsOnly: false };
   const asked = { ...NO_CHANGE, paths: files.filter((file) => before.has(file)) };
-  const paths = unique([...planned, ...ruleOn(asked, { ...around, commands: judgingCommands(state) }).granted]);
+  const paths = unique([...planned, ...ruleOn(asked, { ...context, commands: judgingCommands(state) }).granted]);
   return {
     paths,
     changesTests: changed.filter((file) => isTestFile(file) && !before.has(file)).filter(matcher(paths)),

@@ -1,4 +1,4 @@
-import type { Change } from '../../core/agents/replies.ts';
+import type { AmendmentRequest } from '../../core/agents/replies.ts';
 import { overlap } from '../../core/paths.ts';
 import { NO_CHANGE, ruleOn } from '../../core/planning/amend.ts';
 import { projectOf } from '../../core/planning/claims.ts';
@@ -11,7 +11,7 @@ import { askPerson, type Run } from '../run.ts';
 
 export interface Requested {
   /** What only a person may grant. */
-  forPerson: Change | null;
+  forPerson: AmendmentRequest | null;
   /** What could not be granted yet, in words for the builder. */
   refusals: string[];
 }
@@ -20,7 +20,7 @@ export interface Requested {
 export async function amendByRule(
   run: Run,
   task: TaskState,
-  change: Change | undefined,
+  change: AmendmentRequest | undefined,
   onto: string,
   commit: string,
 ): Promise<Requested> {
@@ -36,7 +36,7 @@ export async function amendByRule(
     isTestsOnly,
   });
   const needed = ruling.held.filter((file) => changed.includes(file));
-  if (await outwaitsHolders(run, task, needed)) return amendByRule(run, task, change, onto, commit);
+  if (await waitForHeldFiles(run, task, needed)) return amendByRule(run, task, change, onto, commit);
   if (ruling.granted.length > 0) {
     const reason = change?.reason || (change ? 'no reason was given' : 'the lockfile follows its manifest');
     run.journal.record({
@@ -57,7 +57,7 @@ export async function amendByRule(
  * Waits until no running task holds these files, and returns whether it had to wait. Waiting is free, while a refusal
  * costs an attempt. A task that is itself waiting is ignored, which prevents a deadlock.
  */
-async function outwaitsHolders({ state, control }: Run, task: TaskState, files: readonly string[]): Promise<boolean> {
+async function waitForHeldFiles({ state, control }: Run, task: TaskState, files: readonly string[]): Promise<boolean> {
   const isHeld = (): boolean =>
     tasksWith(state, 'running').some(
       (other) => other !== task && control.atWork.has(other.id) && overlap(files, other.paths),
@@ -81,7 +81,7 @@ export function judgingCommands(state: RunState): string[] {
 }
 
 /** Asks a person for the parts of an amendment that no rule grants. Returns true until they have answered. */
-export function awaitsPerson(run: Run, task: TaskState, attempt: AttemptStart, change: Change): boolean {
+export function awaitsPerson(run: Run, task: TaskState, attempt: AttemptStart, change: AmendmentRequest): boolean {
   const asks = [
     ...change.paths.map((path) => `write ${path}`),
     ...change.changesTests.map((test) => `change the protected test or setting ${test}`),

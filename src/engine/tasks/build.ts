@@ -11,7 +11,7 @@ import { count, listSome } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';
 import { MergeQueue } from './merge-queue.ts';
-import { standingHalt } from './risky-work.ts';
+import { unansweredHalt } from './risky-work.ts';
 import { runTask } from './task.ts';
 
 /** Runs every task that can run, as many at once as there are slots, until none is left that can. */
@@ -37,7 +37,7 @@ export async function buildTasks(run: Run): Promise<void> {
   };
 
   for (;;) {
-    const halt = standingHalt(state);
+    const halt = unansweredHalt(state);
     if (halt) control.windDown(halt);
     const parked = new Set(parkedTasks(state));
     const ready = schedule(state, { running: [...running], parked, slots: state.manifest.parallel - running.size });

@@ -2,7 +2,15 @@ import { type BuildReply, buildReply } from '../../core/agents/replies.ts';
 import { type CheckResult, firstFailure, resultOf } from '../../core/checks/check.ts';
 import { required } from '../../core/errors.ts';
 import { beats } from '../../core/run/decide.ts';
-import { type Attempt, loopId, loopOf, type RunState, type TaskState, tipOf } from '../../core/run/state.ts';
+import {
+  type Attempt,
+  attemptsOf,
+  loopId,
+  loopOf,
+  type RunState,
+  type TaskState,
+  tipOf,
+} from '../../core/run/state.ts';
 import { listSome, subjectLine } from '../../core/text.ts';
 import { fields } from '../../system/git/git.ts';
 import { hold } from '../branch.ts';
@@ -87,7 +95,7 @@ function bestToKeep(state: RunState, task: TaskState): Attempt | undefined {
 
 /** An iteration's further failures. The usual briefing gives only the first, which is mostly the checker's. */
 function laterFailures(state: RunState, iteration: number): string {
-  const { results = [] } = loopOf(state, loopId(TASK)).attempts.find(({ n }) => n === iteration) ?? {};
+  const { results = [] } = attemptsOf(state, { id: TASK }).find(({ n }) => n === iteration) ?? {};
   const [, ...later] = results.filter(({ status }) => status === 'fail');
   const problems = later.flatMap((result) => result.problems);
   return part('Fix this too', quotedList('failure', problems));

@@ -43,7 +43,7 @@ export class MergeQueue {
         await run.executor.check(requestFor(run.state, 'merge', tip, top.commit, work), run.control.signal),
       );
       if (!failure) await this.advance(stack);
-      else if (stack.length === 1) await this.bounce(first, tip, first.commit, redTogether(failure));
+      else if (stack.length === 1) await this.bounce(first, tip, first.commit, failsWhenMerged(failure));
       else for (const half of halves(stack)) await this.merge(half);
     }
     // These conflict with work in the same batch, which may or may not have landed by now.
@@ -97,7 +97,7 @@ const conflicted = (files: readonly string[]): CheckResult =>
     ),
   });
 
-const redTogether = (failure: CheckResult): CheckResult =>
+const failsWhenMerged = (failure: CheckResult): CheckResult =>
   resultOf('merge', {
     summary: `it passes alone, but "${failure.id}" fails on the whole branch, which the worktree now holds`,
     problems: failure.problems,

@@ -1,7 +1,7 @@
 import { reachable } from '../../core/planning/graph.ts';
 import type { Requirement } from '../../core/planning/plan.ts';
 import { SPEC_COPY } from '../../core/planning/spec-paths.ts';
-import { loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
+import { attemptsOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
 import { bullets, knownResults, part, quoted, readFirst, startedIn } from '../prompts.ts';
 
@@ -60,7 +60,7 @@ export function describeTask(state: RunState, task: TaskState): string {
 function documentsBefore(state: RunState, task: TaskState): string[] {
   return reachable(task.after, (id) => state.tasks.get(id)?.after ?? [])
     .filter((id) => state.tasks.get(id)?.status === 'done')
-    .flatMap((id) => loopOf(state, loopId(id)).attempts.at(-1)?.results ?? [])
+    .flatMap((id) => attemptsOf(state, { id }).at(-1)?.results ?? [])
     .flatMap(({ documents = [] }) => documents);
 }
 

@@ -15,7 +15,7 @@ export const unallowedRisks = (state: RunState, task: TaskState, results: readon
  * The halt for a dangerous change that nobody has answered yet. It is derived from the journal, so a restart does not
  * lift it.
  */
-export function standingHalt(state: RunState): Halt | null {
+export function unansweredHalt(state: RunState): Halt | null {
   const open = openQuestions(state).find((question) => question.kind === 'risk' && question.risks.some(isHaltId));
   return open ? new Halt({ reason: 'waiting', detail: `It halted at a dangerous change: see ${open.id}.` }) : null;
 }
@@ -51,7 +51,7 @@ export function settleRisks(
   ].join('\n');
   const key = `${loopId(task.id)}/${isHalt ? 'halt' : 'risk'}/${attempt.n}`;
   askPerson(run, key, { kind: 'risk', task: task.id, risks: ids }, text);
-  const halt = standingHalt(state);
+  const halt = unansweredHalt(state);
   if (halt) run.control.windDown(halt);
   return null;
 }

@@ -6,7 +6,7 @@ import type { CallRequest } from '../../core/run/executor.ts';
 import { whileRunning } from '../../system/process/running.ts';
 import { type Exit, supervise } from '../../system/process/supervise.ts';
 import { maskData } from '../../workspace/secrets/mask.ts';
-import { type PreparedCall, prepareCall, type Setting } from './prepare-call.ts';
+import { type CallOptions, type PreparedCall, prepareCall } from './prepare-call.ts';
 
 /** `steps` is null for a program that reports none. */
 type Watched = Exit & { steps: number | null };
@@ -14,23 +14,23 @@ type Watched = Exit & { steps: number | null };
 const WATCH_MS = 1000;
 
 /** Runs one agent process within its limits. */
-export async function callAgent(request: CallRequest, setting: Setting): Promise<AgentResult> {
+export async function callAgent(request: CallRequest, options: CallOptions): Promise<AgentResult> {
   let prepared: PreparedCall;
   try {
-    prepared = prepareCall(request, setting);
+    prepared = prepareCall(request, options);
   } catch (error) {
     const { message, remedy } = explain(error);
     return { ...ended('unusable', `${message} ${remedy}`), model: null, usage: UNKNOWN_USAGE };
   }
   const { invocation, logins, mask } = prepared;
-  hide(setting.worktree, invocation.hides ?? []);
+  hide(options.worktree, invocation.hides ?? []);
   const { persona, task } = request.job;
   const exit = await whileRunning(task ? `the ${persona} of ${task}` : `the ${persona}`, () =>
-    watch(prepared, request.job, { ...setting, mask: (text) => setting.mask(mask.name(text)) }),
-  ).finally(() => unhide(setting.worktree));
+    watch(prepared, request.job, { ...options, mask: (text) => options.mask(mask.name(text)) }),
+  ).finally(() => unhide(options.worktree));
   for (const login of logins) login.sync();
   const result = maskData(resultOf(invocation.result(exit), exit, request.job), mask, mask.name);
-  const mayRecover = result.outcome === 'unusable' && logins.some((login) => login.wasOvertaken);
+  const mayRecover = result.outcome === 'unusable' && logins.some((login) => login.wasRenewedElsewhere);
   return mayRecover ? { ...result, outcome: 'unavailable' } : result;
 }
 
@@ -40,9 +40,9 @@ export async function callAgent(request: CallRequest, setting: Setting): Promise
 async function watch(
   { invocation, argv, env, logins }: PreparedCall,
   { prompt, limits }: Job,
-  setting: Setting,
+  options: CallOptions,
 ): Promise<Watched> {
-  const { worktree, pidDir, log, mask, signal } = setting;
+  const { worktree, pidDir, log, mask, signal } = options;
   const { read, isStuck } = invocation;
   const ending = new AbortController();
   const stop = (): void => ending.abort();
@@ -73,7 +73,7 @@ async function watch(
     pidDir,
     log,
     mask,
-    limits: setting.limits,
+    limits: options.limits,
     input: invocation.input ?? prompt,
     timeoutMs: limits.minutes * 60_000,
     idleMs: limits.idleMinutes * 60_000,

@@ -17,31 +17,31 @@ import { takeSnapshot } from './snapshot/index.ts';
 export const FULL_BYTES = 1024 * 1024;
 const MAX_LISTED = 10;
 
-interface Setting {
+interface CollectOptions {
   repo: Repo;
   places: RunPaths;
   run: string;
   /** `checks.copy`. */
   copy: readonly string[];
   mask: Mask;
-  spoken: SpokenMask;
+  outputMask: SpokenMask;
   /** The ref that is to hold the call's work, so that git never collects it. */
   ref: string;
 }
 
 /** Commits what a call left, and removes its worktree. */
 export async function collectCall(
-  setting: Setting,
+  options: CollectOptions,
   call: OpenCall,
-  note: ResultFile,
+  resultFile: ResultFile,
   saved: SavedResult,
 ): Promise<CallResult> {
-  const { repo, places } = setting;
+  const { repo, places } = options;
   const worktree = new Worktree(repo, path.join(places.work, `call-${call.id}`));
   let collected: CallResult = { ...saved.result, work: saved.work ?? null };
   if (worktree.exists) unhide(worktree.folder);
   try {
-    if (call.writes && !saved.work && worktree.exists) collected = await commitWork(setting, call, worktree, saved);
+    if (call.writes && !saved.work && worktree.exists) collected = await commitWork(options, call, worktree, saved);
   } catch (error) {
     const { message } = explain(error);
     // A disk error is rethrown. Any other error comes from the agent's files, such as an unreadable one, and fails the
@@ -50,19 +50,19 @@ export async function collectCall(
     collected = { ...collected, outcome: 'failed', detail: `Its files cannot be committed. ${message}` };
   }
   const { work, ...result } = collected;
-  if (work) note.write({ ...saved, result, work });
-  setting.spoken.revise(path.join(places.logs, `call-${call.id}.log`));
+  if (work) resultFile.write({ ...saved, result, work });
+  options.outputMask.revise(path.join(places.logs, `call-${call.id}.log`));
   await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
   return collected;
 }
 
 async function commitWork(
-  setting: Setting,
+  options: CollectOptions,
   call: OpenCall,
   worktree: Worktree,
   saved: SavedResult,
 ): Promise<CallResult> {
-  const { repo, places, run, copy, mask, spoken } = setting;
+  const { repo, places, run, copy, mask, outputMask } = options;
   const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = saved;
   const { tree, ignored, notes, refusals, secrets } = await takeSnapshot(worktree, {
     from: call.from,
@@ -74,7 +74,7 @@ async function commitWork(
     patch: { file: path.join(places.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
   });
   const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${run}`);
-  await repo.setRef(setting.ref, commit);
+  await repo.setRef(options.ref, commit);
 
   const result = { ...saved.result };
   if (ignored.length > 0)
@@ -84,8 +84,8 @@ async function commitWork(
   if (refusals.length > 0) result.detail = [result.detail, ...refusals].join(' ').trim();
   // The scan finds more kinds of secret than the mask knows. The agent may have printed them too, so mask them in its
   // output.
-  spoken.add(secrets);
-  return { ...maskData(secrets.length > 0 ? spoken.data(result) : result, mask), work: { commit, tree } };
+  outputMask.add(secrets);
+  return { ...maskData(secrets.length > 0 ? outputMask.data(result) : result, mask), work: { commit, tree } };
 }
 
 /**

@@ -29,7 +29,7 @@ import { fingerprints, untouched } from './snapshot/fingerprints.ts';
 export class LocalExecutor implements Executor {
   private readonly workspace: Workspace;
   private readonly mask: Mask;
-  private readonly spoken: SpokenMask;
+  private readonly outputMask: SpokenMask;
   private readonly checkSlot: ReturnType<typeof pLimit>;
 
   constructor(
@@ -44,7 +44,7 @@ export class LocalExecutor implements Executor {
     const cache = cacheFolder(repo.root);
     const sandbox = sandboxForChecks(repo, manifest.config, cache, manifest.checker?.command);
     this.mask = projectMask(repo.root, manifest.config.checks, manifest.spec.text);
-    this.spoken = new SpokenMask(manifest.spec.text);
+    this.outputMask = new SpokenMask(manifest.spec.text);
     const { limits } = manifest.config;
     this.workspace = { repo, work: places.work, pidDir: places.pidDir, cache, sandbox, mask: this.mask.text, limits };
     // Agents mostly wait for a model, but test suites use the processors.
@@ -60,43 +60,43 @@ export class LocalExecutor implements Executor {
     const job = { ...request.job, prompt: this.mask.text(request.job.prompt) };
     const sandbox = sandboxFor(this.repo, this.manifest.config);
     const workspace = { ...this.workspace, sandbox, isForAgent: true };
-    const site = await Checkout.open(workspace, project, { name: `call-${id}`, commit: from }, signal);
+    const checkout = await Checkout.open(workspace, project, { name: `call-${id}`, commit: from }, signal);
     const writes = job.scope !== 'read';
     const setup = writes && (await commandFor(this.repo, project, from, 'setup'));
     // Write the spec before set-up runs, as set-up could leave a link at that path.
-    const hasSpec = this.placeSpec(site.folder, await this.repo.list(from));
+    const hasSpec = this.placeSpec(checkout.folder, await this.repo.list(from));
     // A failed set-up does not stop the call, as the builder may fix it. The checks report it otherwise.
-    if (setup) await setUp(site, setup.line);
-    await site.removeHome();
+    if (setup) await setUp(checkout, setup.line);
+    await checkout.removeHome();
     const hasSetupFiles = hasSpec || setup || project.checks.copy.length > 0;
-    const setupFiles = hasSetupFiles ? await fingerprints(site.worktree) : new Map<string, string>();
+    const setupFiles = hasSetupFiles ? await fingerprints(checkout.worktree) : new Map<string, string>();
 
     const log = path.join(this.places.logs, `call-${id}`);
     writeFile(`${log}.prompt.md`, job.prompt);
-    const setting = {
+    const options = {
       run: this.manifest.run,
       root: this.repo.root,
-      worktree: site.folder,
-      home: `${site.folder}.home`,
+      worktree: checkout.folder,
+      home: `${checkout.folder}.home`,
       sandbox,
-      dependencies: site.outside,
+      dependencies: checkout.outside,
       limits: this.manifest.config.limits,
       pidDir: this.workspace.pidDir,
       log: `${log}.log`,
-      mask: (text: string) => this.spoken.text(this.mask.text(text)),
+      mask: (text: string) => this.outputMask.text(this.mask.text(text)),
       signal,
     };
-    const note = this.noteOf(id);
-    const startedMs = note.reserve();
-    const result = this.spoken.data(maskData(await callAgent({ ...request, job }, setting), this.mask));
+    const resultFile = this.resultFileOf(id);
+    const startedMs = resultFile.reserve();
+    const result = this.outputMask.data(maskData(await callAgent({ ...request, job }, options), this.mask));
     // An agent that failed for want of space has not used up an attempt.
     const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
     if (isDiskFull) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
-    const leftOut = untouched(site.folder, setupFiles);
+    const leftOut = untouched(checkout.folder, setupFiles);
     const saved = { result, leftOut, task: request.task, startedMs };
-    note.write(saved);
+    resultFile.write(saved);
     if (isDiskFull) throw new Error(`The agent of ${job.task} found no space left on device.`);
     return this.collect({ id, from, writes }, saved);
   }
@@ -109,7 +109,7 @@ export class LocalExecutor implements Executor {
       model: null,
       usage: UNKNOWN_USAGE,
     } as const;
-    return this.collect(call, this.noteOf(call.id).read() ?? { result: unknown, leftOut: [] });
+    return this.collect(call, this.resultFileOf(call.id).read() ?? { result: unknown, leftOut: [] });
   }
 
   /**
@@ -131,13 +131,13 @@ export class LocalExecutor implements Executor {
   }
 
   private collect(call: OpenCall, saved: SavedResult): Promise<CallResult> {
-    const { repo, places, manifest, mask, spoken } = this;
+    const { repo, places, manifest, mask, outputMask } = this;
     const { run, config } = manifest;
-    const setting = { repo, places, run, copy: config.checks.copy, mask, spoken, ref: this.refOf(call.id) };
-    return collectCall(setting, call, this.noteOf(call.id), saved);
+    const options = { repo, places, run, copy: config.checks.copy, mask, outputMask, ref: this.refOf(call.id) };
+    return collectCall(options, call, this.resultFileOf(call.id), saved);
   }
 
-  private noteOf(id: number): ResultFile {
+  private resultFileOf(id: number): ResultFile {
     return new ResultFile(path.join(this.places.work, `call-${id}.json`));
   }
 }

@@ -15,7 +15,7 @@ import { checkEnvironment, variablesOf } from '../../workspace/environment.ts';
 import { pathsInVariables } from '../../workspace/named-paths.ts';
 import type { Mask } from '../../workspace/secrets/mask.ts';
 
-export interface Setting {
+export interface CallOptions {
   run: string;
   root: string;
   worktree: string;
@@ -45,7 +45,7 @@ const MAY_UPDATE_LOCKFILES = { pnpm_config_frozen_lockfile: 'false', YARN_ENABLE
 /** Fills the agent's private home, and returns its sandboxed command. Throws if the agent cannot start. */
 export function prepareCall(
   { agent, job }: CallRequest,
-  { run, root, worktree, dependencies, home, sandbox }: Setting,
+  { run, root, worktree, dependencies, home, sandbox }: CallOptions,
 ): PreparedCall {
   const command = commandOf(agent, worktree, root);
   const invocation = agentFor(agent, command)(job, {

@@ -18,9 +18,9 @@ export function endpointFrom(env: Variables): Endpoint {
 }
 
 function tlsFrom(env: Variables): TLSConfig | false {
-  const wish = env.TEMPORAL_TLS?.toLowerCase() ?? '';
-  if (['false', '0'].includes(wish)) return false;
-  if (!['true', '1', ''].includes(wish))
+  const setting = env.TEMPORAL_TLS?.toLowerCase() ?? '';
+  if (['false', '0'].includes(setting)) return false;
+  if (!['true', '1', ''].includes(setting))
     throw new LokiError(`TEMPORAL_TLS is "${env.TEMPORAL_TLS}".`, 'Set it to true or false.');
   const [crt, key, authority] = ['CLIENT_CERT', 'CLIENT_KEY', 'SERVER_CA_CERT'].map((name) =>
     pem(env, `TEMPORAL_TLS_${name}`),
@@ -35,7 +35,7 @@ function tlsFrom(env: Variables): TLSConfig | false {
     ...(authority && { serverRootCACertificate: authority }),
     ...(env.TEMPORAL_TLS_SERVER_NAME && { serverNameOverride: env.TEMPORAL_TLS_SERVER_NAME }),
   };
-  return wish || env.TEMPORAL_API_KEY || Object.keys(tls).length > 0 ? tls : false;
+  return setting || env.TEMPORAL_API_KEY || Object.keys(tls).length > 0 ? tls : false;
 }
 
 function pem(env: Variables, name: string): Buffer | null {

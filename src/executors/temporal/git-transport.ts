@@ -42,30 +42,30 @@ export class GitTransport {
    * Pushes a payload. A result is refused if the ref of its `request` has been deleted, so a late worker leaves nothing
    * behind.
    */
-  async send(run: string, data: unknown, commits: readonly string[], order?: PayloadRef): Promise<PayloadRef> {
+  async send(run: string, data: unknown, commits: readonly string[], request?: PayloadRef): Promise<PayloadRef> {
     const blob = await this.repo.store(JSON.stringify(data));
     const tree = await this.repo.git(['mktree'], { input: `100644 blob ${blob}\t${FILE}\n` });
-    const ticket = { run, parcel: await this.repo.commit(tree, unique(commits), `A parcel of run ${run}`) };
-    const lease = order ? ['--atomic', `--force-with-lease=${refOf(order)}:${order.parcel}`] : [];
-    const refspecs = [ticket, ...(order ? [order] : [])].map((each) => `${each.parcel}:${refOf(each)}`);
+    const payload = { run, parcel: await this.repo.commit(tree, unique(commits), `A payload of run ${run}`) };
+    const lease = request ? ['--atomic', `--force-with-lease=${refOf(request)}:${request.parcel}`] : [];
+    const refspecs = [payload, ...(request ? [request] : [])].map((each) => `${each.parcel}:${refOf(each)}`);
     await this.push(lease, refspecs);
-    return ticket;
+    return payload;
   }
 
-  async receive(ticket: PayloadRef): Promise<unknown> {
+  async receive(payload: PayloadRef): Promise<unknown> {
     const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap='];
-    await this.reach(['fetch', '--quiet', ...only, this.remote, refOf(ticket)], TRANSFER_MS);
-    await this.inTurn(() => this.repo.setRef(this.bookmark, ticket.parcel));
-    return JSON.parse(await this.repo.git(['cat-file', 'blob', `${ticket.parcel}:${FILE}`]));
+    await this.runGit(['fetch', '--quiet', ...only, this.remote, refOf(payload)], TRANSFER_MS);
+    await this.inTurn(() => this.repo.setRef(this.bookmark, payload.parcel));
+    return JSON.parse(await this.repo.git(['cat-file', 'blob', `${payload.parcel}:${FILE}`]));
   }
 
   /** Throws if the remote cannot be read. */
   async probe(): Promise<void> {
-    await this.reach(['ls-remote', this.remote, 'HEAD'], LISTING_MS);
+    await this.runGit(['ls-remote', this.remote, 'HEAD'], LISTING_MS);
   }
 
   async clear(run: string): Promise<void> {
-    const listing = await this.reach(['ls-remote', this.remote, `${folderOf(run)}*`], LISTING_MS);
+    const listing = await this.runGit(['ls-remote', this.remote, `${folderOf(run)}*`], LISTING_MS);
     const refs = listing.split(/\s/).filter((word) => word.startsWith(folderOf(run)));
     while (refs.length > 0) await this.push(['--delete'], refs.splice(0, DELETED_AT_ONCE));
     await this.repo.git(['update-ref', '-d', this.bookmark]);
@@ -73,10 +73,10 @@ export class GitTransport {
 
   private push(flags: string[], refspecs: string[]): Promise<string> {
     const only = ['--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
-    return this.reach(['push', '--quiet', ...only, ...flags, this.remote, ...refspecs], TRANSFER_MS);
+    return this.runGit(['push', '--quiet', ...only, ...flags, this.remote, ...refspecs], TRANSFER_MS);
   }
 
-  private async reach(args: string[], timeoutMs: number): Promise<string> {
+  private async runGit(args: string[], timeoutMs: number): Promise<string> {
     const { code, stdout, stderr } = await this.connections(() => tryGit(this.repo.root, args, { timeoutMs }));
     if (code === 0) return stdout.toString();
     if (stderr.includes("couldn't find remote ref"))

@@ -34,21 +34,21 @@ export const withAccess = (project: Project, { env, copy, writable, network }: A
   checks: { ...project.checks, env, copy, writable, network },
 });
 
-export const commitsOf = (order: JobRequest): string[] =>
-  'call' in order
-    ? [order.call.from, order.call.project.base, order.call.task?.onto ?? order.call.from]
-    : [order.check.head, order.check.onto, order.check.project.base];
+export const commitsOf = (request: JobRequest): string[] =>
+  'call' in request
+    ? [request.call.from, request.call.project.base, request.call.task?.onto ?? request.call.from]
+    : [request.check.head, request.check.onto, request.check.project.base];
 
 // Both ends run the same version of Loki, so only values that become a path or an argument of git are validated.
 const project = z.object({ base: commitSchema });
 const task = z.object({ onto: commitSchema.optional() }).optional();
-const orderSchema = z.union([
+const requestSchema = z.union([
   z.object({ call: z.object({ id: z.int(), from: commitSchema, project, task }) }),
   z.object({ check: z.object({ head: commitSchema, onto: commitSchema, project }), call: z.never().optional() }),
 ]);
 
-export function orderFrom(data: unknown): JobRequest {
-  const { error } = orderSchema.safeParse(data);
-  if (error) throw new Error(`The parcel holds no order: ${describeIssues(error)}`);
+export function parseJobRequest(data: unknown): JobRequest {
+  const { error } = requestSchema.safeParse(data);
+  if (error) throw new Error(`The payload holds no job request: ${describeIssues(error)}`);
   return data as JobRequest;
 }

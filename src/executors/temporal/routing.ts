@@ -34,13 +34,13 @@ export const agentQueueKey = (agent: AgentConfig): string =>
  */
 export const lobbyOf = (queue: string): string => `${queue}/lobby`;
 
-export const queueFor = ({ queue, loki, needsSandbox }: WorkerRequirements, skill: string): string =>
-  `${queue}/${loki}/${needsSandbox ? 'sandboxed' : 'any'}/${skill}`;
+export const queueFor = ({ queue, loki, needsSandbox }: WorkerRequirements, capability: string): string =>
+  `${queue}/${loki}/${needsSandbox ? 'sandboxed' : 'any'}/${capability}`;
 
-export const skillIn = (taskQueue: string): string => taskQueue.split('/').slice(3).join('/');
+export const capabilityIn = (taskQueue: string): string => taskQueue.split('/').slice(3).join('/');
 
-export const queuesOf = (queue: string, { loki, sandbox }: WorkerInfo, skill: string): string[] =>
-  (sandbox ? [false, true] : [false]).map((needsSandbox) => queueFor({ queue, loki, needsSandbox }, skill));
+export const queuesOf = (queue: string, { loki, sandbox }: WorkerInfo, capability: string): string[] =>
+  (sandbox ? [false, true] : [false]).map((needsSandbox) => queueFor({ queue, loki, needsSandbox }, capability));
 
 export class Shortage extends LokiError {}
 
@@ -48,24 +48,31 @@ export class Shortage extends LokiError {}
 export class AgentMissing extends Shortage {}
 
 /** Why none of these workers can take a job, or null if one can. */
-export function shortage(cards: readonly WorkerInfo[], demand: WorkerRequirements, skill: string): Shortage | null {
-  if (cards.length === 0)
+export function shortage(
+  workers: readonly WorkerInfo[],
+  requirements: WorkerRequirements,
+  capability: string,
+): Shortage | null {
+  if (workers.length === 0)
     return new Shortage(
-      `No worker serves the queue "${demand.queue}".`,
+      `No worker serves the queue "${requirements.queue}".`,
       'Run `loki worker` in a clone of this repository, with the same TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE.',
     );
-  const current = cards.filter(({ loki }) => loki === demand.loki);
+  const current = workers.filter(({ loki }) => loki === requirements.loki);
   if (current.length === 0)
     return new Shortage(
-      `No worker runs Loki ${demand.loki}: ${listSome(cards.map(({ name, loki }) => `${name} runs ${loki}`))}.`,
+      `No worker runs Loki ${requirements.loki}: ${listSome(workers.map(({ name, loki }) => `${name} runs ${loki}`))}.`,
       'Install one version everywhere, and start the workers again.',
     );
-  const fit = current.filter(({ sandbox }) => sandbox || !demand.needsSandbox);
+  const fit = current.filter(({ sandbox }) => sandbox || !requirements.needsSandbox);
   if (fit.length === 0)
     return new Shortage(
       'This run requires a sandbox, and no worker has one.',
       '`loki doctor` on a worker says what it lacks.',
     );
-  if (skill === CHECKS || fit.some(({ agents }) => agents.includes(skill))) return null;
-  return new AgentMissing(`No worker has the agent ${skill}.`, 'Install it on a worker, and start that worker again.');
+  if (capability === CHECKS || fit.some(({ agents }) => agents.includes(capability))) return null;
+  return new AgentMissing(
+    `No worker has the agent ${capability}.`,
+    'Install it on a worker, and start that worker again.',
+  );
 }

@@ -24,7 +24,7 @@ export class Server {
       const connection = await Connection.connect({ ...endpoint.connection, connectTimeout: 10_000 });
       return new Server(new Client({ connection, namespace: endpoint.namespace }), endpoint);
     } catch (error) {
-      throw trouble(endpoint, error);
+      throw temporalError(endpoint, error);
     }
   }
 
@@ -33,7 +33,7 @@ export class Server {
     try {
       return await this.client.withDeadline(Date.now() + ANSWER_MS, () => request(this.client));
     } catch (error) {
-      throw trouble(this.endpoint, error);
+      throw temporalError(this.endpoint, error);
     }
   }
 
@@ -56,7 +56,7 @@ export class Server {
   }
 }
 
-export function trouble({ connection, namespace }: Endpoint, error: unknown): LokiError {
+export function temporalError({ connection, namespace }: Endpoint, error: unknown): LokiError {
   const { message } = explain(Object(error).cause ?? error);
   const explained = new LokiError(
     `Temporal at ${connection.address} (namespace ${namespace}) cannot be used: ${message}`,

@@ -55,22 +55,22 @@ export class TemporalExecutor implements Executor {
     const { agent, id, job, project, from, task } = request;
     if (agent.type === 'manual') return { ...(await local.call(request, signal)), worker: CONDUCTOR };
     const name = `call-${id}`;
-    const skill = agentQueueKey(agent);
+    const capability = agentQueueKey(agent);
     const prompt = masked(job.prompt);
     writeFile(path.join(places.logs, `${name}.prompt.md`), prompt);
     const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS), ...(task && { task }) };
     try {
-      await this.send(name, skill, { spec, call }, signal);
+      await this.send(name, capability, { spec, call }, signal);
     } catch (error) {
       return { ...unusable(error), usage: NO_USAGE };
     }
-    return this.awaitCall(id, skill, signal).catch(unusable);
+    return this.awaitCall(id, capability, signal).catch(unusable);
   }
 
   async salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult> {
-    const skill = await this.jobs.find(this.idOf(`call-${call.id}`));
-    if (skill === null) return this.conductor.local.salvage(call, signal);
-    return this.awaitCall(call.id, skill, signal).catch((error) => {
+    const capability = await this.jobs.find(this.idOf(`call-${call.id}`));
+    if (capability === null) return this.conductor.local.salvage(call, signal);
+    return this.awaitCall(call.id, capability, signal).catch((error) => {
       const isLost = error instanceof JobFailed || error instanceof PayloadGone;
       return isLost ? { ...NO_RESULT, outcome: 'interrupted', detail: error.message } : unusable(error);
     });
@@ -84,12 +84,12 @@ export class TemporalExecutor implements Executor {
     const name = `check-${sha256(JSON.stringify(check)).slice(0, 20)}`;
     writeFile(path.join(this.checking, name), '');
     await this.send(name, CHECKS, { spec, check }, signal);
-    const delivery = await this.receive(name, CHECKS, signal);
+    const result = await this.receive(name, CHECKS, signal);
     fs.rmSync(path.join(this.checking, name), { force: true });
     signal.throwIfAborted();
-    if (!delivery || !('check' in delivery))
+    if (!result || !('check' in result))
       throw new JobFailed(`${this.idOf(name)} was cancelled in Temporal.`, 'Run `loki resume`.');
-    return this.conductor.masked(delivery.check).map((result) => ({ ...result, worker: delivery.worker }));
+    return this.conductor.masked(result.check).map((checked) => ({ ...checked, worker: result.worker }));
   }
 
   /** Cancels the checks that a dead conductor left running, and deletes the run's payloads from the remote. */
@@ -103,30 +103,30 @@ export class TemporalExecutor implements Executor {
     await this.transport.clear(this.conductor.run);
   }
 
-  private async send(name: string, skill: string, order: JobRequest, signal: AbortSignal): Promise<void> {
-    await this.jobs.awaitWorker(skill, signal);
+  private async send(name: string, capability: string, request: JobRequest, signal: AbortSignal): Promise<void> {
+    await this.jobs.awaitWorker(capability, signal);
     signal.throwIfAborted();
     await this.jobs.start(
       this.idOf(name),
-      skill,
-      await this.transport.send(this.conductor.run, order, commitsOf(order)),
+      capability,
+      await this.transport.send(this.conductor.run, request, commitsOf(request)),
     );
   }
 
-  private async receive(name: string, skill: string, signal: AbortSignal): Promise<JobResult | null> {
-    const ticket = await this.jobs.follow(this.idOf(name), skill, signal);
-    if (!ticket) return null;
-    const delivery = (await this.transport.receive(ticket)) as JobResult;
-    this.conductor.onSandbox(delivery.sandbox);
-    return delivery;
+  private async receive(name: string, capability: string, signal: AbortSignal): Promise<JobResult | null> {
+    const payload = await this.jobs.follow(this.idOf(name), capability, signal);
+    if (!payload) return null;
+    const result = (await this.transport.receive(payload)) as JobResult;
+    this.conductor.onSandbox(result.sandbox);
+    return result;
   }
 
-  private async awaitCall(id: number, skill: string, signal: AbortSignal): Promise<CallResult> {
+  private async awaitCall(id: number, capability: string, signal: AbortSignal): Promise<CallResult> {
     const { run, repo, places, masked } = this.conductor;
-    const delivery = await this.receive(`call-${id}`, skill, signal);
-    if (!delivery || !('call' in delivery))
+    const result = await this.receive(`call-${id}`, capability, signal);
+    if (!result || !('call' in result))
       return { ...NO_RESULT, outcome: 'interrupted', detail: 'It was cancelled, and no worker handed anything in.' };
-    const { call, log, patch, worker, lost } = delivery;
+    const { call, log, patch, worker, lost } = result;
     writeFile(path.join(places.logs, `call-${id}.log`), masked(log));
     if (patch) writeFile(path.join(places.logs, patchName(id)), Buffer.from(patch, 'base64'));
     const commit = call.work && commitSchema.parse(call.work.commit);

@@ -1,13 +1,13 @@
-import type { Outcome } from '../../core/agents/agent.ts';
+import type { CallOutcome } from '../../core/agents/agent.ts';
 import { describeRoute } from '../../core/agents/route.ts';
 import { type CheckResult, firstFailure } from '../../core/checks/check.ts';
-import { type Attempt, type Call, loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
+import { type Attempt, type CallState, loopId, loopOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import type { Activity } from './activity.ts';
 
-export interface CallSummary extends Pick<Call, 'id' | 'step' | 'task' | 'persona'> {
+export interface CallSummary extends Pick<CallState, 'id' | 'step' | 'task' | 'persona'> {
   route: string;
   /** Null until it has ended. */
-  outcome: Outcome | null;
+  outcome: CallOutcome | null;
   detail: string;
   usd: number | null;
 }
@@ -47,7 +47,7 @@ export interface QuestionDocument {
   text: string;
 }
 
-export function callSummaryOf(state: RunState, call: Call): CallSummary {
+export function callSummaryOf(state: RunState, call: CallState): CallSummary {
   const { id, step, task, persona, result } = call;
   return {
     id,

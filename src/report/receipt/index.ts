@@ -7,7 +7,7 @@ import { takenOnTrust } from '../../core/planning/imported.ts';
 import { assumptionsOf } from '../../core/planning/interview.ts';
 import { assessmentsOf } from '../../core/review/review.ts';
 import { notCommitted } from '../../core/run/executor.ts';
-import { loopId, loopOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../../core/run/state.ts';
+import { attemptsOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../../core/run/state.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { isolationOf, unenforcedScopes } from '../confinement.ts';
 import { governanceOf } from '../phases.ts';
@@ -65,7 +65,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     setAside: plan?.setAside ?? [],
     expectedChanges: request.expectedChanges,
     tasks: tasks.map((task) => {
-      const { attempts } = loopOf(state, loopId(task.id));
+      const attempts = attemptsOf(state, task);
       const checkedBy = attempts.at(-1)?.results.find(({ worker }) => worker)?.worker;
       return { ...task, attempts: attempts.length, ...(checkedBy && { checkedBy }) };
     }),
@@ -100,7 +100,7 @@ function answersOf({ questions }: RunState): Receipt['answers'] {
 /** What landed with the plan's or a person's leave. */
 function risksOf(state: RunState): Receipt['risks'] {
   return tasksWith(state, 'done').flatMap((task) =>
-    risksIn(loopOf(state, loopId(task.id)).attempts.at(-1)?.results ?? []).map((risk) => {
+    risksIn(attemptsOf(state, task).at(-1)?.results ?? []).map((risk) => {
       const { by = null, ...answered } = approvalFor(state, task, risk) ?? {};
       return { task: task.id, kind: risk.kind, text: risk.text, allowedBy: by, ...answered };
     }),

@@ -182,10 +182,10 @@ export function parseListing(output: string): Listing {
 }
 
 /** Keeps the values used most recently. */
-export function remember<V>(memory: Map<string, V>, key: string, value: V, most: number): V {
+export function remember<V>(memory: Map<string, V>, key: string, value: V, max: number): V {
   memory.delete(key);
   memory.set(key, value);
   const [oldest] = memory.keys();
-  if (memory.size > most && oldest !== undefined) memory.delete(oldest);
+  if (memory.size > max && oldest !== undefined) memory.delete(oldest);
   return value;
 }

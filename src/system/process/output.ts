@@ -8,18 +8,18 @@ export class Tail {
   private chunks: Buffer[] = [];
   private size = 0;
 
-  constructor(private readonly most: number) {}
+  constructor(private readonly max: number) {}
 
   add(chunk: Buffer): void {
     this.chunks.push(chunk);
     this.size += chunk.length;
-    if (this.size < 2 * this.most) return;
-    this.chunks = [Buffer.concat(this.chunks).subarray(-this.most)];
-    this.size = this.most;
+    if (this.size < 2 * this.max) return;
+    this.chunks = [Buffer.concat(this.chunks).subarray(-this.max)];
+    this.size = this.max;
   }
 
   get text(): string {
-    return Buffer.concat(this.chunks).subarray(-this.most).toString();
+    return Buffer.concat(this.chunks).subarray(-this.max).toString();
   }
 }
 

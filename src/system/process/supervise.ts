@@ -54,7 +54,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const output = new Tail(256 << 10);
   const log = launch.log ? new Log(launch.log) : null;
   const logged = [1, 2].map(() => log && new Masked(launch.mask ?? String, log));
-  const tree = ProcessTree.found(launch.pidDir);
+  const tree = ProcessTree.create(launch.pidDir);
   // bubblewrap itself runs unconfined. With an empty entry in LD_LIBRARY_PATH, it would load libraries from its working
   // folder.
   const cwd = isBubblewrap(program) ? '/' : launch.cwd;

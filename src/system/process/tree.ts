@@ -17,14 +17,14 @@ interface Identity {
  */
 export class ProcessTree {
   private readonly known = new Set<string>();
-  private readonly strangers = new Set<string>();
+  private readonly unrelated = new Set<string>();
 
   private constructor(
     private readonly file: string,
     private readonly identity: Identity,
   ) {}
 
-  static found(pidDir: string): ProcessTree {
+  static create(pidDir: string): ProcessTree {
     const mark = `LOKI_OWNER_${randomId(12)}`;
     const tree = new ProcessTree(path.join(pidDir, mark), { mark });
     writeFile(tree.file, '');
@@ -77,9 +77,9 @@ export class ProcessTree {
     const isMarked = (row: ProcessRow): boolean => {
       // A member inherits the mark, or is found through its parent. So an unrelated process's environment is read only
       // once.
-      if (this.strangers.has(nameOf(row))) return false;
+      if (this.unrelated.has(nameOf(row))) return false;
       const environment = row.environment();
-      if (environment) this.strangers.add(nameOf(row));
+      if (environment) this.unrelated.add(nameOf(row));
       return environment.includes(`${mark}=`);
     };
     const found = new Set(table.filter((row) => this.known.has(nameOf(row)) || isMarked(row)));

@@ -14,7 +14,7 @@ import { isEnvFile, secretsInSettings } from '../../../workspace/secrets/setting
 import { statWithin } from './changed-files.ts';
 import { sourcesOf } from './redaction.ts';
 
-interface Setting {
+interface Options {
   task: TaskBrief;
   startedMs: number;
   /** The files that git reports as new or changed. */
@@ -31,9 +31,9 @@ const OUTPUT_FOLDER = /(^|\/)(dist|_?build|out|output|target|coverage|obj|te?mp|
 /** Decides which ignored files to commit. In `leftOut`, a wholly ignored folder is one entry. */
 export async function sortIgnored(
   worktree: Worktree,
-  setting: Setting,
+  options: Options,
 ): Promise<{ kept: string[]; leftOut: string[]; notes: string[] }> {
-  const { task, startedMs, forced, isForeign } = setting;
+  const { task, startedMs, forced, isForeign } = options;
   const statOf = (file: string): fs.Stats | undefined => statWithin(worktree.folder, file);
   const isNew = (file: string): boolean => (statOf(file)?.ctimeMs ?? 0) > startedMs;
   const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory', ...WITHOUT_LITTER];
@@ -41,7 +41,7 @@ export async function sortIgnored(
   if (entries.length === 0) return { kept: [], leftOut: [], notes: [] };
 
   const isIgnored = matcher(entries.map((entry) => entry.replace(/[*?{]/g, '?')));
-  const changed = new Set(setting.changed);
+  const changed = new Set(options.changed);
   const named = (await namedFiles(worktree, entries, task)).filter(isNew);
   const wanted = unique([...named, ...forced]).filter(
     (file) =>
@@ -51,7 +51,7 @@ export async function sortIgnored(
       !isForeign(file) &&
       statOf(file)?.isDirectory() === false,
   );
-  const secret = await filesWithSecrets(worktree, wanted, setting.search);
+  const secret = await filesWithSecrets(worktree, wanted, options.search);
   const kept = wanted.filter((file) => !secret.includes(file));
 
   const others = await withoutFiles(worktree, entries, wanted);

@@ -27,7 +27,7 @@ export interface SnapshotRequest {
   patch: { file: string; name: string };
 }
 
-export interface Taken {
+export interface SnapshotResult {
   tree: string;
   /** New files and folders of the agent's that git ignores. */
   ignored: string[];
@@ -40,11 +40,11 @@ export interface Taken {
 }
 
 /** Works on a copy of the index, so that a snapshot that is repeated after a crash gives the same result. */
-export function takeSnapshot(worktree: Worktree, request: SnapshotRequest): Promise<Taken> {
+export function takeSnapshot(worktree: Worktree, request: SnapshotRequest): Promise<SnapshotResult> {
   return worktree.withCopyOfIndex((copy) => stageWork(copy, request));
 }
 
-async function stageWork(worktree: Worktree, request: SnapshotRequest): Promise<Taken> {
+async function stageWork(worktree: Worktree, request: SnapshotRequest): Promise<SnapshotResult> {
   const { repo } = worktree;
   const tracked = await repo.list(request.from);
   const fromSetup = new Set(request.fromSetup);

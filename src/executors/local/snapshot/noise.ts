@@ -13,14 +13,14 @@ import type { Worktree } from '../../../system/git/worktree.ts';
 import { statWithin } from './changed-files.ts';
 import type { Staged } from './staged.ts';
 
-interface Setting {
+interface Options {
   task: TaskBrief;
   tracked: Listing;
   staged: Staged;
 }
 
 /** The options, with the worktree and two tests derived from the task's paths. */
-interface Scene extends Setting {
+interface NoiseContext extends Options {
   worktree: Worktree;
   isAllowed(file: string): boolean;
   isNamed(file: string): boolean;
@@ -30,28 +30,28 @@ interface Scene extends Setting {
 export async function findNoise(
   worktree: Worktree,
   changed: readonly string[],
-  setting: Setting,
+  options: Options,
 ): Promise<Map<string, string | null>> {
-  const named = new Set(setting.task.paths.map(tidy));
-  const scene = {
-    ...setting,
+  const named = new Set(options.task.paths.map(tidy));
+  const context = {
+    ...options,
     worktree,
-    isAllowed: matcher(setting.task.paths),
+    isAllowed: matcher(options.task.paths),
     isNamed: (file: string) => named.has(file),
   };
   const noise = new Map<string, string | null>();
-  const isState = stateTest(scene);
+  const isState = stateTest(context);
   const renormalises = changed.some((file) => path.basename(file) === '.gitattributes');
   for (const file of changed.filter((each) => statWithin(worktree.folder, each))) {
     const isMeant =
-      setting.staged.modes.has(file) || (setting.staged.edited.has(file) && (renormalises || named.has(file)));
-    const difference = isMeant ? 'real' : await differenceIn(scene, file);
+      options.staged.modes.has(file) || (options.staged.edited.has(file) && (renormalises || named.has(file)));
+    const difference = isMeant ? 'real' : await differenceIn(context, file);
     if (difference === 'none') noise.set(file, null);
     else if (difference === 'line endings') noise.set(file, 'as only their line endings differ');
     else if (isState(file)) noise.set(file, "being a tool's state (`amend` can name one that is needed)");
   }
   for (const file of await installNoise(
-    scene,
+    context,
     changed.filter((each) => !noise.has(each)),
   )) {
     noise.set(file, 'being lockfiles that only an install changed (`amend` can name one that is needed)');
@@ -63,8 +63,8 @@ export async function findNoise(
  * How a file really differs from the commit. git also reports an untouched file as changed if its attributes would now
  * store it differently.
  */
-async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line endings' | 'real'> {
-  const { worktree, tracked } = scene;
+async function differenceIn(context: NoiseContext, file: string): Promise<'none' | 'line endings' | 'real'> {
+  const { worktree, tracked } = context;
   const entry = tracked.get(file);
   const stat = statWithin(worktree.folder, file);
   if (!entry || !stat?.isFile() || stat.size >= MAX_READ_BYTES) return 'real';
@@ -74,10 +74,10 @@ async function differenceIn(scene: Scene, file: string): Promise<'none' | 'line 
   if (before.equals(after)) return 'none';
 
   const withLf = (bytes: Buffer): string => bytes.toString('latin1').replaceAll('\r\n', '\n');
-  if (scene.isNamed(file) || withLf(before) !== withLf(after)) return 'real';
+  if (context.isNamed(file) || withLf(before) !== withLf(after)) return 'real';
   // A builder may mean to convert a file within its paths. A checkout only turns mixed line endings into CRLF.
   const isCheckedOut = before.includes('\r\n') && after.includes('\r\n');
-  return isCheckedOut || !scene.isAllowed(file) ? 'line endings' : 'real';
+  return isCheckedOut || !context.isAllowed(file) ? 'line endings' : 'real';
 }
 
 /** These files mark a folder as a cache or a Python environment. */
@@ -87,7 +87,7 @@ const STATE_FOLDER = /^(\..*|coverage|htmlcov|test-results|playwright-report|dis
 const STATE_FILE =
   /^\..*(cache|state|history|session|stamp|lock|pid|te?mp)|\.(log|pid|pyc|tmp|orig|bak|profraw)$|^(coverage\.(xml|out|json)|lcov\.info|junit\.xml)$/i;
 
-function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: Scene): (file: string) => boolean {
+function stateTest({ worktree, tracked, staged, isAllowed, isNamed }: NoiseContext): (file: string) => boolean {
   const trackedFolders = new Set([...tracked.keys()].flatMap(foldersOf));
   const isTagged = (folder: string): boolean =>
     FOLDER_TAGS.some((tag) => statWithin(worktree.folder, `${folder}/${tag}`));
@@ -116,8 +116,8 @@ function foldersOf(file: string): string[] {
  * The lockfiles that changed although their manifest did not, or that belong to a different package manager than the
  * project's.
  */
-async function installNoise(scene: Scene, changed: readonly string[]): Promise<string[]> {
-  const { worktree, task, tracked, isAllowed, isNamed } = scene;
+async function installNoise(context: NoiseContext, changed: readonly string[]): Promise<string[]> {
+  const { worktree, task, tracked, isAllowed, isNamed } = context;
   const exists = (file: string): boolean => statWithin(worktree.folder, file) !== undefined;
   const lockfiles = changed.filter((file) => recordsDependencies(file) && exists(file) && !isNamed(file));
   if (lockfiles.length === 0) return [];

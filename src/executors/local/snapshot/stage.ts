@@ -10,7 +10,7 @@ import type { Search } from '../../../workspace/secrets/find.ts';
 import { statWithin } from './changed-files.ts';
 import { redactFiles } from './redaction.ts';
 
-interface Setting {
+interface Options {
   tracked: Listing;
   search: Search;
   /** Executable bits that override those on the disk. */
@@ -19,15 +19,15 @@ interface Setting {
   removed?: readonly string[];
 }
 
-export interface Stored {
+export interface StageResult {
   /** Why some of the work cannot be committed. */
   refusals: string[];
   /** The secrets that were redacted. */
   secrets: string[];
 }
 
-export async function stageFiles(worktree: Worktree, files: readonly string[], setting: Setting): Promise<Stored> {
-  const { tracked, search, modes, removed = [] } = setting;
+export async function stageFiles(worktree: Worktree, files: readonly string[], options: Options): Promise<StageResult> {
+  const { tracked, search, modes, removed = [] } = options;
   const { folder } = worktree;
   // A name that is not UTF-8 is garbled by decoding, so its file can no longer be found.
   const misnamed = files.filter((file) => file.includes('\uFFFD') && !statWithin(folder, file));

@@ -10,10 +10,10 @@ import { findUnsafeSegment, readWithin } from '../../../system/within.ts';
 import type { Search } from '../../../workspace/secrets/find.ts';
 import { changedFiles, statWithin } from './changed-files.ts';
 import { findNoise } from './noise.ts';
-import { type Stored, stageFiles } from './stage.ts';
+import { type StageResult, stageFiles } from './stage.ts';
 import { nothingStaged, parseIndex } from './staged.ts';
 
-interface Setting {
+interface Options {
   /** What the worktree's commit holds. */
   tracked: Listing;
   search: Search;
@@ -33,10 +33,10 @@ interface Submodule {
 /**
  * Keeps a submodule's move to a commit that the user has. Any other change is refused, and edits are saved as a patch.
  */
-export async function settleSubmodules(worktree: Worktree, setting: Setting): Promise<Stored> {
-  const stored: Stored = { refusals: [], secrets: [] };
+export async function settleSubmodules(worktree: Worktree, options: Options): Promise<StageResult> {
+  const stored: StageResult = { refusals: [], secrets: [] };
   const patchFile = `${worktree.index}.patch`;
-  const submodules = [...setting.tracked].filter(([, entry]) => isSubmodule(entry));
+  const submodules = [...options.tracked].filter(([, entry]) => isSubmodule(entry));
   if (submodules.length === 0) return stored;
   fs.writeFileSync(patchFile, '');
   const edited: string[] = [];
@@ -52,13 +52,13 @@ export async function settleSubmodules(worktree: Worktree, setting: Setting): Pr
         `The submodule ${name} is at commit ${now.slice(0, 12)}, which your clone of it lacks, so the branch cannot point there.`,
       );
     }
-    edited.push(...(await saveEdits(worktree, { name, commit: isKept ? now : id, clone }, setting, stored)));
+    edited.push(...(await saveEdits(worktree, { name, commit: isKept ? now : id, clone }, options, stored)));
   }
   if (edited.length > 0) {
-    fs.mkdirSync(path.dirname(setting.patch.file), { recursive: true });
-    fs.copyFileSync(patchFile, setting.patch.file);
+    fs.mkdirSync(path.dirname(options.patch.file), { recursive: true });
+    fs.copyFileSync(patchFile, options.patch.file);
     stored.refusals.push(
-      `The branch cannot hold edits in a submodule: ${listSome(edited)}. They are saved in ${setting.patch.name}, for \`git apply\`. Do the task without them, or have a person commit them in the submodule first.`,
+      `The branch cannot hold edits in a submodule: ${listSome(edited)}. They are saved in ${options.patch.name}, for \`git apply\`. Do the task without them, or have a person commit them in the submodule first.`,
     );
   }
   fs.rmSync(patchFile);
@@ -78,8 +78,8 @@ async function isPublished(clone: Repo | null, commit: string): Promise<boolean>
 async function saveEdits(
   top: Worktree,
   { name, commit, clone }: Submodule,
-  setting: Setting,
-  stored: Stored,
+  options: Options,
+  stored: StageResult,
 ): Promise<string[]> {
   const folder = path.join(top.folder, name);
   if (!statWithin(top.folder, name)?.isDirectory() || listFolder(folder).length === 0) return [];
@@ -100,11 +100,11 @@ async function saveEdits(
     const files = await editedFiles(
       inner,
       tracked,
-      (file) => setting.isForeign(`${name}/${file}`),
+      (file) => options.isForeign(`${name}/${file}`),
       Boolean(await clone?.resolve(commit)),
     );
     if (files.length > 0) {
-      const { refusals, secrets } = await stageFiles(inner, files, { tracked, search: setting.search });
+      const { refusals, secrets } = await stageFiles(inner, files, { tracked, search: options.search });
       stored.refusals.push(...refusals);
       stored.secrets.push(...secrets);
       const output = path.join(scratch, 'patch');
@@ -123,7 +123,7 @@ async function saveEdits(
     const edited = files.map((file) => `${name}/${file}`);
     for (const [inside, { id }] of [...tracked].filter(([, entry]) => isSubmodule(entry))) {
       const nested = { name: `${name}/${inside}`, commit: id, clone: clone && (await submoduleOf(clone, inside)) };
-      edited.push(...(await saveEdits(top, nested, setting, stored)));
+      edited.push(...(await saveEdits(top, nested, options, stored)));
     }
     return edited;
   } finally {

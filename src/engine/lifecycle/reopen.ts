@@ -2,23 +2,23 @@
 
 import { isLifecycleDocument } from '../../core/checks/file-roles.ts';
 import type { Phase } from '../../core/config/playbook.ts';
-import { judgesPanel, passOf, pathOf, phasesOf } from '../../core/lifecycle/phases.ts';
+import { judgePanelName, passOf, pathOf, phasesOf } from '../../core/lifecycle/phases.ts';
 import { describeFinding, openFindings } from '../../core/review/review.ts';
 import { tasksWith, tipOf } from '../../core/run/state.ts';
 import { listSome, oneLine } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 import { addTask, pathsForFix } from '../tasks/added-tasks.ts';
 
-export function heedRejections({ state, journal }: Run): void {
+export function reopenRejectedPhases({ state, journal }: Run): void {
   for (const question of state.questions) {
     if (!('returnsTo' in question) || !question.returnsTo) continue;
     const { id, answer, returnsTo, text, kind } = question;
     if (answer?.choice !== 'no' && answer?.choice !== 'fix') continue;
-    const unheard = openFindings(state)
-      .filter(({ panel }) => panel === judgesPanel(returnsTo))
+    const judgeFindings = openFindings(state)
+      .filter(({ panel }) => panel === judgePanelName(returnsTo))
       .map(describeFinding);
     const note = [
-      ...unheard,
+      ...judgeFindings,
       ...(kind === 'gate' || question.veto ? [text] : []),
       `A person sent ${question.phase} back: ${answer.note}`,
     ];
@@ -36,7 +36,7 @@ export async function adoptEdits({ state, journal, repo }: Pick<Run, 'state' | '
   if (!commit || state.tips.includes(commit) || !(await repo.isAncestor(tip, commit))) return;
   const [paths, listing] = await Promise.all([repo.changed(tip, commit), repo.list(commit)]);
   const owner = phasesOf(state).find(
-    ({ name, documents }) => state.visits.has(name) && documents.some((document) => paths.includes(pathOf(document))),
+    ({ name, documents }) => state.passes.has(name) && documents.some((document) => paths.includes(pathOf(document))),
   );
   if (!owner || !paths.every((file) => isLifecycleDocument(file) && (listing.get(file)?.mode ?? '100644') === '100644'))
     return;

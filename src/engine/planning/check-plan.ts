@@ -11,7 +11,7 @@ import type { Verified } from '../loop.ts';
 import type { Run } from '../run.ts';
 
 /** Checks a plan against the spec and the repository. `unasked` holds the questions that came too late. */
-export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: readonly string[]): Promise<Verified> {
+export async function checkPlan({ state, repo }: Run, plan: Plan, unasked: readonly string[]): Promise<Verified> {
   const { spec } = state;
   // The spec need not be committed, as every builder's prompt carries it.
   const files = [...(await repo.list(tipOf(state))).keys(), ...specPaths(spec)];
@@ -44,8 +44,9 @@ export async function examinePlan({ state, repo }: Run, plan: Plan, unasked: rea
  * Finds requirements that no task will prove. A revision may drop the task that was to prove the work of earlier ones.
  */
 function unprovable({ evidence }: RunState, plan: Plan, open: readonly Task[]): string[] {
-  const [served, due] = [plan.tasks, open].map((tasks) => new Set(tasks.flatMap(({ requirements }) => requirements)));
+  const served = new Set(plan.tasks.flatMap(({ requirements }) => requirements));
+  const due = new Set(open.flatMap(({ requirements }) => requirements));
   return plan.requirements
-    .filter(({ id }) => served?.has(id) && !due?.has(id) && !evidence.has(id))
+    .filter(({ id }) => served.has(id) && !due.has(id) && !evidence.has(id))
     .map(({ id }) => `Requirement ${id} is not proved yet, and no task that is still to do serves it.`);
 }

@@ -10,7 +10,7 @@ import { checkHead, reachVerdict } from './conclude.ts';
 import { Halt } from './control.ts';
 import { verifySignatures } from './lifecycle/approvals.ts';
 import { verifyCheckpoints } from './lifecycle/checkpoints.ts';
-import { heedRejections } from './lifecycle/going-back.ts';
+import { reopenRejectedPhases } from './lifecycle/reopen.ts';
 import { runPhase } from './phase.ts';
 import type { Run } from './run.ts';
 import { requireSandboxOrConsent } from './sandbox-question.ts';
@@ -45,7 +45,7 @@ async function runPhases(run: Run): Promise<void> {
   await verifyCheckpoints(run);
   await syncBranch(run);
   for (;;) {
-    heedRejections(run);
+    reopenRejectedPhases(run);
     const [phase] = phasesLeft(state);
     if (!phase) return;
     run.control.proceed();
@@ -76,7 +76,7 @@ async function endingOf(work: () => Promise<void>): Promise<Ending> {
 function watch(run: Run): void {
   const { state, journal, control } = run;
   try {
-    drain(journal, (order) => control[order]());
+    drain(journal, (command) => control[command]());
     flagOverdue(journal);
     if (state.archived) control.abort(new Halt({ reason: 'archived', detail: state.archived }));
     const activeMs = state.activeMs + Date.now() - Date.parse(state.updatedAt);
