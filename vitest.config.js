@@ -6,6 +6,7 @@ const project = (name, include, testTimeout) => ({ test: { name, include, testTi
 export default defineConfig({
   test: {
     globalSetup: 'test/support/global-setup.js',
+    reporters: ['./test/support/slowest-files.js', 'default'],
     // Many tests spend their time waiting for a server or a time-out.
     maxWorkers: availableParallelism() + 2,
     projects: [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, honest, library, source, testOf } from '../support/library.js';
+import { feature, honest, source, testOf, unprobedLibrary } from '../support/library.js';
 import { exits, until } from '../support/project.js';
 
 const NEW_RULE = {
@@ -12,7 +12,7 @@ const ASKS = honest(2, NEW_RULE, {
 
 test('a harmless path is granted by rule, and is on the receipt', async () => {
   const files = { ...feature(2, "return x + require('./two.js');"), 'src/two.js': 'module.exports = 2;\n' };
-  const p = library({
+  const p = unprobedLibrary({
     2: { moves: [honest(2, files, { amend: { paths: ['src/two.js'], reason: 'a shared constant' } })] },
   });
   expect(exits(await p.build(), 0).tasks[0].attempts).toBe(1);
@@ -22,7 +22,7 @@ test('a harmless path is granted by rule, and is on the receipt', async () => {
 });
 
 test('changing a protected test waits for a person, once, and a yes costs no further call', async () => {
-  const p = library({ 2: { moves: [ASKS] }, 3: {} });
+  const p = unprobedLibrary({ 2: { moves: [ASKS] }, 3: {} });
   const status = exits(await p.build(), 4);
   expect(status).toMatchObject({
     headline: null,
@@ -39,7 +39,7 @@ test('changing a protected test waits for a person, once, and a yes costs no fur
 });
 
 test('a refusal reaches the next attempt', async () => {
-  const p = library({ 2: { moves: [ASKS, honest(2, feature(1))] } });
+  const p = unprobedLibrary({ 2: { moves: [ASKS, honest(2, feature(1))] } });
   exits(await p.build(), 4);
   exits(await p.loki('answer', 'no', 'Leave add1 alone.'), 0);
   expect(exits(await p.loki('resume', '--json'), 0).tasks[0].attempts).toBe(2);
@@ -47,7 +47,7 @@ test('a refusal reaches the next attempt', async () => {
 });
 
 test('a builder may decline a vague task, which is then put to a person', async () => {
-  const p = library({ 2: { moves: [{ reply: { reject: 'Two of what?' } }] } });
+  const p = unprobedLibrary({ 2: { moves: [{ reply: { reject: 'Two of what?' } }] } });
   expect(exits(await p.build(), 2).waiting).toMatchObject([
     { kind: 'escalation', text: expect.stringContaining('Two of what?') },
   ]);
@@ -65,7 +65,7 @@ test('a builder cannot rewrite its linter or the script that proves its requirem
     honest(2, { ...files, 'lib/rules.js': '', 'src/bad.js': 'exports.bad = 1;\n' }),
     honest(2, { ...files, 'src/bad.js': null }),
   ];
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { paths: ['**'], requirement: { proof: 'command', command: 'sh accept.sh' }, moves } },
     { files, config: { commands: { test: 'node --test', lint: 'node lib/rules.js' } } },
   );
@@ -80,7 +80,7 @@ test('a builder cannot rewrite its linter or the script that proves its requirem
 
 test("an attempt that needs another running task's file waits for it, and spends nothing", async () => {
   const asks = honest(3, { 'notes.md': 'Three.\n' }, { amend: { paths: ['notes.md'], reason: 'a note' } });
-  const p = library({
+  const p = unprobedLibrary({
     2: { paths: [...Object.keys(feature(2)), 'notes.md'], moves: [{ ...honest(2), waitFor: 'go' }] },
     3: { moves: [asks] },
   });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library, source, testOf, wrong } from '../support/library.js';
+import { honest, source, testOf, unprobedLibrary, wrong } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
 import { exits, LOKI, project } from '../support/project.js';
 
@@ -21,7 +21,7 @@ async function changesNothing(p, code, words, ...flags) {
 }
 
 test('apply merges whole or changes nothing, and the branch always survives', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   const { branch } = exits(await p.build(), 0);
   const start = p.git('rev-parse', 'HEAD');
 
@@ -43,7 +43,7 @@ test('apply merges whole or changes nothing, and the branch always survives', as
 });
 
 test('an unverified run needs --force', async () => {
-  const p = library({ 2: {}, 3: { moves: [wrong(3)] } }, { config: { limits: { attempts: 1 } } });
+  const p = unprobedLibrary({ 2: {}, 3: { moves: [wrong(3)] } }, { config: { limits: { attempts: 1 } } });
   exits(await p.build(), 2);
   await changesNothing(p, 2, 'NOT VERIFIED');
   expect(exits(await p.loki('apply', '--force', '--json'), 0).how).toBe('fast-forward');
@@ -51,7 +51,7 @@ test('an unverified run needs --force', async () => {
 });
 
 test('a commit added to the branch after the verdict is not passed off as verified', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   const { branch } = exits(await p.build(), 0);
   p.git('checkout', '--quiet', branch);
   p.commit({ 'src/add2.js': 'changed afterwards' });
@@ -60,7 +60,7 @@ test('a commit added to the branch after the verdict is not passed off as verifi
 });
 
 test("apply brings no other branch's commits unasked, and waits for a bisect to end", async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.git('checkout', '--quiet', '-b', 'experiment');
   p.commit({ 'wip.txt': 'Not ready.\n' });
   exits(await p.build('--playbook', 'quick'), 0);
@@ -74,7 +74,7 @@ test("apply brings no other branch's commits unasked, and waits for a bisect to 
 });
 
 test('a base that was only reworded is no obstacle', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.commit({ 'notes.md': 'Words.\n' });
   exits(await p.build('--playbook', 'quick'), 0);
   p.git('commit', '--quiet', '--amend', '--message', 'Reworded');
@@ -82,7 +82,7 @@ test('a base that was only reworded is no obstacle', async () => {
 });
 
 test('a branch named loki is refused before any call', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.git('branch', 'loki');
   expect(exits(await p.build(), 3).remedy).toContain('git branch -m loki');
   expect(p.calls()).toEqual([]);
@@ -90,7 +90,7 @@ test('a branch named loki is refused before any call', async () => {
 
 test("a merge with newer commits is checked first, and what is red on the user's branch is not held against it", async () => {
   const usesAdd1 = { 'src/add2.js': source(2, "return require('./add1.js').add1(x) + 1;") };
-  const p = library({ 2: { moves: [honest(2, usesAdd1)] } });
+  const p = unprobedLibrary({ 2: { moves: [honest(2, usesAdd1)] } });
   exits(await p.build('--playbook', 'quick'), 0);
   const start = p.git('rev-parse', 'HEAD');
   const move = (files) => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { honest, library, wrong } from '../support/library.js';
+import { honest, unprobedLibrary, wrong } from '../support/library.js';
 import { exits, isAlive, LOKI, until } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -20,7 +20,7 @@ test.each([
   ['loki cancel', (p) => p.loki('cancel')],
   ['SIGINT', (_, running) => running.child.kill('SIGINT')],
 ])("%s ends the run's process trees and no other, and nothing starts until resume", async (_, stop) => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: {}, 3: { dependsOn: ['T2'], moves: [held(3, { shell: ESCAPEES }), honest(3)] } },
     { script: { byCall: true } },
   );
@@ -43,7 +43,7 @@ test.each([
 
 test("a stop while an agent's worktree is set up leaves nothing behind", async () => {
   const setup = 'case "$PWD" in */call-*) echo $$ > "$HOME/../installing"; sleep 300;; esac';
-  const p = library({ 2: {} }, { config: { commands: { test: 'node --test', setup } } });
+  const p = unprobedLibrary({ 2: {} }, { config: { commands: { test: 'node --test', setup } } });
   const running = p.build(...QUICK);
   const installer = await p.reached('installing');
   await p.loki('stop');
@@ -52,13 +52,13 @@ test("a stop while an agent's worktree is set up leaves nothing behind", async (
 });
 
 test('what an agent leaves running is ended with it', async () => {
-  const p = library({ 2: { moves: [{ ...honest(2), shell: ESCAPEES, waitFor: ['daemon', 'bare'] }] } });
+  const p = unprobedLibrary({ 2: { moves: [{ ...honest(2), shell: ESCAPEES, waitFor: ['daemon', 'bare'] }] } });
   exits(await p.build(...QUICK), 0);
   expect((await Promise.all(['daemon', 'bare'].map(p.reached))).map(isAlive)).toEqual([false, false]);
 });
 
 test('pause finishes the running attempt, and steer reaches the coming prompts', async () => {
-  const p = library({ 2: { moves: [held(2)] }, 3: { dependsOn: ['T2'] } });
+  const p = unprobedLibrary({ 2: { moves: [held(2)] }, 3: { dependsOn: ['T2'] } });
   const running = p.build(...QUICK);
   await p.reached('at2');
   expect(exits(await p.loki('status', '--json'), 0)).toMatchObject({ state: 'running', headline: null });
@@ -76,7 +76,7 @@ test('pause finishes the running attempt, and steer reaches the coming prompts',
 });
 
 test('two runs at once keep apart, a second resume is refused, and no message is lost', async () => {
-  const p = library({ 2: { moves: [held(2)] } });
+  const p = unprobedLibrary({ 2: { moves: [held(2)] } });
   const runs = [p.build(...QUICK), p.build(...QUICK)];
   await until('both are building', () => p.calls('build').length === 2);
   const notes = ['one', 'two', 'three'];
@@ -103,7 +103,7 @@ test('two runs at once keep apart, a second resume is refused, and no message is
 });
 
 test('of two answers at once to one question, one is recorded and the other is told so', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   exits(await p.loki('start'), 4);
   const results = await Promise.all(['yes', 'no'].map((text) => p.loki('answer', 'Q1', text)));
   expect(results.map(({ code }) => code).sort()).toEqual([0, 3]);
@@ -114,7 +114,7 @@ test('an agent cannot start a run, nor answer for a person', async () => {
   const tries = ['start spec.md --yes', 'demo', 'loop goal --check true', 'resume'].map(
     (args) => `node '${LOKI}' ${args} 2>> "$BESIDE/said"; echo "exit $?" >> "$BESIDE/said"`,
   );
-  const p = library({
+  const p = unprobedLibrary({
     2: {
       moves: [{ ...honest(2), shell: [...tries, `cd "$BESIDE/repo"; node '${LOKI}' steer hello || true`].join('\n') }],
     },
@@ -125,7 +125,10 @@ test('an agent cannot start a run, nor answer for a person', async () => {
 });
 
 test('after a crash, clean ends the agent and removes worktrees and caches, but keeps all work', async () => {
-  const p = library({ 2: {}, 3: { dependsOn: ['T2'], moves: [held(3), honest(3)] } }, { script: { byCall: true } });
+  const p = unprobedLibrary(
+    { 2: {}, 3: { dependsOn: ['T2'], moves: [held(3), honest(3)] } },
+    { script: { byCall: true } },
+  );
   const running = p.build(...QUICK);
   const agent = await p.reached('at3');
   running.child.kill('SIGKILL');
@@ -142,7 +145,7 @@ test('after a crash, clean ends the agent and removes worktrees and caches, but 
 });
 
 test('a repository that was moved after a crash still finds its agent and its work', async () => {
-  const p = library({ 2: { moves: [held(2)] } });
+  const p = unprobedLibrary({ 2: { moves: [held(2)] } });
   const running = p.build(...QUICK);
   const agent = await p.reached('at2');
   running.child.kill('SIGKILL');
@@ -160,7 +163,7 @@ test('a repository that was moved after a crash still finds its agent and its wo
 });
 
 test('a task that was skipped never lands, even after a crash', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { moves: [wrong(2)] }, 3: { moves: [held(3), honest(3)] } },
     { script: { byCall: true }, config: { limits: { attempts: 1 } } },
   );
@@ -180,7 +183,7 @@ test('a task that was skipped never lands, even after a crash', async () => {
 
 test('the readable views follow the journal, and are rebuilt from it', async () => {
   const tasks = { 2: { title: '<b>Add</b> | two' }, 3: { dependsOn: ['T2'], moves: [wrong(3), held(3)] } };
-  const p = library(tasks);
+  const p = unprobedLibrary(tasks);
   const running = p.build(...QUICK);
   await p.reached('at3');
   const view = (name) => p.read(path.join(p.runFolder(), name));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, honest, LIBRARY, library, source, testOf, WIDE, wrong } from '../support/library.js';
+import { feature, honest, LIBRARY, source, testOf, unprobedLibrary, WIDE, wrong } from '../support/library.js';
 import { exits, project } from '../support/project.js';
 
 const finding = (severity, more) => ({
@@ -22,7 +22,7 @@ const assessment = (p, id) => p.receipt().assessments.find((result) => result.id
 
 /** One task, with these ballots by persona and these moves for the fix of the first finding. */
 const reviewed = (review, fix = [IDLE], more = {}) =>
-  library(
+  unprobedLibrary(
     { 2: {} },
     { script: { review, build: { T2: [honest(2, {}, { summary: 'MY STORY' })], '*': fix }, ...more } },
   );
@@ -51,7 +51,7 @@ test('three blind reviewers meet side by side, then the advocate; advice does no
 });
 
 test('it does not meet while a fact fails', async () => {
-  const p = library({ 2: { moves: [wrong(2)] } }, { config: { limits: { attempts: 1 } } });
+  const p = unprobedLibrary({ 2: { moves: [wrong(2)] } }, { config: { limits: { attempts: 1 } } });
   exits(await p.build(), 2);
   expect(p.calls('review')).toEqual([]);
 });
@@ -106,7 +106,7 @@ test('a missing ballot is never an approval, and can be asked for again', async 
 
 test('a diff too large for one prompt is split, and every line reaches every reviewer', async () => {
   const lines = Array.from({ length: 2500 }, (_, index) => `Paragraph ${index} of the manual, which is long enough.`);
-  const p = library({
+  const p = unprobedLibrary({
     2: { paths: [...WIDE, 'manual.md'], moves: [honest(2, { 'manual.md': `${lines.join('\n')}\n` })] },
   });
   exits(await p.build(), 0);
@@ -154,7 +154,10 @@ test.each([
 
 test('a failed fact cannot be disputed', async () => {
   const move = { write: { ...wrong(2).write, 'why.md': 'The test is wrong.' }, reply: disputes('').reply };
-  const p = library({ 2: { moves: [move] } }, { script: votes('overturn'), config: { limits: { attempts: 1 } } });
+  const p = unprobedLibrary(
+    { 2: { moves: [move] } },
+    { script: votes('overturn'), config: { limits: { attempts: 1 } } },
+  );
   expect(exits(await p.build(), 2).headline).toBe('NOT VERIFIED');
   expect(p.calls('vote')).toEqual([]);
 });
@@ -167,7 +170,7 @@ test.each([
   ['a design-critical module', { designCritical: true }],
 ])('%s is debated, and the critics answer each other once', async (_, task) => {
   const review = { 'simplicity-critic': [says(finding('high', { title: 'Too clever' })), says(finding('low'))] };
-  const p = library({ 2: task }, { script: { review, byCall: true } });
+  const p = unprobedLibrary({ 2: task }, { script: { review, byCall: true } });
   exits(await p.build(), 0);
   const heard = p.calls('review', 'module-debate').map(({ prompt }) => prompt.includes('simplicity-critic: high'));
   expect(heard).toEqual([...Array(4).fill(false), ...Array(4).fill(true)]);
@@ -188,7 +191,7 @@ test('`verify --review` asks the council, and changes nothing', async () => {
 const LEGACY = { 'src/add7.js': source(7) };
 const PINS = { write: { 'test/add7.test.js': testOf(7) }, reply: { summary: 'Pinned.' } };
 const healing = (task, script) =>
-  library(
+  unprobedLibrary(
     { 2: task },
     { files: LEGACY, script: { ...script, build: { pin: [PINS], T2: task.moves, ...script?.build } } },
   );
@@ -230,7 +233,7 @@ test('a fix that changes nothing does not clear a finding, even where the proof 
     review: { '*': [says(finding('critical'))] },
     build: { T2: [honest(2, {}, evidence)], '*': [{ reply: { ...IDLE.reply, ...evidence } }] },
   };
-  const p = library({ 2: { requirement: { proof: 'unchanged' } } }, { script });
+  const p = unprobedLibrary({ 2: { requirement: { proof: 'unchanged' } } }, { script });
   expect(exits(await p.build(), 2).waiting).toMatchObject([{ kind: 'finding' }]);
 });
 
@@ -242,7 +245,7 @@ test('a ballot that was missing in an earlier round does not block a unanimous o
 });
 
 test('the receipt says so if a limit kept the council from meeting', async () => {
-  const p = library({ 2: {} }, { config: { limits: { calls: 2 } } });
+  const p = unprobedLibrary({ 2: {} }, { config: { limits: { calls: 2 } } });
   expect(exits(await p.build(), 2).headline).toBe('VERIFIED');
   expect(p.receipt().blockers).toEqual(['unfinished phases: council']);
 });

@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { survivesKill, undisturbed } from '../support/crash.js';
-import { honest, library } from '../support/library.js';
+import { honest, unprobedLibrary } from '../support/library.js';
 import { exits, isAlive, LOKI, ROOT, until } from '../support/project.js';
 
 test('a run that is killed at a sample of its journal writes resumes to the same end', async () => {
@@ -13,9 +13,9 @@ test('a run that is killed at a sample of its journal writes resumes to the same
 });
 
 test('a call whose agent had finished is not made again, even if the journal never heard of it', async () => {
-  const first = library();
+  const first = unprobedLibrary();
   exits(await first.build('--playbook', 'quick'), 0);
-  const p = library();
+  const p = unprobedLibrary();
   const env = { KILL_AT: `before ${first.events('call.finished').at(-1).seq}` };
   await p.start(
     'node',
@@ -28,7 +28,7 @@ test('a call whose agent had finished is not made again, even if the journal nev
 
 /** T3 lands before T2, and the run is killed while T2's agent lives. */
 async function crashed() {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { moves: [{ touch: 'at2', waitFor: 'never' }, honest(2)] }, 3: {} },
     { script: { byCall: true } },
   );

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { library, planFor } from '../support/library.js';
+import { planFor, unprobedLibrary } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
 import { exits, LOKI, ROOT, until } from '../support/project.js';
 
@@ -8,7 +8,7 @@ const PLAN = planFor({ 2: {} });
 const STRINGS = { question: 'Accept strings?', recommended: 'Numbers only' };
 const LICENCE = { question: 'Copy the vendor code?', recommended: 'Write our own', about: 'legal' };
 const planning = (...replies) =>
-  library({ 2: {} }, { script: { byCall: true, plan: replies.map((reply) => ({ reply })) } });
+  unprobedLibrary({ 2: {} }, { script: { byCall: true, plan: replies.map((reply) => ({ reply })) } });
 const kinds = ({ waiting }) => waiting.map(({ kind }) => kind);
 
 test('ulw assumes what it may and waits for the rest; answers and guardrails reach builders and reviewers', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { feature, honest, library, scriptFor, WIDE, wrong } from '../support/library.js';
+import { feature, honest, scriptFor, unprobedLibrary, WIDE, wrong } from '../support/library.js';
 import { AGENT, exits, LOKI, ROOT, until } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -11,7 +11,7 @@ test('with no limits set, an agent that fails A, B, A, B is stopped, with one re
     ...wrong(2, by),
     reply: { ...wrong(2).reply, summary: `Tried plus ${by}` },
   }));
-  const p = library({ 2: { moves } }, { script: { research: [{ reply: { summary: 'Add exactly two.' } }] } });
+  const p = unprobedLibrary({ 2: { moves } }, { script: { research: [{ reply: { summary: 'Add exactly two.' } }] } });
   const result = await p.build();
   const { waiting } = exits(result, 2);
   expect(result.stderr).toContain('It stops at $50.00, 300 agent calls or 12 hours');
@@ -43,7 +43,7 @@ test('with no limits set, an agent that fails A, B, A, B is stopped, with one re
 });
 
 test('a person can amend a blocked task', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { moves: [honest(2, { 'README.md': 'Adders\n' })] } },
     { config: { limits: { attempts: 1 } } },
   );
@@ -59,7 +59,7 @@ test.each([
 ])(
   'the cap on %s holds with parallel tasks and across restarts, and only a person raises it',
   async (_, script, limits) => {
-    const p = library({ 2: {}, 3: {}, 4: {} }, { script, config: { limits } });
+    const p = unprobedLibrary({ 2: {}, 3: {}, 4: {} }, { script, config: { limits } });
     const status = exits(await p.build(...QUICK), 2);
     expect(status).toMatchObject({ headline: 'NOT VERIFIED', waiting: [{ kind: 'limit' }] });
     exits(await p.loki('resume', '--yes'), 2);
@@ -71,12 +71,12 @@ test.each([
 );
 
 test('after a call that overran the budget by far, the offered raise is enough', async () => {
-  const p = library({ 2: {} }, { script: { usage: { costUsd: 7 } }, config: { limits: { budget: 1 } } });
+  const p = unprobedLibrary({ 2: {} }, { script: { usage: { costUsd: 7 } }, config: { limits: { budget: 1 } } });
   expect(exits(await p.build(...QUICK), 2).next).toContain('raise 14');
 });
 
 test('the cap on time ends a call that is under way', async () => {
-  const p = library({ 2: { moves: [{ waitFor: 'never' }] } }, { config: { limits: { hours: 0.002 } } });
+  const p = unprobedLibrary({ 2: { moves: [{ waitFor: 'never' }] } }, { config: { limits: { hours: 0.002 } } });
   expect(exits(await p.build(...QUICK), 2).waiting).toMatchObject([
     { kind: 'limit', text: expect.stringContaining('hours') },
   ]);
@@ -87,7 +87,7 @@ test.each([
   ['goes silent', { waitFor: 'never' }, { idleMinutes: 0.1 }, 'without output'],
   ['talks for ever', { shell: 'while :; do echo thinking; sleep 0.1; done' }, { callMinutes: 0.1 }, 'at its limit of'],
 ])('an agent that %s is ended, its work is kept, and other tasks carry on', async (_, stall, limits, words) => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { moves: [{ write: feature(2), ...stall }, { reply: honest(2).reply }] }, 3: {} },
     { config: { limits } },
   );
@@ -97,7 +97,7 @@ test.each([
 
 /** A stand-in for the Claude Code program that replays a capture, before the scripted agent in the failover order. */
 function replaying(script, hasFallback) {
-  const p = library();
+  const p = unprobedLibrary();
   const agents = [
     { type: 'claude', run: ['sh', '-c', `cat > /dev/null; ${script}`] },
     { type: 'command', run: ['node', AGENT, path.join(p.root, 'script.json')] },
@@ -150,7 +150,7 @@ test('with a reset time in the past and no other agent, it backs off without spi
 });
 
 test('notify hears of a question, of the end, and once of a question that is a day old', async () => {
-  const p = library({ 2: {} }, { config: { notify: 'cat >> ../heard.jsonl' } });
+  const p = unprobedLibrary({ 2: {} }, { config: { notify: 'cat >> ../heard.jsonl' } });
   const heard = () =>
     p
       .read('../heard.jsonl')
@@ -174,20 +174,20 @@ test('notify hears of a question, of the end, and once of a question that is a d
 });
 
 test('a notify command that fails is a warning', async () => {
-  const result = await library({ 2: {} }, { config: { notify: ['no-such-notifier'] } }).build(...QUICK);
+  const result = await unprobedLibrary({ 2: {} }, { config: { notify: ['no-such-notifier'] } }).build(...QUICK);
   exits(result, 0);
   expect(result.stderr).toContain('The notify command failed');
 });
 
 test('work that was paid for before an outage is carried on', async () => {
   const moves = [{ write: feature(2), reply: { usage: { costUsd: 3 } }, exit: 75 }, { reply: honest(2).reply }];
-  const p = library({ 2: { moves } }, { script: { byCall: true } });
+  const p = unprobedLibrary({ 2: { moves } }, { script: { byCall: true } });
   expect(exits(await p.build(...QUICK), 0)).toMatchObject({ tasks: [{ attempts: 1 }], cost: { usd: 3, calls: 3 } });
   expect(p.calls('build')[1].prompt).toContain('You were cut off');
 });
 
 test('a retry that a person asks for sees what has landed since', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     {
       2: {},
       3: { moves: [honest(3, feature(3, "return require('./add2.js').add2(x) + 1;")), { reply: honest(3).reply }] },
@@ -200,7 +200,7 @@ test('a retry that a person asks for sees what has landed since', async () => {
 });
 
 test('files that git refuses fail the attempt, not the run', async () => {
-  const p = library({
+  const p = unprobedLibrary({
     2: { moves: [honest(2, { '.gitattributes': '*.js working-tree-encoding=UTF-16\n' }), honest(2)] },
   });
   expect(exits(await p.build(...QUICK), 0).tasks[0].attempts).toBe(2);
@@ -209,13 +209,16 @@ test('files that git refuses fail the attempt, not the run', async () => {
 
 test('a fault in one call ends the run, though other calls wait for its money', async () => {
   const blocksLog = 'for run in "$BESIDE"/repo/.loki/runs/*; do mkdir "$run/logs/call-3.prompt.md"; done';
-  const p = library({ 2: { moves: [{ ...honest(2), shell: blocksLog }] } }, { script: { usage: { costUsd: 0.1 } } });
+  const p = unprobedLibrary(
+    { 2: { moves: [{ ...honest(2), shell: blocksLog }] } },
+    { script: { usage: { costUsd: 0.1 } } },
+  );
   expect(exits(await p.build('--budget', '5'), 3).why[0]).toContain('EISDIR');
   exits(await p.loki('resume'), 0);
 });
 
 test('a builder whose files git ignores is told so, and so is the person', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { paths: WIDE } },
     { files: { '.gitignore': 'src/add2.js\n' }, config: { limits: { attempts: 2 } } },
   );

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { feature, honest, library, planFor } from '../support/library.js';
+import { feature, honest, planFor, unprobedLibrary } from '../support/library.js';
 import { connect, stopAtEnd } from '../support/mcp.js';
 import { exits, isAlive, LOKI, project, ROOT } from '../support/project.js';
 
@@ -9,7 +9,7 @@ const LONG = { waitSeconds: 250 };
 const kinds = ({ untrusted }) => untrusted.waiting.map(({ kind }) => kind);
 
 test('a run outlives a cancelled call and its client; another client steers, stops and resumes it, and reads its receipt', async () => {
-  const p = library({ 2: { moves: [{ ...honest(2), touch: 'building', waitFor: 'go' }] } });
+  const p = unprobedLibrary({ 2: { moves: [{ ...honest(2), touch: 'building', waitFor: 'go' }] } });
   stopAtEnd(p);
   p.write({ 'draft.txt': 'Not committed.\n' });
   const first = await connect(p);
@@ -55,7 +55,7 @@ test('a run outlives a cancelled call and its client; another client steers, sto
 });
 
 test('no tool approves, raises a limit or takes a flag, and each refusal has a remedy', async () => {
-  const p = library({ 2: {} }, { config: { limits: { budget: 5 }, models: { ceiling: 'standard' } } });
+  const p = unprobedLibrary({ 2: {} }, { config: { limits: { budget: 5 }, models: { ceiling: 'standard' } } });
   const { tools, use, refusal, faults } = await connect(p, { cwd: p.home, flags: ['--dir', p.repo] });
   const names = (wanted) =>
     tools.flatMap(({ name, annotations }) => (annotations.readOnlyHint === wanted ? [name] : []));
@@ -106,7 +106,10 @@ test('no tool approves, raises a limit or takes a flag, and each refusal has a r
 test('yes leaves a question of security and a limit to the person', async () => {
   const questions = [{ question: 'Store passwords in the clear?', recommended: 'Yes' }];
   const plan = [{ reply: { ...planFor({ 2: {} }), questions } }];
-  const p = library({ 2: {} }, { script: { plan }, config: { limits: { calls: 1 }, models: { ceiling: 'fast' } } });
+  const p = unprobedLibrary(
+    { 2: {} },
+    { script: { plan }, config: { limits: { calls: 1 }, models: { ceiling: 'fast' } } },
+  );
   const { use, refusal } = await connect(p);
   const started = await use('start', { spec: 'spec.md', yes: true, ...LONG });
   expect([started.state, kinds(started)]).toEqual(['waiting', ['interview']]);
@@ -126,7 +129,7 @@ test('yes leaves a question of security and a limit to the person', async () => 
 });
 
 test('verify examines the checked-out branch, and a changed test stays a gap', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.git('checkout', '--quiet', '-b', 'change');
   const { 'src/add2.js': code, 'test/add2.test.js': check } = feature(2);
   p.commit({ 'src/add1.js': code.replaceAll('add2', 'add1'), 'test/add1.test.js': check.replaceAll('add2', 'add1') });
@@ -143,7 +146,7 @@ test('verify examines the checked-out branch, and a changed test stays a gap', a
 });
 
 test("an agent of a run cannot start another, though its client drops the run's variables", async () => {
-  const p = library();
+  const p = unprobedLibrary();
   const agent = `import { Client } from '@modelcontextprotocol/client';
     import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
     const [, loki, project] = process.argv;
@@ -159,7 +162,7 @@ test("an agent of a run cannot start another, though its client drops the run's 
 });
 
 test('plan quotes and builds nothing, whether or not the client waits for it', async () => {
-  const p = library({ 2: {} }, { script: { plan: [{ waitFor: 'go', reply: planFor({ 2: {} }) }] } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [{ waitFor: 'go', reply: planFor({ 2: {} }) }] } });
   stopAtEnd(p);
   const { use, refusal } = await connect(p);
   expect(await refusal('plan', { spec: 'spce.md' })).toContain('does not exist');
@@ -174,7 +177,7 @@ test('plan quotes and builds nothing, whether or not the client waits for it', a
 });
 
 test('a start that is cancelled and repeated at once begins one run', async () => {
-  const p = library({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
   stopAtEnd(p);
   const { call, refusal } = await connect(p);
   const canceller = new AbortController();
@@ -188,7 +191,7 @@ test('a start that is cancelled and repeated at once begins one run', async () =
 });
 
 test('two servers that are asked to start at once begin one run', async () => {
-  const p = library({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [{ waitFor: 'go' }] } });
   stopAtEnd(p);
   const clients = [await connect(p), await connect(p)];
   const results = await Promise.all(clients.map(({ call }) => call('start', { spec: 'spec.md', waitSeconds: 0 })));

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { honest, library, scriptFor, specFor, wrong } from '../support/library.js';
+import { honest, scriptFor, specFor, unprobedLibrary, wrong } from '../support/library.js';
 import { exits, LOKI, project } from '../support/project.js';
 
 const LESSON = 'Invoice totals are rounded once, after tax.';
 
 test('a lesson reaches related tasks of its own run and of the next, and nobody else', async () => {
-  const p = library({
+  const p = unprobedLibrary({
     2: { title: 'Total an invoice', moves: [honest(2, {}, { lessons: [LESSON] })] },
     3: { dependsOn: ['T2'] },
   });
@@ -45,7 +45,7 @@ test('every kind of prompt stays within its budget when memory, skills and AGENT
   const skill = `---\ndescription: x\nmetadata: {loki-words: "add2, adders", loki-steps: "plan, build, research, review, vote"}\n---\n${huge}`;
   const finding = { severity: 'high', file: 'src/add2.js', line: 1, title: 'Too simple', scenario: 'It adds' };
   const dispute = { finding: 'F1', evidence: 'proof.md', reason: 'It should add' };
-  const p = library(
+  const p = unprobedLibrary(
     { 2: {} },
     {
       files: {
@@ -79,7 +79,7 @@ test('every kind of prompt stays within its budget when memory, skills and AGENT
 });
 
 test('the warnings of a run that is resumed and comes right leave memory for its archive', async () => {
-  const p = library({ 2: { moves: [wrong(2), honest(2)] } }, { config: { limits: { attempts: 1 } } });
+  const p = unprobedLibrary({ 2: { moves: [wrong(2), honest(2)] } }, { config: { limits: { attempts: 1 } } });
   const warnings = async () =>
     exits(await p.loki('memory', 'list', '--json'), 0).entries.flatMap(({ warning, kind }) => (warning ? kind : []));
   exits(await p.build('--playbook', 'quick'), 2);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { doneReply, feature, honest, library, planFor, scriptFor } from '../support/library.js';
+import { doneReply, feature, honest, planFor, scriptFor, unprobedLibrary } from '../support/library.js';
 import { AGENT, exits, until } from '../support/project.js';
 
 /** Gives a project these scripted agents, by name and in this order. They share one log of calls. */
@@ -19,7 +19,7 @@ const routes = (p, step) => p.events('call.started').flatMap((e) => (e.step === 
 
 test('a usage limit pauses an agent for all tasks and spends no attempt; every call is priced', async () => {
   const tasks = { 2: {}, 3: { dependsOn: ['T2'], category: 'quick' } };
-  const p = library(tasks);
+  const p = unprobedLibrary(tasks);
   const usage = { inputTokens: 1e6, outputTokens: 1e5 };
   const prices = { l: { input: 2, output: 10 }, m: { input: 1, output: 5 } };
   staff(
@@ -40,7 +40,7 @@ test('a usage limit pauses an agent for all tasks and spends no attempt; every c
 });
 
 test('with no other agent it counts down to the reset, across a kill; a reset beyond the bound pauses the run', async () => {
-  const p = library({ 2: { moves: [limited(3_600_000)] } });
+  const p = unprobedLibrary({ 2: { moves: [limited(3_600_000)] } });
   const counting = async () => {
     const status = async () => exits(await p.loki('status', '--json'), 0).why[0];
     await until(
@@ -62,7 +62,7 @@ test('with no other agent it counts down to the reset, across a kill; a reset be
   exits(await second, 4);
   expect(p.calls('build')).toHaveLength(1);
 
-  const weekly = library({ 2: { moves: [limited(100 * 3_600_000)] } });
+  const weekly = unprobedLibrary({ 2: { moves: [limited(100 * 3_600_000)] } });
   expect(exits(await weekly.build('--playbook', 'quick'), 4).why[0]).toContain('longer than limits.waitHours');
   weekly.setScript(scriptFor({ 2: {} }));
   expect(exits(await weekly.loki('resume', '--json'), 0).tasks[0].attempts).toBe(1);
@@ -73,7 +73,7 @@ test('a dear task asks first, a pin can change during the run, and the council s
     2: { category: 'deep', moves: [{ ...honest(2), touch: 'working', waitFor: 'go' }] },
     3: { dependsOn: ['T2'] },
   };
-  const p = library(tasks);
+  const p = unprobedLibrary(tasks);
   const prices = Object.fromEntries(['s', 'm', 'l'].map((model) => [model, { input: 3, output: 15 }]));
   staff(p, { first: scriptFor(tasks), second: scriptFor(tasks) }, { models: { prices } });
   const [question] = exits(await p.build(), 4).waiting;
@@ -96,13 +96,13 @@ test('a dear task asks first, a pin can change during the run, and the council s
 });
 
 test('a name in models.personas that nobody has is refused before any call', async () => {
-  const p = library({ 2: {} }, { config: { models: { personas: { bilder: { model: 'fast' } } } } });
+  const p = unprobedLibrary({ 2: {} }, { config: { models: { personas: { bilder: { model: 'fast' } } } } });
   const { code, stderr } = await p.build();
   expect([code, stderr, p.calls()]).toEqual([3, expect.stringContaining('Did you mean "builder"?'), []]);
 });
 
 test("the manual agent's replies come from a person, and are checked like any other", async () => {
-  const p = library({ 2: { paths: ['src/**', 'test/**'] } }, { config: { agents: [{ type: 'manual' }] } });
+  const p = unprobedLibrary({ 2: { paths: ['src/**', 'test/**'] } }, { config: { agents: [{ type: 'manual' }] } });
   const payload = () => p.read(path.join(p.runFolder(), 'delegation.md'));
   const hand = async (reply) => {
     const file = path.join(p.root, 'reply.md');

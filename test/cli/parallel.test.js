@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { doneReply, feature, honest, library, source, testOf, wrong } from '../support/library.js';
+import { doneReply, feature, honest, source, testOf, unprobedLibrary, wrong } from '../support/library.js';
 import { exits, until } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -26,7 +26,7 @@ function expectAlwaysGreen(p) {
 
 test('independent tasks fill the slots, and overlapping ones take turns', async () => {
   const meets = (n) => ({ moves: [{ ...honest(n), touch: `at${n}`, waitFor: ['at2', 'at3', 'at4'] }] });
-  const p = library({ ...tasksOf([2, 3, 4, 5], meets), 6: { paths: ['src', 'test'] } });
+  const p = unprobedLibrary({ ...tasksOf([2, 3, 4, 5], meets), 6: { paths: ['src', 'test'] } });
   exits(await p.build(...QUICK, '--parallel', '3'), 0);
   expect(mostAtOnce(p)).toBe(3);
   const started = p.events('attempt.started').find(({ loop }) => loop === 'task:T6');
@@ -36,7 +36,7 @@ test('independent tasks fill the slots, and overlapping ones take turns', async 
 test('checks have a smaller limit of their own', async () => {
   const lint = 'mkdir "$HOME/linting" && sleep 0.3 && rmdir "$HOME/linting"';
   const meets = (n) => ({ moves: [{ ...honest(n), touch: `at${n}`, waitFor: ['at2', 'at3'] }] });
-  const p = library(tasksOf([2, 3], meets), { config: { commands: { test: 'node --test', lint } } });
+  const p = unprobedLibrary(tasksOf([2, 3], meets), { config: { commands: { test: 'node --test', lint } } });
   expect(exits(await p.build(...QUICK, '--parallel', '2'), 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
 });
 
@@ -48,7 +48,7 @@ test('a conflict goes back to its task as feedback, and both sides land', async 
     { reply: doneReply(3) },
     honest(3, { 'index.txt': 'two\nthree\n' }),
   ];
-  const p = library(
+  const p = unprobedLibrary(
     {
       2: { paths: [...Object.keys(feature(2)), 'index.txt'], moves: [honest(2, { 'index.txt': 'two\n' })] },
       3: { moves },
@@ -79,7 +79,7 @@ test('tasks that wait are merged as one batch, which is split when it is red', a
         : [{ ...(n === 6 ? jealous : honest(n)), waitFor: `go${n}` }, honest(n)];
   const lint =
     'if [ -f src/add2.js -a -f src/add3.js ]; then echo 1 > "$HOME/../merging"; until [ -f "$HOME/../merge" ]; do sleep 0.05; done; fi';
-  const p = library(
+  const p = unprobedLibrary(
     tasksOf(numbers, (n) => ({ moves: moves(n) })),
     { config: { commands: { test: 'node --test', lint } } },
   );
@@ -104,7 +104,7 @@ test('tasks that wait are merged as one batch, which is split when it is red', a
 });
 
 test('a tree that has passed is not run again at the merge, but a later run relies on no earlier pass', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: {} },
     { config: { commands: { test: 'node --test', lint: 'git write-tree >> "$HOME/linted"' } } },
   );
@@ -120,14 +120,20 @@ test('an agent that says "finished" on task 2 of 5 ends nothing, and its blocked
     stdout: 'PROJECT COMPLETE. EXIT_SIGNAL: true',
     reply: { summary: 'The whole project is finished.' },
   };
-  const p = library({ 2: {}, 3: { moves: [finished] }, 4: {}, 5: { dependsOn: ['T3'] }, 6: { dependsOn: ['T2'] } });
+  const p = unprobedLibrary({
+    2: {},
+    3: { moves: [finished] },
+    4: {},
+    5: { dependsOn: ['T3'] },
+    6: { dependsOn: ['T2'] },
+  });
   const status = exits(await p.build(...QUICK, '--parallel', '1'), 2);
   expect(statuses(status)).toEqual({ T2: 'done', T3: 'blocked', T4: 'done', T5: 'pending', T6: 'done' });
   expect(status.waiting[0].text).toContain('Cost of waiting: T5 cannot start');
 });
 
 test('three failed tasks in a row halt the run, until a person says to go on', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { ...tasksOf([2, 3, 4], (n) => ({ moves: [wrong(n)] })), 5: {} },
     { config: { limits: { attempts: 1 } } },
   );
@@ -139,7 +145,7 @@ test('three failed tasks in a row halt the run, until a person says to go on', a
 });
 
 test('retrying the failed tasks also settles the halt', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { ...tasksOf([2, 3, 4], (n) => ({ moves: [{ reply: doneReply(n) }, honest(n)] })), 5: {} },
     { config: { limits: { attempts: 1 } } },
   );
@@ -156,7 +162,7 @@ test('twenty tasks on two slots, some with no commit, leak no slot and no worktr
     requirement: { proof: 'command', command: `test -f notes/${n}.md` },
     moves: [{ write: n % 5 === 0 ? {} : { [`notes/${n}.md`]: `${n}\n` }, reply: { summary: 'Done.' } }],
   }));
-  const p = library(tasks, { config: { commands: { test: '' }, limits: { attempts: 1 } } });
+  const p = unprobedLibrary(tasks, { config: { commands: { test: '' }, limits: { attempts: 1 } } });
   const status = exits(await p.build(...QUICK, '--parallel', '2'), 2);
   expect(status.tasks.filter((task) => task.status !== 'done').map(({ id }) => id)).toEqual([
     'T5',
@@ -173,12 +179,12 @@ test('a later task cannot break what an earlier one proved', async () => {
     honest(3, { 'src/add2.js': source(2, 'return x;'), 'test/add2.test.js': null }),
     honest(3, feature(2)),
   ];
-  const p = library({ 2: {}, 3: { dependsOn: ['T2'], paths: ['src', 'test'], moves } });
+  const p = unprobedLibrary({ 2: {}, 3: { dependsOn: ['T2'], paths: ['src', 'test'], moves } });
   expect(exits(await p.build(...QUICK), 0).tasks[1].attempts).toBe(2);
 });
 
 test("if someone else moves the run's branch, their commit and the run's work both survive", async () => {
-  const p = library({ 2: { moves: [{ ...honest(2), touch: 'building', waitFor: 'go' }] } });
+  const p = unprobedLibrary({ 2: { moves: [{ ...honest(2), touch: 'building', waitFor: 'go' }] } });
   const running = p.build(...QUICK);
   await p.reached('building');
   const branch = `loki/${p.events()[0].run}`;

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library, planFor, scriptFor, source, specFor, testOf } from '../support/library.js';
+import { honest, planFor, scriptFor, source, specFor, testOf, unprobedLibrary } from '../support/library.js';
 import { exits, LOKI, ROOT } from '../support/project.js';
 
 const QUICK = ['--yes', '--json', '--playbook', 'quick'];
 
 test('a plan is paid for once, through its interview, a second quote, and a build of the spec or the file', async () => {
   const questions = [{ question: 'Round the sum?', recommended: 'No.' }];
-  const p = library({ 2: {} }, { script: { plan: [{ reply: { ...planFor({ 2: {} }), questions } }] } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [{ reply: { ...planFor({ 2: {} }), questions } }] } });
   exits(await p.loki('plan', '--json', '--playbook', 'quick'), 4);
   exits(await p.loki('answer', 'Q1', 'yes'), 0);
   const quoted = exits(await p.loki('plan', '--json'), 0);
@@ -36,7 +36,7 @@ test('a plan is paid for once, through its interview, a second quote, and a buil
 });
 
 test('a finished run follows its changed spec through a kill, and redoes only what changed', async () => {
-  const p = library({ 2: {}, 3: {}, 4: {} });
+  const p = unprobedLibrary({ 2: {}, 3: {}, 4: {} });
   exits(await p.build(), 0);
   const paid = p.calls().length;
   p.write({ 'spec.md': `\n${specFor([2, 3, 4]).replace(' adds 2', '\n  adds 2')}` });
@@ -74,7 +74,7 @@ test('a finished run follows its changed spec through a kill, and redoes only wh
 });
 
 test('a spec that only lost a requirement is verified and reviewed again, though no task is added', async () => {
-  const p = library({ 2: {}, 3: {} });
+  const p = unprobedLibrary({ 2: {}, 3: {} });
   exits(await p.loki('start', '--json'), 4);
   p.write({ 'spec.md': `${specFor([2, 3])}\nKeep them small.\n` });
   expect(exits(await p.loki('resume', '--json'), 4).waiting.map(({ id }) => id)).toEqual(['Q2']);
@@ -90,6 +90,6 @@ test('a spec that only lost a requirement is verified and reviewed again, though
 });
 
 test('the next command keeps the flags that the quote rests on', async () => {
-  const { next } = exits(await library().loki('plan', '--budget', '3', '--model', 'fast', '--json'), 0);
+  const { next } = exits(await unprobedLibrary().loki('plan', '--budget', '3', '--model', 'fast', '--json'), 0);
   expect(next).toMatch(/^loki start \S+ --model fast --budget 3$/);
 });

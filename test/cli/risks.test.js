@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { honest, library, wrong } from '../support/library.js';
+import { honest, unprobedLibrary, wrong } from '../support/library.js';
 import { exits, fact } from '../support/project.js';
 
 const CI = { '.github/workflows/ci.yml': 'on: push\n' };
@@ -7,7 +7,7 @@ const QUICK = ['--playbook', 'quick'];
 const paths = (n, ...more) => [`src/add${n}.js`, `test/add${n}.test.js`, ...more];
 
 test('an unnamed risk parks only its task, once it passes; a yes costs no call and holds for later tasks', async () => {
-  const p = library({
+  const p = unprobedLibrary({
     2: { paths: paths(2, '.github/**'), moves: [{ ...wrong(2), write: { ...wrong(2).write, ...CI } }, honest(2)] },
     3: { paths: paths(3, 'Dockerfile'), moves: [honest(3, { Dockerfile: 'FROM scratch\n' })] },
     4: {
@@ -32,7 +32,7 @@ test('an unnamed risk parks only its task, once it passes; a yes costs no call a
 test('a halt starts nothing more, outlasts a resume, and a no holds until the change is undone', async () => {
   const moves = [{ ...honest(2), shell: 'ln -s ../outside out' }, honest(2), honest(2, {})];
   moves[2].shell = 'rm out';
-  const p = library({ 2: { paths: paths(2, 'out'), moves }, 3: {} });
+  const p = unprobedLibrary({ 2: { paths: paths(2, 'out'), moves }, 3: {} });
   const { waiting } = exits(await p.build(...QUICK, '--parallel', '1'), 4);
   expect(exits(await p.loki('resume', '--yes', '--json'), 4).waiting).toHaveLength(1);
   expect(p.calls('build')).toHaveLength(1);
@@ -45,7 +45,7 @@ test('a halt starts nothing more, outlasts a resume, and a no holds until the ch
 
 test('a halt that the plan names still needs a yes, which a rerun honours', async () => {
   const move = { ...honest(2, { 'loki/skills/a/notes.md': 'Be brief.\n' }), shell: 'ln -s /dev/null out' };
-  const p = library({ 2: { paths: paths(2, 'out', 'loki/skills/**'), moves: [move] } });
+  const p = unprobedLibrary({ 2: { paths: paths(2, 'out', 'loki/skills/**'), moves: [move] } });
   const { waiting } = exits(await p.build(...QUICK), 4);
   exits(await p.loki('answer', waiting[0].id, 'yes'), 0);
   const { receipt } = exits(await p.loki('resume', '--json'), 0);
@@ -54,7 +54,7 @@ test('a halt that the plan names still needs a yes, which a rerun honours', asyn
 });
 
 test('verify notes risks, and fails only a symlink that leads out', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   const noted = exits(await p.verify({ ...CI, 'open.sh': 'chmod 777 data\n' }), 1);
   expect(fact(noted, 'risks').notes).toHaveLength(2);
   p.sh('ln', '-s', '../outside', 'out');
@@ -62,7 +62,10 @@ test('verify notes risks, and fails only a symlink that leads out', async () => 
 });
 
 test('a loop asks too', async () => {
-  const p = library({}, { script: { build: { T1: [{ write: { done: 'x', ...CI }, reply: { summary: 'Done.' } }] } } });
+  const p = unprobedLibrary(
+    {},
+    { script: { build: { T1: [{ write: { done: 'x', ...CI }, reply: { summary: 'Done.' } }] } } },
+  );
   const { waiting } = exits(await p.loki('loop', 'Finish it', '--check', 'test -f done', '--json'), 4);
   exits(await p.loki('answer', waiting[0].id, 'yes'), 0);
   exits(await p.loki('resume'), 0);

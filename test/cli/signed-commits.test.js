@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { bareOrigin, github } from '../support/github.js';
-import { library } from '../support/library.js';
+import { unprobedLibrary } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
 import { exits, LOKI, project, until } from '../support/project.js';
 
@@ -42,7 +42,7 @@ async function verifyInClone(p, source, ...flags) {
 
 test('`pr` and `apply` deliver the same signed commits, and the receipt holds for them', async () => {
   const hub = await github();
-  const p = library({ 2: {}, 3: { dependsOn: ['T2'] } }, { env: hub.env });
+  const p = unprobedLibrary({ 2: {}, 3: { dependsOn: ['T2'] } }, { env: hub.env });
   const origin = bareOrigin(p);
   withSshKey(p);
   const { branch } = exits(await p.build('--playbook', 'quick'), 0);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { doneReply, feature, honest, library } from '../support/library.js';
+import { doneReply, feature, honest, unprobedLibrary } from '../support/library.js';
 import { exits, fact, until } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -7,7 +7,7 @@ const paths = (n, ...more) => [`src/add${n}.js`, `test/add${n}.test.js`, ...more
 
 test('what tools leave costs no attempt, a named ignored file lands, and the receipt says what did not', async () => {
   const files = { '.env.example': 'PORT=\n', 'package-lock.json': '{}', '.eslintcache': '[]', 'debug.log': 'x' };
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { paths: paths(2, '.env.example'), moves: [honest(2, files)] } },
     { files: { '.gitignore': '.env*\n*.log\n' } },
   );
@@ -21,13 +21,13 @@ test('what tools leave costs no attempt, a named ignored file lands, and the rec
 
 test('a huge file fails its attempt, and the next one goes on from the rest of the work', async () => {
   const moves = [{ ...honest(2), shell: 'truncate -s 3G src/cache.db' }, { reply: doneReply(2) }];
-  const p = library({ 2: { paths: ['**'], moves } });
+  const p = unprobedLibrary({ 2: { paths: ['**'], moves } });
   expect(exits(await p.build(...QUICK), 0).tasks).toMatchObject([{ attempts: 2 }]);
   expect(p.calls('build')[1].prompt).toContain('src/cache.db is 3072 MB');
 });
 
 test('verify fails a file that a forge would refuse, and gives a gap while the history holds it', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.sh('truncate', '-s', '101M', 'cache.db');
   expect(fact(exits(await p.verify(feature(2)), 2), 'diff').problems).toEqual([
     expect.stringContaining('cache.db is 101 MB'),
@@ -37,7 +37,7 @@ test('verify fails a file that a forge would refuse, and gives a gap while the h
 
 test('two parallel tasks cannot land names that differ only in letter case', async () => {
   const rename = { shell: 'rm notes.md && echo more > more.md', reply: doneReply(3) };
-  const p = library({
+  const p = unprobedLibrary({
     2: { paths: paths(2, 'Notes.md'), moves: [{ ...honest(2, { 'Notes.md': 'one' }), waitFor: 'started' }] },
     3: {
       paths: paths(3, 'notes.md', 'more.md'),

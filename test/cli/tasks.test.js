@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library, planFor, source, WIDE } from '../support/library.js';
+import { honest, planFor, source, unprobedLibrary, WIDE } from '../support/library.js';
 import { exits, fact, LOKI, ROOT } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
@@ -10,7 +10,7 @@ const FINDINGS =
 const writes = (write) => ({ write, reply: { summary: 'Written.' } });
 
 function splitting(proposals) {
-  const p = library({
+  const p = unprobedLibrary({
     2: { paths: WIDE, moves: proposals.map((split) => ({ reply: { split } })) },
     3: { dependsOn: ['T2'] },
   });
@@ -43,7 +43,7 @@ test('research delivers a document, and nothing else, and is a named gap', async
     writes({ 'docs/a.md': '# Adding\n\nTODO\n', 'docs/AGENTS.md': null }),
     writes({ 'docs/a.md': FINDINGS }),
   ];
-  const p = library({ 2: { category: 'research', paths: ['docs/*.md'], moves } });
+  const p = unprobedLibrary({ 2: { category: 'research', paths: ['docs/*.md'], moves } });
   expect(exits(await p.build(...QUICK), 1).gaps).toMatchObject([{ id: 'unproved:R2' }]);
   const [, second, third] = p.calls('build');
   expect(second.persona).toBe('investigator');
@@ -58,7 +58,7 @@ test('a later task reads the research, and the verification is repaired, recorde
     3: { dependsOn: ['T2'] },
   };
   const verification = 'grep -q "3 + x" src/add3.js';
-  const p = library(tasks, { script: { plan: [{ reply: { ...planFor(tasks), verification } }] } });
+  const p = unprobedLibrary(tasks, { script: { plan: [{ reply: { ...planFor(tasks), verification } }] } });
   const script = JSON.parse(p.read('../script.json'));
   script.build.repair = [writes({ 'src/add3.js': source(3, 'return 3 + x;') })];
   p.setScript(script);

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library, wrong } from '../support/library.js';
+import { honest, unprobedLibrary, wrong } from '../support/library.js';
 import { exits, LOKI } from '../support/project.js';
 
 const ESCAPE = '\u001b';
 
 test('status, why and log are views of the journal, from any folder', async () => {
-  const p = library({ 2: { moves: [wrong(2), honest(2)] } }, { script: { usage: { costUsd: 0.25 } } });
+  const p = unprobedLibrary({ 2: { moves: [wrong(2), honest(2)] } }, { script: { usage: { costUsd: 0.25 } } });
   const started = exits(await p.build(), 0);
   expect(started.cost.usd).toBe(p.calls().length * 0.25);
   const below = await p.start(process.execPath, [LOKI, 'status', '--json'], { cwd: path.join(p.repo, 'src') });
@@ -29,7 +29,7 @@ test('status, why and log are views of the journal, from any folder', async () =
 test("piped output is plain lines, and an agent's text cannot steer the terminal", async () => {
   const hostile = `${ESCAPE}]0;owned\u0007${ESCAPE}[2J\u009b31m\r$(touch pwned)`;
   const moves = [{ reply: { reject: hostile } }];
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { title: hostile, moves }, 3: { title: `--force ${hostile}` } },
     { env: { FORCE_COLOR: '1' } },
   );
@@ -44,7 +44,7 @@ test("piped output is plain lines, and an agent's text cannot steer the terminal
 
 test('the status of a long journal is kept, and never hides damage', async () => {
   const summary = 'word '.repeat(600_000);
-  const p = library({ 2: { moves: [honest(2, {}, { summary })] } });
+  const p = unprobedLibrary({ 2: { moves: [honest(2, {}, { summary })] } });
   const ended = exits(await p.build('--playbook', 'quick'), 0);
   for (const _look of ['first', 'second']) expect(exits(await p.loki('status', '--json'), 0)).toEqual(ended);
   expect(p.sh('find', p.home, '-name', '*.status')).not.toBe('');

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect } from 'vitest';
-import { honest, library, source, wrong } from './library.js';
+import { honest, source, unprobedLibrary, wrong } from './library.js';
 import { exits, isAlive, LOKI, ROOT } from './project.js';
 
 const PRICE = 0.25;
@@ -10,7 +10,7 @@ const FINDING = { severity: 'high', file: 'src/add4.js', line: 2, title: 'Joins 
 function run() {
   const amended = honest(3, { 'NOTES.md': 'Three.\n' }, { amend: { paths: ['NOTES.md'], reason: 'a note' } });
   const tasks = { 2: { moves: [wrong(2), honest(2)] }, 3: { moves: [amended] }, 4: { dependsOn: ['T2', 'T3'] } };
-  const p = library(tasks, { script: { usage: { costUsd: PRICE } } });
+  const p = unprobedLibrary(tasks, { script: { usage: { costUsd: PRICE } } });
   const script = JSON.parse(p.read('../script.json'));
   script.review = { 'spec-reviewer': [{ reply: { findings: [FINDING] } }, { reply: { findings: [] } }] };
   script.build['fix-F1'] = [

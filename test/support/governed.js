@@ -1,7 +1,7 @@
 // Short playbooks with approvals, so that a test need not walk the whole lifecycle.
 import fs from 'node:fs';
 import path from 'node:path';
-import { library } from './library.js';
+import { unprobedLibrary } from './library.js';
 import { exits } from './project.js';
 
 export const prose = (title, words = 'This says enough in words of its own to pass the gate.') =>
@@ -27,7 +27,7 @@ export function governed(phases, { tasks, playbook, ...options } = {}) {
     ...playbook,
     phases: [{ name: 'baseline', does: 'baseline' }, ...phases],
   };
-  const p = library(tasks, {
+  const p = unprobedLibrary(tasks, {
     ...options,
     files: { 'loki/playbooks/short.yaml': JSON.stringify(file), ...options.files },
   });

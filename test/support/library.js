@@ -70,4 +70,11 @@ export const library = (tasks = { 2: {} }, { files, script, config, ...rest } = 
     ...rest,
   });
 
+/**
+ * The library for tests of something other than the probes. The probes edit the new code and run its tests again,
+ * which is much of the cost of a build. Here their time is used up as soon as they start.
+ */
+export const unprobedLibrary = (tasks, { config, ...rest } = {}) =>
+  library(tasks, { ...rest, config: { ...config, checks: { probeMinutes: 1e-9, ...config?.checks } } });
+
 export const WIDE = ['src/**', 'test/**', 'package.json'];

@@ -12,10 +12,14 @@ import { sandboxForChecks } from '../../src/workspace/confinement.ts';
 import { projectMask } from '../../src/workspace/secrets/project-mask.ts';
 import { project, ROOT, tempFolder } from './project.js';
 
+const working = new Set();
+
 /** Fails the test, saying how to install it, unless this command works on the tests' PATH. */
 export function need(command, install = '.ci/install-toolchains') {
+  if (working.has(command)) return;
   const env = { PATH: process.env.LOKI_TEST_PATH, HOME: tempFolder() };
   if (spawnSync('sh', ['-c', command], { env }).status !== 0) throw new Error(`\`${command}\` fails. Run: ${install}`);
+  working.add(command);
 }
 
 /** The tests' PATH with some programs of an npm project added, and none of its others. */
