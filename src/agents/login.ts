@@ -10,7 +10,7 @@ const TOKEN_KEY = /^((access|refresh)(_?token)?|id_?token|expires(_?at)?|expiry_
 const TOKEN = /^[\w.~+/=:;|,-]{1,20000}$/;
 
 /**
- * Copies `base`, and replaces its token fields with the values in `donor`. No other field is copied and none is added,
+ * Copies `base`, and replaces its token fields with the values in `source`. No other field is copied and none is added,
  * so an agent cannot plant a setting in the user's login.
  */
 function withTokens(base: unknown, source: unknown, key = ''): unknown {

@@ -15,17 +15,17 @@ export type Message =
   | ({ type: 'answer'; question: string } & Answer);
 
 /** Returns the message's file, which the writer removes once it has acted. */
-export function post(places: RunPaths, message: Message): string {
-  const file = path.join(places.inbox, `${Date.now()}-${randomId()}.json`);
+export function post(paths: RunPaths, message: Message): string {
+  const file = path.join(paths.inbox, `${Date.now()}-${randomId()}.json`);
   replaceFile(file, JSON.stringify({ format: 1, ...message }));
   return file;
 }
 
 /** Records each waiting message exactly once. A pause or a stop is passed on, as only a live run can obey it. */
 export function drain(journal: Journal, obey?: (command: 'pause' | 'stop') => void): void {
-  const { places, state } = journal;
-  for (const name of listFolder(places.inbox).filter((entry) => /^\d+-\w+\.json$/.test(entry))) {
-    const file = path.join(places.inbox, name);
+  const { paths, state } = journal;
+  for (const name of listFolder(paths.inbox).filter((entry) => /^\d+-\w+\.json$/.test(entry))) {
+    const file = path.join(paths.inbox, name);
     const message = parseJson(readIfExists(file) ?? '') as Message | undefined;
     const isNew = !state.messages.has(name);
     if (message?.type === 'pause' || message?.type === 'stop') {

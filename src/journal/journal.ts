@@ -19,13 +19,13 @@ export class Journal {
   private end: { seq: number; hash: string; bytes: number };
 
   private constructor(
-    readonly places: RunPaths,
+    readonly paths: RunPaths,
     private readonly lock: Lock,
     { entries, hash, bytes, isTorn }: JournalContents,
   ) {
     this.state = fold(entries);
     this.end = { seq: entries.length, hash, bytes };
-    this.descriptor = fs.openSync(places.journal, 'a');
+    this.descriptor = fs.openSync(paths.journal, 'a');
     // Write the anchor before cutting off a torn line. In the other order, a crash in between would look like a
     // rollback.
     this.anchor();
@@ -33,22 +33,22 @@ export class Journal {
   }
 
   /** The journal appears with its first line whole, or not at all. */
-  static create(places: RunPaths, manifest: RunManifest): Journal {
-    fs.mkdirSync(places.folder, { recursive: true });
-    const lock = tryLock(places.lock);
+  static create(paths: RunPaths, manifest: RunManifest): Journal {
+    fs.mkdirSync(paths.folder, { recursive: true });
+    const lock = tryLock(paths.lock);
     if (!lock) throw new Error(`Another process has taken the new run ${manifest.run}.`);
-    replaceFile(places.journal, seal({ seq: 1, at: now(), type: 'run.started', ...manifest }, '').line);
-    return new Journal(places, lock, readJournal(places));
+    replaceFile(paths.journal, seal({ seq: 1, at: now(), type: 'run.started', ...manifest }, '').line);
+    return new Journal(paths, lock, readJournal(paths));
   }
 
   /** Null while another process is the writer. */
-  static async open(places: RunPaths): Promise<Journal | null> {
-    let lock = tryLock(places.lock);
+  static async open(paths: RunPaths): Promise<Journal | null> {
+    let lock = tryLock(paths.lock);
     // A reader takes the lock for an instant, to see whether the run is live.
-    for (let tries = 0; !lock && tries < 5; tries++) lock = await sleep(50).then(() => tryLock(places.lock));
+    for (let tries = 0; !lock && tries < 5; tries++) lock = await sleep(50).then(() => tryLock(paths.lock));
     if (!lock) return null;
     try {
-      return new Journal(places, lock, readJournal(places));
+      return new Journal(paths, lock, readJournal(paths));
     } catch (error) {
       lock.release();
       throw error;
@@ -85,7 +85,7 @@ export class Journal {
 
   private anchor(): void {
     const anchor: Anchor = { format: JOURNAL_FORMAT, seq: this.end.seq, hash: this.end.hash };
-    replaceFile(this.places.anchor, JSON.stringify(anchor), { durable: false });
+    replaceFile(this.paths.anchor, JSON.stringify(anchor), { durable: false });
   }
 }
 

@@ -22,18 +22,18 @@ export interface JournalContents {
 }
 
 /** Reads a journal and checks its chain. A torn last line is dropped; any other damage is an error. */
-export function readJournal(places: RunPaths): JournalContents {
+export function readJournal(paths: RunPaths): JournalContents {
   // Read the anchor first. The writer updates it after the journal, so a concurrent write never looks like damage.
-  const anchor = parseJson(readIfExists(places.anchor) ?? '') as Anchor | undefined;
-  const file = unlessMissing(() => fs.readFileSync(places.journal), Buffer.alloc(0));
+  const anchor = parseJson(readIfExists(paths.anchor) ?? '') as Anchor | undefined;
+  const file = unlessMissing(() => fs.readFileSync(paths.journal), Buffer.alloc(0));
   const bytes = file.lastIndexOf('\n') + 1;
   const isTorn = bytes < file.length;
   const damaged = (how: string, remedy = ''): LokiError =>
     new LokiError(
-      `The journal ${places.journal} ${how}.`,
+      `The journal ${paths.journal} ${how}.`,
       `Restore it from a backup${remedy}, or start a new run. What had landed is still on the run's branch.`,
     );
-  const acceptIt = `, or delete ${places.anchor} to accept it as it is`;
+  const acceptIt = `, or delete ${paths.anchor} to accept it as it is`;
 
   const entries: Entry[] = [];
   let hash = '';
@@ -53,10 +53,7 @@ export function readJournal(places: RunPaths): JournalContents {
   const [first] = entries;
   if (first?.type !== 'run.started') throw damaged('is damaged at line 1: it does not begin with the start of a run');
   if (first.format > JOURNAL_FORMAT) {
-    throw new LokiError(
-      `The journal ${places.journal} has format ${first.format}, from a later Loki.`,
-      'Upgrade Loki.',
-    );
+    throw new LokiError(`The journal ${paths.journal} has format ${first.format}, from a later Loki.`, 'Upgrade Loki.');
   }
   return { entries, hash, bytes, isTorn, isAnchored: anchor !== undefined };
 }

@@ -51,14 +51,14 @@ export const receiptTool = tool({
   }),
   output,
   async run({ run: wanted }, { root }) {
-    const { id, places } = findRun(root, wanted, 'any');
+    const { id, paths } = findRun(root, wanted, 'any');
     const receipt = showReceipt(root, id);
     const { headline, blockers, requirements, facts, assessments, diffSha256 } = receipt;
     // Parsing drops the fields that the schema does not name.
     return output.parse({
       ...receipt,
       isBlocked: headline === 'NOT VERIFIED' || blockers.length > 0,
-      file: diffSha256 && places.receipt,
+      file: diffSha256 && paths.receipt,
       untrusted: {
         ...receipt,
         requirements: worstFirst(requirements),

@@ -21,9 +21,9 @@ export const readIfExists = (file: string): string | null => unlessMissing(() =>
 
 export const listFolder = (folder: string): string[] => unlessMissing(() => fs.readdirSync(folder).sort(), []);
 
-export const isFile = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isFile();
+export const isFile = (fullPath: string): boolean => fs.existsSync(fullPath) && fs.statSync(fullPath).isFile();
 
-export const isFolder = (place: string): boolean => fs.existsSync(place) && fs.statSync(place).isDirectory();
+export const isFolder = (fullPath: string): boolean => fs.existsSync(fullPath) && fs.statSync(fullPath).isDirectory();
 
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
@@ -40,11 +40,11 @@ export function writeFile(file: string, data: string | Buffer): void {
   fs.writeFileSync(file, data);
 }
 
-/** Makes `place` a symbolic link, whatever was there. */
-export function link(place: string, target: string): void {
-  fs.mkdirSync(path.dirname(place), { recursive: true });
-  fs.rmSync(place, { force: true, recursive: true });
-  fs.symlinkSync(target, place);
+/** Makes `fullPath` a symbolic link, whatever was there. */
+export function link(fullPath: string, target: string): void {
+  fs.mkdirSync(path.dirname(fullPath), { recursive: true });
+  fs.rmSync(fullPath, { force: true, recursive: true });
+  fs.symlinkSync(target, fullPath);
 }
 
 export function syncFolder(folder: string): void {

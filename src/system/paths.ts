@@ -52,8 +52,8 @@ export function workFolder(root: string, name: string): string {
   return choices.find(fs.existsSync) ?? choices.find(isSuitable) ?? path.join(projectHome(root), 'work', name);
 }
 
-const nearestExisting = (place: string): string =>
-  fs.existsSync(place) ? place : nearestExisting(path.dirname(place));
+const nearestExisting = (fullPath: string): string =>
+  fs.existsSync(fullPath) ? fullPath : nearestExisting(path.dirname(fullPath));
 
 function isWritable(folder: string): boolean {
   try {

@@ -19,7 +19,7 @@ async function make(call) {
     root: repo.root,
     worktree,
     home: `${worktree}.home`,
-    register: `${worktree}.processes`,
+    pidDir: `${worktree}.processes`,
     log: `${worktree}.log`,
   };
   const setting = { ...places, run: 'run', sandbox, mask: (text) => text, signal: new AbortController().signal };

@@ -31,7 +31,7 @@ function asUser(variables) {
 
 async function call(agent, job = {}, worktree = tempFolder()) {
   const [root, scratch] = [tempFolder(), tempFolder()];
-  const places = { root, worktree, home: `${scratch}/home`, register: `${scratch}/register`, log: `${scratch}/log` };
+  const places = { root, worktree, home: `${scratch}/home`, pidDir: `${scratch}/pids`, log: `${scratch}/log` };
   const setting = {
     ...places,
     run: 'run',

@@ -12,27 +12,27 @@ import { tempFolder } from '../support/project.js';
 
 function written(notes = ['one', 'twö\u2028', 'three']) {
   const folder = tempFolder();
-  const places = {
+  const paths = {
     folder,
     ...Object.fromEntries(['journal', 'lock', 'inbox', 'anchor'].map((name) => [name, path.join(folder, name)])),
   };
-  const journal = Journal.create(places, manifest());
+  const journal = Journal.create(paths, manifest());
   for (const text of notes) journal.record({ type: 'run.steered', text });
   journal.close();
-  const bytes = fs.readFileSync(places.journal);
+  const bytes = fs.readFileSync(paths.journal);
   const rewrite = (change) =>
-    fs.writeFileSync(places.journal, `${change(bytes.toString().trimEnd().split('\n')).join('\n')}\n`);
-  return { places, bytes, rewrite };
+    fs.writeFileSync(paths.journal, `${change(bytes.toString().trimEnd().split('\n')).join('\n')}\n`);
+  return { paths, bytes, rewrite };
 }
 
 test('any changed byte is noticed', () => {
-  const { places, bytes } = written();
+  const { paths, bytes } = written();
   fc.assert(
     fc.property(fc.nat(bytes.length - 2), fc.integer({ min: 1, max: 255 }), (at, flip) => {
       const damaged = Buffer.from(bytes);
       damaged[at] ^= flip;
-      fs.writeFileSync(places.journal, damaged);
-      expect(() => readJournal(places)).toThrow(
+      fs.writeFileSync(paths.journal, damaged);
+      expect(() => readJournal(paths)).toThrow(
         `damaged at line ${bytes.subarray(0, at).toString().split('\n').length}`,
       );
     }),
@@ -46,55 +46,55 @@ test.each([
   ['a repeated line', (lines) => [...lines, lines.at(-1)], 'line 5'],
   ['a rollback', (lines) => lines.slice(0, 3), 'rolled back'],
 ])('%s is named', (_, change, message) => {
-  const { places, rewrite } = written();
+  const { paths, rewrite } = written();
   rewrite(change);
-  expect(() => readJournal(places)).toThrow(message);
+  expect(() => readJournal(paths)).toThrow(message);
 });
 
 test('a journal rewritten with a sound chain is noticed by its anchor', () => {
-  const { places } = written();
+  const { paths } = written();
   let previous = '';
-  const lines = readJournal(places).entries.map((entry) => {
+  const lines = readJournal(paths).entries.map((entry) => {
     const { line, hash } = seal({ ...entry, text: 'forged' }, previous);
     previous = hash;
     return line;
   });
-  fs.writeFileSync(places.journal, lines.join(''));
-  expect(() => readJournal(places)).toThrow('rewritten');
+  fs.writeFileSync(paths.journal, lines.join(''));
+  expect(() => readJournal(paths)).toThrow('rewritten');
 });
 
 test.each([
   ['cut short', (bytes) => bytes.subarray(0, -9), ['one', 'two', 'next']],
   ['half written', (bytes) => `${bytes}{"seq":5,"at`, ['one', 'two', 'three', 'next']],
 ])('a last line that is %s is dropped, and writing goes on', async (_, tear, notes) => {
-  const { places, bytes } = written(['one', 'two', 'three']);
-  fs.writeFileSync(places.journal, tear(bytes));
-  const journal = await Journal.open(places);
+  const { paths, bytes } = written(['one', 'two', 'three']);
+  fs.writeFileSync(paths.journal, tear(bytes));
+  const journal = await Journal.open(paths);
   journal.record({ type: 'run.steered', text: 'next' });
   journal.close();
   expect(
-    readJournal(places)
+    readJournal(paths)
       .entries.slice(1)
       .map(({ text }) => text),
   ).toEqual(notes);
 });
 
 test('a journal of a later format is refused', () => {
-  const { places } = written([]);
-  fs.rmSync(places.anchor);
-  fs.writeFileSync(places.journal, seal({ seq: 1, type: 'run.started', format: 99 }, '').line);
-  expect(() => readJournal(places)).toThrow('later Loki');
+  const { paths } = written([]);
+  fs.rmSync(paths.anchor);
+  fs.writeFileSync(paths.journal, seal({ seq: 1, type: 'run.started', format: 99 }, '').line);
+  expect(() => readJournal(paths)).toThrow('later Loki');
 });
 
 test('there is one writer, and a message is recorded once even if it is seen twice', async () => {
-  const { places } = written([]);
-  const journal = await Journal.open(places);
-  expect(await Journal.open(places)).toBeNull();
-  const file = post(places, { type: 'steer', text: 'once' });
+  const { paths } = written([]);
+  const journal = await Journal.open(paths);
+  expect(await Journal.open(paths)).toBeNull();
+  const file = post(paths, { type: 'steer', text: 'once' });
   const message = fs.readFileSync(file);
   drain(journal);
   fs.writeFileSync(file, message);
   drain(journal);
   journal.close();
-  expect([journal.state.steering, fs.readdirSync(places.inbox)]).toEqual([['once'], []]);
+  expect([journal.state.steering, fs.readdirSync(paths.inbox)]).toEqual([['once'], []]);
 });

@@ -30,17 +30,17 @@ export async function clean(cwd: string): Promise<Cleaned> {
   for (const run of runs) followMove(run);
   const cleaned: Cleaned = { removed: [], kept: [] };
 
-  for (const run of runs.filter(({ places }) => fs.existsSync(places.work))) {
-    const { places } = run;
+  for (const run of runs.filter(({ paths }) => fs.existsSync(paths.work))) {
+    const { paths } = run;
     try {
       const done = await withRunLockIfFree(run, async (journal) => {
         await salvageCalls(repo, journal);
-        await removeWorkFolder(places.work);
+        await removeWorkFolder(paths.work);
       });
-      if (done) cleaned.removed.push(places.work);
-      else cleaned.kept.push({ path: places.work, reason: `run ${run.id} is running` });
+      if (done) cleaned.removed.push(paths.work);
+      else cleaned.kept.push({ path: paths.work, reason: `run ${run.id} is running` });
     } catch (error) {
-      cleaned.kept.push({ path: places.work, reason: `it may hold unsaved work. ${explain(error).message}` });
+      cleaned.kept.push({ path: paths.work, reason: `it may hold unsaved work. ${explain(error).message}` });
     }
   }
 
@@ -54,15 +54,15 @@ export async function clean(cwd: string): Promise<Cleaned> {
 
   const cache = cacheFolder(repo.root);
   if (!fs.existsSync(cache)) return cleaned;
-  if (runs.some(({ places }) => isLocked(places.lock))) cleaned.kept.push({ path: cache, reason: 'a run is using it' });
+  if (runs.some(({ paths }) => isLocked(paths.lock))) cleaned.kept.push({ path: cache, reason: 'a run is using it' });
   else await removeFolder(cache).then(() => cleaned.removed.push(cache));
   return cleaned;
 }
 
 /** Ends what a crashed run left running, and keeps what its calls had done. */
 export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
-  const { state, places } = journal;
-  await ProcessTree.endAll(places.pidDir);
+  const { state, paths } = journal;
+  await ProcessTree.endAll(paths.pidDir);
   const priceOf = priceList(state.manifest.config.models.prices);
   await withExecutor(repo, journal, warnOnConsole, (executor) =>
     closeOpenCalls({ state, journal, executor, priceOf, control: { signal: AbortSignal.abort() } }),

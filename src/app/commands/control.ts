@@ -33,9 +33,9 @@ async function until(run: StoredRun, holds: () => boolean | Promise<boolean>): P
 /** Gets a message to the run's writer; if there is none, this process is the writer for a moment. Returns its name. */
 async function deliver(run: StoredRun, message: Message): Promise<string> {
   refuseInsideRun();
-  const file = post(run.places, message);
+  const file = post(run.paths, message);
   await until(run, async () => {
-    if (fs.existsSync(file) && !isLocked(run.places.lock)) await withRunLockIfFree(run, (journal) => drain(journal));
+    if (fs.existsSync(file) && !isLocked(run.paths.lock)) await withRunLockIfFree(run, (journal) => drain(journal));
     return !fs.existsSync(file);
   });
   return path.basename(file);
@@ -43,17 +43,17 @@ async function deliver(run: StoredRun, message: Message): Promise<string> {
 
 export async function pause(cwd: string, wanted?: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  if (isLocked(run.places.lock)) await deliver(run, { type: 'pause' });
+  if (isLocked(run.paths.lock)) await deliver(run, { type: 'pause' });
   return readRun(run).status;
 }
 
 /** Returns once the run and all of its processes have ended, even those that a crashed run left behind. */
 export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  if (isLocked(run.places.lock)) await deliver(run, { type: 'stop' });
-  await until(run, () => !isLocked(run.places.lock));
+  if (isLocked(run.paths.lock)) await deliver(run, { type: 'stop' });
+  await until(run, () => !isLocked(run.paths.lock));
   followMove(run);
-  await ProcessTree.endAll(run.places.pidDir);
+  await ProcessTree.endAll(run.paths.pidDir);
   const { manifest, ending, calls } = readRun(run).state;
   // Workers go on when their conductor dies.
   if (manifest.config.executor === 'temporal' && (!ending || calls.some(({ result }) => !result))) {

@@ -12,7 +12,7 @@ export async function getStatus(cwd: string, wanted: string | undefined): Promis
   const run = findRun(cwd, wanted);
   const { state, status } = readRun(run);
   const isStale =
-    status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.places.folder, name)));
+    status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.paths.folder, name)));
   if (status.state !== 'running' && (isStale || newlyOverdue(state).length > 0)) {
     await (await import('../runs/writer.ts')).withRunLockIfFree(run, flagOverdue);
   }

@@ -38,7 +38,7 @@ interface WorkerContext {
   repo: Repo;
   config: Config;
   agents: AgentConfig[];
-  places: RunPaths;
+  paths: RunPaths;
   /** What has passed here in the latest runs, so that a run's jobs do not each test its base again. */
   passes: Map<string, PassCache>;
 }
@@ -76,11 +76,11 @@ export async function work(
   const server = await Server.connect();
   await server.workers(queue).finally(() => server.close());
 
-  const places = runPaths(repo.root, `worker-${name}`);
+  const paths = runPaths(repo.root, `worker-${name}`);
   await fs.promises.mkdir(path.dirname(workerLock(repo.root, name)), { recursive: true, mode: 0o700 });
   const lock = tryLock(workerLock(repo.root, name));
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
-  const sweep = (): Promise<void> => ProcessTree.endAll(places.pidDir).then(() => removeWorkFolder(places.work));
+  const sweep = (): Promise<void> => ProcessTree.endAll(paths.pidDir).then(() => removeWorkFolder(paths.work));
   const mask = projectMask(repo.root, config.checks).text;
   const passes = new Map<string, PassCache>();
   try {
@@ -94,7 +94,7 @@ export async function work(
         transport,
         inform: observer.inform,
         perform: (...job) =>
-          perform({ repo, config, agents, places, passes }, ...job).catch((error) => {
+          perform({ repo, config, agents, paths, passes }, ...job).catch((error) => {
             // Temporal keeps the message.
             const { message, remedy } = explain(error);
             throw new LokiError(mask(message), remedy);
@@ -119,12 +119,12 @@ async function perform(
   const { repo, config } = context;
   // A job that this worker was cut off from may come back to it while the first try is still ending.
   const id = randomId();
-  const folder = path.join(context.places.work, id);
+  const folder = path.join(context.paths.work, id);
   // Not the run's own ref, as this clone may be the conductor's too.
   const ref = `refs/loki/jobs/${id}`;
-  const places = { ...context.places, work: folder, logs: path.join(folder, 'logs') };
+  const paths = { ...context.paths, work: folder, logs: path.join(folder, 'logs') };
   const passes = remember(context.passes, run, context.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
-  const executor = new LocalExecutor(repo, places, { run, config, spec: request.spec, parallel: 1 }, () => ref, passes);
+  const executor = new LocalExecutor(repo, paths, { run, config, spec: request.spec, parallel: 1 }, () => ref, passes);
   try {
     if (!('call' in request)) {
       const project = withAccess(request.check.project, config.checks);
@@ -137,8 +137,8 @@ async function perform(
     const project = withAccess(request.call.project, config.checks);
     const call = await executor.call({ ...request.call, agent, project }, signal);
     if (call.work) await repo.git(['update-ref', '-d', ref]);
-    const log = readIfExists(path.join(places.logs, `call-${request.call.id}.log`)) ?? '';
-    const patchFile = path.join(places.logs, patchName(request.call.id));
+    const log = readIfExists(path.join(paths.logs, `call-${request.call.id}.log`)) ?? '';
+    const patchFile = path.join(paths.logs, patchName(request.call.id));
     const patch = unlessMissing(() => fs.readFileSync(patchFile, 'base64'), '');
     return { call, log: log.slice(-LOG_CHARACTERS), ...(patch && { patch }) };
   } finally {

@@ -39,7 +39,7 @@ export function callDetails(followed: FollowedRun, wanted: string): CallView {
   const { run, state } = followed;
   const found = state.calls.find(({ id }) => String(id) === wanted);
   const call = known(found, followed, `call "${wanted}"`);
-  const stem = path.join(run.places.logs, `call-${Number(call.id)}`);
+  const stem = path.join(run.paths.logs, `call-${Number(call.id)}`);
   const log = `${stem}.log`;
   const size = fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0;
   const isCut = size > MAX_LOG_BYTES;

@@ -35,7 +35,7 @@ export class FollowedRun {
   private summarised: RunSummary | undefined;
 
   constructor(readonly run: StoredRun) {
-    const { entries, hash, bytes } = readJournal(run.places);
+    const { entries, hash, bytes } = readJournal(run.paths);
     this.state = fold(entries.slice(0, 1));
     this.end = { seq: entries.length, hash, bytes };
     for (const entry of entries) this.take(entry);
@@ -45,14 +45,14 @@ export class FollowedRun {
   catchUp(): boolean {
     if (!this.readNewLines()) return false;
     if (this.state.ending || this.liveAt === null || Date.now() - this.liveAt < PROBE_MS) return true;
-    const isLive = isLocked(this.run.places.lock);
+    const isLive = isLocked(this.run.paths.lock);
     this.liveAt = isLive ? Date.now() : null;
     // A run that ended between the two looks must not seem to have crashed.
     return isLive || this.readNewLines();
   }
 
   summary(): RunSummary {
-    const version = [this.end.seq, this.isRunning, fs.existsSync(this.run.places.receipt)].map(Number).join('.');
+    const version = [this.end.seq, this.isRunning, fs.existsSync(this.run.paths.receipt)].map(Number).join('.');
     if (this.summarised?.version !== version)
       this.summarised = summaryOf(this.state, statusIn(this.run, this.state, this.isRunning), version);
     return this.summarised;
@@ -70,9 +70,9 @@ export class FollowedRun {
 
   private readNewLines(): boolean {
     const { end, run } = this;
-    const { size } = fs.statSync(run.places.journal);
+    const { size } = fs.statSync(run.paths.journal);
     if (size <= end.bytes) return size === end.bytes;
-    const added = bytesOf(run.places.journal, end.bytes, size);
+    const added = bytesOf(run.paths.journal, end.bytes, size);
     const whole = added.lastIndexOf('\n') + 1;
     for (const line of added.toString('utf8', 0, whole).split('\n').slice(0, -1)) {
       const link = unseal(line, end.hash);

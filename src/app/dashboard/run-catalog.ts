@@ -50,7 +50,7 @@ export class RunCatalog {
     try {
       const known = this.followed.get(id);
       if (known?.catchUp()) return known;
-      const fresh = new FollowedRun({ id, root: this.root, places: runPaths(this.root, id), isNamed: true });
+      const fresh = new FollowedRun({ id, root: this.root, paths: runPaths(this.root, id), isNamed: true });
       if (!fresh.catchUp()) throw new LokiError(`The journal of ${id} changed while it was read.`, 'Try again.');
       this.followed.set(id, fresh);
       return fresh;

@@ -56,7 +56,7 @@ async function runMergeChecks(
   merge: Merge,
   observer: DeliveryObserver,
 ): Promise<CheckResult[]> {
-  const { state, places } = journal;
+  const { state, paths } = journal;
   const { manifest } = state;
   // The user's newer commits may have changed the commands, so today's settings count.
   const today = loadConfig(repo.root, manifest.folder);
@@ -65,7 +65,7 @@ async function runMergeChecks(
   const warning = sandboxWarning(config);
   if (warning) observer.warn(warning);
 
-  const executor = new LocalExecutor(repo, places, { ...manifest, config, spec: state.originalSpec });
+  const executor = new LocalExecutor(repo, paths, { ...manifest, config, spec: state.originalSpec });
   try {
     const results = await executor.check(mergeRequest(state, config, merge), observer.stop);
     observer.stop.throwIfAborted();
@@ -74,9 +74,9 @@ async function runMergeChecks(
     if (!observer.stop.aborted) throw error;
     throw new LokiError(`The check was stopped. ${NOTHING_CHANGED.apply}`, 'Run `loki apply` again.', EXIT.waiting);
   } finally {
-    await ProcessTree.endAll(places.pidDir);
+    await ProcessTree.endAll(paths.pidDir);
     // The worktree of a call that is still open may hold the only copy of its work.
-    if (state.calls.every(({ result }) => result)) await removeFolder(places.work);
+    if (state.calls.every(({ result }) => result)) await removeFolder(paths.work);
   }
 }
 

@@ -21,12 +21,12 @@ import { besideReceipt, locateReceipt, openReceipt, signReceipt } from './file.t
 import { masked } from './mask.ts';
 
 /** Writes a run's receipt, its signature and its pages. Doing it again fixes whatever is missing or edited. */
-export async function writeReceipt(repo: Repo, places: RunPaths, state: RunState): Promise<void> {
+export async function writeReceipt(repo: Repo, paths: RunPaths, state: RunState): Promise<void> {
   const key = signingKey();
-  const journal = chainHead(readJournal(places).entries);
+  const journal = chainHead(readJournal(paths).entries);
   const { onto, head } = finalRequest(state);
-  const receipt = signedHere(places, journal) ?? derive(repo.root, state, journal, await diffHash(repo, onto, head));
-  const file = places.receipt;
+  const receipt = signedHere(paths, journal) ?? derive(repo.root, state, journal, await diffHash(repo, onto, head));
+  const file = paths.receipt;
   replaceFile(besideReceipt(file, 'md'), receiptMarkdown(receipt, fingerprintOf(key)), { durable: false });
   replaceFile(besideReceipt(file, 'html'), await receiptHtml(receipt, fingerprintOf(key)), { durable: false });
   replaceFile(besideReceipt(file, 'dsse.json'), `${toJson(signReceipt(receipt, key))}\n`);
@@ -47,9 +47,9 @@ function chainHead(entries: readonly Entry[]): Receipt['journal'] {
 }
 
 /** The stored receipt, if this machine signed it for this very journal. */
-function signedHere(places: RunPaths, journal: Receipt['journal']): Receipt | null {
+function signedHere(paths: RunPaths, journal: Receipt['journal']): Receipt | null {
   const key = existingKey();
-  const opened = key && fs.existsSync(places.receipt) ? orRefusal(() => openReceipt(places.receipt)) : null;
+  const opened = key && fs.existsSync(paths.receipt) ? orRefusal(() => openReceipt(paths.receipt)) : null;
   if (!key || !opened || !('receipt' in opened)) return null;
   return opened.signer === fingerprintOf(key) && opened.receipt.journal.hash === journal.hash ? opened.receipt : null;
 }
@@ -68,7 +68,7 @@ export function showReceipt(cwd: string, wanted?: string): Receipt {
   const run = findRun(cwd, wanted, 'any');
   const { entries, state, status } = readRun(run);
   const journal = chainHead(entries);
-  if (state.verdict) return signedHere(run.places, journal) ?? derive(run.root, state, journal, null);
+  if (state.verdict) return signedHere(run.paths, journal) ?? derive(run.root, state, journal, null);
   throw new LokiError(
     `Run ${status.run} has no receipt yet. ${status.why.join(' ')}`,
     status.next ? `Next: ${status.next}` : 'Start a new run.',

@@ -21,8 +21,8 @@ export async function awaitRun(
   deadline: number,
   signal: AbortSignal,
 ): Promise<RunSnapshot> {
-  for (let seen = -1; Date.now() < deadline && isLocked(run.places.lock); await sleep(POLL_MS, null, { signal })) {
-    const { size } = fs.statSync(run.places.journal);
+  for (let seen = -1; Date.now() < deadline && isLocked(run.paths.lock); await sleep(POLL_MS, null, { signal })) {
+    const { size } = fs.statSync(run.paths.journal);
     if (size === seen) continue;
     seen = size;
     const snapshot = readRun(run);
@@ -37,7 +37,7 @@ export function activeRun(root: string): string | undefined {
     .filter((id) => !id.endsWith(VERIFY_SUFFIX))
     .slice(-RECENT_RUNS)
     .findLast((id) => {
-      const places = runPaths(root, id);
-      return isLocked(places.lock) && readRun({ id, root, places }).status.state === 'running';
+      const paths = runPaths(root, id);
+      return isLocked(paths.lock) && readRun({ id, root, paths }).status.state === 'running';
     });
 }

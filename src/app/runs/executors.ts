@@ -16,8 +16,8 @@ export async function withExecutor(
   warn: (text: string) => void,
   work: (executor: Executor) => Promise<void>,
 ): Promise<void> {
-  const { state, places } = journal;
-  const local = new LocalExecutor(repo, places, { ...state.manifest, spec: state.originalSpec });
+  const { state, paths } = journal;
+  const local = new LocalExecutor(repo, paths, { ...state.manifest, spec: state.originalSpec });
   if (!usesWorkers(state.manifest)) return work(local);
   const { withWorkers } = await import('./workers.ts');
   await withWorkers({ repo, journal, local }, async (executor, tidy) => {

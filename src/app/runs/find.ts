@@ -14,12 +14,12 @@ import { type RunPaths, runPaths, runsFolder } from '../../system/paths.ts';
 export interface StoredRun {
   id: string;
   root: string;
-  places: RunPaths;
+  paths: RunPaths;
   /** Commands that are shown must name it, as it may not be the latest run when they are read. */
   isNamed?: boolean;
 }
 
-export const storedRun = (root: string, id: string): StoredRun => ({ id, root, places: runPaths(root, id) });
+export const storedRun = (root: string, id: string): StoredRun => ({ id, root, paths: runPaths(root, id) });
 
 /** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
 export function rootOf(cwd: string): string {
@@ -65,15 +65,15 @@ export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 
 }
 
 export function statusIn(run: StoredRun, state: RunState, isLive: boolean): RunStatus {
-  const receipt = fs.existsSync(run.places.receipt) ? run.places.receipt : null;
+  const receipt = fs.existsSync(run.paths.receipt) ? run.paths.receipt : null;
   const isLatest = !run.isNamed && latestBuild(listFolder(runsFolder(run.root))) === run.id;
   return statusOf(state, { isLive, isLatest, receipt, now: Date.now() });
 }
 
 export function readRun(run: StoredRun): { entries: Entry[]; state: RunState; status: RunStatus; isAnchored: boolean } {
   // The lock comes first: a run that ends between the two looks must not seem to have crashed.
-  const isLive = isLocked(run.places.lock);
-  const { entries, isAnchored } = readJournal(run.places);
+  const isLive = isLocked(run.paths.lock);
+  const { entries, isAnchored } = readJournal(run.paths);
   const state = fold(entries);
   return { entries, state, status: statusIn(run, state, isLive), isAnchored };
 }

@@ -6,20 +6,20 @@ import { isLocked } from '../../system/lock.ts';
 import { runPaths } from '../../system/paths.ts';
 import type { StoredRun } from './find.ts';
 
-const rootFileOf = ({ places }: StoredRun): string => path.join(places.folder, 'root');
+const rootFileOf = ({ paths }: StoredRun): string => path.join(paths.folder, 'root');
 
 export const recordRoot = (run: StoredRun): void => writeFile(rootFileOf(run), run.root);
 
 /** Fetches them from where they were. A copy of a repository takes nothing from the original. */
 export function followMove(run: StoredRun): void {
   const root = readIfExists(rootFileOf(run));
-  if (root === null || root === run.root || isLocked(run.places.lock)) return;
+  if (root === null || root === run.root || isLocked(run.paths.lock)) return;
   const before = runPaths(root, run.id);
   const isCopy = fs.existsSync(before.folder);
   for (const part of ['work', 'anchor'] as const) {
-    if (isCopy || !fs.existsSync(before[part]) || fs.existsSync(run.places[part])) continue;
-    fs.mkdirSync(path.dirname(run.places[part]), { recursive: true, mode: 0o700 });
-    fs.renameSync(before[part], run.places[part]);
+    if (isCopy || !fs.existsSync(before[part]) || fs.existsSync(run.paths[part])) continue;
+    fs.mkdirSync(path.dirname(run.paths[part]), { recursive: true, mode: 0o700 });
+    fs.renameSync(before[part], run.paths[part]);
   }
   recordRoot(run);
 }

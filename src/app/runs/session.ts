@@ -58,7 +58,7 @@ export async function begin(
   if (usesWorkers(manifest)) await (await import('./workers.ts')).requireWorkers(repo, manifest, observer);
   const run = storedRun(repo.root, manifest.run);
   prepareStore(repo.root);
-  const journal = Journal.create(run.places, manifest);
+  const journal = Journal.create(run.paths, manifest);
   recordRoot(run);
   observer.onEvent({ type: 'run.started', seq: 1, at: journal.state.startedAt, ...manifest }, journal.state);
   return drive(repo, run, journal, observer, { acceptsQuote, isResumed: false });
@@ -74,7 +74,7 @@ export async function resume(
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);
   followMove(run);
-  const journal = await Journal.open(run.places);
+  const journal = await Journal.open(run.paths);
   if (!journal)
     throw new LokiError(
       `Run ${run.id} is already running, in another process.`,
@@ -91,7 +91,7 @@ function drive(
   observer: RunObserver,
   { acceptsQuote, isResumed }: { acceptsQuote: boolean; isResumed: boolean },
 ): Promise<Result> {
-  const { state, places } = journal;
+  const { state, paths } = journal;
   const control = new Control();
   const stop = (): void => control.stop();
   observer.stop.addEventListener('abort', stop);
@@ -105,7 +105,7 @@ function drive(
         () => openQuestions(state).some(({ id }) => id === entry.id) && notifier.send('question', state, entry.id),
       );
     });
-    await ProcessTree.endAll(places.pidDir);
+    await ProcessTree.endAll(paths.pidDir);
     // An order to pause or stop was meant for the last process, and is dropped here.
     if (isResumed) drain(journal);
     refuseArchived(state);
@@ -138,9 +138,9 @@ function drive(
       });
     }
     await promptContext.close();
-    if (state.verdict) await writeReceipt(repo, places, state);
+    if (state.verdict) await writeReceipt(repo, paths, state);
     // The worktree of a call that is still open may hold the only copy of its work.
-    if (state.calls.every(({ result }) => result)) await removeWorkFolder(places.work);
+    if (state.calls.every(({ result }) => result)) await removeWorkFolder(paths.work);
     if (hasWork && !state.manifest.given) notifier.send('ended', state);
     return { root: run.root, status: statusIn(run, state, false), exitCode: exitCodeOf(state) };
   }).finally(() => observer.stop.removeEventListener('abort', stop));

@@ -47,7 +47,7 @@ export function withWorkers(
   { repo, journal, local }: { repo: Repo; journal: Journal; local: Executor },
   work: (executor: Executor, tidy: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
-  const { state, places } = journal;
+  const { state, paths } = journal;
   const { run, config } = state.manifest;
   const spec = state.originalSpec;
   const mask = projectMask(repo.root, config.checks, spec.text);
@@ -56,7 +56,7 @@ export function withWorkers(
       {
         run,
         repo,
-        places,
+        paths,
         local,
         spec: { source: spec.source, text: mask.text(spec.text) },
         masked: (data) => maskData(data, mask),

@@ -25,9 +25,9 @@ export async function withRunLock<T>(
   warn: Warn,
   work: (notifier: Notifier) => Promise<T>,
 ): Promise<T> {
-  const { state, places } = journal;
+  const { state, paths } = journal;
   const notifier = new Notifier(run, warn);
-  const audit = path.join(places.folder, 'audit.md');
+  const audit = path.join(paths.folder, 'audit.md');
   let timer: NodeJS.Timeout | undefined;
   let hasFailed = false;
   const tryTo = (write: () => void): void => {
@@ -42,14 +42,14 @@ export async function withRunLock<T>(
     timer = undefined;
     const views = viewsOf(state, statusIn({ ...run, isNamed: true }, state, isLive));
     for (const [name, content] of Object.entries(views))
-      replaceFile(path.join(places.folder, name), content, { durable: false });
+      replaceFile(path.join(paths.folder, name), content, { durable: false });
   };
 
   tryTo(() =>
     replaceFile(
       audit,
       AUDIT_HEADER +
-        readJournal(places)
+        readJournal(paths)
           .entries.map((entry) => auditLine(entry, state))
           .join(''),
       { durable: false },
@@ -76,6 +76,6 @@ export async function withRunLockIfFree<T>(
   run: StoredRun,
   work: (journal: Journal) => T | Promise<T>,
 ): Promise<{ result: T } | null> {
-  const journal = await Journal.open(run.places);
+  const journal = await Journal.open(run.paths);
   return journal && { result: await withRunLock(run, journal, warnOnConsole, async () => work(journal)) };
 }

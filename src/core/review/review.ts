@@ -95,8 +95,8 @@ export function findingsOf(ballots: readonly Ballot[], earlier: number): Finding
 }
 
 export function describeFinding({ id, severity, file, line, title, scenario, by }: Finding): string {
-  const place = file ? ` ${file}${line ? `:${line}` : ''}` : '';
-  return `${id} (${severity}, by ${by.join(' and ')})${place}: ${title}${scenario ? `. ${scenario}` : ''}`;
+  const location = file ? ` ${file}${line ? `:${line}` : ''}` : '';
+  return `${id} (${severity}, by ${by.join(' and ')})${location}: ${title}${scenario ? `. ${scenario}` : ''}`;
 }
 
 /** What each panel has to say now. Only an open finding blocks. */

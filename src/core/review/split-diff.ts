@@ -2,7 +2,7 @@ import { isLockfile } from '../checks/file-roles.ts';
 import { count } from '../text.ts';
 
 /**
- * Cuts a diff into parts of at most `most` characters, between files if possible. Binary files and lockfiles are only
+ * Cuts a diff into parts of at most `max` characters, between files if possible. Binary files and lockfiles are only
  * named.
  */
 export function splitDiff(diff: string, max: number): string[] {

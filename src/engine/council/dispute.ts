@@ -70,7 +70,7 @@ export async function hearDispute(
 }
 
 async function without(run: Run, commit: string, file: string): Promise<string> {
-  const tree = await run.repo.edit(commit, new Map([[file, null]]), run.journal.places.work);
+  const tree = await run.repo.edit(commit, new Map([[file, null]]), run.journal.paths.work);
   return hold(run, await run.repo.commit(tree, [commit], 'Set the evidence aside'));
 }
 

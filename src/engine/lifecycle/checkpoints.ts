@@ -52,7 +52,7 @@ async function checkpointOf(
 }
 
 const fileOf = ({ journal }: Run, phase: string): string =>
-  path.join(journal.places.folder, 'checkpoints', `${phase}.json`);
+  path.join(journal.paths.folder, 'checkpoints', `${phase}.json`);
 
 const textOf = (checkpoint: Checkpoint): string => `${JSON.stringify({ format: 1, ...checkpoint }, null, 2)}\n`;
 

@@ -21,7 +21,7 @@ export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
     const text = `# ${phaseLabel(phase)}\n\nLoki wrote this from the run's journal.\n\n${document.form === 'tasks' ? taskList(state) : results(state, phase)}\n`;
     entries.set(pathOf(document), { mode: '100644', id: await repo.store(run.mask(text)) });
   }
-  const tree = await repo.edit(tip, entries, journal.places.work);
+  const tree = await repo.edit(tip, entries, journal.paths.work);
   if (tree === (await repo.treeOf(tip))) return;
   const commit = await hold(
     run,

@@ -15,7 +15,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     ...Object.values(plan?.commands ?? {}),
   ];
   const whole = task.lineage?.whole;
-  const place = spec === state.originalSpec ? SPEC_COPY : spec.source;
+  const location = spec === state.originalSpec ? SPEC_COPY : spec.source;
   const isResearch = task.category === 'research';
   return [
     `# Task ${task.id}: ${task.title}\n`,
@@ -48,7 +48,7 @@ export function describeTask(state: RunState, task: TaskState): string {
     part('Existing tests and settings that you may change', bullets(task.changesTests)),
     part('Commands that must pass', isResearch ? '' : bullets(unique(commands.flatMap((line) => line || [])))),
     part(
-      `The spec${place ? ` (${place})` : ''}, for context`,
+      `The spec${location ? ` (${location})` : ''}, for context`,
       quoted('spec', task.origin === 'plan' ? excerpt(spec.text, requirements) : clip(spec.text, 4 * MAX_SPEC)),
     ),
   ]

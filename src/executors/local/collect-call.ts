@@ -19,7 +19,7 @@ const MAX_LISTED = 10;
 
 interface CollectOptions {
   repo: Repo;
-  places: RunPaths;
+  paths: RunPaths;
   run: string;
   /** `checks.copy`. */
   copy: readonly string[];
@@ -36,8 +36,8 @@ export async function collectCall(
   resultFile: ResultFile,
   saved: SavedResult,
 ): Promise<CallResult> {
-  const { repo, places } = options;
-  const worktree = new Worktree(repo, path.join(places.work, `call-${call.id}`));
+  const { repo, paths } = options;
+  const worktree = new Worktree(repo, path.join(paths.work, `call-${call.id}`));
   let collected: CallResult = { ...saved.result, work: saved.work ?? null };
   if (worktree.exists) unhide(worktree.folder);
   try {
@@ -51,7 +51,7 @@ export async function collectCall(
   }
   const { work, ...result } = collected;
   if (work) resultFile.write({ ...saved, result, work });
-  options.outputMask.revise(path.join(places.logs, `call-${call.id}.log`));
+  options.outputMask.revise(path.join(paths.logs, `call-${call.id}.log`));
   await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
   return collected;
 }
@@ -62,7 +62,7 @@ async function commitWork(
   worktree: Worktree,
   saved: SavedResult,
 ): Promise<CallResult> {
-  const { repo, places, run, copy, mask, outputMask } = options;
+  const { repo, paths, run, copy, mask, outputMask } = options;
   const { task = { paths: [], asksForLockfile: false }, startedMs = 0 } = saved;
   const { tree, ignored, notes, refusals, secrets } = await takeSnapshot(worktree, {
     from: call.from,
@@ -71,7 +71,7 @@ async function commitWork(
     fromSetup: saved.leftOut,
     copy,
     copied: copiedSecrets(repo.root, copy),
-    patch: { file: path.join(places.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
+    patch: { file: path.join(paths.logs, patchName(call.id)), name: `.loki/runs/${run}/logs/${patchName(call.id)}` },
   });
   const commit = await repo.commit(tree, [call.from], `Call ${call.id} of run ${run}`);
   await repo.setRef(options.ref, commit);

@@ -34,7 +34,7 @@ export class LocalExecutor implements Executor {
 
   constructor(
     private readonly repo: Repo,
-    private readonly places: RunPaths,
+    private readonly paths: RunPaths,
     private readonly manifest: Pick<RunManifest, 'run' | 'config' | 'parallel'> &
       Partial<Pick<RunManifest, 'checker'>> & { spec: Pick<Spec, 'source' | 'text'> },
     /** The ref that holds a call's work. */
@@ -46,7 +46,7 @@ export class LocalExecutor implements Executor {
     this.mask = projectMask(repo.root, manifest.config.checks, manifest.spec.text);
     this.outputMask = new SpokenMask(manifest.spec.text);
     const { limits } = manifest.config;
-    this.workspace = { repo, work: places.work, pidDir: places.pidDir, cache, sandbox, mask: this.mask.text, limits };
+    this.workspace = { repo, work: paths.work, pidDir: paths.pidDir, cache, sandbox, mask: this.mask.text, limits };
     // Agents mostly wait for a model, but test suites use the processors.
     this.checkSlot = pLimit(Math.max(1, Math.min(manifest.parallel >> 1, os.availableParallelism())));
   }
@@ -71,7 +71,7 @@ export class LocalExecutor implements Executor {
     const hasSetupFiles = hasSpec || setup || project.checks.copy.length > 0;
     const setupFiles = hasSetupFiles ? await fingerprints(checkout.worktree) : new Map<string, string>();
 
-    const log = path.join(this.places.logs, `call-${id}`);
+    const log = path.join(this.paths.logs, `call-${id}`);
     writeFile(`${log}.prompt.md`, job.prompt);
     const options = {
       run: this.manifest.run,
@@ -90,7 +90,7 @@ export class LocalExecutor implements Executor {
     const startedMs = resultFile.reserve();
     const result = this.outputMask.data(maskData(await callAgent({ ...request, job }, options), this.mask));
     // An agent that failed for want of space has not used up an attempt.
-    const isDiskFull = result.outcome === 'failed' && freeBytes(this.places.work) < FULL_BYTES;
+    const isDiskFull = result.outcome === 'failed' && freeBytes(this.paths.work) < FULL_BYTES;
     if (isDiskFull) result.outcome = 'interrupted';
 
     // What set-up put there is not the agent's work, unless the agent changed it.
@@ -118,7 +118,7 @@ export class LocalExecutor implements Executor {
    */
   private placeSpec(folder: string, tracked: Listing): boolean {
     const { source, text } = this.manifest.spec;
-    const place = (file: string): boolean => {
+    const write = (file: string): boolean => {
       // Skip the file if git tracks it or one of its parent names. Such a parent may be a link that leads out of the
       // worktree.
       const parts = file.split('/');
@@ -126,18 +126,18 @@ export class LocalExecutor implements Executor {
       writeFile(path.join(folder, file), text);
       return true;
     };
-    place(SPEC_COPY);
-    return source !== null && !leavesRepository(source) && place(source);
+    write(SPEC_COPY);
+    return source !== null && !leavesRepository(source) && write(source);
   }
 
   private collect(call: OpenCall, saved: SavedResult): Promise<CallResult> {
-    const { repo, places, manifest, mask, outputMask } = this;
+    const { repo, paths, manifest, mask, outputMask } = this;
     const { run, config } = manifest;
-    const options = { repo, places, run, copy: config.checks.copy, mask, outputMask, ref: this.refOf(call.id) };
+    const options = { repo, paths, run, copy: config.checks.copy, mask, outputMask, ref: this.refOf(call.id) };
     return collectCall(options, call, this.resultFileOf(call.id), saved);
   }
 
   private resultFileOf(id: number): ResultFile {
-    return new ResultFile(path.join(this.places.work, `call-${id}.json`));
+    return new ResultFile(path.join(this.paths.work, `call-${id}.json`));
   }
 }

@@ -22,7 +22,7 @@ export interface Conductor {
   run: string;
   spec: JobRequest['spec'];
   repo: Repo;
-  places: RunPaths;
+  paths: RunPaths;
   /** Runs the work that stays on this machine. */
   local: Executor;
   /** A copy without this machine's secrets. */
@@ -47,17 +47,17 @@ export class TemporalExecutor implements Executor {
     private readonly jobs: Jobs,
     private readonly transport: GitTransport,
   ) {
-    this.checking = path.join(conductor.places.work, 'checks-on-workers');
+    this.checking = path.join(conductor.paths.work, 'checks-on-workers');
   }
 
   async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
-    const { local, spec, places, masked } = this.conductor;
+    const { local, spec, paths, masked } = this.conductor;
     const { agent, id, job, project, from, task } = request;
     if (agent.type === 'manual') return { ...(await local.call(request, signal)), worker: CONDUCTOR };
     const name = `call-${id}`;
     const capability = agentQueueKey(agent);
     const prompt = masked(job.prompt);
-    writeFile(path.join(places.logs, `${name}.prompt.md`), prompt);
+    writeFile(path.join(paths.logs, `${name}.prompt.md`), prompt);
     const call = { id, from, job: { ...job, prompt }, project: withAccess(project, NO_ACCESS), ...(task && { task }) };
     try {
       await this.send(name, capability, { spec, call }, signal);
@@ -122,13 +122,13 @@ export class TemporalExecutor implements Executor {
   }
 
   private async awaitCall(id: number, capability: string, signal: AbortSignal): Promise<CallResult> {
-    const { run, repo, places, masked } = this.conductor;
+    const { run, repo, paths, masked } = this.conductor;
     const result = await this.receive(`call-${id}`, capability, signal);
     if (!result || !('call' in result))
       return { ...NO_RESULT, outcome: 'interrupted', detail: 'It was cancelled, and no worker handed anything in.' };
     const { call, log, patch, worker, lost } = result;
-    writeFile(path.join(places.logs, `call-${id}.log`), masked(log));
-    if (patch) writeFile(path.join(places.logs, patchName(id)), Buffer.from(patch, 'base64'));
+    writeFile(path.join(paths.logs, `call-${id}.log`), masked(log));
+    if (patch) writeFile(path.join(paths.logs, patchName(id)), Buffer.from(patch, 'base64'));
     const commit = call.work && commitSchema.parse(call.work.commit);
     if (commit) await repo.setRef(`refs/loki/${run}/calls/${id}`, commit);
     const work = commit ? { commit, tree: await repo.treeOf(commit) } : null;

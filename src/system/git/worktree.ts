@@ -91,8 +91,8 @@ export class Worktree {
       ...settings.flatMap((setting) => ['-c', setting.join('=')]),
       ...filtersInCheckout(await userSettings(repo)),
     ];
-    const places = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
-    const env = { ...filterEnvironment(repo.root), ...places, ...this.variables, ...variables };
+    const locations = { GIT_DIR: repo.gitDir, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index };
+    const env = { ...filterEnvironment(repo.root), ...locations, ...this.variables, ...variables };
     return git(folder, [...options, ...args], { env, input, timeoutMs: GIT_LIMIT_MS });
   }
 

@@ -28,12 +28,12 @@ export function oldSpellings({ folder }: Worktree, tracked: Listing, changed: re
 
 /** What is at a path of the worktree. Undefined if nothing is, or if the way there leads through a link or a file. */
 export function statWithin(folder: string, file: string): fs.Stats | undefined {
-  let place = folder;
-  let stat = fs.lstatSync(place, { throwIfNoEntry: false });
+  let fullPath = folder;
+  let stat = fs.lstatSync(fullPath, { throwIfNoEntry: false });
   for (const name of file.split('/').filter(Boolean)) {
     if (!stat?.isDirectory()) return undefined;
-    place = path.join(place, name);
-    stat = fs.lstatSync(place, { throwIfNoEntry: false });
+    fullPath = path.join(fullPath, name);
+    stat = fs.lstatSync(fullPath, { throwIfNoEntry: false });
   }
   return stat;
 }

@@ -17,8 +17,8 @@ export const untouched = (folder: string, before: ReadonlyMap<string, string>): 
   [...before].flatMap(([file, was]) => (was === fingerprint(folder, file) ? [file] : []));
 
 function fingerprint(folder: string, file: string): string {
-  const place = path.join(folder, file);
-  const stat = fs.lstatSync(findUnsafeSegment(folder, file) ?? place, { throwIfNoEntry: false });
-  const content = stat?.isFile() && stat.size <= MAX_HASHED_BYTES ? sha256(fs.readFileSync(place)) : stat?.mtimeMs;
+  const fullPath = path.join(folder, file);
+  const stat = fs.lstatSync(findUnsafeSegment(folder, file) ?? fullPath, { throwIfNoEntry: false });
+  const content = stat?.isFile() && stat.size <= MAX_HASHED_BYTES ? sha256(fs.readFileSync(fullPath)) : stat?.mtimeMs;
   return `${stat?.mode} ${content}`;
 }

@@ -50,10 +50,10 @@ async function wouldStore(worktree: Worktree, file: string, secrets: readonly Fo
 
 /** Replaces the file with a redacted copy atomically, so that a crash leaves one whole version. */
 async function rewrite(worktree: Worktree, source: Source, secrets: readonly Found[]): Promise<void> {
-  const place = path.join(worktree.folder, source.file);
+  const fullPath = path.join(worktree.folder, source.file);
   const draft = `${worktree.index}.redacted`;
   fs.rmSync(draft, { force: true });
   for await (const { text } of piecesOf(source.read())) fs.appendFileSync(draft, redact(text, secrets), 'latin1');
-  fs.chmodSync(draft, fs.statSync(place).mode);
-  fs.renameSync(draft, place);
+  fs.chmodSync(draft, fs.statSync(fullPath).mode);
+  fs.renameSync(draft, fullPath);
 }
