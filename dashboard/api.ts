@@ -16,7 +16,7 @@ export const token = (): string => localStorage.getItem('token') ?? '';
 export const runPath = (run: string, part = '', query?: Record<string, string>): string =>
   `/runs/${encodeURIComponent(run)}${part && `/${part}`}${query ? `?${new URLSearchParams(query)}` : ''}`;
 
-/** With a body it is a POST. It rejects only with a LokiError. */
+/** Sends a GET request, or a POST if there is a body. Every failure is a LokiError. */
 export async function request<T>(path: string, body?: object): Promise<T> {
   const headers = { Authorization: `Bearer ${token()}`, 'Content-Type': 'application/json' };
   const lost = (): never => {
@@ -34,7 +34,9 @@ export interface Loaded<T> {
   error?: LokiError;
 }
 
-/** Reads `path`, and again whenever `version` changes. What it has stays on show while the server is away. */
+/**
+ * Fetches `path`, and again whenever `version` changes. The last data stays on screen while the server is unreachable.
+ */
 export function useData<T>(path: string, version: string): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T> & { path?: string }>({});
   const turns = useRef({ asked: 0, shown: 0 }).current;
@@ -55,7 +57,7 @@ export function useData<T>(path: string, version: string): Loaded<T> {
 
 export interface ActionState {
   isBusy: boolean;
-  /** What came of the last try. */
+  /** The last action's success message or error. */
   outcome: string | LokiError | null;
   perform(work: () => Promise<unknown>, done: string): Promise<void>;
 }

@@ -1,16 +1,16 @@
 import { graphlib, layout, type Point } from '@dagrejs/dagre';
 
-/** Above this, dagre's quicker ranking is used. */
+/** A graph with more tasks than this uses dagre's faster, rougher ranking. */
 const MAX_TASKS_FOR_BEST_RANKING = 100;
 
 export interface GraphShape {
-  /** For each task, the places of those that it waits for. */
+  /** For each task, the indexes of the tasks that it waits for. */
   after: number[][];
   width: number;
   height: number;
 }
 
-/** Tasks that are joined by edges. Points are the top left corners of tasks. */
+/** A connected component of the task graph. A node's point is the task's top left corner. */
 export interface Island {
   width: number;
   height: number;
@@ -51,7 +51,7 @@ export function layOut({ after, width, height }: GraphShape): Island[] {
         const to = Number(edge.w);
         const start = corner(from);
         const end = corner(to);
-        // dagre bends an edge in each gap and each rank. Only the latter are needed to get around tasks.
+        // dagre adds a bend in each rank and in each gap between ranks. Only those in ranks are needed to avoid tasks.
         const bends = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, at) => at % 2 === 1);
         const points = [
           { x: start.x + width, y: start.y + height / 2 },

@@ -8,13 +8,16 @@ const HIDDEN_MS = 15_000;
 
 export interface Live {
   list?: RunList;
-  /** Why the list is not being kept up. */
+  /** The error that keeps the list from updating. */
   problem: LokiError | null;
-  /** Counts connections, so that what could not be read in between is read now. */
+  /** Goes up on each connection, so that views fetch again what they missed while disconnected. */
   epoch: number;
 }
 
-/** The runs, as the server pushes them. A browser allows a host six connections, so a hidden tab polls instead. */
+/**
+ * The list of runs, as the server pushes it. Browsers allow only six connections to a host, so a hidden tab polls
+ * instead.
+ */
 export function useLive(key: string): Live {
   const [live, setLive] = useState<Live>({ problem: null, epoch: 0 });
   useEffect(() => {
@@ -33,7 +36,7 @@ export function useLive(key: string): Live {
     async function connect(): Promise<void> {
       hangUp();
       const mine = turn;
-      // An EventSource does not say why it failed, and this request does.
+      // Make an ordinary request first, because an EventSource does not say why it failed.
       const reply = await request<RunList>('/runs').catch((problem: LokiError) => problem);
       if (mine !== turn) return;
       if (reply instanceof Error) {
@@ -56,7 +59,7 @@ export function useLive(key: string): Live {
   return live;
 }
 
-/** The time, which moves on each second while `isTicking`. */
+/** The current time. The component renders again each second while `isTicking`. */
 export function useNow(isTicking: boolean): number {
   const [, setTick] = useState(0);
   useEffect(() => {

@@ -5,7 +5,7 @@ export const linkTo = (...parts: (string | number)[]): string => `#/${parts.map(
 
 function current(): string[] {
   adoptToken();
-  // Unlike decodeURIComponent, this takes a mistyped address too.
+  // Unlike decodeURIComponent, this does not throw on a malformed address.
   const decode = (part: string): string => new URLSearchParams(`part=${part}`).get('part') ?? '';
   return location.hash.split('/').slice(1).filter(Boolean).map(decode);
 }

@@ -24,7 +24,7 @@ export const Scroll = ({ title, children }: Titled): VNode => (
   </div>
 );
 
-/** What it holds is not drawn or fetched until it is opened. */
+/** A collapsible section. Its children are not rendered, and so fetch nothing, until it is opened. */
 export function Fold(props: { title: ComponentChildren; isOpen?: boolean; children: ComponentChildren }): VNode {
   const [isOpen, setOpen] = useState(props.isOpen ?? false);
   return (
@@ -58,7 +58,7 @@ export const CopyableCommand = ({ line }: { line: string }): VNode => (
 
 const STEPS = new Map(Object.entries({ ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }));
 
-/** For a link among hundreds: Tab reaches the first, and the arrow keys the others. */
+/** Keyboard props for a link in a long list. Tab reaches the first link, and the arrow keys move between links. */
 export function roving(isFirst: boolean): { tabIndex: number; onKeyDown(event: KeyboardEvent): void } {
   return { tabIndex: isFirst ? 0 : -1, onKeyDown: rove };
 }

@@ -23,7 +23,7 @@ export interface CallProps {
   run: string;
   id: string;
   version: string;
-  /** The journal says nothing while an agent works, so its log is then read each second. */
+  /** Whether to poll the agent's log each second. The journal gets no events while an agent works. */
   isLive: boolean;
 }
 

@@ -8,7 +8,7 @@ import { ActionOutcome } from './notices.tsx';
 
 export const isOver = ({ state }: RunView): boolean => state === 'finished' || state === 'archived';
 
-/** A label, a hint, and what to say once the order is given. */
+/** For each button: its label, its tooltip, and the message shown once the request is accepted. */
 const CONTROLS = {
   pause: ['Pause', 'Let the work in hand finish, and start no more', 'It pauses when the work in hand is done.'],
   stop: ['Stop', 'End the agents now. The run can be resumed', ''],

@@ -44,7 +44,7 @@ export function Changes({ path, version }: { path: string; version: string }): V
   const loaded = useData<Diff>(path, version);
   const patch = loaded.data?.patch ?? '';
   const files = useMemo(() => {
-    // A pattern's `^` would also match after U+2028, which a line of the file may hold.
+    // Split on a string, not a regular expression: `^` would also match after U+2028, which a changed line may contain.
     const [, ...parts] = `\n${patch}`.split('\ndiff --git ');
     return parts.map((part, at) => <File key={at} patch={part} />);
   }, [patch]);

@@ -13,10 +13,12 @@ import { Mark, shownState, toneOf } from './state.tsx';
 /** Above this many tasks, each shows only its id. */
 export const MAX_IN_FULL = 40;
 
-/** It is kept while a person looks at a task, so that coming back takes no time. */
+/** The last layout. It is cached so that returning from a task's page is instant. */
 let latest: Loaded<Island[]> & { key?: string } = {};
 
-/** It is laid out again only when its shape changes, and not when a task's state does. */
+/**
+ * Lays the graph out in a web worker. Only a change of shape causes a new layout; a change of a task's state does not.
+ */
 function useLayout(shape: GraphShape): Loaded<Island[]> {
   const key = JSON.stringify(shape);
   const [laidOut, setLaidOut] = useState(latest);
@@ -45,7 +47,7 @@ function curve(points: Point[]): string {
   return `${legs.join('')}m-4 -3l4 3l-4 3`;
 }
 
-/** A large graph opens where the work is. */
+/** Scrolls a large graph to a running task, or else to the first unfinished one. */
 function showWork(graph: HTMLElement | null): void {
   const box = graph?.parentElement;
   const task =

@@ -8,7 +8,9 @@ const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): VNode => (
   <tr>{cells.map((cell) => h(tag, null, all(cell.tokens)))}</tr>
 );
 
-/** HTML, images and whatever else is not named here are shown as they were typed, so a reader misses nothing. */
+/**
+ * Renders one token. HTML, images and any other unlisted token are shown as source text, so the reader misses nothing.
+ */
 function one(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case 'space':

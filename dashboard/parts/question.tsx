@@ -36,7 +36,7 @@ function Documents({ run, question, epoch }: QuestionProps & { epoch: string }):
 
 function Asks({ kind, text }: QuestionProps['question']): VNode {
   if (kind === 'quote') return <pre>{text}</pre>;
-  // An approval names a command for each document, and the page shows the documents themselves.
+  // An approval's text has a `git show` command for each document. Drop those, as the page shows the documents.
   const [first = '', ...rest] = text
     .split('\n')
     .filter((line) => kind !== 'approval' || !/^- git show \w+:/.test(line));
@@ -103,9 +103,9 @@ function AnswerForm({ run, question: { id, choices }, action }: QuestionProps & 
   );
 }
 
-/** `epoch` changes when a lost connection is back. A question's documents never change. */
+/** `epoch` changes on reconnection. A question's documents never change, so nothing else makes them load again. */
 export function Questions({ run, epoch }: { run: RunView; epoch: string }): VNode {
-  // It outlives a question, which is gone by the time that a resume can fail.
+  // The action's state lives here, not in the form: an answered question's form is gone by the time a resume fails.
   const action = useAction();
   return (
     <>

@@ -15,8 +15,8 @@ const SHAPES = {
   alert: 'M8 3v6M8 12.5v.1',
 };
 
-/** Each colour comes with a shape of its own. */
-const LOOKS: [Tone, keyof typeof SHAPES, string[]][] = [
+/** The colour and icon of each state. The icon lets a reader tell states apart without colour. */
+const STYLES: [Tone, keyof typeof SHAPES, string[]][] = [
   ['good', 'tick', ['done', 'pass', 'replied', 'VERIFIED', 'finished', 'good']],
   ['good', 'dot', ['live']],
   ['bad', 'cross', ['blocked', 'fail', 'failed', 'error', 'unusable', 'NOT VERIFIED', 'bad']],
@@ -28,14 +28,14 @@ const LOOKS: [Tone, keyof typeof SHAPES, string[]][] = [
   ['idle', 'square', ['stopped', 'archived']],
 ];
 
-const lookOf = (state: string): [Tone, keyof typeof SHAPES, ...unknown[]] =>
-  LOOKS.find(([, , states]) => states.includes(state)) ?? ['idle', 'dash'];
+const styleOf = (state: string): [Tone, keyof typeof SHAPES, ...unknown[]] =>
+  STYLES.find(([, , states]) => states.includes(state)) ?? ['idle', 'dash'];
 
-export const toneOf = (state: string): Tone => lookOf(state)[0];
+export const toneOf = (state: string): Tone => styleOf(state)[0];
 
-/** `isSilent` is for a mark that stands next to its word. */
+/** A state's icon. Set `isSilent` to hide it from screen readers when the state's name is written beside it. */
 export function Mark({ state, isSilent = false }: { state: string; isSilent?: boolean }): VNode {
-  const [tone, shape] = lookOf(state);
+  const [tone, shape] = styleOf(state);
   return (
     <svg class={`mark ${tone} ${shape}`} viewBox="0 0 16 16" role="img" aria-label={state} aria-hidden={isSilent}>
       <path d={SHAPES[shape]} />
@@ -50,7 +50,7 @@ export const Badge = ({ state }: { state: string }): VNode => (
   </span>
 );
 
-/** A headline stands alone only if it is all there is to know. */
+/** The badges for a run. The headline appears alone only if the run has finished and nothing blocks delivery. */
 export function wordsFor({ headline, state, blockers }: RunCondition): string[] {
   if (!headline) return [state];
   if (state !== 'finished') return [headline, state];
@@ -65,6 +65,6 @@ export const Badges = ({ run }: { run: RunCondition }): VNode => (
   </span>
 );
 
-/** Nothing of a run that stands still is running. */
+/** Shows "running" and "current" as "unfinished" when the run itself is not running. */
 export const shownState = (state: string, isLive: boolean): string =>
   isLive || !['running', 'current'].includes(state) ? state : 'unfinished';

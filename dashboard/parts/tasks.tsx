@@ -75,7 +75,9 @@ const TaskMap = ({ run }: { run: RunView }): VNode => (
 const VIEWS = { Map: TaskMap, Graph, List: TaskList };
 type ViewName = keyof typeof VIEWS;
 
-/** The page is drawn when a change is announced, and again when it has been read. Only the latter matters here. */
+/**
+ * The page renders when a change is announced, and again when the new data arrives. The memo skips the first render.
+ */
 export const Tasks = ({ run }: { run: RunView }): VNode => useMemo(() => <TaskCard run={run} />, [run]);
 
 function TaskCard({ run }: { run: RunView }): VNode {

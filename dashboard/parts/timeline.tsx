@@ -10,15 +10,15 @@ import { Empty } from './notices.tsx';
 import { Mark, toneOf } from './state.tsx';
 
 const LANE_PX = 28;
-/** The room for a bar of average length. A long run scrolls, so that its bars stay legible. */
+/** The width of a bar of average duration. A long run scrolls, so that its bars stay legible. */
 const BAR_PX = 84;
-/** A bar is never narrower than its mark. */
+/** A bar is never narrower than its icon. */
 const MIN_BAR_PX = 20;
 const MIN_CHART_PX = 600;
 const REDRAW_STEPS = 300;
 const STEPS_MS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800].map((seconds) => seconds * 1000);
 
-/** The running time, which goes on between the server's reports. */
+/** The run's running time, which keeps counting between updates from the server. */
 export function useActiveMs(run: RunView): number {
   const isLive = run.state === 'running';
   const receivedAt = useMemo(() => run && Date.now(), [run]);
@@ -26,7 +26,7 @@ export function useActiveMs(run: RunView): number {
   return run.activeMs + (isLive ? now - receivedAt : 0);
 }
 
-/** Each span takes the first lane that is free, and holds it for at least `leastMs`. */
+/** Puts each span in the first free lane. A span occupies its lane for at least `minMs`. */
 function lanesOf(spans: Span[], minMs: number): number[] {
   const freeAt: number[] = [];
   return spans.map(({ from, to, outcome }) => {
@@ -44,7 +44,7 @@ function arrange({ timeline, activeMs }: RunView): { lanes: number[]; width: num
 }
 
 export function Timeline({ run }: { run: RunView }): VNode {
-  // Drawing hundreds of bars is dear, so the chart moves on only when that shows.
+  // Drawing hundreds of bars is slow, so redraw only when enough time has passed to make a visible difference.
   const pace = Math.max(1000, run.activeMs / REDRAW_STEPS);
   const idleMs = Math.floor((useActiveMs(run) - run.activeMs) / pace) * pace;
   return useMemo(() => <Chart run={run} total={Math.max(1000, run.activeMs + idleMs)} />, [run, idleMs]);

@@ -9,7 +9,7 @@ import { Details, Items } from '../parts/items.tsx';
 import { Empty, Prose, Ready } from '../parts/notices.tsx';
 import { Badge, toneOf } from '../parts/state.tsx';
 
-/** Those that lack proof come first. */
+/** The table of requirements. Those that did not pass come first. */
 const Requirements = ({ items }: { items: ReceiptItem[] }): VNode => (
   <table class="requirements">
     <thead>

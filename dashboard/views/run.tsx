@@ -15,13 +15,13 @@ import { ReceiptPage } from './receipt.tsx';
 import { when } from './runs.tsx';
 import { TaskPage } from './task.tsx';
 
-/** Why a run stands still. If that is a question, the question says so. */
+/** Says why a run is not making progress. It shows nothing if an open question already gives the reason. */
 function Halted({ run }: { run: RunView }): VNode | null {
   if (run.awaited) return <Countdown {...run.awaited} />;
   const isAsking = run.waiting.length > 0 && ['waiting', 'blocked'].includes(run.state);
   if (run.state === 'running' || isAsking) return null;
   return (
-    <div class={`notice standing ${toneOf(wordsFor(run).at(-1) ?? '')}`}>
+    <div class={`notice run-state ${toneOf(wordsFor(run).at(-1) ?? '')}`}>
       <div>
         {[...run.why, ...(run.remedy ? [run.remedy] : [])].map((text, at) => (
           <p key={at}>

@@ -18,7 +18,7 @@ const Row = ({ run, title, cost, seconds, tasks, questions, startedAt, ...summar
           {when(startedAt)} · {run}
         </small>
       </span>
-      <span class="standing">
+      <span class="run-state">
         <Badges run={summary} />
         {questions > 0 && <small>{count(questions, 'question')} for you</small>}
       </span>

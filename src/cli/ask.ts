@@ -20,7 +20,7 @@ async function yesOrNo({ kind }: Waiting): Promise<string | null> {
     message: PROMPTS[kind] ?? 'Allow it?',
     initialValue: kind === 'quote',
   });
-  // Whoever declines to go without a sandbox can install one and resume, so that question stays open.
+  // Declining to run without a sandbox leaves the question open, so the user can install one and resume.
   if (isCancel(answer) || (!answer && kind === 'sandbox')) return null;
   return answer ? 'yes' : 'no';
 }

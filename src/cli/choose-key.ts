@@ -2,7 +2,7 @@ import { isCancel, select } from '@clack/prompts';
 import { approverChoices, makeApproverKey } from '../app/setup/approvers.ts';
 import { plain } from '../report/plain.ts';
 
-/** Helps a person who has named no approver, where the playbook needs one. */
+/** Asks which SSH key will sign approvals, if the playbook needs one and the user named none. */
 export async function chooseKey(playbook: string): Promise<string[]> {
   const files = approverChoices(playbook, process.cwd());
   if (!files) return [];

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 
 export const SHELLS = ['bash', 'zsh', 'fish'] as const;
 
-/** The words that may follow each run of commands, such as "receipt verify". They come from the commands themselves. */
+/** For each command path, such as "receipt verify", the subcommands and flags that may follow it. */
 function wordsAfter(command: Command, path: string[] = []): [string, string[]][] {
   const flags = [...command.options.flatMap(({ long }) => long ?? []), '--help'];
   const named = command.commands.flatMap((child) =>
@@ -14,7 +14,7 @@ function wordsAfter(command: Command, path: string[] = []): [string, string[]][]
   ];
 }
 
-/** Where none of Loki's words fits, the shell offers files. */
+/** The bash completion script. Where no subcommand or flag matches, the shell completes file names. */
 function bash(table: [string, string[]][]): string {
   const cases = table
     .toReversed()

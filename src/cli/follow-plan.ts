@@ -9,7 +9,7 @@ export async function followPlan(spec: string | undefined, options: PlanOptions 
   const { quotation, status, exitCode } = await watch(
     options,
     (observer) => plan(process.cwd(), spec, options, observer),
-    // Stopping at the quote is the aim here, and no news.
+    // Once there is a plan, show only its acceptance. Stopping at the quote is expected here.
     (entry, state) => !state.plan || entry.type === 'plan.accepted',
   );
   if (quotation) return report(options, planJson(quotation), (_, style) => planText(quotation, style));

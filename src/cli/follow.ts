@@ -13,7 +13,10 @@ import { watch } from './watch.ts';
 
 const ASKED_AT_A_TERMINAL = ['sandbox', 'interview', 'quote', 'behaviour', 'amendment', 'risk', 'growth', 'cost'];
 
-/** Runs a run in the foreground: shows it, stops it on Ctrl-C, asks what a terminal can settle, and sums it up. */
+/**
+ * Runs a run in the foreground. It shows progress, stops on Ctrl-C, asks the questions that can be answered at a
+ * terminal, and prints a summary.
+ */
 export async function follow(
   options: Reporting & { yes?: boolean },
   begin: (observer: RunObserver) => Promise<Result>,
@@ -40,7 +43,7 @@ export async function follow(
   process.exitCode = exitCode;
 }
 
-/** A verification ends with its receipt, as that is all there is to say. */
+/** Like `follow`, for `loki verify`. It prints the receipt in place of a summary. */
 export async function followVerify(
   options: Reporting,
   begin: (observer: RunObserver) => Promise<Result>,

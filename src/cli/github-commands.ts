@@ -9,7 +9,7 @@ const OUTCOMES = { opened: 'Opened', updated: 'Updated', unchanged: 'Already up 
 async function pr(run: string | undefined, options: PullOptions & Reporting): Promise<void> {
   const { pullRequest } = await import('../app/commands/pull-request.ts');
   const inform = (text: string): void => console.warn(plain(text));
-  // Ctrl-C ends this command at once, so nothing has to stop it.
+  // Ctrl-C ends this process at once, so the stop signal is never used.
   const observer = { inform, warn: (text: string) => inform(`! ${text}`), stop: new AbortController().signal };
   report(options, await pullRequest(process.cwd(), run, options, observer), ({ how, url, branch, commit }) =>
     plain(`${OUTCOMES[how]} ${url}\n${branch} is at ${commit.slice(0, 8)}.`),

@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 import { LokiError } from '../core/errors.ts';
 import { suggest } from '../core/text.ts';
 
-/** The default command of a group. Commander hands it any mistyped name, as an argument. */
+/**
+ * Adds `list` as a group's default command. Commander passes it any mistyped subcommand as an argument, so it rejects
+ * those.
+ */
 export const listCommand = (group: Command): Command =>
   group
     .helpCommand(false)

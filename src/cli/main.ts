@@ -22,7 +22,7 @@ process.on('exit', (code) => {
   reportError(new LokiError('The output was lost, as its device is full.', 'Make room, and ask again.'));
 });
 
-// A reader that has gone, such as `head` or a closed terminal, is no reason to abandon a run.
+// A run goes on when its output is closed, for example by `head` or by closing the terminal.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
     if (!['EPIPE', 'EIO', 'ENOSPC'].includes(error.code ?? '')) throw error;

@@ -29,5 +29,5 @@ export function reportError({ message, remedy, cause, exitCode }: LokiError): vo
   process.exitCode = exitCode;
 }
 
-/** A person is there to be asked. */
+/** Whether a person is at the terminal and can be prompted. */
 export const isAttended = ({ json }: Reporting): boolean => !json && process.stdin.isTTY && isTerminal(process.stdout);

@@ -64,7 +64,7 @@ export class Progress {
     const waits = liveLines()
       .slice(0, MAX_WAITS)
       .map((line) => this.style.dim(`  ${line}`));
-    // Half of the screen, as a long title takes two rows.
+    // Use only half of the screen's rows, as a long title wraps onto two.
     const rows = ((this.stream.rows || 24) >> 1) - waits.length;
     const lines = [...(this.state ? [this.frame(this.state, rows, spinner)] : []), ...waits];
     if (lines.length > 0) this.live(lines.join('\n'));

@@ -14,7 +14,8 @@ export async function watch<Outcome>(
   const progress = new Progress(json ? process.stderr : process.stdout);
   const listening: Omit<RunObserver, 'stop'> = {
     onEvent(entry, state) {
-      // Whoever launched this process waits for the run's id, and may have gone since.
+      // Send the run's id to the parent process that `launch` waits in. The parent may have exited, so errors are
+      // ignored.
       if (process.connected && (entry.type === 'run.started' || entry.type === 'run.resumed'))
         process.send?.(state.manifest.run, () => undefined);
       if (isNews(entry, state)) progress.onEvent(entry, state);

@@ -32,7 +32,7 @@ export interface ApiCall<T> {
 export class GitHub {
   private readonly octokit: InstanceType<typeof Client>;
   private waitedSeconds = 0;
-  /** A classic token's scopes, once a reply has told them. For other tokens the header is missing or empty. */
+  /** A classic token's scopes, from the latest response. For other tokens the header is missing or empty. */
   scopes: string[] | null = null;
 
   constructor(
@@ -103,7 +103,10 @@ export class GitHub {
     }
   }
 
-  /** The address of a next page comes from the server. On a redirect to another origin, `fetch` itself drops the token. */
+  /**
+   * Refuses any request to another origin, since the URL of a next page comes from the server. On a redirect to another
+   * origin, `fetch` itself drops the token.
+   */
   private async fetch(url: string, init: RequestInit): Promise<Response> {
     const { origin } = new URL(url);
     if (origin !== new URL(this.host.api).origin) throw new Error(`it points to another host, ${origin}`);
@@ -113,7 +116,7 @@ export class GitHub {
     return response;
   }
 
-  /** Whether to try again. */
+  /** Waits out a rate limit. Returns whether to try again. */
   private async wait(seconds: number, retries: number): Promise<boolean> {
     this.waitedSeconds += seconds;
     if (retries >= MAX_RETRIES || this.waitedSeconds > MAX_WAIT_SECONDS) return false;

@@ -27,7 +27,10 @@ function addressIn(env: Env, variable: string): URL | null {
   throw new LokiError(`${variable} is not an https address.`, 'Set it like https://github.example.com, or unset it.');
 }
 
-/** GH_HOST is the `gh` command's setting, and GITHUB_API_URL is that of Actions. The first host is the default. */
+/**
+ * The configured hosts, the default first. GH_HOST is the `gh` command's setting, and GITHUB_API_URL is set by GitHub
+ * Actions.
+ */
 function knownHosts(env: Env): Host[] {
   const chosen = addressIn(env, 'GH_HOST');
   const api = addressIn(env, 'GITHUB_API_URL');
@@ -52,14 +55,14 @@ function knownHosts(env: Env): Host[] {
     const own = Object.entries(owners).flatMap(([variable, owner]) => (owner?.name === place.name ? [variable] : []));
     const variable = own.find((name) => env[name]?.trim()) ?? own[0] ?? `GH_TOKEN, with GH_HOST=${place.name},`;
     const token = env[variable]?.trim() || null;
-    // Node would quote such a header, and so the token, in its error.
+    // Node would reject such a header with an error that quotes the token.
     if (token && /[^!-~]/.test(token))
       throw new LokiError(`${variable} holds more than a token.`, 'Set it to the token alone.');
     return { ...place, token, variable };
   });
 }
 
-/** Null for a host that only an address names. Such a host gets no request, and so no token. */
+/** Null for a host that the user has not configured. Loki sends such a host no request, and so no token. */
 export function findHost(name: string | null, env: Env = process.env): Host | null {
   const wanted = name?.toLowerCase().replace(/^(www|ssh)\.(?=github\.com$)/, '');
   return knownHosts(env).find((host) => wanted === undefined || host.name === wanted) ?? null;

@@ -34,7 +34,7 @@ export class Pulls {
     readonly defaultBranch: string,
   ) {}
 
-  /** Refuses what GitHub is sure to refuse later, when the branch would have been pushed already. */
+  /** Checks the token and the repositories first, so that a certain refusal comes before the branch is pushed. */
   static async open(github: GitHub, target: RepoAddress, source: RepoAddress, branch: string): Promise<Pulls> {
     const { token, variable, name } = github.host;
     if (!token)
@@ -46,7 +46,7 @@ export class Pulls {
     const from = repoName(source) === repoName(target) ? into : await lookUp(github, source);
     if (into.archived)
       throw new LokiError(`${repoName(target)} is archived.`, 'Unarchive it, or name another with --repo.');
-    // An app's token is told that it has no permission at all, whatever it has.
+    // For a GitHub App's token, the API reports every permission as false. So trust `push` only if `pull` is true.
     if (from.permissions?.pull && from.permissions.push === false)
       throw new LokiError(
         `The owner of the token in ${variable} may not push to ${repoName(source)}.`,
@@ -61,7 +61,7 @@ export class Pulls {
     return new Pulls(github, into.address, `${from.address.owner}:${branch}`, into.default_branch);
   }
 
-  /** The open one, or else the latest. */
+  /** The branch's open pull request, or else its latest one. */
   async find(): Promise<Pull | null> {
     const params = { head: this.head, state: 'all' };
     const found = await this.github.list(this.asking('list the pull requests', `GET ${REPO}/pulls`, params, pull));

@@ -42,7 +42,9 @@ export async function destinationOf(repo: Repo, remote: string, named: string | 
   return { host: requireHost(target?.host ?? known?.host ?? null), source, target: target ?? source };
 }
 
-/** Sends one commit to one branch, with git's own login, whatever the user's settings would add to a push. */
+/**
+ * Pushes one commit to one branch with git's own credentials. The flags override user settings that would push more.
+ */
 export async function push(repo: Repo, remote: string, commit: string, branch: string): Promise<void> {
   const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
   const { code, stdout, stderr } = await tryGit(

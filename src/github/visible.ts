@@ -1,14 +1,17 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 
-/** Zero-width and direction marks, and the tag characters, which spell ASCII unseen. Joiners shape real text, and stay. */
+/**
+ * Invisible characters: zero-width and direction marks, and Unicode tags, which can encode ASCII. Joiners are kept,
+ * because real text needs them.
+ */
 const UNSEEN = /[\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]/gu;
 const HTML_ASIDE = /<!--[\s\S]*?(?:-->|$)|<[!?][^>]*(?:>|$)/g;
 const MAX_ASIDES = 100;
 const TAG = /<[a-z][\w-]*\s(?:[^<>"']|"[^"]*"|'[^']*')*>/gi;
 const WORDY_ATTRIBUTE = /\s(?!(?:href|src)\s*=)[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')/gi;
 
-// These hide nothing, and can take quadratic time.
+// Turn off emphasis, links and images. They hide no text, and parsing them can take quadratic time.
 const OPTIONS = { extensions: [{ disable: { null: ['attention', 'labelStartImage', 'labelStartLink', 'labelEnd'] } }] };
 
 const leavesOf = (node: Nodes): Nodes[] => ('children' in node ? node.children.flatMap(leavesOf) : [node]);
@@ -22,9 +25,13 @@ function shown(node: Nodes, source: string, lowerCase: string): string {
   return mentions.some((after) => !after.startsWith(':')) ? source : '';
 }
 
-/** Some Markdown without what GitHub's page hides, as whoever chose the issue has not read that. Code is kept whole. */
+/**
+ * Removes the Markdown that GitHub does not display, because the person who chose the issue has not read it. Code is
+ * kept whole.
+ */
 export function visible(written: string): string {
-  // The parser reads to the paragraph's end for each one that is left open, so with too many, code loses its own too.
+  // Each unclosed comment makes the parser scan to the end of its paragraph. With too many, strip them all first, even
+  // those in code.
   const isCrowded = (written.match(/<[!?]/g) ?? []).length > MAX_ASIDES;
   const markdown = isCrowded ? written.replace(HTML_ASIDE, '') : written;
   const lowerCase = markdown.toLowerCase();
@@ -35,7 +42,7 @@ export function visible(written: string): string {
   for (const node of leaves) {
     const start = node.position?.start.offset ?? done;
     const end = node.position?.end.offset ?? done;
-    // A block of HTML ends at a blank line, and a comment that it leaves open goes on until other HTML closes it.
+    // An HTML block ends at a blank line, but a comment that it leaves open continues until later HTML closes it.
     const source: string = (isInComment ? '<!--' : '') + markdown.slice(start, end);
     if (!isInComment) text += markdown.slice(done, start);
     if (!isInComment || node.type === 'html') text += shown(node, source, lowerCase);

@@ -40,7 +40,7 @@ export interface CheckResult {
   problems: string[];
 }
 
-/** The heart of a receipt. schemas/receipt.schema.json describes all of it. */
+/** The main fields of a receipt. schemas/receipt.schema.json describes all of them. */
 export interface Receipt {
   format: number;
   run: string;

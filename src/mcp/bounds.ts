@@ -28,7 +28,10 @@ export function refuseHigherTier(tier: Tier | undefined, { models: { ceiling } }
 
 const LOOSEST_FIRST: Config['sandbox'][] = ['off', 'auto', 'required'];
 
-/** A verification takes its base's settings, and an old commit may allow what the project no longer does. */
+/**
+ * Refuses a base whose settings are looser than today's. A verification uses its base's loki.yaml, and an old commit
+ * may allow what the project no longer does.
+ */
 export function refuseLooserBase(base: string, then: Config, now: Config): void {
   const looser = [
     LOOSEST_FIRST.indexOf(then.sandbox) < LOOSEST_FIRST.indexOf(now.sandbox) && 'sandbox',
@@ -49,7 +52,7 @@ export function refuseOutsideSpec(spec: string, root: string): void {
   if (!fs.existsSync(path.resolve(root, spec))) return;
   const isOutside = (file: string): boolean =>
     path.relative(root, fs.realpathSync(path.resolve(root, file))).split(path.sep)[0] === '..';
-  // A folder's files, and those that a format keeps beside a file, may be links too.
+  // Check every file of the spec, because a file in its folder or a companion file may be a symlink too.
   const outside = isOutside(spec) ? spec : filesOfSpec(spec, root).find(isOutside);
   if (outside === undefined) return;
   throw new LokiError(

@@ -9,7 +9,10 @@ import { namedRun, runStatusSchema, type ToolRunStatus, toolStatusOf } from './r
 import { inputOf, RECORDS, runId, type ToolCall, text, tool } from './tool.ts';
 
 const MAX_NOTE = 2000;
-/** Prompts list notes as the person's. This one says otherwise, and is one line so that it cannot pose as the next. */
+/**
+ * Prompts present notes as the user's own, so this prefix gives the real source. The note is also kept to one line, so
+ * that it cannot pose as a second note.
+ */
 const RELAYED = 'From an assistant in an MCP client, not from the person: ';
 
 const controlHandler =

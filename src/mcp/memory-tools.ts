@@ -11,7 +11,7 @@ const search = tool({
   name: 'memory_search',
   title: 'Search memory',
   description: 'Finds what earlier runs and people have noted about this project, best first, each with its source.',
-  // A project may rank them with an embeddings service.
+  // The search may call an external embeddings service.
   annotations: { ...READS, openWorldHint: true },
   input: inputOf({ query: text(500).describe('A few words.') }),
   output: z.object(
@@ -46,7 +46,7 @@ const add = tool({
   }),
   output: z.object({ id: z.string(), isNew: z.boolean() }),
   async run({ text, ...options }, { root }) {
-    // On a second line, a note could pose as another entry in a prompt.
+    // Keep the note to one line. A second line could pose as another entry in a prompt.
     const { id, isNew } = await addMemory(root, oneLine(text, MAX_NOTE), options, { isClient: true });
     return { id, isNew };
   },

@@ -1,4 +1,4 @@
-// A client starts the server in a folder of its own choice, so no call may assume a project there.
+// The client chooses the server's working folder, so that folder may not be in a project.
 import fs from 'node:fs';
 import path from 'node:path';
 import { rootOf } from '../app/runs/find.ts';

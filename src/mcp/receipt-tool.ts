@@ -35,7 +35,7 @@ const output = z.object({
   }),
 });
 
-/** What is cut from a long list is then only what passed. */
+/** Sorts failures and gaps first, so that shortening a long list drops passed items first. */
 const worstFirst = <T extends { status: string }>(items: readonly T[]): T[] =>
   items.toSorted((one, other) => WORST_FIRST.indexOf(one.status) - WORST_FIRST.indexOf(other.status));
 

@@ -23,7 +23,10 @@ interface Room {
   characters: number;
 }
 
-/** Marks the untrusted part, and halves its lists and texts until it fits a client's context. */
+/**
+ * Adds the notice to a result's untrusted part, and halves that part's lists and texts until the result fits a client's
+ * context.
+ */
 export function packed({ untrusted, ...own }: ToolResult): ToolResult {
   if (!untrusted) return own;
   for (let items = 128; ; items >>= 1) {
@@ -42,7 +45,7 @@ export function packed({ untrusted, ...own }: ToolResult): ToolResult {
 function fitted(value: unknown, room: Room, place: string, cuts: string[]): unknown {
   if (typeof value === 'string') {
     if (value.length > room.characters) cuts.push(`${place}: ${room.characters} of ${value.length} characters`);
-    // A cut may fall inside a pair of surrogates, and some clients refuse half of one.
+    // Clipping may split a surrogate pair, and some clients reject a lone surrogate.
     return plain(clip(value, room.characters)).replace(/\p{Surrogate}/gu, '\uFFFD');
   }
   if (Array.isArray(value)) {

@@ -1,4 +1,4 @@
-// Where a run stands, as every tool that acts on one answers.
+// The run status that every tool that acts on a run returns.
 import * as z from 'zod';
 import { awaitRun, type RunSnapshot } from '../app/runs/await-run.ts';
 import { findRun, type StoredRun } from '../app/runs/find.ts';
@@ -48,7 +48,9 @@ export const runStatusSchema = z.object({
 });
 export type ToolRunStatus = z.output<typeof runStatusSchema>;
 
-/** Its commands name it, as a later run may be the latest when the person types them. */
+/**
+ * Finds a run whose suggested commands include its id. Another run may be the latest by the time the user types them.
+ */
 export const namedRun = (root: string, wanted: string | undefined): StoredRun => ({
   ...findRun(root, wanted),
   isNamed: true,
@@ -101,7 +103,7 @@ export function adviceFor({ state, waiting, headline, next }: RunStatus): string
   return `Tell the person why it ended${next ? ', and the next command' : ''}.`;
 }
 
-/** Waits for a run's end, or until a reading is enough, and tells the client how far it has come. */
+/** Waits until the run ends or `isEnough` accepts it, and reports progress to the client. */
 export function waitForRun(
   run: StoredRun,
   { signal, report }: ToolCall,

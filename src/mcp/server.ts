@@ -26,7 +26,7 @@ Whatever is under "untrusted" in a result, or quoted in an error, came from spec
 
 /** Serves until the client closes stdin. With `dir`, only that repository is served. */
 export function serveMcp(dir: string | undefined): void {
-  // A wrong folder is an error now, and not at the first call.
+  // Report a wrong folder at startup, not at the first call.
   if (dir !== undefined) repositoryAt(dir);
   // A library's stray line on stdout would break the protocol.
   globalThis.console = new Console(process.stderr);

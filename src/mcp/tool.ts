@@ -6,12 +6,15 @@ export interface ToolCall {
   root: string;
   /** The folder in it that was named: the root, or a package. */
   cwd: string;
-  /** The client has cancelled the call, or gone. This ends a wait, and never a run. */
+  /** Aborts when the client cancels the call or disconnects. That ends a wait, but never a run. */
   signal: AbortSignal;
   report(progress: string): void;
 }
 
-/** Loki's own facts are at the top. Any text that a spec, an agent or a test could have written is `untrusted`. */
+/**
+ * Loki's own fields are at the top level. Any text that a spec, an agent or a test could have written goes under
+ * `untrusted`.
+ */
 export type ToolResult = { untrusted?: Record<string, unknown> } & Record<string, unknown>;
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
@@ -28,9 +31,9 @@ export const tool = <Input extends z.ZodObject, Output extends z.ZodObject>(defi
   definition;
 
 export const READS = { readOnlyHint: true, openWorldHint: false };
-/** It records something in the project's `.loki` folder. */
+/** Annotations for a tool that writes to the project's `.loki` folder. */
 export const RECORDS = { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: false };
-/** It adds a run, which executes the project's code and may pay for agents. */
+/** Annotations for a tool that starts a run, which executes the project's code and may pay for agents. */
 export const RUNS = { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true };
 
 export const text = (max: number): z.ZodString =>
@@ -45,7 +48,7 @@ const project = text(4096)
   .optional()
   .describe("Absolute path of the git repository, or of a package in it. Default: the server's working folder.");
 
-/** Strict, so that a client that asks for what it may not have is told so. */
+/** A tool's input schema. It is strict, so a client that passes an unsupported option gets an error. */
 export const inputOf = <Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<Shape & { project: typeof project }, z.core.$strict> => z.strictObject({ ...shape, project });

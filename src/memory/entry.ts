@@ -20,7 +20,7 @@ const fieldsSchema = z.object({
   created: z.string().optional(),
 });
 
-/** A file with nothing but text is a person's note. Throws what is wrong with a file. */
+/** Parses a memory file, and throws if it is invalid. A file without front matter is a person's note. */
 export function parseEntry(id: string, content: string, modified: Date): Memory {
   const { fields, body: text } = readFrontMatter(content, fieldsSchema);
   if (!text) throw new Error('it has no text');
@@ -44,7 +44,7 @@ export function formatEntry({ kind, warning, text, about, paths, source, created
   return `---\n${stringify(fields, { lineWidth: 0 })}---\n\n${text}\n`;
 }
 
-/** The same words get the same id, so what many runs learn is kept once. */
+/** Gives an entry an id derived from its text, so that a lesson that many runs learn is stored once. */
 export function named(memory: Omit<Memory, 'id'>): Memory {
   const text = memory.text.toLowerCase().replace(/\s+/g, ' ').replace(/\.$/, '');
   const words = (text.match(/[a-z\d]+/g) ?? []).slice(0, 4).map((word) => word.slice(0, 12));

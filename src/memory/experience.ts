@@ -1,4 +1,4 @@
-// What a run shows of its personas, worked out from its state alone.
+// Derives personas' track records and proposed refinements from a run's state.
 import { isRefinable, type TrackRecord } from '../core/config/persona.ts';
 import { attemptsOf, isEssential, personaOf, type RunState, tasksWith } from '../core/run/state.ts';
 import { isVerified, landedReport } from './lessons.ts';
@@ -23,7 +23,7 @@ export function recordsOf(state: RunState): Record<string, TrackRecord> {
   return Object.fromEntries(records);
 }
 
-/** One for each persona at most, from an attempt that landed in a verified run. */
+/** The refinements that a verified run proposes: at most one for each persona, taken from an attempt that landed. */
 export function proposalsOf(state: RunState): Proposal[] {
   if (!isVerified(state)) return [];
   const reviewers = state.manifest.playbook.phases.flatMap(({ panels }) => panels.flatMap(({ personas }) => personas));

@@ -1,11 +1,11 @@
-// Holds text to a number of bytes, which follows the count of tokens better than characters do.
+// Fits text into a byte budget. Bytes track the number of tokens better than characters do.
 import { describeSource, headerOf, type Memory, memoryLabel } from '../core/config/memory.ts';
 import { oneLine } from '../core/text.ts';
 
 const size = (text: string): number => Buffer.byteLength(text);
 
 export interface PromptDocument {
-  /** Where an agent finds the whole of it. */
+  /** The file where an agent can read the full text. */
   file: string;
   text: string;
 }
@@ -20,7 +20,7 @@ function cut({ file, text }: PromptDocument, bytes: number): string {
   return (lineEnd > start.length / 2 ? start.slice(0, lineEnd) : start) + notice;
 }
 
-/** Shares the room out evenly, and gives the long documents what the short ones leave. */
+/** Splits the byte budget evenly between documents. Long documents also get what the short ones do not use. */
 export function fitDocuments<D extends PromptDocument>(documents: readonly D[], bytes: number): D[] {
   const fitted = documents.map((document) => ({ ...document }));
   let room = bytes;
@@ -31,7 +31,7 @@ export function fitDocuments<D extends PromptDocument>(documents: readonly D[], 
   return fitted;
 }
 
-/** Headers first: as many entries as fit are named, and only then do the best get their details. */
+/** Takes the headers of as many entries as fit. The remaining bytes go to their details, best entry first. */
 export function fitEntries(entries: readonly Memory[], bytes: number): string[] {
   let room = bytes;
   const fits = (text: string): boolean => {

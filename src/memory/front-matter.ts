@@ -5,7 +5,7 @@ import { describeIssues } from '../core/config/schema.ts';
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^[ \t]*(?:---|\.\.\.)[ \t]*$/m;
 
-/** Splits a Markdown file into its fields, which may be absent, and its body. Throws what is wrong with it. */
+/** Splits a Markdown file into its optional front matter and its body. Throws if the front matter is invalid. */
 export function readFrontMatter<T>(text: string, schema: z.ZodType<T>): { fields: T; body: string } {
   const opening = OPENING.exec(text)?.[0] ?? '';
   const rest = text.slice(opening.length);

@@ -3,7 +3,10 @@ import type { Listing } from '../system/git/repo.ts';
 
 const FILE = 'AGENTS.md';
 
-/** These send the root's file themselves, and no nested one. Claude Code and opencode do not, with project settings off. */
+/**
+ * These agents read the root's AGENTS.md themselves, but no nested one. Claude Code and opencode do not read it,
+ * because Loki turns their project settings off.
+ */
 const READS_ROOT_FILE = ['codex', 'cline'];
 
 /** The AGENTS.md files that govern these paths and that this agent does not read by itself, outermost first. */

@@ -1,4 +1,4 @@
-// What a run has to teach, worked out from its state alone.
+// Derives lessons for memory from a run's state.
 import { type CheckResult, firstFailure } from '../core/checks/check.ts';
 import type { Memory } from '../core/config/memory.ts';
 import {
@@ -30,7 +30,7 @@ function origin({ manifest }: RunState, task: TaskState): Pick<Lesson, 'about' |
   return { about: task.title, paths: task.paths.slice(0, 12), source };
 }
 
-/** Only the attempt that landed speaks: what earlier ones believed was never shown to be right. */
+/** The report of the attempt that landed. Reports of earlier attempts are ignored, as no check confirmed them. */
 export function landedReport(state: RunState, task: TaskState): Attempt['report'] {
   const attempt = attemptsOf(state, task).at(-1);
   // A task that ends by winning a dispute has landed no work to check.
@@ -82,7 +82,9 @@ function episodeOf(state: RunState): Lesson[] {
 export const isVerified = ({ verdict }: RunState): boolean =>
   verdict !== null && verdict.headline !== 'NOT VERIFIED' && verdict.blockers.length === 0;
 
-/** A warning that this run stored at an earlier stop, about a task or an ending that has since come right. */
+/**
+ * Whether this is a warning that the run stored at an earlier stop, about a task or a verdict that has since succeeded.
+ */
 export const isOverturned = (state: RunState, { warning, source }: Memory): boolean =>
   warning &&
   source.run === state.manifest.run &&
@@ -91,10 +93,13 @@ export const isOverturned = (state: RunState, { warning, source }: Memory): bool
 const advice = (state: RunState): Lesson[] => tasksWith(state, 'done').flatMap((task) => adviceOf(state, task));
 const warnings = (state: RunState): Lesson[] => blockedTasks(state).flatMap((task) => warningOf(state, task));
 
-/** For the run's own later tasks, which build on the work that has landed. */
+/** The lessons for this run's later tasks, which build on the work that has landed. */
 export const lessonsSoFar = (state: RunState): Lesson[] => [...advice(state), ...warnings(state)];
 
-/** For later runs. The final checks and the council can still fault a landed task, so advice waits for them. */
+/**
+ * The lessons for later runs. Advice is kept only from a verified run, because the final checks or the council may
+ * still reject a landed task.
+ */
 export const lessonsToKeep = (state: RunState): Lesson[] => [
   ...(isVerified(state) ? advice(state) : []),
   ...warnings(state),

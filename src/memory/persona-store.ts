@@ -7,7 +7,7 @@ import { LokiError } from '../core/errors.ts';
 import { listFolder, parseJson, replaceFile, sha256 } from '../system/files.ts';
 import type { Proposal } from './experience.ts';
 
-/** Old failures lapse, so a persona that was passed over gets another chance. */
+/** Only this many runs count towards a track record, so a persona with old failures gets another chance. */
 const RECENT_RUNS = 50;
 const MAX_IN_EFFECT = 5;
 export const MAX_REFINEMENT = 300;
@@ -34,7 +34,7 @@ export interface Refinement extends Proposal {
   run: string;
   keptAt: string;
   undoneAt: string | null;
-  /** A retired one gave way to newer ones. */
+  /** `retired` means that newer refinements pushed this one out. */
   status: 'in effect' | 'retired' | 'undone';
 }
 
@@ -84,7 +84,10 @@ export class PersonaStore {
     return [...all.values()].map((each) => (each.undoneAt ? { ...each, status: 'undone' } : each));
   }
 
-  /** Its id, or null if these words were kept before: what was undone never returns. */
+  /**
+   * Stores a refinement and returns its id. Returns null if the same text was stored before, so an undone refinement
+   * never returns.
+   */
   keep(run: string, proposal: Proposal, at = new Date().toISOString()): string | null {
     const id = sha256(`${proposal.persona}\n${proposal.text}`).slice(0, 8);
     return this.log({ is: 'kept', id, at, run, ...proposal }) ? id : null;

@@ -5,7 +5,7 @@ import { unique } from '../core/text.ts';
 import { splitWords, termsOf } from './words.ts';
 
 const MAX_QUERY_TERMS = 2000;
-/** Tasks of every kind touch these, so to share one says nothing. */
+/** Files that almost every task touches. Having one in common does not make two tasks related. */
 const COMMON_FILES =
   /(^|\/)(package(-lock)?\.json|(readme|changelog)[^/]*|index\.\w+|__init__\.py|go\.\w+|[^/]*\.(toml|lock))$/i;
 
@@ -59,7 +59,7 @@ export function fused(...rankings: Memory[][]): Memory[] {
   return [...scores].sort(([, a], [, b]) => b - a).map(([entry]) => entry);
 }
 
-/** The first few entries that do not say nearly the same as one before them. */
+/** The first `max` entries, skipping any that says nearly the same as an earlier one. */
 export function withoutNearDuplicates(ranked: readonly Memory[], max: number): Memory[] {
   const kept = new Map<Memory, Set<string>>();
   for (const entry of ranked) {

@@ -9,7 +9,7 @@ const MIN_SHARED_TERMS = 3;
 
 const spaced = (text: string): string => ` ${splitWords(text).map(singular).join(' ')} `;
 
-/** The skills that this work calls for: the project's first, then those with the most signs. */
+/** The skills that match this work: the project's own first, then by score. */
 export function selectSkills(skills: readonly Skill[], step: Step, subject: Subject): Skill[] {
   const candidates = skills.filter(({ steps }) => steps.includes(step));
   if (candidates.length === 0) return [];
@@ -30,7 +30,10 @@ export function selectSkills(skills: readonly Skill[], step: Step, subject: Subj
     .map(({ skill }) => skill);
 }
 
-/** A skill that was written for another tool has no route, only a name and a description. */
+/**
+ * Scores a skill that was written for another tool. It has no `loki-words` or `loki-paths`, only a name and a
+ * description.
+ */
 function scoreByDescription({ name, description }: Skill, { title, text, paths }: Subject): number {
   const terms = new Set(termsOf([title, text, ...paths].join('\n')));
   const shared = unique(termsOf(description)).filter((term) => terms.has(term)).length;

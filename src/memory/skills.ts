@@ -11,7 +11,7 @@ import { problemWith, readFrontMatter } from './front-matter.ts';
 export const SKILLS_FOLDER = 'loki/skills';
 const STEPS = ['plan', 'build', 'research', 'review', 'vote', 'document'] as const;
 
-/** A row of the routing table, and the guidance behind it. */
+/** A skill's text, with the words, paths and steps that select it. */
 export interface Skill extends PromptDocument {
   name: string;
   description: string;
@@ -22,14 +22,15 @@ export interface Skill extends PromptDocument {
   hash: string;
 }
 
-// The format allows only text under `metadata`, so a list is written with commas. Those in a glob's braces stay.
+// The skill format allows only strings under `metadata`, so a list is comma-separated. Commas in a glob's braces do not
+// split it.
 const list = z
   .union([z.array(z.string()), z.string().transform((text) => text.split(/,(?![^{]*\})/))])
   .transform((items) => items.map((item) => item.trim()).filter(Boolean));
 
 const fieldsSchema = z.object({
   description: z.string({ error: 'the front matter needs one, which says when the skill applies' }),
-  // Other tools keep their own keys here, but a mistyped one of Loki's would lose the route without a word.
+  // Ignore other tools' keys, but reject a mistyped `loki` key. Otherwise the skill would silently never be selected.
   metadata: z
     .preprocess(
       (fields) => Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => /^loki/i.test(key))),
@@ -58,7 +59,10 @@ function parseSkill(name: string, file: string, content: string, isFromProject: 
   };
 }
 
-/** Loki's own skills and those of a commit. One of the project's replaces one of the same name, or, if empty, removes it. */
+/**
+ * Loads the built-in skills and those in a commit. A project's skill replaces a built-in one of the same name; an empty
+ * one removes it.
+ */
 export async function loadSkills(
   at: { repo: Repo; commit: string } | null,
 ): Promise<{ skills: Skill[]; problems: string[] }> {

@@ -8,7 +8,7 @@ import { problemWith } from './front-matter.ts';
 
 const ARCHIVE = 'archive';
 const MAX_BYTES = 64 * 1024;
-/** Of the entries that runs wrote. A person's own are never moved. */
+/** Limits on the entries that runs and MCP clients wrote. A person's own entries are never archived. */
 const MAX_KEPT = { episodes: 200, lessons: 1000 };
 
 export interface StoreContents {
@@ -19,7 +19,7 @@ export interface StoreContents {
 
 const idOf = (name: string): string => name.replace(/\.md$/i, '');
 
-/** A project's memory. Each entry is a file that appears whole, so readers and writers need no lock. */
+/** A project's memory. Each entry is a file that is written atomically, so readers and writers need no lock. */
 export class Store {
   readonly folder: string;
   private readonly parsed = new Map<string, { stamp: string; entry: Memory }>();
@@ -28,7 +28,7 @@ export class Store {
     this.folder = path.join(root, '.loki', 'memory');
   }
 
-  /** As the folder is now: another run or a person may have changed it since the last look. */
+  /** Reads the folder on every call, because another run or a person may have changed it. */
   read(): StoreContents {
     const contents: StoreContents = { entries: [], problems: [] };
     for (const name of this.names()) {
@@ -55,8 +55,9 @@ export class Store {
   }
 
   /**
-   * Adds an entry exactly once, however often its run is killed and resumed. A mark in `ledger` says that its
-   * draft is whole, and the draft's move into the store is one step. So an entry that was deleted never returns.
+   * Adds an entry exactly once, however often its run is killed and resumed. A marker file in `ledger` says that the
+   * draft is complete, and the draft is then moved into the store atomically. An entry that a person deleted therefore
+   * never returns.
    */
   addOnce(entry: Memory, ledger: string): void {
     const mark = path.join(ledger, entry.id);
@@ -71,7 +72,7 @@ export class Store {
     else fs.renameSync(draft, this.pathOf(entry));
   }
 
-  /** Moves the oldest entries out of recall's way, so that its cost has a bound. Returns how many. */
+  /** Archives the oldest entries, to bound the cost of recall. Returns how many it moved. */
   archiveOldest(max = MAX_KEPT): number {
     if (this.names().length <= Math.min(max.episodes, max.lessons)) return 0;
     const fromModels = this.read().entries.filter(({ source }) => source.run || source.isClient);

@@ -3,7 +3,7 @@ import type { Spec } from '../core/planning/spec.ts';
 import type { RunState, TaskState } from '../core/run/state.ts';
 import { unique } from '../core/text.ts';
 
-/** Enough to tell what a spec is about. */
+/** Only this much of a spec is used to tell what it is about. */
 const MAX_CHARACTERS = 100_000;
 
 export function subjectOfSpec({ title, text }: Pick<Spec, 'title' | 'text'>): Subject {
@@ -12,7 +12,7 @@ export function subjectOfSpec({ title, text }: Pick<Spec, 'title' | 'text'>): Su
   return { title, text: start, paths: unique(files) };
 }
 
-/** The task that a prompt is for. A panel or the plan may have a task's name, so the step decides. */
+/** The task that a prompt is for. A panel or the plan may have the same name as a task, so check the step first. */
 export const taskOf = (state: RunState, { step, task }: PromptTarget): TaskState | undefined =>
   ['plan', 'review', 'vote'].includes(step) ? undefined : state.tasks.get(task);
 

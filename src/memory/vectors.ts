@@ -18,11 +18,14 @@ export class Vectors {
     private readonly settings: EmbeddingSettings,
     private readonly cache: string,
     private readonly warn: (text: string) => void,
-    /** For all the requests of one search. What has arrived by then is cached for the next run. */
+    /** The time limit for all requests of one search. Vectors that arrived in time are cached for the next run. */
     private readonly timeoutMs = 10_000,
   ) {}
 
-  /** The entries that are near the query, nearest first. After one failure it warns, and finds nothing any more. */
+  /**
+   * The entries that are similar to the query, most similar first. After one failure it warns, and returns nothing from
+   * then on.
+   */
   async near(entries: readonly Memory[], query: string): Promise<Memory[]> {
     if (this.hasFailed || entries.length === 0) return [];
     try {
@@ -72,7 +75,7 @@ export class Vectors {
     const key = keyEnv && process.env[keyEnv]?.trim();
     if (keyEnv && !key) throw new Error(`the variable ${keyEnv} is not set`);
     const url = new URL(this.settings.url);
-    // The errors of `fetch` for these two would quote the credential.
+    // Check these two cases here, because the errors from `fetch` would quote the credential.
     if (key && /[^!-~]/.test(key)) throw new Error(`the variable ${keyEnv} holds more than a key`);
     if (url.username || url.password) throw new Error('its url holds a login; name a variable in keyEnv instead');
     url.pathname = url.pathname.replace(/(\/embeddings)?\/*$/, '/embeddings');

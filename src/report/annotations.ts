@@ -6,7 +6,7 @@ const MAX_MESSAGE = 4000;
 const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
 
-/** One workflow command of GitHub Actions, on one line whatever the mark holds. */
+/** Formats a diagnostic as a GitHub Actions workflow command. Escaping keeps it on one line. */
 export function annotation({ check, level, text, place }: Diagnostic): string {
   const where = place ? `,file=${property(place.file)},line=${place.line}` : '';
   return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MAX_MESSAGE))}\n`;

@@ -12,7 +12,7 @@ export function isolationOf({ sandboxes, manifest }: RunState): string {
   return `none: commands ran in separate checkouts, but with no sandbox, as ${why}`;
 }
 
-/** Where an agent program could not take away the tools that a persona should not have had. */
+/** Caveats for calls in which the agent program could not be denied tools outside the persona's scope. */
 export function unenforcedScopes(state: RunState): string[] {
   const sentences = state.calls.flatMap((call) => {
     const agent = agentOf(state, call);

@@ -1,7 +1,7 @@
 import { plainly } from './plain.ts';
 import type { Receipt } from './receipt/schema.ts';
 
-/** A problem or a gap of a receipt, at the place that its words name. */
+/** A receipt's problem or gap, with the file and line that its text names. */
 export interface Diagnostic {
   check: string;
   level: 'error' | 'warning';
@@ -13,7 +13,10 @@ type Files = Pick<ReadonlySet<string>, 'has'>;
 
 const MAX_NAME_WORDS = 4;
 
-/** The first of the commit's files that the text names, with a line if any has one. A name may hold spaces. */
+/**
+ * Finds the first of the commit's files that the text names, preferring one with a line number. A name may contain
+ * spaces.
+ */
 export function placeIn(text: string, files: Files): Diagnostic['place'] {
   const words = text.slice(0, 4000).split(/\s/);
   const places = words.flatMap((_, start) =>

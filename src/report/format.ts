@@ -5,7 +5,7 @@ import { count, dollars } from '../core/text.ts';
 export type Style = Record<'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan', (text: string) => string>;
 
 export interface Cost {
-  /** What the calls with a known cost came to, or null if there are calls and none has one. */
+  /** The total of the calls with a known cost. Null if there were calls and none has a known cost. */
   usd: number | null;
   calls: number;
   unpricedCalls: number;

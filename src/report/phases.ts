@@ -23,7 +23,7 @@ export function phaseStatuses(state: RunState): PhaseStatus[] {
   return phasesOf(state).map(({ name, title = null }) => ({ name, title, status: statusOf(name) }));
 }
 
-/** What a receipt says of a playbook with checkpoints and approvals. */
+/** The receipt's fields for a playbook with checkpoints and approvals. */
 export function governanceOf(state: RunState): Pick<Receipt, 'phases' | 'approvers' | 'approvals'> {
   const { run, approvers } = state.manifest;
   return {

@@ -2,7 +2,7 @@
 const COLOUR = /\u001b\[[\d;]*m/g;
 const UNSAFE = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text from a spec, an agent or a tool must not steer the terminal that shows it. */
+/** Removes control characters, so that text from a spec, an agent or a tool cannot control the terminal. */
 export const plain = (text: string): string =>
   text.replace(COLOUR, '').replaceAll('\r\n', '\n').replace(UNSAFE, '\uFFFD');
 
@@ -11,6 +11,6 @@ export function plainly<T>(view: T): T {
   return JSON.parse(JSON.stringify(view), (_, value) => (typeof value === 'string' ? plain(value) : value));
 }
 
-/** JSON in which those characters are escaped, so that nothing is lost and it is still safe to print. */
+/** Formats JSON with control characters escaped, so that nothing is lost and it is still safe to print. */
 export const toJson = (value: unknown): string =>
   JSON.stringify(value, null, 2).replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);

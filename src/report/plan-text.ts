@@ -24,7 +24,7 @@ const nextOf = ({ file, flags }: Quotation): string =>
 
 const rounded = (range: Range): number[] | null => range?.map((usd) => Number(usd.toFixed(4))) ?? null;
 
-/** What `loki plan --json` promises. */
+/** The public output of `loki plan --json`. */
 export function planJson(quotation: Quotation): object {
   const { state, file, items, range, unpriced, assumptions } = quotation;
   return {

@@ -11,15 +11,16 @@ const JOINER = '\u2060';
 const CUT = '\n\n_The rest does not fit here. `loki receipt show` prints all of it._';
 
 /**
- * Text in which GitHub finds no mention and no reference, and so nothing to close. A backslash does not stop it, and
- * code is no shelter once a squash merge has made the text a commit's message, so a word joiner splits each one.
+ * Breaks up mentions and issue references, so that GitHub notifies nobody and closes nothing. It inserts a word joiner,
+ * because a backslash does not stop GitHub, and a code span is plain text once a squash merge copies it into a commit
+ * message.
  */
 const inert = (text: string): string =>
   text
     .replaceAll('&#8288;', JOINER)
     .replace(/@(?=\w)|#(?=\d)|GH-(?=\d)|\/(?:issues|pull)\/(?=\d)|<(?=!--)/gi, `$&${JOINER}`);
 
-/** Cuts a receipt's page before a line that is not indented, which is never inside a fence. */
+/** Shortens a receipt's Markdown. It cuts before an unindented line, which is never inside a code fence. */
 export function fitted(page: string, max: number): string {
   if (page.length <= max) return page;
   const start = page.slice(0, max - CUT.length);
@@ -28,11 +29,13 @@ export function fitted(page: string, max: number): string {
 
 export const pullTitle = (title: string): string => oneLine(inert(plain(title)), 256);
 
-/** The body with Loki's part put in or replaced. `lead` is Loki's own words; `page` may quote anyone. */
+/**
+ * Adds or replaces Loki's section of a pull request's body. `lead` is Loki's own text; `page` may quote untrusted text.
+ */
 export function pullBody(existing: string, lead: readonly string[], page: string): string {
   const begin = existing.indexOf(BEGIN);
   const end = begin < 0 ? -1 : existing.indexOf(END, begin);
-  // With a marker gone, nothing tells a person's words from Loki's, so they all stay.
+  // If a marker was deleted, Loki's old text cannot be told from a person's, so keep all of it.
   const [before, after] =
     end < 0
       ? [existing && `${existing.replaceAll(BEGIN, '')}\n\n`, '']

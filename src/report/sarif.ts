@@ -11,7 +11,10 @@ const ruleOf = (id: string) => ({
   },
 });
 
-/** SARIF 2.1.0. GitHub rejects a result without a location, so one that names no file is put at the top of `anchor`. */
+/**
+ * Builds a SARIF 2.1.0 report. GitHub rejects a result without a location, so one that names no file goes on line 1 of
+ * `anchor`.
+ */
 export function sarifOf(receipt: Receipt, diagnostics: readonly Diagnostic[], anchor: string): object {
   const rules = unique([...receipt.facts.map(({ id }) => id), ...diagnostics.map(({ check }) => check)]);
   const results = diagnostics.map(({ check, level, text, place }) => {
@@ -21,7 +24,7 @@ export function sarifOf(receipt: Receipt, diagnostics: readonly Diagnostic[], an
       ruleId: check,
       ruleIndex: rules.indexOf(check),
       level,
-      // Even plain text in SARIF makes a link of [words](address).
+      // SARIF treats [words](address) as a link even in plain text, so break that pattern.
       message: { text: `${place ? '' : 'About the whole change: '}${text.replaceAll('](', '] (')}` },
       locations: [{ physicalLocation: { artifactLocation, region: { startLine: line } } }],
     };

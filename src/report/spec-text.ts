@@ -17,7 +17,7 @@ const FORMAT_NAMES: Record<SpecFormat, string> = {
   prose: 'Prose',
 };
 
-/** What `loki spec show --json` promises. */
+/** The public output of `loki spec show --json`. */
 export function specJson({ format, title, requirements, tasks, warnings }: Spec): object {
   return {
     format,

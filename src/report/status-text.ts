@@ -23,7 +23,7 @@ function taskLines(tasks: readonly TaskStatus[], style: Style, spinner = '•'):
   });
 }
 
-/** As many tasks as fit, those that need watching first, and a line that counts the rest. */
+/** Lines for at most `max` tasks, preferring running and blocked ones. A last line counts the rest. */
 function someTaskLines(tasks: readonly TaskStatus[], max: number, style: Style, spinner?: string): string[] {
   if (tasks.length <= max) return taskLines(tasks, style, spinner);
   const order = ['running', 'blocked', 'skipped', 'pending', 'done'];
@@ -76,7 +76,7 @@ function questionLines({ id, kind, text, overdue, options }: Waiting, isFull: bo
   );
 }
 
-/** The summary that ends a run, and what `status` prints. `why` is the same with every report in full. */
+/** The summary that `status` prints and that ends a run. `why` sets `isFull` to show every task and report in full. */
 export function statusText(unsafe: RunStatus, style: Style, { isFull = false } = {}): string {
   const status = plainly(unsafe);
   const { headline, state, tasks, gaps } = status;

@@ -24,7 +24,7 @@ export const RUNNING = 'It is running.';
 export interface Situation {
   /** A process holds its lock. */
   isLive: boolean;
-  /** Commands need not name it. */
+  /** It is the latest run, so suggested commands can leave out its id. */
   isLatest: boolean;
   receipt: string | null;
   now: number;
@@ -37,7 +37,7 @@ export interface TaskStatus {
   attempts: number;
   /** What it is doing, or why it is blocked. */
   detail: string;
-  /** Who works on it, did so last, or would next. A null model is the agent's own choice. */
+  /** The agent that works on the task, last did, or would next. A null model means the agent's default. */
   route: { agent: string; tier: Tier; model: string | null } | null;
 }
 
@@ -56,7 +56,7 @@ export interface Iteration {
   passes: boolean;
   result: string;
   commit: string;
-  /** The run's branch holds its files. */
+  /** Whether this iteration's files are the ones on the run's branch. */
   kept: boolean;
 }
 
@@ -72,7 +72,7 @@ export interface RunStatus {
   tasks: TaskStatus[];
   gaps: Gap[];
   waiting: Waiting[];
-  /** Why it stands where it does. */
+  /** The reasons for the run's state. */
   why: string[];
   remedy: string | null;
   /** The command to run next. */

@@ -17,7 +17,10 @@ const steering = z.strictObject({ text: z.string().default(''), model: z.string(
 const answering = z.strictObject({ question: z.string(), text: z.string() });
 const rejecting = answering.extend({ noGo: z.boolean().default(false) });
 
-/** Characters that reorder text could make a document read otherwise than it is signed. */
+/**
+ * Sends JSON without control characters. Those that reorder text could make a document look different from what is
+ * signed.
+ */
 const send = (context: Context, value: object): Response => context.json(plainly(value));
 
 async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {

@@ -24,7 +24,10 @@ export const strictHeaders: Guard = secureHeaders({
   },
 });
 
-/** Any site can point a name of its own at loopback, or have the browser send a request there. */
+/**
+ * Rejects requests with a foreign Host or Origin. Any site can point its own name at loopback, or make the browser send
+ * a request there.
+ */
 export const ownPageOnly: Guard = async (context, next) => {
   const port = context.env.incoming.socket.localPort;
   const host = context.req.header('host') ?? '';
@@ -38,11 +41,11 @@ export const ownPageOnly: Guard = async (context, next) => {
   return next();
 };
 
-/** It is no cookie, as a browser would send that to every other port of this machine. */
+/** Requires the dashboard's token. It is not a cookie, because browsers send cookies to every port of a host. */
 export const needsToken =
   (token: string): Guard =>
   async (context, next) => {
-    // EventSource can send no header.
+    // An EventSource cannot set headers, so its token is in the query.
     const inQuery = context.req.path === '/api/events' ? context.req.query('token') : undefined;
     const inHeader = /^Bearer (.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
     const given = Buffer.from(inHeader ?? inQuery ?? '');

@@ -12,7 +12,7 @@ export interface Part {
   path: string;
   document: SpecDocument;
   reader: SpecReader | undefined;
-  /** It is there to be consulted, and asks for nothing. */
+  /** The file is only background for the planner, so its list items are not requirements. */
   isNote?: boolean;
 }
 
@@ -57,7 +57,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     files,
     items: items.flat(),
     requirements: [...findings.requirements.values()],
-    // BMAD's tasks that are headings are found before the boxes between them.
+    // The BMAD reader adds heading tasks before the checkbox tasks between them, so restore the file's order.
     tasks: main.reader.format === 'bmad' ? inFileOrder(findings.tasks.values()) : [...findings.tasks.values()],
     warnings,
     ...(findings.prepared && { prepared: findings.prepared }),

@@ -11,9 +11,9 @@ export interface BoxRules {
   id?: RegExp;
   /** The format's own marks in a title. */
   markers?: RegExp;
-  /** For an item without an id. The default is made from its heading and text. */
+  /** Makes an id for an item that has none. By default it is made from the item's heading and text. */
   derive?(parent: SpecTask | null, position: number): string;
-  /** The task that a heading makes of the items under it. */
+  /** The parent task of an item, in formats where a heading is a task too. */
   parentOf?(item: ListItem): SpecTask | undefined;
   describe?(item: ListItem, text: string): Partial<SpecTask>;
 }
@@ -29,7 +29,7 @@ export const DOTTED_ID = /^(?:task )?(\d{1,6}[a-z]?(?:\.(?:\d{1,6}[a-z]?|[a-z]\b
 export const withListNumber = ({ number, text }: ListItem): string =>
   number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
 
-/** Adds the items that are tasks. What is nested in one, and is no task itself, is its detail. */
+/** Adds the list items that are tasks. A nested item that is not a task becomes part of its parent's detail. */
 export function readBoxes(document: SpecDocument, findings: Findings, rules: BoxRules): BoxTask[] {
   const owners = new Map<ListItem | null, ListItem>();
   const linesOf = new Map<ListItem, number[][]>();
@@ -90,7 +90,10 @@ export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxe
 
 export type PlacedTask = { item: Pick<ListItem, 'heading' | 'text'>; task: SpecTask };
 
-/** Neighbours that are marked as parallel share a step, unless they are in different groups or name the same file. */
+/**
+ * Groups tasks into steps. Neighbours that are marked as parallel share a step, unless their heading or parent differs
+ * or they name the same file.
+ */
 export function markedSteps(
   boxes: readonly PlacedTask[],
   isParallel: (item: PlacedTask['item']) => boolean,

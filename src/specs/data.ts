@@ -1,6 +1,8 @@
 import { range } from './words.ts';
 
-/** A value in a JSON or YAML file, with its place. Scalars stay text, so that the id 2.10 is not 2.1. */
+/**
+ * A value in a JSON or YAML file, with its line numbers. Scalars stay strings, so that the id 2.10 does not become 2.1.
+ */
 export class Data {
   constructor(
     readonly value: string | Data[] | Map<string, Data> | null,

@@ -10,7 +10,7 @@ import { parseYamlData } from './yaml.ts';
 const YAML_PLAN =
   /^["']?(?:(?:openapi|swagger)["']? {0,9}: {0,9}["']?\d|(?:tasks|userStories|development_status):[ \t]*$)/i;
 
-/** One file of a spec, in the shapes that readers look at. Its line numbers are its own. */
+/** One file of a spec, parsed into the forms that readers use. Line numbers are relative to this file. */
 export class SpecDocument {
   readonly lines: string[];
   /** Its content if it is JSON or YAML. */
@@ -20,7 +20,7 @@ export class SpecDocument {
 
   constructor(
     readonly text: string,
-    /** As a person would name it. */
+    /** The file's name as messages show it. */
     readonly name: string,
     readonly file: string = name,
     /** The names in its folder. */

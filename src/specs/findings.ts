@@ -7,7 +7,10 @@ export type TaskDraft = Pick<SpecTask, 'id' | 'title' | 'lines'> & Partial<SpecT
 
 const MAX_ID_LENGTH = 110;
 
-/** What readers have found so far. They give lines of the file in hand, and these become lines of the joined text. */
+/**
+ * Collects what readers find. Readers give line numbers in the current file, and this converts them to lines of the
+ * whole spec's text.
+ */
 export class Findings {
   title = '';
   prepared: Spec['prepared'];
@@ -15,9 +18,9 @@ export class Findings {
   readonly tasks = new Map<string, SpecTask>();
   readonly requirements = new Map<string, SpecRequirement>();
   readonly warnings: string[] = [];
-  /** Names that stand for tasks in a dependency, such as a whole plan for its last one. */
+  /** Other names that a dependency may use for tasks. For example, a plan's id stands for its last task. */
   readonly aliases = new Map<string, string[]>();
-  /** The lines of the file in hand that were understood, and those among them on which a task starts. */
+  /** The lines of the current file that a reader used, and those among them where a task starts. */
   readonly readLines = new Set<number>();
   readonly taskLines = new Set<number>();
   private readonly places = new Map<SpecTask, string>();

@@ -31,12 +31,13 @@ export function listItems(markdown: readonly string[], name: string): number[][]
   for (let start = 0, size = WINDOW_LINES; start < lines.length; ) {
     const root = fromMarkdown(lines.slice(start, start + size).join('\n'), OPTIONS);
     const spine = lastNodes(root);
-    // The last block may go on, so the next window starts with it.
+    // The last block may continue past this window, so the next window starts with it.
     const restart = spine.find((node) => firstLine(node) > 1 && (node === spine[0] || node.type === 'listItem'));
     const isLast = start + size >= lines.length;
     const lastItem = spine[0]?.type === 'list' && spine[1] && firstLine(spine[1]) > 1 ? spine[1] : restart;
     if (!isLast && !lastItem && spine.some(({ type }) => type === 'code' || type === 'html')) {
-      // Code or HTML that fills the window holds no item, so it is opened again near the window's end.
+      // A code or HTML block that fills the window has no items. Copy its opening line to the window's end and continue
+      // from there.
       const [block] = spine;
       if (spine.length === 1 && block?.position?.end.line === size) {
         lines[start + size - 2] = lines[start] ?? '';

@@ -50,7 +50,7 @@ function countedMarkerOf(text: string): Marker | null {
   const isNumber = /^\p{Nd}/u.test(label);
   const isDotted = label.includes('.');
   const isId = /^[A-Z]/.test(opener);
-  // Such a match is only the start of a decimal, a time, an abbreviation or a file name.
+  // The match is not a marker if it is only the start of a decimal, a time, an abbreviation or a file name.
   const runsOn = /^[.:]$/.test(closer) && (isNumber ? /^\p{Nd}/u : /^(?:\p{Ll}|\p{L}\.|[\d\\/])/u).test(rest);
   const needsCloser = !isDotted && !isId && !(isNumber && rest.startsWith('\t'));
   if (runsOn || (closer === '' && needsCloser) || (opener !== '' && !isId && closer !== ')')) return null;

@@ -7,7 +7,10 @@ const MAX_JOIN_WIDTH = 8;
 export const inFileOrder = (tasks: Iterable<SpecTask>): SpecTask[] =>
   [...tasks].sort((a, b) => (a.lines[0] ?? 0) - (b.lines[0] ?? 0));
 
-/** Makes each step wait for the one before. Between two wide steps one task goes first, to keep the edges linear. */
+/**
+ * Makes each step wait for the one before. Between two wide steps, one task runs first and the rest wait for it, so the
+ * number of edges stays linear.
+ */
 export function chain(steps: readonly SpecTask[][]): void {
   let before: string[] = [];
   for (const step of steps) {
@@ -28,7 +31,7 @@ export function stepsByRank(ranked: readonly (readonly [number, SpecTask])[]): S
   return [...steps.values()];
 }
 
-/** Once every file is read: resolves the edges, and warns of what does not add up. */
+/** Resolves dependencies once every file is read, and warns of unknown ids and cycles. */
 export function resolveTaskGraph(findings: Findings): void {
   const { tasks, aliases } = findings;
   for (const task of tasks.values()) {
@@ -54,7 +57,10 @@ function markFinished(findings: Findings): void {
   }
 }
 
-/** A task's start or end, which waits for others. `implied` is the part of `waits` that comes from `after` alone. */
+/**
+ * A task's start or end, as a node in the dependency graph. `implied` is the part of `waits` that comes only from
+ * `after`.
+ */
 interface Milestone {
   task: SpecTask;
   waits: Set<Milestone>;
@@ -83,7 +89,10 @@ function milestones(tasks: ReadonlyMap<string, SpecTask>): Milestone[] {
   return [...spans.values()].flatMap(({ start, end }) => [start, end]);
 }
 
-/** Walks the plan in order. Where it is stuck, implied order gives way; what is stuck after that is a declared cycle. */
+/**
+ * Sorts the graph topologically. Where a cycle blocks that, implied edges are dropped. A cycle of declared dependencies
+ * gets a warning.
+ */
 function breakCycles(findings: Findings): void {
   const left = new Set(milestones(findings.tasks));
   const ready = [...left].filter(({ waits }) => waits.size === 0);

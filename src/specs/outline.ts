@@ -49,8 +49,8 @@ const UNDERLINES = [/^={3,}$/, /^-{3,}$/];
 const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
 
 /**
- * Plans are read by line and relative indentation, as the tools that write them do. CommonMark would lose tasks
- * to a pasted log, an HTML tag or an indent of one space too many.
+ * Parses a plan by line and relative indentation, as the tools that write plans do. A CommonMark parser would lose
+ * tasks after a pasted log, an HTML tag or one extra space of indentation.
  */
 export function outlineOf(lines: readonly string[], name: string): Outline {
   const visible = visibleLines(lines);
@@ -86,7 +86,7 @@ export function outlineOf(lines: readonly string[], name: string): Outline {
       if (start?.mark == null) continue;
     }
     if (start) {
-      // One space more or less is a slip, not a level.
+      // An indent that differs by one space is taken as a typo, not as a new level.
       const own = level > 0 ? -2 : indent;
       while (own - (open.at(-1)?.indent ?? -Infinity) < 2) open.pop();
       const item = { ...start, line, lines: [line], indent: own, parent: open.at(-1) ?? null, heading };
@@ -149,5 +149,7 @@ export function visibleLines(lines: readonly string[]): string[] {
 export const isUnder = (heading: Heading | null, pattern: RegExp): boolean =>
   heading !== null && (pattern.test(heading.text.slice(0, 120)) || isUnder(heading.parent, pattern));
 
-/** `[P]` opens a line of Spec Kit's legend, and other letters are often footnotes. */
+/**
+ * Whether the item has a real checkbox. `[P]` starts a line of Spec Kit's legend, and most other letters are footnotes.
+ */
 export const hasBox = ({ mark }: ListItem): boolean => mark !== null && !/^[a-np-uwyz]$/i.test(mark);

@@ -26,7 +26,8 @@ function asMarkdown(lines: readonly string[]): string[] {
     const marker = markers[index];
     if (parts[index]) return parts[index] === 'row' ? `${indent}- row` : '';
     if (own === '' || MARKDOWN_BULLET.test(own)) return line;
-    // Only a list that starts at 1 may interrupt a paragraph. A year that ends a sentence starts none.
+    // Markdown lets a list interrupt a paragraph only if it starts at 1, so renumber items to 1. A year that ends a
+    // sentence is replaced, so that it starts no list.
     if (MARKDOWN_NUMBER.test(own)) return `${indent}${own.replace(MARKDOWN_NUMBER, marker ? '1' : 'year')}`;
     // Text that is copied from a PDF may have each bullet on a line of its own.
     const hasText = marker && /[\p{L}\p{N}]/u.test(marker.rest.trim() || (words[index + 1] ?? ''));

@@ -45,7 +45,10 @@ function find(argument: string | undefined, cwd: string): Spec {
   );
 }
 
-/** A mistyped file name must never be taken for a wish and paid for. */
+/**
+ * Whether the argument is a request in words. A mistyped file name must never be taken for one, as building it would
+ * cost money.
+ */
 function isSentence(text: string): boolean {
   const words = text.trim().split(/\s+/);
   const isNamedLikeFile = /\.(md|markdown|txt|text|rst|json|ya?ml|docx?|pdf)$/i.test(text);

@@ -5,7 +5,7 @@ import type { Findings } from './findings.ts';
 /** Reads one kind of file. To add a format, write one of these and list it in readers.ts. */
 export interface SpecReader {
   format: SpecFormat;
-  /** A file of tasks, or a file that says what is wanted. */
+  /** Whether the file lists tasks or requirements. */
   holds: 'tasks' | 'requirements';
   recognises(document: SpecDocument): boolean;
   read(document: SpecDocument, findings: Findings): void;
@@ -13,6 +13,6 @@ export interface SpecReader {
   companions?: RegExp;
   /** Files beside it that are only added to the text. */
   notes?: RegExp;
-  /** Whether the list items that it does not read are wishes, which a planner must not drop. */
+  /** Whether the list items that this reader skips are still requests, which the planner must not drop. */
   leavesItems?: boolean;
 }

@@ -11,7 +11,7 @@ import { taskMaster } from './formats/task-master.ts';
 import { workPlan } from './formats/work-plan.ts';
 import type { SpecReader } from './reader.ts';
 
-/** The surest signs come first. */
+/** The first reader that recognises a file wins, so those with the most specific tests come first. */
 const READERS: readonly SpecReader[] = [
   workPlan,
   openApi,

@@ -1,6 +1,6 @@
 // Finds the rows of tables: Markdown's, those drawn in text, and those pasted from a spreadsheet with tabs.
 
-/** A `row` says something. The `frame` is the header, the rules and the empty rows. */
+/** A `row` has content. The `frame` is the header, the rules and the empty rows. */
 export type TablePart = 'row' | 'frame';
 
 const BAR = /(?<!\\)[|│┃║｜]/;

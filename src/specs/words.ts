@@ -7,10 +7,16 @@ const MAX_RANGE = 100;
 const EXTENSION =
   /\.(?:[cm]?[jt]sx?|json|ya?ml|toml|md|py|rs|go|rb|java|kts?|cs|php|swift|dart|vue|svelte|s?css|html|sql|sh|[ch](?:pp)?|txt|xml)$/;
 
-/** A tag opens or closes a title. In "Store name, bio (optional)" it is about one field. */
+/**
+ * Matches a tag at the start or end of a title. In "Store name, bio (optional)" the tag describes one field, so it does
+ * not match.
+ */
 const tag = (word: string): RegExp => new RegExp(`^${word}:|^[([]${word}[)\\]]|^[^,]*[([]${word}[)\\]]\\.?$`, 'i');
 
-/** Most traits keep a task from being built, so a title that could name a feature ("Checkpoint the model") has none. */
+/**
+ * The title patterns for each trait. Most traits keep a task from being built, so the patterns avoid titles that could
+ * name a feature ("Checkpoint the model").
+ */
 const TRAITS: [TaskTrait, ...RegExp[]][] = [
   ['optional', tag('optional')],
   [
@@ -56,7 +62,7 @@ export const slug = (text: string, words: number): string =>
     .join('-');
 
 export function traitsIn(title: string): TaskTrait[] {
-  // BMAD numbers a title and ends it with the criteria that it serves.
+  // Strip BMAD's "Task N:" prefix and its trailing list of criteria.
   const words = title.replace(/^task [\w.]{1,9}: | \(ACs?\b[^)]{0,200}\)$/gi, '');
   return TRAITS.filter(([, ...signs]) => signs.some((sign) => sign.test(words))).map(([trait]) => trait);
 }
@@ -71,7 +77,7 @@ export function pathsIn(text: string): string[] {
   return unique(paths.filter(isPath));
 }
 
-/** The ids in a list such as "1, 3-5", "2.1–2.4" or "T008..T010". Of a very wide range, only the ends. */
+/** Expands a list of ids such as "1, 3-5", "2.1–2.4" or "T008..T010". A very wide range gives only its two ends. */
 export function idsIn(list: string): string[] {
   const pattern =
     /(T?(?:\d{1,6}\.){0,4})(\d{1,6})([a-z]\b)?(?: ?(?:[-–~]|\.{2,3}|through|to) ?(?:AC|#|\1)?(\d{1,6})(?!\.?\d))?/g;

@@ -1,8 +1,11 @@
-// The labels of a work plan and the way that it spells values, for its writer and its reader.
+// The labels of a work plan and the quoting of its values, shared by its writer and its reader.
 
 export const MARKER = '<!-- loki work plan 1 -->';
 
-/** `list`: parted by commas. `each`: a line for each value. `text`: a line for each of its lines. */
+/**
+ * How a field is written. `list`: comma-separated. `each`: one line for each value. `text`: one line for each line of
+ * the text.
+ */
 export type FieldShape = 'one' | 'list' | 'each' | 'text' | 'flag';
 export type Fields = Record<string, readonly [key: string, shape: FieldShape]>;
 
@@ -37,7 +40,10 @@ export const FIELDS = {
 
 const UNSEEN = /[\p{C}\p{Zl}\p{Zp}]|[^\S ]/gu;
 
-/** As it is, or as a JSON string if it could be misread. `ends` matches what would end it early. */
+/**
+ * Returns the value as it is, or as a JSON string if it could be misread. `ends` matches characters that would end it
+ * early.
+ */
 export function quoteValue(value: string, ends?: RegExp): string {
   const isPlain =
     /^(?!\d+[.)](\s|$))[^\s"#<[*+_•–-](.*\S)?$/.test(value) && value.search(UNSEEN) < 0 && !ends?.test(value);

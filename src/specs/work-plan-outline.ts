@@ -1,4 +1,4 @@
-// Parts a work plan into its sections, entries and labelled lines. What it cannot place is an error.
+// Splits a work plan into its sections, entries and labelled lines. Any other content is an error.
 import { LokiError } from '../core/errors.ts';
 import { oneLine, suggest } from '../core/text.ts';
 import type { SpecDocument } from './document.ts';
@@ -59,7 +59,7 @@ export class WorkPlanOutline {
     return this.sections.get(section) ?? [];
   }
 
-  /** The same, where a row has nothing below it. */
+  /** A section's rows, with nested rows flattened into the same list. */
   flatRows(section: WorkPlanSection): Row[] {
     return this.rows(section).flatMap((row) => [row, ...row.below]);
   }

@@ -24,13 +24,13 @@ export interface Applied {
   how: 'fast-forward' | 'merge' | 'already applied';
 }
 
-/** The branch that is checked out, and its commit. A new repository has none. */
+/** The branch that is checked out, and its commit. `head` is null in a repository without commits. */
 interface Position {
   into: string;
   head: string | null;
 }
 
-/** Merges a run's branch into the one that is checked out, wholly or not at all. The run's branch always survives. */
+/** Merges a run's branch into the checked-out one, completely or not at all. The run's branch is always kept. */
 export async function apply(
   cwd: string,
   wanted: string | undefined,
@@ -66,7 +66,7 @@ async function merge(repo: Repo, journal: Journal, force: boolean, observer: Del
   await refuseMidOperation(repo);
   if (head && !force) await refuseOthersCommits(repo, head, state, into);
 
-  // Signing comes before the check, so that a person answers the key's prompt at once and can then walk away.
+  // Sign before checking, so that the user can answer the key's prompt at once and need not wait for the checks.
   const signer = new CommitSigner(repo, manifest, 'apply', observer);
   const delivered = await signer.runCommits(tip, head);
   let commit = delivered;
@@ -85,7 +85,7 @@ async function merge(repo: Repo, journal: Journal, force: boolean, observer: Del
     journal.record({ type: 'run.applied', into, commit, forced: force });
     await signer.remember(tip, delivered);
   } catch (error) {
-    // The checkout has moved, so an error here would wrongly say that it has not.
+    // The merge has already happened. Throwing here would wrongly tell the user that it failed.
     observer.warn(`The run was applied, but Loki could not note that: ${explain(error).message}`);
   }
   return { run, into, commit, how: commit === delivered ? 'fast-forward' : 'merge' };
@@ -106,7 +106,7 @@ async function refuseMoved(repo: Repo, before: Position): Promise<void> {
   );
 }
 
-/** HEAD is only temporary then, and what is merged into it would be left behind. */
+/** During a rebase or bisect, HEAD is temporary. Anything merged into it would be lost afterwards. */
 async function refuseMidOperation(repo: Repo): Promise<void> {
   const folder = await repo.git(['rev-parse', '--absolute-git-dir']);
   const [, operation] = Object.entries(OPERATIONS).find(([mark]) => fs.existsSync(path.join(folder, mark))) ?? [];
@@ -117,10 +117,12 @@ async function refuseMidOperation(repo: Repo): Promise<void> {
     );
 }
 
-/** What the run was built on comes with it, and the run did not verify that. */
+/**
+ * Refuses if the run's base has commits that `head` lacks. They would be merged too, and the run did not verify them.
+ */
 async function refuseOthersCommits(repo: Repo, head: string, { manifest }: RunState, into: string): Promise<void> {
   const extra = Number(await repo.git(['rev-list', '--count', manifest.base, `^${head}`]));
-  // A run in an empty folder has a first commit of its own, with no files.
+  // A run that began in an empty folder has an empty first commit, which is harmless to merge.
   if (extra === 0 || (await repo.list(manifest.base)).size === 0) return;
   // Commits that were only reworded or rebased since bring nothing new.
   const { tree, conflicts } = await repo.merge(head, manifest.base);
@@ -140,7 +142,8 @@ async function mergeCommit(
   into: string,
 ): Promise<string> {
   const isUnrelated = (await tryGit(repo.root, ['merge-base', head, tip])).code !== 0;
-  // A run in an empty folder has a first commit of its own, and the user may have made another since.
+  // Unrelated histories are fine if the run began in an empty folder. The user may have made their own first commit
+  // since.
   if (isUnrelated && (await repo.list(manifest.base)).size > 0)
     throw new LokiError(
       `${into} shares no history with ${manifest.branch}. ${NOTHING_CHANGED.apply}`,

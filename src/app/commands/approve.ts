@@ -49,11 +49,11 @@ export async function pendingApproval(
 }
 
 export interface ApproveOptions {
-  /** By default, the pinned key in ~/.ssh. */
+  /** The key file to sign with. By default, the approver's key in ~/.ssh. */
   key?: string | undefined;
   /** Changes to the next phase, each as NAME=VALUE. */
   next?: string[] | undefined;
-  /** ssh-keygen may ask for a passphrase. */
+  /** Whether a person is at the terminal, so that ssh-keygen may ask for a passphrase. */
   isAttended: boolean;
 }
 
@@ -133,7 +133,7 @@ async function changeFrom(
   return change;
 }
 
-/** Saying no needs no signature. */
+/** Rejects an approval. Unlike approving, this needs no signature. */
 export function reject({ run, question }: PendingApproval, comment: string, isNoGo: boolean): Promise<RunStatus> {
   if (!isNoGo && !comment.trim())
     throw new LokiError(

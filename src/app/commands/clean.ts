@@ -22,7 +22,10 @@ export interface Cleaned {
   kept: { path: string; reason: string }[];
 }
 
-/** Removes worktrees and caches. What a worktree held is committed first, and no branch, ref, journal or receipt is touched. */
+/**
+ * Removes worktrees and caches. Work left in a worktree is committed first. No branch, ref, journal or receipt is
+ * removed.
+ */
 export async function clean(cwd: string): Promise<Cleaned> {
   refuseInsideRun();
   const repo = await requireRepo(cwd);
@@ -59,7 +62,7 @@ export async function clean(cwd: string): Promise<Cleaned> {
   return cleaned;
 }
 
-/** Ends what a crashed run left running, and keeps what its calls had done. */
+/** Ends the processes that a crashed run left behind, and saves the work of its unfinished calls. */
 export async function salvageCalls(repo: Repo, journal: Journal): Promise<void> {
   const { state, paths } = journal;
   await ProcessTree.endAll(paths.pidDir);

@@ -30,7 +30,10 @@ async function until(run: StoredRun, holds: () => boolean | Promise<boolean>): P
   }
 }
 
-/** Gets a message to the run's writer; if there is none, this process is the writer for a moment. Returns its name. */
+/**
+ * Sends a message to the process that holds the run's lock, and waits until it is handled. If no process holds the
+ * lock, this one takes it and handles the message. Returns the name of the message's file.
+ */
 async function deliver(run: StoredRun, message: Message): Promise<string> {
   refuseInsideRun();
   const file = post(run.paths, message);
@@ -55,7 +58,7 @@ export async function stop(cwd: string, wanted?: string): Promise<RunStatus> {
   followMove(run);
   await ProcessTree.endAll(run.paths.pidDir);
   const { manifest, ending, calls } = readRun(run).state;
-  // Workers go on when their conductor dies.
+  // Workers keep running after the run's own process dies, so their open calls must be closed here.
   if (manifest.config.executor === 'temporal' && (!ending || calls.some(({ result }) => !result))) {
     refuseInsideRun();
     const [repo, { salvageCalls }] = await Promise.all([requireRepo(run.root), import('./clean.ts')]);

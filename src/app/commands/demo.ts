@@ -58,7 +58,7 @@ export async function demo(
   const config = `# A scripted agent stands in for a model.\nagents:\n  - type: command\n    run: [node, ${agent}]\n`;
   const isScripted = !options.agent || options.agent === 'command';
   const found = probeSandbox();
-  // Loki's own script can do without a sandbox. A real agent gets the usual question.
+  // The scripted agent is Loki's own, so it may run without a sandbox. For a real agent, the user is asked as usual.
   const missingSandbox = isScripted && 'cause' in found ? found : null;
   const sandbox = missingSandbox
     ? '# This machine has no sandbox. Remove this line before you name a real agent.\nsandbox: off\n'

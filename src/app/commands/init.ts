@@ -41,7 +41,7 @@ limits:
 `;
 }
 
-/** It sets nothing, as whatever it set would replace the root's value. */
+/** Every line is a comment, because any value set here would override the root's loki.yaml. */
 const PACKAGE_TEMPLATE = `# Loki's settings for this package. They are merged over the root's loki.yaml when you start Loki here.
 # Maps merge key by key. A list or any other value replaces the root's.
 

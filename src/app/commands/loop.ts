@@ -12,7 +12,10 @@ export interface LoopOptions extends Pick<StartOptions, 'agent' | 'model' | 'bud
   lock?: string[];
 }
 
-/** Works towards a goal until the user's checker passes. The contract is fixed before the first call. */
+/**
+ * Works towards a goal until the user's checker passes. The checker and its locked files are frozen before the first
+ * call.
+ */
 export async function loop(cwd: string, goal: string, options: LoopOptions, observer: RunObserver): Promise<Result> {
   const command = options.check.trim();
   if (!goal.trim() || !command)
@@ -24,7 +27,7 @@ export async function loop(cwd: string, goal: string, options: LoopOptions, obse
   const usual = loadPlaybook('loop', cwd);
   const playbook = { ...usual, attempts: options.max ?? usual.attempts, patience: options.patience ?? usual.patience };
   const { repo, settings } = await settingsFor(cwd, readProse(goal.trim(), null), playbook, options, observer);
-  // The limits in loki.yaml are for tasks; a loop's are its own.
+  // A loop takes its attempts and patience from its flags or playbook. Those in loki.yaml are for tasks.
   const config = {
     ...settings.config,
     limits: { ...settings.config.limits, attempts: undefined, patience: undefined },

@@ -1,4 +1,4 @@
-// A person's ways to move a run that stands still to another phase.
+// Commands that move a run to another phase while it is not running.
 
 import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError, required } from '../../core/errors.ts';
@@ -50,7 +50,7 @@ export const queueOnDemandPhase = (cwd: string, wanted: string | undefined, name
     if (!isUnderWay) journal.record({ type: 'phase.requested', phase: phase.name });
   });
 
-/** Returns to a checkpoint with a new commit and a new event, so that all that came after it stays on record. */
+/** Returns a run to a phase's checkpoint. It adds a commit and an event, so the later history stays on record. */
 export async function rollback(cwd: string, wanted: string | undefined, name: string): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
   const repo = await requireRepo(run.root);

@@ -17,12 +17,12 @@ import { loadPlaybook } from '../setup/kit.ts';
 import { loadSpec } from '../setup/load-spec.ts';
 import { type StartOptions, settingsFor } from './start.ts';
 
-/** The flags that `start` needs again, if the quote is to hold. */
+/** The flags that must be passed to `start` again for the quote to stay valid. */
 const REPEATED_FLAGS = ['playbook', 'agent', 'model', 'budget'] as const;
 
 export type PlanOptions = Pick<StartOptions, (typeof REPEATED_FLAGS)[number]> & { out?: string };
 
-/** Starts a run and leaves it at its quote. There is no quotation if it stopped short of a plan. */
+/** Starts a run and stops it at its quote. `quotation` is null if the run stopped before it had a plan. */
 export async function plan(
   cwd: string,
   argument: string | undefined,

@@ -36,7 +36,10 @@ export interface PullResult {
 
 const NO_RECEIPT = '# NOT VERIFIED\n\nThe run did not finish, so it has no receipt.';
 
-/** Pushes the commit that a run's receipt is about, signed if the user signs, and opens or updates its one pull request. */
+/**
+ * Pushes the commit that a run's receipt covers, and opens or updates the run's pull request. The commits are signed if
+ * the user's git settings ask for that.
+ */
 export async function pullRequest(
   cwd: string,
   wanted: string | undefined,
@@ -74,7 +77,7 @@ export async function pullRequest(
   await push(repo, remote, commit, branch);
   const done = ({ number, html_url: url }: Pull, how: PullResult['how']) => ({ run, branch, commit, number, url, how });
   try {
-    // Someone may have written in it while the push went on.
+    // Read the pull request again, as someone may have edited it during the push.
     const pull = earlier && stillOpen(await pulls.find());
     if (!pull) return done(await pulls.create({ title, body, base, draft }), 'opened');
     if (bodyFor(pull) === pull.body && base === (pull.base?.ref ?? base)) return done(pull, 'unchanged');

@@ -52,7 +52,7 @@ export async function start(
   return begin(repo, withEarlierPlan(settings, earlier, observer), options.yes ?? false, observer);
 }
 
-/** Finds all that can be wrong with the input before anything is spent, and settles the terms of a new run. */
+/** Validates the input before any money is spent, and returns the settings of a new run. */
 export async function settingsFor(
   cwd: string,
   spec: Spec,

@@ -7,7 +7,10 @@ import { findRun, readRun } from '../runs/find.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
-/** A run's status. No process watches a run that stands still, so looking at it also flags its old questions and fixes its views. */
+/**
+ * A run's status. No process looks after a run that is not running, so this also flags its overdue questions and
+ * rewrites missing or stale views.
+ */
 export async function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
   const { state, status } = readRun(run);

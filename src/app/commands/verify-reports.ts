@@ -14,11 +14,11 @@ import { showReceipt, signerOfShown } from '../receipts/index.ts';
 
 export interface ReportOptions {
   sarif?: string;
-  /** A folder for what action.yml hands to the runner. */
+  /** The folder for the files that action.yml passes to the GitHub Actions runner. */
   actionFiles?: string;
 }
 
-/** A job's summary holds 1 MiB, and a character takes up to three bytes. */
+/** A GitHub job summary is limited to 1 MiB, and a character takes up to three bytes. */
 const MAX_SUMMARY = 340_000;
 
 /** Finds a bad path before the checks run, which may take long. */

@@ -30,7 +30,7 @@ function playbookFor({ review }: VerifyOptions, cwd: string): Playbook {
   return { ...build, name: 'verify', description: 'Examine a branch.', phases };
 }
 
-/** Examines the commits of the checked-out branch with the same facts as a run. */
+/** Runs the same fact checks as a build on the commits of the checked-out branch. */
 export async function verify(cwd: string, options: VerifyOptions, observer: RunObserver): Promise<Result> {
   checkReportPaths(cwd, options);
   const repo = await requireRepo(cwd);
@@ -80,7 +80,10 @@ export async function verify(cwd: string, options: VerifyOptions, observer: RunO
   return result;
 }
 
-/** What `--expect-change` names may be a path, a test's title, or a path and then a title: `a.test.js > adds`. */
+/**
+ * Rewrites the path in an `--expect-change` value to start from the repository's root. The value may be a path, a
+ * test's title, or both: `a.test.js > adds`.
+ */
 function expectationFromRoot(typed: string, folder: string, files: readonly string[]): string {
   const [file = ''] = typed.split(/\s*(?:>|›|::)/);
   const fromRoot = file && typedInFolder(file, folder, files);
@@ -107,7 +110,7 @@ async function defaultBranch(repo: Repo): Promise<string> {
   throw new LokiError('Loki cannot tell which branch is the default one.', 'Name it: loki verify --base BRANCH');
 }
 
-/** Where the branch left `name`, so that what has landed there since is not taken for part of the change. */
+/** The commit where the branch forked from `name`. What has landed on `name` since then is not part of the change. */
 async function mergeBase(repo: Repo, name: string, head: string): Promise<string> {
   const commit = await repo.resolve(name);
   if (!commit) {
@@ -126,8 +129,8 @@ async function mergeBase(repo: Repo, name: string, head: string): Promise<string
 }
 
 /**
- * Each loki.yaml down to `folder` as the base has it, so that the change cannot set its own bar.
- * One that neither commit has is read from the user's checkout.
+ * Merges each loki.yaml from the root down to `folder`, as it is in the base commit. A change therefore cannot loosen
+ * its own checks. A file that neither commit has is read from the user's checkout.
  */
 export async function frozenConfig(repo: Repo, base: string, head: string, folder = '.'): Promise<Config> {
   const [before, after] = await Promise.all([repo.list(base), repo.list(head)]);

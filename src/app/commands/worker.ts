@@ -39,14 +39,17 @@ interface WorkerContext {
   config: Config;
   agents: AgentConfig[];
   paths: RunPaths;
-  /** What has passed here in the latest runs, so that a run's jobs do not each test its base again. */
+  /** The cache of passed checks for each recent run, so that every job does not test the base again. */
   passes: Map<string, PassCache>;
 }
 
 const LOG_CHARACTERS = 1_000_000;
 const MAX_REMEMBERED_RUNS = 4;
 
-/** Serves runs from this clone, with the agents, variables and sandbox of its own loki.yaml, until it is stopped. */
+/**
+ * Runs a worker in this clone until it is stopped. The agents, variables and sandbox come from the clone's own
+ * loki.yaml.
+ */
 export async function work(
   cwd: string,
   options: WorkerOptions,
@@ -95,7 +98,7 @@ export async function work(
         inform: observer.inform,
         perform: (...job) =>
           perform({ repo, config, agents, paths, passes }, ...job).catch((error) => {
-            // Temporal keeps the message.
+            // Temporal stores the error's message, so mask secrets in it.
             const { message, remedy } = explain(error);
             throw new LokiError(mask(message), remedy);
           }),
@@ -117,10 +120,11 @@ async function perform(
   signal: AbortSignal,
 ): Promise<JobOutput> {
   const { repo, config } = context;
-  // A job that this worker was cut off from may come back to it while the first try is still ending.
+  // Each try gets its own id. After a lost connection, a job may return to this worker while its first try is still
+  // ending.
   const id = randomId();
   const folder = path.join(context.paths.work, id);
-  // Not the run's own ref, as this clone may be the conductor's too.
+  // Use a separate ref, because the run's own process may be using this clone too.
   const ref = `refs/loki/jobs/${id}`;
   const paths = { ...context.paths, work: folder, logs: path.join(folder, 'logs') };
   const passes = remember(context.passes, run, context.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);

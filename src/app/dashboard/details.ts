@@ -1,5 +1,5 @@
-// What the dashboard reads beyond the journal. A name from outside only ever picks a record of the run's state,
-// and files and commits are named by that record.
+// Reads the logs, diffs and documents that the dashboard shows beside the journal. A name in a request is only used to
+// look up a record in the run's state. File paths and commits always come from that record.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -76,6 +76,6 @@ export async function documentsOf(followed: FollowedRun, wanted: string): Promis
 
 export function receiptOfRun({ run }: FollowedRun): ReceiptView {
   const receipt = showReceipt(run.root, run.id);
-  // One that had to be derived from the journal has no hash of the diff.
+  // A receipt that had to be rebuilt from the journal is unsigned, and the view says so.
   return receiptViewOf(receipt, signerOfShown(receipt));
 }

@@ -11,7 +11,7 @@ import { isLocked } from '../../system/lock.ts';
 import { type StoredRun, statusIn } from '../runs/find.ts';
 
 const MAX_NEWS = 100;
-/** Asking the lock may take a process. */
+/** How often to check the run's lock. A check may have to start a process. */
 const PROBE_MS = 2000;
 
 export function bytesOf(file: string, from: number, to: number): Buffer {
@@ -30,7 +30,9 @@ export class FollowedRun {
   private readonly timeline = new TimelineBuilder();
   private readonly news: News[] = [];
   private readonly end: { seq: number; hash: string; bytes: number };
-  /** When the lock was last seen held. Null once it was free; only a new line can then bring the run back. */
+  /**
+   * When the lock was last seen held. Null once it was seen free; it is then not checked again until the journal grows.
+   */
   private liveAt: number | null = 0;
   private summarised: RunSummary | undefined;
 
@@ -41,13 +43,15 @@ export class FollowedRun {
     for (const entry of entries) this.take(entry);
   }
 
-  /** False if the journal no longer goes on from what was read, so that it must be read afresh. */
+  /**
+   * Reads new events. Returns false if the journal no longer continues what was read, so the caller must start over.
+   */
   catchUp(): boolean {
     if (!this.readNewLines()) return false;
     if (this.state.ending || this.liveAt === null || Date.now() - this.liveAt < PROBE_MS) return true;
     const isLive = isLocked(this.run.paths.lock);
     this.liveAt = isLive ? Date.now() : null;
-    // A run that ended between the two looks must not seem to have crashed.
+    // Read once more. The run may have ended just before the lock was checked, and must not seem to have crashed.
     return isLive || this.readNewLines();
   }
 

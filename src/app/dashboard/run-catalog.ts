@@ -6,26 +6,26 @@ import { runPaths, shipped } from '../../system/paths.ts';
 import { runIds } from '../runs/find.ts';
 import { FollowedRun } from './follow.ts';
 
-/** A name that is not one of the project's runs, or of a run's tasks, attempts, calls or questions. */
+/** The requested run, task, attempt, call or question does not exist. */
 export class NotFoundError extends LokiError {}
 
-/** A damaged journal is read again only so often. */
+/** How long to wait before reading a damaged journal again. */
 const RETRY_MS = 5000;
 
-/** Every run of one repository, each followed from the first look at it. */
+/** All runs of one repository. Each run's journal is read on first use, and followed from then on. */
 export class RunCatalog {
   private readonly followed = new Map<string, FollowedRun>();
   private readonly damaged = new Map<string, { error: LokiError; at: number }>();
 
   constructor(readonly root: string) {}
 
-  /** An id is only ever compared with the folders that exist. */
+  /** `id` comes from a request, so it is matched against the existing runs before it is used in a path. */
   find(id: string): FollowedRun {
     if (this.ids().includes(id)) return this.follow(id);
     throw new NotFoundError(`There is no run "${id}".`, 'Choose one from the list of runs.');
   }
 
-  /** One that cannot be read does not hide the others. */
+  /** Lists the runs. An unreadable run is reported separately and does not hide the others. */
   list(): RunList {
     const list: RunList = { project: path.basename(this.root), runs: [], unreadable: [] };
     for (const run of this.ids().reverse()) {
@@ -39,7 +39,7 @@ export class RunCatalog {
     return list;
   }
 
-  /** An id becomes an argument of `loki resume`, so a folder named like a flag is no run. */
+  /** Skips folders whose names look like flags, because an id is passed as an argument to `loki resume`. */
   private ids(): string[] {
     return runIds(this.root).filter((id) => /^\w[\w-]*$/.test(id));
   }

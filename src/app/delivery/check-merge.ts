@@ -45,7 +45,8 @@ export async function checkMerge(
   }
   for (const { id, status, summary, gaps } of results) {
     if (status === 'pass') observer.inform(`  ${id}: ${summary}`);
-    // The evidence's gaps are on the receipt, or say only that the user's branch does the same already.
+    // Skip the gaps of `evidence`. They are on the receipt already, or say only that the tests pass on the user's
+    // branch too.
     for (const { reason } of id === 'evidence' ? [] : gaps) observer.warn(oneLine(reason, 400));
   }
 }
@@ -58,7 +59,7 @@ async function runMergeChecks(
 ): Promise<CheckResult[]> {
   const { state, paths } = journal;
   const { manifest } = state;
-  // The user's newer commits may have changed the commands, so today's settings count.
+  // Use the current loki.yaml, because the user's newer commits may have changed the commands.
   const today = loadConfig(repo.root, manifest.folder);
   const isRequired = today.sandbox === 'auto' && manifest.config.sandbox === 'required';
   const config: Config = isRequired ? { ...today, sandbox: 'required' } : today;
@@ -90,11 +91,12 @@ function mergeRequest(state: RunState, config: Config, { head, commit }: Merge):
     project: { ...final.project, base: head, commands, checks: config.checks },
     onto: head,
     head: commit,
-    // Evidence must still pass, though it may pass on the user's branch too. Old tests are the user's to change.
+    // The evidence tests must still pass, but they may pass on the user's branch too. Drop the claims that rest on
+    // existing tests, which the user is free to change.
     claims: final.claims
       .filter(({ requirement, unchanged }) => !unchanged && requirement.proof !== 'unchanged')
       .map((claim) => ({ ...claim, unchanged: true })),
-    // The run has answered for its changes to tests and rules.
+    // The run's changes to tests and their settings were already checked during the run.
     expectedChanges: ['**'],
     hasPlan: state.plan !== null,
     mayBeEmpty: true,

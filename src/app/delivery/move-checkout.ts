@@ -11,7 +11,7 @@ import { NOTHING_CHANGED } from './deliverable.ts';
 const MERGE = ['merge', '--quiet', '--ff-only'];
 const OVERRIDES = ['--no-squash', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
 
-/** What git writes in its own folder before it moves the branch. */
+/** The files in the git directory that a merge writes before it moves the branch. */
 const GIT_FILES = ['index', 'ORIG_HEAD'];
 
 const wouldOverwrite = (files: readonly string[]): LokiError =>
@@ -20,7 +20,9 @@ const wouldOverwrite = (files: readonly string[]): LokiError =>
     'Commit or move those files, then apply again.',
   );
 
-/** Finds the usual reason why `moveCheckout` would refuse, so that no long check comes before that news. */
+/**
+ * Refuses early if the merge would overwrite uncommitted files, so that the user does not first wait for a long check.
+ */
 export async function refuseOverwriting(repo: Repo, head: string, commit: string): Promise<void> {
   const changed = new Set(await repo.changed(head, commit));
   const status = await repo.git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
@@ -30,8 +32,8 @@ export async function refuseOverwriting(repo: Repo, head: string, commit: string
 }
 
 /**
- * Fast-forwards the user's checkout from `head` to `commit`, wholly or not at all. git replaces the files one by one
- * and leaves them so if it fails halfway, so they are saved first.
+ * Fast-forwards the user's checkout from `head` to `commit`, completely or not at all. git replaces files one by one
+ * and does not undo that if it fails halfway, so they are backed up first.
  */
 export async function moveCheckout(repo: Repo, head: string | null, commit: string): Promise<void> {
   const gitFolder = await repo.git(['rev-parse', '--absolute-git-dir']);
@@ -39,12 +41,12 @@ export async function moveCheckout(repo: Repo, head: string | null, commit: stri
   const backup = await saveFiles(repo.root, files, gitFolder);
 
   const { code, stderr } = await tryGit(repo.root, [...MERGE, ...OVERRIDES, commit]);
-  // A git that the system has killed, as at a limit on file sizes, leaves its lock behind.
+  // If the system kills git, for example at a file size limit, git leaves its lock behind.
   if (code === null) fs.rmSync(path.join(gitFolder, 'index.lock'), { force: true });
   const hasMoved = (await repo.resolve('HEAD')) === commit;
   // git only warns of a file that it could not delete, and moves the branch all the same.
   const isWhole = hasMoved && !/^warning: unable to unlink/m.test(stderr);
-  // git looks for uncommitted files in its way, and for another git's lock, before it writes anything.
+  // git checks for uncommitted files and for another git's lock before it writes anything, so there is nothing to undo.
   const inTheWay = [...stderr.matchAll(/^\t(.+)$/gm)].map(([, file = '']) => file);
   const hasRefused = /would be (overwritten|removed)|would lose untracked|index\.lock': File exists/.test(stderr);
   const cause = oneLine(stderr, 600) || `git ended with ${code ?? 'a signal'}`;

@@ -1,4 +1,4 @@
-// A run's commits are unsigned, so that no key can stall it. `apply` and `pr` deliver signed copies of them.
+// A run's commits are unsigned, so that a key's prompt cannot stall the run. `apply` and `pr` deliver signed copies.
 import { EXIT, LokiError } from '../../core/errors.ts';
 import type { RunManifest } from '../../core/run/events.ts';
 import { SystemError } from '../../system/errors.ts';
@@ -11,7 +11,10 @@ import { type Delivery, type DeliveryObserver, NOTHING_CHANGED } from './deliver
 /** Holds the signed copies, so that a later `apply` or `pr` delivers the very same commits. */
 const signedRef = (run: string): string => `refs/loki/${run}/signed`;
 
-/** The arguments for `git rev-list` that leave out the history before a run. In a new project, the base is Loki's too. */
+/**
+ * The `git rev-list` arguments that exclude the history before a run. In a new project Loki made the base commit too,
+ * so nothing is excluded.
+ */
 export async function afterBase(repo: Repo, base: string): Promise<string[]> {
   return (await isStartingCommit(repo, base)) ? [] : [`^${base}`];
 }
@@ -36,8 +39,8 @@ export class CommitSigner {
   ) {}
 
   /**
-   * The commit to deliver in place of the run's `tip`. `destination` is where the receiving branch stands, if it exists.
-   * Commits that it has already stay as they are there.
+   * Returns the commit to deliver in place of the run's `tip`, signing copies where needed. `destination` is the tip of
+   * the receiving branch, if it exists. Commits that are already on that branch are reused as they are.
    */
   async runCommits(tip: string, destination: string | null): Promise<string> {
     const { repo, manifest } = this;
@@ -65,7 +68,7 @@ export class CommitSigner {
     return commit ? this.sign(commit, commit.parents) : id;
   }
 
-  /** Keeps what `runCommits` gave for `tip`. */
+  /** Saves the result of `runCommits`, so that a later delivery reuses the same signed commits. */
   async remember(tip: string, delivered: string): Promise<void> {
     if (delivered !== tip) await this.repo.setRef(signedRef(this.manifest.run), delivered);
   }

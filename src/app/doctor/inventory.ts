@@ -23,7 +23,7 @@ function packageVersion(file: string): string | undefined {
   return typeof version === 'string' ? version : undefined;
 }
 
-/** Tells an agent by the files of its program and its script, as to ask for its version would start it. */
+/** Fingerprints an agent by its program file and its script. Asking for its version would mean starting it. */
 function agentItem(root: string, [program = '', script]: readonly string[]): Items[string] | null {
   const found = findProgram(program.includes('/') ? path.resolve(root, program) : program);
   if (!found) return null;
@@ -52,7 +52,7 @@ export function saveInventory(root: string, config: Config, skills: readonly Ski
   replaceFile(inventoryFile(root), JSON.stringify(inventory), { durable: false });
 }
 
-/** Null if no run has left a record that can be read. */
+/** Lists the agents and skills that changed since the last run. Null if no run has left a readable inventory. */
 export function changesSinceLastRun(root: string, config: Config, skills: readonly Skill[]): string[] | null {
   const before = inventorySchema.safeParse(parseJson(readIfExists(inventoryFile(root)) ?? '')).data?.items;
   if (!before) return null;

@@ -10,7 +10,7 @@ import { loadConfig } from '../setup/config-file.ts';
 
 const sharingFolder = (): string => path.join(lokiHome(), 'shared-memory');
 
-/** All that a project may recall: its own entries, and those that it borrows. */
+/** All the memory that a project can recall: its own entries, and those borrowed from projects that share theirs. */
 export class MemoryLibrary {
   readonly store: Store;
   readonly vectors: Vectors | null;
@@ -32,7 +32,10 @@ export class MemoryLibrary {
     return this.settings.borrow ? [...entries, ...this.borrowed()] : entries;
   }
 
-  /** Only the project's place is published. With no copies, to stop sharing or to forget takes effect at once. */
+  /**
+   * Registers this project as sharing its memory, if its settings say so. Only its path is published and no entry is
+   * copied, so turning sharing off or forgetting an entry takes effect at once.
+   */
   publish(): void {
     const file = path.join(sharingFolder(), sha256(this.root).slice(0, 12));
     if (this.settings.share && !fs.existsSync(file)) replaceFile(file, this.root);

@@ -13,7 +13,7 @@ import { scrubbed } from './memory-scrub.ts';
 const MAX_RECALLED = 6;
 const MAX_EPISODES = 2;
 
-/** What one run recalls, and what it leaves behind. */
+/** Recalls memory for one run's prompts, and stores the run's lessons. */
 export class RunMemory {
   private readonly library: MemoryLibrary;
   private readonly ledger: string;
@@ -29,11 +29,14 @@ export class RunMemory {
     this.ledger = path.join(runPaths(root, state.manifest.run).folder, 'remembered');
   }
 
-  /** For a task, or without one for the planner, who alone hears how earlier runs went. */
+  /**
+   * The entries for a task's prompt, or for the planner's if `task` is undefined. Only the planner gets summaries of
+   * earlier runs.
+   */
   async recall(subject: Subject, task: TaskState | undefined): Promise<Memory[]> {
     const isFrom = ({ source }: Memory, ids: readonly string[]): boolean =>
       source.run === this.state.manifest.run && ids.includes(source.task ?? '');
-    // Once a lesson has been stored, the file counts: a person may have changed or deleted it since.
+    // Once a lesson is stored, use its file instead: a person may have edited or deleted it since.
     const fresh = (await this.entriesOf(lessonsSoFar(this.state))).filter((entry) => !isInLedger(entry, this.ledger));
     const stored = this.library.entries().filter((entry) => !isOverturned(this.state, entry));
     const entries = [...fresh, ...stored].filter(

@@ -11,7 +11,10 @@ const HIDDEN = '[secret]';
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 const MAX_LINE = 400;
 
-/** The secrets in some texts: what looks like one or is said to be one, and the values of this process's own. */
+/**
+ * Finds secrets in the texts: strings that look like secrets, strings that the text calls secrets, and the values of
+ * this process's secret variables.
+ */
 export async function secretsIn(texts: readonly string[]): Promise<string[]> {
   const found = await scan(texts.map((text) => ({ file: '.env', text })));
   const own = Object.entries(process.env).flatMap(([name, value = '']) =>
@@ -22,7 +25,10 @@ export async function secretsIn(texts: readonly string[]): Promise<string[]> {
     .sort((a, b) => b.length - a.length);
 }
 
-/** Entries that are fit to keep and to send. Lines are shortened last, as half of a secret is no longer recognised. */
+/**
+ * Turns lessons into entries without secrets, safe to store and to put in prompts. Lines are shortened last, because a
+ * truncated secret would not be recognised.
+ */
 export async function scrubbed(lessons: readonly Lesson[], root: string, checks: SecretSources): Promise<Memory[]> {
   if (lessons.length === 0) return [];
   const secrets = await secretsIn(lessons.flatMap(({ lines, about }) => [...lines, about]));

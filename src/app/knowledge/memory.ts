@@ -1,4 +1,4 @@
-// What a person does with memory by hand.
+// The `loki memory` commands.
 import fs from 'node:fs';
 import { INSIDE_RUN } from '../../core/agents/agent.ts';
 import { MEMORY_KINDS, type Memory } from '../../core/config/memory.ts';
@@ -106,7 +106,7 @@ function refuseAgents(): void {
     );
 }
 
-/** The entry with this id, or the only one whose id begins or ends so. */
+/** Finds the entry with this id, or the only entry whose id starts or ends with it. */
 function locate(store: Store, wanted: string): { id: string; file: string } {
   const files = [...store.files()].map(([id, file]) => ({ id, file }));
   const name = wanted.replace(/\.md$/i, '');

@@ -1,4 +1,4 @@
-// What a person does with personas by hand.
+// The `loki persona` commands.
 
 import type { PersonaFile, TrackRecord } from '../../core/config/persona.ts';
 import { LokiError } from '../../core/errors.ts';

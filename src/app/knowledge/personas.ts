@@ -11,7 +11,7 @@ import { parseYaml } from '../setup/yaml-file.ts';
 
 export type Roster = Map<string, PersonaFile>;
 
-/** The names under which the engine calls two of the roster. */
+/** Maps the short names that the engine uses to personas in the roster. */
 export const ALIASES = new Map([
   ['judge', 'orch-judge'],
   ['researcher', 'orch-researcher'],
@@ -72,7 +72,7 @@ function personasOf(roster: Roster): Record<string, Persona> {
 
 export const shippedPersonas = (): Record<string, Persona> => personasOf(shippedRoster());
 
-/** Every persona that a run from this commit may use, with what earlier runs have shown and taught. */
+/** Every persona that a run from this commit may use, with its track record and refinements from earlier runs. */
 export async function loadPersonas(repo: Repo, base: string): Promise<Record<string, Persona>> {
   const personas = personasOf(await rosterAt(repo, base));
   const store = new PersonaStore(repo.root);

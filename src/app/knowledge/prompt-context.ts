@@ -16,7 +16,7 @@ import { saveInventory } from '../doctor/inventory.ts';
 import { RunMemory } from './memory-of-run.ts';
 
 export interface OpenPromptContext extends PromptContext {
-  /** Resolves once all that the run has taught is stored. */
+  /** Stores the run's lessons in memory. */
   close(): Promise<void>;
 }
 
@@ -35,7 +35,7 @@ export async function openPromptContext(
     if (!said.has(text)) say(text);
     said.add(text);
   };
-  /** A run is worth more than its notes. */
+  /** Turns an error into a warning. A problem with memory or the inventory must not fail the run. */
   const orWarn = async <T>(what: string, act: () => T | Promise<T>): Promise<T | undefined> => {
     try {
       return await act();
@@ -59,7 +59,7 @@ export async function openPromptContext(
       const named = phasesOf(state).find(({ name }) => name === state.phase)?.skills ?? [];
       const ofPhase = skills.filter(({ name }) => named.includes(name));
       const files = instructionFiles(await repo.list(base), subject.paths, agent);
-      // Memory holds builders' accounts, and those who judge the work must not hear them.
+      // Only planners and tasks get memory. It holds builders' own accounts, which must not sway reviewers.
       const recalled =
         task || step === 'plan' ? await orWarn('read its memory', () => memory.recall(subject, task)) : [];
       return [

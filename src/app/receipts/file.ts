@@ -16,11 +16,11 @@ const MAX_MEGABYTES = 64;
 const GIVE_A_RECEIPT =
   "Give a run's receipt.json; `loki receipt list` shows them, and `loki resume RUN` writes one again.";
 
-/** A file that belongs with a receipt's JSON: its signature, or one of its pages. */
+/** The path of a receipt's signature file, or of its Markdown or HTML page. */
 export const besideReceipt = (file: string, extension: 'dsse.json' | 'md' | 'html'): string =>
   `${file.replace(/\.json$/i, '')}.${extension}`;
 
-/** The receipt that a person means by its file, its signature's file or its folder. */
+/** Finds the receipt's JSON, given that file, its signature file or its folder. */
 export function locateReceipt(cwd: string, given: string): string {
   const place = path.resolve(cwd, given);
   const file = isFolder(place) ? path.join(place, 'receipt.json') : place.replace(/\.dsse\.json$/, '.json');
@@ -46,7 +46,10 @@ export const signReceipt = (receipt: Receipt, key: KeyObject): Envelope =>
 
 export type Opened = { receipt: Receipt; signer: string } | { problem: string; signer: string | null };
 
-/** A receipt that is what its signer signed, or why it is not. Throws for a file that is no receipt at all. */
+/**
+ * Reads a receipt and checks its signature. Returns the receipt, or why the check failed. Throws if the file is not a
+ * receipt.
+ */
 export function openReceipt(file: string): Opened {
   const json = readJson(file);
   const envelopeFile = besideReceipt(file, 'dsse.json');
@@ -108,7 +111,10 @@ function readJson(file: string): unknown {
   }
 }
 
-/** JSON.parse keeps the last of two equal keys, while a person or another parser may believe the first. */
+/**
+ * Parses JSON, and returns undefined if a key is repeated. JSON.parse keeps the last value, while a person or another
+ * parser may read the first.
+ */
 function parseStrictly(text: string): unknown {
   const json = parseJson(text);
   const quotes = (source: string): number => source.replace(/\\./g, '').split('"').length;

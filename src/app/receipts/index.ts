@@ -20,7 +20,7 @@ import { findRun, readRun, rootOf, runIds } from '../runs/find.ts';
 import { besideReceipt, locateReceipt, openReceipt, signReceipt } from './file.ts';
 import { masked } from './mask.ts';
 
-/** Writes a run's receipt, its signature and its pages. Doing it again fixes whatever is missing or edited. */
+/** Writes a run's receipt, its signature and its pages. Calling it again restores any missing or edited file. */
 export async function writeReceipt(repo: Repo, paths: RunPaths, state: RunState): Promise<void> {
   const key = signingKey();
   const journal = chainHead(readJournal(paths).entries);
@@ -30,7 +30,7 @@ export async function writeReceipt(repo: Repo, paths: RunPaths, state: RunState)
   replaceFile(besideReceipt(file, 'md'), receiptMarkdown(receipt, fingerprintOf(key)), { durable: false });
   replaceFile(besideReceipt(file, 'html'), await receiptHtml(receipt, fingerprintOf(key)), { durable: false });
   replaceFile(besideReceipt(file, 'dsse.json'), `${toJson(signReceipt(receipt, key))}\n`);
-  // It comes last, as other commands take it for the sign that there is a receipt.
+  // Write the JSON last, because other commands take its presence to mean that the receipt is complete.
   replaceFile(file, `${toJson(receipt)}\n`);
 }
 
@@ -39,7 +39,10 @@ function derive(root: string, state: RunState, journal: Receipt['journal'], diff
   return masked(receiptOf(state, { request, journal, diffSha256 }), root, request.project.checks);
 }
 
-/** What is recorded after the run's end, such as `loki apply`, does not change its receipt. */
+/**
+ * The journal's length and hash at the run's end. Later events, such as `loki apply`, are left out so that they do not
+ * change the receipt.
+ */
 function chainHead(entries: readonly Entry[]): Receipt['journal'] {
   const verdict = entries.findLastIndex(({ type }) => type === 'verdict.reached');
   const events = entries.findIndex(({ type }, index) => index > verdict && type === 'run.ended') + 1 || entries.length;
@@ -63,7 +66,7 @@ function orRefusal<T>(read: () => T): T | LokiError {
   }
 }
 
-/** A run's receipt. If its file is lost or was edited, the journal, whose chain is checked, stands in for it. */
+/** A run's receipt. If its file is lost or was edited, it is rebuilt from the journal, whose hash chain is checked. */
 export function showReceipt(cwd: string, wanted?: string): Receipt {
   const run = findRun(cwd, wanted, 'any');
   const { entries, state, status } = readRun(run);
@@ -75,11 +78,11 @@ export function showReceipt(cwd: string, wanted?: string): Receipt {
   );
 }
 
-/** A run's id holds no dot, and no slash but that of its branch. */
+/** Whether the argument names a file, not a run. A run's id has no dot, and no slash apart from a `loki/` prefix. */
 export const namesFile = (cwd: string, wanted: string): boolean =>
   /[./]/.test(wanted.replace(/^loki\//, '')) || fs.existsSync(path.resolve(cwd, wanted, 'receipt.json'));
 
-/** The receipt in a file, provided that it is what was signed. */
+/** Reads the receipt in a file. Throws unless it matches its signature. */
 export function showReceiptFile(cwd: string, given: string): { receipt: Receipt; signer: string; trusted: boolean } {
   const file = locateReceipt(cwd, given);
   const opened = openReceipt(file);
@@ -97,7 +100,7 @@ export function ownFingerprint(): string | null {
   return key && fingerprintOf(key);
 }
 
-/** Who signed what `showReceipt` gave. */
+/** The signer of a receipt that `showReceipt` returned. */
 export const signerOfShown = ({ diffSha256 }: Receipt): string =>
   (diffSha256 && ownFingerprint()) || 'nobody: it is read from the journal';
 

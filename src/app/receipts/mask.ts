@@ -6,22 +6,22 @@ import { lokiHome, shipped, workHomes } from '../../system/paths.ts';
 import { variablesOf } from '../../workspace/environment.ts';
 import { projectMask, type SecretSources } from '../../workspace/secrets/project-mask.ts';
 
-/** Stands for a folder on the machine that wrote the receipt. */
+/** The placeholder for a folder on the machine that wrote the receipt. */
 export const LOCAL = '<local>';
 
 /** Fields that may quote what a command printed. */
 const OUTPUT = new Set(['summary', 'problems', 'notes', 'reason', 'remedy', 'failures', 'blockers']);
 /** Fields that quote the spec or name tests, where `/app/users` is more likely a route than a folder. */
 const NAMES = new Set(['text', 'title', 'tests', 'evidence', 'expectedChanges']);
-/** These are public, and an approval no longer holds if they change. */
+/** Fields that are never masked. They are public, and changing them would invalidate an approval. */
 const KEYS = new Set(['signature', 'approvers']);
 /** Replacing a shorter value, such as `1` or `test`, would garble the text and hide nothing. */
 const MIN_VALUE_LENGTH = 6;
 
-/** A commit's id stays, even if some variable such as BUILD_KEY holds it too. */
+/** A commit id is not masked, even if a variable such as BUILD_KEY has the same value. */
 const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
-/** Where a path can begin: in a file URL, after a flag such as `-I`, or anywhere that continues no other path. */
+/** Where a path can begin: in a file URL, after a flag such as `-I`, or anywhere that is not inside another path. */
 const START = String.raw`(?:file://|(?<=\s-[A-Za-z])|(?<![\w.~/*)}-]|${LOCAL}))`;
 const PART = String.raw`[^\s/'"\x60:;,|&<>()[\]]+`;
 const DEEP_PATH = new RegExp(`${START}(/${PART}/${PART})(?:/${PART})*/(${PART})`, 'g');
@@ -49,7 +49,7 @@ export function masked<T>(data: T, root: string, checks: SecretSources): T {
   const walk = (value: unknown, field: string): unknown => {
     if (typeof value === 'string') {
       if (KEYS.has(field) || (HASH.test(value) && !OUTPUT.has(field))) return value;
-      // An approver signed this very text, so only a secret is worth spoiling it for.
+      // An approver signed this exact text. Masking breaks the signature, so mask only secrets.
       if (field === 'statement') return secrets.name(value);
       if (NAMES.has(field)) return secrets.name(value).replace(deepFolder, LOCAL);
       const text = OUTPUT.has(field) ? secrets.text(hideValues(value)) : secrets.name(value);
@@ -84,7 +84,7 @@ function spellings(folder: string): string[] {
 const folderPattern = (folders: readonly string[]): RegExp =>
   new RegExp(`${START}(?:${folders.map(literal).join('|') || '(?!)'})(?![\\w-])`, 'g');
 
-/** A path elsewhere on this machine, such as a toolchain's in a stack trace, keeps only its last name. */
+/** Shortens any other local path, such as a toolchain's in a stack trace, to its last segment. */
 function hideOtherPaths(text: string): string {
   return text.replace(DEEP_PATH, (whole, top: string, name: string) => {
     const isLocal = fs.existsSync(top) || `${top}/`.startsWith(`${os.tmpdir()}/`);

@@ -19,8 +19,8 @@ const unusable = (cause: string): LokiError =>
   );
 
 /**
- * The request that a receipt's facts came from. What the receipt leaves out, the values of variables and
- * local paths, is taken from `configs`: the repository's own settings.
+ * Rebuilds the check request that produced a receipt's facts. A receipt omits the values of variables and local paths,
+ * so those come from `configs`, the repository's own settings.
  */
 export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRequest {
   const { base, head, inputs, expectedChanges } = receipt;
@@ -86,14 +86,14 @@ function checksIn({ inputs }: Receipt, configs: readonly Config[]): Config['chec
   const writable = parsed.data.writable.flatMap((entry) =>
     entry.includes(LOCAL) ? folders.filter((folder) => fitsMask(entry, folder)) : entry,
   );
-  // What commands may read is this machine's business, so a receipt has no say in it.
+  // The folders that commands may read come from this machine's settings, never from the receipt.
   const readable = configs.at(-1)?.checks.readable;
   return { ...parsed.data, readable, env: parsed.data.env.map(variableName).map(entryFor), writable: unique(writable) };
 }
 
 /**
- * What a request would run, skip or expose that `loki verify` would not, under the `frozen` settings of its base.
- * The receipt chooses that base, so what commands may reach on this machine must be in the user's `own` settings too.
+ * Lists what the request would run, skip or expose beyond what `loki verify` would with the base's `frozen` settings.
+ * The receipt chooses that base, so any access to this machine must also be allowed by the user's `own` settings.
  */
 export async function unapprovedActions(
   repo: Repo,

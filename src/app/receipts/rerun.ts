@@ -33,7 +33,8 @@ export async function rerun(
   observer: RerunObserver,
 ): Promise<Inspection> {
   const folder = folderIn(receipt);
-  // An untrusted receipt must not choose which of the user's settings, such as `sandbox`, hold for it.
+  // For an untrusted receipt, load the settings of the user's folder. Otherwise the receipt could pick a folder with
+  // looser settings, such as no sandbox.
   const own = loadConfig(repo.root, trusted ? folder : userFolder);
   const frozen = await frozenConfig(repo, receipt.base, receipt.head, folder);
   const request = requestIn(receipt, [frozen, own]);
@@ -58,13 +59,15 @@ export async function rerun(
   return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
 }
 
-/** The facts of a run that never came to its final checks. Null for one that did. */
+/** The facts of a run that never reached its final checks. Null if the run did reach them. */
 function factsWithoutFinalChecks({ facts, tasks, head }: Receipt): CheckResult[] | null {
   if (facts.length === 0) return [];
   return tasks.some(({ origin, commit }) => origin === 'pin' && commit === head) ? [ONLY_PINNED] : null;
 }
 
-/** The dependency cache starts empty and goes with the scratch folder, so nothing from an earlier run is used. */
+/**
+ * Runs the checks with an empty dependency cache that is deleted afterwards, so nothing from an earlier run is used.
+ */
 async function runChecksUncached(
   repo: Repo,
   request: CheckRequest,

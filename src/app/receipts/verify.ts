@@ -104,7 +104,10 @@ async function repoFor(cwd: string, file: string): Promise<Repo> {
   );
 }
 
-/** A clone may have only the signed copies that `apply` or `pr` made of a receipt's commits. They hold the same trees. */
+/**
+ * Points the receipt at the signed copies of its commits if this clone has only those. `apply` and `pr` make such
+ * copies, and they have the same trees.
+ */
 async function withCommitsHere(repo: Repo, receipt: Receipt): Promise<Receipt> {
   if (await repo.resolve(receipt.head)) return receipt;
   const hasBase = (await repo.resolve(receipt.base)) !== null;
@@ -140,7 +143,7 @@ async function judgeBranch(repo: Repo, { branch, base, head }: Receipt): Promise
   const current = tips.filter(({ commit }) => heads.includes(commit)).map(({ name }) => name);
   const moved: string[] = [];
   for (const { name, commit } of tips.filter((tip) => !heads.includes(tip.commit))) {
-    // A twin that is only behind has not been pushed or pulled yet, and holds nothing that was not checked.
+    // A local or remote copy of the branch that is only behind holds nothing unchecked. It just awaits a push or pull.
     const isBehind = current.length > 0 && (await repo.isAncestor(commit, head));
     if (!isBehind) moved.push(`${name} has moved to ${short(commit)}`);
   }
@@ -150,7 +153,10 @@ async function judgeBranch(repo: Repo, { branch, base, head }: Receipt): Promise
   return fail('branch', `${moved.join(', and ')}. ${remedy}`);
 }
 
-/** The branch and its remote-tracking twins. Its name comes from outside, so it is never handed to git. */
+/**
+ * The tips of the branch and of its remote-tracking branches. The name comes from the receipt, so it is never passed to
+ * git.
+ */
 async function tipsOf(repo: Repo, branch: string): Promise<{ name: string; commit: string }[]> {
   const remotes = (await repo.git(['remote'])).split('\n');
   const wanted = new Set([`heads/${branch}`, ...remotes.map((remote) => `remotes/${remote}/${branch}`)]);

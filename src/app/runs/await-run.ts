@@ -8,12 +8,12 @@ import { readRun, runIds, type StoredRun, VERIFY_SUFFIX } from './find.ts';
 export type RunSnapshot = ReturnType<typeof readRun>;
 
 const POLL_MS = 400;
-/** Each costs a look at its lock. */
+/** How many runs `activeRun` considers. Each one costs a lock check. */
 const RECENT_RUNS = 20;
 
 /**
- * Reads a run again whenever its journal grows, until a reading is enough, the deadline passes or its process has gone.
- * A run's last event comes before its receipt, so only the end of its process counts as its end.
+ * Reads a run each time its journal grows, until `isEnough` accepts it, the deadline passes or the run's process exits.
+ * The receipt is written after the last event, so a run has ended only once its process has.
  */
 export async function awaitRun(
   run: StoredRun,
@@ -31,7 +31,7 @@ export async function awaitRun(
   return readRun(run);
 }
 
-/** A recent run that is at work now, and so may be spending. */
+/** The id of a recent run that is running now, and so may be spending money. */
 export function activeRun(root: string): string | undefined {
   return runIds(root)
     .filter((id) => !id.endsWith(VERIFY_SUFFIX))

@@ -19,8 +19,8 @@ const MAX_OUTPUT = 2000;
 const GRACE_MS = 5000;
 
 /**
- * Runs deployment commands with the user's own environment. A service that they start may live on and serve from
- * the checkout, so there is one for each product tree, and it is kept.
+ * Runs deployment commands with the user's own environment. A service that they start may keep running from the
+ * checkout, so each version of the product gets its own checkout, which is kept.
  */
 export const deployRunnerFor =
   (repo: Repo, { run, config }: RunManifest, mask: (text: string) => string): DeployRunner =>
@@ -32,7 +32,7 @@ export const deployRunnerFor =
       fs.writeFileSync(`${folder}.ready`, '');
     }
     signal.throwIfAborted();
-    // A pipe would stay open for as long as a service that inherited it.
+    // Write the output to a file. A pipe would stay open for as long as any service that inherited it.
     const log = `${folder}.${randomId()}.log`;
     const descriptor = fs.openSync(log, 'a+', 0o600);
     fs.rmSync(log);
@@ -64,7 +64,7 @@ export const deployRunnerFor =
     }
   };
 
-/** More than is kept, so that a secret at the edge is still whole when it is masked. */
+/** Reads more output than is kept, so that a secret at the cut is still whole when it is masked. */
 function tailOf(descriptor: number): string {
   const tail = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, 8 * MAX_OUTPUT));
   fs.readSync(descriptor, tail, 0, tail.length, fs.fstatSync(descriptor).size - tail.length);

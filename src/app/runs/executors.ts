@@ -22,7 +22,7 @@ export async function withExecutor(
   const { withWorkers } = await import('./workers.ts');
   await withWorkers({ repo, journal, local }, async (executor, tidy) => {
     await work(executor);
-    // A call that is still open needs its parcels when the run is resumed.
+    // An open call needs its refs on the remote when the run is resumed.
     if (state.calls.some(({ result }) => !result)) return;
     await tidy().catch((error) => warn(`The run's refs may be left on the remote. ${explain(error).message}`));
   });

@@ -15,13 +15,16 @@ export interface StoredRun {
   id: string;
   root: string;
   paths: RunPaths;
-  /** Commands that are shown must name it, as it may not be the latest run when they are read. */
+  /**
+   * Whether suggested commands must include the run's id, because it may no longer be the latest run when they are
+   * read.
+   */
   isNamed?: boolean;
 }
 
 export const storedRun = (root: string, id: string): StoredRun => ({ id, root, paths: runPaths(root, id) });
 
-/** The nearest folder, from `cwd` upwards, that is a repository's root. Reading a run needs no git process. */
+/** The repository root at or above `cwd`. It is found without git, so that reading a run starts no process. */
 export function rootOf(cwd: string): string {
   const start = fs.realpathSync(cwd);
   for (let folder = start; ; folder = path.dirname(folder)) {
@@ -30,11 +33,13 @@ export function rootOf(cwd: string): string {
   }
 }
 
-/** Oldest first. A folder without a journal is a start that died before its first line. */
+/** The ids of all runs, oldest first. A folder without a journal is skipped: that run died before its first event. */
 export const runIds = (root: string): string[] =>
   listFolder(runsFolder(root)).filter((id) => fs.existsSync(runPaths(root, id).journal));
 
-/** The time in UTC, so that ids sort by age: the last part begins with the milliseconds. */
+/**
+ * An id made of the UTC date and time, so that ids sort by age. The last part is the milliseconds and a random suffix.
+ */
 export function newRunId(): string {
   const now = new Date();
   const [date, time] = now.toISOString().slice(0, 19).replace(/[-:]/g, '').split('T');
@@ -47,7 +52,10 @@ export const VERIFY_SUFFIX = '-verify';
 const latestBuild = (ids: readonly string[]): string | undefined =>
   ids.findLast((id) => !id.endsWith(VERIFY_SUFFIX)) ?? ids.at(-1);
 
-/** The run with this id, or with an id that only begins or ends so. By default the latest build, or the latest of any kind. */
+/**
+ * Finds the run with this id, or the only run whose id starts or ends with it. Without an id, `latest` chooses between
+ * the latest build and the latest run of any kind.
+ */
 export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 'build'): StoredRun {
   const root = rootOf(cwd);
   const ids = runIds(root);
@@ -71,7 +79,8 @@ export function statusIn(run: StoredRun, state: RunState, isLive: boolean): RunS
 }
 
 export function readRun(run: StoredRun): { entries: Entry[]; state: RunState; status: RunStatus; isAnchored: boolean } {
-  // The lock comes first: a run that ends between the two looks must not seem to have crashed.
+  // Check the lock before reading the journal. In the other order, a run that ends in between would seem to have
+  // crashed.
   const isLive = isLocked(run.paths.lock);
   const { entries, isAnchored } = readJournal(run.paths);
   const state = fold(entries);

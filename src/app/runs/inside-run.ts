@@ -13,7 +13,10 @@ export function refuseInsideRun(): void {
 
 const MARK = new RegExp(`(?:^|[\\0 ])${INSIDE_RUN}=([\\w-]+)`);
 
-/** An agent may start this process with a reduced environment. Its own still says which run it works for. */
+/**
+ * Copies the run's id from an ancestor process's environment. An agent may start this process without that variable,
+ * but the agent's own environment still has it.
+ */
 export function inheritEnclosingRun(): void {
   const rows = new Map(processTable().map((row) => [row.pid, row]));
   for (let row = rows.get(process.ppid); row && !process.env[INSIDE_RUN]; row = rows.get(row.parent)) {

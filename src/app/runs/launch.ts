@@ -14,7 +14,7 @@ export interface Launched {
   run: string;
   /** What the command warned of before its run began. */
   warnings: string[];
-  /** Its JSON, once it has ended. Rejects if that is an error. */
+  /** The command's JSON output, once it has exited. Rejects if the command reported an error. */
   printed: Promise<Record<string, unknown>>;
 }
 
@@ -49,8 +49,9 @@ export async function launch(cwd: string, [command = '', ...args]: readonly stri
 }
 
 /**
- * The same, unless a run is at work. A budget is a run's, so a client that repeats a call would otherwise multiply it.
- * A call keeps its turn until its run can be seen, even if it is cancelled, and other processes wait for that too.
+ * Like `launch`, but refuses while another run is running. Each run has its own budget, so a client that repeats a call
+ * would otherwise multiply the spending. The launch lock is held until the new run is visible, even if the call is
+ * cancelled, and it holds off other processes too.
  */
 export async function launchAlone(
   { root, cwd, signal }: { root: string; cwd: string; signal: AbortSignal },
@@ -75,7 +76,7 @@ function jsonIn(descriptor: number): Record<string, unknown> {
   return json;
 }
 
-/** A pipe would break when this process ends. */
+/** Opens a temporary file for the child's output. A pipe would break when this process exits. */
 function unlinkedTempFile(): number {
   const file = path.join(os.tmpdir(), `loki-${randomId(8)}`);
   const descriptor = fs.openSync(file, 'wx+', 0o600);

@@ -1,4 +1,5 @@
-// A run's worktrees, processes and anchor are filed under the repository's path, which a person may change.
+// A run's worktrees, process records and journal anchor are stored under a key made from the repository's path. This
+// file moves them when the user moves the repository.
 import fs from 'node:fs';
 import path from 'node:path';
 import { readIfExists, writeFile } from '../../system/files.ts';
@@ -10,7 +11,7 @@ const rootFileOf = ({ paths }: StoredRun): string => path.join(paths.folder, 'ro
 
 export const recordRoot = (run: StoredRun): void => writeFile(rootFileOf(run), run.root);
 
-/** Fetches them from where they were. A copy of a repository takes nothing from the original. */
+/** Moves the run's files from the old path's location. If the repository was copied, the original keeps its files. */
 export function followMove(run: StoredRun): void {
   const root = readIfExists(rootFileOf(run));
   if (root === null || root === run.root || isLocked(run.paths.lock)) return;

@@ -8,7 +8,7 @@ import { type StoredRun, statusIn } from './find.ts';
 
 const TIMEOUT_MS = 30_000;
 
-/** Tells the user's `notify` command what happens, one event at a time. Its failure is a warning, never the run's. */
+/** Sends events to the user's `notify` command, one at a time. If the command fails, the run only warns. */
 export class Notifier {
   private queue = Promise.resolve();
 
@@ -36,7 +36,7 @@ export class Notifier {
 async function tell([program = '', ...args]: string[], cwd: string, input: string): Promise<void> {
   const child = spawn(program, args, { cwd, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const timer = setTimeout(() => child.pid && sendSignal(-child.pid, 'SIGKILL'), TIMEOUT_MS);
-  // It need not read the event.
+  // The command may exit without reading its input.
   child.stdin.on('error', (error) => hasCode(error, 'EPIPE', 'ECONNRESET') || child.emit('error', error));
   child.stdin.end(input);
   try {

@@ -100,13 +100,13 @@ function drive(
   return withRunLock(run, journal, observer.warn, async (notifier) => {
     journal.subscribe((entry) => {
       if (entry.type !== 'question.asked') return;
-      // `--yes` answers some questions at once, and nobody needs to hear of those.
+      // `--yes` answers some questions at once, so notify only if the question is still open.
       queueMicrotask(
         () => openQuestions(state).some(({ id }) => id === entry.id) && notifier.send('question', state, entry.id),
       );
     });
     await ProcessTree.endAll(paths.pidDir);
-    // An order to pause or stop was meant for the last process, and is dropped here.
+    // Handle waiting messages now. A pause or stop among them was meant for the previous process, and is dropped.
     if (isResumed) drain(journal);
     refuseArchived(state);
     if (isResumed) await followSpec(repo, journal, observer);

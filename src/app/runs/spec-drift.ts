@@ -18,7 +18,7 @@ export async function followSpec(
   const { originalSpec, manifest, applied, requested, passes, finishedPhases } = journal.state;
   const first = manifest.playbook.phases.find(({ does }) => does.includes('plan') || does.includes('write'));
   const named = originalSpec.folder ?? originalSpec.source;
-  // Work that was delivered, or is being operated, is not planned again.
+  // A run that was applied, or has moved on to an on-demand phase, is not planned again.
   if (!named || !first || applied || requested) return;
   if (!fs.existsSync(path.resolve(repo.root, named)))
     return observer.warn(`${named} is not there, so the run keeps the spec as it was.`);
@@ -32,7 +32,7 @@ export async function followSpec(
   refuseUnbuildable(spec);
   const writes = first.does.includes('write');
   const note = writes ? `${change}\nFollow the change to ${named}` : null;
-  // The new spec comes last: after a kill before it, the change is found again.
+  // Record the new spec last. If the process is killed before that, the next resume detects the change again.
   if (writes ? passes.has(first.name) : finishedPhases.includes(first.name))
     journal.record({ type: 'phase.reopened', phase: first.name, note });
   journal.record({ type: 'spec.revised', spec });

@@ -29,7 +29,7 @@ async function connected<T>(work: (server: Server) => Promise<T>): Promise<T> {
   return work(server).finally(() => server.close());
 }
 
-/** Finds what would keep workers from serving a run, before it has a journal. */
+/** Checks that workers can serve the run. This happens before the run's journal is created. */
 export function requireWorkers(
   repo: Repo,
   { config, run }: RunManifest,

@@ -16,8 +16,8 @@ export const warnOnConsole: Warn = (text) => console.warn(`! ${plain(text)}`);
 const VIEW_DELAY_MS = 500;
 
 /**
- * Does some work as a run's writer. Meanwhile the readable views follow the journal and `notify` hears of
- * questions; afterwards the lock is released. Neither a view nor a notification can fail the work.
+ * Runs `work` while holding the run's lock, then releases it. Meanwhile it keeps the view files up to date and tells
+ * the `notify` command of overdue questions. A failed view or notification does not fail the work.
  */
 export async function withRunLock<T>(
   run: StoredRun,
@@ -65,13 +65,13 @@ export async function withRunLock<T>(
   } finally {
     clearTimeout(timer);
     tryTo(() => writeViews(false));
-    // The command may itself answer or resume, so the lock goes first.
+    // Release the lock first, because the `notify` command may itself answer a question or resume the run.
     journal.close();
     await notifier.sent();
   }
 }
 
-/** The same for a run that stands still. Null, with nothing done, while another process is its writer. */
+/** Like `withRunLock`, but takes the lock itself. Returns null, and does nothing, if another process holds it. */
 export async function withRunLockIfFree<T>(
   run: StoredRun,
   work: (journal: Journal) => T | Promise<T>,

@@ -5,7 +5,9 @@ import { shellQuote, unique } from '../../core/text.ts';
 import { makeKey, ownPublicKeyFiles, publicKeyIn } from '../../system/signing/ssh.ts';
 import { loadPlaybook } from './kit.ts';
 
-/** What a playbook demands of a run beyond its phases. The user's own settings come first. */
+/**
+ * Applies a playbook's sandbox and thresholds, and reads its approvers' keys. The user's own settings take precedence.
+ */
 export async function applyPlaybookPolicy(
   playbook: Playbook,
   config: Config,

@@ -22,8 +22,9 @@ function scriptOf(command: string): string | null {
 }
 
 /**
- * The checker's own scripts are always locked. Unless the user names the locks, so are the project's rules and a test
- * run's tests. The command and the locks were typed in `folder`, and `files` are those of the last commit.
+ * Decides which files a loop's agent may not change. The checker's own scripts are always locked. Without `--lock`, so
+ * are the project's check settings and, if the checker runs tests, the test files. The command and the locks were typed
+ * in `folder`, and `files` lists the last commit.
  */
 export function contractFor(
   command: string,
@@ -42,7 +43,8 @@ export function contractFor(
     .map(scriptOf);
   const isThere = (script: string): boolean =>
     path.isAbsolute(script) ? fs.existsSync(script) : files.some(matcher([path.join(folder, script)]));
-  // A later command may start what an earlier one builds. If the first is missing, the agent would write its own checker.
+  // The first script must exist, or the agent could write its own checker. A later one may be built by an earlier
+  // command.
   if (first && !/[$~]/.test(first) && !isThere(first)) {
     throw new LokiError(
       `The checker's ${path.isAbsolute(first) ? first : path.join(folder, first)} is not in your last commit.`,
@@ -52,7 +54,7 @@ export function contractFor(
   const names = [first, ...others].flatMap((script) =>
     script && !path.isAbsolute(script) ? path.normalize(script) : [],
   );
-  // After a `cd`, the name is only the end of the path.
+  // After a `cd`, a script's folder is unknown, so lock every file whose path ends in its name.
   const endsInName = (file: string): boolean => names.some((name) => `/${file}`.endsWith(`/${name}`));
   const scripts = [
     ...names.map((name) => path.join(folder, name)),
@@ -63,7 +65,7 @@ export function contractFor(
   return { command, locked: unique([...scripts, ...(locks ?? tests)]), locksRules: !asked };
 }
 
-/** A lock starts from the user's folder, unless it matches files only from the root. */
+/** Resolves a `--lock` path from the user's folder, or from the root if it matches files only from there. */
 function lockFromRoot(typed: string, folder: string, files: readonly string[]): string {
   const isFromRoot = !typedInFolder(typed, folder, files) && files.some(matcher([typed]));
   const lock = isFromRoot || /^[/~]/.test(typed) ? typed : path.join(folder, typed);

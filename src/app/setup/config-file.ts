@@ -10,7 +10,7 @@ import { mergeYaml, type YamlFile } from './yaml-file.ts';
 
 export const CONFIG_FILE = 'loki.yaml';
 
-/** The places where a loki.yaml counts for someone in `folder`, the root's first. */
+/** The paths of every loki.yaml that applies in `folder`, starting with the root's. */
 export const configFilesFor = (folder: string): string[] =>
   foldersDownTo(folder).map((above) => path.posix.join(above, CONFIG_FILE));
 

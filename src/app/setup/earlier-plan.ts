@@ -10,7 +10,7 @@ import type { RunSettings } from './manifest.ts';
 
 export const PLAN_SUFFIX = '-plan';
 
-/** Whether it plans from the spec and the base alone, with no other work before that. */
+/** Whether the playbook's first action, apart from checking the base, is to plan. */
 export const plansFirst = ({ phases }: Playbook): boolean =>
   phases.flatMap(({ does }) => does).find((action) => action !== 'baseline') === 'plan';
 
@@ -23,7 +23,10 @@ export const preparedBy = (state: RunState): Prepared | null =>
     ],
   };
 
-/** The latest `loki plan` of this spec and these files, made in the same folder, unless its plan was declined or has been built on. */
+/**
+ * Finds the latest `loki plan` run with the same spec, base files and start folder. Null if there is none, or if its
+ * plan was declined or building has begun.
+ */
 export async function earlierPlanning(
   repo: Repo,
   settings: RunSettings,
@@ -47,7 +50,7 @@ export async function earlierPlanning(
   return null;
 }
 
-/** A project without commits gets a new empty one for each run. */
+/** Compares files as well as ids, because a project without commits gets a new empty base commit for each run. */
 async function holdSameFiles(repo: Repo, one: string, other: string): Promise<boolean> {
   return one === other || (await repo.changed(one, other)).length === 0;
 }

@@ -8,12 +8,18 @@ import { readProse } from '../../specs/prose.ts';
 
 const MAX_BYTES = 2_000_000;
 const MEMBERS = ['OWNER', 'MEMBER', 'COLLABORATOR'];
-/** A ticked box is done, or is a template's "I have searched". A quoted item repeats what someone else said. */
+/**
+ * List items that are not requests. A ticked box is done, or is a template's "I have searched". A quoted item repeats
+ * what someone else said.
+ */
 const ASKS_NOTHING = /^(>|\S+\s+\[x\]\s)/i;
 
 const loginOf = ({ user }: Post): string => user?.login ?? 'a deleted account';
 
-/** Anyone can comment on a public issue, even after it was chosen. What a spec names, a run may add without asking. */
+/**
+ * Trusts only the issue's author and the project's members. Anyone can comment on a public issue, even after it was
+ * chosen, and a run may add packages and hosts that its spec names without asking.
+ */
 function isTrusted(comment: Post, issue: Issue): boolean {
   if (!comment.user || comment.user.type === 'Bot') return false;
   return comment.user.login === issue.user?.login || MEMBERS.includes(comment.author_association ?? '');
@@ -35,7 +41,7 @@ export function specOfIssue(issue: Issue): Spec {
   const items: SpecItem[] = [];
   let hasHidden = false;
   for (const { heading, body } of posts) {
-    // This refuses nesting that is too deep for the parser in `visible`.
+    // Call `readProse` first: it rejects nesting that is too deep for the parser in `visible`.
     const whole = readProse(body, name);
     const shown = visible(body);
     hasHidden ||= shown !== body;

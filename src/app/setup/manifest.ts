@@ -11,7 +11,9 @@ import { VERSION } from './version.ts';
 export type RunSettings = Omit<RunManifest, 'format' | 'loki' | 'personas' | 'approvers'> &
   Partial<Pick<RunManifest, 'approvers'>>;
 
-/** Freezes a run's terms together with the personas, and refuses a name that stands for nobody. */
+/**
+ * Freezes a run's settings together with the personas. Throws if the playbook or loki.yaml names an unknown persona.
+ */
 export async function manifestOf(repo: Repo, settings: RunSettings): Promise<RunManifest> {
   const personas = await loadPersonas(repo, settings.base);
   const { playbook, config } = settings;

@@ -3,14 +3,17 @@ import type { Config } from '../../core/config/config.ts';
 import { LokiError } from '../../core/errors.ts';
 import { suggest } from '../../core/text.ts';
 
-/** What `--model` pins. */
+/** The model or tier that `--model` pins, or null for `auto`. */
 export function pinFrom(flag: string | undefined): string | null {
   const pin = flag?.trim() ?? 'auto';
   if (/^[^\s-]\S*$/.test(pin)) return pin === 'auto' ? null : pin;
   throw new LokiError(`"${flag}" is no model's name.`, 'Give fast, standard, deep, a name such as opus, or auto.');
 }
 
-/** A misspelt agent in `models.personas` would otherwise be passed over, and the run paid for on another. */
+/**
+ * Rejects an unknown agent in `models.personas`. Otherwise a typo would be ignored, and the run would spend money on
+ * another agent.
+ */
 export function checkPersonaAgents({ agents, models }: Config): void {
   const names = agents.map(agentName);
   const unknown = Object.values(models.personas).find(({ agent }) => agent && !names.includes(agent))?.agent;

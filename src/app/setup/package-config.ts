@@ -1,4 +1,5 @@
-// A package's loki.yaml speaks from its own folder, and the rest of Loki works from the repository's root.
+// Paths and commands in a package's loki.yaml are relative to its folder. The rest of Loki works from the repository's
+// root.
 import fs from 'node:fs';
 import path from 'node:path';
 import { isPath } from '../../agents/registry.ts';
@@ -9,7 +10,7 @@ import { inFolder } from '../../toolchains/shared/shell.ts';
 /** The folder of the loki.yaml that set a key, from the repository's root. */
 type FolderOf = (...keys: string[]) => string;
 
-/** Rewrites the commands and paths of a merged config, so that each means from the root what it meant in its file. */
+/** Rewrites the commands and paths of a merged config so that they work from the repository's root. */
 export function configFromRoot(config: Config, folderOf: FolderOf, root: string): Config {
   const { agents, commands, checks, deploy, notify } = config;
   const slos = deploy.slos.map((slo) => ({ ...slo, measure: inFolder(folderOf('deploy', 'slos'), slo.measure) }));
@@ -37,7 +38,7 @@ function pathFromRoot(folder: string, entry: string): string {
   return folder === '.' || /^(\/|~(\/|$))/.test(entry) ? entry : path.posix.join(folder, entry);
 }
 
-/** Every string in the section is a shell command. An empty one says that there is none, and stays empty. */
+/** Treats every string in the section as a shell command. An empty string means "no command", and stays empty. */
 function commandsFromRoot<Section extends object>(section: Section, folderOf: FolderOf): Section {
   const entries = Object.entries(section).map(([key, value]) => [
     key,
@@ -46,14 +47,14 @@ function commandsFromRoot<Section extends object>(section: Section, folderOf: Fo
   return Object.fromEntries(entries);
 }
 
-/** An agent always starts at the root of its checkout, so only the words that name the package's files change. */
+/** An agent always starts at the root of its checkout, so rewrite only the arguments that name the package's files. */
 function agentFromRoot(argv: readonly string[], folder: string, root: string): string[] {
   return argv.map((word, index) =>
     isPath(word, index) && fs.existsSync(path.resolve(root, folder, word)) ? fileFromRoot(folder, word) : word,
   );
 }
 
-/** It keeps a slash, as a program without one would be looked for on the PATH. */
+/** Keeps a slash in the result, because a program name without one would be looked up on the PATH. */
 function fileFromRoot(folder: string, word: string): string {
   const file = pathFromRoot(folder, word);
   return word.includes('/') && !file.includes('/') ? `./${file}` : file;

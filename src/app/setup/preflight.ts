@@ -10,7 +10,7 @@ import type { Repo } from '../../system/git/repo.ts';
 import { readRun, runIds, storedRun, VERIFY_SUFFIX } from '../runs/find.ts';
 import type { RunSettings } from './manifest.ts';
 
-/** Each costs the reading of a journal, and older ones have been given up. */
+/** How many runs to check for unfinished work. Each costs a journal read, and older runs are probably abandoned. */
 const RECENT_RUNS = 5;
 const PERSONA_BY_ACTION: Record<string, string> = { pin: 'pinner', plan: 'planner', build: 'builder' };
 

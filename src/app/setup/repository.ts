@@ -60,7 +60,10 @@ export async function hasUncommittedChanges(repo: Repo, except: readonly string[
   return (await repo.git(['status', '--porcelain', '--', '.', ...excluded])) !== '';
 }
 
-/** `.loki/` ignores itself, so the user's .gitignore needs no change. So does Loki's home, which may lie in a repository. */
+/**
+ * Writes a .gitignore into `.loki/`, so that the user's own needs no change. Loki's home gets one too, as it may be
+ * inside a repository.
+ */
 export function prepareStore(root: string): void {
   fs.mkdirSync(lokiHome(), { recursive: true, mode: 0o700 });
   const rules = [

@@ -6,17 +6,17 @@ import { writeFile } from '../../system/files.ts';
 import { noSandboxChoice } from '../../system/paths.ts';
 import { type MissingSandbox, probeSandbox } from '../../system/sandbox/probe.ts';
 
-/** Why there is no sandbox for these settings, unless there is one or the user has chosen to go without. */
+/** Why the sandbox is missing. Null if there is a sandbox, or if the user has chosen to run without one. */
 export function unacceptedMissingSandbox({ sandbox }: Config): MissingSandbox | null {
   if (sandbox === 'off') return null;
   const found = probeSandbox();
   if ('cause' in found) return fs.existsSync(noSandboxChoice()) ? null : found;
-  // The choice was about a machine without a sandbox. If this one breaks, the user is asked again.
+  // There is a sandbox now, so forget the earlier choice. If this sandbox breaks, the user is asked again.
   fs.rmSync(noSandboxChoice(), { force: true });
   return null;
 }
 
-/** Makes an answer that was given in this run hold for later ones. */
+/** If the user has just agreed to run without a sandbox, saves that choice for later runs. */
 export function rememberChoice({ questions, manifest }: RunState, id: string): void {
   if (
     questions.some((question) => question.id === id && question.kind === 'sandbox' && question.answer?.choice === 'yes')

@@ -4,7 +4,7 @@ import type { Spec } from '../../core/planning/spec.ts';
 import { specPaths } from '../../core/planning/spec-paths.ts';
 import { readSpec } from '../../specs/read-spec.ts';
 
-/** A spec that was read from `cwd`, as a run holds it: its source is a file, named from the repository's root. */
+/** Rewrites the source of a spec that was read from `cwd`, so that it names a file from the repository's root. */
 export function specFromRoot(spec: Spec, cwd: string, root: string): Spec {
   if (!spec.source) return spec;
   const place = path.resolve(fs.realpathSync(cwd), spec.source);

@@ -6,8 +6,9 @@ import { matcher } from '../../core/paths.ts';
 export const startFolder = (root: string, cwd: string): string => path.relative(root, fs.realpathSync(cwd)) || '.';
 
 /**
- * A path or a glob that the user typed in `folder`, from the repository's root. Null if it matches none of `files`
- * from there: it may then be a test's title, or a path from the root, as Loki's own messages give them.
+ * Rewrites a path or glob that the user typed in `folder` to start from the repository's root. Returns null if the
+ * result matches none of `files`. The text may then be a test's title, or already a path from the root, as in Loki's
+ * own messages.
  */
 export function typedInFolder(pattern: string, folder: string, files: readonly string[]): string | null {
   if (folder === '.' || path.isAbsolute(pattern)) return null;

@@ -31,18 +31,19 @@ export const parseYaml = <T>(text: string, schema: z.ZodType<T>, name: string, p
 /** The same for several files, each merged over those before it. Maps merge key by key, and any other value replaces. */
 export function mergeYaml<T>(texts: readonly YamlFile[], schema: z.ZodType<T>, page: string): MergedYaml<T> {
   const all = texts.map(parseFile);
-  // A file that holds no map cannot be merged, so the schema reports it alone.
+  // A file that is not a map cannot be merged, so validate it alone to report the error.
   const notMap = all.find(({ data }) => !isRecord(data));
   const files = notMap ? [notMap] : all;
   const data = files.map((file) => file.data).reduce(mergeValues);
 
   const parsed = schema.safeParse(withoutNulls(data));
-  // A key without a value counts as absent only if it is a known one. YAML reads `{budget:5}` as such a key.
+  // A key without a value counts as absent, but an unknown one is still an error. YAML reads `{budget:5}` as such a
+  // key.
   const unknown = schema.safeParse(data).error?.issues.filter(({ code }) => code === 'unrecognized_keys') ?? [];
   if (parsed.success && unknown.length === 0)
     return { value: parsed.data, sourceOf: (...keys) => lastFileWith(files, keys, (value) => value !== null).name };
 
-  // A mistyped key explains the missing one, so it comes first.
+  // List unknown keys first, because a mistyped key often explains a missing one.
   const issues = [
     ...unknown,
     ...(parsed.error?.issues.filter(({ code }) => code !== 'unrecognized_keys' || unknown.length === 0) ?? []),
@@ -93,7 +94,10 @@ function mergeValues(earlier: unknown, later: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
-/** The last file that sets this key, or else the nearest key above it. A list comes whole from one file. */
+/**
+ * The last file that sets this key. If none does, the last file that sets its nearest parent key. Lists are never
+ * merged, so an item comes from its list's file.
+ */
 function lastFileWith(files: readonly ParsedFile[], keys: KeyPath, counts: (value: unknown) => boolean): ParsedFile {
   if (keys.length === 0) return required(files.at(-1), 'a YAML file');
   const found = files.findLast(({ data }) => {
@@ -103,7 +107,7 @@ function lastFileWith(files: readonly ParsedFile[], keys: KeyPath, counts: (valu
   return found ?? lastFileWith(files, keys.slice(0, -1), (value) => value !== null);
 }
 
-/** Where the key at `path` stands, or the nearest thing above it that is in the file. */
+/** The offset of the key at `path`, or of its nearest parent that is in the file. */
 function offsetOf(document: Document, path: KeyPath): number {
   if (path.length === 0) return 0;
   const parent = document.getIn(path.slice(0, -1), true);

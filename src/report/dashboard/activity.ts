@@ -1,4 +1,4 @@
-// Turns what an agent program printed into what a person would say it did.
+// Turns an agent program's output into a readable list of steps.
 import { clip, oneLine } from '../../core/text.ts';
 
 export interface Activity {

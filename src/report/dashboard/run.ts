@@ -24,11 +24,11 @@ export interface RunList {
   unreadable: { run: string; error: string; remedy: string }[];
 }
 
-/** One way to settle a question. What is sent is `word`, and then what the person types. */
+/** One way to answer a question. The answer that is sent is `word`, followed by what the person types. */
 export interface AnswerChoice {
   does: 'answer' | 'reject' | 'no-go';
   word: string;
-  /** What the person may type, if anything. */
+  /** The label of the text field, or null if this choice takes no text. */
   asks: string | null;
   effect: string;
 }
@@ -90,7 +90,7 @@ const BLANKS: Record<string, string> = {
   'PATH...': 'Paths, with spaces between them',
 };
 
-/** Approving is never among them, as that takes a key. */
+/** The choices that the dashboard offers. Approving is left out, because it needs an SSH key. */
 function choicesFor(question: QuestionState): AnswerChoice[] {
   const choiceOf = ({ command, text, effect }: Option): AnswerChoice => {
     const [word = '', blank = ''] = text.split(' ');

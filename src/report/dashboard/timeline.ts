@@ -2,14 +2,17 @@ import { firstFailure } from '../../core/checks/check.ts';
 import type { Entry } from '../../core/run/events.ts';
 import { loopId, loopOf, PLAN_LOOP, type RunState } from '../../core/run/state.ts';
 
-/** An attempt, or a call outside any task. Times are milliseconds of running time, so a night's wait takes no room. */
+/**
+ * An attempt, or a call outside any task. Times are in milliseconds of running time, so waiting overnight adds no
+ * width.
+ */
 export interface Span {
   label: string;
   task: string | null;
   /** Its latest call. */
   call: number | null;
   from: number;
-  /** While it runs, the time of its last sign of life. */
+  /** When the span ended. While it is running, the time of its latest event. */
   to: number;
   outcome: 'running' | 'pass' | 'fail' | 'unfinished';
 }
@@ -20,7 +23,7 @@ export class TimelineBuilder {
   private readonly ofLoop = new Map<string, Span>();
   private readonly ofCall = new Map<number, Span>();
 
-  /** `state` already holds the entry. */
+  /** Takes in one event. `state` must already include it. */
   note(entry: Entry, state: RunState): void {
     const now = state.activeMs;
     const end = (span: Span | undefined, outcome: Span['outcome']): void => {
@@ -45,7 +48,7 @@ export class TimelineBuilder {
     }
   }
 
-  /** What was left open by a stop, a split or a rollback is unfinished. */
+  /** All spans. One that a stop, a split or a rollback left open is marked unfinished. */
   spansOf(state: RunState, isRunning: boolean): Span[] {
     const open = new Set([
       ...[...this.ofLoop].flatMap(([loop, span]) => (loopOf(state, loop).open ? span : [])),

@@ -16,18 +16,18 @@ export interface Inspection {
 /** What `loki receipt verify` found. */
 export interface ReceiptCheck {
   receipt: string;
-  /** No check failed. That says nothing of who signed it. */
+  /** Whether no check failed. A valid receipt may still have an untrusted signer. */
   valid: boolean;
   signer: string | null;
   trusted: boolean;
-  /** Null unless the signature holds: nothing is repeated from a receipt that was edited. */
+  /** Null unless the signature is valid, so that nothing from an edited receipt is shown. */
   run: string | null;
   headline: Headline | null;
   blockers: string[];
   checks: Inspection[];
 }
 
-/** Where facts that were derived again disagree with a receipt. */
+/** Lists the differences between a receipt and the results of a rerun. */
 export function differences(receipt: Receipt, results: readonly CheckResult[]): string[] {
   const found: string[] = [];
   const compare = (what: string, then: string, now: string, why = ''): void => {
@@ -37,7 +37,7 @@ export function differences(receipt: Receipt, results: readonly CheckResult[]): 
     const now = results.find((result) => result.id === id);
     compare(id, status, now?.status ?? 'nothing', now?.summary);
   }
-  // A later Loki may have more facts. Those count only if they speak against the change.
+  // A later version of Loki may have new facts. Those count as differences only if they fail or are gaps.
   for (const { id, status, summary } of results.filter(({ status }) => status === 'fail' || status === 'gap')) {
     if (!receipt.facts.some((fact) => fact.id === id)) compare(id, 'nothing', status, summary);
   }

@@ -55,7 +55,7 @@ function section({ title, lead, items, table: rows }: ReceiptSection): string {
   return `<section><h2>${literal(title)}</h2>${body}</section>`;
 }
 
-/** One page that needs nothing else. Its policy allows its own style sheet, and nothing more. */
+/** A self-contained HTML page. Its content security policy allows only its own style sheet. */
 export async function receiptHtml(unsafe: Receipt, signer: string): Promise<string> {
   const receipt = plainly(unsafe);
   const { headline, title, blockers } = receipt;

@@ -16,7 +16,7 @@ import { RECEIPT_FORMAT, type Receipt, receiptSchema } from './schema.ts';
 
 /** What a receipt holds that the state does not. */
 export interface Provenance extends Pick<Receipt, 'diffSha256' | 'journal'> {
-  /** What the final checks were asked. */
+  /** The request that the final checks ran with. */
   request: CheckRequest;
 }
 
@@ -28,7 +28,7 @@ const CHECKER_CAVEAT =
 /** The name in an entry of `checks.env`, which is NAME or NAME=value. */
 export const variableName = (entry: string): string => entry.split('=', 1)[0] ?? '';
 
-/** What the checks showed of one requirement. One that they never examined has failed. */
+/** The status and evidence of one requirement. A requirement that no check covered counts as failed. */
 export function proofOf(results: readonly CheckResult[], id: string): Pick<Proof, 'status' | 'evidence'> {
   const proof = results.flatMap(({ proofs = [] }) => proofs).findLast(({ requirement }) => requirement === id);
   return { status: proof?.status ?? 'fail', evidence: proof?.evidence ?? [] };
@@ -97,7 +97,7 @@ function answersOf({ questions }: RunState): Receipt['answers'] {
   });
 }
 
-/** What landed with the plan's or a person's leave. */
+/** The risky changes that landed, and whether the plan or a person allowed each. */
 function risksOf(state: RunState): Receipt['risks'] {
   return tasksWith(state, 'done').flatMap((task) =>
     risksIn(attemptsOf(state, task).at(-1)?.results ?? []).map((risk) => {
@@ -132,7 +132,7 @@ function lostCalls({ calls }: RunState): string[] {
   ];
 }
 
-/** What builders left in their worktrees that no commit holds. */
+/** Caveats about files that builders left in their worktrees and that were not committed. */
 function leftOutFiles({ calls }: RunState): string[] {
   const tasksByNote = new Map<string, string[]>();
   for (const { task, result } of calls) {

@@ -19,13 +19,16 @@ const BLANK = '&nbsp;';
 
 const flat = (text: string): string => text.replace(/\s+/g, ' ');
 
-/** Forges also turn addresses and @names into links and notifications, which a word joiner prevents. */
+/**
+ * Escapes Markdown. It also breaks up URLs and @names with a word joiner, so that hosts such as GitHub do not link them
+ * or notify anyone.
+ */
 const literal = (text: string): string =>
   flat(text)
     .replace(/[\\`*_[\]<>&|~#$]/g, '\\$&')
     .replace(/@|:(?=\/\/)|\bwww(?=\.)/gi, '$&&#8288;');
 
-/** Text that may begin a line. */
+/** Escapes text but keeps its code spans. The result is safe at the start of a line. */
 const prose = (text: string): string =>
   splitCode(text.trim())
     .map((part, index) => (index % 2 === 1 ? codeSpan(part) : literal(part)))

@@ -4,7 +4,7 @@ import { count, dollars } from '../../core/text.ts';
 import { describeCost } from '../format.ts';
 import type { Receipt, ReceiptResult, ReceiptRisk } from './schema.ts';
 
-// What the Markdown and the HTML page both say, in order. All of it is raw text, for each format to escape.
+// The content that the Markdown and HTML pages share, in order. All text is raw, and each format escapes it.
 
 export interface Detail {
   /** A `problem` may hold a command's output. `code` is a command, a test's name or a hash. */
@@ -55,7 +55,7 @@ export const MEANING: Record<Receipt['headline'], string> = {
   'NOT VERIFIED': 'The facts do not show that this change is done.',
 };
 
-/** The odd parts are what stood between backticks. */
+/** Splits text at code spans. The parts at odd indexes are the code. */
 export const splitCode = (text: string): string[] => text.split(/`([^`\n]+)`/);
 
 /** A first line, and the command output below it. */
@@ -121,7 +121,7 @@ function record(receipt: Receipt, signer: string): ReceiptItem[] {
   ];
 }
 
-/** What the headline takes as given. No view may leave these out. */
+/** The sections that list what the verdict assumed or allowed. Every view of a receipt must show them. */
 export function allowancesOf(receipt: Receipt): ReceiptSection[] {
   return [
     {

@@ -14,7 +14,7 @@ const status = z.enum(['pass', 'fail', 'gap', 'n/a']);
 const commands = z.object(commandsShape);
 const gap = z.object({ id: text, reason: text, remedy: text, mendIn: texts.optional() });
 
-/** Only in a run with workers: the one that did this, or `conductor`. */
+/** Set only in a run with workers: the worker that did this, or `conductor` for the run's own process. */
 const worker = text.optional();
 
 const result = z.object({
@@ -56,7 +56,9 @@ const risk = z.object({
   task: text,
   kind: text,
   text,
-  /** The plan named it, or a person allowed it: in this question, or else with an amendment. */
+  /**
+   * Who allowed the risk. For `person`, `question` names the question; without one, the person granted an amendment.
+   */
   allowedBy: z.enum(['plan', 'person']).nullable(),
   question: text.optional(),
 });
@@ -123,7 +125,7 @@ export const receiptSchema = z.object({
     z.object({
       id: text,
       title: text,
-      /** What brought it: `plan`, `repair`, `review`, `pin`, `goal`, `document` or `request`. */
+      /** Where the task came from: `plan`, `repair`, `review`, `pin`, `goal`, `document` or `request`. */
       origin: text,
       status: text,
       commit: commit.nullable(),
@@ -151,7 +153,10 @@ export const receiptSchema = z.object({
     .optional(),
   /** The public SSH keys that were pinned when the run began. */
   approvers: texts.optional(),
-  /** `signature` is an SSH signature over `statement`. A void one was overtaken by a change or a rollback. */
+  /**
+   * `signature` is an SSH signature over `statement`. `isVoid` means that a later change or a rollback cancelled the
+   * approval.
+   */
   approvals: z
     .array(
       z.object({

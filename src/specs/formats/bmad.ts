@@ -20,7 +20,10 @@ const storyOf = ({ outline }: SpecDocument): string | undefined =>
 const citations = (text: string): string[] =>
   [...text.matchAll(CITED)].flatMap((found) => idsIn(found[1] ?? found[2] ?? ''));
 
-/** The tasks section, or where its title is unknown, the sections whose boxes cite criteria. */
+/**
+ * Returns a test for task items: the checkboxes in the tasks section or, if no such section is found, in the sections
+ * that cite criteria.
+ */
 function taskTest({ outline: { items } }: SpecDocument): (item: ListItem) => boolean {
   const isInTasks = (item: ListItem): boolean =>
     hasBox(item) &&

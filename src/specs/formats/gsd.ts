@@ -55,7 +55,7 @@ function field(document: SpecDocument, key: string): { text: string; line: numbe
     else if (words.startsWith('- ')) items.push({ text: words.slice(2), line: at + index + 2, indent });
     else break;
   }
-  // A truth may be a map, of which `statement` says what is wanted.
+  // A `truths` entry may be a map. Its `statement` key then holds the requirement.
   const statementIn = (text: string): string =>
     /^statement:(?: [>|]-?$)?(.*(?:\n(?!\w+:).*)*)/m.exec(text)?.[1] ?? text;
   return items.map(({ text, line }) => ({ text: unquoted(statementIn(text)), line }));

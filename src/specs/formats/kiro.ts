@@ -73,7 +73,7 @@ function wavesOf({ lines, name }: SpecDocument, findings: Findings): Map<string,
   return waves;
 }
 
-/** A checkpoint, and any other task that the graph leaves out, is a barrier at its place in the file. */
+/** Orders tasks by wave. A checkpoint, or any task that no wave lists, runs alone at its position in the file. */
 function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findings): SpecTask[][] {
   const stretches: [number, SpecTask][][] = [[]];
   let barrier: SpecTask | undefined;

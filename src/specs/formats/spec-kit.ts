@@ -53,7 +53,7 @@ export const specKitTasks: SpecReader = {
       : readHeadings(document, findings);
     chain(markedSteps(placed, isParallel));
     readClosingDependencies(document, findings);
-    // Once T010 is split into T010a and T010b, what waited for it waits for both.
+    // If T010 was split into T010a and T010b, a dependency on T010 means both.
     for (const { task } of placed) {
       const whole = /^T\d+(?=[a-z]$)/.exec(task.id)?.[0];
       if (whole) findings.aliases.set(whole, [...(findings.aliases.get(whole) ?? []), task.id]);

@@ -13,7 +13,10 @@ const setAsideEntry = z.object({ reason: z.string(), lines: requirementSchema.sh
 const BOX = /^\[ {0,3}(\S?) {0,3}\]\s*/;
 const ISSUE = /^issue: *([\w.-]+)\/(\w[\w-]*)\/([\w.-]+)#([1-9]\d{0,9})\s*$/i;
 
-/** Only a line above the sections counts, as no words of a planner or of an issue can begin one there. */
+/**
+ * Reads the `Issue:` line. It counts only above the first section, where text from a planner or an issue cannot start a
+ * line.
+ */
 function issueOf({ lines }: SpecDocument, outline: WorkPlanOutline): Spec['issue'] {
   const line = lines.find((text) => /^(issue:|\s*##)/i.test(text)) ?? '';
   if (!/^issue:/i.test(line)) return undefined;
@@ -93,10 +96,10 @@ export const workPlan: SpecReader = {
       const mark = BOX.exec(outline.rows('Tasks')[at]?.text ?? '')?.[1] ?? '';
       const done = /x/i.test(mark);
       if (mark && !done) findings.warn(lines[0] ?? 1, `only [x] means done, so ${id}, marked [${mark}], is open.`);
-      // Its tasks were chosen to be built, whatever their titles sound like.
+      // Clear the traits that were guessed from the title. Every task in a work plan is meant to be built.
       findings.addTask({ id, title, done, dependsOn, requirements, acceptance, detail, lines, paths: [] }).traits = [];
     }
-    // From here on, this file is the spec that lines refer to.
+    // Point the set-aside entries at this file's lines, because the work plan now replaces the original spec.
     const setAside = plan.setAside.map((entry, at) => ({ ...entry, lines: linesOf('Set aside', at).slice(0, 1) }));
     findings.issue = issueOf(document, outline);
     findings.prepared = { plan: { ...plan, setAside }, decided };
