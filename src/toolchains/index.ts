@@ -1,4 +1,5 @@
 import { go } from './go/index.ts';
+import { java } from './java/index.ts';
 import { javascript } from './javascript/index.ts';
 import type { ProjectSupport } from './project.ts';
 import { python } from './python/index.ts';
@@ -6,7 +7,7 @@ import { rust } from './rust/index.ts';
 import type { Toolchain } from './toolchain.ts';
 
 /** In a repository with several languages, their commands run in this order. */
-export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust];
+export const TOOLCHAINS: readonly Toolchain[] = [javascript, python, go, rust, java];
 
 export const PROJECTS: readonly ProjectSupport[] = TOOLCHAINS.map(({ project }) => project);
 

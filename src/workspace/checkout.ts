@@ -227,7 +227,8 @@ export class Checkout {
     const bin = fs.mkdtempSync(`${this.folder}.bin-`);
     try {
       const env = { ...this.environment({}), ...extra.env };
-      const testRun: TestRun = { folder: this.folder, reports, env, only, refusal };
+      const committed = await this.workspace.repo.list(this.tree);
+      const testRun: TestRun = { folder: this.folder, committed, reports, env, only, refusal };
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
       const ran = await this.run(command, {
@@ -237,7 +238,6 @@ export class Checkout {
         mayListen: true,
       });
       if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
-      const committed = await this.workspace.repo.list(this.tree);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
       const tests = withReportFiles(readResults(testRun), search)?.map((test) => ({
         ...test,

@@ -24,14 +24,19 @@ export const isRuleFile = anyOf(
   /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.?mypy\.ini|\.?ruff\.toml|\.flake8|pyrightconfig\.json)$/,
   /(^|\/)(conftest|noxfile|sitecustomize|usercustomize)\.py$/,
   /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/config(\.toml)?|nextest\.toml)$/,
+  /(^|\/)(mvnw|gradlew|\.mvn\/.+|gradle\/wrapper\/.+|buildSrc\/src\/.+|gradle\.properties|junit-platform\.properties)$/,
+  /(^|\/)((?!(build|settings)\.gradle)[^/]+\.gradle(\.kts)?|(checkstyle|spotbugs|pmd)[^/]*\.xml)$/,
 );
 
 export const isLockfile = anyOf(
   /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/,
-  /(^|\/)(Cargo\.lock|go\.sum|poetry\.lock|uv\.lock|Pipfile\.lock)$/,
+  /(^|\/)(Cargo\.lock|go\.sum|poetry\.lock|uv\.lock|Pipfile\.lock|gradle\.lockfile)$/,
 );
 
-export const isManifest = anyOf(/(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[^/]*\.txt)$/);
+export const isManifest = anyOf(
+  /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[^/]*\.txt)$/,
+  /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|[^/]+\.versions\.toml)$/,
+);
 
 /** A loki.yaml in any folder counts, as it sets the rules for whoever starts Loki there. */
 export const isLokiFile = anyOf(

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { shellQuote } from '../../../core/text.ts';
 import { listFolder } from '../../../system/files.ts';
+import type { Listing } from '../../../system/git/repo.ts';
 import { shipped } from '../../../system/paths.ts';
 import { readWithin } from '../../../system/within.ts';
 import type { TestCase } from '../test-case.ts';
@@ -12,6 +13,8 @@ export type Environment = Record<string, string | undefined>;
 export interface TestRun {
   /** The checkout, as a real path. */
   folder: string;
+  /** The files of the tree that is checked out there. */
+  committed: Listing;
   /** An empty folder outside the checkout. */
   reports: string;
   env: Environment;

@@ -1,0 +1,4 @@
+import type { Toolchain } from '../toolchain.ts';
+import { project } from './project.ts';
+
+export const java: Toolchain = { id: 'java', project };

@@ -1,0 +1,47 @@
+import { shipped } from '../../system/paths.ts';
+import { inHome } from '../../system/sandbox/user-folders.ts';
+import type { ProjectSupport } from '../project.ts';
+import { dependencies } from './dependencies.ts';
+import { detect, GRADLE_FILES, innerCommands } from './detect.ts';
+import { freezeGradleProperties, freezeGradleScript } from './freeze-gradle.ts';
+import { freezePom } from './freeze-maven.ts';
+import { gradle } from './gradle-runner.ts';
+import { home } from './home.ts';
+import { maven } from './maven-runner.ts';
+import { registries } from './registries.ts';
+
+// It has no `install`. A build runs its plugins and annotation processors, so a change's new ones never get the logins.
+export const project: ProjectSupport = {
+  manifests: ['pom.xml', ...GRADLE_FILES],
+  detect,
+  innerCommands,
+  programs: ['mvn', 'gradle'],
+  freezers: {
+    'pom.xml': freezePom,
+    'gradle.properties': freezeGradleProperties,
+    ...Object.fromEntries(GRADLE_FILES.map((name) => [name, freezeGradleScript])),
+  },
+  runners: [maven, gradle],
+  runnerNames: ['Maven', 'Gradle'],
+  noise: /^Picked up JAVA_TOOL_OPTIONS|^\[ERROR] (To see the full stack|Re-run Maven|For more information|\[Help \d)/,
+  outputFolders: ['target'],
+  environment: {
+    passed: [/^(JAVA_HOME|GRADLE_USER_HOME)$/],
+    readable: /^JAVA_HOME$/,
+    fixed: {
+      // A daemon would outlive the command, and one that the user started is outside Loki's control.
+      GRADLE_OPTS: '-Dorg.gradle.daemon=false',
+      LOKI_GRADLE_DOWNLOADS: shipped('kit', 'probes', 'gradle', 'downloads.gradle'),
+    },
+  },
+  home,
+  installation: () => ({
+    roots: { JENV_ROOT: inHome('.jenv') },
+    folders: [
+      ...['.sdkman/candidates', '.jdks', 'Library/Java/JavaVirtualMachines'].map((name) => inHome(name)),
+      ...(process.env.SDKMAN_CANDIDATES_DIR ? [process.env.SDKMAN_CANDIDATES_DIR] : []),
+    ],
+  }),
+  registries,
+  dependencies,
+};

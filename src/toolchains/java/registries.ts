@@ -1,0 +1,55 @@
+// The user's settings for Maven and Gradle, which name mirrors and hold logins.
+import path from 'node:path';
+import { inHome } from '../../system/sandbox/user-folders.ts';
+import type { RegistrySupport } from '../project.ts';
+import { childrenOf, descendantsOf, nameOf, parseXml, textOf, writeXml, type XmlNode } from './xml.ts';
+
+const LOGIN_IN_URL = /:\/\/[^\s/]+@/g;
+const SECRET_NAME = /pass|secret|token|key|auth|credential/i;
+const SECRET_ELEMENT = /^(servers|username|password|passphrase|master|relocation)$/;
+
+/** A property can have any name, such as `gpr.key`. So its value is kept only if it is plainly no secret. */
+function isHarmless(name: string, value: string): boolean {
+  if (/^(true|false|)$/.test(value)) return true;
+  if (SECRET_NAME.test(name)) return false;
+  if (/^https?:\/\/[^\s@?]+$/.test(value)) return true;
+  return /^org\.gradle\.(?!project\.)|\.(proxyHost|proxyPort|nonProxyHosts)$/.test(name) && !SECRET_NAME.test(value);
+}
+
+/** The text comes back unchanged if it has no login. Maven could not read a file that is not XML, and gets none of it. */
+function xmlWithoutLogins(text: string): string {
+  const root = parseXml(text);
+  if (!root) return '';
+  const before = writeXml(root);
+  const empty = (node: XmlNode): void => void childrenOf(node).splice(0);
+  for (const node of descendantsOf(root)) {
+    if (SECRET_ELEMENT.test(nameOf(node))) empty(node);
+    if (nameOf(node) !== 'properties') continue;
+    for (const property of childrenOf(node)) if (!isHarmless(nameOf(property), textOf(property))) empty(property);
+  }
+  const after = writeXml(root).replace(LOGIN_IN_URL, '://');
+  // People keep their old logins in comments, which the parser drops.
+  return after === before && !text.includes('<!--') ? text : after;
+}
+
+/** A property keeps its name, as a build script that reads a missing one fails. Comments are dropped. */
+function propertiesWithoutLogins(text: string): string {
+  return text.replace(/^(?:.*\\\r?\n)*.+$/gm, (line) => {
+    const [, name, value = ''] = /^\s*([^\s=:#!][^\s=:]*)\s*[=:]?\s*(.*)$/s.exec(line) ?? [];
+    if (!name) return '';
+    return isHarmless(name, value.trim()) ? line : `${name}=`;
+  });
+}
+
+export const registries: RegistrySupport = {
+  userFiles: () => ({
+    '.m2/settings.xml': inHome('.m2/settings.xml'),
+    '.m2/settings-security.xml': inHome('.m2/settings-security.xml'),
+
+    '.gradle/gradle.properties': path.join(process.env.GRADLE_USER_HOME || inHome('.gradle'), 'gradle.properties'),
+  }),
+  withoutLogins: (text) => (text.trimStart().startsWith('<') ? xmlWithoutLogins(text) : propertiesWithoutLogins(text)),
+  // The user's own local repository is hidden.
+  droppedLines: /<localRepository>[^<]*<\/localRepository>/gm,
+  loginVariables: /^(MVNW_PASSWORD|MAVEN_\w*(PASSWORD|TOKEN)|ORG_GRADLE_PROJECT_\w*(Password|Token|Key))$/i,
+};
