@@ -9,7 +9,7 @@ const startsFiles = process.execArgv.includes('--test');
 if (probe) {
   withdraw();
   if (startsFiles) {
-    const nodeOptions = probe.restore.NODE_OPTIONS;
+    const nodeOptions = process.env.NODE_OPTIONS ?? null;
     process.env.LOKI_TEST_FILE = JSON.stringify({ only: probe.only, nodeOptions });
     process.env.NODE_OPTIONS = `${nodeOptions ?? ''} --require ${JSON.stringify(path.join(__dirname, 'node-test-file.cjs'))}`;
   }

@@ -5,7 +5,9 @@ const probe = JSON.parse(process.env.LOKI_PROBE ?? 'null');
 
 /** What the tests start must not report as well, and the tests must not learn where the reports go. */
 function withdraw() {
-  for (const [name, value] of Object.entries(probe.restore)) {
+  // The project's script or its package manager may have added options of its own, as Yarn does for Plug'n'Play.
+  const NODE_OPTIONS = (process.env.NODE_OPTIONS ?? '').replace(process.env.LOKI_NODE_OPTIONS ?? '', '').trim() || null;
+  for (const [name, value] of Object.entries({ ...probe.restore, NODE_OPTIONS })) {
     if (value === null) delete process.env[name];
     else process.env[name] = value;
   }

@@ -116,3 +116,12 @@ test('Mocha that ends early with exit code 0 has failed', async () => {
   const s = await withRunners({ 'test/a.js': "it('leaves', () => process.exit(0));\n" });
   expect(statuses(await s.test('mocha'))).toEqual({ 'test/a.js > leaves': 'fail' });
 });
+
+test("a test file's process keeps the options that the project's script adds for Node", async () => {
+  const s = await site({
+    'loader.cjs': 'globalThis.isLoaded = true;\n',
+    'a.test.cjs': "require('node:test')('sees the loader', () => require('node:assert').ok(globalThis.isLoaded));\n",
+  });
+  const ran = await s.test('NODE_OPTIONS="$NODE_OPTIONS --require ./loader.cjs" node --test');
+  expect(statuses(ran), ran.output).toEqual({ 'a.test.cjs > sees the loader': 'pass' });
+});

@@ -7,16 +7,14 @@ import type { TestCase } from '../shared/test-case.ts';
 /** node:test, Vitest and Jest, and Mocha, which reports as events. kit/probes holds the part that runs inside them. */
 export const javascript: Runner = {
   prepare({ env, refusal }) {
-    const nodeOptions = env.NODE_OPTIONS ?? '';
     const toStdout = '--test-reporter-destination=stdout';
     const options = [
       `--require ${JSON.stringify(shipped('kit', 'probes', 'preload.cjs'))}`,
       `--test-reporter=${pathToFileURL(shipped('kit', 'probes', 'node-reporter.cjs'))} ${toStdout}`,
       // A script that names a reporter but no destination needs ours to spare one.
       refusal ? toStdout : `--test-reporter=spec ${toStdout}`,
-      nodeOptions,
-    ];
-    return { NODE_OPTIONS: options.join(' ').trim() };
+    ].join(' ');
+    return { NODE_OPTIONS: `${options} ${env.NODE_OPTIONS ?? ''}`.trim(), LOKI_NODE_OPTIONS: options };
   },
 
   wasRefused: (output) => /'--test-reporter' must match the number of specified/.test(output),
