@@ -87,3 +87,7 @@ test('a change to an inner project whose tests the command never reaches is a ga
   exits(await p.verify({ 'services/api/py/rate.py': 'RATE = 2\n' }), 1);
   expect(p.receipt().gaps.map(({ id }) => id)).toEqual(['test-not-run:services/api/py/']);
 });
+
+test("another program's loki.yaml is a change like any other", async () => {
+  exits(await library().verify({ 'monitoring/loki.yaml': 'auth_enabled: false\n' }), 0);
+});

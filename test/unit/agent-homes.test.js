@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { neededFor } from '../../src/agents/home.ts';
 import { SyncedLogin } from '../../src/agents/login.ts';
 import { agentFor, chooseAgents } from '../../src/agents/registry.ts';
 import { agentSchema } from '../../src/core/config/agent-config.ts';
 import { callAgent } from '../../src/executors/local/call-agent.ts';
 import { writeFile } from '../../src/system/files.ts';
 import { confine } from '../../src/system/sandbox/confine.ts';
+import { neededBeside } from '../../src/system/sandbox/programs.ts';
 import { ROOT, tempFolder } from '../support/project.js';
 
 const LIMITS = { minutes: 2, idleMinutes: 2, steps: 9, usd: null };
@@ -285,9 +285,14 @@ test('the agents of a run are those asked for by name or type, or those on PATH 
     expect(() => agentSchema.parse({ type: 'codex', borrow: [file] })).toThrow('inside your home');
 });
 
-test("the sandbox shows a script's folder, but never the whole checkout or home", () => {
-  const [root, HOME] = [folderWith({ 'top.mjs': '', 'tools/own.mjs': '' }), folderWith({ 'mine.mjs': '' })];
+test("the sandbox shows a script's package or folder, but never one that holds much else", () => {
+  const root = folderWith({ 'package.json': '{}', 'top.mjs': '', 'tools/own.mjs': '' });
+  const alone = ['mine.mjs', 'Documents/a.mjs', '.claude/b.mjs', 'code/c.mjs'];
+  const others = ['code/shop/.git/HEAD', 'code/agent/package.json', 'code/agent/dist/main.js'];
+  const HOME = folderWith(Object.fromEntries([...alone, ...others].map((file) => [file, ''])));
   asUser({ HOME });
-  const files = [`${root}/top.mjs`, `${root}/tools/own.mjs`, `${HOME}/mine.mjs`, root, '/', '--flag'];
-  expect(neededFor(files, root)).toEqual([`${root}/top.mjs`, `${root}/tools`, `${HOME}/mine.mjs`]);
+  const files = [`${root}/top.mjs`, `${root}/tools/own.mjs`, `${HOME}/code/agent/dist/main.js`];
+  files.push(...alone.map((file) => `${HOME}/${file}`));
+  const shown = neededBeside([...files, root, '/', '--flag'], root);
+  expect(new Set(shown)).toEqual(new Set([...files, `${root}/tools`, `${HOME}/code/agent`]));
 });

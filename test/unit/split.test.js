@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { permissionFor } from '../../src/core/checks/risk-approval.ts';
+import { approvalFor } from '../../src/core/checks/risk-approval.ts';
 import { advance } from '../../src/core/fold/index.ts';
 import { ruleOnSplit } from '../../src/core/planning/split.ts';
 import { stateOf } from '../support/charter.js';
@@ -36,7 +36,7 @@ test('parts take the place of their task, and the other tasks keep their state',
     ['dependency', 'left-pad'],
     ['deployment', 'src/Dockerfile'],
   ])
-    expect(permissionFor(state, state.tasks.get('T2.1'), { kind, subject })).toBeNull();
+    expect(approvalFor(state, state.tasks.get('T2.1'), { kind, subject })).toBeNull();
 });
 
 test.each([

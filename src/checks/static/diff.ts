@@ -1,5 +1,7 @@
+import path from 'node:path';
 import type { Check } from '../../core/checks/check.ts';
 import { isLokiFile } from '../../core/checks/file-roles.ts';
+import { foldersDownTo } from '../../core/paths.ts';
 import { count } from '../../core/text.ts';
 import { isCut, isSubmodule } from '../../system/git/repo.ts';
 import type { CheckContext } from '../context.ts';
@@ -23,7 +25,7 @@ export const diff: Check<CheckContext> = {
     // Each task's files were examined with its attempt. Only their names can clash with another task's.
     if (context.request.stage === 'merge') return { summary: 'no names clash' };
 
-    const files = context.changed.filter((file) => !isLokiFile(file));
+    const files = context.changed.filter((file) => !isLokiFile(file) || isOfAnotherFolder(context, file));
     const { isReal, conflicted, large } = await readChange(context, files);
     const sizes = await judgeSizes(context, large);
     if (sizes.problems.length > 0) return { summary: 'a file is too large to push', problems: sizes.problems };
@@ -45,6 +47,10 @@ export const diff: Check<CheckContext> = {
     return { summary: what, problems: [`There is nothing to verify: ${what}.`] };
   },
 };
+
+/** A loki.yaml that these checks do not use is a change like any other. Grafana Loki's settings have the same name. */
+const isOfAnotherFolder = ({ request }: CheckContext, file: string): boolean =>
+  /\/loki\.ya?ml$/.test(file) && !foldersDownTo(request.project.folder).includes(path.dirname(file));
 
 /** `large` are the files of the head that are too large to read whole. */
 async function readChange(

@@ -90,7 +90,9 @@ export function neededBeside(files: readonly string[], root: string): string[] {
   const isSettingsFolder = (folder: string): boolean =>
     path.basename(folder).startsWith('.') && broad.includes(path.dirname(folder));
   const holdsProjects = (folder: string): boolean =>
-    fs.readdirSync(folder).some((name) => fs.existsSync(path.join(folder, name, '.git')));
+    fs
+      .readdirSync(folder, { withFileTypes: true })
+      .some((entry) => entry.isDirectory() && fs.existsSync(path.join(folder, entry.name, '.git')));
   const packageOf = (folder: string): string | null => {
     if (holdsAny(folder, broad)) return null;
     return PACKAGE_FILES.some((name) => fs.existsSync(path.join(folder, name)))
