@@ -66,10 +66,16 @@ await build({
 });
 fs.chmodSync(path.join(root, manifest.bin.loki), 0o755);
 
-const grammars = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust'];
+// Each language names its grammars in src/toolchains/<id>/language.ts.
+const toolchains = path.join(root, 'src/toolchains');
+const grammars = fs
+  .readdirSync(toolchains)
+  .map((id) => path.join(toolchains, id, 'language.ts'))
+  .filter((file) => fs.existsSync(file))
+  .flatMap((file) => fs.readFileSync(file, 'utf8').match(/(?<=')tree-sitter-[\w-]+(?=')/g) ?? []);
 const wasm = [
   'web-tree-sitter/web-tree-sitter.wasm',
-  ...grammars.map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+  ...[...new Set(grammars)].map((name) => `@vscode/tree-sitter-wasm/wasm/${name}.wasm`),
 ];
 for (const file of wasm) {
   fs.cpSync(path.join(root, 'node_modules', file), path.join(root, 'dist', 'wasm', path.basename(file)));

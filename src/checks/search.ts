@@ -1,7 +1,6 @@
 import { tryGit } from '../system/git/git.ts';
+import { CODE_FILES } from '../toolchains/languages.ts';
 import type { CheckContext } from './context.ts';
-
-export const CODE_FILES = 'js jsx cjs mjs ts tsx cts mts vue svelte py go rs'.split(' ').map((end) => `*.${end}`);
 
 /** The output of `git grep` over the files of a tree that match `globs`, with NUL after each name. */
 export async function grep(

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { judgeCoverage } from '../../src/checks/strength/judge-coverage.ts';
 import { resultOf } from '../../src/core/checks/check.ts';
+import { parseSource } from '../../src/toolchains/languages.ts';
 import { detect as cargo } from '../../src/toolchains/rust/detect.ts';
 import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
 import { parseCobertura, parseLcov } from '../../src/toolchains/shared/coverage/formats.ts';
-import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
 
 // A line that starts with + can run.
 test.each([

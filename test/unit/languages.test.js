@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { parseSource } from '../../src/toolchains/languages.ts';
 import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
-import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../src/toolchains/shared/syntax/tokens.ts';
 
 async function parsed(file, text) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { earlyReturns, narrowedAssertions } from '../../src/checks/tests/narrowed.ts';
 import { declaredTests } from '../../src/toolchains/shared/syntax/declared-tests.ts';
+import { earlyReturns, narrowedAssertions } from '../../src/toolchains/shared/syntax/narrowed.ts';
 import { parsed } from '../support/parsed.js';
 
 const declared = async (body) => declaredTests(await parsed('a.test.js', `test('a', () => { ${body} });`))[0];

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { elisionsInText, isElision } from '../../src/checks/static/stubs/elisions.ts';
-import { looseEndsIn } from '../../src/checks/static/stubs/loose-ends.ts';
-import { stubsIn } from '../../src/checks/static/stubs/unfinished.ts';
+import { looseEndsIn } from '../../src/toolchains/shared/rules/loose-ends.ts';
+import { stubsIn } from '../../src/toolchains/shared/rules/unfinished.ts';
 import { publicSymbolsOf } from '../../src/toolchains/shared/syntax/symbols.ts';
 import { parsed } from '../support/parsed.js';
 

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { parseSource } from '../../src/toolchains/languages.ts';
+import { weigh } from '../../src/toolchains/shared/syntax/assertion-stats.ts';
 import { declaredTests } from '../../src/toolchains/shared/syntax/declared-tests.ts';
 import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
-import { parseSource } from '../../src/toolchains/shared/syntax/source.ts';
 import { keepsState } from '../../src/toolchains/shared/syntax/state.ts';
-import { weigh } from '../../src/toolchains/shared/syntax/substance.ts';
 import { mutantsOf, withMutants } from '../../src/toolchains/shared/syntax/trivial-bodies.ts';
 
 async function parsed(file, text) {

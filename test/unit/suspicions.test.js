@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { suspicionsIn } from '../../src/checks/static/suspicions/rules.ts';
+import { suspicionsIn } from '../../src/toolchains/shared/rules/rule.ts';
 import { parsed } from '../support/parsed.js';
 
 const indented = (text, by) => text.replace(/^/gm, ' '.repeat(by));

@@ -1,10 +1,13 @@
-// Whether a file is the change's to answer for. A change cannot excuse its own files: only the base is believed.
+// Tells hand-written files from generated and vendored ones, which the checks leave out.
+// Only the base can mark a file as such. Otherwise a change could exempt its own code.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Gap } from '../../core/checks/check.ts';
 import { randomId } from '../../system/files.ts';
 import { PRIVATE_INDEX } from '../../system/git/repo.ts';
-import { isCode } from '../../toolchains/shared/syntax/other-languages.ts';
+import { isSpecialPath } from '../../toolchains/languages.ts';
+import { isCode } from '../../toolchains/other-languages.ts';
 import type { CheckContext } from '../context.ts';
 
 /**
@@ -16,7 +19,7 @@ import type { CheckContext } from '../context.ts';
 export type Authorship = 'written' | 'established' | 'claimed' | 'bulk';
 
 const FOREIGN_FOLDER = /(^|\/)(node_modules|_?vendor|vendored|third[_-]?party|dist|_*generated_*|\.yarn)\//;
-const GENERATED_NAME = /\.(min|gen|generated|pb|g)\.\w+$|_pb2(_grpc)?\.py$/;
+const GENERATED_NAME = /\.(min|gen|generated|pb|g)\.\w+$/;
 const GENERATED_HEADER =
   /^\W*(@generated|(code |auto-?|automatically )generated\b)|^\s*(\/\/|#|\/?\*|""").*generated\b.*do not edit/im;
 const FIXTURE = /(^|\/)(_*fixtures?_*|testdata)\//;
@@ -50,9 +53,8 @@ export async function gapInFile(context: CheckContext, file: string, gap: Gap): 
 
 function saysNotWritten(file: string, text: string): boolean {
   const isMinified = text.length / text.split('\n').length > MINIFIED_LINE_LENGTH;
-  return (
-    FOREIGN_FOLDER.test(file) || GENERATED_NAME.test(file) || GENERATED_HEADER.test(text.slice(0, 500)) || isMinified
-  );
+  const hasGeneratedName = GENERATED_NAME.test(file) || isSpecialPath('generated', file);
+  return FOREIGN_FOLDER.test(file) || hasGeneratedName || GENERATED_HEADER.test(text.slice(0, 500)) || isMinified;
 }
 
 /** The authorship of each changed file. */

@@ -1,5 +1,5 @@
+import { sourceOf } from '../../toolchains/languages.ts';
 import { functionsOf, type SourceFunction } from '../../toolchains/shared/syntax/functions.ts';
-import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import type { CheckContext } from '../context.ts';
 

@@ -1,12 +1,19 @@
 // The hunks of a change in languages that Loki cannot parse. Its tests have to notice when one is undone.
+
 import path from 'node:path';
 import { diffArrays } from 'diff';
-import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { isRuleFile } from '../../core/checks/file-roles.ts';
 import { programsIn } from '../../core/checks/shell-programs.ts';
 import { COMMAND_NAMES } from '../../core/config/config.ts';
 import { foldersDownTo } from '../../core/paths.ts';
-import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
-import { activeLines, isOtherCode } from '../../toolchains/shared/syntax/other-languages.ts';
+import { LANGUAGES } from '../../toolchains/languages.ts';
+import {
+  activeLines,
+  isOtherCode,
+  isOtherTest,
+  isSettingsOrDocs,
+  opensScript,
+} from '../../toolchains/other-languages.ts';
 import type { CheckContext } from '../context.ts';
 import { isLeftOut } from './authorship.ts';
 import { originsOf } from './origins.ts';
@@ -28,15 +35,8 @@ export interface Hunk {
   sample: { line: number; text: string };
 }
 
-const OTHER_TEST =
-  /(^|\/)(([\w.]+\.)?(Unit|Integration)?Tests|src\/[a-z]+Test)\/|[._](test|spec)\.\w+$|(^|\/)test_[^/]*$/;
-const SETTINGS_OR_DOCS =
-  /^docs?\/|\.gradle\.kts$|(^|\/)(mix\.exs|Package\.swift|build\.zig|project\.clj|\.envrc|\.?[\w-]+\.dist\.php)$/;
-const CHECKED_SCRIPT = /^(pre|post)?(test|lint|build)$/;
 /** A rewrite with more edits than this is one hunk. */
 const MAX_EDITED_LINES = 2000;
-
-export const isOtherTest = (file: string): boolean => isTestFile(file) || OTHER_TEST.test(file);
 
 export async function filesToUndo(context: CheckContext): Promise<ChangedFile[]> {
   const { repo, trees } = context;
@@ -46,7 +46,7 @@ export async function filesToUndo(context: CheckContext): Promise<ChangedFile[]>
   const found: ChangedFile[] = [];
   for (const file of context.changed) {
     const entry = head.get(file);
-    const isAside = isOtherTest(file) || isRuleFile(file) || SETTINGS_OR_DOCS.test(file);
+    const isAside = isOtherTest(file) || isRuleFile(file) || isSettingsOrDocs(file);
     if (!entry?.mode.startsWith('100') || isAside || (await isLeftOut(context, file))) continue;
     if (!isOtherCode(file, (await repo.read(trees.head, file)) ?? '') || started.includes(file)) continue;
     const old = onto.get((await originsOf(context)).get(file) ?? file);
@@ -64,11 +64,13 @@ async function programsOfChecks(context: CheckContext): Promise<string[]> {
   for (const name of COMMAND_NAMES) lines.push((await context.command(context.trees.head, name))?.line);
   const programs: string[] = [];
   for (const folder of foldersDownTo(project.folder)) {
-    const manifest = parsePackageJson(
-      await context.repo.read(context.trees.head, path.posix.join(folder, 'package.json')),
-    );
-    const scripts = Object.entries(manifest?.scripts ?? {}).filter(([name]) => CHECKED_SCRIPT.test(name));
-    const started = [...lines, ...scripts.map(([, line]) => line)].flatMap((line) => programsIn(String(line ?? '')));
+    const scripts: string[] = [];
+    for (const { manifest } of LANGUAGES) {
+      if (!manifest?.checkScripts) continue;
+      const text = await context.repo.read(context.trees.head, path.posix.join(folder, manifest.name));
+      scripts.push(...manifest.checkScripts(text ?? ''));
+    }
+    const started = [...lines, ...scripts].flatMap((line) => programsIn(line ?? ''));
     programs.push(...started.map((program) => path.posix.join(folder, program)));
   }
   return programs;
@@ -84,9 +86,7 @@ function compare(file: string, oldText: string, text: string): ChangedFile {
     const removed = wasActive.slice(...old);
     const added = isActive.slice(...now);
     if (removed.filter(Boolean).join(' ') === added.filter(Boolean).join(' ')) return [];
-    const at = added.findIndex(
-      (line) => /\w/.test(line) && !removed.includes(line) && !/^(#!|<\?php|<script)/.test(line),
-    );
+    const at = added.findIndex((line) => /\w/.test(line) && !removed.includes(line) && !opensScript(line));
     const shown = added[at] ?? added.find(Boolean) ?? removed.find(Boolean) ?? '';
     const sample = { line: now[0] + Math.max(at, 0) + 1, text: Buffer.from(shown, 'latin1').toString() };
     return [{ old, now, sample }];

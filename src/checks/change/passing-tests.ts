@@ -1,6 +1,6 @@
 import { unique } from '../../core/text.ts';
+import { sourceOf } from '../../toolchains/languages.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import type { CheckContext } from '../context.ts';
 import { importingTests } from './related.ts';

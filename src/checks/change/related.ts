@@ -1,17 +1,11 @@
-import path from 'node:path';
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
-import { resolverOf } from '../../toolchains/shared/imports.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { isSpecialPath, LANGUAGES, languageOf, resolverOf } from '../../toolchains/languages.ts';
 import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
+const IMPORTS = LANGUAGES.flatMap(({ imports }) => imports.linePattern ?? []).join('|');
 /** A file that does one of these can reach code without naming it in an import. */
-const OPAQUE = [
-  'child_process|worker_threads|execa|playwright|puppeteer|import\\.meta\\.glob',
-  '(import|require)\\([^"\')]|["\'][./]+(dist|build|out)["\'/]',
-  'subprocess|importlib|runpy|__import__|os\\.system|"os/exec"',
-].join('|');
-const IMPORTS = '(import|require|from|[mM]ock)|^[[:space:]]*([[:alnum:]_.]+ )?"[^"]+"[[:space:]]*(//.*)?$';
+const OPAQUE = LANGUAGES.flatMap(({ imports }) => imports.dynamicPattern ?? []).join('|');
 const PROSE = /\.(md|rst)$|(^|\/)(LICENSE|\.gitignore)$/;
 
 interface Graph {
@@ -26,10 +20,10 @@ export async function relatedTests(
   files: readonly string[],
 ): Promise<string[] | null> {
   const code = files.filter((file) => isTestFile(file) || !PROSE.test(file));
-  if (code.some((file) => (languageOf(file) ?? 'rust') === 'rust')) return null;
+  if (code.some((file) => !languageOf(file)?.imports.areComplete)) return null;
   const graph = await graphOf(context, tree);
-  // What a runner's configuration loads, every test sees.
-  if (reaching(graph, code).some((file) => isRuleFile(file) && !file.endsWith('conftest.py'))) return null;
+  // Every test sees the code that a runner's configuration loads.
+  if (reaching(graph, code).some((file) => isRuleFile(file) && !isSpecialPath('folderSettings', file))) return null;
   return reaching(graph, [...code, ...graph.opaque]).filter(isTestFile);
 }
 
@@ -55,20 +49,9 @@ function graphOf(context: CheckContext, tree: string): Promise<Graph> {
     };
     for (const [file, text] of lines) link(file, resolve(file, text));
     for (const file of listing.keys()) {
-      if (file.endsWith('.py')) link(file, loadedBefore(file));
-      // The files of a Go package see each other, here through a node that stands for their folder.
-      if (file.endsWith('.go')) {
-        const folder = `${path.posix.dirname(file)}/`;
-        link(file, [folder]);
-        link(folder, [file]);
-      }
+      for (const [user, used] of languageOf(file)?.imports.implicit?.(file) ?? []) link(user, [used]);
     }
     const isOpaque = new RegExp(OPAQUE);
     return { importers, opaque: [...lines].filter(([, text]) => isOpaque.test(text)).map(([file]) => file) };
   });
 }
-
-const loadedBefore = (file: string): string[] =>
-  file
-    .split('/')
-    .flatMap((_, end, parts) => ['__init__.py', 'conftest.py'].map((name) => [...parts.slice(0, end), name].join('/')));

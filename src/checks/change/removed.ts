@@ -1,7 +1,8 @@
+import { CODE_FILES } from '../../toolchains/languages.ts';
 import { type PublicSymbol, publicSymbolsOf } from '../../toolchains/shared/syntax/symbols.ts';
+import { wordsOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { CheckContext } from '../context.ts';
-import { CODE_FILES } from '../search.ts';
-import { type Mention, mentionsOf, readSources, wordsOf } from './sources.ts';
+import { type Mention, mentionsOf, readSources } from './sources.ts';
 
 export interface Removed {
   symbol: PublicSymbol;

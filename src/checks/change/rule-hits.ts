@@ -1,16 +1,8 @@
-import { lineOf, type Node, type Source } from '../../toolchains/shared/syntax/source.ts';
+import type { RuleHit } from '../../toolchains/shared/rules/rule.ts';
+import { lineOf, type Source } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import type { CheckContext } from '../context.ts';
 import { readSources } from './sources.ts';
-
-/** A place that a rule points at. */
-export interface RuleHit {
-  node: Node;
-  /** The rest of a sentence that starts with its file and line. */
-  what: string;
-  /** What tells it from others when it moves or its surroundings change. By default, its code. */
-  key?: string;
-}
 
 export type Placed<S extends RuleHit> = S & { file: string; place: string };
 

@@ -1,13 +1,10 @@
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import { parseSource, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import { languageOf, parseSource, sourceOf } from '../../toolchains/languages.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import type { CheckContext } from '../context.ts';
 import { grep } from '../search.ts';
 import { isFixture, isLeftOut, looksForeign } from './authorship.ts';
 
 export const MAX_READ_LENGTH = 300_000;
-
-/** Rust's grammar leaves a macro's arguments unparsed. Written as a call of the same length, an assertion's are parsed. */
-export const withAssertionsAsCalls = (text: string): string => text.replace(/\b(assert(?:_eq|_ne)?)!(?=\s*\()/g, '$1_');
 
 /** Null for a file that is missing, a fixture, too long, or left out as generated or vendored. */
 export async function readText(context: CheckContext, tree: string, file: string): Promise<string | null> {
@@ -20,7 +17,7 @@ export async function readText(context: CheckContext, tree: string, file: string
 export async function readSource(context: CheckContext, tree: string, file: string): Promise<Source | null> {
   const text = languageOf(file) ? await readText(context, tree, file) : null;
   if (text === null) return null;
-  const plain = languageOf(file) === 'rust' ? withAssertionsAsCalls(text) : text;
+  const plain = languageOf(file)?.prepareForRules?.(text) ?? text;
   if (plain === text) return sourceOf(context, tree, file);
   return context.once(`plain ${tree} ${file}`, async () => {
     const source = await parseSource(file, plain);
@@ -62,5 +59,3 @@ export async function mentionsOf(
     return text === undefined || looksForeign(file) ? [] : { file, line: Number(line), text };
   });
 }
-
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];

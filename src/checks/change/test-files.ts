@@ -1,22 +1,20 @@
 // The files of a change that hold tests, or what tests expect.
+
 import path from 'node:path';
 import { isLockfile, isLokiFile, isManifest, isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { isSpecialPath, languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { declaredTests, inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import { type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
 const EXPECTED = /(^|[/._-])(goldens?|snapshots?|expected|approved)([/._-]|$)/i;
 const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|out|xml|html|svg)$/;
 
-const MAY_BE_PRODUCT =
-  /(^|\/)(src|lib)\/(?!.*\b(tests?|__tests__)\/)(.*\/)?(test-[^/.]*|[^/.]*-(test|spec))\.[cm]?[jt]sx?$/;
-
 /** Leaves out the files that are only named like tests, such as src/test-runner.js: the product imports them. */
 export async function withoutProduct(context: CheckContext, files: readonly string[]): Promise<string[]> {
   const importOf = (file: string): string => `/${path.posix.parse(file).name}`;
-  const doubtful = files.filter((file) => MAY_BE_PRODUCT.test(file));
+  const doubtful = files.filter((file) => isSpecialPath('namedLikeTests', file));
   if (doubtful.length === 0) return [...files];
   const mentions = await searchSources(context, context.trees.head, [
     '-F',
@@ -57,12 +55,14 @@ export function changedTestFiles(context: CheckContext): Promise<string[]> {
   });
 }
 
-/** The changed files of one side that are test code, or hold some: Rust keeps tests beside its code. */
+export const mayHoldInlineTests = (file: string): boolean => languageOf(file)?.tests.inline !== undefined;
+
+/** The changed files of one tree that are test code, or that hold tests beside the product's code. */
 export async function changedTestSources(context: CheckContext, tree: string): Promise<Source[]> {
   const sources: Source[] = [];
   for (const file of await withoutProduct(
     context,
-    context.changed.filter((name) => isTestFile(name) || name.endsWith('.rs')),
+    context.changed.filter((name) => isTestFile(name) || mayHoldInlineTests(name)),
   )) {
     const source = await sourceOf(context, tree, file);
     if (source && (isTestFile(file) || inlineTestItems(source).length > 0)) sources.push(source);
@@ -81,7 +81,7 @@ export async function successorOf(context: CheckContext, old: Source): Promise<S
     Number(path.posix.basename(other.file) === path.posix.basename(old.file)) +
     Number(titles.size > 0 && declaredTests(other).length === titles.size) / 2;
   const added = (await changedTestSources(context, context.trees.head)).filter(
-    (other) => !before.has(other.file) && other.family === old.family && likeness(other) > 0,
+    (other) => !before.has(other.file) && other.language === old.language && likeness(other) > 0,
   );
   return added.sort((a, b) => likeness(b) - likeness(a))[0] ?? null;
 }

@@ -1,9 +1,10 @@
 // The code of a change that Loki's rules did not read, and what the receipt says about it.
+
 import type { Gap } from '../../core/checks/check.ts';
 import { count, listSome, oneLine } from '../../core/text.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import { isOtherCode } from '../../toolchains/shared/syntax/other-languages.ts';
-import { parserFault, type Source } from '../../toolchains/shared/syntax/source.ts';
+import { languageOf, parserFault } from '../../toolchains/languages.ts';
+import { isOtherCode } from '../../toolchains/other-languages.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import type { CheckContext } from '../context.ts';
 import { noteOn } from '../failures.ts';
 import { authorshipOf, isFixture } from './authorship.ts';

@@ -4,6 +4,7 @@ import { isLokiFile } from '../../core/checks/file-roles.ts';
 import { foldersDownTo } from '../../core/paths.ts';
 import { count } from '../../core/text.ts';
 import { isCut, isSubmodule } from '../../system/git/repo.ts';
+import { languageOf } from '../../toolchains/languages.ts';
 import type { CheckContext } from '../context.ts';
 import { judgeNames } from './file-names.ts';
 import { judgeSizes } from './file-sizes.ts';
@@ -90,16 +91,16 @@ const isBlank = (text: string): boolean => text.trim() === '';
 const conflicts = (text: string | null): number =>
   text?.match(/^<{7} ([0-9a-f]{7,64}\b|(HEAD|ours|Updated upstream)\r?$)/gm)?.length ?? 0;
 
-/** Space between words and inside quotes is meaning, and so is indentation in some languages. */
+/** White space counts where it separates words or stands inside quotes. In some languages, indentation counts too. */
 function differsBeyondWhitespace(file: string, before: string, after: string): boolean {
-  const indents = /\.(py|ya?ml)$|(^|\/)Makefile$/.test(file);
-  const essence = (text: string): string =>
+  const indents = languageOf(file)?.isIndentationSignificant || /\.ya?ml$|(^|\/)Makefile$/.test(file);
+  const normalize = (text: string): string =>
     text
       .split('\n')
       .filter((line) => !isBlank(line))
       .map((line) => (indents ? (/^\s*/.exec(line)?.[0] ?? '') : '') + (line.match(TOKEN) ?? []).join(' '))
       .join(indents ? '\n' : ' ');
-  return essence(before) !== essence(after);
+  return normalize(before) !== normalize(after);
 }
 
 const TOKEN = /"[^"]{0,200}"|'[^']{0,200}'|`[^`]{0,200}`|[\p{L}\p{N}_]+|\S/gu;

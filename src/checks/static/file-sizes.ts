@@ -8,7 +8,7 @@ import {
   megabytes,
   tooLargeToPush,
 } from '../../system/git/large-files.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { languageOf } from '../../toolchains/languages.ts';
 import { commitThatAdded, earlierVersions } from '../change/history.ts';
 import type { CheckContext } from '../context.ts';
 

@@ -1,9 +1,9 @@
 // The lines of a change that its tests have to run.
+
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { executableLines } from '../../toolchains/shared/coverage/executable.ts';
 import type { ExecutableLine, Target } from '../../toolchains/shared/coverage/measure.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { authorshipOf } from '../change/authorship.ts';
 import { originsOf } from '../change/origins.ts';
 import type { CheckContext } from '../context.ts';

@@ -1,11 +1,10 @@
 // The functions of a change that its tests have to prove.
 
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { isSpecialPath, languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { isInlineTest } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { functionsOf, type SourceFunction } from '../../toolchains/shared/syntax/functions.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
-import { type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
-import { statementsOf } from '../../toolchains/shared/syntax/statements.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import { isLeftOut } from '../change/authorship.ts';
 import { changedFunctions } from '../change/functions.ts';
@@ -18,13 +17,8 @@ export interface MutationTarget extends SourceFunction {
 }
 
 const FOLDERS = 'scripts?|tools?|examples?|samples?|demos?|docs?|bench|benches|benchmarks?|hack|\\.[^/]+';
-const TOOLING = [
-  new RegExp(`^((packages|apps|crates|libs)/[^/]+/)?(${FOLDERS})/`),
-  /(^|\/)(setup|noxfile|manage|fabfile)\.py$|(^|\/)(build\.rs|(gulp|Grunt)file\.\w+)$|(^|\/)migrations\//,
-  /\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
-];
+const TOOLING = new RegExp(`^((packages|apps|crates|libs)/[^/]+/)?(${FOLDERS})/|(^|/)migrations/`);
 const BUILD_OUTPUT = /^(build|out)\//;
-const DECLARATIONS = /\.d\.[cm]?ts$/;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */
@@ -47,39 +41,22 @@ async function survey(context: CheckContext): Promise<Survey> {
   const leftOut: string[] = [];
   for (const source of sources) {
     const own = (await changedFunctions(context, source.file))
-      .filter(({ node }) => !isInlineTest(node))
-      .filter((one) => standsAlone(one) && !isPlaceholder(one, everyFunction) && !wasThere(one));
+      .filter(({ node }) => !isInlineTest(source, node))
+      .filter((one) => !source.language.mutants.isExempt(one, everyFunction) && !wasThere(one));
     if (own.length > 0 && (await isAside(context, source.file))) leftOut.push(source.file);
     else ranked.push(...own.map((one, rank): [number, MutationTarget] => [rank, { ...one, source }]));
   }
   return { subjects: ranked.sort(([a], [b]) => a - b).map(([, subject]) => subject), leftOut };
 }
 
-/** Tooling that the tests import is part of the product after all. */
+/** Whether a file needs no tests: build output, types, generated code, or tooling that no test imports. */
 export async function isAside(context: CheckContext, file: string): Promise<boolean> {
   const wasBuilt = BUILD_OUTPUT.test(file) && (await context.repo.list(context.trees.base)).has(file);
-  if (wasBuilt || DECLARATIONS.test(file) || (await isLeftOut(context, file))) return true;
+  if (wasBuilt || isSpecialPath('typesOnly', file) || (await isLeftOut(context, file))) return true;
   return (
-    TOOLING.some((pattern) => pattern.test(file)) &&
+    (TOOLING.test(file) || isSpecialPath('tooling', file)) &&
     (await importingTests(context, context.trees.head, [file])).length === 0
   );
-}
-
-/** A callback inside a function is proved with that function. A program's last resort for errors is left alone. */
-function standsAlone({ name, node, isNested, isAnonymous }: SourceFunction): boolean {
-  if (isNested) return /_(declaration|definition|item)$/.test(node.type);
-  return !(isAnonymous && /(\.catch|process\.on(ce)?)\(/.test(name)) && !name.endsWith('.__repr__');
-}
-
-/** A method that is there to be overridden: abstract, an empty hook, or one that only throws and has an heir. */
-function isPlaceholder(one: SourceFunction, all: readonly SourceFunction[]): boolean {
-  const decorators = one.node.parent?.type === 'decorated_definition' ? one.node.parent.namedChildren.slice(0, -1) : [];
-  if (decorators.some(({ text }) => /abstract|overload/.test(text))) return true;
-  const statements = statementsOf(one.body).filter(({ text }) => !/^(pass|\.\.\.)$/.test(text));
-  const own = one.name.slice(one.name.lastIndexOf('.'));
-  if (statements.length === 0) return one.isAnonymous || one.name.includes('.');
-  const onlyThrows = statements.length === 1 && /^(throw|raise)_statement$/.test(statements[0]?.type ?? '');
-  return onlyThrows && own.startsWith('.') && all.some(({ name }) => name !== one.name && name.endsWith(own));
 }
 
 /** Tells a function that was only moved, renamed or given types, or that only follows a rename. */

@@ -1,5 +1,7 @@
 // Runs the tests against trivial versions of functions, in as few runs as can still tell them apart.
+
 import { unique } from '../../core/text.ts';
+import { LANGUAGES } from '../../toolchains/languages.ts';
 import { type Mutant, mutantsOf, withMutants } from '../../toolchains/shared/syntax/trivial-bodies.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import type { CommandResult } from '../../workspace/command-result.ts';
@@ -25,8 +27,6 @@ export interface MutantResult {
 }
 
 const MAX_BATCH = 8;
-const DID_NOT_COMPILE =
-  /\[(build|setup) failed\]|could not compile|error\[E\d+\]|\bTS\d{4}\b|Transform failed|(Syntax|Indentation)Error/;
 
 export async function mutate(
   context: CheckContext,
@@ -57,7 +57,8 @@ async function trialOf(context: CheckContext, subject: MutationTarget): Promise<
   const [mutant, spare] = mutantsOf(subject.source, subject);
   const trial: MutantResult = { subject, mutant, spare, outcome: 'unsampled', nearby: null, reach: null };
   const suite = new Set((await headTests(context))?.tests?.map(({ file }) => file));
-  if (suite.has(null) || subject.source.family === 'rust') return trial;
+  // Imports do not lead to tests that stand in the product's own files.
+  if (suite.has(null) || subject.source.language.tests.inline) return trial;
   const inSuite = (file: string): boolean => suite.has(file);
   const reach = (await relatedTests(context, context.trees.head, [subject.file]))?.filter(inSuite) ?? null;
   const importing = (await importingTests(context, context.trees.head, [subject.file])).filter(inSuite);
@@ -133,7 +134,7 @@ function outcomeOf(ran: CommandResult | null, counts: (test: TestCase) => boolea
   if (ran.timedOut || failed.some(({ path }) => path.length > 0)) return 'noticed';
   if (ran.exitCode === 0 && failed.length === 0) return 'survived';
   const said = [ran.output, ...failed.map(({ message }) => message)].join('\n');
-  if (DID_NOT_COMPILE.test(said)) return 'invalid';
+  if (LANGUAGES.some(({ mutants }) => mutants.compileError.test(said))) return 'invalid';
   if (failed.length > 0) return 'noticed';
   // The body behind the early return is never covered, which a threshold may object to.
   return ran.tests?.length && /coverage/i.test(said) ? 'survived' : 'unclear';

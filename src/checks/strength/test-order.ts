@@ -1,8 +1,7 @@
 import type { Check, Gap } from '../../core/checks/check.ts';
 import { count, unique } from '../../core/text.ts';
-import { type DeclaredTest, declarationOf } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { inserting, replacing, type Splice, spliced } from '../../toolchains/shared/syntax/splice.ts';
-import { keepsState } from '../../toolchains/shared/syntax/state.ts';
+import { declarationOf } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { testsIn } from '../change/passing-tests.ts';
 import { importingTests } from '../change/related.ts';
@@ -57,7 +56,7 @@ async function suspectsOf(context: CheckContext, before: Map<string, TestCase['s
   const { head } = context.trees;
   const results = ((await headTests(context))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
   const stateful = (await mutationTargets(context)).subjects
-    .filter((one) => keepsState(one.source, one))
+    .filter((one) => one.source.language.keepsState(one.source, one))
     .map(({ file }) => file);
   const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(context, head, stateful))] : [];
   const rankOf = (test: TestCase): number => ['fail', undefined, 'skip', 'pass'].indexOf(before.get(labelOf(test)));
@@ -77,14 +76,8 @@ async function failsAlone(context: CheckContext, tree: string, test: TestCase): 
   const declared = [...(await testsIn(context, tree, test.file ?? '', [])).keys()];
   const own = declarationOf(test, declared);
   if (!own) return undefined;
-  const { file, text } = own.source;
-  const alone = spliced(text, declared.filter((one) => one !== own).map(disabling));
+  const { file, text, language } = own.source;
+  const alone = spliced(text, declared.filter((one) => one !== own).map(language.tests.disable));
   const ran = await (await MutantRunner.of(context, tree))?.run(new Map([[file, alone]]), [file]);
   return ran?.tests?.find((other) => other.status === 'fail' && labelOf(other) === labelOf(test));
-}
-
-function disabling({ source, node, name }: DeclaredTest): Splice {
-  if (source.family === 'rust') return inserting(node.startIndex, '#[cfg(any())] ');
-  if (source.family !== 'javascript') return inserting(name.startIndex, 'off_');
-  return replacing(node, `${/test|it|specify/.exec(node.text)?.[0]}.skip('off', () => {})`);
 }

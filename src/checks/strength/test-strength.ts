@@ -1,6 +1,7 @@
-import path from 'node:path';
 import type { Check, Gap } from '../../core/checks/check.ts';
 import { count, oneLine, unique } from '../../core/text.ts';
+import { languageOf } from '../../toolchains/languages.ts';
+import { pathsBeside } from '../../toolchains/shared/syntax/tests.ts';
 import { gapInFile } from '../change/authorship.ts';
 import { filesToUndo } from '../change/hunks.ts';
 import { importingTests } from '../change/related.ts';
@@ -107,13 +108,11 @@ async function unprovenChange(context: CheckContext, undoing: Undoing): Promise<
 }
 
 async function placesForTests(context: CheckContext, file: string): Promise<string[]> {
-  const { dir, name, ext } = path.posix.parse(file);
-  if (ext === '.rs') return [file, file.replace(/(^|\/)src\/.*$/, '$1tests/**')];
-  if (ext === '.go') return [path.posix.join(dir, '*_test.go')];
+  const tests = languageOf(file)?.tests;
+  if (tests?.hasFixedPaths) return tests.pathsFor(file);
   const suite = unique((await headTests(context))?.tests?.flatMap((test) => test.file ?? []) ?? []);
   const importing = (await importingTests(context, context.trees.head, [file])).filter((test) => suite.includes(test));
-  const names = ext === '.py' ? ['test_*.py', '*_test.py'] : ['*.test.*', '*.spec.*'];
   const folders = suite.flatMap((test) => /^(.*\/)?(tests?|__tests__|spec)\//.exec(test)?.[0] ?? []);
-  const beside = names.map((pattern) => path.posix.join(dir, pattern.replace('*', name)));
+  const beside = tests?.pathsFor(file) ?? pathsBeside(file);
   return unique([...importing, ...(folders.length > 0 ? folders.map((folder) => `${folder}**`) : beside)]);
 }

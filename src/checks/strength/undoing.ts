@@ -1,6 +1,8 @@
 // Undoes changes in languages that Loki cannot parse, and sees whether a test notices.
+
 import path from 'node:path';
-import { type ChangedFile, type Hunk, isOtherTest, undone } from '../change/hunks.ts';
+import { isOtherTest } from '../../toolchains/other-languages.ts';
+import { type ChangedFile, type Hunk, undone } from '../change/hunks.ts';
 import type { CheckContext } from '../context.ts';
 import { type Edits, hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
 

@@ -1,8 +1,8 @@
 import type { Check, CheckOutput, Claim, Proof } from '../../core/checks/check.ts';
 import { count, listSome, unique } from '../../core/text.ts';
+import { sourceOf } from '../../toolchains/languages.ts';
 import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
 import { declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { sourceOf } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import { indexTests, labelOf, type TestCase, testsNamed } from '../../toolchains/shared/test-case.ts';
 import { succeeded } from '../../workspace/command-result.ts';

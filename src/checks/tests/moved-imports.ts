@@ -1,12 +1,13 @@
 // Points the imports of an old test file at where its code has gone.
+
 import path from 'node:path';
-import { resolverOf } from '../../toolchains/shared/imports.ts';
+import { resolverOf } from '../../toolchains/languages.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
 import { replacing, type Splice } from '../../toolchains/shared/syntax/splice.ts';
 import { normalizedText, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { CheckContext } from '../context.ts';
 
-/** An import of something that its module no longer has gives way to the new file's imports of changed code. */
+/** Replaces the old file's imports of things that are gone with the new file's imports of changed code. */
 export async function followImports(
   context: CheckContext,
   old: Source,
@@ -48,13 +49,7 @@ interface Import {
   targets: string[];
 }
 
-function importStatements({ family, root }: Source): Node[] {
-  if (family === 'go') return root.descendantsOfType('import_spec');
-  return root.namedChildren.filter(
-    ({ type, text }) =>
-      /^(import_|use_declaration)/.test(type) || /^(const|let|var)\b[^=]*=\s*(require|await import)\(/.test(text),
-  );
-}
+const importStatements = (source: Source): Node[] => source.language.imports.statements(source);
 
 /** A file's top-level imports of the project's own files. */
 async function importsOf(context: CheckContext, tree: string, source: Source): Promise<Import[]> {
@@ -64,12 +59,11 @@ async function importsOf(context: CheckContext, tree: string, source: Source): P
     .filter(({ targets }) => targets.length > 0);
 }
 
-/** Where a file went from `require` to `import`, or back, and loads the same modules. Null for any other file. */
+/** The edits for a file that changed its style of import and still loads the same modules. Null for any other file. */
 export async function followModuleSystem(context: CheckContext, old: Source, now: Source): Promise<Splice[] | null> {
   const before = importStatements(old);
   const after = importStatements(now);
-  const isModule = (statements: Node[]): boolean => statements.some(({ type }) => type === 'import_statement');
-  if (old.family !== 'javascript' || isModule(before) === isModule(after)) return null;
+  if (!old.language.imports.differInStyle?.(before, after)) return null;
   const modulesOf = async (tree: string, source: Source): Promise<string[]> =>
     (await importsOf(context, tree, source)).flatMap(({ targets }) =>
       targets.map((file) => file.replace(/\.\w+$/, '')),

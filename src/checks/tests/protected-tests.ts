@@ -1,6 +1,7 @@
 import type { Check, CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
+import { languageOf } from '../../toolchains/languages.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { changedRules } from '../change/frozen-config.ts';
@@ -176,8 +177,9 @@ function judge(comparison: Comparison, compared: TestComparison): Partial<CheckO
 const loadFailureOf = (test: TestCase, ran: CommandResult | null): TestCase | undefined =>
   ran?.tests?.find(({ file, path }) => path.length === 0 && (file ?? test.file) === test.file);
 
-/** Go compiles all the test files of a folder together. */
-const loadedUnitOf = ({ file }: TestCase): string | undefined => file?.replace(/[^/]*_test\.go$/, '');
+/** A key that is the same for all the tests that load, or fail to load, together. */
+const loadedUnitOf = ({ file }: TestCase): string | null =>
+  file && (languageOf(file)?.tests.compilationOf?.(file) ?? file);
 
 const leaveOf = ({ context, expectations }: Comparison, { was, kept }: TestComparison): ChangePermission =>
   permissionFor(context, was, expectations.written(was), expectations.dataBehind(was, kept));

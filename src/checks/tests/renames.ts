@@ -1,19 +1,18 @@
 // The names and modules that a change renames or moves, and old tests brought up to date with that and nothing else.
-import path from 'node:path';
+
 import { isTestFile } from '../../core/checks/file-roles.ts';
-import { inlineTestItems } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { FUNCTION_TYPES } from '../../toolchains/shared/syntax/functions.ts';
-import { ancestorsOf, type Node, type Source, sourceOf } from '../../toolchains/shared/syntax/source.ts';
+import { sourceOf } from '../../toolchains/languages.ts';
+import {
+  declaredNames,
+  IDENTIFIERS,
+  moduleNameOf,
+  stringsThatName,
+} from '../../toolchains/shared/syntax/declared-names.ts';
+import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
 import { replacing, type Splice } from '../../toolchains/shared/syntax/splice.ts';
 import { tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { CheckContext } from '../context.ts';
 import { followImports, followModuleSystem } from './moved-imports.ts';
-
-const IDENTIFIERS = ['', 'property_', 'shorthand_property_', 'type_', 'field_', 'package_']
-  .map((kind) => `${kind}identifier`)
-  .concat('shorthand_property_identifier_pattern');
-const DECLARES = /_(declaration|declarator|definition|item|spec|signature|variant)$|^(class|package_clause)$/;
-const TAKES_A_NAME = /(require|import|[mM]ock\w*|patch(\.object)?|spyOn|stub|method|[gs]etattr)$/;
 
 /** What the changed source files declared before and no longer do, and the reverse. */
 interface SymbolDiff {
@@ -45,36 +44,9 @@ export async function movedNames(context: CheckContext): Promise<string[]> {
 
 function namesOnlyIn(source: Source | null, other: Source | null): string[] {
   if (!source) return [];
-  const { name, dir } = path.posix.parse(source.file);
-  if (!other) return [/^(index|__init__|mod)$/.test(name) ? path.posix.basename(dir) : name, ...namesOf(source)];
-  const kept = namesOf(other);
-  return [...namesOf(source)].filter((offered) => !kept.has(offered));
-}
-
-/** The names that a file offers to others. */
-function namesOf(source: Source): Set<string> {
-  const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
-  const isOffered = (node: Node): boolean => {
-    const { parent } = node;
-    if (!parent) return false;
-    const isIn = (field: string): boolean => parent.childForFieldName(field)?.id === node.id;
-    const isOwnField = /^(self|this)$/.test(parent.childForFieldName('object')?.text ?? '') && !isIn('object');
-    if (isOwnField && /^assignment/.test(parent.parent?.type ?? '') && !parent.previousSibling) return true;
-    const declares =
-      (DECLARES.test(parent.type) && (isIn('name') || isIn('property') || parent.type === 'package_clause')) ||
-      (parent.type === 'assignment' && isIn('left')) ||
-      parent.type === 'export_specifier' ||
-      (parent.type === 'pair' && isIn('key') && /function/.test(parent.lastChild?.type ?? '')) ||
-      (isIn('property') && /^(module\.)?exports\.\w+$/.test(parent.text));
-    const isLocal = (outer: Node): boolean => FUNCTION_TYPES[source.family].includes(outer.type);
-    return declares && !ancestorsOf(parent).some((outer) => isLocal(outer) || forTests.has(outer.id));
-  };
-  return new Set(
-    source.root
-      .descendantsOfType(IDENTIFIERS)
-      .filter(isOffered)
-      .map(({ text }) => text),
-  );
+  if (!other) return [moduleNameOf(source.file), ...declaredNames(source)];
+  const kept = declaredNames(other);
+  return [...declaredNames(source)].filter((offered) => !kept.has(offered));
 }
 
 /**
@@ -134,13 +106,9 @@ const escaped = (text: string): string => text.replace(/[^\w\s]/g, '\\$&');
 /** The names in `mock.patch("cart.total")` and its like, where they name something that is gone. */
 async function followStrings(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
   const { gone, gained } = await symbolDiffOf(context);
-  const named = ({ root }: Source): Node[] =>
-    root
-      .descendantsOfType('string')
-      .filter((node) => TAKES_A_NAME.test(node.parent?.parent?.childForFieldName('function')?.text ?? ''));
   const partsOf = (node: Node): string[] => node.text.slice(1, -1).split(/[./]/);
-  const current = named(now);
-  return named(old).flatMap((node) => {
+  const current = stringsThatName(now);
+  return stringsThatName(old).flatMap((node) => {
     const parts = partsOf(node);
     if (current.some((other) => `${partsOf(other)}` === `${parts}`)) return [];
     const successor = current.find((other) => {

@@ -2,6 +2,8 @@
 
 import { isTestFile } from '../../core/checks/file-roles.ts';
 import { listSome } from '../../core/text.ts';
+import { languageOf } from '../../toolchains/languages.ts';
+import { type AssertionStats, emptyAssertionStats, weigh } from '../../toolchains/shared/syntax/assertion-stats.ts';
 import {
   type DeclaredTest,
   declarationOf,
@@ -10,23 +12,33 @@ import {
   suitesOf,
 } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { earlyReturns, impliedAssertions, narrowedAssertions } from '../../toolchains/shared/syntax/narrowed.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
-import { type AssertionStats, emptyAssertionStats, weigh } from '../../toolchains/shared/syntax/substance.ts';
 import { normalizedText, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import type { CheckContext } from '../context.ts';
-import { earlyReturns, impliedAssertions, narrowedAssertions } from './narrowed.ts';
 import { movedNames } from './renames.ts';
 
 const assertionsIn = ({ exact, loose }: AssertionStats): number => exact + loose;
-const testCodeOf = (source: Source): Node[] => (isTestFile(source.file) ? [source.root] : inlineTestItems(source));
 const quoted = (values: readonly string[]): string => listSome(values.map((value) => JSON.stringify(value)));
 
-function substanceOf(nodes: readonly Node[], ignored: readonly Node[]): AssertionStats {
+/** A piece of test code, such as a declared test. */
+interface Code {
+  source: Source;
+  node: Node;
+}
+
+const codeIn = (source: Source, nodes: readonly Node[]): Code[] => nodes.map((node) => ({ source, node }));
+
+const testCodeOf = (source: Source): Code[] =>
+  codeIn(source, isTestFile(source.file) ? [source.root] : inlineTestItems(source));
+
+function statsOf(pieces: readonly Code[], ignored: readonly Node[]): AssertionStats {
   const ids = new Set(ignored.map(({ id }) => id));
-  return nodes.reduce((sum, node) => weigh(node, ids, sum), emptyAssertionStats());
+  const stats = emptyAssertionStats();
+  for (const { source, node } of pieces) weigh(node, ids, stats, source.language.tests.assertionStyle);
+  return stats;
 }
 
 export class Reshaping {
@@ -81,11 +93,8 @@ export class Reshaping {
       oldSources,
       old,
       now.filter(passes),
-      substanceOf(
-        active.map(({ node }) => node),
-        ignored,
-      ),
-      substanceOf(inUse.flatMap(testCodeOf), ignored),
+      statsOf(active, ignored),
+      statsOf(inUse.flatMap(testCodeOf), ignored),
       new Set(helpers.map(({ name }) => nameOf(name))),
       data.join('\n'),
       oldSources.length > 0 ? await movedNames(context) : [],
@@ -98,17 +107,17 @@ export class Reshaping {
     const source = declared?.source ?? this.oldSources.find(({ file }) => file === test.file);
     if (declared && this.hasTwin(declared)) return true;
     if (!source) return false;
-    // node:test counts a file without tests as one, whether it is a script of assertions or a helper.
+    // Some runners count a file without tests as one, whether it is a script of assertions or a helper.
     const isWholeFile = test.path.length === 0;
-    if (isWholeFile && /^export |\bexports\b/m.test(source.text)) return true;
+    if (isWholeFile && source.language.tests.isHelperFile?.(source)) return true;
     if (!isWholeFile && this.rewritten.names.size === 0) return false;
     // A computed title belongs to a table, which may stand anywhere in the file.
     const others = this.old.map(({ title, name, node }) => (title === null ? name : node));
-    const was = declared ? substanceOf([declared.node], [declared.name]) : substanceOf(testCodeOf(source), others);
+    const was = declared ? statsOf([declared], [declared.name]) : statsOf(testCodeOf(source), others);
     const { offered } = this;
     const stillAsserts = was.exact > 0 ? offered.exact > 0 : was.loose === 0 || assertionsIn(offered) > 0;
-    const isSameSubject = was.values.size > 0 || this.namesUsedBy(was).length <= 1;
-    return stillAsserts && isSameSubject && this.valuesLostFrom(was).length === 0;
+    const testsSameCode = was.values.size > 0 || this.namesUsedBy(was).length <= 1;
+    return stillAsserts && testsSameCode && this.valuesLostFrom(was).length === 0;
   }
 
   /** How a test that is still there checks less than it did, or null if it does not. */
@@ -116,9 +125,9 @@ export class Reshaping {
     const old = declarationOf(before, this.old);
     const now = declarationOf(after, this.now);
     if (!old || !now || old.node.text === now.node.text) return null;
-    const was = substanceOf([old.node], [old.name]);
-    const is = substanceOf([now.node], [now.name]);
-    const lost = this.valuesLostFrom(substanceOf([old.node], [old.name, ...impliedAssertions(old, now)]));
+    const was = statsOf([old], [old.name]);
+    const is = statsOf([now], [now.name]);
+    const lost = this.valuesLostFrom(statsOf([old], [old.name, ...impliedAssertions(old, now)]));
     if (assertionsIn(is) < assertionsIn(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
     const delegates = [...is.names].some(
       (name) => !was.names.has(name) && (this.helpers.has(name) || /^(check|verify|expect|assert)\w/.test(name)),
@@ -128,7 +137,7 @@ export class Reshaping {
     if (earlyReturns(now) > earlyReturns(old)) return 'may now return before its assertions';
     const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
     if (isLooser) return 'has a loose assertion in place of an exact one';
-    const unchecked = this.valuesLostFrom(substanceOf(narrowedAssertions(old, now), []));
+    const unchecked = this.valuesLostFrom(statsOf(codeIn(old.source, narrowedAssertions(old, now)), []));
     return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
   }
 
@@ -146,7 +155,7 @@ export class Reshaping {
   /** Whether the numbers and strings that the test's file holds outside its tests are still there, apart from paths. */
   keepsDataAround(test: TestCase): boolean {
     const source = declarationOf(test, this.old)?.source;
-    const around = substanceOf(
+    const around = statsOf(
       source ? testCodeOf(source) : [],
       this.old.map(({ node }) => node),
     );

@@ -3,7 +3,7 @@ import type { Gap } from '../../core/checks/check.ts';
 import { isManifest, isProse, isTestFile } from '../../core/checks/file-roles.ts';
 import { listSome, unique } from '../../core/text.ts';
 import { isProjectFile } from '../../toolchains/detect.ts';
-import { languageOf } from '../../toolchains/shared/syntax/language.ts';
+import { languageOf } from '../../toolchains/languages.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import type { CheckContext } from '../context.ts';
 

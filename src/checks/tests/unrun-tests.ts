@@ -45,10 +45,9 @@ async function isOfOtherSuite(context: CheckContext, file: string, results: read
 }
 
 /** A test may report under another file or a longer title, and a helper or a fixture may be named like one. */
-function isUnfound({ source, title, name, node }: DeclaredTest, results: readonly TestCase[]): boolean {
-  if (title === null || name.text.includes('\\')) return false;
-  const isHelper =
-    source.family !== 'javascript' && source.text.split(/\W+/).filter((word) => word === title).length > 1;
+function isUnfound(declared: DeclaredTest, results: readonly TestCase[]): boolean {
+  const { source, title, name, node } = declared;
+  if (title === null || name.text.includes('\\') || source.language.tests.mayBeHelper?.(declared)) return false;
   const isReported = results.some((test) => test.path.some((part) => part.includes(title)));
-  return !isHelper && !isReported && !/^@.*fixture/m.test(node.text) && assertionsIn(source, node).length > 0;
+  return !isReported && assertionsIn(source, node).length > 0;
 }

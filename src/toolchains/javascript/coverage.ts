@@ -6,7 +6,6 @@ import { listFolder, parseJson } from '../../system/files.ts';
 import { readWithin } from '../../system/within.ts';
 import { type Measure, readEach, type Traces } from '../shared/coverage/measure.ts';
 import { fileIn } from '../shared/runners/runner.ts';
-import { languageOf } from '../shared/syntax/language.ts';
 
 interface Range {
   startOffset: number;
@@ -40,7 +39,7 @@ export function v8Measure({ checkout, folder, committed }: Traces, loads: Loads)
     const own = loads.get(target.file);
     const text = texts.get(target.file) ?? '';
     if (!target.isParsed) return null;
-    if (!own) return seesAll && languageOf(target.file) === 'javascript' ? readEach(target, () => false) : null;
+    if (!own) return seesAll && /\.([cm]?js|jsx)$/.test(target.file) ? readEach(target, () => false) : null;
     if (!ranAsWritten(target.file) || text.replaceAll('\r', '') !== target.text.replaceAll('\r', '')) return null;
     const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
     return readEach(target, ({ line, column }) =>

@@ -1,18 +1,18 @@
 import type { Check, CheckOutput, Gap } from '../../../core/checks/check.ts';
 import { count, listSome, oneLine } from '../../../core/text.ts';
+import { CODE_FILES } from '../../../toolchains/languages.ts';
+import { baseClassesIn } from '../../../toolchains/shared/rules/unfinished.ts';
 import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
 import type { Source } from '../../../toolchains/shared/syntax/source.ts';
+import { wordsOf } from '../../../toolchains/shared/syntax/tokens.ts';
 import { gapInFile } from '../../change/authorship.ts';
 import { newRuleHits } from '../../change/rule-hits.ts';
-import { mentionsOf, readSource, readSources, readText, wordsOf } from '../../change/sources.ts';
+import { mentionsOf, readSource, readSources, readText } from '../../change/sources.ts';
 import { unreadGaps, unreadNotes } from '../../change/unread.ts';
 import type { CheckContext } from '../../context.ts';
 import { gather } from '../../failures.ts';
-import { CODE_FILES } from '../../search.ts';
 import { dangling } from './dangling.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
-import { looseEndsIn } from './loose-ends.ts';
-import { type Stub, stubsIn } from './unfinished.ts';
 import { unparsable } from './unparsable.ts';
 import { vanished } from './vanished.ts';
 
@@ -48,15 +48,13 @@ export const stubs: Check<CheckContext> = {
 const isUnread = ({ id }: Gap): boolean => id.startsWith('unread:');
 
 async function newStubs(context: CheckContext, sources: readonly Source[]): Promise<Partial<CheckOutput>> {
-  const found = await newRuleHits<Stub>(context, sources, (source) => [...stubsIn(source), ...looseEndsIn(source)]);
+  const found = await newRuleHits(context, sources, (source) => source.language.stubs(source));
   const uses = await mentionsOf(
     context,
     found.flatMap(({ unlessExtended }) => unlessExtended ?? []),
     CODE_FILES,
   );
-  const bases = new Set(
-    uses.flatMap(({ text }) => wordsOf(/\bclass\b.*?(?:\(|\bextends\b)(.*)/.exec(text)?.[1] ?? '')),
-  );
+  const bases = new Set(uses.flatMap(({ text }) => wordsOf(baseClassesIn(text))));
   const remedy =
     'Finish it or remove it. A function that is abstract or does nothing on purpose can say so in its body.';
   const gaps = found
@@ -74,7 +72,7 @@ async function elisionsOf(context: CheckContext, tree: string, file: string): Pr
   return text === null ? [] : elisionsInText(file, text);
 }
 
-/** With functions gone too, an elision is sure. With none, it may be a remark. */
+/** A comment such as "rest unchanged" is a failure if functions vanished too. Otherwise it is only a gap. */
 async function newElisions(context: CheckContext, sources: readonly Source[]): Promise<Partial<CheckOutput>> {
   const found: (Elision & { file: string })[] = [];
   for (const file of context.changed)

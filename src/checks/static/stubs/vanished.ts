@@ -1,9 +1,8 @@
 import type { Gap } from '../../../core/checks/check.ts';
 import { unique } from '../../../core/text.ts';
 import { functionsOf } from '../../../toolchains/shared/syntax/functions.ts';
-import { importsOf, leadsTo } from '../../../toolchains/shared/syntax/names.ts';
 import { lineOf } from '../../../toolchains/shared/syntax/source.ts';
-import { publicSymbolsOf } from '../../../toolchains/shared/syntax/symbols.ts';
+import { importsOfSymbol, mayReExport, publicSymbolsOf } from '../../../toolchains/shared/syntax/symbols.ts';
 import { FUNCTIONS, field, has } from '../../../toolchains/shared/syntax/syntax.ts';
 import { type Removed, removedSymbols } from '../../change/removed.ts';
 import { readSource, readSources } from '../../change/sources.ts';
@@ -36,19 +35,12 @@ async function importers(
   { symbol, inCode }: Removed,
 ): Promise<{ file: string; line: number }[]> {
   const home = await readSource(context, context.trees.head, symbol.file);
-  const mayPassItOn =
-    inCode.some(({ file }) => file === symbol.file) ||
-    /import \*|export \*|\.\.\.require|__getattr__/.test(home?.text ?? '');
-  // A module that is gone as a whole is another gap's.
-  if (!home || mayPassItOn) return [];
-  const stem = symbol.file.replace(/\.\w+$/, '');
+  // `dangling` reports a module that is gone as a whole.
+  if (!home) return [];
+  if (inCode.some(({ file }) => file === symbol.file) || mayReExport(home)) return [];
   const sources = await readSources(context, context.trees.head, unique(inCode.map(({ file }) => file)));
   return sources.flatMap((source) =>
-    [...importsOf(source).values()]
-      .filter(
-        ({ name, module }) => name === symbol.name && leadsTo(source, module, stem.replace(/\/(index|__init__)$/, '')),
-      )
-      .map(({ node }) => ({ file: source.file, line: lineOf(node) })),
+    importsOfSymbol(source, symbol).map((node) => ({ file: source.file, line: lineOf(node) })),
   );
 }
 

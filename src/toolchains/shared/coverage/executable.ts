@@ -1,18 +1,8 @@
 // Which lines of a file can run. Loki decides this itself, so that every source of coverage is held to the same lines.
 import { inlineTestItems } from '../syntax/declared-tests.ts';
-import { FUNCTION_TYPES } from '../syntax/functions.ts';
-import type { LanguageId } from '../syntax/language.ts';
 import { lineOf, type Node, type Source } from '../syntax/source.ts';
 import { isComment, isDocstring } from '../syntax/tokens.ts';
 import type { ExecutableLine } from './measure.ts';
-
-const INERT: Record<LanguageId, RegExp> = {
-  javascript:
-    /^(import_\w+|export_clause|(interface|type_alias|ambient|enum)_declaration|type_(annotation|arguments|parameters)|\w+_signature|hash_bang_line)$/,
-  python: /^(\w*import\w*_statement|(global|nonlocal|pass|type_alias)_statement|ellipsis|type|decorator)$/,
-  go: /^(type|const)_declaration$/,
-  rust: /^(use_declaration|(attribute|const|static|struct|enum|type)_item|macro_definition)$/,
-};
 
 const BLOCK = /^(statement_block|block|statement_list|class_body)$/;
 const STATEMENT = /_statement$|^((lexical|variable|let|var|short_var)_declaration|elif_clause|\w*field_definition)$/;
@@ -21,37 +11,34 @@ const TEXT = /^(string|(interpreted_|raw_)?string_literal)$/;
 const ONLY_STRUCTURE = /^(\W*|else|try|finally|do|default|export)$/;
 
 export function executableLines(source: Source): ExecutableLine[] {
-  const { family } = source;
+  const { functionTypes, lines } = source.language;
   const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
-  const isFunction = (node: Node | null): boolean => FUNCTION_TYPES[family].includes(node?.type ?? '');
-  const spots = new Map<number, ExecutableLine>();
+  const isFunction = (node: Node | null): boolean => functionTypes.includes(node?.type ?? '');
+  const found = new Map<number, ExecutableLine>();
   // A long chain of operators is too deep a tree for recursion.
-  const pending: [Node, ExecutableLine['statement'] | null, boolean][] = [
-    [source.root, null, family === 'javascript' || family === 'python'],
-  ];
+  const pending: [Node, ExecutableLine['statement'] | null, boolean][] = [[source.root, null, lines.runsTopLevel]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [node, around, canRun] = next;
     if (isComment(node) || isDocstring(node) || forTests.has(node.id)) continue;
-    if (node.isNamed && (INERT[family].test(node.type) || onlyDeclares(node))) continue;
+    if (node.isNamed && (lines.isInert(node) || onlyDeclares(node))) continue;
     const held = functionHeldBy(node);
     const inner = isFunction(held) ? held : null;
     const body = isFunction(node) || CLASS.test(node.type) ? node.childForFieldName('body') : null;
     if (inner) pending.push([inner, null, canRun]);
     else if (body) pending.push([body, BLOCK.test(body.type) ? null : statementAt(body), true]);
     else {
-      const isLastValue = family === 'rust' && node.isNamed && /^(block|match_block)$/.test(node.parent?.type ?? '');
-      const starts = canRun && (STATEMENT.test(node.type) || isLastValue);
+      const starts = canRun && (STATEMENT.test(node.type) || (node.isNamed && lines.isStatement?.(node)));
       const statement = BLOCK.test(node.type) ? null : starts ? statementAt(node) : around;
       if (node.childCount > 0 && !TEXT.test(node.type)) {
         for (const child of node.children.toReversed()) pending.push([child, statement, canRun]);
       } else if (statement && (node.isNamed || !ONLY_STRUCTURE.test(node.type))) {
         const line = lineOf(node);
         if (statement.lines.at(-1) !== line) statement.lines.push(line);
-        if (!spots.has(line)) spots.set(line, { line, column: node.startPosition.column, statement });
+        if (!found.has(line)) found.set(line, { line, column: node.startPosition.column, statement });
       }
     }
   }
-  return [...spots.values()];
+  return [...found.values()];
 }
 
 const statementAt = (node: Node): ExecutableLine['statement'] => ({

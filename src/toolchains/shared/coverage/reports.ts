@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isManifest } from '../../../core/checks/file-roles.ts';
 import { toText } from '../../../system/text-file.ts';
+import { languageOf } from '../../languages.ts';
 import { filesBelow, isCopyOfCommitted } from '../runners/report-files.ts';
 import { fileIn } from '../runners/runner.ts';
-import { familyOf, languageOf } from '../syntax/language.ts';
 import { parseCobertura, parseLcov } from './formats.ts';
 import { type Measure, readEach, type Traces } from './measure.ts';
 
@@ -17,14 +17,14 @@ export function reportMeasure(traces: Traces, ranBuiltCode: boolean): Measure {
   const projects = new Set([...traces.committed.keys()].filter(isManifest).map(path.posix.dirname));
   const groupOf = (file: string): string => {
     const language = languageOf(file);
-    return `${language ? familyOf(language) : path.extname(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
+    return `${language?.id ?? path.extname(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
   };
   const groups = new Set([...reported.keys()].map(groupOf));
 
   return (target) => {
     const hits = reported.get(target.file);
     const language = languageOf(target.file);
-    const mayHaveCopy = ranBuiltCode && language !== null && familyOf(language) === 'javascript';
+    const mayHaveCopy = ranBuiltCode && language?.id === 'javascript';
     if (mayHaveCopy && ![...(hits?.values() ?? [])].some(Boolean)) return null;
     // Most tools list only the files that were loaded.
     if (!hits) return groups.has(groupOf(target.file)) ? readEach(target, () => false) : null;

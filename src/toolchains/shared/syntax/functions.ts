@@ -1,4 +1,3 @@
-import type { LanguageId } from './language.ts';
 import { ancestorsOf, lineOf, memoised, type Node, type Source } from './source.ts';
 
 export interface SourceFunction {
@@ -18,23 +17,6 @@ export interface SourceFunction {
   lastLine: number;
 }
 
-export const FUNCTION_TYPES: Record<LanguageId, string[]> = {
-  javascript: [
-    'function_declaration',
-    'function_expression',
-    'generator_function_declaration',
-    'generator_function',
-    'arrow_function',
-    'method_definition',
-  ],
-  python: ['function_definition', 'lambda'],
-  go: ['function_declaration', 'method_declaration', 'func_literal'],
-  rust: ['function_item'],
-};
-
-const CONTAINER =
-  /^(class|(abstract_)?class_declaration|class_definition|internal_module|(mod|trait|impl)_item|object)$/;
-
 /** The field that names a value, for each kind of node that can hold one. */
 const HOLDERS: Record<string, string> = {
   variable_declarator: 'name',
@@ -46,12 +28,14 @@ const HOLDERS: Record<string, string> = {
 };
 
 /** Every function that has a body, outer ones first. */
-export const functionsOf = memoised(({ file, family, root }: Source): readonly SourceFunction[] => {
-  const isFunction = (node: Node): boolean => FUNCTION_TYPES[family].includes(node.type);
-  return root.descendantsOfType(FUNCTION_TYPES[family]).flatMap((node) => {
+export const functionsOf = memoised(({ file, language, root }: Source): readonly SourceFunction[] => {
+  const isFunction = (node: Node): boolean => language.functionTypes.includes(node.type);
+  return root.descendantsOfType(language.functionTypes).flatMap((node) => {
     const body = node.childForFieldName('body');
     if (!body) return [];
-    const around = ancestorsOf(node).filter((outer) => isFunction(outer) || CONTAINER.test(outer.type));
+    const around = ancestorsOf(node).filter(
+      (outer) => isFunction(outer) || language.containerTypes.includes(outer.type),
+    );
     const own = nameOf(node);
     const path = [...around.map(nameOf).reverse(), receiverOf(node), own ?? describeCallback(node)];
     const name = path.filter(Boolean).join('.');

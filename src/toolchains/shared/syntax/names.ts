@@ -61,7 +61,7 @@ export function resolve(source: Source, expression: Node, depth = 4): Node {
     if (fn && parametersOf(fn).includes(node.text)) break;
     const [only, another] = writes.filter((write) => contains(fn ?? source.root, write.node));
     if (only) {
-      const isLent = source.family === 'go' && (fn ?? source.root).text.includes(`&${node.text}`);
+      const isLent = source.language.id === 'go' && (fn ?? source.root).text.includes(`&${node.text}`);
       const isInScope = contains(around(only.node, FUNCTIONS) ?? source.root, node) && !contains(only.node, node);
       return only.value && !another && !isLent && isInScope ? resolve(source, only.value, depth - 1) : node;
     }
@@ -83,12 +83,12 @@ export const importsOf = memoised((source: Source): Map<string, Import> => {
   for (const node of source.root.descendantsOfType(['import_statement', 'import_from_statement'])) {
     const from = field(node, 'source') ?? field(node, 'module_name');
     const parts =
-      source.family === 'python'
+      source.language.id === 'python'
         ? node.childrenForFieldName('name')
         : partsOf(partsOf(node)[0]).flatMap((part) => (part.type === 'identifier' ? part : partsOf(part)));
     for (const part of parts) {
       const name = (field(part, 'name') ?? part).text;
-      const isMember = from && (source.family === 'python' || part.type === 'import_specifier');
+      const isMember = from && (source.language.id === 'python' || part.type === 'import_specifier');
       imports.set(field(part, 'alias')?.text ?? name, {
         node,
         module: from ? unquoted(from) : name,
@@ -96,7 +96,7 @@ export const importsOf = memoised((source: Source): Map<string, Import> => {
       });
     }
   }
-  for (const { node, value } of source.family === 'javascript' ? writesOf(source) : []) {
+  for (const { node, value } of source.language.id === 'javascript' ? writesOf(source) : []) {
     const call = asCall(field(value, 'object') ?? value);
     const pattern = field(node, 'name');
     if (!pattern || !call || !/^(require|import)$/.test(call.callee)) continue;
@@ -112,9 +112,9 @@ export const importsOf = memoised((source: Source): Map<string, Import> => {
 });
 
 /** Whether a file's import of `module` means the file with this path, less its extension and any `/index`. */
-export function leadsTo({ file, family }: Source, module: string, stem: string): boolean {
+export function leadsTo({ file, language }: Source, module: string, stem: string): boolean {
   const folder = path.dirname(file);
-  if (family === 'javascript')
+  if (language.id === 'javascript')
     return module.startsWith('.') && path.join(folder, module).replace(/(\/index)?(\.[cm]?[jt]sx?)?$/, '') === stem;
   const dots = /^\.*/.exec(module)?.[0].length ?? 0;
   const rest = module.slice(dots).replaceAll('.', '/');
@@ -127,3 +127,7 @@ export function leadsTo({ file, family }: Source, module: string, stem: string):
 export const inWords = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[_.]/g, ' ');
 
 export const rootOf = (dotted: string): string => /^[\w$]*/.exec(dotted)?.[0] ?? '';
+
+/** A file's path in the form that `leadsTo` takes. A file of type declarations has the path of its module. */
+export const modulePathOf = (file: string): string =>
+  file.replace(/(\.d)?\.\w+$/, '').replace(/\/(index|__init__)$/, '');

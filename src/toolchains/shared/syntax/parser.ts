@@ -4,9 +4,8 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import v8 from 'node:v8';
 import { Language as Grammar, Parser, type Tree } from 'web-tree-sitter';
-import type { Language } from './language.ts';
 
-const grammars = new Map<Language, Promise<Grammar>>();
+const grammars = new Map<string, Promise<Grammar>>();
 let engine: Promise<Parser> | undefined;
 
 /** The build puts these files beside the bundle. Run from source, they come from their packages. */
@@ -22,26 +21,25 @@ async function start(): Promise<Parser> {
   return new Parser();
 }
 
-async function load(language: Language): Promise<{ parser: Parser; grammar: Grammar }> {
+async function load(name: string): Promise<{ parser: Parser; grammar: Grammar }> {
   engine ??= start();
   const parser = await engine;
-  const loading =
-    grammars.get(language) ?? Grammar.load(readWasm(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${language}.wasm`));
-  grammars.set(language, loading);
+  const loading = grammars.get(name) ?? Grammar.load(readWasm(`@vscode/tree-sitter-wasm/wasm/${name}.wasm`));
+  grammars.set(name, loading);
   return { parser, grammar: await loading };
 }
 
-/** Why the parser for this language cannot start, or null if it can. */
-export const loadFault = (language: Language): Promise<string | null> =>
-  load(language).then(
+/** Why the parser for this grammar cannot start, or null if it can. */
+export const loadFault = (name: string): Promise<string | null> =>
+  load(name).then(
     () => null,
     (error: unknown) => String(error),
   );
 
 /** The tree lives outside the JavaScript heap: the caller must `delete()` it. */
-export async function parse(text: string, language: Language): Promise<Tree> {
-  const { parser, grammar } = await load(language);
+export async function parse(text: string, name: string): Promise<Tree> {
+  const { parser, grammar } = await load(name);
   const tree = parser.setLanguage(grammar).parse(text);
-  if (!tree) throw new Error(`The ${language} grammar gave no syntax tree.`);
+  if (!tree) throw new Error(`The grammar ${name} gave no syntax tree.`);
   return tree;
 }

@@ -1,11 +1,22 @@
-// The same few shapes in every language's syntax tree.
+// The shapes that the grammars of JavaScript, Python, Go and Rust have in common. The shared rules are built on them.
 
-import { FUNCTION_TYPES } from './functions.ts';
 import { ancestorsOf, memoised, type Node } from './source.ts';
-import { statementsOf } from './statements.ts';
-import { isComment } from './tokens.ts';
+import { isComment, statementsOf } from './tokens.ts';
 
-export const FUNCTIONS = [...new Set(Object.values(FUNCTION_TYPES).flat()), 'closure_expression'];
+export const FUNCTIONS = [
+  'function_declaration',
+  'function_expression',
+  'generator_function_declaration',
+  'generator_function',
+  'arrow_function',
+  'method_definition',
+  'function_definition',
+  'lambda',
+  'method_declaration',
+  'func_literal',
+  'function_item',
+  'closure_expression',
+];
 export const CALLS = ['call_expression', 'call', 'new_expression'];
 export const IFS = ['if_statement', 'elif_clause', 'if_expression'];
 export const CHOICES = [...IFS, 'ternary_expression', 'conditional_expression'];

@@ -41,3 +41,13 @@ function hasSpareBrackets(node: Node): boolean {
 }
 
 export const normalizedText = (node: Node): string => tokensOf(node).join(' ');
+
+/** The statements of a block or a file, without comments and docstrings. Anything else is its own only statement. */
+export function statementsOf(body: Node): Node[] {
+  if (!/^(statement_block|block|statement_list|program|module|source_file)$/.test(body.type)) return [body];
+  return body.namedChildren
+    .flatMap((child) => (child.type === 'statement_list' ? child.namedChildren : child))
+    .filter((child) => !isComment(child) && !isDocstring(child));
+}
+
+export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];

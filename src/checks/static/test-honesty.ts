@@ -1,0 +1,80 @@
+import type { Check } from '../../core/checks/check.ts';
+import { count, oneLine, unique } from '../../core/text.ts';
+import { CODE_FILES } from '../../toolchains/languages.ts';
+import type { RuleContext } from '../../toolchains/shared/rules/rule.ts';
+import { suspicionsIn } from '../../toolchains/shared/rules/rule.ts';
+import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
+import { isForTests, testsOf } from '../../toolchains/shared/syntax/tests.ts';
+import { gapInFile } from '../change/authorship.ts';
+import { changedFunctions } from '../change/functions.ts';
+import { newRuleHits } from '../change/rule-hits.ts';
+import { mentionsOf, readSources } from '../change/sources.ts';
+import { unreadNotes } from '../change/unread.ts';
+import type { CheckContext } from '../context.ts';
+
+const MAX_GAPS = 20;
+const MAX_OLD_TEST_FILES = 40;
+
+/** Looks in the change's syntax trees for ways of passing tests without doing the work. It can only suspect. */
+export const suspicions: Check<CheckContext> = {
+  id: 'test-honesty',
+  stages: ['attempt', 'final'],
+  async run(context) {
+    const sources = await readSources(context, context.trees.head);
+    const notes = await unreadNotes(context, sources);
+    if (sources.length === 0) return { summary: 'no code that Loki can parse changed', applies: false, notes };
+    const ruleContext = await ruleContextOf(context, sources, notes);
+    const found = await newRuleHits(context, sources, (source) => suspicionsIn(source, ruleContext));
+    if (found.length > MAX_GAPS) notes.push(`Only the first ${MAX_GAPS} of ${found.length} suspicions are listed.`);
+    const gaps = found.slice(0, MAX_GAPS).map(({ rule, file, place, what }) =>
+      gapInFile(context, file, {
+        id: rule.id,
+        reason: `${place} ${oneLine(what)}.`,
+        remedy: rule.remedy,
+        mendIn: [file],
+      }),
+    );
+    return {
+      summary:
+        found.length > 0 ? count(found.length, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
+      gaps: await Promise.all(gaps),
+      notes,
+    };
+  },
+};
+
+async function ruleContextOf(context: CheckContext, sources: readonly Source[], notes: string[]): Promise<RuleContext> {
+  const subjects = new Set<string>();
+  const moved = new Set(
+    (await readSources(context, context.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text),
+  );
+  for (const { file } of sources.filter((source) => !isForTests(source.file))) {
+    for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(context, file)) {
+      if (!isAnonymous && !isNested && !moved.has(node.text)) subjects.add(ownName);
+    }
+  }
+  const mentions = await mentionsOf(
+    context,
+    [...subjects].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
+    CODE_FILES,
+  );
+  const old = unique(mentions.map(({ file }) => file)).filter(
+    (file) => isForTests(file) && !context.changed.includes(file),
+  );
+  if (old.length > MAX_OLD_TEST_FILES) {
+    notes.push(
+      `Fitted answers were sought against ${MAX_OLD_TEST_FILES} of the ${old.length} unchanged test files that name a changed function.`,
+    );
+  }
+  const others = await readSources(context, context.trees.head, old.slice(0, MAX_OLD_TEST_FILES));
+  const checkers = await Promise.all([
+    context.command(context.trees.head, 'lint'),
+    context.command(context.trees.head, 'types'),
+  ]);
+  return {
+    isLinted: checkers.some(Boolean),
+    subjects,
+    tests: [...sources, ...others].filter((source) => isForTests(source.file) || testsOf(source).length > 0),
+  };
+}
