@@ -9,10 +9,7 @@ const HASH = /^#(?![![])/;
 
 /** How a comment that fills its line starts, and the extensions of the languages that write it so. */
 const LINE_COMMENTS: readonly [RegExp, string][] = [
-  [
-    SLASHES,
-    'vue svelte astro marko riot gjs gts es6 jsm java kt kts scala sc groovy cs fs fsx razor cshtml swift dart',
-  ],
+  [SLASHES, 'vue svelte astro marko riot gjs gts es6 jsm kt kts scala sc groovy cs fs fsx razor cshtml swift dart'],
   [SLASHES, 'c h cc cpp cxx c++ hh hpp hxx ipp m mm cu cuh ino d zig v sv odin vala hx as res re gleam pas'],
   [SLASHES, 'sol move cairo cls trigger qml glsl hlsl wgsl metal hack jsp'],
   [/^(\/\/|#(?!\[))/, 'php phtml'],

@@ -1,4 +1,5 @@
 import type { Toolchain } from '../toolchain.ts';
+import { language } from './language.ts';
 import { project } from './project.ts';
 
-export const java: Toolchain = { id: 'java', project };
+export const java: Toolchain = { id: 'java', project, language };

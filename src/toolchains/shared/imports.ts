@@ -48,6 +48,11 @@ export class FileIndex {
     return this.byFolder.get(folder) ?? [];
   }
 
+  /** The files directly in each folder whose path ends in these whole segments. */
+  inFoldersEnding(ending: string): string[] {
+    return [...this.byFolder].flatMap(([folder, files]) => (`/${folder}`.endsWith(`/${ending}`) ? files : []));
+  }
+
   /** The files at any depth in a folder. */
   under(folder: string): string[] {
     return this.files.filter((file) => folder === '.' || file.startsWith(`${folder}/`));
