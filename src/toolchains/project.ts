@@ -7,7 +7,7 @@ import type { Environment, Runner } from './shared/runners/runner.ts';
 
 export type Variables = Record<string, string>;
 
-export interface ProjectSupport {
+export interface ProjectSupport extends MachineSupport {
   /** The names of the files that make a folder a project. List them in core/checks/file-roles.ts too. */
   manifests: readonly string[];
   /** Works out a project's commands. It is given each outermost folder with a manifest, or the root if none has one. */
@@ -45,13 +45,6 @@ export interface ProjectSupport {
   /** Matches the name of a file or folder that its tools generate. Loki never suggests one for `checks.copy`. */
   generatedNames?: RegExp;
 
-  environment?: EnvironmentSupport;
-  caches?: CacheSupport;
-  /** What its tools need in a private home, which commands get in place of the user's. */
-  home?(paths: HomePaths): HomeContents;
-  /** Where it is installed for this user. The sandbox hides the rest of the user's home. */
-  installation?(): Installation;
-  registries?: RegistrySupport;
   install?: InstallSupport;
   /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
   pathDependencies?: {
@@ -64,6 +57,17 @@ export interface ProjectSupport {
   dependencies?: DependencySupport;
   /** Without it, coverage comes only from an LCOV or Cobertura report that the tests write. */
   coverage?: CoverageSupport;
+}
+
+/** What a toolchain's programs need from the machine, and from the user's home, in order to work in the sandbox. */
+export interface MachineSupport {
+  environment?: EnvironmentSupport;
+  caches?: CacheSupport;
+  /** What its tools need in a private home, which commands get in place of the user's. */
+  home?(paths: HomePaths): HomeContents;
+  /** Where it is installed for this user. The sandbox hides the rest of the user's home. */
+  installation?(): Installation;
+  registries?: RegistrySupport;
 }
 
 export interface ProjectOnMachine {

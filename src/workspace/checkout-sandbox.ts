@@ -3,12 +3,14 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../core/config/config.ts';
 import { link, removeFolder } from '../system/files.ts';
-import { makePrivateCaches, sharedCacheVariables, shareTrustedCaches } from '../system/sandbox/caches.ts';
+import { shareTrustedCaches } from '../system/sandbox/caches.ts';
 import { isWithin } from '../system/sandbox/layout.ts';
-import { copySettings, variablesWithoutLogins } from '../system/sandbox/registries.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { expandHome } from '../system/sandbox/user-folders.ts';
 import { findUnsafeSegment } from '../system/within.ts';
+import { cacheVariables, makePrivateCaches, sharedCacheVariables } from './home/caches.ts';
+import { createHome } from './home/private-home.ts';
+import { copySettings, variablesWithoutLogins } from './home/registries.ts';
 
 /** What one command may use beyond its checkout and its home. */
 export interface Permissions {
@@ -45,14 +47,15 @@ export class CheckoutSandbox {
     this.ownCaches = `${checkout}.cache`;
     this.granted = configuredPaths(root, checks.writable);
     if (!sandbox.name) {
-      // The agent will work with these caches, and pnpm refuses another store than the one that it installed from.
-      const store = { npm_config_store_dir: path.join(sandbox.caches, 'pnpm') };
-      if (isForAgent) this.homeVariables = { ...sharedCacheVariables(sandbox.caches), ...store };
+      // The agent will go on working with what set-up installs, so both must use the same caches.
+      const { caches } = sandbox;
+      if (isForAgent)
+        this.homeVariables = { ...sharedCacheVariables(caches), ...cacheVariables('withoutSandbox', caches) };
       return;
     }
     // Loki writes in the home only while it is new. The settings change later, so they lie outside it.
     for (const folder of this.folders) fs.rmSync(folder, { recursive: true, force: true });
-    this.homeVariables = sandbox.createHome(this.home);
+    this.homeVariables = createHome(this.home, sandbox.caches);
     for (const name of copySettings(this.settings, 'without logins'))
       link(path.join(this.home, name), path.join(this.settings, name));
     for (const folder of this.granted) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
@@ -100,7 +103,7 @@ export class CheckoutSandbox {
     return [this.home, this.settings, this.ownCaches];
   }
 
-  /** Tools look for ~/.m2 and its like in the home that they are given. */
+  /** Tools look for their folders in the home that they are given, so the private home links to the user's folder. */
   private showInHome(folder: string): void {
     const name = path.relative(os.homedir(), folder);
     const isInHome = name !== '' && isWithin(folder, os.homedir());

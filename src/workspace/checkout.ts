@@ -14,13 +14,12 @@ import { supervise } from '../system/process/supervise.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { findUnsafeSegment } from '../system/within.ts';
 import { makeWorkFolder } from '../system/work-folder.ts';
-import { pythonEnvironment } from '../toolchains/python/runner.ts';
 import { probedEnvironment, readResults, wasRefused } from '../toolchains/runners.ts';
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import { type CommandResult, failureText, succeeded } from './command-result.ts';
-import { checkEnvironment } from './environment.ts';
+import { checkEnvironment, inCheckout } from './environment.ts';
 import { withPorts } from './ports.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
@@ -262,15 +261,11 @@ export class Checkout {
   private environment(permissions: Permissions): Record<string, string | undefined> {
     const { root } = this.workspace.repo;
     const env = checkEnvironment(root, this.project.checks.env, this.sandbox.variables(permissions));
-    const packages = foldersDownTo(this.project.folder).reverse();
-    const modules = packages.map((folder) => path.join(this.folder, folder, 'node_modules/.bin'));
-    const others = [...packages.map((folder) => path.join(this.folder, folder, '.venv/bin')), env.PATH];
-    // A dependency that a change adds could bring its own `npm`, which must not be the one that gets the logins.
-    const PATH = (permissions.logins ? [...others, ...modules] : [...modules, ...others]).join(path.delimiter);
-    return { ...env, ...pythonEnvironment(env, this.folder, root), PATH, PWD: this.folder };
+    const projects = foldersDownTo(this.project.folder).reverse();
+    return inCheckout(env, { checkout: this.folder, original: root, projects }, permissions.logins ?? false);
   }
 
-  /** The checkout is gone by the time anyone reads about it. */
+  /** Makes the checkout's paths relative, as its folder is gone by the time anyone reads the text. */
   private relative(text: string): string {
     return text.replaceAll(`file://${this.folder}/`, '').replaceAll(`${this.folder}/`, '').replaceAll(this.folder, '.');
   }

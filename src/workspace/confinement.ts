@@ -11,6 +11,8 @@ import { probeSandbox } from '../system/sandbox/probe.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { configuredPaths } from './checkout-sandbox.ts';
 import { variablesOf } from './environment.ts';
+import { toolFiles } from './home/installations.ts';
+import { userSettingsFiles } from './home/registries.ts';
 import { namedPaths } from './named-paths.ts';
 
 /** The sandbox that a config gets on this machine. Throws if one is required and there is none. */
@@ -30,11 +32,12 @@ function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: 
   const mechanism = found && 'name' in found ? found : null;
   // What a sandboxed process cached must never run outside the sandbox.
   const caches = path.join(cache, 'tools', mechanism ? user : `unconfined-${user}`);
-  const logins = config.agents.flatMap((agent) => [
+  const agentLogins = config.agents.flatMap((agent) => [
     ...placesNamedBy(variablesOf(agent.env)),
     ...(agent.borrow ?? []).map((file) => path.join(os.homedir(), file)),
   ]);
-  return confine(mechanism, { root, gitDir, caches, logins, named: namedPaths(root, config, checker) });
+  const logins = [...userSettingsFiles(), ...agentLogins];
+  return confine(mechanism, { root, gitDir, caches, logins, toolFiles, named: namedPaths(root, config, checker) });
 }
 
 export function refuseGuardedFolders(root: string, gitDir: string, { checks }: Config): void {

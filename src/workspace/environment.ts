@@ -1,38 +1,34 @@
 import path from 'node:path';
+import { MACHINE_NEEDS } from '../toolchains/index.ts';
+import type { Variables } from '../toolchains/project.ts';
+import type { Environment } from '../toolchains/shared/runners/runner.ts';
 
-/** What toolchains need to find themselves, their caches and their registries. No credential is among them. */
+const OF_TOOLCHAINS = MACHINE_NEEDS.flatMap(({ environment }) => environment ?? []);
+
+/** What programs need to find themselves, their caches and their registries. No credential is among them. */
 const PASSED = [
   /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_(CACHE|CONFIG|DATA)_HOME|(DY)?LD_LIBRARY_PATH)$/,
-  /^((HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GIT_SSL_CAINFO)$/i,
-  /^npm_config_(registry|cache|offline|prefer_offline|userconfig|cafile|nodedir|update_notifier)$/i,
-  /^(NVM_DIR|VOLTA_HOME|PNPM_HOME|BUN_INSTALL|COREPACK_(HOME|NPM_REGISTRY|ENABLE_\w+)|(ASDF|MISE)_(DATA_)?DIR)$/,
-  // Not VIRTUAL_ENV or CONDA_PREFIX: Poetry would install the checkout into the environment that they name.
-  /^(PYENV_(ROOT|VERSION)|PIP_(CERT|FIND_LINKS)|UV_(CACHE_DIR|OFFLINE)|JAVA_HOME|SDKROOT|DEVELOPER_DIR|CC|CXX)$/,
-  /^(GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)|CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL))$/,
+  /^((HTTPS?|NO|ALL)_PROXY|SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|GIT_SSL_CAINFO)$/i,
+  ...OF_TOOLCHAINS.flatMap(({ passed = [] }) => passed),
 ];
 
-const FIXED = {
-  // Runners then neither watch nor write snapshots.
-  CI: 'true',
-  NO_COLOR: '1',
-  npm_config_update_notifier: 'false',
-  npm_config_audit: 'false',
-  npm_config_fund: 'false',
-  POETRY_VIRTUALENVS_IN_PROJECT: 'true',
-};
+/** With CI set, test runners neither watch for changes nor write snapshots. */
+const FIXED: Variables = Object.assign({ CI: 'true', NO_COLOR: '1' }, ...OF_TOOLCHAINS.map(({ fixed }) => fixed));
 
-/** The environment of a project's commands: the list above, a private home's variables, and those of `checks.env`. */
-export function checkEnvironment(
-  root: string,
-  wanted: readonly string[],
-  home: Record<string, string> = {},
-): Record<string, string | undefined> {
-  // npm reads its variables in either case.
+/** What an agent gets besides the environment of a project's commands. */
+export const AGENT_VARIABLES: Variables = Object.assign({}, ...OF_TOOLCHAINS.map(({ forAgents }) => forAgents));
+
+const BIN_FOLDERS = OF_TOOLCHAINS.flatMap(({ binFolder }) => binFolder ?? []);
+const DEPENDENCY_BIN_FOLDERS = OF_TOOLCHAINS.flatMap(({ dependencyBinFolder }) => dependencyBinFolder ?? []);
+
+/** The environment of a project's commands: the passed and fixed variables, a private home's variables, and those of `checks.env`. */
+export function checkEnvironment(root: string, wanted: readonly string[], home: Variables = {}): Environment {
+  // Some tools read their variables in either case, so the user's upper-case one must not compete with the home's.
   const isPassed = (name: string): boolean => PASSED.some((pattern) => pattern.test(name)) && !home[name.toLowerCase()];
   const inherited = Object.entries(process.env).filter(([name]) => isPassed(name));
-  // Started by `npm run` or npx, Loki would otherwise lend the user's installed tools to a clean checkout.
+  // A package manager that starts Loki puts the user's installed packages on the PATH. A clean checkout must not get them.
   const isUsersTools = (folder: string): boolean =>
-    folder.startsWith(`${root}/`) && folder.endsWith('/node_modules/.bin');
+    folder.startsWith(`${root}/`) && DEPENDENCY_BIN_FOLDERS.some((name) => folder.endsWith(`/${name}`));
   const PATH = (process.env.PATH ?? '').split(path.delimiter).filter((folder) => !isUsersTools(folder));
   return {
     ...Object.fromEntries(inherited),
@@ -43,8 +39,32 @@ export function checkEnvironment(
   };
 }
 
+interface CheckoutPaths {
+  checkout: string;
+  /** The user's own checkout. */
+  original: string;
+  /** The folders of the checkout whose programs go on the PATH, the innermost first. */
+  projects: readonly string[];
+}
+
+/** Adds to `env` what makes toolchains use the code and the programs of one checkout. */
+export function inCheckout(
+  env: Environment,
+  { checkout, original, projects }: CheckoutPaths,
+  hasLogins: boolean,
+): Environment {
+  const inProjects = (names: readonly string[]): string[] =>
+    projects.flatMap((project) => names.map((name) => path.join(checkout, project, name)));
+  const ofDependencies = inProjects(DEPENDENCY_BIN_FOLDERS);
+  const others = [...inProjects(BIN_FOLDERS), env.PATH];
+  // A new dependency could bring its own package manager, which must not be the one that gets the logins.
+  const folders = hasLogins ? [...others, ...ofDependencies] : [...ofDependencies, ...others];
+  const added = OF_TOOLCHAINS.map(({ forCheckout }) => forCheckout?.(env, checkout, original));
+  return Object.assign({}, env, ...added, { PATH: folders.join(path.delimiter), PWD: checkout });
+}
+
 /** Each entry is NAME=value, or a NAME of Loki's own environment. */
-export const variablesOf = (entries: readonly string[] = []): Record<string, string | undefined> =>
+export const variablesOf = (entries: readonly string[] = []): Environment =>
   Object.fromEntries(
     entries.map((entry) => {
       const [name = '', ...value] = entry.split('=');

@@ -10,6 +10,7 @@ import { Repo } from '../../src/system/git/repo.ts';
 import { supervise } from '../../src/system/process/supervise.ts';
 import { processTable } from '../../src/system/process/table.ts';
 import { sandboxFor } from '../../src/workspace/confinement.ts';
+import { createHome } from '../../src/workspace/home/private-home.ts';
 import { setUp } from '../../src/workspace/setup/set-up.ts';
 import { noise } from '../support/made-up-secrets.js';
 import { project, tempFolder } from '../support/project.js';
@@ -205,7 +206,7 @@ async function agent({ agents, home: inHome = {} } = {}) {
   for (const [file, text] of Object.entries(inHome)) p.write({ [path.join(p.home, file)]: text });
   const sandbox = sandboxFor(await Repo.find(p.repo), configSchema.parse({ sandbox: 'required', agents }));
   const [cwd, home] = [checkout.folder, `${p.root}/agent-home`];
-  const env = { PATH: p.env.PATH, ...sandbox.createHome(home) };
+  const env = { PATH: p.env.PATH, ...createHome(home, sandbox.caches) };
   return (argv, launch) =>
     supervise({
       argv: sandbox.wrap(argv, env, { cwd, writable: [home], readable: [cwd], network: false }),

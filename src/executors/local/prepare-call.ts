@@ -11,7 +11,8 @@ import { findProgram } from '../../system/files.ts';
 import type { ResourceLimits } from '../../system/process/resource-limits.ts';
 import { neededBeside } from '../../system/sandbox/programs.ts';
 import type { Sandbox } from '../../system/sandbox/sandbox.ts';
-import { checkEnvironment, variablesOf } from '../../workspace/environment.ts';
+import { AGENT_VARIABLES, checkEnvironment, variablesOf } from '../../workspace/environment.ts';
+import { createHome } from '../../workspace/home/private-home.ts';
 import { pathsInVariables } from '../../workspace/named-paths.ts';
 import type { Mask } from '../../workspace/secrets/mask.ts';
 
@@ -39,9 +40,6 @@ export interface PreparedCall {
   mask: Mask;
 }
 
-/** Where CI is set, pnpm and Yarn otherwise refuse to install once a manifest differs from its lockfile. */
-const MAY_UPDATE_LOCKFILES = { pnpm_config_frozen_lockfile: 'false', YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' };
-
 /** Fills the agent's private home, and returns its sandboxed command. Throws if the agent cannot start. */
 export function prepareCall(
   { agent, job }: CallRequest,
@@ -55,8 +53,8 @@ export function prepareCall(
     userEnv: { ...process.env, ...variablesOf(agent.env) },
   });
   const env: Variables = {
-    ...checkEnvironment(root, agent.env ?? [], sandbox.createHome(home)),
-    ...MAY_UPDATE_LOCKFILES,
+    ...checkEnvironment(root, agent.env ?? [], createHome(home, sandbox.caches)),
+    ...AGENT_VARIABLES,
     PWD: worktree,
     [INSIDE_RUN]: run,
     LOKI_STEP: job.step,

@@ -2,15 +2,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { lokiHome, shipped, workHomes } from '../paths.ts';
 import { compilerCaches, trustedCaches } from './caches.ts';
-import { createHome } from './home.ts';
 import { accessAt, arrange, isShown, isWithin, type Layout, realPath } from './layout.ts';
 import { listeningSockets, personalFolders, privatePlaces } from './private-places.ts';
 import type { Mechanism } from './probe.ts';
 import { neededBy } from './programs.ts';
-import { registryCertificates } from './registries.ts';
 import { checkouts, objectStores } from './repository.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
-import { toolchainFolders } from './toolchains.ts';
 import { broadFolders, holdsAny } from './user-folders.ts';
 
 export interface SandboxSettings {
@@ -18,26 +15,24 @@ export interface SandboxSettings {
   gitDir: string;
   /** Where the tools that run in this sandbox keep their caches. */
   caches: string;
-  /** Where the configured agents keep their logins, beyond the usual places. */
+  /** The files that hold the logins of agents and registries. They are hidden. */
   logins: string[];
   /** The files and folders that the user's settings name. Every process may read them. */
   named: string[];
+  /** The files and folders that toolchains need, for a process with these variables. */
+  toolFiles(env: Environment): string[];
 }
 
 type Environment = Record<string, string | undefined>;
 
-/** Variables that name what a toolchain reads. */
-const READ_BY_TOOLS =
-  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_(CERT|FIND_LINKS)|GIT_SSL_CAINFO|npm_config_(cafile|nodedir)|JAVA_HOME|GOROOT|SDKROOT|DEVELOPER_DIR|(DY)?LD_LIBRARY_PATH)$/i;
 const OF_SYSTEM = ['/etc/resolv.conf', '/run/current-system', '/run/opengl-driver'];
 
-/** Without a mechanism, processes still get private homes. */
+/** Without a mechanism, commands run as they are. */
 export function confine(mechanism: Mechanism | null, around: SandboxSettings): Sandbox {
   return {
     name: mechanism?.name ?? null,
     caches: around.caches,
     wrap: (argv, env, policy) => [...(mechanism?.prefix(layoutFor(around, env, policy)) ?? []), ...argv],
-    createHome: (folder) => createHome(folder, around.caches),
   };
 }
 
@@ -65,7 +60,7 @@ function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): L
 
   const isAskedFor = (folder: string): boolean => policy.readable.some((place) => isWithin(folder, place));
   const searched = (env.PATH ?? '').split(path.delimiter).filter((folder) => isGiven(folder) && !isAskedFor(folder));
-  const tools = [...toolFiles(env).filter(isGiven), ...neededByPath(searched, root, isHidden)];
+  const tools = [...toolFiles(around, env).filter(isGiven), ...neededByPath(searched, root, isHidden)];
   const asked = [...policy.readable, ...around.named].filter(isGiven);
   const wishes: Parameters<typeof arrange>[0] = [
     ['hidden', personal],
@@ -86,14 +81,10 @@ function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): L
   return { ...layout, cwd: policy.cwd, network: policy.network };
 }
 
-/** Toolchains, and the files that their settings name. */
-function toolFiles(env: Environment): string[] {
-  const named = Object.entries(env).flatMap(([name, value = '']) =>
-    READ_BY_TOOLS.test(name) ? value.split(path.delimiter) : [],
-  );
+/** What programs need in order to run. A path that would show a whole home, or the like, is left out. */
+function toolFiles(around: SandboxSettings, env: Environment): string[] {
   const broad = broadFolders();
-  const places = [shipped('kit'), ...OF_SYSTEM, ...toolchainFolders(), ...registryCertificates(), ...named];
-  return places.filter((place) => !holdsAny(place, broad));
+  return [shipped('kit'), ...OF_SYSTEM, ...around.toolFiles(env)].filter((place) => !holdsAny(place, broad));
 }
 
 const neededByPaths = new Map<string, string[]>();

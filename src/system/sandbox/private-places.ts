@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder, readIfExists } from '../files.ts';
-import { registrySettings } from './registries.ts';
 import { expandHome, homes, inHome } from './user-folders.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -29,7 +28,6 @@ export const personalFolders = (root: string): string[] =>
 export function privatePlaces(): string[] {
   return [
     ...LOGINS_IN_CACHES.map((name) => inHome(name)),
-    ...Object.values(registrySettings()),
     ...OF_MACHINE,
     ...listFolder('/etc/ssh').flatMap((name) => (name.endsWith('_key') ? `/etc/ssh/${name}` : [])),
     ...placesNamedBy(process.env),

@@ -19,6 +19,4 @@ export interface Sandbox {
   readonly caches: string;
   /** The command that runs `argv` under a policy. `env` is what it will be started with. */
   wrap(argv: readonly string[], env: Record<string, string | undefined>, policy: Policy): string[];
-  /** Makes a private home in `folder`, and returns the variables with which toolchains work from it. */
-  createHome(folder: string): Record<string, string>;
 }

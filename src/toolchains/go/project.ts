@@ -1,5 +1,6 @@
 import type { ProjectSupport } from '../project.ts';
 import { detect } from './detect.ts';
+import { machine } from './machine.ts';
 import { go } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -9,4 +10,5 @@ export const project: ProjectSupport = {
   programs: ['go', 'golangci-lint'],
   runners: [go],
   runnerNames: ['Go'],
+  ...machine,
 };

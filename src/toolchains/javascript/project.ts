@@ -2,6 +2,7 @@ import type { ProjectSupport } from '../project.ts';
 import { events } from '../shared/runners/events.ts';
 import { bun } from './bun-runner.ts';
 import { detect, unreachedScripts } from './detect.ts';
+import { machine } from './machine.ts';
 import { javascript } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -12,4 +13,5 @@ export const project: ProjectSupport = {
   programs: ['npm', 'pnpm', 'yarn', 'bun'],
   runners: [javascript, events, bun],
   runnerNames: ['node:test', 'Vitest', 'Jest', 'Mocha', 'Bun'],
+  ...machine,
 };

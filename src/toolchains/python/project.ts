@@ -1,6 +1,7 @@
 import type { ProjectSupport } from '../project.ts';
 import { events } from '../shared/runners/events.ts';
 import { detect } from './detect.ts';
+import { machine } from './machine.ts';
 import { python } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -11,4 +12,5 @@ export const project: ProjectSupport = {
   programs: ['python3', 'uv', 'poetry'],
   runners: [python, events],
   runnerNames: ['pytest', 'unittest'],
+  ...machine,
 };

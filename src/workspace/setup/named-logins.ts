@@ -1,36 +1,49 @@
 // A user may hand over a registry login in `checks.env` or `checks.copy`. A change's install scripts do not get it either.
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../core/checks/check.ts';
 import type { Config } from '../../core/config/config.ts';
 import { isFile } from '../../system/files.ts';
-import { hasRegistryLogins, registrySettings, withoutLogins } from '../../system/sandbox/registries.ts';
 import type { Workspace } from '../checkout.ts';
 import { variablesOf } from '../environment.ts';
+import {
+  hasRegistryLogins,
+  holdsRegistryUrl,
+  REGISTRIES,
+  readSettings,
+  type Settings,
+  userSettings,
+  withoutLogins,
+} from '../home/registries.ts';
 
 interface NamedLogins {
   /** Variables of `checks.env`, each with the value that it has without its login. */
   variables: Record<string, string>;
   /** Files of `checks.copy`, each with its text with and without the login. */
-  files: { file: string; original: string; bare: string }[];
+  files: (Settings & { file: string })[];
 }
 
-const SETTINGS_FILES = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'bunfig.toml', 'uv.toml', 'pip.conf', 'poetry.toml'];
-const LOGIN_VARIABLE =
-  /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|npm_config_.*(_auth|token|password)|YARN_NPM_AUTH_\w+|COREPACK_NPM_(TOKEN|PASSWORD)|BUN_CONFIG_TOKEN|CARGO_REGISTR\w+_TOKEN|UV_INDEX_\w+_PASSWORD|POETRY_(HTTP_BASIC_\w+_PASSWORD|PYPI_TOKEN_\w+))$/i;
-const ADDRESS_VARIABLE = /INDEX|REGISTRY|GOPROXY/i;
+/** The usual words in the name of a variable that holds a registry's URL. */
+const URL_VARIABLE = /INDEX|REGISTRY/i;
+
+const PROJECT_FILES = REGISTRIES.flatMap(({ projectFiles = [] }) => projectFiles);
+
+/** Those of the project's `files` that exist and hold settings for registries. */
+const settingsAmong = (root: string, files: readonly string[]): NamedLogins['files'] =>
+  files.flatMap((file) => {
+    const registry = REGISTRIES.find(({ projectFiles }) => projectFiles?.includes(path.basename(file)));
+    return registry && isFile(path.join(root, file)) ? { file, ...readSettings(path.join(root, file), registry) } : [];
+  });
 
 export function namedLogins(root: string, { env, copy }: Config['checks']): NamedLogins {
-  const copied = copy.filter((file) => SETTINGS_FILES.includes(path.basename(file)) && isFile(path.join(root, file)));
-  const files = copied.map((file) => {
-    const original = fs.readFileSync(path.join(root, file), 'utf8');
-    return { file, original, bare: withoutLogins(original) };
-  });
-  const usedBySettings = env.length > 0 ? variablesInLogins(root, copied) : new Set<string>();
+  const files = settingsAmong(root, copy);
+  const usedBySettings = variablesInLogins(
+    env.length > 0 ? [...userSettings(), ...settingsAmong(root, PROJECT_FILES), ...files] : [],
+  );
   const variables = Object.entries(variablesOf(env)).flatMap(([name, value = '']) => {
-    const isLogin = LOGIN_VARIABLE.test(name) || usedBySettings.has(name);
-    // The variable stays set, as Yarn refuses a settings file that names one which is not.
-    const bare = isLogin ? '' : ADDRESS_VARIABLE.test(name) ? withoutLogins(value) : value;
+    const isLogin = usedBySettings.has(name) || REGISTRIES.some(({ loginVariables }) => loginVariables?.test(name));
+    const isUrl = URL_VARIABLE.test(name) || holdsRegistryUrl(name);
+    // The variable stays set, as some tools refuse a settings file that names one which is not.
+    const bare = isLogin ? '' : isUrl ? withoutLogins(value) : value;
     return bare === value ? [] : [[name, bare]];
   });
   return { variables: Object.fromEntries(variables), files: files.filter(({ original, bare }) => original !== bare) };
@@ -43,12 +56,11 @@ export function hidesLogins({ repo, sandbox }: Workspace, { checks }: Project): 
   return hasRegistryLogins() || files.length > 0 || Object.keys(variables).length > 0;
 }
 
-/** The variables that the login lines of the user's and the project's settings refer to. */
-function variablesInLogins(root: string, copied: readonly string[]): Set<string> {
-  const inProject = [...SETTINGS_FILES, ...copied].map((file) => path.join(root, file));
-  const texts = [...Object.values(registrySettings()), ...inProject]
-    .filter(isFile)
-    .map((file) => fs.readFileSync(file, 'utf8'));
-  const loginLines = texts.flatMap((text) => text.split('\n')).filter((line) => line !== withoutLogins(line));
-  return new Set([...loginLines.join('\n').matchAll(/\$\{?(\w+)/g)].map(([, name = '']) => name));
+/** The variables that the login lines of these settings refer to. */
+function variablesInLogins(settings: readonly Settings[]): Set<string> {
+  const loginLines = settings.flatMap(({ original, bare }) => {
+    const kept = new Set(bare.split('\n'));
+    return original.split('\n').filter((line) => !kept.has(line));
+  });
+  return new Set([...loginLines.join('\n').matchAll(/\$\{?(?:env\.)?(\w+)/g)].map(([, name = '']) => name));
 }
