@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { CheckRequest } from '../core/checks/check.ts';
-import type { CommandName, Config } from '../core/config/config.ts';
+import type { CommandName } from '../core/config/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { type Command, commandFor } from '../toolchains/commands.ts';
@@ -14,9 +14,14 @@ import { focusOf } from './change/test-selection.ts';
 
 /** A checkout whose set-up has been tried. It builds once, when asked. */
 interface Prepared {
-  site: Checkout;
+  checkout: Checkout;
   setup: CommandResult | null;
   build(): Promise<CommandResult | null>;
+}
+
+interface ShellOptions extends Pick<CommandOptions, 'downloads' | 'label' | 'timeoutMs' | 'keepsStreams'> {
+  /** The result depends on more than the tree, so it is not shared with the checks of another commit. */
+  skipsCache?: boolean;
 }
 
 export interface Trees {
@@ -25,9 +30,9 @@ export interface Trees {
   head: string;
 }
 
-/** Runs the project's commands on any tree, for one examination. Nothing runs twice, and checkouts are made on demand. */
+/** Runs the project's commands on any tree, while one commit is checked. Nothing runs twice, and checkouts are made on demand. */
 export class CheckContext {
-  private readonly sites = new Map<string, Promise<Prepared>>();
+  private readonly checkouts = new Map<string, Promise<Prepared>>();
   private readonly opened: Checkout[] = [];
   private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
@@ -46,7 +51,7 @@ export class CheckContext {
     return this.workspace.repo;
   }
 
-  /** Computes a value once for this examination. */
+  /** Computes a value once for this context. */
   once<T>(key: unknown, compute: () => T): T {
     if (!this.memos.has(key)) this.memos.set(key, compute());
     return this.memos.get(key) as T;
@@ -62,7 +67,7 @@ export class CheckContext {
    * Without it, an attempt on a slow suite runs the tests that its change can reach.
    */
   run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<CommandResult | null> {
-    // Every requirement so far asks again at each merge.
+    // At each merge, the evidence for every earlier requirement asks for the same run.
     return this.once(JSON.stringify([tree, name, only]), () => this.runFocused(tree, name, only));
   }
 
@@ -85,19 +90,23 @@ export class CheckContext {
   ): Promise<CommandResult | null> {
     const line = (await this.command(tree, name))?.line;
     if (!line) return null;
-    return this.obtain(tree, [name, line, only], async ({ site, setup, build }) => {
+    return this.obtain(tree, [name, line, only], async ({ checkout, setup, build }) => {
       if (name === 'setup' && setup) return setup;
       const built = await build();
       if (name === 'build' && built) return built;
-      return name === 'test' ? site.test(line, only) : site.run(line);
+      return name === 'test' ? checkout.test(line, only) : checkout.run(line);
     });
   }
 
   /** Runs any other command after set-up and build. */
-  shell(tree: string, line: string, options: Pick<CommandOptions, 'downloads' | 'label'> = {}): Promise<CommandResult> {
-    return this.obtain(tree, ['shell', line, options], ({ site, build }) =>
-      build().then(() => site.run(line, { ...options, mayListen: !options.downloads })),
-    );
+  shell(tree: string, line: string, { skipsCache, ...options }: ShellOptions = {}): Promise<CommandResult> {
+    const run = async ({ checkout, build }: Prepared): Promise<CommandResult> => {
+      await build();
+      return checkout.run(line, { ...options, mayListen: !options.downloads });
+    };
+    const what = ['shell', line, options];
+    if (!skipsCache) return this.obtain(tree, what, run);
+    return this.once(JSON.stringify([tree, what]), () => this.prepared(tree).then(run));
   }
 
   /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
@@ -106,35 +115,35 @@ export class CheckContext {
     return !setup || succeeded(setup);
   }
 
-  /** A bare checkout of the caller's own, removed when the lab closes. */
-  async open(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Checkout> {
+  /** A bare checkout of the caller's own, removed when this context closes. */
+  async open(tree: string): Promise<Checkout> {
     const { project, onto, head } = this.request;
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
-    const site = await Checkout.open(this.workspace, { ...project, checks }, { commit, tree }, this.signal);
-    this.opened.push(site);
-    return site;
+    const checkout = await Checkout.open(this.workspace, project, { commit, tree }, this.signal);
+    this.opened.push(checkout);
+    return checkout;
   }
 
   /** The same, after set-up. */
-  async prepare(tree: string, checks: Config['checks'] = this.request.project.checks): Promise<Prepared> {
-    const site = await this.open(tree, checks);
+  async prepare(tree: string): Promise<Prepared> {
+    const checkout = await this.open(tree);
     const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
     return {
-      site,
-      setup: setup && (await setUp(site, setup.line)),
-      build: () => this.once(site, async () => build && site.run(build.line)),
+      checkout,
+      setup: setup && (await setUp(checkout, setup.line)),
+      build: () => this.once(checkout, async () => build && checkout.run(build.line)),
     };
   }
 
-  /** For what the garbage collector cannot free. */
+  /** Calls `release` when this context closes. It is for memory that the garbage collector cannot free. */
   atClose(release: () => void): void {
     this.releases.push(release);
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled(this.sites.values());
+    await Promise.allSettled(this.checkouts.values());
     for (const release of this.releases) release();
-    for (const site of this.opened) await site.close();
+    for (const checkout of this.opened) await checkout.close();
   }
 
   private async obtain(
@@ -153,8 +162,8 @@ export class CheckContext {
   }
 
   private prepared(tree: string): Promise<Prepared> {
-    const prepared = this.sites.get(tree) ?? this.prepare(tree);
-    this.sites.set(tree, prepared);
+    const prepared = this.checkouts.get(tree) ?? this.prepare(tree);
+    this.checkouts.set(tree, prepared);
     return prepared;
   }
 }

@@ -1,15 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../core/text.ts';
+import { PROJECTS } from '../toolchains/index.ts';
 import { labelOf, type TestCase } from '../toolchains/shared/test-case.ts';
 
-const NOISE = /^\s*(at .*(node:|node_modules)|npm (error|ERR!|warn) (A complete log|$)|> |Node\.js v\d|[\s^~|-]*$)/;
+/** A line that is blank, or only underlines the one above it. */
+const WITHOUT_WORDS = /^[\s^~|-]*$/;
+const NOISE = [WITHOUT_WORDS, ...PROJECTS.flatMap(({ noise }) => noise ?? [])];
 const TELLING = /error|fail|cannot|not found|panic|exception|expected|✖|×/i;
 const MAX_LINES = 16;
 
 const usefulLines = (text: string): string[] =>
   stripVTControlCharacters(text)
     .split(/\r?\n/)
-    .filter((line) => !NOISE.test(line))
+    .filter((line) => !NOISE.some((pattern) => pattern.test(line)))
     .map((line) => clip(line.trimEnd(), 200));
 
 /** The few lines of a command's output that say what went wrong, and how many errors it names. */

@@ -1,7 +1,7 @@
 import { go } from './go/index.ts';
 import { java } from './java/index.ts';
 import { javascript } from './javascript/index.ts';
-import type { MachineSupport, ProjectSupport } from './project.ts';
+import type { Freezer, MachineSupport, ProjectSupport } from './project.ts';
 import { python } from './python/index.ts';
 import { rust } from './rust/index.ts';
 import { otherTools } from './shared/other-tools.ts';
@@ -17,3 +17,8 @@ export const MACHINE_NEEDS: readonly MachineSupport[] = [otherTools, ...PROJECTS
 
 /** The names of the files that make a folder a project, in any language. */
 export const MANIFESTS: readonly string[] = PROJECTS.flatMap(({ manifests }) => manifests);
+
+/** By the name of the file that each one handles. */
+export const FREEZERS: ReadonlyMap<string, Freezer> = new Map(
+  PROJECTS.flatMap(({ freezers = {} }) => Object.entries(freezers)),
+);

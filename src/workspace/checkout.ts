@@ -50,9 +50,17 @@ export interface CommandOptions extends Permissions {
   label?: string;
   /** It may start a server on a fixed port, as tests do. */
   mayListen?: boolean;
+  /** A time limit that applies if it is shorter than `checks.minutes`. */
+  timeoutMs?: number;
+  /** The result gets `streams`, for a command that prints a report. */
+  keepsStreams?: boolean;
 }
 
+/** Here `env` and `writable` add to the usual variables and folders. */
+type TestOptions = Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs'>;
+
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
+const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 const PORT_TAKEN = /EADDRINUSE|address already in use/i;
 const PORT_RETRY_MS = [3000, 10_000];
@@ -85,9 +93,9 @@ export class Checkout {
     const work = makeWorkFolder(workspace.work);
     const worktree = await Worktree.create(workspace.repo, path.join(work, name), commit, tree);
     const outside = await provideOutsideDependencies(workspace.repo, project.base, work);
-    const site = new Checkout(worktree, tree, commit, workspace, project, outside, signal);
-    await site.copyNamedFiles();
-    return site;
+    const checkout = new Checkout(worktree, tree, commit, workspace, project, outside, signal);
+    await checkout.copyNamedFiles();
+    return checkout;
   }
 
   /** Makes it a fresh checkout of another tree. Of its untracked files and folders, only the `kept` ones stay. */
@@ -178,7 +186,8 @@ export class Checkout {
       cwd: this.folder,
       env,
       pidDir: this.workspace.pidDir,
-      timeoutMs: this.project.checks.minutes * 60_000,
+      timeoutMs: Math.min(this.project.checks.minutes * 60_000, options.timeoutMs ?? Infinity),
+      ...(options.keepsStreams && { stdoutBytes: MAX_REPORT_BYTES }),
       limits: this.workspace.limits,
       signal: this.signal,
       ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
@@ -197,15 +206,13 @@ export class Checkout {
     }
     const output = this.workspace.mask(this.relative(exit.output));
     const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
-    return { command, ...ending, output, tests: null, ms: Date.now() - started };
+    const hasStreams = options.keepsStreams && Buffer.byteLength(exit.stdout) < MAX_REPORT_BYTES;
+    const streams = hasStreams && { streams: { stdout: exit.stdout, stderr: exit.stderr } };
+    return { command, ...ending, output, ...streams, tests: null, ms: Date.now() - started };
   }
 
-  /** Runs the test command and collects each test's result. `extra` adds variables, and folders to write in. */
-  async test(
-    command: string,
-    only: readonly string[] | null = null,
-    extra: Pick<CommandOptions, 'env' | 'writable'> = {},
-  ): Promise<CommandResult> {
+  /** Runs the test command and collects each test's result. */
+  async test(command: string, only: readonly string[] | null = null, extra: TestOptions = {}): Promise<CommandResult> {
     let ran = await this.testOnce(command, only, extra);
     // Loki's own checks take turns with the ports, but a builder may be running the same tests just now.
     for (const delay of sharesPorts(this.workspace, this.project) ? PORT_RETRY_MS : []) {
@@ -219,7 +226,7 @@ export class Checkout {
   private async testOnce(
     command: string,
     only: readonly string[] | null,
-    extra: Pick<CommandOptions, 'env' | 'writable'>,
+    extra: TestOptions,
     refusal: string | null = null,
   ): Promise<CommandResult> {
     const reports = fs.mkdtempSync(`${this.folder}.reports-`);
@@ -231,6 +238,7 @@ export class Checkout {
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
       const ran = await this.run(command, {
+        ...extra,
         env: probedEnvironment(testRun, bin),
         writable,
         readable: [bin],

@@ -10,6 +10,8 @@ export interface CommandResult {
   excess?: string;
   /** The end of what it printed. */
   output: string;
+  /** With `keepsStreams`: all of stdout and the end of stderr. They are not masked. Absent if stdout was too long. */
+  streams?: { stdout: string; stderr: string };
   /** Null if no runner that Loki knows reported. */
   tests: TestCase[] | null;
   ms: number;

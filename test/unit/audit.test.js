@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import { declaredIn } from '../../src/toolchains/shared/audit/declared.ts';
-import * as readers from '../../src/toolchains/shared/audit/reports.ts';
+import { declaredIn } from '../../src/toolchains/dependencies.ts';
+import { goReport } from '../../src/toolchains/go/dependencies.ts';
+import { berryReport, bunReport, npmReport, pnpmReport, yarnReport } from '../../src/toolchains/javascript/audit.ts';
+import { pipReport } from '../../src/toolchains/python/dependencies.ts';
+import { baseScore, cargoReport } from '../../src/toolchains/rust/dependencies.ts';
 
-const reports = { ...readers };
+const reports = { npmReport, pnpmReport, yarnReport, berryReport, bunReport, pipReport, goReport, cargoReport };
 const json = JSON.stringify;
 
 test.each([
@@ -90,5 +93,5 @@ test.each([
   ['CVSS:3.0/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N', 6.1],
   ['CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H', null],
 ])('%s scores %s', (vector, score) => {
-  expect(reports.baseScore(vector)).toBe(score);
+  expect(baseScore(vector)).toBe(score);
 });

@@ -2,7 +2,7 @@ import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { Repo } from '../../src/system/git/repo.ts';
 import { detectCommands } from '../../src/toolchains/detect.ts';
-import { FREEZERS } from '../../src/toolchains/shared/frozen-manifests.ts';
+import { FREEZERS } from '../../src/toolchains/index.ts';
 import { project } from '../support/project.js';
 
 const json = JSON.stringify;

@@ -7,8 +7,8 @@ import { gitVersion } from '../../system/git/git.ts';
 import { Repo } from '../../system/git/repo.ts';
 import { tryLock } from '../../system/lock.ts';
 import { lokiHome } from '../../system/paths.ts';
-import { exec } from '../../system/process/exec.ts';
 import { commandFor } from '../../toolchains/commands.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { checkEnvironment } from '../../workspace/environment.ts';
 import { rootOf } from '../runs/find.ts';
 import { CONFIG_FILE, configFilesFor, loadConfig, parseConfig } from '../setup/config-file.ts';
@@ -28,7 +28,7 @@ export interface Diagnosis {
 }
 
 /** The programs that a detected command needs on the machine. The rest come with the project's dependencies. */
-const TOOLCHAINS = /(?<=^|[ (])(npm|pnpm|yarn|bun|python3|uv|poetry|go|golangci-lint|cargo|make)(?= )/g;
+const PROGRAMS = [...PROJECTS.flatMap(({ programs }) => programs), 'make'];
 
 /** Looks at the machine and the project. It starts no agent and changes nothing in the project. */
 export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagnosis[] }> {
@@ -93,7 +93,9 @@ async function project(root: string, folder: string, config: Config): Promise<Ob
     COMMAND_NAMES.map(async (name) => ({ name, ...(await commandFor(repo, settings, base, name)) })),
   );
   for (const { name, line = '', source } of commands) {
-    const program = line.match(TOOLCHAINS)?.find((word) => !findProgram(word));
+    const program = line
+      .match(/(?<=^|[ (])[\w.-]+(?= )/g)
+      ?.find((word) => PROGRAMS.includes(word) && !findProgram(word));
     if (source !== 'files' || !program) continue;
     throw new LokiError(
       `${program} is not on PATH, and the ${name} command needs it.`,
@@ -101,9 +103,14 @@ async function project(root: string, folder: string, config: Config): Promise<Ob
     );
   }
   const [setup, test] = ['setup', 'test'].map((step) => commands.find(({ name }) => name === step));
-  const mayBringPytest =
-    setup?.source === 'config' || /\b(pip|uv|poetry) /.test(setup?.line ?? '') || config.checks.copy.includes('.venv');
-  if (!mayBringPytest) await requirePytest(root, config, test?.line ?? '');
+  const onMachine = {
+    root,
+    env: checkEnvironment(root, config.checks.env),
+    setup: { line: setup?.line ?? '', isConfigured: setup?.source === 'config' },
+    test: test?.line ?? '',
+    copied: config.checks.copy,
+  };
+  for (const { diagnose } of PROJECTS) await diagnose?.(onMachine);
   if (!test?.line)
     return {
       warning: 'no test command was found',
@@ -115,18 +122,4 @@ async function project(root: string, folder: string, config: Config): Promise<Ob
     warning: `${summary}. git has no identity, so commits will be by "Loki"`,
     remedy: 'Set user.name and user.email with `git config --global`.',
   };
-}
-
-/** Asks the Python that a test command would use, if that command starts pytest. */
-async function requirePytest(root: string, { checks }: Config, test: string): Promise<void> {
-  const python = /(?:^|[;&{] )(python3?) -m pytest\b/.exec(test)?.[1];
-  if (!python) return;
-  // The first entry is the project's folder, whose code must not run here.
-  const probe = ['-c', 'import sys; del sys.path[0]; import pytest'];
-  const options = { cwd: root, env: checkEnvironment(root, checks.env), timeoutMs: 60_000 };
-  if (findProgram(python) && (await exec(python, probe, options)).code === 0) return;
-  throw new LokiError(
-    `${python} cannot import pytest, and the test command needs it.`,
-    `Run \`${python} -m pip install pytest\`, or list pytest among the project's dependencies.`,
-  );
 }

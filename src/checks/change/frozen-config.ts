@@ -5,12 +5,11 @@ import { foldersDownTo, matcher, tidy } from '../../core/paths.ts';
 import { unique } from '../../core/text.ts';
 import type { TreeEntry } from '../../system/git/repo.ts';
 import { toText } from '../../system/text-file.ts';
-import { parsePackageJson } from '../../toolchains/javascript/package-json.ts';
-import { FREEZERS } from '../../toolchains/shared/frozen-manifests.ts';
+import { FREEZERS, MANIFESTS, PROJECTS } from '../../toolchains/index.ts';
 import { MAKEFILES } from '../../toolchains/shared/make.ts';
 import type { CheckContext } from '../context.ts';
 
-/** For each rule that the change touches without leave, the entry that puts it back (null removes a new file). */
+/** Maps each rule file that changed without permission to its frozen version. Null means that it must be removed. */
 export function changedRules(context: CheckContext): Promise<Map<string, TreeEntry | null>> {
   return context.once(changedRules, async () => {
     const { repo, trees, request } = context;
@@ -34,7 +33,7 @@ export function changedRules(context: CheckContext): Promise<Map<string, TreeEnt
   });
 }
 
-/** The files below the folder of `file` that the change was built on, from that folder. */
+/** The files that were below the folder of `file` before the change. Their paths start at that folder. */
 async function oldNeighbours({ repo, trees }: CheckContext, file: string): Promise<string[]> {
   const prefix = file.slice(0, file.lastIndexOf('/') + 1);
   const files = [...(await repo.list(trees.onto)).keys()];
@@ -48,7 +47,7 @@ async function isOfNewPackage(context: CheckContext, file: string): Promise<bool
     context.repo.list(context.trees.head),
   ]);
   const folder = path.dirname(file);
-  const manifests = [...FREEZERS.keys(), 'go.mod'].map((name) => path.join(folder, name));
+  const manifests = MANIFESTS.map((name) => path.join(folder, name));
   if (onto.has(file) || !manifests.some((name) => head.has(name)) || manifests.some((name) => onto.has(name)))
     return false;
   return !(await oldNeighbours(context, file)).some((name) => isTestFile(path.join(folder, name)));
@@ -81,10 +80,10 @@ async function scriptsStartedIn(
   folder: string,
 ): Promise<string[]> {
   const read = (name: string): Promise<string | null> => repo.read(trees.onto, path.join(folder, name));
-  const scripts = parsePackageJson(await read('package.json'))?.scripts ?? {};
+  const scripts = await Promise.all(PROJECTS.map((support) => support.scripts?.({ read }) ?? []));
   const commands = [
     ...Object.entries({ ...project.plannedCommands, ...project.commands }),
-    ...Object.entries(scripts).filter(([name]) => /test|lint|check|type|build/.test(name)),
+    ...scripts.flat(),
     ...(await Promise.all(MAKEFILES.map(async (name) => [name, await read(name)] as const))),
   ];
   // Tests and builds may start the product itself. A linter or a type checker does not.

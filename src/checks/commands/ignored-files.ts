@@ -7,12 +7,16 @@ import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { isFolder } from '../../system/files.ts';
 import { fields } from '../../system/git/git.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { CheckContext } from '../context.ts';
 import { searchSources } from '../search.ts';
 
 /** Set-up makes these again, or no test wants them. */
-const OF_TOOLS = /(^|\/)(node_modules|\.?venv|target|__pycache__|\.\w+_cache|\.loki|\.DS_Store|[^/]+\.egg-info)(\/|$)/;
+const GENERATED = [/^\.(loki|DS_Store)$/, ...PROJECTS.flatMap(({ generatedNames }) => generatedNames ?? [])];
+const isGenerated = (entry: string): boolean =>
+  entry.split('/').some((name) => GENERATED.some((pattern) => pattern.test(name)));
+
 const MAX_PLACEHOLDERS = 2000;
 
 /** The ignored files in the user's checkout that `checks.copy` does not name. A folder is one entry, and ends in a slash. */
@@ -27,7 +31,7 @@ export function ignoredEntries(context: CheckContext): Promise<string[]> {
       '--directory',
     ]);
     const isCopied = matcher(context.request.project.checks.copy);
-    return fields(listed).filter((entry) => !OF_TOOLS.test(entry) && !isCopied(entry.replace(/\/$/, '')));
+    return fields(listed).filter((entry) => !isGenerated(entry) && !isCopied(entry.replace(/\/$/, '')));
   });
 }
 

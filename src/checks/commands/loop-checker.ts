@@ -42,11 +42,11 @@ async function hear(
   tree: string,
   command: string,
 ): Promise<{ ran: CommandResult; tally?: Tally }> {
-  const { site, setup } = await context.prepare(tree);
+  const { checkout, setup } = await context.prepare(tree);
   if (setup && !succeeded(setup)) return { ran: setup };
   const tally = new Tally();
   const whereTyped = inFolder(context.request.project.folder ?? '.', command);
-  const ran = { ...(await site.read(whereTyped, (line) => tally.add(stripVTControlCharacters(line)))), command };
+  const ran = { ...(await checkout.read(whereTyped, (line) => tally.add(stripVTControlCharacters(line)))), command };
   tally.finish(ran.exitCode);
   return { ran, tally };
 }

@@ -1,6 +1,7 @@
 // The lines of a change that its tests have to run.
 
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { coverageSupportOf } from '../../toolchains/coverage.ts';
 import { languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { executableLines } from '../../toolchains/shared/coverage/executable.ts';
 import type { ExecutableLine, Target } from '../../toolchains/shared/coverage/measure.ts';
@@ -57,7 +58,7 @@ async function changedLines(
 ): Promise<(line: number) => boolean> {
   const old = (await repo.list(trees.onto)).get(origin);
   if (!old?.mode.startsWith('100')) return () => true;
-  const spacing = origin.endsWith('.py') ? '--ignore-space-at-eol' : '--ignore-all-space';
+  const spacing = coverageSupportOf(origin)?.indentationMatters ? '--ignore-space-at-eol' : '--ignore-all-space';
   const plain = ['--no-ext-diff', '--no-textconv', '--no-color', '--text', '--unified=0', '--inter-hunk-context=0'];
   const patch = await repo.git(['diff', ...plain, spacing, old.id, blob]);
   const hunks = [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)].map(([, first, length = '1']) => ({

@@ -3,11 +3,8 @@ import path from 'node:path';
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import { listSome } from '../../core/text.ts';
 import { removeFolder } from '../../system/files.ts';
-import { goMeasure } from '../../toolchains/go/coverage.ts';
-import { loadsOf, ranBuiltCode, v8Measure } from '../../toolchains/javascript/coverage.ts';
-import { pythonMeasure } from '../../toolchains/python/coverage.ts';
+import { coverageVariables, measuresOf } from '../../toolchains/coverage.ts';
 import { combine, type Target } from '../../toolchains/shared/coverage/measure.ts';
-import { reportMeasure } from '../../toolchains/shared/coverage/reports.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
@@ -51,43 +48,35 @@ async function examineTargets(context: CheckContext, targets: readonly Target[])
   if (!usual) return notMeasured('there is no test command', 'Add tests, or set `commands.test` in loki.yaml.');
   if (!succeeded(usual)) return notMeasured('the tests fail', 'Make the tests pass.');
 
-  const { site, setup, build } = await context.prepare(head);
+  const { checkout, setup, build } = await context.prepare(head);
   if (setup && !succeeded(setup)) return noMutantRunner(ID);
   // A build that fails is the `build` fact's to report, and the tests have passed in spite of it.
   await build();
-  return measure(context, site, usual.command, targets);
+  return measure(context, checkout, usual.command, targets);
 }
 
 async function measure(
   context: CheckContext,
-  site: Checkout,
+  checkout: Checkout,
   command: string,
   targets: readonly Target[],
 ): Promise<CheckOutput> {
-  const checkout = site.folder;
-  const folder = fs.mkdtempSync(`${checkout}.coverage-`);
+  const folder = fs.mkdtempSync(`${checkout.folder}.coverage-`);
   try {
     // The list is a file, as a variable has a limit on its length.
     fs.writeFileSync(
       path.join(folder, 'files.json'),
-      JSON.stringify(targets.map(({ file }) => path.join(checkout, file))),
+      JSON.stringify(targets.map(({ file }) => path.join(checkout.folder, file))),
     );
     const sinceMs = fs.statSync(folder).ctimeMs;
-    const env = { LOKI_COVERAGE: folder, NODE_V8_COVERAGE: path.join(folder, 'v8') };
-    const ran = await site.test(command, null, { env, writable: [folder] });
+    const ran = await checkout.test(command, null, { env: coverageVariables(folder), writable: [folder] });
     const commands = commandsOf(ran);
     if (!succeeded(ran)) {
       const remedy = 'Measuring slows the tests. Fix those that depend on timing or luck, or raise `checks.minutes`.';
       return { ...notMeasured('the tests failed while it was taken', remedy, describeFailure(ran)), commands };
     }
-    const traces = { checkout, folder, committed: await context.repo.list(context.trees.head), sinceMs };
-    const loads = loadsOf(traces);
-    const measures = [
-      v8Measure(traces, loads),
-      pythonMeasure(traces),
-      goMeasure(traces),
-      reportMeasure(traces, ranBuiltCode(traces, loads)),
-    ];
+    const committed = await context.repo.list(context.trees.head);
+    const measures = measuresOf({ checkout: checkout.folder, folder, committed, sinceMs });
     const files = targets.map((target) => {
       const readings = combine(target, measures);
       const lines = target.spots.map(({ line }, index) => ({ line, reading: readings[index] ?? 'unknown' }));

@@ -1,21 +1,12 @@
-import path from 'node:path';
 import type { CheckOutput, Gap } from '../../core/checks/check.ts';
 import { count, listSome, unique } from '../../core/text.ts';
+import { coverageSupportOf } from '../../toolchains/coverage.ts';
 import type { Reading } from '../../toolchains/shared/coverage/measure.ts';
 
 export interface Measured {
   file: string;
   lines: { line: number; reading: Reading }[];
 }
-
-const REMEDIES: Record<string, string> = {
-  '.py':
-    'For Python, install the project as editable; if the tests run under coverage.py, add `--cov-report=xml` or `coverage xml`.',
-  '.go': 'For Go, start `go test` by that name, from the PATH.',
-  '.rs': 'For Rust, use `cargo llvm-cov --lcov --output-path lcov.info`.',
-  '.ts':
-    'For Vitest, install @vitest/coverage-v8 and add `--coverage --coverage.reporter=lcov`; for other compiled JavaScript, use `c8 --reporter=lcov` with source maps.',
-};
 
 /** It fails only if the share would fall short even with every unmeasured line run, and passes only with none unmeasured. */
 export function judgeCoverage(files: readonly Measured[], wanted: number): CheckOutput {
@@ -55,7 +46,7 @@ function rangesOf(lines: Measured['lines']): string {
 }
 
 function unmeasured(files: readonly string[]): Gap {
-  const hints = files.flatMap((file) => REMEDIES[path.extname(file).replace(/^\.[cm]?[jt]sx?$/, '.ts')] ?? []);
+  const hints = files.flatMap((file) => coverageSupportOf(file)?.remedy ?? []);
   return {
     id: 'coverage-unmeasured',
     reason: `Loki cannot tell which lines of ${listSome(files, 10)} the tests run.`,

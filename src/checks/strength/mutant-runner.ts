@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckOutput } from '../../core/checks/check.ts';
 import { removeFolder } from '../../system/files.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
@@ -13,7 +14,8 @@ import { headTests } from '../tests/tests.ts';
 export type Edits = ReadonlyMap<string, string | Buffer>;
 
 /** What a compiler leaves behind is worth keeping, and it knows when that is stale. */
-const CACHES = /(^|\/)(node_modules|target|\.venv|\.tox|\.nox)\/$/;
+const isToolOutput = (entry: string): boolean =>
+  entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
 
 /** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
@@ -23,10 +25,11 @@ export class MutantRunner {
   private readonly dependent = new Set<string>();
 
   private constructor(
-    private readonly site: Checkout,
+    private readonly checkout: Checkout,
     private readonly commands: { build: string | undefined; test: string },
     private readonly setupFiles: ReadonlySet<string>,
     private readonly flaky: ReadonlySet<string>,
+    private readonly timeoutMs: number,
   ) {}
 
   /** Null if the tree cannot be set up, or has no tests. */
@@ -34,15 +37,19 @@ export class MutantRunner {
     return context.once(`bench ${tree}`, async () => {
       const usual = await steadyTests(context, tree);
       if (!usual) return null;
-      const checks = { ...context.request.project.checks };
-      const { site, setup, build } = await context.prepare(tree, checks);
+      const { checkout, setup, build } = await context.prepare(tree);
       if (setup && !succeeded(setup)) return null;
       const built = await build();
-      // Set-up and the first build had the usual time. From here on, the site reads the shorter one.
-      checks.minutes = Math.min(checks.minutes, limitFor(usual.ms + (built?.ms ?? 0)) / 60_000);
+      const timeoutMs = limitFor(usual.ms + (built?.ms ?? 0));
       const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
       const flaky = usual.tests?.filter((test) => test.flaky).map(labelOf);
-      return new MutantRunner(site, commands, new Set(await site.worktree.untracked()), new Set(flaky));
+      return new MutantRunner(
+        checkout,
+        commands,
+        new Set(await checkout.worktree.untracked()),
+        new Set(flaky),
+        timeoutMs,
+      );
     });
   }
 
@@ -63,15 +70,17 @@ export class MutantRunner {
       test: (only: readonly string[] | null) => Promise<CommandResult | null>,
     ) => Promise<T>,
   ): Promise<T> {
-    const writablePath = (file: string): string => this.site.writablePath(file);
+    const writablePath = (file: string): string => this.checkout.writablePath(file);
     const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(writablePath(file))] as const);
     try {
       for (const [file, content] of edits) fs.writeFileSync(writablePath(file), content);
       const { build, test } = this.commands;
       const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
         fs.readFileSync(writablePath(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
-      return await afterBuild(build ? await this.site.run(build) : null, async (only) =>
-        originals.some(isUndone) ? null : this.site.test(test, only),
+      return await afterBuild(
+        build ? await this.checkout.run(build, { timeoutMs: this.timeoutMs }) : null,
+        async (only) =>
+          originals.some(isUndone) ? null : this.checkout.test(test, only, { timeoutMs: this.timeoutMs }),
       );
     } finally {
       for (const [file, bytes] of originals) fs.writeFileSync(writablePath(file), bytes);
@@ -92,8 +101,9 @@ export class MutantRunner {
 
   /** What one run leaves behind must not fail the next. */
   private async sweep(): Promise<void> {
-    for (const entry of await this.site.worktree.untracked()) {
-      if (!this.setupFiles.has(entry) && !CACHES.test(entry)) await removeFolder(path.join(this.site.folder, entry));
+    for (const entry of await this.checkout.worktree.untracked()) {
+      if (!this.setupFiles.has(entry) && !isToolOutput(entry))
+        await removeFolder(path.join(this.checkout.folder, entry));
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import { isTestFile } from '../../core/checks/file-roles.ts';
 import { count, listSome } from '../../core/text.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { KNOWN_RUNNERS } from '../../toolchains/runners.ts';
 import { countTests, indexTests, labelOf } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
@@ -139,7 +140,7 @@ function failAlike(before: CommandResult, now: CommandResult): boolean {
 }
 
 const lacksRunner = (ran: CommandResult): boolean =>
-  !ran.tests && (couldNotStart(ran) || /: No module named pytest$/m.test(ran.output));
+  !ran.tests && (couldNotStart(ran) || PROJECTS.some(({ missingRunner }) => missingRunner?.test(ran.output)));
 
 const hasTestFiles = async (context: CheckContext, tree: string): Promise<boolean> =>
   [...(await context.repo.list(tree)).keys()].some(isTestFile);

@@ -19,6 +19,8 @@ export interface Launch {
   input?: string;
   timeoutMs: number;
   idleMs?: number;
+  /** How much of the end of stdout to keep, where the usual 4 MB is too little. */
+  stdoutBytes?: number;
   limits?: ResourceLimits | undefined;
   signal: AbortSignal;
   log?: string;
@@ -49,7 +51,7 @@ const notStarted = (why: string): Exit => ({ code: 127, cut: null, stdout: '', s
 /** Runs a program within limits. When this returns, no process that it started is left. */
 export async function supervise(launch: Launch): Promise<Exit> {
   const [program = ''] = launch.argv;
-  const stdout = new Tail(4 << 20);
+  const stdout = new Tail(launch.stdoutBytes ?? 4 << 20);
   const stderr = new Tail(64 << 10);
   const output = new Tail(256 << 10);
   const log = launch.log ? new Log(launch.log) : null;

@@ -1,9 +1,16 @@
 // Reads the profiles of `go test -coverprofile`, in which kit/probes/go.cjs has put paths for the names of packages.
 import path from 'node:path';
 import { readWithin } from '../../system/within.ts';
+import type { CoverageSupport } from '../project.ts';
 import { type Measure, readEach, type Traces } from '../shared/coverage/measure.ts';
 
-export function goMeasure({ checkout, folder }: Traces): Measure {
+export const coverage: CoverageSupport = {
+  sources: /\.go$/,
+  read: (traces) => ({ measure: goMeasure(traces) }),
+  remedy: 'For Go, start `go test` by that name, from the PATH.',
+};
+
+function goMeasure({ checkout, folder }: Traces): Measure {
   const blocks = [...(readWithin(folder, 'go') ?? '').matchAll(/^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$/gm)];
   return (target) => {
     if (!target.isParsed || !target.file.endsWith('.go') || blocks.length === 0) return null;

@@ -4,8 +4,11 @@ import path from 'node:path';
 import { isTestFile } from '../../core/checks/file-roles.ts';
 import { listFolder, parseJson } from '../../system/files.ts';
 import { readWithin } from '../../system/within.ts';
+import type { CoverageSupport } from '../project.ts';
 import { type Measure, readEach, type Traces } from '../shared/coverage/measure.ts';
 import { fileIn } from '../shared/runners/runner.ts';
+
+const RUNS_AS_WRITTEN = /\.([cm]?js|jsx)$/;
 
 interface Range {
   startOffset: number;
@@ -21,11 +24,22 @@ interface Script {
 /** For each file of the checkout, the ranges of each time that it was loaded. The first range is the whole script. */
 type Loads = ReadonlyMap<string, Range[][]>;
 
+export const coverage: CoverageSupport = {
+  sources: /\.([cm]?[jt]s|[jt]sx)$/,
+  variables: (folder) => ({ NODE_V8_COVERAGE: path.join(folder, 'v8') }),
+  read(traces) {
+    const loads = loadsOf(traces);
+    return { measure: v8Measure(traces, loads), ranBuiltCode: ranBuiltCode(traces, loads) };
+  },
+  remedy:
+    'For Vitest, install @vitest/coverage-v8 and add `--coverage --coverage.reporter=lcov`; for other compiled JavaScript, use `c8 --reporter=lcov` with source maps.',
+};
+
 /** Whether Node ran what a build wrote, which may be a copy of any source. */
-export const ranBuiltCode = ({ committed }: Traces, loads: Loads): boolean =>
+const ranBuiltCode = ({ committed }: Traces, loads: Loads): boolean =>
   [...loads.keys()].some((file) => !committed.has(file));
 
-export function v8Measure({ checkout, folder, committed }: Traces, loads: Loads): Measure {
+function v8Measure({ checkout, folder, committed }: Traces, loads: Loads): Measure {
   const texts = new Map([...loads.keys()].map((file) => [file, readWithin(checkout, file) ?? '']));
   const ranAsWritten = (file: string): boolean =>
     committed.has(file) && (loads.get(file) ?? []).every((ranges) => shiftOf(ranges, texts.get(file) ?? '') !== null);
@@ -39,7 +53,7 @@ export function v8Measure({ checkout, folder, committed }: Traces, loads: Loads)
     const own = loads.get(target.file);
     const text = texts.get(target.file) ?? '';
     if (!target.isParsed) return null;
-    if (!own) return seesAll && /\.([cm]?js|jsx)$/.test(target.file) ? readEach(target, () => false) : null;
+    if (!own) return seesAll && RUNS_AS_WRITTEN.test(target.file) ? readEach(target, () => false) : null;
     if (!ranAsWritten(target.file) || text.replaceAll('\r', '') !== target.text.replaceAll('\r', '')) return null;
     const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
     return readEach(target, ({ line, column }) =>
@@ -48,7 +62,7 @@ export function v8Measure({ checkout, folder, committed }: Traces, loads: Loads)
   };
 }
 
-export function loadsOf({ checkout, folder }: Traces): Loads {
+function loadsOf({ checkout, folder }: Traces): Loads {
   const loads = new Map<string, Range[][]>();
   for (const name of listFolder(path.join(folder, 'v8'))) {
     // A process that is killed while it writes leaves half a file, and then has shown nothing.

@@ -10,3 +10,7 @@ export function parsePackageJson(text: string | null): PackageJson | null {
   const value = parseJson(text ?? '');
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as PackageJson) : null;
 }
+
+/** The text of a package.json without its scripts, whose paths are no dependencies. */
+export const withoutScripts = (text: string): string =>
+  text.replace(/"scripts"\s*:\s*\{(?:"(?:\\.|[^"\\])*"|[^"}])*\}/, '');

@@ -1,8 +1,14 @@
 import type { ProjectSupport } from '../project.ts';
+import { BARE_PATH, pathsIn, WITH_PROTOCOL } from '../shared/path-dependencies.ts';
 import { events } from '../shared/runners/events.ts';
 import { bun } from './bun-runner.ts';
+import { coverage } from './coverage.ts';
+import { dependencies } from './dependencies.ts';
 import { detect, unreachedScripts } from './detect.ts';
+import { freezePackageJson, scripts } from './freeze.ts';
+import { install } from './install.ts';
 import { machine } from './machine.ts';
+import { withoutScripts } from './package-json.ts';
 import { javascript } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -13,5 +19,17 @@ export const project: ProjectSupport = {
   programs: ['npm', 'pnpm', 'yarn', 'bun'],
   runners: [javascript, events, bun],
   runnerNames: ['node:test', 'Vitest', 'Jest', 'Mocha', 'Bun'],
+  freezers: { 'package.json': freezePackageJson },
+  scripts,
+  noise: /^\s*(at .*(node:|node_modules)|npm (error|ERR!|warn) (A complete log|$)|> |Node\.js v\d)/,
+  outputFolders: ['node_modules'],
+  generatedNames: /^node_modules$/,
+  install,
+  pathDependencies: {
+    files: /^(package\.json|pnpm-workspace\.yaml)$/,
+    read: (text) => pathsIn(withoutScripts(text), [WITH_PROTOCOL, BARE_PATH]),
+  },
+  dependencies,
+  coverage,
   ...machine,
 };

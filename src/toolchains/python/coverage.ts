@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { parseJson } from '../../system/files.ts';
 import { readWithin } from '../../system/within.ts';
+import type { CoverageSupport } from '../project.ts';
 import { type Measure, readEach, type Traces } from '../shared/coverage/measure.ts';
 
 interface TraceEvent {
@@ -11,7 +12,15 @@ interface TraceEvent {
   line?: number;
 }
 
-export function pythonMeasure({ checkout, folder }: Traces): Measure {
+export const coverage: CoverageSupport = {
+  sources: /\.py$/,
+  indentationMatters: true,
+  read: (traces) => ({ measure: pythonMeasure(traces) }),
+  remedy:
+    'For Python, install the project as editable; if the tests run under coverage.py, add `--cov-report=xml` or `coverage xml`.',
+};
+
+function pythonMeasure({ checkout, folder }: Traces): Measure {
   const lines = new Set((readWithin(folder, 'python') ?? '').split('\n'));
   const events = [...lines].flatMap((line) => (parseJson(line) as TraceEvent | undefined) ?? []);
   return (target) => {

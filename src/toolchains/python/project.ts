@@ -1,6 +1,12 @@
 import type { ProjectSupport } from '../project.ts';
+import { BARE_PATH, PATH_KEY, pathsIn, WITH_PROTOCOL } from '../shared/path-dependencies.ts';
 import { events } from '../shared/runners/events.ts';
+import { coverage } from './coverage.ts';
+import { dependencies } from './dependencies.ts';
 import { detect } from './detect.ts';
+import { diagnose } from './diagnose.ts';
+import { freezePyproject } from './freeze.ts';
+import { install } from './install.ts';
 import { machine } from './machine.ts';
 import { python } from './runner.ts';
 
@@ -12,5 +18,17 @@ export const project: ProjectSupport = {
   programs: ['python3', 'uv', 'poetry'],
   runners: [python, events],
   runnerNames: ['pytest', 'unittest'],
+  missingRunner: /: No module named pytest$/m,
+  diagnose,
+  freezers: { 'pyproject.toml': freezePyproject },
+  outputFolders: ['.venv', '.tox', '.nox'],
+  generatedNames: /^(\.?venv|__pycache__|\.\w+_cache|.+\.egg-info)$/,
+  install,
+  pathDependencies: {
+    files: /^(pyproject\.toml|requirements.*\.txt)$/,
+    read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]),
+  },
+  dependencies,
+  coverage,
   ...machine,
 };

@@ -1,5 +1,8 @@
 import type { ProjectSupport } from '../project.ts';
+import { BARE_PATH, PATH_KEY, pathsIn, WITH_PROTOCOL } from '../shared/path-dependencies.ts';
+import { dependencies } from './dependencies.ts';
 import { detect, innerCommands } from './detect.ts';
+import { freezeCargoToml } from './freeze.ts';
 import { machine } from './machine.ts';
 import { cargo } from './runner.ts';
 
@@ -10,5 +13,12 @@ export const project: ProjectSupport = {
   programs: ['cargo'],
   runners: [cargo],
   runnerNames: ['Cargo'],
+  freezers: { 'Cargo.toml': freezeCargoToml },
+  outputFolders: ['target'],
+  generatedNames: /^target$/,
+  install: { withNewDependencies: (name, _old, now) => (['Cargo.toml', 'Cargo.lock'].includes(name) ? now : null) },
+  pathDependencies: { files: /^Cargo\.toml$/, read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]) },
+  dependencies,
+  coverage: { sources: /\.rs$/, remedy: 'For Rust, use `cargo llvm-cov --lcov --output-path lcov.info`.' },
   ...machine,
 };

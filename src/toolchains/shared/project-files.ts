@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { parse, TomlError } from 'smol-toml';
 import type { Commands } from '../../core/config/config.ts';
 
@@ -32,3 +33,26 @@ export const valueAt = (table: unknown, key: string): unknown =>
 
 export const stringsIn = (value: unknown): string[] =>
   Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
+
+export const tableOf = (value: unknown): Table => (typeof value === 'object' && value !== null ? (value as Table) : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** The first group of each match. */
+export const captures = (text: string, pattern: RegExp): string[] =>
+  [...text.matchAll(pattern)].map(([, part = '']) => part);
+
+/** Gives these dotted keys of `now` their old values. Returns whether any differed. */
+export function restore(old: Table, now: Table, keys: readonly string[]): boolean {
+  const edited = keys.filter((key) => !isDeepStrictEqual(valueAt(old, key), valueAt(now, key)));
+  for (const key of edited) {
+    const names = key.split('.');
+    const last = names.pop() ?? '';
+    const owner = names.reduce((table, name) => {
+      if (typeof table[name] !== 'object') table[name] = {};
+      return table[name] as Table;
+    }, now);
+    if (valueAt(old, key) === undefined) delete owner[last];
+    else owner[last] = valueAt(old, key);
+  }
+  return edited.length > 0;
+}

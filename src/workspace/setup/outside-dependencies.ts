@@ -1,7 +1,6 @@
 // Dependencies that a manifest names by a path outside the repository, such as `file:../shared`.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isManifest } from '../../core/checks/file-roles.ts';
 import { unique } from '../../core/text.ts';
 import { hasCode } from '../../system/errors.ts';
 import { isFile, randomId, removeFolder } from '../../system/files.ts';
@@ -9,37 +8,19 @@ import type { Listing, Repo } from '../../system/git/repo.ts';
 import { isWithin, realPath } from '../../system/sandbox/layout.ts';
 import { broadFolders, holdsAny } from '../../system/sandbox/user-folders.ts';
 import { isProjectFile } from '../../toolchains/detect.ts';
+import { MANIFESTS, PROJECTS } from '../../toolchains/index.ts';
 
 export interface OutsideDependency {
   /** The path as the manifest spells it. */
   written: string;
   /** What it leads to on the user's disk. */
   source: string;
-  /** `beside` the repository, it is copied beside the checkouts. A path that goes `higher` cannot be followed. */
+  /** One that lies `beside` the repository is copied beside the checkouts. One that lies `higher` cannot be provided. */
   kind: 'absolute' | 'beside' | 'higher';
 }
 
-const namesDependencies = (file: string): boolean =>
-  isManifest(file) || ['go.work', 'pnpm-workspace.yaml'].includes(path.basename(file));
-const MANIFESTS = ['package.json', 'pyproject.toml', 'Cargo.toml', 'go.mod'];
-
-const RELATIVE = String.raw`(?:\./)?\.\./[^"'\r\n#;[]*`;
-const PATHS = [
-  // JavaScript's protocols, and Python's `name @ file://`.
-  /\b(?:file|link|portal):(?:\/\/)?(\.{1,2}\/[^"'\r\n#]*|\/[^"'\r\n#]+)/g,
-  // Cargo, uv and Poetry.
-  /\bpath\s*=\s*["']([./][^"']*)/g,
-  // Go's `replace`.
-  /=>\s*"?([./][^\s"]*)/g,
-  // A bare path: a version or a workspace in package.json, a line of requirements.txt or of go.work.
-  new RegExp(String.raw`(?:["']|^\s*(?:-e\s+|--editable[ =]|use\s+|-\s+)?)(${RELATIVE})`, 'gm'),
-];
-
-/** Only these parts of a package.json can name a dependency. Its scripts name paths too. */
-const withoutScripts = (text: string): string => text.replace(/"scripts"\s*:\s*\{(?:"(?:\\.|[^"\\])*"|[^"}])*\}/, '');
-
-const pathsIn = (text: string): string[] =>
-  unique(PATHS.flatMap((pattern) => [...withoutScripts(text).matchAll(pattern)].map(([, found = '']) => found.trim())));
+const READERS = PROJECTS.flatMap(({ pathDependencies }) => pathDependencies ?? []);
+const readersOf = (file: string): typeof READERS => READERS.filter(({ files }) => files.test(path.basename(file)));
 
 const found = new WeakMap<Listing, Promise<OutsideDependency[]>>();
 
@@ -54,9 +35,9 @@ export async function outsideDependencies(repo: Repo, base: string): Promise<Out
 async function search(repo: Repo, base: string, files: string[]): Promise<OutsideDependency[]> {
   const { root } = repo;
   const dependencies = new Map<string, OutsideDependency>();
-  const add = (folder: string, text: string): void => {
-    for (const written of pathsIn(text)) {
-      const source = path.resolve(folder, written.replace(/\/\*.*$/, ''));
+  const add = (manifest: string, text: string): void => {
+    for (const written of readersOf(manifest).flatMap(({ read }) => read(text))) {
+      const source = path.resolve(path.dirname(manifest), written.replace(/\/\*.*$/, ''));
       if (isWithin(source, root) || dependencies.has(source) || !fs.existsSync(source)) continue;
       const isTooBroad = holdsAny(source, [root, ...broadFolders()]);
       const isBeside = !isTooBroad && isWithin(source, path.dirname(root));
@@ -64,11 +45,11 @@ async function search(repo: Repo, base: string, files: string[]): Promise<Outsid
       dependencies.set(source, { written, source, kind });
     }
   };
-  for (const file of files.filter((name) => namesDependencies(name) && isProjectFile(name)))
-    add(path.join(root, path.dirname(file)), (await repo.read(base, file)) ?? '');
+  for (const file of files.filter((name) => readersOf(name).length > 0 && isProjectFile(name)))
+    add(path.join(root, file), (await repo.read(base, file)) ?? '');
   for (const { source, kind } of dependencies.values()) {
     const manifests = kind === 'higher' ? [] : MANIFESTS.map((name) => path.join(source, name)).filter(isFile);
-    for (const manifest of manifests) add(source, fs.readFileSync(manifest, 'utf8'));
+    for (const manifest of manifests) add(manifest, fs.readFileSync(manifest, 'utf8'));
   }
   return [...dependencies.values()];
 }
@@ -81,7 +62,7 @@ function enclosingProject(source: string, parent: string): string {
   return source;
 }
 
-/** History, logins and Cargo's output are no part of a package. */
+/** History, logins and build output are no part of a package. */
 const isLeftOut = (file: string): boolean => /^(target$|\.(?!yarn|pnp))|(^|\/)\.(env[^/]*|npmrc|git)$/.test(file);
 
 /**

@@ -1,39 +1,42 @@
 import path from 'node:path';
 import type { CheckOutput } from '../../../core/checks/check.ts';
+import { isManifest } from '../../../core/checks/file-roles.ts';
 import { count, listSome, oneLine, unique } from '../../../core/text.ts';
-import { parsePackageJson } from '../../../toolchains/javascript/package-json.ts';
-import { type Auditor, auditorFor } from '../../../toolchains/shared/audit/auditors.ts';
-import { declaredIn, type Ecosystem } from '../../../toolchains/shared/audit/declared.ts';
-import type { Advisory } from '../../../toolchains/shared/audit/reports.ts';
+import { type Declared, declaredIn, ecosystemOf } from '../../../toolchains/dependencies.ts';
+import { sourcesIn } from '../../../toolchains/detect.ts';
+import type { DependencySupport } from '../../../toolchains/project.ts';
+import type { Advisory, Auditor } from '../../../toolchains/shared/audit.ts';
+import type { Sources } from '../../../toolchains/shared/project-files.ts';
 import { underFrozenRules } from '../../change/variants.ts';
 import type { CheckContext } from '../../context.ts';
 import { gather } from '../../failures.ts';
 import { runAudit } from './run.ts';
 
-interface Declaration {
+interface Declaration extends Declared {
   file: string;
-  ecosystem: Ecosystem;
-  packages: string[];
 }
 
 /** Audits the projects in which these manifests and lockfiles bring in something new. */
 export async function auditChange(context: CheckContext, files: readonly string[]): Promise<CheckOutput> {
   const before = await declared(context, context.trees.onto, files);
   const after = await declared(context, context.trees.head, files);
-  const old = new Set(before.flatMap(({ ecosystem, packages }) => packages.map((entry) => `${ecosystem} ${entry}`)));
-  const own = await workspaceNames(context);
-  const grown = after.filter(({ ecosystem, packages }) =>
-    packages.some((entry) => !old.has(`${ecosystem} ${entry}`) && !own.has(entry.replace(/(?!^)@.*/, ''))),
-  );
+  const grown: Declaration[] = [];
+  for (const declaration of after) {
+    const { ecosystem, packages } = declaration;
+    const old = new Set(before.flatMap((other) => (other.ecosystem === ecosystem ? other.packages : [])));
+    const own = await context.once(ecosystem, () => linkedNames(context, ecosystem));
+    if (packages.some((entry) => !old.has(entry) && !own.has(ecosystem.nameOf(entry) ?? ''))) grown.push(declaration);
+  }
   if (grown.length === 0) return { summary: 'no outside dependency is added or changed', applies: false };
 
-  // A changed .npmrc could send the audit to a registry that knows of nothing.
+  // A changed settings file could send the audit to a registry that knows of nothing.
   const tree = await underFrozenRules(context);
   const parts = new Map<string, Partial<CheckOutput>>();
   for (const declaration of grown) {
-    const auditor = await auditorFor(context.repo, tree, declaration.file, declaration.ecosystem);
-    const key = `${auditor.folder}\0${auditor.line}`;
-    if (!parts.has(key)) parts.set(key, await compare(context, tree, auditor, declaration));
+    const auditor = await auditorFor(context, tree, declaration);
+    const key = auditor ? `${auditor.folder}\0${auditor.line}` : declaration.file;
+    if (parts.has(key)) continue;
+    parts.set(key, auditor ? await compare(context, tree, auditor, declaration) : withoutAuditor(declaration));
   }
   const found = gather([...parts.values()]);
   const summary =
@@ -53,14 +56,38 @@ async function declared({ repo }: CheckContext, tree: string, files: readonly st
   });
 }
 
-/** npm and Yarn let a workspace depend on its sibling by an ordinary range. */
-async function workspaceNames({ repo, trees }: CheckContext): Promise<Set<unknown>> {
-  if (!parsePackageJson(await repo.read(trees.head, 'package.json'))?.workspaces) return new Set();
-  const names = new Set();
-  for (const file of (await repo.list(trees.head)).keys()) {
-    if (file.endsWith('/package.json')) names.add(parsePackageJson(await repo.read(trees.head, file))?.name);
+const rootOf = async ({ repo }: CheckContext, tree: string): Promise<Sources> =>
+  sourcesIn(repo, tree, [...(await repo.list(tree)).keys()]);
+
+/** The names of the head's own packages, if a dependency of such a name is taken from the repository. */
+async function linkedNames(context: CheckContext, ecosystem: DependencySupport): Promise<Set<string>> {
+  const root = await rootOf(context, context.trees.head);
+  const names = new Set<string>();
+  if (!(await ecosystem.linksOwnPackages?.(root))) return names;
+  for (const file of root.files.filter((name) => isManifest(name) && ecosystemOf(name) === ecosystem)) {
+    const name = ecosystem.ownName?.(file, (await root.read(file)) ?? '');
+    if (name) names.add(name);
   }
   return names;
+}
+
+const auditorFor = async (
+  context: CheckContext,
+  tree: string,
+  { ecosystem, file }: Declaration,
+): Promise<Auditor | undefined> => ecosystem.auditor?.(await rootOf(context, tree), file);
+
+function withoutAuditor({ file }: Declaration): Partial<CheckOutput> {
+  const reason = `${file} changes dependencies, and Loki knows no program that audits them.`;
+  return {
+    gaps: [
+      {
+        id: 'audit-not-run',
+        reason,
+        remedy: 'Look up the new versions in a database of security advisories yourself.',
+      },
+    ],
+  };
 }
 
 const nameOf = (advisory: Advisory): string => `${advisory.id} in ${advisory.package}`;
@@ -116,13 +143,12 @@ async function onBase(
 ): Promise<string[] | null> {
   const { repo, trees } = context;
   const inProject = [...(await repo.list(trees.onto)).keys()].filter(
-    (other) =>
-      [auditor.folder, path.dirname(file)].includes(path.dirname(other)) &&
-      declaredIn(other, '')?.ecosystem === ecosystem,
+    (other) => [auditor.folder, path.dirname(file)].includes(path.dirname(other)) && ecosystemOf(other) === ecosystem,
   );
   const had = (await declared(context, trees.onto, inProject)).filter(({ packages }) => packages.length > 0);
   const counterpart = had.find((other) => other.file === file) ?? had[0];
   if (!counterpart) return [];
-  const audit = await runAudit(context, trees.onto, await auditorFor(repo, trees.onto, counterpart.file, ecosystem));
-  return 'why' in audit ? null : unique(audit.advisories.map(nameOf));
+  const ofBase = await auditorFor(context, trees.onto, counterpart);
+  const audit = ofBase && (await runAudit(context, trees.onto, ofBase));
+  return !audit || 'why' in audit ? null : unique(audit.advisories.map(nameOf));
 }

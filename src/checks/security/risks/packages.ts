@@ -1,15 +1,16 @@
 import { isManifest, isTestFile } from '../../../core/checks/file-roles.ts';
 import type { Risk } from '../../../core/checks/risk.ts';
-import { parsePackageJson } from '../../../toolchains/javascript/package-json.ts';
-import { declaredIn, type Ecosystem } from '../../../toolchains/shared/audit/declared.ts';
+import { declaredIn, ecosystemOf } from '../../../toolchains/dependencies.ts';
+import type { DependencySupport } from '../../../toolchains/project.ts';
 import { type Change, isVendored } from './change.ts';
 
 interface Package {
-  ecosystem: Ecosystem;
+  ecosystem: DependencySupport;
   name: string;
 }
 
-const keyOf = ({ ecosystem, name }: Package): string => `${ecosystem} ${name}`;
+const isAmong = (packages: readonly Package[], { ecosystem, name }: Package): boolean =>
+  packages.some((other) => other.ecosystem === ecosystem && other.name === name);
 
 /** Lockfiles are left out: what they add besides was chosen by a package, not by the builder. */
 const isOwnManifest = (file: string): boolean =>
@@ -20,14 +21,15 @@ export async function packageRisks(change: Change): Promise<Risk[]> {
   const added = change.edits
     .filter(({ file }) => isOwnManifest(file))
     .flatMap(({ file, before, after }) => {
-      const old = new Set(packagesIn(file, before).map(keyOf));
-      return packagesIn(file, after).flatMap((item) => (old.has(keyOf(item)) ? [] : { ...item, file }));
+      const old = packagesIn(file, before);
+      return packagesIn(file, after).flatMap((item) => (isAmong(old, item) ? [] : { ...item, file }));
     });
   if (added.length === 0) return [];
   const known = await knownPackages(change);
+  const isImplied = ({ ecosystem, name }: Package): boolean =>
+    ecosystem.isImplied?.(name, (other) => isAmong(known, { ecosystem, name: other })) ?? false;
   return added
-    .filter((item) => !known.has(keyOf({ ...item, name: item.name.replace(/^@types\//, '') })))
-    .filter((item) => !known.has(keyOf(item)))
+    .filter((item) => !isAmong(known, item) && !isImplied(item))
     .map(({ name, file }) => ({
       kind: 'dependency',
       subject: name,
@@ -35,38 +37,25 @@ export async function packageRisks(change: Change): Promise<Risk[]> {
     }));
 }
 
-async function knownPackages({ repo, trees, before, after }: Change): Promise<Set<string>> {
-  // Node itself stands here for its types.
-  const known: Package[] = [{ ecosystem: 'node', name: 'node' }];
+/** The repository's dependencies before the change, and its own packages after it. */
+async function knownPackages({ repo, trees, before, after }: Change): Promise<Package[]> {
+  const known: Package[] = [];
   for (const file of [...before.keys()].filter((name) => isOwnManifest(name) && !isTestFile(name)))
     known.push(...packagesIn(file, await repo.read(trees.onto, file)));
-  for (const file of [...after.keys()].filter((name) => isOwnManifest(name) && name.endsWith('/package.json'))) {
-    const name = parsePackageJson((await repo.read(trees.head, file)) ?? '')?.name;
-    if (typeof name === 'string') known.push({ ecosystem: 'node', name });
+  for (const file of [...after.keys()].filter(isOwnManifest)) {
+    const ecosystem = ecosystemOf(file);
+    const name = ecosystem?.ownName?.(file, (await repo.read(trees.head, file)) ?? '');
+    if (ecosystem && name) known.push({ ecosystem, name });
   }
-  return new Set(known.map(keyOf));
+  return known;
 }
 
 function packagesIn(file: string, text: string | null): Package[] {
-  const declared = text && declaredIn(file, text.replace(/^.*\/\/ indirect\s*$/gm, ''));
+  const declared = text && declaredIn(file, ecosystemOf(file)?.withoutIndirect?.(text) ?? text);
   if (!declared) return [];
   const { ecosystem, packages } = declared;
   return packages.flatMap((entry) => {
-    const name = NAMES[ecosystem](entry);
+    const name = ecosystem.nameOf(entry);
     return name ? { ecosystem, name } : [];
   });
 }
-
-const NAMES: Record<Ecosystem, (entry: string) => string | undefined> = {
-  // An alias installs the package after `npm:`, whatever it is called here.
-  node: (entry) => /^@?[^@]+/.exec(entry.split('@npm:').at(-1) ?? '')?.[0],
-  python: (entry) =>
-    /^[\w+]+:\/\//.test(entry)
-      ? entry
-      : /^[\w.-]+/
-          .exec(entry)?.[0]
-          .toLowerCase()
-          .replace(/[-_.]+/g, '-'),
-  go: (entry) => entry.split(' ')[0]?.replace(/\/v\d+$/, ''),
-  rust: (entry) => /^[\w-]+/.exec(entry)?.[0],
-};

@@ -12,7 +12,7 @@ import { type Measure, readEach, type Traces } from './measure.ts';
 
 const USUAL_PLACE = /\.(info|lcov)$|(^|\/)lcov[^/]*\.(dat|txt)$|(cov|cobertura).*\.xml$/i;
 
-export function reportMeasure(traces: Traces, ranBuiltCode: boolean): Measure {
+export function reportMeasure(traces: Traces, mayHaveRunAsCopy: (file: string) => boolean): Measure {
   const reported = hitsByFile(traces);
   const projects = new Set([...traces.committed.keys()].filter(isManifest).map(path.posix.dirname));
   const groupOf = (file: string): string => {
@@ -23,9 +23,7 @@ export function reportMeasure(traces: Traces, ranBuiltCode: boolean): Measure {
 
   return (target) => {
     const hits = reported.get(target.file);
-    const language = languageOf(target.file);
-    const mayHaveCopy = ranBuiltCode && language?.id === 'javascript';
-    if (mayHaveCopy && ![...(hits?.values() ?? [])].some(Boolean)) return null;
+    if (mayHaveRunAsCopy(target.file) && ![...(hits?.values() ?? [])].some(Boolean)) return null;
     // Most tools list only the files that were loaded.
     if (!hits) return groups.has(groupOf(target.file)) ? readEach(target, () => false) : null;
     // Lines that the file does not have are those of its compiled form.

@@ -1,0 +1,27 @@
+// The outside packages that a manifest or a lockfile names, in any language.
+import path from 'node:path';
+import { PROJECTS } from './index.ts';
+import type { DependencySupport } from './project.ts';
+
+export interface Declared {
+  /** The toolchain's part that read the file. Packages of two ecosystems are different, whatever their names. */
+  ecosystem: DependencySupport;
+  /** Each with its version or range. */
+  packages: string[];
+}
+
+function readerOf(file: string): { ecosystem: DependencySupport; read(text: string): string[] } | null {
+  for (const ecosystem of PROJECTS.flatMap(({ dependencies }) => dependencies ?? [])) {
+    const [, read] = ecosystem.readers.find(([name]) => name.test(path.basename(file))) ?? [];
+    if (read) return { ecosystem, read };
+  }
+  return null;
+}
+
+/** Null for a file that declares no dependencies of its own, such as a list of checksums. */
+export const ecosystemOf = (file: string): DependencySupport | null => readerOf(file)?.ecosystem ?? null;
+
+export function declaredIn(file: string, text: string): Declared | null {
+  const reader = readerOf(file);
+  return reader && { ecosystem: reader.ecosystem, packages: reader.read(text) };
+}

@@ -1,0 +1,88 @@
+// The audit of each package manager, and how to read what it prints.
+import path from 'node:path';
+import { foldersDownTo } from '../../core/paths.ts';
+import { parseJson } from '../../system/files.ts';
+import type { Advisory, Auditor, Reader } from '../shared/audit.ts';
+import { listOf, type Sources, tableOf } from '../shared/project-files.ts';
+
+function fromRegistry(name: unknown, entry: unknown): Advisory {
+  const { url, id, source, severity, title } = tableOf(entry);
+  return {
+    id: String(url ?? id ?? source).replace(/^.*\/(?=.)/, ''),
+    package: String(name),
+    severity: /^(high|critical)$/.test(String(severity)) ? 'serious' : 'minor',
+    title: `${severity}: ${title}`,
+  };
+}
+
+const jsonLines = (stdout: string): Record<string, unknown>[] =>
+  stdout.split('\n').map((line) => tableOf(parseJson(line)));
+
+export const npmReport: Reader = (stdout) => {
+  const { vulnerabilities } = tableOf(parseJson(stdout));
+  if (!vulnerabilities) return null;
+  return Object.entries(tableOf(vulnerabilities)).flatMap(([name, entry]) =>
+    listOf(tableOf(entry).via).flatMap((via) => (typeof via === 'string' ? [] : fromRegistry(name, via))),
+  );
+};
+
+export const pnpmReport: Reader = (stdout) => {
+  const { advisories } = tableOf(parseJson(stdout));
+  if (!advisories) return null;
+  return Object.values(tableOf(advisories)).map((entry) => fromRegistry(tableOf(entry).module_name, entry));
+};
+
+export const yarnReport: Reader = (stdout) => {
+  const lines = jsonLines(stdout);
+  if (!lines.some(({ type }) => type === 'auditSummary')) return null;
+  const advisories = lines
+    .filter(({ type }) => type === 'auditAdvisory')
+    .map(({ data }) => tableOf(tableOf(data).advisory));
+  return advisories.map((entry) => fromRegistry(entry.module_name, entry));
+};
+
+/** Yarn 2 and 3 print what pnpm does. Yarn 4 prints one line for each advisory, and so nothing if there is none. */
+export const berryReport: Reader = (stdout, exitCode) => {
+  const advisories = jsonLines(stdout).flatMap(({ value, children }) => {
+    const { URL: url, ID: id, Severity: severity, Issue: title } = tableOf(children);
+    return severity ? fromRegistry(value, { url, id, severity, title }) : [];
+  });
+  const isClean = exitCode === 0 && (stdout.trim() === '' || stdout.includes('No audit suggestions'));
+  return pnpmReport(stdout, exitCode) ?? (advisories.length > 0 || isClean ? advisories : null);
+};
+
+export const bunReport: Reader = (stdout) => {
+  const report = parseJson(stdout);
+  const entries = Object.entries(tableOf(report));
+  if (!report || !entries.every(([, list]) => Array.isArray(list))) return null;
+  return entries.flatMap(([name, list]) => listOf(list).map((entry) => fromRegistry(name, entry)));
+};
+
+/** Set to work offline, npm asks nobody and reports that all is well. */
+const UNLESS_OFFLINE = `if [ "$(npm config get offline --no-workspaces)" = true ]; then echo 'npm is set to work offline.' >&2; exit 1; fi;`;
+const NPM = `${UNLESS_OFFLINE} npm audit --json --include=dev --include=optional --include=peer --fetch-retries=0 --fetch-timeout=20000`;
+
+const BY_LOCKFILE: [lockfile: string, manager: string, line: string, read: Reader][] = [
+  ['pnpm-lock.yaml', 'pnpm', 'pnpm audit --json --config.fetch-retries=0', pnpmReport],
+  ['.yarnrc.yml', 'yarn', 'yarn npm audit --all --recursive --json', berryReport],
+  ['yarn.lock', 'yarn', 'yarn audit --json --network-timeout 15000', yarnReport],
+  ['bun.lock', 'bun', 'bun audit --json', bunReport],
+  ['bun.lockb', 'bun', 'bun audit --json', bunReport],
+  ['package-lock.json', 'npm', NPM, npmReport],
+  ['npm-shrinkwrap.json', 'npm', NPM, npmReport],
+];
+
+export async function auditor(root: Sources, file: string): Promise<Auditor> {
+  const folder = await auditedFolder(root, path.dirname(file));
+  const [, manager = 'npm', line = `${NPM} --no-package-lock`, read = npmReport] =
+    BY_LOCKFILE.find(([name]) => root.has(path.join(folder, name))) ?? [];
+  return { name: `${manager} audit`, folder, line, read, install: `Install ${manager}` };
+}
+
+/** A lockfile further up covers a package only if it is a workspace's. */
+async function auditedFolder({ has, read }: Sources, folder: string): Promise<string> {
+  const locked = foldersDownTo(folder).findLast((outer) => BY_LOCKFILE.some(([name]) => has(path.join(outer, name))));
+  if (!locked || locked === folder) return folder;
+  const manifest = (await read(path.join(locked, 'package.json'))) ?? '';
+  return manifest.includes('"workspaces"') || has(path.join(locked, 'pnpm-workspace.yaml')) ? locked : folder;
+}

@@ -1,0 +1,29 @@
+import { stringify } from 'smol-toml';
+import type { Freezer } from '../project.ts';
+import { parseToml, restore, type Table } from '../shared/project-files.ts';
+
+const TARGET_SETTINGS = ['test', 'doctest', 'harness', 'required-features'];
+const CARGO_SETTINGS = [
+  'lints',
+  'workspace.lints',
+  'package.autotests',
+  ...['dev', 'test'].flatMap((name) => [`profile.${name}.debug-assertions`, `profile.${name}.overflow-checks`]),
+];
+
+export const freezeCargoToml: Freezer = (oldText, nowText, oldFiles) => {
+  const old = parseToml(oldText);
+  const now = parseToml(nowText);
+  if (!old || !now) return null;
+  const targetsOf = (manifest: Table, kind: string): Table[] => (Array.isArray(manifest[kind]) ? manifest[kind] : []);
+  const hadLibrary = old.lib || oldFiles.includes('src/lib.rs');
+  const settings = [...CARGO_SETTINGS, ...(hadLibrary ? TARGET_SETTINGS.map((key) => `lib.${key}`) : [])];
+  const edits = ['test', 'bin'].flatMap((kind) =>
+    targetsOf(now, kind).map((target) => {
+      const before = targetsOf(old, kind).find(({ name }) => name === target.name);
+      const sources = kind === 'test' ? [`tests/${target.name}.rs`] : ['src/main.rs', `src/bin/${target.name}.rs`];
+      const wasImplied = (target.path ? [target.path] : sources).some((file) => oldFiles.includes(String(file)));
+      return (before || wasImplied) && restore(before ?? {}, target, TARGET_SETTINGS);
+    }),
+  );
+  return restore(old, now, settings) || edits.includes(true) ? `${stringify(now)}\n` : null;
+};
