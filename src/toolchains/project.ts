@@ -65,6 +65,11 @@ export interface MachineSupport {
   caches?: CacheSupport;
   /** What its tools need in a private home, which commands get in place of the user's. */
   home?(paths: HomePaths): HomeContents;
+  /**
+   * For a tool that cannot work with read-only shared caches. Makes what one checkout's builds and tests need in
+   * `folder`, which they can write in, and returns the variables for it.
+   */
+  privateCaches?(folder: string, paths: HomePaths): Variables;
   /** Where it is installed for this user. The sandbox hides the rest of the user's home. */
   installation?(): Installation;
   registries?: RegistrySupport;

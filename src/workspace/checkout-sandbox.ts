@@ -68,7 +68,8 @@ export class CheckoutSandbox {
     const stripped = logins ? variablesWithoutLogins(process.env) : {};
     const variables = Object.fromEntries(Object.entries(this.homeVariables).filter(([name]) => !(name in stripped)));
     if (downloads) return variables;
-    this.ownCacheVariables ??= makePrivateCaches(this.ownCaches, this.sandbox.caches, this.checks.network);
+    const paths = { home: this.home, caches: this.sandbox.caches };
+    this.ownCacheVariables ??= makePrivateCaches(this.ownCaches, paths, this.checks.network);
     return { ...variables, ...this.ownCacheVariables };
   }
 

@@ -6,7 +6,7 @@ import { detect, GRADLE_FILES, innerCommands } from './detect.ts';
 import { freezeGradleProperties, freezeGradleScript } from './freeze-gradle.ts';
 import { freezePom } from './freeze-maven.ts';
 import { gradle } from './gradle-runner.ts';
-import { home } from './home.ts';
+import { home, privateCaches } from './home.ts';
 import { maven } from './maven-runner.ts';
 import { registries } from './registries.ts';
 
@@ -35,6 +35,7 @@ export const project: ProjectSupport = {
     },
   },
   home,
+  privateCaches,
   installation: () => ({
     roots: { JENV_ROOT: inHome('.jenv') },
     folders: [

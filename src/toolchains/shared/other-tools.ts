@@ -6,18 +6,14 @@ import { isFile } from '../../system/files.ts';
 import { inHome, xdg } from '../../system/sandbox/user-folders.ts';
 import type { MachineSupport } from '../project.ts';
 
-const IN_HOME = [
-  ...['.sdkman/candidates', '.jdks', 'Library/Java/JavaVirtualMachines', '.rvm/rubies', '.rvm/gems'],
-  ...['.linuxbrew', '.homebrew', 'homebrew'],
-];
-const NAMED_BY = ['ASDF_DIR', 'HOMEBREW_PREFIX', 'SDKMAN_CANDIDATES_DIR', 'CONDA_PREFIX'];
+const IN_HOME = ['.rvm/rubies', '.rvm/gems', '.linuxbrew', '.homebrew', 'homebrew'];
+const NAMED_BY = ['ASDF_DIR', 'HOMEBREW_PREFIX', 'CONDA_PREFIX'];
 
 export const otherTools: MachineSupport = {
   environment: {
-    passed: [/^((ASDF|MISE)_(DATA_)?DIR|JAVA_HOME|SDKROOT|DEVELOPER_DIR|CC|CXX)$/],
-    readable: /^(JAVA_HOME|SDKROOT|DEVELOPER_DIR)$/i,
+    passed: [/^((ASDF|MISE)_(DATA_)?DIR|SDKROOT|DEVELOPER_DIR|CC|CXX)$/],
+    readable: /^(SDKROOT|DEVELOPER_DIR)$/i,
   },
-  caches: { compiler: { GRADLE_USER_HOME: 'gradle' } },
   home: ({ home }) => ({
     files: versionFiles(),
     // mise refuses a project's file in a folder that it has not seen, and every checkout is such a folder.
@@ -26,7 +22,6 @@ export const otherTools: MachineSupport = {
   installation: () => ({
     roots: {
       RBENV_ROOT: inHome('.rbenv'),
-      JENV_ROOT: inHome('.jenv'),
       ASDF_DATA_DIR: inHome('.asdf'),
       MISE_DATA_DIR: xdg('DATA', 'mise'),
       PLAYWRIGHT_BROWSERS_PATH:

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { link } from '../../system/files.ts';
 import { compilerCaches } from '../../system/sandbox/caches.ts';
 import { MACHINE_NEEDS } from '../../toolchains/index.ts';
-import type { CacheSupport, Variables } from '../../toolchains/project.ts';
+import type { CacheSupport, HomePaths, Variables } from '../../toolchains/project.ts';
 
 /** The variables of every toolchain that put one kind of cache below `folder`. */
 export function cacheVariables(kind: keyof CacheSupport, folder: string): Variables {
@@ -23,9 +23,13 @@ export const sharedCacheVariables = (caches: string): Variables => ({
  * Makes caches in the new `folder` for one checkout's builds and tests, so that what they leave never reaches another
  * commit's. What set-up has put in ~/.cache, such as a browser, is linked there.
  */
-export function makePrivateCaches(folder: string, caches: string, canDownload: boolean): Variables {
-  mirror(path.join(caches, 'xdg'), path.join(folder, 'xdg'), MIRRORED_LEVELS);
-  return { XDG_CACHE_HOME: path.join(folder, 'xdg'), ...(!canDownload && cacheVariables('downloadOnly', folder)) };
+export function makePrivateCaches(folder: string, paths: HomePaths, canDownload: boolean): Variables {
+  mirror(path.join(paths.caches, 'xdg'), path.join(folder, 'xdg'), MIRRORED_LEVELS);
+  return {
+    XDG_CACHE_HOME: path.join(folder, 'xdg'),
+    ...(!canDownload && cacheVariables('downloadOnly', folder)),
+    ...Object.assign({}, ...MACHINE_NEEDS.map(({ privateCaches }) => privateCaches?.(folder, paths))),
+  };
 }
 
 /** Commands can add files to ~/.cache itself, and to each tool's folder in it. */
