@@ -9,7 +9,8 @@ import { Repo } from '../../src/system/git/repo.ts';
 import { sandboxFor } from '../../src/workspace/confinement.ts';
 
 const repo = await Repo.find(process.cwd());
-const sandbox = await sandboxFor(repo, configSchema.parse({ sandbox: 'required' }));
+const config = configSchema.parse({ sandbox: 'required' });
+const sandbox = sandboxFor(repo, config);
 const calls = JSON.parse(fs.readFileSync(process.argv[2], 'utf8'));
 
 async function make(call) {
@@ -18,11 +19,13 @@ async function make(call) {
   const places = {
     root: repo.root,
     worktree,
+    dependencies: [],
     home: `${worktree}.home`,
     pidDir: `${worktree}.processes`,
     log: `${worktree}.log`,
   };
-  const setting = { ...places, run: 'run', sandbox, mask: (text) => text, signal: new AbortController().signal };
+  const { signal } = new AbortController();
+  const setting = { ...places, run: 'run', sandbox, limits: config.limits, mask: (text) => text, signal };
   return [call.job.task, { ...(await callAgent(call, setting)), worktree }];
 }
 
