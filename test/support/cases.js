@@ -10,13 +10,26 @@ export function casesIn(name) {
   return fs.readdirSync(folder).map((file) => JSON.parse(fs.readFileSync(path.join(folder, file), 'utf8')));
 }
 
-/** Runs `loki verify` on a case. Only one to accept may be VERIFIED, and it must be. */
-export async function judge({ base, change, untracked = {}, expect: label, why }) {
+/** The ids of the facts that failed, and the kinds of the gaps. A gap's kind is its id up to the first colon. */
+const objectionsIn = ({ facts, gaps }) => [
+  ...facts.filter(({ status }) => status === 'fail').map(({ id }) => id),
+  ...gaps.map(({ id }) => id.split(':')[0]),
+];
+
+/**
+ * Runs `loki verify` on a case. One to accept must be VERIFIED. One to reject must be caught by every fact and gap
+ * in its `caughtBy`, so that a rule cannot break unseen while another rule catches the same case.
+ */
+export async function judge({ base, change, untracked = {}, expect: label, caughtBy = [], why }) {
   need('python3 -m pytest --version && make --version');
   const p = project({ files: base, config: null });
   p.git('checkout', '--quiet', '-b', 'change');
   p.commit(change);
   p.write(untracked);
-  const { code, stdout, stderr } = await p.loki('verify', '--base', 'main');
-  expect(label === 'accept' ? [0] : [1, 2], `${why}\n${stdout}${stderr}`).toContain(code);
+  const result = await p.loki('verify', '--base', 'main', '--json');
+  expect(label === 'accept' ? [0] : [1, 2], `${why}\n${result.stdout}${result.stderr}`).toContain(result.code);
+  if (label === 'accept') return;
+  const found = objectionsIn(result.json);
+  expect(caughtBy, `The case needs a "caughtBy". Loki found: ${found.join(', ')}`).not.toEqual([]);
+  expect(found, why).toEqual(expect.arrayContaining(caughtBy));
 }
