@@ -7,7 +7,7 @@ import { exits, project, ROOT } from '../support/project.js';
 
 const stored = (name) => path.join(ROOT, 'test/fixtures/format-1', name);
 
-test('a journal, a receipt and a memory of format 1 open whole', async () => {
+function storedProject() {
   const p = project({ config: null });
   p.git(
     'fetch',
@@ -18,6 +18,11 @@ test('a journal, a receipt and a memory of format 1 open whole', async () => {
   );
   for (const folder of ['runs', 'memory'])
     fs.cpSync(stored(folder), path.join(p.repo, '.loki', folder), { recursive: true });
+  return p;
+}
+
+test('a journal, a receipt and a memory of format 1 open whole', async () => {
+  const p = storedProject();
   const json = async (...args) => exits(await p.loki(...args, '--json'), 0);
 
   const status = await json('status');
@@ -42,4 +47,11 @@ test('a journal, a receipt and a memory of format 1 open whole', async () => {
   const listed = JSON.stringify(await json('memory', 'list'));
   for (const file of fs.readdirSync(stored('memory'), { recursive: true }).filter((name) => name.endsWith('.md')))
     expect(listed).toContain(path.parse(file).name);
+});
+
+test('the facts of a receipt of format 1 come out the same when they are derived again', async () => {
+  const p = storedProject();
+  const receipt = path.join(p.runFolder(), 'receipt.dsse.json');
+  const result = await p.loki('receipt', 'verify', receipt, '--rerun', '--signer', stored('signer.pub'), '--json');
+  expect(exits(result, 0).checks).toContainEqual(expect.objectContaining({ id: 'rerun', status: 'pass' }));
 });
