@@ -111,14 +111,6 @@ test('doctor names the toolchain that a project in a subfolder needs', async () 
   expect(result.stdout).toMatch(/✗ project +go is not on PATH.*\n +Install go/);
 });
 
-test('doctor says when the Python that would run the tests lacks pytest', async () => {
-  const p = project({ config: null, files: { 'test_a.py': 'def test_a(): pass\n' } });
-  const venv = path.join(p.home, 'venv');
-  p.sh('python3', '-m', 'venv', '--without-pip', venv);
-  const result = await p.start(process.execPath, [LOKI, 'doctor'], { env: { PATH: `${venv}/bin:${p.env.PATH}` } });
-  expect(result.stdout).toMatch(/✗ project +python3 cannot import pytest.*\n +Run `python3 -m pip install pytest`/);
-});
-
 test('help is a command, a missing subcommand is named, and output that is lost is no success', async () => {
   const p = project();
   expect((await p.loki('help', 'verify')).stdout).toContain('Usage: loki verify');

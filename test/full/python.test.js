@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { testsNamed } from '../../src/toolchains/shared/test-case.ts';
-import { exits, fact, project } from '../support/project.js';
+import { exits, fact, LOKI, project } from '../support/project.js';
 import { crlf, need, site, statuses } from '../support/site.js';
 
 beforeEach(() => need('python3 -m pytest --version && make --version'));
@@ -144,4 +144,12 @@ test('a Python project in a folder of a mixed repository finds its own src', asy
     { file: 'a.test.js', status: 'pass' },
     { file: 'api/tests/test_gauge.py', status: 'pass' },
   ]);
+});
+
+test('doctor says when the Python that would run the tests lacks pytest', async () => {
+  const p = project({ config: null, files: { 'test_a.py': 'def test_a(): pass\n' } });
+  const venv = path.join(p.home, 'venv');
+  p.sh('python3', '-m', 'venv', '--without-pip', venv);
+  const result = await p.start(process.execPath, [LOKI, 'doctor'], { env: { PATH: `${venv}/bin:${p.env.PATH}` } });
+  expect(result.stdout).toMatch(/✗ project +python3 cannot import pytest.*\n +Run `python3 -m pip install pytest`/);
 });
