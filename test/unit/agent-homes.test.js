@@ -35,6 +35,8 @@ async function call(agent, job = {}, worktree = tempFolder()) {
   const setting = {
     ...places,
     run: 'run',
+    dependencies: [],
+    limits: {},
     sandbox: confine(null, { caches: `${scratch}/caches` }),
     mask: (text) => text,
     signal: new AbortController().signal,

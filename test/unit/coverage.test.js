@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { judgeCoverage } from '../../src/checks/strength/judge-coverage.ts';
 import { resultOf } from '../../src/core/checks/check.ts';
+import { toText } from '../../src/system/text-file.ts';
 import { parseSource } from '../../src/toolchains/languages.ts';
 import { detect as cargo } from '../../src/toolchains/rust/detect.ts';
 import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
@@ -82,7 +83,7 @@ test.each([
 
 test('LCOV is read with any line ending, and not past a cut', () => {
   const text = '\uFEFFSF:é b.js\r\nDA:1,2,hash\r\nDA:3,0\r\nend_of_record\r\nSF:cut.js\r\nDA:1,1\r\n';
-  expect(parseLcov(text)).toEqual([
+  expect(parseLcov(toText(Buffer.from(text)))).toEqual([
     {
       names: ['é b.js'],
       hits: [
