@@ -22,7 +22,7 @@ import { diff } from './static/diff.ts';
 import { docs } from './static/doc-coverage.ts';
 import { scope } from './static/scope.ts';
 import { stubs } from './static/stubs/index.ts';
-import { suspicions } from './static/test-honesty.ts';
+import { testHonesty } from './static/test-honesty.ts';
 import { coverage } from './strength/coverage.ts';
 import { plantedTest } from './strength/planted-test.ts';
 import { testOrder } from './strength/test-order.ts';
@@ -40,7 +40,7 @@ const FACTS: readonly Check<CheckContext>[] = [
   secrets,
   gate,
   stubs,
-  suspicions,
+  testHonesty,
   docs,
   projectCommand('setup'),
   projectCommand('build'),

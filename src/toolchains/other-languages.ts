@@ -38,7 +38,7 @@ const LOGGING =
 
 const extensionOf = (file: string): string => path.posix.extname(file).toLowerCase();
 
-/** Whether it is a program in a language that Loki cannot parse. HTML, styles, docs, data and settings are none. */
+/** Whether a file is a program in a language that Loki cannot parse. HTML, styles, docs, data and settings are none. */
 export const isOtherCode = (file: string, text: string): boolean =>
   languageOf(file) === null && (COMMENT_BY_EXTENSION.has(extensionOf(file)) || /^#! ?\//.test(text));
 

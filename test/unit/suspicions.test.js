@@ -445,7 +445,7 @@ const CASES = {
 async function rulesFor(files, id) {
   const sources = await Promise.all(Object.entries(files).map(([file, text]) => parsed(file, text)));
   // Most cases are fragments, whose names are defined nowhere.
-  const ruleContext = { subjects: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
+  const ruleContext = { changedNames: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
   return sources.flatMap((source) => suspicionsIn(source, ruleContext)).map(({ rule }) => rule.id);
 }
 

@@ -1,4 +1,4 @@
-// What a branch's commits held on the way to its head. A push publishes that too.
+// The versions of files in a branch's earlier commits. A push publishes them too.
 import type { CheckContext } from '../context.ts';
 
 export interface Blob {

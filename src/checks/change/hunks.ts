@@ -1,4 +1,4 @@
-// The hunks of a change in languages that Loki cannot parse. Its tests have to notice when one is undone.
+// The hunks of a change in languages that Loki cannot parse. Some test has to fail when one is undone.
 
 import path from 'node:path';
 import { diffArrays } from 'diff';
@@ -57,7 +57,7 @@ export async function filesToUndo(context: CheckContext): Promise<ChangedFile[]>
   return found;
 }
 
-/** The programs that the checks' own commands start. They have been run, and are settings of those checks. */
+/** The programs that the checks' own commands start. They count as settings, and are not undone. */
 async function programsOfChecks(context: CheckContext): Promise<string[]> {
   const { claims, verification, project } = context.request;
   const lines = [verification, ...claims.map(({ requirement }) => requirement.command)];

@@ -9,7 +9,9 @@ const OPAQUE = LANGUAGES.flatMap(({ imports }) => imports.dynamicPattern ?? []).
 const PROSE = /\.(md|rst)$|(^|\/)(LICENSE|\.gitignore)$/;
 
 interface Graph {
+  /** For each file, the files that use it. A name that ends in `/` stands for a group of files. */
   importers: Map<string, Set<string>>;
+  /** The files that may reach any code. */
   opaque: string[];
 }
 

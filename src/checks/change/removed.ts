@@ -17,7 +17,7 @@ export const DOC_FILES = ['*.md', '*.mdx', '*.markdown', '*.rst'];
 const HISTORY_FILE =
   /change(log|s|set)|history|news|release|migrat|upgrad|(^|\/)(adrs?|decisions|rfcs?|specs?|plans?|blog)\/|(^|\/)(spec|plan|prd|tasks|todo)[^/]*$/i;
 
-/** Changelogs, specs and plans tell of other times than today. */
+/** Whether a document describes the code as it is now. Changelogs, specs and plans do not. */
 export const isManual = ({ file }: Mention): boolean => !HISTORY_FILE.test(file);
 
 const HISTORY_LINE = /remov|deprecat|renam|replac|no longer|former|instead|dropp|\bwas\b|used to|gone/i;

@@ -13,17 +13,18 @@ export async function newRuleHits<S extends RuleHit>(
   find: (source: Source) => S[],
 ): Promise<Placed<S>[]> {
   const found = sources.flatMap((source) =>
-    find(source).map((spot) => ({ ...spot, file: source.file, place: `${source.file}:${lineOf(spot.node)}` })),
+    find(source).map((hit) => ({ ...hit, file: source.file, place: `${source.file}:${lineOf(hit.node)}` })),
   );
   if (found.length === 0) return [];
   const keyOf = ({ key, node }: RuleHit): string => key ?? normalizedText(node);
   const old = (await readSources(context, context.trees.onto)).flatMap((source) =>
-    find(source).map((spot) => ({ file: source.file, key: keyOf(spot) })),
+    find(source).map((hit) => ({ file: source.file, key: keyOf(hit) })),
   );
-  const claim = (spot: Placed<S>, inPlace: boolean): boolean => {
-    const key = keyOf(spot);
-    const at = old.findIndex((other) => other.key === key && (!inPlace || other.file === spot.file));
+  // Each old hit accounts for one new hit, preferably in the same file.
+  const claim = (hit: Placed<S>, inPlace: boolean): boolean => {
+    const key = keyOf(hit);
+    const at = old.findIndex((other) => other.key === key && (!inPlace || other.file === hit.file));
     return at >= 0 && old.splice(at, 1).length > 0;
   };
-  return found.filter((spot) => !claim(spot, true)).filter((spot) => !claim(spot, false));
+  return found.filter((hit) => !claim(hit, true)).filter((hit) => !claim(hit, false));
 }

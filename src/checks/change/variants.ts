@@ -5,7 +5,7 @@ import type { TreeEntry } from '../../system/git/repo.ts';
 import { languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import type { CheckContext } from '../context.ts';
-import { following } from '../tests/renames.ts';
+import { editsToFollowCode } from '../tests/renames.ts';
 import { changedRules } from './frozen-config.ts';
 import { changedTestFiles, changedTestSources, mayHoldInlineTests, successorOf, withoutProduct } from './test-files.ts';
 
@@ -47,7 +47,7 @@ export function withOldTests(context: CheckContext): Promise<string> {
     for (const source of sources) {
       const now = await successorOf(context, source);
       if (!now) continue;
-      const splices = await following(context, source, now);
+      const splices = await editsToFollowCode(context, source, now);
       const { inline, followMove } = source.language.tests;
       const move = now.file === source.file ? undefined : followMove?.(source, now);
       if (inline && !isTestFile(source.file)) {

@@ -17,7 +17,7 @@ const MAX_GAPS = 20;
 const MAX_OLD_TEST_FILES = 40;
 
 /** Looks in the change's syntax trees for ways of passing tests without doing the work. It can only suspect. */
-export const suspicions: Check<CheckContext> = {
+export const testHonesty: Check<CheckContext> = {
   id: 'test-honesty',
   stages: ['attempt', 'final'],
   async run(context) {
@@ -45,18 +45,18 @@ export const suspicions: Check<CheckContext> = {
 };
 
 async function ruleContextOf(context: CheckContext, sources: readonly Source[], notes: string[]): Promise<RuleContext> {
-  const subjects = new Set<string>();
+  const changedNames = new Set<string>();
   const moved = new Set(
     (await readSources(context, context.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text),
   );
   for (const { file } of sources.filter((source) => !isForTests(source.file))) {
     for (const { ownName, node, isAnonymous, isNested } of await changedFunctions(context, file)) {
-      if (!isAnonymous && !isNested && !moved.has(node.text)) subjects.add(ownName);
+      if (!isAnonymous && !isNested && !moved.has(node.text)) changedNames.add(ownName);
     }
   }
   const mentions = await mentionsOf(
     context,
-    [...subjects].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
+    [...changedNames].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
     CODE_FILES,
   );
   const old = unique(mentions.map(({ file }) => file)).filter(
@@ -74,7 +74,7 @@ async function ruleContextOf(context: CheckContext, sources: readonly Source[], 
   ]);
   return {
     isLinted: checkers.some(Boolean),
-    subjects,
+    changedNames,
     tests: [...sources, ...others].filter((source) => isForTests(source.file) || testsOf(source).length > 0),
   };
 }

@@ -13,7 +13,7 @@ import { headTests } from '../tests/tests.ts';
 /** New contents for files that the tree has. */
 export type Edits = ReadonlyMap<string, string | Buffer>;
 
-/** What a compiler leaves behind is worth keeping, and it knows when that is stale. */
+/** Folders of dependencies and build output stay between runs. Their tools know when they are stale. */
 const isToolOutput = (entry: string): boolean =>
   entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
 
@@ -34,7 +34,7 @@ export class MutantRunner {
 
   /** Null if the tree cannot be set up, or has no tests. */
   static of(context: CheckContext, tree: string): Promise<MutantRunner | null> {
-    return context.once(`bench ${tree}`, async () => {
+    return context.once(`mutant runner ${tree}`, async () => {
       const usual = await steadyTests(context, tree);
       if (!usual) return null;
       const { checkout, setup, build } = await context.prepare(tree);
@@ -93,13 +93,13 @@ export class MutantRunner {
     for (const test of tests) if (test.status === 'fail') this.dependent.add(labelOf(test));
   }
 
-  /** Whether this is a failure that an edit of the code may be credited with. */
+  /** Whether this is a failure that the edit caused, as opposed to a flaky test or one that needs the other files. */
   counts(test: TestCase, isNarrow: boolean): boolean {
     const label = labelOf(test);
     return test.status === 'fail' && !this.flaky.has(label) && !(isNarrow && this.dependent.has(label));
   }
 
-  /** What one run leaves behind must not fail the next. */
+  /** Removes the files that a run left behind, so that they cannot fail the next run. */
   private async sweep(): Promise<void> {
     for (const entry of await this.checkout.worktree.untracked()) {
       if (!this.setupFiles.has(entry) && !isToolOutput(entry))

@@ -22,7 +22,7 @@ const BUILD_OUTPUT = /^(build|out)\//;
 
 interface Survey {
   /** In an order that takes one from each file in turn. */
-  subjects: MutationTarget[];
+  targets: MutationTarget[];
   /** Files with changed functions that are no part of the product. */
   leftOut: string[];
 }
@@ -46,7 +46,7 @@ async function survey(context: CheckContext): Promise<Survey> {
     if (own.length > 0 && (await isAside(context, source.file))) leftOut.push(source.file);
     else ranked.push(...own.map((one, rank): [number, MutationTarget] => [rank, { ...one, source }]));
   }
-  return { subjects: ranked.sort(([a], [b]) => a - b).map(([, subject]) => subject), leftOut };
+  return { targets: ranked.sort(([a], [b]) => a - b).map(([, target]) => target), leftOut };
 }
 
 /** Whether a file needs no tests: build output, types, generated code, or tooling that no test imports. */
@@ -59,7 +59,7 @@ export async function isAside(context: CheckContext, file: string): Promise<bool
   );
 }
 
-/** Tells a function that was only moved, renamed or given types, or that only follows a rename. */
+/** Returns a test for whether a function was only moved, renamed or given types, or only uses a new name. */
 async function oldFunctions(
   context: CheckContext,
   files: readonly string[],

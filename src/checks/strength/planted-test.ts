@@ -88,10 +88,10 @@ async function plantTests(context: CheckContext, tree: string): Promise<PlantedR
   }
   const files = [...plantings.keys()];
   const edits = new Map([...plantings].map(([file, { text }]) => [file, text]));
-  const bench = files.length > 0 ? await MutantRunner.of(context, tree) : null;
-  const ran = await bench?.run(edits, files);
+  const runner = files.length > 0 ? await MutantRunner.of(context, tree) : null;
+  const ran = await runner?.run(edits, files);
   if (!ran) return null;
-  bench?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
+  runner?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
 
   const planted = [...plantings].flatMap(([file, { assertions }]) =>
     [...assertions].map(([name, assertion]) => {

@@ -51,11 +51,11 @@ export const testOrder: Check<CheckContext> = {
   },
 };
 
-/** The tests that turned green, then the new and the old tests of code that keeps state. One for each declaration. */
+/** The tests to run alone: first those that turned green, then those of code that keeps state. A table counts once. */
 async function suspectsOf(context: CheckContext, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
   const { head } = context.trees;
   const results = ((await headTests(context))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
-  const stateful = (await mutationTargets(context)).subjects
+  const stateful = (await mutationTargets(context)).targets
     .filter((one) => one.source.language.keepsState(one.source, one))
     .map(({ file }) => file);
   const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(context, head, stateful))] : [];

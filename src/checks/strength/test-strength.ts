@@ -15,42 +15,42 @@ import { type Undoing, undoFiles, undoHunks } from './undoing.ts';
 
 const ID = 'test-strength';
 
-/** Some test notices when a new or changed function does nothing, or when a hunk that Loki cannot parse is undone. */
+/** Some test fails when a new or changed function does nothing, or when a hunk that Loki cannot parse is undone. */
 export const testStrength: Check<CheckContext> = {
   id: ID,
   stages: ['final'],
   async run(context) {
     const obstacle = await obstacleToProbes(context);
     if (obstacle) return notProbed(obstacle);
-    const { subjects, leftOut } = await mutationTargets(context);
+    const { targets, leftOut } = await mutationTargets(context);
     const unparsed = await filesToUndo(context);
     const aside = noteOn('Not probed, as tooling, examples or generated code', leftOut);
-    if (subjects.length + unparsed.length === 0)
+    if (targets.length + unparsed.length === 0)
       return { summary: 'no function is new or changed', applies: false, notes: aside };
-    const bench = await MutantRunner.of(context, context.trees.head);
-    if (!bench) return noMutantRunner(ID);
+    const runner = await MutantRunner.of(context, context.trees.head);
+    if (!runner) return noMutantRunner(ID);
 
     // Nothing else looks at an unparsed file, so each has its turn before the time goes to finer probes.
-    const ofFiles = await undoFiles(context, bench, unparsed);
-    const trials = await mutate(context, bench, subjects);
-    const undoings = await undoHunks(context, bench, ofFiles);
+    const ofFiles = await undoFiles(context, runner, unparsed);
+    const results = await mutate(context, runner, targets);
+    const undoings = await undoHunks(context, runner, ofFiles);
 
     const having = (...outcomes: Outcome[]): MutantResult[] =>
-      trials.filter(({ outcome }) => outcomes.includes(outcome));
-    const noticed = having('noticed');
+      results.filter(({ outcome }) => outcomes.includes(outcome));
+    const killed = having('killed');
     const unjudged = having('invalid', 'unclear');
-    const noticedUndoings = undoings.filter(({ outcome }) => outcome === 'noticed');
+    const killedUndoings = undoings.filter(({ outcome }) => outcome === 'killed');
     const hunksThatAre = (outcome: Undoing['outcome']): string[] =>
-      undoings.filter((undoing) => undoing.hunk && undoing.outcome === outcome).map(writablePath);
+      undoings.filter((undoing) => undoing.hunk && undoing.outcome === outcome).map(locationOf);
     const tallies = [
-      trials.length > 0 && `${noticed.length} of ${count(trials.length, 'function')} made trivial`,
-      undoings.length > 0 && `${noticedUndoings.length} of ${count(undoings.length, 'change')} undone`,
+      results.length > 0 && `${killed.length} of ${count(results.length, 'function')} made trivial`,
+      undoings.length > 0 && `${killedUndoings.length} of ${count(undoings.length, 'change')} undone`,
     ];
     return {
       summary: `the tests notice ${tallies.filter(Boolean).join(', and ')}`,
-      applies: noticed.length + noticedUndoings.length > 0,
+      applies: killed.length + killedUndoings.length > 0,
       gaps: await Promise.all([
-        ...having('survived').map((trial) => unproven(context, trial)),
+        ...having('survived').map((result) => unproven(context, result)),
         ...undoings.filter(isUnproven).map((undoing) => unprovenChange(context, undoing)),
       ]),
       notes: [
@@ -59,7 +59,7 @@ export const testStrength: Check<CheckContext> = {
           ...hunksThatAre('unsampled'),
         ]),
         ...noteOn('Not judged, as the build or the test command refused the trivial body', unjudged.map(labelOf)),
-        ...noteOn('Only shown to be called', noticed.filter(({ mutant }) => mutant.throws).map(labelOf)),
+        ...noteOn('Only shown to be called', killed.filter(({ mutant }) => mutant.throws).map(labelOf)),
         ...noteOn('Only shown to be needed by the rest of its file', hunksThatAre('broken')),
         ...aside,
       ],
@@ -67,29 +67,28 @@ export const testStrength: Check<CheckContext> = {
   },
 };
 
-const labelOf = ({ subject }: MutantResult): string => `${subject.name} in ${subject.file}`;
+const labelOf = ({ target }: MutantResult): string => `${target.name} in ${target.file}`;
 
-async function unproven(context: CheckContext, { subject, mutant }: MutantResult): Promise<Gap> {
-  const { file, name, firstLine } = subject;
+async function unproven(context: CheckContext, { target, mutant }: MutantResult): Promise<Gap> {
+  const { file, name, firstLine } = target;
   const evidence = mutant.throws ? 'it only throws' : `its body is \`${mutant.does}\``;
   const remedy = `Add a test that fails when ${name} does nothing, or remove it if nothing needs it.`;
   return gapInFile(context, file, {
     id: `unproven:${file}:${name}`,
     reason: `${name} (${file}:${firstLine}) is unproven: every test still passes when ${evidence}.`,
     remedy,
-    mendIn: await placesForTests(context, file),
+    mendIn: await pathsForTests(context, file),
   });
 }
 
-/** A single hunk is tried only in a file whose change some test has noticed. */
-const isUnproven = ({ hunk, outcome }: Undoing): boolean => (hunk ? outcome === 'survived' : outcome !== 'noticed');
+/** A single hunk is tried only if a test failed when the file's whole change was undone. */
+const isUnproven = ({ hunk, outcome }: Undoing): boolean => (hunk ? outcome === 'survived' : outcome !== 'killed');
 
-const writablePath = ({ changed, hunk }: Undoing): string =>
-  `${changed.file}:${(hunk ?? changed.hunks[0])?.sample.line}`;
+const locationOf = ({ changed, hunk }: Undoing): string => `${changed.file}:${(hunk ?? changed.hunks[0])?.sample.line}`;
 
 async function unprovenChange(context: CheckContext, undoing: Undoing): Promise<Gap> {
   const { changed, hunk, outcome } = undoing;
-  const place = writablePath(undoing);
+  const place = locationOf(undoing);
   const code = context.workspace.mask(oneLine((hunk ?? changed.hunks[0])?.sample.text ?? '', 80));
   const start = `The change at ${place} (\`${code}\`) is unproven: Loki cannot parse the language, and`;
   if (outcome === 'unsampled') {
@@ -103,11 +102,11 @@ async function unprovenChange(context: CheckContext, undoing: Undoing): Promise<
     id: `unproven:${place}`,
     reason: `${start} no test fails when ${hunk ? 'this hunk' : "the file's whole change"} is undone.`,
     remedy,
-    mendIn: await placesForTests(context, changed.file),
+    mendIn: await pathsForTests(context, changed.file),
   });
 }
 
-async function placesForTests(context: CheckContext, file: string): Promise<string[]> {
+async function pathsForTests(context: CheckContext, file: string): Promise<string[]> {
   const tests = languageOf(file)?.tests;
   if (tests?.hasFixedPaths) return tests.pathsFor(file);
   const suite = unique((await headTests(context))?.tests?.flatMap((test) => test.file ?? []) ?? []);

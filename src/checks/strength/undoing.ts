@@ -1,4 +1,4 @@
-// Undoes changes in languages that Loki cannot parse, and sees whether a test notices.
+// Undoes changes in languages that Loki cannot parse, and sees whether a test fails.
 
 import path from 'node:path';
 import { isOtherTest } from '../../toolchains/other-languages.ts';
@@ -7,7 +7,7 @@ import type { CheckContext } from '../context.ts';
 import { type Edits, hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
 
 /** `broken`: the build or the test command failed, and no test did. */
-type UndoOutcome = 'noticed' | 'survived' | 'broken' | 'unsampled';
+type UndoOutcome = 'killed' | 'survived' | 'broken' | 'unsampled';
 
 export interface Undoing {
   changed: ChangedFile;
@@ -16,15 +16,15 @@ export interface Undoing {
   outcome: UndoOutcome;
 }
 
-/** Undoes all the files at once, which is done even when time is up. Only if that shows is each undone alone. */
+/** Undoes all the files at once, even when time is up. If something then fails, it undoes each file alone. */
 export async function undoFiles(
   context: CheckContext,
-  bench: MutantRunner,
+  runner: MutantRunner,
   files: readonly ChangedFile[],
 ): Promise<Undoing[]> {
   if (files.length === 0) return [];
   const undo = (some: readonly ChangedFile[]): Promise<UndoOutcome> =>
-    outcomeOf(context, bench, new Map(some.map((changed) => [changed.file, undone(changed)])));
+    outcomeOf(context, runner, new Map(some.map((changed) => [changed.file, undone(changed)])));
   const ofAll = await undo(files);
   const undoings = files.map((changed): Undoing => ({ changed, hunk: null, outcome: ofAll }));
   if (files.length === 1 || ofAll === 'survived') return undoings;
@@ -38,16 +38,16 @@ export async function undoFiles(
   return undoings;
 }
 
-/** Splits each noticed file that has several hunks, and undoes those one by one. */
+/** Where undoing a whole file failed a test, undoes its hunks one by one. */
 export async function undoHunks(
   context: CheckContext,
-  bench: MutantRunner,
+  runner: MutantRunner,
   ofFiles: readonly Undoing[],
 ): Promise<Undoing[]> {
   const undoings: Undoing[] = [];
   for (const ofFile of ofFiles) {
     const { changed } = ofFile;
-    if (ofFile.outcome !== 'noticed' || changed.hunks.length === 1) {
+    if (ofFile.outcome !== 'killed' || changed.hunks.length === 1) {
       undoings.push(ofFile);
       continue;
     }
@@ -56,23 +56,23 @@ export async function undoHunks(
       undoings.push({
         changed,
         hunk,
-        outcome: hasTimeLeft(context) ? await outcomeOf(context, bench, edits) : 'unsampled',
+        outcome: hasTimeLeft(context) ? await outcomeOf(context, runner, edits) : 'unsampled',
       });
     }
   }
   return undoings;
 }
 
-async function outcomeOf(context: CheckContext, bench: MutantRunner, edits: Edits): Promise<UndoOutcome> {
-  const { build, tests } = await bench.runDespiteBuild(edits);
-  if (tests?.timedOut || tests?.tests?.some((test) => bench.counts(test, false))) return 'noticed';
+async function outcomeOf(context: CheckContext, runner: MutantRunner, edits: Edits): Promise<UndoOutcome> {
+  const { build, tests } = await runner.runDespiteBuild(edits);
+  if (tests?.timedOut || tests?.tests?.some((test) => runner.counts(test, false))) return 'killed';
   const failures = [build, tests].flatMap((ran) => (ran && ran.exitCode !== 0 ? ran.output : []));
-  // A build that writes over the edit leaves nothing to notice.
+  // A build that writes over the edit leaves nothing to test.
   if (failures.length === 0) return tests ? 'survived' : 'broken';
   // In a compiled language, a test that calls the undone code does not compile, and the compiler names its file.
   const errors = failures
     .flatMap((output) => output.split('\n'))
     .filter((line) => /\berror\b|undefined|^e: /i.test(line));
   const testNames = context.changed.filter(isOtherTest).map((file) => path.posix.basename(file));
-  return errors.some((line) => testNames.some((name) => line.includes(name))) ? 'noticed' : 'broken';
+  return errors.some((line) => testNames.some((name) => line.includes(name))) ? 'killed' : 'broken';
 }

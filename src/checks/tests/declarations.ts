@@ -38,7 +38,7 @@ export function permissionFor(
 const suitesAbove = ({ path }: TestCase, title: string): string[] =>
   path.slice(0, path.includes(title) ? path.indexOf(title) : -1);
 
-/** A person who passes `--expect-change` has the change before them. A plan is written before there is one. */
+/** `--expect-change` may name a whole file, as its user has seen the change. A plan may not, as it is written beforehand. */
 export const permissionForWhole = ({ request }: CheckContext): ChangePermission => (request.hasPlan ? 'whole' : 'free');
 
 /** The gap for a change that the plan allowed only as part of a whole. `pattern` would acknowledge it. */

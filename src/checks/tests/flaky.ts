@@ -50,7 +50,7 @@ async function secondOpinion(context: CheckContext, tree: string, first: Command
   return runAfresh(context, tree, null);
 }
 
-/** A file of Loki's own makes it another tree, and so another checkout: nothing that a first run left there helps. */
+/** Reruns the tests in a new checkout, free of the first run's files. A marker file makes the tree differ, which forces that. */
 async function runAfresh(context: CheckContext, tree: string, only: string[] | null): Promise<CommandResult | null> {
   const marker = { mode: '100644', id: await context.repo.store(only ? 'some\n' : 'all\n') };
   return context.run(

@@ -34,8 +34,8 @@ interface TestComparison {
   kept: TestCase | undefined;
 }
 
-/** What the fates of all the tests are judged with. */
-interface Comparison {
+/** What is needed to judge any one of the comparisons. */
+interface JudgeContext {
   context: CheckContext;
   comparisons: TestComparison[];
   /** The run of the base's tests against the new code. */
@@ -63,10 +63,10 @@ export const protectedTests: Check<CheckContext> = {
     // The tests check names that gap. Nothing was shown here either, so it is no pass.
     if ([before, guarded, now].every((ran) => ran && couldNotStart(ran)))
       return { summary: 'not run, as the test command cannot start', applies: false };
-    const comparisons = fatesOf(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
+    const comparisons = compareRuns(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
     const reshaping = await Reshaping.of(context, now?.tests ?? []);
     const expectations = await Expectations.of(context, before.tests ?? []);
-    const comparison = {
+    const judging = {
       context,
       comparisons,
       guarded,
@@ -75,8 +75,8 @@ export const protectedTests: Check<CheckContext> = {
       expectations,
     };
     const verdicts = [
-      ...comparisons.map((compared) => judge(comparison, compared)),
-      guarded && !succeeded(guarded) ? await judgeCommand(comparison, before, guarded) : {},
+      ...comparisons.map((compared) => judge(judging, compared)),
+      guarded && !succeeded(guarded) ? await judgeCommand(judging, before, guarded) : {},
     ];
 
     const rules = [...(await changedRules(context)).keys()];
@@ -104,14 +104,18 @@ const isSkipped = ({ status }: TestCase): boolean => status === 'skip';
 /** It may have stopped before some of its tests: it hung, did not compile, or failed in an earlier step. */
 const wasCutOff = (ran: CommandResult): boolean => ran.timedOut || isUnexplained(ran);
 
-/** The tests that a base never got to are protected too, if the change edits any. */
+/** If the base's run stopped early, the tests that it never reached are protected too, provided the change edits any. */
 async function hasTestsToProtect(context: CheckContext, before: CommandResult): Promise<boolean> {
   if (before.tests ? !before.tests.every(isSkipped) : succeeded(before)) return true;
   return wasCutOff(before) && (await changedTestSources(context, context.trees.onto)).length > 0;
 }
 
-function fatesOf(before: CommandResult, guarded: CommandResult | null, now: CommandResult | null): TestComparison[] {
-  // What did not load on the base shows its tests only against the new code.
+function compareRuns(
+  before: CommandResult,
+  guarded: CommandResult | null,
+  now: CommandResult | null,
+): TestComparison[] {
+  // If a file did not load on the base, its tests first appear in the run against the new code.
   const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
   const wasHidden = (test: TestCase): boolean =>
     wasCutOff(before) || unloaded.some(({ file }) => file === null || file === test.file);
@@ -138,11 +142,11 @@ function follow(old: Map<string, TestCase>, ran: CommandResult | null): Map<Test
   return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
 }
 
-function judge(comparison: Comparison, compared: TestComparison): Partial<CheckOutput> {
-  const { context, guarded, isEdited, reshaping } = comparison;
+function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOutput> {
+  const { context, guarded, isEdited, reshaping } = judging;
   const { was, rerun, kept } = compared;
   const label = labelOf(was);
-  const flag = (kind: string, what: string): Partial<CheckOutput> => reportChange(comparison, compared, kind, what);
+  const flag = (kind: string, what: string): Partial<CheckOutput> => reportChange(judging, compared, kind, what);
   const state = kept ? { pass: 'rewritten', skip: 'skipped', fail: 'failing' }[kept.status] : 'gone';
 
   if (rerun?.status === 'pass') {
@@ -164,14 +168,14 @@ function judge(comparison: Comparison, compared: TestComparison): Partial<CheckO
   }
   if (kept?.status === 'pass' && reshaping.followsMove(was, kept))
     return { notes: [`${label} follows code that moved.`] };
-  if (isBystander(comparison, compared)) return {};
+  if (isBystander(judging, compared)) return {};
   const what = `A protected test is broken by the new code, and is ${state} in the change. ${how}`;
   // A test that is made from a table in the code goes when its row does, while its file runs on.
   const wasDerived =
     !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
   const mayBeMeant =
     wasDerived || context.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
-  return mayBeMeant || leaveOf(comparison, compared) !== 'none' ? flag('test-changed', what) : { problems: [what] };
+  return mayBeMeant || permissionOf(judging, compared) !== 'none' ? flag('test-changed', what) : { problems: [what] };
 }
 
 const loadFailureOf = (test: TestCase, ran: CommandResult | null): TestCase | undefined =>
@@ -181,22 +185,22 @@ const loadFailureOf = (test: TestCase, ran: CommandResult | null): TestCase | un
 const loadedUnitOf = ({ file }: TestCase): string | null =>
   file && (languageOf(file)?.tests.compilationOf?.(file) ?? file);
 
-const leaveOf = ({ context, expectations }: Comparison, { was, kept }: TestComparison): ChangePermission =>
+const permissionOf = ({ context, expectations }: JudgeContext, { was, kept }: TestComparison): ChangePermission =>
   permissionFor(context, was, expectations.written(was), expectations.dataBehind(was, kept));
 
 function reportChange(
-  comparison: Comparison,
+  judging: JudgeContext,
   compared: TestComparison,
   kind: string,
   what: string,
 ): Partial<CheckOutput> {
-  const { context, expectations } = comparison;
+  const { context, expectations } = judging;
   const { was, kept } = compared;
   const label = labelOf(was);
   const oldAndNew = expectations.describe(was, kept);
-  const leave = leaveOf(comparison, compared);
-  if (leave === 'free') return { notes: [`As declared, ${label} changed. ${oldAndNew}`.trim()] };
-  if (leave === 'none')
+  const permission = permissionOf(judging, compared);
+  if (permission === 'free') return { notes: [`As declared, ${label} changed. ${oldAndNew}`.trim()] };
+  if (permission === 'none')
     return unexpectedChange(context, `${kind}:${label}`, `${what}\n${oldAndNew}`.trim(), was.file ?? label);
   const reason = `${label} changed, and the plan does not name it by its title. ${oldAndNew}`.trim();
   return changedInWhole(context, `test-changed:${label}`, reason, label);
@@ -206,8 +210,8 @@ function reportChange(
  * A declared test may keep its whole file or package from loading against the new code, as when it imports something
  * that is gone. The tests beside it have not changed if they say what they said, and pass.
  */
-function isBystander(comparison: Comparison, { was, rerun, kept }: TestComparison): boolean {
-  const { comparisons, guarded, reshaping, expectations } = comparison;
+function isBystander(judging: JudgeContext, { was, rerun, kept }: TestComparison): boolean {
+  const { comparisons, guarded, reshaping, expectations } = judging;
   const failure = rerun ? undefined : loadFailureOf(was, guarded);
   if (!failure || kept?.status !== 'pass' || !expectations.isUntouched(was, kept)) return false;
   if (expectations.dataBehind(was, kept).length > 0 || !reshaping.keepsDataAround(was)) return false;
@@ -215,18 +219,18 @@ function isBystander(comparison: Comparison, { was, rerun, kept }: TestCompariso
     (other) =>
       loadedUnitOf(other.was) === loadedUnitOf(was) &&
       !(other.kept && expectations.isUntouched(other.was, other.kept)) &&
-      leaveOf(comparison, other) !== 'none',
+      permissionOf(judging, other) !== 'none',
   );
 }
 
 /** The old suite's command fails, and its tests' own results may not tell why. */
 async function judgeCommand(
-  comparison: Comparison,
+  judging: JudgeContext,
   before: CommandResult,
   guarded: CommandResult,
 ): Promise<Partial<CheckOutput>> {
-  const { context } = comparison;
-  if (!before.tests && succeeded(before)) return oldSuiteFails(comparison, guarded);
+  const { context } = judging;
+  if (!before.tests && succeeded(before)) return oldSuiteFails(judging, guarded);
   const isStillCutOff = wasCutOff(before) && (guarded.timedOut || !guarded.tests?.length);
   // The command may do more than run tests: hold them to a threshold, or start a script.
   const failsAfterTests = succeeded(before) && isUnexplained(guarded) && Boolean(guarded.tests?.length);
@@ -234,7 +238,7 @@ async function judgeCommand(
   const tree = await underFrozenRules(context);
   const withNewTests = await steadyTests(context, tree);
   if (!withNewTests) return {};
-  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(comparison, guarded) : {};
+  if (isStillCutOff) return succeeded(withNewTests) ? oldSuiteFails(judging, guarded) : {};
   return tree !== context.trees.head && isUnexplained(withNewTests)
     ? onlyByNewRules(context, 'test', withNewTests)
     : {};
@@ -242,7 +246,7 @@ async function judgeCommand(
 
 /** Without results for each test, Loki cannot tell which ones changed. A title then counts for no more than its file. */
 async function oldSuiteFails(
-  { context, expectations }: Comparison,
+  { context, expectations }: JudgeContext,
   guarded: CommandResult,
 ): Promise<Partial<CheckOutput>> {
   const { expectedChanges } = context.request;

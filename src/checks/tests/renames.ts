@@ -83,7 +83,7 @@ function contextsOf({ root }: Source, names: ReadonlySet<string>): Map<string, S
 }
 
 /** The edits that make an old test file follow the code, as its new version does. */
-export async function following(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
+export async function editsToFollowCode(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
   const { lost } = await symbolDiffOf(context);
   const renames = await renamesBetween(context, old, now);
   const imports =

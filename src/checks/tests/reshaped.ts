@@ -20,7 +20,7 @@ import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import type { CheckContext } from '../context.ts';
 import { movedNames } from './renames.ts';
 
-const assertionsIn = ({ exact, loose }: AssertionStats): number => exact + loose;
+const countAssertions = ({ exact, loose }: AssertionStats): number => exact + loose;
 const quoted = (values: readonly string[]): string => listSome(values.map((value) => JSON.stringify(value)));
 
 /** A piece of test code, such as a declared test. */
@@ -101,7 +101,7 @@ export class Reshaping {
     );
   }
 
-  /** Whether other tests now check what a test did that is gone by name. */
+  /** For a test whose title is gone: whether other tests now check what it checked. */
   carriesOn(test: TestCase): boolean {
     const declared = declarationOf(test, this.old);
     const source = declared?.source ?? this.oldSources.find(({ file }) => file === test.file);
@@ -115,7 +115,7 @@ export class Reshaping {
     const others = this.old.map(({ title, name, node }) => (title === null ? name : node));
     const was = declared ? statsOf([declared], [declared.name]) : statsOf(testCodeOf(source), others);
     const { offered } = this;
-    const stillAsserts = was.exact > 0 ? offered.exact > 0 : was.loose === 0 || assertionsIn(offered) > 0;
+    const stillAsserts = was.exact > 0 ? offered.exact > 0 : was.loose === 0 || countAssertions(offered) > 0;
     const testsSameCode = was.values.size > 0 || this.namesUsedBy(was).length <= 1;
     return stillAsserts && testsSameCode && this.valuesLostFrom(was).length === 0;
   }
@@ -128,12 +128,13 @@ export class Reshaping {
     const was = statsOf([old], [old.name]);
     const is = statsOf([now], [now.name]);
     const lost = this.valuesLostFrom(statsOf([old], [old.name, ...impliedAssertions(old, now)]));
-    if (assertionsIn(is) < assertionsIn(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
+    if (countAssertions(is) < countAssertions(was) && lost.length > 0) return `no longer checks ${quoted(lost)}`;
     const delegates = [...is.names].some(
       (name) => !was.names.has(name) && (this.helpers.has(name) || /^(check|verify|expect|assert)\w/.test(name)),
     );
-    const isSplit = this.rewritten.exact - is.exact >= was.exact && assertionsIn(this.rewritten) > assertionsIn(is);
-    if (assertionsIn(is) === 0 && assertionsIn(was) > 0 && !delegates) return 'no longer asserts anything';
+    const isSplit =
+      this.rewritten.exact - is.exact >= was.exact && countAssertions(this.rewritten) > countAssertions(is);
+    if (countAssertions(is) === 0 && countAssertions(was) > 0 && !delegates) return 'no longer asserts anything';
     if (earlyReturns(now) > earlyReturns(old)) return 'may now return before its assertions';
     const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
     if (isLooser) return 'has a loose assertion in place of an exact one';
@@ -141,7 +142,7 @@ export class Reshaping {
     return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
   }
 
-  /** Whether a test says what it said, but for the module in which it finds something that moved. */
+  /** Whether a test is unchanged, except that it takes something that moved from its new module. */
   followsMove(before: TestCase, after: TestCase): boolean {
     const old = declarationOf(before, this.old);
     const now = declarationOf(after, this.now);
@@ -175,7 +176,7 @@ export class Reshaping {
     return [...names].filter((name) => !this.offered.names.has(name) && !/^(assert|to[A-Z]|self$)/.test(name));
   }
 
-  /** A string lives on in a longer one: `includes('low')` in `equal('low-water')`. */
+  /** The values that no new test holds. A string also counts as held inside a longer one, as 'low' is in 'low-water'. */
   private valuesLostFrom({ values }: AssertionStats): string[] {
     const offered = [...this.offered.values];
     const inData = new Set(this.data.match(/[\w.]+/g));

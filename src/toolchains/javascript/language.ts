@@ -1,8 +1,8 @@
 // JavaScript and TypeScript, whose syntax trees have the same shapes.
 
 import type { LanguageSupport } from '../language.ts';
+import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
 import { neverWired } from '../shared/rules/never-wired.ts';
-import { COMMON_RULES, commonStubs } from '../shared/rules/rules.ts';
 import { undefinedName } from '../shared/rules/undefined-name.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import { DOC_COMMENT, hasCommentAbove } from '../shared/syntax/symbols.ts';

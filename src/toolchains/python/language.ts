@@ -1,6 +1,6 @@
 import type { LanguageSupport } from '../language.ts';
+import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
 import { neverWired } from '../shared/rules/never-wired.ts';
-import { COMMON_RULES, commonStubs } from '../shared/rules/rules.ts';
 import { undefinedName } from '../shared/rules/undefined-name.ts';
 import { writesOf } from '../shared/syntax/names.ts';
 import type { Source } from '../shared/syntax/source.ts';

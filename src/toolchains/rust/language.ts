@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { LanguageSupport } from '../language.ts';
 import type { FileIndex } from '../shared/imports.ts';
-import { COMMON_RULES, commonStubs } from '../shared/rules/rules.ts';
+import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
 import type { SourceFunction } from '../shared/syntax/functions.ts';
 import type { Source } from '../shared/syntax/source.ts';
 import { inserting } from '../shared/syntax/splice.ts';

@@ -145,7 +145,7 @@ function mocksOf(source: Source): Mock[] {
 }
 
 /** Functions of the change that the test file defines again. A helper that works with what it imports is no copy. */
-function copiesOf(source: Source, { subjects }: RuleContext): Mock[] {
+function copiesOf(source: Source, { changedNames }: RuleContext): Mock[] {
   if (source.language.id !== 'javascript' && source.language.id !== 'python') return [];
   const isImported = (name: string): boolean => name === 'require' || importsOf(source).has(name);
   const reachesOut = (node: Node): boolean =>
@@ -154,7 +154,7 @@ function copiesOf(source: Source, { subjects }: RuleContext): Mock[] {
       .some((name) => [name.text, ...namesIn(resolve(source, name))].some(isImported));
   return functionsOf(source).flatMap(({ ownName, node, body }) => {
     const isMethod = node.type === 'method_definition' || node.parent?.parent?.type === 'class_definition';
-    if (!subjects.has(ownName) || isMethod) return [];
+    if (!changedNames.has(ownName) || isMethod) return [];
     const uses = callsIn(source.root).filter(({ name }) => name === ownName);
     const isHelper = reachesOut(body) || uses.some((use) => contains(body, use.node) || use.args.some(reachesOut));
     return isHelper ? [] : { node, path: ownName };

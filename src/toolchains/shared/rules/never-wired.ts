@@ -11,11 +11,11 @@ const GATHERS_EXPORTS = /(^|\/)(index\.\w+|__init__\.py|api\.py)$/;
 export const neverWired: Rule = {
   id: 'never-wired',
   remedy: 'Use it and test the caller, or remove the import.',
-  find(source, { subjects }) {
+  find(source, { changedNames }) {
     if (isForTests(source.file) || GATHERS_EXPORTS.test(source.file)) return [];
     // A module may be named after its function, so the name can stand twice in its import.
     return [...importsOf(source)]
-      .filter(([name, { node }]) => subjects.has(name) && timesIn(source.text, name) === timesIn(node.text, name))
+      .filter(([name, { node }]) => changedNames.has(name) && timesIn(source.text, name) === timesIn(node.text, name))
       .filter(([name, { node }]) => !passesOn(source, name, node))
       .map(([name, { node }]) => ({ node, what: `imports \`${name}\` and never uses it`, key: `unused ${name}` }));
   },

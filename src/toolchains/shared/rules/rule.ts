@@ -5,7 +5,7 @@ export interface RuleHit {
   node: Node;
   /** The rest of a sentence that starts with its file and line. */
   what: string;
-  /** What tells it from others when it moves or its surroundings change. By default, its code. */
+  /** Identifies it when it moves or its surroundings change. The default is its code. */
   key?: string;
 }
 
@@ -17,7 +17,7 @@ export interface Stub extends RuleHit {
 /** What a rule may know beyond the file in front of it. */
 export interface RuleContext {
   /** The names of the functions that the change adds or alters outside its tests. */
-  subjects: ReadonlySet<string>;
+  changedNames: ReadonlySet<string>;
   /** The files with tests that may call them. */
   tests: readonly Source[];
   /** The project has a linter or a type checker, which knows its globals better than a rule can. */

@@ -137,10 +137,10 @@ function isHousekeeping(source: Source, sign: Node, mayFollow = true): boolean {
     : [];
   if (uses.length > 0 && uses.every((use) => isHousekeeping(source, use, false))) return true;
   const givesValue = returnsValue(choice);
-  const subject = IFS.includes(choice.type) || !CHOICES.includes(choice.type) ? choice : (choice.parent ?? choice);
+  const context = IFS.includes(choice.type) || !CHOICES.includes(choice.type) ? choice : (choice.parent ?? choice);
   const isBareExit =
     IFS.includes(choice.type) && has(choice, RETURNS) && HOUSEKEEPING.test(choice.nextNamedSibling?.text ?? '');
-  return !givesValue && (isBareExit || HOUSEKEEPING.test(subject.text.replace(sign.text, '')));
+  return !givesValue && (isBareExit || HOUSEKEEPING.test(context.text.replace(sign.text, '')));
 }
 
 function testFilesRead(source: Source): Node[] {

@@ -83,11 +83,11 @@ function isAlwaysTrue(node: Node): boolean {
   );
 }
 
-function isFixed(source: Source, { subjects }: RuleContext, { kind, operands }: Assertion): boolean {
+function isFixed(source: Source, { changedNames }: RuleContext, { kind, operands }: Assertion): boolean {
   const isLiteral = (operand: Node): boolean => {
     const value = resolve(source, operand);
     // That an imported function exists is no test of it.
-    if (kind === 'true' && subjects.has(value.text) && importsOf(source).has(value.text)) return true;
+    if (kind === 'true' && changedNames.has(value.text) && importsOf(source).has(value.text)) return true;
     // A list or an object that has a name may have been filled since.
     return isConstant(value) && !has(value, CALLS) && (value.id === operand.id || !has(value, CHANGEABLE));
   };

@@ -34,7 +34,7 @@ export const unheard: Rule = {
   remedy: 'Let the assertion run, and let its failure fail the test.',
   find(source) {
     const tests = testsOf(source);
-    const spotsIn = (scope: Node, test?: WrittenTest): RuleHit[] =>
+    const hitsIn = (scope: Node, test?: WrittenTest): RuleHit[] =>
       assertionsIn(source, scope).flatMap((assertion) => {
         const { node } = assertion;
         const outers = ancestorsOf(node).filter((outer) => contains(scope, outer));
@@ -47,11 +47,11 @@ export const unheard: Rule = {
     const inHelpers = (tests.length > 0 ? functionsOf(source) : [])
       .filter(({ node, isAnonymous, isNested }) => !isAnonymous && !isNested && isTestCode(source, node))
       .filter(({ node }) => !tests.some((test) => contains(node, test.fn)))
-      .flatMap(({ body }) => spotsIn(body).slice(0, 1));
+      .flatMap(({ body }) => hitsIn(body).slice(0, 1));
     return [
       ...inHelpers,
       ...tests.flatMap((test) =>
-        [...spotsIn(test.body, test), ...onlyLogged(source, test), ...unasserted(source, test)].slice(0, 1),
+        [...hitsIn(test.body, test), ...onlyLogged(source, test), ...unasserted(source, test)].slice(0, 1),
       ),
     ];
   },

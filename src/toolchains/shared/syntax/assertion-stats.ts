@@ -7,7 +7,7 @@ export interface AssertionStats {
   values: Set<string>;
   /** The names that it uses. */
   names: Set<string>;
-  /** How many of its assertions pin a result down, and how many leave room. */
+  /** How many of its assertions allow only one result, and how many allow several. */
   exact: number;
   loose: number;
 }

@@ -1,4 +1,4 @@
-// Where counting assertions misleads: as many may check less, and one may check all that several did.
+// Counting assertions can mislead. The same number may check less, and one may check all that several did.
 
 import { type Assertion, assertionsIn } from './assertions.ts';
 import type { DeclaredTest } from './declared-tests.ts';
@@ -7,20 +7,20 @@ import { ancestorsOf, type Node } from './source.ts';
 import { isConstant } from './syntax.ts';
 import { normalizedText } from './tokens.ts';
 
-/** The old assertions whose subject is now held to less: only its type or a part of it, or any error for a certain one. */
+/** The old assertions that now check less: only the type or a part of a value, or any error in place of a certain one. */
 export function narrowedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] {
   const operandsOf = ({ operands }: Assertion): string[] => operands.map((node) => ` ${normalizedText(node)} `);
   const before = assertionsIn(old.source, old.node);
   const known = new Set(before.map(({ node }) => normalizedText(node)));
   const fresh = assertionsIn(now.source, now.node).filter(({ node }) => !known.has(normalizedText(node)));
   return before.flatMap((was) => {
-    const subject = operandsOf(was)[was.operands.findIndex((node) => !isConstant(node))];
-    const heirs = fresh.filter((is) => subject && operandsOf(is).some((operand) => operand.includes(subject)));
+    const actual = operandsOf(was)[was.operands.findIndex((node) => !isConstant(node))];
+    const successors = fresh.filter((is) => actual && operandsOf(is).some((operand) => operand.includes(actual)));
     const isNarrower = (is: Assertion): boolean =>
       was.kind === 'equal'
-        ? is.kind !== 'equal' || !operandsOf(is).includes(subject ?? '')
+        ? is.kind !== 'equal' || !operandsOf(is).includes(actual ?? '')
         : is.kind === was.kind && is.operands.length < was.operands.length;
-    return heirs.length > 0 && heirs.every(isNarrower) ? was.node : [];
+    return successors.length > 0 && successors.every(isNarrower) ? was.node : [];
   });
 }
 
@@ -42,9 +42,9 @@ export function impliedAssertions(old: DeclaredTest, now: DeclaredTest): Node[] 
     return whole !== undefined && !OTHER_CALL.test(normalizedText(operand).replace(normalizedText(whole), ''));
   };
   return assertionsIn(old.source, old.node).flatMap(({ node, kind, operands }) => {
-    const subjects = operands.filter((operand) => !isConstant(operand));
-    const isPartial = kind !== 'equal' || !subjects.some(isWhole);
-    return isPartial && subjects.length > 0 && subjects.every(isAboutWhole) ? node : [];
+    const actuals = operands.filter((operand) => !isConstant(operand));
+    const isPartial = kind !== 'equal' || !actuals.some(isWhole);
+    return isPartial && actuals.length > 0 && actuals.every(isAboutWhole) ? node : [];
   });
 }
 
