@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { type ParseError, parse } from 'jsonc-parser';
 import type { AgentCredentials, CallContext, Variables } from '../../core/agents/agent.ts';
 import { providerOf, providerVariables } from './providers.ts';
 import {
@@ -14,11 +15,13 @@ import {
 } from './user-files.ts';
 
 const SETTINGS = /^(provider|model|small_model|(enabled|disabled)_providers)$/;
-const STRING = /("(?:[^"\\]|\\.)*")/.source;
-const COMMENT = new RegExp(`${STRING}|//.*|/\\*[^]*?\\*/`, 'g');
-const LAST_COMMA = new RegExp(`${STRING}|,(?=\\s*[}\\]])`, 'g');
 
-const parseJsonc = (text: string): unknown => JSON.parse(text.replace(COMMENT, '$1').replace(LAST_COMMA, '$1'));
+function parseJsonc(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0) throw new SyntaxError('The text is not valid JSON with comments.');
+  return value;
+}
 
 /** `model` is the one that was asked for, or else the one that opencode would take in the user's own home. */
 export function opencodeCredentials(
