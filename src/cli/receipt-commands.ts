@@ -38,7 +38,10 @@ async function verify(file: string, options: CheckOptions & Reporting): Promise<
     import('../app/receipts/verify.ts'),
     import('../report/receipt/check.ts'),
   ]);
-  const check = await stoppable((stop) => verifyReceipt(process.cwd(), file, options, { warn, stop }));
+  const stopAnnouncing = (await import('./still-running.ts')).announceLongCommands(warn);
+  const check = await stoppable((stop) => verifyReceipt(process.cwd(), file, options, { warn, stop })).finally(
+    stopAnnouncing,
+  );
   report(options, check, receiptCheckText);
   process.exitCode = check.valid ? EXIT.ok : EXIT.blocked;
 }

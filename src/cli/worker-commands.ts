@@ -8,7 +8,10 @@ async function runWorker(options: Reporting & WorkerOptions): Promise<void> {
   const { work } = await import('../app/commands/worker.ts');
   const inform = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
   const warn = (text: string): void => inform(`! ${text}`);
-  const worker = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop }));
+  const stopAnnouncing = (await import('./still-running.ts')).announceLongCommands(inform);
+  const worker = await stoppable((stop) => work(process.cwd(), options, { inform, warn, stop })).finally(
+    stopAnnouncing,
+  );
   report(options, worker, ({ name }) => `Worker ${name} has stopped.`);
 }
 

@@ -1,7 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { honest, library } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
-import { LOKI, until } from '../support/project.js';
+import { LOKI, tempFolder, until } from '../support/project.js';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds the terminal's colour codes.
 const COLOUR = /\u001b\[3\dm/;
@@ -48,4 +50,17 @@ test('NO_COLOR is honoured, and Ctrl-C stops the run and says what is done', asy
   expect(code).toBe(4);
   expect(stdout).toMatch(/STOPPED[\s\S]*Next +loki resume/);
   expect(stdout).not.toMatch(COLOUR);
+});
+
+test('without a sandbox a terminal asks first, names the install command, and takes Enter for no', async () => {
+  const bin = tempFolder();
+  for (const name of ['git', 'node', 'flock', 'stty', 'sh'])
+    fs.symlinkSync(fs.realpathSync(path.join(process.env.LOKI_TEST_PATH, name)), path.join(bin, name));
+  const p = library(undefined, { config: { sandbox: 'auto' } });
+  const { running, type, sees } = inTerminal(p, { PATH: bin });
+  await sees(/bubblewrap is not installed[\s\S]*Install .*bubblewrap[\s\S]*Run agents without a sandbox/);
+  type('\r');
+  const { code, stdout } = await running;
+  expect([code, p.calls()]).toEqual([4, []]);
+  expect(stdout).toContain('loki answer Q1 yes');
 });

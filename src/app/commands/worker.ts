@@ -39,8 +39,8 @@ interface WorkerContext {
   config: Config;
   agents: AgentConfig[];
   paths: RunPaths;
-  /** The cache of passed checks for each recent run, so that every job does not test the base again. */
-  passes: Map<string, PassCache>;
+  /** For each of the latest runs: this clone with its branches as they then were, and what has passed in that run. */
+  runs: Map<string, { repo: Repo; passes: PassCache }>;
 }
 
 const LOG_CHARACTERS = 1_000_000;
@@ -85,7 +85,7 @@ export async function work(
   if (!lock) throw new LokiError(`A worker named ${name} is running in this clone.`, 'Give this one another --name.');
   const sweep = (): Promise<void> => ProcessTree.endAll(paths.pidDir).then(() => removeWorkFolder(paths.work));
   const mask = projectMask(repo.root, config.checks).text;
-  const passes = new Map<string, PassCache>();
+  const runs: WorkerContext['runs'] = new Map();
   try {
     await sweep();
     await serveJobs(
@@ -97,7 +97,7 @@ export async function work(
         transport,
         inform: observer.inform,
         perform: (...job) =>
-          perform({ repo, config, agents, paths, passes }, ...job).catch((error) => {
+          perform({ repo, config, agents, paths, runs }, ...job).catch((error) => {
             // Temporal stores the error's message, so mask secrets in it.
             const { message, remedy } = explain(error);
             throw new LokiError(mask(message), remedy);
@@ -119,7 +119,9 @@ async function perform(
   request: JobRequest,
   signal: AbortSignal,
 ): Promise<JobOutput> {
-  const { repo, config } = context;
+  const { config, runs } = context;
+  const known = runs.get(run) ?? { repo: await requireRepo(context.repo.root), passes: new PassCache() };
+  const { repo, passes } = remember(runs, run, known, MAX_REMEMBERED_RUNS);
   // Each try gets its own id. After a lost connection, a job may return to this worker while its first try is still
   // ending.
   const id = randomId();
@@ -127,7 +129,6 @@ async function perform(
   // Use a separate ref, because the run's own process may be using this clone too.
   const ref = `refs/loki/jobs/${id}`;
   const paths = { ...context.paths, work: folder, logs: path.join(folder, 'logs') };
-  const passes = remember(context.passes, run, context.passes.get(run) ?? new PassCache(), MAX_REMEMBERED_RUNS);
   const executor = new LocalExecutor(repo, paths, { run, config, spec: request.spec, parallel: 1 }, () => ref, passes);
   try {
     if (!('call' in request)) {
