@@ -30,7 +30,7 @@ export interface Trees {
   head: string;
 }
 
-/** Runs the project's commands on any tree, while one commit is checked. Nothing runs twice, and checkouts are made on demand. */
+/** What the checks of one commit share. It runs the project's commands on any tree, each once, in checkouts made on demand. */
 export class CheckContext {
   private readonly checkouts = new Map<string, Promise<Prepared>>();
   private readonly opened: Checkout[] = [];
@@ -78,7 +78,7 @@ export class CheckContext {
   ): Promise<CommandResult | null> {
     const focus = name === 'test' && !only && tree !== this.trees.onto ? await focusOf(this) : null;
     const ran = await this.runExactly(tree, name, only ?? focus);
-    // Part of a suite may fail for being a part: by a coverage threshold, or as no test is left in it.
+    // A partial run can fail just because it is partial: it may miss a coverage threshold, or hold no test.
     const isTelling = ran?.tests?.some(({ status }) => status === (succeeded(ran) ? 'pass' : 'fail'));
     return focus && !isTelling && !ran?.timedOut ? this.runExactly(tree, name, null) : ran;
   }
@@ -115,7 +115,7 @@ export class CheckContext {
     return !setup || succeeded(setup);
   }
 
-  /** A bare checkout of the caller's own, removed when this context closes. */
+  /** A new checkout, without set-up, that only the caller uses. It is removed when this context closes. */
   async open(tree: string): Promise<Checkout> {
     const { project, onto, head } = this.request;
     const commit = tree === this.trees.onto ? onto : tree === this.trees.base ? project.base : head;
@@ -124,7 +124,7 @@ export class CheckContext {
     return checkout;
   }
 
-  /** The same, after set-up. */
+  /** Like `open`, but set-up has run in the checkout. */
   async prepare(tree: string): Promise<Prepared> {
     const checkout = await this.open(tree);
     const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);

@@ -27,8 +27,6 @@ const HINTS: Hint[] = [
   },
 ];
 
-export const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'go.mod', 'Cargo.toml'];
-
 /** The MCP servers that would let an agent see what this spec talks about. */
 export async function helpfulServers(spec: string, readManifests: () => Promise<string>): Promise<string[]> {
   const hinted = HINTS.filter((hint) => hint.spec.test(spec));

@@ -1,5 +1,7 @@
 // Line coverage, from every toolchain's own measurement and from the reports that the tests write.
+import path from 'node:path';
 import { PROJECTS } from './index.ts';
+import { languageOf } from './languages.ts';
 import type { CoverageSupport, Variables } from './project.ts';
 import type { Measure, Traces } from './shared/coverage/measure.ts';
 import { reportMeasure } from './shared/coverage/reports.ts';
@@ -17,5 +19,6 @@ export function measuresOf(traces: Traces): Measure[] {
   const own = SUPPORTED.flatMap(({ sources, read }) => (read ? { sources, ...read(traces) } : []));
   const mayHaveRunAsCopy = (file: string): boolean =>
     own.some(({ sources, ranBuiltCode }) => ranBuiltCode && sources.test(file));
-  return [...own.map(({ measure }) => measure), reportMeasure(traces, mayHaveRunAsCopy)];
+  const facts = { languageOf: (file: string) => languageOf(file)?.id ?? path.extname(file), mayHaveRunAsCopy };
+  return [...own.map(({ measure }) => measure), reportMeasure(traces, facts)];
 }

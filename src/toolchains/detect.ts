@@ -14,7 +14,7 @@ const NO_PROJECT =
   /(^|\/)(\.[^/]+|examples?|samples?|docs?|fixtures|templates?|vendor|third_party|node_modules|bench\w*)\//;
 const MAX_PROJECT_DEPTH = 2;
 
-/** It is no part of an example, a template, a fixture or the like. */
+/** Whether the file belongs to a real project, and not to an example, a template, a fixture or the like. */
 export const isProjectFile = (file: string): boolean => !NO_PROJECT.test(file) && !isTestFile(file);
 
 interface Part {

@@ -16,7 +16,7 @@ export const KNOWN_RUNNERS = `${RUNNER_NAMES.join(', ')}, or a runner that write
 /** The environment in which any runner that the command starts will report. `bin` is an empty folder. */
 export function probedEnvironment(testRun: TestRun, bin: string): Environment {
   const added: Environment = Object.assign({}, ...RUNNERS.map((runner) => runner.prepare?.(testRun)));
-  // The first runner to start puts these back, so that one which a test starts in turn does not report.
+  // The first runner to start puts these back, so that a runner which a test starts does not report too.
   const restore = Object.fromEntries(
     [...Object.keys(added), 'LOKI_PROBE'].map((key) => [key, testRun.env[key] ?? null]),
   );

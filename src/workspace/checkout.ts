@@ -18,9 +18,9 @@ import { probedEnvironment, readResults, wasRefused } from '../toolchains/runner
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
-import { type CommandResult, failureText, succeeded } from './command-result.ts';
+import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
-import { withPorts } from './ports.ts';
+import { foundPortTaken, PORT_RETRY_MS, sharesPorts, withPorts } from './ports.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 
@@ -61,13 +61,6 @@ type TestOptions = Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs'>;
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
-
-const PORT_TAKEN = /EADDRINUSE|address already in use/i;
-const PORT_RETRY_MS = [3000, 10_000];
-
-/** Only bubblewrap gives a command a loopback of its own, and only if the command has no network. */
-const sharesPorts = ({ sandbox }: Workspace, { checks }: Project): boolean =>
-  sandbox.name !== 'bubblewrap' || checks.network;
 
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Checkout {
@@ -162,7 +155,7 @@ export class Checkout {
   }
 
   async run(command: string, options: CommandOptions = {}): Promise<CommandResult> {
-    if (options.mayListen && sharesPorts(this.workspace, this.project))
+    if (options.mayListen && sharesPorts(this.workspace.sandbox, this.project))
       return withPorts(this.workspace.repo, this.signal, () => this.start(command, options));
     if (!options.downloads || options.logins || !this.workspace.sandbox.name) return this.start(command, options);
     const { variables, files } = namedLogins(this.workspace.repo.root, this.project.checks);
@@ -215,8 +208,8 @@ export class Checkout {
   async test(command: string, only: readonly string[] | null = null, extra: TestOptions = {}): Promise<CommandResult> {
     let ran = await this.testOnce(command, only, extra);
     // Loki's own checks take turns with the ports, but a builder may be running the same tests just now.
-    for (const delay of sharesPorts(this.workspace, this.project) ? PORT_RETRY_MS : []) {
-      if (succeeded(ran) || ran.timedOut || !PORT_TAKEN.test(failureText(ran))) break;
+    for (const delay of sharesPorts(this.workspace.sandbox, this.project) ? PORT_RETRY_MS : []) {
+      if (!foundPortTaken(ran)) break;
       await sleep(delay, null, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
       ran = await this.testOnce(command, only, extra);
     }

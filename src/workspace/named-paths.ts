@@ -6,7 +6,7 @@ import { broadFolders, holdsAny } from '../system/sandbox/user-folders.ts';
 import { configuredPaths } from './checkout-sandbox.ts';
 import { variablesOf } from './environment.ts';
 
-/** A path that is only mentioned never opens the whole home. */
+/** The absolute paths among the words, except those that would show a whole home or a system folder. */
 function narrowPaths(words: readonly string[]): string[] {
   const broad = broadFolders();
   return words.filter((word) => path.isAbsolute(word) && !/^\/(dev|proc|run)\b/.test(word) && !holdsAny(word, broad));

@@ -1,7 +1,8 @@
+import { isManifest } from '../../core/checks/file-roles.ts';
 import type { Playbook } from '../../core/config/playbook.ts';
 import { explain } from '../../core/errors.ts';
 import { count, listSome, oneLine, unique } from '../../core/text.ts';
-import { helpfulServers, MANIFESTS } from '../../memory/mcp-hints.ts';
+import { helpfulServers } from '../../memory/mcp-hints.ts';
 import { selectSkills } from '../../memory/select-skills.ts';
 import { loadSkills } from '../../memory/skills.ts';
 import { Store } from '../../memory/store.ts';
@@ -21,8 +22,10 @@ export async function preflight(repo: Repo, { base, spec, playbook }: RunSetting
   const likely = unique([...selectSkills(skills, 'plan', subject), ...selectSkills(skills, 'build', subject)]).map(
     ({ name }) => name,
   );
-  const manifests = async (): Promise<string> =>
-    (await Promise.all(MANIFESTS.map((file) => repo.read(base, file)))).join('\n');
+  const manifests = async (): Promise<string> => {
+    const inRoot = [...(await repo.list(base)).keys()].filter((file) => !file.includes('/') && isManifest(file));
+    return (await Promise.all(inRoot.map((file) => repo.read(base, file)))).join('\n');
+  };
   const servers = await helpfulServers(subject.text, manifests);
   const rows = {
     State: [memoryState(repo.root), ...otherRuns(repo.root)].join('; '),

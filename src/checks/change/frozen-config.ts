@@ -40,7 +40,7 @@ async function oldNeighbours({ repo, trees }: CheckContext, file: string): Promi
   return files.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
 }
 
-/** A new package brings its own rules. A manifest that is put beside old tests makes no new package. */
+/** A new package may bring its own rule files. Adding a manifest beside existing tests does not make a new package. */
 async function isOfNewPackage(context: CheckContext, file: string): Promise<boolean> {
   const [onto, head] = await Promise.all([
     context.repo.list(context.trees.onto),
@@ -94,7 +94,7 @@ async function scriptsStartedIn(
   );
 }
 
-/** The base's scripts that a command of the plan starts, and that this change rewrote though nobody named them. */
+/** One problem for each script of the base that `command` starts and that the change rewrote without permission. */
 export async function rewrittenJudges(
   { repo, trees, request, changed }: CheckContext,
   command: string,

@@ -42,8 +42,8 @@ export function mentions(text: string, entry: string): boolean {
 }
 
 /**
- * The gap for tests that skip themselves only for want of an ignored file. Loki runs them again with empty files of the
- * same names, so it shows the cause without handing over what the user has not named.
+ * The gap for tests that are skipped only because an ignored file is missing. To prove the cause, Loki runs them again
+ * with empty files of the same names. The tests never see the contents of a file that the user has not named.
  */
 export async function skippedForIgnoredFiles(
   context: CheckContext,

@@ -26,7 +26,7 @@ export async function runLoopChecks(context: CheckContext, checker: Checker): Pr
 /** Never cached: a checker can exit with 0 and still print blockers. */
 export async function runChecker(context: CheckContext, command: string): Promise<CheckResult[]> {
   const { ran, tally } = await hear(context, context.trees.head, command);
-  // One that crashes early prints few blockers, which must not look like progress.
+  // A checker that crashes early prints few blockers, which must not look like progress.
   if (!tally || ran.timedOut || (ran.exitCode !== 0 && ran.exitCode !== 1)) return [unfinished(ran)];
   const wordsDecide =
     tally.weight > 0 || (ran.exitCode === 0 ? tally.hasLines : await excusesExit(context, command, tally));
@@ -36,7 +36,7 @@ export async function runChecker(context: CheckContext, command: string): Promis
   ];
 }
 
-/** Without a tally, it was the set-up that ran, and failed. */
+/** If the result has no tally, set-up failed and the checker never ran. */
 async function hear(
   context: CheckContext,
   tree: string,
@@ -51,7 +51,10 @@ async function hear(
   return { ran, tally };
 }
 
-/** The code under test can print INFO too, so it outweighs exit 1 only alone, from a checker that always spoke so. */
+/**
+ * The code under test can print INFO lines too. So they excuse exit code 1 only if there is no blocker or warning,
+ * and the checker printed such lines before the change as well.
+ */
 async function excusesExit(context: CheckContext, command: string, tally: Tally): Promise<boolean> {
   if (!tally.isAllClear) return false;
   return context.changed.length === 0 || (await hear(context, context.trees.onto, command)).tally?.hasLines === true;

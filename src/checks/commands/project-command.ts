@@ -35,7 +35,7 @@ const cannotRun = (name: CommandName): Omit<Gap, 'reason'> => ({
 
 async function failure(context: CheckContext, name: CommandName, ran: CommandResult): Promise<CheckOutput> {
   const commands = commandsOf(ran);
-  // A command that the plan brings in is part of the work, so the base is no excuse for it.
+  // A command that the plan brings in is part of the work, so a failure on the base does not excuse it.
   const wasThere = (await context.command(context.trees.onto, name))?.source !== 'plan';
   const before = wasThere ? await context.run(context.trees.onto, name) : null;
   if (!before && couldNotStart(ran) && !context.request.hasPlan) {

@@ -1,4 +1,4 @@
-// What to set when a command fails on the base only in Loki's checkout, going by what it printed.
+// A command may work for the user and fail in Loki's checkout. This reads its output and suggests the setting that helps.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -36,7 +36,7 @@ export async function ifOnlyHere(context: CheckContext, ran: CommandResult, isSe
   return isConfined ? `${GENERAL} ${IN_SANDBOX}` : GENERAL;
 }
 
-/** What a clean checkout lacks, with or without a sandbox. */
+/** Hints for what a clean checkout lacks, with or without a sandbox. */
 async function missingThings(context: CheckContext, said: string): Promise<string[]> {
   const ignored = (await ignoredEntries(context)).filter((entry) => mentions(said, entry));
   const packages = namesIn(said, MISSING_PACKAGE);
@@ -50,7 +50,7 @@ async function missingThings(context: CheckContext, said: string): Promise<strin
   ].filter((hint) => hint !== false);
 }
 
-/** What the sandbox keeps from a command. Set-up always has the network. */
+/** Hints for what the sandbox denies a command. Set-up always has the network. */
 function closedThings({ request, repo, workspace }: CheckContext, said: string, isSetup: boolean): string[] {
   const isOffline = !isSetup && !request.project.checks.network;
   const isHidden = (file: string): boolean =>

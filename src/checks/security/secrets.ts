@@ -8,7 +8,7 @@ import type { CheckContext } from '../context.ts';
 
 type Secret = Found<Source & Blob>;
 
-/** The change adds no secret. Nothing that it holds can switch a rule off, and no finding quotes what it found. */
+/** The change adds no secret. No comment or file in it can switch a rule off, and no finding quotes what it found. */
 export const secrets: Check<CheckContext> = {
   id: 'secrets',
   stages: ['attempt', 'document', 'final'],
@@ -86,7 +86,7 @@ async function newSecrets(
   const { found, skipped } = await findSecrets(sources, { repo, base: trees.onto, copied });
   const fresh: Secret[] = [];
   for (const secret of found) {
-    // A marker that another file of the base holds excuses none here.
+    // A marker is old only if the base has it in this same file.
     const before = secret.form === 'marker' ? await repo.read(trees.onto, secret.source.file) : null;
     if (!before?.includes(secret.value)) fresh.push(secret);
   }

@@ -13,7 +13,7 @@ import { isAside } from './mutation-targets.ts';
 /** The languages that Loki cannot parse, and for which test commands usually can write a coverage report. */
 const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;
 
-/** `leftOut` is the changed code that is no part of the product. Only the change says so of what is `claimed`. */
+/** `leftOut` is changed code that is not part of the product. `claimed` is code that only this change calls generated or vendored. */
 export async function targetsOf(
   context: CheckContext,
 ): Promise<{ targets: Target[]; leftOut: string[]; claimed: string[] }> {

@@ -50,7 +50,7 @@ async function examineTargets(context: CheckContext, targets: readonly Target[])
 
   const { checkout, setup, build } = await context.prepare(head);
   if (setup && !succeeded(setup)) return noMutantRunner(ID);
-  // A build that fails is the `build` fact's to report, and the tests have passed in spite of it.
+  // The `build` fact reports a failed build. The tests pass without it, so the result is not needed here.
   await build();
   return measure(context, checkout, usual.command, targets);
 }

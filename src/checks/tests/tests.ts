@@ -21,7 +21,7 @@ const NO_TESTS: Gap = {
   remedy: 'Add tests and a test script, or set `commands.test` in loki.yaml.',
 };
 
-/** The tree whose tests stand for the change: the head, unless it has lost its test command. */
+/** The tree whose tests judge the change: the head, unless it has lost its test command. */
 async function testedTree(context: CheckContext): Promise<string> {
   return (await context.command(context.trees.head, 'test')) ? context.trees.head : underFrozenRules(context);
 }
@@ -126,7 +126,7 @@ async function judgeUnexplained(
 
   const hadTests = Boolean(before.tests?.length) || (await hasTestFiles(context, context.trees.onto));
   if (!hadTests && context.changed.length > 0) {
-    // Such a base fails only for want of tests, which excuses nothing once there are some.
+    // Such a base fails only because it has no tests. That does not excuse a failure once there are tests.
     const isStillWithout = !context.request.hasPlan && !(await hasTestFiles(context, context.trees.head));
     return isStillWithout ? { gaps: [NO_TESTS] } : { problems: [failure] };
   }

@@ -10,7 +10,7 @@ import type { CheckContext } from '../context.ts';
 /** The projects within the repository that the change touches, and whose tests the test command never reached. */
 export async function unrunProjects(context: CheckContext, results: readonly TestCase[]): Promise<Gap[]> {
   const ran = results.map(({ file }) => file);
-  // A runner that names no files may have been anywhere.
+  // If a runner names no files, Loki cannot tell which projects it reached.
   if (ran.includes(null)) return [];
   const files = [...(await context.repo.list(context.trees.head)).keys()];
   const folders = files

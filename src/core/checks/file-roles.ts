@@ -15,6 +15,12 @@ export const isTestFile = anyOf(
   /\.(snap|golden)$/,
 );
 
+/** Where a task that only adds tests may write. */
+export const TEST_GLOBS = ['**/{test,tests,__tests__,spec,testdata}/**', '**/*{.test,.spec,_test}.*', '**/test_*.py'];
+
+/** In a project without tests, that task may also edit these, to add a way to run them. */
+export const TEST_SETUP_FILES = ['package.json', 'pyproject.toml', 'Makefile'];
+
 /** Settings that decide what a build, a linter or a test runner accepts. */
 export const isRuleFile = anyOf(
   /(^|\/)(GNUmakefile|[Mm]akefile|[Jj]ustfile|[^/]+\.mk)$/,

@@ -1,6 +1,7 @@
 // The phases that make changing legacy code safe: pin what it does today, and change that only with consent.
 
 import { passingTests } from '../../core/checks/check.ts';
+import { TEST_GLOBS, TEST_SETUP_FILES } from '../../core/checks/file-roles.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { passOf } from '../../core/lifecycle/phases.ts';
 import { Halt } from '../control.ts';
@@ -8,11 +9,6 @@ import { bullets } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 import { addTask } from './added-tasks.ts';
 import { buildTasks } from './build.ts';
-
-const TEST_PATHS = ['**/{test,tests,__tests__,spec,testdata}/**', '**/*{.test,.spec,_test}.*', '**/test_*.py'];
-
-/** A project without tests also needs a way to run them. */
-const TEST_SETUP = ['package.json', 'pyproject.toml', 'Makefile'];
 
 export async function pin(run: Run): Promise<void> {
   const { state } = run;
@@ -25,7 +21,7 @@ export async function pin(run: Run): Promise<void> {
       acceptance: [
         'New tests record what the code that the spec concerns does today, quirks included, and pass on it as it is.',
       ],
-      paths: passingTests(state.baseline ?? []) ? TEST_PATHS : [...TEST_PATHS, ...TEST_SETUP],
+      paths: passingTests(state.baseline ?? []) ? TEST_GLOBS : [...TEST_GLOBS, ...TEST_SETUP_FILES],
     });
   }
   await buildTasks(run);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../errors.ts';
 
-/** `scratch` is hidden too, but has an empty, writable stand-in where the mechanism can give one. */
+/** `scratch` is hidden too, but the sandbox puts an empty, writable folder there if it can. */
 export type Access = 'scratch' | 'hidden' | 'read' | 'write';
 
 export interface Rule {

@@ -6,7 +6,7 @@ import type { TestCase } from '../shared/test-case.ts';
 
 export const bun: Runner = {
   reportsLast: true,
-  // `bun run test` starts `bun test`, which must find the stand-in too.
+  // `bun run test` starts `bun test`, which must find the shim too.
   shim: { programs: ['bun'], staysOnPath: true, script: () => viaProbe('bun.cjs', '[ "$1" = test ]') },
   read: (testRun) => readReports(testRun, 'bun', (text) => readBunReport(text, testRun.folder)),
 };

@@ -11,7 +11,7 @@ export const javascript: Runner = {
     const options = [
       `--require ${JSON.stringify(shipped('kit', 'probes', 'preload.cjs'))}`,
       `--test-reporter=${pathToFileURL(shipped('kit', 'probes', 'node-reporter.cjs'))} ${toStdout}`,
-      // A script that names a reporter but no destination needs ours to spare one.
+      // Node wants one destination for each reporter. A script that names a reporter without one needs an extra from Loki.
       refusal ? toStdout : `--test-reporter=spec ${toStdout}`,
     ].join(' ');
     return { NODE_OPTIONS: `${options} ${env.NODE_OPTIONS ?? ''}`.trim(), LOKI_NODE_OPTIONS: options };

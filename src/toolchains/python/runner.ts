@@ -8,7 +8,7 @@ const probes = (): string => shipped('kit', 'probes', 'python');
 /** For every command, tests or not: imports must find the checkout, and never the user's copy. */
 export const pythonEnvironment = (env: Environment, checkout: string, original: string): Environment => ({
   PYTHONPATH: [probes(), env.PYTHONPATH].filter(Boolean).join(path.delimiter),
-  // Python takes a source of the same size, saved within the same second, for the one that it has compiled.
+  // Python would reuse stale bytecode for a source that was edited within the same second and kept its size.
   PYTHONDONTWRITEBYTECODE: '1',
   LOKI_CHECKOUT: checkout,
   LOKI_ORIGINAL: original,

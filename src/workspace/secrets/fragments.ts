@@ -10,7 +10,7 @@ function* piecesOf(word: string): Generator<string> {
   for (let at = 0; at + PIECE_LENGTH <= word.length; at++) yield word.slice(at, at + PIECE_LENGTH);
 }
 
-/** Gives a function that hides pieces of these secrets. `labels` maps each secret to what stands in for it. */
+/** Gives a function that hides pieces of these secrets. `labels` maps each secret to the text that replaces it. */
 export function fragmentMask(labels: ReadonlyMap<string, string>): (text: string) => string {
   const labelOfPiece = new Map<string, string>();
   for (const [secret, label] of labels) {

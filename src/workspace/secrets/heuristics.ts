@@ -1,9 +1,9 @@
 // What a value's own characters say about whether it is a real secret.
 
-const STAND_IN =
+const PLACEHOLDER =
   /example|sample|placeholder|dummy|redacted|change[-_ ]?(me|this|it)|replace[-_ ]?(me|this|with)|not[-_ ]?(a[-_ ]?)?(real|secret)|your[-_ ]|[-_ ]here\b|foobar|deadbeef/i;
 /** These are short enough to turn up by chance in a random string, so they count only in one letter case. */
-const SHORT_STAND_IN = /fake|FAKE|Fake|mock|MOCK|test|TEST|TODO|xxxx|XXXX/;
+const SHORT_PLACEHOLDER = /fake|FAKE|Fake|mock|MOCK|test|TEST|TODO|xxxx|XXXX/;
 const TEMPLATE = /\$\{|\$\(|\{\{|^\$\w+$|^\{.*\}$|<[^>]+>|%\(?\w*\)?[sv%]|#\{|\*{3}|\.{3}|…/;
 
 /** The longest stretch in which each character repeats or follows the one before it, as in 0000 or abcd. */
@@ -19,8 +19,8 @@ function longestRun(value: string): number {
 }
 
 export const isPlaceholder = (value: string): boolean =>
-  STAND_IN.test(value) ||
-  SHORT_STAND_IN.test(value) ||
+  PLACEHOLDER.test(value) ||
+  SHORT_PLACEHOLDER.test(value) ||
   TEMPLATE.test(value) ||
   longestRun(value) >= 8 ||
   /(.{2,8})\1{3}/.test(value);

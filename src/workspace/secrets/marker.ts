@@ -1,4 +1,4 @@
-// Stands in a snapshot where an agent wrote a secret. The `secrets` fact fails on it as it would on the secret.
+// A marker replaces a secret that an agent wrote, in the snapshot of its work. The `secrets` fact fails on it as it would on the secret.
 import type { Match } from './patterns.ts';
 
 const MARKER = /<<removed by Loki: ((?:an?|the) [^<>\n]{1,400})>>/g;

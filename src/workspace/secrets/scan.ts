@@ -13,7 +13,7 @@ interface Secret<T extends Text = Text> extends Omit<Match, 'at'> {
   line: number;
 }
 
-/** The first obeys comments in the scanned text. patterns.ts stands in for the others, and knows a test's own from a real one. */
+/** The first obeys comments in the scanned text. patterns.ts replaces the others, and can tell test data from a real secret. */
 const LEFT_OUT = /-(filter-comments|privatekey|basicauth|database-connection-string|gcp)$/;
 
 const config = {

@@ -29,7 +29,7 @@ export async function auditChange(context: CheckContext, files: readonly string[
   }
   if (grown.length === 0) return { summary: 'no outside dependency is added or changed', applies: false };
 
-  // A changed settings file could send the audit to a registry that knows of nothing.
+  // A changed settings file could send the audit to a registry that reports no advisories.
   const tree = await underFrozenRules(context);
   const parts = new Map<string, Partial<CheckOutput>>();
   for (const declaration of grown) {

@@ -10,7 +10,7 @@ const SECONDS = 90;
 
 export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | { why: string; isMissing: boolean });
 
-/** An audit runs package managers, which a change can make run its own code. So at first it gets no registry logins. */
+/** A change can make a package manager run the change's code, so the first try gets no registry logins. */
 export async function runAudit(context: CheckContext, tree: string, auditor: Auditor): Promise<Audit> {
   const line = inFolder(auditor.folder, auditor.line);
   const options = { downloads: true, label: `\`${auditor.name}\``, timeoutMs: SECONDS * 1000, keepsStreams: true };

@@ -5,7 +5,7 @@ import { type Change, isVendored } from './change.ts';
 import { lostFiles } from './files.ts';
 
 const MASS_FILES = 20;
-/** In a small repository fewer files are a mass, if they are most of it. */
+/** In a small repository, fewer files count as a mass deletion if they are most of its files. */
 const MIN_FILES = 5;
 const NOTABLE_LINES = 500;
 

@@ -5,7 +5,7 @@ import type { Change, Edit } from './change.ts';
 
 const ROLES = { ci: 'a CI file', deployment: 'a deployment file', migration: 'a migration' };
 
-/** What follows from a file's place and its mode. */
+/** The risks that follow from a file's path and its mode. */
 export const fileRisks = (change: Change): Risk[] => change.edits.flatMap((edit) => risksOf(change, edit));
 
 function risksOf({ before, after }: Change, { file, after: text }: Edit): Risk[] {
@@ -26,7 +26,7 @@ function risksOf({ before, after }: Change, { file, after: text }: Edit): Risk[]
   return risks;
 }
 
-/** The deleted files that do not turn up elsewhere, by content or by name. Each new file accounts for one. */
+/** The deleted files that do not turn up elsewhere, by content or by name. Each new file can explain only one deletion. */
 export function lostFiles({ before, after, edits }: Change): string[] {
   const added = edits.map(({ file }) => file).filter((file) => !before.has(file));
   const stem = (file: string): string => path.posix.parse(file).name;

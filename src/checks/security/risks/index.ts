@@ -20,8 +20,8 @@ export async function risksOf(change: Change): Promise<Risk[]> {
 }
 
 /**
- * Classes what is risky in the diff. An attempt stops here at a halt, before any of its code runs; the engine asks
- * about the rest. At the end nobody is left to ask, and only a symlink that leads out still fails.
+ * Finds the risks in the diff. The worst kind stops an attempt here, before any of its code runs. The engine asks a
+ * person about the others. The final check asks nobody, and fails only on a symlink that leads out of the repository.
  */
 export const risks: Check<CheckContext> = {
   id: 'risks',

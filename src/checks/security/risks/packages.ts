@@ -12,11 +12,11 @@ interface Package {
 const isAmong = (packages: readonly Package[], { ecosystem, name }: Package): boolean =>
   packages.some((other) => other.ecosystem === ecosystem && other.name === name);
 
-/** Lockfiles are left out: what they add besides was chosen by a package, not by the builder. */
+/** Lockfiles are left out, as their other entries were chosen by packages and not by the builder. */
 const isOwnManifest = (file: string): boolean =>
   isManifest(file) && !isVendored(file) && !/(^|\/)(_*fixtures?_*|testdata)\//.test(file);
 
-/** A new version is no new dependency, and neither is a package that another part of the repository has. */
+/** One risk for each new dependency. A new version does not count, nor does a package that the repository already uses. */
 export async function packageRisks(change: Change): Promise<Risk[]> {
   const added = change.edits
     .filter(({ file }) => isOwnManifest(file))

@@ -1,4 +1,4 @@
-// Git keeps only the executable bit, so permissions are loosened by what files say.
+// Git keeps only the executable bit, so this looks in the files' text for code that loosens permissions.
 import { isProse, isTestFile } from '../../../core/checks/file-roles.ts';
 import type { Risk } from '../../../core/checks/risk.ts';
 import { listSome, unique } from '../../../core/text.ts';
@@ -12,7 +12,7 @@ const LOOSE_MODE = new RegExp(
     `\\b(?:[fl]?chmod(?:Sync)?|from_mode|set_mode)\\((?:[^;]{0,120}, *)?['"]?(?:0o)?${OCTAL}['"]? *[,)]`,
   'gi',
 );
-/** A line that only says something. */
+/** A line that only prints or reports text. */
 const MESSAGE = /^(echo|printf|print|throw|raise|console\.\w+|log(ger)?\.\w+)\b[^;&|]*;?$/;
 
 const isWorkflow = (file: string): boolean => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(file);
@@ -34,7 +34,7 @@ export function permissionRisks({ edits }: Change): Risk[] {
 
 const times = (items: readonly string[], item: string): number => items.filter((other) => other === item).length;
 
-/** What there is more of than before. */
+/** The findings that are more frequent after the change than before it. */
 const gained = (before: readonly string[], after: readonly string[]): string[] =>
   unique(after).filter((item) => times(after, item) > times(before, item));
 

@@ -12,7 +12,7 @@ const isProductCode = (file: string): boolean =>
 const HOST = '((?:[a-z\\d-]{1,63}\\.){1,8}[a-z\\d-]{1,63})(?![\\w.$-]|\\{)';
 const SCHEME = '(?:https?|wss?|grpcs?|postgres(?:ql)?|mysql|mongodb(?:\\+srv)?|rediss?|amqps?|smtps?)';
 const ADDRESS = `${SCHEME}://(?:[^\\s/@'"]{1,200}@)?${HOST}`;
-/** A string that starts with an address, an argument of a download, or a `host` option. A link in a sentence is none. */
+/** A string that starts with an address, an argument of a download, or a `host` option. A link in a sentence does not count. */
 const TARGETS = [
   `['"\`]${ADDRESS}`,
   `\\b(?:curl|wget)\\b.{0,200}?\\s${ADDRESS}`,
@@ -22,7 +22,7 @@ const TARGETS = [
 const CLIENT =
   /\b(fetch|axios|got|ky|undici|superagent|XMLHttpRequest|WebSocket|EventSource|sendBeacon|requests|httpx|aiohttp|urlopen|urllib3|reqwest|ureq|curl|wget|\w*Client|HTTPS?Connection|connect|Dial\w*)\s*[.(:]|\b(curl|wget) |\bhttps?(['"]\))?\.(get|request|Get|Post\w*|Head|NewRequest\w*)\(|Net::HTTP|<script[^>]+src=/;
 const ENDPOINT_NAME = /(api\w{0,12}|endpoint\w{0,12}|base_?ur[li]|webhook\w{0,12}|dsn|database_?url)['"]?\s*[:=]/i;
-/** What stands before an address that is shown or compared, and not called. */
+/** Matches the text before an address that is only shown or compared, and never called. */
 const ONLY_SHOWN =
   /(href|xmlns[:\w]*|namespace|\$schema|\$id|@context|placeholder|homepage|\b(docs?|help|issues?|repo|license)\w*|\w*link|console\.\w+|print\w*|startsWith|[=!]=)['"]?\s*[:=({]*\s*$/i;
 const NO_SERVICE =

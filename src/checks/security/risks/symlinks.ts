@@ -4,10 +4,10 @@ import { type Change, SYMLINK } from './change.ts';
 
 type Links = ReadonlyMap<string, string>;
 
-/** Linux gives up after as many. */
+/** Linux follows at most this many links in one path. */
 const MAX_HOPS = 40;
 
-/** An old link counts too, if a new one on its way now leads it out. */
+/** An old link counts too, if it now leads out of the repository through a new one. */
 export async function symlinkRisks({ repo, before, after, edits }: Change): Promise<Risk[]> {
   if (!edits.some(({ file }) => [before, after].some((listing) => listing.get(file)?.mode === SYMLINK))) return [];
   const old = await linksIn(repo, before);

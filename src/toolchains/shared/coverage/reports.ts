@@ -4,7 +4,6 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isManifest } from '../../../core/checks/file-roles.ts';
 import { toText } from '../../../system/text-file.ts';
-import { languageOf } from '../../languages.ts';
 import { filesBelow, isCopyOfCommitted } from '../runners/report-files.ts';
 import { fileIn } from '../runners/runner.ts';
 import { parseCobertura, parseLcov } from './formats.ts';
@@ -12,13 +11,18 @@ import { type Measure, readEach, type Traces } from './measure.ts';
 
 const USUAL_PLACE = /\.(info|lcov)$|(^|\/)lcov[^/]*\.(dat|txt)$|(cov|cobertura).*\.xml$/i;
 
-export function reportMeasure(traces: Traces, mayHaveRunAsCopy: (file: string) => boolean): Measure {
+interface FileFacts {
+  /** Any name that is the same for the files of one language. */
+  languageOf(file: string): string;
+  /** The tests ran what a build wrote, so a report may not show that this source ran. */
+  mayHaveRunAsCopy(file: string): boolean;
+}
+
+export function reportMeasure(traces: Traces, { languageOf, mayHaveRunAsCopy }: FileFacts): Measure {
   const reported = hitsByFile(traces);
   const projects = new Set([...traces.committed.keys()].filter(isManifest).map(path.posix.dirname));
-  const groupOf = (file: string): string => {
-    const language = languageOf(file);
-    return `${language?.id ?? path.extname(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
-  };
+  const groupOf = (file: string): string =>
+    `${languageOf(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
   const groups = new Set([...reported.keys()].map(groupOf));
 
   return (target) => {
