@@ -92,7 +92,7 @@ export interface ProjectOnMachine {
  */
 export type Freezer = (old: string | null, now: string | null, oldFiles: readonly string[]) => string | null;
 
-export interface EnvironmentSupport {
+interface EnvironmentSupport {
   /** Matches the names of the user's variables that commands inherit. None may hold a credential. */
   passed?: readonly RegExp[];
   /** Matches the names of the variables whose values are paths that its tools read. The sandbox shows those paths. */
