@@ -139,7 +139,7 @@ export interface TestSupport {
   inline?: InlineTests;
 }
 
-export interface InlineTests {
+interface InlineTests {
   /** The outermost declarations that exist only for the tests. */
   items(source: Source): Node[];
   /** Whether a node exists only for the tests. */
@@ -165,7 +165,7 @@ export interface MutantSupport {
 }
 
 /** Which lines can run, for the `coverage` check. */
-export interface LineSupport {
+interface LineSupport {
   /** Whether a node and all within it never runs, as a type or an import does not. */
   isInert(node: Node): boolean;
   /** Whether a node is a statement, although its type does not end in `_statement`. */
