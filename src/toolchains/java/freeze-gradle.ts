@@ -17,14 +17,16 @@ function isRule({ text, isInDependencies }: Statement): boolean {
   return !isFree && CHECKING_WORDS.test(text);
 }
 
-export const freezeGradleScript: Freezer = (old, now, oldFiles) => {
-  // A new project brings its own settings, unless its tests were there before.
-  if (now === null || (old === null && !oldFiles.some((file) => /(^|\/)src\/test\//.test(file)))) return null;
-  return withOldRules(statementsOf(old ?? ''), statementsOf(now), isRule);
-};
+/** A new project brings its own settings, unless its tests were there before. */
+const isNewProject = (old: string | null, oldFiles: readonly string[]): boolean =>
+  old === null && !oldFiles.some((file) => /(^|\/)src\/test\//.test(file));
+
+export const freezeGradleScript: Freezer = (old, now, oldFiles) =>
+  now === null || isNewProject(old, oldFiles) ? null : withOldRules(statementsOf(old ?? ''), statementsOf(now), isRule);
 
 /** A script may read any property, so all but versions are frozen. */
-export const freezeGradleProperties: Freezer = (old, now) => {
+export const freezeGradleProperties: Freezer = (old, now, oldFiles) => {
+  if (isNewProject(old, oldFiles)) return null;
   const linesOf = (text: string | null): { text: string }[] =>
     (text ?? '').split(/(?<!\\)\r?\n/).flatMap((line) => (/^\s*([#!]|$)/.test(line) ? [] : { text: line.trim() }));
   const isVersion = (line: string): boolean => /^[\w.-]*version\s*[=:]|^[\w.-]+\s*[=:]\s*\d+\.\d+\.\d/i.test(line);
