@@ -42,12 +42,11 @@ test("piped output is plain lines, and an agent's text cannot steer the terminal
   expect(p.git('status', '--porcelain')).toBe('');
 });
 
-test('the status of a long journal is kept, and never hides damage', async () => {
+test('a long journal gives the same status, and damage in it is found', async () => {
   const summary = 'word '.repeat(600_000);
   const p = unprobedLibrary({ 2: { moves: [honest(2, {}, { summary })] } });
   const ended = exits(await p.build('--playbook', 'quick'), 0);
-  for (const _look of ['first', 'second']) expect(exits(await p.loki('status', '--json'), 0)).toEqual(ended);
-  expect(p.sh('find', p.home, '-name', '*.status')).not.toBe('');
+  expect(exits(await p.loki('status', '--json'), 0)).toEqual(ended);
   const journal = path.join(p.runFolder(), 'journal.jsonl');
   p.write({ [journal]: p.read(journal).replace('word word', 'ward word') });
   expect((await p.loki('status')).stderr).toContain('is damaged at line');

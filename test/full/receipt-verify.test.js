@@ -41,7 +41,7 @@ test('another clone, under another home, checks a receipt and derives its facts 
     branch: 'pass',
     rerun: 'pass',
   });
-  expect(p.sh('find', path.join(home, '.local/state/loki'), '-type', 'f')).toBe('');
+  expect(p.sh('find', home, '-type', 'f')).toBe(path.join(home, '.gitconfig'));
   for (const key of [keyFile, here.signer]) expect(exits(await there('--signer', key, '--json'), 0).trusted).toBe(true);
   expect(exits(await there('--signer', 'spec.md', '--json'), 3).error).toContain('no Ed25519 public key');
   exits(await p.loki('receipt', 'verify', file, '--signer', 'f'.repeat(64)), 2);
