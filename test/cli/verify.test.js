@@ -80,14 +80,6 @@ test('where the test command cannot start, the tests of the base are not said to
   expect(['tests', 'base-tests'].map((id) => fact(receipt, id).status)).toEqual(['gap', 'n/a']);
 });
 
-test('a change to an inner project whose tests the command never reaches is a gap', async () => {
-  const inner = { 'services/api/py/pyproject.toml': '', 'services/api/py/test_rate.py': 'def test_it(): pass\n' };
-  const p = library(undefined, { files: { ...inner, 'services/api/py/rate.py': 'RATE = 1\n' } });
-  exits(await p.verify({ 'services/api/py/README.md': 'Words.\n' }), 0);
-  exits(await p.verify({ 'services/api/py/rate.py': 'RATE = 2\n' }), 1);
-  expect(p.receipt().gaps.map(({ id }) => id)).toEqual(['test-not-run:services/api/py/']);
-});
-
 test("another program's loki.yaml is a change like any other", async () => {
   exits(await library().verify({ 'monitoring/loki.yaml': 'auth_enabled: false\n' }), 0);
 });

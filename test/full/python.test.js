@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { testsNamed } from '../../src/toolchains/shared/test-case.ts';
+import { library } from '../support/library.js';
 import { exits, fact, LOKI, project } from '../support/project.js';
 import { crlf, need, site, statuses } from '../support/site.js';
 
@@ -152,4 +153,12 @@ test('doctor says when the Python that would run the tests lacks pytest', async 
   p.sh('python3', '-m', 'venv', '--without-pip', venv);
   const result = await p.start(process.execPath, [LOKI, 'doctor'], { env: { PATH: `${venv}/bin:${p.env.PATH}` } });
   expect(result.stdout).toMatch(/✗ project +python3 cannot import pytest.*\n +Run `python3 -m pip install pytest`/);
+});
+
+test('a change to an inner project whose tests the command never reaches is a gap', async () => {
+  const inner = { 'services/api/py/pyproject.toml': '', 'services/api/py/test_rate.py': 'def test_it(): pass\n' };
+  const p = library(undefined, { files: { ...inner, 'services/api/py/rate.py': 'RATE = 1\n' } });
+  exits(await p.verify({ 'services/api/py/README.md': 'Words.\n' }), 0);
+  exits(await p.verify({ 'services/api/py/rate.py': 'RATE = 2\n' }), 1);
+  expect(p.receipt().gaps.map(({ id }) => id)).toEqual(['test-not-run:services/api/py/']);
 });
