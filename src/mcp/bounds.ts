@@ -39,7 +39,7 @@ export function refuseLooserBase(base: string, then: Config, now: Config): void 
     ...(['env', 'copy', 'readable', 'writable'] as const).map(
       (key) => then.checks[key]?.some((entry) => !now.checks[key]?.includes(entry)) && `checks.${key}`,
     ),
-  ].filter((name) => name !== false);
+  ].filter(Boolean);
   if (looser.length === 0) return;
   throw new LokiError(
     `The settings at ${base} allow more than today's loki.yaml: ${looser.join(', ')}.`,

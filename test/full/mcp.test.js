@@ -140,6 +140,8 @@ test('verify examines the checked-out branch, and a changed test stays a gap', a
   expect([headline, receipt.run, receipt.untrusted.facts[0].status]).toEqual(['VERIFIED WITH GAPS', run, 'gap']);
   expect(JSON.stringify(receipt.untrusted.gaps)).toContain('--expect-change');
 
+  expect((await use('verify', { base: 'main', ...LONG })).headline).toBe('VERIFIED WITH GAPS');
+
   p.commit({ 'loki.yaml': 'sandbox: "off"\nchecks: {network: true, env: [TOKEN], copy: [.env]}\n' });
   p.commit({ 'loki.yaml': 'checks: {copy: [.env]}\n' });
   expect(await refusal('verify', { base: 'HEAD~1' })).toContain('loki.yaml: sandbox, checks.network, checks.env.');
