@@ -1,11 +1,5 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, expect, test } from 'vitest';
-import { crlf, need, site, statuses } from '../support/site.js';
-
-const GOCACHE = fs.mkdtempSync(path.join(os.tmpdir(), 'loki-go-'));
-afterAll(() => fs.rmSync(GOCACHE, { recursive: true }));
+import { expect, test } from 'vitest';
+import { crlf, need, SHARED_GO_CACHE, site, statuses } from '../support/site.js';
 
 const goTest = (name, body) => `package ${name}\n\nimport "testing"\n\n${body}\n`;
 
@@ -27,7 +21,7 @@ test('Go gives each test its file, across packages and modules, and runs one pac
       'tool/tool.go': 'package tool\n',
       'tool/tool_test.go': goTest('tool', 'func TestTool(t *testing.T) {}'),
     },
-    { env: { GOCACHE, GOPROXY: 'off' } },
+    { env: { GOPROXY: 'off' }, checks: SHARED_GO_CACHE },
   );
   expect(await s.site.run(s.commands.build)).toMatchObject({ exitCode: 0 });
   const ran = await s.test();

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { exits, fact, project, ROOT } from '../support/project.js';
-import { crlf, need, pathWith } from '../support/site.js';
+import { crlf, need, pathWith, SHARED_GO_CACHE } from '../support/site.js';
 
 /** `loki verify` in the sandbox. The probes that edit code get no time, as they are not the subject. */
-function covered(files, { commands, env } = {}) {
-  const config = { sandbox: 'required', commands, checks: { coverage: 80, probeMinutes: 0.00001 } };
+function covered(files, { commands, env, checks } = {}) {
+  const config = { sandbox: 'required', commands, checks: { coverage: 80, probeMinutes: 0.00001, ...checks } };
   const p = project({ files, config, env });
   return async (change, code) => {
     const result = await p.verify(change);
@@ -118,7 +118,7 @@ class Fee(unittest.TestCase):
 
 test("Go counts what another package's tests run", async () => {
   need('go version');
-  const verify = covered({ 'go.mod': 'module example.test/shop\n\ngo 1.19\n' });
+  const verify = covered({ 'go.mod': 'module example.test/shop\n\ngo 1.19\n' }, { checks: SHARED_GO_CACHE });
   const change = {
     'fee/fee.go': 'package fee\n\nfunc Of(n int) int {\n\tif n > 100 {\n\t\treturn 2\n\t}\n\treturn 1\n}\n',
     'idle/idle.go': 'package idle\n\nfunc Idle() int { return 3 }\n',

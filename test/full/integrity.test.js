@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { crlf, need } from '../support/site.js';
+import { crlf, need, SHARED_GO_CACHE } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
 const PROBES = ['tests', 'base-tests', 'planted-test', 'test-strength'];
@@ -133,7 +133,7 @@ func TestParse(t *testing.T) {
 }
 `,
       },
-      { command: { test: 'go test ./...', build: '', lint: '' } },
+      { checks: SHARED_GO_CACHE, command: { test: 'go test ./...', build: '', lint: '' } },
     );
     expect(statusesOf(facts)).toEqual(['pass', 'pass', 'pass', 'gap unproven:cart/cart.go:Cart.Split']);
   });
@@ -152,7 +152,11 @@ func TestParse(t *testing.T) {
         'fee.go': code('Fee').replace('total int', 'total, _ int'),
         'fee_test.go': testOf('Fee').replace('(10)', '(10, 1)'),
       },
-      { command: { test: 'go test ./...', build: '', lint: '' }, flags: ['--expect-change', 'TestFee'] },
+      {
+        checks: SHARED_GO_CACHE,
+        command: { test: 'go test ./...', build: '', lint: '' },
+        flags: ['--expect-change', 'TestFee'],
+      },
     );
     expect(facts['base-tests']).toMatchObject({ status: 'pass', notes: [expect.stringContaining('TestFee changed')] });
   });

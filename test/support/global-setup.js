@@ -25,5 +25,9 @@ export default function setup() {
     }
   }
   process.env.LOKI_TEST_PATH = bin;
-  return () => fs.rmSync(bin, { recursive: true });
+  const goCache = fs.mkdtempSync(path.join(os.tmpdir(), 'loki-go-'));
+  process.env.LOKI_TEST_GOCACHE = goCache;
+  return () => {
+    for (const folder of [bin, goCache]) fs.rmSync(folder, { recursive: true });
+  };
 }

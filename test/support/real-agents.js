@@ -155,6 +155,7 @@ export async function callEach(p, agent, cases) {
       format: 'esm',
       platform: 'node',
     },
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: { 'import.meta.url': json(`file://${LOKI}`) },
     banner: { js: "import{createRequire as ownRequire}from'node:module';const require=ownRequire(process.argv[1]);" },
   });

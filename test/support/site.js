@@ -59,3 +59,9 @@ export async function site(files, { env, checks, prepare } = {}) {
   const commands = await detectCommands(repo, commit);
   return { p, site: opened, commands, test: (command = commands.test, only = null) => opened.test(command, only) };
 }
+
+/** Settings for `checks` with which all Go tests share one build cache. Each would otherwise compile the standard library. */
+export const SHARED_GO_CACHE = {
+  env: [`GOCACHE=${process.env.LOKI_TEST_GOCACHE}`],
+  writable: [process.env.LOKI_TEST_GOCACHE],
+};
