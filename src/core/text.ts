@@ -35,3 +35,6 @@ export const withoutClosings = (text: string): string => text.replace(CLOSING, '
 
 /** An agent's or a spec's words as a commit's subject. */
 export const subjectLine = (title: string): string => withoutClosings(oneLine(title, 72));
+
+/** Makes text match only itself in a regular expression. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { pathToFileURL } from 'node:url';
-import { unique } from '../../core/text.ts';
+import { escapeRegExp, unique } from '../../core/text.ts';
 import { lokiHome, shipped, workHomes } from '../../system/paths.ts';
 import { variablesOf } from '../../workspace/environment.ts';
 import { projectMask, type SecretSources } from '../../workspace/secrets/project-mask.ts';
@@ -27,7 +27,6 @@ const PART = String.raw`[^\s/'"\x60:;,|&<>()[\]]+`;
 const DEEP_PATH = new RegExp(`${START}(/${PART}/${PART})(?:/${PART})*/(${PART})`, 'g');
 const SAME_EVERYWHERE = /^\/(dev|proc|etc|usr\/bin)(\/|$)/;
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const longestFirst = (a: string, b: string): number => b.length - a.length;
 
 /** A copy of some JSON data without this machine's paths, secrets, and the values of `checks.env`. */
@@ -82,7 +81,7 @@ function spellings(folder: string): string[] {
 }
 
 const folderPattern = (folders: readonly string[]): RegExp =>
-  new RegExp(`${START}(?:${folders.map(literal).join('|') || '(?!)'})(?![\\w-])`, 'g');
+  new RegExp(`${START}(?:${folders.map(escapeRegExp).join('|') || '(?!)'})(?![\\w-])`, 'g');
 
 /** Shortens any other local path, such as a toolchain's in a stack trace, to its last segment. */
 function hideOtherPaths(text: string): string {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Gap } from '../../core/checks/check.ts';
 import { isTestFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
-import { count, listSome, unique } from '../../core/text.ts';
+import { count, escapeRegExp, listSome, unique } from '../../core/text.ts';
 import { isFolder } from '../../system/files.ts';
 import { fields } from '../../system/git/git.ts';
 import { PROJECTS } from '../../toolchains/index.ts';
@@ -37,7 +37,7 @@ export function ignoredEntries(context: CheckContext): Promise<string[]> {
 
 /** Whether the text holds the entry's name as a path or as a quoted part of one. */
 export function mentions(text: string, entry: string): boolean {
-  const name = path.basename(entry).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const name = escapeRegExp(path.basename(entry));
   return new RegExp(`(['"\`/]${name}['"\`/]|[\\s/]${name}(/\\w|:))`).test(text);
 }
 

@@ -1,5 +1,5 @@
 // Takes secrets out of text that is about to be sent or kept.
-import { unique } from '../../core/text.ts';
+import { escapeRegExp, unique } from '../../core/text.ts';
 import { isHarmlessLogin, isPlaceholder } from './heuristics.ts';
 import { shapesIn } from './patterns.ts';
 
@@ -47,8 +47,6 @@ export function spellingsOf(value: string): string[] {
     Buffer.from(value).toString('base64').replace(/=+$/, ''),
   ]);
 }
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** Matches a value that is no part of a longer word. In JSON, the line break before a word ends in a letter. */
 export const wholeWord = (value: string): RegExp =>

@@ -1,5 +1,5 @@
+import { escapeRegExp } from '../../core/text.ts';
 import { markerFor } from './marker.ts';
-import { escapeRegExp } from './mask.ts';
 import type { Match } from './patterns.ts';
 
 type Secret = Pick<Match, 'value' | 'kind'>;
