@@ -38,3 +38,6 @@ export const subjectLine = (title: string): string => withoutClosings(oneLine(ti
 
 /** Makes text match only itself in a regular expression. */
 export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** Removes the `name:password@` from every URL in a text. */
+export const withoutUrlLogins = (text: string): string => text.replace(/:\/\/[^\s/]+@/g, '://');

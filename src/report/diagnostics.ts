@@ -1,3 +1,4 @@
+import { clip } from '../core/text.ts';
 import { plainly } from './plain.ts';
 import type { Receipt } from './receipt/schema.ts';
 
@@ -50,4 +51,15 @@ export function diagnosticsOf(unsafe: Receipt, files: Files): Diagnostic[] {
       }),
     ),
   ];
+}
+
+const MAX_MESSAGE = 4000;
+
+const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+/** Formats a diagnostic as a GitHub Actions workflow command. Escaping keeps it on one line. */
+export function annotation({ check, level, text, place }: Diagnostic): string {
+  const where = place ? `,file=${property(place.file)},line=${place.line}` : '';
+  return `::${level} title=${property(`Loki: ${check}`)}${where}::${data(clip(text, MAX_MESSAGE))}\n`;
 }

@@ -1,11 +1,20 @@
 // Finds the language of a file, and parses the file.
 
 import path from 'node:path';
+import type { Repo } from '../system/git/repo.ts';
 import { TOOLCHAINS } from './index.ts';
 import type { LanguageSupport, SpecialPaths } from './language.ts';
 import { FileIndex } from './shared/imports.ts';
 import type { Source } from './shared/syntax/source.ts';
-import type { TreeReader } from './shared/tree-reader.ts';
+
+/** What a toolchain needs to read a repository's trees. A check's context is one. */
+interface TreeReader {
+  readonly repo: Repo;
+  /** Computes a value once for as long as this reader lasts. */
+  once<T>(key: unknown, compute: () => T): T;
+  /** Registers a clean-up, for memory that the garbage collector cannot free. */
+  atClose(release: () => void): void;
+}
 
 export const LANGUAGES: readonly LanguageSupport[] = TOOLCHAINS.flatMap(({ language }) => language ?? []);
 

@@ -1,5 +1,6 @@
 // What a toolchain tells Loki about the projects of its language. Only `manifests`, `detect` and `programs` are required.
 import type { Commands } from '../core/config/config.ts';
+import type { ProgramLayout } from '../system/sandbox/programs.ts';
 import type { Auditor } from './shared/audit.ts';
 import type { Measure, Traces } from './shared/coverage/measure.ts';
 import type { Detector, Sources } from './shared/project-files.ts';
@@ -37,6 +38,8 @@ export interface ProjectSupport extends MachineSupport {
   runnerNames?: readonly string[];
   /** Matches the output of a test command whose runner is not installed, where the exit code does not say so. */
   missingRunner?: RegExp;
+  /** Matches a failed import in its tools' output, and captures the package's name. It needs the flag `g`. */
+  missingPackage?: RegExp;
   /** Matches the lines of its tools' output that never help to explain a failure. */
   noise?: RegExp;
 
@@ -44,6 +47,8 @@ export interface ProjectSupport extends MachineSupport {
   outputFolders?: readonly string[];
   /** Matches the name of a file or folder that its tools generate. Loki never suggests one for `checks.copy`. */
   generatedNames?: RegExp;
+  /** The names of the folders that hold installed or compiled packages. Loki looks for no secret of the user's there. */
+  packageFolders?: readonly string[];
 
   install?: InstallSupport;
   /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
@@ -52,6 +57,10 @@ export interface ProjectSupport extends MachineSupport {
     files: RegExp;
     /** The paths in one such file, as they are written. */
     read(text: string): string[];
+    /** Matches the paths in such a dependency that are left out of its copy: build output and logins. */
+    leftOut?: RegExp;
+    /** Matches the dot files at its top that it needs. The others are left out. */
+    neededDotFiles?: RegExp;
   };
   /** Without it, a new dependency is neither reported as a risk nor audited. */
   dependencies?: DependencySupport;
@@ -72,6 +81,8 @@ export interface MachineSupport {
   privateCaches?(folder: string, paths: HomePaths): Variables;
   /** Where it is installed for this user. The sandbox hides the rest of the user's home. */
   installation?(): Installation;
+  /** What to show with one of its programs that is on the PATH, if the `bin` and `lib` around it are not enough. */
+  programLayout?: ProgramLayout;
   registries?: RegistrySupport;
 }
 
@@ -152,6 +163,8 @@ export interface RegistrySupport {
   userFiles(): Record<string, string>;
   /** The names of such files in a project. */
   projectFiles?: readonly string[];
+  /** Removes the comments from one of these files, so that a comment is neither copied nor taken for a login. */
+  withoutComments?(text: string): string;
   /** Removes the logins from one of these files. The default handles URLs and `key = value` lines, but not XML. */
   withoutLogins?(text: string): string;
   /** Matches the lines of the user's files that would break its tools in a private home. It needs the flags `gm`. */
@@ -160,6 +173,8 @@ export interface RegistrySupport {
   loginVariables?: RegExp;
   /** Matches the names of the passed variables that hold a registry's URL, which may have a login in it. */
   urlVariables?: RegExp;
+  /** Matches its tools' own codes for a refused login. HTTP's words for that are known without it. */
+  refusal?: RegExp;
 }
 
 /**

@@ -9,6 +9,7 @@ import { isWithin, realPath } from '../system/sandbox/layout.ts';
 import { placesNamedBy } from '../system/sandbox/private-places.ts';
 import { probeSandbox } from '../system/sandbox/probe.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
+import { MACHINE_NEEDS } from '../toolchains/index.ts';
 import { configuredPaths } from './checkout-sandbox.ts';
 import { variablesOf } from './environment.ts';
 import { toolFiles } from './home/installations.ts';
@@ -37,7 +38,9 @@ function sandboxOf(user: string, { root, gitDir }: Repo, config: Config, cache: 
     ...(agent.borrow ?? []).map((file) => path.join(os.homedir(), file)),
   ]);
   const logins = [...userSettingsFiles(), ...agentLogins];
-  return confine(mechanism, { root, gitDir, caches, logins, toolFiles, named: namedPaths(root, config, checker) });
+  const named = namedPaths(root, config, checker);
+  const programLayouts = MACHINE_NEEDS.flatMap(({ programLayout }) => programLayout ?? []);
+  return confine(mechanism, { root, gitDir, caches, logins, named, toolFiles, programLayouts });
 }
 
 export function refuseGuardedFolders(root: string, gitDir: string, { checks }: Config): void {

@@ -8,6 +8,7 @@ import { gradle } from '../../src/toolchains/java/gradle-runner.ts';
 import { maven } from '../../src/toolchains/java/maven-runner.ts';
 import { project as java } from '../../src/toolchains/java/project.ts';
 import { labelOf } from '../../src/toolchains/shared/test-case.ts';
+import { readSettings } from '../../src/workspace/home/registries.ts';
 import { project, tempFolder } from '../support/project.js';
 
 const pom = (body = '') => `<?xml version="1.0"?>\n<project xmlns="urn:x"><groupId>shop</groupId>${body}</project>\n`;
@@ -217,8 +218,29 @@ test.each([
   expect(read(text)).toEqual(packages);
 });
 
+function settingsOf(text) {
+  const file = path.join(tempFolder(), 'settings');
+  fs.writeFileSync(file, text);
+  return readSettings(file, java.registries);
+}
+
+test.each([
+  [
+    '<settings>\n  <!-- hunter2 -->\n  <servers>\n<!-- <server/> -->\n</servers>\n<offline>true</offline></settings>',
+    'offline',
+  ],
+  ['<settings><a><![CDATA[<!-- kept -->]]></a><!-- hunter2 --></settings>', '<!-- kept -->'],
+  ['# hunter2\\\r\norg.gradle.caching=true\r\n  \r\n ! hunter2\r\n', 'org.gradle.caching=true'],
+  ['org.gradle.jvmargs=-Xmx1g \\\n  #kept\n# hunter2', '#kept'],
+])("a comment in the user's settings is no login, and is never copied: %j", (text, kept) => {
+  const { original, bare } = settingsOf(text);
+  expect(bare).toBe(original);
+  expect(original).toContain(kept);
+  expect(original).not.toContain('hunter2');
+});
+
 test("the user's settings keep their mirrors and lose their logins", () => {
-  const { withoutLogins } = java.registries;
+  const withoutLogins = (text) => settingsOf(text).bare;
   const mirror = '<mirrors><mirror><url>https://mirror.test/m2</url></mirror></mirrors>';
   const settings = withoutLogins(`<settings>${mirror}<!-- hunter2 -->
     <servers><server><configuration><httpHeaders><value>hunter2</value></httpHeaders></configuration></server></servers>

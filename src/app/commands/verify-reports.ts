@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LokiError } from '../../core/errors.ts';
-import { annotation } from '../../report/annotations.ts';
-import { diagnosticsOf } from '../../report/diagnostics.ts';
+import { annotation, diagnosticsOf } from '../../report/diagnostics.ts';
 import { toJson } from '../../report/plain.ts';
 import { fitted } from '../../report/pull-request.ts';
 import { receiptMarkdown } from '../../report/receipt/markdown.ts';

@@ -35,7 +35,8 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   const root = rootOf(cwd);
   const folder = startFolder(root, cwd);
   const checks: Diagnosis[] = [];
-  const getStatus = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
+  /** Records one diagnosis, and returns whether the later ones can rely on that part. */
+  const examine = async (name: string, find: () => Observation | Promise<Observation>): Promise<boolean> => {
     try {
       const found = await find();
       if (typeof found === 'string') checks.push({ name, status: 'ok', detail: found, remedy: null });
@@ -48,28 +49,28 @@ export async function doctor(cwd: string): Promise<{ ok: boolean; checks: Diagno
   };
 
   let config = parseConfig('');
-  await getStatus('runtime', () =>
+  await examine('runtime', () =>
     process.versions.bun ? `Bun ${process.versions.bun}` : `Node ${process.versions.node}`,
   );
-  const hasGit = await getStatus('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
-  await getStatus('storage', storage);
-  const hasConfig = await getStatus('config', () => {
+  const hasGit = await examine('git', () => requireRecentGit().then(async () => (await gitVersion()).version));
+  await examine('storage', storage);
+  const hasConfig = await examine('config', () => {
     config = loadConfig(root, folder);
     const files = configFilesFor(folder).filter((file) => fs.existsSync(path.join(root, file)));
     if (files.length === 0) return `no ${CONFIG_FILE}, so the defaults hold`;
     return `${files.join(' and ')} ${files.length > 1 ? 'are' : 'is'} valid`;
   });
-  if (hasConfig && config.executor === 'local') await getStatus('agents', () => observeAgents(root, config));
+  if (hasConfig && config.executor === 'local') await examine('agents', () => observeAgents(root, config));
   if (hasGit && config.executor === 'temporal')
-    await getStatus('workers', async () =>
+    await examine('workers', async () =>
       (await import('../runs/workers.ts')).observeWorkers(await requireRepo(root), config),
     );
-  await getStatus('sandbox', () => observeSandbox(root, config));
-  if (hasGit) await getStatus('project', () => project(root, folder, config));
-  if (hasGit) await getStatus('skills', () => observeSkills(root));
-  if (hasGit) await getStatus('personas', () => observePersonas(root));
-  await getStatus('memory', () => observeMemory(root));
-  if (hasGit && hasConfig) await getStatus('changes', () => observeChanges(root, config));
+  await examine('sandbox', () => observeSandbox(root, config));
+  if (hasGit) await examine('project', () => project(root, folder, config));
+  if (hasGit) await examine('skills', () => observeSkills(root));
+  if (hasGit) await examine('personas', () => observePersonas(root));
+  await examine('memory', () => observeMemory(root));
+  if (hasGit && hasConfig) await examine('changes', () => observeChanges(root, config));
   return { ok: checks.every(({ status }) => status !== 'missing'), checks };
 }
 

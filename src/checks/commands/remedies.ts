@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { listSome, unique } from '../../core/text.ts';
 import { isWithin } from '../../system/sandbox/layout.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { type CommandResult, failureText } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { ignoredEntries, mentions } from './ignored-files.ts';
@@ -19,8 +20,11 @@ const NETWORK_WORDS =
   /fetch failed|network is unreachable|connection refused|failure in name resolution|(could not|couldn't) resolve (host|proxy)|dial tcp/i;
 const NO_SOCKET = /connect ENOENT|dial unix|\/[\w.-]+\.sock\b|\.s\.PGSQL/;
 const NO_WRITING = /\bEROFS\b|[Rr]ead-only file system/;
-const NO_LOGIN = /\bE40[13]\b|\bERR_PNPM_FETCH_40[13]\b|\b40[13]\b.{0,20}(Unauthorized|Forbidden)/;
-const MISSING_PACKAGE = /(?:No module named|Cannot find (?:module|package)) ['"]?([@\w][\w@./-]*)/g;
+const NO_LOGIN = [
+  /\b40[13]\b.{0,20}(Unauthorized|Forbidden)/,
+  ...PROJECTS.flatMap(({ registries }) => registries?.refusal ?? []),
+];
+const MISSING_PACKAGE = PROJECTS.flatMap(({ missingPackage }) => missingPackage ?? []);
 const MISSING_PROGRAM = /([\w.+-]+): (?:command )?not found$/gm;
 const ABSOLUTE_PATH = /(?<![\w.])\/[^\s'"`:,;()[\]]+/g;
 
@@ -39,7 +43,7 @@ export async function ifOnlyHere(context: CheckContext, ran: CommandResult, isSe
 /** Hints for what a clean checkout lacks, with or without a sandbox. */
 async function missingThings(context: CheckContext, said: string): Promise<string[]> {
   const ignored = (await ignoredEntries(context)).filter((entry) => mentions(said, entry));
-  const packages = namesIn(said, MISSING_PACKAGE);
+  const packages = unique(MISSING_PACKAGE.flatMap((pattern) => namesIn(said, pattern)));
   const programs = namesIn(said, MISSING_PROGRAM);
   return [
     ignored.length > 0 &&
@@ -67,6 +71,8 @@ function closedThings({ request, repo, workspace }: CheckContext, said: string, 
     NO_WRITING.test(said) && 'It seems to write outside its checkout: add that folder to `checks.writable`.',
     hidden.length > 0 &&
       `It seems to read ${listSome(hidden.map((file) => `~/${path.relative(os.homedir(), file)}`))}, which the sandbox hides: add that to \`checks.readable\`.`,
-    isSetup && NO_LOGIN.test(said) && "A registry refused it. Loki's docs/sandbox.md says which logins set-up gets.",
+    isSetup &&
+      NO_LOGIN.some((pattern) => pattern.test(said)) &&
+      "A registry refused it. Loki's docs/sandbox.md says which logins set-up gets.",
   ].filter((hint) => hint !== false);
 }

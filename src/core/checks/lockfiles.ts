@@ -1,6 +1,6 @@
 // Which manifests each package manager's lockfile follows.
 
-/** Lockfiles in one row serve the same manifests. */
+/** Lockfiles in one row serve the same manifests, and a project needs only one of them. */
 const KINDS: readonly [lockfile: RegExp, manifest: RegExp][] = [
   [
     /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|deno\.lock)$/,
@@ -9,7 +9,8 @@ const KINDS: readonly [lockfile: RegExp, manifest: RegExp][] = [
   [/^((uv|poetry|pdm|pixi|Pipfile)\.lock|pylock\.toml)$/, /^((pyproject|uv|pixi)\.toml|Pipfile|setup\.(py|cfg))$/],
   [/^Cargo\.lock$/, /^Cargo\.toml$/],
   // A new import may need a checksum while go.mod stays the same.
-  [/^go(\.work)?\.sum$/, /^go\.(mod|work)$|\.go$/],
+  [/^go\.sum$/, /^go\.(mod|work)$|\.go$/],
+  [/^go\.work\.sum$/, /^go\.(mod|work)$|\.go$/],
   [/^(Gemfile\.lock|gems\.locked)$/, /^(Gemfile|gems\.rb|version\.rb)$|\.gemspec$/],
   [/^composer\.lock$/, /^composer\.json$/],
   [/^mix\.lock$/, /^mix\.exs$/],
@@ -34,12 +35,9 @@ export const recordsDependencies = (file: string): boolean => kindOf(file) !== u
 export const isManifestOf = (file: string, lockfile: string): boolean =>
   kindOf(lockfile)?.[1].test(nameOf(file)) ?? false;
 
-/** Whether two package managers wrote these lockfiles for one manifest. Go's two files belong together. */
+/** Whether two package managers wrote these lockfiles for one manifest. */
 export const areRivals = (lockfile: string, other: string): boolean =>
-  lockfile !== other &&
-  folderOf(lockfile) === folderOf(other) &&
-  kindOf(lockfile) === kindOf(other) &&
-  !other.endsWith('.sum');
+  lockfile !== other && folderOf(lockfile) === folderOf(other) && kindOf(lockfile) === kindOf(other);
 
 const ABOUT_DEPENDENCIES =
   /lock[ -]?file|[.-]lock\b|go\.sum|\b(upgrad|bump|dedupe|vulnerab|advisor|audit|CVE-|GHSA-)|\b(updat|refresh|pin)\w* .{0,60}(dependenc(ies|y(?!-))|packages?\b|crates?\b|gems?\b|version|latest|\bv?\d+\.\d)/i;

@@ -5,7 +5,7 @@ import { compilerCaches, trustedCaches } from './caches.ts';
 import { accessAt, arrange, isShown, isWithin, type Layout, realPath } from './layout.ts';
 import { listeningSockets, personalFolders, privatePlaces } from './private-places.ts';
 import type { Mechanism } from './probe.ts';
-import { neededBy } from './programs.ts';
+import { neededBy, type ProgramLayout } from './programs.ts';
 import { checkouts, objectStores } from './repository.ts';
 import type { Policy, Sandbox } from './sandbox.ts';
 import { broadFolders, holdsAny } from './user-folders.ts';
@@ -21,6 +21,8 @@ export interface SandboxSettings {
   named: string[];
   /** The files and folders that toolchains need, for a process with these variables. */
   toolFiles(env: Environment): string[];
+  /** How the toolchains' programs are installed, so that a program is shown with all that it needs. */
+  programLayouts: readonly ProgramLayout[];
 }
 
 type Environment = Record<string, string | undefined>;
@@ -60,13 +62,13 @@ function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): L
 
   const isAskedFor = (folder: string): boolean => policy.readable.some((place) => isWithin(folder, place));
   const searched = (env.PATH ?? '').split(path.delimiter).filter((folder) => isGiven(folder) && !isAskedFor(folder));
-  const tools = [...toolFiles(around, env).filter(isGiven), ...neededByPath(searched, root, isHidden)];
+  const tools = [...toolFiles(around, env).filter(isGiven), ...neededByPath(searched, around, isHidden)];
   const asked = [...policy.readable, ...around.named].filter(isGiven);
   const wishes: Parameters<typeof arrange>[0] = [
     ['hidden', personal],
     ['read', tools],
     ['hidden', secret],
-    ['read', [...asked, ...neededBy((policy.programs ?? []).filter(isGiven), isHidden)]],
+    ['read', [...asked, ...neededBy((policy.programs ?? []).filter(isGiven), isHidden, around.programLayouts)]],
     ['read', [policy.cwd, ...objectStores(root, gitDir)]],
     ['scratch', scratch],
     [policy.network ? 'write' : 'read', [caches]],
@@ -90,9 +92,13 @@ function toolFiles(around: SandboxSettings, env: Environment): string[] {
 const neededByPaths = new Map<string, string[]>();
 
 /** A PATH holds thousands of programs, so each is looked through once. */
-function neededByPath(folders: string[], root: string, isHidden: (place: string) => boolean): string[] {
+function neededByPath(
+  folders: string[],
+  { root, programLayouts }: SandboxSettings,
+  isHidden: (place: string) => boolean,
+): string[] {
   const key = JSON.stringify([folders, root, os.homedir()]);
-  const needed = neededByPaths.get(key) ?? neededBy([...folders, process.execPath], isHidden);
+  const needed = neededByPaths.get(key) ?? neededBy([...folders, process.execPath], isHidden, programLayouts);
   neededByPaths.set(key, needed);
   return needed;
 }

@@ -5,27 +5,38 @@ import { hasCode } from '../errors.ts';
 import { realPath } from './layout.ts';
 import { broadFolders, holdsAny } from './user-folders.ts';
 
-/** An installation is recognised by one of these files. The value lists what its programs need from it. */
-const INSTALLATIONS: Record<string, string[]> = {
-  'pyvenv.cfg': ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'],
-  'conda-meta': ['.'],
-  'pkg/tool': ['.'],
-  release: ['bin', 'lib', 'conf', 'jmods', 'include', 'release'],
+/** How one toolchain's programs lie on the disk. */
+export interface ProgramLayout {
+  /** Each file that marks the top of an installation, with the parts of that installation that its programs need. */
+  markers?: Record<string, readonly string[]>;
+  /** The name of the folders in which a program lies beside the packages that it uses. */
+  packagesFolder?: string;
+  /** If this folder of programs belongs to an environment that links to an interpreter elsewhere, that link. */
+  linkedInterpreter?(folder: string): string | null;
+}
+
+/** These are tried after the toolchains' markers. */
+const GENERAL_MARKERS = {
   'codex-package.json': ['.'],
   lib: ['bin', 'lib', 'lib64', 'libexec', 'include', 'share', 'boot', 'conf'],
   libexec: ['bin', 'libexec', 'share'],
 };
 
 /** A program needs what was installed with it: its sibling packages, or the `lib` beside its `bin`. */
-function installation(place: string, broad: readonly string[]): string[] {
-  const modules = /^.*?\/node_modules(?=\/|$)/.exec(place)?.[0];
-  if (modules) return [modules, place];
+function installation(place: string, broad: readonly string[], layouts: readonly ProgramLayout[]): string[] {
+  const names = place.split('/');
+  const packagesFolders = layouts.map(({ packagesFolder }) => packagesFolder);
+  const depth = names.findIndex((name) => packagesFolders.includes(name));
+  if (depth >= 0) return [names.slice(0, depth + 1).join('/'), place];
   const prefix = /^(.*)\/bin(\/[^/]+)?$/.exec(place)?.[1];
   if (!prefix) return [place];
   // ~/.local is the prefix of many programs, and its `share` holds their users' data.
   if (holdsAny(prefix, broad)) return [place, ...['lib', 'lib64', 'libexec'].map((name) => path.join(prefix, name))];
-  const marker = Object.keys(INSTALLATIONS).find((name) => fs.existsSync(path.join(prefix, name)));
-  return [place, ...(INSTALLATIONS[marker ?? ''] ?? []).map((name) => path.join(prefix, name))];
+  const markers = [...layouts.map((layout) => layout.markers ?? {}), GENERAL_MARKERS].flatMap((table) =>
+    Object.entries(table),
+  );
+  const [, parts = []] = markers.find(([marker]) => fs.existsSync(path.join(prefix, marker))) ?? [];
+  return [place, ...parts.map((name) => path.join(prefix, name))];
 }
 
 /** The interpreter that a script names in its first line, if it is a script. */
@@ -54,7 +65,11 @@ function referencesIn(folder: string, isHidden: boolean): string[] {
 }
 
 /** What these programs, or the programs in these folders, need from hidden places. */
-export function neededBy(programs: readonly string[], isHidden: (place: string) => boolean): string[] {
+export function neededBy(
+  programs: readonly string[],
+  isHidden: (place: string) => boolean,
+  layouts: readonly ProgramLayout[],
+): string[] {
   const broad = broadFolders();
   const needed = new Set<string>();
   const pending = new Set(programs);
@@ -68,13 +83,13 @@ export function neededBy(programs: readonly string[], isHidden: (place: string) 
     if (stat.isDirectory() && programs.includes(program)) follow(referencesIn(real, isHidden(real)));
     if (isHidden(program) || isHidden(real)) needed.add(program);
     if (!isHidden(real)) continue;
-    for (const part of installation(real, broad)) needed.add(part);
+    for (const part of installation(real, broad, layouts)) needed.add(part);
     if (stat.isFile()) follow(interpreterOf(real));
-    // A virtual environment's `python` is a link to the Python that made it.
-    const folder = path.dirname(stat.isFile() ? program : `${real}/python`);
-    if (!fs.existsSync(path.join(folder, '../pyvenv.cfg'))) continue;
-    for (const part of installation(folder, broad)) needed.add(part);
-    follow([path.join(folder, 'python')]);
+    const folder = stat.isFile() ? path.dirname(program) : real;
+    const interpreters = layouts.flatMap((layout) => layout.linkedInterpreter?.(folder) ?? []);
+    if (interpreters.length === 0) continue;
+    for (const part of installation(folder, broad, layouts)) needed.add(part);
+    follow(interpreters);
   }
   return [...needed];
 }

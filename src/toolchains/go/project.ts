@@ -1,9 +1,10 @@
+import path from 'node:path';
+import { inHome, xdg } from '../../system/sandbox/user-folders.ts';
 import type { ProjectSupport } from '../project.ts';
 import { BARE_PATH, pathsIn } from '../shared/path-dependencies.ts';
 import { coverage } from './coverage.ts';
 import { dependencies } from './dependencies.ts';
 import { detect } from './detect.ts';
-import { machine } from './machine.ts';
 import { go } from './runner.ts';
 
 /** The path in a `replace` directive. */
@@ -20,5 +21,10 @@ export const project: ProjectSupport = {
   pathDependencies: { files: /^go\.(mod|work)$/, read: (text) => pathsIn(text, [REPLACEMENT, BARE_PATH]) },
   dependencies,
   coverage,
-  ...machine,
+  environment: { passed: [/^GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)$/], readable: /^GOROOT$/i },
+  caches: { shared: { GOMODCACHE: 'go-modules' }, compiler: { GOCACHE: 'go-build' } },
+  home: ({ home }) => ({ variables: { GOPATH: path.join(home, 'go') } }),
+  installation: () => ({ roots: { GOENV_ROOT: inHome('.goenv') }, folders: [inHome('.gvm/gos')] }),
+  programLayout: { markers: { 'pkg/tool': ['.'] } },
+  registries: { userFiles: () => ({ '.config/go/env': xdg('CONFIG', 'go/env') }), urlVariables: /^GOPROXY$/i },
 };

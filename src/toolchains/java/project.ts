@@ -43,6 +43,7 @@ export const project: ProjectSupport = {
       ...(process.env.SDKMAN_CANDIDATES_DIR ? [process.env.SDKMAN_CANDIDATES_DIR] : []),
     ],
   }),
+  programLayout: { markers: { release: ['bin', 'lib', 'conf', 'jmods', 'include', 'release'] } },
   registries,
   dependencies,
 };

@@ -1,10 +1,10 @@
 // The user's settings for Maven and Gradle, which name mirrors and hold logins.
 import path from 'node:path';
+import { withoutUrlLogins } from '../../core/text.ts';
 import { inHome } from '../../system/sandbox/user-folders.ts';
 import type { RegistrySupport } from '../project.ts';
 import { childrenOf, descendantsOf, nameOf, parseXml, textOf, writeXml, type XmlNode } from './xml.ts';
 
-const LOGIN_IN_URL = /:\/\/[^\s/]+@/g;
 const SECRET_NAME = /pass|secret|token|key|auth|credential/i;
 const SECRET_ELEMENT = /^(servers|username|password|passphrase|master|relocation)$/;
 
@@ -27,28 +27,33 @@ function xmlWithoutLogins(text: string): string {
     if (nameOf(node) !== 'properties') continue;
     for (const property of childrenOf(node)) if (!isHarmless(nameOf(property), textOf(property))) empty(property);
   }
-  const after = writeXml(root).replace(LOGIN_IN_URL, '://');
-  // People keep their old logins in comments, which the parser drops.
-  return after === before && !text.includes('<!--') ? text : after;
+  const after = withoutUrlLogins(writeXml(root));
+  return after === before ? text : after;
 }
 
-/** A property keeps its name, as a build script that reads a missing one fails. Comments are dropped. */
+/** A property keeps its name, as a build script that reads a missing one fails. */
 function propertiesWithoutLogins(text: string): string {
   return text.replace(/^(?:.*\\\r?\n)*.+$/gm, (line) => {
-    const [, name, value = ''] = /^\s*([^\s=:#!][^\s=:]*)\s*[=:]?\s*(.*)$/s.exec(line) ?? [];
-    if (!name) return '';
+    const [, name = '', value = ''] = /^\s*([^\s=:]*)\s*[=:]?\s*(.*)$/s.exec(line) ?? [];
     return isHarmless(name, value.trim()) ? line : `${name}=`;
   });
 }
+
+const isXml = (text: string): boolean => text.trimStart().startsWith('<');
+
+/** The first group of each is text that may only look like a comment: CDATA, or a property's continued lines. */
+const XML_COMMENT = /(<!\[CDATA\[.*?]]>)|<!--.*?-->/gs;
+const PROPERTY_COMMENT = /^[^\S\r\n]*[#!].*|^((?:.*\\\r?\n)+.*)/gm;
 
 export const registries: RegistrySupport = {
   userFiles: () => ({
     '.m2/settings.xml': inHome('.m2/settings.xml'),
     '.m2/settings-security.xml': inHome('.m2/settings-security.xml'),
-
     '.gradle/gradle.properties': path.join(process.env.GRADLE_USER_HOME || inHome('.gradle'), 'gradle.properties'),
   }),
-  withoutLogins: (text) => (text.trimStart().startsWith('<') ? xmlWithoutLogins(text) : propertiesWithoutLogins(text)),
+  // People keep their old logins in comments, so no copy gets the comments.
+  withoutComments: (text) => text.replace(isXml(text) ? XML_COMMENT : PROPERTY_COMMENT, '$1'),
+  withoutLogins: (text) => (isXml(text) ? xmlWithoutLogins(text) : propertiesWithoutLogins(text)),
   // The user's own local repository is hidden.
   droppedLines: /<localRepository>[^<]*<\/localRepository>/gm,
   loginVariables: /^(MVNW_PASSWORD|MAVEN_\w*(PASSWORD|TOKEN)|ORG_GRADLE_PROJECT_\w*(Password|Token|Key))$/i,

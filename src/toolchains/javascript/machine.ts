@@ -42,6 +42,7 @@ export const machine: MachineSupport = {
       ...['FNM_DIR', 'PNPM_HOME'].flatMap((name) => process.env[name] || []),
     ],
   }),
+  programLayout: { packagesFolder: 'node_modules' },
   registries: {
     userFiles: () => ({
       '.npmrc': process.env.npm_config_userconfig || process.env.NPM_CONFIG_USERCONFIG || inHome('.npmrc'),
@@ -55,5 +56,6 @@ export const machine: MachineSupport = {
     loginVariables:
       /^(NPM_(AUTH_)?TOKEN|NODE_AUTH_TOKEN|npm_config_.*(_auth|token|password)|YARN_NPM_AUTH_\w+|COREPACK_NPM_(TOKEN|PASSWORD)|BUN_CONFIG_TOKEN)$/i,
     urlVariables: /^(npm_config_registry|COREPACK_NPM_REGISTRY)$/i,
+    refusal: /\b(E|ERR_PNPM_FETCH_)40[13]\b/,
   },
 };

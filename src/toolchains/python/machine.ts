@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { listFolder } from '../../system/files.ts';
 import { inHome, xdg } from '../../system/sandbox/user-folders.ts';
@@ -20,6 +21,12 @@ export const machine: MachineSupport = {
     downloadOnly: { PIP_CACHE_DIR: 'pip', UV_CACHE_DIR: 'uv', POETRY_CACHE_DIR: 'poetry' },
   },
   installation,
+  programLayout: {
+    markers: { 'pyvenv.cfg': ['bin', 'lib', 'lib64', 'include', 'share', 'pyvenv.cfg'], 'conda-meta': ['.'] },
+    // A virtual environment's `python` is a link to the Python that made it.
+    linkedInterpreter: (folder) =>
+      fs.existsSync(path.join(folder, '../pyvenv.cfg')) ? path.join(folder, 'python') : null,
+  },
   registries: {
     userFiles: () => ({
       '.pip/pip.conf': inHome('.pip/pip.conf'),

@@ -19,10 +19,12 @@ export const project: ProjectSupport = {
   runners: [python, events],
   runnerNames: ['pytest', 'unittest'],
   missingRunner: /: No module named pytest$/m,
+  missingPackage: /No module named ['"]?([@\w][\w@./-]*)/g,
   diagnose,
   freezers: { 'pyproject.toml': freezePyproject },
   outputFolders: ['.venv', '.tox', '.nox'],
   generatedNames: /^(\.?venv|__pycache__|\.\w+_cache|.+\.egg-info)$/,
+  packageFolders: ['site-packages', '__pycache__'],
   install,
   pathDependencies: {
     files: /^(pyproject\.toml|requirements.*\.txt)$/,

@@ -17,7 +17,11 @@ export const project: ProjectSupport = {
   outputFolders: ['target'],
   generatedNames: /^target$/,
   install: { withNewDependencies: (name, _old, now) => (['Cargo.toml', 'Cargo.lock'].includes(name) ? now : null) },
-  pathDependencies: { files: /^Cargo\.toml$/, read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]) },
+  pathDependencies: {
+    files: /^Cargo\.toml$/,
+    read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]),
+    leftOut: /^target$/,
+  },
   dependencies,
   coverage: { sources: /\.rs$/, remedy: 'For Rust, use `cargo llvm-cov --lcov --output-path lcov.info`.' },
   ...machine,

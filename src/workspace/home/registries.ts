@@ -1,6 +1,7 @@
 // The user's settings for package registries. A private home gets copies, which usually lack the logins.
 import fs from 'node:fs';
 import path from 'node:path';
+import { withoutUrlLogins } from '../../core/text.ts';
 import { isFile, writeFile } from '../../system/files.ts';
 import { expandHome } from '../../system/sandbox/user-folders.ts';
 import { MACHINE_NEEDS } from '../../toolchains/index.ts';
@@ -8,10 +9,9 @@ import type { RegistrySupport, Variables } from '../../toolchains/project.ts';
 
 export const REGISTRIES: readonly RegistrySupport[] = MACHINE_NEEDS.flatMap(({ registries }) => registries ?? []);
 
-const LOGIN_IN_URL = /:\/\/[^\s/]+@/g;
 const LOGIN_LINE = /^.*(_auth|token|password|secret|AuthIdent)\w*["']?\s*[=: ].*$/gim;
 
-export const withoutLogins = (text: string): string => text.replace(LOGIN_IN_URL, '://').replace(LOGIN_LINE, '');
+export const withoutLogins = (text: string): string => withoutUrlLogins(text).replace(LOGIN_LINE, '');
 
 /** One file of settings, with and without its logins. */
 export interface Settings {
@@ -20,7 +20,8 @@ export interface Settings {
 }
 
 export function readSettings(file: string, registry: RegistrySupport): Settings {
-  const original = fs.readFileSync(file, 'utf8');
+  const text = fs.readFileSync(file, 'utf8');
+  const original = registry.withoutComments?.(text) ?? text;
   return { original, bare: (registry.withoutLogins ?? withoutLogins)(original) };
 }
 
@@ -41,7 +42,7 @@ export const holdsRegistryUrl = (variable: string): boolean =>
 /** The variables in `env` whose registry address holds a login, with that login removed. */
 export function variablesWithoutLogins(env: Record<string, string | undefined>): Variables {
   const changed = Object.entries(env).flatMap(([name, value = '']) => {
-    const bare = holdsRegistryUrl(name) ? value.replace(LOGIN_IN_URL, '://') : value;
+    const bare = holdsRegistryUrl(name) ? withoutUrlLogins(value) : value;
     return bare === value ? [] : [[name, bare]];
   });
   return Object.fromEntries(changed);

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../../system/errors.ts';
 import { toText } from '../../system/text-file.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import { isSettingsFile, type SettingSecret, secretsInSettings } from './settings.ts';
 
 export interface CopiedSecret extends SettingSecret {
@@ -14,7 +15,7 @@ export interface CopiedSecret extends SettingSecret {
 const MAX_FILE_BYTES = 1024 * 1024;
 
 /** Installed packages hold other people's examples, and nothing of the user's. */
-const INSTALLED = /^(node_modules|site-packages|__pycache__|\.git)$/;
+const INSTALLED = new Set(['.git', ...PROJECTS.flatMap(({ packageFolders = [] }) => packageFolders)]);
 
 /** The secrets in the files and folders that `checks.copy` names in the user's checkout. */
 export function copiedSecrets(root: string, copy: readonly string[]): CopiedSecret[] {
@@ -45,7 +46,7 @@ function* filesIn(root: string, entry: string, isNamed = true): Generator<[file:
   const place = path.join(root, entry);
   const stat = ifReadable(() => fs.statSync(place));
   if (stat?.isFile() && stat.size <= MAX_FILE_BYTES) yield [entry, stat];
-  if (!stat?.isDirectory() || INSTALLED.test(path.basename(entry))) return;
+  if (!stat?.isDirectory() || INSTALLED.has(path.basename(entry))) return;
   if (!isNamed && fs.lstatSync(place).isSymbolicLink()) return;
   for (const name of ifReadable(() => fs.readdirSync(place)) ?? []) yield* filesIn(root, path.join(entry, name), false);
 }

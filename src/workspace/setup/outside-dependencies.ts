@@ -63,7 +63,10 @@ function enclosingProject(source: string, parent: string): string {
 }
 
 /** History, logins and build output are no part of a package. */
-const isLeftOut = (file: string): boolean => /^(target$|\.(?!yarn|pnp))|(^|\/)\.(env[^/]*|npmrc|git)$/.test(file);
+function isLeftOut(file: string): boolean {
+  if (/(^|\/)\.(env[^/]*|git)$/.test(file) || READERS.some(({ leftOut }) => leftOut?.test(file))) return true;
+  return file.startsWith('.') && !READERS.some(({ neededDotFiles }) => neededDotFiles?.test(file));
+}
 
 /**
  * Copies the dependencies that lie beside the repository to the same place beside the checkouts in `work`, once for a
