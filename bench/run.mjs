@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { history } from './history.mjs';
 import { LOKI, median, sandpit, shipped } from './sandpit.mjs';
 import { manyTasks, threeFeatures } from './workloads.mjs';
 
@@ -124,7 +125,13 @@ const MEASURES = {
   },
 };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
-const unknown = names.find((name) => !Object.hasOwn(MEASURES, name));
-if (unknown) throw new Error(`There is no measure "${unknown}". Choose from ${Object.keys(MEASURES).join(', ')}.`);
-for (const name of names) MEASURES[name]();
+function runMeasures(names) {
+  const unknown = names.find((name) => !Object.hasOwn(MEASURES, name));
+  const known = `${Object.keys(MEASURES).join(', ')}, or history PATH`;
+  if (unknown) throw new Error(`There is no measure "${unknown}". Choose from ${known}.`);
+  for (const name of names) MEASURES[name]();
+}
+
+const args = process.argv.slice(2);
+if (args[0] === 'history') await history(args.slice(1));
+else runMeasures(args.length > 0 ? args : Object.keys(MEASURES));
