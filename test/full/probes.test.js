@@ -104,7 +104,22 @@ test('what does not fit the time is stated, and is no gap', async () => {
   expect(facts['test-strength']).toMatchObject({ gaps: [], notes: [expect.stringMatching(/^Not sampled.*add2/)] });
 });
 
-test('no probe runs while the tests fail', async () => {
+test('a test that was red on the base switches no probe off, and notices nothing', async () => {
+  const base = { ...LIBRARY, 'test/old.test.js': `${HEAD}test('needs a server', () => assert.fail('no server'));` };
+  const weak = `${HEAD}test('runs', () => assert.ok(require('../src/add2.js').add2(1) || process.pid));`;
+  const facts = await factsOf(base, { ...feature(2), 'test/add2.test.js': weak }, NODE);
+  expect(objections(facts.tests)).toEqual(['tests-red-on-base']);
+  expect(facts['planted-test'].status).toBe('pass');
+  expect(objections(facts['test-strength'])).toEqual([expect.stringMatching(/^unproven:src\/add2.js/)]);
+});
+
+test('a planted assertion that does not build gives way to a plain failure', async () => {
+  const command = { build: "! grep -r '(1, 2)' test", test: 'node --test' };
+  const facts = await factsOf(LIBRARY, feature(2), { command, checks: { probeMinutes: 1e-9 } });
+  expect(facts['planted-test'].status).toBe('pass');
+});
+
+test('no probe runs while the change has tests that fail', async () => {
   const facts = await factsOf(LIBRARY, feature(2, 'return x;'), NODE);
   for (const id of ['planted-test', 'test-order', 'test-strength']) {
     expect(facts[id]).toMatchObject({ status: 'n/a', summary: 'not run, as the tests already fail' });
@@ -140,10 +155,10 @@ test('a script that swallows failures is held against the change that brings it,
   });
 });
 
-test('a script that has always picked its files and titles is not blamed', async () => {
+test('a script that has always picked its titles is not blamed, but the planted test is a gap', async () => {
   const command = { test: 'node --test --test-name-pattern=works test/add1.test.js' };
-  const facts = await factsOf(LIBRARY, { 'README.md': 'Adds.\n' }, { command });
-  expect(facts['planted-test']).toMatchObject({ status: 'n/a', notes: [expect.stringContaining('is not run')] });
+  const facts = await factsOf(LIBRARY, { 'src/add1.js': source(1, 'return 1 + x;') }, { command });
+  expect(objections(facts['planted-test'])).toEqual(['planted-test-not-run']);
 });
 
 test('an answer that flips between calls is a gap, and a cache is none', async () => {

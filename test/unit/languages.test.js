@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { parseSource } from '../../src/toolchains/languages.ts';
+import { declaredTests } from '../../src/toolchains/shared/syntax/declared-tests.ts';
 import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
+import { plant } from '../../src/toolchains/shared/syntax/planting.ts';
 import { normalizedText } from '../../src/toolchains/shared/syntax/tokens.ts';
 
 async function parsed(file, text) {
@@ -43,4 +45,12 @@ test.each([
 
 test('a file in another language is not parsed', async () => {
   expect(await parseSource('a.rb', 'def a; end')).toBeNull();
+});
+
+test.each([
+  ['examples alone', 'func ExampleA() {}', 'func Example_plantedByLoki0_0_() {\n\t// Output: planted\n}'],
+  ['another name for `testing`', 'func TestA(x *tt.T) {}\nfunc ExampleA() {}', 'func TestPlantedByLoki0_0_(t *tt.T)'],
+])('a test that is planted in a Go file with %s needs no new import', async (_, code, planted) => {
+  const host = declaredTests(await parsed('a_test.go', `package a\n${code}\n`)).at(-1);
+  expect(plant(host, 0).text).toContain(planted);
 });

@@ -3,9 +3,9 @@ import path from 'node:path';
 import type { CheckOutput } from '../../core/checks/check.ts';
 import { removeFolder } from '../../system/files.ts';
 import { PROJECTS } from '../../toolchains/index.ts';
-import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Checkout } from '../../workspace/checkout.ts';
-import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
+import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { steadyTests } from '../tests/flaky.ts';
 import { headTests } from '../tests/tests.ts';
@@ -28,7 +28,7 @@ export class MutantRunner {
     private readonly checkout: Checkout,
     private readonly commands: { build: string | undefined; test: string },
     private readonly setupFiles: ReadonlySet<string>,
-    private readonly flaky: ReadonlySet<string>,
+    private readonly unreliable: ReadonlySet<string>,
     private readonly timeoutMs: number,
   ) {}
 
@@ -42,12 +42,12 @@ export class MutantRunner {
       const built = await build();
       const timeoutMs = limitFor(usual.ms + (built?.ms ?? 0));
       const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
-      const flaky = usual.tests?.filter((test) => test.flaky).map(labelOf);
+      const unreliable = usual.tests?.filter(({ flaky, status }) => flaky || status === 'fail').map(labelOf);
       return new MutantRunner(
         checkout,
         commands,
         new Set(await checkout.worktree.untracked()),
-        new Set(flaky),
+        new Set(unreliable),
         timeoutMs,
       );
     });
@@ -93,10 +93,10 @@ export class MutantRunner {
     for (const test of tests) if (test.status === 'fail') this.dependent.add(labelOf(test));
   }
 
-  /** Whether this is a failure that the edit caused, as opposed to a flaky test or one that needs the other files. */
+  /** Whether this is a failure that the edit caused, as opposed to a test that is red anyway, is flaky or needs other files. */
   counts(test: TestCase, isNarrow: boolean): boolean {
     const label = labelOf(test);
-    return test.status === 'fail' && !this.flaky.has(label) && !(isNarrow && this.dependent.has(label));
+    return test.status === 'fail' && !this.unreliable.has(label) && !(isNarrow && this.dependent.has(label));
   }
 
   /** Removes the files that a run left behind, so that they cannot fail the next run. */
@@ -122,8 +122,17 @@ export async function obstacleToProbes(context: CheckContext): Promise<string | 
   if (!(await context.isSetUp(context.trees.head))) return 'set-up failed';
   const ran = (await context.command(context.trees.head, 'test')) && (await headTests(context));
   if (!ran) return 'there is no test command';
-  if (!succeeded(ran)) return 'the tests already fail';
+  if (!succeeded(ran) && !(await failsOnlyAsOnBase(context, ran))) return 'the tests already fail';
   return ran.tests?.some(({ status }) => status === 'pass') ? null : 'no test was seen to pass';
+}
+
+/** Whether each failing test failed on the base too. The probes then work with the tests that pass. */
+async function failsOnlyAsOnBase(context: CheckContext, ran: CommandResult): Promise<boolean> {
+  if (ran.timedOut || isUnexplained(ran)) return false;
+  const before = indexTests((await context.run(context.trees.onto, 'test'))?.tests);
+  return [...indexTests(ran.tests)].every(
+    ([key, { status }]) => status !== 'fail' || before.get(key)?.status === 'fail',
+  );
 }
 
 export const noMutantRunner = (id: string): CheckOutput => ({

@@ -4,7 +4,7 @@ import { unique } from '../../core/text.ts';
 import { LANGUAGES } from '../../toolchains/languages.ts';
 import { type Mutant, mutantsOf, withMutants } from '../../toolchains/shared/syntax/trivial-bodies.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import type { CommandResult } from '../../workspace/command-result.ts';
+import { type CommandResult, isUnexplained } from '../../workspace/command-result.ts';
 import { importingTests, relatedTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
 import { headTests } from '../tests/tests.ts';
@@ -138,7 +138,7 @@ function outcomeOf(ran: CommandResult | null, counts: (test: TestCase) => boolea
   if (!ran) return 'invalid';
   const failed = (ran.tests ?? []).filter(counts);
   if (ran.timedOut || failed.some(({ path }) => path.length > 0)) return 'killed';
-  if (ran.exitCode === 0 && failed.length === 0) return 'survived';
+  if (!isUnexplained(ran) && failed.length === 0) return 'survived';
   const said = [ran.output, ...failed.map(({ message }) => message)].join('\n');
   if (LANGUAGES.some(({ mutants }) => mutants.compileError.test(said))) return 'invalid';
   if (failed.length > 0) return 'killed';

@@ -1,15 +1,17 @@
 import type { Check, CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
-import { type Planting, plant } from '../../toolchains/shared/syntax/planting.ts';
+import type { DeclaredTest } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { plant } from '../../toolchains/shared/syntax/planting.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import { suiteFiles, testsIn } from '../change/passing-tests.ts';
 import type { CheckContext } from '../context.ts';
-import { unexpectedChange } from '../failures.ts';
+import { describeFailure, noteOn, unexpectedChange } from '../failures.ts';
 import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 
 const ID = 'planted-test';
 const MAX_FILES = 20;
+const MAX_RETRIES = 2;
 
 /** What became of the tests planted in one tree. */
 interface PlantedResult {
@@ -20,6 +22,8 @@ interface PlantedResult {
   /** The files whose planted tests never ran. */
   unseen: string[];
   exitedWithZero: boolean;
+  /** How the command failed, if it did. */
+  failure: string;
 }
 
 /** A test that must fail turns the run red: the assertions work, and the command tells. */
@@ -33,12 +37,19 @@ export const plantedTest: Check<CheckContext> = {
     const now = await plantTests(context, context.trees.head);
     if (!now) return notProbed('Loki found no file of tests that it could add one to');
     if (now.dead.length === 0 && !now.exitedWithZero) {
-      if (now.red.length === 0) return notProbed('the test command stopped before it reached the planted test');
-      return { summary: `a failing test turns the run red, in ${count(now.red.length, 'file')}` };
+      if (now.red.length === 0) return neverRan(now);
+      const notes = noteOn('No planted test ran in', now.unseen);
+      return { summary: `a failing test turns the run red, in ${count(now.red.length, 'file')}`, notes };
     }
     return judge(context, now, await plantTests(context, context.trees.onto));
   },
 };
+
+function neverRan({ unseen, failure }: PlantedResult): CheckOutput {
+  const reason = `Loki added a failing test to ${listSome(unseen)}, and it did not run. ${failure}`.trim();
+  const remedy = 'Set `commands.test` in loki.yaml to a command that runs every test of a file, and nothing else.';
+  return { summary: 'the planted test did not run', gaps: [{ id: `${ID}-not-run`, reason, remedy }] };
+}
 
 /** The change is to blame only for what was sound on the base. */
 async function judge(context: CheckContext, now: PlantedResult, before: PlantedResult | null): Promise<CheckOutput> {
@@ -58,8 +69,9 @@ async function judge(context: CheckContext, now: PlantedResult, before: PlantedR
       ? 'The test command exits with 0 although a test fails.'
       : `A failing test added to ${listSome(now.unseen)} is not run.`;
   if (!wasSound) {
+    if (now.red.length === 0) return neverRan(now);
     const notes = [`${what} The change is not shown to be the cause, and Loki reads each test's own result.`];
-    return { summary: 'a failing test does not turn the command red', applies: now.red.length > 0, notes };
+    return { summary: 'a failing test does not turn the command red', notes };
   }
   const summary = 'a failing test no longer turns the run red';
   const rules = [...(await changedRules(context)).keys()];
@@ -73,25 +85,44 @@ async function judge(context: CheckContext, now: PlantedResult, before: PlantedR
   return { summary, gaps: [{ id: 'planted-test-ignored', reason, remedy }] };
 }
 
-/** Plants in the files nearest to the change, as only they load the code that could disarm an assertion. */
+/** Null if no file has a test beside which Loki could add one. */
 async function plantTests(context: CheckContext, tree: string): Promise<PlantedResult | null> {
+  const hosts = await hostsIn(context, tree);
+  const runner = hosts.length > 0 ? await MutantRunner.of(context, tree) : null;
+  if (!runner) return null;
+  const first = await runPlanted(runner, hosts, false);
+  const hasRun = ({ red, dead }: PlantedResult): boolean => red.length + dead.length > 0;
+  if (hasRun(first) || first.exitedWithZero) return first;
+  // One planted test that does not compile can stop all the others. A plain one in a single file is less likely to.
+  for (const host of hosts.slice(0, MAX_RETRIES)) {
+    const again = await runPlanted(runner, [host], true);
+    if (hasRun(again)) return { ...again, unseen: first.unseen.filter((file) => file !== host.source.file) };
+  }
+  return first;
+}
+
+/** One test in each of the files nearest to the change, as only they load the code that could disarm an assertion. */
+async function hostsIn(context: CheckContext, tree: string): Promise<DeclaredTest[]> {
   const results = (await context.run(tree, 'test'))?.tests ?? [];
   const { near, far } = await suiteFiles(context, tree, results);
-  const plantings = new Map<string, Planting>();
+  const hosts: DeclaredTest[] = [];
   for (const file of [...near, ...far].slice(0, MAX_FILES)) {
-    if (plantings.size > 0 && !near.includes(file)) break;
+    if (hosts.length > 0 && !near.includes(file)) break;
     const declared = [...(await testsIn(context, tree, file, results))];
     const host =
       declared.findLast(([, tests]) => tests.some(({ status }) => status === 'pass')) ??
       declared.findLast(([{ title }]) => title === null);
-    if (host) plantings.set(file, plant(host[0], plantings.size));
+    if (host) hosts.push(host[0]);
   }
+  return hosts;
+}
+
+async function runPlanted(runner: MutantRunner, hosts: DeclaredTest[], isPlain: boolean): Promise<PlantedResult> {
+  const plantings = new Map(hosts.map((host, mark) => [host.source.file, plant(host, mark, isPlain)]));
   const files = [...plantings.keys()];
-  const edits = new Map([...plantings].map(([file, { text }]) => [file, text]));
-  const runner = files.length > 0 ? await MutantRunner.of(context, tree) : null;
-  const ran = await runner?.run(edits, files);
-  if (!ran) return null;
-  runner?.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
+  const ran = await runner.run(new Map([...plantings].map(([file, { text }]) => [file, text])), files);
+  if (!ran) return { red: [], dead: [], unseen: files, exitedWithZero: false, failure: 'The build refused it.' };
+  runner.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
 
   const planted = [...plantings].flatMap(([file, { assertions }]) =>
     [...assertions].map(([name, assertion]) => {
@@ -101,5 +132,7 @@ async function plantTests(context: CheckContext, tree: string): Promise<PlantedR
   );
   const red = unique(planted.filter(({ status }) => status === 'fail').map(({ file }) => file));
   const dead = planted.filter(({ status }) => status === 'pass');
-  return { red, dead, unseen: files.filter((file) => !red.includes(file)), exitedWithZero: ran.exitCode === 0 };
+  const unseen = files.filter((file) => !red.includes(file));
+  const exitedWithZero = ran.exitCode === 0;
+  return { red, dead, unseen, exitedWithZero, failure: exitedWithZero ? '' : describeFailure(ran) };
 }

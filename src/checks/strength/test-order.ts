@@ -32,13 +32,14 @@ export const testOrder: Check<CheckContext> = {
     for (const test of suspects.slice(0, MAX_TESTS)) {
       if (!hasTimeLeft(context)) break;
       tried.push(test);
-      const failure = await failsAlone(context, context.trees.head, test);
-      const isOld =
-        failure && before.get(labelOf(test)) === 'pass' && (await failsAlone(context, context.trees.onto, test));
-      if (!failure || isOld) continue;
+      const alone = await runAlone(context, context.trees.head, test);
+      if (!alone) gaps.push(didNotRunAlone(test));
+      if (alone?.status !== 'fail') continue;
+      const passedBefore = before.get(labelOf(test)) === 'pass';
+      if (passedBefore && (await runAlone(context, context.trees.onto, test))?.status === 'fail') continue;
       gaps.push({
         id: `order-dependent:${labelOf(test)}`,
-        reason: `A test passes only after others have run. Alone, ${digestFailure(failure)}`,
+        reason: `A test passes only after others have run. Alone, ${digestFailure(alone)}`,
         remedy: 'Make the code answer the same whatever was called before, or have the test set up what it needs.',
       });
     }
@@ -72,12 +73,20 @@ async function suspectsOf(context: CheckContext, before: Map<string, TestCase['s
   return suspects.sort((a, b) => rankOf(a) - rankOf(b));
 }
 
-async function failsAlone(context: CheckContext, tree: string, test: TestCase): Promise<TestCase | undefined> {
+const didNotRunAlone = (test: TestCase): Gap => ({
+  id: `test-order-not-run:${labelOf(test)}`,
+  reason: `Loki switched off the other tests in the file of ${labelOf(test)}, and then that test did not run.`,
+  remedy: 'Make the test stand alone, or set `commands.test` in loki.yaml to a command that only runs tests.',
+});
+
+/** The test's result with the rest of its file switched off. Undefined if it did not run. */
+async function runAlone(context: CheckContext, tree: string, test: TestCase): Promise<TestCase | undefined> {
   const declared = [...(await testsIn(context, tree, test.file ?? '', [])).keys()];
   const own = declarationOf(test, declared);
   if (!own) return undefined;
   const { file, text, language } = own.source;
   const alone = spliced(text, declared.filter((one) => one !== own).map(language.tests.disable));
   const ran = await (await MutantRunner.of(context, tree))?.run(new Map([[file, alone]]), [file]);
-  return ran?.tests?.find((other) => other.status === 'fail' && labelOf(other) === labelOf(test));
+  const results = ran?.tests?.filter((other) => other.status !== 'skip' && labelOf(other) === labelOf(test));
+  return results?.find(({ status }) => status === 'fail') ?? results?.[0];
 }

@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import { isOtherTest } from '../../toolchains/other-languages.ts';
+import { isUnexplained } from '../../workspace/command-result.ts';
 import { type ChangedFile, type Hunk, undone } from '../change/hunks.ts';
 import type { CheckContext } from '../context.ts';
 import { type Edits, hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
@@ -66,7 +67,7 @@ export async function undoHunks(
 async function outcomeOf(context: CheckContext, runner: MutantRunner, edits: Edits): Promise<UndoOutcome> {
   const { build, tests } = await runner.runDespiteBuild(edits);
   if (tests?.timedOut || tests?.tests?.some((test) => runner.counts(test, false))) return 'killed';
-  const failures = [build, tests].flatMap((ran) => (ran && ran.exitCode !== 0 ? ran.output : []));
+  const failures = [build, tests].flatMap((ran) => (ran && isUnexplained(ran) ? ran.output : []));
   // A build that writes over the edit leaves nothing to test.
   if (failures.length === 0) return tests ? 'survived' : 'broken';
   // In a compiled language, a test that calls the undone code does not compile, and the compiler names its file.

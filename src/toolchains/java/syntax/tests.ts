@@ -74,13 +74,15 @@ function plantingSite({ source, node }: DeclaredTest): PlantingSite {
   const own = nameOf(annotationOf(node, TEST_ANNOTATION));
   // A file with only parameterized tests need not import `Test`.
   const annotation = own && (simpleName(own) === 'Test' ? `@${own} ` : '@org.junit.jupiter.api.Test ');
+  const modifier = node.parent?.type === 'interface_body' ? 'default' : 'public';
   return {
     at: node.endIndex,
     // JUnit 3 finds its tests by this first word.
     prefix: 'testPlantedByLoki',
     found: falseAssertions(source),
     otherwise: 'throw new AssertionError("planted")',
-    spell: (name, assertion) => `${indentOf(source.text, node)}${annotation}public void ${name}() { ${assertion}; }`,
+    spell: (name, assertion) =>
+      `${indentOf(source.text, node)}${annotation}${modifier} void ${name}() { ${assertion}; }`,
   };
 }
 

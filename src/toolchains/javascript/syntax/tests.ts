@@ -3,7 +3,7 @@ import { commonAssertions } from '../../shared/syntax/assertions.ts';
 import type { DeclaredTest } from '../../shared/syntax/declared-tests.ts';
 import type { Source } from '../../shared/syntax/source.ts';
 import { ancestorsOf } from '../../shared/syntax/source.ts';
-import { replacing } from '../../shared/syntax/splice.ts';
+import { replacing, type Splice } from '../../shared/syntax/splice.ts';
 import { callsIn, FUNCTIONS, field, partsOf, unquoted } from '../../shared/syntax/syntax.ts';
 import type { WrittenTest } from '../../shared/syntax/tests.ts';
 import { pathsBeside } from '../../shared/syntax/tests.ts';
@@ -26,7 +26,7 @@ export const tests: TestSupport = {
   bodies,
   assertions: (source) => commonAssertions(source, { asserters: BARE_ASSERTER }),
   plantingSite,
-  disable: ({ node }) => replacing(node, `${/test|it|specify/.exec(node.text)?.[0]}.skip('off', () => {})`),
+  disable,
   pathsFor: pathsBeside,
   hasFixedPaths: false,
   // Most runners give each file a process of its own. It can then reach the others only through the disk.
@@ -35,6 +35,12 @@ export const tests: TestSupport = {
     /[._-](test|spec)\.[cm]?[jt]sx?$/.test(file) &&
     !/\b(write|append|copy)File|\b(rename|cp)Sync/.test(text),
 };
+
+/** The test's code stays, so that no import becomes unused. Some runners refuse two tests with the same title. */
+function disable({ node }: DeclaredTest): Splice {
+  const define = /test|it|specify/.exec(node.text)?.[0];
+  return replacing(node, `${define}.skip('off ${node.startIndex}', async () => { ${node.text}; })`);
+}
 
 function testCalls(source: Source): DeclaredTest[] {
   return source.root.descendantsOfType('call_expression').flatMap((node) => {

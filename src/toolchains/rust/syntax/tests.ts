@@ -22,9 +22,10 @@ export const tests: TestSupport = {
     prefix: 'planted_by_loki_',
     found: FALSE_ASSERTIONS.filter((assertion) => source.text.includes(assertion.slice(0, assertion.indexOf('(')))),
     otherwise: 'panic!()',
-    spell: (name, assertion) => `#[test]\nfn ${name}() { ${assertion}; }`,
+    // The file may import another macro under the name `test`, such as Tokio's.
+    spell: (name, assertion) => `#[core::prelude::v1::test]\nfn ${name}() { ${assertion}; }`,
   }),
-  disable: ({ node }) => inserting(node.startIndex, '#[cfg(any())] '),
+  disable: ({ node }) => inserting(node.startIndex, /#\[ignore\b/.test(marksOf(node)) ? '' : '#[ignore] '),
   pathsFor: (file) => [file, file.replace(/(^|\/)src\/.*$/, '$1tests/**')],
   hasFixedPaths: true,
   inline: { items, includes: (node) => [node, ...ancestorsOf(node)].some(isTestItem), transplant },

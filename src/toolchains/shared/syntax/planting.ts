@@ -33,10 +33,13 @@ export interface PlantingSite {
   spell(name: string, assertion: string): string;
 }
 
-/** `host` is a test that passes; the new ones go after it. `mark` keeps the names of several files apart. */
-export function plant(host: DeclaredTest, mark: number): Planting {
+/**
+ * `host` is a test that passes; the new ones go after it. `mark` keeps the names of several files apart.
+ * With `isPlain`, there is one test, and it fails without any of the file's assertions.
+ */
+export function plant(host: DeclaredTest, mark: number, isPlain = false): Planting {
   const { at, prefix, found, otherwise, spell } = host.source.language.tests.plantingSite(host);
-  const used = found.length > 0 ? unique(found) : [otherwise];
+  const used = found.length > 0 && !isPlain ? unique(found) : [otherwise];
   const assertions = new Map(used.map((assertion, index) => [`${prefix}${mark}_${index}_`, assertion]));
   const tests = [...assertions].map(([name, assertion]) => `\n\n${spell(name, assertion)}`);
   return { text: spliced(host.source.text, [inserting(at, `${tests.join('')}\n`)]), assertions };
