@@ -1,6 +1,7 @@
 // Stands in for `cargo test`: keeps its output, with the messages that tell which source each test program is from.
 const fs = require('node:fs');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
+const { recordStart } = require('./runner-start.cjs');
 const { args, run, ask, objectIn } = require('./stand-in.cjs');
 
 /** Only a file in `tests/` can be run alone, and only where the command makes no choice of its own. */
@@ -17,6 +18,7 @@ function narrowing(options) {
   return names.every(Boolean) ? names.map((name) => `--test=${name}`) : [];
 }
 
+recordStart('cargo', ['cargo', ...args]);
 withdraw();
 const report = reportFile('cargo');
 const start = args.findIndex((word) => word === 'test' || word === 't') + 1;
@@ -24,7 +26,10 @@ const end = args.includes('--') ? args.indexOf('--') : args.length;
 const isKept = (word) => !/^(-q|--quiet|--no-fail-fast)$/.test(word);
 const [before, options, after] = [[0, start], [start, end], [end]].map((range) => args.slice(...range).filter(isKept));
 const hasFormat = options.some((word) => word.startsWith('--message-format'));
-const added = ['--no-fail-fast', ...(hasFormat ? [] : ['--message-format=json-render-diagnostics'])];
+const added = [
+  ...(probe.bail ? [] : ['--no-fail-fast']),
+  ...(hasFormat ? [] : ['--message-format=json-render-diagnostics']),
+];
 fs.writeFileSync(report, '');
 
 function keep(line) {

@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { probe, withdraw, reportFile, takeOption } = require('./probe.cjs');
+const { recordStart } = require('./runner-start.cjs');
 const { args, run, ask, objectIn } = require('./stand-in.cjs');
 
 const list = (format, packages) =>
@@ -35,6 +36,7 @@ function coverage(own) {
 }
 
 async function main() {
+  recordStart('go', ['go', ...args]);
   withdraw();
   const report = reportFile('go');
   const add = (event) => fs.appendFileSync(report, `${JSON.stringify(event)}\n`);
@@ -42,7 +44,7 @@ async function main() {
   const packages = new Set();
   const [forCoverage, handOver] = coverage(own);
   fs.writeFileSync(report, '');
-  await run(['test', '-json', '-count=1', ...forCoverage, ...own], (line) => {
+  await run(['test', '-json', '-count=1', ...(probe.bail ? ['-failfast'] : []), ...forCoverage, ...own], (line) => {
     // Before Go 1.24, a package that does not build is named in plain text.
     const broken = /^FAIL\s+(\S+) \[\w+ failed]/.exec(line)?.[1];
     const event = broken ? { Action: 'fail', Package: broken, Output: `${line}\n` } : objectIn(line);

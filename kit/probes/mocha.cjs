@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const { endAfterGrace } = require('./linger.cjs');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
+const { recordStart } = require('./runner-start.cjs');
 
 // Tests replace these.
 const { openSync, writeSync } = fs;
@@ -44,6 +45,7 @@ function listen(runner) {
 }
 
 module.exports = function attach(script) {
+  recordStart('mocha');
   const loaded = createRequire(fs.realpathSync(script))('mocha');
   const { prototype } = loaded.default ?? loaded;
   const { loadFilesAsync, run } = prototype;
@@ -51,7 +53,7 @@ module.exports = function attach(script) {
   // One old failure, or one file that does not load, must not hide the other results.
   prototype.loadFilesAsync = async function (...args) {
     begin();
-    this.bail(false);
+    this.bail(Boolean(probe.bail));
     const { files } = this;
     for (const file of files) {
       this.files = [file];

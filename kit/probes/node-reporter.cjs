@@ -1,12 +1,15 @@
 // A reporter for node:test. Unlike the built-in JUnit one, it keeps each test's file.
+const { subscribe } = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const path = require('node:path');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
 const { watchTestFiles } = require('./node-linger.cjs');
+const { recordStart } = require('./runner-start.cjs');
 
 const startsFiles = process.execArgv.includes('--test');
 
 if (probe) {
+  recordStart('node');
   withdraw();
   if (startsFiles) {
     const nodeOptions = process.env.NODE_OPTIONS ?? null;
@@ -18,6 +21,15 @@ if (probe) {
 function describe(error) {
   const cause = error?.cause ?? error;
   return String(cause?.message ?? cause ?? '');
+}
+
+const children = [];
+if (probe?.bail) subscribe('child_process', ({ process: child }) => children.push(child));
+
+/** node:test has no option to stop at a failure. */
+function bail() {
+  for (const child of children) child.kill('SIGKILL');
+  process.exit(1);
 }
 
 const noteEvent = probe && watchTestFiles();
@@ -49,6 +61,7 @@ module.exports = async function* report(events) {
       message: (isWholeFile && error && stderr.get(path.resolve(source))) || describe(error),
     };
     write(`${JSON.stringify(test)}\n`);
+    if (probe?.bail && test.status === 'fail') bail();
   }
   yield '';
 };

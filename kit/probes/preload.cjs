@@ -3,13 +3,15 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { probe, withdraw, reportFile, takeOption } = require('./probe.cjs');
+const { recordStart } = require('./runner-start.cjs');
 
 const script = probe ? (process.argv[1] ?? '') : '';
 const only = probe?.only ?? [];
 const coverage = process.env.LOKI_COVERAGE;
 
 /** `edit` takes the runner's own arguments and the report's file, and returns new arguments. */
-function askForJson(edit) {
+function askForJson(runner, edit) {
+  recordStart(runner);
   const args = process.argv.splice(2);
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const own = args.slice(0, end).filter((arg) => !/^--(passWithNoTests|pass-with-no-tests|json$)/.test(arg));
@@ -50,13 +52,18 @@ function withJestCoverage(own) {
   ];
 }
 
+const withoutBail = (args) =>
+  args.filter((arg, index) => !/^--bail(=|$)/.test(arg) && !(args[index - 1] === '--bail' && /^\d+$/.test(arg)));
+
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);
   // Jest writes the report last of all. Vitest has a limit of its own on what lingers.
   require('./linger.cjs').endOnce(() => fs.existsSync(report));
   const patterns = only.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return [...(coverage ? withJestCoverage(rest) : rest), '--json', `--outputFile=${report}`, ...patterns];
+  const args = coverage ? withJestCoverage(rest) : rest;
+  const bail = ['--bail', '--reporters=default', `--reporters=${path.join(__dirname, 'jest-bail.cjs')}`];
+  return [...(probe.bail ? [...withoutBail(args), ...bail] : args), '--json', `--outputFile=${report}`, ...patterns];
 }
 
 function vitestArguments(own, report) {
@@ -66,7 +73,7 @@ function vitestArguments(own, report) {
   copyAtExit(report, shared && reporters.includes('json') ? [shared] : targets);
   const others = reporters.filter((name) => name !== 'json');
   return [
-    ...rest,
+    ...(probe.bail ? [...withoutBail(rest), '--bail=1'] : rest),
     ...[...(others.length > 0 ? others : ['default']), 'json'].map((name) => `--reporter=${name}`),
     ...(shared ? others.filter((name) => /^\w+$/.test(name)).map((name) => `--outputFile.${name}=${shared}`) : []),
     `--outputFile.json=${report}`,
@@ -79,8 +86,8 @@ const runsNoTests = process.argv
   .some((arg) => /^(--(version|help|clearCache|showConfig|listTests|list-\w+)|list|init)$/.test(arg));
 
 if (!runsNoTests) {
-  if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script)) askForJson(jestArguments);
-  else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson(vitestArguments);
+  if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script)) askForJson('jest', jestArguments);
+  else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson('vitest', vitestArguments);
   else if (/\/(\.bin\/_?mocha|mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?)$/.test(script))
     require('./mocha.cjs')(script);
 }

@@ -131,7 +131,12 @@ export class CheckContext {
     return {
       checkout,
       setup: setup && (await setUp(checkout, setup.line)),
-      build: () => this.once(checkout, async () => build && checkout.run(build.line)),
+      build: () =>
+        this.once(checkout, async () => {
+          const built = build && (await checkout.run(build.line));
+          checkout.markBuilt();
+          return built;
+        }),
     };
   }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { shellQuote, unique } from '../core/text.ts';
 import { findProgram } from '../system/files.ts';
+import { shipped } from '../system/paths.ts';
 import { PROJECTS } from './index.ts';
 import type { Environment, Runner, TestRun } from './shared/runners/runner.ts';
 import type { TestCase } from './shared/test-case.ts';
@@ -22,11 +23,12 @@ export function probedEnvironment(testRun: TestRun, bin: string): Environment {
   );
   const only = testRun.only?.map((file) => path.join(testRun.folder, file));
   const folders = RUNNERS.flatMap((runner, index) => writeShims(runner, path.join(bin, String(index)), testRun.env));
+  const recorder = testRun.recordsStarts && [process.execPath, shipped('kit', 'probes', 'runner-start.cjs')];
   return {
     ...testRun.env,
     ...added,
     PATH: [...folders, testRun.env.PATH].join(path.delimiter),
-    LOKI_PROBE: JSON.stringify({ reports: testRun.reports, only, restore }),
+    LOKI_PROBE: JSON.stringify({ reports: testRun.reports, only, restore, bail: testRun.bail, recorder }),
   };
 }
 

@@ -21,6 +21,7 @@ import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
 import { foundPortTaken, PORT_RETRY_MS, sharesPorts, withPorts } from './ports.ts';
+import { runnerCommandOf, scriptBehind } from './runner-command/line.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 
@@ -57,7 +58,10 @@ export interface CommandOptions extends Permissions {
 }
 
 /** Here `env` and `writable` add to the usual variables and folders. */
-type TestOptions = Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs'>;
+interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs'> {
+  /** Each runner stops at its first failing test. Jest first ends that test's file, and Cargo its program. */
+  bail?: boolean;
+}
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
@@ -65,6 +69,9 @@ const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Checkout {
   private ownSandbox: CheckoutSandbox | undefined;
+  private builtMs = Date.now();
+  /** By test script. Only a script's first run shows what its other steps write, as a later one may find it all there. */
+  private readonly runnerCommands = new Map<string, string | null>();
 
   private constructor(
     readonly worktree: Worktree,
@@ -109,6 +116,7 @@ export class Checkout {
     }
     await removeFolder(old);
     await this.copyNamedFiles();
+    this.runnerCommands.clear();
   }
 
   /** Copies the files of `checks.copy` from the user's checkout. */
@@ -120,6 +128,11 @@ export class Checkout {
       fs.mkdirSync(path.dirname(target), { recursive: true });
       await copyTree(fs.realpathSync(source), target);
     }
+  }
+
+  /** Notes that set-up and the build have ended. What they wrote is in every checkout of this tree. */
+  markBuilt(): void {
+    this.builtMs = Date.now();
   }
 
   get folder(): string {
@@ -175,6 +188,7 @@ export class Checkout {
     const permissions = { ...options, readable: [...readable, ...this.outside], writable: [...writable, ...copies] };
     this.signal.throwIfAborted();
     const started = Date.now();
+    const shown = scriptBehind(command) ?? command;
     const launch = {
       cwd: this.folder,
       env,
@@ -185,7 +199,7 @@ export class Checkout {
       signal: this.signal,
       ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
     };
-    const exit = await whileRunning(options.label ?? this.labelOf(command), () =>
+    const exit = await whileRunning(options.label ?? this.labelOf(shown), () =>
       this.sandbox.around(['/bin/sh', '-c', command], env, permissions, (argv) => supervise({ ...launch, argv })),
     );
     this.signal.throwIfAborted();
@@ -195,13 +209,13 @@ export class Checkout {
       /ENOSPC|No space left on device/.test(exit.output) &&
       freeBytes(this.folder) < NEARLY_FULL_BYTES
     ) {
-      throw Object.assign(new Error(`\`${command}\` found no space left on the device.`), { code: 'ENOSPC' });
+      throw Object.assign(new Error(`\`${shown}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
     const output = this.workspace.mask(this.relative(exit.output));
     const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
     const hasStreams = options.keepsStreams && Buffer.byteLength(exit.stdout) < MAX_REPORT_BYTES;
     const streams = hasStreams && { streams: { stdout: exit.stdout, stderr: exit.stderr } };
-    return { command, ...ending, output, ...streams, tests: null, ms: Date.now() - started };
+    return { command: shown, ...ending, output, ...streams, tests: null, ms: Date.now() - started };
   }
 
   /** Runs the test command and collects each test's result. */
@@ -227,23 +241,33 @@ export class Checkout {
     try {
       const env = { ...this.environment({}), ...extra.env };
       const committed = await this.workspace.repo.list(this.tree);
-      const testRun: TestRun = { folder: this.folder, committed, reports, env, only, refusal };
+      if (scriptBehind(command) !== null) this.runnerCommands.set(command, command);
+      const asked = { only, refusal, bail: extra.bail ?? false, recordsStarts: !this.runnerCommands.has(command) };
+      const testRun: TestRun = { folder: this.folder, committed, reports, env, ...asked };
+      const probed = probedEnvironment(testRun, bin);
       const sinceMs = fs.statSync(reports).ctimeMs;
       const writable = [reports, ...(extra.writable ?? [])];
       const ran = await this.run(command, {
         ...extra,
-        env: probedEnvironment(testRun, bin),
+        env: probed,
         writable,
         readable: [bin],
         mayListen: true,
       });
       if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
-      const tests = withReportFiles(readResults(testRun), search)?.map((test) => ({
+      const reported = readResults(testRun);
+      const tests = withReportFiles(reported, search)?.map((test) => ({
         ...test,
         message: this.workspace.mask(this.relative(test.message)).slice(0, 2000),
       }));
-      return { ...ran, tests: tests ?? null };
+      if (testRun.recordsStarts) {
+        const isAllReported = !ran.timedOut && reported?.length === tests?.length;
+        const line = isAllReported ? runnerCommandOf(command, { ...testRun, env: probed }, this.builtMs) : null;
+        this.runnerCommands.set(command, line);
+      }
+      const runnerCommand = this.runnerCommands.get(command);
+      return { ...ran, tests: tests ?? null, ...(runnerCommand && { runnerCommand }) };
     } finally {
       await Promise.all([reports, bin].map(removeFolder));
     }

@@ -14,6 +14,12 @@ export interface CommandResult {
   streams?: { stdout: string; stderr: string };
   /** Null if no runner that Loki knows reported. */
   tests: TestCase[] | null;
+  /**
+   * A shell line for `Checkout.test` that starts the same test runners directly, without the script's other steps or its
+   * coverage. It is valid in any checkout of the same tree that is set up and built. Absent if that would not be the same
+   * as the script. It holds the values of variables, so it must never be stored or shown.
+   */
+  runnerCommand?: string;
   ms: number;
   /** Two runs of the same code disagreed, and this result combines them. */
   flaky?: boolean;

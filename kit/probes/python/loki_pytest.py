@@ -3,6 +3,7 @@ import functools
 import os
 
 from loki_report import Report
+from loki_start import add_argument
 
 NO_TESTS_COLLECTED = 5
 
@@ -47,7 +48,9 @@ class Plugin:
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
         # Stopping at an old failure would hide a new one.
         session.config.option.continue_on_collection_errors = True
-        session.config.option.maxfail = 0
+        session.config.option.maxfail = int(self.report.bail)
+        if session.config.pluginmanager.hasplugin("_cov"):
+            add_argument(self.report.probe, "--no-cov")
         self.report.begin()
 
     def pytest_collectstart(self, collector):

@@ -4,6 +4,7 @@ import os
 import time
 
 from loki_linger import end_after_grace
+from loki_start import record_start
 
 # Tests replace these, and may run on a fake file system.
 _write, _dumps = os.write, json.dumps
@@ -17,7 +18,10 @@ class Report:
 
     def __init__(self):
         probe = json.loads(os.environ["LOKI_PROBE"])
+        record_start(probe)
+        self.probe = probe
         self.only = probe.get("only")
+        self.bail = bool(probe.get("bail"))
         self._pid = os.getpid()
         self._file = os.path.join(probe["reports"], "events-%020d-%d" % (time.time() * 1e6, self._pid))
         self._descriptor = None

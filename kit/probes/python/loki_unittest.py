@@ -36,7 +36,7 @@ def attach(unittest):
         _listen(result, report)
         try:
             outcome = run_suite(self, result, *args, **kwargs)
-            if not result.shouldStop:
+            if not result.shouldStop or (report.bail and not result.wasSuccessful()):
                 report.end()
             return outcome
         finally:
@@ -127,7 +127,7 @@ _HEARD = {
 
 def _listen(result, report):
     # Stopping at an old failure would hide a new one.
-    result.failfast = False
+    result.failfast = report.bail
     started = [0]
 
     def listener(name, original):

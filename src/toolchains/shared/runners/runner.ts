@@ -22,6 +22,10 @@ export interface TestRun {
   only: readonly string[] | null;
   /** What the command printed when it was last tried, if a runner asked for another try. */
   refusal: string | null;
+  /** Each runner stops at its first failing test. */
+  bail?: boolean;
+  /** Each runner records how it was started. */
+  recordsStarts?: boolean;
 }
 
 /**
