@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { dsse } from '@sigstore/core';
 import { expect, test } from 'vitest';
+import { RULES_REVISION } from '../../src/core/checks/revision.ts';
 import { feature, LIBRARY, library } from '../support/library.js';
 import { exits, fact, project } from '../support/project.js';
 
@@ -74,7 +75,7 @@ test('no local path and no value of a variable reaches a receipt, and a rerun st
   const receipt = exits(await p.verify(feature(2), '--expect-change', 'test/old*'), 2);
   expect(receipt).toMatchObject({
     expectedChanges: ['test/old*'],
-    inputs: { checks: { env: ['TOKEN', 'INHERITED'] } },
+    inputs: { revision: RULES_REVISION, checks: { env: ['TOKEN', 'INHERITED'] } },
   });
   expect(fact(receipt, 'lint').problems[0]).toContain('error: <TOKEN> <INHERITED> <local>/x <local>/lint.sh .');
   for (const text of contents(p))

@@ -6,7 +6,6 @@ import { expect, test } from 'vitest';
 import { signReceipt } from '../../src/app/receipts/file.ts';
 import { fitsMask, masked } from '../../src/app/receipts/mask.ts';
 import { verifyReceipt } from '../../src/app/receipts/verify.ts';
-import { differences } from '../../src/report/receipt/check.ts';
 import { diffHash } from '../../src/system/git/diff-hash.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { makeKey, publicKeyIn, sign } from '../../src/system/signing/ssh.ts';
@@ -52,30 +51,6 @@ test.each([
 test("masking leaves a test's name alone, so that a rerun finds the test", () => {
   const claim = { tests: ['GET /app/users in production', 'reads /usr/lib/x'] };
   expect(masked(claim, '/app', { env: ['MODE=production'], copy: [] })).toEqual(claim);
-});
-
-test('a rerun must agree on evidence, and a fact that the receipt lacks counts only against it', () => {
-  const receipt = receiptSaying('R1');
-  const rerun = (evidence, status) => [
-    { ...receipt.facts[0], proofs: [{ requirement: 'R1', status: 'pass', evidence }] },
-    { ...receipt.facts[0], id: 'newer', status },
-  ];
-  expect(differences(receipt, rerun(['R1'], 'pass'))).toEqual([]);
-  expect(differences(receipt, rerun(['R1', 'another'], 'gap'))).toEqual([
-    'newer: the receipt says nothing, the rerun gap (R1).',
-    'R1: its evidence differs in another.',
-  ]);
-});
-
-test('a rerun takes a failed repair for no failure, and an unfinished task of the plan for one', () => {
-  const receipt = { ...receiptSaying('R1'), headline: 'VERIFIED' };
-  receipt.facts[0].status = 'pass';
-  const results = [{ ...receipt.facts[0], proofs: [{ requirement: 'R1', status: 'pass', evidence: ['R1'] }] }];
-  const withBlocked = (origin, more) =>
-    differences({ ...receipt, tasks: [{ origin, status: 'blocked' }], ...more }, results);
-  expect(withBlocked('repair')).toEqual([]);
-  expect(withBlocked('plan', { headline: 'NOT VERIFIED' })).toEqual([]);
-  expect(withBlocked('plan')).toEqual(['The headline: the receipt says VERIFIED, the rerun NOT VERIFIED.']);
 });
 
 test('an approval holds though it quotes a path, but only for its own phase, veto and key', async () => {

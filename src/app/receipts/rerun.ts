@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { runChecks } from '../../checks/pipeline.ts';
 import type { CheckRequest, CheckResult } from '../../core/checks/check.ts';
+import { RULES_REVISION } from '../../core/checks/revision.ts';
 import type { Config } from '../../core/config/config.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
 import { count, unique } from '../../core/text.ts';
 import { ONLY_PINNED } from '../../engine/tasks/pin-result.ts';
-import { differences, type Inspection } from '../../report/receipt/check.ts';
+import type { Inspection } from '../../report/receipt/check.ts';
+import { differences, revisionOf } from '../../report/receipt/differences.ts';
 import type { Receipt } from '../../report/receipt/schema.ts';
 import { randomId } from '../../system/files.ts';
 import type { Repo } from '../../system/git/repo.ts';
@@ -31,7 +33,7 @@ export async function rerun(
   { trusted, signer }: { trusted: boolean; signer: string | null },
   userFolder: string,
   observer: RerunObserver,
-): Promise<Inspection> {
+): Promise<Inspection[]> {
   const folder = folderIn(receipt);
   // For an untrusted receipt, load the settings of the user's folder. Otherwise the receipt could pick a folder with
   // looser settings, such as no sandbox.
@@ -50,13 +52,26 @@ export async function rerun(
   observer.warn(`Running the project's commands on ${receipt.head.slice(0, 12)} and on its base, with no cache.`);
 
   const results = factsWithoutFinalChecks(receipt) ?? (await runChecksUncached(repo, request, own, observer.stop));
-  const found = differences(receipt, masked(results, repo.root, request.project.checks));
-  if (found.length === 0) {
-    const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
-    return { id: 'rerun', status: 'pass', detail: `${what} and the headline came out the same.` };
+  return inspect(receipt, masked(results, repo.root, request.project.checks));
+}
+
+function inspect(receipt: Receipt, results: readonly CheckResult[]): Inspection[] {
+  const { faults, byRules } = differences(receipt, results);
+  const revisions = `The receipt follows revision ${revisionOf(receipt)} of the rules, and this Loki revision ${RULES_REVISION}.`;
+  const advice = "`loki verify` on its branch gives a receipt by today's rules.";
+  const rules: Inspection[] =
+    byRules.length > 0 ? [{ id: 'rules', status: 'gap', detail: [revisions, ...byRules, advice].join('\n') }] : [];
+  if (faults.length > 0) {
+    const versions =
+      receipt.loki === VERSION ? [] : [`Loki ${receipt.loki} wrote the receipt, and this is ${VERSION}.`];
+    return [{ id: 'rerun', status: 'fail', detail: [...faults, ...versions].join('\n') }, ...rules];
   }
-  const versions = receipt.loki === VERSION ? [] : [`Loki ${receipt.loki} wrote the receipt, and this is ${VERSION}.`];
-  return { id: 'rerun', status: 'fail', detail: [...found, ...versions].join('\n') };
+  const what = `${count(receipt.facts.length, 'fact')}, ${count(receipt.requirements.length, 'requirement')}`;
+  const detail =
+    rules.length > 0
+      ? "The project's commands gave the same results. What differs can come from the rules."
+      : `${what} and the headline came out the same.`;
+  return [{ id: 'rerun', status: 'pass', detail }, ...rules];
 }
 
 /** The facts of a run that never reached its final checks. Null if the run did reach them. */

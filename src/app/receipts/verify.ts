@@ -52,7 +52,8 @@ export async function verifyReceipt(
     const here = await withCommitsHere(repo, receipt);
     checks.push(...(await drift(repo, here)));
     const userFolder = rootOf(cwd) === repo.root ? startFolder(repo.root, cwd) : '.';
-    if (options.rerun && isValid()) checks.push(await rerun(repo, here, { trusted, signer }, userFolder, observer));
+    if (options.rerun && isValid())
+      checks.push(...(await rerun(repo, here, { trusted, signer }, userFolder, observer)));
   }
   if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
     checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });

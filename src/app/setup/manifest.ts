@@ -1,3 +1,4 @@
+import { RULES_REVISION } from '../../core/checks/revision.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { LokiError } from '../../core/errors.ts';
 import { writersOf } from '../../core/lifecycle/phases.ts';
@@ -8,7 +9,7 @@ import type { Repo } from '../../system/git/repo.ts';
 import { loadPersonas } from '../knowledge/personas.ts';
 import { VERSION } from './version.ts';
 
-export type RunSettings = Omit<RunManifest, 'format' | 'loki' | 'personas' | 'approvers'> &
+export type RunSettings = Omit<RunManifest, 'format' | 'loki' | 'revision' | 'personas' | 'approvers'> &
   Partial<Pick<RunManifest, 'approvers'>>;
 
 /**
@@ -30,7 +31,7 @@ export async function manifestOf(repo: Repo, settings: RunSettings): Promise<Run
   requireKnownPersonas(`the playbook ${playbook.name}`, [...reviewers, ...(playbook.judge ? [playbook.judge] : [])]);
   for (const phase of playbook.phases) await checkWritersAndSkills(repo, settings.base, personas, phase);
   requireKnownPersonas('loki.yaml', Object.keys(config.models.personas));
-  return { format: JOURNAL_FORMAT, loki: VERSION, approvers: [], ...settings, personas };
+  return { format: JOURNAL_FORMAT, loki: VERSION, revision: RULES_REVISION, approvers: [], ...settings, personas };
 }
 
 /** A phase's writers must be able to write documents, and its skills must exist. */

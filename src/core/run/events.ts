@@ -21,6 +21,8 @@ export interface RunManifest {
   format: typeof JOURNAL_FORMAT;
   /** The version of Loki that started it. */
   loki: string;
+  /** The revision of that version's rules. Older journals lack it. */
+  revision?: number;
   run: string;
   base: string;
   branch: string;

@@ -79,7 +79,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
     cost: costOf(state),
     calls: callsOf(state),
     journal,
-    inputs: inputsOf(request),
+    inputs: { ...inputsOf(request), ...(manifest.revision && { revision: manifest.revision }) },
     caveats: [
       manifest.checker ? CHECKER_CAVEAT : EVIDENCE_CAVEAT,
       ...unenforcedScopes(state),

@@ -84,6 +84,8 @@ const call = z.object({
 
 /** With the commits, the requirements and the expected changes, this is all that the facts were derived from. */
 const inputs = z.object({
+  /** The revision of the rules that judged the facts. A receipt without it has revision 0. */
+  revision: whole.optional(),
   commands,
   plannedCommands: commands,
   /** Where Loki was started, if not at the repository's root. */
