@@ -78,6 +78,7 @@ module.exports = function attach(script) {
       endAfterGrace();
     });
     listen(runner);
+    if (process.env.LOKI_TRIALS) require('./mutants/mocha.cjs')(runner);
     return runner;
   };
 };

@@ -1,5 +1,6 @@
 // What Loki must know of a language to read its code, and to edit it for the probes.
 // The checks reach all of this through `source.language` or `languageOf(file)`, and name no language themselves.
+import type { MutationSupport } from './mutation.ts';
 import type { FileIndex } from './shared/imports.ts';
 import type { Rule, Stub } from './shared/rules/rule.ts';
 import type { AssertionStyle } from './shared/syntax/assertion-stats.ts';
@@ -21,8 +22,10 @@ export interface LanguageSupport {
    * @vscode/tree-sitter-wasm. The build copies each one that a file src/toolchains/<id>/language.ts names.
    */
   grammars: Record<string, string>;
-  /** The extensions of files that hold this language inside another, such as `.vue`. They are searched, not parsed. */
+  /** The extensions of files that hold this language inside another, such as `.vue`. */
   embeddedIn?: string[];
+  /** The code in such a file. It is parsed only to be mutated. */
+  embeddedCode?(file: string, text: string): EmbeddedCode[];
   /** True if a change of indentation alone can change what the code does. */
   isIndentationSignificant?: boolean;
   /** Patterns for the paths of files that are no ordinary product code. */
@@ -43,7 +46,7 @@ export interface LanguageSupport {
 
   imports: ImportSupport;
   tests: TestSupport;
-  mutants: MutantSupport;
+  mutation?: MutationSupport;
   lines: LineSupport;
   /** Leave this out for a compiled language, whose build reports syntax errors. */
   syntaxCheck?: SyntaxCheck;
@@ -148,20 +151,11 @@ interface InlineTests {
   transplant(code: Source, tests: Source, edits: readonly Splice[]): string;
 }
 
-/** A mutant is a function that returns or throws at once. Some test has to fail for it. */
-export interface MutantSupport {
-  /** A statement that returns a trivial value of the right type. Null if only throwing would change the function. */
-  returning(fn: SourceFunction): string | null;
-  /** A statement that throws. It is also used when the trivial value does not compile. */
-  throwing: string;
-  /** Puts one of those statements first in the function. The old body stays, so that no import becomes unused. */
-  insert(source: Source, fn: SourceFunction, statement: string): Splice;
-  /** Whether a function needs no test of its own. `all` are the functions of the changed files. */
-  isExempt(fn: SourceFunction, all: readonly SourceFunction[]): boolean;
-  /** Text for the top of a mutated file, to switch off linters and type checkers. */
-  header?: string;
-  /** Matches the output of a test run in which the code did not compile. */
-  compileError: RegExp;
+/** A range of a file that holds code, and the extension that a file with that code would have. */
+export interface EmbeddedCode {
+  start: number;
+  end: number;
+  extension: string;
 }
 
 /** Which lines can run, for the `coverage` check. */

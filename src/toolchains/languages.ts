@@ -3,7 +3,7 @@
 import path from 'node:path';
 import type { Repo } from '../system/git/repo.ts';
 import { TOOLCHAINS } from './index.ts';
-import type { LanguageSupport, SpecialPaths } from './language.ts';
+import type { EmbeddedCode, LanguageSupport, SpecialPaths } from './language.ts';
 import { FileIndex } from './shared/imports.ts';
 import type { Source } from './shared/syntax/source.ts';
 
@@ -61,6 +61,23 @@ export async function sourceOf(reader: TreeReader, tree: string, file: string): 
     if (source) reader.atClose(() => source.root.tree.delete());
     return source;
   });
+}
+
+/** The ranges of a file that hold code inside another language, as a Vue component's scripts do. */
+export const embeddedCodeIn = (file: string, text: string): EmbeddedCode[] =>
+  LANGUAGES.flatMap(({ embeddedCode }) => embeddedCode?.(file, text) ?? []);
+
+/** Like `sourceOf`, but it also parses embedded code. The rest of such a file is in `text`, and not in the tree. */
+export async function codeOf(reader: TreeReader, tree: string, file: string): Promise<Source | null> {
+  if (!LANGUAGES.some(({ embeddedIn }) => embeddedIn?.includes(extensionOf(file)))) return sourceOf(reader, tree, file);
+  const entry = (await reader.repo.list(tree)).get(file);
+  const text = entry?.mode.startsWith('100') ? (await reader.repo.blob(entry.id)).toString() : '';
+  const ranges = embeddedCodeIn(file, text);
+  const isCode = (at: number): boolean => ranges.some(({ start, end }) => start <= at && at < end);
+  const code = text.replace(/[^\n]/g, (letter, at: number) => (isCode(at) ? letter : ' '));
+  const source = ranges[0] ? await parseSource(file + ranges[0].extension, code) : null;
+  if (source) reader.atClose(() => source.root.tree.delete());
+  return source && { ...source, file, text };
 }
 
 /** Gives the files that `text`, which is part of `file`, imports. */

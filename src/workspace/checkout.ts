@@ -53,12 +53,14 @@ export interface CommandOptions extends Permissions {
   mayListen?: boolean;
   /** A time limit that applies if it is shorter than `checks.minutes`. */
   timeoutMs?: number;
+  /** Ends the command early, as a time limit does. */
+  giveUp?: AbortSignal;
   /** The result gets `streams`, for a command that prints a report. */
   keepsStreams?: boolean;
 }
 
 /** Here `env` and `writable` add to the usual variables and folders. */
-interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs'> {
+export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs' | 'giveUp'> {
   /** Each runner stops at its first failing test. Jest first ends that test's file, and Cargo its program. */
   bail?: boolean;
 }
@@ -196,7 +198,7 @@ export class Checkout {
       timeoutMs: Math.min(this.project.checks.minutes * 60_000, options.timeoutMs ?? Infinity),
       ...(options.keepsStreams && { stdoutBytes: MAX_REPORT_BYTES }),
       limits: this.workspace.limits,
-      signal: this.signal,
+      signal: options.giveUp ? AbortSignal.any([this.signal, options.giveUp]) : this.signal,
       ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
     };
     const exit = await whileRunning(options.label ?? this.labelOf(shown), () =>

@@ -98,13 +98,13 @@ test('in a language that Loki cannot parse, each file and each hunk answers to a
   const change = {
     'greet.sh': script('hello', 'farewell'),
     'bin/tool': '#!/bin/sh\necho tool\n',
-    'src/Pay.vue': "<script>\nexport function charge(card) { throw new Error('not implemented');\n</script>\n",
+    'src/Pay.vue': '<script>\n</script>\n<template><button @click="charge(card)" /></template>\n',
     'test/greet.test.js': runs('sh greet.sh hello', 'hello'),
     'test/tool.test.js': runs('sh bin/tool', 'tool'),
   };
   expect((await factsOf(base, change, NODE))['test-strength'].gaps).toMatchObject([
     { id: 'unproven:greet.sh:4', reason: expect.stringContaining('echo farewell') },
-    { id: 'unproven:src/Pay.vue:2', reason: expect.stringContaining('charge(card)') },
+    { id: 'unproven:src/Pay.vue:3', reason: expect.stringContaining('charge(card)') },
   ]);
 });
 

@@ -9,7 +9,6 @@ import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
 import { plant } from '../../src/toolchains/shared/syntax/planting.ts';
 import { spliced } from '../../src/toolchains/shared/syntax/splice.ts';
 import { publicSymbolsOf } from '../../src/toolchains/shared/syntax/symbols.ts';
-import { mutantsOf, withMutants } from '../../src/toolchains/shared/syntax/trivial-bodies.ts';
 import { parsed } from '../support/parsed.js';
 
 const CODE = 'src/main/java/shop/Cart.java';
@@ -132,35 +131,6 @@ describe('tests', () => {
       'package store;\n\npublic class BasketTest {\n\n}\n',
     );
   });
-});
-
-const THROW = 'throw new java.lang.Error("trivial")';
-
-test.each([
-  ['void f() { g(); }', ['return', THROW]],
-  ['Long f() { return g(); }', ['return 7919L', THROW]],
-  ['java.util.List<String> f() { return g(); }', ['return java.util.Collections.emptyList()', THROW]],
-  ['int[] f() { return g(); }', ['return new int[] {}', THROW]],
-  ['<T> T[] f() { return g(); }', ['return null', THROW]],
-  ['boolean f() { return false; }', [THROW]],
-  ['List<String> f() { return List.of(); }', [THROW]],
-  ['Cart(int n) { this(n, 1); check(n); }', [THROW]],
-  ['Runnable r = () -> g();', [THROW]],
-])('%s has trivial versions', async (member, expected) => {
-  const source = await code(member);
-  const mutants = mutantsOf(source, functionsOf(source)[0]);
-  expect(mutants.map(({ does }) => does)).toEqual(expected);
-  for (const mutant of mutants)
-    expect((await parsed(CODE, withMutants(source, [mutant]))).text).toContain(`${mutant.does};`);
-});
-
-test.each([
-  ['private Cart() { throw new AssertionError(); }', true],
-  ['Cart() {}', true],
-  ['Cart(int n) { this.n = n; }', false],
-])('%s is exempt from mutation: %s', async (member, isExempt) => {
-  const all = functionsOf(await code(member));
-  expect(language.mutants.isExempt(all[0], all)).toBe(isExempt);
 });
 
 test.each([

@@ -4,7 +4,6 @@ import { weigh } from '../../src/toolchains/shared/syntax/assertion-stats.ts';
 import { declaredTests } from '../../src/toolchains/shared/syntax/declared-tests.ts';
 import { functionsOf } from '../../src/toolchains/shared/syntax/functions.ts';
 import { keepsState } from '../../src/toolchains/shared/syntax/state.ts';
-import { mutantsOf, withMutants } from '../../src/toolchains/shared/syntax/trivial-bodies.ts';
 
 async function parsed(file, text) {
   const source = await parseSource(file, text);
@@ -34,24 +33,6 @@ test.each([
   ['a.rs', 'mod t { #[tokio::test]\n// why\n#[ignore] async fn a() {} fn b() {} }', ['a']],
 ])('finds the tests of %s', async (file, text, titles) => {
   expect(declaredTests(await parsed(file, text)).map(({ title }) => title)).toEqual(titles);
-});
-
-test.each([
-  ['a.js', '#!/usr/bin/env node\nconst f = (x) => x > 1', 'return false'],
-  ['a.js', 'function f(x) { const all = []; x.forEach((y) => { return 1 }); return all }', 'return []'],
-  ['a.js', 'async function* f() { yield 1; return 2 }', 'return'],
-  ['a.js', 'function f() { return null; }', "throw new Error('trivial')"],
-  ['a.ts', 'async function f(): Promise<number> { return g(); }', 'return 7919'],
-  ['a.tsx', 'const F = () => <b>x</b>', "return 'trivial'"],
-  ['a.py', 'def f(x):\n\t# why\n\tfor y in x:\n\t\tprint(y)\n', 'return'],
-  ['a.py', 'f = lambda x: {y: 1 for y in x}', 'return {}'],
-  ['a.go', 'package a\nfunc f[T any]() ([]T, error) { return g() }', 'return *new([]T), *new(error)'],
-  ['a.rs', 'fn f() -> io::Result<u8> { g() }', 'return Ok(Default::default())'],
-])('the trivial body in %s parses: %s', async (file, text, does) => {
-  const source = await parsed(file, text);
-  const mutants = mutantsOf(source, functionsOf(source)[0]);
-  expect(mutants[0].does).toBe(does);
-  for (const mutant of mutants) expect((await parsed(file, withMutants(source, [mutant]))).root.hasError).toBe(false);
 });
 
 test.each([

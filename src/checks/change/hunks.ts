@@ -6,7 +6,8 @@ import { isRuleFile } from '../../core/checks/file-roles.ts';
 import { programsIn } from '../../core/checks/shell-programs.ts';
 import { COMMAND_NAMES } from '../../core/config/config.ts';
 import { foldersDownTo } from '../../core/paths.ts';
-import { LANGUAGES } from '../../toolchains/languages.ts';
+import type { EmbeddedCode } from '../../toolchains/language.ts';
+import { embeddedCodeIn, LANGUAGES } from '../../toolchains/languages.ts';
 import {
   activeLines,
   isOtherCode,
@@ -14,6 +15,7 @@ import {
   isSettingsOrDocs,
   opensScript,
 } from '../../toolchains/other-languages.ts';
+import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import type { CheckContext } from '../context.ts';
 import { isLeftOut } from './authorship.ts';
 import { originsOf } from './origins.ts';
@@ -51,10 +53,24 @@ export async function filesToUndo(context: CheckContext): Promise<ChangedFile[]>
     if (!isOtherCode(file, (await repo.read(trees.head, file)) ?? '') || started.includes(file)) continue;
     const old = onto.get((await originsOf(context)).get(file) ?? file);
     const oldText = old?.mode.startsWith('100') ? (await repo.blob(old.id)).toString('latin1') : '';
-    const changed = compare(file, oldText, (await repo.blob(entry.id)).toString('latin1'));
+    const text = (await repo.blob(entry.id)).toString('latin1');
+    const changed = compare(file, withNewScripts(file, oldText, text), text);
     if (changed.hunks.length > 0) found.push(changed);
   }
   return found;
+}
+
+/** A component's scripts are mutated line by line, so only the rest of it is undone. */
+function withNewScripts(file: string, oldText: string, text: string): string {
+  const inOrder = (whole: string): EmbeddedCode[] => embeddedCodeIn(file, whole).sort((a, b) => a.start - b.start);
+  const scripts = inOrder(text);
+  const old = inOrder(oldText);
+  const kept = old.map((range, at) => ({ ...range, text: text.slice(scripts[at]?.start ?? 0, scripts[at]?.end ?? 0) }));
+  const added = scripts.slice(old.length).map(({ start, end }) => {
+    const lineEnd = text.indexOf('\n', end);
+    return `${text.slice(text.lastIndexOf('<script', start), lineEnd < 0 ? undefined : lineEnd)}\n`;
+  });
+  return added.join('') + spliced(oldText, kept);
 }
 
 /** The programs that the checks' own commands start. They count as settings, and are not undone. */

@@ -8,7 +8,7 @@ import type { ExecutableLine, Target } from '../../toolchains/shared/coverage/me
 import { authorshipOf } from '../change/authorship.ts';
 import { originsOf } from '../change/origins.ts';
 import type { CheckContext } from '../context.ts';
-import { isAside } from './mutation-targets.ts';
+import { isAside } from './product-files.ts';
 
 /** The languages that Loki cannot parse, and for which test commands usually can write a coverage report. */
 const OTHER_CODE = /\.(java|kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart|vue|svelte)$/;

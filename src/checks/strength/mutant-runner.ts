@@ -4,13 +4,13 @@ import type { CheckOutput } from '../../core/checks/check.ts';
 import { removeFolder } from '../../system/files.ts';
 import { PROJECTS } from '../../toolchains/index.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
-import type { Checkout } from '../../workspace/checkout.ts';
+import type { Checkout, TestOptions } from '../../workspace/checkout.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { steadyTests } from '../tests/flaky.ts';
 import { headTests } from '../tests/tests.ts';
 
-/** New contents for files that the tree has. */
+/** New contents for files, by their paths. */
 export type Edits = ReadonlyMap<string, string | Buffer>;
 
 /** Folders of dependencies and build output stay between runs. Their tools know when they are stale. */
@@ -23,6 +23,8 @@ const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
 /** One checkout in which the tests run again and again, each time with a few files edited and then put back. */
 export class MutantRunner {
   private readonly dependent = new Set<string>();
+  /** What each edited file held, or null for a new one. */
+  private readonly originals = new Map<string, Buffer | null>();
 
   private constructor(
     private readonly checkout: Checkout,
@@ -41,7 +43,10 @@ export class MutantRunner {
       if (setup && !succeeded(setup)) return null;
       const built = await build();
       const timeoutMs = limitFor(usual.ms + (built?.ms ?? 0));
-      const commands = { build: built && succeeded(built) ? built.command : undefined, test: usual.command };
+      const commands = {
+        build: built && succeeded(built) ? built.command : undefined,
+        test: usual.runnerCommand ?? usual.command,
+      };
       const unreliable = usual.tests?.filter(({ flaky, status }) => flaky || status === 'fail').map(labelOf);
       return new MutantRunner(
         checkout,
@@ -53,39 +58,74 @@ export class MutantRunner {
     });
   }
 
+  get folder(): string {
+    return this.checkout.folder;
+  }
+
   /** Builds and tests the edited tree. Null if it does not build, or if the build writes over an edit. */
-  run(edits: Edits, only: readonly string[] | null): Promise<CommandResult | null> {
-    return this.withEdits(edits, async (build, test) => (build && !succeeded(build) ? null : test(only)));
+  async run(edits: Edits, only: readonly string[] | null): Promise<CommandResult | null> {
+    try {
+      this.write(edits);
+      const build = await this.build();
+      return (build && !succeeded(build)) || this.wasOverwritten(edits) ? null : await this.test(only);
+    } finally {
+      this.restore();
+    }
   }
 
   /** Runs the whole suite even if the build fails, as many suites load the source and not what was built. */
-  runDespiteBuild(edits: Edits): Promise<{ build: CommandResult | null; tests: CommandResult | null }> {
-    return this.withEdits(edits, async (build, test) => ({ build, tests: await test(null) }));
+  async runDespiteBuild(edits: Edits): Promise<{ build: CommandResult | null; tests: CommandResult | null }> {
+    try {
+      this.write(edits);
+      const build = await this.build();
+      return { build, tests: this.wasOverwritten(edits) ? null : await this.test(null) };
+    } finally {
+      this.restore();
+    }
   }
 
-  private async withEdits<T>(
-    edits: Edits,
-    afterBuild: (
-      build: CommandResult | null,
-      test: (only: readonly string[] | null) => Promise<CommandResult | null>,
-    ) => Promise<T>,
-  ): Promise<T> {
-    const writablePath = (file: string): string => this.checkout.writablePath(file);
-    const originals = [...edits.keys()].map((file) => [file, fs.readFileSync(writablePath(file))] as const);
-    try {
-      for (const [file, content] of edits) fs.writeFileSync(writablePath(file), content);
-      const { build, test } = this.commands;
-      const isUndone = ([file, bytes]: (typeof originals)[number]): boolean =>
-        fs.readFileSync(writablePath(file)).equals(bytes) && !bytes.equals(Buffer.from(edits.get(file) ?? ''));
-      return await afterBuild(
-        build ? await this.checkout.run(build, { timeoutMs: this.timeoutMs }) : null,
-        async (only) =>
-          originals.some(isUndone) ? null : this.checkout.test(test, only, { timeoutMs: this.timeoutMs }),
-      );
-    } finally {
-      for (const [file, bytes] of originals) fs.writeFileSync(writablePath(file), bytes);
-      await this.sweep();
+  /** The edits stay until `restore`. A file that already has its text is not touched, so that nothing is compiled again. */
+  write(edits: Edits): void {
+    for (const [file, content] of edits) {
+      const old = this.read(file);
+      if (!this.originals.has(file)) this.originals.set(file, old);
+      if (!old?.equals(Buffer.from(content))) fs.writeFileSync(this.checkout.writablePath(file), content);
     }
+  }
+
+  restore(): void {
+    for (const [file, bytes] of this.originals) {
+      if (bytes) fs.writeFileSync(this.checkout.writablePath(file), bytes);
+      else fs.rmSync(this.checkout.writablePath(file), { force: true });
+    }
+    this.originals.clear();
+  }
+
+  /** Null if the project has no build that works. */
+  async build(): Promise<CommandResult | null> {
+    const { build } = this.commands;
+    return build ? this.checkout.run(build, { timeoutMs: this.timeoutMs }) : null;
+  }
+
+  /** `extraMs` adds to the time after which the tests count as hung. */
+  async test(
+    only: readonly string[] | null,
+    { extraMs = 0, ...options }: TestOptions & { extraMs?: number } = {},
+  ): Promise<CommandResult> {
+    const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
+    return this.checkout.test(this.commands.test, only, { ...options, timeoutMs }).finally(() => this.sweep());
+  }
+
+  private read(file: string): Buffer | null {
+    const place = this.checkout.writablePath(file);
+    return fs.existsSync(place) ? fs.readFileSync(place) : null;
+  }
+
+  private wasOverwritten(edits: Edits): boolean {
+    return [...edits].some(([file, content]) => {
+      const original = this.originals.get(file);
+      return original && this.read(file)?.equals(original) && !original.equals(Buffer.from(content));
+    });
   }
 
   /** Takes the results of a narrow run on intact code. A test that fails there needs the rest of the suite. */
@@ -94,7 +134,7 @@ export class MutantRunner {
   }
 
   /** Whether this is a failure that the edit caused, as opposed to a test that is red anyway, is flaky or needs other files. */
-  counts(test: TestCase, isNarrow: boolean): boolean {
+  counts(test: TestCase, isNarrow = false): boolean {
     const label = labelOf(test);
     return test.status === 'fail' && !this.unreliable.has(label) && !(isNarrow && this.dependent.has(label));
   }
@@ -102,18 +142,18 @@ export class MutantRunner {
   /** Removes the files that a run left behind, so that they cannot fail the next run. */
   private async sweep(): Promise<void> {
     for (const entry of await this.checkout.worktree.untracked()) {
-      if (!this.setupFiles.has(entry) && !isToolOutput(entry))
+      const isEdit = [...this.originals].some(([file, old]) => !old && file.startsWith(entry));
+      if (!isEdit && !this.setupFiles.has(entry) && !isToolOutput(entry))
         await removeFolder(path.join(this.checkout.folder, entry));
     }
   }
 }
 
 /** The probes share `checks.probeMinutes`, counted from when the first one asks. */
-export function hasTimeLeft(context: CheckContext): boolean {
-  return (
-    Date.now() < context.once(hasTimeLeft, () => Date.now() + context.request.project.checks.probeMinutes * 60_000)
-  );
-}
+export const probeDeadline = (context: CheckContext): number =>
+  context.once(probeDeadline, () => Date.now() + context.request.project.checks.probeMinutes * 60_000);
+
+export const hasTimeLeft = (context: CheckContext): boolean => Date.now() < probeDeadline(context);
 
 export const notProbed = (why: string): CheckOutput => ({ summary: `not run, as ${why}`, applies: false });
 

@@ -1,147 +1,244 @@
-// Runs the tests against trivial versions of functions, in as few runs as can still tell them apart.
+// Finds each mutant's outcome. The test runner tries most of them while it runs the tests once. Loki starts it anew only
+// for the rest, such as a mutant that acts when its file is imported.
 
 import { unique } from '../../core/text.ts';
-import { LANGUAGES } from '../../toolchains/languages.ts';
-import { type Mutant, mutantsOf, withMutants } from '../../toolchains/shared/syntax/trivial-bodies.ts';
-import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import { type CommandResult, isUnexplained } from '../../workspace/command-result.ts';
-import { importingTests, relatedTests } from '../change/related.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
+import { replacing, spliced } from '../../toolchains/shared/syntax/splice.ts';
+import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
-import { headTests } from '../tests/tests.ts';
-import { hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
-import type { MutationTarget } from './mutation-targets.ts';
+import { hasTimeLeft, type MutantRunner, probeDeadline } from './mutant-runner.ts';
+import type { Mutant } from './mutants.ts';
+import { filesWithSwitches, preferSwitches, rejectedBy, switchOf, testsWithHooks } from './mutated-code.ts';
+import { Switchboard, type TrialLog } from './switchboard.ts';
+import { type TestGroup, testGroups } from './test-groups.ts';
 
-/**
- * - `killed`: a test failed, as it should.
- * - `survived`: every test still passed.
- * - `invalid`: the mutant did not compile.
- * - `unclear`: the test command failed, but no test did.
- * - `unsampled`: there was no time left to try it.
- */
-export type Outcome = 'killed' | 'survived' | 'invalid' | 'unclear' | 'unsampled';
-
-export interface MutantResult {
-  target: MutationTarget;
-  mutant: Mutant;
-  /** For when `mutant` does not compile. */
-  spare: Mutant | undefined;
-  outcome: Outcome;
-  /** The test files most likely to kill it, or null for all. */
-  nearby: string[] | null;
-  /** Every test file that could, or null if that is unknown. */
-  reach: string[] | null;
+/** One run of a group of tests, with the switches in the code and none left on. */
+interface Survey {
+  group: TestGroup;
+  ran: CommandResult;
+  log: TrialLog;
 }
 
-const MAX_BATCH = 8;
+const isOpen = ({ outcome }: Mutant): boolean => outcome !== 'killed' && outcome !== 'invalid';
 
+const passingIn = (tests: readonly TestCase[] | null): Set<string> =>
+  new Set(tests?.filter(({ status, flaky }) => status === 'pass' && !flaky).map(labelOf));
+
+/**
+ * Sets the outcome of each mutant. `usual` are the results of the commit as it is.
+ * Returns a run in which the switches alone kept tests from running, or null if there was none.
+ */
 export async function mutate(
   context: CheckContext,
   runner: MutantRunner,
-  targets: readonly MutationTarget[],
-): Promise<MutantResult[]> {
-  const results: MutantResult[] = [];
-  for (const target of targets) results.push(await untriedMutant(context, target));
-  const isUnreached = ({ nearby }: MutantResult): boolean => nearby?.length === 0;
-  for (const result of results.filter(isUnreached)) result.outcome = 'survived';
-
-  const waiting = results.filter((result) => !isUnreached(result));
-  while (waiting.length > 0 && hasTimeLeft(context)) {
-    const batch = takeBatch(waiting);
-    const undecided = batch.length > 1 ? await runTogether(runner, batch) : batch;
-    for (const result of undecided) if (hasTimeLeft(context)) await runAlone(runner, result, result.nearby);
-  }
-  // This run is made even when time is up, or the functions most likely to be unproven would go unnamed.
-  await confirm(
-    context,
-    runner,
-    results.filter(({ outcome, nearby }) => nearby && /survived|unclear/.test(outcome)),
-  );
-  return results;
-}
-
-async function untriedMutant(context: CheckContext, target: MutationTarget): Promise<MutantResult> {
-  const [mutant, spare] = mutantsOf(target.source, target);
-  const result: MutantResult = { target, mutant, spare, outcome: 'unsampled', nearby: null, reach: null };
-  const suite = new Set((await headTests(context))?.tests?.map(({ file }) => file));
-  // Imports do not lead to tests that stand in the product's own files.
-  if (suite.has(null) || target.source.language.tests.inline) return result;
-  const inSuite = (file: string): boolean => suite.has(file);
-  const reach = (await relatedTests(context, context.trees.head, [target.file]))?.filter(inSuite) ?? null;
-  const importing = (await importingTests(context, context.trees.head, [target.file])).filter(inSuite);
-  const nearby = importing.length > 0 ? importing : reach;
-  return { ...result, reach, nearby: nearby && nearby.length < suite.size ? nearby : null };
-}
-
-/** The first mutant, and later ones that share no test file with it or with each other. */
-function takeBatch(waiting: MutantResult[]): MutantResult[] {
-  const staysClear = (one: MutantResult, other: MutantResult): boolean =>
-    one.nearby?.every((file) => other.reach?.includes(file) === false) ?? false;
-  const batch: MutantResult[] = [];
-  for (const result of waiting) {
-    const fits = batch.every((other) => staysClear(result, other) && staysClear(other, result));
-    if (fits && batch.length < MAX_BATCH) batch.push(result);
-  }
-  for (const result of batch) waiting.splice(waiting.indexOf(result), 1);
-  return batch;
-}
-
-/** Returns the mutants that the run did not decide. */
-async function runTogether(runner: MutantRunner, batch: readonly MutantResult[]): Promise<MutantResult[]> {
-  const ran = await run(
-    runner,
-    batch,
-    batch.flatMap(({ nearby }) => nearby ?? []),
-  );
-  return batch.filter((result) => {
-    const own = (ran?.tests ?? []).filter(({ file, path }) => path.length > 0 && result.nearby?.includes(file ?? ''));
-    if (!ran || ran.timedOut || own.length === 0) return true;
-    result.outcome = own.some((test) => runner.counts(test, true)) ? 'killed' : 'survived';
-    return false;
-  });
-}
-
-async function runAlone(runner: MutantRunner, result: MutantResult, only: string[] | null): Promise<void> {
-  const counts = (test: TestCase): boolean => runner.counts(test, only !== null);
-  result.outcome = outcomeOf(await run(runner, [result], only), counts);
-  if (result.outcome !== 'invalid' || !result.spare) return;
-  result.mutant = result.spare;
-  result.spare = undefined;
-  return runAlone(runner, result, only);
-}
-
-/** Runs survivors against the whole suite: all at once, and in halves only if some test fails. */
-async function confirm(context: CheckContext, runner: MutantRunner, results: readonly MutantResult[]): Promise<void> {
-  const [first] = results;
-  if (!first) return;
-  if (results.length === 1) return runAlone(runner, first, null);
-  const outcome = outcomeOf(await run(runner, results, null), (test) => runner.counts(test, false));
-  for (const result of results) result.outcome = outcome === 'survived' ? outcome : 'unsampled';
-  if (outcome === 'survived') return;
-  for (const half of [results.slice(0, results.length >> 1), results.slice(results.length >> 1)]) {
-    if (hasTimeLeft(context)) await confirm(context, runner, half);
-  }
-}
-
-function run(
-  runner: MutantRunner,
-  results: readonly MutantResult[],
-  only: string[] | null,
+  mutants: readonly Mutant[],
+  usual: readonly TestCase[],
 ): Promise<CommandResult | null> {
-  const edits = unique(results.map(({ target }) => target.source)).map((source): [string, string] => {
-    const mutants = results.filter(({ target }) => target.source === source).map(({ mutant }) => mutant);
-    return [source.file, withMutants(source, mutants)];
-  });
-  return runner.run(new Map(edits), only);
+  for (const mutant of mutants) preferSwitches(mutant);
+  const groups = await testGroups(context, usual, unique(mutants.map(({ source }) => source.file)));
+  const switched = mutants.filter(switchOf);
+  const board = new Switchboard(`${runner.folder}.mutants`);
+  const mutation = new Mutation(context, runner, board, switched, usual);
+  try {
+    await mutation.run(groups);
+  } finally {
+    runner.restore();
+    await board.remove();
+  }
+  for (const mutant of mutants.filter((one) => isOpen(one) && !switched.includes(one)))
+    await tryWithoutSwitch(context, runner, mutant);
+  return mutation.failure;
 }
 
-function outcomeOf(ran: CommandResult | null, counts: (test: TestCase) => boolean): Outcome {
-  if (!ran) return 'invalid';
-  const failed = (ran.tests ?? []).filter(counts);
-  if (ran.timedOut || failed.some(({ path }) => path.length > 0)) return 'killed';
-  if (!isUnexplained(ran) && failed.length === 0) return 'survived';
-  const said = [ran.output, ...failed.map(({ message }) => message)].join('\n');
-  if (LANGUAGES.some(({ mutants }) => mutants.compileError.test(said))) return 'invalid';
-  if (failed.length > 0) return 'killed';
-  // The body behind the early return is never covered, which a threshold may object to.
-  return ran.tests?.length && /coverage/i.test(said) ? 'survived' : 'unclear';
+class Mutation {
+  failure: CommandResult | null = null;
+  /** The mutants that crashed or hung the runner. They are tried only in a process of their own. */
+  private readonly disruptive = new Set<number>();
+  /** The test files that have run. A runner that cannot choose runs more than it was asked for. */
+  private readonly done = new Set<string | null>();
+  /**
+   * Mutants that will probably survive, and still need a run in a new process. A test's earlier run may have filled a
+   * cache, which hides a mutant from it.
+   */
+  private unconfirmed: { mutants: Mutant[]; survey: Survey }[] = [];
+
+  constructor(
+    private readonly context: CheckContext,
+    private readonly runner: MutantRunner,
+    private readonly board: Switchboard,
+    private readonly mutants: readonly Mutant[],
+    private readonly usual: readonly TestCase[],
+  ) {}
+
+  private get open(): Mutant[] {
+    return this.mutants.filter(isOpen);
+  }
+
+  async run(groups: readonly TestGroup[]): Promise<void> {
+    await this.tryEach(groups);
+    for (const { mutants, survey } of this.unconfirmed) await this.tryAnew(mutants.filter(isOpen), survey);
+  }
+
+  private async tryEach([first, ...others]: readonly TestGroup[]): Promise<void> {
+    if (first === undefined) return;
+    await this.tryWith(first);
+    // Some tests may load what the build made, and then have not seen the switches yet. A compiler runs with the tests.
+    const isInterpreted = this.open.some(({ source }) => !source.language.mutation?.rejectedLines);
+    const build = isInterpreted ? await this.runner.build() : null;
+    if (build) {
+      this.done.clear();
+      this.unconfirmed = [];
+    }
+    const [second = [], ...rest] = others;
+    const later = build ? [first === null || second === null ? null : [...first, ...second], ...rest] : others;
+    for (const group of later) await this.tryWith(group === null ? null : group.filter((file) => !this.done.has(file)));
+    const wasReached = (file: Source): boolean =>
+      this.mutants.some(({ source, outcome }) => source === file && outcome !== 'unreached');
+    if (build && !succeeded(build) && !this.open.every(({ source }) => wasReached(source))) this.failure ??= build;
+  }
+
+  private async tryWith(group: TestGroup): Promise<void> {
+    if (this.open.length === 0 || group?.length === 0) return;
+    const survey = await this.survey(group);
+    const { ran, log } = survey;
+    for (const { file } of ran.tests ?? []) this.done.add(file);
+    if (this.open.length === 0) return;
+    if (this.wasBlocked(survey)) this.failure ??= ran;
+    for (const mutant of this.open) if (log.survived.has(mutant.id)) this.survives(mutant);
+
+    const untried = this.open.filter(({ id }) => log.untried.has(id));
+    const likelySurvivors = untried.filter(({ outcome }) => outcome === 'survived');
+    this.unconfirmed.push({ mutants: likelySurvivors, survey });
+    for (const mutant of untried) if (!likelySurvivors.includes(mutant)) await this.tryAnew([mutant], survey);
+  }
+
+  private survives(mutant: Mutant): void {
+    if (mutant.outcome !== 'unsampled') mutant.outcome = 'survived';
+  }
+
+  /** Runs the group until one run is whole. Each repeat has fewer edits, or fewer mutants to try. */
+  private async survey(group: TestGroup): Promise<Survey> {
+    for (;;) {
+      const todo = this.open.filter(({ id }) => !this.disruptive.has(id));
+      const survey = await this.runGroup(group, todo);
+      const { ran, log } = survey;
+      if (this.dropRejected(ran)) continue;
+      if (this.open.length === 0) return survey;
+      const culprits = log.unfinished.flatMap(({ ids }) => ids).filter((id) => todo.some((one) => one.id === id));
+      for (const id of culprits) this.disruptive.add(id);
+      if (culprits.length > 0) continue;
+      if (!log.hadTrials || this.missingIn(survey).length === 0) return survey;
+      // A trial may have left something behind that broke later tests. A run without trials shows whether it did.
+      const calm = await this.runGroup(group, []);
+      return this.missingIn(calm).length < this.missingIn(survey).length ? calm : survey;
+    }
+  }
+
+  private async runGroup(group: TestGroup, todo: readonly Mutant[]): Promise<Survey> {
+    const { context, runner, board } = this;
+    const files = group ?? unique(this.usual.flatMap(({ file }) => file ?? []));
+    const compiling = this.mutants.filter(({ outcome }) => outcome !== 'invalid');
+    runner.write(
+      new Map([...(await testsWithHooks(context, files, board.folder)), ...filesWithSwitches(compiling, board.folder)]),
+    );
+    const deadline = probeDeadline(context);
+    await board.reset([], todo, deadline);
+    const options = { env: { LOKI_TRIALS: board.folder }, writable: [board.folder], extraMs: deadline - Date.now() };
+    const { result: ran, hung } = await board.watch((giveUp) => runner.test(group, { ...options, giveUp }));
+    const log = board.read();
+    if (hung?.ids.length === 1) log.killed.add(hung.ids[0] ?? 0);
+    // The other trials that were running are not to blame.
+    if (hung) log.unfinished = [hung];
+    for (const mutant of this.open) {
+      if (log.killed.has(mutant.id)) mutant.outcome = 'killed';
+      const constant = log.constants.get(mutant.id);
+      if (constant) mutant.constant = constant;
+    }
+    return { group, ran, log };
+  }
+
+  /** Gives each mutant that the compiler rejected its next edit. Returns whether there was one. */
+  private dropRejected(ran: CommandResult): boolean {
+    if (ran.exitCode === 0) return false;
+    const said = [ran.output, ...(ran.tests ?? []).flatMap(({ path, message }) => (path.length === 0 ? message : []))];
+    const rejected = rejectedBy(said.join('\n'), this.open);
+    for (const mutant of rejected) {
+      mutant.edits.shift();
+      if (mutant.edits.length === 0) mutant.outcome = 'invalid';
+    }
+    return rejected.length > 0;
+  }
+
+  /** The group's tests that usually pass, and did not. */
+  private missingIn({ group, ran }: Survey): TestCase[] {
+    const passing = passingIn(ran.tests);
+    return this.usual.filter(
+      (test) =>
+        test.status === 'pass' &&
+        !test.flaky &&
+        (group?.includes(test.file ?? '') ?? true) &&
+        !passing.has(labelOf(test)),
+    );
+  }
+
+  /** Whether a whole file of tests did not run. A single test may just need the rest of the suite. */
+  private wasBlocked(survey: Survey): boolean {
+    const working = new Set(
+      survey.ran.tests?.flatMap(({ file, path, status }) => (path.length > 0 || status === 'pass' ? file : [])),
+    );
+    return this.missingIn(survey).some(({ file }) => !working.has(file));
+  }
+
+  /** Starts the runner with these switches on. If a test fails for several, it tries each half. */
+  private async tryAnew(mutants: readonly Mutant[], survey: Survey): Promise<void> {
+    if (mutants.length === 0) return;
+    if (!hasTimeLeft(this.context)) {
+      for (const mutant of mutants) mutant.outcome = 'unsampled';
+      return;
+    }
+    const files = unique(mutants.flatMap(({ id }) => [...(survey.log.untried.get(id) ?? [])]));
+    const isKnown = files.every((file) => this.usual.some((test) => test.file === file));
+    await this.board.reset(mutants);
+    // An old failure would stop the runner before the test that notices.
+    const bail =
+      survey.ran.exitCode === 0 &&
+      this.usual.every(({ status }) => status !== 'fail') &&
+      this.missingIn(survey).length === 0;
+    const ran = await this.runner.test(isKnown ? files : survey.group, { writable: [this.board.folder], bail });
+    const [only, more] = mutants;
+    if (!this.notices(ran, survey.ran)) {
+      const { untried: reached } = this.board.read();
+      const hidden = more ? mutants.filter(({ id }) => !reached.has(id)) : [];
+      for (const mutant of mutants) this.survives(mutant);
+      // Another mutant kept these from running.
+      if (hidden.length < mutants.length) await this.tryAnew(hidden, survey);
+    } else if (more) {
+      await this.tryAnew(mutants.slice(0, mutants.length >> 1), survey);
+      await this.tryAnew(mutants.slice(mutants.length >> 1), survey);
+    } else if (only) only.outcome = 'killed';
+  }
+
+  /** Whether something failed that is sound with every switch off. */
+  private notices(ran: CommandResult, intact: CommandResult): boolean {
+    const passing = passingIn(intact.tests);
+    const failed = (ran.tests ?? []).filter((test) => this.runner.counts(test));
+    const known = new Set([...this.usual, ...(intact.tests ?? [])].map(labelOf));
+    // A result that no intact run has is that of a file or a hook which broke.
+    if (failed.some((test) => passing.has(labelOf(test)) || !known.has(labelOf(test)))) return true;
+    if (ran.timedOut) return !intact.timedOut;
+    return ran.exitCode !== 0 && intact.exitCode === 0 && !ran.tests?.some(({ status }) => status === 'fail');
+  }
+}
+
+/** For an edit that has no switch, such as one of a constant in a compiled language. Each costs a build. */
+async function tryWithoutSwitch(context: CheckContext, runner: MutantRunner, mutant: Mutant): Promise<void> {
+  const { source, edits } = mutant;
+  const [edit] = edits;
+  mutant.outcome = 'unsampled';
+  if (edit?.kind !== 'undo' || !hasTimeLeft(context)) return;
+  const ran = await runner.run(new Map([[source.file, spliced(source.text, [replacing(edit.node, edit.text)])]]), null);
+  const failed = ran?.tests?.filter((test) => runner.counts(test)) ?? [];
+  if (ran?.timedOut || failed.some(({ path }) => path.length > 0)) mutant.outcome = 'killed';
+  else mutant.outcome = ran?.tests?.length && failed.length === 0 ? 'survived' : 'invalid';
 }

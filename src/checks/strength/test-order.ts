@@ -1,8 +1,10 @@
 import type { Check, Gap } from '../../core/checks/check.ts';
 import { count, unique } from '../../core/text.ts';
-import { declarationOf } from '../../toolchains/shared/syntax/declared-tests.ts';
+import { sourceOf } from '../../toolchains/languages.ts';
+import { declarationOf, isInlineTest } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { changedFunctions } from '../change/functions.ts';
 import { testsIn } from '../change/passing-tests.ts';
 import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
@@ -10,7 +12,7 @@ import { digestFailure } from '../digest.ts';
 import { noteOn } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
 import { hasTimeLeft, MutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
-import { mutationTargets } from './mutation-targets.ts';
+import { isAside, mayBeProduct } from './product-files.ts';
 
 const MAX_TESTS = 8;
 
@@ -56,9 +58,7 @@ export const testOrder: Check<CheckContext> = {
 async function suspectsOf(context: CheckContext, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
   const { head } = context.trees;
   const results = ((await headTests(context))?.tests ?? []).filter(({ status, flaky }) => status === 'pass' && !flaky);
-  const stateful = (await mutationTargets(context)).targets
-    .filter((one) => one.source.language.keepsState(one.source, one))
-    .map(({ file }) => file);
+  const stateful = await statefulFiles(context);
   const exposed = stateful.length > 0 ? [...stateful, ...(await importingTests(context, head, stateful))] : [];
   const rankOf = (test: TestCase): number => ['fail', undefined, 'skip', 'pass'].indexOf(before.get(labelOf(test)));
   const isSuspect = (test: TestCase): boolean => rankOf(test) === 0 || exposed.includes(test.file ?? '');
@@ -71,6 +71,19 @@ async function suspectsOf(context: CheckContext, before: Map<string, TestCase['s
     }
   }
   return suspects.sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** The product's files in which a changed function keeps state between calls. */
+async function statefulFiles(context: CheckContext): Promise<string[]> {
+  const files: string[] = [];
+  for (const file of context.changed.filter(mayBeProduct)) {
+    const source = await sourceOf(context, context.trees.head, file);
+    const keepsState = (await changedFunctions(context, file)).some(
+      (fn) => source && !isInlineTest(source, fn.node) && source.language.keepsState(source, fn),
+    );
+    if (keepsState && !(await isAside(context, file))) files.push(file);
+  }
+  return files;
 }
 
 const didNotRunAlone = (test: TestCase): Gap => ({

@@ -21,6 +21,13 @@ export interface TestCounts {
   skipped: number;
 }
 
+/** The changed lines that need a test, those for which Loki found out, and those that no test depends on. */
+export interface LineCounts {
+  eligible: number;
+  probed: number;
+  unnoticed: number;
+}
+
 /** A requirement that is due, with the tests that its builder named. */
 export interface Claim {
   requirement: Requirement;
@@ -48,6 +55,7 @@ export interface CheckOutput {
   notes?: string[];
   commands?: { command: string; exitCode: number | null }[];
   tests?: TestCounts;
+  lines?: LineCounts;
   proofs?: Proof[];
   /** The risky changes in the diff. Most need approval from the plan or a person. */
   risks?: Risk[];

@@ -24,6 +24,8 @@ const result = z.object({
   summary: text,
   commands: z.array(z.object({ command: text, exitCode: z.int().nullable() })).optional(),
   tests: z.object({ passed: whole, failed: whole, skipped: whole }).optional(),
+  /** For `test-strength`: the changed lines that need a test, those that were probed, and those that no test depends on. */
+  lines: z.object({ eligible: whole, probed: whole, unnoticed: whole }).optional(),
   /** The first few. If there are more, a note gives their number. */
   problems: texts,
   gaps: z.array(gap),

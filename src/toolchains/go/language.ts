@@ -2,14 +2,11 @@ import path from 'node:path';
 import type { LanguageSupport } from '../language.ts';
 import { type FileIndex, sharingNames } from '../shared/imports.ts';
 import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
-import type { SourceFunction } from '../shared/syntax/functions.ts';
 import type { Source } from '../shared/syntax/source.ts';
-import { inserting } from '../shared/syntax/splice.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import type { Named } from '../shared/syntax/symbols.ts';
 import { hasCommentAbove, named } from '../shared/syntax/symbols.ts';
-import { around, FUNCTIONS, partsOf } from '../shared/syntax/syntax.ts';
-import { isCallbackOrPlaceholder, returnUnlessTrivial } from '../shared/syntax/trivial-bodies.ts';
+import { around, FUNCTIONS } from '../shared/syntax/syntax.ts';
 import { tests } from './syntax/tests.ts';
 
 export const language: LanguageSupport = {
@@ -30,13 +27,6 @@ export const language: LanguageSupport = {
     statements: ({ root }) => root.descendantsOfType('import_spec'),
   },
   tests,
-  mutants: {
-    returning: (fn) => returnUnlessTrivial(fn, zeroValues(fn)),
-    throwing: 'panic("trivial")',
-    insert: (_source, { body }, statement) => inserting(body.startIndex + 1, ` if true { ${statement} };`),
-    isExempt: isCallbackOrPlaceholder,
-    compileError: /\[(build|setup) failed\]/,
-  },
   lines: { isInert: ({ type }) => /^(type|const)_declaration$/.test(type), runsTopLevel: false },
   stubs: commonStubs,
   rules: COMMON_RULES,
@@ -57,13 +47,4 @@ function resolve(index: FileIndex, _file: string, text: string): string[] {
       ? index.in(path.posix.join(found.folder, found.rest)).filter((other) => /(?<!_test)\.go$/.test(other))
       : [];
   });
-}
-
-/** The zero value of each result. Named results start with theirs, so a bare `return` gives them. */
-function zeroValues({ node }: SourceFunction): string {
-  const result = node.childForFieldName('result');
-  if (!result) return '';
-  const results = result.type === 'parameter_list' ? partsOf(result) : [result];
-  const areNamed = results.some((one) => one.type === 'parameter_declaration' && one.childForFieldName('name'));
-  return areNamed ? '' : results.map(({ text }) => `*new(${text})`).join(', ');
 }

@@ -6,7 +6,6 @@ import type { SourceFunction } from '../shared/syntax/functions.ts';
 import { ancestorsOf, type Node, type Source } from '../shared/syntax/source.ts';
 import { DOC_COMMENT, hasCommentAbove, type Named, named } from '../shared/syntax/symbols.ts';
 import { field } from '../shared/syntax/syntax.ts';
-import { mutants } from './syntax/mutants.ts';
 import { annotationOf, classesAround, hasModifier, nameOf, TYPE_DECLARATIONS } from './syntax/nodes.ts';
 import { stubs } from './syntax/stubs.ts';
 import { tests } from './syntax/tests.ts';
@@ -43,7 +42,6 @@ export const language: LanguageSupport = {
     statements: topLevelImports,
   },
   tests,
-  mutants,
   lines: {
     isInert: (node) => /^(modifiers|switch_label)$/.test(node.type) || onlyDeclares(node),
     isStatement: ({ type }) =>

@@ -7,8 +7,9 @@ import { undefinedName } from '../shared/rules/undefined-name.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import { DOC_COMMENT, hasCommentAbove } from '../shared/syntax/symbols.ts';
 import { parsePackageJson } from './package-json.ts';
+import { scriptsIn } from './syntax/embedded.ts';
 import { imports } from './syntax/imports.ts';
-import { mutants } from './syntax/mutants.ts';
+import { mutation } from './syntax/mutation.ts';
 import { exported } from './syntax/symbols.ts';
 import { tests } from './syntax/tests.ts';
 
@@ -29,6 +30,7 @@ export const language: LanguageSupport = {
     '.tsx': 'tree-sitter-tsx',
   },
   embeddedIn: ['.vue', '.svelte'],
+  embeddedCode: scriptsIn,
   paths: {
     tooling: /(^|\/)(gulp|Grunt)file\.\w+$|\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
     typesOnly: /\.d\.[cm]?ts$/,
@@ -64,7 +66,7 @@ export const language: LanguageSupport = {
   keepsState,
   imports,
   tests,
-  mutants,
+  mutation,
   lines: { isInert: ({ type }) => INERT.test(type), runsTopLevel: true },
   syntaxCheck: {
     // Babel is large, and few runs need it.

@@ -10,7 +10,6 @@ import { named } from '../shared/syntax/symbols.ts';
 import { field, partsOf } from '../shared/syntax/syntax.ts';
 import { isDocstring } from '../shared/syntax/tokens.ts';
 import { imports } from './syntax/imports.ts';
-import { mutants } from './syntax/mutants.ts';
 import { syntaxErrorIn } from './syntax/syntax-error.ts';
 import { tests } from './syntax/tests.ts';
 
@@ -33,7 +32,6 @@ export const language: LanguageSupport = {
   keepsState,
   imports,
   tests,
-  mutants,
   lines: { isInert: ({ type }) => INERT.test(type), runsTopLevel: true },
   syntaxCheck: {
     errorIn: (_file, text) => syntaxErrorIn(text),

@@ -2,13 +2,10 @@ import path from 'node:path';
 import type { LanguageSupport } from '../language.ts';
 import type { FileIndex } from '../shared/imports.ts';
 import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
-import type { SourceFunction } from '../shared/syntax/functions.ts';
 import type { Source } from '../shared/syntax/source.ts';
-import { inserting } from '../shared/syntax/splice.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import type { Named } from '../shared/syntax/symbols.ts';
 import { DOC_COMMENT, hasCommentAbove, named } from '../shared/syntax/symbols.ts';
-import { isCallbackOrPlaceholder, returnUnlessTrivial } from '../shared/syntax/trivial-bodies.ts';
 import { tests } from './syntax/tests.ts';
 
 const INERT = /^(use_declaration|(attribute|const|static|struct|enum|type)_item|macro_definition)$/;
@@ -38,13 +35,6 @@ export const language: LanguageSupport = {
     statements: ({ root }) => root.namedChildren.filter(({ type }) => type === 'use_declaration'),
   },
   tests,
-  mutants: {
-    returning: (fn) => returnUnlessTrivial(fn, defaultValue(fn)),
-    throwing: 'panic!("trivial")',
-    insert: (_source, { body }, statement) => inserting(body.startIndex + 1, ` if true { ${statement}; }`),
-    isExempt: isCallbackOrPlaceholder,
-    compileError: /could not compile|error\[E\d+\]/,
-  },
   lines: {
     isInert: ({ type }) => INERT.test(type),
     // The last value of a block is a bare expression.
@@ -61,10 +51,4 @@ function resolve(index: FileIndex, file: string, text: string): string[] {
   const name = /\buse\s+(\w+)/.exec(text)?.[1] ?? '';
   const folder = /^(crate|super|self)$/.test(name) ? path.posix.dirname(file) : index.packages.get(name);
   return folder ? index.under(folder).filter((other) => other.endsWith('.rs')) : [];
-}
-
-function defaultValue({ node }: SourceFunction): string {
-  const result = node.childForFieldName('return_type');
-  if (!result) return '';
-  return /^[\w:]*Result\b/.test(result.text) ? 'Ok(Default::default())' : 'Default::default()';
 }

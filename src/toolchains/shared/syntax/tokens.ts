@@ -35,7 +35,7 @@ export function tokensOf(node: Node, tokens: string[] = []): string[] {
   return tokens;
 }
 
-function hasSpareBrackets(node: Node): boolean {
+export function hasSpareBrackets(node: Node): boolean {
   if (node.type === 'formal_parameters') return node.parent?.type === 'arrow_function';
   return node.type === 'parenthesized_expression' && !/expression$|operator$/.test(node.parent?.type ?? '');
 }

@@ -1,0 +1,66 @@
+// Decides which mutants to try with one test, and judges the results. It knows no test runner.
+
+// Tests replace this.
+const { now } = Date;
+
+/** A mutant that has survived this many tests will probably survive all, so such mutants are tried together. */
+const LIKELY_SURVIVOR = 3;
+const survivals = new Map();
+
+/** A mutant may hang the test. The margin is wide, as a busy machine must not look like a hang. */
+const limitFor = (usualMs) => Math.round(6000 + 10 * usualMs);
+
+/**
+ * Each `yield` asks for one more run of the test with these switches on, and gets `{ passed, reached }` back.
+ * `test` is what its first run gave: `{ file, reached, ms }`. With `isOwnProcess`, each run starts from nothing.
+ */
+function* trials(folder, test, isOwnProcess = false) {
+  const todo = folder.todo();
+  const wanted = [...test.reached].filter((id) => todo.ids.has(id) && !folder.isKilled(id));
+  const isLikely = (id) => (survivals.get(id) ?? 0) >= LIKELY_SURVIVOR;
+  const groups = [...wanted.filter((id) => !isLikely(id)).map((id) => [id]), wanted.filter(isLikely)];
+  const untried = [...test.reached].filter((id) => !todo.ids.has(id));
+  /** The test failed for these, and has not passed since. */
+  let suspects = [];
+
+  function* run(ids) {
+    const logged = ids.length > 0 ? ids : [0];
+    folder.log('trying', logged, limitFor(test.ms));
+    const result = yield ids;
+    folder.log('tried', logged);
+    if (!result.passed) return result;
+    for (const id of suspects) folder.markKilled(id);
+    folder.log('killed', suspects);
+    suspects = [];
+    return result;
+  }
+
+  // A test may fail only because it ran twice, or because the last mutant left something behind.
+  let isSound = true;
+  for (const ids of groups) {
+    if (ids.length === 0) continue;
+    if (!isSound || now() > todo.deadline) {
+      untried.push(...ids);
+      continue;
+    }
+    const { passed, reached } = yield* run(ids);
+    if (passed) {
+      const survivors = ids.filter((id) => reached.has(id));
+      const hidden = ids.filter((id) => !reached.has(id));
+      for (const id of survivors) survivals.set(id, (survivals.get(id) ?? 0) + 1);
+      folder.log('survived', survivors);
+      if (!isOwnProcess) untried.push(...survivors);
+      // Another mutant kept these from running, or else a cache did.
+      if (survivors.length > 0) groups.push(hidden);
+      else untried.push(...hidden);
+      continue;
+    }
+    if (ids.length === 1) suspects.push(...ids);
+    else groups.push(ids.slice(0, ids.length >> 1), ids.slice(ids.length >> 1));
+    if (!isOwnProcess) isSound = (yield* run([])).passed;
+  }
+  if (isSound && suspects.length > 0) yield* run([]);
+  folder.log('ran', [...untried, ...suspects], test.file);
+}
+
+module.exports = { limitFor, trials };

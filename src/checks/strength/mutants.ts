@@ -1,0 +1,67 @@
+// The mutants of a change: about one for each changed line.
+
+import { unique } from '../../core/text.ts';
+import { codeOf } from '../../toolchains/languages.ts';
+import type { Edit } from '../../toolchains/mutation.ts';
+import { aimsAt } from '../../toolchains/shared/mutation/aim.ts';
+import { changedStatements, type Versions } from '../../toolchains/shared/mutation/changed-statements.ts';
+import type { Source } from '../../toolchains/shared/syntax/source.ts';
+import { isLeftOut } from '../change/authorship.ts';
+import { originsOf } from '../change/origins.ts';
+import type { CheckContext } from '../context.ts';
+import { symbolDiffOf } from '../tests/renames.ts';
+import { isAside, mayBeProduct } from './product-files.ts';
+
+/**
+ * - `killed`: a test failed, as it should.
+ * - `survived`: tests ran the line, and all still passed.
+ * - `unreached`: no test ran the line.
+ * - `unsampled`: a test ran the line, and there was no time left to try the mutant.
+ * - `invalid`: none of its edits compiles.
+ */
+export type Outcome = 'killed' | 'survived' | 'unreached' | 'unsampled' | 'invalid';
+
+export interface Mutant {
+  /** From 1. */
+  id: number;
+  source: Source;
+  line: number;
+  /** The function that it stands in, or null at the top level. */
+  owner: string | null;
+  /** The first is in use. The others are for when it does not compile. */
+  edits: Edit[];
+  outcome: Outcome;
+  /** What its switch put in place of a value. */
+  constant?: string;
+}
+
+/** `leftOut` has the files with changed statements that are no part of the product. */
+export async function mutantsOf(context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> {
+  const { gone, gained } = await symbolDiffOf(context);
+  const changes = changedStatements(await versionsOf(context), new Set([...gone, ...gained]));
+  const leftOut: string[] = [];
+  for (const file of unique(changes.map(({ statement }) => statement.source.file)))
+    if (await isAside(context, file)) leftOut.push(file);
+
+  const mutants = changes.flatMap((change) => {
+    const { source, owner } = change.statement;
+    const { mutation } = source.language;
+    const aims = mutation && !leftOut.includes(source.file) ? aimsAt(change, mutation) : [];
+    return aims.map((aim) => ({ ...aim, source, owner: owner?.name ?? null, outcome: 'unreached' as const }));
+  });
+  return { mutants: mutants.map((mutant, index) => ({ ...mutant, id: index + 1 })), leftOut };
+}
+
+async function versionsOf(context: CheckContext): Promise<Versions[]> {
+  const { onto, head } = context.trees;
+  const origins = await originsOf(context);
+  const movedAway = new Set(origins.values());
+  const versions: Versions[] = [];
+  for (const file of context.changed.filter((name) => mayBeProduct(name) && !movedAway.has(name))) {
+    if (await isLeftOut(context, file)) continue;
+    const origin = origins.get(file) ?? file;
+    const old = mayBeProduct(origin) ? await codeOf(context, onto, origin) : null;
+    versions.push({ old, now: await codeOf(context, head, file) });
+  }
+  return versions;
+}

@@ -1,0 +1,24 @@
+// Which changed files are the product, whose code needs tests.
+
+import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
+import { isSpecialPath } from '../../toolchains/languages.ts';
+import { isLeftOut } from '../change/authorship.ts';
+import { importingTests } from '../change/related.ts';
+import type { CheckContext } from '../context.ts';
+
+const FOLDERS =
+  'scripts?|tools?|examples?|samples?|demos?|playgrounds?|docs?|bench|benches|benchmarks?|fuzz|hack|\\.[^/]+';
+const TOOLING = new RegExp(`^((packages|apps|crates|libs)/[^/]+/)?(${FOLDERS})/|(^|/)migrations/`);
+const BUILD_OUTPUT = /^(build|out)\//;
+
+export const mayBeProduct = (file: string): boolean => !isTestFile(file) && !isRuleFile(file);
+
+/** Whether a file needs no tests: build output, types, generated code, or tooling that no test imports. */
+export async function isAside(context: CheckContext, file: string): Promise<boolean> {
+  const wasBuilt = BUILD_OUTPUT.test(file) && (await context.repo.list(context.trees.base)).has(file);
+  if (wasBuilt || isSpecialPath('typesOnly', file) || (await isLeftOut(context, file))) return true;
+  return (
+    (TOOLING.test(file) || isSpecialPath('tooling', file)) &&
+    (await importingTests(context, context.trees.head, [file])).length === 0
+  );
+}

@@ -1,0 +1,129 @@
+// Aims an edit at the part of a statement that changed.
+import { diffArrays } from 'diff';
+import type { Edit, MutationSupport } from '../../mutation.ts';
+import { ancestorsOf, lineOf, type Node } from '../syntax/source.ts';
+import { contains } from '../syntax/syntax.ts';
+import type { ChangedStatement } from './changed-statements.ts';
+import type { FoundStatement, Token } from './statements.ts';
+
+/** The edits for one changed line, the most telling first. The others are for when it does not compile. */
+export interface Aim {
+  line: number;
+  edits: Edit[];
+}
+
+/** A run of changed words: their indices in the old and in the new statement, each range without its end. */
+interface Difference {
+  old: [number, number];
+  now: [number, number];
+}
+
+const MAX_AIMS_PER_STATEMENT = 3;
+const MAX_EDITED_WORDS = 400;
+/** Linters and type checkers ask for these swaps, which seldom change what the code does. */
+const TIDYING = /^([=!]==?|\|\||\?\?|\??\.|is|not)?$/;
+
+export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
+  const usual = statement.edit ? [statement.edit] : [];
+  const whole = usual.length > 0 ? [{ line: lineOf(statement.node), edits: usual }] : [];
+  const differences = old && !statement.isIndivisible ? differencesOf(words.old, words.now) : null;
+  if (!old || !differences) return whole;
+
+  const aims: Aim[] = [];
+  for (const difference of differences) {
+    const changed = statement.tokens.slice(...difference.now).filter(({ isPlaceholder }) => !isPlaceholder);
+    const [first] = changed;
+    if (!first || aims.some(({ line }) => line === lineOf(first.node))) continue;
+    const values = valuesAround(changed, statement, mutation);
+    const undo = values.map((node) => undoOf(node, statement, old, differences)).find(Boolean);
+    const finer = values.slice(0, 1).map((node) => editOfValue(node, statement));
+    const edits = [...(undo ? [undo] : []), ...finer, ...usual];
+    if (edits.length > 0 && !aims.some((aim) => aim.edits[0]?.node.id === edits[0]?.node.id))
+      aims.push({ line: lineOf(first.node), edits });
+  }
+  // Data is often edited in many rows at once, and each mutant of it needs a process of its own.
+  return aims.length > 0 ? aims.slice(0, statement.edit ? MAX_AIMS_PER_STATEMENT : 1) : whole;
+}
+
+/** Null if the statement was rewritten. */
+function differencesOf(old: string[], now: string[]): Difference[] | null {
+  const parts = diffArrays(old, now, { maxEditLength: MAX_EDITED_WORDS });
+  if (!parts) return null;
+  const differences: Difference[] = [];
+  let oldAt = 0;
+  let nowAt = 0;
+  for (const [index, { added, removed, count }] of parts.entries()) {
+    const oldEnd = oldAt + (added ? 0 : count);
+    const nowEnd = nowAt + (removed ? 0 : count);
+    const earlier = added && parts[index - 1]?.removed ? differences.pop() : undefined;
+    if (added || removed) differences.push({ old: [earlier?.old[0] ?? oldAt, oldEnd], now: [nowAt, nowEnd] });
+    oldAt = oldEnd;
+    nowAt = nowEnd;
+  }
+  return differences;
+}
+
+/** The expressions of the statement that hold all these tokens, innermost first. */
+function valuesAround(tokens: readonly Token[], statement: FoundStatement, mutation: MutationSupport): Node[] {
+  const first = tokens[0]?.node;
+  const last = tokens.at(-1)?.node;
+  if (!first || !last) return [];
+  return [first, ...ancestorsOf(first)].filter(
+    (node) => node.isNamed && contains(node, last) && contains(statement.node, node) && mutation.isValue(node),
+  );
+}
+
+/** A constant in a condition often leaves its answer as it was, so there the whole answer is turned round. */
+function editOfValue(node: Node, { edit }: FoundStatement): Edit {
+  return edit && edit.kind !== 'skip' && edit.kind !== 'constant' ? edit : { kind: 'constant', node };
+}
+
+/**
+ * Undoing is the sharpest edit, but a refactoring would survive it. So it is used only where the change surely means to
+ * do something else: it added to the expression, or swapped a literal or an operator.
+ */
+function undoOf(node: Node, now: FoundStatement, old: FoundStatement, all: readonly Difference[]): Edit | null {
+  const start = now.tokens.findIndex((token) => contains(node, token.node));
+  const end = now.tokens.findLastIndex((token) => contains(node, token.node)) + 1;
+  const inside = all.filter((one) => one.now[0] >= start && one.now[1] <= end);
+  const isCutThrough = all.some((one) => !inside.includes(one) && one.now[0] < end && one.now[1] > start);
+  if (isCutThrough || !inside.every((one) => meansToDiffer(old.tokens.slice(...one.old), now.tokens.slice(...one.now))))
+    return null;
+
+  const lengthChange = (some: readonly Difference[]): number =>
+    some.reduce((sum, one) => sum + (one.now[1] - one.now[0]) - (one.old[1] - one.old[0]), 0);
+  const oldStart = start - lengthChange(all.filter((one) => !inside.includes(one) && one.now[1] <= start));
+  const oldTokens = old.tokens.slice(oldStart, oldStart + end - start - lengthChange(inside));
+  if (oldTokens.some(({ isPlaceholder }) => isPlaceholder)) return null;
+  const was = nodeOf(oldTokens, old);
+  const isExpression = was && old.source.language.mutation?.isValue(was);
+  return isExpression ? { kind: 'undo', node, text: onOneLine(was, old) } : null;
+}
+
+function meansToDiffer(old: readonly Token[], now: readonly Token[]): boolean {
+  const isTidying = [old, now].every((tokens) => tokens.every(({ text }) => TIDYING.test(text)));
+  const hasNames = (tokens: readonly Token[]): boolean => tokens.some(({ node }) => node.type.endsWith('identifier'));
+  return now.length > 0 && !isTidying && (old.length === 0 || (!hasNames(old) && !hasNames(now)));
+}
+
+/** The node that has exactly these tokens of the statement. */
+function nodeOf(tokens: readonly Token[], statement: FoundStatement): Node | null {
+  const first = tokens[0]?.node;
+  const last = tokens.at(-1)?.node;
+  const node = first && last && [first, ...ancestorsOf(first)].find((one) => one.isNamed && contains(one, last));
+  return node && statement.tokens.filter((token) => contains(node, token.node)).length === tokens.length ? node : null;
+}
+
+/** Comments go, and so do the line breaks between tokens. A line break within a string stays. */
+function onOneLine(node: Node, { source, tokens }: FoundStatement): string {
+  const strings = tokens.map((token) => token.node).filter((one) => contains(node, one) && one.text.includes('\n'));
+  const comments = node.descendantsOfType(['comment', 'line_comment', 'block_comment']);
+  let text = '';
+  let done = node.startIndex;
+  for (const part of [...strings, ...comments].sort((a, b) => a.startIndex - b.startIndex)) {
+    text += source.text.slice(done, part.startIndex).replace(/\s*\\?\r?\n\s*/g, ' ');
+    if (strings.includes(part)) text += part.text;
+    done = part.endIndex;
+  }
+  return text + source.text.slice(done, node.endIndex).replace(/\s*\\?\r?\n\s*/g, ' ');
+}

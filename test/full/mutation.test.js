@@ -1,0 +1,184 @@
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { feature, LIBRARY, source, testOf } from '../support/library.js';
+import { ROOT } from '../support/project.js';
+import { pathWith } from '../support/site.js';
+import { factsOf, objections } from '../support/verdict.js';
+
+const ASSERT = "const assert = require('node:assert');\n";
+const HEAD = `const test = require('node:test');\n${ASSERT}`;
+const NODE = { command: { test: 'node --test' } };
+const MODULES = JSON.stringify(path.join(ROOT, 'node_modules'));
+const strengthOf = async (...args) => (await factsOf(...args))['test-strength'];
+
+const CART = `const RATES = { home: 4 };
+const known = new Map();
+function rate(zone) {
+  if (!known.has(zone)) known.set(zone, RATES[zone]);
+  return known.get(zone);
+}
+function total(prices, zone) {
+  let sum = 0;
+  let at = 0;
+  while (at < prices.length) {
+    sum += prices[at];
+    at += 1;
+  }
+  if (sum > 1000) return 0;
+  return sum + rate(zone);
+}
+function create() {
+  return { items: [], label: 'cart' };
+}
+const weight = async (items) => items.length * 2;
+`;
+const CART_TESTS = `
+let cart;
+let runs = 0;
+beforeEach(() => { cart = create(); });
+describe('cart', () => {
+  it('adds up', () => assert.equal(total([1, 2], 'abroad'), 12));
+  it('starts empty', () => assert.equal(cart.items.length, 0));
+  it('has a weight', async () => assert.equal(typeof (await weight([1])), 'number'));
+  it('passes only once', () => assert.equal((weight([]), ++runs), 1));
+});
+`;
+const NAMES = '{ total, create, weight }';
+const COMMONJS = {
+  exports: `module.exports = ${NAMES};`,
+  imports: `${ASSERT}const ${NAMES} = require('../src/cart.js');`,
+};
+const RUNNERS = {
+  'node --test': {
+    ...COMMONJS,
+    imports: `const { describe, it, beforeEach } = require('node:test');\n${COMMONJS.imports}`,
+  },
+  mocha: COMMONJS,
+  'jest -i': COMMONJS,
+  'vitest run --globals': {
+    exports: `export ${NAMES};`,
+    imports: `import assert from 'node:assert';\nimport ${NAMES} from '../src/cart.js';`,
+  },
+};
+
+describe.each(Object.entries(RUNNERS))('%s', (command, { exports, imports }) => {
+  test('names the line that never ran and the edit that survived, and nothing else', async () => {
+    const base = {
+      'package.json': '{"name": "cart"}',
+      '.gitignore': 'node_modules',
+      'src/cart.js': 'const RATES = { home: 4 };\n',
+    };
+    const change = {
+      'src/cart.js': CART.replace('home: 4', 'home: 4, abroad: 9') + exports,
+      'test/cart.test.js': imports + CART_TESTS,
+    };
+    const options = { command: { setup: `ln -s ${MODULES} .`, test: command }, env: { PATH: pathWith('.', 'vitest') } };
+    expect(await strengthOf(base, change, options)).toMatchObject({
+      lines: { eligible: 10, probed: 10, unnoticed: 2 },
+      gaps: [
+        {
+          id: 'unproven:src/cart.js:total',
+          reason: expect.stringContaining('Line 14, `if (sum > 1000) return 0;`: no test runs `0`'),
+        },
+        {
+          id: 'unproven:src/cart.js:weight',
+          reason: expect.stringContaining('`items.length * 2` is replaced by `7919`'),
+        },
+      ],
+    });
+  });
+});
+
+test('a mutant that its own tests miss is tried on the whole suite, and tooling is left out', async () => {
+  const hidden = testOf(4).replace("require('../src/add4.js')", "module.constructor._load('../src/add4.js', module)");
+  const weak = `${HEAD}test('runs', () => assert.ok(require('../src/add3.js').add3(1)));`;
+  const change = {
+    ...feature(3),
+    'src/add4.js': source(4),
+    'test/add3.test.js': weak,
+    'scripts/release.js': 'process.cwd();\n',
+  };
+  const base = { ...LIBRARY, 'src/add4.js': source(4).replace('x + 4', '4 + x'), 'test/far.test.js': hidden };
+  expect(await strengthOf(base, change, NODE)).toMatchObject({
+    lines: { eligible: 2 },
+    gaps: [{ id: 'unproven:src/add3.js:add3', mendIn: ['test/add3.test.js', 'test/**'] }],
+    notes: [expect.stringContaining('scripts/release.js')],
+  });
+});
+
+test('a mutant that hangs the tests is noticed, and one that ends their process too', async () => {
+  const change = {
+    'src/wait.js': 'exports.limit = () => 3;\nexports.code = () => 0;\n',
+    'test/wait.test.js': `${ASSERT}const { limit, code } = require('../src/wait.js');
+it('ends', () => { const most = limit(); while (most > 3); });
+it('goes on', () => { if (code()) process.exit(1); });`,
+  };
+  const options = {
+    command: { setup: `ln -s ${MODULES} .`, test: 'mocha test/wait.test.js' },
+    env: { PATH: pathWith('.', 'vitest') },
+  };
+  expect(await strengthOf(LIBRARY, change, options)).toMatchObject({ status: 'pass', lines: { probed: 2 } });
+});
+
+test('code that is only moved, renamed or reformatted needs no proof', async () => {
+  const old = "function greet(x) { return 'hi ' + x }\nfunction all(x) { return x.map(greet) }";
+  const moved = 'function hail(x) {\n  return "hi " + x;\n}\nfunction all(x) {\n  return x.map(hail);\n}\n';
+  const strength = await strengthOf(
+    { ...LIBRARY, 'src/old.js': old },
+    { 'src/old.js': null, 'src/new.js': moved },
+    NODE,
+  );
+  expect(strength).toMatchObject({ status: 'n/a', summary: 'no changed line needs a test' });
+});
+
+describe('tests that run built output', () => {
+  const base = {
+    ...LIBRARY,
+    '.gitignore': 'dist\n',
+    'tsconfig.json':
+      '{"compilerOptions": {"strict": true, "module": "nodenext", "rootDir": "src", "outDir": "dist", "types": []}}',
+    'src/uses.ts': 'export const version = 1;\n',
+  };
+  const change = {
+    'src/box.ts':
+      'export const wrap = (x: number) => ({ x });\nexport function drop(x: string): Date {\n  return new Date(x);\n}\n',
+    'src/uses.ts': "import { wrap } from './box.js';\nexport const version = 1;\nexport const x: number = wrap(1).x;\n",
+    'test/box.test.js': `${HEAD}test('wraps', () => assert.deepEqual(require('../dist/box.js').wrap(3), { x: 3 }));`,
+  };
+  const tsc = JSON.stringify(path.join(ROOT, 'node_modules/.bin/tsc'));
+
+  test('get mutants that pass the type check', async () => {
+    const strength = await strengthOf(base, change, { command: { build: tsc, test: 'node --test' } });
+    expect(strength).toMatchObject({ gaps: [{ id: 'unproven:src/box.ts:drop' }], notes: [] });
+  });
+
+  test('are not blamed if the build refuses the mutants', async () => {
+    const command = { build: `! grep -r ts-nocheck src && ${tsc}`, test: 'node --test' };
+    expect(objections(await strengthOf(base, change, { command }))).toEqual(['test-strength-not-run']);
+  });
+});
+
+test('lines that do not fit the time are counted, and a line that never ran is still a gap', async () => {
+  const change = { ...feature(2), 'src/add3.js': source(3) };
+  expect(await strengthOf(LIBRARY, change, { ...NODE, checks: { probeMinutes: 1e-9 } })).toMatchObject({
+    summary: expect.stringContaining('1 not probed in time'),
+    lines: { eligible: 2, probed: 1, unnoticed: 1 },
+    gaps: [{ id: 'unproven:src/add3.js:add3' }],
+    notes: [expect.stringContaining('src/add2.js:')],
+  });
+});
+
+test('the script of a component is probed line by line', async () => {
+  const component = (line) =>
+    `<template><p>{{ price(2) }}</p></template>\n<script>\nfunction price(n) {\n${line}  return n * 3;\n}\n</script>\n`;
+  const load = `new Function(/<script>(.*)<\\/script>/s.exec(require('node:fs').readFileSync('src/Price.vue', 'utf8'))[1] + ';return price')()`;
+  const base = {
+    ...LIBRARY,
+    'src/Price.vue': component(''),
+    'test/price.test.js': `${HEAD}test('prices', () => assert.equal(${load}(2), 6));`,
+  };
+  const strength = await strengthOf(base, { 'src/Price.vue': component('  if (n > 9) return 20;\n') }, NODE);
+  expect(strength.gaps).toMatchObject([
+    { id: 'unproven:src/Price.vue:price', reason: expect.stringContaining('Line 4,') },
+  ]);
+});

@@ -1,0 +1,26 @@
+import { onTestFinished } from 'vitest';
+import { parseSource } from '../../src/toolchains/languages.ts';
+import { aimsAt } from '../../src/toolchains/shared/mutation/aim.ts';
+import { changedStatements } from '../../src/toolchains/shared/mutation/changed-statements.ts';
+import { wrapped } from '../../src/toolchains/shared/mutation/wraps.ts';
+
+async function parse(file, text) {
+  const source = await parseSource(file, text);
+  onTestFinished(() => source.root.tree.delete());
+  if (source.root.hasError) throw new Error(`This does not parse:\n${text}`);
+  return source;
+}
+
+/**
+ * The mutants for a change of one file from `old`, which may be null, to `now`, each as `KIND CODE`.
+ * It throws if the file does not parse with their switches in it.
+ */
+export async function mutantsFor(file, old, now) {
+  const source = await parse(file, now);
+  const { mutation } = source.language;
+  const changes = changedStatements([{ old: old === null ? null : await parse(file, old), now: source }], new Set());
+  const edits = changes.flatMap((change) => aimsAt(change, mutation)).map((aim) => aim.edits[0]);
+  const wraps = edits.flatMap((edit, index) => mutation.switchFor(edit, index + 1, source) ?? []);
+  await parse(file, wrapped(now, wraps, mutation.prelude(source, '/switches')));
+  return edits.map(({ kind, node, text }) => `${kind} ${node.text.split('\n')[0]}${text ? ` => ${text}` : ''}`);
+}
