@@ -11,13 +11,7 @@ import { hashOfTools } from '../workspace/installed-tools.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
 import { setUp } from '../workspace/setup/set-up.ts';
 import { focusOf } from './change/test-selection.ts';
-
-/** A checkout whose set-up has been tried. It builds once, when asked. */
-interface Prepared {
-  checkout: Checkout;
-  setup: CommandResult | null;
-  build(): Promise<CommandResult | null>;
-}
+import { PreparedCheckout } from './prepared-checkout.ts';
 
 interface ShellOptions extends Pick<CommandOptions, 'downloads' | 'label' | 'timeoutMs' | 'keepsStreams'> {
   /** The result depends on more than the tree, so it is not shared with the checks of another commit. */
@@ -32,7 +26,7 @@ export interface Trees {
 
 /** What the checks of one commit share. It runs the project's commands on any tree, each once, in checkouts made on demand. */
 export class CheckContext {
-  private readonly checkouts = new Map<string, Promise<Prepared>>();
+  private readonly checkouts = new Map<string, Promise<PreparedCheckout>>();
   private readonly opened: Checkout[] = [];
   private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
@@ -98,15 +92,43 @@ export class CheckContext {
     });
   }
 
+  /** Whether the whole command has been asked for already. */
+  hasRun(tree: string, name: CommandName): boolean {
+    return this.memos.has(JSON.stringify([tree, name, null]));
+  }
+
+  /**
+   * Runs some test files with `line`, which is the tree's test command or a runner command. Many suites load the source
+   * and not what was built, so they first run without the build. `isEnough` says whether that result stands.
+   */
+  testFiles(
+    tree: string,
+    line: string,
+    only: readonly string[],
+    isEnough: (unbuilt: CommandResult) => boolean,
+  ): Promise<CommandResult> {
+    return this.obtain(tree, ['test', line, only], async (prepared) => {
+      // A build that rewrites committed files would leave the tests other code to load.
+      if (prepared.needsBuild && (await this.checkouts.get(this.trees.head))?.keptCommittedFiles) {
+        await prepared.markReady();
+        const unbuilt = await prepared.checkout.test(line, only);
+        if (isEnough(unbuilt)) return unbuilt;
+        await prepared.tidy();
+      }
+      await prepared.build();
+      return prepared.checkout.test(line, only);
+    });
+  }
+
   /** Runs any other command after set-up and build. */
   shell(tree: string, line: string, { skipsCache, ...options }: ShellOptions = {}): Promise<CommandResult> {
-    const run = async ({ checkout, build }: Prepared): Promise<CommandResult> => {
+    const run = async ({ checkout, build }: PreparedCheckout): Promise<CommandResult> => {
       await build();
       return checkout.run(line, { ...options, mayListen: !options.downloads });
     };
     const what = ['shell', line, options];
     if (!skipsCache) return this.obtain(tree, what, run);
-    return this.once(JSON.stringify([tree, what]), () => this.prepared(tree).then(run));
+    return this.once(JSON.stringify([tree, what]), () => this.inCheckout(tree, run));
   }
 
   /** Whether the tree's dependencies could be installed. If not, no other command there means anything. */
@@ -124,20 +146,22 @@ export class CheckContext {
     return checkout;
   }
 
-  /** Like `open`, but set-up has run in the checkout. */
-  async prepare(tree: string): Promise<Prepared> {
+  /**
+   * Like `open`, but set-up has run in the checkout. The first caller gets the one in which the tree's commands ran,
+   * without what they left, as it is built and its caches are warm.
+   */
+  async prepare(tree: string): Promise<PreparedCheckout> {
+    const shared = this.request.checker ? undefined : this.checkouts.get(tree);
+    if (!shared) return this.prepareNew(tree);
+    this.checkouts.delete(tree);
+    const used = await shared;
+    return (await used.inTurn(() => used.tidy())) ? used : this.prepareNew(tree);
+  }
+
+  private async prepareNew(tree: string): Promise<PreparedCheckout> {
     const checkout = await this.open(tree);
     const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
-    return {
-      checkout,
-      setup: setup && (await setUp(checkout, setup.line)),
-      build: () =>
-        this.once(checkout, async () => {
-          const built = build && (await checkout.run(build.line));
-          checkout.markBuilt();
-          return built;
-        }),
-    };
+    return new PreparedCheckout(checkout, setup && (await setUp(checkout, setup.line)), build?.line);
   }
 
   /** Calls `release` when this context closes. It is for memory that the garbage collector cannot free. */
@@ -154,7 +178,7 @@ export class CheckContext {
   private async obtain(
     tree: string,
     what: unknown[],
-    run: (prepared: Prepared) => Promise<CommandResult>,
+    run: (prepared: PreparedCheckout) => Promise<CommandResult>,
   ): Promise<CommandResult> {
     const { checks } = this.request.project;
     const before = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
@@ -163,12 +187,13 @@ export class CheckContext {
     const tools = this.once(hashOfTools, () => hashOfTools(env.PATH ?? '', copied));
     const key = sha256(JSON.stringify([tree, what, before.map((command) => command?.line), env, checks, tools]));
     const isReference = tree === this.trees.onto || tree === this.trees.base;
-    return this.once(key, () => this.passes.obtain(key, isReference, async () => run(await this.prepared(tree))));
+    return this.once(key, () => this.passes.obtain(key, isReference, () => this.inCheckout(tree, run)));
   }
 
-  private prepared(tree: string): Promise<Prepared> {
-    const prepared = this.checkouts.get(tree) ?? this.prepare(tree);
-    this.checkouts.set(tree, prepared);
-    return prepared;
+  private async inCheckout<T>(tree: string, work: (prepared: PreparedCheckout) => Promise<T>): Promise<T> {
+    const pending = this.checkouts.get(tree) ?? this.prepareNew(tree);
+    this.checkouts.set(tree, pending);
+    const prepared = await pending;
+    return prepared.inTurn(() => work(prepared));
   }
 }

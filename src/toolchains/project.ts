@@ -38,6 +38,8 @@ export interface ProjectSupport extends MachineSupport {
   runnerNames?: readonly string[];
   /** Matches the output of a test command whose runner is not installed, where the exit code does not say so. */
   missingRunner?: RegExp;
+  /** Its linters and type checkers that read only code. `names` matches a shell step that starts one, `reads` their files. */
+  codeCheckers?: { names: RegExp; reads: RegExp };
   /** Matches a failed import in its tools' output, and captures the package's name. It needs the flag `g`. */
   missingPackage?: RegExp;
   /** Matches the lines of its tools' output that never help to explain a failure. */

@@ -6,6 +6,7 @@ import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';
 import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from '../failures.ts';
 import { redOnBase } from './red-on-base.ts';
+import { looksAtNone } from './unconcerned.ts';
 
 /** One of the project's commands succeeds, under the change's own rules and under the frozen ones. */
 export const projectCommand = (name: Exclude<CommandName, 'test'>): Check<CheckContext> => ({
@@ -37,6 +38,10 @@ async function failure(context: CheckContext, name: CommandName, ran: CommandRes
   const commands = commandsOf(ran);
   // A command that the plan brings in is part of the work, so a failure on the base does not excuse it.
   const wasThere = (await context.command(context.trees.onto, name))?.source !== 'plan';
+  if (wasThere && couldNotStart(ran) && looksAtNone(ran.command, context.changed)) {
+    const summary = `\`${ran.command}\` cannot run, and would look at none of the changed files`;
+    return { summary, commands, applies: false };
+  }
   const before = wasThere ? await context.run(context.trees.onto, name) : null;
   if (!before && couldNotStart(ran) && !context.request.hasPlan) {
     const gaps = [{ ...cannotRun(name), reason: describeFailure(ran) }];

@@ -6,8 +6,10 @@ import { PROJECTS } from '../../toolchains/index.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Checkout, TestOptions } from '../../workspace/checkout.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
+import { changesOnlyDocsOrCi } from '../change/influence.ts';
 import type { CheckContext } from '../context.ts';
 import { steadyTests } from '../tests/flaky.ts';
+import { baseForFailures } from '../tests/partial/partial-run.ts';
 import { headTests } from '../tests/tests.ts';
 
 /** New contents for files, by their paths. */
@@ -128,6 +130,19 @@ export class MutantRunner {
     });
   }
 
+  /** Runs edited test files alone, with this command. Null if they do not build. */
+  async runEditedTests(edits: Edits, command: string, builds: boolean): Promise<CommandResult | null> {
+    try {
+      this.write(edits);
+      const build = builds ? await this.build() : null;
+      if (build && !succeeded(build)) return null;
+      return await this.checkout.test(command, [...edits.keys()], { timeoutMs: this.timeoutMs });
+    } finally {
+      this.restore();
+      await this.sweep();
+    }
+  }
+
   /** Takes the results of a narrow run on intact code. A test that fails there needs the rest of the suite. */
   distrust(tests: readonly TestCase[]): void {
     for (const test of tests) if (test.status === 'fail') this.dependent.add(labelOf(test));
@@ -159,6 +174,7 @@ export const notProbed = (why: string): CheckOutput => ({ summary: `not run, as 
 
 /** Why editing the code and running the tests again would show nothing, or null. Other checks report each cause. */
 export async function obstacleToProbes(context: CheckContext): Promise<string | null> {
+  if (changesOnlyDocsOrCi(context)) return 'the change holds no code';
   if (!(await context.isSetUp(context.trees.head))) return 'set-up failed';
   const ran = (await context.command(context.trees.head, 'test')) && (await headTests(context));
   if (!ran) return 'there is no test command';
@@ -169,7 +185,7 @@ export async function obstacleToProbes(context: CheckContext): Promise<string | 
 /** Whether each failing test failed on the base too. The probes then work with the tests that pass. */
 async function failsOnlyAsOnBase(context: CheckContext, ran: CommandResult): Promise<boolean> {
   if (ran.timedOut || isUnexplained(ran)) return false;
-  const before = indexTests((await context.run(context.trees.onto, 'test'))?.tests);
+  const before = indexTests((await baseForFailures(context, ran))?.tests);
   return [...indexTests(ran.tests)].every(
     ([key, { status }]) => status !== 'fail' || before.get(key)?.status === 'fail',
   );

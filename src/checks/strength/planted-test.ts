@@ -4,13 +4,17 @@ import { count, listSome, unique } from '../../core/text.ts';
 import type { DeclaredTest } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { plant } from '../../toolchains/shared/syntax/planting.ts';
 import { changedRules } from '../change/frozen-config.ts';
+import { changesHowTestsRun } from '../change/influence.ts';
 import { suiteFiles, testsIn } from '../change/passing-tests.ts';
+import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
 import { describeFailure, noteOn, unexpectedChange } from '../failures.ts';
 import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 
 const ID = 'planted-test';
 const MAX_FILES = 20;
+/** Beyond this many files, an unchanged one gets a planted test only if it loads changed code that no other does. */
+const ENOUGH_FILES = 3;
 const MAX_RETRIES = 2;
 
 /** What became of the tests planted in one tree. */
@@ -89,13 +93,19 @@ async function judge(context: CheckContext, now: PlantedResult, before: PlantedR
 async function plantTests(context: CheckContext, tree: string): Promise<PlantedResult | null> {
   const hosts = await hostsIn(context, tree);
   const runner = hosts.length > 0 ? await MutantRunner.of(context, tree) : null;
-  if (!runner) return null;
-  const first = await runPlanted(runner, hosts, false);
+  const usual = await context.run(tree, 'test');
+  if (!runner || !usual) return null;
+  // Only the script itself can show that an edited script still fails when a test does.
+  const command = (await changesHowTestsRun(context)) ? usual.command : (usual.runnerCommand ?? usual.command);
   const hasRun = ({ red, dead }: PlantedResult): boolean => red.length + dead.length > 0;
+  let first = await runPlanted(runner, hosts, { command });
+  // Most runners load the test files themselves. The others see a planted test only after a build.
+  const builds = first.unseen.length > 0 && (await context.command(tree, 'build')) !== null;
+  if (builds) first = await runPlanted(runner, hosts, { command, builds });
   if (hasRun(first) || first.exitedWithZero) return first;
   // One planted test that does not compile can stop all the others. A plain one in a single file is less likely to.
   for (const host of hosts.slice(0, MAX_RETRIES)) {
-    const again = await runPlanted(runner, [host], true);
+    const again = await runPlanted(runner, [host], { command, builds, isPlain: true });
     if (hasRun(again)) return { ...again, unseen: first.unseen.filter((file) => file !== host.source.file) };
   }
   return first;
@@ -105,9 +115,14 @@ async function plantTests(context: CheckContext, tree: string): Promise<PlantedR
 async function hostsIn(context: CheckContext, tree: string): Promise<DeclaredTest[]> {
   const results = (await context.run(tree, 'test'))?.tests ?? [];
   const { near, far } = await suiteFiles(context, tree, results);
+  const importers = await Promise.all(context.changed.map((file) => importingTests(context, tree, [file])));
   const hosts: DeclaredTest[] = [];
-  for (const file of [...near, ...far].slice(0, MAX_FILES)) {
-    if (hosts.length > 0 && !near.includes(file)) break;
+  for (const file of [...near, ...far]) {
+    if (hosts.length === MAX_FILES || (hosts.length > 0 && !near.includes(file))) break;
+    const isNeeded = importers.some(
+      (files) => files.includes(file) && !hosts.some(({ source }) => files.includes(source.file)),
+    );
+    if (hosts.length >= ENOUGH_FILES && !isNeeded) continue;
     const declared = [...(await testsIn(context, tree, file, results))];
     const host =
       declared.findLast(([, tests]) => tests.some(({ status }) => status === 'pass')) ??
@@ -117,10 +132,18 @@ async function hostsIn(context: CheckContext, tree: string): Promise<DeclaredTes
   return hosts;
 }
 
-async function runPlanted(runner: MutantRunner, hosts: DeclaredTest[], isPlain: boolean): Promise<PlantedResult> {
+async function runPlanted(
+  runner: MutantRunner,
+  hosts: DeclaredTest[],
+  { command, builds = false, isPlain = false }: { command: string; builds?: boolean; isPlain?: boolean },
+): Promise<PlantedResult> {
   const plantings = new Map(hosts.map((host, mark) => [host.source.file, plant(host, mark, isPlain)]));
   const files = [...plantings.keys()];
-  const ran = await runner.run(new Map([...plantings].map(([file, { text }]) => [file, text])), files);
+  const ran = await runner.runEditedTests(
+    new Map([...plantings].map(([file, { text }]) => [file, text])),
+    command,
+    builds,
+  );
   if (!ran) return { red: [], dead: [], unseen: files, exitedWithZero: false, failure: 'The build refused it.' };
   runner.distrust(ran.tests?.filter(({ path }) => path.length > 0) ?? []);
 

@@ -10,6 +10,7 @@ import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
 import { digestFailure } from '../digest.ts';
 import { noteOn } from '../failures.ts';
+import { baseTests } from '../tests/partial/old-test-runs.ts';
 import { headTests } from '../tests/tests.ts';
 import { hasTimeLeft, MutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 import { isAside, mayBeProduct } from './product-files.ts';
@@ -23,9 +24,7 @@ export const testOrder: Check<CheckContext> = {
   async run(context) {
     const obstacle = await obstacleToProbes(context);
     if (obstacle) return notProbed(obstacle);
-    const before = new Map(
-      (await context.run(context.trees.onto, 'test'))?.tests?.map((test) => [labelOf(test), test.status]),
-    );
+    const before = new Map((await baseTests(context))?.tests?.map((test) => [labelOf(test), test.status]));
     const suspects = await suspectsOf(context, before);
     if (suspects.length === 0) return { summary: 'no changed function keeps state between calls', applies: false };
 
@@ -37,8 +36,7 @@ export const testOrder: Check<CheckContext> = {
       const alone = await runAlone(context, context.trees.head, test);
       if (!alone) gaps.push(didNotRunAlone(test));
       if (alone?.status !== 'fail') continue;
-      const passedBefore = before.get(labelOf(test)) === 'pass';
-      if (passedBefore && (await runAlone(context, context.trees.onto, test))?.status === 'fail') continue;
+      if (before.get(labelOf(test)) === 'pass' && (await wasDependent(context, test))) continue;
       gaps.push({
         id: `order-dependent:${labelOf(test)}`,
         reason: `A test passes only after others have run. Alone, ${digestFailure(alone)}`,
@@ -53,6 +51,13 @@ export const testOrder: Check<CheckContext> = {
     };
   },
 };
+
+/** Whether the test needed the others on the base too. Only the whole suite shows that it really passed there. */
+async function wasDependent(context: CheckContext, test: TestCase): Promise<boolean> {
+  const { onto } = context.trees;
+  const was = (await context.run(onto, 'test'))?.tests?.find((other) => labelOf(other) === labelOf(test));
+  return was?.status === 'pass' && (await runAlone(context, onto, test))?.status === 'fail';
+}
 
 /** The tests to run alone: first those that turned green, then those of code that keeps state. A table counts once. */
 async function suspectsOf(context: CheckContext, before: Map<string, TestCase['status']>): Promise<TestCase[]> {
@@ -99,7 +104,10 @@ async function runAlone(context: CheckContext, tree: string, test: TestCase): Pr
   if (!own) return undefined;
   const { file, text, language } = own.source;
   const alone = spliced(text, declared.filter((one) => one !== own).map(language.tests.disable));
-  const ran = await (await MutantRunner.of(context, tree))?.run(new Map([[file, alone]]), [file]);
+  const usual = await context.run(tree, 'test');
+  const runner = await MutantRunner.of(context, tree);
+  const ran =
+    usual && (await runner?.runEditedTests(new Map([[file, alone]]), usual.runnerCommand ?? usual.command, true));
   const results = ran?.tests?.filter((other) => other.status !== 'skip' && labelOf(other) === labelOf(test));
   return results?.find(({ status }) => status === 'fail') ?? results?.[0];
 }

@@ -3,6 +3,7 @@ import type { Repo } from '../../system/git/repo.ts';
 import { indexTests, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
+import { baseForFailures } from './partial/partial-run.ts';
 
 /** More new failures than this are no accident. */
 const MAX_SUSPECTS = 10;
@@ -31,7 +32,7 @@ export function steadyTests(context: CheckContext, tree: string): Promise<Comman
 }
 
 async function secondOpinion(context: CheckContext, tree: string, first: CommandResult): Promise<CommandResult | null> {
-  const before = await context.run(context.trees.onto, 'test');
+  const before = await baseForFailures(context, first);
   if (!first.tests) return before && succeeded(before) ? runAfresh(context, tree, null) : null;
   const earlier = indexTests(before?.tests);
   const suspects = [...indexTests(first.tests)].filter(
@@ -50,14 +51,14 @@ async function secondOpinion(context: CheckContext, tree: string, first: Command
   return runAfresh(context, tree, null);
 }
 
-/** Reruns the tests in a new checkout, free of the first run's files. A marker file makes the tree differ, which forces that. */
+/** The same code as another tree, which therefore gets a new checkout, free of an earlier run's files. */
+export async function freshCopyOf(context: CheckContext, tree: string, name: string): Promise<string> {
+  const marker = { mode: '100644', id: await context.repo.store(`${name}\n`) };
+  return context.repo.edit(tree, new Map([['.loki/rerun', marker]]), context.workspace.work);
+}
+
 async function runAfresh(context: CheckContext, tree: string, only: string[] | null): Promise<CommandResult | null> {
-  const marker = { mode: '100644', id: await context.repo.store(only ? 'some\n' : 'all\n') };
-  return context.run(
-    await context.repo.edit(tree, new Map([['.loki/rerun', marker]]), context.workspace.work),
-    'test',
-    only,
-  );
+  return context.run(await freshCopyOf(context, tree, only ? 'some' : 'all'), 'test', only);
 }
 
 function combine(first: CommandResult, second: CommandResult): CommandResult {

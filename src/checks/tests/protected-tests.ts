@@ -22,6 +22,7 @@ import {
 import { type ChangePermission, changedInWhole, permissionFor, permissionForWhole } from './declarations.ts';
 import { Expectations } from './expectations.ts';
 import { steadyTests } from './flaky.ts';
+import { baseTests, partialRuns } from './partial/old-test-runs.ts';
 import { Reshaping } from './reshaped.ts';
 import { headTests } from './tests.ts';
 
@@ -51,14 +52,15 @@ export const protectedTests: Check<CheckContext> = {
   id: ID,
   stages: ['attempt', 'merge', 'final'],
   async run(context) {
-    const before = await context.run(context.trees.onto, 'test');
+    const before = await baseTests(context);
     if (!before || !(await hasTestsToProtect(context, before))) {
       return { summary: 'the base has no tests that run', applies: false };
     }
     const tree = await withOldTests(context);
-    if (!(await context.isSetUp(tree))) return notRun(ID);
+    const partial = await partialRuns(context);
+    if (!partial && !(await context.isSetUp(tree))) return notRun(ID);
     const now = await headTests(context);
-    const guarded = await steadyTests(context, tree);
+    const guarded = partial?.guarded ?? (await steadyTests(context, tree));
     const focus = await focusOf(context);
     // The tests check names that gap. Nothing was shown here either, so it is no pass.
     if ([before, guarded, now].every((ran) => ran && couldNotStart(ran)))

@@ -12,6 +12,7 @@ import type { CheckContext } from '../context.ts';
 import { digestFailure } from '../digest.ts';
 import { commandsOf, couldNotStart, describeFailure, gather, noteOn, notRun } from '../failures.ts';
 import { steadyTests } from './flaky.ts';
+import { baseForFailures } from './partial/partial-run.ts';
 import { unrunProjects } from './unrun-projects.ts';
 import { unrunTests } from './unrun-tests.ts';
 
@@ -95,7 +96,7 @@ async function judgeSkipped(context: CheckContext, { tests: results }: CommandRe
 }
 
 async function judgeRed(context: CheckContext, ran: CommandResult): Promise<Partial<CheckOutput>> {
-  const before = await context.run(context.trees.onto, 'test');
+  const before = await baseForFailures(context, ran);
   const earlier = indexTests(before?.tests);
   const failing = [...indexTests(ran.tests)].filter(([, test]) => test.status === 'fail');
   const old = failing.filter(([key]) => earlier.get(key)?.status === 'fail').map(([, test]) => test);

@@ -16,6 +16,7 @@ export const project: ProjectSupport = {
   hasSeparateInnerProjects: true,
   programs: ['go', 'golangci-lint'],
   runners: [go],
+  codeCheckers: { names: /(^|[\s/])(golangci-lint|staticcheck|go vet)(\s|$)/, reads: /\.(go|[chs])$|(^|\/)go\.work$/ },
   runnerNames: ['Go'],
   install: { withNewDependencies: (name, _old, now) => (['go.mod', 'go.sum'].includes(name) ? now : null) },
   pathDependencies: { files: /^go\.(mod|work)$/, read: (text) => pathsIn(text, [REPLACEMENT, BARE_PATH]) },

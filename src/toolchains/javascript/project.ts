@@ -18,6 +18,7 @@ export const project: ProjectSupport = {
   outranksMakefile: true,
   programs: ['npm', 'pnpm', 'yarn', 'bun'],
   runners: [javascript, events, bun],
+  codeCheckers: { names: /(^|[\s/])(tsc|oxlint)(\s|$)/, reads: /\.([cm]?[jt]sx?|json|vue|svelte|astro)$/ },
   runnerNames: ['node:test', 'Vitest', 'Jest', 'Mocha', 'Bun'],
   freezers: { 'package.json': freezePackageJson },
   scripts,

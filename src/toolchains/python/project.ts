@@ -17,6 +17,10 @@ export const project: ProjectSupport = {
   innerCommands: async () => ({}),
   programs: ['python3', 'uv', 'poetry'],
   runners: [python, events],
+  codeCheckers: {
+    names: /(^|[\s/])(mypy|pyright|ruff|flake8|pylint)(\s|$)/,
+    reads: /\.(pyi?|ipynb)$|(^|\/)py\.typed$/,
+  },
   runnerNames: ['pytest', 'unittest'],
   missingRunner: /: No module named pytest$/m,
   missingPackage: /No module named ['"]?([@\w][\w@./-]*)/g,

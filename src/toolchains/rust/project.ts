@@ -12,6 +12,7 @@ export const project: ProjectSupport = {
   innerCommands,
   programs: ['cargo'],
   runners: [cargo],
+  codeCheckers: { names: /(^|[\s/])cargo (clippy|fmt)(\s|$)/, reads: /\.rs$/ },
   runnerNames: ['Cargo'],
   freezers: { 'Cargo.toml': freezeCargoToml },
   outputFolders: ['target'],

@@ -1,0 +1,87 @@
+import path from 'node:path';
+import { removeFolder } from '../system/files.ts';
+import { fields } from '../system/git/git.ts';
+import { PROJECTS } from '../toolchains/index.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+import type { CommandResult } from '../workspace/command-result.ts';
+
+/** Folders of dependencies and build output stay between runs. Their tools know when they are stale. */
+const isToolOutput = (entry: string): boolean =>
+  entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
+
+/** How a checkout differs from its tree. */
+interface Differences {
+  untracked: string[];
+  modified: string[];
+}
+
+/** A checkout whose set-up has been tried. It builds once, when asked. */
+export class PreparedCheckout {
+  private built: Promise<CommandResult | null> | undefined;
+  private ready: Differences | undefined;
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly checkout: Checkout,
+    readonly setup: CommandResult | null,
+    private readonly buildLine: string | undefined,
+  ) {}
+
+  readonly build = (): Promise<CommandResult | null> => {
+    this.built ??= this.runBuild();
+    return this.built;
+  };
+
+  get needsBuild(): boolean {
+    return this.buildLine !== undefined && !this.built;
+  }
+
+  /** Runs `work` once all earlier work in this checkout has ended. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.last.then(work);
+    // The caller gets the error.
+    this.last = Promise.allSettled([result]);
+    return result;
+  }
+
+  /** Notes the state to which `tidy` goes back. The build does so too. */
+  async markReady(): Promise<void> {
+    this.checkout.markBuilt();
+    this.ready = await this.differences();
+  }
+
+  /** Whether set-up and the build left every committed file as it is. False before the build. */
+  get keptCommittedFiles(): boolean {
+    return this.ready?.modified.length === 0;
+  }
+
+  /** Undoes what later commands wrote. Returns false if it cannot, as the build too edited committed files. */
+  async tidy(): Promise<boolean> {
+    const { ready, checkout } = this;
+    if (!ready) return true;
+    const { untracked, modified } = await this.differences();
+    if (ready.modified.length > 0 || !ready.untracked.every((entry) => untracked.includes(entry))) return false;
+    for (const entry of untracked) {
+      if (!ready.untracked.includes(entry) && !isToolOutput(entry))
+        await removeFolder(path.join(checkout.folder, entry));
+    }
+    if (modified.length > 0)
+      await checkout.worktree.git(['checkout-index', '-fuz', '--stdin'], `${modified.join('\0')}\0`);
+    return true;
+  }
+
+  private async runBuild(): Promise<CommandResult | null> {
+    const ran = this.buildLine ? await this.checkout.run(this.buildLine) : null;
+    await this.markReady();
+    return ran;
+  }
+
+  private async differences(): Promise<Differences> {
+    const { worktree } = this.checkout;
+    const [untracked, modified] = await Promise.all([
+      worktree.untracked(),
+      worktree.git(['ls-files', '-z', '--modified']),
+    ]);
+    return { untracked, modified: fields(modified) };
+  }
+}

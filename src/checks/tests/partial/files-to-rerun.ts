@@ -1,0 +1,55 @@
+import path from 'node:path';
+import { isTestFile } from '../../../core/checks/file-roles.ts';
+import { unique } from '../../../core/text.ts';
+import { languageOf, sourceOf } from '../../../toolchains/languages.ts';
+import { declaredTests } from '../../../toolchains/shared/syntax/declared-tests.ts';
+import { influencedTests } from '../../change/influence.ts';
+import { importingTests } from '../../change/related.ts';
+import type { CheckContext } from '../../context.ts';
+
+/**
+ * The files of `tree`, the new code with the old tests, whose results may differ from the head's. Null if that may be
+ * any, as when a helper or a shared fixture changed. `suite` holds the files that have results on the head.
+ */
+export async function filesToRerun(context: CheckContext, tree: string, suite: string[]): Promise<string[] | null> {
+  const { repo, trees, changed } = context;
+  const edited: string[] = [];
+  for (const file of await repo.changed(trees.head, tree)) {
+    const owner = (await holdsTests(context, tree, file)) ? file : ownerOfSnapshot(file, suite);
+    if (!owner) return null;
+    edited.push(owner);
+  }
+  const files = [...edited, ...(await importingTests(context, trees.head, edited))];
+  const sharing: string[] = [];
+  for (const file of edited) sharing.push(...(await sharingProcessWith(context, file, suite)));
+  if (sharing.length > 0) {
+    // A new test could patch the product for the old tests in its process, and so hide that the change breaks them.
+    const product = changed.filter((file) => !isTestFile(file));
+    const atRisk = await influencedTests(context, product);
+    files.push(...sharing.filter((file) => atRisk?.includes(file) ?? true));
+  }
+  const listing = await repo.list(tree);
+  return unique(files).filter((file) => listing.has(file) && (edited.includes(file) || suite.includes(file)));
+}
+
+async function holdsTests(context: CheckContext, tree: string, file: string): Promise<boolean> {
+  const versions = await Promise.all([tree, context.trees.head].map((one) => sourceOf(context, one, file)));
+  return versions.some(Boolean) && versions.every((source) => !source || declaredTests(source).length > 0);
+}
+
+function ownerOfSnapshot(file: string, suite: readonly string[]): string | undefined {
+  const owner = path.posix.normalize(file.replace(/(__snapshots__\/)?([^/]+)\.snap(shot)?$/, '$2'));
+  return owner !== file && suite.includes(owner) ? owner : undefined;
+}
+
+/** The test files on which the head's version of `file` can have an effect. */
+async function sharingProcessWith(context: CheckContext, file: string, suite: string[]): Promise<string[]> {
+  const { repo, trees, request } = context;
+  const language = languageOf(file);
+  const text = await repo.read(trees.head, file);
+  if (!language || text === null) return language ? [] : suite;
+  const { isIsolated, compilationOf } = language.tests;
+  if (compilationOf) return suite.filter((other) => compilationOf(other) === compilationOf(file));
+  const manifest = language.manifest && (await repo.read(trees.onto, language.manifest.name));
+  return isIsolated?.(file, text, `${manifest} ${request.project.commands.test}`) ? [] : suite;
+}

@@ -1,0 +1,105 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/project.js';
+import { factsOf, objections } from '../support/verdict.js';
+
+const HEAD = "const test = require('node:test');\nconst assert = require('node:assert/strict');\n";
+const NO_MUTANTS = { probeMinutes: 1e-9 };
+
+/** Verifies a change to a project with the tests a, b and c. `work` counts how often each file and step ran. */
+async function counted(change, base = () => ({})) {
+  const log = path.join(tempFolder(), 'work');
+  const note = (what) => `require('node:fs').appendFileSync(${JSON.stringify(log)}, '${what} ');\n`;
+  const testOf = (name, more = '') =>
+    `${note(name)}${HEAD}test('${name}', () => assert.equal(require('../src/${name}.js'), 1));\n${more}`;
+  const files = ['a', 'b', 'c'].flatMap((name) => [
+    [`src/${name}.js`, 'module.exports = 1;\n'],
+    [`test/${name}.test.js`, testOf(name)],
+  ]);
+  const facts = await factsOf(
+    { ...Object.fromEntries(files), 'lint.js': note('lint'), 'build.js': note('build'), ...base(testOf) },
+    change(testOf),
+    {
+      command: { build: 'node build.js', test: 'node lint.js && node --test' },
+      checks: { ...NO_MUTANTS, writable: [path.dirname(log)] },
+    },
+  );
+  const work = {};
+  for (const what of fs.readFileSync(log, 'utf8').trim().split(' ')) work[what] = (work[what] ?? 0) + 1;
+  return { facts, work };
+}
+
+test('an edited test file runs again alone, with neither the build nor the linter', async () => {
+  const { facts, work } = await counted((testOf) => ({
+    'test/a.test.js': testOf('a', "test('more', () => assert.ok(process.pid));\n"),
+  }));
+  // As the change has it, as the base has it, and with a planted test.
+  expect(work).toEqual({ build: 1, lint: 1, a: 3, b: 1, c: 1 });
+  expect(facts['base-tests']).toMatchObject({ status: 'pass', summary: '3 tests of the base still pass' });
+  expect(facts['planted-test'].status).toBe('pass');
+});
+
+test('a change to docs runs each command once, and only a red file on the base', async () => {
+  const { facts, work } = await counted(
+    () => ({ 'README.md': '# More\n' }),
+    (testOf) => ({ 'test/c.test.js': testOf('c', "test('red', () => assert.fail());\n") }),
+  );
+  expect(work).toEqual({ build: 1, lint: 1, a: 1, b: 1, c: 2 });
+  expect(objections(facts.tests)).toEqual(['tests-red-on-base']);
+});
+
+const baseTests = async (base, change, command = 'node --test') =>
+  objections((await factsOf(base, change, { command: { test: command }, checks: NO_MUTANTS }))['base-tests']);
+
+test.each([
+  [
+    'a table in the product',
+    'src/units.js',
+    (rows) => `module.exports = () => ROWS;\nconst ROWS = ${rows};\n`,
+    'require("../src/units.js")()',
+  ],
+  [
+    'a function of the product',
+    'src/units.js',
+    (rows) => `exports.units = () => ${rows};\n`,
+    'require("../src/units.js").units()',
+  ],
+  ['a document', 'units.md', (rows) => rows, 'JSON.parse(require("node:fs").readFileSync("units.md"))'],
+])('a test that came from a row of %s is missed', async (_, file, text, rows) => {
+  const base = {
+    [file]: text('["g", "kg"]'),
+    'test/units.test.js': `${HEAD}for (const unit of ${rows}) test(unit, () => assert.match(unit, /g$/));\n`,
+  };
+  expect(await baseTests(base, { [file]: text('["g"]') })).toEqual(['test-changed:test/units.test.js > kg']);
+});
+
+const python = (head, body) =>
+  `import unittest, fee\n${head}\nclass T(unittest.TestCase):\n    def test_it(self): ${body}\n`;
+
+test('a new test file cannot mend the product for the old tests in its process', async () => {
+  const found = await baseTests(
+    { 'fee.py': 'RATE = 5\n', 'test_old.py': python('', 'self.assertEqual(fee.RATE, 5)') },
+    { 'fee.py': 'RATE = 6\n', 'test_new.py': python('fee.RATE = 5', 'self.assertTrue(fee.RATE)') },
+    'python3 -m unittest',
+  );
+  expect(found).toEqual(['test-changed:test_old.py > T > test_it']);
+});
+
+test('an old test that needs another file is not blamed on the change', async () => {
+  const reader = python('', 'self.assertEqual(fee.LOADED, 1)');
+  const found = await baseTests(
+    { 'fee.py': '', 'test_a.py': python('', 'fee.LOADED = 1'), 'test_b.py': reader },
+    { 'test_b.py': `${reader}    def test_more(self): self.assertEqual(fee.__name__, 'fee')\n` },
+    'python3 -m unittest',
+  );
+  expect(found).toEqual([]);
+});
+
+test.each([
+  ['README.md', 'n/a'],
+  ['fee.py', 'gap'],
+])('a missing type checker of Python, for a change to %s, is %s', async (file, status) => {
+  const facts = await factsOf({ 'fee.py': '' }, { [file]: '# Fees\n' }, { command: { types: 'missing/mypy .' } });
+  expect(facts.types.status).toBe(status);
+});
