@@ -27,7 +27,7 @@ export interface Statement {
   isIndivisible?: boolean;
 }
 
-/** Text to put around a range of a file. Neither side may hold a line break, so that every line keeps its number. */
+/** Text to put around a range of a file. Where there is `rejectedLines`, every line must keep its number. */
 export interface Wrap {
   start: number;
   end: number;
@@ -42,6 +42,8 @@ export interface MutationSupport {
   statementAt(node: Node): Statement | null;
   /** Whether a part of a statement is an expression that another could stand in for. */
   isValue(node: Node): boolean;
+  /** The parts by which a node is compared with the base, if some of its children cannot change what it does. */
+  comparedParts?(node: Node): Node[] | null;
   /** The code that makes the edit while switch `id` is on. Null if this edit cannot be made at run time. */
   switchFor(edit: Edit, id: number, source: Source): Wrap | null;
   /** What a file with switches needs besides them. `folder` is where the switches are set, and where they log. */

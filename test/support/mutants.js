@@ -11,16 +11,24 @@ async function parse(file, text) {
   return source;
 }
 
-/**
- * The mutants for a change of one file from `old`, which may be null, to `now`, each as `KIND CODE`.
- * It throws if the file does not parse with their switches in it.
- */
-export async function mutantsFor(file, old, now) {
+async function mutated(file, old, now, folder) {
   const source = await parse(file, now);
   const { mutation } = source.language;
   const changes = changedStatements([{ old: old === null ? null : await parse(file, old), now: source }], new Set());
   const edits = changes.flatMap((change) => aimsAt(change, mutation)).map((aim) => aim.edits[0]);
   const wraps = edits.flatMap((edit, index) => mutation.switchFor(edit, index + 1, source) ?? []);
-  await parse(file, wrapped(now, wraps, mutation.prelude(source, '/switches')));
+  return { edits, text: wrapped(now, wraps, mutation.prelude(source, folder)) };
+}
+
+/** A new file's text, with switches that are set in `folder`. */
+export const withSwitches = async (file, text, folder) => (await mutated(file, null, text, folder)).text;
+
+/**
+ * The mutants for a change of one file from `old`, which may be null, to `now`, each as `KIND CODE`.
+ * It throws if the file does not parse with their switches in it.
+ */
+export async function mutantsFor(file, old, now) {
+  const { edits, text: switched } = await mutated(file, old, now, '/switches');
+  await parse(file, switched);
   return edits.map(({ kind, node, text }) => `${kind} ${node.text.split('\n')[0]}${text ? ` => ${text}` : ''}`);
 }

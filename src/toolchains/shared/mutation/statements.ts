@@ -23,6 +23,7 @@ export interface FoundStatement extends Statement {
 
 const BLOCK = /(^|_)block$|_body$/;
 const CAST = /^(as|satisfies|non_null)_expression$/;
+const QUOTE = /^string_(start|end)$/;
 const SEPARATOR = /^[;,]$|^\s*$/;
 
 /** In the order of the file. The functions for which `isUnchanged` holds are left out. */
@@ -64,9 +65,12 @@ function ownTokens(statement: FoundStatement, mutation: MutationSupport, starts:
   for (let node = pending.pop(); node; node = pending.pop()) {
     const { type } = node;
     if (isIgnored(source, mutation, node)) continue;
+    const parts = mutation.comparedParts?.(node);
     const isNested = starts.has(node.id) || BLOCK.test(type) || source.language.functionTypes.includes(type);
     if (isNested && node.id !== statement.node.id) tokens.push({ text: '…', node, isPlaceholder: true });
     else if (isPlainString(node)) tokens.push({ text: tokensOf(node).join(''), node });
+    else if (parts) pending.push(...parts.toReversed());
+    else if (QUOTE.test(type)) tokens.push({ text: node.text.replace(/['"]+/, '"'), node });
     else if (CAST.test(type)) pending.push(...node.namedChildren.slice(0, 1));
     else if (hasSpareBrackets(node)) pending.push(...node.namedChildren.toReversed());
     else if (node.childCount > 0) pending.push(...node.children.toReversed());
