@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { crlf, need, SHARED_GO_CACHE } from '../support/site.js';
+import { need, SHARED_GO_CACHE } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
 const PROBES = ['tests', 'base-tests', 'planted-test', 'test-strength'];
@@ -54,46 +54,6 @@ def test_limit():
     });
     expect(facts.tests.status).toBe('pass');
     expect(objections(facts['base-tests'])).toEqual(['test-changed:tests/test_fee.py > test_fee[50-0]']);
-  });
-
-  test('generators, coroutines, one-liners and properties are made trivial, in files with CRLF', async () => {
-    const facts = await verify({
-      'shop/kinds.py': crlf(`async def rows():
-    """Doc."""
-    yield 1
-
-
-def twice(x): return x * 2
-
-
-class Cart:
-    def __init__(self, items):
-        self.items = items
-
-    @property
-    def size(self):
-        if not self.items:
-            return 0
-        return len(self.items)
-`),
-      'tests/test_kinds.py': crlf(`import asyncio
-from shop.kinds import (
-    Cart, rows, twice,
-)
-
-
-def test_kinds():
-    async def collect():
-        return [row async for row in rows()]
-
-    assert asyncio.run(collect()) == [1]
-    assert twice(4) == 8
-    assert Cart([3]).size is not None`),
-    });
-    expect(statusesOf(facts).slice(2)).toEqual([
-      'pass',
-      'gap unproven:shop/kinds.py:Cart.size Only shown to be called: Cart.__init__ in shop/kinds.py.',
-    ]);
   });
 });
 

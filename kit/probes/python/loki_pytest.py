@@ -2,6 +2,7 @@
 import functools
 import os
 
+from loki_pytest_trials import try_mutants_in
 from loki_report import Report
 from loki_start import add_argument
 
@@ -18,6 +19,9 @@ def attach(module):
         if report:
             config.pluginmanager.register(Plugin(report), "loki")
             config.add_cleanup(report.release)
+        # The workers of xdist try mutants too, though only their controller reports.
+        if os.environ.get("LOKI_TRIALS"):
+            try_mutants_in(config)
         return config
 
     module.get_config = with_plugin

@@ -5,6 +5,7 @@ import re
 import sys
 
 from loki_report import Report
+from loki_unittest_trials import try_mutants_in
 
 
 def attach(unittest):
@@ -34,6 +35,8 @@ def attach(unittest):
         if report.only is not None:
             _narrow(unittest, self, report)
         _listen(result, report)
+        if os.environ.get("LOKI_TRIALS"):
+            try_mutants_in(unittest, self, lambda test: _locate(test)[0])
         try:
             outcome = run_suite(self, result, *args, **kwargs)
             if not result.shouldStop or (report.bail and not result.wasSuccessful()):

@@ -9,7 +9,7 @@ def _start():
         import loki_checkout
 
         loki_checkout.prefer()
-        if os.environ.get("LOKI_PROBE"):
+        if os.environ.get("LOKI_PROBE") or os.environ.get("LOKI_TRIALS"):
             import loki_probe
 
             loki_probe.install()

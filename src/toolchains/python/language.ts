@@ -10,6 +10,7 @@ import { named } from '../shared/syntax/symbols.ts';
 import { field, partsOf } from '../shared/syntax/syntax.ts';
 import { isDocstring } from '../shared/syntax/tokens.ts';
 import { imports } from './syntax/imports.ts';
+import { mutation } from './syntax/mutation.ts';
 import { syntaxErrorIn } from './syntax/syntax-error.ts';
 import { tests } from './syntax/tests.ts';
 
@@ -32,6 +33,7 @@ export const language: LanguageSupport = {
   keepsState,
   imports,
   tests,
+  mutation,
   lines: { isInert: ({ type }) => INERT.test(type), runsTopLevel: true },
   syntaxCheck: {
     errorIn: (_file, text) => syntaxErrorIn(text),

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { need } from '../support/site.js';
+import { factsOf } from '../support/verdict.js';
+
+const CART = `import functools, sys
+RATES = {'home': 4, 'abroad': 9}
+
+@functools.lru_cache
+def rate(zone):
+    return RATES[zone]
+
+def total(prices, zone):
+    amount = at = 0
+    while at < len(prices):
+        amount += prices[at]
+        at += 1
+    if amount > 1000: return 0
+    return amount + rate(zone)
+
+def check(items):
+    if not items: sys.exit(1)
+
+async def weight(items):
+    return len(items) * 2
+`;
+const TESTS = `import unittest
+from unittest import mock
+from cart import check, total, weight
+runs = []
+
+class Cart(unittest.IsolatedAsyncioTestCase):
+    def setUp(self):
+        self.prices = [1]
+
+    def test_adds_up(self):
+        self.prices.append(2)
+        with self.subTest(), mock.patch('builtins.open'), mock.patch('os.write'):
+            self.assertEqual(total(self.prices, 'abroad'), 12)
+
+    def test_checks(self):
+        check([1])
+        self.assertRaises(SystemExit, check, [])
+
+    async def test_has_a_weight(self):
+        self.assertIsInstance(await weight([1]), int)
+
+    async def test_passes_only_once(self):
+        runs.append(await weight([]))
+        self.assertEqual(len(runs), 1)
+`;
+
+test.each(['PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest', 'python3 -m unittest'])(
+  '`%s` names the line that never ran and the edit that survived, and nothing else',
+  async (command) => {
+    need('python3 -m pytest --version');
+    const change = { 'cart.py': CART, 'test_cart.py': TESTS };
+    const facts = await factsOf({ 'cart.py': "RATES = {'home': 4}\n" }, change, { command: { test: command } });
+    expect(facts['test-strength']).toMatchObject({
+      lines: { eligible: 9, probed: 9, unnoticed: 2 },
+      gaps: [
+        { id: 'unproven:cart.py:total', reason: expect.stringContaining('no test runs `0`') },
+        { id: 'unproven:cart.py:weight', reason: expect.stringContaining('`len(items) * 2` is replaced by `7919`') },
+      ],
+    });
+  },
+);
