@@ -81,6 +81,11 @@ function vitestArguments(own, report) {
   ];
 }
 
+const LINTER =
+  /\/node_modules\/(\.bin\/|@biomejs\/)?(eslint|prettier|xo|standard|biome|oxlint|oxfmt|dprint|tsd|publint|knip)(\/|$)/;
+const onlyChecksTypes = /\/(vue-)?tsc(\.js)?$/.test(script) && process.argv.includes('--noEmit');
+if (process.env.LOKI_SKIPS_LINTERS && (LINTER.test(script) || onlyChecksTypes)) process.exit(0);
+
 const runsNoTests = process.argv
   .slice(2)
   .some((arg) => /^(--(version|help|clearCache|showConfig|listTests|list-\w+)|list|init)$/.test(arg));

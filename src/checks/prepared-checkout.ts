@@ -6,7 +6,7 @@ import type { Checkout } from '../workspace/checkout.ts';
 import type { CommandResult } from '../workspace/command-result.ts';
 
 /** Folders of dependencies and build output stay between runs. Their tools know when they are stale. */
-const isToolOutput = (entry: string): boolean =>
+export const isToolOutput = (entry: string): boolean =>
   entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
 
 /** How a checkout differs from its tree. */
@@ -17,6 +17,8 @@ interface Differences {
 
 /** A checkout whose set-up has been tried. It builds once, when asked. */
 export class PreparedCheckout {
+  /** The files and folders that the build added. */
+  buildOutput: readonly string[] = [];
   private built: Promise<CommandResult | null> | undefined;
   private ready: Differences | undefined;
   private last: Promise<unknown> = Promise.resolve();
@@ -71,8 +73,10 @@ export class PreparedCheckout {
   }
 
   private async runBuild(): Promise<CommandResult | null> {
+    const before = this.buildLine ? await this.checkout.worktree.untracked() : null;
     const ran = this.buildLine ? await this.checkout.run(this.buildLine) : null;
     await this.markReady();
+    this.buildOutput = this.ready?.untracked.filter((entry) => before && !before.includes(entry)) ?? [];
     return ran;
   }
 

@@ -2,22 +2,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckOutput } from '../../core/checks/check.ts';
 import { removeFolder } from '../../system/files.ts';
-import { PROJECTS } from '../../toolchains/index.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Checkout, TestOptions } from '../../workspace/checkout.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { changesOnlyDocsOrCi } from '../change/influence.ts';
 import type { CheckContext } from '../context.ts';
+import { isToolOutput } from '../prepared-checkout.ts';
 import { steadyTests } from '../tests/flaky.ts';
 import { baseForFailures } from '../tests/partial/partial-run.ts';
 import { headTests } from '../tests/tests.ts';
 
 /** New contents for files, by their paths. */
 export type Edits = ReadonlyMap<string, string | Buffer>;
-
-/** Folders of dependencies and build output stay between runs. Their tools know when they are stale. */
-const isToolOutput = (entry: string): boolean =>
-  entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
 
 /** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
@@ -32,6 +28,7 @@ export class MutantRunner {
     private readonly checkout: Checkout,
     private readonly commands: { build: string | undefined; test: string },
     private readonly setupFiles: ReadonlySet<string>,
+    private readonly buildOutput: readonly string[],
     private readonly unreliable: ReadonlySet<string>,
     private readonly timeoutMs: number,
   ) {}
@@ -41,7 +38,8 @@ export class MutantRunner {
     return context.once(`mutant runner ${tree}`, async () => {
       const usual = await steadyTests(context, tree);
       if (!usual) return null;
-      const { checkout, setup, build } = await context.prepare(tree);
+      const prepared = await context.prepare(tree);
+      const { checkout, setup, build } = prepared;
       if (setup && !succeeded(setup)) return null;
       const built = await build();
       const timeoutMs = limitFor(usual.ms + (built?.ms ?? 0));
@@ -54,6 +52,7 @@ export class MutantRunner {
         checkout,
         commands,
         new Set(await checkout.worktree.untracked()),
+        prepared.buildOutput,
         new Set(unreliable),
         timeoutMs,
       );
@@ -109,13 +108,25 @@ export class MutantRunner {
     return build ? this.checkout.run(build, { timeoutMs: this.timeoutMs }) : null;
   }
 
+  /**
+   * A test that loads what the build made then fails, where it would otherwise run the code without its edits.
+   * Returns false if built code may be left, such as files that are committed.
+   */
+  async removeBuildOutput(): Promise<boolean> {
+    const removable = this.buildOutput.filter((entry) => !isToolOutput(entry));
+    for (const entry of removable) await removeFolder(path.join(this.checkout.folder, entry));
+    return removable.length > 0 && removable.length === this.buildOutput.length;
+  }
+
   /** `extraMs` adds to the time after which the tests count as hung. */
   async test(
     only: readonly string[] | null,
     { extraMs = 0, ...options }: TestOptions & { extraMs?: number } = {},
   ): Promise<CommandResult> {
     const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
-    return this.checkout.test(this.commands.test, only, { ...options, timeoutMs }).finally(() => this.sweep());
+    // The script's linters would object to the edits, and the tests would never start.
+    const env = { ...options.env, LOKI_SKIPS_LINTERS: '1' };
+    return this.checkout.test(this.commands.test, only, { ...options, env, timeoutMs }).finally(() => this.sweep());
   }
 
   private read(file: string): Buffer | null {

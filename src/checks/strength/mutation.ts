@@ -2,7 +2,6 @@
 // for the rest, such as a mutant that acts when its file is imported.
 
 import { unique } from '../../core/text.ts';
-import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import { replacing, spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
@@ -53,6 +52,8 @@ export async function mutate(
 
 class Mutation {
   failure: CommandResult | null = null;
+  private mayNeedBuild = false;
+  private failedBuild: CommandResult | null = null;
   /** The mutants that crashed or hung the runner. They are tried only in a process of their own. */
   private readonly disruptive = new Set<number>();
   /** The test files that have run. A runner that cannot choose runs more than it was asked for. */
@@ -76,26 +77,35 @@ class Mutation {
   }
 
   async run(groups: readonly TestGroup[]): Promise<void> {
+    // A compiler runs with the tests. Other code is built only for tests that turn out to load what the build made.
+    this.mayNeedBuild = this.mutants.some(({ source }) => !source.language.mutation?.rejectedLines);
+    const mayBeStale = this.mayNeedBuild && !(await this.runner.removeBuildOutput());
     await this.tryEach(groups);
+    if (mayBeStale && this.hasUnreachedFile() && (await this.buildOnce())) {
+      this.done.clear();
+      this.unconfirmed = [];
+      await this.tryEach(groups);
+    }
+    if (this.hasUnreachedFile()) this.failure ??= this.failedBuild;
     for (const { mutants, survey } of this.unconfirmed) await this.tryAnew(mutants.filter(isOpen), survey);
   }
 
-  private async tryEach([first, ...others]: readonly TestGroup[]): Promise<void> {
-    if (first === undefined) return;
-    await this.tryWith(first);
-    // Some tests may load what the build made, and then have not seen the switches yet. A compiler runs with the tests.
-    const isInterpreted = this.open.some(({ source }) => !source.language.mutation?.rejectedLines);
-    const build = isInterpreted ? await this.runner.build() : null;
-    if (build) {
-      this.done.clear();
-      this.unconfirmed = [];
-    }
-    const [second = [], ...rest] = others;
-    const later = build ? [first === null || second === null ? null : [...first, ...second], ...rest] : others;
-    for (const group of later) await this.tryWith(group === null ? null : group.filter((file) => !this.done.has(file)));
-    const wasReached = (file: Source): boolean =>
-      this.mutants.some(({ source, outcome }) => source === file && outcome !== 'unreached');
-    if (build && !succeeded(build) && !this.open.every(({ source }) => wasReached(source))) this.failure ??= build;
+  private async tryEach(groups: readonly TestGroup[]): Promise<void> {
+    for (const group of groups)
+      await this.tryWith(group === null ? null : group.filter((file) => !this.done.has(file)));
+  }
+
+  private hasUnreachedFile(): boolean {
+    const reached = this.mutants.filter(({ outcome }) => outcome !== 'unreached').map(({ source }) => source);
+    return this.open.some(({ source }) => !reached.includes(source));
+  }
+
+  /** Returns whether a build ran. */
+  private async buildOnce(): Promise<boolean> {
+    const build = this.mayNeedBuild ? await this.runner.build() : null;
+    this.mayNeedBuild = false;
+    if (build && !succeeded(build)) this.failedBuild = build;
+    return build !== null;
   }
 
   private async tryWith(group: TestGroup): Promise<void> {
@@ -104,7 +114,7 @@ class Mutation {
     const { ran, log } = survey;
     for (const { file } of ran.tests ?? []) this.done.add(file);
     if (this.open.length === 0) return;
-    if (this.wasBlocked(survey)) this.failure ??= ran;
+    if (this.wasBlocked(survey)) this.failure ??= this.failedBuild ?? ran;
     for (const mutant of this.open) if (log.survived.has(mutant.id)) this.survives(mutant);
 
     const untried = this.open.filter(({ id }) => log.untried.has(id));
@@ -127,7 +137,7 @@ class Mutation {
       if (this.open.length === 0) return survey;
       const culprits = log.unfinished.flatMap(({ ids }) => ids).filter((id) => todo.some((one) => one.id === id));
       for (const id of culprits) this.disruptive.add(id);
-      if (culprits.length > 0) continue;
+      if (culprits.length > 0 || (this.missingIn(survey).length > 0 && (await this.buildOnce()))) continue;
       if (!log.hadTrials || this.missingIn(survey).length === 0) return survey;
       // A trial may have left something behind that broke later tests. A run without trials shows whether it did.
       const calm = await this.runGroup(group, []);

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { unique } from '../../core/text.ts';
+import { isSpecialPath } from '../../toolchains/languages.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
@@ -23,7 +24,7 @@ export async function testGroups(
   results: readonly TestCase[],
   files: readonly string[],
 ): Promise<TestGroup[]> {
-  const passing = results.filter(({ status }) => status === 'pass');
+  const passing = results.filter(({ status, file }) => status === 'pass' && !isSpecialPath('typesOnly', file ?? ''));
   const suite = unique(passing.flatMap(({ file }) => file ?? []));
   const importing = await importingTests(context, context.trees.head, files);
   const subjects = files.map(subjectOf);

@@ -31,6 +31,8 @@ const LARGE_SHARE = 0.15;
 /** The kernel's own limit counts threads, so it lies this far above the limit on processes. */
 const THREADS_PER_PROCESS = 8;
 const POLL_MS = process.platform === 'linux' ? 400 : 1500;
+const MAX_POLL_MS = 2000;
+const MAX_SHARE_OF_CPU = 0.01;
 
 const totalMb = (): number => Math.min(os.totalmem(), process.constrainedMemory() || Infinity) / MB;
 
@@ -40,13 +42,22 @@ let timer: NodeJS.Timeout | undefined;
 /** Watches a process tree until the returned function is called. One read of the process table serves all trees. */
 export function watchResources(entry: Watched): () => void {
   watched.add(entry);
-  timer ??= setInterval(() => [...watched][0]?.guarded(inspect), POLL_MS);
+  timer ??= setTimeout(poll, POLL_MS);
   return () => {
     watched.delete(entry);
     if (watched.size > 0) return;
-    clearInterval(timer);
+    clearTimeout(timer);
     timer = undefined;
   };
+}
+
+/** Reading the table of a machine with many processes is costly, so there it is read less often. */
+function poll(): void {
+  const before = process.cpuUsage();
+  [...watched][0]?.guarded(inspect);
+  const { user, system } = process.cpuUsage(before);
+  const waitMs = Math.min(Math.max(POLL_MS, (user + system) / 1000 / MAX_SHARE_OF_CPU), MAX_POLL_MS);
+  timer = watched.size > 0 ? setTimeout(poll, waitMs) : undefined;
 }
 
 function inspect(): void {

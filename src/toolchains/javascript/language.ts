@@ -33,7 +33,7 @@ export const language: LanguageSupport = {
   embeddedCode: scriptsIn,
   paths: {
     tooling: /(^|\/)(gulp|Grunt)file\.\w+$|\.(config|conf|stories|bench)\.[cm]?[jt]sx?$/,
-    typesOnly: /\.d\.[cm]?ts$/,
+    typesOnly: /\.(d|test-d|spec-d)\.[cm]?ts$/,
     namedLikeTests:
       /(^|\/)(src|lib)\/(?!.*\b(tests?|__tests__)\/)(.*\/)?(test-[^/.]*|[^/.]*-(test|spec))\.[cm]?[jt]sx?$/,
   },
