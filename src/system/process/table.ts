@@ -8,6 +8,8 @@ export interface ProcessRow {
   group: number;
   /** When it started. With the pid, this tells a process from a later one that reuses the number. */
   started: string;
+  /** A process that started earlier never has a higher number. It is 0 for all where the system gives no such clock. */
+  startTick: number;
   residentBytes: number;
   /** Its environment as one string, read on demand. */
   environment(): string;
@@ -23,10 +25,28 @@ export function processRow(pid: number): ProcessRow | undefined {
   return process.platform === 'linux' ? rowFromProc(pid) : tableFromPs().find((row) => row.pid === pid);
 }
 
-/** Empty for a file that is not there. */
-export function readProc(file: string): string {
+/** The table is read often, and `readFileSync` would allocate a large buffer for each of its small files. */
+const page = Buffer.allocUnsafe(4096);
+
+function readPages(file: string, maxPages: number): string {
+  const descriptor = fs.openSync(file, 'r');
   try {
-    return fs.readFileSync(`/proc/${file}`, 'latin1');
+    let text = '';
+    for (let count = 0; count < maxPages; count++) {
+      const size = fs.readSync(descriptor, page);
+      if (size === 0) break;
+      text += page.toString('latin1', 0, size);
+    }
+    return text;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** Empty for a file that is not there. */
+export function readProc(file: string, maxPages = Infinity): string {
+  try {
+    return readPages(`/proc/${file}`, maxPages);
   } catch (error) {
     // It has ended, or belongs to another user.
     if (hasCode(error, 'ENOENT', 'ESRCH', 'EACCES', 'EPERM')) return '';
@@ -38,15 +58,17 @@ let boot: string | undefined;
 let pageBytes: number | undefined;
 
 function rowFromProc(pid: number): ProcessRow | undefined {
-  const stat = readProc(`${pid}/stat`);
-  const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const stat = readProc(`${pid}/stat`, 1);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ', 22);
+  const [state, parent, group] = fields;
   if (!stat || state === 'Z' || state === 'X') return undefined;
   boot ??= readProc('sys/kernel/random/boot_id').trim();
   const environment = (): string => readProc(`${pid}/environ`);
-  pageBytes ??= Number(/^KernelPageSize:\s+(\d+)/m.exec(readProc('self/smaps'))?.[1] ?? 4) * 1024;
-  const started = `${boot}/${rest[16]}`;
-  const residentBytes = Number(rest[18]) * pageBytes;
-  return { pid, parent: Number(parent), group: Number(group), started, residentBytes, environment };
+  pageBytes ??= Number(/^KernelPageSize:\s+(\d+)/m.exec(readProc('self/smaps', 1))?.[1] ?? 4) * 1024;
+  const startTick = Number(fields[19]);
+  const started = `${boot}/${startTick}`;
+  const residentBytes = Number(fields[21]) * pageBytes;
+  return { pid, parent: Number(parent), group: Number(group), started, startTick, residentBytes, environment };
 }
 
 function tableFromPs(): ProcessRow[] {
@@ -59,6 +81,6 @@ function tableFromPs(): ProcessRow[] {
         /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(\d+)\s+(\S+)\s+(.{24})\s(.*)$/.exec(line) ?? [];
       if (!state || state.startsWith('Z')) return [];
       const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-      return [{ ...ids, started, residentBytes: Number(kilobytes) * 1024, environment: () => rest }];
+      return [{ ...ids, started, startTick: 0, residentBytes: Number(kilobytes) * 1024, environment: () => rest }];
     });
 }

@@ -11,6 +11,8 @@ interface Identity {
   leader?: { pid: number; started: string };
 }
 
+let ownStartTick: number | undefined;
+
 /**
  * A process that Loki started and all its descendants, even those that left its process group. It is recorded in a file
  * before it starts, so that the next Loki can end it if this one dies.
@@ -22,11 +24,14 @@ export class ProcessTree {
   private constructor(
     private readonly file: string,
     private readonly identity: Identity,
+    /** No member started before this tick. */
+    private readonly firstTick = 0,
   ) {}
 
   static create(pidDir: string): ProcessTree {
     const mark = `LOKI_OWNER_${randomId(12)}`;
-    const tree = new ProcessTree(path.join(pidDir, mark), { mark });
+    ownStartTick ??= processRow(process.pid)?.startTick;
+    const tree = new ProcessTree(path.join(pidDir, mark), { mark }, ownStartTick);
     writeFile(tree.file, '');
     return tree;
   }
@@ -71,7 +76,7 @@ export class ProcessTree {
 
   members(processes = processTable()): ProcessRow[] {
     const { mark, leader } = this.identity;
-    const table = processes.filter(({ pid }) => pid !== process.pid);
+    const table = processes.filter(({ pid, startTick }) => pid !== process.pid && startTick >= this.firstTick);
     const nameOf = ({ pid, started }: { pid: number; started: string }): string => `${pid}@${started}`;
     if (leader) this.known.add(nameOf(leader));
     const isMarked = (row: ProcessRow): boolean => {
