@@ -76,10 +76,9 @@ export async function runChecks(
   signal: AbortSignal,
 ): Promise<CheckResult[]> {
   const { repo } = workspace;
-  const commits = [request.project.base, request.onto, request.head];
-  const [base = '', onto = '', head = ''] = (
-    await repo.git(['rev-parse', ...commits.map((id) => `${id}^{tree}`)])
-  ).split('\n');
+  const base = await repo.treeOf(request.project.base);
+  const onto = await repo.treeOf(request.onto);
+  const head = await repo.treeOf(request.head);
   const context = new CheckContext(
     request,
     { base, onto, head },

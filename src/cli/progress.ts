@@ -1,4 +1,4 @@
-import { createLogUpdate } from 'log-update';
+import type { createLogUpdate } from 'log-update';
 import type { Entry } from '../core/run/events.ts';
 import type { RunState } from '../core/run/state.ts';
 import { logLine } from '../report/log.ts';
@@ -15,14 +15,21 @@ const MAX_WAITS = 4;
 /** Shows a run as it goes: a line for each thing that happens and, in a terminal, a live view below them. */
 export class Progress {
   private readonly style;
-  private readonly live;
   private readonly timer;
   private readonly stopAnnouncing;
   private state: RunState | undefined;
 
-  constructor(private readonly stream: NodeJS.WriteStream) {
+  /** The library for the live view is slow to load, so only a terminal gets it. */
+  static async on(stream: NodeJS.WriteStream): Promise<Progress> {
+    if (!isTerminal(stream)) return new Progress(stream, null);
+    return new Progress(stream, (await import('log-update')).createLogUpdate(stream, { showCursor: true }));
+  }
+
+  private constructor(
+    private readonly stream: NodeJS.WriteStream,
+    private readonly live: ReturnType<typeof createLogUpdate> | null,
+  ) {
     this.style = styleFor(stream);
-    this.live = isTerminal(stream) ? createLogUpdate(stream, { showCursor: true }) : null;
     this.timer = this.live && setInterval(() => this.draw(), FRAME_MS);
     this.stopAnnouncing = this.live ? null : announceLongCommands((line) => this.print(process.stderr, `· ${line}`));
   }

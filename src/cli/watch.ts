@@ -11,7 +11,7 @@ export async function watch<Outcome>(
   begin: (observer: RunObserver) => Promise<Outcome>,
   isNews: (entry: Entry, state: RunState) => boolean = () => true,
 ): Promise<Outcome> {
-  const progress = new Progress(json ? process.stderr : process.stdout);
+  const progress = await Progress.on(json ? process.stderr : process.stdout);
   const listening: Omit<RunObserver, 'stop'> = {
     onEvent(entry, state) {
       // Send the run's id to the parent process that `launch` waits in. The parent may have exited, so errors are

@@ -21,7 +21,10 @@ export const isSubmodule = (entry: TreeEntry | undefined): boolean => entry?.mod
 /** Whether `Repo.blob` gave only the start of a file. */
 export const isCut = (blob: Buffer): boolean => blob.length >= MAX_READ_BYTES;
 
+const OBJECT_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
+
 const KEPT_LISTINGS = 16;
+const KEPT_TREES = 1024;
 const KEPT_BLOBS = 256;
 const MAX_KEPT_BLOB_BYTES = 1024 * 1024;
 
@@ -29,6 +32,7 @@ const MAX_KEPT_BLOB_BYTES = 1024 * 1024;
 export class Repo {
   private identity: Promise<Record<string, string>> | undefined;
   private readonly listings = new Map<string, Promise<Listing>>();
+  private readonly trees = new Map<string, string>();
   private readonly blobs = new Map<string, Promise<Buffer>>();
 
   private constructor(
@@ -57,8 +61,10 @@ export class Repo {
     return code === 0 ? stdout.toString().trim() : null;
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git(['rev-parse', `${commit}^{tree}`]);
+  async treeOf(commit: string): Promise<string> {
+    const tree = this.trees.get(commit) ?? (await this.git(['rev-parse', `${commit}^{tree}`]));
+    // A name can move, and an id cannot.
+    return OBJECT_ID.test(commit) ? remember(this.trees, commit, tree, KEPT_TREES) : tree;
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
@@ -67,8 +73,10 @@ export class Repo {
 
   /** Takes the id of a commit or a tree, never a name that can move. */
   list(id: string): Promise<Listing> {
-    const listing = this.listings.get(id) ?? this.git(['ls-tree', '-r', '-z', '--full-tree', id]).then(parseListing);
-    return remember(this.listings, id, listing, KEPT_LISTINGS);
+    const key = this.trees.get(id) ?? id;
+    const known = this.listings.get(key) ?? this.listings.get(id);
+    const listing = known ?? this.git(['ls-tree', '-r', '-z', '--full-tree', id]).then(parseListing);
+    return remember(this.listings, key, listing, KEPT_LISTINGS);
   }
 
   /** A blob's bytes, or the first 16 MB of a larger one. */
@@ -134,7 +142,12 @@ export class Repo {
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     this.identity ??= this.hasIdentity().then((has) => (has ? {} : STAND_IN));
     const args = ['commit-tree', '--no-gpg-sign', tree, ...parents.flatMap((parent) => ['-p', parent])];
-    return this.git(args, { env: await this.identity, input: `${message.replaceAll('\0', '').trim()}\n` });
+    const commit = await this.git(args, {
+      env: await this.identity,
+      input: `${message.replaceAll('\0', '').trim()}\n`,
+    });
+    if (OBJECT_ID.test(tree)) remember(this.trees, commit, tree, KEPT_TREES);
+    return commit;
   }
 
   async hasIdentity(): Promise<boolean> {
@@ -154,7 +167,7 @@ export class Repo {
     const { code, stdout, stderr } = await tryGit(this.root, ['merge-tree', ...flags, ours, theirs]);
     const [tree = '', ...conflicts] = fields(stdout.toString());
     // A bad name also exits 1, so only a tree's id shows that the merge ran.
-    if (!/^[0-9a-f]{40,64}$/.test(tree)) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+    if (!OBJECT_ID.test(tree)) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
     return { tree, conflicts: code === 0 || conflicts.length > 0 ? conflicts : ['(a renamed folder)'] };
   }
 }
