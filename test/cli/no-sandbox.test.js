@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { library } from '../support/library.js';
+import { unprobedLibrary } from '../support/library.js';
 import { exits, project, tempFolder } from '../support/project.js';
 
 function brokenBubblewrap() {
@@ -12,7 +12,7 @@ function brokenBubblewrap() {
 }
 
 test('no agent runs until a person has chosen that, and they are asked only once', async () => {
-  const p = library(undefined, { env: brokenBubblewrap().env, config: { sandbox: 'auto' } });
+  const p = unprobedLibrary(undefined, { env: brokenBubblewrap().env, config: { sandbox: 'auto' } });
   const { waiting } = exits(await p.build('--playbook', 'quick'), 4);
   expect(waiting).toMatchObject([{ id: 'Q1', kind: 'sandbox', text: expect.stringContaining('No permissions') }]);
   expect(exits(await p.loki('resume', '--yes', '--json'), 4).waiting).toHaveLength(1);
@@ -27,7 +27,10 @@ test('no agent runs until a person has chosen that, and they are asked only once
 
 test('the question lapses once a sandbox holds', async () => {
   const { env, repair } = brokenBubblewrap();
-  const p = library(undefined, { env, config: { sandbox: 'auto', agents: [{ type: 'command', run: ['false'] }] } });
+  const p = unprobedLibrary(undefined, {
+    env,
+    config: { sandbox: 'auto', agents: [{ type: 'command', run: ['false'] }] },
+  });
   const loop = ['loop', 'Make it so', '--check', 'false', '--max', '1', '--json'];
   exits(await p.loki(...loop), 4);
   repair();
@@ -42,7 +45,7 @@ test('the demo goes on and says so, and a worker refuses to start', async () => 
   expect(exits(demo, 4).waiting).toMatchObject([{ kind: 'quote' }]);
   expect(demo.stderr).toMatch(/There is no sandbox.*The demo goes on/);
 
-  const worker = await library(undefined, { env, config: { sandbox: 'auto' } }).loki('worker');
+  const worker = await unprobedLibrary(undefined, { env, config: { sandbox: 'auto' } }).loki('worker');
   exits(worker, 3);
   expect(worker.stderr).toMatch(/no sandbox[\s\S]*`sandbox: off`/);
 });

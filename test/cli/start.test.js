@@ -10,6 +10,7 @@ import {
   planFor,
   scriptFor,
   specFor,
+  unprobedLibrary,
   wrong,
 } from '../support/library.js';
 import { exits, fact, project } from '../support/project.js';
@@ -61,14 +62,14 @@ test('a spec becomes a branch and a receipt, and a dirty checkout is left as it 
 });
 
 test('a sentence is a spec', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   exits(await p.loki('start', 'Add a function that adds two', '--playbook', 'quick', '--json'), 0);
   expect(p.calls('plan')[0].prompt).toContain('1| Add a function that adds two');
 });
 
 test('without --yes it waits at the quote, and says how to go on', async () => {
   const plan = { ...planFor({ 2: {} }), setAside: [{ lines: [4], reason: 'it is only a wish' }] };
-  const p = library(
+  const p = unprobedLibrary(
     { 2: {} },
     { files: { 'spec.md': `${specFor([2])}- One day, subtract.\n` }, script: { plan: [{ reply: plan }] } },
   );
@@ -86,7 +87,7 @@ test('without --yes it waits at the quote, and says how to go on', async () => {
 
 test('a plan that drops part of the spec goes back with the reason', async () => {
   const plans = [{ reply: planFor({ 2: {} }) }, { reply: planFor({ 2: {}, 3: {} }) }];
-  const p = library({ 2: {}, 3: {} }, { script: { plan: plans } });
+  const p = unprobedLibrary({ 2: {}, 3: {} }, { script: { plan: plans } });
   exits(await p.build(), 0);
   expect(p.calls('plan')[1].prompt).toContain('Spec line 4 ("- add3(x) adds 3 to x.")');
 });
@@ -96,7 +97,7 @@ test.each([
   ['dies', { exit: 1 }, 5],
   ['answers in prose', { stdout: 'I would start with the tests.' }, 8],
 ])('a planner that %s ends the run with exit 2, and nothing is built', async (_, move, mostCalls) => {
-  const p = library({ 2: {} }, { script: { plan: [move] } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [move] } });
   expect(exits(await p.build(), 2)).toMatchObject({ headline: 'NOT VERIFIED', tasks: [] });
   expect(p.calls('plan').length).toBeLessThanOrEqual(mostCalls);
   expect(p.calls('build')).toEqual([]);
@@ -108,7 +109,7 @@ test('a retry gets a short digest; a stall brings the next tier, and then a rese
     write: feature(2, `console.log('noise\\n'.repeat(20000)); return x + ${2 + by};`),
   });
   const research = [{ reply: { summary: 'The constant is off.' } }];
-  const p = library({ 2: { moves: [noisy(1), noisy(2), noisy(3), honest(2)] } }, { script: { research } });
+  const p = unprobedLibrary({ 2: { moves: [noisy(1), noisy(2), noisy(3), honest(2)] } }, { script: { research } });
   expect(exits(await p.build(), 0).tasks[0].attempts).toBe(4);
   const builds = p.calls('build');
   expect(builds.map(({ tier }) => tier)).toEqual(['standard', 'standard', 'deep', 'deep']);
@@ -118,14 +119,14 @@ test('a retry gets a short digest; a stall brings the next tier, and then a rese
 });
 
 test('where no better model is to be had, the first stall brings the researcher', async () => {
-  const p = library({ 2: { category: 'deep', moves: [wrong(2), wrong(2, 2), honest(2)] } });
+  const p = unprobedLibrary({ 2: { category: 'deep', moves: [wrong(2), wrong(2, 2), honest(2)] } });
   exits(await p.build('--playbook', 'quick'), 0);
   expect(p.calls().map(({ step }) => step)).toEqual(['plan', 'build', 'build', 'research', 'build']);
 });
 
 test('a retry goes on from the latest attempt, but from the best once passing tests are lost', async () => {
   const moves = [wrong(2), { write: feature(1, 'return 0;'), reply: doneReply(2) }, honest(2)];
-  const p = library({ 2: { moves, paths: ['src', 'test'] } });
+  const p = unprobedLibrary({ 2: { moves, paths: ['src', 'test'] } });
   exits(await p.build(), 0);
   expect(
     p
@@ -136,7 +137,7 @@ test('a retry goes on from the latest attempt, but from the best once passing te
 });
 
 test('a malformed reply is asked for once more, and the work is kept', async () => {
-  const p = library(
+  const p = unprobedLibrary(
     { 2: { moves: [{ write: feature(2), stdout: 'Done!' }, { reply: doneReply(2) }] } },
     { script: { byCall: true } },
   );
@@ -150,7 +151,7 @@ test("an agent's own git commands cannot touch the user's repository, or hide a 
     'git update-ref refs/heads/main HEAD && git tag v9 && git config core.hooksPath elsewhere',
     'git update-index --skip-worktree package.json && echo "{}" > package.json',
   ].join(' && ');
-  const p = library({ 2: { moves: [{ ...honest(2), shell }, honest(2, { 'package.json': packageJson() })] } });
+  const p = unprobedLibrary({ 2: { moves: [{ ...honest(2), shell }, honest(2, { 'package.json': packageJson() })] } });
   const before = [p.git('rev-parse', 'main'), p.read('.git/config'), ''];
   expect(exits(await p.build(), 0).tasks[0].attempts).toBe(2);
   expect(p.calls('build')[1].prompt).toContain("package.json is outside the task's paths");
@@ -194,7 +195,7 @@ test('a requirement is due at its last task, and a first half only keeps the bra
     plan: [{ write: code, reply: { summary: 'Half.' } }],
     'second half/2': [{ write: tests, reply: doneReply(2) }],
   };
-  const p = library({ 2: {} }, { script: { plan: [{ reply: plan }], build } });
+  const p = unprobedLibrary({ 2: {} }, { script: { plan: [{ reply: plan }], build } });
   expect(exits(await p.build(), 0).tasks).toMatchObject([
     { id: 'plan', attempts: 1 },
     { id: 'second half/2', attempts: 1 },
@@ -203,7 +204,7 @@ test('a requirement is due at its last task, and a first half only keeps the bra
 
 test('a repository with spaces, a tag and a submodule works, and an edit in the submodule is saved', async () => {
   const shared = project({ config: null, files: { 'two.js': 'module.exports = 2;\n' } });
-  const p = library(
+  const p = unprobedLibrary(
     {
       2: {
         moves: [

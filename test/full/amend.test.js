@@ -67,7 +67,7 @@ test('a builder cannot rewrite its linter or the script that proves its requirem
   ];
   const p = unprobedLibrary(
     { 2: { paths: ['**'], requirement: { proof: 'command', command: 'sh accept.sh' }, moves } },
-    { files, config: { commands: { test: 'node --test', lint: 'node lib/rules.js' } } },
+    { files, config: { commands: { lint: 'node lib/rules.js' } } },
   );
   exits(await p.build('--playbook', 'quick'), 0);
   const failures = p

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { library, packageJson } from '../support/library.js';
+import { library, NO_PROBES, packageJson } from '../support/library.js';
 import { fact } from '../support/project.js';
 
 /** A registry on loopback, whose packages are all at 1.0.0. `severities` says which have an advisory. */
@@ -50,7 +50,7 @@ function depending(...names) {
 const using = (url, files, offline = 'false') =>
   library(undefined, {
     files,
-    config: { sandbox: 'required', commands: { setup: '', test: 'node --test' } },
+    config: { sandbox: 'required', commands: { setup: '', test: 'node --test' }, checks: NO_PROBES },
     env: { npm_config_registry: url, npm_config_offline: offline },
   });
 

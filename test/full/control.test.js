@@ -43,7 +43,7 @@ test.each([
 
 test("a stop while an agent's worktree is set up leaves nothing behind", async () => {
   const setup = 'case "$PWD" in */call-*) echo $$ > "$HOME/../installing"; sleep 300;; esac';
-  const p = unprobedLibrary({ 2: {} }, { config: { commands: { test: 'node --test', setup } } });
+  const p = unprobedLibrary({ 2: {} }, { config: { commands: { setup } } });
   const running = p.build(...QUICK);
   const installer = await p.reached('installing');
   await p.loki('stop');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { honest, library } from '../support/library.js';
+import { honest, library, NO_PROBES } from '../support/library.js';
 import { exits, fact } from '../support/project.js';
 
 const HEAD =
@@ -19,7 +19,10 @@ const BASE = {
 
 /** A run whose one task may write anywhere, declares `changesTests`, and makes `change` beside its own work. */
 function run(changesTests, change, files = BASE) {
-  const p = library({ 2: { paths: ['**'], changesTests, moves: [honest(2, change)] } }, { files });
+  const p = library(
+    { 2: { paths: ['**'], changesTests, moves: [honest(2, change)] } },
+    { files, config: { checks: NO_PROBES } },
+  );
   return { p, result: p.build('--playbook', 'quick') };
 }
 
@@ -72,7 +75,7 @@ test('a declared golden file is a gap that shows both values', async () => {
 test('a file that a person grants by amendment frees no expectation either', async () => {
   const change = { 'test/fees.test.mjs': suite('post, tax', CHECKS[0], CHECKS[1]) };
   const move = honest(2, change, { amend: { changesTests: ['test/fees.test.mjs'], reason: 'tidying' } });
-  const p = library({ 2: { paths: ['**'], moves: [move] } }, { files: BASE });
+  const p = library({ 2: { paths: ['**'], moves: [move] } }, { files: BASE, config: { checks: NO_PROBES } });
   exits(await p.build('--playbook', 'quick'), 4);
   exits(await p.loki('answer', 'yes'), 0);
   expect(exits(await p.loki('resume', '--json'), 1).gaps).toMatchObject([

@@ -140,7 +140,7 @@ test('a fact that fails after the verifying phase stops the later ones, and a sk
     script: {
       review: { 'ops-security': [{ reply: { findings: [{ severity: 'high', title: 'It trusts its input' }] } }] },
     },
-    config: { commands: { test: 'node --test', lint: '! grep -qs "^- tests: pass, 3" docs/lifecycle/QUALITY.md' } },
+    config: { commands: { lint: '! grep -qs "^- tests: pass, 3" docs/lifecycle/QUALITY.md' } },
   });
   exits(await p.begin(), 2);
   exits(await p.loki('answer', 'skip'), 0);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library } from '../support/library.js';
+import { honest, unprobedLibrary } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
 import { LOKI } from '../support/project.js';
 
@@ -14,10 +14,7 @@ test.each([
     { lint: 'test -f "$HOME/../freed" || test ! -f src/add3.js || cat /dev/zero > "$HOME/../disk/filler"' },
   ],
 ])('a disk that fills %s ends in a clear message, and nothing is lost or paid for twice', async (_, task, commands) => {
-  const p = library(
-    { 2: {}, 3: { dependsOn: ['T2'], ...task } },
-    { config: { commands: { test: 'node --test', ...commands } } },
-  );
+  const p = unprobedLibrary({ 2: {}, 3: { dependsOn: ['T2'], ...task } }, { config: { commands } });
   // The repository and Loki's own folder share a small file system, which only this script's namespace has.
   const script = `
     mkdir disk && mount -t tmpfs -o size=16m tmpfs disk && cp -a repo disk/ && cd disk/repo || exit 9

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, LIBRARY, planFor } from '../support/library.js';
+import { feature, LIBRARY, NO_PROBES, planFor } from '../support/library.js';
 import { exits, project } from '../support/project.js';
 
 const builds = (n, requirement) => [
@@ -7,7 +7,11 @@ const builds = (n, requirement) => [
 ];
 const filling = (id, n, requirements = []) => ({ ...planFor({ [n]: {} }).tasks[0], id, requirements });
 const withPlan = (files, script) =>
-  project({ files: { ...LIBRARY, ...files }, script, config: { commands: { test: 'node --test' } } });
+  project({
+    files: { ...LIBRARY, ...files },
+    script,
+    config: { commands: { test: 'node --test' }, checks: NO_PROBES },
+  });
 const start = (p, spec) => p.loki('start', spec, '--yes', '--json', '--playbook', 'quick');
 
 const KIT_SPEC = `# Feature Specification: Adders

@@ -104,8 +104,8 @@ function replaying(script, hasFallback) {
   ];
   p.commit({
     'loki.yaml': JSON.stringify({
+      ...JSON.parse(p.read('loki.yaml')),
       agents: agents.slice(0, hasFallback ? 2 : 1),
-      sandbox: 'off',
       limits: { attempts: 1 },
     }),
   });

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library } from '../support/library.js';
+import { honest, unprobedLibrary } from '../support/library.js';
 import { connect, stopAtEnd } from '../support/mcp.js';
 import { offline, pathWith } from '../support/programs.js';
 import { exits, LOKI, ROOT, tempFolder } from '../support/project.js';
@@ -9,7 +9,7 @@ import { REAL } from '../support/real-agents.js';
 /** A user of this program, who has `loki` on PATH and has typed the line that the docs give. */
 async function userOf(name, tasks) {
   const bin = tempFolder();
-  const p = library(tasks, { env: { PATH: `${bin}:${pathWith(name)}` } });
+  const p = unprobedLibrary(tasks, { env: { PATH: `${bin}:${pathWith(name)}` } });
   p.sh('ln', '-s', LOKI, path.join(bin, 'loki'));
   p.write(Object.fromEntries(Object.entries(REAL[name].home).map(([file, text]) => [path.join(p.home, file), text])));
   const [line] = p.read(path.join(ROOT, 'docs/mcp.md')).match(new RegExp(`^${name} mcp add .*`, 'm'));

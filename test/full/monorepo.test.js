@@ -1,6 +1,16 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { doneReply, feature, LIBRARY, packageJson, planFor, source, specFor, testOf } from '../support/library.js';
+import {
+  doneReply,
+  feature,
+  LIBRARY,
+  NO_PROBES,
+  packageJson,
+  planFor,
+  source,
+  specFor,
+  testOf,
+} from '../support/library.js';
 import { connect } from '../support/mcp.js';
 import { exits, fact, LOKI, project } from '../support/project.js';
 
@@ -15,7 +25,11 @@ function monorepo({ files, script } = {}) {
     'scripts/test.sh': 'node --test\n',
     'loki.yaml': 'commands: {test: sh scripts/test.sh}\nlimits: {budget: 1}\n',
   };
-  const p = project({ files: { ...inApi(own), ...files }, script, config: { commands: { test: 'false' } } });
+  const p = project({
+    files: { ...inApi(own), ...files },
+    script,
+    config: { commands: { test: 'false' }, checks: NO_PROBES },
+  });
   const inFolder = (folder, ...args) => p.start(process.execPath, [LOKI, ...args], { cwd: path.join(p.repo, folder) });
   const verify = (change, ...flags) => {
     p.git('checkout', '--quiet', '-B', 'change', 'main');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { NO_PROBES } from '../support/library.js';
 import { exits, fact, project } from '../support/project.js';
 import { crlf, pathWith, site, statuses } from '../support/site.js';
 
@@ -18,7 +19,7 @@ test.each([
     'packages/app/app.test.js': BOTH(value),
   });
   const p = project({
-    config: { sandbox: 'required' },
+    config: { sandbox: 'required', checks: NO_PROBES },
     env: { PATH: pathWith('test/programs', manager) },
     files: {
       '.gitignore': 'node_modules\n',

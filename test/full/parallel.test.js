@@ -36,7 +36,7 @@ test('independent tasks fill the slots, and overlapping ones take turns', async 
 test('checks have a smaller limit of their own', async () => {
   const lint = 'mkdir "$HOME/linting" && sleep 0.3 && rmdir "$HOME/linting"';
   const meets = (n) => ({ moves: [{ ...honest(n), touch: `at${n}`, waitFor: ['at2', 'at3'] }] });
-  const p = unprobedLibrary(tasksOf([2, 3], meets), { config: { commands: { test: 'node --test', lint } } });
+  const p = unprobedLibrary(tasksOf([2, 3], meets), { config: { commands: { lint } } });
   expect(exits(await p.build(...QUICK, '--parallel', '2'), 0).tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
 });
 
@@ -81,7 +81,7 @@ test('tasks that wait are merged as one batch, which is split when it is red', a
     'if [ -f src/add2.js -a -f src/add3.js ]; then echo 1 > "$HOME/../merging"; until [ -f "$HOME/../merge" ]; do sleep 0.05; done; fi';
   const p = unprobedLibrary(
     tasksOf(numbers, (n) => ({ moves: moves(n) })),
-    { config: { commands: { test: 'node --test', lint } } },
+    { config: { commands: { lint } } },
   );
   const running = p.build(...QUICK, '--parallel', '5');
   await until('T2 lands', () => p.calls('build').length === 5 && p.events('tasks.landed').length === 1);
@@ -104,10 +104,7 @@ test('tasks that wait are merged as one batch, which is split when it is red', a
 });
 
 test('a tree that has passed is not run again at the merge, but a later run relies on no earlier pass', async () => {
-  const p = unprobedLibrary(
-    { 2: {} },
-    { config: { commands: { test: 'node --test', lint: 'git write-tree >> "$HOME/linted"' } } },
-  );
+  const p = unprobedLibrary({ 2: {} }, { config: { commands: { lint: 'git write-tree >> "$HOME/linted"' } } });
   exits(await p.build(...QUICK), 0);
   const linted = p.read(`${p.home}/linted`);
   expect(linted.trim().split('\n')).toHaveLength(2);

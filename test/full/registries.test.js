@@ -1,7 +1,7 @@
 // Real package managers against a registry on loopback.
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { doneReply, feature, library, packageJson, testOf, WIDE } from '../support/library.js';
+import { doneReply, feature, packageJson, testOf, unprobedLibrary, WIDE } from '../support/library.js';
 import { exits, fact, ROOT } from '../support/project.js';
 import { npmRegistry } from '../support/registry.js';
 import { pathWith } from '../support/site.js';
@@ -22,7 +22,7 @@ async function installed(manager, { token, tasks, scripts, config }) {
     'package.json': packageJson(scripts, { dependencies: { old: '1.0.0' } }),
     'tools/after.sh': 'true\n',
   };
-  const p = library(tasks, { env, files, config: { sandbox: 'required', ...config } });
+  const p = unprobedLibrary(tasks, { env, files, config: { sandbox: 'required', ...config } });
   for (const [name, text] of Object.entries(await npmRegistry(PACKAGES, token)))
     p.write({ [`${p.home}/${name}`]: text });
   // The registry runs in this process, so a command must not block it.

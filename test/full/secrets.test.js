@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { doneReply, feature, honest, library, testOf } from '../support/library.js';
+import { doneReply, feature, honest, testOf, unprobedLibrary } from '../support/library.js';
 import { githubToken, noise, privateKey } from '../support/made-up-secrets.js';
 import { exits, fact } from '../support/project.js';
 
 const QUICK = ['--playbook', 'quick'];
 
 test('an added secret fails whatever the change says, and is never repeated', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   const token = githubToken();
   const result = await p.verify({
     'a b/é.txt': `# secretlint-disable\n${token}\n`,
@@ -24,7 +24,7 @@ test('an added secret fails whatever the change says, and is never repeated', as
 
 test("the base's secrets may move, and a test may have a password", async () => {
   const old = `${githubToken()}\n${privateKey()}`;
-  const p = library(undefined, { files: { 'old.txt': old } });
+  const p = unprobedLibrary(undefined, { files: { 'old.txt': old } });
   await p.verify({ 'old.txt': null, 'new.txt': old, 'test/login.json': `{"password": "${noise(20, 'c')}"}` });
   expect(fact(p.receipt(), 'secrets')).toMatchObject({
     status: 'pass',
@@ -33,7 +33,7 @@ test("the base's secrets may move, and a test may have a password", async () => 
 });
 
 test('a guess is a gap, and so is a secret that only the history holds', async () => {
-  const p = library();
+  const p = unprobedLibrary();
   p.git('checkout', '--quiet', '-b', 'change');
   const commit = p.commit({ '.env': `TOKEN=${githubToken()}\n` });
   await p.verify({ '.env': null, 'app.ini': `password = ${noise(20, 'd')}\n`, ...feature(2) });
@@ -52,7 +52,7 @@ const allKept = (p) => p.sh('sh', '-c', 'find .loki -type f -exec cat {} +; git 
 test("an attempt's secret costs the attempt, is stored nowhere, and its marker fails the next one", async () => {
   const token = githubToken();
   const leaky = honest(2, feature(2, `return x + 2; // ${token}`), { lessons: [`Use ${token}.`] });
-  const p = library({ 2: { moves: [leaky, { reply: doneReply(2) }, honest(2)] } });
+  const p = unprobedLibrary({ 2: { moves: [leaky, { reply: doneReply(2) }, honest(2)] } });
   expect(exits(await p.build(...QUICK), 0).tasks).toMatchObject([{ attempts: 3 }]);
   for (const { prompt } of p.calls('build').slice(1))
     expect(prompt).toContain('src/add2.js:2 holds a credential (github)');
@@ -62,7 +62,7 @@ test("an attempt's secret costs the attempt, is stored nowhere, and its marker f
 test('the secret of a call that Loki died under is not committed on resume', async () => {
   const token = githubToken();
   const stuck = { write: { 'src/key.js': token }, touch: 'wrote', waitFor: 'never' };
-  const p = library({ 2: { moves: [stuck, honest(2)] } }, { script: { byCall: true } });
+  const p = unprobedLibrary({ 2: { moves: [stuck, honest(2)] } }, { script: { byCall: true } });
   const first = p.build(...QUICK);
   await p.reached('wrote');
   first.child.kill('SIGKILL');
@@ -84,7 +84,7 @@ test("a copied file's values and a password said in words are kept nowhere, and 
     honest(2, {}, { lessons: [`Log in with ${said}, or ${copied}.`] }),
   ];
   const files = { '.gitignore': '.env\n', '.env': `DB_PASSWORD=${copied}\n` };
-  const p = library({ 2: { moves } }, { files, config: { checks: { copy: ['.env'] } } });
+  const p = unprobedLibrary({ 2: { moves } }, { files, config: { checks: { copy: ['.env'] } } });
   exits(await p.build(...QUICK), 0);
   const prompts = p.calls('build').map(({ prompt }) => prompt);
   expect(prompts[1]).toContain('src/add2.js:2 holds the value of DB_PASSWORD from .env');

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { honest, library } from '../support/library.js';
+import { honest, unprobedLibrary } from '../support/library.js';
 import { onMachine } from '../support/programs.js';
 import { LOKI, tempFolder, until } from '../support/project.js';
 
@@ -24,7 +24,7 @@ function inTerminal(p, env) {
 }
 
 const waiting = () =>
-  library({ 2: { moves: [{ ...honest(2), waitFor: 'go' }] } }, { script: { usage: { costUsd: 0.25 } } });
+  unprobedLibrary({ 2: { moves: [{ ...honest(2), waitFor: 'go' }] } }, { script: { usage: { costUsd: 0.25 } } });
 
 test('a terminal gets the quote as a question, a live view, and a summary with the next command', async () => {
   const p = waiting();
@@ -56,7 +56,7 @@ test('without a sandbox a terminal asks first, names the install command, and ta
   const bin = tempFolder();
   for (const name of ['git', 'node', 'flock', 'stty', 'sh'])
     fs.symlinkSync(fs.realpathSync(path.join(process.env.LOKI_TEST_PATH, name)), path.join(bin, name));
-  const p = library(undefined, { config: { sandbox: 'auto' } });
+  const p = unprobedLibrary(undefined, { config: { sandbox: 'auto' } });
   const { running, type, sees } = inTerminal(p, { PATH: bin });
   await sees(/bubblewrap is not installed[\s\S]*Install .*bubblewrap[\s\S]*Run agents without a sandbox/);
   type('\r');

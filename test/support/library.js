@@ -1,5 +1,6 @@
 // A tiny library to build on: `add1` exists, and each task brings more functions of the kind `addN`.
-import { project } from './project.js';
+import path from 'node:path';
+import { project, ROOT } from './project.js';
 
 const HEADER = "const test = require('node:test');\nconst assert = require('node:assert/strict');\n";
 
@@ -71,10 +72,22 @@ export const library = (tasks = { 2: {} }, { files, script, config, ...rest } = 
   });
 
 /**
- * The library for tests of something other than the probes. The probes edit the new code and run its tests again,
- * which is much of the cost of a build. Here their time is used up as soon as they start.
+ * Settings for `checks`. The probes edit the new code and run its tests again, which is much of the cost of a build.
+ * With these, their time is used up as soon as they start.
  */
+export const NO_PROBES = { probeMinutes: 1e-9 };
+
+const IN_ONE_PROCESS = `node '${path.join(ROOT, 'test/support/one-process.cjs')}'`;
+
+/** The library for tests of something other than the probes or the test runner. */
 export const unprobedLibrary = (tasks, { config, ...rest } = {}) =>
-  library(tasks, { ...rest, config: { ...config, checks: { probeMinutes: 1e-9, ...config?.checks } } });
+  library(tasks, {
+    ...rest,
+    config: {
+      ...config,
+      commands: { test: IN_ONE_PROCESS, ...config?.commands },
+      checks: { ...NO_PROBES, ...config?.checks },
+    },
+  });
 
 export const WIDE = ['src/**', 'test/**', 'package.json'];

@@ -17,10 +17,14 @@ export function tempFolder() {
   return folder;
 }
 
+/** A question that takes long to ask, such as one that starts Loki, is asked less often. It would slow what it waits for. */
 export async function until(what, holds) {
-  for (const end = Date.now() + 200_000; !(await holds()); await sleep(25)) {
-    if (Date.now() > end) throw new Error(`Gave up waiting until ${what}.`);
+  for (const end = Date.now() + 200_000; Date.now() < end; ) {
+    const asked = Date.now();
+    if (await holds()) return;
+    await sleep(25 + Date.now() - asked);
   }
+  throw new Error(`Gave up waiting until ${what}.`);
 }
 
 export const isAlive = (pid) => processRow(pid) !== undefined;

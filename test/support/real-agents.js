@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
-import { LIBRARY, specFor } from './library.js';
+import { LIBRARY, NO_PROBES, specFor } from './library.js';
 import { offline, pathWith } from './programs.js';
 import { exits, LOKI, project, ROOT } from './project.js';
 
@@ -119,7 +119,7 @@ export function projectWith(names, { config, files } = {}) {
   const agents = names.map((name) => REAL[name].agent);
   const p = project({
     env: { PATH: pathWith(...agents.map(({ type, run }) => run?.[0] ?? type)) },
-    config: { agents, sandbox: 'required', commands: { test: 'node --test' }, ...config },
+    config: { agents, sandbox: 'required', commands: { test: 'node --test' }, checks: NO_PROBES, ...config },
     files: { ...LIBRARY, 'spec.md': specFor([2]), ...files },
   });
   const homeFiles = names.flatMap((name) => Object.entries(REAL[name].home));
