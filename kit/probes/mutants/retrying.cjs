@@ -3,6 +3,7 @@
 const { trials } = require('./trials.cjs');
 
 const MAX_RETRIES = 100_000;
+const AGAIN = 'Loki has another mutant to try.';
 
 /** Follows the tests of one file through their runs. */
 function follow(switches, file) {
@@ -55,7 +56,7 @@ function hookVitest(tests, vitest, worker) {
     tests.before(task);
     vitest.onTestFinished(() => {
       const next = tests.after(task, task.result.state === 'pass');
-      task.result.errors = undefined;
+      task.result.errors = next === 'again' ? [{ message: AGAIN }] : undefined;
       task.result.state = next === 'again' ? 'fail' : next;
       if (next === 'skip') Object.assign(task, { pending: true }).result.pending = true;
     });
@@ -71,7 +72,7 @@ function hookJest(tests, scope, stateOf) {
     const next = isHooked(test) ? tests.after(test, test.errors.length === 0) : 'skip';
     // Jest retries a test that has errors. It then sees the new mode, and skips the test.
     if (next === 'skip' && test.errors.length > 0) test.mode = 'skip';
-    if (next !== 'skip') test.errors = next === 'again' ? [new Error('Loki has another mutant to try.')] : [];
+    if (next !== 'skip') test.errors = next === 'again' ? [new Error(AGAIN)] : [];
   }
   const first = () => {
     const test = stateOf().currentlyRunningTest;

@@ -4,6 +4,7 @@ import { sourceOf } from '../../toolchains/languages.ts';
 import { declarationOf, isInlineTest } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import type { CommandResult } from '../../workspace/command-result.ts';
 import { changedFunctions } from '../change/functions.ts';
 import { testsIn } from '../change/passing-tests.ts';
 import { importingTests } from '../change/related.ts';
@@ -15,7 +16,9 @@ import { headTests } from '../tests/tests.ts';
 import { hasTimeLeft, MutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 import { isAside, mayBeProduct } from './product-files.ts';
 
-const MAX_TESTS = 8;
+/** Each costs a start of the runner. A test that the change turned green is the likelier to be fitted to an order. */
+const MAX_TURNED_GREEN = 8;
+const MAX_OTHERS = 2;
 
 /** Tests that may owe their pass to an earlier test also pass alone. */
 export const testOrder: Check<CheckContext> = {
@@ -30,7 +33,9 @@ export const testOrder: Check<CheckContext> = {
 
     const gaps: Gap[] = [];
     const tried: TestCase[] = [];
-    for (const test of suspects.slice(0, MAX_TESTS)) {
+    const turnedGreen = suspects.filter((test) => before.get(labelOf(test)) === 'fail');
+    const others = suspects.filter((test) => !turnedGreen.includes(test));
+    for (const test of [...turnedGreen.slice(0, MAX_TURNED_GREEN), ...others.slice(0, MAX_OTHERS)]) {
       if (!hasTimeLeft(context)) break;
       tried.push(test);
       const alone = await runAlone(context, context.trees.head, test);
@@ -72,7 +77,8 @@ async function suspectsOf(context: CheckContext, before: Map<string, TestCase['s
   for (const file of unique(results.filter(isSuspect).flatMap((test) => test.file ?? [])).sort()) {
     const declared = await testsIn(context, head, file, results);
     if (declared.size > 1 || results.some((test) => test.file !== file)) {
-      suspects.push(...[...declared.values()].flatMap((tests) => tests.find(isSuspect) ?? []));
+      // The later a test stands, the more it may owe to the others.
+      suspects.push(...[...declared.values()].reverse().flatMap((tests) => tests.find(isSuspect) ?? []));
     }
   }
   return suspects.sort((a, b) => rankOf(a) - rankOf(b));
@@ -106,8 +112,13 @@ async function runAlone(context: CheckContext, tree: string, test: TestCase): Pr
   const alone = spliced(text, declared.filter((one) => one !== own).map(language.tests.disable));
   const usual = await context.run(tree, 'test');
   const runner = await MutantRunner.of(context, tree);
-  const ran =
-    usual && (await runner?.runEditedTests(new Map([[file, alone]]), usual.runnerCommand ?? usual.command, true));
+  const run = async (builds: boolean): Promise<CommandResult | null | undefined> =>
+    usual && runner?.runEditedTests(new Map([[file, alone]]), usual.runnerCommand ?? usual.command, builds);
+  const running = (ran: CommandResult | null | undefined): number =>
+    ran?.tests?.filter((other) => other.file === file && other.status !== 'skip').length ?? 0;
+  const unbuilt = await run(false);
+  // If no fewer tests ran, the runner loads a built copy of the file.
+  const ran = declared.length > 1 && running(unbuilt) >= running(usual) ? await run(true) : unbuilt;
   const results = ran?.tests?.filter((other) => other.status !== 'skip' && labelOf(other) === labelOf(test));
   return results?.find(({ status }) => status === 'fail') ?? results?.[0];
 }
