@@ -1,5 +1,6 @@
 // Stands in for `cargo test`: keeps its output, with the messages that tell which source each test program is from.
 const fs = require('node:fs');
+const { environmentForTrials } = require('./mutants/rust/cargo-trials.cjs');
 const { probe, withdraw, reportFile } = require('./probe.cjs');
 const { recordStart } = require('./runner-start.cjs');
 const { args, run, ask, objectIn } = require('./stand-in.cjs');
@@ -38,4 +39,5 @@ function keep(line) {
 }
 
 Object.assign(process.env, { CARGO_TERM_COLOR: 'never', CARGO_TERM_QUIET: 'false' });
+if (process.env.LOKI_TRIALS) Object.assign(process.env, environmentForTrials(ask('-vV')));
 run([...before, ...added, ...narrowing(options), ...options, ...after], keep, true);

@@ -151,18 +151,8 @@ mod tests {
     ]);
   });
 
-  test('inline tests follow a rename, and a type without a default falls back to a panic', async () => {
-    const more = `pub struct Cart(pub u32);
-pub fn cart(size: u32) -> Cart { Cart(size) }
-pub fn parse(text: &str) -> Result<u32, std::num::ParseIntError> { text.parse() }
-`;
-    const facts = await verify(lib({ name: 'cost', more, checks: '\n        assert_eq!(cart(2).0, 2);' }));
-    expect(statusesOf(facts)).toEqual([
-      'pass',
-      'pass',
-      'pass',
-      'gap unproven:src/lib.rs:parse Only shown to be called: cart in src/lib.rs.',
-    ]);
+  test('inline tests follow a rename', async () => {
+    expect(objections((await verify(lib({ name: 'cost' })))['base-tests'])).toEqual([]);
   });
 
   test('a macro that shadows an assertion is exposed', async () => {

@@ -13,11 +13,12 @@ const limitFor = (usualMs) => Math.round(6000 + 10 * usualMs);
 /**
  * Each `yield` asks for one more run of the test with these switches on, and gets `{ passed, reached }` back.
  * `test` is what its first run gave: `{ file, reached, ms }`. With `isOwnProcess`, each run starts from nothing.
+ * With `test.areLikelySurvivors`, the mutants are tried together from the start.
  */
 function* trials(folder, test, isOwnProcess = false) {
   const todo = folder.todo();
   const wanted = [...test.reached].filter((id) => todo.ids.has(id) && !folder.isKilled(id));
-  const isLikely = (id) => (survivals.get(id) ?? 0) >= LIKELY_SURVIVOR;
+  const isLikely = (id) => test.areLikelySurvivors || (survivals.get(id) ?? 0) >= LIKELY_SURVIVOR;
   const groups = [...wanted.filter((id) => !isLikely(id)).map((id) => [id]), wanted.filter(isLikely)];
   const untried = [...test.reached].filter((id) => !todo.ids.has(id));
   /** The test failed for these, and has not passed since. */

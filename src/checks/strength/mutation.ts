@@ -156,16 +156,22 @@ class Mutation {
     await board.reset([], todo, deadline);
     const options = { env: { LOKI_TRIALS: board.folder }, writable: [board.folder], extraMs: deadline - Date.now() };
     const { result: ran, hung } = await board.watch((giveUp) => runner.test(group, { ...options, giveUp }));
-    const log = board.read();
+    const log = this.readLog();
     if (hung?.ids.length === 1) log.killed.add(hung.ids[0] ?? 0);
     // The other trials that were running are not to blame.
     if (hung) log.unfinished = [hung];
+    for (const mutant of this.open) if (log.killed.has(mutant.id)) mutant.outcome = 'killed';
+    return { group, ran, log };
+  }
+
+  /** Also notes each mutant's constant, which some switches log only while they are on. */
+  private readLog(): TrialLog {
+    const log = this.board.read();
     for (const mutant of this.open) {
-      if (log.killed.has(mutant.id)) mutant.outcome = 'killed';
       const constant = log.constants.get(mutant.id);
       if (constant) mutant.constant = constant;
     }
-    return { group, ran, log };
+    return log;
   }
 
   /** Gives each mutant that the compiler rejected its next edit. Returns whether there was one. */
@@ -218,7 +224,7 @@ class Mutation {
     const ran = await this.runner.test(isKnown ? files : survey.group, { writable: [this.board.folder], bail });
     const [only, more] = mutants;
     if (!this.notices(ran, survey.ran)) {
-      const { untried: reached } = this.board.read();
+      const { untried: reached } = this.readLog();
       const hidden = more ? mutants.filter(({ id }) => !reached.has(id)) : [];
       for (const mutant of mutants) this.survives(mutant);
       // Another mutant kept these from running.

@@ -6,9 +6,12 @@ import type { Source } from '../shared/syntax/source.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import type { Named } from '../shared/syntax/symbols.ts';
 import { DOC_COMMENT, hasCommentAbove, named } from '../shared/syntax/symbols.ts';
+import { mutation } from './syntax/mutation.ts';
 import { tests } from './syntax/tests.ts';
 
-const INERT = /^(use_declaration|(attribute|const|static|struct|enum|type)_item|macro_definition)$/;
+const INERT = /^(use_declaration|((inner_)?attribute|struct|enum|type)_item|macro_definition)$/;
+/** Cargo builds these apart from the library, so no test can import them. */
+const OWN_PROGRAM = /(^|\/)build\.rs$|^(?!(.*\/)?src\/)(.*\/)?(examples|benches|fuzz)\//;
 
 const markedPub = ({ root }: Source): Named[] =>
   root
@@ -38,9 +41,11 @@ export const language: LanguageSupport = {
   lines: {
     isInert: ({ type }) => INERT.test(type),
     // The last value of a block is a bare expression.
-    isStatement: ({ parent }) => /^(block|match_block)$/.test(parent?.type ?? ''),
+    isStatement: ({ type, parent }) =>
+      /^(block|match_block)$/.test(parent?.type ?? '') && !/^(const|static)_item$/.test(type),
     runsTopLevel: false,
   },
+  mutation,
   stubs: commonStubs,
   rules: COMMON_RULES,
   // The grammar leaves a macro's arguments unparsed. It parses them once `assert!(` is written as the call `assert_(`.
@@ -50,5 +55,5 @@ export const language: LanguageSupport = {
 function resolve(index: FileIndex, file: string, text: string): string[] {
   const name = /\buse\s+(\w+)/.exec(text)?.[1] ?? '';
   const folder = /^(crate|super|self)$/.test(name) ? path.posix.dirname(file) : index.packages.get(name);
-  return folder ? index.under(folder).filter((other) => other.endsWith('.rs')) : [];
+  return folder ? index.under(folder).filter((other) => other.endsWith('.rs') && !OWN_PROGRAM.test(other)) : [];
 }
