@@ -51,6 +51,8 @@ export interface LanguageSupport {
   /** Leave this out for a compiled language, whose build reports syntax errors. */
   syntaxCheck?: SyntaxCheck;
 
+  /** Matches the start of a comment or an annotation that switches off a linter, a type checker or a coverage tool. */
+  suppressions: RegExp;
   /** The unfinished code in a file, for the `stubs` check. */
   stubs(source: Source): Stub[];
   /** The rules of the `test-honesty` check that understand this language's syntax trees. */

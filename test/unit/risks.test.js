@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { changeBetween } from '../../src/checks/security/risks/change.ts';
 import { risksOf } from '../../src/checks/security/risks/index.ts';
 import { isDocument } from '../../src/core/checks/file-roles.ts';
+import { needsApproval } from '../../src/core/checks/risk.ts';
 import { names } from '../../src/core/checks/risk-approval.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { project } from '../support/project.js';
@@ -153,4 +154,30 @@ test.each([
 test('instructions, settings and code are no documents', () => {
   const others = ['AGENTS.md', 'a/claude.md', '.cursor/rules/a.md', 'requirements.txt', 'a.mdx', 'loki/skills/a/b.md'];
   expect(['docs/a.md', 'NOTES.txt', ...others].filter(isDocument)).toEqual(['docs/a.md', 'NOTES.txt']);
+});
+
+test('added suppressions are listed with their lines, and moved or quoted ones are not', async () => {
+  const old = 'a(); // @ts-expect-error old\n';
+  const risks = await risksBetween(
+    { 'old.ts': old, 'kept.py': 'import a  # noqa: F401\n' },
+    {
+      'old.ts': null,
+      'new.ts': `${old}const hint = '// eslint-disable-line';\n`,
+      'kept.py': 'import b, a  # noqa: F401\nx = 1  # type: ignore\n',
+      'a.js': '/* c8 ignore next 2 */\n// eslint-disable-next-line\nf();\n',
+      'a.go': 'f() //nolint:errcheck\n',
+      'a.rs': '#[allow(dead_code)]\nfn f() {}\n',
+      'A.java': '@SuppressWarnings("unchecked")\nclass A {}\n',
+      'README.md': 'Write `// eslint-disable-line`.\n',
+    },
+  );
+  const found = risks.filter(({ kind }) => kind === 'suppression');
+  expect(found.map(({ text }) => text.replace('It switches a check off in ', ''))).toEqual([
+    'A.java: `@SuppressWarnings("unchecked")` (line 1).',
+    'a.go: `//nolint:errcheck` (line 1).',
+    'a.js: `/* c8 ignore next 2 */` (line 1), `// eslint-disable-next-line` (line 2).',
+    'a.rs: `#[allow(dead_code)]` (line 1).',
+    'kept.py: `# type: ignore` (line 2).',
+  ]);
+  expect(found.some(needsApproval)).toBe(false);
 });

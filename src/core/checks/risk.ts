@@ -13,6 +13,7 @@ const RISK_LEVELS = {
   binary: 'note',
   executable: 'note',
   submodule: 'note',
+  suppression: 'note',
 } as const;
 
 export type RiskKind = keyof typeof RISK_LEVELS;

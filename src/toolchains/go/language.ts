@@ -28,6 +28,7 @@ export const language: LanguageSupport = {
   },
   tests,
   lines: { isInert: ({ type }) => /^(type|const)_declaration$/.test(type), runsTopLevel: false },
+  suppressions: /(?<!["`])\/\/\s*(nolint|lint:(file-)?ignore|#nosec|revive:disable|coverage-ignore|nosemgrep|NOSONAR)/,
   stubs: commonStubs,
   rules: COMMON_RULES,
 };

@@ -48,6 +48,8 @@ export const language: LanguageSupport = {
       /^(local_variable_declaration|explicit_constructor_invocation|switch_expression)$/.test(type),
     runsTopLevel: false,
   },
+  suppressions:
+    /(?<!")@(\w+\.)*Suppress(FB)?Warnings\b|\/\/\s*(NOSONAR|NOPMD|CHECKSTYLE[:.]\s*OFF|noinspection|nosemgrep)/,
   stubs,
   // The other shared rules read calls, and this grammar spells them differently.
   rules: [equalsAnything],

@@ -73,6 +73,8 @@ export const language: LanguageSupport = {
     errorIn: async (file, text) => (await import('./syntax/syntax-error.ts')).syntaxErrorIn(file, text),
     checkers: /\b(npm|pnpm|yarn|bun|npx|eslint|biome|oxlint|tsc)\b/,
   },
+  suppressions:
+    /(?<!['"`])(\/\/|\/\*+|<!--)\s*((es|ox)lint-disable|(biome|deno-lint|svelte)-ignore|tslint:disable|@ts-(ignore|nocheck|expect-error)|(c8|v8|istanbul) ignore|node:coverage (ignore|disable)|Stryker disable|nosemgrep|NOSONAR)/,
   stubs: commonStubs,
   rules: [...COMMON_RULES, neverWired, undefinedName],
 };

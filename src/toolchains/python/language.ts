@@ -39,6 +39,8 @@ export const language: LanguageSupport = {
     errorIn: (_file, text) => syntaxErrorIn(text),
     checkers: /\b(ruff|flake8|pylint|pyflakes|mypy|pyright|black)\b/,
   },
+  suppressions:
+    /(?<!['"])#\s*((ruff:\s*|flake8:\s*)?noqa|(type|pyright|ty):\s*ignore|mypy:\s*(ignore-errors|disable-error-code)|pylint:\s*(disable|skip-file)|pragma:?\s*no (cover|branch|mutate)|nosec|nosemgrep|NOSONAR)/i,
   stubs: commonStubs,
   rules: [...COMMON_RULES, neverWired, undefinedName],
 };

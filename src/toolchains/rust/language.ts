@@ -46,6 +46,8 @@ export const language: LanguageSupport = {
     runsTopLevel: false,
   },
   mutation,
+  suppressions:
+    /(?<!")#!?\[(cfg_attr\(.*?\b)?((allow|expect)\(|coverage\(off\)|mutants::skip|cfg\(not\(tarpaulin)|\/\/\s*(LCOV|GRCOV)_EXCL/,
   stubs: commonStubs,
   rules: COMMON_RULES,
   // The grammar leaves a macro's arguments unparsed. It parses them once `assert!(` is written as the call `assert_(`.

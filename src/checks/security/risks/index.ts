@@ -8,9 +8,10 @@ import { fileRisks } from './files.ts';
 import { packageRisks } from './packages.ts';
 import { permissionRisks } from './permissions.ts';
 import { serviceRisks } from './services.ts';
+import { suppressionRisks } from './suppressions.ts';
 import { symlinkRisks } from './symlinks.ts';
 
-const RULES = [deletionRisks, symlinkRisks, permissionRisks, fileRisks, packageRisks, serviceRisks];
+const RULES = [deletionRisks, symlinkRisks, permissionRisks, fileRisks, packageRisks, serviceRisks, suppressionRisks];
 const MAX_NOTES = 40;
 
 export async function risksOf(change: Change): Promise<Risk[]> {
