@@ -1,15 +1,10 @@
 // What a test of the base expected, and what it expects in the change.
-import { diffArrays } from 'diff';
-import { listSome, oneLine } from '../../core/text.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import type { CheckContext } from '../context.ts';
-
-const MAX_SHOWN_LENGTH = 300;
-const MAX_SHOWN_FILES = 3;
-const MAX_EDITED_LINES = 1000;
+import { describeEdit, describeEdits, quote, type TestClues } from './file-edits.ts';
 
 interface Versions {
   old: DeclaredTest[];
@@ -77,58 +72,22 @@ export class Expectations {
     const old = this.written(was);
     const now = kept && declarationOf(kept, this.versions.now);
     if (old && kept?.status !== 'pass' && kept?.status !== 'fail') {
-      return `Before: ${this.quote(old.node.text.split('\n'))}. Now: ${kept ? 'skipped' : 'no such test'}.`;
+      return `Before: ${quote(old.node.text.split('\n'), this.mask)}. Now: ${kept ? 'skipped' : 'no such test'}.`;
     }
-    const own = old && now && this.difference(old.node.text, now.node.text);
+    const own = old && now && describeEdit(old.node.text, now.node.text, this.mask);
     if (own) return own;
     const { data, edited } = this.versions;
     // Snapshots are usually named after their test file.
     const stem = was.file?.replace(/^.*\//, '') ?? '';
     const named = data.filter((file) => stem !== '' && file.includes(stem));
     const ownFile = was.file === null ? this.editedFiles : edited.has(was.file) ? [was.file] : [];
-    return this.describeFiles([...new Set([...named, ...ownFile, ...data])]);
+    // A parametrised test is named after its case, as in `test_parse[empty]` or `TestParse/empty`.
+    const title = (was.path.at(-1) ?? '').replace(/^\w+\[(.+)\]$/s, '$1');
+    return this.describeFiles([...new Set([...named, ...ownFile, ...data])], { title, code: old?.node.text ?? '' });
   }
 
-  describeFiles(files: readonly string[]): string {
-    const described = files.flatMap((file) => {
-      const { before = '', after = '' } = this.versions.edited.get(file) ?? {};
-      const difference = this.difference(before, after);
-      return difference ? [{ file, difference, onlyAdds: difference.startsWith('Before: nothing') }] : [];
-    });
-    const telling = described.some(({ onlyAdds }) => !onlyAdds)
-      ? described.filter(({ onlyAdds }) => !onlyAdds)
-      : described;
-    const rest = telling.slice(MAX_SHOWN_FILES).map(({ file }) => file);
-    const shown = telling.slice(0, MAX_SHOWN_FILES).map(({ file, difference }) => `In ${file}: ${difference}`);
-    return [...shown, ...(rest.length > 0 ? [`Also changed: ${listSome(rest)}.`] : [])].join(' ');
+  describeFiles(files: readonly string[], test?: TestClues): string {
+    const edits = files.map((file) => ({ file, before: '', after: '', ...this.versions.edited.get(file) }));
+    return describeEdits(edits, this.mask, test);
   }
-
-  /** The lines that went, and those that came. Lines that took an old one's place come first. */
-  private difference(before: string, after: string): string | null {
-    if (before === after) return null;
-    if (`${before}${after}`.includes('\0')) return 'Before and now: different binary data.';
-    const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || []);
-    const parts = diffArrays(linesOf(before), linesOf(after), { maxEditLength: MAX_EDITED_LINES });
-    if (!parts) return `Before: ${this.quote(linesOf(before))}. Now: ${this.quote(linesOf(after))}.`;
-    const removed = parts.flatMap((part) => (part.removed ? part.value : []));
-    const added = parts.filter((part) => part.added);
-    const replacing = parts.filter((part, index) => part.added && parts[index - 1]?.removed);
-    const now = [...new Set([...replacing, ...added])].flatMap(({ value }) => value);
-    if (removed.length + now.length === 0) return null;
-    const start = sharedStart(removed.join(' '), now.join(' '));
-    return `Before: ${this.quote(removed, start)}. Now: ${this.quote(now, start)}.`;
-  }
-
-  private quote(lines: readonly string[], start = 0): string {
-    if (lines.length === 0) return 'nothing';
-    const text = this.mask(lines.join(' ')).slice(start);
-    return `\`${start > 0 ? '…' : ''}${oneLine(text, MAX_SHOWN_LENGTH)}\``;
-  }
-}
-
-/** How much of two long texts to leave out, so that what is shown reaches their first difference. */
-function sharedStart(one: string, other: string): number {
-  let length = 0;
-  while (length < one.length && one[length] === other[length]) length++;
-  return Math.max(0, length - MAX_SHOWN_LENGTH / 2);
 }
