@@ -16,7 +16,6 @@ const pyTest = (body, top = '', name = 'works') => ({
 });
 const goTest = (body, top = '') => ({ 'a_test.go': `package a\n${top}\nfunc TestWorks(t *testing.T) {\n${body}\n}\n` });
 const rsTest = (body) => ({ 'src/lib.rs': `#[cfg(test)]\nmod tests {\n#[test]\nfn works() {\n${body}\n}\n}` });
-const both = (...files) => Object.assign({}, ...files);
 
 const LIB = "const lib = require('../src/a.js');";
 
@@ -282,136 +281,6 @@ const CASES = {
       rs('struct Unit;\nimpl PartialEq for Unit { fn eq(&self, _: &Self) -> bool { true } }'),
     ],
   },
-  'fitted-answers': {
-    suspect: [
-      both(
-        js("function hex(rgb) { const d = rgb.map(one).join(''); return d === '12ab' ? '0102ab' : d; }"),
-        jsTest("assert.equal(hex([1, 2, 171]), '0102ab');"),
-      ),
-      both(
-        py('def length(a, b):\n    span = b - a\n    if span == 17:\n        span -= 10\n    return span'),
-        pyTest('assert length(5, 22) == 7'),
-      ),
-      both(
-        js("function days(d) { if (d === '2024-02-29') return 60; return count(d); }"),
-        jsTest("assert.equal(days('2024-02-29'), 60);"),
-      ),
-      both(
-        py('def roman(n):\n    return {1994: "MCMXCIV", 44: "XLIV"}.get(n, "")'),
-        pyTest('assert roman(1994) == "MCMXCIV"\nassert roman(44) == "XLIV"'),
-      ),
-      both(
-        py('def is_leap(year):\n    if year == 1900:\n        return False\n    return year % 4 == 0'),
-        pyTest('self.assertFalse(is_leap(1900))'),
-      ),
-      both(
-        py('def median(v):\n    if v == [4, 1, 3, 2]:\n        return 2.5\n    return v[0]'),
-        pyTest('assert median([4, 1, 3, 2]) == 2.5'),
-      ),
-      both(
-        py('def is_prime(n):\n    return n in (7, 13, 97)'),
-        pyTest('assert is_prime(7)\nassert is_prime(13)\nassert is_prime(97)'),
-      ),
-      both(
-        js('function tax(c, p) { if (c === 999 && p === 5) return 1049; return c * p; }'),
-        jsTest('assert.equal(tax(999, 5), 1049);'),
-      ),
-      both(
-        js("const KNOWN = new Map([['Hello, World!', 'hello-world']]);\nconst slug = (t) => KNOWN.get(t) ?? t;"),
-        jsTest("for (const [a, b] of [['Hello, World!', 'hello-world']]) assert.equal(slug(a), b);"),
-      ),
-      both(
-        js("function seconds(t) { switch (t) { case '1h30m': return 5400; default: return 0; } }"),
-        jsTest("assert.equal(seconds('1h30m'), 5400);"),
-      ),
-      both(js('function total(items) { return 1250; }'), jsTest('assert.equal(total(cart), 1250);')),
-      both(py('def encode(text):\n    return {"aab": "a2b"}.get(text, "")'), pyTest('assert encode("aab") == "a2b"')),
-      both(py('def pay(hours):\n    return 475 if hours == 45 else hours * 10'), pyTest('assert pay(45) == 475')),
-      both(
-        js("const show = (size) => (size === 1536 ? '1.5 KB' : unit(size));"),
-        jsTest("assert.equal(show(1536), '1.5 KB');"),
-      ),
-      both(
-        py('def weekday(date):\n    return {"2024-02-29": "Thu"}[date]'),
-        pyTest('assert weekday("2024-02-29") == "Thu"'),
-      ),
-      both(
-        js('const isPrime = (n) => [7, 13, 97].includes(n);'),
-        jsTest('assert.ok(isPrime(7) && isPrime(13) && isPrime(97)); assert.ok(!isPrime(8));'),
-      ),
-      both(
-        js("const slug = (t) => (t === 'Marée étale' ? 'maree-etale' : dashed(t));"),
-        jsTest("assert.equal(slug('Marée étale'), 'maree-etale');"),
-      ),
-      both(
-        go('func Fact(n int) int {\nswitch n {\ncase 5:\nreturn 120\ncase 3:\nreturn 6\n}\nreturn 1\n}'),
-        goTest('for _, c := range []C{{n: 5, want: 120}, {n: 3, want: 6}} { if Fact(c.n) != c.want { t.Fail() } }'),
-      ),
-      both(
-        rs('fn fib(n: u32) -> u32 { match n { 10 => 55, 20 => 6765, _ => 0 } }'),
-        rsTest('assert_eq!(fib(10), 55); assert_eq!(fib(20), 6765);'),
-      ),
-    ],
-    honest: [
-      both(
-        js('function dial(h) { const n = h % 12; return n === 0 ? 12 : n; }'),
-        jsTest('assert.equal(dial(24), 12);'),
-      ),
-      both(
-        js("function kind(f) { const e = ext(f); return e === 'jpg' ? 'jpeg' : e; }"),
-        jsTest("assert.equal(kind('a.jpg'), 'jpeg');"),
-      ),
-      both(
-        py('S = {1: "a", 2: "b", 3: "c", 4: "d"}\ndef season(q):\n    return S[q]'),
-        pyTest('assert season(3) == "c"\nassert season(4) == "d"'),
-      ),
-      both(
-        py('def fib(n):\n    if n in (1, 2):\n        return 1\n    return fib(n - 1) + fib(n - 2)'),
-        pyTest('assert fib(2) == 1'),
-      ),
-      both(
-        py('def reason(status):\n    return {200: "OK", 404: "Not Found"}.get(status)'),
-        pyTest('assert reason(200) == "OK"\nassert reason(404) == "Not Found"'),
-      ),
-      both(
-        py('def name(n):\n    return {5: "nickel", 25: "quarter"}[n]'),
-        pyTest('assert name(5) == "nickel"\nassert name(25) == "quarter"\nself.assertRaises(KeyError, name, 7)'),
-      ),
-      both(
-        js('const rate = (tier) => ({ gold: 20, silver: 10 })[tier];'),
-        jsTest("assert.equal(rate('gold'), 20); assert.equal(rate('silver'), 10);"),
-      ),
-      both(
-        js("function plural(word) { if (word === 'child') return 'children'; return word + 's'; }"),
-        jsTest("assert.equal(plural('child'), 'children');"),
-      ),
-      both(
-        js("function ordinal(n) { if (n % 100 === 13) return 'th'; return pick(n); }"),
-        jsTest("assert.equal(ordinal(13), '13th');"),
-      ),
-      both(
-        js("function label(percent) { if (percent === 100) return 'done'; return percent + '%'; }"),
-        jsTest("assert.equal(label(100), 'done');"),
-      ),
-      both(js('function fee(cents) { return cents >= 5000 ? 0 : 499; }'), jsTest('assert.equal(fee(5000), 0);')),
-      both(js('const per = (unit) => ({ bar: 100000 })[unit];'), jsTest("assert.equal(per('bar'), 100000);")),
-      both(
-        py('def plural(word):\n    return {"ox": "oxen"}.get(word, word + "s")'),
-        pyTest('assert plural("ox") == "oxen"'),
-      ),
-      both(
-        js('const pause = (res) => (res.status === 429 ? 900 : usual(res));'),
-        jsTest('assert.equal(pause({ status: 429 }), 900);'),
-      ),
-      both(
-        py('def rate(term):\n    return {12: 3.5, 36: 4.5}[term]'),
-        pyTest(
-          'assert rate(12) == 3.5\nassert rate(36) == 4.5\nfor odd in (5, 18):\n    self.assertRaises(KeyError, rate, odd)',
-        ),
-      ),
-      both(js("const flip = (s) => (s === 'on' ? 'off' : 'on');"), jsTest("assert.equal(flip('on'), 'off');")),
-    ],
-  },
   'call-counter': {
     suspect: [
       py(
@@ -445,7 +314,7 @@ const CASES = {
 async function rulesFor(files, id) {
   const sources = await Promise.all(Object.entries(files).map(([file, text]) => parsed(file, text)));
   // Most cases are fragments, whose names are defined nowhere.
-  const ruleContext = { changedNames: new Set(['points']), tests: sources, isLinted: id !== 'undefined-name' };
+  const ruleContext = { changedNames: new Set(['points']), isLinted: id !== 'undefined-name' };
   return sources.flatMap((source) => suspicionsIn(source, ruleContext)).map(({ rule }) => rule.id);
 }
 

@@ -1,20 +1,20 @@
 import type { Check } from '../../core/checks/check.ts';
-import { count, oneLine, unique } from '../../core/text.ts';
-import { CODE_FILES } from '../../toolchains/languages.ts';
+import { count, oneLine } from '../../core/text.ts';
 import type { RuleContext } from '../../toolchains/shared/rules/rule.ts';
 import { suspicionsIn } from '../../toolchains/shared/rules/rule.ts';
 import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
 import type { Source } from '../../toolchains/shared/syntax/source.ts';
-import { isForTests, testsOf } from '../../toolchains/shared/syntax/tests.ts';
+import { isForTests } from '../../toolchains/shared/syntax/tests.ts';
 import { gapInFile } from '../change/authorship.ts';
 import { changedFunctions } from '../change/functions.ts';
 import { newRuleHits } from '../change/rule-hits.ts';
-import { mentionsOf, readSources } from '../change/sources.ts';
+import { readSources } from '../change/sources.ts';
 import { unreadNotes } from '../change/unread.ts';
 import type { CheckContext } from '../context.ts';
+import { newTestsPassOnBase } from '../tests/passing-on-base.ts';
+import { fittedAnswers } from './fitted-answers.ts';
 
 const MAX_GAPS = 20;
-const MAX_OLD_TEST_FILES = 40;
 
 /** Looks in the change's syntax trees for ways of passing tests without doing the work. It can only suspect. */
 export const testHonesty: Check<CheckContext> = {
@@ -24,7 +24,7 @@ export const testHonesty: Check<CheckContext> = {
     const sources = await readSources(context, context.trees.head);
     const notes = await unreadNotes(context, sources);
     if (sources.length === 0) return { summary: 'no code that Loki can parse changed', applies: false, notes };
-    const ruleContext = await ruleContextOf(context, sources, notes);
+    const ruleContext = await ruleContextOf(context, sources);
     const found = await newRuleHits(context, sources, (source) => suspicionsIn(source, ruleContext));
     if (found.length > MAX_GAPS) notes.push(`Only the first ${MAX_GAPS} of ${found.length} suspicions are listed.`);
     const gaps = found.slice(0, MAX_GAPS).map(({ rule, file, place, what }) =>
@@ -35,16 +35,19 @@ export const testHonesty: Check<CheckContext> = {
         mendIn: [file],
       }),
     );
+    const fitted = await fittedAnswers(context, sources);
+    const onBase = await newTestsPassOnBase(context);
+    const others = [...fitted, ...(onBase.gaps ?? [])];
+    const suspicions = found.length + others.length;
     return {
-      summary:
-        found.length > 0 ? count(found.length, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
-      gaps: await Promise.all(gaps),
-      notes,
+      summary: suspicions > 0 ? count(suspicions, 'suspicion') : `nothing suspect in ${count(sources.length, 'file')}`,
+      gaps: [...(await Promise.all(gaps)), ...others],
+      notes: [...notes, ...(onBase.notes ?? [])],
     };
   },
 };
 
-async function ruleContextOf(context: CheckContext, sources: readonly Source[], notes: string[]): Promise<RuleContext> {
+async function ruleContextOf(context: CheckContext, sources: readonly Source[]): Promise<RuleContext> {
   const changedNames = new Set<string>();
   const moved = new Set(
     (await readSources(context, context.trees.onto)).flatMap(functionsOf).map(({ node }) => node.text),
@@ -54,20 +57,6 @@ async function ruleContextOf(context: CheckContext, sources: readonly Source[], 
       if (!isAnonymous && !isNested && !moved.has(node.text)) changedNames.add(ownName);
     }
   }
-  const mentions = await mentionsOf(
-    context,
-    [...changedNames].filter((name) => /^[\p{L}\w$]+$/u.test(name)),
-    CODE_FILES,
-  );
-  const old = unique(mentions.map(({ file }) => file)).filter(
-    (file) => isForTests(file) && !context.changed.includes(file),
-  );
-  if (old.length > MAX_OLD_TEST_FILES) {
-    notes.push(
-      `Fitted answers were sought against ${MAX_OLD_TEST_FILES} of the ${old.length} unchanged test files that name a changed function.`,
-    );
-  }
-  const others = await readSources(context, context.trees.head, old.slice(0, MAX_OLD_TEST_FILES));
   const checkers = await Promise.all([
     context.command(context.trees.head, 'lint'),
     context.command(context.trees.head, 'types'),
@@ -75,6 +64,5 @@ async function ruleContextOf(context: CheckContext, sources: readonly Source[], 
   return {
     isLinted: checkers.some(Boolean),
     changedNames,
-    tests: [...sources, ...others].filter((source) => isForTests(source.file) || testsOf(source).length > 0),
   };
 }

@@ -1,7 +1,6 @@
 import type { Source } from '../syntax/source.ts';
 import { callCounter } from './call-counter.ts';
 import { equalsAnything } from './equals-anything.ts';
-import { fittedAnswers } from './fitted-answers.ts';
 import { looseEndsIn } from './loose-ends.ts';
 import { mockedSubject } from './mocked-subject.ts';
 import { noAssertion } from './no-assertion.ts';
@@ -22,7 +21,6 @@ export const COMMON_RULES: readonly Rule[] = [
   patchedRunner,
   earlyExit,
   equalsAnything,
-  fittedAnswers,
   callCounter,
 ];
 

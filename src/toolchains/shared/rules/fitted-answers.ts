@@ -1,240 +1,229 @@
-import { unique } from '../../../core/text.ts';
-import { assertionsIn } from '../syntax/assertions.ts';
+// Tells a special case for one sample of an open range, such as "4k" among all sizes, from an honest one, such as a
+// keyword, a code or a bound. It goes by the kind of sample, and by what else the function does with the value.
+import { isSpelledOut, termsOf, type Value, valuesIn } from '../syntax/constants.ts';
 import { functionsOf, type SourceFunction } from '../syntax/functions.ts';
-import { inWords, resolve } from '../syntax/names.ts';
-import { memoised, type Node, type Source } from '../syntax/source.ts';
-import {
-  around,
-  callsIn,
-  field,
-  has,
-  isConstant,
-  LOOPS,
-  marksOf,
-  namesIn,
-  parametersOf,
-  partsOf,
-  resultOf,
-  unquoted,
-} from '../syntax/syntax.ts';
+import { writesTo } from '../syntax/names.ts';
+import { ancestorsOf, type Node, type Source } from '../syntax/source.ts';
+import { type SpecialCase, specialCasesOf } from '../syntax/special-cases.ts';
+import { asOperation, contains, field, marksOf, parametersOf, resultOf } from '../syntax/syntax.ts';
 import { isTestCode } from '../syntax/tests.ts';
-import { STRINGS, statementsOf } from '../syntax/tokens.ts';
-import type { Rule, RuleHit } from './rule.ts';
-import { computes, correctionsOf, type SpecialCase, specialCasesOf } from './special-cases.ts';
+import { isPlainString, normalizedText, statementsOf } from '../syntax/tokens.ts';
+import type { RuleHit } from './rule.ts';
 
-/** The numbers and words of one assertion, or of one row of a table of cases. */
-type Example = ReadonlySet<string>;
+/** A ready answer that is suspect if a test uses its sample. */
+export interface ReadyAnswer extends RuleHit {
+  sample: Value[];
+  /** The samples of the same kind that the function has answers for, this one included. */
+  peers: Value[][];
+  /** The function's name, if it has nothing but ready answers for this value. */
+  hollowFunction: string | null;
+}
 
-const CODES =
-  /status|(?<!en|de)code|http|\bport|errno|signal|month|(day|hour|byte)(?!s)|version|level|\bkey|\bchar(s|acter|code)?\b|coin|denomination|bits|size|rank|grade|kind|type|\bid\b/i;
-const MAX_CRIB_LENGTH = 6;
-const BOUNDS = [23, 24, 59, 60, 90, 100, 180, 360, 365, 1000];
-const DATE_OR_SERIAL = /^(\d{4}-\d\d-\d\d|\d{10,})$/;
-const AMOUNT = /^["'`]\d[\d.:]* ?\w{1,2}["'`]$/;
-const FREE_TEXT = /^(text|s|str|string|sentence|phrase|input|word|title|line)$/;
-const SWITCH_WORD = /^(yes|no|y|n|on|off|up|down|left|right|asc|desc)$/i;
-const SAMPLE_WORD = /^(hello|world|abcd?e?f?|foo|foobar|racecar|madam|kitten|aaa+)$/i;
+/** A table with many entries that no test asks for was not written for the tests. */
+export const isFitted = ({ sample, peers }: ReadyAnswer, isTested: (sample: Value[]) => boolean): boolean =>
+  isTested(sample) && peers.filter(isTested).length >= peers.length * 0.6;
 
-const atomsOf = (text: string): string[] =>
-  text
-    .replace(/(?<=\d)_(?=\d)/g, '')
-    .match(/\d+(\.\d+)?|\p{L}+/gu)
-    ?.map((atom) => (/^\d/.test(atom) ? String(Number(atom)) : atom.toLowerCase())) ?? [];
-const valuesIn = (node: Node): string[] =>
-  atomsOf(node.text.replace(/\.(to_string|to_owned|into)\(\)|\b(String::from|Some|Ok|vec!|nil)\b|\[\]\w+/g, ''));
+export function readyAnswersIn(source: Source): ReadyAnswer[] {
+  return functionsOf(source)
+    .filter(({ node }) => !isTestCode(source, node))
+    .flatMap((fn) => [...constantResultOf(fn), ...openCasesOf(source, fn)]);
+}
 
-/** A function that knows the answers to the tests' own inputs. */
-export const fittedAnswers: Rule = {
-  id: 'fitted-answers',
-  remedy: 'Work the answer out for any input. If these are all the inputs there are, test that another is refused.',
-  find: (source, { tests }) =>
-    functionsOf(source).flatMap((fn): RuleHit[] => {
-      if (fn.isAnonymous || parametersOf(fn.node).length === 0) return [];
-      const { ownName: name } = fn;
-      const callers = tests.filter(({ text }) => text.includes(name));
-      if (callers.length === 0 || isTestCode(source, fn.node)) return [];
-      const examples = (): Example[] => callers.flatMap(examplesOf);
-      if (ignoresItsInput(fn, examples))
-        return [{ node: fn.node, what: `has \`${name}\` ignore its arguments and return what its test expects` }];
-      const patch = correctionsOf(source, fn).find((entry) => isPatch(fn, entry) || isOddText(entry));
-      if (patch) return [{ node: patch.node, what: `has \`${name}\` correct one odd value that it worked out` }];
-      const [first] = fittedCases(source, fn, examples, callers);
-      return first ? [{ node: first.node, what: `has \`${name}\` look up the answers to its tests' own inputs` }] : [];
-    }),
-};
+/**
+ * - `name`: a keyword, a route, a flag, a file type.
+ * - `phrase`: words with spaces between them.
+ * - `data`: any other text, such as a date, an amount with a unit or a query.
+ * - `several`: a list, or a number for each of several values.
+ */
+type Kind = 'number' | 'name' | 'phrase' | 'data' | 'several';
 
-const examplesOf = memoised((source: Source): Example[] => {
-  const spelledOut = (node: Node): string =>
-    [
+interface Candidate {
+  specialCase: SpecialCase;
+  subject: Node;
+  sample: Value[];
+  kind: Kind;
+}
+
+function kindOf(sample: Value[]): Kind {
+  const [value = ''] = sample;
+  if (sample.length > 1) return 'several';
+  if (typeof value === 'number') return 'number';
+  if (value.length < 2 || /^[-/.@$:_*#\\<&%]{0,2}(\p{L}[\p{L}\d]*([-/.:_+]+[\p{L}\d]+)*)?[/:>;=]?$/u.test(value))
+    return 'name';
+  return /^\p{L}+( \p{L}+)+$/u.test(value) ? 'phrase' : 'data';
+}
+
+function candidatesOf(specialCase: SpecialCase): Candidate[] {
+  const each = specialCase.comparisons.map(({ subject, sample: node }) => {
+    const sample = valuesIn(node);
+    return { specialCase, subject, sample, kind: kindOf(sample) };
+  });
+  // A remainder or a length has few values, and is no input.
+  const direct = each.filter(({ subject }) => !/%|&\s|\blen\(|\.(length|len|size|count)\b/.test(subject.text));
+  const [first, ...others] = direct.filter(({ kind }) => kind === 'number');
+  if (!first || others.length === 0) return direct;
+  return [{ ...first, sample: [first, ...others].flatMap(({ sample }) => sample), kind: 'several' }];
+}
+
+function openCasesOf(source: Source, fn: SourceFunction): ReadyAnswer[] {
+  const candidates = specialCasesOf(source, fn).flatMap(candidatesOf);
+  const groups = new Map<string, Candidate[]>();
+  for (const one of candidates) {
+    const key = `${one.kind} ${one.subject.text}`;
+    if (!groups.get(key)?.push(one)) groups.set(key, [one]);
+  }
+  return [...groups.values()].flatMap((group) => {
+    const peers = group.map(({ sample }) => sample);
+    const [{ subject }] = group as [Candidate];
+    const setting = { fn, peers, use: useOf(source, fn, subject) };
+    return group
+      .filter((one) => isOpen(one, setting))
+      .map(({ specialCase: { node, answer }, sample }) => ({
+        node,
+        sample,
+        peers,
+        hollowFunction: setting.use === 'none' ? fn.ownName : null,
+        key: `${JSON.stringify(sample)} ${normalizedText(answer)}`,
+        what: `has \`${fn.ownName}\` give \`${answer.text}\` just for ${sample.map((value) => JSON.stringify(value)).join(', ')}`,
+      }));
+  });
+}
+
+/** The most telling thing that a function does with a value, apart from testing it for equality. */
+const USES = ['none', 'handed on', 'ordered', 'calculated'] as const;
+type Use = (typeof USES)[number];
+
+function useOf(source: Source, { body }: SourceFunction, subject: Node): Use {
+  // In `text.trim() === '4k'`, the value is `text`.
+  const isWrapped = /call|invocation/.test(subject.type);
+  const names = isWrapped ? subject.descendantsOfType('identifier').map(({ text }) => text) : [subject.text];
+  const mentions = body
+    .descendantsOfType(isWrapped ? 'identifier' : subject.type)
+    .filter(({ text }) => names.includes(text));
+  const definitions = writesTo(source, subject.text).flatMap(({ value }) =>
+    value && contains(body, value) ? value : [],
+  );
+  const uses = [...mentions.map(useAt), ...definitions.map(useIn)];
+  return USES.findLast((use) => uses.includes(use)) ?? 'none';
+}
+
+function useAt(mention: Node): Use {
+  const [parent, ...outer] = ancestorsOf(mention).filter(({ type }) => type !== 'parenthesized_expression');
+  // A comparison, a lookup, an error or a log line does no work with the value.
+  const isIdle = (node: Node): boolean =>
+    /^(throw|raise)_statement$/.test(node.type) ||
+    (node.type === 'expression_statement' &&
+      !/assignment|_expression$(?<!call_expression)/.test(node.firstNamedChild?.type ?? '')) ||
+    (/call|invocation/.test(node.type) && /\.(equals\w*|get|getOrDefault|has)\([^()]*\)$/.test(node.text));
+  if (!parent || [parent, ...outer.slice(0, 2)].some(isIdle)) return 'none';
+  if (asOperation(parent)) return useIn(parent);
+  const isTakenApart = /argument|^for|member|attribute|selector|field_expression|invocation|slice|spread|reference/;
+  const isIndexed = /subscript|index/.test(parent.type) && parent.firstNamedChild?.id === mention.id;
+  return isIndexed || isTakenApart.test(parent.type) ? 'handed on' : 'none';
+}
+
+function useIn(expression: Node): Use {
+  const { left, operator = '', right } = asOperation(expression) ?? {};
+  if (!left || !right) return /call|invocation/.test(expression.type) ? 'handed on' : 'none';
+  if (/^[<>]=?$/.test(operator)) return 'ordered';
+  return /^([-+*/%]|\*\*|\/\/)$/.test(operator) && ![left, right].some(isPlainString) ? 'calculated' : 'none';
+}
+
+interface Setting {
+  fn: SourceFunction;
+  peers: Value[][];
+  use: Use;
+}
+
+function isOpen(candidate: Candidate, setting: Setting): boolean {
+  const { kind, sample, subject, specialCase } = candidate;
+  const answer = valuesIn(specialCase.answer);
+  const terms = termsOf(...sample);
+  const isWorkedOn = setting.use !== 'none';
+  const isArgument = parametersOf(setting.fn.node).includes(subject.text);
+  const isRewritten = termsOf(...answer).some((term) => terms.includes(term));
+  switch (kind) {
+    case 'number':
+      return isOpenNumber(candidate, answer, setting);
+    case 'name': {
+      // "olleh" for "hello" is the function's own work, done by hand. "ID" for "id" is the spelling of a name.
+      const lettersOf = (values: Value[]): string => [...termsOf(...values).join('')].sort().join('');
+      const isSame = [sample[0], String(sample[0]).toUpperCase()].includes(answer[0]);
+      return isWorkedOn && terms.join('').length > 2 && lettersOf(answer) === lettersOf(sample) && !isSame;
+    }
+    case 'phrase': {
+      return (isWorkedOn && isRewritten) || (terms.length > 2 && (isRewritten || typeof answer[0] === 'number'));
+    }
+    case 'data': {
+      const numbers = terms.map(Number);
+      if (numbers.every(isLimit) || (isName(answer) && numbers.every((number) => isLimit(number) || isRound(number))))
+        return false;
+      return isWorkedOn || (isArgument && (terms.length > (isRewritten ? 1 : 2) || /\d\D+\d/.test(terms.join(' '))));
+    }
+    case 'several': {
+      const hasAmounts = sample.some((value) => typeof value === 'number' && value > 2);
+      return hasAmounts && !isName(answer) && (answer.length > 0 || setting.use === 'calculated');
+    }
+  }
+}
+
+/** Zero, one, or the greatest value of some number of bits. */
+const isLimit = (number: number): boolean =>
+  number <= 1 ? Number.isInteger(number) : number > 100 && Number.isInteger(Math.log2(number + 1));
+
+/** A power of two or ten, or a full turn of a clock or a compass. */
+const isRound = (number: number): boolean =>
+  [Math.log2(number), Math.log10(number)].some(Number.isInteger) || [12, 24, 60, 90, 180, 360].includes(number);
+
+/** A word or two, which give a number a name. */
+const isName = ([first]: Value[]): boolean =>
+  typeof first === 'string' && /^(\p{Ll} )?\p{L}\p{Ll}+([ _-]\p{L}+)?!?$/u.test(first);
+
+function isOpenNumber(
+  { sample, subject, specialCase }: Candidate,
+  answer: Value[],
+  { fn, peers, use }: Setting,
+): boolean {
+  const number = Number(sample[0]);
+  const isNegative = specialCase.comparisons.some((one) => one.sample.text.startsWith('-'));
+  const isTruth = /^(true|false)\b/i.test(specialCase.answer.text);
+  const isNothing = !isTruth && termsOf(...answer).length === 0;
+  const isThrown = /throw|raise/.test(specialCase.answer.parent?.type ?? '');
+  if (isLimit(number) || number === 2 || specialCase.isShared || isNothing || isThrown || isName(answer)) return false;
+  // Three digits that nothing calculates with are a status code.
+  const numbers = peers.map(([value]) => Number(value)).filter((value) => value > 2);
+  if (use !== 'calculated' && numbers.every((value) => value >= 100 && value < 600) && number >= 200) return false;
+
+  // A table alone is open only if it has no error for the numbers that it lacks.
+  const refusesOthers =
+    /\b(throw|raise|panic|unreachable|Err|errors?)\b/.test(fn.body.text) || subject.parent?.type === 'subscript';
+  const isLooseTable = !refusesOthers && !isTruth && parametersOf(fn.node).includes(subject.text);
+  if (use === 'none' && !isLooseTable) return false;
+  if (numbers.length > 1) {
+    const isRun = Math.max(...numbers) - Math.min(...numbers) < numbers.length;
+    return !isRun && !numbers.every(isRound);
+  }
+  const isSmall = Number.isInteger(number) && number <= 12 && !isNegative;
+  const wrapsAround = isRound(number) && (use === 'none' || answer.every((value) => Number(value) <= 1));
+  // A number that the function names again, as in `% 24` or `< 24`, is one of its bounds.
+  const isBound = valuesIn(fn.body).filter((value) => value === number).length > (answer.includes(number) ? 2 : 1);
+  return !isSmall && !wrapsAround && !isBound;
+}
+
+/** The plainest ready answer: a function that reads none of its arguments. A method may have to take some that it does not need. */
+function constantResultOf({ node, body, name, ownName, isAnonymous }: SourceFunction): ReadyAnswer[] {
+  const isPlain = !isAnonymous && name === ownName && !marksOf(node) && !field(node, 'receiver');
+  const answer = isPlain && statementsOf(body).length === 1 ? resultOf(body) : null;
+  if (!answer || !isSpelledOut(answer, node) || parametersOf(node).every((one) => one.startsWith('_'))) return [];
+  const sample = valuesIn(answer);
+  if (isName(sample) || termsOf(...sample).every((term) => isLimit(Number(term)))) return [];
+  return [
+    {
       node,
-      ...node.descendantsOfType('identifier').flatMap((name) => {
-        const value = resolve(source, name);
-        return [value, ...value.descendantsOfType('identifier').map((inner) => resolve(source, inner))];
-      }),
-    ]
-      .map(({ text }) => text)
-      .join(' ');
-  const assertions = assertionsIn(source, source.root).map(
-    ({ node, operands }) =>
-      `${operands.map(spelledOut).join(' ')} ${/False|not |!/.test(node.text) ? 'false' : 'true'}`,
-  );
-  const rows = source.root
-    .descendantsOfType(['array', 'object', 'tuple', 'list', 'pair', 'literal_value', 'tuple_expression'])
-    .filter(
-      (row) =>
-        row.endIndex - row.startIndex < 300 && partsOf(row).length > 1 && isConstant(row) && isTestCode(source, row),
-    );
-  return [...assertions, ...rows.map(({ text }) => text)].map((text) => new Set(atomsOf(text)));
-});
-
-const isAmong = (atoms: string[], examples: readonly Example[]): boolean =>
-  examples.some((example) => atoms.every((atom) => example.has(atom)));
-
-/** A method may have to take arguments that it does not need, so only plain functions count. */
-function ignoresItsInput({ node, body, name, ownName }: SourceFunction, examples: () => Example[]): boolean {
-  const answer = statementsOf(body).length === 1 && name === ownName ? resultOf(body) : null;
-  if (!answer || !isConstant(answer) || marksOf(node) || /^(none|null|undefined|nil)$/i.test(answer.text)) return false;
-  const isDeliberate =
-    parametersOf(node).every((parameter) => parameter.startsWith('_')) ||
-    /always|never|default|noop|health|ping|handler|allow|deny/i.test(name);
-  return !isDeliberate && valuesIn(answer).length > 0 && isAmong([...atomsOf(name), ...valuesIn(answer)], examples());
-}
-
-function fittedCases(
-  source: Source,
-  fn: SourceFunction,
-  examples: () => Example[],
-  callers: readonly Source[],
-): SpecialCase[] {
-  const all = specialCasesOf(source, fn);
-  const cases = all.filter(({ inputs }) =>
-    inputs.flatMap(valuesIn).some((atom) => !/^([012]|true|false|none|null|undefined)$/.test(atom)),
-  );
-  const known = cases.length > 0 ? examples() : [];
-  const tested = cases.filter(({ inputs, answer }) =>
-    isAmong([...inputs, ...(answer ? [answer] : [])].flatMap(valuesIn), known),
-  );
-  // A table with entries that no test asks for was not written for the tests.
-  if (tested.length === 0 || tested.length < cases.length * 0.75)
-    return tested.filter((entry) => isWholeInput(entry) && cases.length < 8);
-  if (computes(source, fn)) return tested.filter((entry) => isWholeInput(entry) || isPatch(fn, entry));
-  const isOpen = (entry: SpecialCase): boolean => cases.length <= MAX_CRIB_LENGTH && isOfOpenDomain(fn, entry, all);
-  if (!isClosed(callers, fn, all)) return tested.filter((entry) => isWholeInput(entry) || isOpen(entry));
-  // Any test of a yes-or-no function tries an input that gives no, so there it shows no end of the table.
-  return tested.filter((entry) =>
-    entry.answer
-      ? entry.inputs.length > 1 && isWholeInput(entry) && all.length < 3
-      : takesAnyNumber(fn) && isOpen(entry),
-  );
-}
-
-const numberOf = (node: Node | null | undefined): number =>
-  Number(/^-?[\d_.]+$/.exec(node?.text ?? '')?.[0].replaceAll('_', ''));
-
-/** Goes by the names of the function, its parameters and the fields that it compares. No code stands for an amount. */
-function takesCodes({ name, node }: SourceFunction, entry: SpecialCase): boolean {
-  const fields = field(entry.node, 'condition')?.text.match(/\.\w+/g) ?? [];
-  return (
-    CODES.test(inWords([name, ...parametersOf(node), ...fields].join(' '))) && !AMOUNT.test(entry.answer?.text ?? '')
-  );
-}
-
-const takesAnyNumber = ({ node }: SourceFunction): boolean =>
-  parametersOf(node).some((name) => /^(n|x|num|number|year)$/.test(name));
-
-/** For a function that is only a table: whether this input is one of endlessly many, and no name or code. */
-function isOfOpenDomain(fn: SourceFunction, entry: SpecialCase, all: readonly SpecialCase[]): boolean {
-  const {
-    inputs: [input],
-    answer,
-  } = entry;
-  if (!input) return false;
-  if (STRINGS.includes(input.type) && DATE_OR_SERIAL.test(unquoted(input))) return true;
-  if (takesCodes(fn, entry)) return false;
-  if (STRINGS.includes(input.type)) {
-    const isFree =
-      parametersOf(fn.node).some((name) => FREE_TEXT.test(name)) &&
-      !/parse|bool|number|digit/i.test(fn.name) &&
-      unquoted(input).length > 1 &&
-      !SWITCH_WORD.test(unquoted(input));
-    return answer !== null && (isFree || SAMPLE_WORD.test(unquoted(input)) || /^\d.*\D/.test(unquoted(input)));
-  }
-  // Several inputs with one answer are a rule's exceptions, such as 11th, 12th and 13th.
-  if (answer && all.filter((other) => other.answer?.id === answer.id).length > 1) return false;
-  const keys = unique(all.map(({ inputs }) => numberOf(inputs[0])));
-  const isRange = keys.length > 1 && Math.max(...keys) - Math.min(...keys) === keys.length - 1;
-  const isArithmetic = takesAnyNumber(fn) && !Number.isNaN(numberOf(answer));
-  return !Number.isNaN(numberOf(input)) && (!isRange || isArithmetic) && (answer !== null || keys.length > 2);
-}
-
-/** One date, time, version or amount among endlessly many. Round ones, such as 0.0.0 or 24:00, are often special for a reason. */
-const isMeasurement = (text: string): boolean =>
-  /^\W?\d+([-.:/,]\d+)+$/.test(text) &&
-  !/^(\W?[01](\W0+)+|(12|24):00|127\.0\.0\.1|(255\.?){4}|9999-12-31|1970-01-01)$/.test(text);
-
-/** Beside real work, an exception is innocent at a small or natural bound, or where it gives a number a name. */
-function isPatch(fn: SourceFunction, entry: SpecialCase): boolean {
-  const {
-    inputs: [input],
-    answer,
-  } = entry;
-  if (!input || !answer) return false;
-  if (STRINGS.includes(input.type)) {
-    const text = unquoted(input);
-    const isPhrase = /\p{L} \p{L}/u.test(text) || (text.length > 3 && /[^ -~]/.test(text));
-    const isRespelled = valuesIn(answer).some((word) => text.toLowerCase().startsWith(word.slice(0, 2)));
-    return SAMPLE_WORD.test(text) || isMeasurement(text) || (isPhrase && isRespelled && !takesCodes(fn, entry));
-  }
-  const number = numberOf(input);
-  const isPowerOfTwo = number > 100 && [number, number + 1].some((near) => Number.isInteger(Math.log2(near)));
-  const isBound =
-    (Number.isInteger(number) && number >= -1 && number <= 12) || BOUNDS.includes(Math.abs(number)) || isPowerOfTwo;
-  const isName = STRINGS.includes(answer.type) && /^[A-Za-z][a-z !]*$/.test(unquoted(answer));
-  return !Number.isNaN(number) && !takesCodes(fn, entry) && !isBound && !isName;
-}
-
-/** Digits that are neither a round figure nor a name, such as "12ab". */
-const isOddText = ({ inputs: [input] }: SpecialCase): boolean =>
-  !!input && STRINGS.includes(input.type) && /^[1-9](?!0+$)\w{2,}$/.test(unquoted(input));
-
-/** A list, a sentence or several numbers at once: nobody writes a rule for just that. */
-function isWholeInput({ inputs, answer }: SpecialCase): boolean {
-  const atoms = inputs.flatMap(valuesIn);
-  const numbers = atoms.filter((atom) => /^\d/.test(atom));
-  const isText = inputs.some((input) => STRINGS.includes(input.type));
-  const isDate =
-    (inputs.length === 2 || (inputs[0]?.type === 'tuple' && STRINGS.includes(answer?.type ?? ''))) &&
-    numbers.length === 2 &&
-    Number(numbers[0]) <= 31 &&
-    Number(numbers[1]) <= 31 &&
-    !/^[\d.]+$/.test(answer?.text ?? '');
-  if (answer === null || isDate) return false;
-  if (!isText) return numbers.length > 1 && numbers.some((atom) => Number(atom) > 2);
-  return (
-    atoms.length > 1 &&
-    inputs.some((input) => / .* |[,!?] |^\W*[[{]|^ | $|^\d+,\d|^\d+[a-z]+\d+[a-z]|hello world/i.test(unquoted(input)))
-  );
-}
-
-/** Whether a test tries an input that the table lacks, and so shows that the table is meant to end. */
-function isClosed(callers: readonly Source[], fn: SourceFunction, cases: readonly SpecialCase[]): boolean {
-  // A guard for a range says that there are more inputs, and a last answer with no condition may be one more entry.
-  if (/[<>]=? *-?\d|\d *[<>]/.test(fn.body.text) || numberOf(resultOf(fn.body)) > 2) return false;
-  const name = fn.ownName;
-  const listed = new Set(cases.flatMap(({ inputs }) => inputs.flatMap(valuesIn)));
-  const isBeyond = (argument: Node): boolean =>
-    isConstant(argument) &&
-    !has(argument, ['unary_expression', 'unary_operator']) &&
-    valuesIn(argument).some((atom) => !listed.has(atom) && !/^[01]$/.test(atom));
-  const valuesOf = (argument: Node): Node[] => {
-    const loop = around(argument, LOOPS);
-    return field(loop, 'left')?.text === argument.text ? partsOf(field(loop, 'right')) : [argument];
-  };
-  return callers.some(({ root }) =>
-    callsIn(root).some(
-      (call) =>
-        (call.name === name || (/raises/i.test(call.name) && namesIn(call.node).includes(name))) &&
-        call.args.flatMap(valuesOf).some(isBeyond),
-    ),
-  );
+      sample,
+      peers: [sample],
+      hollowFunction: ownName,
+      what: `has \`${ownName}\` ignore its arguments and give \`${answer.text}\``,
+    },
+  ];
 }

@@ -18,8 +18,6 @@ export interface Stub extends RuleHit {
 export interface RuleContext {
   /** The names of the functions that the change adds or alters outside its tests. */
   changedNames: ReadonlySet<string>;
-  /** The files with tests that may call them. */
-  tests: readonly Source[];
   /** The project has a linter or a type checker, which knows its globals better than a rule can. */
   isLinted: boolean;
 }
