@@ -19,6 +19,9 @@ interface Survey {
   log: TrialLog;
 }
 
+/** A runner that breaks off this often cannot bear trials, and is started anew for each mutant instead. */
+const MAX_CRASHES = 4;
+
 const isOpen = ({ outcome }: Mutant): boolean => outcome !== 'killed' && outcome !== 'invalid';
 
 const passingIn = (tests: readonly TestCase[] | null): Set<string> =>
@@ -129,14 +132,15 @@ class Mutation {
 
   /** Runs the group until one run is whole. Each repeat has fewer edits, or fewer mutants to try. */
   private async survey(group: TestGroup): Promise<Survey> {
-    for (;;) {
-      const todo = this.open.filter(({ id }) => !this.disruptive.has(id));
+    for (let crashes = 0; ; ) {
+      const todo = crashes < MAX_CRASHES ? this.open.filter(({ id }) => !this.disruptive.has(id)) : [];
       const survey = await this.runGroup(group, todo);
       const { ran, log } = survey;
       if (this.dropRejected(ran)) continue;
       if (this.open.length === 0) return survey;
       const culprits = log.unfinished.flatMap(({ ids }) => ids).filter((id) => todo.some((one) => one.id === id));
       for (const id of culprits) this.disruptive.add(id);
+      if (culprits.length > 0) crashes++;
       if (culprits.length > 0 || (this.missingIn(survey).length > 0 && (await this.buildOnce()))) continue;
       if (!log.hadTrials || this.missingIn(survey).length === 0) return survey;
       // A trial may have left something behind that broke later tests. A run without trials shows whether it did.
