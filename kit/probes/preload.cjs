@@ -7,7 +7,6 @@ const { recordStart } = require('./runner-start.cjs');
 
 const script = probe ? (process.argv[1] ?? '') : '';
 const only = probe?.only ?? [];
-const coverage = process.env.LOKI_COVERAGE;
 
 /** `edit` takes the runner's own arguments and the report's file, and returns new arguments. */
 function askForJson(runner, edit) {
@@ -18,8 +17,6 @@ function askForJson(runner, edit) {
   const report = reportFile('jest');
   process.argv.push(...edit(own, report), '--passWithNoTests', ...args.slice(end));
   withdraw();
-  // These runners compile what they load, so V8's coverage does not show all that ran.
-  if (coverage) fs.writeFileSync(path.join(coverage, 'transforms'), '');
   // An empty report shows a runner that claims success and did not get to its end.
   process.on('exit', (code) => code === 0 && fs.appendFileSync(report, ''));
 }
@@ -34,36 +31,14 @@ function copyAtExit(report, targets) {
   });
 }
 
-/** Jest measures without any package. The project's own threshold is for all its files, and these are a few. */
-function withJestCoverage(own) {
-  const replaced = ['--coverageDirectory', '--coverageThreshold', '--collectCoverageFrom'];
-  const rest = replaced.reduce((args, name) => takeOption(args, name)[1], own);
-  const here = path.relative(process.env.LOKI_CHECKOUT, process.cwd());
-  const files = JSON.parse(fs.readFileSync(path.join(coverage, 'files.json'), 'utf8'));
-  const names = files.filter((file) => /\.[cm]?[jt]sx?$/.test(file)).map((file) => path.basename(file));
-  if (names.length === 0) return own;
-  return [
-    ...rest.filter((arg) => !/^--(no-)?(coverage|collectCoverage)(=|$)/.test(arg)),
-    '--coverage',
-    '--coverageReporters=lcovonly',
-    '--coverageThreshold={}',
-    `--coverageDirectory=${path.join(coverage, 'reports', here, String(process.pid))}`,
-    ...[...new Set(names)].map((name) => `--collectCoverageFrom=**/${name.replace(/[^\w.-]/g, '?')}`),
-  ];
-}
-
-const withoutBail = (args) =>
-  args.filter((arg, index) => !/^--bail(=|$)/.test(arg) && !(args[index - 1] === '--bail' && /^\d+$/.test(arg)));
-
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);
   // Jest writes the report last of all. Vitest has a limit of its own on what lingers.
   require('./linger.cjs').endOnce(() => fs.existsSync(report));
   const patterns = only.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const args = coverage ? withJestCoverage(rest) : rest;
   const bail = ['--bail', '--reporters=default', `--reporters=${path.join(__dirname, 'jest-bail.cjs')}`];
-  return [...(probe.bail ? [...withoutBail(args), ...bail] : args), '--json', `--outputFile=${report}`, ...patterns];
+  return [...(probe.bail ? [...withoutBail(rest), ...bail] : rest), '--json', `--outputFile=${report}`, ...patterns];
 }
 
 function vitestArguments(own, report) {

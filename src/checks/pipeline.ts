@@ -51,10 +51,10 @@ const FACTS: readonly Check<CheckContext>[] = [
   evidence,
   verification,
   audit,
-  coverage,
   plantedTest,
   testOrder,
   testStrength,
+  coverage,
 ];
 
 /** What no checker of the user's can excuse. */

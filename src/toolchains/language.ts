@@ -47,7 +47,8 @@ export interface LanguageSupport {
   imports: ImportSupport;
   tests: TestSupport;
   mutation?: MutationSupport;
-  lines: LineSupport;
+  /** Whether a node and all within it never runs, as a type or an import does not. */
+  isInert(node: Node): boolean;
   /** Leave this out for a compiled language, whose build reports syntax errors. */
   syntaxCheck?: SyntaxCheck;
 
@@ -158,16 +159,6 @@ export interface EmbeddedCode {
   start: number;
   end: number;
   extension: string;
-}
-
-/** Which lines can run, for the `coverage` check. */
-interface LineSupport {
-  /** Whether a node and all within it never runs, as a type or an import does not. */
-  isInert(node: Node): boolean;
-  /** Whether a node is a statement, although its type does not end in `_statement`. */
-  isStatement?(node: Node): boolean;
-  /** True if statements outside any function run when the file is loaded. */
-  runsTopLevel: boolean;
 }
 
 export interface SyntaxCheck {

@@ -36,7 +36,7 @@ export interface Wrap {
 }
 
 export interface MutationSupport {
-  /** Whether a node and all within it needs no test: logging, or passing an error on. `lines.isInert` applies too. */
+  /** Whether a node and all within it needs no test: logging, or passing an error on. The language's `isInert` applies too. */
   isExempt(node: Node): boolean;
   /** It is asked for each named node that is not exempt. */
   statementAt(node: Node): Statement | null;

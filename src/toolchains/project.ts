@@ -2,7 +2,6 @@
 import type { Commands } from '../core/config/config.ts';
 import type { ProgramLayout } from '../system/sandbox/programs.ts';
 import type { Auditor } from './shared/audit.ts';
-import type { Measure, Traces } from './shared/coverage/measure.ts';
 import type { Detector, Sources } from './shared/project-files.ts';
 import type { Environment, Runner } from './shared/runners/runner.ts';
 
@@ -66,8 +65,6 @@ export interface ProjectSupport extends MachineSupport {
   };
   /** Without it, a new dependency is neither reported as a risk nor audited. */
   dependencies?: DependencySupport;
-  /** Without it, coverage comes only from an LCOV or Cobertura report that the tests write. */
-  coverage?: CoverageSupport;
 }
 
 /** What a toolchain's programs need from the machine, and from the user's home, in order to work in the sandbox. */
@@ -236,17 +233,4 @@ export interface DependencySupport {
   isImplied?(name: string, has: (name: string) => boolean): boolean;
   /** The audit that covers one manifest or lockfile. Without it, a changed dependency is a gap. */
   auditor?(root: Sources, file: string): Promise<Auditor>;
-}
-
-export interface CoverageSupport {
-  /** Matches the paths of its source files. */
-  sources: RegExp;
-  /** A line whose indentation changed is a changed line. */
-  indentationMatters?: boolean;
-  /** Variables that make the tests write their coverage in `folder`. LOKI_COVERAGE always names that folder. */
-  variables?(folder: string): Variables;
-  /** Reads what they wrote. With `ranBuiltCode`, a source that a report shows as never run may have run as a copy. */
-  read?(traces: Traces): { measure: Measure; ranBuiltCode?: boolean };
-  /** One sentence that tells a user how to get these files measured. */
-  remedy: string;
 }

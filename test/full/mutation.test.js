@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { feature, LIBRARY, source, testOf } from '../support/library.js';
-import { ROOT } from '../support/project.js';
+import { ROOT, tempFolder } from '../support/project.js';
 import { pathWith } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
@@ -68,9 +69,11 @@ describe.each(Object.entries(RUNNERS))('%s', (command, { exports, imports }) => 
       '.gitignore': 'node_modules',
       'src/cart.js': 'const RATES = { home: 4 };\n',
     };
+    const starts = path.join(tempFolder(), 'starts');
+    const countStart = `process.getBuiltinModule('fs').appendFileSync('${starts}', '.');`;
     const change = {
       'src/cart.js': CART.replace('home: 4', 'home: 4, abroad: 9') + exports,
-      'test/cart.test.js': imports + CART_TESTS,
+      'test/cart.test.js': `${imports}\n${countStart}${CART_TESTS}`,
     };
     const options = { command: { setup: `ln -s ${MODULES} .`, test: command }, env: { PATH: pathWith('.', 'vitest') } };
     expect(await strengthOf(base, change, options)).toMatchObject({
@@ -86,6 +89,8 @@ describe.each(Object.entries(RUNNERS))('%s', (command, { exports, imports }) => 
         },
       ],
     });
+    // Only node:test needs a new process for each trial.
+    expect(fs.readFileSync(starts).length).toBeLessThanOrEqual(command === 'node --test' ? 30 : 12);
   });
 });
 

@@ -2,84 +2,8 @@ import { expect, test } from 'vitest';
 import { judgeCoverage } from '../../src/checks/strength/judge-coverage.ts';
 import { resultOf } from '../../src/core/checks/check.ts';
 import { toText } from '../../src/system/text-file.ts';
-import { parseSource } from '../../src/toolchains/languages.ts';
 import { detect as cargo } from '../../src/toolchains/rust/detect.ts';
-import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
 import { parseCobertura, parseLcov } from '../../src/toolchains/shared/coverage/formats.ts';
-
-// A line that starts with + can run.
-test.each([
-  [
-    'a.ts',
-    ` import { b } from './b';
- export type { C } from './c';
- interface D { e: number }
- // words
-+export const limit = 3;
- export const twice = (
-   n: number,
- ): number =>
-+  n * 2;
- export class F {
-   g: string;
-   h(): void {
-     let i: number;
-     try {
-+      b(
-+        'text',
-       );
-     } finally {
-+      if (i) {
-+        return;
-       } else {
-+        throw i;
-       }
-     }
-   }
- }`,
-  ],
-  [
-    'a.py',
-    ` """Words."""
- import os
- class A:
-     b: int
-     @property
-     def c(self):
-         global d
-+        if d:
-             pass
-+        elif os:
-+            return 1
-         else:
-             ...`,
-  ],
-  [
-    'a.go',
-    ` package a
- var b = 1
- type C struct{ d int }
- func E() int {
-+  f := b
-+  return f
- }`,
-  ],
-  [
-    'a.rs',
-    ` use std::fmt;
- const A: u8 = 1;
- pub fn b() -> u8 {
-+    let c = A;
-+    c
- }
- #[cfg(test)]
- mod tests { fn d() { super::b(); } }`,
-  ],
-])('the executable lines of %s', async (file, marked) => {
-  const source = await parseSource(file, marked.replace(/^./gm, ''));
-  const expected = marked.split('\n').flatMap((line, index) => (line.startsWith('+') ? index + 1 : []));
-  expect(executableLines(source).map(({ line }) => line)).toEqual(expected);
-});
 
 test('LCOV is read with any line ending, and not past a cut', () => {
   const text = '\uFEFFSF:é b.js\r\nDA:1,2,hash\r\nDA:3,0\r\nend_of_record\r\nSF:cut.js\r\nDA:1,1\r\n';

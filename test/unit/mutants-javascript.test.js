@@ -32,6 +32,7 @@ describe('new code', () => {
     ],
     ['data', "const LIMIT = 5\nexport default { name: 'x' }\nclass A { n = 1\n f(x = 2) { let all = [] } }"],
     ['types', 'interface A { n: number }\ntype B = A[]\nabstract class C { abstract f(): void }'],
+    ['an abstract method', "class A { f() { throw new Error('no') } }\nclass B extends A { f() {} }"],
     ['the entry point', 'if (require.main === module) main()'],
   ])('%s needs no test', async (_, text) => {
     expect(await mutantsFor('a.ts', null, text)).toEqual([]);

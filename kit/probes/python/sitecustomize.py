@@ -13,10 +13,6 @@ def _start():
             import loki_probe
 
             loki_probe.install()
-        if os.environ.get("LOKI_COVERAGE") and os.environ.get("LOKI_CHECKOUT"):
-            import loki_coverage
-
-            loki_coverage.install(os.environ["LOKI_COVERAGE"], os.environ["LOKI_CHECKOUT"])
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
 
     # This file hides the sitecustomize of the project or of the system, which must still run.

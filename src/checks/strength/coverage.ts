@@ -1,32 +1,50 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
-import { listSome } from '../../core/text.ts';
-import { removeFolder } from '../../system/files.ts';
-import { coverageVariables, measuresOf } from '../../toolchains/coverage.ts';
-import { combine, type Target } from '../../toolchains/shared/coverage/measure.ts';
-import type { Checkout } from '../../workspace/checkout.ts';
-import { succeeded } from '../../workspace/command-result.ts';
+import { listSome, unique } from '../../core/text.ts';
+import { activeLines } from '../../toolchains/other-languages.ts';
+import { type Reading, readReports } from '../../toolchains/shared/coverage/reports.ts';
+import { authorshipOf } from '../change/authorship.ts';
+import { type ChangedFile, filesToUndo } from '../change/hunks.ts';
 import type { CheckContext } from '../context.ts';
-import { commandsOf, describeFailure, noteOn, notRun } from '../failures.ts';
+import { noteOn } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
-import { targetsOf } from './coverage-targets.ts';
-import { judgeCoverage, NOTHING_TO_RUN } from './judge-coverage.ts';
-import { noMutantRunner } from './mutant-runner.ts';
+import { judgeCoverage, type Measured } from './judge-coverage.ts';
+import { MutantRunner, noMutantRunner, obstacleToProbes } from './mutant-runner.ts';
+import { type Mutant, mutantsOf } from './mutants.ts';
+import { switchOf } from './mutated-code.ts';
+import { mutate } from './mutation.ts';
 
 const ID = 'coverage';
 
-/** The tests run at least `checks.coverage` percent of the product's new and changed lines. */
+/** The languages that Loki cannot parse, and for which test commands usually can write a coverage report. */
+const HAS_REPORTS = /\.(kt|scala|rb|php|cs|swift|c|cc|cpp|ex|exs|dart)$/;
+
+/** The tests run at least `checks.coverage` percent of the changed lines that need a test. */
 export const coverage: Check<CheckContext> = {
   id: ID,
   stages: ['final'],
   isAskedFor: ({ project }) => project.checks.coverage !== undefined,
   async run(context) {
-    const { targets, leftOut, claimed } = await targetsOf(context);
-    const findings = targets.length > 0 ? await examineTargets(context, targets) : NOTHING_TO_RUN;
-    const aside = noteOn('Not counted, as tooling, examples or generated code', leftOut);
-    const gaps = [...(findings.gaps ?? []), ...(claimed.length > 0 ? [notCounted(claimed)] : [])];
-    return { ...findings, gaps, notes: [...(findings.notes ?? []), ...aside] };
+    const wanted = context.request.project.checks.coverage ?? 0;
+    const { mutants, leftOut } = await mutantsOf(context);
+    const unparsed = (await filesToUndo(context)).filter(({ file }) => HAS_REPORTS.test(file));
+    const notes = noteOn('Not counted, as tooling, examples or generated code', leftOut);
+    if (mutants.length + unparsed.length === 0) return { ...judgeCoverage([], wanted), notes };
+    const obstacle = await obstacleToProbes(context);
+    if (obstacle) return notMeasured(obstacle);
+    const runner = await MutantRunner.of(context, context.trees.head);
+    if (!runner) return noMutantRunner(ID);
+
+    const wasBlocked = (await mutate(context, runner)) !== null;
+    const files = [...bySwitches(mutants, wasBlocked), ...(await byReports(context, unparsed))];
+    const claimed: string[] = [];
+    for (const { file } of files) if ((await authorshipOf(context, file)) === 'claimed') claimed.push(file);
+    const judged = judgeCoverage(
+      files.filter(({ file }) => !claimed.includes(file)),
+      wanted,
+    );
+    const gaps = [...(judged.gaps ?? []), ...(claimed.length > 0 ? [notCounted(claimed)] : [])];
+    return { ...judged, gaps, notes: [...(judged.notes ?? []), ...notes] };
   },
 };
 
@@ -36,54 +54,47 @@ const notCounted = (files: readonly string[]): Gap => ({
   remedy: 'Compare them with their source yourself. If they were written by hand, do not mark or name them so.',
 });
 
-const notMeasured = (why: string, remedy: string, detail = ''): CheckOutput => ({
+const notMeasured = (why: string): CheckOutput => ({
   summary: `not measured, as ${why}`,
-  gaps: [{ id: `${ID}-not-run`, reason: `Coverage was not measured, as ${why}. ${detail}`.trim(), remedy }],
+  gaps: [
+    {
+      id: `${ID}-not-run`,
+      reason: `Coverage was not measured, as ${why}.`,
+      remedy: 'Add tests that pass, and set `commands.test` in loki.yaml if Loki does not find them.',
+    },
+  ],
 });
 
-async function examineTargets(context: CheckContext, targets: readonly Target[]): Promise<CheckOutput> {
-  const { head } = context.trees;
-  if (!(await context.isSetUp(head))) return notRun(ID);
-  const usual = (await context.command(head, 'test')) && (await headTests(context));
-  if (!usual) return notMeasured('there is no test command', 'Add tests, or set `commands.test` in loki.yaml.');
-  if (!succeeded(usual)) return notMeasured('the tests fail', 'Make the tests pass.');
-
-  const { checkout, setup, build } = await context.prepare(head);
-  if (setup && !succeeded(setup)) return noMutantRunner(ID);
-  // The `build` fact reports a failed build. The tests pass without it, so the result is not needed here.
-  await build();
-  return measure(context, checkout, usual.command, targets);
+/** A line ran if a test reached one of its switches. */
+function bySwitches(mutants: readonly Mutant[], wasBlocked: boolean): Measured[] {
+  const switched = mutants.filter(switchOf).sort((a, b) => a.line - b.line);
+  return unique(switched.map(({ source }) => source.file)).map((file) => {
+    const own = switched.filter(({ source }) => source.file === file);
+    const readingOf = (line: number): Reading =>
+      own.some((mutant) => mutant.line === line && mutant.outcome !== 'unreached')
+        ? 'ran'
+        : wasBlocked
+          ? 'unknown'
+          : 'missed';
+    return { file, lines: unique(own.map(({ line }) => line)).map((line) => ({ line, reading: readingOf(line) })) };
+  });
 }
 
-async function measure(
-  context: CheckContext,
-  checkout: Checkout,
-  command: string,
-  targets: readonly Target[],
-): Promise<CheckOutput> {
-  const folder = fs.mkdtempSync(`${checkout.folder}.coverage-`);
-  try {
-    // The list is a file, as a variable has a limit on its length.
-    fs.writeFileSync(
-      path.join(folder, 'files.json'),
-      JSON.stringify(targets.map(({ file }) => path.join(checkout.folder, file))),
+/** It costs one more run of the project's own test command, which has to write a report. */
+async function byReports(context: CheckContext, files: readonly ChangedFile[]): Promise<Measured[]> {
+  const command = (await headTests(context))?.command;
+  if (files.length === 0 || !command) return [];
+  const { checkout, build } = await context.prepare(context.trees.head);
+  await build();
+  // File times come from a coarser clock than `Date.now`.
+  fs.utimesSync(checkout.folder, new Date(), new Date());
+  const sinceMs = fs.statSync(checkout.folder).ctimeMs;
+  await checkout.test(command);
+  const read = readReports({ checkout: checkout.folder, committed: await context.repo.list(checkout.tree), sinceMs });
+  return files.map(({ file, lines, hunks }) => {
+    const changed = activeLines(file, lines.join('\n')).flatMap((text, index) =>
+      /\w/.test(text) && hunks.some(({ now: [first, end] }) => first <= index && index < end) ? index + 1 : [],
     );
-    const sinceMs = fs.statSync(folder).ctimeMs;
-    const ran = await checkout.test(command, null, { env: coverageVariables(folder), writable: [folder] });
-    const commands = commandsOf(ran);
-    if (!succeeded(ran)) {
-      const remedy = 'Measuring slows the tests. Fix those that depend on timing or luck, or raise `checks.minutes`.';
-      return { ...notMeasured('the tests failed while it was taken', remedy, describeFailure(ran)), commands };
-    }
-    const committed = await context.repo.list(context.trees.head);
-    const measures = measuresOf({ checkout: checkout.folder, folder, committed, sinceMs });
-    const files = targets.map((target) => {
-      const readings = combine(target, measures);
-      const lines = target.spots.map(({ line }, index) => ({ line, reading: readings[index] ?? 'unknown' }));
-      return { file: target.file, lines };
-    });
-    return { ...judgeCoverage(files, context.request.project.checks.coverage ?? 0), commands };
-  } finally {
-    await removeFolder(folder);
-  }
+    return { file, lines: changed.map((line) => ({ line, reading: read(file, lines.length, line) })) };
+  });
 }

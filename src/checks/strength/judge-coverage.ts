@@ -1,7 +1,6 @@
 import type { CheckOutput, Gap } from '../../core/checks/check.ts';
 import { count, listSome, unique } from '../../core/text.ts';
-import { coverageSupportOf } from '../../toolchains/coverage.ts';
-import type { Reading } from '../../toolchains/shared/coverage/measure.ts';
+import type { Reading } from '../../toolchains/shared/coverage/reports.ts';
 
 export interface Measured {
   file: string;
@@ -31,7 +30,7 @@ export function judgeCoverage(files: readonly Measured[], wanted: number): Check
   };
 }
 
-export const NOTHING_TO_RUN: CheckOutput = { summary: 'no executable line is new or changed', applies: false };
+const NOTHING_TO_RUN: CheckOutput = { summary: 'no executable line is new or changed', applies: false };
 
 /** A range goes on across lines that do not count. */
 function rangesOf(lines: Measured['lines']): string {
@@ -45,14 +44,9 @@ function rangesOf(lines: Measured['lines']): string {
   );
 }
 
-function unmeasured(files: readonly string[]): Gap {
-  const hints = files.flatMap((file) => coverageSupportOf(file)?.remedy ?? []);
-  return {
-    id: 'coverage-unmeasured',
-    reason: `Loki cannot tell which lines of ${listSome(files, 10)} the tests run.`,
-    remedy: [
-      'Make `commands.test` write an LCOV or Cobertura report, such as lcov.info or coverage.xml.',
-      ...unique(hints),
-    ].join(' '),
-  };
-}
+const unmeasured = (files: readonly string[]): Gap => ({
+  id: 'coverage-unmeasured',
+  reason: `Loki cannot tell which lines of ${listSome(files, 10)} the tests run.`,
+  remedy:
+    'For code that Loki cannot parse, make `commands.test` write an LCOV or Cobertura report, such as lcov.info or coverage.xml.',
+});

@@ -36,7 +36,10 @@ export interface Mutant {
 }
 
 /** `leftOut` has the files with changed statements that are no part of the product. */
-export async function mutantsOf(context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> {
+export const mutantsOf = (context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> =>
+  context.once(mutantsOf, () => findMutants(context));
+
+async function findMutants(context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> {
   const { gone, gained } = await symbolDiffOf(context);
   const changes = changedStatements(await versionsOf(context), new Set([...gone, ...gained]));
   const leftOut: string[] = [];

@@ -6,8 +6,9 @@ import { replacing, spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
+import { headTests } from '../tests/tests.ts';
 import { hasTimeLeft, type MutantRunner, probeDeadline } from './mutant-runner.ts';
-import type { Mutant } from './mutants.ts';
+import { type Mutant, mutantsOf } from './mutants.ts';
 import { filesWithSwitches, preferSwitches, rejectedBy, switchOf, testsWithHooks } from './mutated-code.ts';
 import { Switchboard, type TrialLog } from './switchboard.ts';
 import { type TestGroup, testGroups } from './test-groups.ts';
@@ -28,15 +29,15 @@ const passingIn = (tests: readonly TestCase[] | null): Set<string> =>
   new Set(tests?.filter(({ status, flaky }) => status === 'pass' && !flaky).map(labelOf));
 
 /**
- * Sets the outcome of each mutant. `usual` are the results of the commit as it is.
+ * Sets the outcome of each of the change's mutants, once.
  * Returns a run in which the switches alone kept tests from running, or null if there was none.
  */
-export async function mutate(
-  context: CheckContext,
-  runner: MutantRunner,
-  mutants: readonly Mutant[],
-  usual: readonly TestCase[],
-): Promise<CommandResult | null> {
+export const mutate = (context: CheckContext, runner: MutantRunner): Promise<CommandResult | null> =>
+  context.once(mutate, () => tryAll(context, runner));
+
+async function tryAll(context: CheckContext, runner: MutantRunner): Promise<CommandResult | null> {
+  const { mutants } = await mutantsOf(context);
+  const usual = (await headTests(context))?.tests ?? [];
   for (const mutant of mutants) preferSwitches(mutant);
   const groups = await testGroups(context, usual, unique(mutants.map(({ source }) => source.file)));
   const switched = mutants.filter(switchOf);

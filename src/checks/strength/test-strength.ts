@@ -5,7 +5,6 @@ import { filesToUndo } from '../change/hunks.ts';
 import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';
 import { noteOn } from '../failures.ts';
-import { headTests } from '../tests/tests.ts';
 import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 import { type Mutant, mutantsOf, type Outcome } from './mutants.ts';
 import { mutate } from './mutation.ts';
@@ -31,7 +30,7 @@ export const testStrength: Check<CheckContext> = {
 
     // Nothing else looks at an unparsed file, so each has its turn before the time goes to finer probes.
     const ofFiles = await undoFiles(context, runner, unparsed);
-    const failure = await mutate(context, runner, mutants, (await headTests(context))?.tests ?? []);
+    const failure = await mutate(context, runner);
     const undoings = await undoHunks(context, runner, ofFiles);
     const parts = [
       ...(mutants.length > 0 ? [await judgeMutants(context, mutants, failure)] : []),

@@ -27,7 +27,7 @@ export const language: LanguageSupport = {
     statements: ({ root }) => root.descendantsOfType('import_spec'),
   },
   tests,
-  lines: { isInert: ({ type }) => /^(type|const)_declaration$/.test(type), runsTopLevel: false },
+  isInert: ({ type }) => /^(type|const)_declaration$/.test(type),
   suppressions: /(?<!["`])\/\/\s*(nolint|lint:(file-)?ignore|#nosec|revive:disable|coverage-ignore|nosemgrep|NOSONAR)/,
   stubs: commonStubs,
   rules: COMMON_RULES,

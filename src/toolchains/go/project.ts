@@ -2,7 +2,6 @@ import path from 'node:path';
 import { inHome, xdg } from '../../system/sandbox/user-folders.ts';
 import type { ProjectSupport } from '../project.ts';
 import { BARE_PATH, pathsIn } from '../shared/path-dependencies.ts';
-import { coverage } from './coverage.ts';
 import { dependencies } from './dependencies.ts';
 import { detect } from './detect.ts';
 import { go } from './runner.ts';
@@ -21,7 +20,6 @@ export const project: ProjectSupport = {
   install: { withNewDependencies: (name, _old, now) => (['go.mod', 'go.sum'].includes(name) ? now : null) },
   pathDependencies: { files: /^go\.(mod|work)$/, read: (text) => pathsIn(text, [REPLACEMENT, BARE_PATH]) },
   dependencies,
-  coverage,
   environment: { passed: [/^GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)$/], readable: /^GOROOT$/i },
   caches: { shared: { GOMODCACHE: 'go-modules' }, compiler: { GOCACHE: 'go-build' } },
   home: ({ home }) => ({ variables: { GOPATH: path.join(home, 'go') } }),

@@ -42,12 +42,7 @@ export const language: LanguageSupport = {
     statements: topLevelImports,
   },
   tests,
-  lines: {
-    isInert: (node) => /^(modifiers|switch_label)$/.test(node.type) || onlyDeclares(node),
-    isStatement: ({ type }) =>
-      /^(local_variable_declaration|explicit_constructor_invocation|switch_expression)$/.test(type),
-    runsTopLevel: false,
-  },
+  isInert: (node) => /^(modifiers|switch_label)$/.test(node.type) || onlyDeclares(node),
   suppressions:
     /(?<!")@(\w+\.)*Suppress(FB)?Warnings\b|\/\/\s*(NOSONAR|NOPMD|CHECKSTYLE[:.]\s*OFF|noinspection|nosemgrep)/,
   stubs,

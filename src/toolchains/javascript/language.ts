@@ -67,7 +67,7 @@ export const language: LanguageSupport = {
   imports,
   tests,
   mutation,
-  lines: { isInert: ({ type }) => INERT.test(type), runsTopLevel: true },
+  isInert: ({ type }) => INERT.test(type),
   syntaxCheck: {
     // Babel is large, and few runs need it.
     errorIn: async (file, text) => (await import('./syntax/syntax-error.ts')).syntaxErrorIn(file, text),

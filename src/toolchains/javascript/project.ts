@@ -2,7 +2,6 @@ import type { ProjectSupport } from '../project.ts';
 import { BARE_PATH, pathsIn, WITH_PROTOCOL } from '../shared/path-dependencies.ts';
 import { events } from '../shared/runners/events.ts';
 import { bun } from './bun-runner.ts';
-import { coverage } from './coverage.ts';
 import { dependencies } from './dependencies.ts';
 import { detect, unreachedScripts } from './detect.ts';
 import { freezePackageJson, scripts } from './freeze.ts';
@@ -35,6 +34,5 @@ export const project: ProjectSupport = {
     neededDotFiles: /^\.(yarn|pnp)/,
   },
   dependencies,
-  coverage,
   ...machine,
 };

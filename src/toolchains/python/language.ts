@@ -34,7 +34,7 @@ export const language: LanguageSupport = {
   imports,
   tests,
   mutation,
-  lines: { isInert: ({ type }) => INERT.test(type), runsTopLevel: true },
+  isInert: ({ type }) => INERT.test(type),
   syntaxCheck: {
     errorIn: (_file, text) => syntaxErrorIn(text),
     checkers: /\b(ruff|flake8|pylint|pyflakes|mypy|pyright|black)\b/,

@@ -1,7 +1,6 @@
 import type { ProjectSupport } from '../project.ts';
 import { BARE_PATH, PATH_KEY, pathsIn, WITH_PROTOCOL } from '../shared/path-dependencies.ts';
 import { events } from '../shared/runners/events.ts';
-import { coverage } from './coverage.ts';
 import { dependencies } from './dependencies.ts';
 import { detect } from './detect.ts';
 import { diagnose } from './diagnose.ts';
@@ -35,6 +34,5 @@ export const project: ProjectSupport = {
     read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]),
   },
   dependencies,
-  coverage,
   ...machine,
 };

@@ -38,13 +38,7 @@ export const language: LanguageSupport = {
     statements: ({ root }) => root.namedChildren.filter(({ type }) => type === 'use_declaration'),
   },
   tests,
-  lines: {
-    isInert: ({ type }) => INERT.test(type),
-    // The last value of a block is a bare expression.
-    isStatement: ({ type, parent }) =>
-      /^(block|match_block)$/.test(parent?.type ?? '') && !/^(const|static)_item$/.test(type),
-    runsTopLevel: false,
-  },
+  isInert: ({ type }) => INERT.test(type),
   mutation,
   suppressions:
     /(?<!")#!?\[(cfg_attr\(.*?\b)?((allow|expect)\(|coverage\(off\)|mutants::skip|cfg\(not\(tarpaulin)|\/\/\s*(LCOV|GRCOV)_EXCL/,

@@ -24,6 +24,5 @@ export const project: ProjectSupport = {
     leftOut: /^target$/,
   },
   dependencies,
-  coverage: { sources: /\.rs$/, remedy: 'For Rust, use `cargo llvm-cov --lcov --output-path lcov.info`.' },
   ...machine,
 };

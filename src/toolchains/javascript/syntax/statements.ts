@@ -22,6 +22,7 @@ export function isExempt(node: Node): boolean {
     case 'expression_statement':
       return isLogged(node) || isWiring(bare(node)) || passesErrorOn(node);
     case 'throw_statement':
+      return passesErrorOn(node) || isAbstractBody(node);
     case 'return_statement':
       return isLogged(node) || passesErrorOn(node);
     case 'variable_declarator':
@@ -168,6 +169,16 @@ function passesErrorOn(statement: Node): boolean {
   const caught = field(around(statement, ['catch_clause']), 'parameter');
   const handed = partsOf(field(around(statement, FUNCTIONS), 'parameters'))[0];
   return caught?.text === error.text || (/^err/.test(error.text) && Boolean(handed?.text.startsWith(error.text)));
+}
+
+/** A method that only throws is there to be overridden, if it says so or if another class has one of its name. */
+function isAbstractBody(statement: Node): boolean {
+  const method = statement.parent?.parent;
+  if (method?.type !== 'method_definition' || partsOf(statement.parent).length > 1) return false;
+  const isNamesake = (other: Node): boolean =>
+    other.id !== method.id && field(other, 'name')?.text === field(method, 'name')?.text;
+  const methods = statement.tree.rootNode.descendantsOfType('method_definition');
+  return /abstract|subclass|overrid/i.test(statement.text) || methods.some(isNamesake);
 }
 
 function onlyPassesOn(body: Node | null): boolean {

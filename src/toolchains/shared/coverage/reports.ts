@@ -3,41 +3,40 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isManifest } from '../../../core/checks/file-roles.ts';
+import type { Listing } from '../../../system/git/repo.ts';
 import { toText } from '../../../system/text-file.ts';
 import { filesBelow, isCopyOfCommitted } from '../runners/report-files.ts';
 import { fileIn } from '../runners/runner.ts';
 import { parseCobertura, parseLcov } from './formats.ts';
-import { type Measure, readEach, type Traces } from './measure.ts';
 
 const USUAL_PLACE = /\.(info|lcov)$|(^|\/)lcov[^/]*\.(dat|txt)$|(cov|cobertura).*\.xml$/i;
 
-interface FileFacts {
-  /** Any name that is the same for the files of one language. */
-  languageOf(file: string): string;
-  /** The tests ran what a build wrote, so a report may not show that this source ran. */
-  mayHaveRunAsCopy(file: string): boolean;
+/** What one run of the tests left behind. */
+interface Traces {
+  checkout: string;
+  committed: Listing;
+  /** When the run started, by the file system's clock. */
+  sinceMs: number;
 }
 
-export function reportMeasure(traces: Traces, { languageOf, mayHaveRunAsCopy }: FileFacts): Measure {
+/** `inert`: the line holds nothing that runs. */
+export type Reading = 'ran' | 'missed' | 'inert' | 'unknown';
+
+/** Returns what the reports say of a line, in a file that has `length` lines. */
+export function readReports(traces: Traces): (file: string, length: number, line: number) => Reading {
   const reported = hitsByFile(traces);
   const projects = new Set([...traces.committed.keys()].filter(isManifest).map(path.posix.dirname));
   const groupOf = (file: string): string =>
-    `${languageOf(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
+    `${path.extname(file)} ${foldersAbove(file).find((one) => projects.has(one))}`;
   const groups = new Set([...reported.keys()].map(groupOf));
 
-  return (target) => {
-    const hits = reported.get(target.file);
-    if (mayHaveRunAsCopy(target.file) && ![...(hits?.values() ?? [])].some(Boolean)) return null;
+  return (file, length, line) => {
+    const hits = reported.get(file);
     // Most tools list only the files that were loaded.
-    if (!hits) return groups.has(groupOf(target.file)) ? readEach(target, () => false) : null;
+    if (!hits) return groups.has(groupOf(file)) ? 'missed' : 'unknown';
     // Lines that the file does not have are those of its compiled form.
-    const length = target.text.split('\n').length;
-    if ([...hits.keys()].some((line) => line > length)) return null;
-    return target.spots.map(({ line, statement }) => {
-      const listed = [line, ...statement.lines].find((one) => hits.has(one));
-      if (listed === undefined) return target.isParsed ? 'missed' : 'inert';
-      return hits.get(listed) ? 'ran' : 'missed';
-    });
+    if ([...hits.keys()].some((listed) => listed > length)) return 'unknown';
+    return !hits.has(line) ? 'inert' : hits.get(line) ? 'ran' : 'missed';
   };
 }
 
@@ -59,14 +58,9 @@ function hitsByFile(traces: Traces): Map<string, Map<number, number>> {
   return reported;
 }
 
-/** The probes' folder `reports` is laid out like the checkout. */
-function freshReports({ checkout, folder, committed, sinceMs }: Traces): { report: string; text: string }[] {
-  const asked = filesBelow(folder, '').filter((file) => file.startsWith('reports/'));
-  const places = [
-    ...asked.map((file) => ({ report: path.relative('reports', file), place: path.join(folder, file) })),
-    ...filesBelow(checkout, '').map((report) => ({ report, place: path.join(checkout, report) })),
-  ];
-  return places.flatMap(({ report, place }) => {
+function freshReports({ checkout, committed, sinceMs }: Traces): { report: string; text: string }[] {
+  return filesBelow(checkout, '').flatMap((report) => {
+    const place = path.join(checkout, report);
     if (!USUAL_PLACE.test(report) || committed.has(report) || fs.statSync(place).ctimeMs < sinceMs) return [];
     const content = fs.readFileSync(place);
     return isCopyOfCommitted(content, committed) ? [] : { report, text: toText(content) };

@@ -55,7 +55,7 @@ export function statementsIn(source: Source, isUnchanged: (fn: SourceFunction) =
 }
 
 const isIgnored = ({ language }: Source, mutation: MutationSupport, node: Node): boolean =>
-  isComment(node) || isDocstring(node) || (node.isNamed && (language.lines.isInert(node) || mutation.isExempt(node)));
+  isComment(node) || isDocstring(node) || (node.isNamed && (language.isInert(node) || mutation.isExempt(node)));
 
 /** What a statement says, without what a formatter or a type annotation may change. */
 function ownTokens(statement: FoundStatement, mutation: MutationSupport, starts: ReadonlySet<number>): Token[] {

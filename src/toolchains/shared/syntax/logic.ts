@@ -58,7 +58,7 @@ function logicIn(source: Source, body: Node, ownNames: ReadonlySet<string>): str
   const literals = new Set(literalsIn(body).map(({ id }) => id));
   const visit = (node: Node): string[] => {
     const isLogging = /call|invocation/.test(node.type) && LOGGING.test(node.text.slice(0, 40));
-    if (isLogging || isComment(node) || isDocstring(node) || source.language.lines.isInert(node)) return [];
+    if (isLogging || isComment(node) || isDocstring(node) || source.language.isInert(node)) return [];
     if (literals.has(node.id)) return [normalizedText(node)];
     if (node.childCount === 0) return KEYWORD_OR_OPERATOR.test(node.type) ? [node.type] : [];
     const callee = CALL.test(node.type) ? (field(node, 'function') ?? field(node, 'name')) : null;
