@@ -31,6 +31,9 @@ function copyAtExit(report, targets) {
   });
 }
 
+const withoutBail = (args) =>
+  args.filter((arg, index) => !/^--bail(=|$)/.test(arg) && !(args[index - 1] === '--bail' && /^\d+$/.test(arg)));
+
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);

@@ -67,9 +67,9 @@ const notMeasured = (why: string): CheckOutput => ({
 
 /** A line ran if a test reached one of its switches. */
 function bySwitches(mutants: readonly Mutant[], wasBlocked: boolean): Measured[] {
-  const switched = mutants.filter(switchOf).sort((a, b) => a.line - b.line);
+  const switched = mutants.filter(switchOf);
   return unique(switched.map(({ source }) => source.file)).map((file) => {
-    const own = switched.filter(({ source }) => source.file === file);
+    const own = switched.filter(({ source }) => source.file === file).sort((a, b) => a.line - b.line);
     const readingOf = (line: number): Reading =>
       own.some((mutant) => mutant.line === line && mutant.outcome !== 'unreached')
         ? 'ran'

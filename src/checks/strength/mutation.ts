@@ -228,12 +228,15 @@ class Mutation {
       this.missingIn(survey).length === 0;
     const ran = await this.runner.test(isKnown ? files : survey.group, { writable: [this.board.folder], bail });
     const [only, more] = mutants;
+    const { untried: reached } = this.readLog();
     if (!this.notices(ran, survey.ran)) {
-      const { untried: reached } = this.readLog();
       const hidden = more ? mutants.filter(({ id }) => !reached.has(id)) : [];
       for (const mutant of mutants) this.survives(mutant);
       // Another mutant kept these from running.
       if (hidden.length < mutants.length) await this.tryAnew(hidden, survey);
+    } else if (!mutants.some(({ id }) => reached.has(id))) {
+      // It failed before any of these mutants had run, so they are not the cause.
+      this.failure ??= ran;
     } else if (more) {
       await this.tryAnew(mutants.slice(0, mutants.length >> 1), survey);
       await this.tryAnew(mutants.slice(mutants.length >> 1), survey);
