@@ -73,6 +73,56 @@ test.each([
     { setup: 'poetry install --no-interaction', test: 'poetry run python3 -m pytest' },
   ],
   [
+    'the groups of uv that are for development or bring a tool, and the ruff that pre-commit pins',
+    {
+      ...PYTEST,
+      'uv.lock': '',
+      'pyproject.toml':
+        '[dependency-groups]\ntest = ["pytest"]\ndocs = ["sphinx"]\nqa = [{include-group = "x"}]\nx = ["mypy>=1"]\n[tool.ruff]\n[tool.mypy]\n',
+      'src/a.py': '',
+      '.pre-commit-config.yaml':
+        'repos:\n- repo: https://h.invalid/other\n  rev: v9.0\n- repo: https://h.invalid/ruff-pre-commit\n  rev: 0a1b # frozen: v0.15.9\n',
+    },
+    {
+      setup: expect.stringMatching(/^uv sync --locked --group test --group qa && uv pip install '?ruff==0.15.9'?$/),
+      types: 'uv run --no-sync mypy src',
+      lint: 'uv run --no-sync ruff check --no-fix .',
+      test: 'uv run --no-sync python3 -m pytest',
+    },
+  ],
+  [
+    "Poetry's extras and optional groups",
+    {
+      ...PYTEST,
+      'pyproject.toml':
+        '[project.optional-dependencies]\ntest = ["pytest"]\ngpu = ["a"]\n[tool.poetry.group.dev]\n[tool.poetry.group.lint]\noptional = true\n',
+    },
+    { setup: 'poetry install --no-interaction --extras test --with lint', test: 'poetry run python3 -m pytest' },
+  ],
+  [
+    'what tox.ini gives every environment',
+    {
+      'tests/test_a.py': UNITTEST,
+      'setup.py': '',
+      'requirements.txt': '',
+      'tox.ini':
+        '[testenv]\r\ndeps =\r\n  pytest # runs them\r\n\r\n  py27: mock\r\n  -r{toxinidir}/more.txt\r\nextras = check\r\nsetenv =\r\n  MODE = a b\r\n  OUT = {envtmpdir}\r\n[testenv:docs]\r\ndeps = sphinx\r\n',
+    },
+    {
+      setup: "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt pytest -r more.txt -e '.[check]'",
+      test: "MODE='a b' python3 -m pytest",
+    },
+  ],
+  [
+    "tox's settings in pyproject.toml, and an extra that names the project itself",
+    {
+      ...PYTEST,
+      'pyproject.toml':
+        '[project]\nname = "own"\n[project.optional-dependencies]\ndev = ["own[cli]"]\n[tool.tox.env_run_base]\ndeps = ["a"]\n',
+    },
+    { setup: "python3 -m venv .venv && .venv/bin/pip install a pytest -e '.[cli]'", test: 'python3 -m pytest' },
+  ],
+  [
     'pip, with the pytest that the project does not list',
     { ...PYTEST, 'requirements.txt': 'a\n' },
     {
