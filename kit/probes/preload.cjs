@@ -73,4 +73,6 @@ if (!runsNoTests) {
   else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson('vitest', vitestArguments);
   else if (/\/(\.bin\/_?mocha|mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?)$/.test(script))
     require('./mocha.cjs')(script);
+  else if (/\/(\.bin\/ava|ava\/(entrypoints\/)?cli\.m?js)$/.test(script)) require('./ava.cjs')(script);
+  else if (/\/(bin\/turbo|\.bin\/turbo)$/.test(script)) require('./turbo.cjs')();
 }

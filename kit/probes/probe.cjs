@@ -27,4 +27,11 @@ function takeOption(args, name) {
   return [values, rest];
 }
 
-module.exports = { probe, withdraw, reportFile, takeOption };
+/** Replaces this Node program's arguments. `edit` gets those before `--`, which are the program's own. */
+function editOwnArguments(edit) {
+  const args = process.argv.splice(2);
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  process.argv.push(...edit(args.slice(0, end)), ...args.slice(end));
+}
+
+module.exports = { probe, withdraw, reportFile, takeOption, editOwnArguments };

@@ -13,7 +13,7 @@ import { setUp } from '../workspace/setup/set-up.ts';
 import { focusOf } from './change/test-selection.ts';
 import { PreparedCheckout } from './prepared-checkout.ts';
 
-interface ShellOptions extends Pick<CommandOptions, 'downloads' | 'label' | 'timeoutMs' | 'keepsStreams'> {
+interface ShellOptions extends Pick<CommandOptions, 'downloads' | 'input' | 'label' | 'timeoutMs' | 'keepsStreams'> {
   /** The result depends on more than the tree, so it is not shared with the checks of another commit. */
   skipsCache?: boolean;
 }
@@ -62,7 +62,15 @@ export class CheckContext {
    */
   run(tree: string, name: CommandName, only: readonly string[] | null = null): Promise<CommandResult | null> {
     // At each merge, the evidence for every earlier requirement asks for the same run.
-    return this.once(JSON.stringify([tree, name, only]), () => this.runFocused(tree, name, only));
+    return this.once(JSON.stringify([tree, name, only]), async () => {
+      const ran = await this.runFocused(tree, name, only);
+      return ran?.isPrinted && !(await this.mayPrintResults(tree)) ? { ...ran, tests: null } : ran;
+    });
+  }
+
+  /** A change could replace a real runner with a script that only prints results, so the base must print them too. */
+  private async mayPrintResults(tree: string): Promise<boolean> {
+    return tree === this.trees.base || Boolean((await this.run(this.trees.base, 'test'))?.isPrinted);
   }
 
   private async runFocused(

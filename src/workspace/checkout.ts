@@ -17,6 +17,7 @@ import { makeWorkFolder } from '../system/work-folder.ts';
 import { probedEnvironment, readResults, wasRefused } from '../toolchains/runners.ts';
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
+import { TapReader } from '../toolchains/shared/runners/tap.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
@@ -46,6 +47,8 @@ export interface CommandOptions extends Permissions {
   env?: Record<string, string | undefined>;
   /** Variables to add to the usual environment. */
   variables?: Record<string, string>;
+  /** What it reads on stdin. */
+  input?: string;
   onLine?: (line: string) => void;
   /** What a person who waits for it is shown, where the command's text will not do. */
   label?: string;
@@ -194,6 +197,7 @@ export class Checkout {
     const launch = {
       cwd: this.folder,
       env,
+      input: options.input ?? '',
       pidDir: this.workspace.pidDir,
       timeoutMs: Math.min(this.project.checks.minutes * 60_000, options.timeoutMs ?? Infinity),
       ...(options.keepsStreams && { stdoutBytes: MAX_REPORT_BYTES }),
@@ -248,18 +252,22 @@ export class Checkout {
       const testRun: TestRun = { folder: this.folder, committed, reports, env, ...asked };
       const probed = probedEnvironment(testRun, bin);
       const sinceMs = fs.statSync(reports).ctimeMs;
+      const tap = new TapReader(committed);
       const writable = [reports, ...(extra.writable ?? [])];
       const ran = await this.run(command, {
         ...extra,
         env: probed,
         writable,
         readable: [bin],
+        onLine: (line) => tap.add(line),
         mayListen: true,
       });
       if (!refusal && wasRefused(ran.output)) return await this.testOnce(command, only, extra, ran.output);
       const search = { folder: this.folder, committed, globs: this.project.checks.junit, sinceMs };
       const reported = readResults(testRun);
-      const tests = withReportFiles(reported, search)?.map((test) => ({
+      const written = withReportFiles(reported, search);
+      const printed = written ? null : tap.end();
+      const tests = (written ?? printed)?.map((test) => ({
         ...test,
         message: this.workspace.mask(this.relative(test.message)).slice(0, 2000),
       }));
@@ -269,7 +277,12 @@ export class Checkout {
         this.runnerCommands.set(command, line);
       }
       const runnerCommand = this.runnerCommands.get(command);
-      return { ...ran, tests: tests ?? null, ...(runnerCommand && { runnerCommand }) };
+      return {
+        ...ran,
+        tests: tests ?? null,
+        ...(printed && { isPrinted: true }),
+        ...(runnerCommand && { runnerCommand }),
+      };
     } finally {
       await Promise.all([reports, bin].map(removeFolder));
     }

@@ -14,6 +14,8 @@ export interface CommandResult {
   streams?: { stdout: string; stderr: string };
   /** Null if no runner that Loki knows reported. */
   tests: TestCase[] | null;
+  /** The results were read from what the command printed, as TAP. Any script can print that. */
+  isPrinted?: boolean;
   /**
    * A shell line for `Checkout.test` that starts the same test runners directly, without the script's other steps or its
    * coverage. It is valid in any checkout of the same tree that is set up and built. Absent if that would not be the same

@@ -1,8 +1,9 @@
-"""Attaches to unittest and pytest when they are imported, and not before."""
+"""Attaches to unittest, pytest and tox when they are imported, and not before."""
 import importlib.util
 import sys
 
 import loki_pytest
+import loki_tox
 import loki_unittest
 
 
@@ -32,7 +33,7 @@ class _AfterImport:
 
 
 def install():
-    hooks = {"unittest": loki_unittest.attach, "_pytest.config": loki_pytest.attach}
+    hooks = {"unittest": loki_unittest.attach, "_pytest.config": loki_pytest.attach, "tox.tox_env.api": loki_tox.attach}
     for name in [name for name in hooks if name in sys.modules]:
         hooks.pop(name)(sys.modules[name])
     sys.meta_path.insert(0, _AfterImport(hooks))

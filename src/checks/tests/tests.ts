@@ -71,10 +71,11 @@ function flakyGaps(ran: CommandResult): Gap[] {
 
 async function judgeGreen(
   context: CheckContext,
-  { tests: results, command }: CommandResult,
+  { tests: results, command, isPrinted }: CommandResult,
 ): Promise<Partial<CheckOutput>> {
   if (!results) {
-    const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.`;
+    const doubt = isPrinted ? " It prints TAP, which counts only where the base's tests print it too." : '';
+    const reason = `\`${command}\` exited with 0, but Loki could not see which tests ran.${doubt}`;
     return { gaps: [{ id: 'unknown-runner', reason, remedy: `Run the tests with ${KNOWN_RUNNERS}.` }] };
   }
   const unrun =

@@ -10,6 +10,15 @@ const IN_HOME = [
   '.config/yarn/global',
 ];
 
+/** Turborepo and Nx would replay a task's result from a cache, which may be stale or may even be committed. */
+const WITHOUT_REPLAYS = {
+  TURBO_FORCE: 'true',
+  TURBO_TELEMETRY_DISABLED: '1',
+  NX_SKIP_NX_CACHE: 'true',
+  NX_NO_CLOUD: 'true',
+  NX_DAEMON: 'false',
+};
+
 export const machine: MachineSupport = {
   environment: {
     passed: [
@@ -17,7 +26,12 @@ export const machine: MachineSupport = {
       /^(NVM_DIR|VOLTA_HOME|PNPM_HOME|BUN_INSTALL|COREPACK_(HOME|NPM_REGISTRY|ENABLE_\w+))$/,
     ],
     readable: /^(NODE_EXTRA_CA_CERTS|npm_config_(cafile|nodedir))$/i,
-    fixed: { npm_config_update_notifier: 'false', npm_config_audit: 'false', npm_config_fund: 'false' },
+    fixed: {
+      npm_config_update_notifier: 'false',
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      ...WITHOUT_REPLAYS,
+    },
     // Where CI is set, pnpm and Yarn otherwise refuse to install once a manifest differs from its lockfile.
     forAgents: { pnpm_config_frozen_lockfile: 'false', YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' },
     dependencyBinFolder: 'node_modules/.bin',

@@ -18,7 +18,7 @@ export const project: ProjectSupport = {
   programs: ['npm', 'pnpm', 'yarn', 'bun'],
   runners: [javascript, events, bun],
   codeCheckers: { names: /(^|[\s/])(tsc|oxlint)(\s|$)/, reads: /\.([cm]?[jt]sx?|json|vue|svelte|astro)$/ },
-  runnerNames: ['node:test', 'Vitest', 'Jest', 'Mocha', 'Bun'],
+  runnerNames: ['node:test', 'Vitest', 'Jest', 'Mocha', 'AVA', 'Bun'],
   freezers: { 'package.json': freezePackageJson },
   scripts,
   missingPackage: /Cannot find (?:module|package) ['"]?([@\w][\w@./-]*)/g,

@@ -4,7 +4,7 @@ import { shipped } from '../../system/paths.ts';
 import { cutShort, fileIn, type Runner, readReports, type TestRun } from '../shared/runners/runner.ts';
 import type { TestCase } from '../shared/test-case.ts';
 
-/** node:test, Vitest and Jest, and Mocha, which reports as events. kit/probes holds the part that runs inside them. */
+/** node:test, Vitest and Jest, and Mocha and AVA, which report as events. kit/probes holds the part that runs inside them. */
 export const javascript: Runner = {
   prepare({ env, refusal }) {
     const toStdout = '--test-reporter-destination=stdout';

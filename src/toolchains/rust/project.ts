@@ -4,6 +4,7 @@ import { dependencies } from './dependencies.ts';
 import { detect, innerCommands } from './detect.ts';
 import { freezeCargoToml } from './freeze.ts';
 import { machine } from './machine.ts';
+import { nextest } from './nextest.ts';
 import { cargo } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -11,9 +12,9 @@ export const project: ProjectSupport = {
   detect,
   innerCommands,
   programs: ['cargo'],
-  runners: [cargo],
   codeCheckers: { names: /(^|[\s/])cargo (clippy|fmt)(\s|$)/, reads: /\.rs$/ },
-  runnerNames: ['Cargo'],
+  runners: [cargo, nextest],
+  runnerNames: ['Cargo', 'cargo-nextest'],
   freezers: { 'Cargo.toml': freezeCargoToml },
   outputFolders: ['target'],
   generatedNames: /^target$/,

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../../system/files.ts';
-import { cutShort, fileIn, type Runner, readReports, viaProbe } from '../shared/runners/runner.ts';
+import { cutShort, fileIn, handOver, type Runner, readReports, viaProbe } from '../shared/runners/runner.ts';
 import type { TestCase } from '../shared/test-case.ts';
 
 interface Artifact {
@@ -11,6 +11,7 @@ interface Artifact {
 }
 
 const IS_TEST = 'case " $* " in " test "* | " t "* | " "[+-]*" test "*) true ;; *) false ;; esac';
+const IS_NEXTEST = 'case " $* " in *" nextest run "* | *" nextest r "*) true ;; *) false ;; esac';
 // A program that dies leaves its last line open, so a heading need not start one.
 const PROGRAM = /(?= {5}Running (?:\S.*\(.+\)|`.+`)$| {3}Doc-tests \S+$)/m;
 const DOC_TEST = /^(.+?) - (?:(.*) )?\(line (\d+)\)/;
@@ -18,7 +19,10 @@ const STATUS = { ok: 'pass', FAILED: 'fail', ignored: 'skip' } as const;
 
 /** Stable Rust gives test results only as text. */
 export const cargo: Runner = {
-  shim: { programs: ['cargo'], script: () => viaProbe('cargo.cjs', IS_TEST) },
+  shim: {
+    programs: ['cargo'],
+    script: () => `${handOver('nextest.cjs', IS_NEXTEST)}\n${viaProbe('cargo.cjs', IS_TEST)}`,
+  },
   read: (testRun) => readReports(testRun, 'cargo', (text) => readCargoReport(text, testRun.folder)),
 };
 
@@ -76,8 +80,16 @@ function locate(name: string, artifact: Artifact | undefined): { file: string | 
   const [, source, item] = DOC_TEST.exec(name) ?? [];
   // The line is left out, as it moves with every edit above it.
   if (source) return { file: docFile(source, artifact), titles: [item || 'crate', 'doc test'] };
+  return locateInModules(name, artifact?.target?.src_path);
+}
+
+/** Follows a test's path of modules from the root source file of its target. */
+export function locateInModules(
+  name: string,
+  root: string | undefined,
+): { file: string | undefined; titles: string[] } {
   const titles = name.split('::');
-  let file = artifact?.target?.src_path;
+  let file = root;
   let folder = path.dirname(file ?? '');
   for (const module of file ? titles.slice(0, -1) : []) {
     folder = path.join(folder, module);

@@ -64,8 +64,11 @@ export const cutShort = (file: string | null, titles: string[] = []): TestCase =
   message: 'The test runner ended before the tests did.',
 });
 
-/** A shim that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
-export function viaProbe(name: string, condition: string): string {
+/** A shim's line that hands over to one of kit/probes if `condition`, a shell command, says that tests are to run. */
+export function handOver(name: string, condition: string): string {
   const probe = [process.execPath, shipped('kit', 'probes', name)].map(shellQuote).join(' ');
-  return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi\nexec "$real" "$@"`;
+  return `if [ -n "$LOKI_PROBE" ] && ${condition}; then exec ${probe} "$real" "$@"; fi`;
 }
+
+/** A whole shim: it hands over as above, or else starts the program itself. */
+export const viaProbe = (name: string, condition: string): string => `${handOver(name, condition)}\nexec "$real" "$@"`;
