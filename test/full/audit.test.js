@@ -69,6 +69,16 @@ test("a new serious advisory fails, and the base's and the lesser ones are state
   });
 });
 
+test.each([
+  ['pnpm-lock.yaml', "lockfileVersion: '9.0'\npackages:\n  fresh@1.0.0:\n  sound@1.0.0:\n"],
+  ['yarn.lock', 'fresh@1.0.0:\n  version "1.0.0"\n  resolved "https://r.invalid/fresh/-/fresh-1.0.0.tgz"\n'],
+])('npm audits the packages of %s', async (lockfile, text) => {
+  const { url } = await registry({ fresh: 'high' });
+  expect(await auditOf(using(url, {}), { [lockfile]: text })).toMatchObject({
+    problems: [expect.stringContaining('A-fresh in fresh (high: Bad)')],
+  });
+});
+
 test('a clean audit is not remembered, and needs no lockfile', async () => {
   const severities = {};
   const p = using((await registry(severities)).url, {});

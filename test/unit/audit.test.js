@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { declaredIn } from '../../src/toolchains/dependencies.ts';
 import { goReport } from '../../src/toolchains/go/dependencies.ts';
-import { berryReport, bunReport, npmReport, pnpmReport, yarnReport } from '../../src/toolchains/javascript/audit.ts';
+import { berryReport, bunReport, npmReport } from '../../src/toolchains/javascript/audit.ts';
 import { pipReport } from '../../src/toolchains/python/dependencies.ts';
 import { baseScore, cargoReport } from '../../src/toolchains/rust/dependencies.ts';
 
-const reports = { npmReport, pnpmReport, yarnReport, berryReport, bunReport, pipReport, goReport, cargoReport };
+const reports = { npmReport, berryReport, bunReport, pipReport, goReport, cargoReport };
 const json = JSON.stringify;
 
 test.each([
@@ -24,10 +24,26 @@ test.each([
   ],
   [
     'pnpm-lock.yaml',
-    "importers:\n  .: {}\npackages:\n  '@s/a@1.2.3':\n  b@file:b:\n  /c@2.0.0:\n",
-    ['@s/a@1.2.3', '/c@2.0.0'],
+    "importers:\n  .: {}\npackages:\n  '@s/a@1.2.3':\n  b@file:b:\n  /c@2.0.0:\n  /@s/d/3.0.0_e@1.0.0:\n",
+    ['@s/a@1.2.3', 'c@2.0.0', '@s/d@3.0.0'],
   ],
-  ['yarn.lock', 'a:\n  resolution: "a@npm:1.0.0"\nb:\n  resolution: "b@workspace:b"\n', ['a@npm:1.0.0']],
+  ['yarn.lock', 'a:\n  resolution: "a@npm:1.0.0"\nb:\n  resolution: "b@workspace:b"\n', ['a@1.0.0']],
+  [
+    'yarn.lock',
+    'a:\n  resolved "https://r.invalid/x/@s/a/-/a-1.0.0-rc.1.tgz#00"\nb:\n  resolved "https://r.invalid/b/-/b-2.0.0.tgz"\n',
+    ['@s/a@1.0.0-rc.1', 'b@2.0.0'],
+  ],
+  [
+    'requirements.txt',
+    'My_Pkg[socks] (>=1, <2) ; python_version < "3.9"\nb @ https://h.invalid/b;1.zip ; os_name == "nt"\n',
+    ['my-pkg<2,>=1', 'b@https://h.invalid/b;1.zip'],
+  ],
+  [
+    'pyproject.toml',
+    '[dependency-groups]\nx=[{include-group="y"}]\n[tool.poetry.dependencies]\na=[{version="1",python="<3.9"},{version="2"}]',
+    ['a@1', 'a@2'],
+  ],
+  ['Cargo.toml', '[dependencies]\na={package="real",version="1",features=["x"]}', ['real@1']],
   ['bun.lock', '"a": ["a@1.0.0", ""],\n"b": ["b@workspace:b"],', ['a@1.0.0']],
   [
     'requirements-dev.txt',
@@ -64,12 +80,7 @@ const goStream = [
 
 test.each([
   ['npmReport', json({ vulnerabilities: { a: { via: [entry] }, b: { via: ['a'] } } }), 'serious'],
-  ['pnpmReport', json({ advisories: { 1: entry } }), 'serious'],
-  [
-    'yarnReport',
-    `${json({ type: 'auditAdvisory', data: { advisory: entry } })}\n${json({ type: 'auditSummary' })}`,
-    'serious',
-  ],
+  ['berryReport', json({ advisories: { 1: entry } }), 'serious'],
   ['berryReport', json({ value: 'a', children: { URL: entry.url, Severity: 'moderate' } }), 'minor'],
   ['bunReport', json({ a: [entry] }), 'serious'],
   ['pipReport', json({ dependencies: [{ name: 'a', vulns: [{ id: 'A-1' }] }, { name: 'own' }] }), 'unrated'],
@@ -80,6 +91,11 @@ test.each([
   for (const error of ['', 'connection refused', json({ error: { code: 'ENOLOCK' } })]) {
     expect(reports[reader](error, 1)).toBeNull();
   }
+});
+
+test('a package that pip-audit could not look up is not clean', () => {
+  const report = json({ dependencies: [{ name: 'a', skip_reason: 'Dependency not found on PyPI: a (1.0)' }] });
+  expect(pipReport(report, 0)).toMatchObject([{ package: 'a', severity: 'skipped' }]);
 });
 
 test("Yarn 4's silence is a clean report, and other words are not", () => {

@@ -1,10 +1,8 @@
 import type { DependencySupport } from '../project.ts';
 import { captures, type Table, tableOf } from '../shared/project-files.ts';
 import { auditor } from './audit.ts';
+import { isOutside, pnpmLock, yarnLock } from './lockfiles.ts';
 import { parsePackageJson } from './package-json.ts';
-
-const LOCAL = /(^|@)(file:|link:|workspace:|portal:|root:|\.{1,2}\/|\/)|@patch:.*builtin/;
-const isOutside = (entry: string): boolean => !LOCAL.test(entry.replace(/^\//, ''));
 
 function packageJson(text: string): string[] {
   const manifest = parsePackageJson(text) ?? {};
@@ -37,8 +35,8 @@ export const dependencies: DependencySupport = {
   readers: [
     [/^package\.json$/, packageJson],
     [/^(package-lock|npm-shrinkwrap)\.json$/, packageLock],
-    [/^pnpm-lock\.yaml$/, (text) => captures(text, /^ {2}'?(\S+?[@/]\d[^\s(':]*)\S*:/gm).filter(isOutside)],
-    [/^yarn\.lock$/, (text) => captures(text, /^ {2}(?:resolved|resolution:) "(.+)"/gm).filter(isOutside)],
+    [/^pnpm-lock\.yaml$/, pnpmLock],
+    [/^yarn\.lock$/, yarnLock],
     [/^bun\.lock$/, (text) => captures(text, /": \["([^"]+@[^"]+)"/g).filter(isOutside)],
     [/^bun\.lockb$/, (text) => text.match(/[\w.-]{1,200}\.tgz/g) ?? []],
   ],

@@ -2,15 +2,22 @@ import path from 'node:path';
 import { shellQuote } from '../../core/text.ts';
 import { parseJson } from '../../system/files.ts';
 import type { DependencySupport } from '../project.ts';
-import type { Auditor, Reader } from '../shared/audit.ts';
+import type { Advisory, Auditor, Reader } from '../shared/audit.ts';
 import { listOf, type Sources, tableOf } from '../shared/project-files.ts';
 import { lockedPackages, manifestPackages } from '../shared/toml-dependencies.ts';
+import { nameAndVersions, packageName } from './requirement.ts';
 
 const requirements = (text: string): string[] =>
   text
     .split('\n')
-    .map((line) => line.replace(/(^|\s)(#|--hash).*|[\s\\]/g, '').replace(/^-e/, ''))
-    .filter((line) => /^\w/.test(line) && !/(^|@)file:/.test(line));
+    .map((line) =>
+      line
+        .replace(/(^|\s)(#|--hash).*|\\/g, '')
+        .trim()
+        .replace(/^-e\s*/, ''),
+    )
+    .filter((line) => /^\w/.test(line) && !/(^|@)\s*file:/.test(line))
+    .map(nameAndVersions);
 
 function pipfileLock(text: string): string[] {
   const lock = tableOf(parseJson(text));
@@ -27,45 +34,45 @@ export const dependencies: DependencySupport = {
     [/^poetry\.lock$/, lockedPackages((source) => !/directory|file/.test(String(tableOf(source).type)))],
     [/^Pipfile\.lock$/, pipfileLock],
   ],
-  nameOf(entry) {
-    if (/^[\w+]+:\/\//.test(entry)) return entry;
-    const name = /^[\w.-]+/.exec(entry)?.[0];
-    return name?.toLowerCase().replace(/[-_.]+/g, '-');
-  },
+  nameOf: (entry) => (/^[\w+]+:\/\//.test(entry) ? entry : packageName(entry)),
   auditor,
 };
 
 const PIP = 'pip-audit --format json --desc off --progress-spinner off --timeout 15';
 
 async function auditor(root: Sources, file: string): Promise<Auditor> {
-  const line = await auditLine(root, file);
   return {
     name: 'pip-audit',
     folder: path.dirname(file),
-    line,
+    ...(await auditLine(root, file)),
     read: pipReport,
     install: 'Run `pipx install pip-audit`',
   };
 }
 
-async function auditLine({ has, read }: Sources, file: string): Promise<string> {
-  if (file.endsWith('.txt')) return `${PIP} -r ${shellQuote(`./${path.basename(file)}`)}`;
+async function auditLine({ has, read }: Sources, file: string): Promise<Pick<Auditor, 'line' | 'input'>> {
+  if (file.endsWith('.txt')) return { line: `${PIP} -r ${shellQuote(`./${path.basename(file)}`)}` };
   const lock = ['uv.lock', 'poetry.lock', 'Pipfile.lock'].map((name) => path.join(path.dirname(file), name)).find(has);
-  if (!lock) return `${PIP} .`;
+  if (!lock) return { line: `${PIP} .` };
   const text = (await read(lock)) ?? '';
   const pins = dependencies.readers.flatMap(([name, list]) => (name.test(path.basename(lock)) ? list(text) : []));
-  return `printf '%s\\n' ${pins.map(shellQuote).join(' ')} > .loki-pins.txt && ${PIP} --no-deps --disable-pip -r .loki-pins.txt`;
+  return {
+    line: `pins=$(mktemp) && cat > "$pins" && ${PIP} --no-deps --disable-pip -r "$pins"`,
+    input: pins.join('\n'),
+  };
 }
 
 export const pipReport: Reader = (stdout) => {
   const { dependencies } = tableOf(parseJson(stdout));
   if (!Array.isArray(dependencies)) return null;
-  return dependencies.map(tableOf).flatMap(({ name, version, vulns }) =>
-    listOf(vulns).map((entry) => ({
+  return dependencies.map(tableOf).flatMap(({ name, version, vulns, skip_reason: skipped }): Advisory[] => {
+    // pip-audit calls a project clean even if it could look up none of its packages.
+    if (skipped) return [{ id: String(skipped), package: String(name), severity: 'skipped', title: String(skipped) }];
+    return listOf(vulns).map((entry) => ({
       id: String(tableOf(entry).id),
       package: String(name),
-      severity: 'unrated' as const,
+      severity: 'unrated',
       title: `in version ${version}`,
-    })),
-  );
+    }));
+  });
 };

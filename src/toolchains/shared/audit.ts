@@ -1,7 +1,8 @@
 export interface Advisory {
   id: string;
   package: string;
-  severity: 'serious' | 'minor' | 'unrated';
+  /** `skipped` is no advisory: the auditor could not look the package up, and `title` says why. */
+  severity: 'serious' | 'minor' | 'unrated' | 'skipped';
   title: string;
 }
 
@@ -14,6 +15,8 @@ export interface Auditor {
   /** Where the command `line` runs, from the repository's root. */
   folder: string;
   line: string;
+  /** What the command reads on stdin. */
+  input?: string;
   read: Reader;
   /** How to get the program. */
   install: string;

@@ -11,16 +11,25 @@ const fromToml =
     return document ? read(document) : ['(unreadable)'];
   };
 
+function fromTable(name: string, wanted: unknown): string[] {
+  const { path: folder, workspace, version, git, rev, tag, branch, url, package: realName = name } = tableOf(wanted);
+  // Poetry lists the version of Python among the dependencies.
+  if (folder || workspace || name === 'python') return [];
+  const source = [version, git, rev, tag, branch, url].filter(Boolean).join(' ');
+  return [`${realName}@${typeof wanted === 'string' ? wanted : source}`];
+}
+
 /** Every table or list of dependencies, at any depth. `readItem` reads one string of a list. */
 export function manifestPackages(readItem: Reader = (item) => [item]): Reader {
   const entries = (value: unknown): string[] => {
     if (Array.isArray(value)) return value.filter((item) => typeof item === 'string').flatMap(readItem);
     return Object.entries(tableOf(value)).flatMap(([name, wanted]) => {
-      if (Array.isArray(wanted)) return entries(wanted);
-      const { path: folder, workspace, version, git, rev } = tableOf(wanted);
-      // Poetry lists the version of Python among the dependencies.
-      if (folder || workspace || name === 'python') return [];
-      return `${name}@${typeof wanted === 'string' ? wanted : [version, git, rev].filter(Boolean).join(' ')}`;
+      if (!Array.isArray(wanted)) return fromTable(name, wanted);
+      // A list holds the requirements of a group, or Poetry's versions of one package for different platforms.
+      return wanted.flatMap((item) => {
+        if (typeof item === 'string') return readItem(item);
+        return 'include-group' in tableOf(item) ? [] : fromTable(name, item);
+      });
     });
   };
   const search = (table: Table): string[] =>

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { CheckOutput } from '../../../core/checks/check.ts';
+import type { CheckOutput, Gap } from '../../../core/checks/check.ts';
 import { isManifest } from '../../../core/checks/file-roles.ts';
 import { count, listSome, oneLine, unique } from '../../../core/text.ts';
 import { type Declared, declaredIn, ecosystemOf } from '../../../toolchains/dependencies.ts';
@@ -11,6 +11,8 @@ import { underFrozenRules } from '../../change/variants.ts';
 import type { CheckContext } from '../../context.ts';
 import { gather } from '../../failures.ts';
 import { runAudit } from './run.ts';
+
+const LOOK_UP_YOURSELF = 'Look up the new versions in a database of security advisories yourself.';
 
 interface Declaration extends Declared {
   file: string;
@@ -84,13 +86,22 @@ function withoutAuditor({ file }: Declaration): Partial<CheckOutput> {
       {
         id: 'audit-not-run',
         reason,
-        remedy: 'Look up the new versions in a database of security advisories yourself.',
+        remedy: LOOK_UP_YOURSELF,
       },
     ],
   };
 }
 
 const nameOf = (advisory: Advisory): string => `${advisory.id} in ${advisory.package}`;
+
+const isSkipped = ({ severity }: Advisory): boolean => severity === 'skipped';
+
+function skippedGap(auditorName: string, skipped: readonly Advisory[]): Gap[] {
+  const [first] = skipped;
+  if (!first) return [];
+  const reason = `${auditorName} could not look up ${listSome(skipped.map((one) => one.package))}: ${oneLine(first.title)}`;
+  return [{ id: 'audit-not-run', reason, remedy: LOOK_UP_YOURSELF }];
+}
 
 async function compare(
   context: CheckContext,
@@ -119,13 +130,16 @@ async function compare(
   return {
     commands,
     problems: added.filter(isSure).map((advisory) => `${describe(advisory)} ${remedy}`),
-    gaps: added
-      .filter((advisory) => !isSure(advisory))
-      .map((advisory) => ({ id: 'audit-advisory', reason: `${describe(advisory)} ${doubt}`, remedy })),
+    gaps: [
+      ...added
+        .filter((advisory) => !isSure(advisory) && !isSkipped(advisory))
+        .map((advisory) => ({ id: 'audit-advisory', reason: `${describe(advisory)} ${doubt}`, remedy })),
+      ...skippedGap(name, added.filter(isSkipped)),
+    ],
     notes: [
       ...state(
         'The base has these advisories too',
-        weighty.filter((advisory) => !added.includes(advisory)),
+        weighty.filter((advisory) => !added.includes(advisory) && !isSkipped(advisory)),
       ),
       ...state(
         'Advisories below high',

@@ -13,7 +13,13 @@ export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | 
 /** A change can make a package manager run the change's code, so the first try gets no registry logins. */
 export async function runAudit(context: CheckContext, tree: string, auditor: Auditor): Promise<Audit> {
   const line = inFolder(auditor.folder, auditor.line);
-  const options = { downloads: true, label: `\`${auditor.name}\``, timeoutMs: SECONDS * 1000, keepsStreams: true };
+  const options = {
+    downloads: true,
+    label: `\`${auditor.name}\``,
+    timeoutMs: SECONDS * 1000,
+    keepsStreams: true,
+    input: auditor.input ?? '',
+  };
   const read = (ran: CommandResult): Audit => readAudit(ran, auditor, context.workspace.mask);
   // New advisories appear while a tree stays the same, so an earlier result is no use.
   const audit = read(await context.shell(tree, line, { ...options, skipsCache: true }));
