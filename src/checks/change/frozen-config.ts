@@ -69,7 +69,7 @@ async function withFrozenSettings(
 }
 
 /** The project's own programs that its commands start, such as `scripts/test.sh`. They are rules too. */
-async function scriptsOfCommands(context: CheckContext): Promise<Set<string>> {
+export async function scriptsOfCommands(context: CheckContext): Promise<Set<string>> {
   const folders = foldersDownTo(context.request.project.folder);
   return new Set((await Promise.all(folders.map((folder) => scriptsStartedIn(context, folder)))).flat());
 }

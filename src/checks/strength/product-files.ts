@@ -3,6 +3,7 @@
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
 import { isSpecialPath } from '../../toolchains/languages.ts';
 import { isLeftOut } from '../change/authorship.ts';
+import { scriptsOfCommands } from '../change/frozen-config.ts';
 import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
 
@@ -13,10 +14,15 @@ const BUILD_OUTPUT = /^(build|out)\//;
 
 export const mayBeProduct = (file: string): boolean => !isTestFile(file) && !isRuleFile(file);
 
+/** TAP does not say which files hold the tests. A script such as `check.js`, which a command starts, is taken for one. */
+const isPrintingSuite = async (context: CheckContext, file: string): Promise<boolean> =>
+  (await scriptsOfCommands(context)).has(file) && Boolean((await context.run(context.trees.head, 'test'))?.isPrinted);
+
 /** Whether a file needs no tests: build output, types, generated code, or tooling that no test imports. */
 export async function isAside(context: CheckContext, file: string): Promise<boolean> {
   const wasBuilt = BUILD_OUTPUT.test(file) && (await context.repo.list(context.trees.base)).has(file);
   if (wasBuilt || isSpecialPath('typesOnly', file) || (await isLeftOut(context, file))) return true;
+  if (await isPrintingSuite(context, file)) return true;
   return (
     (TOOLING.test(file) || isSpecialPath('tooling', file)) &&
     (await importingTests(context, context.trees.head, [file])).length === 0
