@@ -9,6 +9,7 @@ import { type CommandResult, succeeded } from '../workspace/command-result.ts';
 import { checkEnvironment } from '../workspace/environment.ts';
 import { hashOfTools } from '../workspace/installed-tools.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
+import { provideCompiledDependencies } from '../workspace/setup/compiled-dependencies.ts';
 import { setUp } from '../workspace/setup/set-up.ts';
 import { focusOf } from './change/test-selection.ts';
 import { PreparedCheckout } from './prepared-checkout.ts';
@@ -168,8 +169,13 @@ export class CheckContext {
 
   private async prepareNew(tree: string): Promise<PreparedCheckout> {
     const checkout = await this.open(tree);
-    const [setup, build] = await Promise.all([this.command(tree, 'setup'), this.command(tree, 'build')]);
-    return new PreparedCheckout(checkout, setup && (await setUp(checkout, setup.line)), build?.line);
+    const names = ['setup', 'build', 'types', 'lint', 'test'] as const;
+    const [setup, build, ...others] = await Promise.all(names.map((name) => this.command(tree, name)));
+    const installed = setup ? await setUp(checkout, setup.line) : null;
+    const lines = [build, ...others].flatMap((command) => command?.line ?? []);
+    if (!installed || succeeded(installed))
+      await provideCompiledDependencies(checkout, lines, (stubs) => this.open(stubs));
+    return new PreparedCheckout(checkout, installed, build?.line);
   }
 
   /** Calls `release` when this context closes. It is for memory that the garbage collector cannot free. */

@@ -52,6 +52,10 @@ export interface ProjectSupport extends MachineSupport {
   packageFolders?: readonly string[];
 
   install?: InstallSupport;
+  /** Its compiler's cache knows a source by its whole path, so checks use the same few folders again and again. */
+  cachesByPath?: boolean;
+  /** For a compiler that builds the dependencies inside the checkout. */
+  precompiling?: Precompiling;
   /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
   pathDependencies?: {
     /** Matches the name of a file that can hold such a path. */
@@ -107,6 +111,8 @@ interface EnvironmentSupport {
   passed?: readonly RegExp[];
   /** Matches the names of the variables whose values are paths that its tools read. The sandbox shows those paths. */
   readable?: RegExp;
+  /** The variables that name a folder in the private home whose path a compiler remembers. Bubblewrap keeps it the same. */
+  atFixedPath?: readonly string[];
   /** Set for every command and every agent. */
   fixed?: Variables;
   /** Set for agents only, which may do more than a check does, such as update a lockfile. */
@@ -204,10 +210,14 @@ export interface InstallSupport {
 export interface InstallCopying {
   /** The name of the folders that hold installed packages. */
   folder: string;
+  /** Matches the other folders that an install makes in the checkout. They are saved too. */
+  otherFolders?: RegExp;
   /** The programs whose versions decide what is installed. */
   programs: readonly string[];
   /** Splits a set-up command into an install that can be saved and the steps after it. Null if it has no such install. */
   split(command: string): [install: string, rest?: string] | null;
+  /** Whether the lockfile among `files` decides all that is installed. By default, any lockfile does. */
+  isPinned?(install: string, files: readonly string[]): boolean;
   /** The part of the install that must run again after a copy, or '' if there is none. */
   commandAfterCopy(install: string, checkout: string): string;
   /** Whether the installed packages may hold the project's own code, which the next commit can change. */
@@ -216,6 +226,23 @@ export interface InstallCopying {
   relocate(entry: string, origin: string, checkout: string): void;
   /** Whether the install makes hard links into a store that the user's own projects share. */
   linksToStore(install: string): boolean;
+}
+
+/** Lets Loki compile the dependencies once, with stubs for the project's sources, and copy the result into each checkout. */
+export interface Precompiling {
+  /** Where the compiler puts its output, from the repository's root. */
+  folder: string;
+  /** The lockfile at the root. Set-up may have written it. */
+  lockfile: string;
+  hasDependencies(lock: string): boolean;
+  /** Matches the files that decide how the dependencies are compiled. */
+  settingsFiles: RegExp;
+  /** Matches the files that are replaced by `stub`. All others are left out. */
+  sources: RegExp;
+  stub: string;
+  versionCommand: string;
+  /** A line that compiles what these commands of the project would, and runs nothing. Null if none of them is known. */
+  command(commands: readonly string[]): string | null;
 }
 
 export interface DependencySupport {

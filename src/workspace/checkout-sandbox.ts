@@ -5,12 +5,15 @@ import type { Config } from '../core/config/config.ts';
 import { link, removeFolder } from '../system/files.ts';
 import { shareTrustedCaches } from '../system/sandbox/caches.ts';
 import { isWithin } from '../system/sandbox/layout.ts';
-import type { Sandbox } from '../system/sandbox/sandbox.ts';
+import { FIXED_HOME, type Sandbox } from '../system/sandbox/sandbox.ts';
 import { expandHome } from '../system/sandbox/user-folders.ts';
 import { findUnsafeSegment } from '../system/within.ts';
+import { MACHINE_NEEDS } from '../toolchains/index.ts';
 import { cacheVariables, makePrivateCaches, sharedCacheVariables } from './home/caches.ts';
 import { createHome } from './home/private-home.ts';
 import { copySettings, variablesWithoutLogins } from './home/registries.ts';
+
+const AT_FIXED_PATH = MACHINE_NEEDS.flatMap(({ environment }) => environment?.atFixedPath ?? []);
 
 /** What one command may use beyond its checkout and its home. */
 export interface Permissions {
@@ -56,6 +59,10 @@ export class CheckoutSandbox {
     // Loki writes in the home only while it is new. The settings change later, so they lie outside it.
     for (const folder of this.folders) fs.rmSync(folder, { recursive: true, force: true });
     this.homeVariables = createHome(this.home, sandbox.caches);
+    for (const name of this.hasFixedHome ? AT_FIXED_PATH : []) {
+      const folder = this.homeVariables[name];
+      if (folder) this.homeVariables[name] = path.join(FIXED_HOME, path.relative(this.home, folder));
+    }
     for (const name of copySettings(this.settings, 'without logins'))
       link(path.join(this.home, name), path.join(this.settings, name));
     for (const folder of this.granted) if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
@@ -86,6 +93,7 @@ export class CheckoutSandbox {
       writable: [this.checkout, this.home, this.ownCaches, ...this.granted, ...writable],
       readable: [this.settings, ...readable],
       network: downloads || this.checks.network,
+      ...(this.hasFixedHome && { home: this.home }),
     };
     if (!logins) return start(this.sandbox.wrap(argv, env, policy));
     copySettings(this.settings, 'with logins');
@@ -98,6 +106,10 @@ export class CheckoutSandbox {
 
   async remove(): Promise<void> {
     if (this.sandbox.name) await Promise.all(this.folders.map(removeFolder));
+  }
+
+  private get hasFixedHome(): boolean {
+    return this.sandbox.name === 'bubblewrap';
   }
 
   private get folders(): string[] {

@@ -13,7 +13,8 @@ import { whileRunning } from '../system/process/running.ts';
 import { supervise } from '../system/process/supervise.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { findUnsafeSegment } from '../system/within.ts';
-import { makeWorkFolder } from '../system/work-folder.ts';
+import { freeSlot, makeWorkFolder, takeSlot } from '../system/work-folder.ts';
+import { PROJECTS } from '../toolchains/index.ts';
 import { probedEnvironment, readResults, wasRefused } from '../toolchains/runners.ts';
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
@@ -25,6 +26,7 @@ import { foundPortTaken, PORT_RETRY_MS, sharesPorts, withPorts } from './ports.t
 import { runnerCommandOf, scriptBehind } from './runner-command/line.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
+import { takeBack } from './setup/spare-copies.ts';
 
 /** The places on this machine that checks use. */
 export interface Workspace {
@@ -71,9 +73,15 @@ export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | '
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
+async function isCachedByPath(repo: Repo, tree: string): Promise<boolean> {
+  const manifests = PROJECTS.flatMap((support) => (support.cachesByPath ? support.manifests : []));
+  return [...(await repo.list(tree)).keys()].some((file) => manifests.includes(path.basename(file)));
+}
+
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Checkout {
   private ownSandbox: CheckoutSandbox | undefined;
+  private isClosed = false;
   private builtMs = Date.now();
   /** By test script. Only a script's first run shows what its other steps write, as a later one may find it all there. */
   private readonly runnerCommands = new Map<string, string | null>();
@@ -92,12 +100,15 @@ export class Checkout {
   static async open(
     workspace: Workspace,
     project: Project,
-    { name = `check-${randomId()}`, commit, tree = commit }: { name?: string; commit: string; tree?: string },
+    { name, commit, tree = commit }: { name?: string; commit: string; tree?: string },
     signal: AbortSignal,
   ): Promise<Checkout> {
     const work = makeWorkFolder(workspace.work);
-    const worktree = await Worktree.create(workspace.repo, path.join(work, name), commit, tree);
     const outside = await provideOutsideDependencies(workspace.repo, project.base, work);
+    // The copies of outside dependencies lie in `work`, and must be beside the checkout.
+    const keepsPath = !name && outside.length === 0 && (await isCachedByPath(workspace.repo, tree));
+    const folder = keepsPath ? path.join(takeSlot(work), 'check') : path.join(work, name ?? `check-${randomId()}`);
+    const worktree = await Worktree.create(workspace.repo, folder, commit, tree);
     const checkout = new Checkout(worktree, tree, commit, workspace, project, outside, signal);
     await checkout.copyNamedFiles();
     return checkout;
@@ -161,7 +172,12 @@ export class Checkout {
   }
 
   async close(): Promise<void> {
+    // By a second call, the folder's path may be another checkout's.
+    if (this.isClosed) return;
+    this.isClosed = true;
+    await takeBack(this.folder);
     await Promise.all([this.removeHome(), this.worktree.remove()]);
+    await freeSlot(path.dirname(this.folder));
   }
 
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */

@@ -10,6 +10,7 @@ import type { RunPaths } from '../../system/paths.ts';
 import { copiedSecrets } from '../../workspace/secrets/copied.ts';
 import { type Mask, maskData } from '../../workspace/secrets/mask.ts';
 import type { SpokenMask } from '../../workspace/secrets/spoken.ts';
+import { takeBack } from '../../workspace/setup/spare-copies.ts';
 import type { ResultFile, SavedResult } from './result-file.ts';
 import { takeSnapshot } from './snapshot/index.ts';
 
@@ -52,6 +53,7 @@ export async function collectCall(
   const { work, ...result } = collected;
   if (work) resultFile.write({ ...saved, result, work });
   options.outputMask.revise(path.join(paths.logs, `call-${call.id}.log`));
+  await takeBack(worktree.folder);
   await Promise.all([worktree.remove(), removeFolder(`${worktree.folder}.home`)]);
   return collected;
 }

@@ -7,7 +7,7 @@ import { listeningSockets, personalFolders, privatePlaces } from './private-plac
 import type { Mechanism } from './probe.ts';
 import { neededBy, type ProgramLayout } from './programs.ts';
 import { checkouts, objectStores } from './repository.ts';
-import type { Policy, Sandbox } from './sandbox.ts';
+import { FIXED_HOME, type Policy, type Sandbox } from './sandbox.ts';
 import { broadFolders, holdsAny } from './user-folders.ts';
 
 export interface SandboxSettings {
@@ -80,6 +80,7 @@ function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): L
   const layout = arrange([...wishes, ['hidden', sockets]]);
   const cacheRule = policy.hasLogins && layout.rules.find(({ place }) => place === realPath(caches));
   if (cacheRule) cacheRule.source = trustedCaches(caches);
+  if (policy.home) layout.rules.push({ place: FIXED_HOME, access: 'write', source: policy.home });
   return { ...layout, cwd: policy.cwd, network: policy.network };
 }
 

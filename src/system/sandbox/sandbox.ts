@@ -10,7 +10,12 @@ export interface Policy {
   network: boolean;
   /** It can read the user's registry logins. */
   hasLogins?: boolean;
+  /** One of the writable folders. Bubblewrap also shows it at FIXED_HOME. */
+  home?: string;
 }
+
+/** A path that is the same for every checkout, in the sandbox's own /tmp. */
+export const FIXED_HOME = '/tmp/loki-home';
 
 export interface Sandbox {
   /** The mechanism, or null where there is none. */

@@ -14,6 +14,8 @@ export const project: ProjectSupport = {
   detect,
   hasSeparateInnerProjects: true,
   programs: ['go', 'golangci-lint'],
+  // The flag -trimpath would warm the cache too, but it breaks the tests that find their data through runtime.Caller.
+  cachesByPath: true,
   runners: [go],
   codeCheckers: { names: /(^|[\s/])(golangci-lint|staticcheck|go vet)(\s|$)/, reads: /\.(go|[chs])$|(^|\/)go\.work$/ },
   runnerNames: ['Go'],

@@ -1,6 +1,7 @@
 import { stringify } from 'smol-toml';
 import type { InstallSupport } from '../project.ts';
 import { parseToml, restore } from '../shared/project-files.ts';
+import { virtualEnvironment } from './virtual-environment.ts';
 
 const DEPENDENCY_KEYS = [
   ...['version', 'requires-python', 'dependencies', 'optional-dependencies'].map((key) => `project.${key}`),
@@ -28,4 +29,5 @@ export const install: InstallSupport = {
   // pip asks its index even for a package that it has cached, so the downloads must stay in the virtual environment.
   keptFolders: /(^|\/)\.?venv\/$/,
   offline: { UV_OFFLINE: '1' },
+  copying: virtualEnvironment,
 };

@@ -7,7 +7,7 @@ const DOWNLOADS = ['registry', 'git'];
 const LOCKS = ['.package-cache', '.package-cache-mutate'];
 
 export const machine: MachineSupport = {
-  environment: { passed: [/^(CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL))$/] },
+  environment: { passed: [/^(CARGO_HOME|RUSTUP_(HOME|TOOLCHAIN|AUTO_INSTALL))$/], atFixedPath: ['CARGO_HOME'] },
   // Cargo keeps its settings and its downloads in one folder. Only the downloads may outlive a private home.
   home: ({ home }) => ({
     variables: { CARGO_HOME: path.join(home, '.cargo') },

@@ -5,6 +5,7 @@ import { detect, innerCommands } from './detect.ts';
 import { freezeCargoToml } from './freeze.ts';
 import { machine } from './machine.ts';
 import { nextest } from './nextest.ts';
+import { precompiling } from './precompiling.ts';
 import { cargo } from './runner.ts';
 
 export const project: ProjectSupport = {
@@ -19,6 +20,7 @@ export const project: ProjectSupport = {
   outputFolders: ['target'],
   generatedNames: /^target$/,
   install: { withNewDependencies: (name, _old, now) => (['Cargo.toml', 'Cargo.lock'].includes(name) ? now : null) },
+  precompiling,
   pathDependencies: {
     files: /^Cargo\.toml$/,
     read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]),

@@ -21,6 +21,7 @@ import { versionOf } from '../installed-tools.ts';
 import { hashOfInputs } from './files-read.ts';
 import { steersInstall } from './install-support.ts';
 import { outsideDependencies } from './outside-dependencies.ts';
+import { lend } from './spare-copies.ts';
 
 const FORMAT = 3;
 
@@ -34,12 +35,13 @@ interface Saved {
 
 /**
  * The packages that an install put into a checkout, for one lockfile and one content of the other files that it read.
- * Each checkout gets a copy, never a link, so that nothing written in one reaches another.
+ * Each checkout gets a copy of its own, never a link, so that nothing written in one reaches another.
  */
 export class DependencyCache {
   private constructor(
     /** It holds one folder for each saved install, named by the hash of its inputs. */
     private readonly folder: string,
+    private readonly spares: string,
     private readonly checkout: string,
     private readonly command: string,
     private readonly copying: InstallCopying,
@@ -62,9 +64,11 @@ export class DependencyCache {
     // An install that is not pinned may give other packages tomorrow, so it is saved only for this run.
     const isPinned =
       declared.some(([file]) => isLockfile(file) && !isTestFile(file)) &&
+      (copying.isPinned?.(command, [...files.keys()]) ?? true) &&
       (await outsideDependencies(repo, project.base)).length === 0;
-    const store = path.join(isPinned ? workspace.cache : workspace.work, 'saved-dependencies', key);
-    return new DependencyCache(store, folder, command, copying, files, await repo.list(project.base));
+    const place = isPinned ? workspace.cache : workspace.work;
+    const [store, spares] = [path.join(place, 'saved-dependencies', key), path.join(place, 'spare-copies')];
+    return new DependencyCache(store, spares, folder, command, copying, files, await repo.list(project.base));
   }
 
   /** Returns the command that finishes the set-up ('' if none does), or null if nothing is cached. */
@@ -74,12 +78,8 @@ export class DependencyCache {
       const saved = parseJson(readIfExists(path.join(this.folder, name, 'saved.json')) ?? '') as Saved | undefined;
       if (!saved || hashOfInputs(saved.inputs, this.files) !== name) continue;
       if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
-      for (const [index, entry] of saved.entries.entries()) {
-        const target = path.join(checkout, entry);
-        fs.mkdirSync(path.dirname(target), { recursive: true });
-        await copyTree(path.join(this.folder, name, String(index)), target);
-        this.copying.relocate(entry, saved.origin, checkout);
-      }
+      await lend({ original: path.join(this.folder, name), entries: saved.entries, spares: this.spares }, checkout);
+      for (const entry of saved.entries) this.copying.relocate(entry, saved.origin, checkout);
       return this.commandAfterCopy();
     }
     return null;
@@ -126,7 +126,7 @@ export class DependencyCache {
   private installedAmong(created: readonly string[]): string[] {
     return created
       .map((entry) => entry.replace(/\/$/, ''))
-      .filter((entry) => path.basename(entry) === this.copying.folder);
+      .filter((entry) => path.basename(entry) === this.copying.folder || this.copying.otherFolders?.test(entry));
   }
 
   private commandAfterCopy(): string {

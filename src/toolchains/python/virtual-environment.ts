@@ -1,0 +1,61 @@
+// When a virtual environment can be copied from one checkout to another, and what must be done after the copy.
+import fs from 'node:fs';
+import path from 'node:path';
+import { listFolder } from '../../system/files.ts';
+import { findUnsafeSegment, readWithin } from '../../system/within.ts';
+import type { InstallCopying } from '../project.ts';
+
+const INSTALL_STEP =
+  /^(uv (sync|venv|pip install)|poetry (install|run pip install)|python3? -m (venv|pip install)|(\.venv\/bin\/)?pip3? install)( |$)/;
+
+export const virtualEnvironment: InstallCopying = {
+  folder: '.venv',
+  // setuptools describes an editable install in a folder beside the sources.
+  otherFolders: /\.egg-info$/,
+  programs: ['python3', 'uv', 'poetry'],
+  split: (command) => (onlyInstalls(command) ? [command] : null),
+  isPinned: (install, files) =>
+    ['uv', 'poetry'].some((tool) => install.includes(`${tool} `) && files.includes(`${tool}.lock`)) &&
+    !/pip3? install(?!( '?[\w.-]+==[\w.]+'?)+$)/.test(install),
+  commandAfterCopy: () => '',
+  holdsProjectCode: (_install, checkout) =>
+    inSitePackages(checkout, '.venv').some((entry) => {
+      const origin = entry.endsWith('.dist-info') ? readWithin(checkout, `${entry}/direct_url.json`) : null;
+      return origin?.includes('"dir_info"') && !/"editable":\s*true/.test(origin);
+    }),
+  relocate,
+  linksToStore: (install) => /\buv\b/.test(install),
+};
+
+function onlyInstalls(command: string): boolean {
+  const bare = command.replace(/'[^']*'/g, 'word');
+  const steps = bare.split(/&&|\|\||;/).map((step) => step.replace(/^[{ ]+|[} ]+$/g, ''));
+  return steps.every((step) => step === '' || (INSTALL_STEP.test(step) && !/[|&<>\n`$]/.test(step)));
+}
+
+/** The entries of a folder of the checkout, with their paths from there. No link is followed. */
+const entriesOf = (checkout: string, folder: string): string[] =>
+  findUnsafeSegment(checkout, folder) ? [] : listFolder(path.join(checkout, folder)).map((name) => `${folder}/${name}`);
+
+const inSitePackages = (checkout: string, environment: string): string[] =>
+  entriesOf(checkout, `${environment}/lib`).flatMap((python) => entriesOf(checkout, `${python}/site-packages`));
+
+/** Scripts name the environment's Python, and an editable install names the sources. */
+function relocate(entry: string, origin: string, checkout: string): void {
+  const ofPackages = inSitePackages(checkout, entry).flatMap((file) => {
+    if (file.endsWith('.dist-info')) return `${file}/direct_url.json`;
+    return /\.(pth|egg-link|py)$/.test(file) ? file : [];
+  });
+  for (const file of [`${entry}/pyvenv.cfg`, ...entriesOf(checkout, `${entry}/bin`), ...ofPackages]) {
+    if (!isSmallFile(checkout, file)) continue;
+    const text = readWithin(checkout, file);
+    if (text?.includes(origin) && !text.includes('\0'))
+      fs.writeFileSync(path.join(checkout, file), text.split(origin).join(checkout));
+  }
+}
+
+/** A larger one is a compiled program. */
+const MAX_SCRIPT_BYTES = 1024 * 1024;
+
+const isSmallFile = (checkout: string, file: string): boolean =>
+  (fs.lstatSync(path.join(checkout, file), { throwIfNoEntry: false })?.size ?? Infinity) < MAX_SCRIPT_BYTES;
