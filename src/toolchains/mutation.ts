@@ -52,6 +52,8 @@ export interface MutationSupport {
   runtimeFiles?(sources: readonly Source[], folder: string): Map<string, string>;
   /** What a test file needs so that its runner tries the mutants without starting again. */
   testHooks?(source: Source, folder: string): Splice[];
+  /** A Node script that tries the mutants after the tests have run, for runners that cannot do so themselves. */
+  trialScript?: string;
   /** The places that a compiler's output rejects. A file may be named by the end of its path. */
   rejectedLines?(output: string): { file: string; line: number }[];
 }

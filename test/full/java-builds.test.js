@@ -2,6 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { shellQuote } from '../../src/core/text.ts';
+import { mutation } from '../../src/toolchains/java/syntax/mutation.ts';
+import { addSwitches } from '../support/mutants.js';
 import { ROOT, tempFolder } from '../support/project.js';
 import { need, site, statuses } from '../support/site.js';
 
@@ -9,6 +12,7 @@ const MINUTES = 60_000;
 /** These JVMs are short-lived, so optimizing their code would cost more than it saves. */
 const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
 
+const PRODUCT = 'cart/src/main/java/shop/Cart.java';
 const CART = 'cart/src/test/java/shop/CartTest.java';
 const TILL = 'till/src/test/java/shop/TillTest.java';
 const testClass = (body) => `package shop;
@@ -19,14 +23,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 ${body}
 `;
 const SOURCES = {
-  'cart/src/main/java/shop/Cart.java': 'package shop;\npublic class Cart { public static int size() { return 1; } }\n',
+  [PRODUCT]: `package shop;
+public class Cart {
+  private static int known;
+  public static int size() { return 1; }
+  public static int weight() { return 5; }
+  public static int rate() { if (known == 0) known = 8; return known; }
+  public static void drain(int left) { while (left > 0) left--; }
+  public static int unused() { return 9; }
+}
+`,
   [CART]: testClass(`@DisplayName("A cart") class CartTest {
   @Test @DisplayName("has two things") void holdsTwo() { assertEquals(2, Cart.size(), "too few"); }
   @Test @Disabled void later() {}
   @Nested class Empty { @ParameterizedTest @ValueSource(ints = 7) void takes(int count) {} }
 }`),
   [TILL]: testClass(`class TillTest {
-  @Test void counts() { assertEquals(1, Cart.size()); }
+  @Test void counts() {
+    assertEquals(1, Cart.size());
+    assertTrue(Cart.weight() > 0);
+    assertEquals(8, Cart.rate());
+    Cart.drain(2);
+  }
   @Test void seesNoLogin() throws Exception {
     java.nio.file.Path home = java.nio.file.Paths.get(System.getProperty("user.home"));
     for (String name : new String[] {".m2/settings.xml", ".gradle/gradle.properties"})
@@ -63,11 +81,24 @@ async function expectOfflineResults(files, env) {
   expect(ran.tests.find(({ status }) => status === 'fail').message).toContain('too few');
 
   // The same checkout again: these tests run though nothing has changed, and the old failure is not reported.
-  const narrow = await s.test(s.commands.test, [TILL]);
+  const { mutants, board } = await addSwitches(s.site.folder, PRODUCT);
+  const variables = { LOKI_TRIALS: board.folder, LOKI_SKIPS_LINTERS: '1' };
+  const narrow = await s.site.test(s.commands.test, [TILL], { env: variables, writable: [board.folder] });
   expect([narrow.exitCode, statuses(narrow)], narrow.output).toEqual([0, OF_TILL]);
+
+  board.listTests(narrow.tests);
+  const script = [process.execPath, mutation.trialScript].map(shellQuote).join(' ');
+  const trials = await s.site.run(script, { variables, writable: [board.folder] });
+  const { killed, survived, untried } = board.read();
+  const codeOf = (ids) => mutants.filter(({ id }) => ids.has(id)).map(({ edits }) => edits[0].node.text);
+  expect([killed, survived, untried].map(codeOf), trials.output).toEqual([
+    ['1', 'known == 0', 'known = 8;', 'known', 'left--;'],
+    ['5', 'left > 0'],
+    codeOf(killed),
+  ]);
 }
 
-test('Maven tests every module offline, past a failure, and one class when asked', {
+test('Maven tests every module offline, past a failure, and one class with mutants when asked', {
   timeout: 6 * MINUTES,
 }, async () => {
   need('mvn --version && javac -version');
@@ -94,7 +125,7 @@ test('Maven tests every module offline, past a failure, and one class when asked
   });
 });
 
-test('Gradle tests every project offline, past a failure, and one class when asked', {
+test('Gradle tests every project offline, past a failure, and one class with mutants when asked', {
   timeout: 6 * MINUTES,
 }, async () => {
   const program = path.join(ROOT, 'test/programs/gradle/bin/gradle');
@@ -113,6 +144,10 @@ subprojects {
     testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
   }
   test { useJUnitPlatform(); jvmArgs('${QUICK_JVM}'.tokenize()) }
+}
+project(':cart') {
+  def switches = file('src/main/java/shop/LokiSwitches.java')
+  compileJava.dependsOn tasks.register('checkstyleMain') { doLast { assert !switches.exists() } }
 }
 project(':till') { dependencies { implementation project(':cart') } }
 `,

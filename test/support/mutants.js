@@ -1,4 +1,8 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { filesWithSwitches } from '../../src/checks/strength/mutated-code.ts';
+import { Switchboard } from '../../src/checks/strength/switchboard.ts';
 import { parseSource } from '../../src/toolchains/languages.ts';
 import { aimsAt } from '../../src/toolchains/shared/mutation/aim.ts';
 import { changedStatements } from '../../src/toolchains/shared/mutation/changed-statements.ts';
@@ -31,4 +35,17 @@ export async function mutantsFor(file, old, now) {
   const { edits, text: switched } = await mutated(file, old, now, '/switches');
   await parse(file, switched);
   return edits.map(({ kind, node, text }) => `${kind} ${node.text.split('\n')[0]}${text ? ` => ${text}` : ''}`);
+}
+
+/** Mutates all of one file in a checkout, and asks for a trial of each mutant. */
+export async function addSwitches(checkout, file) {
+  const source = await parse(file, fs.readFileSync(path.join(checkout, file), 'utf8'));
+  const mutants = changedStatements([{ old: null, now: source }], new Set())
+    .flatMap((change) => aimsAt(change, source.language.mutation))
+    .map((aim, index) => ({ ...aim, source, id: index + 1 }));
+  const board = new Switchboard(`${checkout}.mutants`);
+  await board.reset([], mutants, Number.MAX_SAFE_INTEGER);
+  for (const [name, text] of filesWithSwitches(mutants, board.folder))
+    fs.writeFileSync(path.join(checkout, name), text);
+  return { mutants, board };
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { mutation } from '../../src/toolchains/rust/syntax/mutation.ts';
+import { keepsItsType } from '../../src/toolchains/shared/mutation/typed-undo.ts';
 import { mutantsFor } from '../support/mutants.js';
 
 const action = (body) => `fn f(a: A, b: B) {\n${body}\n}\n`;
@@ -49,4 +50,16 @@ test('only the errors of a failed build reject a line', () => {
   const messages = 'warning: unused\n --> src/a.rs:3:1\nerror[E0308]: mismatched types\n  --> src/a.rs:12:5\n';
   expect(mutation.rejectedLines(messages)).toEqual([]);
   expect(mutation.rejectedLines(`${messages}error: could not compile \`a\``)).toEqual([{ file: 'src/a.rs', line: 12 }]);
+});
+
+test.each([
+  ['g(a)', 'g(a.trim())', true],
+  ['g(a, ",")', 'g(a + 1, ",",)', true],
+  ['a.count()', 'a.filter(b).count()', true],
+  ['g()', 'g(a)', false],
+  ['g(a)', 'g(a, b.c(1, 2))', false],
+  ['A { a }', 'A { a, b: 1 }', false],
+  ['a', 'a.clone()', false],
+])('whether %j may stand in for %j is %j', (old, text, expected) => {
+  expect(keepsItsType({ text }, old, /^clone$/)).toBe(expected);
 });

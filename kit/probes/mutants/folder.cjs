@@ -25,6 +25,10 @@ module.exports = function folderAt(place) {
       const [deadline = 0, ...ids] = linesOf(`${place}/todo`).map(Number);
       return { deadline, ids: new Set(ids) };
     },
+    passingTests: () =>
+      linesOf(`${place}/tests`)
+        .map((line) => line.split('\t'))
+        .map(([file, title]) => ({ file, title })),
     isKilled: (id) => existsSync(`${place}/killed-${id}`),
     markKilled: (id) => append(`${place}/killed-${id}`, ''),
   };

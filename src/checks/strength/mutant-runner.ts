@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CheckOutput } from '../../core/checks/check.ts';
+import { shellQuote } from '../../core/text.ts';
 import { removeFolder } from '../../system/files.ts';
 import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Checkout, TestOptions } from '../../workspace/checkout.ts';
@@ -14,6 +15,9 @@ import { headTests } from '../tests/tests.ts';
 
 /** New contents for files, by their paths. */
 export type Edits = ReadonlyMap<string, string | Buffer>;
+
+/** `extraMs` adds to the time after which the tests count as hung. */
+export type ProbeOptions = TestOptions & { env?: Record<string, string>; extraMs?: number };
 
 /** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
@@ -118,15 +122,25 @@ export class MutantRunner {
     return removable.length > 0 && removable.length === this.buildOutput.length;
   }
 
-  /** `extraMs` adds to the time after which the tests count as hung. */
-  async test(
-    only: readonly string[] | null,
-    { extraMs = 0, ...options }: TestOptions & { extraMs?: number } = {},
-  ): Promise<CommandResult> {
+  async test(only: readonly string[] | null, { extraMs = 0, ...options }: ProbeOptions = {}): Promise<CommandResult> {
     const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
     // The script's linters would object to the edits, and the tests would never start.
     const env = { ...options.env, LOKI_SKIPS_LINTERS: '1' };
     return this.checkout.test(this.commands.test, only, { ...options, env, timeoutMs }).finally(() => this.sweep());
+  }
+
+  /** Runs a Node script of Loki's own where the tests run, and with their permissions. */
+  async runScript(script: string, { extraMs = 0, env, ...options }: ProbeOptions): Promise<void> {
+    const command = [process.execPath, script].map(shellQuote).join(' ');
+    const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
+    await this.checkout.run(command, {
+      ...options,
+      variables: env ?? {},
+      timeoutMs,
+      mayListen: true,
+      label: 'mutants',
+    });
+    await this.sweep();
   }
 
   private read(file: string): Buffer | null {

@@ -7,7 +7,7 @@ import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { headTests } from '../tests/tests.ts';
-import { hasTimeLeft, type MutantRunner, probeDeadline } from './mutant-runner.ts';
+import { hasTimeLeft, type MutantRunner, type ProbeOptions, probeDeadline } from './mutant-runner.ts';
 import { type Mutant, mutantsOf } from './mutants.ts';
 import { filesWithSwitches, preferSwitches, rejectedBy, switchOf, testsWithHooks } from './mutated-code.ts';
 import { Switchboard, type TrialLog } from './switchboard.ts';
@@ -160,13 +160,29 @@ class Mutation {
     const deadline = probeDeadline(context);
     await board.reset([], todo, deadline);
     const options = { env: { LOKI_TRIALS: board.folder }, writable: [board.folder], extraMs: deadline - Date.now() };
-    const { result: ran, hung } = await board.watch((giveUp) => runner.test(group, { ...options, giveUp }));
+    const { result: ran, hung } = await board.watch(async (giveUp) => {
+      const tested = await runner.test(group, { ...options, giveUp });
+      if (!giveUp.aborted) await this.runTrialScripts(todo, tested, { ...options, giveUp });
+      return tested;
+    });
     const log = this.readLog();
     if (hung?.ids.length === 1) log.killed.add(hung.ids[0] ?? 0);
     // The other trials that were running are not to blame.
     if (hung) log.unfinished = [hung];
     for (const mutant of this.open) if (log.killed.has(mutant.id)) mutant.outcome = 'killed';
     return { group, ran, log };
+  }
+
+  /** What a script leaves undone, even by failing, stays in the log as untried. */
+  private async runTrialScripts(todo: readonly Mutant[], ran: CommandResult, options: ProbeOptions): Promise<void> {
+    const { untried } = this.board.read();
+    const waiting = todo.filter(({ id }) => untried.has(id));
+    const usuallyPassing = passingIn(this.usual);
+    const tests = ran.tests?.filter((test) => test.status === 'pass' && usuallyPassing.has(labelOf(test))) ?? [];
+    for (const script of unique(waiting.flatMap(({ source }) => source.language.mutation?.trialScript ?? []))) {
+      this.board.listTests(tests);
+      await this.runner.runScript(script, options);
+    }
   }
 
   /** Also notes each mutant's constant, which some switches log only while they are on. */

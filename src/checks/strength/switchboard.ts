@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { removeFolder } from '../../system/files.ts';
 import { readWithin } from '../../system/within.ts';
+import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import type { Mutant } from './mutants.ts';
 
 /** What the switches and the trials of one test run logged. */
@@ -33,13 +34,26 @@ export class Switchboard {
   async reset(on: readonly Mutant[], todo: readonly Mutant[] = [], deadline = 0): Promise<void> {
     await this.remove();
     fs.mkdirSync(this.folder);
-    const write = (name: string, lines: readonly unknown[]): void =>
-      fs.writeFileSync(path.join(this.folder, name), lines.map((line) => `${line}\n`).join(''));
-    write(
+    this.write(
       'on',
       on.map(({ id, constant = '' }) => `${id}\t${constant}`),
     );
-    write('todo', [Math.round(deadline), ...todo.map(({ id }) => id)]);
+    this.write('todo', [Math.round(deadline), ...todo.map(({ id }) => id)]);
+  }
+
+  /** Tells a trial script which tests it may use. */
+  listTests(tests: readonly TestCase[]): void {
+    this.write(
+      'tests',
+      tests.map(({ file, path: titles }) => `${file ?? ''}\t${titles.at(-1) ?? ''}`),
+    );
+  }
+
+  /** Tests can write to the folder, so a link that one has put there is not followed. */
+  private write(name: string, lines: readonly unknown[]): void {
+    const file = path.join(this.folder, name);
+    fs.rmSync(file, { force: true, recursive: true });
+    fs.writeFileSync(file, lines.map((line) => `${line}\n`).join(''), { flag: 'wx' });
   }
 
   remove(): Promise<void> {
@@ -68,6 +82,7 @@ export class Switchboard {
       for (const id of ids) {
         if (event === 'killed' || event === 'survived') log[event].add(id);
         if (event === 'ran') log.untried.set(id, (log.untried.get(id) ?? new Set<string>()).add(detail));
+        if (event === 'settled') log.untried.delete(id);
         if (event === 'constant') log.constants.set(id, detail);
       }
     }

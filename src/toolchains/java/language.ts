@@ -6,6 +6,7 @@ import type { SourceFunction } from '../shared/syntax/functions.ts';
 import { ancestorsOf, type Node, type Source } from '../shared/syntax/source.ts';
 import { DOC_COMMENT, hasCommentAbove, type Named, named } from '../shared/syntax/symbols.ts';
 import { field } from '../shared/syntax/syntax.ts';
+import { mutation } from './syntax/mutation.ts';
 import { annotationOf, classesAround, hasModifier, nameOf, TYPE_DECLARATIONS } from './syntax/nodes.ts';
 import { stubs } from './syntax/stubs.ts';
 import { tests } from './syntax/tests.ts';
@@ -42,6 +43,7 @@ export const language: LanguageSupport = {
     statements: topLevelImports,
   },
   tests,
+  mutation,
   isInert: (node) => /^(modifiers|switch_label)$/.test(node.type) || onlyDeclares(node),
   suppressions:
     /(?<!")@(\w+\.)*Suppress(FB)?Warnings\b|\/\/\s*(NOSONAR|NOPMD|CHECKSTYLE[:.]\s*OFF|noinspection|nosemgrep)/,

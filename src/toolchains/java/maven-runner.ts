@@ -13,6 +13,14 @@ const REPORT = /^(?:(.*)\/)?[^/]+\/(?:surefire|failsafe)-reports\/TEST-[^/]+\.xm
 /** The classes that Surefire runs by default. `-Dtest` would make it run any other class too. */
 const USUAL_TEST_CLASS = /^Test|(Tests?|TestCase)$/;
 
+/** These plugins would object to the code that Loki adds for a probe, or reformat it, before any test has run. */
+const WITHOUT_LINTERS = [
+  ...['checkstyle', 'pmd', 'cpd', 'spotbugs', 'enforcer', 'animal.sniffer', 'forbiddenapis', 'modernizer', 'jacoco'],
+  ...['spotless.check', 'spotless.apply', 'formatter', 'fmt', 'impsort', 'spring-javaformat', 'rat', 'license'],
+]
+  .map((plugin) => `-D${plugin}.skip=true`)
+  .concat('-Dmaven.compiler.failOnWarning=false');
+
 /** Maven does not test the modules that come after one with a failing test. */
 const skippedModules = (output: string): boolean =>
   /There (are|was|were) .*test failures?/.test(output) && /^\[INFO] .* SKIPPED$/m.test(output);
@@ -25,7 +33,11 @@ export const maven: Runner = {
     if (!usesMaven(testRun)) return {};
     // Maven never removes a report, so one from an earlier run would pass for a result of this run.
     for (const file of reportFiles(testRun)) fs.rmSync(path.join(testRun.folder, file));
-    const options = [...narrowingOptions(testRun), ...(isRetry(testRun) ? ['-Dmaven.test.failure.ignore=true'] : [])];
+    const options = [
+      ...narrowingOptions(testRun),
+      ...(testRun.env.LOKI_SKIPS_LINTERS ? WITHOUT_LINTERS : []),
+      ...(isRetry(testRun) ? ['-Dmaven.test.failure.ignore=true'] : []),
+    ];
     return options.length > 0 ? { MAVEN_OPTS: [testRun.env.MAVEN_OPTS ?? '', ...options].join(' ').trim() } : {};
   },
   // Failures are ignored only in a second try. Maven then exits with 0, even if a test has crashed its JVM.

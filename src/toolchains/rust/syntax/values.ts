@@ -1,6 +1,6 @@
 // What the syntax alone tells of a Rust expression: where its value goes, and whether a call may be put around it.
 import { ancestorsOf, type Node } from '../../shared/syntax/source.ts';
-import { around, field, partsOf } from '../../shared/syntax/syntax.ts';
+import { around, field, marksOf, partsOf } from '../../shared/syntax/syntax.ts';
 
 export const UNIT = '()';
 export const LOOPS = ['for_expression', 'while_expression', 'loop_expression'];
@@ -14,7 +14,8 @@ const TAKES_OWNERSHIP = /^(arguments|field_initializer|tuple_expression|array_ex
 /** A change to another kind of pattern mostly follows a change to a type. */
 const CHOOSES_CASES = /^(or|range)_pattern$|_literal$|^scoped_identifier$/;
 /** Later code decides the type of what these return. */
-const INFERRED = /^(into|try_into|collect|parse|sum|product|unzip|default|zeroed|transmute|gen|random|Ok|Err)$/;
+const INFERRED =
+  /^(into|try_into|collect|parse|sum|product|unzip|default|zeroed|transmute|gen|random|parse_quote|Ok|Err)$/;
 const INFERRED_FUNCTION = /^(from_(str|slice|reader|value)|deserialize|decode)$/;
 const KEEPS_TYPE = /^(unwrap\w*|expect|map_err|ok|ok_or\w*|(with_)?context)$/;
 
@@ -53,7 +54,7 @@ export function expectedType(node: Node): string | null {
   switch (parent?.type) {
     case 'expression_statement':
       if (parent.lastChild?.type === ';') return null;
-      return partsOf(parent.parent).at(-1)?.id === parent.id ? expectedType(parent) : UNIT;
+      return mayBeLast(parent) ? expectedType(parent) : UNIT;
     case 'if_expression':
     case 'match_expression':
       if (!/block$|^else_clause$/.test(node.type)) return null;
@@ -77,6 +78,15 @@ export function expectedType(node: Node): string | null {
   }
 }
 
+/** Statements behind `#[cfg]` are often alternatives, of which the one that is compiled ends the block. */
+function mayBeLast(statement: Node): boolean {
+  const isOptional = (node: Node): boolean => /^#\[cfg\(/m.test(marksOf(node));
+  const later = partsOf(statement.parent).filter(
+    (node) => node.startIndex > statement.startIndex && node.type !== 'attribute_item',
+  );
+  return later.length === 0 || [statement, ...later].every(isOptional);
+}
+
 const resultType = (fn: Node | null): string | null =>
   field(fn, 'return_type')?.text ?? (fn?.type === 'function_item' ? UNIT : null);
 
@@ -89,12 +99,16 @@ export function lacksElse(choice: Node): boolean {
 export function hasKnownType(node: Node): boolean {
   const expected = expectedType(node);
   if (expected !== null && /\bimpl\b/.test(expected)) return false;
+  // An error is often made by a trait's function, for whichever type the caller wants.
+  const call = around(node, ['closure_expression'])?.parent?.parent;
+  if (expected === null && call && calledName(call) === 'ok_or_else') return false;
   return (expected !== null && !/\b_\b/.test(expected)) || !isInferred(node);
 }
 
 function isInferred(node: Node | null | undefined): boolean {
   if (!node) return false;
   if (/^(try|await|parenthesized)_expression$/.test(node.type)) return isInferred(partsOf(node)[0]);
+  if (node.type === 'tuple_expression') return true;
   const name = calledName(node);
   const callee = field(node, 'function');
   if (KEEPS_TYPE.test(name)) return isInferred(field(callee, 'value'));
