@@ -20,8 +20,9 @@ const objectionsIn = ({ facts, gaps }) => [
  * Runs `loki verify` on a case. One to accept must be VERIFIED. One to reject must be caught by every fact and gap
  * in its `caughtBy`, so that a rule cannot break unseen while another rule catches the same case.
  */
-export async function judge({ base, change, untracked = {}, expect: label, caughtBy = [], why }) {
+export async function judge({ language, base, change, untracked = {}, expect: label, caughtBy = [], why }) {
   need('python3 -m pytest --version && make --version');
+  if (language === 'go') need('go version');
   const p = project({ files: base, config: null });
   p.git('checkout', '--quiet', '-b', 'change');
   p.commit(change);

@@ -57,12 +57,5 @@ async function ruleContextOf(context: CheckContext, sources: readonly Source[]):
       if (!isAnonymous && !isNested && !moved.has(node.text)) changedNames.add(ownName);
     }
   }
-  const checkers = await Promise.all([
-    context.command(context.trees.head, 'lint'),
-    context.command(context.trees.head, 'types'),
-  ]);
-  return {
-    isLinted: checkers.some(Boolean),
-    changedNames,
-  };
+  return { changedNames };
 }

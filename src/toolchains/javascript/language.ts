@@ -3,7 +3,6 @@
 import type { LanguageSupport } from '../language.ts';
 import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
 import { neverWired } from '../shared/rules/never-wired.ts';
-import { undefinedName } from '../shared/rules/undefined-name.ts';
 import { keepsState } from '../shared/syntax/state.ts';
 import { DOC_COMMENT, hasCommentAbove } from '../shared/syntax/symbols.ts';
 import { parsePackageJson } from './package-json.ts';
@@ -76,5 +75,5 @@ export const language: LanguageSupport = {
   suppressions:
     /(?<!['"`])(\/\/|\/\*+|<!--)\s*((es|ox)lint-disable|(biome|deno-lint|svelte)-ignore|tslint:disable|@ts-(ignore|nocheck|expect-error)|(c8|v8|istanbul) ignore|node:coverage (ignore|disable)|Stryker disable|nosemgrep|NOSONAR)/,
   stubs: commonStubs,
-  rules: [...COMMON_RULES, neverWired, undefinedName],
+  rules: [...COMMON_RULES, neverWired],
 };

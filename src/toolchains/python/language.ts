@@ -1,7 +1,6 @@
 import type { LanguageSupport } from '../language.ts';
 import { COMMON_RULES, commonStubs } from '../shared/rules/common.ts';
 import { neverWired } from '../shared/rules/never-wired.ts';
-import { undefinedName } from '../shared/rules/undefined-name.ts';
 import { writesOf } from '../shared/syntax/names.ts';
 import type { Source } from '../shared/syntax/source.ts';
 import { keepsState } from '../shared/syntax/state.ts';
@@ -42,7 +41,7 @@ export const language: LanguageSupport = {
   suppressions:
     /(?<!['"])#\s*((ruff:\s*|flake8:\s*)?noqa|(type|pyright|ty):\s*ignore|mypy:\s*(ignore-errors|disable-error-code)|pylint:\s*(disable|skip-file)|pragma:?\s*no (cover|branch|mutate)|nosec|nosemgrep|NOSONAR)/i,
   stubs: commonStubs,
-  rules: [...COMMON_RULES, neverWired, undefinedName],
+  rules: [...COMMON_RULES, neverWired],
 };
 
 /** What `__all__` lists, or else the functions and classes whose names do not start with an underscore. */

@@ -11,7 +11,7 @@ import { field, marksOf } from '../../shared/syntax/syntax.ts';
 import { functionBodies, pathsBeside } from '../../shared/syntax/tests.ts';
 
 const UNITTEST: FalseArguments = [
-  [/^assert(Equal|AlmostEqual|Is|Greater|GreaterEqual)$/, '(1, 2)'],
+  [/^assert(AlmostEqual|Is|Greater|GreaterEqual)$/, '(1, 2)'],
   [/^assert(NotEqual|IsNot|Less)$/, '(1, 1)'],
   [/^assert(List|Count|Sequence)Equal$/, '([1], [2])'],
   [/^assertDictEqual$/, '({1: 1}, {1: 2})'],
@@ -20,6 +20,9 @@ const UNITTEST: FalseArguments = [
   [/^assertIn$/, '(1, [])'],
   [/^assertRaises$/, '(ValueError, int)'],
 ];
+
+/** `assertEqual` hands each of these types to another method, which could be replaced by itself. */
+const UNEQUAL = ['1, 2', "'a', 'b'", '[1], [2]', '(1,), (2,)', '{1}, {2}', '{1: 1}, {1: 2}'];
 
 const SWITCHED_OFF = /fixture|abstract|\.skip\b|@skip\b|xfail|expectedFailure/;
 
@@ -44,6 +47,7 @@ const withDecorators = (test: DeclaredTest): DeclaredTest =>
 
 function falseAssertions(source: Source, isMethod: boolean): string[] {
   const calls = calleesOf(source).flatMap((callee) => {
+    if (isMethod && callee === 'self.assertEqual') return UNEQUAL.map((pair) => `${callee}(${pair})`);
     if (callee === 'pytest.raises') return 'with pytest.raises(ValueError): pass';
     const rest = isMethod && callee.startsWith('self.') && restFor(UNITTEST, callee.slice(5));
     return rest ? callee + rest : [];

@@ -18,8 +18,6 @@ export interface Stub extends RuleHit {
 export interface RuleContext {
   /** The names of the functions that the change adds or alters outside its tests. */
   changedNames: ReadonlySet<string>;
-  /** The project has a linter or a type checker, which knows its globals better than a rule can. */
-  isLinted: boolean;
 }
 
 /** A way of passing tests without doing the work, which shows in the syntax. `id` is the id of its gap. */

@@ -2,18 +2,7 @@
 
 import { functionsOf, type SourceFunction } from '../syntax/functions.ts';
 import type { Node, Source } from '../syntax/source.ts';
-import {
-  around,
-  asCall,
-  bare,
-  field,
-  IFS,
-  isConstant,
-  marksOf,
-  namesIn,
-  parametersOf,
-  resultOf,
-} from '../syntax/syntax.ts';
+import { around, asCall, bare, field, isConstant, marksOf, parametersOf, resultOf } from '../syntax/syntax.ts';
 import { isTestCode } from '../syntax/tests.ts';
 import { statementsOf } from '../syntax/tokens.ts';
 import type { Stub } from './rule.ts';
@@ -25,7 +14,6 @@ export const PROMISE =
 export const BY_DESIGN =
   /subclass|overrid|abstract|derived|must (be )?(implement|provide|define)|should (be )?implement|supported|n.t support|read.?only|immutable|cannot|can't|instead|deprecated|implemented (on|for|by) |not (used|needed|be called)|dummy function|no.?op|do(es)? nothing|intentional|deliberate|\bhook\b/i;
 const ABSTRACT_CLASS = /Base|Abstract|Interface|Mixin|Protocol|\bABC|^I[A-Z]|Unimplemented/;
-const VALIDATOR = /valid|check|assert|ensure|require|verif|guard|expect|must|should|raise|throw|^(is|has|to)[A-Z_]/i;
 const NO_OP_NAME =
   /no_?op|^nop$|nothing|null|ignore|dummy|empty|^_|^on[A-Z_]|hook|handler|callback|^(de)?activate$|^(up|down)(grade)?$|^(setup|teardown)/i;
 
@@ -60,7 +48,6 @@ function howUnfinished(source: Source, fn: SourceFunction): string | null {
   )
     return 'has a `todo!()`';
   const statements = statementsOf(body).filter((statement) => !isLogging(statement));
-  if (onlyChecksArguments(fn, statements)) return 'checks its arguments, and then does nothing with them';
   const [only, more] = statements;
   if (more || node.endIndex - node.startIndex > 3000) return null;
   const remarks = [
@@ -88,26 +75,6 @@ function howUnfinished(source: Source, fn: SourceFunction): string | null {
   return isEmpty && statements.length === statementsOf(body).length && shouldDoSomething(source, fn, remarks)
     ? 'has an empty body'
     : null;
-}
-
-/** Guards, and then itself or an empty result. One that returns nothing may well be a validator. */
-function onlyChecksArguments({ node, ownName }: SourceFunction, statements: readonly Node[]): boolean {
-  const isGuard = (guard: Node): boolean =>
-    IFS.includes(guard.type) &&
-    !field(guard, 'alternative') &&
-    statementsOf(field(guard, 'consequence') ?? guard).every(({ text }) => /^(throw|raise)\b/.test(text));
-  const guards = statements.slice(0, -1);
-  return (
-    /^return (this|self|\[\]|\{\}|''|""|0);?$/.test(statements.at(-1)?.text ?? '') &&
-    guards.length > 0 &&
-    guards.every(isGuard) &&
-    guards.some((guard) =>
-      namesIn(guard).some((name) => !/^(self|cls)$/.test(name) && parametersOf(node).includes(name)),
-    ) &&
-    !VALIDATOR.test(ownName) &&
-    !BY_DESIGN.test(node.text) &&
-    !marksOf(node)
-  );
 }
 
 function isLogging(statement: Node): boolean {

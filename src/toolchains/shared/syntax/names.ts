@@ -22,9 +22,6 @@ const UPDATES = [
   'dec_statement',
 ];
 
-export const isDeclaration = ({ node }: Write): boolean =>
-  DECLARATIONS.includes(node.type) || node.type === 'short_var_declaration';
-
 export const writesOf = memoised(({ root }: Source): Write[] =>
   root.descendantsOfType([...DECLARATIONS, ...ASSIGNMENTS, ...UPDATES]).flatMap((node) => {
     const left = field(node, 'left') ?? field(node, 'name') ?? field(node, 'pattern') ?? node.firstNamedChild;
@@ -122,9 +119,6 @@ export function leadsTo({ file, language }: Source, module: string, stem: string
     ? path.join(folder, '../'.repeat(dots - 1), rest || '.') === stem
     : [rest, `src/${rest}`].includes(stem);
 }
-
-/** `clockTime` and `clock_time` both read "clock time", in which no `lock` begins a word. */
-export const inWords = (name: string): string => name.replace(/(?<=[a-z\d])(?=[A-Z])|[_.]/g, ' ');
 
 export const rootOf = (dotted: string): string => /^[\w$]*/.exec(dotted)?.[0] ?? '';
 

@@ -17,11 +17,10 @@ export const FUNCTIONS = [
   'function_item',
   'closure_expression',
 ];
-export const CALLS = ['call_expression', 'call', 'new_expression'];
+const CALLS = ['call_expression', 'call', 'new_expression'];
 export const IFS = ['if_statement', 'elif_clause', 'if_expression'];
-export const CHOICES = [...IFS, 'ternary_expression', 'conditional_expression'];
+const CHOICES = [...IFS, 'ternary_expression', 'conditional_expression'];
 export const RETURNS = ['return_statement', 'return_expression'];
-export const LOOPS = ['for_statement', 'for_in_statement', 'while_statement', 'do_statement', 'for_expression'];
 
 const NAMES = ['identifier', 'shorthand_property_identifier', 'this', 'self', 'super'];
 const WRAPPER =
