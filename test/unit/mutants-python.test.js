@@ -17,6 +17,7 @@ describe('new code', () => {
     ['match a:\n  case 1: b()\n  case [x] if x: pass\n  case _: pass', ['skip 1', 'skip b()', 'negate x']],
     ['try: a()\nexcept OSError: pass', ['skip a()', 'rethrow except OSError: pass']],
     ['with suppress(OSError), open(a) as c: b(c)', ['rethrow suppress(OSError)', 'skip b(c)']],
+    ['text = f"no {a}"\nraise E(text)', ['skip raise E(text)']],
     ['raise NotImplementedError', ['skip raise NotImplementedError']],
     ['return sorted(a, key=lambda x: -x)', ['constant sorted(a, key=lambda x: -x)', 'constant -x']],
   ])('%j', async (body, expected) => {
@@ -45,6 +46,8 @@ describe('edited code', () => {
     ['return g(a)', 'return g(a, key=b)', ['undo g(a, key=b) => g(a)']],
     ['return [x for x in a]', 'return [x for x in a if x]', ['undo [x for x in a if x] => [x for x in a]']],
     ['return sum(x for x in a)', 'return sum(x for x in a if x)', ['undo sum(x for x in a if x) => sum(x for x in a)']],
+    ['return g(x for x in a)', 'return g([x for x in a])', ['constant [x for x in a]']],
+    ['c = g(a)\nreturn c + 1', 'd = g(a)\nreturn d + 1 + b', ['constant d + 1 + b']],
     ['a[1] = b', 'a[2] = b', ['undo 2 => 1']],
     ['try: a()\nexcept A as e: pass', 'try: a()\nexcept (A, B) as e: pass', ['undo (A, B) => A']],
     ['return f"{a} x"', 'return f"{a} y"', ['undo f"{a} y" => f"{a} x"']],

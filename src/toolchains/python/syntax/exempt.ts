@@ -15,7 +15,7 @@ export function isExempt(node: Node): boolean {
     case 'assert_statement':
       return true;
     case 'expression_statement':
-      return isExemptExpression(bare(node));
+      return isExemptExpression(bare(node)) || isMessageOfNext(node);
     case 'raise_statement':
       return passesErrorOn(node) || isPlaceholder(node) || /^raise\s+AssertionError\b/.test(node.text);
     case 'return_statement':
@@ -59,6 +59,16 @@ function isExemptExpression(expression: Node): boolean {
   const value = field(expression, 'right');
   const name = asCall(value)?.name ?? '';
   return !value || DECLARES_TYPE.test(name) || /^get_?logger$/i.test(name) || isTypeAlias(expression, value);
+}
+
+/** `message = "…"` just before the `raise` or the warning that uses it. The wording needs no test. */
+function isMessageOfNext(statement: Node): boolean {
+  const name = field(bare(statement), 'left')?.text;
+  const value = bare(statement).type === 'assignment' ? field(bare(statement), 'right') : null;
+  const next = statement.nextNamedSibling;
+  if (!value || !next || !bare(value).type.endsWith('string')) return false;
+  const isUsed = next.descendantsOfType('identifier').some(({ text }) => text === name);
+  return isUsed && (next.type === 'raise_statement' || (asCall(bare(next)) !== null && isExemptExpression(bare(next))));
 }
 
 /** Such as `Rows = list[Row] | None`. */

@@ -50,7 +50,7 @@ export function statementAt(node: Node): Statement | null {
     case 'except_clause':
       return bodyOf(node).slice(-1).some(passesErrorOn) ? null : { node, edit: { kind: 'rethrow', node } };
     default:
-      return isResult(node) ? valueIn(node, node, isEmpty(node)) : null;
+      return isResult(node) && !around(node, ['raise_statement']) ? valueIn(node, node, isEmpty(node)) : null;
   }
 }
 

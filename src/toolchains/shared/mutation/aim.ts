@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import type { Edit, MutationSupport } from '../../mutation.ts';
 import { ancestorsOf, lineOf, type Node } from '../syntax/source.ts';
-import { contains } from '../syntax/syntax.ts';
+import { bare, contains } from '../syntax/syntax.ts';
 import type { ChangedStatement } from './changed-statements.ts';
 import type { FoundStatement, Token } from './statements.ts';
 
@@ -22,6 +22,7 @@ const MAX_AIMS_PER_STATEMENT = 3;
 const MAX_EDITED_WORDS = 400;
 /** Linters and type checkers ask for these swaps, which seldom change what the code does. */
 const TIDYING = /^([=!]==?|\|\||\?\?|\??\.|is|not)?$/;
+const BRACKET = /^[()[\]]$/;
 
 export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
   const usual = statement.edit ? [statement.edit] : [];
@@ -75,6 +76,7 @@ function valuesAround(tokens: readonly Token[], statement: FoundStatement, mutat
 
 /** A constant in a condition often leaves its answer as it was, so there the whole answer is turned round. */
 function editOfValue(node: Node, { edit }: FoundStatement): Edit {
+  if (edit?.kind === 'skip' && bare(edit.node).id === bare(node).id) return edit;
   return edit && edit.kind !== 'skip' && edit.kind !== 'constant' ? edit : { kind: 'constant', node };
 }
 
@@ -94,16 +96,21 @@ function undoOf(node: Node, now: FoundStatement, old: FoundStatement, all: reado
     some.reduce((sum, one) => sum + (one.now[1] - one.now[0]) - (one.old[1] - one.old[0]), 0);
   const oldStart = start - lengthChange(all.filter((one) => !inside.includes(one) && one.now[1] <= start));
   const oldTokens = old.tokens.slice(oldStart, oldStart + end - start - lengthChange(inside));
-  if (oldTokens.some(({ isPlaceholder }) => isPlaceholder)) return null;
+  // A name that has been renamed no longer exists, so any test that came here would fail.
+  const isGone = (token: Token): boolean => isName(token) && !now.tokens.some(({ text }) => text === token.text);
+  if (oldTokens.some((token) => token.isPlaceholder || isGone(token))) return null;
+  const edited = inside.flatMap((one) => [...old.tokens.slice(...one.old), ...now.tokens.slice(...one.now)]);
+  if (edited.every(({ text }) => BRACKET.test(text))) return null;
   const was = nodeOf(oldTokens, old);
   const isExpression = was && old.source.language.mutation?.isValue(was);
   return isExpression ? { kind: 'undo', node, text: onOneLine(was, old) } : null;
 }
 
+const isName = ({ node }: Token): boolean => node.type.endsWith('identifier');
+
 function meansToDiffer(old: readonly Token[], now: readonly Token[]): boolean {
   const isTidying = [old, now].every((tokens) => tokens.every(({ text }) => TIDYING.test(text)));
-  const hasNames = (tokens: readonly Token[]): boolean => tokens.some(({ node }) => node.type.endsWith('identifier'));
-  return now.length > 0 && !isTidying && (old.length === 0 || (!hasNames(old) && !hasNames(now)));
+  return now.length > 0 && !isTidying && (old.length === 0 || ![...old, ...now].some(isName));
 }
 
 /** The node that has exactly these tokens of the statement. */
