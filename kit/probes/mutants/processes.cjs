@@ -34,11 +34,13 @@ function ownFolder() {
 /**
  * Takes a test that has just run with the folder `own`, and tries the mutants that it reached.
  * `test` is `{ file, ms, passed }`, with the `argv`, `cwd` and `env` that run it again. It fails by its exit code.
+ * `reached` names other mutants to try. With `isPreliminary`, a later call reports those that this one cannot judge.
  */
-function tryInProcesses(own, { argv, cwd, env, passed, ...test }) {
-  const reached = own.reached();
-  if (!passed) return folderAt(place).log('ran', [...reached], test.file);
-  const steps = trials(folderAt(place), { ...test, reached }, true);
+function tryInProcesses(own, { argv, cwd, env, passed, reached = own.reached(), isPreliminary, ...test }) {
+  const shared = folderAt(place);
+  const log = (event, ...rest) => (isPreliminary && event === 'ran') || shared.log(event, ...rest);
+  if (!passed) return log('ran', [...reached], test.file);
+  const steps = trials({ ...shared, log }, { ...test, reached }, true);
   // This limit comes before Loki's, which would end the whole run.
   const options = { cwd, env: { ...env, LOKI_MUTANTS: own.path }, stdio: 'ignore', killSignal: 'SIGKILL' };
   for (let step = steps.next(); !step.done; ) {

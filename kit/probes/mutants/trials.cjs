@@ -56,7 +56,8 @@ function* trials(folder, test, isOwnProcess = false) {
       else untried.push(...hidden);
       continue;
     }
-    if (ids.length === 1) suspects.push(...ids);
+    // A test that fails without reaching the switch has failed for some other reason.
+    if (ids.length === 1) (reached.has(ids[0]) ? suspects : untried).push(...ids);
     else groups.push(ids.slice(0, ids.length >> 1), ids.slice(ids.length >> 1));
     if (!isOwnProcess) isSound = (yield* run([])).passed;
   }
