@@ -1,7 +1,7 @@
 // Stands in for `go test`: keeps its JSON events, and prints what it would have printed.
 const fs = require('node:fs');
 const path = require('node:path');
-const { probe, withdraw, reportFile } = require('./probe.cjs');
+const { probe, withdraw, reportFile, takeOption } = require('./probe.cjs');
 const { recordStart } = require('./runner-start.cjs');
 const { args, run, ask, objectIn } = require('./stand-in.cjs');
 
@@ -18,6 +18,15 @@ function narrowed(words) {
   return packages.length > 0 ? words.flatMap((word, index) => (isPattern(word, index) ? packages : word)) : words;
 }
 
+/** The flags with which each test binary, once compiled, also tries the mutants. Vet has seen the code as it is. */
+function trials(own) {
+  if (!process.env.LOKI_TRIALS || takeOption(own, '-exec')[0].length > 0) return [];
+  process.env.LOKI_FIRST_FILES = JSON.stringify(probe.only ?? []);
+  // Go splits this at spaces, and knows quotes but no escapes.
+  const quoted = (word) => (word.includes("'") ? `"${word}"` : `'${word}'`);
+  return ['-vet=off', `-exec=${[process.execPath, require.resolve('./mutants/go-binary.cjs')].map(quoted).join(' ')}`];
+}
+
 async function main() {
   recordStart('go', ['go', ...args]);
   withdraw();
@@ -26,7 +35,8 @@ async function main() {
   const own = narrowed(args.slice(1).filter((word) => word !== '-failfast'));
   const packages = new Set();
   fs.writeFileSync(report, '');
-  await run(['test', '-json', '-count=1', ...(probe.bail ? ['-failfast'] : []), ...own], (line) => {
+  const flags = ['-json', '-count=1', ...trials(own), ...(probe.bail ? ['-failfast'] : [])];
+  await run(['test', ...flags, ...own], (line) => {
     // Before Go 1.24, a package that does not build is named in plain text.
     const broken = /^FAIL\s+(\S+) \[\w+ failed]/.exec(line)?.[1];
     const event = broken ? { Action: 'fail', Package: broken, Output: `${line}\n` } : objectIn(line);

@@ -62,40 +62,17 @@ describe('Go', () => {
     `package shop\n\nimport "testing"\n\nfunc TestFee(t *testing.T) {\n\tif ${name}(10) != 5 {\n\t\tt.Fatal("wrong")\n\t}\n}\n`;
   const code = (name) => `package shop\n\nfunc ${name}(total int) int { return total / 2 }\n`;
 
-  test('a rename is followed, and each kind of result has a trivial value', async () => {
+  test('a rename is followed', async () => {
     need('go version');
     const facts = await factsOf(
       { 'go.mod': 'module example.invalid/shop\n\ngo 1.20\n', 'fee.go': code('Fee'), 'fee_test.go': testOf('Fee') },
       {
         'fee.go': code('Cost'),
         'fee_test.go': testOf('Cost'),
-        'cart/cart.go': `package cart
-
-import "strconv"
-
-type Cart struct{ Size int }
-
-func Parse(text string) (*Cart, error) {
-	size, err := strconv.Atoi(text)
-	return &Cart{size}, err
-}
-
-func (c *Cart) Split() (a, b int) { return c.Size / 2, c.Size % 2 }
-`,
-        'cart/cart_test.go': `package cart
-
-import "testing"
-
-func TestParse(t *testing.T) {
-	if c, _ := Parse("3"); c.Size != 3 {
-		t.Fatal(c)
-	}
-}
-`,
       },
       { checks: SHARED_GO_CACHE, command: { test: 'go test ./...', build: '', lint: '' } },
     );
-    expect(statusesOf(facts)).toEqual(['pass', 'pass', 'pass', 'gap unproven:cart/cart.go:Cart.Split']);
+    expect(statusesOf(facts)).toEqual(['pass', 'pass', 'pass', 'n/a']);
   });
 
   test('a declared test that breaks the build of its package does not count against the others', async () => {

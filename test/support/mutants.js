@@ -19,7 +19,8 @@ async function mutated(file, old, now, folder) {
   const source = await parse(file, now);
   const { mutation } = source.language;
   const changes = changedStatements([{ old: old === null ? null : await parse(file, old), now: source }], new Set());
-  const edits = changes.flatMap((change) => aimsAt(change, mutation)).map((aim) => aim.edits[0]);
+  const aims = changes.flatMap((change) => aimsAt(change, mutation));
+  const edits = aims.map((aim) => aim.edits.find((edit) => mutation.switchFor(edit, 1, source)) ?? aim.edits[0]);
   const wraps = edits.flatMap((edit, index) => mutation.switchFor(edit, index + 1, source) ?? []);
   return { edits, text: wrapped(now, wraps, mutation.prelude(source, folder)) };
 }

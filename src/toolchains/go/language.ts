@@ -7,6 +7,7 @@ import { keepsState } from '../shared/syntax/state.ts';
 import type { Named } from '../shared/syntax/symbols.ts';
 import { hasCommentAbove, named } from '../shared/syntax/symbols.ts';
 import { around, FUNCTIONS } from '../shared/syntax/syntax.ts';
+import { mutation } from './syntax/mutation.ts';
 import { tests } from './syntax/tests.ts';
 
 export const language: LanguageSupport = {
@@ -27,7 +28,8 @@ export const language: LanguageSupport = {
     statements: ({ root }) => root.descendantsOfType('import_spec'),
   },
   tests,
-  isInert: ({ type }) => /^(type|const)_declaration$/.test(type),
+  mutation,
+  isInert: ({ type }) => type === 'type_declaration',
   suppressions: /(?<!["`])\/\/\s*(nolint|lint:(file-)?ignore|#nosec|revive:disable|coverage-ignore|nosemgrep|NOSONAR)/,
   stubs: commonStubs,
   rules: COMMON_RULES,
