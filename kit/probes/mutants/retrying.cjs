@@ -95,6 +95,8 @@ module.exports = function hookTests(switches, scope, file) {
   const current = jestState ? scope[jestState] : scope.__vitest_worker__?.filepath;
   if (!canHook || switches.hooked === current) return;
   Object.assign(switches, { hooked: current, file, logged: new Set() });
+  // The next file's imports run before its hooks are set, and must not be taken for this file's.
+  (jestState ? scope : vitest).afterAll(() => void Object.assign(switches, { file: '', logged: new Set() }));
   if (jestState) hookJest(follow(switches, file), scope, () => scope[jestState]);
   else hookVitest(follow(switches, file), vitest, scope.__vitest_worker__);
 };
