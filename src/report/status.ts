@@ -15,6 +15,7 @@ import {
   type RunState,
   type TaskState,
 } from '../core/run/state.ts';
+import { count } from '../core/text.ts';
 import { type Cost, duration } from './format.ts';
 import { type PhaseStatus, phaseStatuses } from './phases.ts';
 
@@ -197,7 +198,13 @@ function reasons(state: RunState, stateName: RunStatus['state'], now: number): s
   if (manifest.checker && tasks.size === 0) return firstFailure(lastResults(state))?.problems ?? against;
   const good =
     verdict.gaps.length > 0 ? 'No fact failed, but not everything could be shown.' : 'Every fact that applies passed.';
-  return [...(against.length > 0 ? against : [good]), ...done];
+  return [...(against.length > 0 ? against : [good]), ...unprobedLines(state), ...done];
+}
+
+function unprobedLines(state: RunState): string[] {
+  const { eligible = 0, probed = 0 } = lastResults(state).find(({ lines }) => lines)?.lines ?? {};
+  const share = `${eligible - probed} of ${count(eligible, 'changed line')}`;
+  return probed < eligible ? [`Loki did not probe ${share}. The receipt names them.`] : [];
 }
 
 function nextCommand(state: RunState, stateName: RunStatus['state'], run: string): string | null {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { feature, LIBRARY, source, testOf } from '../support/library.js';
-import { ROOT, tempFolder } from '../support/project.js';
+import { exits, fact, project, ROOT, tempFolder } from '../support/project.js';
 import { pathWith } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
@@ -164,8 +164,10 @@ describe('tests that run built output', () => {
 });
 
 test('lines that do not fit the time are counted, and a line that never ran is still a gap', async () => {
-  const change = { ...feature(2), 'src/add3.js': source(3) };
-  expect(await strengthOf(LIBRARY, change, { ...NODE, checks: { probeMinutes: 1e-9 } })).toMatchObject({
+  const p = project({ files: LIBRARY, config: { commands: NODE.command, checks: { probeMinutes: 1e-9 } } });
+  exits(await p.verify({ ...feature(2), 'src/add3.js': source(3) }), 1);
+  expect((await p.loki('status')).stdout).toContain('Loki did not probe 1 of 2 changed lines.');
+  expect(fact(p.receipt(), 'test-strength')).toMatchObject({
     summary: expect.stringContaining('1 not probed in time'),
     lines: { eligible: 2, probed: 1, unnoticed: 1 },
     gaps: [{ id: 'unproven:src/add3.js:add3' }],

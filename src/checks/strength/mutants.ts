@@ -35,6 +35,9 @@ export interface Mutant {
   constant?: string;
 }
 
+/** Whether a test may still kill it. */
+export const isOpen = ({ outcome }: Mutant): boolean => outcome !== 'killed' && outcome !== 'invalid';
+
 /** `leftOut` has the files with changed statements that are no part of the product. */
 export const mutantsOf = (context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> =>
   context.once(mutantsOf, () => findMutants(context));

@@ -4,29 +4,15 @@
 import { unique } from '../../core/text.ts';
 import { replacing, spliced } from '../../toolchains/shared/syntax/splice.ts';
 import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
-import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
+import type { CommandResult } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 import { headTests } from '../tests/tests.ts';
-import { hasTimeLeft, type MutantRunner, type ProbeOptions, probeDeadline } from './mutant-runner.ts';
-import { type Mutant, mutantsOf } from './mutants.ts';
-import { filesWithSwitches, preferSwitches, rejectedBy, switchOf, testsWithHooks } from './mutated-code.ts';
-import { Switchboard, type TrialLog } from './switchboard.ts';
+import { hasTimeLeft, type MutantRunner } from './mutant-runner.ts';
+import { isOpen, type Mutant, mutantsOf } from './mutants.ts';
+import { preferSwitches, switchOf } from './mutated-code.ts';
+import { passingIn, type Survey, Surveyor } from './survey.ts';
+import { Switchboard } from './switchboard.ts';
 import { type TestGroup, testGroups } from './test-groups.ts';
-
-/** One run of a group of tests, with the switches in the code and none left on. */
-interface Survey {
-  group: TestGroup;
-  ran: CommandResult;
-  log: TrialLog;
-}
-
-/** A runner that breaks off this often cannot bear trials, and is started anew for each mutant instead. */
-const MAX_CRASHES = 4;
-
-const isOpen = ({ outcome }: Mutant): boolean => outcome !== 'killed' && outcome !== 'invalid';
-
-const passingIn = (tests: readonly TestCase[] | null): Set<string> =>
-  new Set(tests?.filter(({ status, flaky }) => status === 'pass' && !flaky).map(labelOf));
 
 /**
  * Sets the outcome of each of the change's mutants, once.
@@ -56,10 +42,7 @@ async function tryAll(context: CheckContext, runner: MutantRunner): Promise<Comm
 
 class Mutation {
   failure: CommandResult | null = null;
-  private mayNeedBuild = false;
-  private failedBuild: CommandResult | null = null;
-  /** The mutants that crashed or hung the runner. They are tried only in a process of their own. */
-  private readonly disruptive = new Set<number>();
+  private readonly surveyor: Surveyor;
   /** The test files that have run. A runner that cannot choose runs more than it was asked for. */
   private readonly done = new Set<string | null>();
   /**
@@ -74,23 +57,23 @@ class Mutation {
     private readonly board: Switchboard,
     private readonly mutants: readonly Mutant[],
     private readonly usual: readonly TestCase[],
-  ) {}
+  ) {
+    this.surveyor = new Surveyor(context, runner, board, mutants, usual);
+  }
 
   private get open(): Mutant[] {
     return this.mutants.filter(isOpen);
   }
 
   async run(groups: readonly TestGroup[]): Promise<void> {
-    // A compiler runs with the tests. Other code is built only for tests that turn out to load what the build made.
-    this.mayNeedBuild = this.mutants.some(({ source }) => !source.language.mutation?.rejectedLines);
-    const mayBeStale = this.mayNeedBuild && !(await this.runner.removeBuildOutput());
+    const mayBeStale = this.surveyor.mayNeedBuild && !(await this.runner.removeBuildOutput());
     await this.tryEach(groups);
-    if (mayBeStale && this.hasUnreachedFile() && (await this.buildOnce())) {
+    if (mayBeStale && this.hasUnreachedFile() && (await this.surveyor.buildOnce())) {
       this.done.clear();
       this.unconfirmed = [];
       await this.tryEach(groups);
     }
-    if (this.hasUnreachedFile()) this.failure ??= this.failedBuild;
+    if (this.hasUnreachedFile()) this.failure ??= this.surveyor.failedBuild;
     for (const { mutants, survey } of this.unconfirmed) await this.tryAnew(mutants.filter(isOpen), survey);
   }
 
@@ -104,21 +87,13 @@ class Mutation {
     return this.open.some(({ source }) => !reached.includes(source));
   }
 
-  /** Returns whether a build ran. */
-  private async buildOnce(): Promise<boolean> {
-    const build = this.mayNeedBuild ? await this.runner.build() : null;
-    this.mayNeedBuild = false;
-    if (build && !succeeded(build)) this.failedBuild = build;
-    return build !== null;
-  }
-
   private async tryWith(group: TestGroup): Promise<void> {
     if (this.open.length === 0 || group?.length === 0) return;
-    const survey = await this.survey(group);
+    const survey = await this.surveyor.survey(group);
     const { ran, log } = survey;
     for (const { file } of ran.tests ?? []) this.done.add(file);
     if (this.open.length === 0) return;
-    if (this.wasBlocked(survey)) this.failure ??= this.failedBuild ?? ran;
+    if (this.surveyor.wasBlocked(survey)) this.failure ??= this.surveyor.failedBuild ?? ran;
     for (const mutant of this.open) if (log.survived.has(mutant.id)) this.survives(mutant);
 
     const untried = this.open.filter(({ id }) => log.untried.has(id));
@@ -129,102 +104,6 @@ class Mutation {
 
   private survives(mutant: Mutant): void {
     if (mutant.outcome !== 'unsampled') mutant.outcome = 'survived';
-  }
-
-  /** Runs the group until one run is whole. Each repeat has fewer edits, or fewer mutants to try. */
-  private async survey(group: TestGroup): Promise<Survey> {
-    for (let crashes = 0; ; ) {
-      const todo = crashes < MAX_CRASHES ? this.open.filter(({ id }) => !this.disruptive.has(id)) : [];
-      const survey = await this.runGroup(group, todo);
-      const { ran, log } = survey;
-      if (this.dropRejected(ran)) continue;
-      if (this.open.length === 0) return survey;
-      const culprits = log.unfinished.flatMap(({ ids }) => ids).filter((id) => todo.some((one) => one.id === id));
-      for (const id of culprits) this.disruptive.add(id);
-      if (culprits.length > 0) crashes++;
-      if (culprits.length > 0 || (this.missingIn(survey).length > 0 && (await this.buildOnce()))) continue;
-      if (!log.hadTrials || this.missingIn(survey).length === 0) return survey;
-      // A trial may have left something behind that broke later tests. A run without trials shows whether it did.
-      const calm = await this.runGroup(group, []);
-      return this.missingIn(calm).length < this.missingIn(survey).length ? calm : survey;
-    }
-  }
-
-  private async runGroup(group: TestGroup, todo: readonly Mutant[]): Promise<Survey> {
-    const { context, runner, board } = this;
-    const files = group ?? unique(this.usual.flatMap(({ file }) => file ?? []));
-    const compiling = this.mutants.filter(({ outcome }) => outcome !== 'invalid');
-    runner.write(
-      new Map([...(await testsWithHooks(context, files, board.folder)), ...filesWithSwitches(compiling, board.folder)]),
-    );
-    const deadline = probeDeadline(context);
-    await board.reset([], todo, deadline);
-    const options = { env: { LOKI_TRIALS: board.folder }, writable: [board.folder], extraMs: deadline - Date.now() };
-    const { result: ran, hung } = await board.watch(async (giveUp) => {
-      const tested = await runner.test(group, { ...options, giveUp });
-      if (!giveUp.aborted) await this.runTrialScripts(todo, tested, { ...options, giveUp });
-      return tested;
-    });
-    const log = this.readLog();
-    if (hung?.ids.length === 1) log.killed.add(hung.ids[0] ?? 0);
-    // The other trials that were running are not to blame.
-    if (hung) log.unfinished = [hung];
-    for (const mutant of this.open) if (log.killed.has(mutant.id)) mutant.outcome = 'killed';
-    return { group, ran, log };
-  }
-
-  /** What a script leaves undone, even by failing, stays in the log as untried. */
-  private async runTrialScripts(todo: readonly Mutant[], ran: CommandResult, options: ProbeOptions): Promise<void> {
-    const { untried } = this.board.read();
-    const waiting = todo.filter(({ id }) => untried.has(id));
-    const usuallyPassing = passingIn(this.usual);
-    const tests = ran.tests?.filter((test) => test.status === 'pass' && usuallyPassing.has(labelOf(test))) ?? [];
-    for (const script of unique(waiting.flatMap(({ source }) => source.language.mutation?.trialScript ?? []))) {
-      this.board.listTests(tests);
-      await this.runner.runScript(script, options);
-    }
-  }
-
-  /** Also notes each mutant's constant, which some switches log only while they are on. */
-  private readLog(): TrialLog {
-    const log = this.board.read();
-    for (const mutant of this.open) {
-      const constant = log.constants.get(mutant.id);
-      if (constant) mutant.constant = constant;
-    }
-    return log;
-  }
-
-  /** Gives each mutant that the compiler rejected its next edit. Returns whether there was one. */
-  private dropRejected(ran: CommandResult): boolean {
-    if (ran.exitCode === 0) return false;
-    const said = [ran.output, ...(ran.tests ?? []).flatMap(({ path, message }) => (path.length === 0 ? message : []))];
-    const rejected = rejectedBy(said.join('\n'), this.open);
-    for (const mutant of rejected) {
-      mutant.edits.shift();
-      if (mutant.edits.length === 0) mutant.outcome = 'invalid';
-    }
-    return rejected.length > 0;
-  }
-
-  /** The group's tests that usually pass, and did not. */
-  private missingIn({ group, ran }: Survey): TestCase[] {
-    const passing = passingIn(ran.tests);
-    return this.usual.filter(
-      (test) =>
-        test.status === 'pass' &&
-        !test.flaky &&
-        (group?.includes(test.file ?? '') ?? true) &&
-        !passing.has(labelOf(test)),
-    );
-  }
-
-  /** Whether a whole file of tests did not run. A single test may just need the rest of the suite. */
-  private wasBlocked(survey: Survey): boolean {
-    const working = new Set(
-      survey.ran.tests?.flatMap(({ file, path, status }) => (path.length > 0 || status === 'pass' ? file : [])),
-    );
-    return this.missingIn(survey).some(({ file }) => !working.has(file));
   }
 
   /** Starts the runner with these switches on. If a test fails for several, it tries each half. */
@@ -241,10 +120,10 @@ class Mutation {
     const bail =
       survey.ran.exitCode === 0 &&
       this.usual.every(({ status }) => status !== 'fail') &&
-      this.missingIn(survey).length === 0;
+      this.surveyor.missingIn(survey).length === 0;
     const ran = await this.runner.test(isKnown ? files : survey.group, { writable: [this.board.folder], bail });
     const [only, more] = mutants;
-    const { untried: reached } = this.readLog();
+    const { untried: reached } = this.surveyor.readLog();
     if (!this.notices(ran, survey.ran)) {
       const hidden = more ? mutants.filter(({ id }) => !reached.has(id)) : [];
       for (const mutant of mutants) this.survives(mutant);
