@@ -123,6 +123,11 @@ test.each([
     { setup: "python3 -m venv .venv && .venv/bin/pip install a pytest -e '.[cli]'", test: 'python3 -m pytest' },
   ],
   [
+    'the requirements file that alone brings mypy',
+    { 'pyproject.toml': '[tool.mypy]\n', 'requirements-docs.txt': 'a\n', 'requirements-qa.txt': 'mypy==1.0\n' },
+    { setup: expect.stringMatching(/pip install -r requirements-qa.txt; }$/), types: 'mypy .' },
+  ],
+  [
     'pip, with the pytest that the project does not list',
     { ...PYTEST, 'requirements.txt': 'a\n' },
     {

@@ -17,7 +17,7 @@ type Lists = Map<string, string[]>;
 interface Needs {
   extras: Lists;
   groups: Lists;
-  /** The tools that the project does not depend on, at the versions that its pre-commit hooks pin. */
+  /** For each tool that no list above brings: its requirements file, or the version that pre-commit pins. */
   pinned: string[];
 }
 
@@ -39,6 +39,14 @@ function dependencyGroups(project: Table): Lists {
       return seen.includes(name) ? [] : expand(groups[String(name)], [...seen, name]);
     });
   return listsOf(groups, (items) => expand(items, []));
+}
+
+/** The option that installs the first requirements file of any name whose lines pass `hasTool`. */
+async function fileWith({ files, read }: Sources, hasTool: (lines: string[]) => boolean): Promise<string[] | null> {
+  for (const file of files.filter((name) => /^([^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/.test(name))) {
+    if (hasTool(((await read(file)) ?? '').split('\n'))) return [`-r${file}`];
+  }
+  return null;
 }
 
 async function pinnedByHook({ read }: Sources, tool: string): Promise<string[]> {
@@ -76,7 +84,7 @@ async function needsOf(sources: Sources, project: Table, tools: readonly string[
     const kind = (['groups', 'extras'] as const).find((each) => [...all[each].values()].some(hasTool));
     const found = kind && [...all[kind]].find(([, list]) => hasTool(list));
     if (kind && found) needs[kind].set(...found);
-    else needs.pinned.push(...(await pinnedByHook(sources, tool)));
+    else needs.pinned.push(...((await fileWith(sources, hasTool)) ?? (await pinnedByHook(sources, tool))));
   }
   return needs;
 }
