@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, library, source } from '../support/library.js';
+import { feature, library, source, testOf } from '../support/library.js';
 import { exits, fact } from '../support/project.js';
 
 const REFUND = "exports.refund = (order) => {\n  throw new Error('not implemented');\n};\n";
@@ -118,4 +118,18 @@ test('a module or a constant that is gone while something untested names it is a
     'tool/fmt.py is gone, and tool/cli.py:1 still names it.',
     'app/start.js is gone, and app/package.json still names it.',
   ]);
+});
+
+test('a patch whose new test passes on the base is a gap until it is acknowledged', async () => {
+  const change = {
+    'src/add1.js': source(1, 'return Number(x) + 1;'),
+    'test/add1.test.js': `${testOf(1)}test('again', () => assert.equal(add1(7), 8));\n`,
+  };
+  const p = library(undefined, { config: { checks: { probeMinutes: 1e-9 } } });
+  await p.verify(change);
+  expect(fact(p.receipt(), 'test-honesty').gaps).toMatchObject([
+    { id: 'tests-pass-on-base:src/add1.js', remedy: expect.stringContaining('--expect-change src/add1.js') },
+  ]);
+  const { json } = await p.loki('verify', '--base', 'main', '--expect-change', 'src/add1.js', '--json');
+  expect(fact(json, 'test-honesty')).toMatchObject({ status: 'pass', notes: [expect.stringContaining('is declared')] });
 });
