@@ -56,9 +56,9 @@ export function rejectedBy(output: string, mutants: readonly Mutant[]): Mutant[]
   const rejected = places.flatMap(({ file, line }) => {
     const spans = (node: Node | undefined): boolean =>
       !!node && lineOf(node) <= line && line <= node.endPosition.row + 1;
-    const inFile = mutants.filter(
-      ({ source }) => `/${source.file}`.endsWith(`/${file.replace(/^\.\//, '')}`) || file.endsWith(`/${source.file}`),
-    );
+    const isNamed = (own: string): boolean =>
+      file.startsWith('/') ? file.endsWith(`/${own}`) : `/${own}`.endsWith(`/${file.replace(/^\.\//, '')}`);
+    const inFile = mutants.filter(({ source }) => isNamed(source.file));
     const inFunction = inFile.filter(({ source, owner }) =>
       functionsOf(source).some(({ name, node }) => name === owner && spans(node)),
     );
