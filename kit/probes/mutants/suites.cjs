@@ -10,11 +10,19 @@ const batchSizeAfter = (survivals) => 4 ** survivals;
 /** The mutants that still need a trial. */
 const openMutants = () => [...folder.todo().ids].filter((id) => !folder.isKilled(id));
 
-/** A switch that is reached this much more often than in the first run is in an endless loop. */
-function mostVisitsAfter(events) {
-  const visits = events.flatMap(({ event, detail }) => (event === 'visits' ? Number(detail) : []));
-  return 1_000_000 + 40 * visits.reduce((most, count) => Math.max(most, count), 0);
+/** How often each busy test asked a switch. The name is empty for what no known test asked. */
+function visitsByTest(events, passing) {
+  const visits = new Map();
+  for (const { detail } of events.filter(({ event }) => event === 'visits')) {
+    const [count, logged] = detail.split(' ');
+    const name = passing.includes(logged) ? logged : '';
+    visits.set(name, Math.max(visits.get(name) ?? 0, Number(count)));
+  }
+  return (name) => visits.get(name) ?? 0;
 }
+
+/** A switch that is reached this much more often than in the first run is in an endless loop. */
+const mostVisitsAfter = (counts) => 1_000_000 + 40 * counts.reduce((most, count) => Math.max(most, count), 0);
 
 /**
  * Takes a suite that has just run with the folder `own`, whose switches logged the name of the test that reached them.
@@ -23,14 +31,16 @@ function mostVisitsAfter(events) {
  */
 async function tryWithSuite(own, { passing, ms, run }) {
   const events = folderAt(own.path).events();
-  const limits = { timeout: limitFor(ms) / 2, mostVisits: mostVisitsAfter(events) };
-  const reachedBy = new Map(passing.map((name) => [name, new Set()]));
+  const visitsOf = visitsByTest(events, passing);
+  const lightestFirst = passing.toSorted((a, b) => visitsOf(a) - visitsOf(b));
+  const reachedBy = new Map(lightestFirst.map((name) => [name, new Set()]));
   for (const { event, ids, detail } of events) if (event === 'ran') reachedBy.get(detail)?.add(ids[0]);
   const todo = folder.todo().ids;
   const all = [...own.reached()];
   const isOpen = (id) => todo.has(id) && !folder.isKilled(id);
 
   async function tryBatch(names, ids, areLikelySurvivors) {
+    const limits = { timeout: limitFor(ms) / 2, mostVisits: mostVisitsAfter(['', ...names].map(visitsOf)) };
     const steps = trials(folder, { file: '', ms, reached: new Set(ids), areLikelySurvivors }, true);
     for (let step = steps.next(); !step.done; ) {
       own.set(step.value);

@@ -47,7 +47,7 @@ fn reach(id: usize) -> bool {
 }
 
 fn end_if_endless(visits: u64) {
-    log("visits", 0, &visits.to_string());
+    log("visits", 0, &format!("{} {}", visits, thread::current().name().unwrap_or("")));
     let most = env::var("LOKI_MOST_VISITS").ok().and_then(|text| text.parse::<u64>().ok());
     if most.map_or(false, |most| visits > most) {
         process::exit(101);

@@ -3,7 +3,7 @@ import { ancestorsOf, type Node } from '../../shared/syntax/source.ts';
 import { around, field, marksOf, partsOf } from '../../shared/syntax/syntax.ts';
 
 export const UNIT = '()';
-export const LOOPS = ['for_expression', 'while_expression', 'loop_expression'];
+const LOOPS = ['for_expression', 'while_expression', 'loop_expression'];
 const JUMPS = ['return_expression', 'break_expression', 'continue_expression'];
 const COMPOUND = ['if_expression', 'match_expression', 'block', 'unsafe_block', 'async_block', 'const_block', ...LOOPS];
 const DIVERGING = /^(panic|todo|unimplemented|bail|exit|abort|resume_unwind)$/;
@@ -19,7 +19,7 @@ const INFERRED =
 const INFERRED_FUNCTION = /^(from_(str|slice|reader|value)|deserialize|decode)$/;
 const KEEPS_TYPE = /^(unwrap\w*|expect|map_err|ok|ok_or\w*|(with_)?context)$/;
 
-export const isJump = (node: Node): boolean => JUMPS.includes(node.type);
+const isJump = (node: Node): boolean => JUMPS.includes(node.type);
 
 /** It has statements and results of its own. */
 export const isCompound = (node: Node): boolean => COMPOUND.includes(node.type) || node.type === 'closure_expression';
@@ -33,7 +33,7 @@ export function calledName(node: Node): string {
 }
 
 /** It names a place in memory. Handing it to a function would move the value out of there. */
-export function isPlace(node: Node): boolean {
+function isPlace(node: Node): boolean {
   const [inner] = partsOf(node);
   if (node.type === 'parenthesized_expression' && inner) return isPlace(inner);
   return PLACE.test(node.type) || (node.type === 'unary_expression' && node.text.startsWith('*'));
