@@ -31,6 +31,8 @@ export class CheckContext {
   private readonly opened: Checkout[] = [];
   private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
+  /** A run without the build has not been enough, so no other is tried. */
+  private testsNeedBuild = false;
 
   constructor(
     readonly request: CheckRequest,
@@ -93,11 +95,12 @@ export class CheckContext {
   ): Promise<CommandResult | null> {
     const line = (await this.command(tree, name))?.line;
     if (!line) return null;
-    return this.obtain(tree, [name, line, only], async ({ checkout, setup, build }) => {
+    return this.obtain(tree, [name, line, only], async (prepared) => {
+      const { checkout, setup, build } = prepared;
       if (name === 'setup' && setup) return setup;
       const built = await build();
       if (name === 'build' && built) return built;
-      return name === 'test' ? checkout.test(line, only) : checkout.run(line);
+      return name === 'test' ? prepared.test(line, only) : checkout.run(line);
     });
   }
 
@@ -114,14 +117,16 @@ export class CheckContext {
     tree: string,
     line: string,
     only: readonly string[],
-    isEnough: (unbuilt: CommandResult) => boolean,
+    isEnough: (unbuilt: CommandResult, mayReadBuild: boolean) => boolean,
   ): Promise<CommandResult> {
     return this.obtain(tree, ['test', line, only], async (prepared) => {
+      const head = await this.checkouts.get(this.trees.head);
       // A build that rewrites committed files would leave the tests other code to load.
-      if (prepared.needsBuild && (await this.checkouts.get(this.trees.head))?.keptCommittedFiles) {
+      if (prepared.needsBuild && head?.keptCommittedFiles && !this.testsNeedBuild) {
         await prepared.markReady();
         const unbuilt = await prepared.checkout.test(line, only);
-        if (isEnough(unbuilt)) return unbuilt;
+        if (isEnough(unbuilt, head.testsMayReadBuild)) return unbuilt;
+        this.testsNeedBuild = head.testsMayReadBuild;
         await prepared.tidy();
       }
       await prepared.build();

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { removeFolder } from '../system/files.ts';
 import { fields } from '../system/git/git.ts';
 import { PROJECTS } from '../toolchains/index.ts';
+import { BuildOutput } from '../workspace/build-output.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import type { CommandResult } from '../workspace/command-result.ts';
 
@@ -19,6 +20,9 @@ interface Differences {
 export class PreparedCheckout {
   /** The files and folders that the build added. */
   buildOutput: readonly string[] = [];
+  /** False once the tests have run without reading anything that the build made. */
+  testsMayReadBuild = true;
+  private output: BuildOutput | null = null;
   private built: Promise<CommandResult | null> | undefined;
   private ready: Differences | undefined;
   private last: Promise<unknown> = Promise.resolve();
@@ -38,6 +42,14 @@ export class PreparedCheckout {
     return this.buildLine !== undefined && !this.built;
   }
 
+  /** Runs the tests after the build. A run of the whole suite shows whether they need it. */
+  async test(line: string, only: readonly string[] | null): Promise<CommandResult> {
+    const wasRead = only ? undefined : this.output?.watchReads();
+    const ran = await this.checkout.test(line, only);
+    if (wasRead) this.testsMayReadBuild = wasRead();
+    return ran;
+  }
+
   /** Runs `work` once all earlier work in this checkout has ended. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.last.then(work);
@@ -48,7 +60,7 @@ export class PreparedCheckout {
 
   /** Notes the state to which `tidy` goes back. The build does so too. */
   async markReady(): Promise<void> {
-    this.checkout.markBuilt();
+    this.checkout.markBuilt(null);
     this.ready = await this.differences();
   }
 
@@ -77,6 +89,9 @@ export class PreparedCheckout {
     const ran = this.buildLine ? await this.checkout.run(this.buildLine) : null;
     await this.markReady();
     this.buildOutput = this.ready?.untracked.filter((entry) => before && !before.includes(entry)) ?? [];
+    // A compiler's folder is large, and its tests always read it.
+    if (!this.buildOutput.some(isToolOutput)) this.output = new BuildOutput(this.checkout.folder, this.buildOutput);
+    this.checkout.markBuilt(this.output);
     return ran;
   }
 

@@ -19,6 +19,7 @@ import { probedEnvironment, readResults, wasRefused } from '../toolchains/runner
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import { TapReader } from '../toolchains/shared/runners/tap.ts';
+import type { BuildOutput } from './build-output.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
@@ -83,6 +84,7 @@ export class Checkout {
   private ownSandbox: CheckoutSandbox | undefined;
   private isClosed = false;
   private builtMs = Date.now();
+  private buildOutput: BuildOutput | null = null;
   /** By test script. Only a script's first run shows what its other steps write, as a later one may find it all there. */
   private readonly runnerCommands = new Map<string, string | null>();
 
@@ -147,8 +149,9 @@ export class Checkout {
   }
 
   /** Notes that set-up and the build have ended. What they wrote is in every checkout of this tree. */
-  markBuilt(): void {
+  markBuilt(output: BuildOutput | null): void {
     this.builtMs = Date.now();
+    this.buildOutput = output;
   }
 
   get folder(): string {
@@ -289,7 +292,9 @@ export class Checkout {
       }));
       if (testRun.recordsStarts) {
         const isAllReported = !ran.timedOut && reported?.length === tests?.length;
-        const line = isAllReported ? runnerCommandOf(command, { ...testRun, env: probed }, this.builtMs) : null;
+        // A script that only repeats the build needs none of its other steps.
+        const built = { ms: this.builtMs, places: this.buildOutput?.unchangedPlaces() ?? [] };
+        const line = isAllReported ? runnerCommandOf(command, { ...testRun, env: probed }, built) : null;
         this.runnerCommands.set(command, line);
       }
       const runnerCommand = this.runnerCommands.get(command);

@@ -103,3 +103,21 @@ test.each([
   const facts = await factsOf({ 'fee.py': '' }, { [file]: '# Fees\n' }, { command: { types: 'missing/mypy .' } });
   expect(facts.types.status).toBe(status);
 });
+
+test.each([
+  ['read nothing that the build made', '', 1],
+  ['read what the build made', "require('../out/made.js');", 3],
+])('new tests that fail on the base, in a suite whose tests %s', async (_, load, builds) => {
+  const log = path.join(tempFolder(), 'builds');
+  const build = `echo >> ${log} && mkdir -p out && echo // > out/made.js`;
+  const testOf = (n) => `${HEAD}${load}\ntest('sign', () => assert.equal(require('../sign.js')(${n}), ${Math.sign(n)}));\n`;
+  const sign = (more) => `module.exports = function sign(n) {\n${more}  return n > 0 ? 1 : 0;\n};\n`;
+  const facts = await factsOf(
+    { '.gitignore': 'out\n', 'sign.js': sign(''), 'test/a.test.js': testOf(2) },
+    { 'sign.js': sign('  if (n < 0) return -1;\n'), 'test/b.test.js': testOf(-2) },
+    { command: { build, test: 'mkdir -p out && echo // > out/made.js && node --test' }, checks: NO_MUTANTS },
+  );
+  expect(objections(facts['test-honesty'])).toEqual([]);
+  // Where the tests need the build, the mutated code is built too.
+  expect(fs.readFileSync(log).length).toBe(builds);
+});

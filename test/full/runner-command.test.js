@@ -44,7 +44,7 @@ test.each(Object.entries(RUNNERS))('`%s` starts again without its script, and ca
     { env: { PATH }, checks: SHARED_GO_CACHE },
   );
   fs.symlinkSync(fs.realpathSync(path.join(ROOT, 'node_modules')), path.join(s.site.folder, 'node_modules'));
-  s.site.markBuilt();
+  s.site.markBuilt(null);
   const ran = await s.test('npm test');
   expect(ran.runnerCommand, ran.output).toBeDefined();
   expect(ran.runnerCommand).not.toContain(s.site.folder);

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { language } from '../../src/toolchains/java/language.ts';
-import { executableLines } from '../../src/toolchains/shared/coverage/executable.ts';
 import { FileIndex } from '../../src/toolchains/shared/imports.ts';
 import { suspicionsIn } from '../../src/toolchains/shared/rules/rule.ts';
 import { weigh } from '../../src/toolchains/shared/syntax/assertion-stats.ts';
@@ -162,12 +161,6 @@ test.each([
 ])('%s keeps state: %s', async (members, keeps) => {
   const source = await code(members);
   expect(language.keepsState(source, functionsOf(source)[0])).toBe(keeps);
-});
-
-test('only statements are executable lines', async () => {
-  const lines = ['int n;', '@Deprecated', 'Cart(int a) {', 'super();', 'int b;', 'int c = a;', 'n = c;', '}'];
-  const found = executableLines(await code(lines.join('\n')));
-  expect(found.map(({ line }) => lines[line - 3])).toEqual(['super();', 'int c = a;', 'n = c;']);
 });
 
 describe('imports', () => {

@@ -15,6 +15,7 @@ import { readSources } from '../change/sources.ts';
 import { changedTestSources } from '../change/test-files.ts';
 import { baseWithNewTests } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';
+import { runPart } from './partial/partial-run.ts';
 import { headTests } from './tests.ts';
 
 /** The types of Conventional Commits that promise the same behaviour. */
@@ -91,7 +92,7 @@ async function passOnBase(context: CheckContext, sources: readonly Source[]): Pr
   if (changed.length === 0 || !(await context.isSetUp(tree))) return false;
 
   const allPass = async (some: typeof passing, only: string[] | null): Promise<boolean> => {
-    const ran = await context.run(tree, 'test', only);
+    const ran = (only && (await runPart(context, tree, only, { expectsFailure: true }))) ?? (await context.run(tree, 'test', only));
     const results = indexTests(ran?.tests);
     return ran !== null && !isUnexplained(ran) && some.every(([key]) => results.get(key)?.status === 'pass');
   };

@@ -7,7 +7,7 @@ import { isWithin } from '../../system/sandbox/layout.ts';
 import { withoutOwnCoverage } from '../../toolchains/shared/runners/own-coverage.ts';
 import type { Environment, TestRun } from '../../toolchains/shared/runners/runner.ts';
 import { type RunnerStart, readStarts } from '../../toolchains/shared/runners/starts.ts';
-import { hadCompany, wroteFiles } from './other-steps.ts';
+import { type Built, hadCompany, wroteFiles } from './other-steps.ts';
 
 const HEADING = '# The test runners of ';
 
@@ -24,14 +24,14 @@ export function scriptBehind(command: string): string | null {
 
 /**
  * Null if starting the runners would not be the same as running the script. `testRun.env` is what the script was
- * given, and `builtMs` is when the checkout was ready for its tests.
+ * given.
  */
-export function runnerCommandOf(script: string, testRun: TestRun, builtMs: number): string | null {
+export function runnerCommandOf(script: string, testRun: TestRun, built: Built): string | null {
   const { folder, reports } = testRun;
   const starts = readStarts(reports) ?? [];
   const lines = starts.map(withoutOwnCoverage).map((start) => start && startLine(start, testRun));
   if (lines.length === 0 || lines.includes(null)) return null;
-  if (starts.some((start) => hadCompany(folder, start, starts)) || wroteFiles(folder, builtMs, starts)) return null;
+  if (starts.some((start) => hadCompany(folder, start, starts)) || wroteFiles(folder, built, starts)) return null;
   const steps = lines.map((line) => `(${line}) || loki_code=$?`);
   const command = [HEADING + JSON.stringify(script), 'loki_root=$PWD loki_code=0', ...steps, 'exit $loki_code'].join(
     '\n',

@@ -9,10 +9,16 @@ import type { RunnerStart } from '../../toolchains/shared/runners/starts.ts';
 const TOOL_LITTER =
   /^(\.git|\.[\w-]*cache|__pycache__|coverage|\.coverage.*|\.nyc_output|\.turbo|\.nx|\.vite(-temp)?|.*\.(tsbuildinfo|log))$/;
 
-/** Whether a file of the checkout was written after `sinceMs`, before the last runner started, and by no runner. */
-export function wroteFiles(checkout: string, sinceMs: number, starts: readonly RunnerStart[]): boolean {
+/** When a checkout was ready for its tests, and the places that hold just what its build made. */
+export interface Built {
+  ms: number;
+  places: readonly string[];
+}
+
+/** Whether a file of the checkout was written after the build, before the last runner started, and by no runner. */
+export function wroteFiles(checkout: string, built: Built, starts: readonly RunnerStart[]): boolean {
   const isByOtherStep = (ms: number): boolean =>
-    ms > sinceMs &&
+    ms > built.ms &&
     starts.some((start) => ms <= start.ms) &&
     !starts.some((start) => ms > start.ms && ms <= start.endMs);
   // Cargo itself builds whatever is stale in its folder.
@@ -21,6 +27,7 @@ export function wroteFiles(checkout: string, sinceMs: number, starts: readonly R
     fs.readdirSync(folder, { withFileTypes: true }).some((entry) => {
       if (TOOL_LITTER.test(entry.name) || (isCargoAlone && entry.name === 'target')) return false;
       const place = path.join(folder, entry.name);
+      if (built.places.includes(place)) return false;
       if (entry.isDirectory()) return holdsWritten(place);
       const { ctimeMs, birthtimeMs } = fs.lstatSync(place);
       return isByOtherStep(ctimeMs) || isByOtherStep(birthtimeMs);

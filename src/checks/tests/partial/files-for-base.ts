@@ -22,8 +22,11 @@ export async function filesForBase(context: CheckContext, results: readonly Test
   const mayFeedTests = await editsThatFeedTests(context);
   const hasDocTests = results.some(({ file }) => file && !isTestFile(file));
 
+  const listing = await repo.list(trees.onto);
+  await repo.preload((influenced ?? [...byFile.keys()]).flatMap((file) => listing.get(file ?? '')?.id ?? []));
+
   const files: string[] = [];
-  for (const file of (await repo.list(trees.onto)).keys()) {
+  for (const file of listing.keys()) {
     const own = byFile.get(file) ?? [];
     const isChanged = changed.includes(file);
     const mayHoldTests = own.length > 0 || mayHoldInlineTests(file) || (isTestFile(file) && languageOf(file));

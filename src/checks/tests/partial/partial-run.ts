@@ -31,15 +31,18 @@ export async function runPart(
   context: CheckContext,
   tree: string,
   files: readonly string[],
+  { expectsFailure = false } = {},
 ): Promise<TellingRun | null> {
   const head = await context.run(context.trees.head, 'test');
   if (!head || !(await context.isSetUp(tree))) return null;
   const onHead = indexTests(head.tests);
   // Without the build, a test that needs it fails or is skipped, and the files then run again.
-  const needsNoBuild = (ran: CommandResult): boolean =>
+  const needsNoBuild = (ran: CommandResult, mayReadBuild: boolean): boolean =>
     isTelling(ran) &&
     files.every((file) => ran.tests.some((test) => test.file === file)) &&
-    [...indexTests(ran.tests)].every(([key, { status }]) => status === 'pass' || status === onHead.get(key)?.status);
+    [...indexTests(ran.tests)].every(
+      ([key, { status }]) => status === 'pass' || status === onHead.get(key)?.status || (status === 'fail' && expectsFailure && !mayReadBuild),
+    );
   const line = await lineFor(context, head, tree);
   const ran = await context.testFiles(tree, line, unique(files).sort(), needsNoBuild);
   return isTelling(ran) ? ran : null;

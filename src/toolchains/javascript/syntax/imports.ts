@@ -28,7 +28,7 @@ function resolve(index: FileIndex, file: string, text: string): string[] {
     if (specifier.startsWith('.'))
       return index.ending(importStemOf(path.posix.join('/', path.posix.dirname(file), specifier)).replace(/\/$/, ''));
     const folder = index.packageOf(specifier)?.folder;
-    if (folder) return index.under(folder).filter((other) => /\.[cm]?[jt]sx?$/.test(other));
+    if (folder) return index.under(folder).filter((other) => /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/.test(other));
     // An alias, such as `@/cart` or `#lib/cart`.
     return specifier.includes('/') || /^[#~]/.test(specifier)
       ? index.ending(importStemOf(specifier.replace(/^([@~#$][\w-]*\/|#)/, '')))
