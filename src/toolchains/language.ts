@@ -46,7 +46,7 @@ export interface LanguageSupport {
 
   imports: ImportSupport;
   tests: TestSupport;
-  mutation?: MutationSupport;
+  mutation: MutationSupport;
   /** Whether a node and all within it never runs, as a type or an import does not. */
   isInert(node: Node): boolean;
   /** Leave this out for a compiled language, whose build reports syntax errors. */

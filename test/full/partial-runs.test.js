@@ -110,7 +110,8 @@ test.each([
 ])('new tests that fail on the base, in a suite whose tests %s', async (_, load, builds) => {
   const log = path.join(tempFolder(), 'builds');
   const build = `echo >> ${log} && mkdir -p out && echo // > out/made.js`;
-  const testOf = (n) => `${HEAD}${load}\ntest('sign', () => assert.equal(require('../sign.js')(${n}), ${Math.sign(n)}));\n`;
+  const testOf = (n) =>
+    `${HEAD}${load}\ntest('sign', () => assert.equal(require('../sign.js')(${n}), ${Math.sign(n)}));\n`;
   const sign = (more) => `module.exports = function sign(n) {\n${more}  return n > 0 ? 1 : 0;\n};\n`;
   const facts = await factsOf(
     { '.gitignore': 'out\n', 'sign.js': sign(''), 'test/a.test.js': testOf(2) },

@@ -51,8 +51,7 @@ async function findMutants(context: CheckContext): Promise<{ mutants: Mutant[]; 
 
   const mutants = changes.flatMap((change) => {
     const { source, owner } = change.statement;
-    const { mutation } = source.language;
-    const aims = mutation && !leftOut.includes(source.file) ? aimsAt(change, mutation) : [];
+    const aims = leftOut.includes(source.file) ? [] : aimsAt(change, source.language.mutation);
     return aims.map((aim) => ({ ...aim, source, owner: owner?.name ?? null, outcome: 'unreached' as const }));
   });
   return { mutants: mutants.map((mutant, index) => ({ ...mutant, id: index + 1 })), leftOut };

@@ -11,7 +11,7 @@ import type { Mutant } from './mutants.ts';
 
 /** Null if the mutant's edit cannot be made at run time. */
 export function switchOf({ edits: [edit], id, source }: Mutant): Wrap | null {
-  return (edit && source.language.mutation?.switchFor(edit, id, source)) ?? null;
+  return (edit && source.language.mutation.switchFor(edit, id, source)) ?? null;
 }
 
 /** Keeps the edits that have a switch. If none has, it keeps those that can be written into the file instead. */
@@ -26,11 +26,11 @@ export function filesWithSwitches(mutants: readonly Mutant[], folder: string): M
   const sources = unique(mutants.map(({ source }) => source));
   const mutated = sources.map((source): [string, string] => {
     const wraps = mutants.flatMap((mutant) => (mutant.source === source && switchOf(mutant)) || []);
-    return [source.file, wrapped(source.text, wraps, source.language.mutation?.prelude(source, folder) ?? [])];
+    return [source.file, wrapped(source.text, wraps, source.language.mutation.prelude(source, folder) ?? [])];
   });
   const added = unique(sources.map(({ language }) => language)).flatMap((language) => {
     const own = sources.filter((source) => source.language === language);
-    return [...(language.mutation?.runtimeFiles?.(own, folder) ?? [])];
+    return [...(language.mutation.runtimeFiles?.(own, folder) ?? [])];
   });
   return new Map([...added, ...mutated]);
 }
@@ -42,12 +42,12 @@ export async function testsWithHooks(
   folder: string,
 ): Promise<Map<string, string>> {
   const hooked = new Map<string, string>();
-  const needy = files.filter((file) => languageOf(file)?.mutation?.testHooks);
+  const needy = files.filter((file) => languageOf(file)?.mutation.testHooks);
   const listing = await context.repo.list(context.trees.head);
   await context.repo.preload(needy.flatMap((file) => listing.get(file)?.id ?? []));
   for (const file of needy) {
     const source = await sourceOf(context, context.trees.head, file);
-    if (source) hooked.set(file, wrapped(source.text, [], source.language.mutation?.testHooks?.(source, folder) ?? []));
+    if (source) hooked.set(file, wrapped(source.text, [], source.language.mutation.testHooks?.(source, folder) ?? []));
   }
   return hooked;
 }
@@ -55,7 +55,7 @@ export async function testsWithHooks(
 /** The mutants that a compiler's errors point to: those on the line, or else in its function, or else in its file. */
 export function rejectedBy(output: string, mutants: readonly Mutant[]): Mutant[] {
   const supports = unique(mutants.map(({ source }) => source.language.mutation));
-  const places = supports.flatMap((mutation) => mutation?.rejectedLines?.(output) ?? []);
+  const places = supports.flatMap((mutation) => mutation.rejectedLines?.(output) ?? []);
   const rejected = places.flatMap(({ file, line }) => {
     const spans = (node: Node | undefined): boolean =>
       !!node && lineOf(node) <= line && line <= node.endPosition.row + 1;

@@ -37,7 +37,7 @@ export class Surveyor {
     private readonly usual: readonly TestCase[],
   ) {
     // A compiler runs with the tests. Other code is built only for tests that turn out to load what the build made.
-    this.mayNeedBuild = mutants.some(({ source }) => !source.language.mutation?.rejectedLines);
+    this.mayNeedBuild = mutants.some(({ source }) => !source.language.mutation.rejectedLines);
   }
 
   private get open(): Mutant[] {
@@ -100,7 +100,7 @@ export class Surveyor {
     const waiting = todo.filter(({ id }) => untried.has(id));
     const usuallyPassing = passingIn(this.usual);
     const tests = ran.tests?.filter((test) => test.status === 'pass' && usuallyPassing.has(labelOf(test))) ?? [];
-    for (const script of unique(waiting.flatMap(({ source }) => source.language.mutation?.trialScript ?? []))) {
+    for (const script of unique(waiting.flatMap(({ source }) => source.language.mutation.trialScript ?? []))) {
       this.board.listTests(tests);
       await this.runner.runScript(script, options);
     }

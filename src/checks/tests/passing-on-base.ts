@@ -92,7 +92,9 @@ async function passOnBase(context: CheckContext, sources: readonly Source[]): Pr
   if (changed.length === 0 || !(await context.isSetUp(tree))) return false;
 
   const allPass = async (some: typeof passing, only: string[] | null): Promise<boolean> => {
-    const ran = (only && (await runPart(context, tree, only, { expectsFailure: true }))) ?? (await context.run(tree, 'test', only));
+    const ran =
+      (only && (await runPart(context, tree, only, { expectsFailure: true }))) ??
+      (await context.run(tree, 'test', only));
     const results = indexTests(ran?.tests);
     return ran !== null && !isUnexplained(ran) && some.every(([key]) => results.get(key)?.status === 'pass');
   };

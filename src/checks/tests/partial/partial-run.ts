@@ -41,7 +41,10 @@ export async function runPart(
     isTelling(ran) &&
     files.every((file) => ran.tests.some((test) => test.file === file)) &&
     [...indexTests(ran.tests)].every(
-      ([key, { status }]) => status === 'pass' || status === onHead.get(key)?.status || (status === 'fail' && expectsFailure && !mayReadBuild),
+      ([key, { status }]) =>
+        status === 'pass' ||
+        status === onHead.get(key)?.status ||
+        (status === 'fail' && expectsFailure && !mayReadBuild),
     );
   const line = await lineFor(context, head, tree);
   const ran = await context.testFiles(tree, line, unique(files).sort(), needsNoBuild);

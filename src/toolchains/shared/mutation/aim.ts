@@ -102,7 +102,7 @@ function undoOf(node: Node, now: FoundStatement, old: FoundStatement, all: reado
   const edited = inside.flatMap((one) => [...old.tokens.slice(...one.old), ...now.tokens.slice(...one.now)]);
   if (edited.every(({ text }) => BRACKET.test(text))) return null;
   const was = nodeOf(oldTokens, old);
-  const isExpression = was && old.source.language.mutation?.isValue(was);
+  const isExpression = was && old.source.language.mutation.isValue(was);
   return isExpression ? { kind: 'undo', node, text: onOneLine(was, old) } : null;
 }
 

@@ -29,7 +29,6 @@ const SEPARATOR = /^[;,]$|^\s*$/;
 /** In the order of the file. The functions for which `isUnchanged` holds are left out. */
 export function statementsIn(source: Source, isUnchanged: (fn: SourceFunction) => boolean): FoundStatement[] {
   const { mutation } = source.language;
-  if (!mutation) return [];
   const functions = new Map(functionsOf(source).map((fn) => [fn.node.id, fn]));
   const forTests = new Set(inlineTestItems(source).map(({ id }) => id));
   const found: FoundStatement[] = [];
