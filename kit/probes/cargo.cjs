@@ -39,5 +39,7 @@ function keep(line) {
 }
 
 Object.assign(process.env, { CARGO_TERM_COLOR: 'never', CARGO_TERM_QUIET: 'false' });
+// Cargo has no flag that leaves out only the doc tests.
+if (probe.skipsDocTests) process.env.RUSTDOC = 'true';
 if (process.env.LOKI_TRIALS) Object.assign(process.env, environmentForTrials(ask('-vV')));
 run([...before, ...added, ...narrowing(options), ...options, ...after], keep, true);

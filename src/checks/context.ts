@@ -4,7 +4,7 @@ import type { CommandName } from '../core/config/config.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { type Command, commandFor } from '../toolchains/commands.ts';
-import { Checkout, type CommandOptions, type Workspace } from '../workspace/checkout.ts';
+import { Checkout, type CommandOptions, type TestOptions, type Workspace } from '../workspace/checkout.ts';
 import { type CommandResult, succeeded } from '../workspace/command-result.ts';
 import { checkEnvironment } from '../workspace/environment.ts';
 import { hashOfTools } from '../workspace/installed-tools.ts';
@@ -118,19 +118,20 @@ export class CheckContext {
     line: string,
     only: readonly string[],
     isEnough: (unbuilt: CommandResult, mayReadBuild: boolean) => boolean,
+    options: Pick<TestOptions, 'skipsDocTests'>,
   ): Promise<CommandResult> {
-    return this.obtain(tree, ['test', line, only], async (prepared) => {
+    return this.obtain(tree, ['test', line, only, options], async (prepared) => {
       const head = await this.checkouts.get(this.trees.head);
       // A build that rewrites committed files would leave the tests other code to load.
       if (prepared.needsBuild && head?.keptCommittedFiles && !this.testsNeedBuild) {
         await prepared.markReady();
-        const unbuilt = await prepared.checkout.test(line, only);
+        const unbuilt = await prepared.checkout.test(line, only, options);
         if (isEnough(unbuilt, head.testsMayReadBuild)) return unbuilt;
         this.testsNeedBuild = head.testsMayReadBuild;
         await prepared.tidy();
       }
       await prepared.build();
-      return prepared.checkout.test(line, only);
+      return prepared.checkout.test(line, only, options);
     });
   }
 

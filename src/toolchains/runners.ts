@@ -28,7 +28,14 @@ export function probedEnvironment(testRun: TestRun, bin: string): Environment {
     ...testRun.env,
     ...added,
     PATH: [...folders, testRun.env.PATH].join(path.delimiter),
-    LOKI_PROBE: JSON.stringify({ reports: testRun.reports, only, restore, bail: testRun.bail, recorder }),
+    LOKI_PROBE: JSON.stringify({
+      reports: testRun.reports,
+      only,
+      restore,
+      bail: testRun.bail,
+      skipsDocTests: testRun.skipsDocTests,
+      recorder,
+    }),
   };
 }
 

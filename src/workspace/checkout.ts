@@ -69,6 +69,7 @@ export interface CommandOptions extends Permissions {
 export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs' | 'giveUp'> {
   /** Each runner stops at its first failing test. Jest first ends that test's file, and Cargo its program. */
   bail?: boolean;
+  skipsDocTests?: boolean;
 }
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
@@ -267,7 +268,8 @@ export class Checkout {
       const env = { ...this.environment({}), ...extra.env };
       const committed = await this.workspace.repo.list(this.tree);
       if (scriptBehind(command) !== null) this.runnerCommands.set(command, command);
-      const asked = { only, refusal, bail: extra.bail ?? false, recordsStarts: !this.runnerCommands.has(command) };
+      const { bail = false, skipsDocTests = false } = extra;
+      const asked = { only, refusal, bail, skipsDocTests, recordsStarts: !this.runnerCommands.has(command) };
       const testRun: TestRun = { folder: this.folder, committed, reports, env, ...asked };
       const probed = probedEnvironment(testRun, bin);
       const sinceMs = fs.statSync(reports).ctimeMs;

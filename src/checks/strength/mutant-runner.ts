@@ -161,7 +161,7 @@ export class MutantRunner {
       this.write(edits);
       const build = builds ? await this.build() : null;
       if (build && !succeeded(build)) return null;
-      return await this.checkout.test(command, [...edits.keys()], { timeoutMs: this.timeoutMs });
+      return await this.checkout.test(command, [...edits.keys()], { timeoutMs: this.timeoutMs, skipsDocTests: true });
     } finally {
       this.restore();
       await this.sweep();

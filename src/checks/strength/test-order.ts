@@ -115,7 +115,7 @@ async function runAlone(context: CheckContext, tree: string, test: TestCase): Pr
   const run = async (builds: boolean): Promise<CommandResult | null | undefined> =>
     usual && runner?.runEditedTests(new Map([[file, alone]]), usual.runnerCommand ?? usual.command, builds);
   const running = (ran: CommandResult | null | undefined): number =>
-    ran?.tests?.filter((other) => other.file === file && other.status !== 'skip').length ?? 0;
+    ran?.tests?.filter((other) => other.file === file && other.status !== 'skip' && !other.isDocTest).length ?? 0;
   const unbuilt = await run(false);
   // If no fewer tests ran, the runner loads a built copy of the file.
   const ran = declared.length > 1 && running(unbuilt) >= running(usual) ? await run(true) : unbuilt;

@@ -87,7 +87,7 @@ async function passOnBase(context: CheckContext, sources: readonly Source[]): Pr
   const declared = sources.flatMap(declaredTests);
   const isChanged = (test: TestCase): boolean =>
     test.file ? files.includes(test.file) : Boolean(declarationOf(test, declared));
-  const changed = passing.filter(([, test]) => isChanged(test));
+  const changed = passing.filter(([, test]) => isChanged(test) && !test.isDocTest);
   const tree = await baseWithNewTests(context, files);
   if (changed.length === 0 || !(await context.isSetUp(tree))) return false;
 

@@ -41,7 +41,7 @@ function readCargoReport(text: string, root: string): TestCase[] {
     );
     const tests = resultsIn(section).map(({ name, ...result }) => {
       const { file, titles } = locate(name, artifact);
-      return { file: fileIn(root, file), path: titles, ...result };
+      return { file: fileIn(root, file), ...(DOC_TEST.test(name) && { isDocTest: true }), path: titles, ...result };
     });
     return /^test result: /m.test(section) ? tests : [...tests, cutShort(fileIn(root, artifact?.target?.src_path))];
   });

@@ -9,6 +9,8 @@ export interface TestCase {
   message: string;
   /** It failed in one run and passed in another. Its status is then `pass`, but it is not counted as one. */
   flaky?: boolean;
+  /** An example in the docs that is compiled on its own. These are costly, so runs that are not about them leave them out. */
+  isDocTest?: boolean;
 }
 
 export const titleOf = (test: TestCase): string => test.path.join(' > ');

@@ -18,9 +18,8 @@ export async function filesForBase(context: CheckContext, results: readonly Test
   const { repo, trees, changed } = context;
   const influenced = await influencedTests(context, changed);
   const byFile = new Map<string | null, TestCase[]>();
-  for (const test of results) if (!byFile.get(test.file)?.push(test)) byFile.set(test.file, [test]);
+  for (const test of results) if (!test.isDocTest && !byFile.get(test.file)?.push(test)) byFile.set(test.file, [test]);
   const mayFeedTests = await editsThatFeedTests(context);
-  const hasDocTests = results.some(({ file }) => file && !isTestFile(file));
 
   const listing = await repo.list(trees.onto);
   await repo.preload((influenced ?? [...byFile.keys()]).flatMap((file) => listing.get(file ?? '')?.id ?? []));
@@ -30,7 +29,6 @@ export async function filesForBase(context: CheckContext, results: readonly Test
     const own = byFile.get(file) ?? [];
     const isChanged = changed.includes(file);
     const mayHoldTests = own.length > 0 || mayHoldInlineTests(file) || (isTestFile(file) && languageOf(file));
-    if (isChanged && hasDocTests && (await losesExamples(context, file))) files.push(file);
     if (!mayHoldTests || !(isChanged || (influenced?.includes(file) ?? true))) continue;
     const declared = await testsIn(context, trees.onto, file, own);
     const placed = new Set([...declared.values()].flat());
@@ -42,6 +40,14 @@ export async function filesForBase(context: CheckContext, results: readonly Test
     else if (isComputed && mayFeedTests((await repo.read(trees.onto, file)) ?? '')) files.push(file);
   }
   return unique(files);
+}
+
+/** The changed files whose examples may have run as tests on the base, and are no longer all there. */
+export async function filesWithLostExamples(context: CheckContext, results: readonly TestCase[]): Promise<string[]> {
+  if (!results.some(({ file }) => file && !isTestFile(file))) return [];
+  const files: string[] = [];
+  for (const file of context.changed) if (await losesExamples(context, file)) files.push(file);
+  return files;
 }
 
 /** Whether the change takes away an example that may have run as a test. */

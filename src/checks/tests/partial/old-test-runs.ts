@@ -7,7 +7,7 @@ import type { CommandResult } from '../../../workspace/command-result.ts';
 import { withOldTests } from '../../change/variants.ts';
 import type { CheckContext } from '../../context.ts';
 import { freshCopyOf, steadyTests } from '../flaky.ts';
-import { filesForBase } from './files-for-base.ts';
+import { filesForBase, filesWithLostExamples } from './files-for-base.ts';
 import { filesToRerun } from './files-to-rerun.ts';
 import { failingKeys, isTelling, mayRunParts, redFiles, runPart, type TellingRun } from './partial-run.ts';
 
@@ -71,8 +71,12 @@ async function oldTestsOnBase(context: CheckContext, guarded: TellingRun, now: T
   if (context.hasRun(onto, 'test')) return null;
   const old = await context.repo.list(onto);
   const red = redFiles(guarded.tests).filter((file) => old.has(file));
-  const files = unique([...red, ...(await filesForBase(context, guarded.tests))]);
-  const part = files.length > 0 ? await runPart(context, onto, files) : { ...now, tests: [] };
+  const withExamples = await filesWithLostExamples(context, guarded.tests);
+  const files = unique([...red, ...withExamples, ...(await filesForBase(context, guarded.tests))]);
+  const part =
+    files.length > 0
+      ? await runPart(context, onto, files, { needsDocTests: withExamples.length > 0 })
+      : { ...now, tests: [] };
   // A test that fails there and not on the head may only lack what another file leaves behind.
   if (!part || freshFailures(part, now).length > 0) return null;
   return combined(context, onto, guarded, part, files);

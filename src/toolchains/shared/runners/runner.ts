@@ -24,6 +24,7 @@ export interface TestRun {
   refusal: string | null;
   /** Each runner stops at its first failing test. */
   bail?: boolean;
+  skipsDocTests?: boolean;
   /** Each runner records how it was started. */
   recordsStarts?: boolean;
 }
