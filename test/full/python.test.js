@@ -160,5 +160,8 @@ test('a change to an inner project whose tests the command never reaches is a ga
   const p = library(undefined, { files: { ...inner, 'services/api/py/rate.py': 'RATE = 1\n' } });
   exits(await p.verify({ 'services/api/py/README.md': 'Words.\n' }), 0);
   exits(await p.verify({ 'services/api/py/rate.py': 'RATE = 2\n' }), 1);
-  expect(p.receipt().gaps.map(({ id }) => id)).toEqual(['test-not-run:services/api/py/']);
+  expect(p.receipt().gaps.map(({ id }) => id)).toEqual([
+    'test-not-run:services/api/py/',
+    'unproven:services/api/py/rate.py:1',
+  ]);
 });

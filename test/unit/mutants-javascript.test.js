@@ -66,6 +66,10 @@ describe('edited code', () => {
     expect(await mutantsFor('a.js', table(['b']), table(['a', 'b', 'c']))).toEqual(['undo { => { b: 1, }']);
   });
 
+  test('a new version number needs no test', async () => {
+    expect(await mutantsFor('a.js', "const V = '1.2.3'", "const V = '1.3.0-rc.1'")).toEqual([]);
+  });
+
   test.each([
     ['formatted anew', inFunction("return g('x',(a),1000)"), inFunction('return g(\n"x",\na,\n1_000,\n);')],
     ['given types', inFunction('const c = g(a)\nreturn c'), inFunction('const c: C = g<C>(a!) as C\nreturn c')],

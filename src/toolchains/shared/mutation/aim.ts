@@ -23,6 +23,8 @@ const MAX_EDITED_WORDS = 400;
 /** Linters and type checkers ask for these swaps, which seldom change what the code does. */
 const TIDYING = /^([=!]==?|\|\||\?\?|\??\.|is|not)?$/;
 const BRACKET = /^[()[\]]$/;
+/** A release edits the project's version, and no test repeats it. */
+const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
 
 export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
   const usual = statement.edit ? [statement.edit] : [];
@@ -34,6 +36,7 @@ export function aimsAt({ statement, old, words }: ChangedStatement, mutation: Mu
   for (const difference of differences) {
     const changed = statement.tokens.slice(...difference.now).filter(({ isPlaceholder }) => !isPlaceholder);
     const [first] = changed;
+    if (!statement.edit && changed.every(({ text }) => VERSION.test(text))) continue;
     if (!first || aims.some(({ line }) => line === lineOf(first.node))) continue;
     const values = valuesAround(changed, statement, mutation);
     const undo = values.map((node) => undoOf(node, statement, old, differences)).find(Boolean);
