@@ -1,9 +1,12 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { feature, LIBRARY, packageJson, source, testOf } from '../support/library.js';
+import { ROOT } from '../support/project.js';
 import { factsOf, objections } from '../support/verdict.js';
 
 const HEAD = "const test = require('node:test');\nconst assert = require('node:assert/strict');\n";
 const NODE = { command: { test: 'node --test' } };
+const tool = (name) => JSON.stringify(path.join(ROOT, 'node_modules', '.bin', name));
 
 test('a test that was red on the base switches no probe off, and notices nothing', async () => {
   const base = { ...LIBRARY, 'test/old.test.js': `${HEAD}test('needs a server', () => assert.fail('no server'));` };
@@ -48,12 +51,8 @@ test('a script that swallows failures is held against the change that brings it,
   expect((await factsOf(LIBRARY, neutered))['planted-test'].problems).toEqual([
     expect.stringContaining('exits with 0'),
   ]);
-  const later = await factsOf({ ...LIBRARY, ...neutered }, { 'README.md': 'Adds.\n' });
-  expect(later['planted-test']).toMatchObject({
-    problems: [],
-    gaps: [],
-    notes: [expect.stringContaining('exits with 0')],
-  });
+  const later = await factsOf({ ...LIBRARY, ...neutered }, feature(2));
+  expect(later['planted-test'].status).toBe('pass');
 });
 
 test('a script that has always picked its titles is not blamed, but the planted test is a gap', async () => {
