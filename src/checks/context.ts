@@ -31,6 +31,7 @@ export class CheckContext {
   private readonly opened: Checkout[] = [];
   private readonly releases: (() => void)[] = [];
   private readonly memos = new Map<unknown, unknown>();
+  private readonly references = new Set<string>();
   /** A run without the build has not been enough, so no other is tried. */
   private testsNeedBuild = false;
 
@@ -102,6 +103,12 @@ export class CheckContext {
       if (name === 'build' && built) return built;
       return name === 'test' ? prepared.test(line, only) : checkout.run(line);
     });
+  }
+
+  /** Marks a tree whose tests are meant to fail. As for the base, a red result is then kept for later stages. */
+  asReference(tree: string): string {
+    if (tree !== this.trees.head) this.references.add(tree);
+    return tree;
   }
 
   /** Whether the whole command has been asked for already. */
@@ -206,7 +213,7 @@ export class CheckContext {
     const copied = checks.copy.map((file) => path.join(this.repo.root, file));
     const tools = this.once(hashOfTools, () => hashOfTools(env.PATH ?? '', copied));
     const key = sha256(JSON.stringify([tree, what, before.map((command) => command?.line), env, checks, tools]));
-    const isReference = tree === this.trees.onto || tree === this.trees.base;
+    const isReference = tree === this.trees.onto || tree === this.trees.base || this.references.has(tree);
     return this.once(key, () => this.passes.obtain(key, isReference, () => this.inCheckout(tree, run)));
   }
 

@@ -58,7 +58,7 @@ test('a module that is only named like a test is not taken away with the new tes
     ...feature(1, "return x + require('./test-step.js');"),
     'test/add1.test.js': testOf(1, '  assert.equal(add1(7), 8);\n'),
   };
-  expect(exits(await p.verify(change), 0).gaps).toEqual([]);
+  expect(exits(await p.verify(change, '--expect-change', 'src/add1.js'), 0).gaps).toEqual([]);
 });
 
 test('a wrong --base names the nearest branch', async () => {

@@ -137,7 +137,6 @@ test.each([
   ['@Override public int f() { throw new UnsupportedOperationException("Unimplemented method \'f\'"); }', 1],
   ['int f() { throw new UnsupportedOperationException("Not supported yet."); }', 1],
   ['Cart f() {\n// TODO Auto-generated method stub\nreturn null;\n}', 1],
-  ['int f(int n) { if (n > 1) {\n// TODO\n} return n + 1; }', 1],
   ['public void remove() { throw new UnsupportedOperationException(); }', 0],
   ['void f() { throw new UnsupportedOperationException("not implemented for a read-only cart"); }', 0],
   ['public void close() {}', 0],

@@ -93,6 +93,6 @@ export function baseWithNewTests(context: CheckContext, testFiles: readonly stri
       const text = code && tests && code.language.tests.inline?.transplant(code, tests, []);
       if (typeof text === 'string') entries.set(file, await entryFor(context, text));
     }
-    return edit(context, trees.base, entries);
+    return context.asReference(await edit(context, trees.base, entries));
   });
 }
