@@ -12,6 +12,7 @@ describe('new code', () => {
     ['for (const x of a) if (x) continue', ['stop a', 'negate x', 'skip continue']],
     ['for (let i = 0; i < a; i++) b(i)\nwhile (true) break', ['stop i < a', 'skip b(i)', 'skip break']],
     ["switch (a) { case 'x': b(); break }", ["constant 'x'", 'skip b();']],
+    ['try { return a() } catch { return 0 }', ['undo a() => 0', 'rethrow catch { return 0 }', 'constant 0']],
     ['try { a() } catch {}', ['skip a()', 'rethrow catch {}']],
     ["throw new Error('no')", ["skip throw new Error('no')"]],
     ['return a.map((x) => x * 2)', ['constant a.map((x) => x * 2)', 'constant x * 2']],

@@ -20,9 +20,9 @@ const CONSTANTS = {
 };
 
 /** It is of the same kind, so that a test which only asks for "some number" does not notice it. */
-function constantFor(value) {
+function constantFor(value, isComputed) {
   if (value === null) return "'mutant'";
-  if (Array.isArray(value)) return value.length > 0 ? '[]' : '[7919]';
+  if (Array.isArray(value)) return value.length > 0 || isComputed ? '[]' : '[7919]';
   if (typeof value === 'boolean') return String(!value);
   if (typeof value !== 'object')
     return { number: '7919', bigint: '7919n', string: "'mutant'", function: '() => {}' }[typeof value] ?? 'undefined';
@@ -57,10 +57,10 @@ class Switches {
     return this.on.has(id);
   }
 
-  valueOf(id, value) {
+  valueOf(id, value, isComputed) {
     if (this.on.has(id)) return (CONSTANTS[this.constants.get(id)] ?? CONSTANTS.undefined)();
     if (!this.constants.has(id)) {
-      this.constants.set(id, constantFor(value));
+      this.constants.set(id, constantFor(value, isComputed));
       this.folder.log('constant', [id], this.constants.get(id));
     }
     return value;

@@ -9,15 +9,15 @@ _COLLECTIONS = {list: ("[]", "[7919]"), dict: ("{}", "{'mutant': 7919}"), set: (
 _LONGEST_UNPACKED = 8
 
 
-def _constant_for(value, is_part=False):
+def _constant_for(value, is_computed=False, is_part=False):
     """It is of the same kind, so that a test which only asks for "some number" does not notice it."""
     kind = type(value)
     if kind is bool:
         return str(not value)
     if kind is tuple and 1 < len(value) <= _LONGEST_UNPACKED and not is_part:
-        return "(%s)" % ", ".join(_constant_for(part, True) for part in value)
+        return "(%s)" % ", ".join(_constant_for(part, is_part=True) for part in value)
     if kind in _COLLECTIONS:
-        return _COLLECTIONS[kind][not value]
+        return _COLLECTIONS[kind][not value and not is_computed]
     return _CONSTANTS.get(kind, "None")
 
 
@@ -73,11 +73,11 @@ class Switches:
             self.folder.log("ran", [id])
         return id in self.on
 
-    def value_of(self, id, value):
+    def value_of(self, id, value, is_computed):
         if id in self.on:
             return eval(self.constants.get(id) or "None", {})
         if id not in self.constants:
-            self.constants[id] = _constant_for(value)
+            self.constants[id] = _constant_for(value, is_computed)
             self.folder.log("constant", [id], self.constants[id])
         return value
 

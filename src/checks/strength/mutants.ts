@@ -5,6 +5,7 @@ import { codeOf } from '../../toolchains/languages.ts';
 import type { Edit } from '../../toolchains/mutation.ts';
 import { aimsAt } from '../../toolchains/shared/mutation/aim.ts';
 import { changedStatements, type Versions } from '../../toolchains/shared/mutation/changed-statements.ts';
+import { emptiedFunctions } from '../../toolchains/shared/mutation/emptied.ts';
 import type { Source } from '../../toolchains/shared/syntax/source.ts';
 import { isLeftOut } from '../change/authorship.ts';
 import { originsOf } from '../change/origins.ts';
@@ -44,17 +45,21 @@ export const mutantsOf = (context: CheckContext): Promise<{ mutants: Mutant[]; l
 
 async function findMutants(context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> {
   const { gone, gained } = await symbolDiffOf(context);
-  const changes = changedStatements(await versionsOf(context), new Set([...gone, ...gained]));
-  const leftOut: string[] = [];
-  for (const file of unique(changes.map(({ statement }) => statement.source.file)))
-    if (await isAside(context, file)) leftOut.push(file);
-
-  const mutants = changes.flatMap((change) => {
+  const versions = await versionsOf(context);
+  const edited = changedStatements(versions, new Set([...gone, ...gained])).flatMap((change) => {
     const { source, owner } = change.statement;
-    const aims = leftOut.includes(source.file) ? [] : aimsAt(change, source.language.mutation);
-    return aims.map((aim) => ({ ...aim, source, owner: owner?.name ?? null, outcome: 'unreached' as const }));
+    return aimsAt(change, source.language.mutation).map((aim) => ({ ...aim, source, owner: owner?.name ?? null }));
   });
-  return { mutants: mutants.map((mutant, index) => ({ ...mutant, id: index + 1 })), leftOut };
+  const emptied = versions.flatMap(({ old, now: source }) =>
+    emptiedFunctions({ old, now: source }).flatMap(({ fn, edit }) =>
+      source ? { line: fn.firstLine, edits: [edit], source, owner: fn.name } : [],
+    ),
+  );
+  const all = [...edited, ...emptied];
+  const leftOut: string[] = [];
+  for (const file of unique(all.map(({ source }) => source.file))) if (await isAside(context, file)) leftOut.push(file);
+  const kept = all.filter(({ source }) => !leftOut.includes(source.file));
+  return { mutants: kept.map((mutant, index) => ({ ...mutant, id: index + 1, outcome: 'unreached' })), leftOut };
 }
 
 async function versionsOf(context: CheckContext): Promise<Versions[]> {

@@ -62,8 +62,9 @@ function describeEdit(edit: Edit, constant: string | undefined): string {
     case 'constant':
       return `${code} is replaced by ${constant ? quoted(constant) : 'a constant'}`;
     case 'undo': {
+      if (edit.isBody) return 'the function, which is now empty, has its old body';
       const [now, old] = aroundDifference(oneLine(edit.node.text, Infinity), oneLine(edit.text, Infinity));
-      return `${quoted(now)} is ${quoted(old)} again`;
+      return `${quoted(now)} is replaced by ${quoted(old)}`;
     }
   }
 }

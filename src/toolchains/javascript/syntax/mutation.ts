@@ -1,6 +1,7 @@
 // Writes the switches into JavaScript and TypeScript. kit/probes/mutants holds the part that runs with the tests.
 import { shipped } from '../../../system/paths.ts';
 import type { Edit, MutationSupport, Wrap } from '../../mutation.ts';
+import { isComputedResult } from '../../shared/mutation/computed.ts';
 import { wrapping } from '../../shared/mutation/wraps.ts';
 import type { Source } from '../../shared/syntax/source.ts';
 import { inserting, type Splice } from '../../shared/syntax/splice.ts';
@@ -28,7 +29,7 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
     case 'stop':
       return instead(node.parent?.type === 'for_in_statement' ? '[]' : 'false');
     case 'constant':
-      return wrapping(node, ` __lokiValue(${id}, ${isOn} ? undefined${never} : (`, '))');
+      return wrapping(node, ` __lokiValue(${id}, ${isComputedResult(node)}, ${isOn} ? undefined${never} : (`, '))');
     case 'undo':
       return instead(edit.text);
     case 'rethrow': {
@@ -56,7 +57,7 @@ function prelude(source: Source, folder: string): Splice[] {
   const functions = [
     `function __loki()${typed('any')} { return __loki.switches || (__loki.switches = ${switchesIn(folder)}); }`,
     `function __lokiOn(id${typed('number')})${typed('boolean')} { return __loki().isOn(id); }`,
-    `function __lokiValue${generic}(id${typed('number')}, value${typed('T')})${typed('T')} { return __loki().valueOf(id, value); }`,
+    `function __lokiValue${generic}(id${typed('number')}, isComputed${typed('boolean')}, value${typed('T')})${typed('T')} { return __loki().valueOf(id, value, isComputed); }`,
     `function __lokiSame${generic}(value${typed('T')})${typed('T')} { return value; }`,
   ];
   // In a component, what the first script declares is seen by the second.

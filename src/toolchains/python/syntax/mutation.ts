@@ -1,6 +1,7 @@
 // Writes the switches into Python. kit/probes/python/loki_switches.py is the part that runs with the tests.
 import { shipped } from '../../../system/paths.ts';
 import type { Edit, MutationSupport, Wrap } from '../../mutation.ts';
+import { isComputedResult } from '../../shared/mutation/computed.ts';
 import { wrapping } from '../../shared/mutation/wraps.ts';
 import type { Node, Source } from '../../shared/syntax/source.ts';
 import { inserting, type Splice } from '../../shared/syntax/splice.ts';
@@ -23,7 +24,11 @@ function switchFor(edit: Edit, id: number, { text }: Source): Wrap | null {
     case 'stop':
       return instead(node.parent?.type === 'for_statement' ? '__loki__.nothing' : 'False');
     case 'constant':
-      return wrapping(node, `(__loki__.value_of(${id}, None if ${isOn} else (`, ')))');
+      return wrapping(
+        node,
+        `(__loki__.value_of(${id}, None if ${isOn} else (`,
+        `), ${isComputedResult(node) ? 'True' : 'False'}))`,
+      );
     case 'undo':
       return instead(edit.text);
     case 'rethrow': {

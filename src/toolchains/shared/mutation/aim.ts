@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import type { Edit, MutationSupport } from '../../mutation.ts';
 import { ancestorsOf, lineOf, type Node } from '../syntax/source.ts';
-import { bare, contains } from '../syntax/syntax.ts';
+import { around, bare, contains, FUNCTIONS, isConstant, partsOf, resultOf } from '../syntax/syntax.ts';
 import type { ChangedStatement } from './changed-statements.ts';
 import type { FoundStatement, Token } from './statements.ts';
 
@@ -22,12 +22,13 @@ const MAX_AIMS_PER_STATEMENT = 3;
 const MAX_EDITED_WORDS = 400;
 /** Linters and type checkers ask for these swaps, which seldom change what the code does. */
 const TIDYING = /^([=!]==?|\|\||\?\?|\??\.|is|not)?$/;
+const HANDLERS = ['catch_clause', 'except_clause'];
 const BRACKET = /^[()[\]]$/;
 /** A release edits the project's version, and no test repeats it. */
 const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
 
 export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
-  const usual = statement.edit ? [statement.edit] : [];
+  const usual = statement.edit ? [...asIfItFailed(statement), statement.edit] : [];
   const whole = usual.length > 0 ? [{ line: lineOf(statement.node), edits: usual }] : [];
   const differences = old && !statement.isIndivisible ? differencesOf(words.old, words.now) : null;
   if (!old || !differences) return whole;
@@ -47,6 +48,17 @@ export function aimsAt({ statement, old, words }: ChangedStatement, mutation: Mu
   }
   // Data is often edited in many rows at once, and each mutant of it needs a process of its own.
   return aims.length > 0 ? aims.slice(0, statement.edit ? MAX_AIMS_PER_STATEMENT : 1) : whole;
+}
+
+/** Where a handler returns a constant, a test must tell the real result from that. Otherwise the code may always fail. */
+function asIfItFailed({ node, edit }: FoundStatement): Edit[] {
+  if (edit?.kind !== 'constant' || node.type !== 'return_statement' || isConstant(edit.node)) return [];
+  const attempt = around(node, ['try_statement', ...HANDLERS, ...FUNCTIONS]);
+  const handlers =
+    attempt?.type === 'try_statement' ? partsOf(attempt).filter(({ type }) => HANDLERS.includes(type)) : [];
+  const results = handlers.flatMap((handler) => resultOf(partsOf(handler).at(-1) ?? handler) ?? []);
+  const fallback = results.find((result) => isConstant(result) && !result.text.includes('\n'));
+  return fallback ? [{ kind: 'undo', node: edit.node, text: fallback.text }] : [];
 }
 
 /** Null if the statement was rewritten. */
