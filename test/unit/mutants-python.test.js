@@ -33,6 +33,7 @@ describe('new code', () => {
     ['data', 'LIMIT = 5\nclass A:\n  n: int = 1\n  def __init__(self, x=2): self.all = []'],
     ['a type', 'if t.TYPE_CHECKING: g()\nclass P(Protocol):\n  def f(self): return 0\n@overload\ndef f(): ...'],
     ['a method to override', 'class A:\n  def f(self):\n    "Doc."\n    raise NotImplementedError("f")'],
+    ['`__hash__`', 'class A:\n  def __hash__(self): return hash(self.name)'],
     ['`__repr__`', 'class A:\n  def __repr__(self): return self.name'],
     ['the entry point', 'if __name__ == "__main__":\n  main()'],
   ])('%s needs no test', async (_, text) => {

@@ -21,7 +21,8 @@ export function isExempt(node: Node): boolean {
     case 'return_statement':
       return partsOf(node)[0]?.text === 'NotImplemented';
     case 'function_definition':
-      return field(node, 'name')?.text === '__repr__' || onlyDeclares(node);
+      // Any constant is a valid hash.
+      return /^__(repr|hash)__$/.test(field(node, 'name')?.text ?? '') || onlyDeclares(node);
     case 'if_statement':
       return ENTRY_GUARD.test(field(node, 'condition')?.text ?? '') || hasNothingToTest(node);
     case 'block':
