@@ -34,6 +34,13 @@ function copyAtExit(report, targets) {
 const withoutBail = (args) =>
   args.filter((arg, index) => !/^--bail(=|$)/.test(arg) && !(args[index - 1] === '--bail' && /^\d+$/.test(arg)));
 
+/** Jest reads its arguments as soon as it is loaded. A test that runs in its process may read them too, and must see none of Loki's. */
+function restoreArguments(original) {
+  if (Object.keys(require.cache).some((file) => file.includes('jest-cli')))
+    process.argv.splice(2, Infinity, ...original);
+  else setTimeout(restoreArguments, 0, original).unref();
+}
+
 function jestArguments(own, report) {
   const [targets, rest] = takeOption(own, '--outputFile');
   copyAtExit(report, targets);
@@ -69,8 +76,10 @@ const runsNoTests = process.argv
   .some((arg) => /^(--(version|help|clearCache|showConfig|listTests|list-\w+)|list|init)$/.test(arg));
 
 if (!runsNoTests) {
-  if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script)) askForJson('jest', jestArguments);
-  else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson('vitest', vitestArguments);
+  if (/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(script)) {
+    restoreArguments(process.argv.slice(2));
+    askForJson('jest', jestArguments);
+  } else if (/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(script)) askForJson('vitest', vitestArguments);
   else if (/\/(\.bin\/_?mocha|mocha\/(bin\/_?mocha|lib\/cli\/cli)(\.c?js)?)$/.test(script))
     require('./mocha.cjs')(script);
   else if (/\/(\.bin\/ava|ava\/(entrypoints\/)?cli\.m?js)$/.test(script)) require('./ava.cjs')(script);

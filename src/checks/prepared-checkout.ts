@@ -10,6 +10,9 @@ import type { CommandResult } from '../workspace/command-result.ts';
 export const isToolOutput = (entry: string): boolean =>
   entry.endsWith('/') && PROJECTS.some(({ outputFolders }) => outputFolders?.includes(path.basename(entry)));
 
+const isCompilerOutput = (entry: string): boolean =>
+  isToolOutput(entry) && PROJECTS.some(({ compilerFolder }) => compilerFolder === path.basename(entry));
+
 /** How a checkout differs from its tree. */
 interface Differences {
   untracked: string[];
@@ -44,7 +47,7 @@ export class PreparedCheckout {
 
   /** Runs the tests after the build. A run of the whole suite shows whether they need it. */
   async test(line: string, only: readonly string[] | null): Promise<CommandResult> {
-    const wasRead = only ? undefined : this.output?.watchReads();
+    const wasRead = only || !this.testsMayReadBuild ? undefined : this.output?.watchReads();
     const ran = await this.checkout.test(line, only);
     if (wasRead) this.testsMayReadBuild = wasRead();
     return ran;
@@ -92,6 +95,8 @@ export class PreparedCheckout {
     // A compiler's folder is large, and its tests always read it.
     if (!this.buildOutput.some(isToolOutput)) this.output = new BuildOutput(this.checkout.folder, this.buildOutput);
     this.checkout.markBuilt(this.output);
+    // A test command that compiles needs no build, unless the build has made something besides the compiler's output.
+    if (this.ready?.untracked.every(isCompilerOutput)) this.testsMayReadBuild = false;
     return ran;
   }
 

@@ -46,12 +46,16 @@ export interface ProjectSupport extends MachineSupport {
 
   /** The names of the folders in a checkout that its tools fill and keep up to date. They stay between test runs. */
   outputFolders?: readonly string[];
+  /** The one of those folders that its test command fills too, by compiling what it needs. */
+  compilerFolder?: string;
   /** Matches the name of a file or folder that its tools generate. Loki never suggests one for `checks.copy`. */
   generatedNames?: RegExp;
   /** The names of the folders that hold installed or compiled packages. Loki looks for no secret of the user's there. */
   packageFolders?: readonly string[];
 
   install?: InstallSupport;
+  /** For a set-up that only fills the shared caches. `missingDownload` matches a later command's complaint that one is not there. */
+  downloading?: { isDownload(setup: string): boolean; missingDownload: RegExp };
   /** Its compiler's cache knows a source by its whole path, so checks use the same few folders again and again. */
   cachesByPath?: boolean;
   /** For a compiler that builds the dependencies inside the checkout. */
@@ -210,14 +214,20 @@ export interface InstallSupport {
 export interface InstallCopying {
   /** The name of the folders that hold installed packages. */
   folder: string;
-  /** Matches the other folders that an install makes in the checkout. They are saved too. */
-  otherFolders?: RegExp;
+  /** Matches the other files and folders that an install makes in the checkout. They are saved too. */
+  otherOutput?: RegExp;
   /** The programs whose versions decide what is installed. */
   programs: readonly string[];
   /** Splits a set-up command into an install that can be saved and the steps after it. Null if it has no such install. */
   split(command: string): [install: string, rest?: string] | null;
   /** Whether the lockfile among `files` decides all that is installed. By default, any lockfile does. */
   isPinned?(install: string, files: readonly string[]): boolean;
+  /** Lets an install that is not pinned outlast its run. Null if this one cannot be checked. */
+  updateCheck?(install: string, checkout: string): UpdateCheck | null;
+  /** Whether the install is the same whatever this file or folder holds, though it may read it. A folder ends in a slash. */
+  ignores?(entry: string): boolean;
+  /** For the sources of which an install uses only a part: their names, and that part of a text. */
+  partlyUsed?: { files: RegExp; partOf(text: string): string };
   /** The part of the install that must run again after a copy, or '' if there is none. */
   commandAfterCopy(install: string, checkout: string): string;
   /** Whether the installed packages may hold the project's own code, which the next commit can change. */
@@ -226,6 +236,12 @@ export interface InstallCopying {
   relocate(entry: string, origin: string, checkout: string): void;
   /** Whether the install makes hard links into a store that the user's own projects share. */
   linksToStore(install: string): boolean;
+}
+
+/** A command that changes nothing, and tells whether a new install would choose other versions than the installed ones. */
+export interface UpdateCheck {
+  command: string;
+  findsNone(stdout: string): boolean;
 }
 
 /** Lets Loki compile the dependencies once, with stubs for the project's sources, and copy the result into each checkout. */

@@ -82,6 +82,8 @@ async function isCachedByPath(repo: Repo, tree: string): Promise<boolean> {
 
 /** A clean checkout of one tree, in which the project's commands run. */
 export class Checkout {
+  /** A set-up that was skipped. It runs after all if a command fails and prints that it lacks a download. */
+  postponedSetup: { isMissedIn: RegExp; run(): Promise<unknown> } | null = null;
   private ownSandbox: CheckoutSandbox | undefined;
   private isClosed = false;
   private builtMs = Date.now();
@@ -193,6 +195,15 @@ export class Checkout {
   }
 
   async run(command: string, options: CommandOptions = {}): Promise<CommandResult> {
+    const ran = await this.runOnce(command, options);
+    const setup = this.postponedSetup;
+    if (ran.exitCode === 0 || !setup?.isMissedIn.test(ran.output)) return ran;
+    this.postponedSetup = null;
+    await setup.run();
+    return this.runOnce(command, options);
+  }
+
+  private async runOnce(command: string, options: CommandOptions): Promise<CommandResult> {
     if (options.mayListen && sharesPorts(this.workspace.sandbox, this.project))
       return withPorts(this.workspace.repo, this.signal, () => this.start(command, options));
     if (!options.downloads || options.logins || !this.workspace.sandbox.name) return this.start(command, options);

@@ -27,6 +27,16 @@ export interface CommandResult {
   flaky?: boolean;
 }
 
+/** The result of a command that did not have to run, as its work was already done. */
+export const passedAtOnce = (command: string): CommandResult => ({
+  command,
+  exitCode: 0,
+  timedOut: false,
+  output: '',
+  tests: null,
+  ms: 0,
+});
+
 export const succeeded = (ran: CommandResult): boolean =>
   ran.exitCode === 0 && !ran.timedOut && !ran.tests?.some(({ status }) => status === 'fail');
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { feature, library, packageJson, testOf } from '../support/library.js';
 import { exits, fact, tempFolder } from '../support/project.js';
+import { npmRegistry } from '../support/registry.js';
 
 /** The library with a tarball and a folder as dependencies. The tarball notes each real install. */
 function withDependencies(scripts = {}, sandbox = 'off', commands = {}) {
@@ -72,4 +73,22 @@ test.each([
   expect(fact(p.receipt(), 'tests').status).toBe('pass');
   await p.verify({ 'local/index.js': 'module.exports = 2;\n' });
   expect(fact(p.receipt(), 'tests').tests.failed).toBe(1);
+});
+
+test('without a lockfile, an install serves later runs until the registry has a newer version', async () => {
+  const log = path.join(tempFolder(), 'installs');
+  const version = (number) => ({ name: 'dep', version: number, scripts: { postinstall: `echo x >> ${log}` } });
+  const published = [version('1.0.0')];
+  const files = { '.gitignore': 'node_modules\n', 'package.json': packageJson({}, { dependencies: { dep: '^1' } }) };
+  const p = library({}, { config: { sandbox: 'off' }, env: { npm_config_offline: 'false' }, files });
+  for (const [name, text] of Object.entries(await npmRegistry(published))) p.write({ [path.join(p.home, name)]: text });
+  async function installsAfterFinding(number, note) {
+    const check = `require('node:test')('dep', () => require('node:assert').equal(require('dep'), '${number}'));\n`;
+    await p.verify({ 'test/dep.test.js': `// ${note}\n${check}` });
+    expect(p.receipt().gaps).toEqual([]);
+    return fs.readFileSync(log, 'utf8').length / 2;
+  }
+  expect([await installsAfterFinding('1.0.0', 'first'), await installsAfterFinding('1.0.0', 'second')]).toEqual([1, 1]);
+  published.push(version('1.1.0'));
+  expect(await installsAfterFinding('1.1.0', 'third')).toBe(2);
 });

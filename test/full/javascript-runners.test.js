@@ -112,6 +112,12 @@ test.each(['node:test', 'vitest', 'jest'])('%s with no tests reports none', asyn
   expect(await s.test(RUNNERS[name].line)).toMatchObject({ exitCode: 0, tests: [] });
 });
 
+test("a test in Jest's own process sees the arguments that the script gave", async () => {
+  const body = "it('parses', () => { expect(process.argv.slice(2)).toEqual(['-i']); });\n";
+  const s = await withRunners({ 'package.json': '{}', 'a.test.js': body });
+  expect(statuses(await s.test('jest -i', ['a.test.js']))).toEqual({ 'a.test.js > parses': 'pass' });
+});
+
 test('Mocha that ends early with exit code 0 has failed', async () => {
   const s = await withRunners({ 'test/a.js': "it('leaves', () => process.exit(0));\n" });
   expect(statuses(await s.test('mocha'))).toEqual({ 'test/a.js > leaves': 'fail' });

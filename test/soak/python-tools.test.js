@@ -41,6 +41,14 @@ test('the tests get what tox.ini lists, without tox', async () => {
   await expectVerified(unconfigured({ ...shelf(''), ...TOX_INI }), ANOTHER, 2);
 });
 
+test("pip's environment serves the next commit, though the build read the module that it edits", async () => {
+  const p = unconfigured({ ...shelf('dependencies = ["six"]\n'), 'notes.md': '' });
+  const setupMs = async (change) => fact(await expectVerified(p, change, 2), 'setup').commands[0].ms;
+  expect(await setupMs(ANOTHER)).toBeGreaterThan(0);
+  const reordered = 'def grams(kilos: int) -> int:\n    return 1000 * kilos\n';
+  expect(await setupMs({ 'src/shelf/__init__.py': reordered })).toBe(0);
+});
+
 test('Loki reads the runner that tox starts', async () => {
   const settings = { 'loki.yaml': 'commands: {setup: tox -e py --notest, test: tox -e py}\n' };
   const receipt = await expectVerified(unconfigured({ ...shelf(''), ...TOX_INI, ...settings }, ['tox']), ANOTHER, 2);

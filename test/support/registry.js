@@ -16,9 +16,12 @@ function tarball(manifest) {
   return execFileSync('tar', ['-czf', '-', 'package'], { cwd: folder });
 }
 
-/** Each manifest is one version of a package, whose module exports that version. Returns the text of an ~/.npmrc. */
+/**
+ * Each manifest is one version of a package, whose module exports that version. Adding one to the list publishes it.
+ * Returns the settings files for a home folder.
+ */
 export async function npmRegistry(manifests, token = null) {
-  const packed = manifests.map((manifest) => ({ manifest, bytes: tarball(manifest) }));
+  const packed = [];
   const fileOf = ({ name, version }) => `/${name}/-/${name}-${version}.tgz`;
   const describe = ({ manifest, bytes }, host) => ({
     ...manifest,
@@ -29,6 +32,7 @@ export async function npmRegistry(manifests, token = null) {
     },
   });
   const server = http.createServer(({ url, headers }, response) => {
+    packed.push(...manifests.slice(packed.length).map((manifest) => ({ manifest, bytes: tarball(manifest) })));
     if (token && headers.authorization !== `Bearer ${token}`) return response.writeHead(401).end('{}');
     const file = packed.find(({ manifest }) => url === fileOf(manifest));
     if (file) return response.end(file.bytes);

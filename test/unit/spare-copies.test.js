@@ -68,3 +68,14 @@ test("a copied environment's scripts and editable installs name their new checko
   virtualEnvironment.relocate('.venv', '/old/check', checkout);
   for (const file of files) expect(fs.readFileSync(file, 'utf8')).toBe(`${checkout}/src\n`);
 });
+
+test("an editable install depends on a module's version, and not on its functions", () => {
+  const { files, partOf } = virtualEnvironment.partlyUsed;
+  const module = (version, result) =>
+    `"""Shelves."""\nfrom os import (\n    path,\n)\n\n__version__ = "${version}"\n\n\n@cache\ndef grams(\n    kilos,\n):\n\n    return ${result}\n`;
+  expect(partOf(module('1.0', 1))).toBe('"""Shelves."""\n__version__ = "1.0"\n');
+  expect(partOf(`${module('1.0', 2)}\nclass More:\n    pass\n`)).toBe(partOf(module('1.0', 1)));
+  expect(['src/shelf/__init__.py', 'setup.py', 'hatch_build.py'].filter((file) => files.test(file))).toEqual([
+    'src/shelf/__init__.py',
+  ]);
+});

@@ -19,6 +19,10 @@ const MAVEN_DOWNLOADS = [
 /** The variable names kit/probes/gradle/downloads.gradle, which adds the task. */
 const GRADLE_DOWNLOADS = '-Dorg.gradle.configuration-cache=false -I "$LOKI_GRADLE_DOWNLOADS" :lokiDownloads';
 
+/** Whether this is a detected set-up command, with no other step. */
+export const isDownload = (setup: string): boolean =>
+  !/[&|;\n]/.test(setup) && [MAVEN_DOWNLOADS, GRADLE_DOWNLOADS].some((options) => setup.endsWith(options));
+
 const MODULE_NAME = /<module>\s*(?:\.\/)?([^<]+?)\/?\s*<|(?<=(?:\binclude|['"]\s*,)[\s(]*)['"]:?([^'"]+)/g;
 
 /** A project that has both builds is tested with Maven alone, as both would run the same tests. */

@@ -2,7 +2,7 @@ import { shipped } from '../../system/paths.ts';
 import { inHome } from '../../system/sandbox/user-folders.ts';
 import type { ProjectSupport } from '../project.ts';
 import { dependencies } from './dependencies.ts';
-import { detect, GRADLE_FILES, innerCommands } from './detect.ts';
+import { detect, GRADLE_FILES, innerCommands, isDownload } from './detect.ts';
 import { freezeGradleProperties, freezeGradleScript } from './freeze-gradle.ts';
 import { freezePom } from './freeze-maven.ts';
 import { gradle } from './gradle-runner.ts';
@@ -21,10 +21,12 @@ export const project: ProjectSupport = {
     'gradle.properties': freezeGradleProperties,
     ...Object.fromEntries(GRADLE_FILES.map((name) => [name, freezeGradleScript])),
   },
+  downloading: { isDownload, missingDownload: /\boffline mode\b/i },
   runners: [maven, gradle],
   runnerNames: ['Maven', 'Gradle'],
   noise: /^Picked up JAVA_TOOL_OPTIONS|^\[ERROR] (To see the full stack|Re-run Maven|For more information|\[Help \d)/,
   outputFolders: ['target'],
+  compilerFolder: 'target',
   environment: {
     passed: [/^(JAVA_HOME|GRADLE_USER_HOME)$/],
     readable: /^JAVA_HOME$/,

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isTestFile } from '../../core/checks/file-roles.ts';
-import { listFolder } from '../../system/files.ts';
+import { listFolder, parseJson } from '../../system/files.ts';
 import { findUnsafeSegment, readWithin } from '../../system/within.ts';
-import type { InstallCopying } from '../project.ts';
+import type { InstallCopying, UpdateCheck } from '../project.ts';
+import { tableOf } from '../shared/project-files.ts';
 import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const PLAIN_INSTALL = /^(npm|pnpm|yarn|bun)( (ci|install|i))?( --[\w=-]+)*$/;
@@ -15,6 +16,7 @@ export const nodeModules: InstallCopying = {
   folder: 'node_modules',
   programs: ['node', 'npm', 'pnpm', 'yarn', 'bun'],
   split,
+  updateCheck,
   commandAfterCopy: ownInstallScripts,
   holdsProjectCode: (install, checkout, files) =>
     files.some(
@@ -37,6 +39,19 @@ function split(command: string): [install: string, rest?: string] | null {
   if (onlyInstalls(command)) return [command];
   const [install = '', ...later] = command.split(' && ');
   return PLAIN_INSTALL.test(install) && !/[|;\n]/.test(command) ? [install, later.join(' && ')] : null;
+}
+
+function updateCheck(install: string): UpdateCheck | null {
+  const flags = /^npm (?:install|i)((?: --[\w=-]+)*)$/.exec(install)?.[1];
+  if (flags === undefined) return null;
+  return {
+    command: `npm update${flags} --dry-run --ignore-scripts --json`,
+    findsNone(stdout) {
+      // npm lists each difference before the report, so only a run that has none prints plain JSON.
+      const { added, removed, changed } = tableOf(parseJson(stdout));
+      return [added, removed, changed].every((count) => count === 0);
+    },
+  };
 }
 
 /** Whether what was installed for this package may hold the project's code, which the next commit can change. */

@@ -1,22 +1,37 @@
 // When a virtual environment can be copied from one checkout to another, and what must be done after the copy.
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder } from '../../system/files.ts';
+import { isProse, isTestFile } from '../../core/checks/file-roles.ts';
+import { listFolder, parseJson } from '../../system/files.ts';
 import { findUnsafeSegment, readWithin } from '../../system/within.ts';
-import type { InstallCopying } from '../project.ts';
+import type { InstallCopying, UpdateCheck } from '../project.ts';
+import { parseToml, stringsIn, tableOf, valueAt } from '../shared/project-files.ts';
 
 const INSTALL_STEP =
   /^(uv (sync|venv|pip install)|poetry (install|run pip install)|python3? -m (venv|pip install)|(\.venv\/bin\/)?pip3? install)( |$)/;
 
+/** Functions, classes, imports, comments and blank lines. A build looks for a module's version, which is none of them. */
+const DEFINITIONS = /^(?:(?:async|def|class|import|from)\b|[@#]).*\n?(?:[ \t)#].*\n?|\n)*|^\s*\n/gm;
+
 export const virtualEnvironment: InstallCopying = {
   folder: '.venv',
-  // setuptools describes an editable install in a folder beside the sources.
-  otherFolders: /\.egg-info$/,
+  // setuptools describes an editable install in a folder beside the sources. Some builds write down git's latest tag.
+  otherOutput: /\.egg-info$|\/_{0,2}version_{0,2}\.py$/,
   programs: ['python3', 'uv', 'poetry'],
   split: (command) => (onlyInstalls(command) ? [command] : null),
   isPinned: (install, files) =>
     ['uv', 'poetry'].some((tool) => install.includes(`${tool} `) && files.includes(`${tool}.lock`)) &&
     !/pip3? install(?!( '?[\w.-]+==[\w.]+'?)+$)/.test(install),
+  updateCheck,
+  // An editable install points to the sources. It takes only its packages' names and its description from them.
+  ignores: (entry) =>
+    entry.endsWith('/')
+      ? !/^(\.|src|lib)\/$/.test(entry)
+      : isProse(entry) || isTestFile(entry) || entry.startsWith('.'),
+  partlyUsed: {
+    files: /(?<!(^|\/)(setup|\w*build\w*))\.pyi?$/,
+    partOf: (text) => text.replaceAll('\r', '').replace(DEFINITIONS, ''),
+  },
   commandAfterCopy: () => '',
   holdsProjectCode: (_install, checkout) =>
     inSitePackages(checkout, '.venv').some((entry) => {
@@ -26,6 +41,25 @@ export const virtualEnvironment: InstallCopying = {
   relocate,
   linksToStore: (install) => /\buv\b/.test(install),
 };
+
+/** pip would build the project again only to learn its requirements. The command names those of a plain pyproject.toml. */
+function updateCheck(install: string, checkout: string): UpdateCheck | null {
+  const [, wanted] =
+    /^(?:.* \|\| \{ )?python3? -m venv \.venv && \.venv\/bin\/pip3? install ([^&|]+?)(?:; \})?$/.exec(install) ?? [];
+  if (!wanted) return null;
+  const project = tableOf(parseToml(readWithin(checkout, 'pyproject.toml'))?.project);
+  const needs = stringsIn(project.dependencies);
+  const isListed = project.name && !stringsIn(project.dynamic).includes('dependencies');
+  const words = isListed && needs.every((need) => wanted.includes(need)) ? wanted.replace(/ -e \.$/, '') : wanted;
+  const flags = '--dry-run --upgrade --upgrade-strategy eager --disable-pip-version-check --quiet --report -';
+  return {
+    command: `.venv/bin/python -m pip install ${flags} ${words}`,
+    findsNone(stdout) {
+      const planned = tableOf(parseJson(stdout)).install;
+      return Array.isArray(planned) && planned.every((one) => valueAt(tableOf(one), 'download_info.dir_info.editable'));
+    },
+  };
+}
 
 function onlyInstalls(command: string): boolean {
   const bare = command.replace(/'[^']*'/g, 'word');
@@ -42,6 +76,7 @@ const inSitePackages = (checkout: string, environment: string): string[] =>
 
 /** Scripts name the environment's Python, and an editable install names the sources. */
 function relocate(entry: string, origin: string, checkout: string): void {
+  if (path.basename(entry) !== virtualEnvironment.folder) return;
   const ofPackages = inSitePackages(checkout, entry).flatMap((file) => {
     if (file.endsWith('.dist-info')) return `${file}/direct_url.json`;
     return /\.(pth|egg-link|py)$/.test(file) ? file : [];

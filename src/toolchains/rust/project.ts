@@ -18,6 +18,7 @@ export const project: ProjectSupport = {
   runnerNames: ['Cargo', 'cargo-nextest'],
   freezers: { 'Cargo.toml': freezeCargoToml },
   outputFolders: ['target'],
+  compilerFolder: 'target',
   generatedNames: /^target$/,
   install: { withNewDependencies: (name, _old, now) => (['Cargo.toml', 'Cargo.lock'].includes(name) ? now : null) },
   precompiling,

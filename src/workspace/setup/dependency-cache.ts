@@ -12,18 +12,21 @@ import {
   sha256,
   writeFile,
 } from '../../system/files.ts';
-import type { Listing } from '../../system/git/repo.ts';
 import { copyTree } from '../../system/process/exec.ts';
 import { findUnsafeSegment } from '../../system/within.ts';
-import type { InstallCopying } from '../../toolchains/project.ts';
+import type { InstallCopying, UpdateCheck } from '../../toolchains/project.ts';
 import type { Checkout } from '../checkout.ts';
+import { succeeded } from '../command-result.ts';
 import { versionOf } from '../installed-tools.ts';
-import { hashOfInputs } from './files-read.ts';
+import { hashOfUsedInputs, usedInputs } from './install-inputs.ts';
 import { steersInstall } from './install-support.ts';
 import { outsideDependencies } from './outside-dependencies.ts';
-import { lend } from './spare-copies.ts';
+import { discard, giveUpLoans, lend } from './spare-copies.ts';
 
-const FORMAT = 3;
+const FORMAT = 4;
+
+/** A saved install that no checkout has used for this long is removed. */
+const MAX_UNUSED_MS = 7 * 24 * 60 * 60_000;
 
 interface Saved {
   entries: string[];
@@ -42,18 +45,15 @@ export class DependencyCache {
     /** It holds one folder for each saved install, named by the hash of its inputs. */
     private readonly folder: string,
     private readonly spares: string,
-    private readonly checkout: string,
+    private readonly checkout: Checkout,
     private readonly command: string,
     private readonly copying: InstallCopying,
-    private readonly files: Listing,
-    private readonly baseFiles: Listing,
+    /** For an install that is not pinned. It runs once in each run. */
+    private readonly updateCheck: UpdateCheck | null,
   ) {}
 
-  static async of(
-    { workspace, project, tree, folder }: Checkout,
-    command: string,
-    copying: InstallCopying,
-  ): Promise<DependencyCache> {
+  static async of(checkout: Checkout, command: string, copying: InstallCopying): Promise<DependencyCache> {
+    const { workspace, project, tree } = checkout;
     const { repo, sandbox } = workspace;
     const files = await repo.list(tree);
     const declared = [...files].filter(([file]) => steersInstall(file));
@@ -61,61 +61,70 @@ export class DependencyCache {
     // The caches differ with the sandbox, so what was installed in one is never run outside it.
     const machine = [process.version, process.platform, process.arch, installers, sandbox.caches];
     const key = sha256(JSON.stringify([FORMAT, command, machine, declared])).slice(0, 24);
-    // An install that is not pinned may give other packages tomorrow, so it is saved only for this run.
     const isPinned =
       declared.some(([file]) => isLockfile(file) && !isTestFile(file)) &&
-      (copying.isPinned?.(command, [...files.keys()]) ?? true) &&
-      (await outsideDependencies(repo, project.base)).length === 0;
-    const place = isPinned ? workspace.cache : workspace.work;
-    const [store, spares] = [path.join(place, 'saved-dependencies', key), path.join(place, 'spare-copies')];
-    return new DependencyCache(store, spares, folder, command, copying, files, await repo.list(project.base));
+      (copying.isPinned?.(command, [...files.keys()]) ?? true);
+    // An install that is not pinned may give other packages tomorrow. Unless Loki can ask, it is saved only for this run.
+    const updateCheck = isPinned ? null : (copying.updateCheck?.(command, checkout.folder) ?? null);
+    const isLasting = (isPinned || updateCheck) && (await outsideDependencies(repo, project.base)).length === 0;
+    const place = isLasting ? workspace.cache : workspace.work;
+    const store = path.join(place, 'saved-dependencies', key);
+    return new DependencyCache(store, path.join(place, 'spare-copies'), checkout, command, copying, updateCheck);
   }
 
   /** Returns the command that finishes the set-up ('' if none does), or null if nothing is cached. */
   async restore(): Promise<string | null> {
-    const { checkout } = this;
+    const { folder: checkout, tree } = this.checkout;
     for (const name of listFolder(this.folder)) {
-      const saved = parseJson(readIfExists(path.join(this.folder, name, 'saved.json')) ?? '') as Saved | undefined;
-      if (!saved || hashOfInputs(saved.inputs, this.files) !== name) continue;
+      const original = path.join(this.folder, name);
+      const saved = parseJson(readIfExists(path.join(original, 'saved.json')) ?? '') as Saved | undefined;
+      if (!saved || (await this.hashOf(saved.inputs, tree)) !== name) continue;
       if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
-      await lend({ original: path.join(this.folder, name), entries: saved.entries, spares: this.spares }, checkout);
+      fs.utimesSync(this.folder, new Date(), new Date());
+      await lend({ original, entries: saved.entries, spares: this.spares }, checkout);
       for (const entry of saved.entries) this.copying.relocate(entry, saved.origin, checkout);
-      return this.commandAfterCopy();
+      if (await this.isUpToDate(original)) return this.commandAfterCopy();
+      await giveUpLoans(checkout);
+      await discard(original);
+      return null;
     }
     return null;
   }
 
-  /** `created` is everything that the install added to the checkout, and `inputs` is what it read there. */
-  async save(created: readonly string[], inputs: string[]): Promise<void> {
-    const { checkout } = this;
+  /** `created` is everything that the install added to the checkout, and `read` is what it read there. */
+  async save(created: readonly string[], read: readonly string[]): Promise<void> {
+    const { folder: checkout, tree, project, workspace } = this.checkout;
     const entries = this.installedAmong(created);
     // Anything else that it made is not saved, so it has to run each time.
     const isRepeatable = entries.length === created.length || this.commandAfterCopy() !== '';
     if (entries.length === 0 || !isRepeatable) return;
-    if (this.copying.holdsProjectCode(this.command, checkout, [...this.files.keys()])) return;
-    // An install that read sources which the change has edited would fit no other commit, and only fill the disk.
+    if (this.copying.holdsProjectCode(this.command, checkout, [...(await workspace.repo.list(tree)).keys()])) return;
+    const inputs = usedInputs(read, this.copying);
+    // An install that used sources which the change has edited would fit no other commit, and only fill the disk.
     const sources = inputs.filter((entry) => !steersInstall(entry) && !entry.endsWith('/'));
-    if (hashOfInputs(sources, this.files) !== hashOfInputs(sources, this.baseFiles)) return;
-    const folder = path.join(this.folder, hashOfInputs(inputs, this.files));
+    if ((await this.hashOf(sources, tree)) !== (await this.hashOf(sources, project.base))) return;
+    const folder = path.join(this.folder, await this.hashOf(inputs, tree));
     const draft = `${folder}.${randomId()}.tmp`;
     try {
       writeFile(path.join(draft, 'saved.json'), JSON.stringify({ entries, origin: checkout, inputs } satisfies Saved));
       for (const [index, entry] of entries.entries())
         await copyTree(path.join(checkout, entry), path.join(draft, String(index)));
       fs.renameSync(draft, folder);
+      writeFile(this.checkedMark(folder), '');
     } catch (error) {
       // Another task saved the same dependencies first.
       if (!hasCode(error, 'ENOTEMPTY', 'EEXIST')) throw error;
     } finally {
       await removeFolder(draft);
     }
+    await removeUnused(path.dirname(this.folder));
   }
 
   /** Replaces hard links into a store with copies. A write through one would reach the user's own projects. */
   async unshare(created: readonly string[]): Promise<void> {
     if (!this.copying.linksToStore(this.command)) return;
     for (const entry of this.installedAmong(created)) {
-      const linked = path.resolve(this.checkout, entry);
+      const linked = path.resolve(this.checkout.folder, entry);
       const copy = `${linked}.${randomId()}`;
       await copyTree(linked, copy);
       await removeFolder(linked);
@@ -123,13 +132,38 @@ export class DependencyCache {
     }
   }
 
+  private async isUpToDate(original: string): Promise<boolean> {
+    if (!this.updateCheck || fs.existsSync(this.checkedMark(original))) return true;
+    const options = { downloads: true, keepsStreams: true, label: 'a check for newer dependencies' };
+    const ran = await this.checkout.run(this.updateCheck.command, options);
+    if (!succeeded(ran) || !this.updateCheck.findsNone(ran.streams?.stdout ?? '')) return false;
+    writeFile(this.checkedMark(original), '');
+    return true;
+  }
+
+  /** A file that says that this run has made or checked the saved install. */
+  private checkedMark(original: string): string {
+    return path.join(this.checkout.workspace.work, 'checked-installs', sha256(original).slice(0, 24));
+  }
+
+  private hashOf(inputs: readonly string[], tree: string): Promise<string> {
+    return hashOfUsedInputs(this.checkout.workspace.repo, tree, inputs, this.copying);
+  }
+
   private installedAmong(created: readonly string[]): string[] {
     return created
       .map((entry) => entry.replace(/\/$/, ''))
-      .filter((entry) => path.basename(entry) === this.copying.folder || this.copying.otherFolders?.test(entry));
+      .filter((entry) => path.basename(entry) === this.copying.folder || this.copying.otherOutput?.test(entry));
   }
 
   private commandAfterCopy(): string {
-    return this.copying.commandAfterCopy(this.command, this.checkout);
+    return this.copying.commandAfterCopy(this.command, this.checkout.folder);
+  }
+}
+
+async function removeUnused(store: string): Promise<void> {
+  for (const folder of listFolder(store).map((name) => path.join(store, name))) {
+    const usedMs = fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Date.now() - usedMs > MAX_UNUSED_MS) await discard(folder);
   }
 }

@@ -1,7 +1,8 @@
 import { matcher } from '../../core/paths.ts';
 import type { Checkout } from '../checkout.ts';
-import { type CommandResult, succeeded } from '../command-result.ts';
+import { type CommandResult, passedAtOnce, succeeded } from '../command-result.ts';
 import { DependencyCache } from './dependency-cache.ts';
+import { download } from './download-only.ts';
 import { watchReads } from './files-read.ts';
 import { INSTALLS } from './install-support.ts';
 import { hidesLogins } from './named-logins.ts';
@@ -24,9 +25,8 @@ export async function setUp(checkout: Checkout, command: string): Promise<Comman
 }
 
 async function runSetup(checkout: Checkout, command: string): Promise<CommandResult> {
-  return hasLogins(checkout)
-    ? (await installWithLogins(checkout, command)).ran
-    : checkout.run(command, { downloads: true });
+  if (hasLogins(checkout)) return (await installWithLogins(checkout, command)).ran;
+  return (await download(checkout, command)) ?? checkout.run(command, { downloads: true });
 }
 
 async function cachedInstall(
@@ -36,7 +36,7 @@ async function cachedInstall(
   before: readonly string[],
 ): Promise<CommandResult> {
   const ownScripts = await cache.restore();
-  if (ownScripts === '') return { command, exitCode: 0, timedOut: false, output: '', tests: null, ms: 0 };
+  if (ownScripts === '') return passedAtOnce(command);
   if (ownScripts !== null) {
     const ran = await checkout.run(ownScripts, { downloads: true });
     if (succeeded(ran) || !hasLogins(checkout)) return ran;

@@ -71,27 +71,44 @@ async function newCopy({ original, entries }: SavedFolders, copy: string): Promi
 
 /** Call it once the checkout's last command has ended, before the checkout is removed. */
 export async function takeBack(checkout: string): Promise<void> {
-  for (const name of listFolder(loansOf(checkout))) {
-    const loan = path.join(loansOf(checkout), name);
-    const saved = parseJson(readIfExists(path.join(loan, 'saved.json')) ?? '') as SavedFolders | undefined;
-    if (!saved || !fs.existsSync(saved.original)) continue;
+  for (const { loan, saved } of loansIn(checkout)) {
+    if (!fs.existsSync(saved.original)) continue;
     for (const [index, entry] of saved.entries.entries()) {
       if (!findUnsafeSegment(checkout, entry)) move(path.join(checkout, entry), path.join(loan, 'copy', String(index)));
     }
     fs.mkdirSync(saved.spares, { recursive: true });
-    move(loan, path.join(saved.spares, name));
+    move(loan, path.join(saved.spares, path.basename(loan)));
     await dropOldest(saved.spares);
   }
   await removeFolder(loansOf(checkout));
+}
+
+/** Removes the borrowed copies from the checkout, for good. */
+export async function giveUpLoans(checkout: string): Promise<void> {
+  for (const { saved } of loansIn(checkout)) {
+    for (const entry of saved.entries)
+      if (!findUnsafeSegment(checkout, entry)) await removeFolder(path.join(checkout, entry));
+  }
+  await removeFolder(loansOf(checkout));
+}
+
+/** Removes a folder that other processes may want. Under its new name, none takes it while it is half gone. */
+export async function discard(folder: string): Promise<void> {
+  const dropped = path.join(path.dirname(folder), `dropped-${randomId()}`);
+  if (move(folder, dropped)) await removeFolder(dropped);
+}
+
+function loansIn(checkout: string): { loan: string; saved: SavedFolders }[] {
+  return listFolder(loansOf(checkout)).flatMap((name) => {
+    const loan = path.join(loansOf(checkout), name);
+    const saved = parseJson(readIfExists(path.join(loan, 'saved.json')) ?? '') as SavedFolders | undefined;
+    return saved ? { loan, saved } : [];
+  });
 }
 
 async function dropOldest(spares: string): Promise<void> {
   const usedAt = (name: string): number =>
     fs.statSync(path.join(spares, name), { throwIfNoEntry: false })?.ctimeMs ?? 0;
   const newestFirst = listFolder(spares).sort((a, b) => usedAt(b) - usedAt(a));
-  for (const name of newestFirst.slice(MAX_SPARES)) {
-    // Under its new name, no checkout takes it while it is being removed.
-    const dropped = path.join(spares, `dropped-${randomId()}`);
-    if (move(path.join(spares, name), dropped)) await removeFolder(dropped);
-  }
+  for (const name of newestFirst.slice(MAX_SPARES)) await discard(path.join(spares, name));
 }
