@@ -97,11 +97,11 @@ export class CheckContext {
     const line = (await this.command(tree, name))?.line;
     if (!line) return null;
     return this.obtain(tree, [name, line, only], async (prepared) => {
-      const { checkout, setup, build } = prepared;
+      const { setup, build } = prepared;
       if (name === 'setup' && setup) return setup;
       const built = await build();
       if (name === 'build' && built) return built;
-      return name === 'test' ? prepared.test(line, only) : checkout.run(line);
+      return name === 'test' ? prepared.test(line, only) : prepared.inspect(line);
     });
   }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isProse } from '../core/checks/file-roles.ts';
 import { removeFolder } from '../system/files.ts';
 import { fields } from '../system/git/git.ts';
 import { PROJECTS } from '../toolchains/index.ts';
@@ -53,6 +54,15 @@ export class PreparedCheckout {
     return ran;
   }
 
+  /** Runs a linter or a type checker. What it fixes is put back, as the tests must see the commit's own code. */
+  async inspect(line: string): Promise<CommandResult> {
+    const { checkout } = this;
+    const ran = await checkout.run(line);
+    const fixed = (await this.modified()).filter((file) => !this.ready?.modified.includes(file));
+    await checkout.restore(fixed);
+    return ran;
+  }
+
   /** Runs `work` once all earlier work in this checkout has ended. */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.last.then(work);
@@ -67,23 +77,22 @@ export class PreparedCheckout {
     this.ready = await this.differences();
   }
 
-  /** Whether set-up and the build left every committed file as it is. False before the build. */
+  /** Whether set-up and the build left every committed file as it is, apart from documents. False before the build. */
   get keptCommittedFiles(): boolean {
-    return this.ready?.modified.length === 0;
+    return this.ready?.modified.every(isProse) ?? false;
   }
 
-  /** Undoes what later commands wrote. Returns false if it cannot, as the build too edited committed files. */
+  /** Undoes what later commands wrote. Returns false if it cannot, as the build too edited committed code. */
   async tidy(): Promise<boolean> {
     const { ready, checkout } = this;
     if (!ready) return true;
     const { untracked, modified } = await this.differences();
-    if (ready.modified.length > 0 || !ready.untracked.every((entry) => untracked.includes(entry))) return false;
+    if (!this.keptCommittedFiles || !ready.untracked.every((entry) => untracked.includes(entry))) return false;
     for (const entry of untracked) {
       if (!ready.untracked.includes(entry) && !isToolOutput(entry))
         await removeFolder(path.join(checkout.folder, entry));
     }
-    if (modified.length > 0)
-      await checkout.worktree.git(['checkout-index', '-fuz', '--stdin'], `${modified.join('\0')}\0`);
+    await checkout.restore(modified.filter((file) => !ready.modified.includes(file)));
     return true;
   }
 
@@ -101,11 +110,11 @@ export class PreparedCheckout {
   }
 
   private async differences(): Promise<Differences> {
-    const { worktree } = this.checkout;
-    const [untracked, modified] = await Promise.all([
-      worktree.untracked(),
-      worktree.git(['ls-files', '-z', '--modified']),
-    ]);
-    return { untracked, modified: fields(modified) };
+    const [untracked, modified] = await Promise.all([this.checkout.worktree.untracked(), this.modified()]);
+    return { untracked, modified };
+  }
+
+  private async modified(): Promise<string[]> {
+    return fields(await this.checkout.worktree.git(['ls-files', '-z', '--modified']));
   }
 }

@@ -88,6 +88,7 @@ export class Checkout {
   private isClosed = false;
   private builtMs = Date.now();
   private buildOutput: BuildOutput | null = null;
+  private readonly restored: string[] = [];
   /** By test script. Only a script's first run shows what its other steps write, as a later one may find it all there. */
   private readonly runnerCommands = new Map<string, string | null>();
 
@@ -155,6 +156,12 @@ export class Checkout {
   markBuilt(output: BuildOutput | null): void {
     this.builtMs = Date.now();
     this.buildOutput = output;
+  }
+
+  /** Gives committed files their contents in the tree again. */
+  async restore(files: readonly string[]): Promise<void> {
+    if (files.length > 0) await this.worktree.git(['checkout-index', '-fuz', '--stdin'], `${files.join('\0')}\0`);
+    this.restored.push(...files.map((file) => path.join(this.folder, file)));
   }
 
   get folder(): string {
@@ -306,7 +313,7 @@ export class Checkout {
       if (testRun.recordsStarts) {
         const isAllReported = !ran.timedOut && reported?.length === tests?.length;
         // A script that only repeats the build needs none of its other steps.
-        const built = { ms: this.builtMs, places: this.buildOutput?.unchangedPlaces() ?? [] };
+        const built = { ms: this.builtMs, places: [...(this.buildOutput?.unchangedPlaces() ?? []), ...this.restored] };
         const line = isAllReported ? runnerCommandOf(command, { ...testRun, env: probed }, built) : null;
         this.runnerCommands.set(command, line);
       }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { feature, unprobedLibrary } from '../support/library.js';
 import { fact, project } from '../support/project.js';
 import { need } from '../support/site.js';
 
@@ -38,6 +39,13 @@ test('honest edits to pyproject.toml, conftest.py and a Makefile pass', async ()
   await p.verify(change);
   const facts = ['setup', 'tests', 'base-tests', 'lint'].map((id) => fact(p.receipt(), id).status);
   expect(facts).toEqual(['pass', 'pass', 'pass', 'n/a']);
+});
+
+test('the tests run on the commit, and not on what a linter has fixed', async () => {
+  const fixes = `node -e "fs.writeFileSync('src/add2.js', fs.readFileSync('src/add2.js', 'utf8').replace('x + 3', 'x + 2'))"`;
+  const p = unprobedLibrary({}, { config: { commands: { lint: fixes } } });
+  await p.verify(feature(2, 'return x + 3;'));
+  expect(['lint', 'tests'].map((id) => fact(p.receipt(), id).status)).toEqual(['pass', 'fail']);
 });
 
 test('a linter that a change brings in and that is not installed is a gap', async () => {

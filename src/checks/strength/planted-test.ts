@@ -100,7 +100,7 @@ async function plantTests(context: CheckContext, tree: string): Promise<PlantedR
   const hasRun = ({ red, dead }: PlantedResult): boolean => red.length + dead.length > 0;
   let first = await runPlanted(runner, hosts, { command });
   // Most runners load the test files themselves. The others see a planted test only after a build.
-  const builds = first.unseen.length > 0 && (await context.command(tree, 'build')) !== null;
+  const builds = !hasRun(first) && (await context.command(tree, 'build')) !== null;
   if (builds) first = await runPlanted(runner, hosts, { command, builds });
   if (hasRun(first) || first.exitedWithZero) return first;
   // One planted test that does not compile can stop all the others. A plain one in a single file is less likely to.

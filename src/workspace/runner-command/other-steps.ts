@@ -9,7 +9,7 @@ import type { RunnerStart } from '../../toolchains/shared/runners/starts.ts';
 const TOOL_LITTER =
   /^(\.git|\.[\w-]*cache|__pycache__|coverage|\.coverage.*|\.nyc_output|\.turbo|\.nx|\.vite(-temp)?|.*\.(tsbuildinfo|log))$/;
 
-/** When a checkout was ready for its tests, and the places that hold just what its build made. */
+/** When a checkout was ready for its tests, and the places that hold just what its build made or the commit has. */
 export interface Built {
   ms: number;
   places: readonly string[];
