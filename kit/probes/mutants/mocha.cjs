@@ -5,6 +5,7 @@ const { trials } = require('./trials.cjs');
 
 module.exports = function hookMocha(runner) {
   const switches = open(process.env.LOKI_TRIALS);
+  const todo = [...switches.folder.todo().ids];
   // The runner hands an uncaught error to its current runnable.
   const passes = (runnable) =>
     new Promise((resolve) => {
@@ -30,6 +31,7 @@ module.exports = function hookMocha(runner) {
       const passed = await runAgain(test);
       step = steps.next({ passed, reached: switches.end(first.file).reached });
     }
+    if (todo.length > 0 && todo.every(switches.folder.isKilled)) runner.abort();
   }
 
   runner.on('test', () => switches.begin([]));

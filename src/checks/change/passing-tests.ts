@@ -3,7 +3,7 @@ import { sourceOf } from '../../toolchains/languages.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import type { CheckContext } from '../context.ts';
-import { importingTests } from './related.ts';
+import { importingTests, isNamedAfter } from './related.ts';
 
 /** The files in which a tree's passing tests stand, those nearest to the change first. */
 export async function suiteFiles(
@@ -12,9 +12,9 @@ export async function suiteFiles(
   results: readonly TestCase[],
 ): Promise<{ near: string[]; far: string[] }> {
   const suite = new Set(results.flatMap(({ file, status }) => (file && status === 'pass' ? file : [])));
-  const near = unique([...context.changed, ...(await importingTests(context, tree, context.changed))]).filter((file) =>
-    suite.has(file),
-  );
+  const importing = await importingTests(context, tree, context.changed);
+  const namesakes = importing.filter((file) => isNamedAfter(context.changed, file));
+  const near = unique([...context.changed, ...namesakes, ...importing]).filter((file) => suite.has(file));
   return { near, far: [...suite].filter((file) => !near.includes(file)).sort() };
 }
 

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
 import { isSpecialPath, LANGUAGES, languageOf, resolverOf } from '../../toolchains/languages.ts';
 import type { CheckContext } from '../context.ts';
@@ -33,6 +34,17 @@ export async function relatedTests(
 export async function importingTests(context: CheckContext, tree: string, files: readonly string[]): Promise<string[]> {
   return reaching(await graphOf(context, tree), files).filter(isTestFile);
 }
+
+const subjectOf = (file: string): string =>
+  path.posix
+    .basename(file)
+    .replace(/\..*$/, '')
+    .replace(/^tests?[-_]|[-_]?(tests?|spec)$/i, '')
+    .toLowerCase();
+
+/** Whether a test file has the name of one of these files, as test_cart.py has that of cart.py. */
+export const isNamedAfter = (files: readonly string[], test: string): boolean =>
+  files.some((file) => subjectOf(file) === subjectOf(test));
 
 function reaching({ importers }: Graph, files: readonly string[]): string[] {
   const reached = new Set(files);

@@ -25,7 +25,7 @@ async function tryAll(context: CheckContext, runner: MutantRunner): Promise<Comm
   const { mutants } = await mutantsOf(context);
   const usual = (await headTests(context))?.tests ?? [];
   for (const mutant of mutants) preferSwitches(mutant);
-  const groups = await testGroups(context, usual, unique(mutants.map(({ source }) => source.file)));
+  const groups = await testGroups(context, usual, mutants);
   const switched = mutants.filter(switchOf);
   const board = new Switchboard(`${runner.folder}.mutants`);
   const mutation = new Mutation(context, runner, board, switched, usual);

@@ -13,8 +13,6 @@ import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mut
 
 const ID = 'planted-test';
 const MAX_FILES = 20;
-/** Beyond this many files, an unchanged one gets a planted test only if it loads changed code that no other does. */
-const ENOUGH_FILES = 3;
 const MAX_RETRIES = 2;
 
 /** What became of the tests planted in one tree. */
@@ -111,7 +109,7 @@ async function plantTests(context: CheckContext, tree: string): Promise<PlantedR
   return first;
 }
 
-/** One test in each of the files nearest to the change, as only they load the code that could disarm an assertion. */
+/** One test in each of a few files that together load all the changed files, as any of those could disarm an assertion. */
 async function hostsIn(context: CheckContext, tree: string): Promise<DeclaredTest[]> {
   const results = (await context.run(tree, 'test'))?.tests ?? [];
   const { near, far } = await suiteFiles(context, tree, results);
@@ -122,7 +120,7 @@ async function hostsIn(context: CheckContext, tree: string): Promise<DeclaredTes
     const isNeeded = importers.some(
       (files) => files.includes(file) && !hosts.some(({ source }) => files.includes(source.file)),
     );
-    if (hosts.length >= ENOUGH_FILES && !isNeeded) continue;
+    if (hosts.length > 0 && !isNeeded) continue;
     const declared = [...(await testsIn(context, tree, file, results))];
     const host =
       declared.findLast(([, tests]) => tests.some(({ status }) => status === 'pass')) ??

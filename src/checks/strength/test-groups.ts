@@ -1,39 +1,60 @@
-import path from 'node:path';
 import { unique } from '../../core/text.ts';
 import { isSpecialPath } from '../../toolchains/languages.ts';
+import { wordsOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
-import { importingTests } from '../change/related.ts';
+import { importingTests, isNamedAfter } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
+import { searchSources } from '../search.ts';
+import type { Mutant } from './mutants.ts';
 
 /** Test files that run together. Null stands for the whole suite. */
 export type TestGroup = string[] | null;
 
-const subjectOf = (file: string): string =>
-  path.posix
-    .basename(file)
-    .replace(/\..*$/, '')
-    .replace(/^tests?[-_]|[-_]?(tests?|spec)$/i, '')
-    .toLowerCase();
+/** A name that more test files use is too common to point to any of them. */
+const MAX_FILES_NAMING = 6;
 
 /**
- * The whole suite in groups, the likeliest to kill a mutant of these files first: the tests that changed or are named
- * after a file, those that import one, and the rest. A group runs only if mutants are left, so most changes need one.
+ * The whole suite in groups, the likeliest to kill these mutants first: the tests that changed or are named
+ * after a file or name a changed function, those that import a file, and the rest. A group runs only if mutants are left, so most changes need one.
  */
 export async function testGroups(
   context: CheckContext,
   results: readonly TestCase[],
-  files: readonly string[],
+  mutants: readonly Mutant[],
 ): Promise<TestGroup[]> {
+  const files = unique(mutants.map(({ source }) => source.file));
   const passing = results.filter(({ status, file }) => status === 'pass' && !isSpecialPath('typesOnly', file ?? ''));
   const suite = unique(passing.flatMap(({ file }) => file ?? []));
   const importing = await importingTests(context, context.trees.head, files);
-  const subjects = files.map(subjectOf);
+  const naming = await testsNamingFunctions(context, mutants, suite);
   const rankOf = (test: string): number =>
-    context.changed.includes(test) || subjects.includes(subjectOf(test)) ? 0 : importing.includes(test) ? 1 : 2;
+    context.changed.includes(test) || isNamedAfter(files, test) || naming.includes(test)
+      ? 0
+      : importing.includes(test)
+        ? 1
+        : 2;
   const groups = [0, 1, 2].map((rank) => suite.filter((test) => rankOf(test) === rank));
   const isEveryFileKnown = passing.every(({ file }) => file !== null);
   return [
     ...(isEveryFileKnown ? groups : groups.slice(0, 1)).filter((group) => group.length > 0),
     ...(isEveryFileKnown ? [] : [null]),
   ];
+}
+
+async function testsNamingFunctions(
+  context: CheckContext,
+  mutants: readonly Mutant[],
+  suite: readonly string[],
+): Promise<string[]> {
+  const names = unique(mutants.flatMap(({ owner }) => wordsOf(owner ?? '').slice(-1)));
+  if (names.length === 0 || suite.length < 2) return [];
+  const mentions = await searchSources(context, context.trees.head, [
+    '-F',
+    '-w',
+    ...names.flatMap((name) => ['-e', name]),
+  ]);
+  return names.flatMap((name) => {
+    const files = suite.filter((file) => wordsOf(mentions.get(file) ?? '').includes(name));
+    return files.length <= MAX_FILES_NAMING ? files : [];
+  });
 }

@@ -35,6 +35,8 @@ export const maven: Runner = {
     for (const file of reportFiles(testRun)) fs.rmSync(path.join(testRun.folder, file));
     const options = [
       ...narrowingOptions(testRun),
+      // In so short a run, optimising Maven's own code costs more than it saves. The tests have a JVM of their own.
+      ...(testRun.only ? ['-XX:TieredStopAtLevel=1'] : []),
       ...(testRun.env.LOKI_SKIPS_LINTERS ? WITHOUT_LINTERS : []),
       ...(isRetry(testRun) ? ['-Dmaven.test.failure.ignore=true'] : []),
     ];

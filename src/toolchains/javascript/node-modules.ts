@@ -41,15 +41,23 @@ function split(command: string): [install: string, rest?: string] | null {
   return PLAIN_INSTALL.test(install) && !/[|;\n]/.test(command) ? [install, later.join(' && ')] : null;
 }
 
-function updateCheck(install: string): UpdateCheck | null {
+function updateCheck(install: string, checkout: string): UpdateCheck | null {
   const flags = /^npm (?:install|i)((?: --[\w=-]+)*)$/.exec(install)?.[1];
-  if (flags === undefined) return null;
+  const { dependencies, devDependencies } = parsePackageJson(readWithin(checkout, 'package.json')) ?? {};
+  // A package from git or a URL can change and keep its version.
+  const isFromElsewhere = (source: unknown): boolean => /^(?!npm:|file:).*[:/]/.test(String(source));
+  if (
+    flags === undefined ||
+    Object.values({ ...Object(dependencies), ...Object(devDependencies) }).some(isFromElsewhere)
+  )
+    return null;
   return {
     command: `npm update${flags} --dry-run --ignore-scripts --json`,
     findsNone(stdout) {
-      // npm lists each difference before the report, so only a run that has none prints plain JSON.
-      const { added, removed, changed } = tableOf(parseJson(stdout));
-      return [added, removed, changed].every((count) => count === 0);
+      // npm lists the differences before its report. In a copied folder it may replace a package by the same version.
+      const same = stdout.match(/^change \S+ (\S+) => \1$/gm) ?? [];
+      const { added, removed, changed } = tableOf(parseJson(stdout.slice(stdout.search(/^\{/m))));
+      return added === 0 && removed === 0 && changed === same.length;
     },
   };
 }

@@ -3,21 +3,22 @@ import { isTestFile } from '../../../core/checks/file-roles.ts';
 import { unique } from '../../../core/text.ts';
 import { languageOf, sourceOf } from '../../../toolchains/languages.ts';
 import { declaredTests } from '../../../toolchains/shared/syntax/declared-tests.ts';
+import { mayLeak } from '../../../toolchains/shared/syntax/leaks.ts';
 import { influencedTests } from '../../change/influence.ts';
 import { importingTests } from '../../change/related.ts';
 import type { CheckContext } from '../../context.ts';
 
 /**
  * The files of `tree`, the new code with the old tests, whose results may differ from the head's. Null if that may be
- * any, as when a helper or a shared fixture changed. `suite` holds the files that have results on the head.
+ * any, as when a helper or a shared fixture was edited. `suite` holds the files that have results on the head.
  */
 export async function filesToRerun(context: CheckContext, tree: string, suite: string[]): Promise<string[] | null> {
   const { repo, trees, changed } = context;
   const edited: string[] = [];
   for (const file of await repo.changed(trees.head, tree)) {
     const owner = (await holdsTests(context, tree, file)) ? file : ownerOfSnapshot(file, suite);
-    if (!owner) return null;
-    edited.push(owner);
+    if (!owner && !(await isNewHelper(context, tree, file, suite))) return null;
+    edited.push(owner ?? file);
   }
   const files = [...edited, ...(await importingTests(context, trees.head, edited))];
   const sharing: string[] = [];
@@ -37,6 +38,12 @@ async function holdsTests(context: CheckContext, tree: string, file: string): Pr
   return versions.some(Boolean) && versions.every((source) => !source || declaredTests(source).length > 0);
 }
 
+/** A new file that acts only through the tests that import it. One that none imports may be loaded by the runner. */
+async function isNewHelper(context: CheckContext, tree: string, file: string, suite: string[]): Promise<boolean> {
+  if (!languageOf(file) || (await context.repo.list(tree)).has(file)) return false;
+  return (await importingTests(context, context.trees.head, [file])).some((test) => suite.includes(test));
+}
+
 function ownerOfSnapshot(file: string, suite: readonly string[]): string | undefined {
   const owner = path.posix.normalize(file.replace(/(__snapshots__\/)?([^/]+)\.snap(shot)?$/, '$2'));
   return owner !== file && suite.includes(owner) ? owner : undefined;
@@ -51,5 +58,10 @@ async function sharingProcessWith(context: CheckContext, file: string, suite: st
   const { isIsolated, compilationOf } = language.tests;
   if (compilationOf) return suite.filter((other) => compilationOf(other) === compilationOf(file));
   const manifest = language.manifest && (await repo.read(trees.onto, language.manifest.name));
-  return isIsolated?.(file, text, `${manifest} ${request.project.commands.test}`) ? [] : suite;
+  if (isIsolated?.(file, text, `${manifest} ${request.project.commands.test}`)) return [];
+  const [old, now] = await Promise.all([trees.onto, trees.head].map((tree) => sourceOf(context, tree, file)));
+  const oldFiles = await repo.list(trees.onto);
+  const newModules = context.changed.filter((name) => !oldFiles.has(name) && languageOf(name) && name !== file);
+  const names = newModules.map((name) => path.posix.parse(name.replace(/\/(index|__init__)\.\w+$/, '')).name);
+  return !now || mayLeak(old ?? null, now, names) ? suite : [];
 }
