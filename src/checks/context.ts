@@ -125,7 +125,7 @@ export class CheckContext {
     line: string,
     only: readonly string[],
     isEnough: (unbuilt: CommandResult, mayReadBuild: boolean) => boolean,
-    options: Pick<TestOptions, 'skipsDocTests'>,
+    options: Pick<TestOptions, 'skipsDocTests' | 'assumed'>,
   ): Promise<CommandResult> {
     return this.obtain(tree, ['test', line, only, options], async (prepared) => {
       const head = await this.checkouts.get(this.trees.head);

@@ -24,6 +24,9 @@ export function probedEnvironment(testRun: TestRun, bin: string): Environment {
   const only = testRun.only?.map((file) => path.join(testRun.folder, file));
   const folders = RUNNERS.flatMap((runner, index) => writeShims(runner, path.join(bin, String(index)), testRun.env));
   const recorder = testRun.recordsStarts && [process.execPath, shipped('kit', 'probes', 'runner-start.cjs')];
+  const assumed = testRun.assumed?.length ? path.join(bin, 'assumed.json') : undefined;
+  const placeOf = (test: TestCase): string[] => [path.join(testRun.folder, test.file ?? ''), ...test.path];
+  if (assumed) fs.writeFileSync(assumed, JSON.stringify(testRun.assumed?.map(placeOf)));
   return {
     ...testRun.env,
     ...added,
@@ -31,6 +34,7 @@ export function probedEnvironment(testRun: TestRun, bin: string): Environment {
     LOKI_PROBE: JSON.stringify({
       reports: testRun.reports,
       only,
+      assumed,
       restore,
       bail: testRun.bail,
       skipsDocTests: testRun.skipsDocTests,

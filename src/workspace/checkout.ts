@@ -19,6 +19,7 @@ import { probedEnvironment, readResults, wasRefused } from '../toolchains/runner
 import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import { TapReader } from '../toolchains/shared/runners/tap.ts';
+import type { TestCase } from '../toolchains/shared/test-case.ts';
 import type { BuildOutput } from './build-output.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import type { CommandResult } from './command-result.ts';
@@ -70,6 +71,8 @@ export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | '
   /** Each runner stops at its first failing test. Jest first ends that test's file, and Cargo its program. */
   bail?: boolean;
   skipsDocTests?: boolean;
+  /** Tests that need only be found. pytest reports them as passed and does not run them. */
+  assumed?: readonly TestCase[];
 }
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
@@ -286,8 +289,8 @@ export class Checkout {
       const env = { ...this.environment({}), ...extra.env };
       const committed = await this.workspace.repo.list(this.tree);
       if (scriptBehind(command) !== null) this.runnerCommands.set(command, command);
-      const { bail = false, skipsDocTests = false } = extra;
-      const asked = { only, refusal, bail, skipsDocTests, recordsStarts: !this.runnerCommands.has(command) };
+      const { bail = false, skipsDocTests = false, assumed = [] } = extra;
+      const asked = { only, refusal, bail, skipsDocTests, assumed, recordsStarts: !this.runnerCommands.has(command) };
       const testRun: TestRun = { folder: this.folder, committed, reports, env, ...asked };
       const probed = probedEnvironment(testRun, bin);
       const sinceMs = fs.statSync(reports).ctimeMs;

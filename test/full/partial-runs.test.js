@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../support/project.js';
+import { need } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
 const HEAD = "const test = require('node:test');\nconst assert = require('node:assert/strict');\n";
@@ -84,6 +85,20 @@ test('a new test file cannot mend the product for the old tests in its process',
     'python3 -m unittest',
   );
   expect(found).toEqual(['test-changed:test_old.py > T > test_it']);
+});
+
+test('pytest lists the rows that the base had, and runs only those that are gone', async () => {
+  need('python3 -m pytest --version');
+  const log = path.join(tempFolder(), 'work');
+  const rows = `import pytest, units\n\n@pytest.mark.parametrize("unit", units.ALL)\ndef test_unit(unit):\n    assert open("${log}", "a").write(unit + " ")\n`;
+  const facts = await factsOf(
+    { 'units.py': 'ALL = ["g", "kg"]\n', 'test_units.py': rows },
+    { 'units.py': 'ALL = ["g"]\n' },
+    { command: { test: 'python3 -m pytest' }, checks: { ...NO_MUTANTS, writable: [path.dirname(log)] } },
+  );
+  expect(objections(facts['base-tests'])).toEqual(['test-changed:test_units.py > test_unit[kg]']);
+  // On the head, on the base, and beside the planted test.
+  expect(fs.readFileSync(log, 'utf8')).toBe('g kg g ');
 });
 
 test('an old test that needs another file is not blamed on the change', async () => {

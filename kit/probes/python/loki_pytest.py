@@ -66,7 +66,15 @@ class Plugin:
 
     def pytest_collection_modifyitems(self, items):
         self.files = {item.nodeid: str(getattr(item, "path", None) or item.fspath) for item in items}
-        items[:] = [item for item in items if self.report.wants(self.files[item.nodeid])]
+        items[:] = [item for item in items if self.report.wants(self.files[item.nodeid]) and not self.assume(item)]
+
+    def assume(self, item):
+        """Reports a test as passed if Loki only wants to know that it is there."""
+        key, file, path = self.locate(item.nodeid)
+        is_assumed = (file, *path) in self.report.assumed
+        if is_assumed:
+            self.report.result(key, file, path, "pass")
+        return is_assumed
 
     def pytest_collectreport(self, report):
         key, file, path = self.locate(report.nodeid)

@@ -21,6 +21,7 @@ class Report:
         record_start(probe)
         self.probe = probe
         self.only = probe.get("only")
+        self.assumed = _read_tests(probe["assumed"]) if probe.get("assumed") else set()
         self.bail = bool(probe.get("bail"))
         self._pid = os.getpid()
         self._file = os.path.join(probe["reports"], "events-%020d-%d" % (time.time() * 1e6, self._pid))
@@ -51,6 +52,12 @@ class Report:
     def _add(self, **event):
         if self._descriptor is not None and os.getpid() == self._pid:
             _write(self._descriptor, (_dumps(event) + "\n").encode())
+
+
+def _read_tests(file):
+    """Each test is its file, and then its titles."""
+    with open(file, encoding="utf-8") as listing:
+        return {tuple(test) for test in json.load(listing)}
 
 
 def _set_variables(values):

@@ -73,9 +73,12 @@ async function oldTestsOnBase(context: CheckContext, guarded: TellingRun, now: T
   const red = redFiles(guarded.tests).filter((file) => old.has(file));
   const withExamples = await filesWithLostExamples(context, guarded.tests);
   const files = unique([...red, ...withExamples, ...(await filesForBase(context, guarded.tests))]);
+  // The other files run to show which tests they had, and which they skipped. A red test may need those before it.
+  const onlyListed = new Set(red.length > 0 ? [] : files.filter((file) => !context.changed.includes(file)));
+  const assumed = guarded.tests.filter(({ file, status }) => status === 'pass' && onlyListed.has(file ?? ''));
   const part =
     files.length > 0
-      ? await runPart(context, onto, files, { needsDocTests: withExamples.length > 0 })
+      ? await runPart(context, onto, files, { needsDocTests: withExamples.length > 0, assumed })
       : { ...now, tests: [] };
   // A test that fails there and not on the head may only lack what another file leaves behind.
   if (!part || freshFailures(part, now).length > 0) return null;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { isLockfile, isManifest } from '../../../core/checks/file-roles.ts';
 import { unique } from '../../../core/text.ts';
 import { indexTests, type TestCase } from '../../../toolchains/shared/test-case.ts';
+import type { TestOptions } from '../../../workspace/checkout.ts';
 import { type CommandResult, isUnexplained } from '../../../workspace/command-result.ts';
 import { changesHowTestsRun } from '../../change/influence.ts';
 import type { CheckContext } from '../../context.ts';
@@ -26,26 +27,29 @@ export async function mayRunParts(context: CheckContext): Promise<boolean> {
   return !(await changesHowTestsRun(context));
 }
 
-/**
- * Null if the result says too little, so that the whole suite must run. It may hold more files than were asked for.
- * Without `needsDocTests`, the doc tests are taken to do as they do on the head.
- */
+interface PartOptions extends Pick<TestOptions, 'assumed'> {
+  expectsFailure?: boolean;
+  /** Without it, the doc tests are taken to do as they do on the head. */
+  needsDocTests?: boolean;
+}
+
+/** Null if the result says too little, so that the whole suite must run. It may hold more files than were asked for. */
 export async function runPart(
   context: CheckContext,
   tree: string,
   files: readonly string[],
-  { expectsFailure = false, needsDocTests = false } = {},
+  { expectsFailure = false, needsDocTests = false, assumed = [] }: PartOptions = {},
 ): Promise<TellingRun | null> {
   const head = await context.run(context.trees.head, 'test');
   if (!head || !(await context.isSetUp(tree))) return null;
   const onHead = indexTests(head.tests);
   const docTests = head.tests?.filter(({ isDocTest }) => isDocTest) ?? [];
   const skipsDocTests = !needsDocTests && docTests.every(({ status }) => status !== 'fail');
-  const assumed = skipsDocTests ? docTests : [];
+  const leftOut = skipsDocTests ? docTests : [];
   // Without the build, a test that needs it fails or is skipped, and the files then run again.
   const needsNoBuild = (ran: CommandResult, mayReadBuild: boolean): boolean =>
     isTelling(ran) &&
-    files.every((file) => [...ran.tests, ...assumed].some((test) => test.file === file)) &&
+    files.every((file) => [...ran.tests, ...leftOut].some((test) => test.file === file)) &&
     [...indexTests(ran.tests)].every(
       ([key, { status }]) =>
         status === 'pass' ||
@@ -53,11 +57,11 @@ export async function runPart(
         (status === 'fail' && expectsFailure && !mayReadBuild),
     );
   const line = await lineFor(context, head, tree);
-  const ran = await context.testFiles(tree, line, unique(files).sort(), needsNoBuild, { skipsDocTests });
+  const ran = await context.testFiles(tree, line, unique(files).sort(), needsNoBuild, { skipsDocTests, assumed });
   if (!isTelling(ran)) return null;
   const ranFiles = new Set([...files, ...ran.tests.map(({ file }) => file)]);
   const hasDocTests = ran.tests.some(({ isDocTest }) => isDocTest);
-  return hasDocTests ? ran : { ...ran, tests: [...ran.tests, ...assumed.filter(({ file }) => ranFiles.has(file))] };
+  return hasDocTests ? ran : { ...ran, tests: [...ran.tests, ...leftOut.filter(({ file }) => ranFiles.has(file))] };
 }
 
 /** The head's runner command, if it also fits this tree. A script may have expanded a glob to the head's test files. */

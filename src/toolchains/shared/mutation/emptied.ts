@@ -13,7 +13,8 @@ export function emptiedFunctions({ old, now }: Versions): { fn: SourceFunction; 
   return functionsOf(now).flatMap((fn) => {
     const [was, namesake] =
       isEmpty(fn) && !fn.isAnonymous ? functionsOf(old).filter(({ name }) => name === fn.name) : [];
-    if (!was || namesake || !statementsIn(old, () => false).some(({ owner, edit }) => owner === was && edit)) return [];
+    if (!was || namesake || isEmpty(was)) return [];
+    if (!statementsIn(old, () => false).some(({ owner, edit }) => owner === was && edit)) return [];
     return { fn, edit: { kind: 'undo', node: fn.body, text: was.body.text, isBody: true } };
   });
 }

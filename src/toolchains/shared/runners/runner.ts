@@ -25,6 +25,8 @@ export interface TestRun {
   /** Each runner stops at its first failing test. */
   bail?: boolean;
   skipsDocTests?: boolean;
+  /** A runner that finds one of these tests may report it as passed without running it. */
+  assumed?: readonly TestCase[];
   /** Each runner records how it was started. */
   recordsStarts?: boolean;
 }
