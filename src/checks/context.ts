@@ -133,7 +133,7 @@ export class CheckContext {
       if (prepared.needsBuild && head?.keptCommittedFiles && !this.testsNeedBuild) {
         await prepared.markReady();
         const unbuilt = await prepared.checkout.test(line, only, options);
-        if (isEnough(unbuilt, head.testsMayReadBuild)) return unbuilt;
+        if (!head.buildMayServeTests || isEnough(unbuilt, head.testsMayReadBuild)) return unbuilt;
         this.testsNeedBuild = head.testsMayReadBuild;
         await prepared.tidy();
       }

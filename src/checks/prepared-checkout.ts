@@ -24,6 +24,8 @@ interface Differences {
 export class PreparedCheckout {
   /** The files and folders that the build added. */
   buildOutput: readonly string[] = [];
+  /** False once the build has made nothing but a compiler's output, which the test command makes too. */
+  buildMayServeTests = true;
   /** False once the tests have run without reading anything that the build made. */
   testsMayReadBuild = true;
   private output: BuildOutput | null = null;
@@ -48,7 +50,7 @@ export class PreparedCheckout {
 
   /** Runs the tests after the build. A run of the whole suite shows whether they need it. */
   async test(line: string, only: readonly string[] | null): Promise<CommandResult> {
-    const wasRead = only || !this.testsMayReadBuild ? undefined : this.output?.watchReads();
+    const wasRead = only ? undefined : this.output?.watchReads();
     const ran = await this.checkout.test(line, only);
     if (wasRead) this.testsMayReadBuild = wasRead();
     return ran;
@@ -104,8 +106,7 @@ export class PreparedCheckout {
     // A compiler's folder is large, and its tests always read it.
     if (!this.buildOutput.some(isToolOutput)) this.output = new BuildOutput(this.checkout.folder, this.buildOutput);
     this.checkout.markBuilt(this.output);
-    // A test command that compiles needs no build, unless the build has made something besides the compiler's output.
-    if (this.ready?.untracked.every(isCompilerOutput)) this.testsMayReadBuild = false;
+    this.buildMayServeTests = !this.ready?.untracked.every(isCompilerOutput);
     return ran;
   }
 

@@ -41,9 +41,11 @@ export function takeSlot(work: string): string {
   }
 }
 
+export const isSlot = (folder: string): boolean => SLOT.test(path.basename(folder));
+
 /** Does nothing for a folder that is no slot. */
 export async function freeSlot(folder: string): Promise<void> {
-  if (SLOT.test(path.basename(folder))) await removeFolder(folder);
+  if (isSlot(folder)) await removeFolder(folder);
 }
 
 /** Also removes its slots, and the folders around it that are then empty, so that nothing stays in the user's home. */

@@ -56,7 +56,7 @@ export interface ProjectSupport extends MachineSupport {
   install?: InstallSupport;
   /** For a set-up that only fills the shared caches. `missingDownload` matches a later command's complaint that one is not there. */
   downloading?: { isDownload(setup: string): boolean; missingDownload: RegExp };
-  /** Its compiler's cache knows a source by its whole path, so checks use the same few folders again and again. */
+  /** The cache of its compiler or a checker knows a source by its whole path, so checks use the same few folders again and again. */
   cachesByPath?: boolean;
   /** For a compiler that builds the dependencies inside the checkout. */
   precompiling?: Precompiling;
@@ -137,6 +137,8 @@ export interface CacheSupport {
   downloadOnly?: Variables;
   /** Output that is filed under a hash of its input, so that commits cannot be confused. Every command can write there. */
   compiler?: Variables;
+  /** The same for a checker that knows a source by its path. Each folder that `cachesByPath` reuses has a cache of its own. */
+  byPath?: Variables;
   /** More variables for the shared caches, where there is no sandbox and a checkout is set up for an agent. */
   withoutSandbox?: Variables;
 }

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { sha256 } from '../../system/files.ts';
 import { inHome, xdg } from '../../system/sandbox/user-folders.ts';
 import type { ProjectSupport } from '../project.ts';
 import { BARE_PATH, pathsIn } from '../shared/path-dependencies.ts';
@@ -26,13 +25,11 @@ export const project: ProjectSupport = {
   environment: {
     passed: [/^GO(ROOT|PATH|CACHE|MODCACHE|PROXY|PRIVATE|FLAGS|TOOLCHAIN)$/],
     readable: /^GOROOT$/i,
-    // The linter caches findings with their whole paths. One from another checkout would miss its `nolint` comment.
-    forCheckout: ({ GOLANGCI_LINT_CACHE: cache }, checkout) =>
-      cache ? { GOLANGCI_LINT_CACHE: path.join(cache, sha256(checkout).slice(0, 12)) } : {},
   },
   caches: {
     shared: { GOMODCACHE: 'go-modules' },
-    compiler: { GOCACHE: 'go-build', GOLANGCI_LINT_CACHE: 'golangci-lint' },
+    compiler: { GOCACHE: 'go-build' },
+    byPath: { GOLANGCI_LINT_CACHE: 'golangci-lint' },
   },
   home: ({ home }) => ({ variables: { GOPATH: path.join(home, 'go') } }),
   installation: () => ({ roots: { GOENV_ROOT: inHome('.goenv') }, folders: [inHome('.gvm/gos')] }),

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { link } from '../../system/files.ts';
 import { compilerCaches } from '../../system/sandbox/caches.ts';
+import { isSlot } from '../../system/work-folder.ts';
 import { MACHINE_NEEDS } from '../../toolchains/index.ts';
 import type { CacheSupport, HomePaths, Variables } from '../../toolchains/project.ts';
 
@@ -24,9 +25,11 @@ export const sharedCacheVariables = (caches: string): Variables => ({
  * commit's. What set-up has put in ~/.cache, such as a browser, is linked there.
  */
 export function makePrivateCaches(folder: string, paths: HomePaths, canDownload: boolean): Variables {
+  const slot = path.dirname(folder);
   mirror(path.join(paths.caches, 'xdg'), path.join(folder, 'xdg'), MIRRORED_LEVELS);
   return {
     XDG_CACHE_HOME: path.join(folder, 'xdg'),
+    ...(isSlot(slot) && cacheVariables('byPath', path.join(compilerCaches(paths.caches), path.basename(slot)))),
     ...(!canDownload && cacheVariables('downloadOnly', folder)),
     ...Object.assign({}, ...MACHINE_NEEDS.map(({ privateCaches }) => privateCaches?.(folder, paths))),
   };

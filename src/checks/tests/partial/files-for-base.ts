@@ -34,7 +34,10 @@ export async function filesForBase(context: CheckContext, results: readonly Test
     const placed = new Set([...declared.values()].flat());
     const unplaced = own.filter((test) => !placed.has(test));
     const isMissing = [...declared].some(([{ title }, tests]) => (title === null ? unplaced : tests).length === 0);
-    const isComputed = own.length > [...declared.keys()].filter(({ title }) => title !== null).length;
+    const titles = [...declared.keys()].flatMap(({ title }) => title ?? []);
+    const isComputed =
+      own.length > titles.length ||
+      own.some(({ path }) => path.at(-1)?.endsWith(']') && !titles.includes(path.at(-1) ?? ''));
     const isGone = isChanged && own.length === 0 && isTestFile(file);
     if (isMissing || isGone || own.some(({ status, path }) => status !== 'pass' || path.length === 0)) files.push(file);
     else if (isComputed && mayFeedTests((await repo.read(trees.onto, file)) ?? '')) files.push(file);

@@ -2,7 +2,7 @@
 import { isLogging } from '../../shared/mutation/logging.ts';
 import type { Node } from '../../shared/syntax/source.ts';
 import { asCall, bare, field, partsOf } from '../../shared/syntax/syntax.ts';
-import { statementsOf } from '../../shared/syntax/tokens.ts';
+import { statementsOf, wordsOf } from '../../shared/syntax/tokens.ts';
 import { isLastIn, isZero, returnsError } from './shapes.ts';
 
 export const ERROR_NAME = /^(e|err\d*|\w*Err(or)?|[a-z]err)$/;
@@ -50,9 +50,10 @@ export function errorCheckedBy(node: Node | null): string | null {
 export function passesErrorOn(statement: Node): boolean {
   const block = statement.parent?.parent ?? null;
   const check = block?.parent ?? null;
-  if (!errorCheckedBy(check) || field(check, 'consequence')?.id !== block?.id) return false;
+  const error = errorCheckedBy(check);
+  if (!error || field(check, 'consequence')?.id !== block?.id) return false;
   if (statement.type !== 'return_statement') return ENDS_PROGRAM.test(asCall(bare(statement))?.callee ?? '');
-  return returnsError(statement) && partsOf(partsOf(statement)[0]).at(-1)?.text !== 'nil';
+  return returnsError(statement) && wordsOf(partsOf(partsOf(statement)[0]).at(-1)?.text ?? '').includes(error);
 }
 
 /** `return nil, err`, or the `return nil` with which a function ends. */
