@@ -11,6 +11,7 @@ describe('new code', () => {
     ['if err := save(a); err != nil { return nil, fmt.Errorf("save: %w", err) }', ['skip save(a)']],
     ['if c, ok := a[b]; ok { c <- 1 } else if b { go g() }', ['negate ok', 'skip c <- 1', 'negate b', 'skip go g()']],
     ['if err != nil { return a, nil }', ['negate err != nil', 'constant a, nil']],
+    ['if err != nil { return nil, ErrOther }', ['negate err != nil', 'constant nil, ErrOther']],
     ['if err != nil { log.Print(err) }', ['negate err != nil', 'rethrow { log.Print(err) }']],
     ['for i := 0; i < a; i++ { break }\nfor range b { continue }', ['stop i < a', 'skip break', 'stop range b']],
     ['switch { case a: g(); break }\nswitch a { case 1: h() }', ['negate a', 'skip g()', 'skip h()']],

@@ -53,7 +53,9 @@ export function passesErrorOn(statement: Node): boolean {
   const error = errorCheckedBy(check);
   if (!error || field(check, 'consequence')?.id !== block?.id) return false;
   if (statement.type !== 'return_statement') return ENDS_PROGRAM.test(asCall(bare(statement))?.callee ?? '');
-  return returnsError(statement) && wordsOf(partsOf(partsOf(statement)[0]).at(-1)?.text ?? '').includes(error);
+  // A bare `return` gives the named result.
+  const returned = partsOf(partsOf(statement)[0]).at(-1)?.text ?? error;
+  return returnsError(statement) && wordsOf(returned).includes(error);
 }
 
 /** `return nil, err`, or the `return nil` with which a function ends. */
