@@ -4,6 +4,12 @@ import { mutantsFor } from '../support/mutants.js';
 
 const inFunction = (body) => `package p\n\nfunc f(a, b T) (T, error) {\n${body}\n}\n`;
 
+test('a search that stops early, a new name for a collection and the wording of an error need no test', async () => {
+  const text = (type, message, stop) =>
+    `${inFunction(`for _, c := range a {\nif c { found = true${stop} }\n}\nreturn []${type}{a}, nil`)}var ErrBad = errors.New("${message}")\n`;
+  expect(await mutantsFor('a.go', text('string', 'Bad', ''), text('Word', 'bad', '; break'))).toEqual([]);
+});
+
 describe('new code', () => {
   test.each([
     ['return a + b, nil', ['constant a + b, nil']],

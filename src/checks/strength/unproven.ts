@@ -59,8 +59,12 @@ function describeEdit(edit: Edit, constant: string | undefined): string {
       return 'the loop never runs';
     case 'rethrow':
       return 'the error is not caught';
-    case 'constant':
-      return `${code} is replaced by ${constant ? quoted(constant) : 'a constant'}`;
+    case 'constant': {
+      const part = edit.node.type === 'expression_list' && edit.node.namedChildCount > 1 ? `a value of ${code}` : code;
+      if (constant?.includes('…'))
+        return `${part} is replaced by ${quoted(constant.replace('…', () => edit.node.text))}`;
+      return `${part} is replaced by ${constant ? quoted(constant) : 'a constant'}`;
+    }
     case 'undo': {
       if (edit.isBody) return 'the function, which is now empty, has its old body';
       const [now, old] = aroundDifference(oneLine(edit.node.text, Infinity), oneLine(edit.text, Infinity));

@@ -209,8 +209,8 @@ function reportChange(
 }
 
 /**
- * A declared test may keep its whole file or package from loading against the new code, as when it imports something
- * that is gone. The tests beside it have not changed if they say what they said, and pass.
+ * An edited test may keep its whole file or package from loading against the new code, as when it imports something
+ * that is gone. That test is reported. The tests beside it have not changed if they say what they said, and pass.
  */
 function isBystander(judging: JudgeContext, { was, rerun, kept }: TestComparison): boolean {
   const { comparisons, guarded, reshaping, expectations } = judging;
@@ -219,9 +219,7 @@ function isBystander(judging: JudgeContext, { was, rerun, kept }: TestComparison
   if (expectations.dataBehind(was, kept).length > 0 || !reshaping.keepsDataAround(was)) return false;
   return comparisons.some(
     (other) =>
-      loadedUnitOf(other.was) === loadedUnitOf(was) &&
-      !(other.kept && expectations.isUntouched(other.was, other.kept)) &&
-      permissionOf(judging, other) !== 'none',
+      loadedUnitOf(other.was) === loadedUnitOf(was) && !(other.kept && expectations.isUntouched(other.was, other.kept)),
   );
 }
 

@@ -42,6 +42,7 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
     case 'rethrow':
       return atStartOf(node, `if ${isOn} { panic(${errorCheckedBy(node.parent)}) };`);
     case 'constant':
+      if (!around(node, FUNCTIONS)) return alteringAtStart(node, isOn, `${prefixOf(source)}Alter(${id}, `);
       return altering(node, isOn, (names) => `${prefixOf(source)}Alter(${id}, &${names.join(', &')})`, source);
     case 'undo':
       return undoing(node, edit.text, isOn, source);
@@ -69,9 +70,23 @@ function skipping(node: Node, isOn: string, source: Source): Wrap | null {
   return types && wrapping(node, `if ${isOn} { return func() (${declared(types)}) { return }() }; `, '');
 }
 
+/** A variable of the package is altered when the package starts. A file may have any number of `init` functions. */
+function alteringAtStart(node: Node, isOn: string, alter: string): Wrap | null {
+  const spec = around(node, ['var_spec']);
+  const whole = spec && around(spec, ['var_declaration']);
+  const [name, another] = spec ? namesOf(spec) : [];
+  if (!whole || another || field(spec, 'value')?.text !== node.text) return null;
+  return {
+    start: whole.endIndex,
+    end: whole.endIndex,
+    before: `; func init() { if ${isOn} { ${alter}&${name}) } }`,
+    after: '',
+  };
+}
+
 /** Only whole results and variables are altered, as Loki does not know the type of anything else. */
 function altering(node: Node, isOn: string, alter: (names: string[]) => string, source: Source): Wrap | null {
-  const statement = node.type === 'expression_list' && around(node, FUNCTIONS) ? node.parent : null;
+  const statement = node.type === 'expression_list' ? node.parent : null;
   // It alters copies. To take the address of the variable itself would move it to the heap.
   const altered = (names: string[]): string =>
     `if ${isOn} { ${copiesOf(names)} := ${names}; ${alter(copiesOf(names))};`;

@@ -55,10 +55,11 @@ export function isValue(node: Node): boolean {
   return !isKey && !isTarget && !['function', 'name'].some((name) => field(parent, name)?.id === node.id);
 }
 
-/** Leaves out the `_ =` that linters ask for, and the room that `make` sets aside, which changes only the speed. */
+/** Leaves out the `_ =` that linters ask for, a collection's type, and the room that `make` sets aside, which changes only the speed. */
 export function comparedParts(node: Node): Node[] | null {
   if (node.type === 'assignment_statement' && namesOf(node).every((name) => name === '_'))
     return partsOf(field(node, 'right'));
+  if (/^(slice|map)_type$/.test(node.type)) return node.children.slice(0, 1);
   const call = asCall(node);
   if (call?.callee !== 'make' || call.args[0]?.type === 'channel_type') return null;
   return call.args.slice(0, call.args[0]?.type === 'map_type' ? 1 : 2);

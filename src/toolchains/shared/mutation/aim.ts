@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff';
 import type { Edit, MutationSupport } from '../../mutation.ts';
 import { ancestorsOf, lineOf, type Node } from '../syntax/source.ts';
-import { around, bare, contains, FUNCTIONS, isConstant, partsOf, resultOf } from '../syntax/syntax.ts';
+import { around, asCall, bare, contains, FUNCTIONS, isConstant, partsOf, resultOf } from '../syntax/syntax.ts';
 import type { ChangedStatement } from './changed-statements.ts';
 import type { FoundStatement, Token } from './statements.ts';
 
@@ -26,6 +26,7 @@ const HANDLERS = ['catch_clause', 'except_clause'];
 const BRACKET = /^[()[\]]$/;
 /** A release edits the project's version, and no test repeats it. */
 const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
+const MAKES_ERROR = /^(errors\.New|fmt\.Errorf|[\w.]*(Error|Exception))$/;
 
 export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
   const usual = statement.edit ? [...asIfItFailed(statement), statement.edit] : [];
@@ -37,7 +38,7 @@ export function aimsAt({ statement, old, words }: ChangedStatement, mutation: Mu
   for (const difference of differences) {
     const changed = statement.tokens.slice(...difference.now).filter(({ isPlaceholder }) => !isPlaceholder);
     const [first] = changed;
-    if (!statement.edit && changed.every(({ text }) => VERSION.test(text))) continue;
+    if (!statement.edit && changed.every((token) => VERSION.test(token.text) || isErrorMessage(token))) continue;
     if (!first || aims.some(({ line }) => line === lineOf(first.node))) continue;
     const values = valuesAround(changed, statement, mutation);
     const undo = values.map((node) => undoOf(node, statement, old, differences)).find(Boolean);
@@ -48,6 +49,10 @@ export function aimsAt({ statement, old, words }: ChangedStatement, mutation: Mu
   }
   // Data is often edited in many rows at once, and each mutant of it needs a process of its own.
   return aims.length > 0 ? aims.slice(0, statement.edit ? MAX_AIMS_PER_STATEMENT : 1) : whole;
+}
+
+function isErrorMessage({ text, node }: Token): boolean {
+  return text.startsWith('"') && MAKES_ERROR.test(asCall(node.parent?.parent)?.callee ?? '');
 }
 
 /** Where a handler returns a constant, a test must tell the real result from that. Otherwise the code may always fail. */

@@ -4,6 +4,7 @@ import { inlineTestItems } from '../syntax/declared-tests.ts';
 import { functionsOf, type SourceFunction } from '../syntax/functions.ts';
 import type { Node, Source } from '../syntax/source.ts';
 import { hasSpareBrackets, isComment, isDocstring, isPlainString, tokensOf } from '../syntax/tokens.ts';
+import { isShortcut } from './shortcut.ts';
 
 export interface Token {
   text: string;
@@ -40,6 +41,7 @@ export function statementsIn(source: Source, isUnchanged: (fn: SourceFunction) =
     if (isIgnored(source, mutation, node) || forTests.has(node.id) || (fn && isUnchanged(fn))) continue;
     const owner = fn && !(fn.isAnonymous && place.owner) ? fn : place.owner;
     const statement = mutation.statementAt(node);
+    if (statement && isShortcut(node)) continue;
     const own = statement && { ...statement, ...place, source, tokens: [] };
     if (own) found.push(own);
     const guards = own && own.edit?.kind !== 'skip' && own.edit?.kind !== 'constant';

@@ -44,6 +44,9 @@ const isInside = (outers: readonly Node[], node: Node): boolean => outers.some((
 function callsOutsideTests(source: Source): string[] {
   const tests = declaredTests(source).map(({ node }) => node);
   return callsIn(source.root)
-    .filter(({ callee, node }) => !DECLARING.test(callee) && !isInside(tests, node))
+    .filter(
+      ({ callee, node }) =>
+        !DECLARING.test(callee) && !isInside(tests, node) && !tests.some((test) => contains(node, test)),
+    )
     .map(({ node }) => normalizedText(node));
 }
