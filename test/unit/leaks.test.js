@@ -3,13 +3,15 @@ import { mayLeak } from '../../src/toolchains/shared/syntax/leaks.ts';
 import { parsed } from '../support/parsed.js';
 
 const OLD = {
-  py: 'import fee\n\ndef test_old():\n    fee.RATE = 1\n    assert fee.of(1) == 1\n',
+  py: 'import fee\n\ndef reset():\n    fee.RATE = 0\n\ndef test_old():\n    fee.RATE = 1\n    assert fee.of(1) == 1\n',
   js: "const fee = require('../fee');\nbefore(() => fee.load());\nit('old', () => { fee.rate = 1; });\n",
 };
 
 test.each([
   ['py', '@pytest.mark.parametrize("n", [1])\ndef test_new(n):\n    total = fee.of(n)\n    assert total == 1\n', false],
   ['js', "describe('more', () => { it('new', () => { const total = fee.of(1); ok(total); }); });\n", false],
+  ['py', 'def test_new(monkeypatch):\n    monkeypatch.setattr(fee, "RATE", 5)\n', false],
+  ['py', 'def test_new():\n    reset()\n', true],
   ['py', 'def test_new():\n    fee.TABLE["a"] = 5\n', true],
   ['py', 'def test_new():\n    mock.patch("fee.of").start()\n', true],
   ['py', 'def mend():\n    setattr(fee, "RATE", 5)\n', true],

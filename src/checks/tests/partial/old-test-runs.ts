@@ -73,9 +73,9 @@ async function oldTestsOnBase(context: CheckContext, guarded: TellingRun, now: T
   const red = redFiles(guarded.tests).filter((file) => old.has(file));
   const withExamples = await filesWithLostExamples(context, guarded.tests);
   const files = unique([...red, ...withExamples, ...(await filesForBase(context, guarded.tests))]);
-  // The other files run to show which tests they had, and which they skipped. A red test may need those before it.
-  const onlyListed = new Set(red.length > 0 ? [] : files.filter((file) => !context.changed.includes(file)));
-  const assumed = guarded.tests.filter(({ file, status }) => status === 'pass' && onlyListed.has(file ?? ''));
+  // The files run to show which tests they had, and which they skipped. A red test may need those before it.
+  const assumed =
+    red.length > 0 ? [] : guarded.tests.filter(({ file, status }) => status === 'pass' && files.includes(file ?? ''));
   const part =
     files.length > 0
       ? await runPart(context, onto, files, { needsDocTests: withExamples.length > 0, assumed })

@@ -23,7 +23,8 @@ const MAX_EDITED_WORDS = 400;
 /** Linters and type checkers ask for these swaps, which seldom change what the code does. */
 const TIDYING = /^([=!]==?|\|\||\?\?|\??\.|is|not)?$/;
 const HANDLERS = ['catch_clause', 'except_clause'];
-const BRACKET = /^[()[\]]$/;
+/** Brackets, and the conversion that a type checker asks for around a value that is used as a yes or a no. */
+const WRAPPING = /^([()[\]]|bool|Boolean)$/;
 /** A release edits the project's version, and no test repeats it. */
 const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
 const MAKES_ERROR = /^(errors\.New|fmt\.Errorf|[\w.]*(Error|Exception))$/;
@@ -120,7 +121,7 @@ function undoOf(node: Node, now: FoundStatement, old: FoundStatement, all: reado
   const isGone = (token: Token): boolean => isName(token) && !now.tokens.some(({ text }) => text === token.text);
   if (oldTokens.some((token) => token.isPlaceholder || isGone(token))) return null;
   const edited = inside.flatMap((one) => [...old.tokens.slice(...one.old), ...now.tokens.slice(...one.now)]);
-  if (edited.every(({ text }) => BRACKET.test(text))) return null;
+  if (edited.every(({ text }) => WRAPPING.test(text))) return null;
   const was = nodeOf(oldTokens, old);
   const isExpression = was && old.source.language.mutation.isValue(was);
   return isExpression ? { kind: 'undo', node, text: onOneLine(was, old) } : null;
