@@ -35,6 +35,8 @@ export interface ProjectSupport extends MachineSupport {
   runners?: readonly Runner[];
   /** The test runners that Loki can read, as a message should name them. */
   runnerNames?: readonly string[];
+  /** Matches the command line of a program that runs the tasks of a monorepo's packages side by side. */
+  taskRunners?: RegExp;
   /** Matches the output of a test command whose runner is not installed, where the exit code does not say so. */
   missingRunner?: RegExp;
   /** Its linters and type checkers that read only code. `names` matches a shell step that starts one, `reads` their files. */

@@ -19,6 +19,9 @@ export type Edits = ReadonlyMap<string, string | Buffer>;
 /** `extraMs` adds to the time after which the tests count as hung. */
 export type ProbeOptions = TestOptions & { env?: Record<string, string>; extraMs?: number };
 
+/** The script's linters would object to the edits, and the tests would never start. */
+const WITHOUT_LINTERS = { LOKI_SKIPS_LINTERS: '1' };
+
 /** An edit may hang the tests. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs: number): number => 10_000 + 5 * usualMs;
 
@@ -124,8 +127,7 @@ export class MutantRunner {
 
   async test(only: readonly string[] | null, { extraMs = 0, ...options }: ProbeOptions = {}): Promise<CommandResult> {
     const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
-    // The script's linters would object to the edits, and the tests would never start.
-    const env = { ...options.env, LOKI_SKIPS_LINTERS: '1' };
+    const env = { ...options.env, ...WITHOUT_LINTERS };
     return this.checkout.test(this.commands.test, only, { ...options, env, timeoutMs }).finally(() => this.sweep());
   }
 
@@ -161,7 +163,11 @@ export class MutantRunner {
       this.write(edits);
       const build = builds ? await this.build() : null;
       if (build && !succeeded(build)) return null;
-      return await this.checkout.test(command, [...edits.keys()], { timeoutMs: this.timeoutMs, skipsDocTests: true });
+      return await this.checkout.test(command, [...edits.keys()], {
+        timeoutMs: this.timeoutMs,
+        skipsDocTests: true,
+        env: WITHOUT_LINTERS,
+      });
     } finally {
       this.restore();
       await this.sweep();

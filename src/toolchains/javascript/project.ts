@@ -23,6 +23,7 @@ export const project: ProjectSupport = {
   scripts,
   missingPackage: /Cannot find (?:module|package) ['"]?([@\w][\w@./-]*)/g,
   noise: /^\s*(at .*(node:|node_modules)|npm (error|ERR!|warn) (A complete log|$)|> |Node\.js v\d)/,
+  taskRunners: /(^|\/)(turbo|nx|lerna)(\.js)? |(^|\/)pnpm(\.c?js)? (.* )?(-r|--recursive|--filter)\b/,
   outputFolders: ['node_modules'],
   generatedNames: /^node_modules$/,
   packageFolders: ['node_modules'],

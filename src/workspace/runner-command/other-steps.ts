@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { hasCode } from '../../system/errors.ts';
 import { isWithin } from '../../system/sandbox/layout.ts';
+import { PROJECTS } from '../../toolchains/index.ts';
 import type { RunnerStart } from '../../toolchains/shared/runners/starts.ts';
 
 /** What linters, type checkers and coverage tools leave behind. No test loads it. */
@@ -47,7 +48,8 @@ const INTERPRETER = /^(node|bun|deno|python[\d.]*|ruby|perl)$/;
 
 /**
  * Whether something that may serve the tests was running when the runner started: a process beside it, or one of the
- * project's own programs that started it. A shell, make or a package manager above it only waits.
+ * project's own programs that started it. A shell, make or a package manager above it only waits. In a monorepo, the tasks
+ * of the other packages serve their own tests.
  */
 export function hadCompany(checkout: string, start: RunnerStart, starts: readonly RunnerStart[]): boolean {
   if (!start.processes) return true;
@@ -59,8 +61,13 @@ export function hadCompany(checkout: string, start: RunnerStart, starts: readonl
   };
   const isRunner = (pid: number): boolean => starts.some((other) => other.pid === pid);
   const above = new Set(starts.flatMap(({ parent }) => [...lineageOf(parent)]));
+  const own = lineageOf(start.parent);
+  const isOfOtherPackage = (pid: number): boolean => {
+    const line = byPid.get([...lineageOf(pid)].find((one) => own.has(one)) ?? 0)?.words.join(' ') ?? '';
+    return !own.has(pid) && PROJECTS.some(({ taskRunners }) => taskRunners?.test(line));
+  };
   return start.processes.some(({ pid, words: [program = '', ...words] }) => {
-    if ([...lineageOf(pid)].some(isRunner)) return false;
+    if ([...lineageOf(pid)].some(isRunner) || isOfOtherPackage(pid)) return false;
     if (!above.has(pid)) return !FILTER.test(path.basename(program));
     const script = words.find((word) => !word.startsWith('-')) ?? '';
     const isInstalled = /(^|\/)(node_modules|\.yarn|\.venv)\//.test(script);
