@@ -3,19 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 export class BuildOutput {
-  private readonly asBuilt: string;
+  private readonly asBuilt: string[];
 
   /** `entries` are the files and folders that the build added, by their paths in the checkout. */
   constructor(
     private readonly checkout: string,
     readonly entries: readonly string[],
   ) {
-    this.asBuilt = this.describe();
+    this.asBuilt = entries.map((entry) => this.describe(entry));
   }
 
-  /** The full paths of the entries, if they still have the files and sizes that the build gave them. */
+  /** The full paths of the entries that still have the files and sizes that the build gave them. */
   unchangedPlaces(): string[] {
-    return this.describe() === this.asBuilt ? this.entries.map((entry) => path.resolve(this.checkout, entry)) : [];
+    const unchanged = this.entries.filter((entry, index) => this.describe(entry) === this.asBuilt[index]);
+    return unchanged.map((entry) => path.resolve(this.checkout, entry));
   }
 
   /** Returns a function that tells whether any of the files may have been read since. */
@@ -34,17 +35,17 @@ export class BuildOutput {
     return () => files.some(isRead);
   }
 
-  private describe(): string {
-    return JSON.stringify(this.files().map((file) => [file, fs.lstatSync(file).size]));
+  private describe(entry: string): string {
+    return JSON.stringify(this.files([entry]).map((file) => [file, fs.lstatSync(file).size]));
   }
 
   /** Links are not followed. */
-  private files(): string[] {
+  private files(entries = this.entries): string[] {
     const below = (place: string): string[] => {
       const stat = fs.lstatSync(place, { throwIfNoEntry: false });
       if (!stat?.isDirectory()) return stat?.isFile() ? [place] : [];
       return fs.readdirSync(place).flatMap((name) => below(path.join(place, name)));
     };
-    return this.entries.flatMap((entry) => below(path.resolve(this.checkout, entry)));
+    return entries.flatMap((entry) => below(path.resolve(this.checkout, entry)));
   }
 }

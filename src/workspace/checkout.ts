@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '../core/checks/check.ts';
 import { foldersDownTo } from '../core/paths.ts';
 import { oneLine } from '../core/text.ts';
@@ -244,7 +245,7 @@ export class Checkout {
       ...(options.keepsStreams && { stdoutBytes: MAX_REPORT_BYTES }),
       limits: this.workspace.limits,
       signal: options.giveUp ? AbortSignal.any([this.signal, options.giveUp]) : this.signal,
-      ...(onLine && { onLine: (line: string) => onLine(this.relative(line)) }),
+      ...(onLine && { onLine: (line: string) => onLine(this.plain(line)) }),
     };
     const exit = await whileRunning(options.label ?? this.labelOf(shown), () =>
       this.sandbox.around(['/bin/sh', '-c', command], env, permissions, (argv) => supervise({ ...launch, argv })),
@@ -258,7 +259,7 @@ export class Checkout {
     ) {
       throw Object.assign(new Error(`\`${shown}\` found no space left on the device.`), { code: 'ENOSPC' });
     }
-    const output = this.workspace.mask(this.relative(exit.output));
+    const output = this.workspace.mask(this.plain(exit.output));
     const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
     const hasStreams = options.keepsStreams && Buffer.byteLength(exit.stdout) < MAX_REPORT_BYTES;
     const streams = hasStreams && { streams: { stdout: exit.stdout, stderr: exit.stderr } };
@@ -311,7 +312,7 @@ export class Checkout {
       const printed = written ? null : tap.end();
       const tests = (written ?? printed)?.map((test) => ({
         ...test,
-        message: this.workspace.mask(this.relative(test.message)).slice(0, 2000),
+        message: this.workspace.mask(this.plain(test.message)).slice(0, 2000),
       }));
       if (testRun.recordsStarts) {
         const isAllReported = !ran.timedOut && reported?.length === tests?.length;
@@ -349,8 +350,11 @@ export class Checkout {
     return inCheckout(env, { checkout: this.folder, original: root, projects }, permissions.logins ?? false);
   }
 
-  /** Makes the checkout's paths relative, as its folder is gone by the time anyone reads the text. */
-  private relative(text: string): string {
-    return text.replaceAll(`file://${this.folder}/`, '').replaceAll(`${this.folder}/`, '').replaceAll(this.folder, '.');
+  /** Takes out colours, and makes the checkout's paths relative, as its folder is gone by the time anyone reads the text. */
+  private plain(text: string): string {
+    return stripVTControlCharacters(text)
+      .replaceAll(`file://${this.folder}/`, '')
+      .replaceAll(`${this.folder}/`, '')
+      .replaceAll(this.folder, '.');
   }
 }

@@ -12,11 +12,14 @@ const PASSED = [
   ...OF_TOOLCHAINS.flatMap(({ passed = [] }) => passed),
 ];
 
-/** With CI set, test runners neither watch for changes nor write snapshots. */
-const FIXED: Variables = Object.assign({ CI: 'true', NO_COLOR: '1' }, ...OF_TOOLCHAINS.map(({ fixed }) => fixed));
+/** With CI set, test runners neither watch for changes nor write snapshots. NO_COLOR would break the tests of coloured output. */
+const FIXED: Variables = Object.assign({ CI: 'true' }, ...OF_TOOLCHAINS.map(({ fixed }) => fixed));
 
 /** What an agent gets besides the environment of a project's commands. */
-export const AGENT_VARIABLES: Variables = Object.assign({}, ...OF_TOOLCHAINS.map(({ forAgents }) => forAgents));
+export const AGENT_VARIABLES: Variables = Object.assign(
+  { NO_COLOR: '1' },
+  ...OF_TOOLCHAINS.map(({ forAgents }) => forAgents),
+);
 
 const BIN_FOLDERS = OF_TOOLCHAINS.flatMap(({ binFolder }) => binFolder ?? []);
 const DEPENDENCY_BIN_FOLDERS = OF_TOOLCHAINS.flatMap(({ dependencyBinFolder }) => dependencyBinFolder ?? []);

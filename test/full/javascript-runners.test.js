@@ -118,6 +118,12 @@ test("a test in Jest's own process sees the arguments that the script gave", asy
   expect(statuses(await s.test('jest -i', ['a.test.js']))).toEqual({ 'a.test.js > parses': 'pass' });
 });
 
+test('a test can force colours, and its message comes without them', async () => {
+  const body = "it('paints', () => { throw new Error('\\x1b[31m' + process.env.NO_COLOR + '\\x1b[39m'); });\n";
+  const s = await withRunners({ 'test/a.js': body });
+  expect((await s.test('mocha')).tests).toMatchObject([{ message: 'undefined' }]);
+});
+
 test('Mocha that ends early with exit code 0 has failed', async () => {
   const s = await withRunners({ 'test/a.js': "it('leaves', () => process.exit(0));\n" });
   expect(statuses(await s.test('mocha'))).toEqual({ 'test/a.js > leaves': 'fail' });

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { type Checker, type CheckResult, resultOf } from '../../core/checks/check.ts';
 import { Tally } from '../../core/checks/checker-lines.ts';
 import { isLokiFile } from '../../core/checks/file-roles.ts';
@@ -46,7 +45,7 @@ async function hear(
   if (setup && !succeeded(setup)) return { ran: setup };
   const tally = new Tally();
   const whereTyped = inFolder(context.request.project.folder ?? '.', command);
-  const ran = { ...(await checkout.read(whereTyped, (line) => tally.add(stripVTControlCharacters(line)))), command };
+  const ran = { ...(await checkout.read(whereTyped, (line) => tally.add(line))), command };
   tally.finish(ran.exitCode);
   return { ran, tally };
 }
