@@ -18,11 +18,13 @@ test('JavaScript is followed through indexes, aliases and workspaces', async () 
     'src/cart/total.ts': '',
     'packages/tax/package.json': '{"name": "@shop/tax"}',
     'packages/tax/rate.js': '',
+    'packages/tax/benchmark/rate.js': '',
     'test/index.test.ts': "import { fee } from '../src';",
     'test/alias.test.ts': "vi.mock('@/cart/total');",
     'test/tax.test.js': "const tax = require('@shop/tax');",
   });
   expect(await related('src/é fee.ts', 'README.md')).toEqual(['test/index.test.ts']);
+  expect(await related('packages/tax/benchmark/rate.js')).toEqual([]);
   expect(await related('src/cart/total.ts')).toEqual(['test/alias.test.ts']);
   expect(await related('packages/tax/rate.js', 'test/alias.test.ts')).toEqual([
     'test/alias.test.ts',

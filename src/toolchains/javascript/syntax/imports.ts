@@ -6,6 +6,7 @@ import { callsIn, field, unquoted } from '../../shared/syntax/syntax.ts';
 
 const SPECIFIER = /\b(?:from|import\w*|require\w*|\w*[mM]ock\w*)\s*\(?\s*(['"`])([^'"`\n]+)\1/g;
 const REQUIRE = /^(const|let|var)\b[^=]*=\s*(require|await import)\(/;
+const BESIDE_THE_CODE = /^(bench(marks?)?|examples?|demos?|playgrounds?|docs?)\//;
 
 export const imports: ImportSupport = {
   linePattern: 'import|require|from|[mM]ock',
@@ -27,13 +28,20 @@ function resolve(index: FileIndex, file: string, text: string): string[] {
   return [...text.matchAll(SPECIFIER)].flatMap(([, , specifier = '']) => {
     if (specifier.startsWith('.'))
       return index.ending(importStemOf(path.posix.join('/', path.posix.dirname(file), specifier)).replace(/\/$/, ''));
-    const folder = index.packageOf(specifier)?.folder;
-    if (folder) return index.under(folder).filter((other) => /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/.test(other));
+    const named = index.packageOf(specifier);
+    if (named) return filesOfPackage(index, named.folder, named.rest);
     // An alias, such as `@/cart` or `#lib/cart`.
     return specifier.includes('/') || /^[#~]/.test(specifier)
       ? index.ending(importStemOf(specifier.replace(/^([@~#$][\w-]*\/|#)/, '')))
       : [];
   });
+}
+
+/** An import by a package's name may lead to any of its code, but to its examples and benchmarks only if it names them. */
+function filesOfPackage(index: FileIndex, folder: string, rest: string): string[] {
+  const isExported = (file: string): boolean =>
+    BESIDE_THE_CODE.test(rest) || !BESIDE_THE_CODE.test(path.posix.relative(folder, file));
+  return index.under(folder).filter((file) => /(?<!\.test|\.spec)\.[cm]?[jt]sx?$/.test(file) && isExported(file));
 }
 
 function modulesIn(source: Source): { node: Node; module: string }[] {
