@@ -29,7 +29,7 @@ const WRAPPING = /^([()[\]]|bool|Boolean)$/;
 const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
 const MAKES_ERROR = /^(errors\.New|fmt\.Errorf|[\w.]*(Error|Exception))$/;
 
-export function aimsAt({ statement, old, words }: ChangedStatement, mutation: MutationSupport): Aim[] {
+export function aimsAt({ statement, old, words, lostWords }: ChangedStatement, mutation: MutationSupport): Aim[] {
   const usual = statement.edit ? [...asIfItFailed(statement), statement.edit] : [];
   const whole = usual.length > 0 ? [{ line: lineOf(statement.node), edits: usual }] : [];
   const differences = old && !statement.isIndivisible ? differencesOf(words.old, words.now) : null;
@@ -42,7 +42,11 @@ export function aimsAt({ statement, old, words }: ChangedStatement, mutation: Mu
     if (!statement.edit && changed.every((token) => VERSION.test(token.text) || isErrorMessage(token))) continue;
     if (!first || aims.some(({ line }) => line === lineOf(first.node))) continue;
     const values = valuesAround(changed, statement, mutation);
-    const undo = values.map((node) => undoOf(node, statement, old, differences)).find(Boolean);
+    // What a deleted statement did may now be done here, and that is a refactoring.
+    const isFoldedIn = changed.some(
+      (token) => isName(token) && lostWords.has(token.text) && !words.old.includes(token.text),
+    );
+    const undo = !isFoldedIn && values.map((node) => undoOf(node, statement, old, differences)).find(Boolean);
     const finer = values.slice(0, 1).map((node) => editOfValue(node, statement));
     const edits = [...(undo ? [undo] : []), ...finer, ...usual];
     if (edits.length > 0 && !aims.some((aim) => aim.edits[0]?.node.id === edits[0]?.node.id))

@@ -14,6 +14,8 @@ export interface ChangedStatement {
   old: FoundStatement | null;
   /** The words of both, in which every renamed name reads the same. */
   words: { old: string[]; now: string[] };
+  /** The words of the statements that its function has lost altogether. */
+  lostWords: ReadonlySet<string>;
 }
 
 /** A statement with what it is matched by. */
@@ -54,10 +56,13 @@ export function changedStatements(files: readonly Versions[], renamed: ReadonlyS
       return !(twin && removed.delete(twin));
     });
   }
-  return added.map((now) => {
-    const old = takePredecessor(now, removed);
-    return { statement: now.statement, old: old?.statement ?? null, words: { old: old?.words ?? [], now: now.words } };
-  });
+  const pairs = added.map((now) => ({ now, old: takePredecessor(now, removed) }));
+  return pairs.map(({ now, old }) => ({
+    statement: now.statement,
+    old: old?.statement ?? null,
+    words: { old: old?.words ?? [], now: now.words },
+    lostWords: new Set(old ? [...removed].flatMap(({ home, words }) => (home === now.home ? words : [])) : []),
+  }));
 }
 
 function entriesOf(
