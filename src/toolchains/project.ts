@@ -257,6 +257,8 @@ export interface Precompiling {
   hasDependencies(lock: string): boolean;
   /** Matches the files that decide how the dependencies are compiled. */
   settingsFiles: RegExp;
+  /** The text of the lockfile or of such a file without the project's own version, which a release edits. */
+  withoutOwnVersion(text: string): string;
   /** Matches the files that are replaced by `stub`. All others are left out. */
   sources: RegExp;
   stub: string;

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { writeFile } from '../../src/system/files.ts';
 import { removeWorkFolder, takeSlot } from '../../src/system/work-folder.ts';
 import { virtualEnvironment } from '../../src/toolchains/python/virtual-environment.ts';
+import { precompiling } from '../../src/toolchains/rust/precompiling.ts';
 import { lend, takeBack } from '../../src/workspace/setup/spare-copies.ts';
 import { tempFolder } from '../support/project.js';
 
@@ -78,4 +79,14 @@ test("an editable install depends on a module's version, and not on its function
   expect(['src/shelf/__init__.py', 'setup.py', 'hatch_build.py'].filter((file) => files.test(file))).toEqual([
     'src/shelf/__init__.py',
   ]);
+});
+
+test("a new version of a crate keeps its compiled dependencies, and a dependency's does not", () => {
+  const texts = (own, other) =>
+    [
+      `[package]\nname = "a"\nversion = "${own}"\n\n[dependencies.b]\nversion = "${other}"\n`,
+      `[[package]]\nname = "a"\nversion = "${own}"\n\n[[package]]\nname = "b"\nversion = "${other}"\nsource = "registry"\n`,
+    ].map(precompiling.withoutOwnVersion);
+  expect(texts('1.1.0', '2.0.0')).toEqual(texts('1.0.0', '2.0.0'));
+  for (const text of texts('1.0.0', '2.0.0')) expect(text).toContain('2.0.0');
 });

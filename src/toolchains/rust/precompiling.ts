@@ -7,6 +7,9 @@ export const precompiling: Precompiling = {
   lockfile: 'Cargo.lock',
   hasDependencies: (lock) => /^source = /m.test(lock),
   settingsFiles: /(^|\/)(Cargo\.toml|\.cargo\/config(\.toml)?|rust-toolchain(\.toml)?)$/,
+  // A package from elsewhere has its source on the next line of the lockfile.
+  withoutOwnVersion: (text) =>
+    text.replace(/^(\[\[?(?:workspace\.)?package]]?\r?\n(?:[^[\n].*\n)*?)version = .*\n(?!source = )/gm, '$1'),
   sources: /\.rs$/,
   stub: 'fn main() {}\n',
   versionCommand: 'cargo --version',

@@ -36,8 +36,10 @@ export async function provideCompiledDependencies(
     if (!succeeded(version)) continue;
 
     const files = await workspace.repo.list(tree);
-    const settings = [...files].filter(([file]) => support.settingsFiles.test(file));
-    const inputs = [FORMAT, command, lock, settings, version.output, project.checks.env, workspace.sandbox.caches];
+    const settings = [...files.keys()].filter((file) => support.settingsFiles.test(file));
+    const texts = [lock, ...(await Promise.all(settings.map((file) => workspace.repo.read(tree, file))))];
+    const declared = texts.map((text) => support.withoutOwnVersion(text ?? ''));
+    const inputs = [FORMAT, command, settings, declared, version.output, project.checks.env, workspace.sandbox.caches];
     const original = path.join(workspace.cache, 'compiled-dependencies', sha256(JSON.stringify(inputs)).slice(0, 24));
     if (!fs.existsSync(original))
       await compile(await open(await stubTree(checkout, support, lock)), support, command, original);
