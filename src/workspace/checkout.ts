@@ -158,7 +158,8 @@ export class Checkout {
 
   /** Notes that set-up and the build have ended. What they wrote is in every checkout of this tree. */
   markBuilt(output: BuildOutput | null): void {
-    this.builtMs = Date.now();
+    // A file's time has fractions of a millisecond, and `Date.now()` rounds down.
+    this.builtMs = Date.now() + 1;
     this.buildOutput = output;
   }
 

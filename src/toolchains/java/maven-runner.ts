@@ -35,8 +35,6 @@ export const maven: Runner = {
     for (const file of reportFiles(testRun)) fs.rmSync(path.join(testRun.folder, file));
     const options = [
       ...narrowingOptions(testRun),
-      // In so short a run, optimising Maven's own code costs more than it saves. The tests have a JVM of their own.
-      ...(testRun.only ? ['-XX:TieredStopAtLevel=1'] : []),
       ...(testRun.env.LOKI_SKIPS_LINTERS ? WITHOUT_LINTERS : []),
       ...(isRetry(testRun) ? ['-Dmaven.test.failure.ignore=true'] : []),
     ];
@@ -61,7 +59,9 @@ function narrowingOptions({ only }: TestRun): string[] {
   if (!classes?.every((name) => USUAL_TEST_CLASS.test(name))) return [];
   // The star takes in nested classes. Most modules have none of these tests, which must not fail them.
   const patterns = classes.map((name) => `${name}*`).join(',');
-  return [`-Dtest=${patterns}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false'];
+  // In so short a run, optimising Maven's own code costs more than it saves. The tests have a JVM of their own.
+  const quickJvm = '-XX:TieredStopAtLevel=1';
+  return [`-Dtest=${patterns}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false', quickJvm];
 }
 
 /** A committed report, or a copy of one, is a test's data and no result. */
