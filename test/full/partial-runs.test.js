@@ -75,6 +75,14 @@ test.each([
   expect(await baseTests(base, { [file]: text('["g"]') })).toEqual(['test-changed:test/units.test.js > kg']);
 });
 
+test('a test whose title holds the time is the same test in every run', async () => {
+  const base = {
+    'src/units.js': "module.exports = ['g'];\n",
+    'test/units.test.js': `${HEAD}test('at ' + Date.now(), () => assert.ok(require('../src/units.js').length));\n`,
+  };
+  expect(await baseTests(base, { 'src/units.js': "module.exports = ['kg'];\n" })).toEqual([]);
+});
+
 const python = (head, body) =>
   `import unittest, fee\n${head}\nclass T(unittest.TestCase):\n    def test_it(self): ${body}\n`;
 

@@ -2,7 +2,7 @@ import type { Check, CheckOutput } from '../../core/checks/check.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { languageOf } from '../../toolchains/languages.ts';
-import { indexTests, labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
+import { indexTests, labelOf, type TestCase, titleOf } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
@@ -65,7 +65,9 @@ export const protectedTests: Check<CheckContext> = {
     // The tests check names that gap. Nothing was shown here either, so it is no pass.
     if ([before, guarded, now].every((ran) => ran && couldNotStart(ran)))
       return { summary: 'not run, as the test command cannot start', applies: false };
-    const comparisons = compareRuns(before, guarded, now).filter(({ was }) => !focus || focus.includes(was.file ?? ''));
+    const comparisons = compareRuns(before, guarded, now, context.changed).filter(
+      ({ was }) => !focus || focus.includes(was.file ?? ''),
+    );
     const reshaping = await Reshaping.of(context, now?.tests ?? []);
     const expectations = await Expectations.of(context, before.tests ?? []);
     const judging = {
@@ -116,6 +118,7 @@ function compareRuns(
   before: CommandResult,
   guarded: CommandResult | null,
   now: CommandResult | null,
+  changed: readonly string[],
 ): TestComparison[] {
   // If a file did not load on the base, its tests first appear in the run against the new code.
   const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
@@ -126,19 +129,32 @@ function compareRuns(
     .filter(([key, test]) => !known.has(key) && wasHidden(test))
     .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
   const old = indexTests([...(before.tests ?? []), ...revealed]);
-  const rerun = follow(old, guarded);
-  const kept = follow(old, now);
+  const rerun = follow(old, guarded, changed);
+  const kept = follow(old, now, changed);
   return [...old.values()].flatMap((was) =>
     isSkipped(was) ? [] : { was, rerun: rerun.get(was), kept: kept.get(was) },
   );
 }
 
-/** Finds each old test in another run. A new test with the same title stands in for one old test, no more. */
-function follow(old: Map<string, TestCase>, ran: CommandResult | null): Map<TestCase, TestCase | undefined> {
+/** A title without its numbers. It may hold the time, an address or a random id, and so differ in every run. */
+const shapeOf = (test: TestCase): string => titleOf(test).replace(/[\da-f]*\d[\da-fx]*/gi, '0');
+
+/**
+ * Finds each old test in another run. A new test with the same title stands in for one old test, no more. In a file that
+ * has not changed, the titles' numbers may differ.
+ */
+function follow(
+  old: Map<string, TestCase>,
+  ran: CommandResult | null,
+  changed: readonly string[],
+): Map<TestCase, TestCase | undefined> {
   const current = indexTests(ran?.tests);
   const newcomers = [...current].flatMap(([key, test]) => (old.has(key) ? [] : test));
   const takeMoved = (test: TestCase): TestCase | undefined => {
-    const index = newcomers.findIndex((other) => test.path.length > 0 && other.path.at(-1) === test.path.at(-1));
+    const shape = test.file && !changed.includes(test.file) ? shapeOf(test) : null;
+    const isSame = (other: TestCase): boolean =>
+      other.path.at(-1) === test.path.at(-1) || (other.file === test.file && shapeOf(other) === shape);
+    const index = test.path.length > 0 ? newcomers.findIndex(isSame) : -1;
     return index >= 0 ? newcomers.splice(index, 1)[0] : undefined;
   };
   return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
