@@ -65,11 +65,15 @@ export const protectedTests: Check<CheckContext> = {
     // The tests check names that gap. Nothing was shown here either, so it is no pass.
     if ([before, guarded, now].every((ran) => ran && couldNotStart(ran)))
       return { summary: 'not run, as the test command cannot start', applies: false };
-    const comparisons = compareRuns(before, guarded, now, context.changed).filter(
-      ({ was }) => !focus || focus.includes(was.file ?? ''),
-    );
     const reshaping = await Reshaping.of(context, now?.tests ?? []);
     const expectations = await Expectations.of(context, before.tests ?? []);
+    const isUnedited = (was: TestCase, kept: TestCase): boolean =>
+      expectations.isUntouched(was, kept) &&
+      expectations.dataBehind(was, kept).length === 0 &&
+      reshaping.keepsDataAround(was);
+    const comparisons = compareRuns(before, guarded, now, isUnedited).filter(
+      ({ was }) => !focus || focus.includes(was.file ?? ''),
+    );
     const judging = {
       context,
       comparisons,
@@ -114,11 +118,13 @@ async function hasTestsToProtect(context: CheckContext, before: CommandResult): 
   return wasCutOff(before) && (await changedTestSources(context, context.trees.onto)).length > 0;
 }
 
+type SameTest = (was: TestCase, kept: TestCase) => boolean;
+
 function compareRuns(
   before: CommandResult,
   guarded: CommandResult | null,
   now: CommandResult | null,
-  changed: readonly string[],
+  isUnedited: SameTest,
 ): TestComparison[] {
   // If a file did not load on the base, its tests first appear in the run against the new code.
   const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
@@ -129,8 +135,8 @@ function compareRuns(
     .filter(([key, test]) => !known.has(key) && wasHidden(test))
     .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
   const old = indexTests([...(before.tests ?? []), ...revealed]);
-  const rerun = follow(old, guarded, changed);
-  const kept = follow(old, now, changed);
+  const rerun = follow(old, guarded, () => true);
+  const kept = follow(old, now, isUnedited);
   return [...old.values()].flatMap((was) =>
     isSkipped(was) ? [] : { was, rerun: rerun.get(was), kept: kept.get(was) },
   );
@@ -140,20 +146,20 @@ function compareRuns(
 const shapeOf = (test: TestCase): string => titleOf(test).replace(/[\da-f]*\d[\da-fx]*/gi, '0');
 
 /**
- * Finds each old test in another run. A new test with the same title stands in for one old test, no more. In a file that
- * has not changed, the titles' numbers may differ.
+ * Finds each old test in another run. A new test with the same title stands in for one old test, no more. If the test
+ * is unedited, the titles' numbers may differ.
  */
 function follow(
   old: Map<string, TestCase>,
   ran: CommandResult | null,
-  changed: readonly string[],
+  isUnedited: SameTest,
 ): Map<TestCase, TestCase | undefined> {
   const current = indexTests(ran?.tests);
   const newcomers = [...current].flatMap(([key, test]) => (old.has(key) ? [] : test));
   const takeMoved = (test: TestCase): TestCase | undefined => {
-    const shape = test.file && !changed.includes(test.file) ? shapeOf(test) : null;
     const isSame = (other: TestCase): boolean =>
-      other.path.at(-1) === test.path.at(-1) || (other.file === test.file && shapeOf(other) === shape);
+      other.path.at(-1) === test.path.at(-1) ||
+      (other.file === test.file && shapeOf(other) === shapeOf(test) && isUnedited(test, other));
     const index = test.path.length > 0 ? newcomers.findIndex(isSame) : -1;
     return index >= 0 ? newcomers.splice(index, 1)[0] : undefined;
   };
