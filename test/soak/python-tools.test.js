@@ -42,11 +42,12 @@ test('the tests get what tox.ini lists, without tox', async () => {
 });
 
 test("pip's environment serves the next commit, though the build read the module that it edits", async () => {
-  const p = unconfigured({ ...shelf('dependencies = ["six"]\n'), 'notes.md': '' });
-  const setupMs = async (change) => fact(await expectVerified(p, change, 2), 'setup').commands[0].ms;
-  expect(await setupMs(ANOTHER)).toBeGreaterThan(0);
+  const p = unconfigured(shelf('dependencies = ["six", "cowsay"]\n'));
+  await expectVerified(p, ANOTHER, 2);
+  const isOld = `import os, cowsay\n\n\ndef test_is_old():\n    assert os.path.getmtime(cowsay.__file__) < ${Date.now() / 1000}\n`;
   const reordered = 'def grams(kilos: int) -> int:\n    return 1000 * kilos\n';
-  expect(await setupMs({ 'src/shelf/__init__.py': reordered })).toBe(0);
+  await p.verify({ 'src/shelf/__init__.py': reordered, 'tests/test_install.py': isOld });
+  expect(fact(p.receipt(), 'tests').tests).toMatchObject({ passed: 3, failed: 0 });
 });
 
 test('Loki reads the runner that tox starts', async () => {
