@@ -109,6 +109,16 @@ test('pytest lists the rows that the base had, and runs only those that are gone
   expect(fs.readFileSync(log, 'utf8')).toBe('g kg g ');
 });
 
+test("nor can a new test do so through the product's own settings", async () => {
+  const fee = (rate) => `RATE = ${rate}\ndef use(rate):\n    global RATE\n    RATE = rate\n`;
+  const found = await baseTests(
+    { 'fee.py': fee(5), 'test_old.py': python('', 'self.assertEqual(fee.RATE, 5)') },
+    { 'fee.py': fee(6), 'test_new.py': python('', 'self.assertIsNone(fee.use(5))') },
+    'python3 -m unittest',
+  );
+  expect(found).toEqual(['test-changed:test_old.py > T > test_it']);
+});
+
 test('an old test that needs another file is not blamed on the change', async () => {
   const reader = python('', 'self.assertEqual(fee.LOADED, 1)');
   const found = await baseTests(

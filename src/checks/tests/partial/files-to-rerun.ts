@@ -3,7 +3,6 @@ import { isTestFile } from '../../../core/checks/file-roles.ts';
 import { unique } from '../../../core/text.ts';
 import { languageOf, sourceOf } from '../../../toolchains/languages.ts';
 import { declaredTests } from '../../../toolchains/shared/syntax/declared-tests.ts';
-import { mayLeak } from '../../../toolchains/shared/syntax/leaks.ts';
 import { influencedTests } from '../../change/influence.ts';
 import { importingTests } from '../../change/related.ts';
 import type { CheckContext } from '../../context.ts';
@@ -58,10 +57,5 @@ async function sharingProcessWith(context: CheckContext, file: string, suite: st
   const { isIsolated, compilationOf } = language.tests;
   if (compilationOf) return suite.filter((other) => compilationOf(other) === compilationOf(file));
   const manifest = language.manifest && (await repo.read(trees.onto, language.manifest.name));
-  if (isIsolated?.(file, text, `${manifest} ${request.project.commands.test}`)) return [];
-  const [old, now] = await Promise.all([trees.onto, trees.head].map((tree) => sourceOf(context, tree, file)));
-  const oldFiles = await repo.list(trees.onto);
-  const newModules = context.changed.filter((name) => !oldFiles.has(name) && languageOf(name) && name !== file);
-  const names = newModules.map((name) => path.posix.parse(name.replace(/\/(index|__init__)\.\w+$/, '')).name);
-  return !now || mayLeak(old ?? null, now, names) ? suite : [];
+  return isIsolated?.(file, text, `${manifest} ${request.project.commands.test}`) ? [] : suite;
 }
