@@ -90,3 +90,8 @@ test("a new version of a crate keeps its compiled dependencies, and a dependency
   expect(texts('1.1.0', '2.0.0')).toEqual(texts('1.0.0', '2.0.0'));
   for (const text of texts('1.0.0', '2.0.0')) expect(text).toContain('2.0.0');
 });
+
+test('a Python install depends on the settings that it read, and not on docs or tests', () => {
+  const read = ['.python-version', 'constraints.txt', 'tests/pins.txt', 'README.md', 'tests/test_shelf.py'];
+  expect(read.filter(virtualEnvironment.ignores)).toEqual(['README.md', 'tests/test_shelf.py']);
+});

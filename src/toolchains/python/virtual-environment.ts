@@ -1,7 +1,7 @@
 // When a virtual environment can be copied from one checkout to another, and what must be done after the copy.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isProse, isTestFile } from '../../core/checks/file-roles.ts';
+import { isTestFile } from '../../core/checks/file-roles.ts';
 import { listFolder, parseJson } from '../../system/files.ts';
 import { findUnsafeSegment, readWithin } from '../../system/within.ts';
 import type { InstallCopying, UpdateCheck } from '../project.ts';
@@ -12,6 +12,10 @@ const INSTALL_STEP =
 
 /** Functions, classes, imports, comments and blank lines. A build looks for a module's version, which is none of them. */
 const DEFINITIONS = /^(?:(?:async|def|class|import|from)\b|[@#]).*\n?(?:[ \t)#].*\n?|\n)*|^\s*\n/gm;
+
+/** Docs, CI files and tests. Any other file may be a setting, as .python-version and constraints.txt are. */
+const isUnusedByInstall = (file: string): boolean =>
+  /\.(md|rst)$|^\.github\/.*\.ya?ml$/.test(file) || (file.endsWith('.py') && isTestFile(file));
 
 export const virtualEnvironment: InstallCopying = {
   folder: '.venv',
@@ -24,10 +28,7 @@ export const virtualEnvironment: InstallCopying = {
     !/pip3? install(?!( '?[\w.-]+==[\w.]+'?)+$)/.test(install),
   updateCheck,
   // An editable install points to the sources. It takes only its packages' names and its description from them.
-  ignores: (entry) =>
-    entry.endsWith('/')
-      ? !/^(\.|src|lib)\/$/.test(entry)
-      : isProse(entry) || isTestFile(entry) || entry.startsWith('.'),
+  ignores: (entry) => (entry.endsWith('/') ? !/^(\.|src|lib)\/$/.test(entry) : isUnusedByInstall(entry)),
   partlyUsed: {
     files: /(?<!(^|\/)(setup|\w*build\w*))\.pyi?$/,
     partOf: (text) => text.replaceAll('\r', '').replace(DEFINITIONS, ''),
