@@ -106,7 +106,7 @@ export class PreparedCheckout {
     // A compiler's folder is large, and its tests always read it.
     if (!this.buildOutput.some(isToolOutput)) this.output = new BuildOutput(this.checkout.folder, this.buildOutput);
     this.checkout.markBuilt(this.output);
-    // It may also have written in a folder that set-up made.
+    // The build may also have written in a folder that set-up made, such as node_modules.
     const mayBeBuilt = this.ready?.untracked.filter((entry) => entry.endsWith('/') || this.buildOutput.includes(entry));
     this.buildMayServeTests = !mayBeBuilt?.every(isCompilerOutput);
     return ran;

@@ -226,7 +226,7 @@ export interface InstallCopying {
   split(command: string): [install: string, rest?: string] | null;
   /** Whether the lockfile among `files` decides all that is installed. By default, any lockfile does. */
   isPinned?(install: string, files: readonly string[]): boolean;
-  /** Lets an install that is not pinned outlast its run. Null if this one cannot be checked. */
+  /** Lets later runs reuse an install that has no lockfile. Null if Loki cannot check this one for newer versions. */
   updateCheck?(install: string, checkout: string): UpdateCheck | null;
   /** Whether the install is the same whatever this file or folder holds, though it may read it. A folder ends in a slash. */
   ignores?(entry: string): boolean;

@@ -163,7 +163,7 @@ export class Checkout {
     this.buildOutput = output;
   }
 
-  /** Gives committed files their contents in the tree again. */
+  /** Undoes the edits to these committed files. */
   async restore(files: readonly string[]): Promise<void> {
     if (files.length > 0) await this.worktree.git(['checkout-index', '-fuz', '--stdin'], `${files.join('\0')}\0`);
     this.restored.push(...files.map((file) => path.join(this.folder, file)));

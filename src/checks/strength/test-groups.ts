@@ -14,8 +14,8 @@ export type TestGroup = string[] | null;
 const MAX_FILES_NAMING = 6;
 
 /**
- * The whole suite in groups, the likeliest to kill these mutants first: the tests that changed or are named
- * after a file or name a changed function, those that import a file, and the rest. A group runs only if mutants are left, so most changes need one.
+ * The whole suite in three groups. First come the test files that changed, are named after a mutated file or name a
+ * mutated function. Next come those that import a mutated file, and then the rest. A group runs only if mutants are left.
  */
 export async function testGroups(
   context: CheckContext,
@@ -27,12 +27,10 @@ export async function testGroups(
   const suite = unique(passing.flatMap(({ file }) => file ?? []));
   const importing = await importingTests(context, context.trees.head, files);
   const naming = await testsNamingFunctions(context, mutants, suite);
-  const rankOf = (test: string): number =>
-    context.changed.includes(test) || isNamedAfter(files, test) || naming.includes(test)
-      ? 0
-      : importing.includes(test)
-        ? 1
-        : 2;
+  const rankOf = (test: string): number => {
+    if (context.changed.includes(test) || isNamedAfter(files, test) || naming.includes(test)) return 0;
+    return importing.includes(test) ? 1 : 2;
+  };
   const groups = [0, 1, 2].map((rank) => suite.filter((test) => rankOf(test) === rank));
   const isEveryFileKnown = passing.every(({ file }) => file !== null);
   return [

@@ -48,7 +48,7 @@ export class DependencyCache {
     private readonly checkout: Checkout,
     private readonly command: string,
     private readonly copying: InstallCopying,
-    /** For an install that is not pinned. It runs once in each run. */
+    /** Asks whether newer versions are out, once in each run. Null for a pinned install, or one that Loki cannot check. */
     private readonly updateCheck: UpdateCheck | null,
   ) {}
 
