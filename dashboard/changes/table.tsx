@@ -161,7 +161,7 @@ export function DiffTable({ diff, ...props }: TableProps & { diff: string[] }): 
   function draw(): VNode {
     const rows = withGaps(lines, isWanted);
     const first = rows.find((row) => !('hidden' in row));
-    const strays = file.findings.filter(
+    const unplaced = file.findings.filter(
       (finding) => finding.isStale || !finding.line || finding.line > (lines.at(-1)?.now ?? 0),
     );
     const unfold = (gap: Gap): VNode =>
@@ -178,10 +178,10 @@ export function DiffTable({ diff, ...props }: TableProps & { diff: string[] }): 
           <col />
         </colgroup>
         <tbody>
-          {strays.length > 0 &&
+          {unplaced.length > 0 &&
             wideRow(
               'remarks',
-              strays.map((finding) => <FindingRemark key={finding.id} finding={finding} isApart />),
+              unplaced.map((finding) => <FindingRemark key={finding.id} finding={finding} isApart />),
             )}
           {rows.slice(0, most).map((row) => {
             const { old, now } = 'hidden' in row ? (row.hidden[0] as Line) : row;

@@ -34,7 +34,7 @@ export function Controls({ run }: { run: RunView }): VNode | null {
       <div class="buttons">
         {run.label === 'running' && button('pause')}
         {!isRunning && button('resume', run.waiting.length > 0 ? '' : 'primary')}
-        {(isRunning || run.hasStrays) && button('stop')}
+        {(isRunning || run.hasOrphans) && button('stop')}
       </div>
       <ActionOutcome of={action} />
     </div>

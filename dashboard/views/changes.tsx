@@ -83,7 +83,7 @@ function Review({ run, query, changes }: ChangesProps & { changes: ChangesView }
   return (
     <>
       <div class="toolbar">
-        {changes.baselines.length > 1 && (
+        {changes.comparisonPoints.length > 1 && (
           <select
             aria-label="Compare"
             value={since || 'base'}
@@ -91,7 +91,7 @@ function Review({ run, query, changes }: ChangesProps & { changes: ChangesView }
               location.assign(withQuery(here, { since: value === 'base' ? null : value }))
             }
           >
-            {changes.baselines.map(({ id, label }) => (
+            {changes.comparisonPoints.map(({ id, label }) => (
               <option key={id} value={id}>
                 {label}
               </option>

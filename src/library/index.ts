@@ -3,8 +3,8 @@ import { revise as reviseRun } from '../app/commands/revise.ts';
 import { start as startRun } from '../app/commands/start.ts';
 import { verify as verifyBranch } from '../app/commands/verify.ts';
 import { showReceipt } from '../app/receipts/index.ts';
-import { withBranchChecked } from '../app/runs/branch-tips.ts';
-import { findRun, readRun as readStored } from '../app/runs/find.ts';
+import { readRunAndBranch } from '../app/runs/branch-tips.ts';
+import { findRun } from '../app/runs/find.ts';
 import type { Result, RunObserver } from '../app/runs/session.ts';
 import { explain } from '../core/errors.ts';
 import { logLine } from '../report/log.ts';
@@ -65,5 +65,5 @@ export const verify: typeof Api.verify = (options = {}) =>
 
 export const readRun: typeof Api.readRun = async ({ cwd = process.cwd(), run } = {}) => {
   const stored = findRun(cwd, run);
-  return runOf(stored.root, (await withBranchChecked(stored, readStored(stored))).status);
+  return runOf(stored.root, (await readRunAndBranch(stored)).status);
 };

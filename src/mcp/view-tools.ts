@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { pickQuestion } from '../app/commands/control.ts';
 import { diff as diffOfRun } from '../app/commands/diff.ts';
-import { withBranchChecked } from '../app/runs/branch-tips.ts';
+import { readRunAndBranch } from '../app/runs/branch-tips.ts';
 import { type RunSnapshot, readRun } from '../app/runs/find.ts';
 import { openQuestions } from '../core/run/state.ts';
 import { withUntrusted } from './result.ts';
@@ -42,12 +42,12 @@ const status = tool({
   output: runStatusSchema,
   async run({ run: wanted, wait, after, waitSeconds }, call) {
     const run = namedRun(call.root, wanted);
-
-    const now = readRun(run);
-    const since = after ?? now.entries.length;
-    const hasChanged = (snapshot: RunSnapshot): boolean => wait === 'change' && newsOf(snapshot, since).length > 0;
-    const latest = wait ? await waitForRun(run, call, deadlineIn(waitSeconds), hasChanged) : now;
-    return toolStatusOf(await withBranchChecked(run, latest), { after });
+    if (wait) {
+      const since = after ?? readRun(run).entries.length;
+      const hasChanged = (snapshot: RunSnapshot): boolean => wait === 'change' && newsOf(snapshot, since).length > 0;
+      await waitForRun(run, call, deadlineIn(waitSeconds), hasChanged);
+    }
+    return toolStatusOf(await readRunAndBranch(run), { after });
   },
 });
 
@@ -85,7 +85,10 @@ const diff = tool({
     offset: z.int().min(0).default(0),
   }),
   output: z.object({
-    ...{ run: z.string(), base: z.string(), head: z.string(), nextOffset: z.number().nullable() },
+    run: z.string(),
+    base: z.string(),
+    head: z.string(),
+    nextOffset: z.number().nullable(),
     total: z.object({ files: z.number(), added: z.number(), removed: z.number() }),
     ...withUntrusted({
       warnings: z.array(z.string()),

@@ -14,7 +14,7 @@ export interface Situation {
   /** It is the latest run, so suggested commands can leave out its id. */
   isLatest: boolean;
   /** Its own process has died, and programs that it started are still running. */
-  hasStrays?: boolean;
+  hasOrphans?: boolean;
   /** Its branch no longer stands at the commit that was checked. */
   hasMoved?: boolean;
   receipt: string | null;
@@ -71,9 +71,9 @@ function whileRunning({ awaited, isPausing }: RunState, now: number): string {
   return `${awaited.why}. The next try is in ${duration(Math.max(0, Date.parse(awaited.until) - now))}, at ${awaited.until}.`;
 }
 
-const afterCrash = ({ hasStrays }: Situation): string[] => [
+const afterCrash = ({ hasOrphans }: Situation): string[] => [
   'Its process ended unexpectedly. Nothing that had finished is lost.',
-  ...(hasStrays ? ['Programs that it started are still running. Stop the run to end them, or resume it.'] : []),
+  ...(hasOrphans ? ['Programs that it started are still running. Stop the run to end them, or resume it.'] : []),
 ];
 
 const aboutMove = ({ manifest: { branch, given } }: RunState): string =>

@@ -3,6 +3,7 @@ import { agentName, agentOf, needOf, routeFor } from '../core/agents/route.ts';
 import { firstFailure, type Gap } from '../core/checks/check.ts';
 import type { Headline } from '../core/checks/verdict.ts';
 import { isGoverned } from '../core/config/playbook-traits.ts';
+import { canRevise } from '../core/revision/revisable.ts';
 import type { Ending } from '../core/run/events.ts';
 import { isDeliverable } from '../core/run/outcome.ts';
 import { isOverdue, type Option, optionsFor } from '../core/run/question.ts';
@@ -136,10 +137,9 @@ function afterMove(state: RunState, run: string): string {
 }
 
 function reviewCommands(state: RunState, run: string): RunStatus['review'] {
-  const { given, base, playbook } = state.manifest;
+  const { given, base } = state.manifest;
   if (given || tipOf(state) === base) return null;
-  const canRevise = state.plan !== null && !isGoverned(playbook);
-  return { diff: `loki diff${run}`, revise: canRevise ? `loki revise${run && ` --run${run}`}` : null };
+  return { diff: `loki diff${run}`, revise: canRevise(state) ? `loki revise${run && ` --run${run}`}` : null };
 }
 
 export function costOf({ calls, spentUsd }: RunState): Cost {
@@ -163,8 +163,7 @@ function iterationsOf({ baseline, loops, manifest, tasks, keptAttempt }: RunStat
   );
 }
 
-/** What a task's open attempt is doing. */
-function activityOf(state: RunState, task: string, attempt: number): string {
+function describeOpenAttempt(state: RunState, task: string, attempt: number): string {
   const working = state.calls.findLast((call) => call.task === task && !call.result);
   if (working) return `the ${['build', 'document'].includes(working.step) ? 'agent' : working.persona} is working`;
   if (
@@ -185,7 +184,7 @@ function taskStatusOf(
   const { attempts, open } = loopOf(state, loopId(id));
   const last = attempts.at(-1);
   const failure = last && firstFailure(last.results);
-  const activity = (): string => (open ? activityOf(state, id, open.n) : failure ? '' : 'merging');
+  const activity = (): string => (open ? describeOpenAttempt(state, id, open.n) : failure ? '' : 'merging');
   const detail = status === 'running' ? (isLive ? activity() : 'unfinished') : status === 'blocked' ? (why ?? '') : '';
   return { id, title, status, attempts: attempts.length + Number(open !== null), detail };
 }

@@ -9,7 +9,7 @@ import type { StoredRun } from '../app/runs/find.ts';
 import { type Launched, launch } from '../app/runs/launch.ts';
 import { LokiError } from '../core/errors.ts';
 import { tipOf } from '../core/run/state.ts';
-import { type Desk, runOf, send, withWarnings } from './desk.ts';
+import { runOf, type Services, send, withWarnings } from './services.ts';
 
 const steering = z.strictObject({ text: z.string().default(''), model: z.string().optional() });
 const answering = z.strictObject({ question: z.string(), text: z.string() });
@@ -46,13 +46,13 @@ function startRun(cwd: string, { spec, upload, playbook, budget }: z.output<type
   );
 }
 
-export function actions(desk: Desk): Hono {
+export function actions(services: Services): Hono {
   const app = new Hono();
   /** The reply is the run's entry in the list, and whatever `work` adds to it. */
   const act = (verb: string, work: (run: StoredRun, context: Context) => Promise<object | undefined>): void => {
     app.post(`/runs/:run/${verb}`, async (context) => {
-      const result = await work(runOf(desk, context).run, context);
-      return send(context, { ...runOf(desk, context).summary(), ...result });
+      const result = await work(runOf(services, context).run, context);
+      return send(context, { ...runOf(services, context).summary(), ...result });
     });
   };
   const control = (verb: string, work: (run: StoredRun, context: Context) => unknown): void =>
@@ -62,9 +62,9 @@ export function actions(desk: Desk): Hono {
     launching.then(({ run, warnings }) => ({ run, warnings }));
 
   app.post('/runs', async (context) =>
-    send(context, await launched(startRun(desk.cwd, await bodyOf(context, starting)))),
+    send(context, await launched(startRun(services.cwd, await bodyOf(context, starting)))),
   );
-  app.post('/demo', async (context) => send(context, await launched(launch(desk.cwd, ['demo']))));
+  app.post('/demo', async (context) => send(context, await launched(launch(services.cwd, ['demo']))));
 
   control('pause', ({ root, id }) => pause(root, id));
   control('stop', ({ root, id }) => stop(root, id));
@@ -86,17 +86,17 @@ export function actions(desk: Desk): Hono {
     return launched(launch(root, ['revise', `--run=${id}`, text.trim() ? '-' : '--text='], Buffer.from(text)));
   });
 
-  control('preview', (run) => desk.previews.start(run));
-  control('end-preview', ({ id }) => desk.previews.end(id));
+  control('preview', (run) => services.previews.start(run));
+  control('end-preview', ({ id }) => services.previews.end(id));
   act('apply', async ({ root, id }, context) => {
     const { squash, ...confirmed } = await bodyOf(context, applying);
-    return withWarnings(desk, (observer) => apply(root, id, { squash, confirmed }, observer));
+    return withWarnings(services, (observer) => apply(root, id, { squash, confirmed }, observer));
   });
   act('pull-request', async ({ root, id }, context) => {
     const { head, title, draft } = await bodyOf(context, proposing);
-    if (head !== tipOf(runOf(desk, context).state))
+    if (head !== tipOf(runOf(services, context).state))
       throw new LokiError('The run has changed since you were asked. Nothing was pushed.', 'Look at it as it is now.');
-    return withWarnings(desk, (observer) => pullRequest(root, id, { draft, ...(title && { title }) }, observer));
+    return withWarnings(services, (observer) => pullRequest(root, id, { draft, ...(title && { title }) }, observer));
   });
   return app;
 }

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -7,13 +7,14 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { getMimeType } from 'hono/utils/mime';
 import { Previews } from '../app/dashboard/previews.ts';
-import { NotFoundError, pageFiles, RunCatalog } from '../app/dashboard/run-catalog.ts';
+import { NotFoundError, RunCatalog } from '../app/dashboard/run-catalog.ts';
+import { pageFiles, usualPort } from '../app/dashboard/site.ts';
 import { rootOf } from '../app/runs/find.ts';
 import { refuseInsideRun } from '../app/runs/inside-run.ts';
 import { explain, LokiError } from '../core/errors.ts';
 import { actions } from './actions.ts';
-import type { Desk } from './desk.ts';
 import { needsToken, ownPageOnly, strictHeaders } from './guards.ts';
+import type { Services } from './services.ts';
 import { views } from './views.ts';
 
 export interface Dashboard {
@@ -27,13 +28,13 @@ export interface Dashboard {
 const MAX_BODY_BYTES = 4_000_000;
 const TOO_LARGE = { error: 'The request is larger than 4 MB.', remedy: 'Give a long text as a file, in a terminal.' };
 
-function site(desk: Desk, token: string): Hono<{ Bindings: HttpBindings }> {
+function site(services: Services, token: string): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.use(strictHeaders, ownPageOnly);
   app.use('/api/*', needsToken(token));
   app.post('/api/*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (context) => context.json(TOO_LARGE, 413) }));
-  app.use('/api/*', (_, next) => desk.catalog.lookAtBranches().then(next));
-  app.route('/api', views(desk)).route('/api', actions(desk));
+  app.use('/api/*', (_, next) => services.catalog.lookAtBranches().then(next));
+  app.route('/api', views(services)).route('/api', actions(services));
   for (const [name, text] of pageFiles()) {
     const headers = { 'Content-Type': getMimeType(name) ?? 'text/plain' };
     app.get(name === 'index.html' ? '/' : `/${name}`, (context) => context.body(text, 200, headers));
@@ -50,23 +51,17 @@ function site(desk: Desk, token: string): Hono<{ Bindings: HttpBindings }> {
   return app;
 }
 
-/**
- * A browser keeps unsent text for one port only, so a project's dashboard comes back on the same one. These ports lie
- * below those that the system hands out as free.
- */
-const usualPort = (root: string): number =>
-  20_000 + (createHash('sha256').update(root).digest().readUInt32BE() % 10_000);
-
 /** Port 0 is any free one. By default it takes the project's usual port, or a free one if that is in use. */
 export async function serveDashboard(cwd: string, port?: number): Promise<Dashboard> {
   refuseInsideRun();
+  const root = rootOf(cwd);
   const token = randomBytes(24).toString('base64url');
   const closing = new AbortController();
   const previews = new Previews();
-  const app = site({ cwd, catalog: new RunCatalog(rootOf(cwd)), previews, closing: closing.signal }, token);
+  const app = site({ cwd, catalog: new RunCatalog(root), previews, closing: closing.signal }, token);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   const listen = (on: number): Promise<unknown> => once(server.listen(on, '127.0.0.1'), 'listening');
-  await listen(port ?? usualPort(rootOf(cwd))).catch(({ code, message }: NodeJS.ErrnoException) => {
+  await listen(port ?? usualPort(root)).catch(({ code, message }: NodeJS.ErrnoException) => {
     if (port === undefined) return listen(0);
     throw new LokiError(
       code === 'EADDRINUSE' ? `Port ${port} is in use.` : `The dashboard cannot listen on port ${port}: ${message}`,

@@ -9,16 +9,16 @@ import type { FollowedRun } from '../app/dashboard/follow.ts';
 import { listMemory, searchMemory } from '../app/knowledge/memory.ts';
 import { requirementsViewOf } from '../report/dashboard/requirements.ts';
 import { plainly } from '../report/plain.ts';
-import { type Desk, runOf, send, withWarnings } from './desk.ts';
+import { runOf, type Services, send, withWarnings } from './services.ts';
 
 const POLL_MS = 400;
 
-export function views(desk: Desk): Hono {
+export function views(services: Services): Hono {
   const app = new Hono();
-  const { catalog, previews } = desk;
+  const { catalog, previews } = services;
   const read = (path: string, find: (run: FollowedRun, query: Query) => object): void => {
     app.get(`/runs/:run${path}`, async (context) =>
-      send(context, await find(runOf(desk, context), (name) => context.req.query(name) ?? '')),
+      send(context, await find(runOf(services, context), (name) => context.req.query(name) ?? '')),
     );
   };
 
@@ -52,7 +52,7 @@ export function views(desk: Desk): Hono {
   read('/preview', ({ run }) => previews.viewOf(run));
   read('/apply', async (run) => ({ into: (await positionOf(await run.repo())).into }));
   read('/pull-request', ({ run }) =>
-    withWarnings(desk, (observer) => previewPullRequest(run.root, run.id, {}, observer)),
+    withWarnings(services, (observer) => previewPullRequest(run.root, run.id, {}, observer)),
   );
   return app;
 }

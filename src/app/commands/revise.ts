@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hasAction, isGoverned } from '../../core/config/playbook-traits.ts';
 import { LokiError } from '../../core/errors.ts';
 import type { ChangeRequest, Intake } from '../../core/revision/request.ts';
+import { objectionToRevising } from '../../core/revision/revisable.ts';
 import { openQuestions, type RunState } from '../../core/run/state.ts';
 import { keepReceipt } from '../receipts/earlier.ts';
 import { intakeFor, refuseCheckedOut } from '../revision/intake.ts';
@@ -25,7 +25,8 @@ export function revise(cwd: string, typed: string, options: ReviseOptions, obser
   return resume(cwd, options.run, options.yes ?? false, observer, async (repo, journal) => {
     const { state } = journal;
     if (options.key !== undefined && state.requests.some(({ key }) => key === options.key)) return;
-    refuseUnrevisable(state);
+    const objection = objectionToRevising(state);
+    if (objection) throw new LokiError(`Run ${state.manifest.run} ${objection.why}.`, objection.remedy);
     const request = { ...readRequest(state, typed, options.waive ?? false), key: options.key };
     const settings = await settingsFrom(repo, state, cwd, options, observer);
     if (!options.waive) await refuseCheckedOut(repo, state);
@@ -48,20 +49,6 @@ export function revise(cwd: string, typed: string, options: ReviseOptions, obser
     keepReceipt(journal);
     journal.record({ type: 'run.revised', ...request, ...settings, ...(intake && { intake }) });
   });
-}
-
-function refuseUnrevisable({ manifest: { run, given, checker, playbook }, plan }: RunState): void {
-  const refuse = (why: string, remedy: string): LokiError => new LokiError(`Run ${run} ${why}.`, remedy);
-  if (given) throw refuse('only verified a branch', 'To have work done on that branch, use `loki start`.');
-  if (checker || !hasAction(playbook, 'plan'))
-    throw refuse('has no plan to revise', `Build on its branch: loki start "…" --base loki/${run}`);
-  if (isGoverned(playbook))
-    throw refuse(
-      'follows approved documents, which a request would bypass',
-      `Send a phase back with \`loki reject\`, edit the spec and resume, or build on it: loki start "…" --base loki/${run}`,
-    );
-  if (!plan)
-    throw refuse('has no plan yet', '`loki why` says what it waits for, and `loki steer` gives its planner a note.');
 }
 
 /** Some questions must be settled first, as the request would leave them without an answer that makes sense. */

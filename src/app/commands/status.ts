@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { flagOverdue, newlyOverdue } from '../../journal/overdue.ts';
-
 import type { RunStatus } from '../../report/status.ts';
-import { withBranchChecked } from '../runs/branch-tips.ts';
-import { findRun, readRun } from '../runs/find.ts';
+import { readRunAndBranch } from '../runs/branch-tips.ts';
+import { findRun } from '../runs/find.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
@@ -14,7 +13,7 @@ const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
  */
 export async function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
   const run = findRun(cwd, wanted);
-  const { state, status } = await withBranchChecked(run, readRun(run));
+  const { state, status } = await readRunAndBranch(run);
   const isStale =
     status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.paths.folder, name)));
   if (status.state !== 'running' && (isStale || newlyOverdue(state).length > 0)) {

@@ -5,9 +5,9 @@ import type { FindingState } from '../../core/review/review.ts';
 import { diffstatOf } from '../../core/run/diffstat.ts';
 import { resultsAtTip, tipOf } from '../../core/run/state.ts';
 import {
-  baselinesOf,
   type ChangedFile,
   type ChangesView,
+  comparisonPointsOf,
   type FileView,
   type PlacedFinding,
   standingFindings,
@@ -33,7 +33,7 @@ interface Comparison {
 /** More lines of context than a file that is shown can have. */
 const WHOLE_FILE = '--unified=3000000';
 
-/** Compares either a task's `attempt` with its start, or the run's latest commit with the baseline `since`. */
+/** Compares either a task's `attempt` with its start, or the run's latest commit with the point that `since` names. */
 function comparisonFor(followed: FollowedRun, query: Query): Comparison {
   const { state } = followed;
   if (query('task')) {
@@ -41,12 +41,12 @@ function comparisonFor(followed: FollowedRun, query: Query): Comparison {
     return { base: onto, head: commit, results, findings: [] };
   }
   const since = query('since') || 'base';
-  const baseline = known(
-    baselinesOf(state).find(({ id }) => id === since),
+  const point = known(
+    comparisonPointsOf(state).find(({ id }) => id === since),
     followed,
     `revision or approval "${since}"`,
   );
-  return { base: baseline.commit, head: tipOf(state), results: resultsAtTip(state), findings: standingFindings(state) };
+  return { base: point.commit, head: tipOf(state), results: resultsAtTip(state), findings: standingFindings(state) };
 }
 
 export async function changesOf(followed: FollowedRun, query: Query): Promise<ChangesView> {
@@ -67,9 +67,11 @@ export async function changesOf(followed: FollowedRun, query: Query): Promise<Ch
     };
   });
   return {
-    ...{ base, head, files },
+    base,
+    head,
+    files,
     total: diffstatOf(stats).total,
-    baselines: baselinesOf(followed.state),
+    comparisonPoints: comparisonPointsOf(followed.state),
     findings: findings.filter(({ file }) => !stats.some(({ path }) => path === file)),
     strength: strength ? { status: strength.status, summary: strength.summary } : null,
   };

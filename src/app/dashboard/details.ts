@@ -16,13 +16,14 @@ import {
   type TaskView,
   taskViewOf,
 } from '../../report/dashboard/task.ts';
+import { readFrom } from '../../system/file-range.ts';
 import { readIfExists } from '../../system/files.ts';
 import { readablePatch } from '../../system/git/patch.ts';
 import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { pendingApproval } from '../commands/approve.ts';
 import { showReceipt, signerOfShown } from '../receipts/index.ts';
 import { screenshotUrl } from '../receipts/screenshots.ts';
-import { bytesOf, type FollowedRun } from './follow.ts';
+import type { FollowedRun } from './follow.ts';
 import { NotFoundError } from './run-catalog.ts';
 
 const MAX_LOG_BYTES = 1_000_000;
@@ -40,11 +41,11 @@ export function callDetails(followed: FollowedRun, wanted: string): CallView {
   const { run, state } = followed;
   const found = state.calls.find(({ id }) => String(id) === wanted);
   const call = known(found, followed, `call "${wanted}"`);
-  const stem = path.join(run.paths.logs, `call-${Number(call.id)}`);
+  const stem = path.join(run.paths.logs, `call-${call.id}`);
   const log = `${stem}.log`;
   const size = fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0;
   const isCut = size > MAX_LOG_BYTES;
-  const tail = size > 0 ? bytesOf(log, Math.max(0, size - MAX_LOG_BYTES), size).toString() : '';
+  const tail = size > 0 ? readFrom(log, -MAX_LOG_BYTES).toString() : '';
   return {
     ...callSummaryOf(state, call),
     prompt: readIfExists(`${stem}.prompt.md`),

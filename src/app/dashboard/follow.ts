@@ -6,34 +6,25 @@ import { unseal } from '../../journal/chain.ts';
 import { readJournal } from '../../journal/read.ts';
 import {
   type News,
+  type Observed,
   type RunSummary,
   type RunView,
   runViewOf,
-  type Surroundings,
   summaryOf,
 } from '../../report/dashboard/run.ts';
 import { TimelineBuilder } from '../../report/dashboard/timeline.ts';
 import { logLine } from '../../report/log.ts';
 import type { RunStatus } from '../../report/status.ts';
+import { readFrom } from '../../system/file-range.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { isLocked } from '../../system/lock.ts';
 import { type BranchTips, hasMoved } from '../runs/branch-tips.ts';
-import { hasStrays, type StoredRun, statusIn } from '../runs/find.ts';
+import { hasOrphans, type StoredRun, statusIn } from '../runs/find.ts';
 import { requireRepo } from '../setup/repository.ts';
 
 const MAX_NEWS = 100;
-/** How often to check the run's lock. A check may have to start a process. */
+/** How often to check the run's lock and its processes. A check may have to start a process. */
 const PROBE_MS = 2000;
-
-export function bytesOf(file: string, from: number, to: number): Buffer {
-  const buffer = Buffer.alloc(to - from);
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, from));
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
 
 /** Where a repository's branches stood at one time. */
 export interface SeenTips {
@@ -52,8 +43,8 @@ export class FollowedRun {
    */
   private liveAt: number | null = 0;
   private summarised: RunSummary | undefined;
-
-  private strays = { exist: true, at: 0 };
+  /** Whether a crashed run had left programs running, and when that was checked. */
+  private orphans = { exist: true, at: 0 };
   private opened: Promise<Repo> | undefined;
 
   constructor(
@@ -80,24 +71,24 @@ export class FollowedRun {
   }
 
   summary(): RunSummary {
-    const around = this.surroundings();
+    const observed = this.observe();
     const parts = [
       this.end.seq,
       this.isRunning,
       fs.existsSync(this.run.paths.receipt),
-      around.hasMoved,
-      around.hasStrays,
+      observed.hasMoved,
+      observed.hasOrphans,
     ];
     const version = parts.map(Number).join('.');
     if (this.summarised?.version !== version)
-      this.summarised = summaryOf(this.state, this.status(around), around, version);
+      this.summarised = summaryOf(this.state, this.status(observed), observed, version);
     return this.summarised;
   }
 
   view(): RunView {
-    const around = this.surroundings();
+    const observed = this.observe();
     const timeline = this.timeline.spansOf(this.state, this.isRunning);
-    return runViewOf(this.state, this.status(around), around, { timeline, news: this.news, now: Date.now() });
+    return runViewOf(this.state, this.status(observed), observed, { timeline, news: this.news, now: Date.now() });
   }
 
   /** One repository serves all requests, as it remembers the file lists of recent commits. */
@@ -106,22 +97,22 @@ export class FollowedRun {
     return this.opened;
   }
 
-  private status(around: Surroundings): RunStatus {
-    return statusIn(this.run, this.state, this.isRunning, around.hasMoved);
+  private status(observed: Observed): RunStatus {
+    return statusIn(this.run, this.state, this.isRunning, observed);
   }
 
-  private surroundings(): Surroundings {
+  private observe(): Observed {
     const { run, state, isRunning } = this;
     const hasCrashed = !state.ending && !isRunning;
     // Once a crashed run's programs have ended, they stay ended.
-    if (!hasCrashed) this.strays = { exist: true, at: 0 };
-    else if (this.strays.exist && Date.now() - this.strays.at >= PROBE_MS)
-      this.strays = { exist: hasStrays(run, state, false), at: Date.now() };
+    if (!hasCrashed) this.orphans = { exist: true, at: 0 };
+    else if (this.orphans.exist && Date.now() - this.orphans.at >= PROBE_MS)
+      this.orphans = { exist: hasOrphans(run, state), at: Date.now() };
     const seen = this.lastTips();
     // The run moves its own branch, so what was seen before its last event says nothing.
     return {
       hasMoved: seen !== undefined && seen.at > Date.parse(state.updatedAt) && hasMoved(state, seen.tips),
-      hasStrays: hasCrashed && this.strays.exist,
+      hasOrphans: hasCrashed && this.orphans.exist,
       demoIn: this.isDemo ? run.root : null,
     };
   }
@@ -134,7 +125,7 @@ export class FollowedRun {
     const { end, run } = this;
     const { size } = fs.statSync(run.paths.journal);
     if (size <= end.bytes) return size === end.bytes;
-    const added = bytesOf(run.paths.journal, end.bytes, size);
+    const added = readFrom(run.paths.journal, end.bytes);
     const whole = added.lastIndexOf('\n') + 1;
     for (const line of added.toString('utf8', 0, whole).split('\n').slice(0, -1)) {
       const link = unseal(line, end.hash);

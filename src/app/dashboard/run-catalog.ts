@@ -1,9 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { explain, LokiError } from '../../core/errors.ts';
 import { unique } from '../../core/text.ts';
 import type { RunList } from '../../report/dashboard/run.ts';
-import { shipped } from '../../system/paths.ts';
 import { branchTips } from '../runs/branch-tips.ts';
 import { runIds, storedRun } from '../runs/find.ts';
 import { recentDemo } from '../runs/latest-demo.ts';
@@ -82,10 +80,4 @@ export class RunCatalog {
       throw error;
     }
   }
-}
-
-/** The built page, by file name. */
-export function pageFiles(): Map<string, string> {
-  const folder = shipped('dist', 'dashboard');
-  return new Map(fs.readdirSync(folder).map((name) => [name, fs.readFileSync(path.join(folder, name), 'utf8')]));
 }

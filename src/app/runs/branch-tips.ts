@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type RunState, tipOf } from '../../core/run/state.ts';
 import { git } from '../../system/git/git.ts';
-import { type RunSnapshot, type StoredRun, statusIn } from './find.ts';
+import { type RunSnapshot, readState, type StoredRun, statusIn } from './find.ts';
 
 /** The commit of each branch, by its name. */
 export type BranchTips = ReadonlyMap<string, string>;
@@ -23,9 +23,9 @@ export function hasMoved(state: RunState, tips: BranchTips): boolean {
   return canMove(state) && tip !== undefined && tip !== tipOf(state);
 }
 
-/** Adds to a run's status that its branch has moved since the verdict, if it has. */
-export async function withBranchChecked(run: StoredRun, snapshot: RunSnapshot): Promise<RunSnapshot> {
-  const { state } = snapshot;
-  const isMoved = canMove(state) && hasMoved(state, await branchTips(run.root));
-  return isMoved ? { ...snapshot, status: statusIn(run, state, false, true) } : snapshot;
+/** Like `readRun`, but it also asks git whether the run's branch has moved since the verdict. */
+export async function readRunAndBranch(run: StoredRun): Promise<RunSnapshot> {
+  const { isLive, ...read } = readState(run);
+  const isMoved = canMove(read.state) && hasMoved(read.state, await branchTips(run.root));
+  return { ...read, status: statusIn(run, read.state, isLive, { hasMoved: isMoved }) };
 }

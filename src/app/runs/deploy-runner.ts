@@ -6,6 +6,7 @@ import type { DeployRunner } from '../../core/config/deploy.ts';
 import type { RunManifest } from '../../core/run/events.ts';
 import { oneLine } from '../../core/text.ts';
 import { productHash } from '../../engine/lifecycle/checkpoints.ts';
+import { bytesFrom } from '../../system/file-range.ts';
 import { randomId } from '../../system/files.ts';
 import { envWithoutGit } from '../../system/git/git.ts';
 import type { Repo } from '../../system/git/repo.ts';
@@ -56,17 +57,12 @@ export const deployRunnerFor =
         number | null,
       ];
       signal.throwIfAborted();
-      return { exitCode: limit.aborted ? null : (code ?? 128), output: mask(tailOf(descriptor)).slice(-MAX_OUTPUT) };
+      // More is read than is kept, so that a secret at the cut is still whole when it is masked.
+      const output = mask(bytesFrom(descriptor, -8 * MAX_OUTPUT).toString()).slice(-MAX_OUTPUT);
+      return { exitCode: limit.aborted ? null : (code ?? 128), output };
     } finally {
       for (const cause of [signal, limit]) cause.removeEventListener('abort', end);
       clearTimeout(killer);
       fs.closeSync(descriptor);
     }
   };
-
-/** Reads more output than is kept, so that a secret at the cut is still whole when it is masked. */
-function tailOf(descriptor: number): string {
-  const tail = Buffer.alloc(Math.min(fs.fstatSync(descriptor).size, 8 * MAX_OUTPUT));
-  fs.readSync(descriptor, tail, 0, tail.length, fs.fstatSync(descriptor).size - tail.length);
-  return tail.toString();
-}

@@ -6,6 +6,7 @@ import type { Entry } from '../../core/run/events.ts';
 import type { RunState } from '../../core/run/state.ts';
 import { suggest } from '../../core/text.ts';
 import { readJournal } from '../../journal/read.ts';
+import type { Situation } from '../../report/reasons.ts';
 import { type RunStatus, statusOf } from '../../report/status.ts';
 import { listFolder, randomId } from '../../system/files.ts';
 import { isLocked } from '../../system/lock.ts';
@@ -79,33 +80,41 @@ export function findRun(cwd: string, wanted?: string, latest: 'build' | 'any' = 
   throw new LokiError(cause, 'Give a whole id. They are the folders in .loki/runs.');
 }
 
-export function statusIn(run: StoredRun, state: RunState, isLive: boolean, hasMoved = false): RunStatus {
-  const receipt = fs.existsSync(run.paths.receipt) ? run.paths.receipt : null;
-  const isLatest = !run.isNamed && latestBuild(listFolder(runsFolder(run.root))) === run.id;
+/** `observed` is what the caller has found out already. */
+export function statusIn(
+  run: StoredRun,
+  state: RunState,
+  isLive: boolean,
+  observed: Pick<Situation, 'hasMoved' | 'hasOrphans'> = {},
+): RunStatus {
   return statusOf(state, {
     isLive,
-    isLatest,
-    hasStrays: hasStrays(run, state, isLive),
-    hasMoved,
-    receipt,
+    isLatest: !run.isNamed && latestBuild(listFolder(runsFolder(run.root))) === run.id,
+    hasOrphans: observed.hasOrphans ?? (!isLive && hasOrphans(run, state)),
+    hasMoved: observed.hasMoved,
+    receipt: fs.existsSync(run.paths.receipt) ? run.paths.receipt : null,
     now: Date.now(),
   });
 }
 
-/** Whether a run whose process died has left programs running, here or on workers. */
-export function hasStrays({ paths }: StoredRun, { ending, manifest, calls }: RunState, isLive: boolean): boolean {
-  if (isLive || ending) return false;
+/** For a run that has no process: whether it died and left programs running, here or on workers. */
+export function hasOrphans({ paths }: StoredRun, { ending, manifest, calls }: RunState): boolean {
+  if (ending) return false;
   const isOnWorker = manifest.config.executor === 'temporal' && calls.some(({ result }) => !result);
   return isOnWorker || ProcessTree.recordedIn(paths.pidDir).some((tree) => tree.members().length > 0);
 }
 
 export type RunSnapshot = { entries: Entry[]; state: RunState; status: RunStatus; isAnchored: boolean };
 
-export function readRun(run: StoredRun): RunSnapshot {
+export function readState(run: StoredRun): Omit<RunSnapshot, 'status'> & { isLive: boolean } {
   // Check the lock before reading the journal. In the other order, a run that ends in between would seem to have
   // crashed.
   const isLive = isLocked(run.paths.lock);
   const { entries, isAnchored } = readJournal(run.paths);
-  const state = fold(entries);
-  return { entries, state, status: statusIn(run, state, isLive), isAnchored };
+  return { entries, state: fold(entries), isAnchored, isLive };
+}
+
+export function readRun(run: StoredRun): RunSnapshot {
+  const { isLive, ...read } = readState(run);
+  return { ...read, status: statusIn(run, read.state, isLive) };
 }

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { LokiError } from '../../core/errors.ts';
+import { bytesFrom } from '../../system/file-range.ts';
 import { parseJson, randomId } from '../../system/files.ts';
 import { awaitLock } from '../../system/lock.ts';
 import { launchLock, shipped } from '../../system/paths.ts';
@@ -42,7 +43,7 @@ export async function launch(
     const [run] = await Promise.race([once(child, 'message'), printed.then((json) => [json.run])]);
     if (child.connected) child.disconnect();
     child.unref();
-    const said = contentOf(errors);
+    const said = bytesFrom(errors, 0).toString();
     const warnings = said.split('\n').flatMap((line) => (line.startsWith('! ') ? [line.slice(2)] : []));
     if (typeof run === 'string') return { run, warnings, printed };
     throw new LokiError(
@@ -77,7 +78,7 @@ export async function launchAlone(
 }
 
 function jsonIn(descriptor: number): Record<string, unknown> {
-  const json = Object(parseJson(contentOf(descriptor)));
+  const json = Object(parseJson(bytesFrom(descriptor, 0).toString()));
   if (json.error) throw new LokiError(json.error, json.remedy);
   return json;
 }
@@ -88,10 +89,4 @@ function unlinkedTempFile(): number {
   const descriptor = fs.openSync(file, 'wx+', 0o600);
   fs.rmSync(file);
   return descriptor;
-}
-
-function contentOf(descriptor: number): string {
-  const content = Buffer.alloc(fs.fstatSync(descriptor).size);
-  fs.readSync(descriptor, content, 0, content.length, 0);
-  return content.toString();
 }

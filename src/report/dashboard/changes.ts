@@ -6,7 +6,7 @@ import { type RunState, tipOf } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 
 /** An earlier point of the run, with which its latest commit can be compared. */
-export interface Baseline {
+export interface ComparisonPoint {
   id: string;
   label: string;
   commit: string;
@@ -36,7 +36,7 @@ export interface ChangedFile {
 export interface ChangesView extends Pick<Diffstat, 'total'> {
   base: string;
   head: string;
-  baselines: Baseline[];
+  comparisonPoints: ComparisonPoint[];
   files: ChangedFile[];
   /** The findings that are about no file of this diff. */
   findings: PlacedFinding[];
@@ -52,7 +52,7 @@ export interface FileView {
 }
 
 /** The run's base comes first. Revisions and approvals follow, the latest first. */
-export function baselinesOf(state: RunState): Baseline[] {
+export function comparisonPointsOf(state: RunState): ComparisonPoint[] {
   const revisions = state.requests.map(({ text, findings, from }, at) => ({
     id: `revision-${at + 1}`,
     label: `Since request ${at + 1}: ${oneLine(text || findings?.ids.join(', ') || 'new commits', 60)}`,

@@ -12,7 +12,8 @@ export interface RequirementsView {
 export function requirementsViewOf(state: RunState): RequirementsView {
   const facts = resultsAtTip(state);
   const requirements = (state.plan?.requirements ?? []).map(({ id, text }) => ({
-    ...{ id, text },
+    id,
+    text,
     ...(facts.length > 0 ? proofOf(facts, id) : { evidence: state.evidence.get(id)?.tests ?? [] }),
   }));
   return {

@@ -1,7 +1,7 @@
-import { isGoverned } from '../../core/config/playbook-traits.ts';
 import { required } from '../../core/errors.ts';
 import { productIn } from '../../core/product/product.ts';
 import { blocks } from '../../core/review/review.ts';
+import { canRevise } from '../../core/revision/revisable.ts';
 import { isDeliverable } from '../../core/run/outcome.ts';
 import { type Option, optionsFor } from '../../core/run/question.ts';
 import { lastResults, openQuestions, type QuestionState, type RunState, tipOf } from '../../core/run/state.ts';
@@ -21,8 +21,8 @@ export interface RunCondition extends Pick<RunStatus, 'state' | 'label' | 'headl
   demoIn: string | null;
 }
 
-/** What the server knows about a run besides its journal. */
-export type Surroundings = Pick<RunView, 'hasMoved' | 'hasStrays' | 'demoIn'>;
+/** What the server has observed about a run, beyond what its journal says. */
+export type Observed = Pick<RunView, 'hasMoved' | 'hasOrphans' | 'demoIn'>;
 
 export interface RunSummary extends RunCondition, Pick<RunStatus, 'run' | 'title' | 'cost' | 'seconds'> {
   /** It changes whenever there is more to read about the run. */
@@ -63,7 +63,7 @@ export interface RunView
   /** The commit that the run stands at. */
   head: string;
   /** Its process has died, and programs that it started are still running. */
-  hasStrays: boolean;
+  hasOrphans: boolean;
   /** The checks saw a product start, so it can be previewed. */
   hasProduct: boolean;
   /** It can be applied, or sent as a pull request. */
@@ -77,16 +77,20 @@ export interface RunView
   news: News[];
 }
 
-const conditionOf = (state: RunState, status: RunStatus, { hasMoved, demoIn }: Surroundings): RunCondition => ({
-  ...{ state: status.state, label: status.label, headline: status.headline, hasMoved, demoIn },
+const conditionOf = (state: RunState, status: RunStatus, { hasMoved, demoIn }: Observed): RunCondition => ({
+  state: status.state,
+  label: status.label,
+  headline: status.headline,
+  hasMoved,
+  demoIn,
   blockers: state.verdict?.blockers ?? [],
   waived: status.summary?.waivers.filter(blocks).length ?? 0,
 });
 
-export function summaryOf(state: RunState, status: RunStatus, around: Surroundings, version: string): RunSummary {
+export function summaryOf(state: RunState, status: RunStatus, observed: Observed, version: string): RunSummary {
   const { run, title, cost, seconds, tasks, waiting } = status;
   return {
-    ...conditionOf(state, status, around),
+    ...conditionOf(state, status, observed),
     run,
     title,
     cost,
@@ -101,7 +105,7 @@ export function summaryOf(state: RunState, status: RunStatus, around: Surroundin
 export function runViewOf(
   state: RunState,
   status: RunStatus,
-  around: Surroundings,
+  observed: Observed,
   { timeline, news, now }: { timeline: Span[]; news: News[]; now: number },
 ): RunView {
   const { startedAt, limits, pin, steering, manifest } = state;
@@ -120,12 +124,12 @@ export function runViewOf(
     timeline,
     news,
     head,
-    ...conditionOf(state, status, around),
-    hasStrays: around.hasStrays,
+    ...conditionOf(state, status, observed),
+    hasOrphans: observed.hasOrphans,
     hasProduct: productIn(lastResults(state)) !== undefined,
-    canLand: isDeliverable(state) && !manifest.given && head !== manifest.base && !around.hasMoved,
+    canLand: isDeliverable(state) && !manifest.given && head !== manifest.base && !observed.hasMoved,
     isApplied: state.applied !== null,
-    takesComments: whereCommentsGo(state, status),
+    takesComments: whereCommentsGo(state),
     settled: Object.fromEntries(closed.map((question) => [question.id, describeOutcome(question)])),
     awaited: isRunning ? state.awaited : null,
     activeMs: state.activeMs + (isRunning ? Math.max(0, now - Date.parse(state.updatedAt)) : 0),
@@ -138,12 +142,10 @@ export function runViewOf(
   };
 }
 
-function whereCommentsGo(state: RunState, status: RunStatus): RunView['takesComments'] {
+function whereCommentsGo(state: RunState): RunView['takesComments'] {
   const approval = openQuestions(state).findLast((question) => question.kind === 'approval' && !question.veto);
   if (approval) return { as: 'rejection', question: approval.id, phase: approval.phase };
-  const { given, checker, playbook } = state.manifest;
-  const canRevise = !given && !checker && state.plan !== null && !isGoverned(playbook);
-  return canRevise && status.state !== 'archived' ? { as: 'revision' } : null;
+  return canRevise(state) ? { as: 'revision' } : null;
 }
 
 const BLANKS: Record<string, string> = {

@@ -53,6 +53,7 @@ export interface QuestionDocument {
   text: string;
 }
 
+/** The journal keeps a reply as the agent gave it, so a reviewer's comments are read from that. */
 export const commentsOf = (call: CallState | undefined): ReviewComment[] =>
   (call?.step === 'review' && reviewReply.safeParse(call.result?.reply).data?.findings) || [];
 

@@ -49,7 +49,7 @@ export class TimelineBuilder {
       this.ofCall.set(entry.id, Object.assign(span, { call: entry.id }));
     } else if (entry.type === 'call.finished') {
       const span = this.ofCall.get(entry.id);
-      const hasObjected = commentsOf(state.calls.find(({ id }) => id === entry.id)).some(blocks);
+      const hasObjected = commentsOf(state.calls[entry.id - 1]).some(blocks);
       const replied = hasObjected ? 'objected' : 'pass';
       const outcome = entry.outcome === 'replied' ? replied : entry.outcome === 'interrupted' ? 'unfinished' : 'fail';
       end(span, [...this.ofLoop.values()].some((attempt) => attempt === span) ? 'running' : outcome);

@@ -6,7 +6,7 @@ import type { DeliveryObserver } from '../app/delivery/deliverable.ts';
 import { plainly } from '../report/plain.ts';
 
 /** What all requests to one dashboard share. */
-export interface Desk {
+export interface Services {
   /** The folder in which the dashboard was started. */
   cwd: string;
   catalog: RunCatalog;
@@ -14,7 +14,8 @@ export interface Desk {
   closing: AbortSignal;
 }
 
-export const runOf = ({ catalog }: Desk, context: Context): FollowedRun => catalog.find(context.req.param('run') ?? '');
+export const runOf = ({ catalog }: Services, context: Context): FollowedRun =>
+  catalog.find(context.req.param('run') ?? '');
 
 /**
  * Sends JSON without control characters. Those that reorder text could make a document look different from what is
@@ -24,7 +25,7 @@ export const send = (context: Context, value: object): Response => context.json(
 
 /** Gives the result of `work`, with the warnings that a terminal would have shown meanwhile. */
 export async function withWarnings<T extends object>(
-  { closing }: Desk,
+  { closing }: Services,
   work: (observer: DeliveryObserver) => Promise<T>,
 ): Promise<T & { warnings: string[] }> {
   const warnings: string[] = [];
