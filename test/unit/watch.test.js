@@ -11,6 +11,7 @@ test.each([
   ['Thanks! Now rename it.', true, true],
   ['> LGTM\n\nNot yet: rename it.', true, true],
   ['/usr/bin is the wrong folder.', true, true],
+  [`${':+:'.repeat(31)} why`, true, true],
   ['请改名', true, true],
   ['Loki, rename this.', false, true],
   ['@loki rename this', false, true],

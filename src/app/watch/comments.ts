@@ -14,8 +14,10 @@ const MAX_AT_ONCE = 50;
 const TO_LOKI = /^[@/]?loki(?![\w'’-])/i;
 /** It starts by naming another person, or with another tool's command, such as `/retest`. */
 const TO_SOMEONE_ELSE = /^[@/][\w-]+(?:[\s,:]|$)/;
-const ONLY_THANKS =
-  /^(?:(?:lgtm|looks? (?:good|great)|to me|now|thanks?|thank you|thx|ok|okay|great|nice|perfect|good|work|done|approved?|loki|1|:[\w+]+:)(?![a-z])|[^\p{L}\p{N}])*$/iu;
+const THANKS =
+  /(?:lgtm|looks? (?:good|great)|to me|now|thanks?|thank you|thx|ok|okay|great|nice|perfect|good|work|done|approved?|loki|1)(?![a-z])|:[\w+]+:/gi;
+
+const isOnlyThanks = (words: string): boolean => words.length < 100 && !/[\p{L}\p{N}]/u.test(words.replace(THANKS, ''));
 
 const wordsOf = ({ body }: PullComment): string => clip(plain(visible(body)).trim(), MAX_COMMENT);
 
@@ -23,7 +25,7 @@ const wordsOf = ({ body }: PullComment): string => clip(plain(visible(body)).tri
 export function asksLoki(comment: PullComment): boolean {
   if (isLokisReply(comment)) return false;
   const words = wordsOf(comment).replace(/^>.*$/gm, '').trim();
-  if (words.length < 100 && ONLY_THANKS.test(words)) return false;
+  if (isOnlyThanks(words)) return false;
   return TO_LOKI.test(words) || (comment.isReview && !TO_SOMEONE_ELSE.test(words));
 }
 
