@@ -116,8 +116,10 @@ test('a veto and a rejection go back to the build, the new tree needs a new sign
   ]);
 });
 
-test('a pause during the healthy minutes keeps production as it is', async () => {
-  const p = deploying({ health: 'echo $$ > ~/../watching; while [ ! -f ~/../go ]; do sleep 0.05; done' });
+test('a pause during the healthy minutes keeps production as it is, and a canary that fails meanwhile is not promoted', async () => {
+  const p = deploying({
+    health: 'echo $$ > ~/../watching; while [ ! -f ~/../go ]; do sleep 0.05; done; test ! -f ~/../ill',
+  });
   exits(await p.begin(), 4);
   await p.approve();
   const running = p.loki('resume', '--json');
@@ -125,6 +127,21 @@ test('a pause during the healthy minutes keeps production as it is', async () =>
   await p.loki('pause');
   p.release('go');
   expect([exits(await running, 4).state, p.done()]).toEqual(['paused', [...STAGED, 'health canary']]);
+  p.release('ill');
+  await p.resume(2);
+  expect(p.done()).toEqual([...STAGED, 'health canary', 'rollback canary']);
+});
+
+test('a stop ends all that a deploy command has started, even what outlives its shell', async () => {
+  const tool = `sh -c 'trap "sleep 1; echo tool ended >> ~/../done; exit" TERM; echo $$ > ~/../deploying; while :; do sleep 0.05; done'`;
+  const p = deploying({ staging: `${tool}; true` });
+  exits(await p.begin(), 4);
+  await p.approve();
+  const running = p.loki('resume');
+  await p.reached('deploying');
+  running.child.kill('SIGTERM');
+  await running;
+  expect(p.done()).toEqual(['staging staging', 'tool ended']);
 });
 
 test('a fact that fails after the verifying phase stops the later ones, and a skipped task can be built after all', async () => {

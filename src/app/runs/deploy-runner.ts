@@ -2,10 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeployRunner } from '../../core/config/deploy.ts';
 import type { RunManifest } from '../../core/run/events.ts';
 import { oneLine } from '../../core/text.ts';
 import { productHash } from '../../engine/lifecycle/checkpoints.ts';
+import { succeeds } from '../../system/errors.ts';
 import { bytesFrom } from '../../system/file-range.ts';
 import { randomId } from '../../system/files.ts';
 import { envWithoutGit } from '../../system/git/git.ts';
@@ -45,24 +47,33 @@ export const deployRunnerFor =
       stdio: ['ignore', descriptor, descriptor],
     });
     const limit = AbortSignal.timeout(config.checks.minutes * 60_000);
-    let killer: NodeJS.Timeout | undefined;
+    let ending: Promise<void> | undefined;
     const end = (): void => {
-      if (!child.pid) return;
-      sendSignal(-child.pid, 'SIGTERM');
-      killer ??= setTimeout(sendSignal, GRACE_MS, -child.pid, 'SIGKILL');
+      if (child.pid) ending ??= endGroup(child.pid);
     };
     for (const cause of [signal, limit]) cause.addEventListener('abort', end);
     try {
       const [code] = (await whileRunning(`\`${oneLine(mask(command), 80)}\``, () => once(child, 'exit'))) as [
         number | null,
       ];
+      await ending;
       signal.throwIfAborted();
       // More is read than is kept, so that a secret at the cut is still whole when it is masked.
       const output = mask(bytesFrom(descriptor, -8 * MAX_OUTPUT).toString()).slice(-MAX_OUTPUT);
       return { exitCode: limit.aborted ? null : (code ?? 128), output };
     } finally {
       for (const cause of [signal, limit]) cause.removeEventListener('abort', end);
-      clearTimeout(killer);
       fs.closeSync(descriptor);
     }
   };
+
+/** The shell exits at once, while a deployment tool beneath it may go on. A rollback must not start beside that tool. */
+async function endGroup(pid: number): Promise<void> {
+  const isAlive = (): boolean => succeeds(() => process.kill(-pid, 0), ['ESRCH', 'EPERM']);
+  const deadline = Date.now() + GRACE_MS;
+  sendSignal(-pid, 'SIGTERM');
+  while (isAlive()) {
+    if (Date.now() >= deadline) return sendSignal(-pid, 'SIGKILL');
+    await sleep(50);
+  }
+}

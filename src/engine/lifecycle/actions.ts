@@ -1,4 +1,4 @@
-import type { DeployEnvironment, DeployResult } from '../../core/config/deploy.ts';
+import type { DeployAction, DeployEnvironment, DeployResult } from '../../core/config/deploy.ts';
 import { approvalsOf } from '../../core/lifecycle/approval.ts';
 import { passOf, phaseNamed } from '../../core/lifecycle/phases.ts';
 import { type RunState, tipOf } from '../../core/run/state.ts';
@@ -43,25 +43,31 @@ export const runDeployCommand = (
   environment: DeployEnvironment,
 ): Promise<DeployResult> => operator({ command, commit: tipOf(state), environment }, control.signal);
 
-/**
- * Runs a command and records its result, or returns the recorded one. After a crash it runs again, so `deploy` guards
- * the commands that have side effects.
- */
-export async function runRecorded(
+/** The record of one of this phase's commands, if it has been started. */
+export const actionNamed = (state: RunState, name: string): DeployAction | undefined =>
+  state.actions.get(`${actionKeyOf(state)}/${name}`);
+
+/** Runs a command, and records its result in place of any earlier one. */
+export async function runAndRecord(
   run: Run,
   name: string,
   command: string,
   execute: () => Promise<DeployResult>,
 ): Promise<DeployResult> {
   const key = `${actionKeyOf(run.state)}/${name}`;
-  const known = run.state.actions.get(key)?.result;
-  if (known) return known;
   run.control.signal.throwIfAborted();
   run.journal.record({ type: 'action.started', key, command: run.mask(command) });
   const result = await execute();
   run.journal.record({ type: 'action.finished', key, ...result });
   return result;
 }
+
+/**
+ * Returns a command's recorded result, or else runs it. After a crash it runs again, so `deploy` guards the commands
+ * that have side effects.
+ */
+export const runOnce: typeof runAndRecord = async (run, name, command, execute) =>
+  actionNamed(run.state, name)?.result ?? runAndRecord(run, name, command, execute);
 
 /**
  * Runs a command with side effects. It does not start while the outcome of an earlier one is unknown. After a pause,
@@ -75,9 +81,9 @@ export function deploy(
 ): Promise<DeployResult> {
   for (const [key, { starts, result }] of run.state.actions)
     if (!result && /\/(staging|canary|production|rollback)$/.test(key)) askOutcome(run, key, starts);
-  const isDone = run.state.actions.get(`${actionKeyOf(run.state)}/${name}`)?.result;
+  const isDone = actionNamed(run.state, name)?.result;
   if (!isDone && name !== 'rollback') run.control.proceed();
-  return runRecorded(run, name, command, () => runDeployCommand(run, command, environment));
+  return runOnce(run, name, command, () => runDeployCommand(run, command, environment));
 }
 
 function askOutcome(run: Run, key: string, starts: number): void {

@@ -8,7 +8,7 @@ import { tipOf } from '../../core/run/state.ts';
 import { count } from '../../core/text.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
-import { deploy, runDeployCommand, runRecorded } from './actions.ts';
+import { actionNamed, deploy, runAndRecord, runDeployCommand, runOnce } from './actions.ts';
 
 const MAX_PAUSE_MS = 30_000;
 
@@ -36,7 +36,7 @@ const stage: Operation = async (run) => {
   if (!staging || !smoke) return notRun('staging', 'deploy.staging');
   const results = [await deployTo(run, 'staging', staging)];
   if (firstFailure(results)) return results;
-  const smoked = await runRecorded(run, 'smoke', smoke, () => runDeployCommand(run, smoke, 'staging'));
+  const smoked = await runOnce(run, 'smoke', smoke, () => runDeployCommand(run, smoke, 'staging'));
   results.push(judged('smoke', smoke, smoked, 'passed'));
   return journeys && !firstFailure(results) ? [...results, await tryJourneys(run, journeys)] : results;
 };
@@ -47,7 +47,7 @@ async function tryJourneys(run: Run, url: string): Promise<CheckResult> {
   const tip = tipOf(state);
   if (![...(await repo.list(tip)).keys()].some(isJourney))
     return resultOf('journeys', { applies: false, summary: `not run, as ${JOURNEYS_FOLDER} has none` });
-  const { exitCode, output } = await runRecorded(run, 'journeys', url, async () => {
+  const { exitCode, output } = await runOnce(run, 'journeys', url, async () => {
     const { project, ...request } = requestFor(state, 'staging', tip, tip, []);
     // They stay in the sandbox, which needs a network to reach staging.
     const checks = { ...project.checks, network: true };
@@ -81,16 +81,9 @@ const release: Operation = async (run) => {
     const minutes = results.length === 0 ? healthyMinutes : 0;
     results.push(await deployTo(run, environment, command));
     if (!firstFailure(results)) results.push(await watchHealth(run, environment, minutes));
-    if (firstFailure(results))
-      return [
-        ...results,
-        judged(
-          'rollback',
-          rollback,
-          await deploy(run, 'rollback', rollback, environment),
-          `${environment} was rolled back`,
-        ),
-      ];
+    if (!firstFailure(results)) continue;
+    const undone = await deploy(run, 'rollback', rollback, environment);
+    return [...results, judged('rollback', rollback, undone, `${environment} was rolled back`)];
   }
   return results;
 };
@@ -102,31 +95,32 @@ const release: Operation = async (run) => {
 async function watchHealth(run: Run, environment: DeployEnvironment, minutes: number): Promise<CheckResult> {
   const command = required(run.state.deploy.health, 'the health command');
   const id = `${environment}-health`;
-  const seen = await runRecorded(run, id, command, async () => {
+  const probe = (): Promise<DeployResult> => runDeployCommand(run, command, environment);
+  async function poll(): Promise<DeployResult> {
     // This clock stands still while the machine sleeps.
     const end = performance.now() + minutes * 60_000;
     for (;;) {
       const isLast = performance.now() >= end;
-      const probed = await runDeployCommand(run, command, environment);
+      const probed = await probe();
       if (probed.exitCode !== 0 || isLast) return probed;
       const next = Math.min(end, performance.now() + Math.min(MAX_PAUSE_MS, minutes * 15_000));
       while (performance.now() < next && !run.control.signal.aborted)
         await run.control.changed(next - performance.now());
     }
-  });
+  }
+  // A canary that passed before a pause or a crash may have failed since, so it is probed again before it is promoted.
+  const isStale = actionNamed(run.state, id)?.result?.exitCode === 0 && !actionNamed(run.state, 'production');
+  const seen = isStale ? await runAndRecord(run, id, command, probe) : await runOnce(run, id, command, poll);
   return judged(id, command, seen, minutes > 0 ? `healthy for ${count(minutes, 'minute')}` : 'healthy');
 }
 
 const measure: Operation = async (run) => {
   const { slos } = run.state.deploy;
   const results: CheckResult[] = [];
-  for (const [index, slo] of slos.entries())
-    results.push(
-      againstSlo(
-        slo,
-        await runRecorded(run, `slo-${index + 1}`, slo.measure, () => runDeployCommand(run, slo.measure, 'production')),
-      ),
-    );
+  for (const [index, slo] of slos.entries()) {
+    const execute = (): Promise<DeployResult> => runDeployCommand(run, slo.measure, 'production');
+    results.push(againstSlo(slo, await runOnce(run, `slo-${index + 1}`, slo.measure, execute)));
+  }
   return slos.length > 0 ? results : notRun('slos', 'deploy.slos');
 };
 
