@@ -64,6 +64,16 @@ test('requirements may drop no item of the spec, and use no id twice', async () 
   ]);
 });
 
+test.each([
+  ['## Non-functional requirements\n- **NFR-1**: The till shall answer within a second.', 1],
+  ['### NFR-1: The till shall answer within a second', 1],
+  ['| NFR-1 | The till shall answer within a second. |', 1],
+  ['## Traceability\n- R1: The till shall add, as line 3 asks.\n- US1: A guest pays.', 0],
+])('a requirement that stands outside the list is not dropped: %j', async (more, count) => {
+  const text = `## Requirements\n- R1: The till shall add.\n\n${more}`;
+  expect(await problems(text, { form: 'ears' })).toEqual(Array(count).fill(expect.stringMatching(/^NFR-1 .*Move it/)));
+});
+
 test('OpenAPI is validated, and no other file is followed', async () => {
   const api = (response) =>
     JSON.stringify({
@@ -84,7 +94,7 @@ test('OpenAPI is validated, and no other file is followed', async () => {
 });
 
 test('a checklist must be done, and a backlog must not be', async () => {
-  const [open, done] = ['- [x] One\n  - [ ] Two', '* [X] One'];
+  const [open, done] = ['- [x] One\n  1. [ ] Two', '* [X] One'];
   const counts = async (form) =>
     Promise.all([open, done, WORDS].map(async (text) => (await problems(text, { form })).length));
   expect([await counts('checklist'), await counts('backlog')]).toEqual([

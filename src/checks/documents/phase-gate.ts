@@ -7,7 +7,7 @@ import { count, listSome, oneLine } from '../../core/text.ts';
 import type { CheckContext } from '../context.ts';
 
 const boxes = (text: string, mark: string): string[] =>
-  text.match(new RegExp(`^[ \\t]*[-*+] \\[${mark}\\] .*`, 'gim')) ?? [];
+  text.match(new RegExp(`^[ \\t]*(?:[-*+]|\\d+[.)]) +\\[${mark}\\] .*`, 'gim')) ?? [];
 
 const FORMS: Record<Gate['form'], (text: string, gate: Gate) => string[] | Promise<string[]>> = {
   prose: () => [],

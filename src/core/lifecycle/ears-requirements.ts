@@ -28,6 +28,13 @@ function requirementsIn(text: string): Section | undefined {
   return sectionNamed(sections, 'Requirements') ?? sections.find(hasIds);
 }
 
+/** The ids of the lines that read like a requirement, whether as a list item, a heading, a table row or a paragraph. */
+const statedIds = (lines: readonly string[]): string[] =>
+  lines.flatMap((line) => {
+    const [, id, sentence = ''] = NUMBERED.exec(line.replace(/^[\s#|*+-]*(?:\d+[.)]\s+)?/, '')) ?? [];
+    return id && /\bshall\b/i.test(sentence) ? id : [];
+  });
+
 /** The requirements that a document lists under the heading "Requirements", and what is wrong with them. */
 export function readEars(text: string): { requirements: SpecRequirement[]; problems: string[] } {
   const items: { text: string; lines: number[] }[] = [];
@@ -49,6 +56,10 @@ export function readEars(text: string): { requirements: SpecRequirement[]; probl
     else if (isEnglish && !isEars(sentence)) problems.push(`${id} is not in EARS form: "${oneLine(sentence, 80)}"`);
     if (id) requirements.set(id, { id, text: sentence.trim(), lines });
   }
+  const listed = new Set(items.flatMap(({ lines }) => lines));
+  for (const id of statedIds(text.split('\n').filter((_, index) => !listed.has(index + 1))))
+    if (!requirements.has(id))
+      problems.push(`${id} is no list item under "Requirements", so it would not be built. Move it, or drop its id.`);
   if (items.length === 0) problems.push('It lists no requirement under a heading "Requirements".');
   return { requirements: [...requirements.values()], problems };
 }
