@@ -55,7 +55,7 @@ export function addPullRequestCommands(program: Command): void {
     .option('--dry-run', 'print the title and the description, and push nothing')
     .option(
       '--force',
-      'send the run even if it is blocked, not verified, or builds on commits that you have not pushed; the push itself is never forced',
+      'send the run even if it is blocked, not verified, from a confidential issue, or builds on commits that you have not pushed; the push itself is never forced',
     )
     .action(pr);
 

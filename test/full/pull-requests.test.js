@@ -91,6 +91,10 @@ test("on GitLab, the description follows the base's template, can be read first,
   expect((await withoutToken).stdout).toContain(`${preview.title}\n\n## Summary`);
 
   await refuses(p.loki('pr', '--title', ' '), 3, '--title is empty');
+  hub.issue.isConfidential = true;
+  await refuses(p.loki('pr'), 3, 'acme/tools/adders#7 is confidential');
+  expect([origin('branch', '--list', branch), hub.pulls]).toEqual(['', []]);
+  hub.issue.isConfidential = false;
   expect(exits(await p.loki('pr', '--json', '--draft'), 0)).toMatchObject({ how: 'opened', number: 8 });
   const [pull] = hub.pulls;
   expect(pull).toMatchObject({ title: preview.title, draft: true, body: preview.body.replace('/label ~new\n', '') });

@@ -1,8 +1,11 @@
 import { explain, LokiError } from '../../core/errors.ts';
 import { count, listSome } from '../../core/text.ts';
-import { repoName } from '../../forges/address.ts';
+import { issueName, repoName } from '../../forges/address.ts';
+import { connect } from '../../forges/connect.ts';
 import type { Pull } from '../../forges/forge.ts';
+import { findHost } from '../../forges/hosts.ts';
 import { pushLargeFiles } from '../../forges/large-files.ts';
+import { unlessRefused } from '../../forges/refusal.ts';
 import { push } from '../../forges/remote.ts';
 import { descriptionTemplate } from '../../forges/templates.ts';
 import { newBody, updatedBody } from '../../report/pull-request/body.ts';
@@ -16,7 +19,7 @@ export interface SendOptions {
   base?: string;
   title?: string;
   draft?: boolean;
-  /** Also pushes commits beneath the run that were never pushed. */
+  /** Also publishes commits beneath the run that were never pushed, and what was built from a confidential issue. */
   force?: boolean;
   /** The commit that the remote's branch is known to be at. By default, the one that git last saw there. */
   remoteTip?: string;
@@ -90,6 +93,7 @@ export async function send(
   const { branch } = state.manifest;
   const { earlier, base, holdsStart, textsFor } = await propose(content, place, options, observer.warn);
   if (!holdsStart && !options.force) await refuseUnpushed(content, remote);
+  if (!earlier && !options.force) await refuseConfidential(content, observer);
   // A description that does not fit is refused here, before the push.
   const texts = textsFor(earlier);
 
@@ -141,6 +145,20 @@ async function refuseUnpushed({ repo, run, state }: PullContent, remote: string)
   throw new LokiError(
     `The run builds on ${count(commits.length, 'commit')} that ${remote} lacks: ${listSome(commits, 3)}. ${NOTHING_CHANGED.pr}`,
     'Push that work first, or publish it with the run: loki pr --force',
+  );
+}
+
+/** The description and the commits repeat what the issue asks for. Only GitLab has confidential issues. */
+async function refuseConfidential({ state }: PullContent, observer: DeliveryObserver): Promise<void> {
+  const { issue } = state.manifest.spec;
+  const host = issue && findHost(issue.host);
+  if (!issue || host?.kind !== 'GitLab') return;
+  // To those who may not read it, a confidential issue looks like a deleted one.
+  const found = await unlessRefused([404], (await connect(host, observer)).issue(issue));
+  if (found?.isConfidential === false) return;
+  throw new LokiError(
+    `${issueName(issue)} ${found ? 'is' : 'cannot be read, so it may be'} confidential, and a merge request would not be. ${NOTHING_CHANGED.pr}`,
+    'Read what would be sent with `loki pr --dry-run`. To publish it: loki pr --force',
   );
 }
 
