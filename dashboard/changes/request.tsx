@@ -21,7 +21,7 @@ function explanationFor(takesComments: RunView['takesComments'], state: RunView[
 
 function RequestDialog({ run, onClose }: Closable & { run: RunView }): VNode {
   const comments = useComments(run.run);
-  const [overall, setOverall] = useStored(`note/${run.run}`, '');
+  const [overall, setOverall] = useStored(`request/${run.run}`, '');
   const { state } = run;
   // If someone else settles this approval meanwhile, the comments must not go to another one.
   const [goes] = useState(run.takesComments);

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 // Starting, reviewing, revising and landing a run in a browser.
 import { expect, test } from 'vitest';
 import { browseDashboard } from '../support/dashboard.js';
@@ -148,12 +149,13 @@ test('a person starts a run, reviews it line by line, has it revised, and lands 
 
 test('a verified change of 500 files is fetched only as far as it is read, whatever its files are', async () => {
   const name = (n) => `docs/part ${n % 10}/page-${String(n).padStart(3, '0')}.md`;
-  const pages = Array.from({ length: 495 }, (_, n) => [name(n), `# Page ${n}\n\n${'Some words.\n'.repeat(30)}`]);
+  const pages = Array.from({ length: 494 }, (_, n) => [name(n), `# Page ${n}\n\n${'Some words.\n'.repeat(30)}`]);
   const kept = 'A text that stays as it is.\n'.repeat(5);
   const p = project({
     files: { ...LIBRARY, 'old.txt': kept, 'ends.txt': 'a\nb' },
     config: { commands: { test: 'node --test' } },
   });
+  const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   const odd = {
     'old.txt': null,
     'new.txt': kept,
@@ -161,6 +163,7 @@ test('a verified change of 500 files is fetched only as far as it is read, whate
     'logo.png': Buffer.from([137, 80, 0, 1]),
     '<b>?#.txt': '-- a/forged\n<img src=/planted>\n\u202eevil\n\u001b[8mred\n',
     'yarn.lock': '# A lockfile.\n',
+    'key.txt': `${key}After the key\n`,
   };
   await p.verify({ ...Object.fromEntries(pages), ...odd });
   const { page, audit, sees, press, follow } = await browseDashboard(p);
@@ -170,16 +173,18 @@ test('a verified change of 500 files is fetched only as far as it is read, whate
   await follow('Changes');
   await sees('500 files', '.toolbar');
   await sees('# Page 0', '.diff');
-  await follow('page-494.md');
-  await sees('# Page 484', '.diff');
-  await sees('# Page 494', '.diff');
-  expect((await page.getByRole('article', { name: name(494) }).boundingBox()).y).toBeCloseTo(52, -1);
+  await follow('page-493.md');
+  await sees('# Page 483', '.diff');
+  await sees('# Page 493', '.diff');
+  expect((await page.getByRole('article', { name: name(493) }).boundingBox()).y).toBeCloseTo(52, -1);
   expect(page.url()).toContain('file=docs');
   expect(fetched.length).toBeLessThan(20);
 
   await page.getByLabel('Filter files').fill('.txt');
   await sees('old.txt → new.txt');
   await sees('Only its name has changed.');
+  await sees('After the key', '.added');
+  expect(await page.locator('main').textContent()).not.toContain(key.split('\n')[1]);
   await sees('a␍', '.added');
   await sees('No line break at the end', '.removed');
   await sees('-- a/forged', '.added');

@@ -69,6 +69,9 @@ test('a person takes a run from its first approval to its receipt in a browser',
   await sees('working', '.node.busy');
   await page.getByLabel('Note for the coming prompts').fill('Mind the sign.');
   await follow('Changes');
+  await press('Ask for changes');
+  expect(await page.getByLabel('What should change').inputValue()).toBe('');
+  await page.keyboard.press('Escape');
   await page.goBack();
   await press('Send note');
   await sees('The note goes into');

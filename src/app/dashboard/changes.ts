@@ -32,6 +32,11 @@ interface Comparison {
 
 /** More lines of context than a file that is shown can have. */
 const WHOLE_FILE = '--unified=3000000';
+/**
+ * A file's lines are masked together, as only its first and last line give a private key away. The tab keeps a known
+ * value of several lines from being replaced by a single label, which would shift the lines after it.
+ */
+const BETWEEN_LINES = '\n\t';
 
 /** Compares either a task's `attempt` with its start, or the run's latest commit with the point that `since` names. */
 function comparisonFor(followed: FollowedRun, query: Query): Comparison {
@@ -95,8 +100,10 @@ export async function fileOf(followed: FollowedRun, query: Query): Promise<FileV
   const lines = parsePatch(patch).flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   // A carriage return is shown only where it is not on every line, since only there can it be the change.
   const isMixed = lines.some((line) => !line.endsWith('\r') && !line.startsWith('\\'));
+  const code = lines.map((line) => line.slice(1).replace(/\r$/, isMixed ? '␍' : ''));
+  const masked = mask.text(code.join(BETWEEN_LINES)).split(BETWEEN_LINES);
   return {
-    lines: lines.map((line) => line.charAt(0) + plainCode(mask.text(line.slice(1).replace(/\r$/, isMixed ? '␍' : '')))),
+    lines: lines.map((line, at) => line.charAt(0) + plainCode(masked[at] ?? '')),
     remark: lines.length > 0 ? null : whyNoLines(patch),
   };
 }
