@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { Spec, SpecFile, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
+import { Collector } from './collector.ts';
 import { readDependencies } from './dependencies.ts';
 import type { SpecDocument } from './document.ts';
-import { Findings } from './findings.ts';
-import { inFileOrder, resolveTaskGraph } from './order.ts';
+import { inFileOrder } from './order.ts';
 import { proseItems, readProse } from './prose.ts';
 import type { SpecReader } from './reader.ts';
+import { resolveTaskGraph } from './task-graph.ts';
 
 export interface Part {
   /** From the spec's folder. */
@@ -20,7 +21,7 @@ export interface Part {
 /** Reads the files of one spec. The first decides the format. */
 export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spec {
   const [main] = parts;
-  const findings = new Findings();
+  const collector = new Collector();
   const files: SpecFile[] = [];
   const items: SpecItem[][] = [];
   const texts: string[] = [];
@@ -32,26 +33,26 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     }
     texts.push(document.text);
     files.push({ path, firstLine });
-    findings.open(document.name, firstLine);
-    reader?.read(document, findings);
+    collector.open(document.name, firstLine);
+    reader?.read(document, collector);
     // A work plan is Loki's own, and its `After` lines are the whole order.
-    if (reader?.format !== 'loki') readDependencies(document, findings);
-    reportBoxes(document, findings);
+    if (reader?.format !== 'loki') readDependencies(document, collector);
+    reportBoxes(document, collector);
     if (main.reader && !isNote && (!reader || reader.leavesItems))
-      items.push(unreadItems(document, findings, firstLine));
+      items.push(unreadItems(document, collector, firstLine));
     firstLine += document.lines.length;
   }
-  resolveTaskGraph(findings);
+  resolveTaskGraph(collector);
 
-  const { warnings } = findings;
+  const { warnings } = collector;
   const text = texts.join('\n');
   if (!main.reader) {
     if (main.document.data.exists)
       warnings.push(`${source} is in no plan format that Loki knows, so it is read as prose.`);
     return { ...readProse(text, source), files, warnings };
   }
-  if (main.reader.holds === 'tasks' && findings.tasks.size === 0) warnings.push(`No tasks were found in ${source}.`);
-  const titles = [findings.title, ...parts.map(({ document }) => document.title), path.basename(source)];
+  if (main.reader.holds === 'tasks' && collector.tasks.size === 0) warnings.push(`No tasks were found in ${source}.`);
+  const titles = [collector.title, ...parts.map(({ document }) => document.title), path.basename(source)];
   return {
     source,
     format: main.reader.format,
@@ -59,25 +60,25 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     text,
     files,
     items: items.flat(),
-    requirements: [...findings.requirements.values()],
+    requirements: [...collector.requirements.values()],
     // The BMAD reader adds heading tasks before the checkbox tasks between them, so restore the file's order.
-    tasks: main.reader.format === 'bmad' ? inFileOrder(findings.tasks.values()) : [...findings.tasks.values()],
+    tasks: main.reader.format === 'bmad' ? inFileOrder(collector.tasks.values()) : [...collector.tasks.values()],
     warnings,
-    ...(findings.prepared && { prepared: findings.prepared }),
-    ...(findings.issue && { issue: findings.issue }),
+    ...(collector.prepared && { prepared: collector.prepared }),
+    ...(collector.issue && { issue: collector.issue }),
   };
 }
 
-function reportBoxes({ outline, lines }: SpecDocument, findings: Findings): void {
+function reportBoxes({ outline, lines }: SpecDocument, collector: Collector): void {
   for (const line of outline.boxLines) {
-    if (findings.taskLines.has(line)) continue;
+    if (collector.taskLines.has(line)) continue;
     const where = outline.visible[line - 1] ? '' : ' in a code block or a comment';
-    findings.warn(line, `this checkbox${where} is not taken as a task: ${oneLine(lines[line - 1] ?? '', 80)}`);
+    collector.warn(line, `this checkbox${where} is not taken as a task: ${oneLine(lines[line - 1] ?? '', 80)}`);
   }
 }
 
 /** The list items and table rows that no reader took as a task or a requirement. */
-function unreadItems(document: SpecDocument, findings: Findings, firstLine: number): SpecItem[] {
+function unreadItems(document: SpecDocument, collector: Collector, firstLine: number): SpecItem[] {
   const { items, visible } = document.outline;
   const starts = new Set(items.map(({ line }) => line));
   // What is indented under an item is a detail of that item.
@@ -86,7 +87,7 @@ function unreadItems(document: SpecDocument, findings: Findings, firstLine: numb
     .map(({ lines: [line = 0] }) => ({ line, lines: [line] }))
     .filter(({ line }) => !starts.has(line) && !details.has(line));
   return [...items.filter(({ text }) => text !== ''), ...others]
-    .filter(({ line }) => !findings.readLines.has(line))
+    .filter(({ line }) => !collector.readLines.has(line))
     .sort((a, b) => a.line - b.line)
     .map(({ lines }) => ({ lines: lines.map((line) => line + firstLine - 1), text: oneLine(document.textOf(lines)) }));
 }

@@ -1,7 +1,7 @@
 import type { SpecTask } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
+import type { Collector } from './collector.ts';
 import type { SpecDocument } from './document.ts';
-import type { Findings } from './findings.ts';
 import { isTicked, type ListItem } from './outline.ts';
 import { afterLabel, slug } from './words.ts';
 
@@ -30,7 +30,7 @@ export const withListNumber = ({ number, text }: ListItem): string =>
   number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
 
 /** Adds the list items that are tasks. A nested item that is not a task becomes part of its parent's detail. */
-export function readBoxes(document: SpecDocument, findings: Findings, rules: BoxRules): BoxTask[] {
+export function readBoxes(document: SpecDocument, collector: Collector, rules: BoxRules): BoxTask[] {
   const owners = new Map<ListItem | null, ListItem>();
   const linesOf = new Map<ListItem, number[][]>();
   for (const item of document.outline.items) {
@@ -45,7 +45,7 @@ export function readBoxes(document: SpecDocument, findings: Findings, rules: Box
   const tasks = new Map<ListItem | undefined, SpecTask>();
   const positions = new Map<SpecTask | null, number>();
   function parentById(id: string): SpecTask | undefined {
-    const parent = findings.tasks.get(id.slice(0, Math.max(0, id.lastIndexOf('.'))));
+    const parent = collector.tasks.get(id.slice(0, Math.max(0, id.lastIndexOf('.'))));
     // With no T009.1 before it, T009.5 is a task that was put in after T009, and T009 is still work of its own.
     const isPutIn = rules.id !== DOTTED_ID && !/\.(0*[01]|a)$/.test(id) && !positions.has(parent ?? null);
     return isPutIn ? undefined : parent;
@@ -61,16 +61,16 @@ export function readBoxes(document: SpecDocument, findings: Findings, rules: Box
 
     const marked = id ? afterLabel(text.replace(/^~~/, ''), label) : text;
     const title = rules.markers ? marked.replace(rules.markers, '') : marked;
-    const detail = dedent(document.textOf(lines.slice(1)));
+    const detail = dedent(document.bodyOf(lines));
     const described = rules.describe?.(item, `${text}\n${detail.replaceAll('**', '')}`);
     const traits = [...(described?.traits ?? [])];
     if (item.starred || label.endsWith('*') || parent?.traits.includes('optional')) traits.push('optional');
     if (title.endsWith('~~') && (text.startsWith('~~') || title.startsWith('~~'))) traits.push('cancelled');
     const named = id ?? rules.derive?.(parent, position) ?? derivedId(item);
     const draft = { id: named, title, done: isTicked(item), parent: parent?.id ?? null, lines, detail };
-    const task = findings.addTask({ ...draft, ...described, traits }, id === undefined);
+    const task = collector.addTask({ ...draft, ...described, traits }, id === undefined);
     if (item.mark && !task.done) {
-      findings.warn(item.line, `only [x] means done, so "${oneLine(title, 60)}", marked [${item.mark}], is open.`);
+      collector.warn(item.line, `only [x] means done, so "${oneLine(title, 60)}", marked [${item.mark}], is open.`);
     }
     tasks.set(item, task);
     return { item, task };
@@ -92,7 +92,7 @@ export function leaves<T extends { task: SpecTask }>(boxes: readonly T[]): T[] {
   return boxes.filter(({ task }) => !parents.has(task.id));
 }
 
-export const oneByOne = (boxes: readonly BoxTask[]): SpecTask[][] => leaves(boxes).map(({ task }) => [task]);
+export const leafTasks = (boxes: readonly { task: SpecTask }[]): SpecTask[] => leaves(boxes).map(({ task }) => task);
 
 export type PlacedTask = { item: Pick<ListItem, 'heading' | 'text'>; task: SpecTask };
 

@@ -1,7 +1,7 @@
 // Reads what a plan's own words say about the order of its tasks, in any format.
 import type { SpecTask } from '../core/planning/spec.ts';
+import type { Collector } from './collector.ts';
 import type { SpecDocument } from './document.ts';
-import type { Findings } from './findings.ts';
 import { type TaskList, taskListsIn } from './task-lists.ts';
 import { type TaskName, TaskNames } from './task-names.ts';
 import { REQUIREMENT_WORD, range } from './words.ts';
@@ -29,15 +29,15 @@ const withoutOwnId = (text: string, { id }: SpecTask): string =>
 
 /**
  * Adds the dependencies that the tasks of this file state in words. Wherever else a task names another, that goes to
- * `findings.mentions`. JSON and YAML have a field for dependencies, so there every name in a text is only a mention.
+ * `collector.mentions`. JSON and YAML have a field for dependencies, so there every name in a text is only a mention.
  */
-export function readDependencies(document: SpecDocument, findings: Findings): void {
-  const owned = findings.sources;
+export function readDependencies(document: SpecDocument, collector: Collector): void {
+  const owned = collector.sources;
   if (owned.size === 0) return;
-  const known = new TaskNames([...owned.keys()], findings.withDerivedIds);
+  const known = new TaskNames([...owned.keys()], collector.withDerivedIds);
   const places = new Map([...owned.keys()].map((task, index) => [task, index]));
   const isAbove = (upper: SpecTask, task: SpecTask | undefined): boolean =>
-    task !== undefined && (task === upper || isAbove(upper, findings.tasks.get(task.parent ?? '')));
+    task !== undefined && (task === upper || isAbove(upper, collector.tasks.get(task.parent ?? '')));
 
   function apply(task: SpecTask, { names, dependency }: TaskList, isOwnText: boolean): void {
     for (const name of names) {
@@ -47,7 +47,7 @@ export function readDependencies(document: SpecDocument, findings: Findings): vo
         // A doubtful dependency on an earlier task costs nothing. On a later task, it would turn the plan's order around.
         const isEarlier = (places.get(other) ?? 0) < (places.get(task) ?? 0);
         if (dependency === 'certain' || (dependency && isEarlier)) task.dependsOn.push(other.id);
-        else if (isOwnText && isMention(name, names, other)) findings.mention(task, other);
+        else if (isOwnText && isMention(name, names, other)) collector.mention(task, other);
       }
     }
   }
@@ -62,11 +62,11 @@ export function readDependencies(document: SpecDocument, findings: Findings): vo
   }
 
   // Plans often end with lines such as "T012 depends on T008-T009".
-  const rest = range(1, document.lines.length).filter((line) => !findings.readLines.has(line));
+  const rest = range(1, document.lines.length).filter((line) => !collector.readLines.has(line));
   for (const list of taskListsIn(plain(document.unwrapped(rest)), known)) {
     for (const { tasks, written, isLikeId, isBare } of list.subject?.names ?? []) {
       if (tasks.length === 0 && isLikeId && !isBare)
-        findings.warnings.push(`${document.name}: ${written} is given dependencies, but is not a task.`);
+        collector.warnings.push(`${document.name}: ${written} is given dependencies, but is not a task.`);
       for (const task of tasks) apply(task, list, false);
     }
   }

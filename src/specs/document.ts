@@ -3,8 +3,9 @@ import { stripVTControlCharacters } from 'node:util';
 import { LokiError } from '../core/errors.ts';
 import { oneLine } from '../core/text.ts';
 import { Data } from './data.ts';
+import { frontMatterLength } from './hidden-lines.ts';
 import { parseJsonData, parseJsonLines } from './json.ts';
-import { frontMatterLength, type ListItem, type Outline, outlineOf } from './outline.ts';
+import { type ListItem, type Outline, outlineOf } from './outline.ts';
 import { parseYamlData } from './yaml.ts';
 
 const YAML_PLAN =
@@ -55,6 +56,11 @@ export class SpecDocument {
 
   textOf(lines: readonly number[]): string {
     return lines.map((line) => this.lines[line - 1]?.trimEnd()).join('\n');
+  }
+
+  /** The text of an item or a section, without its first line. */
+  bodyOf(lines: readonly number[]): string {
+    return this.textOf(lines.slice(1));
   }
 
   /** The visible text of these lines, with each paragraph, heading, table row and list item on one line. */

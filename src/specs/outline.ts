@@ -1,3 +1,4 @@
+import { visibleLines } from './hidden-lines.ts';
 import { MAX_DEPTH, tooDeep } from './limits.ts';
 import { markerOf } from './markers.ts';
 import { unbold } from './words.ts';
@@ -44,7 +45,6 @@ const SECTION_TITLE = /^(?:\*\*[^*\s]+ +[^*\s]|\d+(?:\.\d+)+ )/;
 /** Kiro's mark for an optional task. */
 const STAR = /^(?:\\?\*(?= )| ?\\?\*(?= ?\d{1,9}\.\d))/;
 const EMOJI_BEFORE_ID = /^\p{Extended_Pictographic}\uFE0F? (?=T?\d)/u;
-const FENCE = /^(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})/;
 const UNDERLINES = [/^={3,}$/, /^-{3,}$/];
 const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
 
@@ -119,41 +119,6 @@ function itemStart(words: string): Pick<ListItem, 'number' | 'mark' | 'starred' 
   const star = (box && STAR.exec(afterBox)?.[0]) ?? '';
   const text = unbold(afterBox.slice(star.length)).replace(EMOJI_BEFORE_ID, '');
   return { number: bullet?.number ?? null, mark: box ? mark : null, starred: star !== '', text };
-}
-
-/** The number of lines that front matter takes, with its two rules. */
-export function frontMatterLength(lines: readonly string[]): number {
-  const start = lines.findIndex((line) => line.trim() !== '');
-  if (lines[start]?.trim() !== '---' || !/^[\w-]+:/.test(lines[start + 1] ?? '')) return 0;
-  return lines.findIndex((line, index) => index > start && line.trimEnd() === '---') + 1;
-}
-
-/** The lines, blank where they are front matter, fenced code or a comment. */
-export function visibleLines(lines: readonly string[]): string[] {
-  // Plans quote whole documents, with code blocks of their own, in a fence that is no longer than the inner ones. That
-  // reading holds only if it closes every fence.
-  const nested = hideBlocks(lines, true);
-  return nested.isClosed ? nested.visible : hideBlocks(lines, false).visible;
-}
-
-function hideBlocks(lines: readonly string[], mayNest: boolean): { visible: string[]; isClosed: boolean } {
-  const frontMatter = frontMatterLength(lines);
-  const fences: string[] = [];
-  let inComment = false;
-  const visible = lines.map((line, index) => {
-    if (index < frontMatter) return '';
-    const words = line.trim();
-    const [opening = '', ticks = ''] = FENCE.exec(words) ?? [];
-    const fence = fences.at(-1);
-    if (fence) {
-      if (ticks === words && ticks.startsWith(fence)) fences.pop();
-      else if (mayNest && ticks === fence && /^[\w+-]+$/.test(words.slice(ticks.length))) fences.push(ticks);
-    } else if (inComment || words.startsWith('<!--')) inComment = !words.includes('-->');
-    else if (ticks && !words.slice(opening.length).includes(ticks.slice(0, 3))) fences.push(ticks);
-    else return line;
-    return '';
-  });
-  return { visible, isClosed: fences.length === 0 };
 }
 
 /** Whether the heading, or one above it, matches. */

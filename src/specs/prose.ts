@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Spec, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
+import { visibleLines } from './hidden-lines.ts';
 import { listItems } from './list-items.ts';
 import { listMarkers } from './markers.ts';
-import { visibleLines } from './outline.ts';
 import { tableParts } from './tables.ts';
 
 /** Zero-width characters and the marks of writing direction, which come along when text is pasted. */

@@ -1,6 +1,6 @@
 import type { SpecFormat } from '../core/planning/spec.ts';
+import type { Collector } from './collector.ts';
 import type { SpecDocument } from './document.ts';
-import type { Findings } from './findings.ts';
 
 /** Reads one kind of file. To add a format, write one of these and list it in readers.ts. */
 export interface SpecReader {
@@ -8,7 +8,7 @@ export interface SpecReader {
   /** Whether the file lists tasks or requirements. */
   holds: 'tasks' | 'requirements';
   recognises(document: SpecDocument): boolean;
-  read(document: SpecDocument, findings: Findings): void;
+  read(document: SpecDocument, collector: Collector): void;
   /** Files beside it that are read with it, for their requirements. */
   companions?: RegExp;
   /** Files beside it that are only added to the text. */

@@ -1,11 +1,12 @@
 // Tasks that are written as sections: a heading such as "Task 3: Returns", and everything below it.
 import type { SpecTask } from '../core/planning/spec.ts';
 import type { PlacedTask } from './box-tasks.ts';
+import type { Collector } from './collector.ts';
 import type { SpecDocument } from './document.ts';
-import type { Findings } from './findings.ts';
 import { type Heading, hasBox, isTicked, type ListItem } from './outline.ts';
+import { pathsIn } from './paths.ts';
 import { statusOf } from './status.ts';
-import { afterLabel, pathsIn, range, unbold } from './words.ts';
+import { afterLabel, range, unbold } from './words.ts';
 
 export interface SectionRules {
   /** Matches the label that starts a task's heading. Its first group is the id. */
@@ -27,7 +28,7 @@ export const headingWords = (text: string): string => text.replace(BOX, '').repl
 /** Each heading is a task. The boxes below it are its steps, and it is done when they are all ticked. */
 export function readSections(
   document: SpecDocument,
-  findings: Findings,
+  collector: Collector,
   headings: readonly Heading[],
   rules: SectionRules,
 ): PlacedTask[] {
@@ -55,22 +56,22 @@ export function readSections(
     const done = ownMark(heading, prose, summary.get(id), steps);
     const parent = tasks.get(parents.get(heading));
     const described = rules.describe?.(heading, prose);
-    const stated = statusOf(statusIn(prose) ?? '')?.traits ?? [];
-    const task = findings.addTask({
+    const stated = statusOf(statusWordIn(prose) ?? '')?.traits ?? [];
+    const task = collector.addTask({
       id,
       title: afterLabel(afterLabel(words, label).replace(rules.markers ?? '', ''), '').replace(/✅/g, ''),
       done: done ?? parent?.done ?? false,
       parent: parent?.id ?? null,
       lines,
-      detail: document.textOf(lines.slice(1)).trim(),
+      detail: document.bodyOf(lines).trim(),
       // Code samples are left out, as the paths that they import are not files to change.
       paths: pathsIn(prose),
       ...described,
       traits: [...(described?.traits ?? []), ...stated],
     });
-    findings.takeBoxes([...lines, ...(summary.get(id)?.lines ?? [])]);
+    collector.takeBoxes([...lines, ...(summary.get(id)?.lines ?? [])]);
     if (!task.done && SEEMS_DONE.test(heading.text))
-      findings.warn(heading.line, `${id} looks done, but is open. To skip it, put [x] in its heading.`);
+      collector.warn(heading.line, `${id} looks done, but is open. To skip it, put [x] in its heading.`);
     if (done === undefined) unmarked.add(task);
     tasks.set(heading, task);
     return { item: { heading: heading.parent, text: heading.text }, task };
@@ -86,7 +87,7 @@ export function readSections(
 const summaryBoxes = (boxes: ListItem[], id: RegExp): Map<string | undefined, ListItem> =>
   new Map(boxes.map((item) => [id.exec(item.text)?.[1], item]));
 
-const statusIn = (prose: string): string | undefined =>
+const statusWordIn = (prose: string): string | undefined =>
   prose
     .split('\n', 8)
     .map((line) => STATUS_LINE.exec(line)?.[1])
@@ -101,7 +102,7 @@ function ownMark(
 ): boolean | undefined {
   const box = BOX.exec(heading.text);
   if (box) return /x/i.test(box[1] ?? box[2] ?? '');
-  const status = statusIn(prose);
+  const status = statusWordIn(prose);
   if (statusOf(status ?? '')?.done || (listed && isTicked(listed))) return true;
   if (steps.length > 0) return steps.every(isTicked);
   return listed || status ? false : undefined;

@@ -1,7 +1,7 @@
 import type { TaskTrait } from '../../core/planning/spec.ts';
 import { count, paragraphs, unique } from '../../core/text.ts';
+import type { Collector } from '../collector.ts';
 import type { Data } from '../data.ts';
-import type { Findings } from '../findings.ts';
 import { MAX_DEPTH, tooDeep } from '../limits.ts';
 import type { SpecReader } from '../reader.ts';
 
@@ -31,14 +31,14 @@ const isWork = (record: Data): boolean =>
   !record.get('is_template').isTrue;
 
 /** The records by id, oldest first. A merge in git can leave two lines for one issue, and the newer one counts. */
-function latestRecords(records: Data[], findings: Findings): Map<string, Data> {
+function latestRecords(records: Data[], collector: Collector): Map<string, Data> {
   const latest = new Map<string, Data>();
   for (const record of records.toSorted((a, b) => timeOf(a, 'created_at') - timeOf(b, 'created_at'))) {
     const id = idOf(record) || `line-${record.line}`;
     const other = latest.get(id);
     if (!other || timeOf(record, 'updated_at') >= timeOf(other, 'updated_at')) latest.set(id, record);
     if (other)
-      findings.warn(record.line, `${id} is also on line ${other.line}. The one that was updated last is read.`);
+      collector.warn(record.line, `${id} is also on line ${other.line}. The one that was updated last is read.`);
   }
   return latest;
 }
@@ -48,14 +48,15 @@ export const beads: SpecReader = {
   format: 'beads',
   holds: 'tasks',
   recognises: ({ data }) => recordsOf(data).some((record) => idOf(record) && record.get('issue_type').exists),
-  read({ data, name }, findings) {
-    const records = latestRecords(recordsOf(data), findings);
+  read({ data, name }, collector) {
+    const records = latestRecords(recordsOf(data), collector);
     const left = new Map([...records].filter(([, record]) => isWork(record)));
     const others = [...records].filter(([id]) => !left.has(id));
     const skipped = new Set(others.map(([id]) => id));
-    for (const [, { line }] of others.slice(0, 1))
-      findings.warn(
-        line,
+    const [, firstOther] = others[0] ?? [];
+    if (firstOther)
+      collector.warn(
+        firstOther.line,
         `deleted issues, notes, messages and templates are not tasks (${count(others.length, 'record')}).`,
       );
 
@@ -66,15 +67,15 @@ export const beads: SpecReader = {
       left.delete(id);
       const [parent = ''] = linked(issue, /^parent-child$/);
       add(parent, depth + 1);
-      const status = findings.status(id, issue.get('status'));
+      const status = collector.status(id, issue.get('status'));
       const byType = TRAITS_BY_TYPE.get(issue.get('issue_type').text);
       // Such an issue is to be done only if the one that it waits for fails.
       const isFallback = linked(issue, /^conditional-blocks$/).length > 0;
-      findings.addTask({
+      collector.addTask({
         id,
         title: issue.get('title').text,
         done: status.done,
-        parent: findings.tasks.has(parent) ? parent : null,
+        parent: collector.tasks.has(parent) ? parent : null,
         dependsOn: unique(linked(issue, BLOCKING)).filter((other) => !skipped.has(other)),
         data: issue,
         lines: issue.lines,

@@ -1,8 +1,8 @@
 import type { SpecTask } from '../../core/planning/spec.ts';
-import { leaves, oneByOne, readBoxes } from '../box-tasks.ts';
+import { leafTasks, readBoxes } from '../box-tasks.ts';
+import type { Collector } from '../collector.ts';
 import type { SpecDocument } from '../document.ts';
-import type { Findings } from '../findings.ts';
-import { chain, inFileOrder } from '../order.ts';
+import { chainOneByOne, inFileOrder } from '../order.ts';
 import { type Heading, hasBox, isTicked, isUnder, type ListItem } from '../outline.ts';
 import type { SpecReader } from '../reader.ts';
 import { afterLabel, captures, idsIn, range, unbold } from '../words.ts';
@@ -24,7 +24,7 @@ const citations = (text: string): string[] =>
  * Returns a test for task items: the checkboxes in the tasks section or, if no such section is found, in the sections
  * that cite criteria.
  */
-function taskTest({ outline: { items } }: SpecDocument): (item: ListItem) => boolean {
+function taskFilterFor({ outline: { items } }: SpecDocument): (item: ListItem) => boolean {
   const isInTasks = (item: ListItem): boolean =>
     hasBox(item) &&
     isUnder(item.heading, TASKS) &&
@@ -40,18 +40,18 @@ export const bmadStory: SpecReader = {
   recognises(document) {
     const isStory =
       storyOf(document) !== undefined || document.shows(/^#+ tasks ?\/ ?subtasks|\[.\].{0,200}\(AC: ?#?\d/i);
-    return isStory && (document.outline.items.some(taskTest(document)) || taskHeadings(document).length > 0);
+    return isStory && (document.outline.items.some(taskFilterFor(document)) || taskHeadings(document).length > 0);
   },
-  read(document, findings) {
+  read(document, collector) {
     const story = storyOf(document);
     const prefix = story ? `${story}-` : '';
-    readCriteria(document, findings, prefix);
-    const last = inFileOrder(findings.tasks.values());
-    const isTask = taskTest(document);
-    const sections = readSections(document, findings, prefix, isTask);
+    readCriteria(document, collector, prefix);
+    const lastOfEarlierStories = inFileOrder(collector.tasks.values()).at(-1);
+    const isTask = taskFilterFor(document);
+    const sections = readHeadingTasks(document, collector, prefix, isTask);
     const sectionOf = (heading: Heading | null): SpecTask | undefined =>
       heading ? (sections.get(heading) ?? sectionOf(heading.parent)) : undefined;
-    const boxes = readBoxes(document, findings, {
+    const boxes = readBoxes(document, collector, {
       isTask,
       parentOf: ({ heading }) => sectionOf(heading),
       derive: (parent, position) => (parent ? `${parent.id}.${position}` : `${prefix}T${sections.size + position}`),
@@ -60,9 +60,9 @@ export const bmadStory: SpecReader = {
       }),
     });
     const all = [...boxes, ...[...sections.values()].map((task) => ({ task }))];
-    const steps = inFileOrder(leaves(all).map(({ task }) => task)).map((task) => [task]);
-    chain(steps);
-    for (const first of steps[0] ?? []) first.after = last.slice(-1).map(({ id }) => id);
+    const tasks = inFileOrder(leafTasks(all));
+    chainOneByOne(tasks);
+    if (tasks[0] && lastOfEarlierStories) tasks[0].after = [lastOfEarlierStories.id];
   },
 };
 
@@ -72,9 +72,9 @@ const taskHeadings = ({ outline }: SpecDocument): Heading[] =>
   outline.headings.filter(({ text, parent }) => TASK_HEADING.test(text) && isUnder(parent, TASKS));
 
 /** Tasks that are written as headings. One with boxes is done when they all are. */
-function readSections(
+function readHeadingTasks(
   document: SpecDocument,
-  findings: Findings,
+  collector: Collector,
   prefix: string,
   isTask: (item: ListItem) => boolean,
 ): Map<Heading, SpecTask> {
@@ -86,12 +86,12 @@ function readSections(
       const own = reach.flatMap((line) => boxes.get(line) ?? []);
       const inBoxes = new Set(own.flatMap(({ lines }) => lines));
       const lines = reach.filter((line) => !inBoxes.has(line));
-      const task = findings.addTask({
+      const task = collector.addTask({
         id: `${prefix}T${number}`,
         title: afterLabel(heading.text, label),
         done: own.length > 0 && own.every(isTicked),
         lines,
-        detail: document.textOf(lines.slice(1)).trim(),
+        detail: document.bodyOf(lines).trim(),
         requirements: citations(heading.text).map((id) => `${prefix}AC${id}`),
       });
       return [heading, task];
@@ -107,7 +107,7 @@ const CRITERION_STARTS = [
   /^[-*+] (?:\[.\] )?(?<text>.*)/,
 ];
 
-function readCriteria(document: SpecDocument, findings: Findings, prefix: string): void {
+function readCriteria(document: SpecDocument, collector: Collector, prefix: string): void {
   const { headings, visible } = document.outline;
   const section = headings.find(({ text }) => CRITERIA.test(text));
   if (!section) return;
@@ -119,7 +119,7 @@ function readCriteria(document: SpecDocument, findings: Findings, prefix: string
   const starts = CRITERION_STARTS.map(startsBy).find(({ length }) => length > 0) ?? [];
   for (const [index, { line, number = index + 1, text }] of starts.entries()) {
     const lines = range(line, (starts[index + 1]?.line ?? section.lastLine + 1) - 1);
-    findings.addRequirement(`${prefix}AC${number}`, unbold(`${text} ${document.textOf(lines.slice(1))}`), lines);
+    collector.addRequirement(`${prefix}AC${number}`, unbold(`${text} ${document.bodyOf(lines)}`), lines);
   }
 }
 
@@ -129,7 +129,7 @@ export const bmadBuildSpec: SpecReader = {
   format: 'bmad',
   holds: 'tasks',
   recognises: ({ outline }) => outline.headings.some(({ text }) => EXECUTION.test(text)),
-  read(document, findings) {
+  read(document, collector) {
     const { visible, items, headings } = document.outline;
     const start = headings.find(({ text }) => EXECUTION.test(text))?.line ?? 0;
     const label = visible.findIndex((line, index) => index >= start && /^[*# ]*acceptance/i.test(line));
@@ -138,17 +138,18 @@ export const bmadBuildSpec: SpecReader = {
     const verify = items
       .filter(({ heading }) => isUnder(heading, /^verification/i))
       .flatMap(({ text }) => captures(text, /^`([^`]+)` (?:--|—)/g));
-    const boxes = readBoxes(document, findings, {
+    const boxes = readBoxes(document, collector, {
       isTask: (item) => inSection(item) && !isCriterion(item) && (hasBox(item) || !item.parent),
       derive: (parent, position) => (parent ? `${parent.id}.${position}` : `T${position}`),
     });
-    const steps = oneByOne(boxes);
-    chain(steps);
-    for (const last of steps.at(-1) ?? []) last.verify = verify;
+    const tasks = leafTasks(boxes);
+    chainOneByOne(tasks);
+    const last = tasks.at(-1);
+    if (last) last.verify = verify;
     for (const [index, { text, lines }] of items.filter((item) => inSection(item) && isCriterion(item)).entries()) {
-      findings.addRequirement(`AC${index + 1}`, `${text} ${document.textOf(lines.slice(1))}`, lines);
+      collector.addRequirement(`AC${index + 1}`, `${text} ${document.bodyOf(lines)}`, lines);
     }
-    findings.title ||= /^title:(.*)/m.exec(document.frontMatter)?.[1]?.replace(/["']/g, '') ?? '';
+    collector.title ||= /^title:(.*)/m.exec(document.frontMatter)?.[1]?.replace(/["']/g, '') ?? '';
   },
 };
 
@@ -159,11 +160,11 @@ export const bmadEpics: SpecReader = {
   recognises: ({ outline }) =>
     outline.headings.some(({ text }) => /^epic \d/i.test(text)) &&
     outline.headings.some(({ text, level }) => level > 1 && STORY.test(text)),
-  read(document, findings) {
+  read(document, collector) {
     for (const { text, line, lastLine } of document.outline.headings) {
       const id = STORY.exec(text)?.[1];
       const lines = id ? range(line, lastLine) : [];
-      if (id) findings.addRequirement(id, unbold(`${text}. ${document.textOf(lines.slice(1))}`), lines);
+      if (id) collector.addRequirement(id, unbold(`${text}. ${document.bodyOf(lines)}`), lines);
     }
   },
 };
@@ -172,16 +173,16 @@ export const bmadSprint: SpecReader = {
   format: 'bmad',
   holds: 'tasks',
   recognises: ({ data }) => data.get('development_status').entries.length > 0,
-  read({ data }, findings) {
+  read({ data }, collector) {
     const stories = data.get('development_status').entries.filter(([key]) => !/^epic-/i.test(key));
     const tasks = stories.map(([id, status]) =>
-      findings.addTask({
+      collector.addTask({
         id,
         title: id.replace(/^[\d-]+/, '').replaceAll('-', ' '),
-        ...findings.status(id, status),
+        ...collector.status(id, status),
         lines: status.lines,
       }),
     );
-    chain(tasks.map((task) => [task]));
+    chainOneByOne(tasks);
   },
 };

@@ -1,5 +1,5 @@
-import { oneByOne, readBoxes } from '../box-tasks.ts';
-import { chain } from '../order.ts';
+import { leafTasks, readBoxes } from '../box-tasks.ts';
+import { chainOneByOne } from '../order.ts';
 import { hasBox, isUnder, type ListItem } from '../outline.ts';
 import type { SpecReader } from '../reader.ts';
 import { STEP, TASK_WORD } from '../words.ts';
@@ -20,8 +20,8 @@ export const checklist: SpecReader = {
   leavesItems: true,
   // Task Master's PRD text mixes boxes of every kind, and is for a planner to read.
   recognises: (document) => document.outline.items.some(isTask) && !document.shows(/^<PRD>/),
-  read(document, findings) {
-    chain(oneByOne(readBoxes(document, findings, { isTask })));
-    findings.takeBoxes(document.outline.items.filter(isStep).map(({ line }) => line));
+  read(document, collector) {
+    chainOneByOne(leafTasks(readBoxes(document, collector, { isTask })));
+    collector.takeBoxes(document.outline.items.filter(isStep).map(({ line }) => line));
   },
 };

@@ -8,9 +8,9 @@ export const cursor: SpecReader = {
   holds: 'tasks',
   leavesItems: true,
   recognises: ({ frontMatter }) => /^todos: *\n\s{0,20}- +(?:id|content):/m.test(frontMatter),
-  read({ frontMatter, name }, findings) {
+  read({ frontMatter, name }, collector) {
     const data = parseYamlData(frontMatter, name);
-    findings.title ||= data.get('name').text;
-    readStories(data.get('todos').list, findings);
+    collector.title ||= data.get('name').text;
+    readStories(data.get('todos').list, collector);
   },
 };

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import type { SpecTask, TaskTrait } from '../../core/planning/spec.ts';
-import { oneByOne, readBoxes } from '../box-tasks.ts';
+import { leafTasks, readBoxes } from '../box-tasks.ts';
+import type { Collector } from '../collector.ts';
 import type { SpecDocument } from '../document.ts';
-import type { Findings } from '../findings.ts';
-import { chain } from '../order.ts';
+import { chainOneByOne } from '../order.ts';
 import { hasBox, type ListItem } from '../outline.ts';
+import { pathsIn } from '../paths.ts';
 import type { SpecReader } from '../reader.ts';
-import { captures, pathsIn, range } from '../words.ts';
+import { captures, range } from '../words.ts';
 
 const PLAN_ID = /^([\d.]+)-(\d+[a-z]?)/i;
 const OPENS_TASK = /^\s*(?:<tasks>\s*)?<task(?:\s|>|$)/i;
@@ -66,7 +67,7 @@ export const gsdPlan: SpecReader = {
   holds: 'tasks',
   recognises: (document) =>
     document.shows(/^\s*<task [^<>]{0,200}type=/i) || ['phase', 'plan'].every((key) => field(document, key).length > 0),
-  read(document, findings) {
+  read(document, collector) {
     const name = path.basename(document.file);
     const [, namedPhase = '01', namedPlan = '01'] = PLAN_ID.exec(name) ?? [];
     const givenPhase = field(document, 'phase')[0]?.text ?? namedPhase;
@@ -77,31 +78,31 @@ export const gsdPlan: SpecReader = {
     const plan = planId(field(document, 'plan')[0]?.text ?? namedPlan).slice(0, 60);
     const truths = field(document, 'truths');
     for (const [index, { text, line }] of truths.entries())
-      findings.addRequirement(`${plan}-R${index + 1}`, text, [line]);
+      collector.addRequirement(`${plan}-R${index + 1}`, text, [line]);
 
     const needs = field(document, 'depends_on').flatMap(({ text, line }) => {
       const id = planId(text);
-      if (!findings.aliases.has(id) && document.hasSibling(`${id}-SUMMARY.md`)) return [];
+      if (!collector.aliases.has(id) && document.hasSibling(`${id}-SUMMARY.md`)) return [];
       const isEarlier = Number(PLAN_ID.exec(id)?.[1]) < Number(phase);
       if (!isEarlier) return [id];
-      findings.warn(line, `${plan} waits for ${id}, of an earlier phase, which is taken as finished.`);
+      collector.warn(line, `${plan} waits for ${id}, of an earlier phase, which is taken as finished.`);
       return [];
     });
     const done = /PLAN\.md$/i.test(name) && document.hasSibling(name.replace(/PLAN\.md$/i, 'SUMMARY.md'));
-    const tasks = readTasks(document, findings, plan, done);
-    chain(tasks.map((task) => [task]));
+    const tasks = readTasks(document, collector, plan, done);
+    chainOneByOne(tasks);
     const first = tasks[0];
     const last = tasks.at(-1);
-    findings.aliases.set(plan, last ? [last.id] : []);
+    collector.aliases.set(plan, last ? [last.id] : []);
     if (first && last) {
       first.dependsOn = needs;
       last.requirements = truths.map((_, index) => `${plan}-R${index + 1}`);
     }
-    findings.title ||= listed(inside(document.text, 'objective'))[0] ?? '';
+    collector.title ||= listed(inside(document.text, 'objective'))[0] ?? '';
   },
 };
 
-function readTasks(document: SpecDocument, findings: Findings, plan: string, done: boolean): SpecTask[] {
+function readTasks(document: SpecDocument, collector: Collector, plan: string, done: boolean): SpecTask[] {
   const { lines } = document;
   // A task's own text may leave a fence open, so a tag counts even where the outline hides it.
   const section = lines.findIndex((line) => /^\s*<tasks>/i.test(line));
@@ -115,7 +116,7 @@ function readTasks(document: SpecDocument, findings: Findings, plan: string, don
     const title = ['name', 'title', 'n', 'what-built', 'decision', 'action']
       .map((tag) => listed(inside(text, tag))[0])
       .find(Boolean);
-    return findings.addTask({
+    return collector.addTask({
       id: `${plan}-T${index + 1}`,
       title: (title ?? /name="([^"]{1,200})/.exec(text)?.[1] ?? `Task ${index + 1}`).replace(
         /^task [\w.-]{1,20}[:：] */i,
@@ -152,8 +153,8 @@ export const gsdList: SpecReader = {
   format: 'gsd',
   holds: 'tasks',
   recognises: ({ outline }) => outline.items.some((item) => isUnit(item) && /`(est|risk|depends):/.test(item.text)),
-  read(document, findings) {
-    const boxes = readBoxes(document, findings, {
+  read(document, collector) {
+    const boxes = readBoxes(document, collector, {
       isTask: isUnit,
       id: UNIT,
       markers: / `(?:est|risk|depends):[^`]{0,500}`/g,
@@ -166,11 +167,11 @@ export const gsdList: SpecReader = {
     });
     for (const { task } of boxes) {
       for (const id of task.dependsOn.filter(isMilestone))
-        findings.warnAbout(task, `${task.id} waits for ${id}, another milestone, which is taken as finished.`);
+        collector.warnAbout(task, `${task.id} waits for ${id}, another milestone, which is taken as finished.`);
       task.dependsOn = task.dependsOn.filter((id) => !isMilestone(id));
     }
     for (const [index, { text, lines }] of goalsOf(document).entries())
-      findings.addRequirement(`R${index + 1}`, `${text} ${document.textOf(lines.slice(1))}`, lines);
-    if (!boxes.some(({ item }) => item.text.includes('`depends:'))) chain(oneByOne(boxes));
+      collector.addRequirement(`R${index + 1}`, `${text} ${document.bodyOf(lines)}`, lines);
+    if (!boxes.some(({ item }) => item.text.includes('`depends:'))) chainOneByOne(leafTasks(boxes));
   },
 };

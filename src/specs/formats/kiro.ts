@@ -1,8 +1,8 @@
 import { LokiError } from '../../core/errors.ts';
 import type { SpecTask } from '../../core/planning/spec.ts';
 import { type BoxTask, DOTTED_ID, leaves, markedSteps, readBoxes, withListNumber } from '../box-tasks.ts';
+import type { Collector } from '../collector.ts';
 import type { SpecDocument } from '../document.ts';
-import type { Findings } from '../findings.ts';
 import { parseJsonData } from '../json.ts';
 import { chain, stepsByRank } from '../order.ts';
 import { type Heading, hasBox, type ListItem } from '../outline.ts';
@@ -33,8 +33,8 @@ export const kiroTasks: SpecReader = {
       items.some(hasId) && (hasTraces || hasOwnShape || isInKiro(document) || document.hasSibling('requirements.md'))
     );
   },
-  read(document, findings) {
-    const boxes = readBoxes(document, findings, {
+  read(document, collector) {
+    const boxes = readBoxes(document, collector, {
       isTask: (item, isInTask) => hasId(item) || (isInTask && hasBox(item)),
       id: DOTTED_ID,
       markers: /^\(P\) /,
@@ -43,13 +43,13 @@ export const kiroTasks: SpecReader = {
         requirements: captures(text.replace(/([,:]) *\n *(?=\d)/g, '$1 '), TRACE).flatMap(idsIn),
       }),
     });
-    const waves = wavesOf(document, findings);
-    chain(waves.size > 0 ? waveSteps(boxes, waves, findings) : markedSteps(boxes, ({ text }) => text.includes('(P)')));
+    const waves = wavesOf(document, collector);
+    chain(waves.size > 0 ? waveSteps(boxes, waves, collector) : markedSteps(boxes, ({ text }) => text.includes('(P)')));
   },
 };
 
 /** The wave of each task that the graph lists. */
-function wavesOf({ lines, name }: SpecDocument, findings: Findings): Map<string, number> {
+function wavesOf({ lines, name }: SpecDocument, collector: Collector): Map<string, number> {
   const waves = new Map<string, number>();
   const at = lines.findIndex((line) => line.includes('"waves"'));
   if (at < 0) return waves;
@@ -62,19 +62,19 @@ function wavesOf({ lines, name }: SpecDocument, findings: Findings): Map<string,
       .get('waves')
       .list.entries()) {
       for (const id of [...wave.texts, ...wave.get('tasks').texts]) {
-        if (findings.tasks.has(id)) waves.set(id, rank);
-        else findings.warn(wave.line, `a wave lists ${id}, which is not a task.`);
+        if (collector.tasks.has(id)) waves.set(id, rank);
+        else collector.warn(wave.line, `a wave lists ${id}, which is not a task.`);
       }
     }
   } catch (error) {
     if (!(error instanceof LokiError)) throw error;
-    findings.warn(at + 1, `the waves cannot be read, so the tasks go in file order. ${error.message}`);
+    collector.warn(at + 1, `the waves cannot be read, so the tasks go in file order. ${error.message}`);
   }
   return waves;
 }
 
 /** Orders tasks by wave. A checkpoint, or any task that no wave lists, runs alone at its position in the file. */
-function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findings): SpecTask[][] {
+function waveSteps(boxes: BoxTask[], waves: Map<string, number>, collector: Collector): SpecTask[][] {
   const stretches: [number, SpecTask][][] = [[]];
   let barrier: SpecTask | undefined;
   let latest = -1;
@@ -88,7 +88,7 @@ function waveSteps(boxes: BoxTask[], waves: Map<string, number>, findings: Findi
       continue;
     }
     if (barrier && wave <= latestBeforeBarrier) {
-      findings.warnAbout(barrier, `a wave crosses ${barrier.id}, which keeps its place before ${task.id}.`);
+      collector.warnAbout(barrier, `a wave crosses ${barrier.id}, which keeps its place before ${task.id}.`);
       barrier = undefined;
     }
     latest = Math.max(latest, wave);
@@ -116,7 +116,7 @@ export const kiroRequirements: SpecReader = {
     const isBugfix = /^bugfix/i.test(document.title) && visible.some((line) => /^\d+\.\d+ /.test(line));
     return isBugfix || (hasCriteria && (isNamed || hasEars || isInKiro(document)));
   },
-  read(document, findings) {
+  read(document, collector) {
     const criteria = new Map<string, ListItem[]>();
     for (const item of document.outline.items) {
       const id = item.number && !item.parent ? requirementAbove(item.heading)?.id : undefined;
@@ -125,16 +125,16 @@ export const kiroRequirements: SpecReader = {
     for (const [id, items] of criteria) {
       for (const [index, { number, text, lines }] of items.entries()) {
         const own = number?.includes('.') ? number : `${id}.${number === '1' ? index + 1 : number}`;
-        findings.addRequirement(own, `${text} ${document.textOf(lines.slice(1))}`, lines);
+        collector.addRequirement(own, `${text} ${document.bodyOf(lines)}`, lines);
       }
     }
     // A bugfix document writes its ids out, with no list around them.
     const defect = document.outline.headings.find(({ text }) => /^current behaviou?r|\(defect\)/i.test(text));
     for (const [index, line] of document.outline.visible.entries()) {
       const id = /^\d{1,4}\.\d{1,4}(?= )/.exec(line)?.[0];
-      if (!id || findings.readLines.has(index + 1)) continue;
+      if (!id || collector.readLines.has(index + 1)) continue;
       const isDefect = defect && index >= defect.line && index < defect.lastLine;
-      findings.addRequirement(id, `${isDefect ? 'No longer true: ' : ''}${afterLabel(line, id)}`, [index + 1]);
+      collector.addRequirement(id, `${isDefect ? 'No longer true: ' : ''}${afterLabel(line, id)}`, [index + 1]);
     }
   },
 };

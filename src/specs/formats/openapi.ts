@@ -11,8 +11,8 @@ export const openApi: SpecReader = {
   format: 'openapi',
   holds: 'requirements',
   recognises: ({ data }) => data.get('openapi', 'swagger').text !== '',
-  read({ data, name }, findings) {
-    findings.title ||= data.get('info').get('title').text;
+  read({ data, name }, collector) {
+    collector.title ||= data.get('info').get('title').text;
     const routes = [...data.get('paths').entries, ...data.get('webhooks').entries].filter(
       ([key]) => !key.startsWith('x-'),
     );
@@ -20,15 +20,15 @@ export const openApi: SpecReader = {
     for (const [route, item] of routes) {
       const reference = item.get('$ref').text;
       const target = follow(data, reference);
-      if (reference && !target) findings.warn(item.line, `${route} refers to ${reference}, which was not read.`);
+      if (reference && !target) collector.warn(item.line, `${route} refers to ${reference}, which was not read.`);
       const isRepeat = followed.has(target);
       if (target && !isRepeat) followed.set(target, operationsOf(target));
       const own = operationsOf(item);
       for (const [method, operation] of own.length > 0 ? own : (followed.get(target) ?? [])) {
         const call = `${method.toUpperCase()} ${route}`;
         const id = operation.get('operationId').text || call;
-        if (isRepeat) findings.addRequirement(call, `${call}: as ${reference}.`, item.lines);
-        else findings.addRequirement(id, describe(call, operation), operation.lines);
+        if (isRepeat) collector.addRequirement(call, `${call}: as ${reference}.`, item.lines);
+        else collector.addRequirement(id, describe(call, operation), operation.lines);
       }
     }
     if (routes.length === 0) throw new LokiError(`${name} is OpenAPI with no operations.`, 'Add some under "paths".');

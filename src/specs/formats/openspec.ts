@@ -1,5 +1,5 @@
-import { DOTTED_ID, oneByOne, readBoxes } from '../box-tasks.ts';
-import { chain } from '../order.ts';
+import { DOTTED_ID, leafTasks, readBoxes } from '../box-tasks.ts';
+import { chainOneByOne } from '../order.ts';
 import { hasBox } from '../outline.ts';
 import type { SpecReader } from '../reader.ts';
 import { afterLabel, range, slug, unbold } from '../words.ts';
@@ -19,8 +19,8 @@ export const openSpecTasks: SpecReader = {
     const isGrouped = boxes.some(({ text, heading }) => /^\d+[a-z]?\.\d/.test(text) && /^\d/.test(heading?.text ?? ''));
     return isGrouped || (boxes.length > 0 && isInChange && /tasks\.md$/i.test(document.name));
   },
-  read(document, findings) {
-    chain(oneByOne(readBoxes(document, findings, { isTask: hasBox, id: DOTTED_ID })));
+  read(document, collector) {
+    chainOneByOne(leafTasks(readBoxes(document, collector, { isTask: hasBox, id: DOTTED_ID })));
   },
 };
 
@@ -32,15 +32,15 @@ export const openSpecDelta: SpecReader = {
     headings.some(({ text }) => /^(added|modified|removed|renamed) requirements/i.test(text)) ||
     (headings.some(({ text }) => REQUIREMENT.test(text)) &&
       headings.some(({ text }) => /^scenario ?[:：]/i.test(text))),
-  read(document, findings) {
+  read(document, collector) {
     for (const { text, line, lastLine, parent } of document.outline.headings) {
       const label = REQUIREMENT.exec(text)?.[0];
       if (!label) continue;
       const name = afterLabel(text, label);
       const lines = range(line, lastLine);
       const instruction = INSTRUCTIONS[DELTA.exec(parent?.text ?? '')?.[0].toLowerCase() ?? ''] ?? '';
-      const body = unbold(document.textOf(lines.slice(1))).replaceAll('#### ', '');
-      findings.addRequirement(slug(name, 8) || 'requirement', `${instruction}${name}. ${body}`, lines);
+      const body = unbold(document.bodyOf(lines)).replaceAll('#### ', '');
+      collector.addRequirement(slug(name, 8) || 'requirement', `${instruction}${name}. ${body}`, lines);
     }
   },
 };
@@ -52,7 +52,7 @@ export const openSpecProposal: SpecReader = {
   leavesItems: true,
   recognises: ({ outline: { headings } }) =>
     [/^why$/i, /^what changes$/i].every((title) => headings.some(({ text }) => title.test(text))),
-  read(document, findings) {
-    findings.title ||= document.title;
+  read(document, collector) {
+    collector.title ||= document.title;
   },
 };

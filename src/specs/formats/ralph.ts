@@ -1,8 +1,8 @@
 import type { SpecTask } from '../../core/planning/spec.ts';
 import { paragraphs, unique } from '../../core/text.ts';
 import { leaves } from '../box-tasks.ts';
+import type { Collector } from '../collector.ts';
 import { Data } from '../data.ts';
-import type { Findings } from '../findings.ts';
 import { chain, stepsByRank } from '../order.ts';
 import type { SpecReader } from '../reader.ts';
 import { statusOf } from '../status.ts';
@@ -13,7 +13,7 @@ const GROUPS = ['phases', 'epics', 'milestones'];
 const TITLES = ['title', 'name', 'description', 'story', 'task', 'feature', 'content'];
 const STATES = ['status', 'state'];
 
-const rootOf = (data: Data): Data => (data.get('prd').entries.length > 0 ? data.get('prd') : data);
+const planIn = (data: Data): Data => (data.get('prd').entries.length > 0 ? data.get('prd') : data);
 const isStory = (entry: Data): boolean => entry.get(...TITLES).text !== '';
 
 /** Ralph's `passes`, or a field with another word for "done" as its name, such as `isComplete`. */
@@ -44,7 +44,7 @@ const listIn = (data: Data, keys: string[]): Data[] =>
 
 /** The top list of stories, or of groups of stories. Empty if the data is no such plan. */
 function storiesOf(data: Data): Data[] {
-  const root = rootOf(data);
+  const root = planIn(data);
   if (root.get('userStories').list.length > 0) return root.get('userStories').list;
   const isRalphy = root.get('tasks').list.some((task) => task.get('passes', 'completed').exists);
   if (!isRalphy && isTaskMaster(data)) return [];
@@ -68,16 +68,16 @@ const priorityOf = (story: Data): number => numberOr(story.get('priority'), Numb
 export const ralph: SpecReader = {
   format: 'ralph',
   holds: 'tasks',
-  recognises: ({ data }) => rootOf(data).get('userStories').exists || storiesOf(data).length > 0,
-  read({ data }, findings) {
-    findings.title ||= rootOf(data).get('project', 'name', 'description').text;
-    readStories(storiesOf(data), findings);
+  recognises: ({ data }) => planIn(data).get('userStories').exists || storiesOf(data).length > 0,
+  read({ data }, collector) {
+    collector.title ||= planIn(data).get('project', 'name', 'description').text;
+    readStories(storiesOf(data), collector);
   },
 };
 
-export function readStories(entries: Data[], findings: Findings): void {
-  const stories = addStories(entries, null, findings);
-  warnOfUnknownMarks(stories, findings);
+export function readStories(entries: Data[], collector: Collector): void {
+  const stories = addStories(entries, null, collector);
+  warnOfUnknownMarks(stories, collector);
   if (stories.some(({ task }) => task.dependsOn.length > 0)) return;
   const work = leaves(stories).map(({ story, task }) => [numberOr(story.get('parallel_group'), 0), task] as const);
   const alone = work.filter(([group]) => group === 0).map(([, task]) => [task]);
@@ -90,18 +90,18 @@ interface Story {
 }
 
 /** Adds the stories and all that are nested in them, and returns them in order of priority. */
-function addStories(entries: Data[], parent: SpecTask | null, findings: Findings): Story[] {
+function addStories(entries: Data[], parent: SpecTask | null, collector: Collector): Story[] {
   const families = entries.map((story, index) => {
     const own = story.get('id').text;
     const id =
-      own && !(parent && findings.tasks.has(own)) ? own : `${parent ? `${parent.id}.` : ''}${own || index + 1}`;
+      own && !(parent && collector.tasks.has(own)) ? own : `${parent ? `${parent.id}.` : ''}${own || index + 1}`;
     const mark = markOf(story) ?? story.get(...STATES);
     const nested = hasMark(story) ? [] : listIn(story, LISTS);
     const inner = new Set(nested.flatMap(({ lines }) => lines));
-    const task = findings.addTask({
+    const task = collector.addTask({
       id,
       title: story.get(...TITLES).text || story.text,
-      done: mark.exists ? findings.status(id, mark).done : (parent?.done ?? false),
+      done: mark.exists ? collector.status(id, mark).done : (parent?.done ?? false),
       traits: statusOf(story.get(...STATES).text)?.traits ?? [],
       parent: parent?.id ?? null,
       dependsOn: idsOf(story.get('dependsOn', 'dependencies', 'deps', 'depends', 'blockedBy')),
@@ -110,17 +110,17 @@ function addStories(entries: Data[], parent: SpecTask | null, findings: Findings
       detail: paragraphs(story.get('description').text, story.get('notes').text),
       acceptance: story.get('acceptanceCriteria', 'acceptance', 'steps').texts,
     });
-    return { priority: priorityOf(story), members: [{ story, task }, ...addStories(nested, task, findings)] };
+    return { priority: priorityOf(story), members: [{ story, task }, ...addStories(nested, task, collector)] };
   });
   return families.sort((a, b) => a.priority - b.priority).flatMap(({ members }) => members);
 }
 
 /** Where no story has a mark that Loki knows, another field that is true may be the plan's word for "done". */
-function warnOfUnknownMarks(stories: Story[], findings: Findings): void {
+function warnOfUnknownMarks(stories: Story[], collector: Collector): void {
   if (stories.some(({ story }) => hasMark(story) || hasState(story))) return;
   const fields = stories.flatMap(({ story }) => story.entries).filter(([, value]) => value.isTrue);
   for (const key of unique(fields.map(([name]) => name)).slice(0, 5)) {
     const line = fields.find(([name]) => name === key)?.[1].line ?? 1;
-    findings.warn(line, `"${key}" is not read, so every story is open. If it means done, rename it to "passes".`);
+    collector.warn(line, `"${key}" is not read, so every story is open. If it means done, rename it to "passes".`);
   }
 }

@@ -42,12 +42,12 @@ export const specKitTasks: SpecReader = {
     const named = document.outline.items.filter(isTask).length;
     return (named > 0 && (hasPhases || named * 2 >= boxes.length)) || (hasPhases && taskHeadings(document).length > 1);
   },
-  read(document, findings) {
+  read(document, collector) {
     const rules = { id: TASK_ID, markers: MARKERS };
     // Agents sometimes write each task as a section.
     const placed = document.outline.items.some(isTask)
-      ? readBoxes(document, findings, { ...rules, isTask, describe: ({ heading }, text) => describe(text, heading) })
-      : readSections(document, findings, taskHeadings(document), {
+      ? readBoxes(document, collector, { ...rules, isTask, describe: ({ heading }, text) => describe(text, heading) })
+      : readSections(document, collector, taskHeadings(document), {
           ...rules,
           describe: ({ parent }, text) => describe(text, parent),
         });
@@ -64,13 +64,13 @@ export const specKitSpec: SpecReader = {
     const hasStories = headings.some(({ text }) => STORY.test(text) || /\bP1\b|^user scenarios/i.test(text));
     return /^feature specification/i.test(title) ? hasRequirements || hasStories : hasRequirements && hasStories;
   },
-  read(document, findings) {
+  read(document, collector) {
     const { headings, items, visible } = document.outline;
     const stories = headings.filter(({ text }) => STORY.test(text) || /^\D{2,30} \d{1,4}\b.{0,200}\bP\d\b/.test(text));
     for (const { line, lastLine, text } of stories) {
       const lines = range(line, lastLine);
-      const body = document.textOf(lines.slice(1));
-      findings.addRequirement(`US${/\d+/.exec(text)?.[0]}`, unbold(`${text}: ${body}`), lines);
+      const body = document.bodyOf(lines);
+      collector.addRequirement(`US${/\d+/.exec(text)?.[0]}`, unbold(`${text}: ${body}`), lines);
     }
     const linesOf = new Map(items.map((item) => [item.line, item.lines]));
     for (const [index, raw] of visible.entries()) {
@@ -78,13 +78,13 @@ export const specKitSpec: SpecReader = {
       const [label = '', written = ''] = REQUIREMENT_ID.exec(text) ?? [];
       const isDeclared = /^ ?(?:[:：(（[|]|[-–—] )/.test(text.slice(label.length)) || raw.includes(`**${label}`);
       const id = written.toUpperCase().replace(/[A-Z]$/, (end) => end.toLowerCase());
-      const isTraceRow = raw.startsWith('|') && findings.requirements.has(id);
+      const isTraceRow = raw.startsWith('|') && collector.requirements.has(id);
       if (id && isDeclared && !isTraceRow) {
         const lines = linesOf.get(index + 1) ?? [index + 1];
-        findings.addRequirement(id, `${afterLabel(text, label)} ${document.textOf(lines.slice(1))}`, lines);
+        collector.addRequirement(id, `${afterLabel(text, label)} ${document.bodyOf(lines)}`, lines);
       }
       for (const question of captures(raw, /\[NEEDS CLARIFICATION[:：]([^\]]{1,300})/gi)) {
-        findings.warn(index + 1, `this needs clarification: ${question.trim()}`);
+        collector.warn(index + 1, `this needs clarification: ${question.trim()}`);
       }
     }
   },

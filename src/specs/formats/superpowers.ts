@@ -92,8 +92,8 @@ export const superpowers: SpecReader = {
     const clear = headings.filter(({ level, text }) => isPlan || (level < BOLD && !/^T\d/i.test(headingWords(text))));
     return clear.length > (hasSteps ? 0 : 1) && !hasNumberedBoxes(document);
   },
-  read(document, findings) {
-    const placed = readSections(document, findings, taskHeadings(document), {
+  read(document, collector) {
+    const placed = readSections(document, collector, taskHeadings(document), {
       id: TASK_ID,
       markers: PARALLEL,
       describe,
@@ -103,8 +103,8 @@ export const superpowers: SpecReader = {
     for (const [index, line] of document.lines.entries()) {
       if (document.outline.visible[index] || !HEADING.test(line)) continue;
       const id = idOf(unbold(line.replace(HEADING, '')));
-      if (id && !findings.tasks.has(id))
-        findings.warn(
+      if (id && !collector.tasks.has(id))
+        collector.warn(
           index + 1,
           `this heading in a code block or a comment is not taken as a task: ${oneLine(line, 80)}`,
         );

@@ -85,23 +85,23 @@ export const workPlan: SpecReader = {
   recognises: (document) =>
     document.lines.some((line) => /^\s*<!--\s*loki work plan 1\s*-->/i.test(line)) ||
     (/^work plan:/i.test(document.title) && document.shows(/^\s+\S (serves|criterion):/i)),
-  read(document, findings) {
+  read(document, collector) {
     const { plan, decided, outline } = parseWorkPlan(document);
     const linesOf = (section: 'Requirements' | 'Tasks' | 'Set aside', at: number): number[] =>
       outline.rows(section)[at]?.lines ?? [];
     for (const [at, { id, text }] of plan.requirements.entries())
-      findings.addRequirement(id, text, linesOf('Requirements', at));
+      collector.addRequirement(id, text, linesOf('Requirements', at));
     for (const [at, { id, title, dependsOn, requirements, acceptance, detail = '' }] of plan.tasks.entries()) {
       const lines = linesOf('Tasks', at);
       const mark = BOX.exec(outline.rows('Tasks')[at]?.text ?? '')?.[1] ?? '';
       const done = /x/i.test(mark);
-      if (mark && !done) findings.warn(lines[0] ?? 1, `only [x] means done, so ${id}, marked [${mark}], is open.`);
+      if (mark && !done) collector.warn(lines[0] ?? 1, `only [x] means done, so ${id}, marked [${mark}], is open.`);
       // Clear the traits that were guessed from the title. Every task in a work plan is meant to be built.
-      findings.addTask({ id, title, done, dependsOn, requirements, acceptance, detail, lines, paths: [] }).traits = [];
+      collector.addTask({ id, title, done, dependsOn, requirements, acceptance, detail, lines, paths: [] }).traits = [];
     }
     // Point the set-aside entries at this file's lines, because the work plan now replaces the original spec.
     const setAside = plan.setAside.map((entry, at) => ({ ...entry, lines: linesOf('Set aside', at).slice(0, 1) }));
-    findings.issue = issueOf(document, outline);
-    findings.prepared = { plan: { ...plan, setAside }, decided };
+    collector.issue = issueOf(document, outline);
+    collector.prepared = { plan: { ...plan, setAside }, decided };
   },
 };

@@ -2,8 +2,9 @@ import type { Spec, SpecRequirement, SpecTask } from '../core/planning/spec.ts';
 import { oneLine, unique } from '../core/text.ts';
 import type { Data } from './data.ts';
 import { MAX_TASKS, tooManyTasks } from './limits.ts';
+import { pathsIn } from './paths.ts';
 import { type Status, statusOf } from './status.ts';
-import { pathsIn, traitsIn } from './words.ts';
+import { traitsIn } from './traits.ts';
 
 export type TaskDraft = Pick<SpecTask, 'id' | 'title' | 'lines'> & Partial<SpecTask> & { data?: Data };
 
@@ -13,7 +14,7 @@ const MAX_ID_LENGTH = 110;
  * Collects what readers find. Readers give line numbers in the current file, and this converts them to lines of the
  * whole spec's text.
  */
-export class Findings {
+export class Collector {
   title = '';
   prepared: Spec['prepared'];
   issue: Spec['issue'];
