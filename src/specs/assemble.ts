@@ -37,7 +37,7 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
     reader?.read(document, collector);
     // A work plan is Loki's own, and its `After` lines are the whole order.
     if (reader?.format !== 'loki') readDependencies(document, collector);
-    reportBoxes(document, collector);
+    reportDoubts(document, collector);
     if (main.reader && !isNote && (!reader || reader.leavesItems))
       items.push(unreadItems(document, collector, firstLine));
     firstLine += document.lines.length;
@@ -69,7 +69,9 @@ export function assemble(source: string, parts: readonly [Part, ...Part[]]): Spe
   };
 }
 
-function reportBoxes({ outline, lines }: SpecDocument, collector: Collector): void {
+function reportDoubts({ outline, lines }: SpecDocument, collector: Collector): void {
+  if (outline.unclosedLine)
+    collector.warn(outline.unclosedLine, 'this code block or comment is never closed, so the rest is read as text.');
   for (const line of outline.boxLines) {
     if (collector.taskLines.has(line)) continue;
     const where = outline.visible[line - 1] ? '' : ' in a code block or a comment';

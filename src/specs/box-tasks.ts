@@ -2,7 +2,7 @@ import type { SpecTask } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
 import type { Collector } from './collector.ts';
 import type { SpecDocument } from './document.ts';
-import { isTicked, type ListItem } from './outline.ts';
+import { hasBox, isTicked, type ListItem } from './outline.ts';
 import { afterLabel, slug } from './words.ts';
 
 export interface BoxRules {
@@ -12,7 +12,7 @@ export interface BoxRules {
   /** The format's own marks in a title. */
   markers?: RegExp;
   /** Makes an id for an item that has none. By default it is made from the item's heading and text. */
-  derive?(parent: SpecTask | null, position: number): string;
+  derive?(parent: SpecTask | null, position: number): string | undefined;
   /** The parent task of an item, in formats where a heading is a task too. */
   parentOf?(item: ListItem): SpecTask | undefined;
   describe?(item: ListItem, text: string): Partial<SpecTask>;
@@ -28,6 +28,20 @@ export const DOTTED_ID = /^(?:task )?(\d{1,6}[a-z]?(?:\.(?:\d{1,6}[a-z]?|[a-z]\b
 /** An item's text with its list number, where that stands before the box: "1.2 [ ] Title". */
 export const withListNumber = ({ number, text }: ListItem): string =>
   number && !DOTTED_ID.test(text) ? `${number} ${text}` : text;
+
+/** The top-level boxes of each list that holds a task with an id. A task that a person adds by hand often has none. */
+export function boxesBesideTasks({ outline }: SpecDocument, hasId: (item: ListItem) => boolean): Set<ListItem> {
+  const inItems = new Set(outline.items.flatMap(({ lines }) => lines));
+  const topLevel = new Map(outline.items.filter(({ parent }) => !parent).map((item) => [item.line, item]));
+  const lists: ListItem[][] = [[]];
+  for (const [index, text] of outline.visible.entries()) {
+    const item = topLevel.get(index + 1);
+    if (item) lists.at(-1)?.push(item);
+    else if (text.trim() && !inItems.has(index + 1)) lists.push([]);
+  }
+  const beside = lists.filter((list) => list.some(hasId)).flat();
+  return new Set(beside.filter((item) => hasBox(item) && item.text !== ''));
+}
 
 /** Adds the list items that are tasks. A nested item that is not a task becomes part of its parent's detail. */
 export function readBoxes(document: SpecDocument, collector: Collector, rules: BoxRules): BoxTask[] {

@@ -9,23 +9,36 @@ export function frontMatterLength(lines: readonly string[]): number {
   return lines.findIndex((line, index) => index > start && line.trimEnd() === '---') + 1;
 }
 
-/** The lines, blank where they are front matter, fenced code or a comment. */
-export function visibleLines(lines: readonly string[]): string[] {
+export interface Visibility {
+  /** The file's lines, blank where they are front matter, fenced code or a comment. */
+  visible: string[];
+  /** The line that opens a code block or a comment which is never closed, if one does. */
+  unclosedLine: number | null;
+}
+
+/** A block that is never closed is taken for a slip, and hides nothing. Otherwise it would drop the rest of a spec. */
+export function visibilityOf(lines: readonly string[]): Visibility {
   // Plans quote whole documents, with code blocks of their own, in a fence that is no longer than the inner ones. That
   // reading holds only if it closes every fence.
   const nested = hideBlocks(lines, true);
-  return nested.isClosed ? nested.visible : hideBlocks(lines, false).visible;
+  const { visible, unclosedLine } = nested.unclosedLine === null ? nested : hideBlocks(lines, false);
+  const rest = lines.slice(unclosedLine ?? lines.length).map((line) => (opensBlock(line.trim()) ? '' : line));
+  return { visible: [...visible.slice(0, unclosedLine ?? lines.length), ...rest], unclosedLine };
 }
 
-function hideBlocks(lines: readonly string[], mayNest: boolean): { visible: string[]; isClosed: boolean } {
+const opensBlock = (words: string): boolean => FENCE.test(words) || words.startsWith('<!--');
+
+function hideBlocks(lines: readonly string[], mayNest: boolean): Visibility {
   const frontMatter = frontMatterLength(lines);
   const fences: string[] = [];
   let inComment = false;
+  let openingLine = 0;
   const visible = lines.map((line, index) => {
     if (index < frontMatter) return '';
     const words = line.trim();
     const [opening = '', ticks = ''] = FENCE.exec(words) ?? [];
     const fence = fences.at(-1);
+    if (!fence && !inComment) openingLine = index + 1;
     if (fence) {
       if (ticks === words && ticks.startsWith(fence)) fences.pop();
       else if (mayNest && ticks === fence && /^[\w+-]+$/.test(words.slice(ticks.length))) fences.push(ticks);
@@ -34,5 +47,5 @@ function hideBlocks(lines: readonly string[], mayNest: boolean): { visible: stri
     else return line;
     return '';
   });
-  return { visible, isClosed: fences.length === 0 };
+  return { visible, unclosedLine: fences.length > 0 || inComment ? openingLine : null };
 }

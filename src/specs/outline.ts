@@ -1,4 +1,4 @@
-import { visibleLines } from './hidden-lines.ts';
+import { type Visibility, visibilityOf } from './hidden-lines.ts';
 import { MAX_DEPTH, tooDeep } from './limits.ts';
 import { markerOf } from './markers.ts';
 import { unbold } from './words.ts';
@@ -28,9 +28,7 @@ export interface ListItem {
   heading: Heading | null;
 }
 
-export interface Outline {
-  /** The file's lines, blank where they are front matter, fenced code or a comment. */
-  visible: string[];
+export interface Outline extends Visibility {
   headings: Heading[];
   items: ListItem[];
   /** Every line with a checkbox, hidden ones too. */
@@ -53,8 +51,8 @@ const STRAY_BOX = /(?:^|[-*+|>.)] {0,4})\[[ xX]\](?!\()/;
  * tasks after a pasted log, an HTML tag or one extra space of indentation.
  */
 export function outlineOf(lines: readonly string[], name: string): Outline {
-  const visible = visibleLines(lines);
-  const outline: Outline = { visible, headings: [], items: [], boxLines: [] };
+  const { visible, unclosedLine } = visibilityOf(lines);
+  const outline: Outline = { visible, unclosedLine, headings: [], items: [], boxLines: [] };
   let heading: Heading | null = null;
   let open: ListItem[] = [];
 

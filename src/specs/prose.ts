@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Spec, SpecItem } from '../core/planning/spec.ts';
 import { oneLine } from '../core/text.ts';
-import { visibleLines } from './hidden-lines.ts';
+import { visibilityOf } from './hidden-lines.ts';
 import { listItems } from './list-items.ts';
 import { listMarkers } from './markers.ts';
 import { tableParts } from './tables.ts';
@@ -16,7 +16,8 @@ const HTML_ITEM = /^(?:<(?:[uo]l|table|tbody)\b[^<>]*>\s*)*<(?:li|tr)\b/i;
 function asMarkdown(lines: readonly string[]): string[] {
   const spaced = lines.map((line) => line.replace(INVISIBLE, '').replace(/[^\S\t]/g, ' '));
   const indents = spaced.map((line) => /^[ \t>]*/.exec(line)?.[0] ?? '');
-  const words = visibleLines(spaced).map((line, index) => line.slice(indents[index]?.length));
+  const { visible, unclosedLine } = visibilityOf(spaced);
+  const words = visible.map((line, index) => line.slice(indents[index]?.length));
   const markers = listMarkers(words, indents);
   // Word puts a tab after each marker, which makes no table.
   const parts = tableParts(words.map((line, index) => (markers[index] && !line.includes('|') ? '' : line)));
@@ -25,7 +26,9 @@ function asMarkdown(lines: readonly string[]): string[] {
     const own = words[index] ?? '';
     const marker = markers[index];
     if (parts[index]) return parts[index] === 'row' ? `${indent}- row` : '';
-    if (own === '' || MARKDOWN_BULLET.test(own)) return line;
+    // Markdown's parser must not see a block that is never closed, as it would take the rest of the text for code.
+    if (own === '') return index + 1 >= (unclosedLine ?? Infinity) ? '' : line;
+    if (MARKDOWN_BULLET.test(own)) return line;
     // Markdown lets a list interrupt a paragraph only if it starts at 1, so renumber items to 1. A year that ends a
     // sentence is replaced, so that it starts no list.
     if (MARKDOWN_NUMBER.test(own)) return `${indent}${own.replace(MARKDOWN_NUMBER, marker ? '1' : 'year')}`;
@@ -37,7 +40,7 @@ function asMarkdown(lines: readonly string[]): string[] {
 
 /** The lines of each `<li>`, and of each `<tr>` that has data cells. Markdown's parser does not look into HTML. */
 function htmlItems(lines: readonly string[]): number[][] {
-  const visible = visibleLines(lines).map((line) => line.trim());
+  const visible = visibilityOf(lines).visible.map((line) => line.trim());
   const items: number[][] = [];
   let open: number[] | null = null;
   for (const [index, line] of visible.entries()) {

@@ -108,6 +108,12 @@ test.each([
   expect(firstLines(text)).toEqual(lines);
 });
 
+test.each(['```js', '<!-- Ask Ann'])('%j hides no item if it is never closed, and gets a warning', (opening) => {
+  const { items, warnings } = readFile(`- Log in\n\n${opening}\n\n- Log out\n• Send mail\n`);
+  expect(items.map(({ lines }) => lines)).toEqual([[1], [5], [6]]);
+  expect(warnings).toEqual([expect.stringMatching(/line 3: .*never closed/)]);
+});
+
 test('a version that starts a wrapped line is no item', () => {
   expect(firstLines('- Support version\n  1.5 and later.\n- Drop the rest.\n')).toEqual([1, 3]);
 });

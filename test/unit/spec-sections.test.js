@@ -82,7 +82,7 @@ test.each([
 ])('%j is prose', (lines) => expect(readLines(lines).format).toBe('prose'));
 
 test('a task that only looks done, or that a fence hides, gets a warning', () => {
-  const { tasks, warnings } = readLines(['## Task 1: A ✅', '## Task 2: B', '```', '## Task 3: C']);
+  const { tasks, warnings } = readLines(['## Task 1: A ✅', '## Task 2: B', '```', '## Task 3: C', '```']);
   expect(tasks.map(brief)).toEqual(['1', '2 >1']);
   expect(warnings).toEqual([expect.stringContaining('1 looks done'), expect.stringMatching(/line 4: .*code block/)]);
 });

@@ -277,6 +277,25 @@ test.each([
     [],
   ],
   ['a fence that opens on a bullet', '- [ ] One\n  - ```sh\n    ls\n    ```\n- [ ] Two\n', ['one', 'two >one'], []],
+  ['a fence that is never closed', '- [ ] One\n```sh\nls\n\n- [ ] Two\n', ['one', 'two >one'], []],
+  [
+    'requirements after a comment that is never closed',
+    '# Feature Specification: Desk\n- **FR-001**: Lend\n\n<!-- Ask Ann\n\n- **FR-002**: Return\n',
+    [],
+    ['FR-001 Lend', 'FR-002 Return'],
+  ],
+  [
+    'a task without an id among those of Spec Kit',
+    '# Tasks\n- [ ] T001 Lend\n- [ ] Renew\n- [ ] T002 Return\n\nBefore you start:\n\n- [ ] All is reviewed\n',
+    ['T001', 'tasks-renew >T001', 'T002 >tasks-renew'],
+    [],
+  ],
+  [
+    'a task without an id among those of Kiro',
+    '# Implementation Plan\n- [x] 1. Lend\n\n- [ ] Renew\n\n## Notes\n- [ ] Ask Ann\n',
+    ['1 x', 'implementation-plan-renew >1'],
+    [],
+  ],
   [
     'paths that share an item',
     'openapi: 3.1.0\npaths:\n  /a: {$ref: "#/x-item"}\n  /b: {$ref: "#/x-item"}\nx-item: {get: {operationId: list}}\n',

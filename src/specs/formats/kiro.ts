@@ -1,6 +1,14 @@
 import { LokiError } from '../../core/errors.ts';
 import type { SpecTask } from '../../core/planning/spec.ts';
-import { type BoxTask, DOTTED_ID, leaves, markedSteps, readBoxes, withListNumber } from '../box-tasks.ts';
+import {
+  type BoxTask,
+  boxesBesideTasks,
+  DOTTED_ID,
+  leaves,
+  markedSteps,
+  readBoxes,
+  withListNumber,
+} from '../box-tasks.ts';
 import type { Collector } from '../collector.ts';
 import type { SpecDocument } from '../document.ts';
 import { parseJsonData } from '../json.ts';
@@ -34,11 +42,12 @@ export const kiroTasks: SpecReader = {
     );
   },
   read(document, collector) {
+    const beside = boxesBesideTasks(document, hasId);
     const boxes = readBoxes(document, collector, {
-      isTask: (item, isInTask) => hasId(item) || (isInTask && hasBox(item)),
+      isTask: (item, isInTask) => hasId(item) || beside.has(item) || (isInTask && hasBox(item)),
       id: DOTTED_ID,
       markers: /^\(P\) /,
-      derive: (parent, position) => `${parent?.id}.${position}`,
+      derive: (parent, position) => (parent ? `${parent.id}.${position}` : undefined),
       describe: (_, text) => ({
         requirements: captures(text.replace(/([,:]) *\n *(?=\d)/g, '$1 '), TRACE).flatMap(idsIn),
       }),

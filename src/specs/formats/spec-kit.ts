@@ -1,5 +1,5 @@
 import type { SpecTask } from '../../core/planning/spec.ts';
-import { markedSteps, readBoxes } from '../box-tasks.ts';
+import { boxesBesideTasks, markedSteps, readBoxes } from '../box-tasks.ts';
 import type { SpecDocument } from '../document.ts';
 import { chain } from '../order.ts';
 import { type Heading, hasBox, isUnder, type ListItem } from '../outline.ts';
@@ -14,7 +14,7 @@ const REQUIREMENT_ID = /^\[?((?:N?FR|SC)-\d{1,5}[a-z]?(?:\.\d{1,3})?)\]?/i;
 const STORY =
   /^(?:user story|US|用户故事|使用者故事|ユーザーストーリー|historia de usuario|história de usuário) ?(\d{1,4})/i;
 
-const isTask = ({ mark, text }: ListItem): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
+const hasId = ({ mark, text }: ListItem): boolean => mark !== null && TASK_ID.test(text.replace(/^~~/, ''));
 const isParallel = ({ text }: Pick<ListItem, 'text'>): boolean => /\[P\]/i.test(text);
 const taskHeadings = ({ outline }: SpecDocument): Heading[] =>
   outline.headings.filter(({ text }) => /^T\d{3}/.test(text) && TASK_ID.test(text));
@@ -39,13 +39,15 @@ export const specKitTasks: SpecReader = {
   recognises(document) {
     const boxes = document.outline.items.filter((item) => hasBox(item) && !item.parent);
     const hasPhases = /^tasks\b/i.test(document.title) || document.shows(/^#+ phase/i);
-    const named = document.outline.items.filter(isTask).length;
+    const named = document.outline.items.filter(hasId).length;
     return (named > 0 && (hasPhases || named * 2 >= boxes.length)) || (hasPhases && taskHeadings(document).length > 1);
   },
   read(document, collector) {
     const rules = { id: TASK_ID, markers: MARKERS };
+    const beside = boxesBesideTasks(document, hasId);
+    const isTask = (item: ListItem): boolean => hasId(item) || beside.has(item);
     // Agents sometimes write each task as a section.
-    const placed = document.outline.items.some(isTask)
+    const placed = document.outline.items.some(hasId)
       ? readBoxes(document, collector, { ...rules, isTask, describe: ({ heading }, text) => describe(text, heading) })
       : readSections(document, collector, taskHeadings(document), {
           ...rules,

@@ -99,7 +99,7 @@ export const superpowers: SpecReader = {
       describe,
     });
     chain(markedSteps(placed, ({ text }) => PARALLEL.test(text)));
-    // A fence that is never closed can hide the tasks after it.
+    // A fence that lacks its end pairs with the next one, and hides the tasks between them.
     for (const [index, line] of document.lines.entries()) {
       if (document.outline.visible[index] || !HEADING.test(line)) continue;
       const id = idOf(unbold(line.replace(HEADING, '')));
