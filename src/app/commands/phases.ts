@@ -31,13 +31,8 @@ function choose(state: RunState, name: string, fits: (phase: Phase) => boolean, 
   const phases = state.manifest.playbook.phases.filter(fits);
   const phase = phases.find((each) => each.name.toLowerCase() === name.toLowerCase());
   if (phase) return phase;
-  throw new LokiError(
-    `"${name}" is no phase ${what}. ${suggest(
-      name,
-      phases.map((each) => each.name),
-    )}`,
-    '`loki status` shows the phases.',
-  );
+  const names = phases.map((each) => each.name);
+  throw new LokiError(`"${name}" is no phase ${what}. ${suggest(name, names)}`, '`loki status` shows the phases.');
 }
 
 /** Marks a phase that runs on demand as the one to do at the next `resume`. */

@@ -6,13 +6,12 @@ import type { SignedContent } from '../../core/lifecycle/approval.ts';
 import { describePhase, isJudgePanel, judgePanelName, phaseLabel, phasesOf } from '../../core/lifecycle/phases.ts';
 import { assumptionsOf, describeDecided } from '../../core/planning/interview.ts';
 import { productIn } from '../../core/product/product.ts';
-import { testerReportOf, withTesterFact } from '../../core/product/tester.ts';
 import { describeFinding, openAdvice } from '../../core/review/review.ts';
 import { lastResults, type RunState, tipOf } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { bullets } from '../prompts.ts';
 import type { Run } from '../run.ts';
-import { describeSettings } from './briefs.ts';
+import { describeSettings, latestFacts } from './briefs.ts';
 
 export const TO_CHANGE_A_SETTING = 'To change a deploy setting, edit loki.yaml and run `loki resume`.';
 
@@ -37,7 +36,7 @@ const judgesAdvice = (state: RunState, { name }: Phase): string[] =>
 
 function aboutProduct(state: RunState): string[] {
   const { base, run } = state.manifest;
-  const results = withTesterFact(lastResults(state), testerReportOf(state));
+  const results = latestFacts(state);
   return [
     ...(productIn(results) ? [`Try it before you sign: \`loki preview ${run}\``] : []),
     `The product: git diff ${base.slice(0, 12)} ${tipOf(state).slice(0, 12)}`,

@@ -13,6 +13,9 @@ import type { Run } from '../run.ts';
 
 const MAX_SPEC = 30_000;
 
+export const latestFacts = (state: RunState): CheckResult[] =>
+  withTesterFact(lastResults(state), testerReportOf(state));
+
 export const numberedIdea = (state: RunState): string =>
   quoted('spec', clip(withLineNumbers(askedText(state)), MAX_SPEC));
 
@@ -49,7 +52,7 @@ export function describeSettings({ state: { deploy }, mask }: Run, phases: reado
 /** What a phase's documents must rest on: the earlier ones, what the run has found so far, and the idea. */
 export function describeSources(run: Run, phase: Phase): string {
   const { state } = run;
-  const facts = [...withTesterFact(lastResults(state), testerReportOf(state)), ...[...state.outcomes.values()].flat()];
+  const facts = [...latestFacts(state), ...[...state.outcomes.values()].flat()];
   const proofs = facts
     .flatMap(({ proofs: own = [] }) => own)
     .map(({ requirement, status, evidence }) => `${requirement}: ${status}, by ${listSome(evidence) || 'nothing'}`);

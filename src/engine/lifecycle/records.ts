@@ -1,19 +1,16 @@
 import type { CheckResult } from '../../core/checks/check.ts';
 import type { Phase } from '../../core/config/playbook.ts';
 import { pathOf, phaseLabel } from '../../core/lifecycle/phases.ts';
-import { testerReportOf, withTesterFact } from '../../core/product/tester.ts';
 import { assessmentsOf } from '../../core/review/review.ts';
-import { lastResults, type RunState } from '../../core/run/state.ts';
+import type { RunState } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 import { commitOwnFiles } from '../branch.ts';
 import { bullets } from '../prompts.ts';
 import type { Run } from '../run.ts';
-import { describeResult } from './briefs.ts';
+import { describeResult, latestFacts } from './briefs.ts';
 
 const resultsOf = (state: RunState, phase: Phase): CheckResult[] =>
-  phase.does.includes('verify')
-    ? withTesterFact(lastResults(state), testerReportOf(state))
-    : (state.outcomes.get(phase.name) ?? []);
+  phase.does.includes('verify') ? latestFacts(state) : (state.outcomes.get(phase.name) ?? []);
 
 /** Commits the documents that Loki writes itself from the journal, without a model. */
 export async function recordDocuments(run: Run, phase: Phase): Promise<void> {
