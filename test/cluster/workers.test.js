@@ -44,6 +44,8 @@ test('twelve tasks come to the tree of a local run, though two workers and the c
   await until('the run has resumed', () => p.events('run.resumed').length === 1);
   sound.release('first');
   await until('the first three tasks have replies', () => p.events('call.finished').length >= 4);
+  const handedIn = p.events('call.finished').slice(1);
+  expect(handedIn, frozen.said()).toMatchObject(Array(3).fill({ outcome: 'replied', worker: 'sound' }));
   frozen.child.kill('SIGCONT');
   await until('the late worker is done', () => /call-[234]: (dropped|handed in)/.test(frozen.said()));
   const [orphan] = killed.builds();

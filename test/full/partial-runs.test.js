@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/project.js';
+import { honest, library, NO_PROBES, testOf as testOfAdd, WIDE } from '../support/library.js';
+import { exits, fact, tempFolder } from '../support/project.js';
 import { need } from '../support/site.js';
 import { factsOf, objections } from '../support/verdict.js';
 
@@ -39,6 +40,22 @@ test('an edited test file runs again alone, with neither the build nor the linte
   expect(work).toEqual({ build: 1, lint: 1, a: 3, b: 1, c: 1 });
   expect(facts['base-tests']).toMatchObject({ status: 'pass', summary: '3 tests of the base still pass' });
   expect(facts['planted-test'].status).toBe('pass');
+});
+
+test('in a run, too, only the edited test file runs again as the base has it', async () => {
+  const log = path.join(tempFolder(), 'work');
+  const note = `fs.appendFileSync(${JSON.stringify(log)}, fs.readdirSync('src').length + ' sources, ' + fs.readdirSync('test').length + ' tests;')`;
+  const other = `${HEAD}const fs = require('node:fs');\ntest('other', () => assert.equal(${note}, undefined));\n`;
+  const move = honest(2, { 'test/add1.test.js': testOfAdd(1, '  assert.equal(add1(0), 1);\n') });
+  const p = library(
+    { 2: { paths: WIDE, moves: [move] } },
+    { files: { 'test/other.test.js': other }, config: { checks: NO_PROBES } },
+  );
+  exits(await p.build('--playbook', 'quick'), 0);
+  // It ran on the base and on the change, and never in the tree of the new code with the old tests.
+  const trees = new Set(fs.readFileSync(log, 'utf8').split(';').filter(Boolean));
+  expect([...trees]).toEqual(['1 sources, 2 tests', '2 sources, 3 tests']);
+  expect(fact(p.receipt(), 'base-tests').summary).toBe('2 tests of the base still pass');
 });
 
 test('a change to docs runs each command once, and only a red file on the base', async () => {

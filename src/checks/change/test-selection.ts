@@ -5,6 +5,8 @@ import { relatedTests } from './related.ts';
 
 /** A suite that ends sooner than this is run whole, as its result then serves the merge too. */
 const SLOW_SUITE_MS = 5000;
+/** The whole suite runs for the same reason if more than this share of its tests is related. */
+const MAX_RELATED_SHARE = 0.75;
 
 /** The test files that an attempt runs: related, changed, or named as evidence. Null for the whole suite. */
 export function focusOf(context: CheckContext): Promise<string[] | null> {
@@ -21,7 +23,7 @@ export function focusOf(context: CheckContext): Promise<string[] | null> {
     const suite = new Set(known.map(({ file }) => file));
     const files = [...old, ...now].filter((file) => suite.has(file) || changed.includes(file));
     const focus = unique([...files, ...named.flatMap(({ file }) => file ?? [])]).sort();
-    const leavesOut = known.some(({ file }) => !focus.includes(file ?? ''));
-    return focus.length > 0 && leavesOut ? focus : null;
+    const related = known.filter(({ file }) => focus.includes(file ?? ''));
+    return focus.length > 0 && related.length <= known.length * MAX_RELATED_SHARE ? focus : null;
   });
 }

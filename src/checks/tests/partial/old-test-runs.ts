@@ -9,7 +9,15 @@ import type { CheckContext } from '../../context.ts';
 import { freshCopyOf, steadyTests } from '../flaky.ts';
 import { filesForBase, filesWithLostExamples } from './files-for-base.ts';
 import { filesToRerun } from './files-to-rerun.ts';
-import { failingKeys, isTelling, mayRunParts, redFiles, runPart, type TellingRun } from './partial-run.ts';
+import {
+  failingKeys,
+  hasWholeBase,
+  isTelling,
+  mayRunParts,
+  redFiles,
+  runPart,
+  type TellingRun,
+} from './partial-run.ts';
 
 interface OldTestRuns {
   /** On the base. A file that did not run there has the results that it has in `guarded`. */
@@ -68,7 +76,7 @@ async function oldTestsOnNewCode(context: CheckContext, now: TellingRun): Promis
 
 async function oldTestsOnBase(context: CheckContext, guarded: TellingRun, now: TellingRun): Promise<TellingRun | null> {
   const { onto } = context.trees;
-  if (context.hasRun(onto, 'test')) return null;
+  if (hasWholeBase(context)) return null;
   const old = await context.repo.list(onto);
   const red = redFiles(guarded.tests).filter((file) => old.has(file));
   const withExamples = await filesWithLostExamples(context, guarded.tests);

@@ -6,6 +6,7 @@ import { indexTests, type TestCase } from '../../../toolchains/shared/test-case.
 import type { TestOptions } from '../../../workspace/checkout-tests.ts';
 import { type CommandResult, isUnexplained } from '../../../workspace/command-result.ts';
 import { changesHowTestsRun } from '../../change/influence.ts';
+import { focusOf } from '../../change/test-selection.ts';
 import type { CheckContext } from '../../context.ts';
 
 /** A run that reached its end, and in which each result has its file. */
@@ -20,12 +21,15 @@ export const failingKeys = (tests: readonly TestCase[] | null): string[] =>
 export const redFiles = (tests: readonly TestCase[]): string[] =>
   unique(tests.flatMap(({ file, status }) => (status === 'fail' && file ? file : [])));
 
-/** A run has the base's whole result already. `loki verify` runs only the parts that it needs. */
+/** Whether the head's whole suite may speak for the files of another tree that are not run again. */
 export async function mayRunParts(context: CheckContext): Promise<boolean> {
-  const { request, trees } = context;
-  if (request.hasPlan || request.stage !== 'final' || trees.onto === trees.head) return false;
-  return !(await changesHowTestsRun(context));
+  const { onto, head } = context.trees;
+  return onto !== head && !(await focusOf(context)) && !(await changesHowTestsRun(context));
 }
+
+/** A run checks its whole base before it builds. `loki verify` runs only the parts of the base that it needs. */
+export const hasWholeBase = (context: CheckContext): boolean =>
+  context.request.hasPlan || context.request.stage !== 'final' || context.hasRun(context.trees.onto, 'test');
 
 interface PartOptions extends Pick<TestOptions, 'assumed'> {
   expectsFailure?: boolean;
@@ -83,7 +87,7 @@ async function lineFor(context: CheckContext, head: CommandResult, tree: string)
 /** The base's results for at least the tests that fail in `ran`. */
 export async function baseForFailures(context: CheckContext, ran: CommandResult): Promise<CommandResult | null> {
   const { onto } = context.trees;
-  if (isTelling(ran) && !context.hasRun(onto, 'test') && (await mayRunParts(context))) {
+  if (isTelling(ran) && !hasWholeBase(context) && (await mayRunParts(context))) {
     const old = await context.repo.list(onto);
     const files = redFiles(ran.tests);
     const part = files.length > 0 && files.every((file) => old.has(file)) && (await runPart(context, onto, files));
