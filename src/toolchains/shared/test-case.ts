@@ -60,10 +60,14 @@ function isNamed(test: TestCase, wanted: string): boolean {
   return `.${[test.file.slice(0, -3).replaceAll('/', '.'), ...test.path].join('.')}`.endsWith(`.${wanted}`);
 }
 
-const withoutParameters = (test: TestCase): TestCase => ({
-  ...test,
-  path: test.path.map((title) => title.replace(/\[.*]$/s, '')),
-});
+const withoutParameters = memoised(
+  (test: TestCase): TestCase => ({ ...test, path: test.path.map((title) => title.replace(/\[.*]$/s, '')) }),
+);
+
+/** A test's file and each suite around it. */
+const groupsOf = memoised((test: TestCase): TestCase[] =>
+  test.path.map((_, end) => ({ ...test, path: test.path.slice(0, end) })),
+);
 
 /** Whether the name is this test's own, and not only that of its suite or its file. */
 export const hasTitle = (test: TestCase, written: string): boolean =>
@@ -76,5 +80,5 @@ export function testsNamed(tests: readonly TestCase[], written: string): TestCas
   if (exact.length > 0) return exact;
   const cases = tests.filter((test) => isNamed(withoutParameters(test), name));
   if (cases.length > 0) return cases;
-  return tests.filter((test) => test.path.some((_, end) => isNamed({ ...test, path: test.path.slice(0, end) }, name)));
+  return tests.filter((test) => groupsOf(test).some((group) => isNamed(group, name)));
 }
