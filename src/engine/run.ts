@@ -5,7 +5,7 @@ import type { Kit } from '../core/config/playbook.ts';
 import type { SpecItem } from '../core/planning/spec.ts';
 import type { Executor } from '../core/run/executor.ts';
 import type { Topic } from '../core/run/question.ts';
-import type { QuestionState, RunState } from '../core/run/state.ts';
+import { allQuestions, type QuestionState, type RunState } from '../core/run/state.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Repo } from '../system/git/repo.ts';
 import type { Control } from './control.ts';
@@ -40,7 +40,7 @@ export function askPerson({ state, journal }: Run, key: string, topic: Topic, te
   if (asked) return asked;
   journal.record({
     type: 'question.asked',
-    id: `Q${state.questions.length + state.withdrawn.length + 1}`,
+    id: `Q${allQuestions(state).length + 1}`,
     key,
     phase: state.phase ?? '',
     text,

@@ -9,7 +9,7 @@ import { describePhase, phaseLabel, phaseNamed } from '../core/lifecycle/phases.
 import { blocks, type Finding } from '../core/review/review.ts';
 import type { Entry } from '../core/run/events.ts';
 import { notCommitted } from '../core/run/executor.ts';
-import { loopId, type RunState } from '../core/run/state.ts';
+import { allQuestions, loopId, type RunState } from '../core/run/state.ts';
 import { count, dollars, listSome, oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
 import { describeOutcome } from './reasons.ts';
@@ -196,7 +196,7 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
     case 'question.asked':
       return [entry.kind === 'quote' ? 'detail' : 'news', `${entry.id} asks: ${entry.text.split('\n')[0]}`];
     case 'question.answered': {
-      const question = [...state.questions, ...state.withdrawn].find(({ id }) => id === entry.id);
+      const question = allQuestions(state).find(({ id }) => id === entry.id);
       // Without a message from a person, it is the answer of `--yes`.
       return [entry.message ? 'news' : 'detail', describeOutcome({ ...required(question, entry.id), answer: entry })];
     }

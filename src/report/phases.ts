@@ -1,7 +1,7 @@
 import { firstFailure } from '../core/checks/check.ts';
 import { statementOf } from '../core/lifecycle/approval.ts';
 import { phasesLeft, phasesOf } from '../core/lifecycle/phases.ts';
-import type { RunState } from '../core/run/state.ts';
+import { allQuestions, type RunState } from '../core/run/state.ts';
 import type { Receipt } from './receipt/schema.ts';
 
 export interface PhaseStatus {
@@ -33,7 +33,7 @@ export function governanceOf(state: RunState): Pick<Receipt, 'phases' | 'approve
       results: state.outcomes.get(phase.name) ?? [],
     })),
     approvers,
-    approvals: [...state.withdrawn, ...state.questions].flatMap((question) => {
+    approvals: allQuestions(state).flatMap((question) => {
       if (question.kind !== 'approval' || !question.answer?.signature) return [];
       const { id, phase, answer, veto } = question;
       const isVoid = state.withdrawn.includes(question);

@@ -9,6 +9,7 @@ import { openAdvice, openFindings } from '../review/review.ts';
 import type { Event } from '../run/events.ts';
 import type { Answer } from '../run/question.ts';
 import {
+  allQuestions,
   lastResults,
   loopId,
   PLAN_LOOP,
@@ -30,7 +31,7 @@ export function finishPhase(state: RunState, phase: string, checkpoint?: Checkpo
   const parts = restorableParts(state);
   state.checkpoints.set(phase, {
     ...checkpoint,
-    saved: { parts, calls: state.calls.length, questions: state.questions.length + state.withdrawn.length },
+    saved: { parts, calls: state.calls.length, questions: allQuestions(state).length },
   });
 }
 

@@ -7,7 +7,15 @@ import { openFindings } from '../review/review.ts';
 import type { Intake, Revision } from '../revision/request.ts';
 import { usedCalls } from '../run/limits.ts';
 import type { Answer } from '../run/question.ts';
-import { isEssential, openQuestions, type QuestionState, type RunState, tasksWith, tipOf } from '../run/state.ts';
+import {
+  allQuestions,
+  isEssential,
+  openQuestions,
+  type QuestionState,
+  type RunState,
+  tasksWith,
+  tipOf,
+} from '../run/state.ts';
 import { unique } from '../text.ts';
 import { markUnfinished, restorableParts, withdraw } from './phases.ts';
 import { findingIn, settleFinding } from './review.ts';
@@ -78,7 +86,7 @@ function makeRoomForPlan(state: RunState): void {
       .filter((phase) => onlyAsks(phase) && state.finishedPhases.includes(phase.name))
       .map(({ name }) => name),
     requests: state.requests.length,
-    asked: state.questions.length + state.withdrawn.length,
+    asked: allQuestions(state).length,
     waiting: waiting.map(({ id }) => id),
   };
   withdraw(state, (question) => waiting.includes(question));

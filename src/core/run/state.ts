@@ -210,6 +210,9 @@ export const loopOf = (state: RunState, id: string): Loop => state.loops.get(id)
 export const attemptsOf = (state: RunState, { id }: Pick<TaskState, 'id'>): Attempt[] =>
   loopOf(state, loopId(id)).attempts;
 
+/** Every question that the run has asked, the withdrawn ones first. */
+export const allQuestions = ({ withdrawn, questions }: RunState): RunState['questions'] => [...withdrawn, ...questions];
+
 export const personaOf = ({ manifest }: RunState, name: string): Persona =>
   required(Object.hasOwn(manifest.personas, name) ? manifest.personas[name] : undefined, `the persona ${name}`);
 

@@ -1,7 +1,7 @@
 import type { DeployAction, DeployEnvironment, DeployResult } from '../../core/config/deploy.ts';
 import { approvalsOf } from '../../core/lifecycle/approval.ts';
 import { passOf, phaseNamed } from '../../core/lifecycle/phases.ts';
-import { type RunState, tipOf } from '../../core/run/state.ts';
+import { allQuestions, type RunState, tipOf } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import { Halt } from '../control.ts';
 import { askPerson, type Run } from '../run.ts';
@@ -12,7 +12,7 @@ import { askPerson, type Run } from '../run.ts';
  */
 export function actionKeyOf(state: RunState): string {
   const phase = phaseNamed(state, state.phase ?? '');
-  const retries = [...state.withdrawn, ...state.questions].filter(
+  const retries = allQuestions(state).filter(
     ({ kind, phase: name, answer }) => kind === 'gate' && name === phase.name && answer,
   );
   const subject = phase.does.includes('measure') ? passOf(state, phase.name).n : releaseOf(state, phase.name);

@@ -2,7 +2,7 @@ import { isTestFile } from '../../core/checks/file-roles.ts';
 import { required } from '../../core/errors.ts';
 import type { Past } from '../../core/planning/replan.ts';
 import { testerFiles, triedFor } from '../../core/product/tester.ts';
-import { landedPin, loopId, type RunState, tasksWith, tipOf } from '../../core/run/state.ts';
+import { allQuestions, landedPin, loopId, type RunState, tasksWith, tipOf } from '../../core/run/state.ts';
 import { unique } from '../../core/text.ts';
 import type { Run } from '../run.ts';
 
@@ -13,7 +13,7 @@ export async function pastOf({ state, repo }: Run): Promise<Past> {
   const prefix = loopId('');
   const used = [
     ...[...state.loops.keys()].flatMap((loop) => (loop.startsWith(prefix) ? loop.slice(prefix.length) : [])),
-    ...[...state.questions, ...state.withdrawn].flatMap((question) => ('task' in question && question.task) || []),
+    ...allQuestions(state).flatMap((question) => ('task' in question && question.task) || []),
     ...tasksWith(state, 'done', 'skipped').map(({ id }) => id),
   ];
   const testers = testerFiles(state);

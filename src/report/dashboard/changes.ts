@@ -2,7 +2,7 @@
 import type { CheckResult, ProbedFile } from '../../core/checks/check.ts';
 import type { FindingState } from '../../core/review/review.ts';
 import type { Diffstat } from '../../core/run/diffstat.ts';
-import { type RunState, tipOf } from '../../core/run/state.ts';
+import { allQuestions, type RunState, tipOf } from '../../core/run/state.ts';
 import { oneLine } from '../../core/text.ts';
 
 /** An earlier point of the run, with which its latest commit can be compared. */
@@ -58,7 +58,7 @@ export function comparisonPointsOf(state: RunState): ComparisonPoint[] {
     label: `Since request ${at + 1}: ${oneLine(text || findings?.ids.join(', ') || 'new commits', 60)}`,
     commit: from,
   }));
-  const rulings = [...state.withdrawn, ...state.questions]
+  const rulings = allQuestions(state)
     .flatMap((question) => (question.kind === 'approval' && question.answer && !question.veto ? question : []))
     .sort((a, b) => a.askedAt.localeCompare(b.askedAt))
     .map(({ id, phase, answer, commit }) => ({

@@ -4,7 +4,14 @@ import { blocks } from '../../core/review/review.ts';
 import { canRevise } from '../../core/revision/revisable.ts';
 import { isDeliverable } from '../../core/run/outcome.ts';
 import { type Option, optionsFor } from '../../core/run/question.ts';
-import { lastResults, openQuestions, type QuestionState, type RunState, tipOf } from '../../core/run/state.ts';
+import {
+  allQuestions,
+  lastResults,
+  openQuestions,
+  type QuestionState,
+  type RunState,
+  tipOf,
+} from '../../core/run/state.ts';
 import type { LogLine } from '../log.ts';
 import { describeOutcome } from '../reasons.ts';
 import type { RunStatus, TaskStatus, Waiting } from '../status.ts';
@@ -110,9 +117,7 @@ export function runViewOf(
 ): RunView {
   const { startedAt, limits, pin, steering, manifest } = state;
   const head = tipOf(state);
-  const closed = [...state.withdrawn, ...state.questions].filter(
-    ({ id }) => !status.waiting.some((open) => open.id === id),
-  );
+  const closed = allQuestions(state).filter(({ id }) => !status.waiting.some((open) => open.id === id));
   const isRunning = status.state === 'running';
   const asked = new Map(openQuestions(state).map((question) => [question.id, question]));
   return {
