@@ -4,11 +4,12 @@ import os from 'node:os';
 import path from 'node:path';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import * as z from 'zod';
+import type { AgentConfig } from '../core/config/agent-config.ts';
 import { isFile, isFolder } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { expandHome } from '../system/sandbox/user-folders.ts';
 import { readText } from '../system/text-file.ts';
-import { agentFolders } from './agent-folders.ts';
+import { agentFolder } from './agent-folders.ts';
 import { readCommitted } from './committed.ts';
 import { commaList, problemWith, readFrontMatter } from './front-matter.ts';
 
@@ -55,27 +56,40 @@ export async function projectInstructions(
   return readAll(files, source, warn);
 }
 
-/** The user's own instructions for every project, and those for this one that git does not track. */
-export async function userInstructions(
-  repo: Repo,
-  commit: string,
-  warn: (text: string) => void,
-): Promise<Instructions[]> {
-  const { claude, codex, opencode } = agentFolders();
-  const rules = path.join(claude, 'rules');
+/** The files that the user wrote for this agent, and that its own program would read. They may not exist. */
+async function filesFor(agent: AgentConfig, repo: Repo, commit: string): Promise<string[]> {
+  const folder = agentFolder(agent);
+  if (!folder) return [];
+  if (agent.type === 'opencode') return [path.join(folder, 'AGENTS.md')];
+  if (agent.type === 'codex')
+    return [['AGENTS.override.md', 'AGENTS.md'].map((name) => path.join(folder, name)).find(isFile) ?? ''];
+  if (agent.type !== 'claude') return [];
+
+  const rules = path.join(folder, 'rules');
   const ruleFiles = isFolder(rules) ? fs.readdirSync(rules, { recursive: true, encoding: 'utf8' }).sort() : [];
   const local = 'CLAUDE.local.md';
   const isTracked =
     (await repo.list(commit)).has(local) ||
     !isFile(path.join(repo.root, local)) ||
     (await repo.git(['ls-files', '--', local]));
-  const files = [
-    path.join(claude, 'CLAUDE.md'),
+  return [
+    path.join(folder, 'CLAUDE.md'),
     ...ruleFiles.filter((name) => name.endsWith('.md')).map((name) => path.join(rules, name)),
-    ['AGENTS.override.md', 'AGENTS.md'].map((name) => path.join(codex, name)).find(isFile) ?? '',
-    path.join(opencode, 'AGENTS.md'),
     ...(isTracked ? [] : [path.join(repo.root, local)]),
   ];
+}
+
+/**
+ * What the user wrote for the `readers`: their instructions for every project, and those for this one that git does not
+ * track. A prompt gets only its own agent's, as the user chose to show those to that agent's provider alone.
+ */
+export async function userInstructions(
+  repo: Repo,
+  commit: string,
+  warn: (text: string) => void,
+  readers: readonly AgentConfig[],
+): Promise<Instructions[]> {
+  const files = (await Promise.all(readers.map((agent) => filesFor(agent, repo, commit)))).flat();
   const source: Source = {
     find: (target, from) => [path.resolve(path.dirname(from), expandHome(target))].find(isFile) ?? null,
     read: (file) => readText(file, 'it'),

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import type { AgentConfig } from '../core/config/agent-config.ts';
 import { isFile, listFolder } from '../system/files.ts';
 import { isSubmodule, type Listing, type Repo } from '../system/git/repo.ts';
-import { agentFolders } from './agent-folders.ts';
+import { agentFolder } from './agent-folders.ts';
 
 export const SKILLS_FOLDER = 'loki/skills';
 
@@ -26,10 +27,14 @@ export const skillsIn = (folder: string, origin: SkillPlace['origin']): SkillPla
     .map((name) => ({ name, origin, file: path.join(folder, name, 'SKILL.md') }))
     .filter(({ name, file }) => !name.startsWith('.') && isFile(file));
 
-export function userSkills(): SkillPlace[] {
-  const { opencode, codex, claude } = agentFolders();
-  const folders = [path.join(os.homedir(), '.cline'), opencode, codex, path.join(os.homedir(), '.agents'), claude];
-  return folders.flatMap((folder) => skillsIn(path.join(folder, 'skills'), 'user'));
+/** The skills that the user keeps for these agents. Those in `~/.agents` are meant for every agent. */
+export function userSkills(readers: readonly AgentConfig[]): SkillPlace[] {
+  if (readers.length === 0) return [];
+  const folders = new Set([
+    path.join(os.homedir(), '.agents'),
+    ...readers.flatMap((agent) => agentFolder(agent) ?? []),
+  ]);
+  return [...folders].flatMap((folder) => skillsIn(path.join(folder, 'skills'), 'user'));
 }
 
 export const projectSkills = (listing: Listing): SkillPlace[] =>

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { AgentConfig } from '../core/config/agent-config.ts';
 import { section } from '../core/config/schema.ts';
 import { sha256 } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
@@ -55,22 +56,18 @@ function parseSkill(place: SkillPlace, source: string): Skill {
 }
 
 /**
- * Loads the built-in skills, the user's own if `isPersonal`, and those in a commit. A later one replaces an earlier one
- * of the same name, and an empty one removes it.
+ * Loads the built-in skills, those that the user keeps for the `readers`, and those in a commit. A later one replaces an
+ * earlier one of the same name, and an empty one removes it.
  */
 export async function loadSkills(
   at: { repo: Repo; commit: string } | null,
-  isPersonal = false,
+  readers: readonly AgentConfig[] = [],
 ): Promise<{ skills: Skill[]; problems: string[] }> {
   const listing = at ? await at.repo.list(at.commit) : new Map();
   const loose = [...listing.keys()].filter((file) => LOOSE_FILE.test(file));
   const problems = loose.map((file) => problemWith(file, `a skill is ${SKILLS_FOLDER}/NAME/SKILL.md`));
   const skills = new Map<string, Skill>();
-  const places = [
-    ...skillsIn(shipped('kit', 'skills'), 'loki'),
-    ...(isPersonal ? userSkills() : []),
-    ...projectSkills(listing),
-  ];
+  const places = [...skillsIn(shipped('kit', 'skills'), 'loki'), ...userSkills(readers), ...projectSkills(listing)];
   for (const place of places) {
     const { name, file, origin } = place;
     try {

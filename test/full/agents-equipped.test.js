@@ -33,10 +33,12 @@ const PROJECT_FILES = {
   '.claude/skills/arithmetic/SKILL.md': skill('SKILL-DESCRIBED', 'SKILL-BODY'),
 };
 const USER_FILES = {
-  '.claude/CLAUDE.md': 'RULE-OF-THE-USER\n',
+  '.claude/CLAUDE.md': 'PRIVATE-TO-claude\n',
+  '.codex/AGENTS.md': 'PRIVATE-TO-codex\n',
+  '.config/opencode/AGENTS.md': 'PRIVATE-TO-opencode\n',
   '.agents/skills/tone/SKILL.md': skill('SKILL-OF-THE-USER', 'Be brief.'),
 };
-const RULES = ['AT-THE-END', 'OF-CLAUDE', 'IMPORTED', 'NESTED', 'FOR-TESTS', 'OF-THE-USER'].map((end) => `RULE-${end}`);
+const RULES = ['AT-THE-END', 'OF-CLAUDE', 'IMPORTED', 'NESTED', 'FOR-TESTS'].map((end) => `RULE-${end}`);
 const MCP = {
   glossary: {
     run: ['node', path.join(ROOT, 'test/support/mcp-server.mjs')],
@@ -79,6 +81,8 @@ test.for(Object.keys(REAL))(
 
     for (const step of [PLAN, BUILD, ...(isWhole ? [TEST, REVIEW] : [])])
       expect([step, RULES.filter((rule) => !requests(step)[0].raw.includes(rule))]).toEqual([step, []]);
+    const personal = new Set(requests().flatMap(({ raw }) => raw.match(/(?<=PRIVATE-TO-)[a-z]+/g) ?? []));
+    expect([...personal]).toEqual(['claude', 'codex', 'opencode'].filter((owner) => owner === name));
     const built = requests(BUILD).at(-1).raw;
     const arrived = (words) => words.filter((word) => built.includes(word));
     const ofSkills = ['SKILL-DESCRIBED', 'SKILL-BODY', 'SKILL-OF-THE-USER'];

@@ -10,7 +10,13 @@ async function read(reader, p) {
   for (const [name, value] of Object.entries(own)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   const warnings = [];
-  const found = await reader(await Repo.find(p.repo), p.git('rev-parse', 'HEAD'), (text) => warnings.push(text));
+  const agents = [{ type: 'codex' }, { type: 'claude' }];
+  const found = await reader(
+    await Repo.find(p.repo),
+    p.git('rev-parse', 'HEAD'),
+    (text) => warnings.push(text),
+    agents,
+  );
   return { found, warnings, files: found.map(({ file, paths }) => [file, ...paths].join(' ')) };
 }
 
@@ -64,7 +70,7 @@ test("the user's own files may import from their home, and a committed file neve
       '../home/key': 'Private.',
     },
   });
-  const ofHome = ['~/.claude/CLAUDE.md', '~/notes.md', '~/.claude/rules/tone.md', '~/.codex/AGENTS.md'];
+  const ofHome = ['~/.codex/AGENTS.md', '~/.claude/CLAUDE.md', '~/notes.md', '~/.claude/rules/tone.md'];
   fs.writeFileSync(path.join(p.repo, 'CLAUDE.local.md'), 'Local.');
   expect((await read(userInstructions, p)).files).toEqual([...ofHome, path.join(p.repo, 'CLAUDE.local.md')]);
   p.commit({ 'CLAUDE.local.md': '@~/key' });

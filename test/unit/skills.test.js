@@ -1,16 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { openPromptContext } from '../../src/app/knowledge/prompt-context.ts';
 import { mcpSettings } from '../../src/core/config/mcp.ts';
+import { placeSkills } from '../../src/executors/local/worktree-extras.ts';
 import { helpfulServers } from '../../src/memory/mcp-hints.ts';
 import { selectSkills } from '../../src/memory/select-skills.ts';
 import { loadSkills } from '../../src/memory/skills.ts';
 import { Repo } from '../../src/system/git/repo.ts';
 import { stateOf } from '../support/charter.js';
 import { subject } from '../support/memory.js';
-import { project } from '../support/project.js';
+import { project, tempFolder } from '../support/project.js';
 
 const { skills } = await loadSkills(null);
 
@@ -69,7 +70,7 @@ test("a project's skills and AGENTS.md files come from the base, and reach only 
   p.commit({ 'billing/AGENTS.md': 'EDITED', 'loki/skills/ledger/SKILL.md': skill('description: x', 'EDITED') });
   const warnings = [];
   const guide = await openPromptContext(await Repo.find(p.repo), { state }, (text) => warnings.push(text));
-  const advise = (task, step = 'build') => guide.advise({ step, persona: 'builder', task, canRead: true });
+  const advise = (task, step = 'build') => guide.advise({ step, persona: 'builder', task, agent: { type: 'claude' } });
   const marks = async (...args) =>
     Object.values(await advise(...args)).map((text) => text.match(/\w+ (RULE|SKILL)|EDITED|bug-fix/g));
 
@@ -84,6 +85,49 @@ test("a project's skills and AGENTS.md files come from the base, and reach only 
     expect.stringMatching(/broken\/SKILL.md is left out: description/),
     expect.stringMatching(/typo.*Did you mean "loki-words"/),
   ]);
+});
+
+test("what the user wrote for one agent reaches no other, and the project's instructions reach them all", async () => {
+  const skill = (mark) => `---\ndescription: ${mark}\n---\nText.`;
+  const p = project({
+    files: {
+      'CLAUDE.md': 'MARK-project',
+      '../home/.claude/CLAUDE.md': 'MARK-claude @~/notes.md',
+      '../home/notes.md': 'MARK-imported',
+      '../home/.claude/rules/source.md': '---\npaths: [src/**]\n---\nMARK-rule',
+      '../home/.claude/skills/of-claude/SKILL.md': skill('MARK-claude-skill'),
+      '../home/.codex/AGENTS.md': 'MARK-codex',
+      '../home/.codex-work/AGENTS.md': 'MARK-work',
+      '../home/.config/opencode/AGENTS.md': 'MARK-opencode',
+      '../home/.cline/skills/of-cline/SKILL.md': skill('MARK-cline-skill'),
+      '../home/.agents/skills/of-all/SKILL.md': skill('MARK-shared-skill'),
+    },
+  });
+  p.write({ 'CLAUDE.local.md': 'MARK-local' });
+  const own = { HOME: p.home, CLAUDE_CONFIG_DIR: undefined, CODEX_HOME: undefined, XDG_CONFIG_HOME: undefined };
+  for (const [name, value] of Object.entries(own)) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const cases = [
+    [{ type: 'claude' }, 'claude imported local project shared-skill claude-skill rule', ['of-all', 'of-claude']],
+    [{ type: 'codex' }, 'codex project shared-skill', ['of-all']],
+    [{ type: 'codex', env: ['CODEX_HOME=~/.codex-work'] }, 'work project shared-skill', ['of-all']],
+    [{ type: 'opencode' }, 'opencode project shared-skill', ['of-all']],
+    [{ type: 'cline' }, 'project shared-skill cline-skill', ['of-all', 'of-cline']],
+    [{ type: 'command', run: ['own'] }, 'project shared-skill', ['of-all']],
+  ];
+  const [repo, state] = [await Repo.find(p.repo), stateOf({ 2: {} })];
+  const commit = p.git('rev-parse', 'HEAD');
+  state.manifest.base = commit;
+  state.manifest.config.agents = cases.map(([agent]) => agent);
+  const guide = await openPromptContext(repo, { state }, expect.fail);
+
+  for (const [agent, marks, copies] of cases) {
+    const { standing, specific } = await guide.advise({ step: 'build', persona: 'builder', task: 'T2', agent });
+    expect([agent, `${standing}\n${specific}`.match(/(?<=MARK-)[\w-]+/g).join(' ')]).toEqual([agent, marks]);
+    const folder = tempFolder();
+    await placeSkills(folder, new Map(), { repo, commit, readers: [agent] });
+    expect(fs.readdirSync(`${folder}/.loki/skills`).filter((name) => name.startsWith('of-'))).toEqual(copies);
+  }
 });
 
 test.each([

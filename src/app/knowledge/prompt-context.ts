@@ -1,5 +1,7 @@
 import type { Step } from '../../core/agents/agent.ts';
-import { isPersonal } from '../../core/config/config.ts';
+import { CAPABILITIES } from '../../core/agents/capabilities.ts';
+import type { AgentConfig } from '../../core/config/agent-config.ts';
+import { personalReaders } from '../../core/config/config.ts';
 import type { PromptContext, PromptTarget, Subject } from '../../core/config/memory.ts';
 import { explain } from '../../core/errors.ts';
 import { phasesOf } from '../../core/lifecycle/phases.ts';
@@ -8,9 +10,10 @@ import { unique } from '../../core/text.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { type Instructions, projectInstructions, userInstructions } from '../../memory/instructions.ts';
 import { selectSkills } from '../../memory/select-skills.ts';
-import { loadSkills } from '../../memory/skills.ts';
+import { loadSkills, type Skill } from '../../memory/skills.ts';
 import { subjectOf, taskOf } from '../../memory/subject.ts';
 import type { Repo } from '../../system/git/repo.ts';
+import { memoised } from '../../system/memoised.ts';
 import { saveInventory } from '../doctor/inventory.ts';
 import { RunMemory } from './memory-of-run.ts';
 import { catalogPart, memoryPart, nestedPart, projectsPart, skillsPart, usersPart } from './prompt-parts.ts';
@@ -45,26 +48,29 @@ export async function openPromptContext(
   };
 
   const memory = new RunMemory(repo.root, state, warn);
-  const withOwn = isPersonal(config) && config.agents.length > 0;
-  const { skills, problems } = await loadSkills({ repo, commit: base }, withOwn);
-  for (const problem of problems) warn(problem);
+  const ofAllAgents = await loadSkills({ repo, commit: base }, personalReaders(config, config.agents));
+  for (const problem of ofAllAgents.problems) warn(problem);
   if (!given && state.calls.length === 0)
-    await orWarn('note its agents and skills', () => saveInventory(repo.root, config, skills));
+    await orWarn('note its agents and skills', () => saveInventory(repo.root, config, ofAllAgents.skills));
 
-  let instructions: Promise<[Instructions[], Instructions[]]> | undefined;
+  let instructions: Promise<Instructions[]> | undefined;
+  /** The user's instructions for one agent, and all the skills that it may see. */
+  const personalFilesOf = memoised(async (agent: AgentConfig): Promise<[Instructions[], Skill[]]> => {
+    const readers = personalReaders(config, [agent]);
+    const { skills } = await loadSkills({ repo, commit: base }, readers);
+    return [await userInstructions(repo, base, warn, readers), skills];
+  });
 
   return {
     async advise(occasion: PromptTarget) {
-      const { step, canRead } = occasion;
+      const { step, agent } = occasion;
+      const canRead = CAPABILITIES[agent.type].shell;
+      instructions ??= projectInstructions(repo, base, warn);
+      const [ofProject, [ofUser, skills]] = await Promise.all([instructions, personalFilesOf(agent)]);
       const task = taskOf(state, occasion);
       const subject = subjectOf(state, task);
       const named = phasesOf(state).find(({ name }) => name === state.phase)?.skills ?? [];
       const ofPhase = skills.filter(({ name }) => named.includes(name));
-      instructions ??= Promise.all([
-        projectInstructions(repo, base, warn),
-        withOwn ? userInstructions(repo, base, warn) : [],
-      ]);
-      const [ofProject, ofUser] = await instructions;
       const isGeneral = ({ paths }: Instructions): boolean => paths.length === 0;
       const nested = [...ofUser, ...ofProject].filter((file) => !isGeneral(file));
       const near = instructionsFor(nested, subject, step);

@@ -1,6 +1,6 @@
 import { hasClosedNetwork } from '../../core/agents/capabilities.ts';
 import { isManifest } from '../../core/checks/file-roles.ts';
-import { isPersonal } from '../../core/config/config.ts';
+import { personalReaders } from '../../core/config/config.ts';
 import type { Playbook } from '../../core/config/playbook.ts';
 import { explain } from '../../core/errors.ts';
 import { count, listSome, oneLine, unique } from '../../core/text.ts';
@@ -19,7 +19,7 @@ const PERSONA_BY_ACTION: Record<string, string> = { pin: 'pinner', plan: 'planne
 
 /** What a run is about to use, in a few lines. The run's own first line gives the base and the caps. */
 export async function preflight(repo: Repo, { base, spec, playbook, config }: RunSettings): Promise<string> {
-  const { skills } = await loadSkills({ repo, commit: base }, isPersonal(config));
+  const { skills } = await loadSkills({ repo, commit: base }, personalReaders(config, config.agents));
   const subject = subjectOfSpec(spec);
   const likely = unique([...selectSkills(skills, 'plan', subject), ...selectSkills(skills, 'build', subject)]).map(
     ({ name }) => name,

@@ -84,7 +84,7 @@ const settings = section({
     .boolean()
     .optional()
     .describe(
-      'Whether agents get the instructions and skills in your home folder. By default they do, except with workers.',
+      'Whether each agent gets the instructions and skills that your home folder holds for it. By default it does, except with workers.',
     ),
   effort: z
     .enum(['auto', 'full'])
@@ -195,5 +195,9 @@ export const configSchema = settings.refine((config) => config.executor === 'loc
 
 export type Config = z.output<typeof configSchema>;
 
-/** With workers, prompts travel through a git remote that others may read, so the user's own files stay out unless asked for. */
-export const isPersonal = ({ personal, executor }: Config): boolean => personal ?? executor === 'local';
+/**
+ * Which of these agents get the files that the user wrote for them. With workers, prompts travel through a git remote
+ * that others may read, so those files stay out unless asked for.
+ */
+export const personalReaders = ({ personal, executor }: Config, agents: Config['agents']): Config['agents'] =>
+  (personal ?? executor === 'local') ? agents : [];

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Step } from '../agents/agent.ts';
 import { oneLine } from '../text.ts';
+import type { AgentConfig } from './agent-config.ts';
 import { section } from './schema.ts';
 
 const embeddingSettings = section({
@@ -82,8 +83,8 @@ export interface PromptTarget {
   persona: string;
   /** The task's id, or the name of the panel or loop. */
   task: string;
-  /** The agent can open files by itself. */
-  canRead: boolean;
+  /** The agent that will read the prompt. */
+  agent: AgentConfig;
 }
 
 /** Lessons, skills and the project's own instructions. */

@@ -70,7 +70,7 @@ export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType
   const wanted = { agent: route.agent, step, category };
   if (admit(state, wanted).is === 'deferred') return control.changed();
   const able = CAPABILITIES[agent.type];
-  const advice = await run.guide.advise({ step, task, persona: persona.name, canRead: able.shell });
+  const advice = await run.guide.advise({ step, task, persona: persona.name, agent });
   const handsOn = able.shell ? request.handsOn : undefined;
   const mayRun = Boolean(handsOn) || scope === 'task' || scope === 'tests';
   const rules = request.rules ?? rulesFor(run, { step, task: built, agent, mayRun });

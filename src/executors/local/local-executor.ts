@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { runChecks } from '../../checks/pipeline.ts';
 import { type Job, UNKNOWN_USAGE } from '../../core/agents/agent.ts';
 import type { CheckRequest, CheckResult } from '../../core/checks/check.ts';
-import { isPersonal } from '../../core/config/config.ts';
+import { personalReaders } from '../../core/config/config.ts';
 import type { Spec } from '../../core/planning/spec.ts';
 import type { RunManifest } from '../../core/run/events.ts';
 import {
@@ -139,7 +139,7 @@ export class LocalExecutor implements Executor {
     await placeSkills(checkout.folder, tracked, {
       repo,
       commit: project.base,
-      isPersonal: isPersonal(manifest.config),
+      readers: personalReaders(manifest.config, [request.agent]),
     });
     this.tryouts.placeScreenshots(checkout, request);
     // A failed set-up does not stop the call, as the builder may fix it. The checks report it otherwise.

@@ -1,6 +1,7 @@
 // What Loki puts into an agent's worktree besides the commit's files. None of it is committed.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { AgentConfig } from '../../core/config/agent-config.ts';
 import { leavesRepository } from '../../core/paths.ts';
 import type { Spec } from '../../core/planning/spec.ts';
 import { SPEC_COPY } from '../../core/planning/spec-paths.ts';
@@ -43,9 +44,9 @@ export function placeShellSettings(checkout: Checkout, tracked: Listing): void {
 export async function placeSkills(
   folder: string,
   tracked: Listing,
-  from: { repo: Repo; commit: string; isPersonal: boolean },
+  from: { repo: Repo; commit: string; readers: readonly AgentConfig[] },
 ): Promise<void> {
-  for (const skill of (await loadSkills(from, from.isPersonal)).skills) {
+  for (const skill of (await loadSkills(from, from.readers)).skills) {
     for (const { name, content, isProgram } of await filesOfSkill(skill, from)) {
       const file = path.join(path.dirname(skillCopy(skill)), name);
       if (place(folder, tracked, file, content) && isProgram) fs.chmodSync(path.join(folder, file), 0o755);
