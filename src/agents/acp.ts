@@ -1,4 +1,4 @@
-import type { Agent, AgentExit } from '../core/agents/agent.ts';
+import type { Agent, AgentExit, Spending } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { shipped } from '../system/paths.ts';
 import type { BridgeEvent } from './acp-bridge.ts';
@@ -25,17 +25,18 @@ export const acpAgent =
   (job, { home, servers }) => {
     const mcp = serversFile(home, servers);
     const transcript: Transcript = { steps: 0, text: '', hasBegun: false, model: null, usd: null };
+    // Some agents report the last request's tokens and others the whole call's, so Loki leaves the count unknown.
+    const spending = (): Spending => ({
+      model: transcript.model ?? job.model,
+      usage: usageOf(transcript.usd || null, null, null),
+    });
     return {
       argv: [process.execPath, bridgeFile(), job.scope, job.model ?? '', ...program],
       env: { LOKI_MCP_CONFIG: mcp?.file },
       ...(mcp && { files: mcp.files }),
       read: (line) => readEvent(transcript, Object(parseJson(line)) as BridgeEvent),
-      // Some agents report the last request's tokens and others the whole call's, so Loki leaves the count unknown.
-      result: (exit) => ({
-        ...endingOf(transcript, `${program[0]}`, exit),
-        model: transcript.model ?? job.model,
-        usage: usageOf(transcript.usd || null, null, null),
-      }),
+      spending,
+      result: (exit) => ({ ...endingOf(transcript, `${program[0]}`, exit), ...spending() }),
     };
   };
 

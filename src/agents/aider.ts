@@ -1,5 +1,12 @@
 import path from 'node:path';
-import { type Agent, type AgentExit, type Job, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
+import {
+  type Agent,
+  type AgentExit,
+  type Job,
+  type Spending,
+  UNKNOWN_USAGE,
+  type Usage,
+} from '../core/agents/agent.ts';
 import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
 import { existingEntries } from './hide-files.ts';
 import { readOwnFile } from './safe-read.ts';
@@ -40,6 +47,8 @@ export const aiderAgent =
   (job, context) => {
     const credentials = aiderCredentials(context, job.model);
     const inHome = (file: string): string => path.join(context.home, file);
+    const answersSoFar = (): string[] => answersIn(readOwnFile(context.home, 'llm.log'));
+    const reports: string[] = [];
     return {
       ...credentials,
       argv: [...program, ...flagsFor(job, inHome), ...(context.files ?? []).map((file) => `--file=${file}`)],
@@ -57,18 +66,14 @@ export const aiderAgent =
       lends: { [STANDING_FILE]: job.standing ?? '' },
       hides: [...existingEntries(context.worktree, SETTINGS), ...CACHES],
       input: '',
+      readUsage(line) {
+        if (/^(Tokens|Cost|Main model|Model): /.test(line)) reports.push(line);
+      },
+      spending: () => spendingIn(withoutAnswers(reports, answersSoFar()), job),
       result(exit) {
-        const answers = answersIn(readOwnFile(context.home, 'llm.log'));
-        const quoted = new Set(answers.flatMap((answer) => answer.split('\n')).map((line) => line.trim()));
-        const own = exit.stdout
-          .split('\n')
-          .filter((line) => !quoted.has(line.trim()))
-          .join('\n');
-        return {
-          ...endingOf(answers, own, exit),
-          model: /^(?:Main model|Model): (\S+)/m.exec(own)?.[1] ?? job.model,
-          usage: usageIn(own),
-        };
+        const answers = answersSoFar();
+        const own = withoutAnswers(exit.stdout.split('\n'), answers);
+        return { ...endingOf(answers, own, exit), ...spendingIn(own, job) };
       },
     };
   };
@@ -89,6 +94,17 @@ const answersIn = (log: string): string[] =>
     .split(/^LLM RESPONSE .*\n/m)
     .slice(1)
     .map((part) => (part.split(/^TO LLM /m)[0] ?? '').replace(/^ASSISTANT ?/gm, '').trim());
+
+/** Aider's own output among these lines. */
+function withoutAnswers(lines: readonly string[], answers: readonly string[]): string {
+  const quoted = new Set(answers.flatMap((answer) => answer.split('\n')).map((line) => line.trim()));
+  return lines.filter((line) => !quoted.has(line.trim())).join('\n');
+}
+
+const spendingIn = (own: string, { model }: Job): Spending => ({
+  model: /^(?:Main model|Model): (\S+)/m.exec(own)?.[1] ?? model,
+  usage: usageIn(own),
+});
 
 function endingOf(answers: string[], own: string, exit: AgentExit): CallEnding {
   if (/has hit a token limit/.test(own)) return ended('failed', 'The model has hit a token limit.');

@@ -1,20 +1,12 @@
 import path from 'node:path';
-import {
-  type Agent,
-  type CallContext,
-  type Conversation,
-  type Job,
-  type Obstacle,
-  UNKNOWN_USAGE,
-  type Usage,
-} from '../core/agents/agent.ts';
+import type { Agent, CallContext, Conversation, Job, Obstacle } from '../core/agents/agent.ts';
 import { listSome, unique } from '../core/text.ts';
 import { isFile, listFolder, parseJson } from '../system/files.ts';
+import { ClaudeUsage, type UsageEvent } from './claude-usage.ts';
 import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
 import { serversFile } from './mcp-servers.ts';
 import { claudeCredentials } from './settings/claude.ts';
 import { timestampOf } from './timestamp.ts';
-import { metered } from './usage.ts';
 
 const STANDING_FILE = 'standing.md';
 const CONVERSATIONS = '.claude/projects';
@@ -29,34 +21,18 @@ const VARIABLES = {
   BASH_DEFAULT_TIMEOUT_MS: '600000',
 };
 
-interface ModelUsage {
-  inputTokens?: number;
-  outputTokens?: number;
-  cacheReadInputTokens?: number;
-  cacheCreationInputTokens?: number;
-  costUSD?: number;
-}
-
 /** The fields that Loki reads from `--output-format stream-json`. */
-interface StreamEvent {
-  type?: string;
+interface StreamEvent extends UsageEvent {
   subtype?: string;
   session_id?: string;
   mcp_servers?: { name: string; status: string }[];
-  parent_tool_use_id?: string | null;
   model?: string;
   error?: string;
-  message?: { id?: string; model?: string };
-  is_error?: boolean;
   terminal_reason?: string;
   api_error_status?: number | null;
   result?: string;
   errors?: string[];
   structured_output?: unknown;
-  total_cost_usd?: number;
-  usage?: Record<string, number | undefined>;
-  /** By model, with the sub-agents' share, and without the earlier calls of the conversation. */
-  model_usage_since_last_result?: Record<string, ModelUsage>;
   rate_limit_info?: { status?: string; resetsAt?: number; rateLimitType?: string };
   permission_denials?: { tool_name?: string }[];
 }
@@ -75,6 +51,7 @@ export const claudeAgent =
   (job, context) => {
     const credentials = claudeCredentials(context);
     const transcript: Transcript = { model: null };
+    const usage = new ClaudeUsage();
     const turns = new Set<string | undefined>();
     const { home, sandbox } = context;
     const servers = serversFile(home, context.servers);
@@ -91,8 +68,12 @@ export const claudeAgent =
       files: { ...credentials.files, ...servers?.files, ...(job.standing && { [STANDING_FILE]: job.standing }) },
       input: job.prompt,
       conversation: () => conversationIn(home, transcript.result?.session_id),
+      // These repeat each answer in small pieces, and a secret that is split between two could not be masked.
+      unlogged: /^\{"type":"stream_event".*\n?/gm,
+      spending: () => ({ model: transcript.model, usage: usage.total }),
       read(line) {
         const event = Object(parseJson(line)) as StreamEvent;
+        usage.read(event);
         if (event.type === 'system' && event.subtype === 'init') transcript.model = event.model ?? null;
         if (event.mcp_servers)
           transcript.failedServers = event.mcp_servers
@@ -110,14 +91,14 @@ export const claudeAgent =
       },
       result(exit) {
         const { model, result } = transcript;
-        if (!result) return { ...unfinished('claude', exit, model !== null), model, usage: UNKNOWN_USAGE };
+        if (!result) return { ...unfinished('claude', exit, model !== null), model, usage: usage.total };
         const ending = endingOf(result, transcript);
         const servers = (transcript.failedServers ?? []).map((name) => `The MCP server ${name} did not start.`);
         return {
           ...ending,
           detail: [ending.detail, denials(result), ...servers].filter(Boolean).join(' '),
           model,
-          usage: usageIn(result),
+          usage: usage.total,
         };
       },
     };
@@ -136,7 +117,7 @@ function flagsFor(job: Job, { home, sandbox, servers = {}, conversation, reaches
   // `dontAsk` refuses edits to files such as .npmrc, whatever is allowed. Loki's sandbox and its checks guard those.
   const mode = hasShell && sandbox ? 'bypassPermissions' : 'dontAsk';
   return [
-    ...['--print', '--output-format', 'stream-json', '--verbose'],
+    ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
     ...(conversation ? ['--resume', conversation.id] : []),
     ...(model ? ['--model', model] : []),
     ...['--max-turns', String(limits.steps)],
@@ -179,16 +160,4 @@ function endingOf(result: StreamEvent, { error, limit }: Transcript): CallEnding
 function denials({ permission_denials = [] }: StreamEvent): string {
   const tools = unique(permission_denials.map(({ tool_name = 'a tool' }) => tool_name));
   return tools.length > 0 ? `Claude Code was denied the use of ${listSome(tools)}.` : '';
-}
-
-function usageIn({ total_cost_usd, usage = {}, model_usage_since_last_result: byModel = {} }: StreamEvent): Usage {
-  const sum = (key: keyof ModelUsage): number => Object.values(byModel).reduce((all, one) => all + (one[key] ?? 0), 0);
-  if (Object.keys(byModel).length > 0) {
-    const cached = sum('cacheReadInputTokens');
-    const input = sum('inputTokens') + cached + sum('cacheCreationInputTokens');
-    return metered(sum('costUSD'), { input, cached, output: sum('outputTokens') });
-  }
-  const { input_tokens = 0, cache_read_input_tokens: cached = 0, cache_creation_input_tokens = 0 } = usage;
-  const input = input_tokens + cached + cache_creation_input_tokens;
-  return metered(total_cost_usd, { input, cached, output: usage.output_tokens ?? 0 });
 }

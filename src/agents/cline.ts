@@ -1,5 +1,12 @@
 import path from 'node:path';
-import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE, wholePrompt } from '../core/agents/agent.ts';
+import {
+  type Agent,
+  type AgentExit,
+  type Scope,
+  type Spending,
+  UNKNOWN_USAGE,
+  wholePrompt,
+} from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { type CallEnding, ended, endingForError, replied, unfinished } from './ending.ts';
 import { existingEntries } from './hide-files.ts';
@@ -87,21 +94,19 @@ export const clineAgent =
       input: '',
       read: (line) => readEvent(transcript, Object(parseJson(line)) as Line),
       isStuck: () => transcript.textTurns >= MAX_TEXT_TURNS,
-      result(exit) {
-        const {
-          totalInputTokens: input = 0,
-          totalCacheReadTokens: cached = 0,
-          totalOutputTokens: output = 0,
-        } = transcript.usage ?? {};
-        const none = transcript.result ? metered(0, NO_TOKENS) : UNKNOWN_USAGE;
-        return {
-          ...endingOf(transcript, exit),
-          model: transcript.result?.model?.id ?? job.model ?? model,
-          usage: transcript.usage ? metered(transcript.usage.totalCost, { input, cached, output }) : none,
-        };
-      },
+      spending: () => spendingOf(transcript, job.model ?? model),
+      result: (exit) => ({ ...endingOf(transcript, exit), ...spendingOf(transcript, job.model ?? model) }),
     };
   };
+
+function spendingOf({ usage, result }: Transcript, asked: string | null): Spending {
+  const { totalInputTokens: input = 0, totalCacheReadTokens: cached = 0, totalOutputTokens: output = 0 } = usage ?? {};
+  const none = result ? metered(0, NO_TOKENS) : UNKNOWN_USAGE;
+  return {
+    model: result?.model?.id ?? asked,
+    usage: usage ? metered(usage.totalCost, { input, cached, output }) : none,
+  };
+}
 
 function readEvent(transcript: Transcript, line: Line): number {
   const event = line.event ?? {};

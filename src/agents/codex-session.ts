@@ -19,10 +19,12 @@ export function sessionFile(home: string): string {
   return latest(latest(latest(latest('.codex/sessions'))));
 }
 
-/** Reads Codex's session file. Its output names no model, and gives no tokens for a failed turn. */
+/** Reads Codex's session file. Its output names no model, and gives no tokens until a turn has succeeded. */
 export function readSession(home: string): { model?: string; tokens?: CodexTokens } {
   const found: { model?: string; tokens?: CodexTokens } = {};
-  for (const line of readOwnFile(home, sessionFile(home)).split('\n')) {
+  // The file is read every second, and most of it is the output of commands.
+  const lines = readOwnFile(home, sessionFile(home)).split('\n');
+  for (const line of lines.filter((one) => /"(turn_context|total_token_usage)"/.test(one))) {
     const { type, payload } = Object(parseJson(line)) as Entry;
     if (type === 'turn_context' && typeof payload?.model === 'string') found.model = payload.model;
     if (payload?.info?.total_token_usage) found.tokens = payload.info.total_token_usage;

@@ -1,4 +1,4 @@
-import { type Agent, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
+import { type Agent, type Spending, UNKNOWN_USAGE, type Usage } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import { sandboxMode } from './codex-sandbox.ts';
 import { type CodexTokens, readSession, sessionFile } from './codex-session.ts';
@@ -36,6 +36,16 @@ export const codexAgent =
     let hasBegun = false;
     let retrying: string | undefined;
     let last: StreamEvent | undefined;
+    const spending = (): Spending => {
+      const session = readSession(context.home);
+      const tokens = last?.usage ?? session.tokens ?? (last && {});
+      const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = tokens ?? {};
+      if (tokens) used = metered(undefined, { input, cached, output });
+      return {
+        model: session.model ?? job.model,
+        usage: tokens ? usageSince(conversation?.used, used) : UNKNOWN_USAGE,
+      };
+    };
     return {
       ...credentials,
       argv: [
@@ -60,18 +70,11 @@ export const codexAgent =
       },
       // Only a 429 counts. After another error, silence may mean that the retry worked and the model is thinking.
       isStuck: (silentMs) => statusIn(retrying ?? '') === 429 && silentMs > RETRY_PATIENCE_MS,
+      spending,
       result(exit) {
-        const session = readSession(context.home);
-        const tokens = last?.usage ?? session.tokens ?? (last && {});
-        const { input_tokens: input = 0, cached_input_tokens: cached = 0, output_tokens: output = 0 } = tokens ?? {};
-        if (tokens) used = metered(undefined, { input, cached, output });
         const error = last?.error?.message ?? retrying;
         const failure = error ? endingOf(error) : unfinished('codex', exit, hasBegun);
-        return {
-          ...(last?.type === 'turn.completed' ? replied(answer) : failure),
-          model: session.model ?? job.model,
-          usage: tokens ? usageSince(conversation?.used, used) : UNKNOWN_USAGE,
-        };
+        return { ...(last?.type === 'turn.completed' ? replied(answer) : failure), ...spending() };
       },
     };
   };

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type Agent, type AgentExit, type Scope, UNKNOWN_USAGE } from '../core/agents/agent.ts';
+import { type Agent, type AgentExit, type Scope, type Spending, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { parseJson } from '../system/files.ts';
 import {
   type CallEnding,
@@ -115,16 +115,15 @@ export const opencodeAgent =
       hides: existingEntries(context.worktree, ['.opencode', 'opencode.json', 'opencode.jsonc']),
       read: (line) => readEvent(transcript, line),
       isStuck: (silentMs) => transcript.cutStreams >= MAX_CUT_STREAMS || isRetryFutile(transcript.retrying, silentMs),
-      result: (exit) => ({
-        ...endingOf(transcript, exit),
-        model: transcript.model,
-        usage:
-          transcript.steps > 0 || transcript.error || transcript.retrying
-            ? metered(transcript.usd, transcript.tokens)
-            : UNKNOWN_USAGE,
-      }),
+      spending: () => spendingOf(transcript),
+      result: (exit) => ({ ...endingOf(transcript, exit), ...spendingOf(transcript) }),
     };
   };
+
+const spendingOf = ({ model, steps, error, retrying, usd, tokens }: Transcript): Spending => ({
+  model,
+  usage: steps > 0 || error || retrying ? metered(usd, tokens) : UNKNOWN_USAGE,
+});
 
 function readEvent(transcript: Transcript, line: string): number {
   const { type, sessionID, part = {}, error } = Object(parseJson(line)) as StreamEvent;

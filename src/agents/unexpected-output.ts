@@ -1,5 +1,5 @@
 // The adapters trust the shapes that each program's output is known to have. A later version may print others.
-import { type Agent, UNKNOWN_USAGE } from '../core/agents/agent.ts';
+import { type Agent, type Spending, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { ended } from './ending.ts';
 
 /** A line of an unexpected shape is passed over, and the call says so. If its ending is such a line, the next agent takes over. */
@@ -19,8 +19,10 @@ export const catchingUnexpectedOutput =
         return undefined;
       }
     }
+    const spending = (): Spending => tried(() => invocation.spending?.()) ?? { model: null, usage: UNKNOWN_USAGE };
     return {
       ...invocation,
+      spending,
       ...(read && {
         read(line) {
           steps = tried(() => read(line)) ?? steps;
@@ -29,7 +31,7 @@ export const catchingUnexpectedOutput =
       }),
       result(exit) {
         const result = tried(() => invocation.result(exit));
-        if (!result) return { ...ended('unusable', trouble), model: null, usage: UNKNOWN_USAGE };
+        if (!result) return { ...ended('unusable', trouble), ...spending() };
         return trouble ? { ...result, detail: `${result.detail} ${trouble}`.trim() } : result;
       },
     };

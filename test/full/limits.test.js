@@ -75,6 +75,22 @@ test('after a call that overran the budget by far, the offered raise is enough',
   expect(exits(await p.build(...QUICK), 2).next).toContain('raise 14');
 });
 
+test('a call that is cut off by a kill or by the budget counts, and the next call goes on from its files', async () => {
+  const spendsAndHangs = { shell: `echo '{"usage": {"costUsd": 3}}'; echo '{"note": "busy"}'`, waitFor: 'never' };
+  const moves = [{ write: feature(2), ...spendsAndHangs }, spendsAndHangs, { reply: honest(2).reply }];
+  const p = unprobedLibrary({ 2: { moves } }, { script: { byCall: true }, config: { limits: { budget: 5 } } });
+  const started = p.build(...QUICK);
+  const results = () =>
+    p.sh('find', p.home, '-name', 'call-2.json', '-ignore_readdir_race').split('\n').filter(Boolean);
+  await until('the cost is saved', () => results().some((file) => p.read(file).includes('"usd":3')));
+  started.child.kill('SIGKILL');
+  await started;
+
+  expect(exits(await p.loki('resume', '--json'), 2)).toMatchObject({ cost: { usd: 6 }, waiting: [{ kind: 'limit' }] });
+  exits(await p.loki('answer', 'raise', '10'), 0);
+  expect(exits(await p.loki('resume', '--json'), 0).tasks[0].attempts).toBe(1);
+});
+
 test('the cap on time ends a call that is under way', async () => {
   const p = unprobedLibrary({ 2: { moves: [{ waitFor: 'never' }] } }, { config: { limits: { hours: 0.002 } } });
   expect(exits(await p.build(...QUICK), 2).waiting).toMatchObject([

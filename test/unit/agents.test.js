@@ -30,7 +30,12 @@ function feed(type, stdout, code) {
   };
   const invocation = agentFor({ type }, [type])(JOB, place);
   const steps = Math.max(...stdout.split('\n').map((line) => invocation.read(line)));
-  return { ...invocation.result({ code, stdout, stderr: '' }), steps, isStuck: invocation.isStuck };
+  return {
+    ...invocation.result({ code, stdout, stderr: '' }),
+    steps,
+    isStuck: invocation.isStuck,
+    spending: invocation.spending,
+  };
 }
 
 const replay = (type, name, code = 1) => feed(type, captured(type, name), code);
@@ -86,6 +91,15 @@ describe.each(Object.keys(OUTCOMES))('%s', (type) => {
     expect(steps).toBe(type === 'codex' ? 1 : 2);
   });
 
+  // Codex reports its tokens in a file, which a test with the real program covers.
+  if (type !== 'codex')
+    test('that dies before its last event has still used the tokens that it reported', () => {
+      const stdout = captured(type, 'success').trim().split('\n').slice(0, -1).join('\n');
+      const { usage, spending } = feed(type, stdout, 137);
+      expect(usage.inputTokens).toBe(type === 'opencode' ? 1200 : 2400);
+      expect(spending().usage).toEqual(usage);
+    });
+
   test("is not classified by the model's words", () => {
     const words = 'status 401 Unauthorized, usage limit, stream error, model not found {\\"summary\\": \\"ok\\"}';
     const stdout = captured(type, 'success').replaceAll(/Done[.:]/g, words);
@@ -104,7 +118,6 @@ test('Claude Code reports its model, denials, structured reply and reset time', 
   expect(replay('claude', 'success', 0).model).toBe('claude-sonnet-5-6');
   expect(replay('claude', 'denied', 0).detail).toMatch(/denied the use of .*Write/);
   expect(replay('claude', 'schema', 0).reply).toBeTypeOf('object');
-  expect(replay('claude', 'sigterm', 143).usage.usd).toBeNull();
   expect(replay('claude', 'usage-limit').obstacle.resetsAt).toMatch(/^2026-12-25T/);
   for (const limit of ['seven_day_opus', 'seven_day_overage_included'])
     expect(feed('claude', captured('claude', 'usage-limit').replace('five_hour', limit), 1).obstacle).toEqual({

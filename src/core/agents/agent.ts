@@ -83,6 +83,9 @@ export interface AgentResult {
   isCutOff?: true;
 }
 
+/** What a call has used, and of which model. */
+export type Spending = Pick<AgentResult, 'model' | 'usage'>;
+
 export interface AgentExit {
   code: number | null;
   stdout: string;
@@ -166,6 +169,12 @@ export interface Invocation extends AgentCredentials {
   input?: string;
   /** Takes one line of stdout and returns the number of steps so far. Absent if the program reports none. */
   read?(line: string): number;
+  /** Takes one line of stdout, for a program that reports its usage but no steps. */
+  readUsage?(line: string): void;
+  /** What the program has reported so far. Loki asks during the call, as the call may be cut off. */
+  spending?(): Spending;
+  /** Matches the lines of stdout that are left out of the log. */
+  unlogged?: RegExp;
   /** Whether the program is in a loop or a long wait. Loki then ends it, and `result` gives the reason. */
   isStuck?(silentMs: number): boolean;
   /** Never throws: every failure of the program is an outcome. */
@@ -178,9 +187,11 @@ export type Agent = (job: Job, place: CallContext) => Invocation;
 
 export const raiseTier = (tier: Tier, by: number): Tier => TIERS[TIERS.indexOf(tier) + by] ?? 'deep';
 
+export const hasReportedCost = ({ usd, outputTokens }: Usage): boolean => Boolean(usd || outputTokens);
+
 /** False if the provider refused the call before any work. Such a call cost nothing and counts against no limit. */
 export const wasPaidFor = ({ outcome, usage }: AgentResult): boolean =>
-  outcome !== 'unavailable' || Boolean(usage.usd || usage.outputTokens);
+  outcome !== 'unavailable' || hasReportedCost(usage);
 
 /**
  * The environment variable that holds the run's id. Every agent gets it, and the agent's child processes inherit it.

@@ -1,4 +1,4 @@
-import type { AgentResult, Job } from '../agents/agent.ts';
+import type { AgentResult, Job, Spending } from '../agents/agent.ts';
 import type { CheckRequest, CheckResult, Project } from '../checks/check.ts';
 import type { AgentConfig } from '../config/agent-config.ts';
 import type { Artifact } from '../product/product.ts';
@@ -80,14 +80,18 @@ export const patchName = (call: number): string => `call-${call}.patch`;
 /** The worker name for work that ran on the run's own machine. */
 export const CONDUCTOR = 'conductor';
 
+/** Takes what a running call has spent so far. Resolves to false if the run's budget is used up. */
+export type Meter = (spending: Spending) => Promise<boolean>;
+
 /** Runs agents and checks. Requests and results are plain data, so the work can run on another machine. */
 export interface Executor {
-  call(request: CallRequest, signal: AbortSignal): Promise<CallResult>;
+  /** A call on another machine does not use the `meter`. */
+  call(request: CallRequest, signal: AbortSignal, meter?: Meter): Promise<CallResult>;
   /** Results come cheapest first. Before the final stage they end soon after the first failure. */
   check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;
   /**
-   * Closes a call that was open when Loki died. It returns what the agent wrote, and its result if it had finished. If
-   * the call is still running on a worker, it waits until the call ends or the signal aborts.
+   * Closes a call that was open when Loki died. It returns what the agent wrote and spent, and its result if it had
+   * finished. If the call is still running on a worker, it waits until the call ends or the signal aborts.
    */
   salvage(call: OpenCall, signal: AbortSignal): Promise<CallResult>;
 }

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { wasPaidFor } from '../../core/agents/agent.ts';
+import { hasReportedCost } from '../../core/agents/agent.ts';
 import { describeRefused } from '../../core/agents/hosts.ts';
 import { parseReply } from '../../core/agents/replies.ts';
 import { type CallResult, notCommitted, type Snapshot } from '../../core/run/executor.ts';
@@ -45,10 +45,10 @@ async function call(run: Run, request: AgentRequest, schema: z.ZodType): Promise
   }
 }
 
-/** If an outage or a usage limit cut off a paid call, the request continues from the work that it left. */
+/** If an outage, a stop, a crash or the budget cut off a paid call, the request continues from the work that it left. */
 function continued({ state, kit }: Run, request: AgentRequest): AgentRequest {
   const cutOff = state.calls.findLast(
-    ({ key, result }) => key === request.key && result?.outcome === 'unavailable' && wasPaidFor(result),
+    ({ key, result }) => key === request.key && result?.work && hasReportedCost(result.usage),
   );
   const from = cutOff?.result?.work?.commit;
   return from ? { ...request, from, prompt: `${request.prompt}\n${kit.prompt('continued', {})}` } : request;

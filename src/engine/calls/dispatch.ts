@@ -2,20 +2,20 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type Job, type Step, wholePrompt } from '../../core/agents/agent.ts';
 import { CAPABILITIES } from '../../core/agents/capabilities.ts';
-import { CAUTIOUS_PRICE, costAt } from '../../core/agents/price.ts';
 import { agentOf, type Need, opensAt, type Route, routeFor } from '../../core/agents/route.ts';
 import { asksForLockfile } from '../../core/checks/lockfiles.ts';
 import { scopeAt } from '../../core/config/persona.ts';
 import { projectOf } from '../../core/planning/claims.ts';
 import type { Category } from '../../core/planning/plan.ts';
 import { artifactsIn, productIn } from '../../core/product/product.ts';
-import type { CallRequest, CallResult, TaskBrief } from '../../core/run/executor.ts';
+import type { CallRequest, TaskBrief } from '../../core/run/executor.ts';
 import { admit, callLimits } from '../../core/run/limits.ts';
 import { lastResults, loopId, loopOf, personaOf, type RunState, type TaskState } from '../../core/run/state.ts';
 import { paragraphs } from '../../core/text.ts';
 import { requestFor } from '../requests.ts';
 import type { Run } from '../run.ts';
 import { reachedCap } from './caps.ts';
+import { meterFor, priced } from './cost.ts';
 import { delegate } from './delegate.ts';
 import { awaitRoute } from './failover.ts';
 import { guardrails } from './guardrails.ts';
@@ -121,7 +121,7 @@ export async function dispatch(run: Run, request: AgentRequest, reply: z.ZodType
     const tryout = handsOn && {
       tryout: { isThrowaway: scope === 'read', hasProduct: Boolean(productIn(lastResults(state))), screenshots },
     };
-    const result = await run.executor.call({ ...request, ...tryout }, control.signal);
+    const result = await run.executor.call({ ...request, ...tryout }, control.signal, meterFor(run, id, route.model));
     journal.record({ type: 'call.finished', id, ...(await priced(run, route.model, result)) });
   } catch (error) {
     // The call stays open and keeps its reserved budget. Abort the run, or other calls would wait for that money for
@@ -153,23 +153,6 @@ function selfCheckOf(state: RunState, task: TaskState, from: string): NonNullabl
 function isOpen(state: RunState, need: Need, route: Route): boolean {
   const now = Date.now();
   return isDeepStrictEqual(route, routeFor(state, need, now)) && opensAt(state, route) <= now;
-}
-
-/**
- * Adds a call's cost. The program's own figure is kept, unless the user has set a price for the model. Tokens of a model
- * with no known price count at the cautious one, so that the budget still holds.
- */
-export async function priced(
-  { state, priceOf }: Pick<Run, 'state' | 'priceOf'>,
-  asked: string | null,
-  result: CallResult,
-): Promise<CallResult> {
-  const { usage, model } = result;
-  const overridden = [model, asked].find((name) => name && Object.hasOwn(state.manifest.config.models.prices, name));
-  if (usage.outputTokens === null || (usage.usd !== null && !overridden)) return result;
-  const price = (await priceOf(overridden ?? asked ?? model)) ?? (await priceOf(model));
-  const usd = costAt(price ?? CAUTIOUS_PRICE, usage);
-  return usd === null ? result : { ...result, usage: { ...usage, usd, ...(!price && { isAssumed: true }) } };
 }
 
 /** The JSON Schema of a reply. Only fields without a default are required. */

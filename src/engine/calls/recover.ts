@@ -1,7 +1,7 @@
 import { scopeAt } from '../../core/config/persona.ts';
 import { personaOf } from '../../core/run/state.ts';
 import type { Run } from '../run.ts';
-import { priced } from './dispatch.ts';
+import { priced } from './cost.ts';
 
 type Recovery = Pick<Run, 'state' | 'journal' | 'executor' | 'priceOf'> & { control: { signal: AbortSignal } };
 

@@ -11,6 +11,7 @@ import {
   type CallRequest,
   type CallResult,
   type Executor,
+  type Meter,
   type OpenCall,
   worktreeName,
 } from '../../core/run/executor.ts';
@@ -34,6 +35,14 @@ import { openSelfCheck } from './self-check.ts';
 import { fingerprints, untouched } from './snapshot/fingerprints.ts';
 import { NO_ACCESS, Tryouts } from './tryouts.ts';
 import { placeShellSettings, placeSkills, placeSpec } from './worktree-extras.ts';
+
+const CUT_OFF: SavedResult['result'] = {
+  outcome: 'interrupted',
+  reply: null,
+  detail: 'Loki ended during this call.',
+  model: null,
+  usage: UNKNOWN_USAGE,
+};
 
 /** Runs agents and checks on this machine. */
 export class LocalExecutor implements Executor {
@@ -76,7 +85,7 @@ export class LocalExecutor implements Executor {
     return maskData(await this.checkSlot(() => runChecks(request, this.workspace, this.passes, signal)), this.mask);
   }
 
-  async call(request: CallRequest, signal: AbortSignal): Promise<CallResult> {
+  async call(request: CallRequest, signal: AbortSignal, meter?: Meter): Promise<CallResult> {
     const { id, project, from, firstCall } = request;
     const { config } = this.manifest;
     const sandbox = sandboxFor(this.repo, config);
@@ -112,7 +121,13 @@ export class LocalExecutor implements Executor {
         mask: (text: string) => this.outputMask.text(this.mask.text(text)),
       };
       const startedMs = resultFile.reserve();
-      const answered = await callAgent({ ...request, job: this.masked(request.job, product.remark) }, options);
+      const saveAndMeter: Meter = async (spending) => {
+        const result = { ...CUT_OFF, ...maskData(spending, this.mask) };
+        resultFile.write({ result, leftOut: [], setupFiles: [...setupFiles], task: request.task, startedMs });
+        return meter?.(spending) ?? true;
+      };
+      const job = this.masked(request.job, product.remark);
+      const answered = await callAgent({ ...request, job }, { ...options, meter: saveAndMeter });
       const result = this.outputMask.data(maskData(answered, this.mask));
       // An agent that failed for want of space has not used up an attempt.
       const isDiskFull = result.outcome === 'failed' && freeBytes(this.paths.work) < FULL_BYTES;
@@ -169,14 +184,9 @@ export class LocalExecutor implements Executor {
   }
 
   salvage(call: OpenCall): Promise<CallResult> {
-    const unknown = {
-      outcome: 'interrupted',
-      reply: null,
-      detail: 'Loki ended during this call.',
-      model: null,
-      usage: UNKNOWN_USAGE,
-    } as const;
-    return this.collect(call, this.resultFileOf(call.id).read() ?? { result: unknown, leftOut: [] });
+    const { setupFiles, ...saved } = this.resultFileOf(call.id).read() ?? { result: CUT_OFF, leftOut: [] };
+    if (setupFiles) saved.leftOut = untouched(path.join(this.paths.work, worktreeName(call)), new Map(setupFiles));
+    return this.collect(call, saved);
   }
 
   private collect(call: OpenCall, saved: SavedResult): Promise<CallResult> {

@@ -18,7 +18,7 @@ import { hasClosedNetwork } from '../../core/agents/capabilities.ts';
 import { hostsIn } from '../../core/agents/hosts.ts';
 import type { McpSettings } from '../../core/config/mcp.ts';
 import { LokiError } from '../../core/errors.ts';
-import type { CallRequest } from '../../core/run/executor.ts';
+import type { CallRequest, Meter } from '../../core/run/executor.ts';
 import { findProgram } from '../../system/files.ts';
 import type { ResourceLimits } from '../../system/process/resource-limits.ts';
 import { neededBeside } from '../../system/sandbox/programs.ts';
@@ -50,6 +50,7 @@ export interface CallOptions extends Pick<CallContext, 'isSandboxOff' | 'project
   log: string;
   /** Gets the whole prompt that the agent is given. */
   onPrompt?(prompt: string): void;
+  meter?: Meter | undefined;
   mask: (text: string) => string;
   signal: AbortSignal;
 }

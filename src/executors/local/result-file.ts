@@ -6,6 +6,8 @@ export interface SavedResult {
   result: Omit<CallResult, 'work'>;
   /** Files in the worktree that set-up wrote, and that are not the agent's work. */
   leftOut: string[];
+  /** While the agent runs: the fingerprints of set-up's files, from which `leftOut` is found after a crash. */
+  setupFiles?: [string, string][];
   task?: TaskBrief | undefined;
   /** When the agent started, by the file system's clock. */
   startedMs?: number;
@@ -17,7 +19,7 @@ const RESERVED_BYTES = 128 * 1024;
 
 /**
  * Holds an agent's result from its exit until the journal has it, so that a crash in between does not pay for the call
- * again.
+ * again. While the agent runs, it holds what the call has spent so far.
  */
 export class ResultFile {
   constructor(private readonly file: string) {}
@@ -36,7 +38,7 @@ export class ResultFile {
     const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size;
     const json = JSON.stringify(saved);
     const padding = ' '.repeat(Math.max(0, (size ?? 0) - Buffer.byteLength(json)));
-    fs.writeFileSync(this.file, json + padding, { flag: size === undefined ? 'w' : 'r+' });
+    fs.writeFileSync(this.file, json + padding, { flag: size === undefined ? 'w' : 'r+', flush: true });
   }
 
   read(): SavedResult | null {
