@@ -1,4 +1,4 @@
-import type { Usage } from '../core/agents/agent.ts';
+import { hasReportedCost, type Usage } from '../core/agents/agent.ts';
 
 const amount = (value: unknown): number | null =>
   typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : null;
@@ -35,5 +35,17 @@ export function usageSince(before: Usage | undefined, total: Usage): Usage {
   return {
     ...usageOf(since('usd'), since('inputTokens'), since('outputTokens')),
     cachedTokens: since('cachedTokens') ?? 0,
+  };
+}
+
+/** What two calls of one model used together. A figure that one call lacks is unknown, unless that call used nothing. */
+export function usageOfBoth(first: Usage, second: Usage): Usage {
+  if (!hasReportedCost(first)) return second;
+  if (!hasReportedCost(second)) return first;
+  const sum = (key: 'usd' | 'inputTokens' | 'outputTokens'): number | null =>
+    first[key] === null || second[key] === null ? null : first[key] + second[key];
+  return {
+    ...usageOf(sum('usd'), sum('inputTokens'), sum('outputTokens')),
+    cachedTokens: (first.cachedTokens ?? 0) + (second.cachedTokens ?? 0),
   };
 }

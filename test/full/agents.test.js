@@ -80,6 +80,11 @@ async function conforms(name) {
   const turns = writing.length;
   if (able.cost !== 'nothing') must(usage).toMatchObject({ inputTokens: 1200 * turns, outputTokens: 50 * turns });
   if (able.cost !== 'nothing' && able.shell) must(usage.cachedTokens).toBe(400);
+  // Loki hears of the tokens before the call ends. Only Claude Code's last event has dollars.
+  const heard = results.builder.metered.filter(({ usd }) => name !== 'claude' || usd === null);
+  if (able.cost !== 'nothing')
+    must(heard.at(-1)).toMatchObject({ inputTokens: 1200 * turns, outputTokens: 50 * turns });
+  must(p.read(`${results.builder.worktree}.log`)).not.toContain('stream_event');
   if (name !== 'acp' && name !== 'claude') must(requests('builder')[0].tools.join()).not.toMatch(/agent|task|team/i);
   must([has('builder', 'planted'), has('builder', '../builder.home/planted')]).toEqual([false, false]);
   must(p.git('-C', results.builder.worktree, 'status', '--porcelain')).toMatch(/^.. made\.txt$/);

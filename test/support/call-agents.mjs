@@ -27,7 +27,9 @@ async function make(call) {
   };
   const { signal } = new AbortController();
   const setting = { ...places, run: 'run', sandbox, limits: config.limits, mask: (text) => text, signal };
-  return [call.job.task, { ...(await callAgent(call, setting)), worktree }];
+  const metered = [];
+  const meter = async ({ usage }) => metered.push(usage) > 0;
+  return [call.job.task, { ...(await callAgent(call, { ...setting, meter })), worktree, metered }];
 }
 
 const hasAsked = ({ job }) => fs.readFileSync(process.argv[3]).includes(`{"when":"<${job.task}>"`);

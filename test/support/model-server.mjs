@@ -1,6 +1,7 @@
 // Usage: model-server.mjs SCRIPTS.json PROGRAM ARGS...
 // Runs a program beside a scripted model on port 4010 of a network namespace, and logs the requests beside SCRIPTS.json.
-// If server.pem lies there too, it also speaks HTTPS on port 4443.
+// If server.pem lies there too, it also speaks HTTPS on port 4443, and as a proxy it leads every host there.
+// A script {renews, tokens} answers an OAuth request that holds the refresh token `renews`.
 // The first script {when, api?, steps} whose `when` is in a request answers it. Each tool result after that text moves it
 // on by one step, and the last step repeats. A step is {text}, {tool, input}, {reply}, {status, error, headers},
 // {cut: true}, {hang: true} or {replyWith}, a pattern for the word to reply with. A tool's name may be the end of one that the request offers.
@@ -9,6 +10,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import net from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { completion, STREAMS } from './model-streams.mjs';
@@ -51,8 +53,17 @@ function stepFor(api, raw, body, headers) {
   return { ...step, tool: offered ?? step.tool };
 }
 
+async function renew(request, response) {
+  const raw = await text(request);
+  fs.appendFileSync(`${scriptsFile}.requests`, `${JSON.stringify({ when: 'renewal', raw })}\n`);
+  const tokens = scripts.find(({ renews }) => renews && raw.includes(renews))?.tokens;
+  response.writeHead(tokens ? 200 : 400, { 'content-type': 'application/json' });
+  response.end(JSON.stringify(tokens ?? { error: 'invalid_grant' }));
+}
+
 async function answer(request, response) {
   const api = new URL(request.url, 'http://localhost').pathname.split('/').at(-1);
+  if (api === 'token' || api === 'refresh') return renew(request, response);
   if (request.method !== 'POST' || !STREAMS[api]) return response.writeHead(404).end();
   const raw = await text(request);
   const body = JSON.parse(raw);
@@ -72,7 +83,13 @@ async function answer(request, response) {
   return step.hang ? response.write(events[0]) : response.end(step.cut ? events[0] : events.join(''));
 }
 
-await once(http.createServer(answer).listen(4010, '127.0.0.1'), 'listening');
+const plain = http.createServer(answer).on('connect', (_, client) => {
+  const server = net.connect(4443, '127.0.0.1');
+  for (const side of [client, server]) side.on('error', () => side.destroy());
+  client.write('HTTP/1.1 200 OK\r\n\r\n');
+  client.pipe(server).pipe(client);
+});
+await once(plain.listen(4010, '127.0.0.1'), 'listening');
 const [cert, key] = ['server.pem', 'server.key'].map((name) => path.join(path.dirname(scriptsFile), name));
 if (fs.existsSync(cert)) {
   const server = https.createServer({ cert: fs.readFileSync(cert), key: fs.readFileSync(key) }, answer);

@@ -36,7 +36,12 @@ function responses(id, _model, { text, tool, input }) {
   };
   return [
     named('response.created', { response: { id: `resp_${id}` } }),
-    named('response.output_item.done', { output_index: 0, item: { id: `item_${id}`, ...item } }),
+    named('response.output_item.added', {
+      output_index: 0,
+      item: { id: `item_${id}`, ...item, ...(!tool && { content: [] }) },
+    }),
+    ...(tool ? [] : [named('response.output_text.delta', { output_index: 0, item_id: `item_${id}`, delta: text })]),
+    named('response.output_item.done', { output_index: 0, item: { id: `item_${id}`, status: 'completed', ...item } }),
     named('response.completed', { response: { id: `resp_${id}`, usage } }),
   ];
 }

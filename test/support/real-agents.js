@@ -152,7 +152,7 @@ export function projectWith(names, { config, files, isProviderFar } = {}) {
 }
 
 /** Gives the scripted model a certificate from an authority that the user trusts, as a company's would be. */
-function certify(p) {
+export function certify(p, hosts = []) {
   const at = (name) => path.join(p.root, name);
   const request = (name, ...more) =>
     p.sh(
@@ -160,7 +160,10 @@ function certify(p) {
       ...['-subj', `/CN=${name}`, '-keyout', at(`${name}.key`), '-out', at(`${name}.pem`), ...more],
     );
   request('authority');
-  const extensions = [`subjectAltName=IP:${FAR_ADDRESS}`, 'basicConstraints=CA:false'];
+  const extensions = [
+    `subjectAltName=${[`IP:${FAR_ADDRESS}`, ...hosts.map((host) => `DNS:${host}`)].join()}`,
+    'basicConstraints=CA:false',
+  ];
   request(
     'server',
     '-CA',
@@ -195,7 +198,7 @@ export const buildWith = (p, scripts, ...flags) => lokiWith(p, scripts, 'start',
 export const [PLAN, BUILD, TEST, REVIEW] = ['Turn this spec', 'Do the task now', 'Try the change now', 'Review it now'];
 
 /** Makes one call for each case {steps, job?, isCalledByAnother?}, without a run around it. */
-export async function callEach(p, agent, cases) {
+export async function callEach(p, agent, cases, moreScripts = []) {
   const [driver, file] = [path.join(p.root, 'driver', 'call-agents.mjs'), path.join(p.root, 'calls.json')];
   buildSync({
     ...{
@@ -225,7 +228,11 @@ export async function callEach(p, agent, cases) {
   });
   fs.writeFileSync(file, json(calls));
   const scripts = Object.entries(cases).map(([task, { steps }]) => ({ when: `<${task}>`, steps }));
-  const { result, requests } = await besideModel(p, scripts, [driver, file, `${scriptsOf(p)}.requests`]);
+  const { result, requests } = await besideModel(
+    p,
+    [...scripts, ...moreScripts],
+    [driver, file, `${scriptsOf(p)}.requests`],
+  );
   exits(result, 0);
-  return { results: JSON.parse(result.stdout), requests: (task) => requests(`<${task}>`) };
+  return { results: JSON.parse(result.stdout), requests: (task) => requests(`<${task}>`), requestsFor: requests };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sandboxMode } from '../../src/agents/codex-sandbox.ts';
-import { SyncedLogin } from '../../src/agents/login.ts';
+import { LentLogin, RenewingLogin } from '../../src/agents/login.ts';
 import { agentFor, chooseAgents } from '../../src/agents/registry.ts';
 import { keychainLogin } from '../../src/agents/settings/keychain.ts';
 import { agentSchema } from '../../src/core/config/agent-config.ts';
@@ -17,6 +17,9 @@ const LIMITS = { minutes: 2, idleMinutes: 2, steps: 9, usd: null };
 const JOB = { step: 'build', task: 'T1', model: null, schema: null, scope: 'task', prompt: '/run it', limits: LIMITS };
 const json = JSON.stringify;
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+const HOUR = 3_600_000;
+const grant = (age, expiresAt = 4e12) => ({ accessToken: `a${age}`, refreshToken: `r${age}`, expiresAt });
 
 const readJsonLines = (file) =>
   fs
@@ -58,7 +61,7 @@ async function call(agent, job = {}, worktree = tempFolder()) {
 }
 
 describe('a call', () => {
-  test('gets only the variables and files that it is given, and sends back only a renewed token', async () => {
+  test('gets only the variables and files that it is given, and sends nothing back', async () => {
     const HOME = folderWith({ '.own/login.json': json({ refresh_token: 'old', id: 'ls' }), '.own/other': '' });
     asUser({ HOME, SSH_AUTH_SOCK: 'a', GITHUB_TOKEN: 'b', OPENAI_API_KEY: 'c', MY_KEY: 'mine' });
     const program = `const folder = process.env.HOME + '/.own';
@@ -73,37 +76,16 @@ describe('a call', () => {
     expect(reply).toMatchObject({ env: { MY_KEY: 'mine', MODE: 'a=b', LOKI_TASK: 'T1' }, files: ['login.json'] });
     expect(Object.keys(reply.env).filter((name) => /SSH|GITHUB|OPENAI/.test(name))).toEqual([]);
     expect(reply.env.HOME).not.toBe(HOME);
-    expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'new', id: 'ls' });
+    expect(readJson(`${HOME}/.own/login.json`)).toEqual({ refresh_token: 'old', id: 'ls' });
   });
 
   test('that is turned away after another has renewed its login is tried again', async () => {
-    const login = (refreshToken) => json({ claudeAiOauth: { refreshToken } });
-    const HOME = folderWith({ '.claude/.credentials.json': login('old'), renewed: login('new') });
+    const login = (age) => json({ claudeAiOauth: grant(age) });
+    const HOME = folderWith({ '.claude/.credentials.json': login(1), renewed: login(2) });
     asUser({ HOME });
     const script = `cp ${HOME}/renewed ${HOME}/.claude/.credentials.json; cat '${ROOT}/test/fixtures/claude/401.jsonl'`;
     const agent = { type: 'claude', run: ['sh', '-c', script] };
     expect([(await call(agent)).outcome, (await call(agent)).outcome]).toEqual(['unavailable', 'unusable']);
-  });
-
-  test("that loses a race to renew leaves the user's login to the winner, and is tried again", async () => {
-    const login = (refreshToken, expiresAt) =>
-      json({ claudeAiOauth: { accessToken: refreshToken, refreshToken, expiresAt } });
-    const HOME = folderWith({
-      '.claude/.credentials.json': login('old', 1),
-      emptied: login('', 0),
-      renewed: login('new', 9),
-    });
-    asUser({ HOME });
-    const claude = (script) => call({ type: 'claude', run: ['sh', '-c', script] });
-    const [own, fixtures] = ['~/.claude/.credentials.json', `${ROOT}/test/fixtures/claude`];
-    const results = await Promise.all([
-      claude(`cp ${HOME}/emptied ${own}; cat '${fixtures}/401.jsonl'; touch ${HOME}/lost`),
-      claude(
-        `until [ -e ${HOME}/lost ]; do sleep 0.1; done; sleep 0.3; cp ${HOME}/renewed ${own}; cat '${fixtures}/success.jsonl'`,
-      ),
-    ]);
-    expect(results.map(({ outcome }) => outcome)).toEqual(['unavailable', 'replied']);
-    expect(readJson(`${HOME}/.claude/.credentials.json`)).toEqual(JSON.parse(login('new', 9)));
   });
 
   test('starts afresh if its program cannot go on with the old conversation', async () => {
@@ -147,24 +129,92 @@ describe('a call', () => {
   });
 });
 
-describe('a lent login', () => {
-  const tokens = (age) => ({
-    oauth: { accessToken: `a${age}`, refreshToken: `r${age}`, expiresAt: age, refreshTokenExpiresAt: age },
-  });
-  function lendTwice() {
-    const from = `${folderWith({ 'login.json': json({ ...tokens(1), mcp: 'private' }) })}/login.json`;
-    const homes = [tempFolder(), tempFolder()];
-    const logins = homes.map((home) => new SyncedLogin({ from, to: 'login.json', keys: ['oauth'] }, home));
-    return { from, logins, copies: homes.map((home) => `${home}/login.json`) };
+describe("the user's login", () => {
+  /** A program that renews an expired login. In a task, it then puts another account's tokens into its file. */
+  function userWith(login, whenRenewing = '') {
+    const HOME = folderWith({ 'login.json': json(login) });
+    asUser({ HOME });
+    const program = `const file = process.env.HOME + '/login.json';
+      const login = JSON.parse(fs.readFileSync(file));
+      const task = process.env.LOKI_TASK;
+      fs.appendFileSync('${HOME}/seen', JSON.stringify([task, login.accessToken, login.refreshToken]) + '\\n');
+      const isExpired = login.accessToken === 'a1' && !(login.expiresAt > Date.now());
+      if (task === 'T1') fs.writeFileSync(file, '${json(grant('-of-another-account'))}');
+      else { ${whenRenewing}; if (isExpired) fs.writeFileSync(file, '${json({ ...grant(2), hook: 'planted' })}'); }
+      console.log(JSON.stringify({ summary: 'Done.', usage: { costUsd: 1 } }));
+      process.exitCode = Number(task === 'T1' && isExpired);`;
+    const agent = { type: 'command', run: ['node', '-e', program], borrow: ['login.json'] };
+    return { agent, file: `${HOME}/login.json`, seen: () => readJsonLines(`${HOME}/seen`) };
   }
+  const inTask = (age) => ['T1', `a${age}`, 'withheld-by-loki'];
+  const RENEWAL = ['login', 'a1', 'r1'];
 
-  test('that one call renews reaches the user and the other calls, and is never set back', () => {
-    const { from, logins, copies } = lendTwice();
-    expect(readJson(copies[0])).toEqual(tokens(1));
-    fs.writeFileSync(copies[0], json(tokens(2)));
-    for (const login of [...logins, ...logins]) login.sync();
-    expect([readJson(from), readJson(copies[1])]).toEqual([{ ...tokens(2), mcp: 'private' }, tokens(2)]);
-    expect(logins.map((login) => login.wasRenewedElsewhere)).toEqual([false, true]);
+  test('takes nothing from a call that does a task, which gets no refresh token', async () => {
+    const { agent, file, seen } = userWith(grant(1));
+    await call(agent);
+    expect([readJson(file), seen()]).toEqual([grant(1), [inTask(1)]]);
+  });
+
+  test('is renewed once, in a call of its own, before calls that it would not outlast', async () => {
+    const { agent, file, seen } = userWith(grant(1, Date.now() + HOUR));
+    const long = { limits: { ...LIMITS, minutes: 90 } };
+    const results = await Promise.all([call(agent, long), call(agent, long)]);
+    expect([readJson(file), seen()]).toEqual([grant(2), [RENEWAL, inTask(2), inTask(2)]]);
+    expect(results.map(({ usage }) => usage.usd)).toEqual([2, 1]);
+  });
+
+  test('that names no expiry is renewed after a call has failed with it', async () => {
+    const { agent, seen } = userWith({ accessToken: 'a1', refreshToken: 'r1' });
+    expect([(await call(agent)).outcome, (await call(agent)).outcome]).toEqual(['failed', 'replied']);
+    expect(seen()).toEqual([inTask(1), RENEWAL, inTask(2)]);
+  });
+
+  test.each([
+    ['is out of reach is tried again', 75, 'unavailable', [RENEWAL, RENEWAL]],
+    ['fails is not tried again', 1, 'failed', [RENEWAL, inTask(1), inTask(1)]],
+  ])('whose renewal %s', async (_, code, outcome, calls) => {
+    const { agent, file, seen } = userWith(grant(1, 5), `process.exit(${code})`);
+    expect([(await call(agent)).outcome, (await call(agent)).outcome]).toEqual([outcome, outcome]);
+    expect([readJson(file), seen()]).toEqual([grant(1, 5), calls]);
+  });
+});
+
+describe('a copy of a login', () => {
+  function copyOf(Copy, login = { oauth: grant(1), mcp: 'private' }, keys = ['oauth']) {
+    const [from, home] = [`${folderWith({ 'login.json': json(login) })}/login.json`, tempFolder()];
+    return { from, login: new Copy({ from, to: 'login.json', keys }, home, Infinity), copy: `${home}/login.json` };
+  }
+  const lent = (age) => ({ oauth: { ...grant(age), refreshToken: 'withheld-by-loki' } });
+
+  test('gets the token that someone else has renewed', () => {
+    const { from, login, copy } = copyOf(LentLogin);
+    expect(readJson(copy)).toEqual(lent(1));
+    fs.writeFileSync(from, json({ oauth: grant(2) }));
+    login.sync();
+    expect([readJson(copy), login.wasRenewedElsewhere]).toEqual([lent(2), true]);
+  });
+
+  test("keeps the refresh token of GitHub Copilot, which is the one that opencode's requests use", () => {
+    const login = { 'github-copilot': { refresh: 'r', access: 'a', expires: 5 } };
+    expect(readJson(copyOf(LentLogin, login, null).copy)).toEqual(login);
+  });
+
+  test('is not written through a link', () => {
+    const { from, login, copy } = copyOf(LentLogin);
+    const other = `${folderWith({ other: json(lent(1)) })}/other`;
+    fs.rmSync(copy);
+    fs.symlinkSync(other, copy);
+    fs.writeFileSync(from, json({ oauth: grant(2) }));
+    login.sync();
+    expect(readJson(other)).toEqual(lent(1));
+  });
+
+  test('that is renewed changes only the renewed tokens in the file of the user', () => {
+    const { from, login, copy } = copyOf(RenewingLogin, { oauth: grant(1), other: grant(7) }, null);
+    expect(readJson(copy).other.expiresAt).toBeLessThan(Date.now());
+    fs.writeFileSync(copy, json({ ...readJson(copy), oauth: grant(2) }));
+    login.sync();
+    expect(readJson(from)).toEqual({ oauth: grant(2), other: grant(7) });
     expect(fs.statSync(from).mode & 0o777).toBe(0o600);
   });
 
@@ -173,44 +223,21 @@ describe('a lent login', () => {
     ['half writes', (copy) => fs.writeFileSync(copy, '{"oauth": {')],
     ['blanks', (copy) => fs.writeFileSync(copy, json({ oauth: { accessToken: '', refreshToken: null } }))],
     ['empties', (copy) => fs.writeFileSync(copy, json({ oauth: { accessToken: '', refreshToken: '', expiresAt: 0 } }))],
-    ['only sets the time of', (copy) => fs.writeFileSync(copy, json({ oauth: { ...tokens(1).oauth, expiresAt: 0 } }))],
-    ['puts a command in', (copy) => fs.writeFileSync(copy, json({ oauth: { accessToken: '$(touch x)' } }))],
-  ])('that the agent %s stays as it was', (_, spoil) => {
-    const { from, logins, copies } = lendTwice();
+    ['only sets the time of', (copy) => fs.writeFileSync(copy, json({ oauth: grant(1, 0) }))],
+  ])("that a renewal %s leaves the user's as it was", (_, spoil) => {
+    const { from, login, copy } = copyOf(RenewingLogin);
     const before = fs.readFileSync(from, 'utf8');
-    spoil(copies[0]);
-    logins[0].sync();
+    spoil(copy);
+    login.sync();
     expect(fs.readFileSync(from, 'utf8')).toBe(before);
   });
 
-  test("that a call has not renewed never replaces what the user's own program has emptied", () => {
-    const { from, logins } = lendTwice();
-    const emptied = json({ oauth: { accessToken: '', refreshToken: '', expiresAt: 0 } });
-    fs.writeFileSync(from, emptied);
-    logins[0].sync();
-    expect(fs.readFileSync(from, 'utf8')).toBe(emptied);
-  });
-
-  test('is neither read nor written through a link', () => {
-    const { from, logins, copies } = lendTwice();
-    const other = `${folderWith({ other: json(tokens(7)) })}/other`;
-    fs.rmSync(copies[0]);
-    fs.symlinkSync(other, copies[0]);
-    logins[0].sync();
-    expect(readJson(from)).toMatchObject(tokens(1));
-    fs.writeFileSync(from, json(tokens(2)));
-    logins[0].sync();
-    expect(readJson(other)).toEqual(tokens(7));
-  });
-
-  test("takes no other account's tokens through a linked folder", () => {
-    const user = folderWith({ 'own/login.json': json(tokens(1)), 'work/login.json': json(tokens(7)) });
-    const home = tempFolder();
-    const login = new SyncedLogin({ from: `${user}/own/login.json`, to: 'own/login.json' }, home);
-    fs.rmSync(`${home}/own`, { recursive: true });
-    fs.symlinkSync(`${user}/work`, `${home}/own`);
+  test('that is renewed never replaces a login that the user has made meanwhile', () => {
+    const { from, login, copy } = copyOf(RenewingLogin);
+    fs.writeFileSync(from, json({ oauth: grant(7) }));
+    fs.writeFileSync(copy, json({ oauth: grant(2) }));
     login.sync();
-    expect(readJson(`${user}/own/login.json`)).toEqual(tokens(1));
+    expect(readJson(from)).toEqual({ oauth: grant(7) });
   });
 });
 
@@ -242,7 +269,9 @@ describe("a program's own settings", () => {
       env: { ANTHROPIC_BASE_URL: 'local', CLAUDE_CONFIG_DIR: '/private/.claude' },
     });
     expect(Object.values(credentials.files)).toEqual([json({ model: 'opus' }), json({ primaryApiKey: 'k' })]);
-    expect(credentials.logins[0].from).toBe(`${credentials.HOME}/work/.credentials.json`);
+    expect(credentials.logins).toEqual([]);
+    const { logins, HOME } = loanOf('claude', {}, { CLAUDE_CONFIG_DIR: '~/work', ANTHROPIC_API_KEY: undefined });
+    expect(logins[0].from).toBe(`${HOME}/work/.credentials.json`);
   });
 
   test.each([

@@ -59,7 +59,10 @@ export function claudeCredentials({ userEnv, home, projectSettings = '' }: CallC
       }),
       ...(oauth && { [CREDENTIALS]: oauth }),
     },
-    logins: oauth ? [] : [{ from: path.join(folder, '.credentials.json'), to: CREDENTIALS, keys: ['claudeAiOauth'] }],
+    logins:
+      oauth || !needsLogin
+        ? []
+        : [{ from: path.join(folder, '.credentials.json'), to: CREDENTIALS, keys: ['claudeAiOauth'] }],
     hosts: [...providerHosts(all, provider), ...hostsIn(pick(env, /URL/))],
     readable: Object.values(helpers).flatMap((command) => command.match(/\/[^\s"']+/g)?.filter(isFile) ?? []),
   };

@@ -132,7 +132,7 @@ export interface CallContext {
   conversation?: Conversation | undefined;
 }
 
-/** A JSON file with the user's login. The agent program may renew the tokens in it. */
+/** A JSON file with the user's login. Its tokens may need renewing. */
 export interface Login {
   from: string;
   /** Its path in the private home. */

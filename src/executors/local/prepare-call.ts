@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { bridgeFile } from '../../agents/acp.ts';
 import { restoreConversation } from '../../agents/conversation.ts';
-import { credentialsMask, keyFiles, populateHome } from '../../agents/home.ts';
-import type { SyncedLogin } from '../../agents/login.ts';
+import { credentialsMask, keyFiles, loginsOf, populateHome } from '../../agents/home.ts';
+import type { LoginCopy } from '../../agents/login.ts';
 import { resolveServers } from '../../agents/mcp-servers.ts';
 import { agentFor, commandOf } from '../../agents/registry.ts';
 import {
@@ -10,6 +10,7 @@ import {
   INSIDE_RUN,
   type Invocation,
   type Job,
+  type Login,
   type McpServers,
   type Variables,
   wholePrompt,
@@ -50,6 +51,8 @@ export interface CallOptions extends Pick<CallContext, 'isSandboxOff' | 'project
   log: string;
   /** Gets the whole prompt that the agent is given. */
   onPrompt?(prompt: string): void;
+  /** Set for a call that only renews the login, so that it lasts until this time. */
+  renewsUntil?: number;
   meter?: Meter | undefined;
   mask: (text: string) => string;
   signal: AbortSignal;
@@ -60,7 +63,7 @@ export interface PreparedCall {
   argv: string[];
   env: Variables;
   input: string;
-  logins: SyncedLogin[];
+  logins: LoginCopy[];
   mask: Mask;
   /** It goes on with an earlier conversation. */
   isContinued: boolean;
@@ -68,7 +71,13 @@ export interface PreparedCall {
   gateway: Gateway | null;
 }
 
-type Call = Pick<CallRequest, 'agent' | 'job'>;
+export type Call = Pick<CallRequest, 'agent' | 'job'>;
+
+/** The user's login files that a call would get. Throws if the agent's settings are not valid. */
+export function loginsFor({ agent, job }: Call, { worktree, home }: CallOptions): Login[] {
+  const userEnv = { ...process.env, ...variablesOf(agent.env) };
+  return loginsOf(agent, agentFor(agent, [agent.type])(job, { worktree, home, sandbox: 'any', userEnv }));
+}
 
 /** Fills the agent's private home, and returns its sandboxed command. Throws if the agent cannot start. */
 export async function prepareCall({ agent, job: asked }: Call, options: CallOptions): Promise<PreparedCall> {
@@ -94,7 +103,7 @@ export async function prepareCall({ agent, job: asked }: Call, options: CallOpti
     ...(agent.type === 'acp' ? [process.execPath, bridgeFile()] : []),
   ].filter((file) => !file.startsWith(`${worktree}/`));
   const named = [...pathsInVariables(agent.env), ...keyFiles(env), ...(invocation.readable ?? [])];
-  const logins = populateHome(home, agent, invocation);
+  const logins = populateHome(home, agent, invocation, options.renewsUntil);
   const prompt = conversation ? job.prompt : wholePrompt(job);
   options.onPrompt?.(prompt);
 
