@@ -1,4 +1,4 @@
-// Adds files to Loki's index. Each is checked for size and secrets before it reaches the user's object store.
+// Adds files to Loki's index. Each is checked for its size, its filter and secrets before it reaches the user's object store.
 
 import { listSome } from '../../../core/text.ts';
 import { fields } from '../../../system/git/git.ts';
@@ -8,6 +8,7 @@ import { userSettings } from '../../../system/git/user-settings.ts';
 import type { Worktree } from '../../../system/git/worktree.ts';
 import type { Search } from '../../../workspace/secrets/find.ts';
 import { statWithin } from './changed-files.ts';
+import { findFilterFaults } from './filtered-files.ts';
 import { redactFiles } from './redaction.ts';
 
 interface Options {
@@ -33,15 +34,23 @@ export async function stageFiles(worktree: Worktree, files: readonly string[], o
   const misnamed = files.filter((file) => file.includes('\uFFFD') && !statWithin(folder, file));
   const holds = (file: string): boolean => holdsFile(folder, file);
   const present = files.filter(holds);
-  const tooLarge = await tooLargeFiles(worktree, present, tracked);
-  const fit = present.filter((file) => !tooLarge.has(file));
-  const secrets = await redactFiles(worktree, fit, search);
-
   const update = async (flags: string[], some: readonly string[]): Promise<void> => {
     if (some.length > 0) await worktree.git(['update-index', '-z', ...flags, '--stdin'], `${some.join('\0')}\0`);
   };
+  const gone = [...files.filter((file) => !holds(file)), ...removed];
+  await update(['--force-remove'], gone);
+
+  const misfiltered = await findFilterFaults(worktree, { changed: [...present, ...gone], present }, search);
+  await putBack(
+    worktree,
+    gone.filter((file) => misfiltered.files.has(file)),
+    tracked,
+  );
+  const tooLarge = await tooLargeFiles(worktree, present, tracked);
+  const fit = present.filter((file) => !tooLarge.has(file) && !misfiltered.files.has(file));
+  const secrets = await redactFiles(worktree, fit, search);
+
   const withBit = (isExecutable?: boolean): string[] => fit.filter((file) => modes?.get(file) === isExecutable);
-  await update(['--force-remove'], [...files.filter((file) => !holds(file)), ...removed]);
   await update(['--add', '--replace'], withBit(undefined));
   await update(['--add', '--replace', '--chmod=+x'], withBit(true));
   await update(['--add', '--replace', '--chmod=-x'], withBit(false));
@@ -51,7 +60,15 @@ export async function stageFiles(worktree: Worktree, files: readonly string[], o
   );
   if (misnamed.length > 0)
     refusals.push(`These were not kept, as their names are not in UTF-8: ${listSome(misnamed)}.`);
-  return { refusals, secrets };
+  return { refusals: [...refusals, ...misfiltered.refusals], secrets };
+}
+
+/** Undoes the deletion of these files in the index. */
+async function putBack(worktree: Worktree, files: readonly string[], tracked: Listing): Promise<void> {
+  for (const file of files) {
+    const entry = tracked.get(file);
+    if (entry) await worktree.git(['update-index', '--add', '--replace', '--cacheinfo', entry.mode, entry.id, file]);
+  }
 }
 
 /** False if the file was deleted, became a folder, or now lies behind a link. A submodule counts as a file. */
