@@ -8,6 +8,7 @@ import { parseJson, removeFolder } from '../system/files.ts';
 import { readWithin } from '../system/within.ts';
 import type { Checkout, CommandOptions } from '../workspace/checkout.ts';
 import { type CommandResult, succeeded } from '../workspace/command-result.ts';
+import { secretLabels } from '../workspace/secrets/project-mask.ts';
 import { type App, type Job, REPORT_FILE, type Report, type Work } from './protocol.ts';
 import { driverCommand, driverFiles, findBrowser, playwrightFolder } from './tools.ts';
 
@@ -23,6 +24,7 @@ export const jobFor = (app: App, work: Work, port: number, output: string): Job 
   ...{ app, work, port, output },
   browser: findBrowser(),
   playwright: playwrightFolder(),
+  secrets: [],
 });
 
 /** Runs what the product must download before it can start. Returns the first command that fails. */
@@ -52,7 +54,9 @@ export async function drive<T>(
   const output = fs.mkdtempSync(`${checkout.folder}.product-`);
   try {
     const file = path.join(output, 'job.json');
-    fs.writeFileSync(file, JSON.stringify(jobFor(app, work, port ?? (await freePort()), output)));
+    const secrets = secretLabels(checkout.workspace.repo.root, checkout.project.checks);
+    const job: Job = { ...jobFor(app, work, port ?? (await freePort()), output), secrets };
+    fs.writeFileSync(file, JSON.stringify(job));
     const ran = await checkout.run(`exec ${[...driverCommand(), file].map(shellQuote).join(' ')}`, {
       ...options,
       readable: driverFiles(),

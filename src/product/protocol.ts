@@ -63,6 +63,9 @@ export type Work =
   /** An agent runs journeys by hand. */
   | { is: 'by-hand' };
 
+/** Each secret that the product is given, and the label that takes its place. The longest secret comes first. */
+export type SecretLabels = [secret: string, label: string][];
+
 export interface Job {
   app: App;
   work: Work;
@@ -73,6 +76,8 @@ export interface Job {
   playwright: string;
   /** An empty folder for the report and its pictures. */
   output: string;
+  /** No picture may show these. */
+  secrets: SecretLabels;
 }
 
 export interface Up {

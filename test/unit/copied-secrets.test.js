@@ -136,3 +136,9 @@ test("a secret is hidden in every part of a reply, but a spec's example and a te
     summary: 'The password is <secret>, not password "Abc12345".',
   });
 });
+
+test('a secret from `checks.env` is hidden where a message cuts it short', () => {
+  const key = noise(40);
+  const { text } = projectMask(tempFolder(), { env: [`SHOP_API_KEY=${key}`], copy: [] });
+  expect(text(`The console says: ${key.slice(0, 20)}…`)).toBe('The console says: <SHOP_API_KEY>…');
+});

@@ -1,4 +1,5 @@
 // Runs inside Playwright Test. Journeys get this `test`, so that each leaves pictures and an account of what it saw.
+import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Page, test as playwrightTest } from '@playwright/test';
 import { type Exchange, RESTART_URL } from '../protocol.ts';
@@ -12,10 +13,15 @@ interface PageSwitches {
 
 export interface FixtureOptions {
   takesPictures: boolean;
+  /** Holds the job's `secrets` as JSON. */
+  secretsFile: string;
   switches?: { module: string; folder: string };
 }
 
-export const withEvidence = (test: typeof playwrightTest, { takesPictures, switches }: FixtureOptions): unknown =>
+export const withEvidence = (
+  test: typeof playwrightTest,
+  { takesPictures, secretsFile, switches }: FixtureOptions,
+): unknown =>
   test.extend<{ exchanges: Exchange[] }>({
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
     exchanges: async ({}, use, info) => {
@@ -40,7 +46,7 @@ export const withEvidence = (test: typeof playwrightTest, { takesPictures, switc
       }
       await use(page);
       if (takesPictures && !page.isClosed() && page.url() !== 'about:blank')
-        await inspect(page, seen, info.outputPath('end'));
+        await inspect(page, seen, info.outputPath('end'), JSON.parse(fs.readFileSync(secretsFile, 'utf8')));
       await info.attach('seen', { body: JSON.stringify(seen), contentType: 'application/json' });
     },
   });

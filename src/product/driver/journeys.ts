@@ -25,7 +25,7 @@ export async function runJourneys(job: Job, settings: Settings, variables: Recor
   const plain = (text: string): string =>
     stripVTControlCharacters(text).replaceAll(`file://${settings.root}/`, '').replaceAll(`${settings.root}/`, '');
   const journeys = results.suites
-    .flatMap((file) => specsIn(file, []).flatMap(([spec, titles]) => reportsOf(spec, titles, fileOf(file.file))))
+    .flatMap((file) => specsIn(file, []).flatMap(([spec, titles]) => reportsOf(spec, titles, fileOf(file.file), job)))
     .map((journey) => ({ ...journey, message: plain(journey.message) }));
 
   const launch = journeys.find(({ message }) => /^(Error: )?browserType\.launch/.test(message));
@@ -43,12 +43,13 @@ const specsIn = ({ specs, suites = [] }: JSONReportSuite, titles: string[]): [JS
   ...suites.flatMap((suite) => specsIn(suite, [...titles, suite.title])),
 ];
 
-function reportsOf({ tests }: JSONReportSpec, titles: string[], file: string): JourneyReport[] {
+function reportsOf({ tests }: JSONReportSpec, titles: string[], file: string, { secrets }: Job): JourneyReport[] {
   return tests.map(({ status, expectedStatus, results: [result] }) => {
     const attached = (name: string): { path?: string; body?: string } | undefined =>
       result?.attachments.find((attachment) => attachment.name === name);
     const parsed = (name: string): unknown => parseJson(Buffer.from(attached(name)?.body ?? '', 'base64').toString());
-    const [picture, trace] = [attached('screenshot')?.path, attached('trace')?.path];
+    // Loki cannot mask what Playwright records by itself. A trace holds every request, and a film of the page.
+    const [picture, trace] = secrets.length > 0 ? [] : [attached('screenshot')?.path, attached('trace')?.path];
     const seen = (parsed('seen') as Seen | undefined) ?? nothingSeen();
     return {
       ...seen,

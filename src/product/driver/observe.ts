@@ -3,7 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Page, Request, Response } from '@playwright/test';
 import { oneLine } from '../../core/text.ts';
-import { type Fault, nothingSeen, type Seen, type Violation } from '../protocol.ts';
+import { writeFile } from '../../system/files.ts';
+import { type Fault, nothingSeen, type SecretLabels, type Seen, type Violation } from '../protocol.ts';
+import { hideSecrets, withoutSecrets } from './hide-secrets.ts';
 
 export const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 844 };
@@ -71,7 +73,7 @@ function judgeFailure(request: Request, url: URL): Fault | string | null {
 }
 
 /** Takes a picture at each width, into files that start with `stem`. The page is left at a phone's width. */
-async function photograph(page: Page, stem: string): Promise<Seen['pictures']> {
+async function photograph(page: Page, stem: string, secrets: SecretLabels): Promise<Seen['pictures']> {
   const pictures: Seen['pictures'] = {};
   for (const [kind, size] of [
     ['desktop', DESKTOP],
@@ -80,7 +82,8 @@ async function photograph(page: Page, stem: string): Promise<Seen['pictures']> {
     await page.setViewportSize(size);
     const file = `${stem}-${kind}.png`;
     const clip = { x: 0, y: 0, width: 2 * size.width, height: MAX_PICTURE_HEIGHT };
-    await page.screenshot({ path: file, fullPage: true, clip, animations: 'disabled' });
+    const take = (): Promise<Buffer> => page.screenshot({ fullPage: true, clip, animations: 'disabled' });
+    writeFile(file, await withoutSecrets(page, secrets, take));
     pictures[kind] = file;
   }
   return pictures;
@@ -107,15 +110,17 @@ async function audit(page: Page): Promise<Violation[]> {
 }
 
 /** Adds the audit and the pictures. A page that hangs or moves on meanwhile has not failed for that. */
-export async function inspect(page: Page, seen: Seen, stem: string): Promise<void> {
+export async function inspect(page: Page, seen: Seen, stem: string, secrets: SecretLabels): Promise<void> {
   try {
     // No page can count on a script that loads whenever it likes, as analytics do.
     const late = await page.evaluate<string[]>(
       '[...document.scripts].filter((s) => s.async && s.src).map((s) => new URL(s.src).host)',
     );
     seen.unreachable = seen.unreachable.filter((host) => !late.includes(host));
+    // The audit quotes elements, and may cut a secret in them too short to be masked.
+    await hideSecrets(page, secrets);
     seen.violations = await audit(page);
-    seen.pictures = await photograph(page, stem);
+    seen.pictures = await photograph(page, stem, secrets);
   } catch (error) {
     seen.remarks.push(`Loki could not take its picture: ${oneLine((error as Error).message)}`);
   }

@@ -46,7 +46,7 @@ export class PageLoader {
     try {
       await tab.goto(url.href, { timeout: FIRST_ANSWER_MS });
       await tab.waitForLoadState('networkidle', { timeout: IDLE_PATIENCE_MS }).catch(unlessTimeout);
-      await inspect(tab, seen, path.join(this.job.output, `page-${++this.loads}`));
+      await inspect(tab, seen, path.join(this.job.output, `page-${++this.loads}`), this.job.secrets);
     } catch (error) {
       seen.faults.push({
         kind: 'no-answer',

@@ -53,8 +53,10 @@ export function settingsForJourneys(job: Job, journeys: JourneyJob, url: string)
   const { switches: folder, trialMs, keepsTraces } = journeys;
   const options: FixtureOptions = {
     takesPictures: !trialMs && !folder,
+    secretsFile: path.join(job.output, 'secrets.json'),
     ...(folder && { switches: { module: shipped('kit', 'probes', 'mutants', 'page.cjs'), folder } }),
   };
+  writeFile(options.secretsFile, json(job.secrets));
   writeFile(path.join(standIn, 'package.json'), json({ name: '@playwright/test', exports: './index.mjs' }));
   writeFile(
     path.join(standIn, 'index.mjs'),

@@ -21,15 +21,16 @@ const ORDINARY = /^([A-Za-z]?[a-z]{0,14}|[A-Z]{0,15}|\d{0,11}|~?(\/[\w.-]{1,24})
 const isWorthHiding = (value: string): boolean =>
   value.length >= 8 && !ORDINARY.test(value) && (value.length >= 20 || !isPlaceholder(value));
 
-/** The secrets in one variable, in each spelling that a program may print. */
-function secretsOf(name: string, value: string): string[] {
+/** The secrets in one variable. */
+export function secretsOf(name: string, value: string): string[] {
   const [, user = '', password = '', host = ''] = LOGIN.exec(value) ?? [];
   const isSecret = SECRET_NAME.test(name) && !NAMES_NO_SECRET.test(name);
   // Logs are masked line by line.
   const lines = value.includes('\n') ? value.split(/\r?\n/).filter((line) => /^[\w+/=]{20,}$/.test(line)) : [];
-  return [...(isSecret ? [value.trim(), ...lines] : []), ...(isHarmlessLogin(user, password, host) ? [] : [password])]
-    .filter(isWorthHiding)
-    .flatMap(spellingsOf);
+  return [
+    ...(isSecret ? [value.trim(), ...lines] : []),
+    ...(isHarmlessLogin(user, password, host) ? [] : [password]),
+  ].filter(isWorthHiding);
 }
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -74,7 +75,9 @@ export function secretMask(given: readonly string[], spec = '', env = process.en
   const variables = [...Object.entries(env), ...literals.filter(([, value]) => value && !spec.includes(value))];
   const labels = new Map(
     variables.flatMap(([name = '', value = '']) =>
-      secretsOf(name, value).map((secret) => [secret, `<${name}>`] as const),
+      secretsOf(name, value)
+        .flatMap(spellingsOf)
+        .map((secret) => [secret, `<${name}>`] as const),
     ),
   );
   const name = replacer(labels);
