@@ -1,5 +1,5 @@
 import type { Agent, AgentExit, CallOutcome, Obstacle, Usage } from '../core/agents/agent.ts';
-import { oneLine } from '../core/text.ts';
+import { causeOfCrash } from '../core/checks/failure-text.ts';
 import { parseJson } from '../system/files.ts';
 import { lastJsonObject } from './last-json.ts';
 import { serversFile } from './mcp-servers.ts';
@@ -37,7 +37,7 @@ export const commandAgent =
           detail:
             exit.code === 0
               ? ''
-              : `${argv[0]} exited with ${exit.code ?? 'a signal'}. ${oneLine(exit.stderr.slice(-400), 400)}`.trim(),
+              : `${argv[0]} exited with ${exit.code ?? 'a signal'}. ${causeOfCrash(exit.stderr)}`.trim(),
           model: job.model,
           usage: usageIn(asObject(reply).usage ?? reported),
         };

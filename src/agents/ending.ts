@@ -1,4 +1,5 @@
 import type { AgentExit, AgentResult } from '../core/agents/agent.ts';
+import { causeOfCrash } from '../core/checks/failure-text.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
@@ -56,5 +57,5 @@ export function endingForError({ message, status, body = '', resetsAt = null }: 
 export const unfinished = (name: string, { code, stderr }: AgentExit, hasBegun: boolean): CallEnding =>
   ended(
     hasBegun || code === null || code > 128 ? 'failed' : 'unusable',
-    `${name} exited with ${code ?? 'a signal'} and no result.${UNKNOWN_FLAG.test(stderr) ? ' It may be too old for Loki, so update it.' : ''} ${stderr.trim().slice(-300)}`,
+    `${name} exited with ${code ?? 'a signal'} and no result.${UNKNOWN_FLAG.test(stderr) ? ' It may be too old for Loki, so update it.' : ''} ${causeOfCrash(stderr)}`,
   );

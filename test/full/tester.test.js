@@ -113,9 +113,17 @@ test.each([
   expect(p.calls('test')).toHaveLength(1);
   expect(fact(p.receipt(), 'tester')).toMatchObject({
     status: 'n/a',
-    summary: 'the agent does not know the step `test`',
+    summary: 'wrote no test, so the agent may not know the step `test`',
   });
   expect(p.git('show', `${branch}:src/add2.js`)).toBe(source(2).trim());
+});
+
+test('a `command` tester that crashes after it has begun gets another attempt, and its error is named', async () => {
+  const crash = `node -e "console.error('at start\\n'.repeat(3) + 'TypeError: no socket\\n' + '    at later\\n'.repeat(60))"`;
+  const p = tested([{ ...tries(GOOD), shell: crash, exit: 1 }, tries(GOOD)]);
+  const result = await p.build();
+  expect(p.git('show', `${exits(result, 0).branch}:${FILE}`)).toContain('adds two to a half');
+  expect(result.stderr).toContain('node exited with 1. TypeError: no socket');
 });
 
 test('a run that is killed during the test step pays for the tester only once more', async () => {

@@ -4,6 +4,8 @@ import type { CheckResult } from './check.ts';
 
 const MAX_PROBLEMS = 12;
 const MAX_PER_CHECK = 5000;
+const CRASH_LINES = 80;
+const PLAIN_CRASH_LINES = 4;
 
 /** Each check that failed, with its first problems. */
 export function describeFailures(results: readonly CheckResult[]): string {
@@ -35,8 +37,16 @@ const BOILERPLATE =
 export function causeOf(problem: string, max = 220): string {
   const [lead = '', ...rest] = problem.split('\n');
   if (!lead.endsWith(':')) return oneLine(problem.replace(/\.\n\n.*/s, '.'), max);
-  const output = rest.filter((line) => !BOILERPLATE.test(line));
+  return oneLine(`${oneLine(lead, max / 2)} ${fromCause(rest)}`, max);
+}
+
+/** A program's last lines on stderr as one line, from the one that names why it crashed. */
+export const causeOfCrash = (stderr: string): string =>
+  oneLine(fromCause(stderr.trim().split('\n').slice(-CRASH_LINES), -PLAIN_CRASH_LINES), 400);
+
+/** These lines from the most telling one on, or from `otherwise` if none stands out. */
+function fromCause(lines: readonly string[], otherwise = 0): string {
+  const output = lines.filter((line) => !BOILERPLATE.test(line));
   const at = CAUSES.map((pattern) => output.findIndex((line) => pattern.test(line))).find((index) => index >= 0);
-  const cause = output.length > 0 ? output.slice(at ?? 0) : rest;
-  return oneLine(`${oneLine(lead, max / 2)} ${cause.join(' ')}`, max);
+  return (output.length > 0 ? output.slice(at ?? otherwise) : lines).join(' ');
 }

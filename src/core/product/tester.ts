@@ -108,7 +108,7 @@ export function withTesterFact(results: readonly CheckResult[], report: TesterRe
   const summary = {
     wrote: files.length > 0 ? `added ${count(tests, 'test')} in ${listSome(files)}` : 'all of its tests were removed',
     nothing: 'wrote nothing',
-    'unknown-step': 'the agent does not know the step `test`',
+    'unknown-step': 'wrote no test, so the agent may not know the step `test`',
     failed: 'gave no usable tests',
   }[outcome];
   const gaps = outcome === 'failed' ? [failed] : isUntried ? [UNTRIED] : [];

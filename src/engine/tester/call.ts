@@ -27,11 +27,12 @@ export async function callTester(run: Run, persona: string): Promise<void> {
   const { state, repo, journal } = run;
   const loop = testerLoop(state);
   const prompt = await testerPrompt(run);
+  const from = tipOf(state);
+  const untouched = await repo.treeOf(from);
   const closed = await runLoop(run, {
     ...{ loop, step: 'test', task: TESTER, persona, category: 'general', handsOn: handsOnPart(run) },
-    // A program that was written before this step existed may fail at it. Asking it again would not help.
     get mostAttempts() {
-      return failsAtOnce(state) ? 1 : MOST_ATTEMPTS;
+      return refusesStep(state, untouched) ? 1 : MOST_ATTEMPTS;
     },
     reply: testReply,
     goal: () => prompt(''),
@@ -40,13 +41,12 @@ export async function callTester(run: Run, persona: string): Promise<void> {
   });
   if (closed.action === 'wait') throw new Error('The tester asks no questions.');
 
-  const from = tipOf(state);
   const attempt = closed.action === 'accept' ? closed.attempt : closed.best;
   const tests = closed.action === 'accept' ? attempt.results.flatMap(({ addedTests = [] }) => addedTests) : [];
   const commit = tests.length > 0 ? attempt.commit : from;
   journal.record({
     type: 'tester.finished',
-    ...outcomeOf(state, attempt, tests),
+    ...outcomeOf(attempt, tests, refusesStep(state, untouched)),
     ...{ revision: state.revision, from, commit, files: await repo.changed(from, commit), tests },
     evidence: tests.length > 0 ? (attempt.report.evidence ?? {}) : {},
     findings: findingsFor(tests, state.findings.size),
@@ -59,19 +59,25 @@ function isCommandAgent(state: RunState): boolean {
   return call !== undefined && agentOf(state, call).type === 'command';
 }
 
-function failsAtOnce(state: RunState): boolean {
-  const [first] = loopOf(state, testerLoop(state)).attempts;
-  return firstFailure(first?.results ?? [])?.id === 'reply' && isCommandAgent(state);
+/**
+ * A `command` agent need not know this step. One that fails its first attempt and leaves the tree `untouched` is taken
+ * not to, and is not asked again. One that had begun to write does know it.
+ */
+function refusesStep(state: RunState, untouched: string): boolean {
+  const [first, second] = loopOf(state, testerLoop(state)).attempts;
+  const left = state.calls.findLast(({ step, attempt }) => step === 'test' && attempt === 1)?.result?.work?.tree;
+  const hasFailed = !second && firstFailure(first?.results ?? [])?.id === 'reply';
+  return hasFailed && isCommandAgent(state) && (left ?? untouched) === untouched;
 }
 
 function outcomeOf(
-  state: RunState,
   { results }: Attempt,
   tests: readonly AddedTest[],
+  hasRefused: boolean,
 ): Pick<TesterRound, 'outcome' | 'why'> {
   const failure = firstFailure(results);
   const problem = causeOf(failure?.problems[0] ?? '', 400);
-  if (failsAtOnce(state)) return { outcome: 'unknown-step', why: problem };
+  if (hasRefused) return { outcome: 'unknown-step', why: problem };
   if (failure) return { outcome: 'failed', why: `its best attempt failed the check "${failure.id}": ${problem}` };
   const other = results.find(({ id }) => id === OTHER_WORK);
   if (other) return { outcome: 'unknown-step', why: other.summary };
