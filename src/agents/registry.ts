@@ -117,7 +117,7 @@ function orOnPath(configured: AgentConfig[]): AgentConfig[] {
   if (found.length > 0) return found.map((type) => ({ type }));
   throw new LokiError(
     `No coding agent was found. Loki looked for ${[...KNOWN.keys()].join(', ')}.`,
-    `${KNOWN.get('claude')}, or ${NAME_ONE}. \`loki demo\` needs neither.`,
+    `${KNOWN.get('claude')}, or ${NAME_ONE}. With only a chat, use \`--agent manual\`. \`loki demo\` needs none of these.`,
   );
 }
 

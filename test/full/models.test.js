@@ -103,21 +103,21 @@ test('a name in models.personas that nobody has is refused before any call', asy
 });
 
 test("the manual agent's replies come from a person, and are checked like any other", async () => {
-  const p = unprobedLibrary({ 2: { paths: ['src/**', 'test/**'] } }, { config: { agents: [{ type: 'manual' }] } });
+  const p = unprobedLibrary({ 2: { paths: ['src/**', 'test/**'] } });
   const payload = () => p.read(path.join(p.runFolder(), 'delegation.md'));
   const hand = async (reply) => {
     const file = path.join(p.root, 'reply.md');
     fs.writeFileSync(file, `\uFEFFHere you are.\n\n${reply}\n`.replaceAll('\n', '\r\n'));
     exits(await p.loki('answer', 'Words too.', `--file=${file}`), 3);
     exits(await p.loki('answer', `--file=${file}`), 0);
-    return p.loki('resume', '--json');
+    return p.loki('resume', '--yes', '--json');
   };
   // The hunks' counts are wrong, as they often are from a chat.
   const created = ([file, text]) =>
     `--- /dev/null\n+++ b/${file}\n@@ -0,0 +1,2 @@\n${text.replace(/^(?=.|\n)/gm, '+')}`;
   const fenced = (patch) => `\`\`\`diff\n${patch}\`\`\`\n${JSON.stringify(doneReply(2))}`;
 
-  expect(exits(await p.build('--playbook', 'quick'), 4).next).toBe('loki answer Q1 --file=REPLY');
+  expect(exits(await p.build('--agent', 'manual'), 4).next).toBe('loki answer Q1 --file=REPLY');
   expect(payload()).toContain('add2(x) adds 2');
   expect((await p.loki('answer', 'Sure!')).stderr).toContain('Only a reply with a JSON object or a patch');
   exits(await hand(JSON.stringify(planFor({ 2: { paths: ['src/**', 'test/**'] } }))), 4);
@@ -126,5 +126,10 @@ test("the manual agent's replies come from a person, and are checked like any ot
   expect(payload()).toContain('The check "tests" failed');
   const fix =
     '--- a/src/add2.js\n+++ b/src/add2.js\n@@ -1,3 +1,3 @@\n function add2(x) {\n-  return x;\n+  return x + 2;\n }\n';
-  expect(exits(await hand(fenced(fix)), 0).tasks[0].attempts).toBe(2);
+  exits(await hand(fenced(fix)), 4);
+  // The tester cannot look at the project, so it is shown the change and how tests are run.
+  for (const shown of ['return x + 2;', "test('add2 works'", '"test": "node --test"'])
+    expect(payload()).toContain(shown);
+  exits(await hand('{"summary": "Nothing to add."}'), 4);
+  expect(exits(await hand('{"findings": []}'), 0).tasks[0].attempts).toBe(2);
 });

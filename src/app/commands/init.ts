@@ -23,6 +23,7 @@ function template(detected: Commands): string {
 #     env: [GEMINI_API_KEY]
 #   - type: command
 #     run: [node, agent.mjs]
+#   - type: manual # you carry each prompt to a chat, and its reply back
 
 # setup, build, types, lint and test. By default they are detected${found.length > 0 ? ', here as:' : '.'}
 # commands:

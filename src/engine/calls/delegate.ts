@@ -1,4 +1,5 @@
-import { isLifecycleDocument } from '../../core/checks/file-roles.ts';
+import type { Step } from '../../core/agents/agent.ts';
+import { isLifecycleDocument, isLockfile, isManifest } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
 import { openQuestions } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
@@ -11,6 +12,7 @@ const MAX_NAMES = 10_000;
 
 export interface Delegated {
   key: string;
+  step: Step;
   task: string;
   persona: string;
   from: string;
@@ -28,33 +30,40 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
   if (answer) return answer.note;
 
   const payload = run.mask(
-    [request.prompt, await filesFor(run, request), run.kit.prompt(request.writes ? 'chat-patch' : 'chat', {})].join(
-      '\n',
-    ),
+    [
+      run.kit.prompt('chat', {}),
+      request.prompt,
+      await filesFor(run, request),
+      run.kit.prompt(request.writes ? 'chat-patch' : 'chat-reply', {}),
+    ].join('\n'),
   );
   // Ask for one prompt at a time.
   if (!openQuestions(state).some(({ kind }) => kind === 'delegation')) {
+    const about = state.tasks.has(request.task) ? request.task : null;
     const file = `.loki/runs/${state.manifest.run}/delegation.md`;
-    const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${request.persona}${request.writes ? `, task ${request.task}` : ''}.`;
-    askPerson(
-      run,
-      key,
-      { kind: 'delegation', payload, about: state.tasks.has(request.task) ? request.task : null },
-      text,
-    );
+    const text = `Paste ${file} into any chat, and save its whole reply in a file. It is for the ${request.persona}${about && request.writes ? `, task ${about}` : ''}.`;
+    askPerson(run, key, { kind: 'delegation', payload, about }, text);
   }
   throw new Halt({ reason: 'waiting', detail: 'A prompt waits for you to carry it to a chat.' });
 }
 
-/** A chat cannot open the repository, so the prompt lists all file names and includes the task's files and the
- * phases' documents that it names. */
-async function filesFor({ state, repo }: Run, { task, from, writes, prompt }: Delegated): Promise<string> {
+/**
+ * A chat cannot open the repository, so the prompt lists all file names. It includes a builder's files, the changed files
+ * for a tester, the root's manifests for both, and the phases' documents that it names.
+ */
+async function filesFor({ state, repo }: Run, { step, task, from, writes, prompt }: Delegated): Promise<string> {
   const names = [...(await repo.list(from)).keys()];
-  const own = names.filter(matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []));
+  const changed = step === 'test' ? await repo.changed(state.manifest.base, from) : [];
+  const isOwn = matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []);
+  const own = names.filter((file) => isOwn(file) || (changed.includes(file) && !isLockfile(file)));
+  const manifests = ['build', 'test'].includes(step)
+    ? names.filter((file) => isManifest(file) && !file.includes('/'))
+    : [];
   const shown: string[] = [];
   let room = MAX_CONTENT;
   for (const name of unique([
     ...own,
+    ...manifests,
     ...names.filter((file) => isLifecycleDocument(file) && prompt.includes(`- ${file}`)),
   ])) {
     const text = await repo.read(from, name);
