@@ -104,17 +104,17 @@ export class PreparedCheckout {
   }
 
   private async runBuild(): Promise<CommandResult | null> {
-    const before = this.buildLine ? await this.checkout.worktree.untracked() : null;
+    const before = this.buildLine ? await this.differences() : null;
     const ran = this.buildLine ? await this.checkout.run(this.buildLine) : null;
     await this.markReady();
-    this.buildOutput = this.ready?.untracked.filter((entry) => before && !before.includes(entry)) ?? [];
+    this.buildOutput = this.ready?.untracked.filter((entry) => before && !before.untracked.includes(entry)) ?? [];
     // A compiler's folder is large, and its tests always read it.
     if (!this.buildOutput.some(isToolOutput)) this.output = new BuildOutput(this.checkout.folder, this.buildOutput);
     this.checkout.markBuilt(this.output);
     // The build may also have written in a folder that set-up made, such as node_modules.
     const mayBeBuilt = this.ready?.untracked.filter((entry) => entry.endsWith('/') || this.buildOutput.includes(entry));
     this.buildMayServeTests = !mayBeBuilt?.every(isCompilerOutput);
-    return ran;
+    return ran && { ...ran, rewrote: this.ready?.modified.filter((file) => !before?.modified.includes(file)) ?? [] };
   }
 
   private async differences(): Promise<Differences> {

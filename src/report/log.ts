@@ -8,7 +8,7 @@ import { required } from '../core/errors.ts';
 import { describePhase, phaseLabel, phaseNamed } from '../core/lifecycle/phases.ts';
 import { blocks, type Finding } from '../core/review/review.ts';
 import type { Entry } from '../core/run/events.ts';
-import { notCommitted } from '../core/run/executor.ts';
+import { describeMissingFormatter, notCommitted } from '../core/run/executor.ts';
 import { allQuestions, loopId, type RunState } from '../core/run/state.ts';
 import { count, dollars, listSome, oneLine } from '../core/text.ts';
 import { plain } from './plain.ts';
@@ -20,7 +20,7 @@ export interface LogLine {
   tone: 'detail' | 'news' | 'good' | 'bad';
 }
 
-const nameOf = (loop: string): string => loop.replace(loopId(''), '');
+const nameOf = (loop: string): string => loop.replace(loopId(''), '').replace(/^plan@\w+$/, 'plan');
 const short = (commit: string): string => commit.slice(0, 8);
 const named = (findings: readonly Finding[], most: number): string =>
   listSome(
@@ -153,7 +153,9 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
         ['unavailable', 'unusable'].includes(entry.outcome) || (entry.outcome === 'replied' && entry.detail !== '');
       const leftOut = entry.outcome === 'replied' ? notCommitted(entry) : [];
       const isFirstAssumed = state.calls.find(({ result }) => result?.usage.isAssumed)?.id === entry.id;
+      const isFirstUnformatted = state.calls.find(({ result }) => result?.missingFormatter)?.id === entry.id;
       const news = [
+        ...(isFirstUnformatted ? [describeMissingFormatter(entry.missingFormatter ?? '')] : []),
         ...(entry.refused ? [describeRefused(entry.refused)] : []),
         ...(isFirstAssumed ? [ABOUT_CAUTIOUS_PRICE] : []),
         ...leftOut,

@@ -23,6 +23,8 @@ export interface CommandResult {
    */
   runnerCommand?: string;
   ms: number;
+  /** For the build: the committed files that it changed. */
+  rewrote?: string[];
   /** Two runs of the same code disagreed, and this result combines them. */
   flaky?: boolean;
 }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { feature, honest, library, packageJson, source, testOf, unprobedLibrary, wrong } from '../support/library.js';
 import { connect } from '../support/mcp.js';
-import { exits, ROOT } from '../support/project.js';
+import { exits, fact, ROOT } from '../support/project.js';
 
 const quick = (p) => p.build('--playbook', 'quick');
 
@@ -102,6 +102,17 @@ test("the project's formatter runs on the changed files before its linter, and s
   expect(p.git('show', `${branch}:src/add2.js`)).toBe(source(2).trim());
   expect(p.git('show', `${branch}:src/old.js`)).toBe(untidy['src/old.js'].trim());
   expect((await p.loki('log')).stdout).toContain('Loki formatted src/add2.js, test/add2.test.js.');
+});
+
+test('the user hears of a missing formatter and of a file that the build rewrites, and the builder does not', async () => {
+  const config = { commands: { build: 'ls src > index.txt' }, checks: { format: 'no-such-formatter' } };
+  const p = unprobedLibrary({ 2: { moves: [wrong(2), honest(2)] } }, { files: { 'index.txt': 'add1.js\n' }, config });
+  const result = await quick(p);
+  exits(result, 0);
+  expect(p.calls('build')[1].prompt).not.toContain('no-such-formatter');
+  expect(result.stderr.match(/`no-such-formatter` is not installed/g)).toHaveLength(1);
+  expect(p.receipt().caveats).toContainEqual(expect.stringContaining('`no-such-formatter` is not installed'));
+  expect(fact(p.receipt(), 'build').notes).toEqual([expect.stringContaining('The build rewrites index.txt')]);
 });
 
 test('a model with no known price counts against the budget, at the price that the run states', async () => {

@@ -1,5 +1,6 @@
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import type { CommandName } from '../../core/config/config.ts';
+import { listSome } from '../../core/text.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import { underFrozenRules } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';
@@ -26,10 +27,18 @@ export const projectCommand = (name: Step): Check<CheckContext> => ({
     const before = frozen === tree ? null : await context.run(onto, name);
     const guarded = before && succeeded(before) ? await context.run(frozen, name) : null;
     const commands = commandsOf(ran, guarded);
-    if (name === 'setup' || !guarded || succeeded(guarded)) return { summary: `\`${ran?.command}\` passes`, commands };
+    if (name === 'setup' || !guarded || succeeded(guarded))
+      return { summary: `\`${ran?.command}\` passes`, commands, notes: staleFiles(ran) };
     return { summary: 'passes only under changed rules', commands, ...(await onlyByNewRules(context, name, guarded)) };
   },
 });
+
+const staleFiles = (ran: CommandResult | null): string[] =>
+  ran?.rewrote?.length
+    ? [
+        `The build rewrites ${listSome(ran.rewrote)}, so what is committed may be out of date. Run it, and commit the result.`,
+      ]
+    : [];
 
 const cannotRun = (name: Step): Omit<Gap, 'reason'> => ({
   id: `${name}-cannot-run`,

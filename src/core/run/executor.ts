@@ -62,6 +62,8 @@ export interface CallResult extends AgentResult {
   leftOut?: string[];
   /** What the project's formatter did to `work`, in sentences. */
   formatting?: string;
+  /** The command of a formatter that the project names, and that could not be started. No agent can mend that. */
+  missingFormatter?: string;
   /** In a run with workers: which of them made the call. */
   worker?: string;
   /** How many earlier tries were lost because their worker went away. Their cost is unknown. */
@@ -73,6 +75,9 @@ export const notCommitted = ({ ignored, leftOut = [] }: CallResult): string[] =>
   ...(ignored ? [`Not committed, as git ignores them: ${ignored.join(', ')}.`] : []),
   ...leftOut,
 ];
+
+export const describeMissingFormatter = (command: string): string =>
+  `The changed files were not formatted, as \`${command}\` is not installed. Add it to the project's development dependencies, or set \`checks.format\`.`;
 
 /** The file, among a run's logs, that holds a call's edits in submodules. */
 export const patchName = (call: number): string => `call-${call}.patch`;

@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { digestOutput } from '../../checks/digest.ts';
+import { couldNotStart } from '../../checks/failures.ts';
 import type { Project } from '../../core/checks/check.ts';
 import { causeOf } from '../../core/checks/failure-text.ts';
 import { isLockfile, isManifest, isRuleFile, isTestFile } from '../../core/checks/file-roles.ts';
-import type { Snapshot } from '../../core/run/executor.ts';
+import type { CallResult, Snapshot } from '../../core/run/executor.ts';
 import { listSome, shellQuote } from '../../core/text.ts';
 import type { Listing, TreeEntry } from '../../system/git/repo.ts';
 import { findUnsafeSegment } from '../../system/within.ts';
@@ -20,11 +21,7 @@ import { setUp } from '../../workspace/setup/set-up.ts';
 const MAX_FILES = 300;
 const MAX_FILE_BYTES = 1 << 20;
 
-export interface Formatted {
-  work: Snapshot;
-  /** What the formatter did, in sentences. */
-  formatting?: string;
-}
+export type Formatted = { work: Snapshot } & Pick<CallResult, 'formatting' | 'missingFormatter'>;
 
 /** A test may compare these byte for byte. */
 const isTestData = (file: string): boolean =>
@@ -66,13 +63,15 @@ export async function formatWork(
       before,
       files.filter((file) => before.get(file)?.mode.startsWith('100')),
     );
-    const { edited, failures } = await format(checkout, used, after, files);
+    const { edited, failures, missingFormatter } = await format(checkout, used, after, files);
+    const missing = missingFormatter && { missingFormatter };
     for (const file of unkept.edited.keys()) edited.delete(file);
-    if (edited.size === 0) return { work, ...(failures.length > 0 && { formatting: failures.join(' ') }) };
+    if (edited.size === 0) return { work, ...missing, ...(failures.length > 0 && { formatting: failures.join(' ') }) };
     const tree = await repo.edit(work.commit, edited, workspace.work);
     return {
       work: { tree, commit: await repo.commit(tree, [work.commit], 'Format the changed files') },
       formatting: [`Loki formatted ${listSome([...edited.keys()])}.`, ...failures].join(' '),
+      ...missing,
     };
   } finally {
     await checkout.close();
@@ -85,7 +84,7 @@ async function format(
   formatters: readonly Formatter[],
   listing: Listing,
   files: readonly string[],
-): Promise<{ edited: Map<string, TreeEntry>; failures: string[] }> {
+): Promise<{ edited: Map<string, TreeEntry>; failures: string[]; missingFormatter: string | undefined }> {
   const { repo } = checkout.workspace;
   const entries = files.map((file) => [file, listing.get(file) as TreeEntry] as const);
   // A folder that the change turns into a file is still a folder in this checkout, and the other way round.
@@ -93,10 +92,12 @@ async function format(
   for (const [file, { id }] of placed) fs.writeFileSync(checkout.writablePath(file), await repo.blob(id));
 
   const failures: string[] = [];
+  let missingFormatter: string | undefined;
   for (const { command, files: pattern } of formatters) {
     const names = placed.flatMap(([file]) => (pattern.test(file) ? shellQuote(`./${file}`) : []));
     const ran = names.length > 0 && (await checkout.run(`${command} ${names.join(' ')}`, { label: 'the formatter' }));
-    if (ran && !succeeded(ran)) failures.push(causeOf(`The formatter failed:\n${digestOutput(ran.output).text}`));
+    if (ran && couldNotStart(ran)) missingFormatter = command;
+    else if (ran && !succeeded(ran)) failures.push(causeOf(`The formatter failed:\n${digestOutput(ran.output).text}`));
   }
 
   const edited = new Map<string, TreeEntry>();
@@ -106,7 +107,7 @@ async function format(
     const bytes = fs.readFileSync(place);
     if (!bytes.equals(await repo.blob(id))) edited.set(file, { mode, id: await repo.store(bytes) });
   }
-  return { edited, failures };
+  return { edited, failures, missingFormatter };
 }
 
 function fitsIn(folder: string, file: string): boolean {

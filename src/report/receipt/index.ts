@@ -8,7 +8,7 @@ import { takenOnTrust } from '../../core/planning/imported.ts';
 import { assumptionsOf } from '../../core/planning/interview.ts';
 import { testerReportOf } from '../../core/product/tester.ts';
 import { assessmentsOf } from '../../core/review/review.ts';
-import { notCommitted } from '../../core/run/executor.ts';
+import { describeMissingFormatter, notCommitted } from '../../core/run/executor.ts';
 import { attemptsOf, type RunState, resultsAtTip, tasksWith, tipOf } from '../../core/run/state.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { isolationOf, unenforcedScopes } from '../confinement.ts';
@@ -99,6 +99,7 @@ export function receiptOf(state: RunState, { request, diffSha256, journal }: Pro
       ...unenforcedScopes(state),
       ...lostCalls(state),
       ...leftOutFiles(state),
+      ...unique(state.calls.flatMap(({ result }) => result?.missingFormatter ?? [])).map(describeMissingFormatter),
       ...uncheckedMessages(state),
     ],
   } satisfies Receipt);

@@ -58,7 +58,7 @@ export async function sortIgnored(
   // git also lists a folder that holds nothing but ignored files, and then those files.
   const innermost = others.filter((entry, at) => !(entry.endsWith('/') && others[at + 1]?.startsWith(entry)));
   const isWorthNaming = (entry: string): boolean =>
-    isLitter(entry) ? Boolean(statOf(entry)?.isSymbolicLink()) : !isForeign(entry);
+    isLitter(entry) ? Boolean(statOf(entry)?.isSymbolicLink()) : !isForeign(entry) && !isToolState(entry);
   return {
     kept,
     leftOut: innermost.filter((entry) => isWorthNaming(entry) && (isNew(entry) || entry.includes('\uFFFD'))),
