@@ -24,6 +24,7 @@ export const jobFor = (app: App, work: Work, port: number, output: string): Job 
   ...{ app, work, port, output },
   browser: findBrowser(),
   playwright: playwrightFolder(),
+  hasPrivateHome: false,
   secrets: [],
 });
 
@@ -55,7 +56,11 @@ export async function drive<T>(
   try {
     const file = path.join(output, 'job.json');
     const secrets = secretLabels(checkout.workspace.repo.root, checkout.project.checks);
-    const job: Job = { ...jobFor(app, work, port ?? (await freePort()), output), secrets };
+    // `checks.env` may name a home of the user's own.
+    const hasPrivateHome =
+      checkout.workspace.sandbox.name !== null &&
+      !checkout.project.checks.env.some((entry) => /^HOME(=|$)/.test(entry));
+    const job: Job = { ...jobFor(app, work, port ?? (await freePort()), output), hasPrivateHome, secrets };
     fs.writeFileSync(file, JSON.stringify(job));
     const ran = await checkout.run(`exec ${[...driverCommand(), file].map(shellQuote).join(' ')}`, {
       ...options,

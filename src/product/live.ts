@@ -148,7 +148,7 @@ async function serve(
   const port = (!asked && (await bridge?.forward(main, main))) || (await reach(main, asked ?? 0));
   const restartPort = await reach(first.restartPort, 0);
   return {
-    url: urlOf(port, first.up.host),
+    url: urlOf(port, first.up.host, first.up.securePorts?.includes(main)),
     restartUrl: urlOf(restartPort),
     ports: [port, restartPort, ...others],
     crashed: Promise.race([crashed, ended]),

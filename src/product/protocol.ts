@@ -76,6 +76,8 @@ export interface Job {
   playwright: string;
   /** An empty folder for the report and its pictures. */
   output: string;
+  /** HOME is the checkout's own, and not the user's. */
+  hasPrivateHome: boolean;
   /** No picture may show these. */
   secrets: SecretLabels;
 }
@@ -84,6 +86,8 @@ export interface Up {
   is: 'up';
   /** The product's own port, followed by its other ports that speak HTTP. Empty if none does. */
   ports: number[];
+  /** Those of them that speak HTTPS. */
+  securePorts?: number[];
   followsPort: boolean;
   /** Set if the product refuses to be called `localhost`. */
   host?: string;
@@ -165,6 +169,11 @@ export type Notice = { log: string } | { startup: Startup; restartPort: number }
 export const APP_URL = 'LOKI_APP_URL';
 export const RESTART_URL = 'LOKI_APP_RESTART_URL';
 
-export const urlOf = (port: number, host = 'localhost'): string => `http://${host}:${port}`;
+export const urlOf = (port: number, host = 'localhost', isSecure = false): string =>
+  `${isSecure ? 'https' : 'http'}://${host}:${port}`;
+
+/** The address of each of the product's ports, its own first. */
+export const addressesOf = ({ ports, securePorts = [], host }: Up): string[] =>
+  ports.map((port) => urlOf(port, host, securePorts.includes(port)));
 
 export const nothingSeen = (): Seen => ({ faults: [], remarks: [], unreachable: [], violations: [], pictures: {} });

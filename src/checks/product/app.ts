@@ -145,6 +145,7 @@ async function describeProduct(context: CheckContext, { programs, services, site
     ...(site !== null && { site }),
     port: up.followsPort ? null : (up.ports[0] ?? null),
     ...(up.host && { host: up.host }),
+    ...(up.securePorts?.includes(up.ports[0] ?? 0) && { isSecure: true }),
     servesPages: up.servesPages,
     isChanged: changed.some((file) => !isTestFile(file) && !isDocsOrCi(file) && !isLokiFile(file)),
   };

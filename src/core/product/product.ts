@@ -14,6 +14,8 @@ export interface Product {
   port: number | null;
   /** Set if it refuses to be called `localhost`. */
   host?: string;
+  /** Set if it speaks HTTPS. */
+  isSecure?: boolean;
   servesPages: boolean;
   /** The change edits something besides tests and documents. */
   isChanged: boolean;
@@ -41,9 +43,15 @@ export const artifactsIn = (results: readonly { artifacts?: Artifact[] | undefin
 const USUAL_PORT = 3000;
 
 /** The lines that start the product in a user's shell, each in a terminal of its own, and its address then. */
-export function howToStart(product: Pick<Product, 'start' | 'port' | 'host'>): { commands: string[]; url: string } {
-  const { start, port, host = 'localhost' } = product;
+export function howToStart(product: Pick<Product, 'start' | 'port' | 'host' | 'isSecure'>): {
+  commands: string[];
+  url: string;
+} {
+  const { start, port, host = 'localhost', isSecure } = product;
   const withPort = (line: string): string =>
     /[$&|;(\n]/.test(line) ? `export PORT=${USUAL_PORT}; ${line}` : `PORT=${USUAL_PORT} ${line}`;
-  return { commands: port === null ? start.map(withPort) : start, url: `http://${host}:${port ?? USUAL_PORT}` };
+  return {
+    commands: port === null ? start.map(withPort) : start,
+    url: `${isSecure ? 'https' : 'http'}://${host}:${port ?? USUAL_PORT}`,
+  };
 }

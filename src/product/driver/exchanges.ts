@@ -1,6 +1,9 @@
 // Records what the product answers, so that it can be compared with the API's description.
+import type { IncomingMessage } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import type { APIRequestContext, Page } from '@playwright/test';
 import type { ApiRequest, Exchange } from '../protocol.ts';
+import { openRequest } from './http.ts';
 import { isOwn } from './observe.ts';
 
 const MAX_EXCHANGES = 200;
@@ -47,11 +50,17 @@ export async function sendRequests(addresses: readonly string[], requests: reado
 async function send(list: Exchange[], address: string, { method, path, json }: ApiRequest): Promise<void> {
   const url = address + path;
   const signal = AbortSignal.timeout(ANSWER_MS);
-  const body = json !== undefined && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };
+  const body = json === undefined ? undefined : Buffer.from(JSON.stringify(json));
+  const headers = { accept: '*/*', ...(body && { 'content-type': 'application/json', 'content-length': body.length }) };
   // A request that fails is recorded with the status 0.
-  const response = await fetch(url, { method, redirect: 'manual', signal, ...body }).catch(() => null);
-  const text = async (): Promise<string> => (await response?.text()) ?? '';
-  await record(list, method, url, { status: response?.status ?? 0, type: response?.headers.get('content-type'), text });
+  const response = await new Promise<IncomingMessage | null>((resolve) =>
+    openRequest(new URL(url), { method, headers, signal }, resolve)
+      .on('error', () => resolve(null))
+      .end(body),
+  );
+  const text = async (): Promise<string> => (response ? readText(response) : '');
+  await record(list, method, url, { status: response?.statusCode ?? 0, type: response?.headers['content-type'], text });
+  response?.destroy();
 }
 
 /** `get`, `post` and the others all go through `fetch`. */

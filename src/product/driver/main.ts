@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connectBridge } from '../bridge.ts';
 import {
   APP_URL,
+  addressesOf,
   type Job,
   type JourneyJob,
   type Notice,
@@ -16,6 +17,7 @@ import {
 } from '../protocol.ts';
 import { describeForHand, jobForHand } from './by-hand.ts';
 import { sendRequests } from './exchanges.ts';
+import { watchHomeData } from './home-data.ts';
 import { runJourneys } from './journeys.ts';
 import { PageLoader } from './pages.ts';
 import { settingsForJourneys, settingsForSuite } from './playwright-settings.ts';
@@ -30,8 +32,7 @@ const LATE_PORT_MS = 1500;
 
 const tell = (notice: Notice): void => void process.stdout.write(`${JSON.stringify(notice)}\n`);
 
-const addressOf = (startup: Startup | null): string | null =>
-  startup?.is === 'up' && startup.ports[0] ? urlOf(startup.ports[0], startup.host) : null;
+const addressOf = (startup: Startup | null): string | null => (startup?.is === 'up' && addressesOf(startup)[0]) || null;
 
 async function loadPages(job: Job, product: RunningProduct, startup: Startup): Promise<Findings> {
   const url = addressOf(startup);
@@ -111,6 +112,7 @@ async function serve(job: Job, product: RunningProduct, socket: string | null): 
 async function perform(job: Job): Promise<Report> {
   const { work } = job;
   const product = new RunningProduct(job, work.is === 'serve' ? (log) => tell({ log }) : undefined);
+  const removeHomeData = job.hasPrivateHome ? watchHomeData() : null;
   const quit = (): Promise<void> => product.end().finally(() => process.exit(1));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, quit);
   // Without a sandbox, nothing else would end the product after Loki was killed.
@@ -123,7 +125,7 @@ async function perform(job: Job): Promise<Report> {
     if (work.is === 'serve') return serve(job, product, work.socket);
     if (work.is === 'requests') {
       const { startup } = await startAndLoad(job, product, false);
-      const addresses = startup?.is === 'up' ? startup.ports.map((port) => urlOf(port, startup.host)) : [];
+      const addresses = startup?.is === 'up' ? addressesOf(startup) : [];
       return { startup, exchanges: await sendRequests(addresses, work.requests) };
     }
     return work.is === 'journeys' ? tryJourneys(job, product, work) : startAndLoad(job, product, true);
@@ -132,6 +134,7 @@ async function perform(job: Job): Promise<Report> {
     return { pages: [], journeys: [], ...(await find()), log: product.log };
   } finally {
     await product.end();
+    await removeHomeData?.();
   }
 }
 

@@ -41,7 +41,7 @@ export class PageLoader {
     const browser = await this.browser;
     if (typeof browser === 'string') return plain;
 
-    const tab = await browser.newPage({ viewport: DESKTOP });
+    const tab = await browser.newPage({ viewport: DESKTOP, ignoreHTTPSErrors: url.protocol === 'https:' });
     const seen = observe(tab);
     try {
       await tab.goto(url.href, { timeout: FIRST_ANSWER_MS });

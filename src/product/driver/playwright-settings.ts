@@ -71,6 +71,8 @@ export function settingsForJourneys(job: Job, journeys: JourneyJob, url: string)
     build: { external: [fixture, shipped('kit', '**')] },
     use: {
       baseURL: url,
+      // Only a deployed product can be expected to have a valid certificate.
+      ignoreHTTPSErrors: url.startsWith('https:') && !journeys.deployedAt,
       viewport: DESKTOP,
       actionTimeout: ACTION_MS,
       trace: keepsTraces ? 'retain-on-failure' : 'off',
@@ -97,6 +99,7 @@ export function settingsForSuite(job: Job, journeys: JourneyJob, suite: string, 
     screenshot: journeys.trialMs ? 'off' : 'on',
     trace: journeys.keepsTraces ? 'retain-on-failure' : 'off',
     ...(url && { baseURL: url }),
+    ...(url?.startsWith('https:') && { ignoreHTTPSErrors: true }),
   };
   const file = path.join(
     path.dirname(own),

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { shellQuote } from '../../core/text.ts';
 import { type Down, type Job, type Startup, type Up, urlOf } from '../protocol.ts';
 import { type Sample, watch } from './activity.ts';
-import { type Answer, get, isPage } from './http.ts';
+import { type Answer, get, isPage, speaksTls } from './http.ts';
 import { Program } from './program.ts';
 
 /** How long a program may do nothing before it counts as one that will not listen, and how long it may take in all. */
@@ -116,12 +116,20 @@ export class RunningProduct {
   /** The product's own port is the one with its pages. An API beside them may have a plain page too. */
   private async chooseAmong(ports: readonly number[]): Promise<Up> {
     const { app, port: given } = this.job;
+    const securePorts: number[] = [];
     const ask = (port: number, host?: string): Promise<Answer> =>
       get(
-        new URL(app.pages?.[0] ?? '/', urlOf(port, host)),
+        new URL(app.pages?.[0] ?? '/', urlOf(port, host, securePorts.includes(port))),
         port === given || ports.length === 1 ? FIRST_ANSWER_MS : SIDE_PORT_MS,
       );
-    const answers = new Map(await Promise.all(ports.map(async (port) => [port, await ask(port)] as const)));
+    const askFirst = async (port: number): Promise<Answer> => {
+      const answer = await ask(port);
+      // A server that speaks HTTPS drops a plain request, or answers it with 400.
+      if ((answer !== 'no-http' && !isRefusal(answer)) || !(await speaksTls(port, SIDE_PORT_MS))) return answer;
+      securePorts.push(port);
+      return ask(port);
+    };
+    const answers = new Map(await Promise.all(ports.map(async (port) => [port, await askFirst(port)] as const)));
     const scoreOf = (port: number): number => {
       const answer = answers.get(port);
       if (typeof answer !== 'object') return Number(port === given);
@@ -129,7 +137,7 @@ export class RunningProduct {
     };
     const speaking = ports.filter((port) => answers.get(port) !== 'no-http').sort((a, b) => scoreOf(b) - scoreOf(a));
     const [main = ports[0]] = speaking;
-    const up = { is: 'up', ports: speaking, followsPort: main === given } as const;
+    const up = { is: 'up', ports: speaking, securePorts, followsPort: main === given } as const;
     const byName = answers.get(main ?? 0);
     const byAddress = main && isRefusal(byName) ? await ask(main, LOOPBACK) : undefined;
     if (typeof byAddress !== 'object' || isRefusal(byAddress)) return { ...up, servesPages: isPage(byName) };

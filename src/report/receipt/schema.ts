@@ -35,6 +35,7 @@ const product = z.object({
   /** Null if it listens on PORT. */
   port: whole.nullable(),
   host: z.string().optional(),
+  isSecure: z.boolean().optional(),
   servesPages: z.boolean(),
   isChanged: z.boolean(),
 });
