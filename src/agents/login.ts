@@ -11,10 +11,10 @@ import { type Grant, grantsIn, withEarlyExpiry, withoutRefreshTokens, withRenewe
 import { readOwnFile, withOwnFile } from './safe-read.ts';
 import { asObject } from './settings/user-files.ts';
 
-/** The part of the user's file that an agent gets. The rest, such as an MCP server's login, is renewed apart. */
-function partFor({ keys }: Login, text: string): unknown {
+/** The part of the user's file that an agent gets. The rest, such as another provider's key, is none of its business. */
+function partFor({ part }: Login, text: string): unknown {
   const whole = parseJson(text);
-  return keys ? Object.fromEntries(keys.map((key) => [key, asObject(whole)[key]])) : whole;
+  return part ? part(asObject(whole)) : whole;
 }
 
 const readPart = (login: Login): unknown => partFor(login, readIfExists(login.from) ?? '');

@@ -180,9 +180,9 @@ describe("the user's login", () => {
 });
 
 describe('a copy of a login', () => {
-  function copyOf(Copy, login = { oauth: grant(1), mcp: 'private' }, keys = ['oauth']) {
+  function copyOf(Copy, login = { oauth: grant(1), mcp: 'private' }, part = ({ oauth }) => ({ oauth })) {
     const [from, home] = [`${folderWith({ 'login.json': json(login) })}/login.json`, tempFolder()];
-    return { from, login: new Copy({ from, to: 'login.json', keys }, home, Infinity), copy: `${home}/login.json` };
+    return { from, login: new Copy({ from, to: 'login.json', part }, home, Infinity), copy: `${home}/login.json` };
   }
   const lent = (age) => ({ oauth: { ...grant(age), refreshToken: 'withheld-by-loki' } });
 
@@ -314,6 +314,17 @@ describe("a program's own settings", () => {
     });
   });
 
+  test("of opencode and Cline hold no other provider's key", () => {
+    const keys = { own: { apiKey: 'mine' }, other: { apiKey: 'PLANTED' } };
+    const ofOpencode = loanOf('opencode', {
+      '.config/opencode/opencode.json': json({ model: 'own/m', provider: keys }),
+    });
+    expect(ofOpencode.logins[0].part(keys)).toEqual({ own: keys.own });
+    const login = { lastUsedProvider: 'own', providers: keys };
+    const ofCline = loanOf('cline', { '.cline/data/settings/providers.json': json(login) });
+    expect(ofCline.logins[0].part(login)).toEqual({ ...login, providers: { own: keys.own } });
+  });
+
   test('of Codex', () => {
     const config =
       'profile = "p"\r\nnotify = ["PLANTED"]\r\n[profiles.p]\r\nmodel_provider = "x"\r\n[model_providers.x]\r\nenv_key = "LOCAL_KEY"\r\n';
@@ -331,16 +342,16 @@ describe("a program's own settings", () => {
     const files = {
       '.config/opencode/opencode.json': json({
         plugin: ['PLANTED'],
-        provider: { x: { options: { a: '{env:LOCAL_KEY}' } } },
+        provider: { openai: { options: { a: '{env:LOCAL_KEY}' } } },
       }),
       '.config/opencode/opencode.jsonc':
-        '{/* Mine */ "provider": {"x": {"options": {"b": "http://h/,}", "c": "{file:~/key}",}}}, // End\n}',
+        '{/* Mine */ "provider": {"openai": {"options": {"b": "http://h/,}", "c": "{file:~/key}",}}}, // End\n}',
       '.local/state/opencode/model.json': json({ recent: [{ providerID: 'openai', modelID: 'm' }] }),
       key: 'k"\n',
     };
     const credentials = loanOf('opencode', files);
     expect(JSON.parse(credentials.files['.config/opencode/opencode.json'])).toEqual({
-      provider: { x: { options: { a: 'l', b: 'http://h/,}', c: 'k"' } } },
+      provider: { openai: { options: { a: 'l', b: 'http://h/,}', c: 'k"' } } },
     });
     expect([credentials.keys, credentials.argv.at(-1)]).toEqual([['OPENAI_API_KEY'], 'openai/m']);
     expect(loanOf('opencode', {}, { XDG_DATA_HOME: '~/work' })).toMatchObject({

@@ -62,7 +62,13 @@ export function claudeCredentials({ userEnv, home, projectSettings = '' }: CallC
     logins:
       oauth || !needsLogin
         ? []
-        : [{ from: path.join(folder, '.credentials.json'), to: CREDENTIALS, keys: ['claudeAiOauth'] }],
+        : [
+            {
+              from: path.join(folder, '.credentials.json'),
+              to: CREDENTIALS,
+              part: (whole) => pick(whole, /^claudeAiOauth$/),
+            },
+          ],
     hosts: [...providerHosts(all, provider), ...hostsIn(pick(env, /URL/))],
     readable: Object.values(helpers).flatMap((command) => command.match(/\/[^\s"']+/g)?.filter(isFile) ?? []),
   };

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { AgentCredentials, CallContext } from '../../core/agents/agent.ts';
 import { hostsIn } from '../../core/agents/hosts.ts';
-import { providerHosts, providerVariables } from './providers.ts';
-import { asObject, folderOf, readUserSettings, textOf, userText } from './user-files.ts';
+import { entriesOfProvider, providerHosts, providerVariables } from './providers.ts';
+import { asObject, folderOf, readUserSettings, type Settings, textOf, userText } from './user-files.ts';
 
 export const CLINE_SETTINGS = '.cline/data/settings';
 
@@ -25,6 +25,12 @@ export function clineCredentials({ userEnv, home }: CallContext): AgentCredentia
       CLINE_PROVIDER_SETTINGS_PATH: undefined,
     },
     files: models ? { [`${CLINE_SETTINGS}/models.json`]: models } : {},
-    logins: [{ from: providers, to: `${CLINE_SETTINGS}/providers.json` }],
+    logins: [{ from: providers, to: `${CLINE_SETTINGS}/providers.json`, part: (whole) => loginFor(whole, provider) }],
   };
+}
+
+/** Leaves out the other providers' keys. Cline keeps the login of `cline-pass` under `cline`. */
+function loginFor(whole: Settings, provider: string | null): Settings {
+  const names = provider === 'cline-pass' ? [provider, 'cline'] : [provider];
+  return { ...whole, providers: Object.assign({}, ...names.map((name) => entriesOfProvider(whole.providers, name))) };
 }

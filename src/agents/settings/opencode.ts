@@ -3,7 +3,7 @@ import { type ParseError, parse } from 'jsonc-parser';
 import type { AgentCredentials, CallContext, Variables } from '../../core/agents/agent.ts';
 import { hostsIn } from '../../core/agents/hosts.ts';
 import { parseJson } from '../../system/files.ts';
-import { providerHosts, providerOf, providerVariables } from './providers.ts';
+import { entriesOfProvider, providerHosts, providerOf, providerVariables } from './providers.ts';
 import {
   asObject,
   folderOf,
@@ -74,10 +74,19 @@ export function opencodeCredentials(
       OPENCODE_CONFIG_DIR: undefined,
     },
     files: {
-      '.config/opencode/opencode.json': JSON.stringify(settings),
+      '.config/opencode/opencode.json': JSON.stringify({
+        ...settings,
+        provider: entriesOfProvider(settings.provider, provider),
+      }),
       ...(catalogue && { '.cache/opencode/models.json': catalogue }),
     },
-    logins: [{ from: own('DATA', '.local/share', 'auth.json'), to: '.local/share/opencode/auth.json' }],
+    logins: [
+      {
+        from: own('DATA', '.local/share', 'auth.json'),
+        to: '.local/share/opencode/auth.json',
+        part: (whole) => entriesOfProvider(whole, provider),
+      },
+    ],
   };
 }
 

@@ -1,6 +1,6 @@
 // The variables and the hosts of the providers that several agent programs can use.
 import type { Variables } from '../../core/agents/agent.ts';
-import { pick } from './user-files.ts';
+import { asObject, pick, type Settings } from './user-files.ts';
 
 const COMMON = 'ANTHROPIC|OPENAI|OPENROUTER|GEMINI|GOOGLE_GENERATIVE_AI|DEEPSEEK|MISTRAL|GROQ|XAI|OLLAMA';
 
@@ -61,3 +61,12 @@ export const providerHosts = (env: Variables, provider: string | null): string[]
 
 /** The provider of a model that is written as `provider/name`. */
 export const providerOf = (model: string | null): string | null => model?.match(/^([^/]+)\//)?.[1] ?? null;
+
+/**
+ * One provider's entry in a table of providers, or the whole table if none is chosen. An entry that is named by a URL
+ * stays, as opencode fetches an organisation's settings with it.
+ */
+export const entriesOfProvider = (table: unknown, provider: string | null): Settings =>
+  Object.fromEntries(
+    Object.entries(asObject(table)).filter(([name]) => !provider || name === provider || /^https?:/.test(name)),
+  );

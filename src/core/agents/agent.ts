@@ -137,8 +137,8 @@ export interface Login {
   from: string;
   /** Its path in the private home. */
   to: string;
-  /** The top-level keys to copy. Without this, the whole file is copied. */
-  keys?: string[];
+  /** Picks the part to copy, in the file's own layout. Without this, the whole file is copied. */
+  part?(whole: Record<string, unknown>): Record<string, unknown>;
 }
 
 /** What an agent program is given from the user's setup: provider variables, settings and logins. */
