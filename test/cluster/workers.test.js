@@ -92,7 +92,8 @@ test('twelve tasks come to the tree of a local run, though two workers and the c
 });
 
 test('stop reaches a worker with or without a conductor, and an agent that no worker has fails over', async () => {
-  const p = cluster(temporal.address, notes(1, { move: () => ({ touch: '../writing', waitFor: 'go' }) }), {
+  const move = () => ({ shell: `echo '{"usage": {"costUsd": 1}}'`, touch: '../writing', waitFor: 'go' });
+  const p = cluster(temporal.address, notes(1, { move }), {
     agents: [{ type: 'claude' }, { type: 'command', run: ['elsewhere'] }],
     workers: { waitSeconds: 0 },
   });
@@ -129,6 +130,8 @@ test('stop reaches a worker with or without a conductor, and an agent that no wo
   expect(isAlive(agent)).toBe(false);
   await last;
   expect(p.receipt().tasks).toMatchObject([{ status: 'done', attempts: 1, checkedBy: 'next' }]);
+  // Two calls were stopped, and the third was tried twice.
+  expect(p.receipt().cost.usd).toBe(4);
 });
 
 test('a run that requires the sandbox is served only in one, and the receipt says what held', async () => {

@@ -5,7 +5,7 @@ import { ownAgents } from '../../agents/registry.ts';
 import type { AgentConfig } from '../../core/config/agent-config.ts';
 import type { Config } from '../../core/config/config.ts';
 import { explain, LokiError, required } from '../../core/errors.ts';
-import { CONDUCTOR, patchName } from '../../core/run/executor.ts';
+import { CONDUCTOR, type Meter, patchName } from '../../core/run/executor.ts';
 import { LocalExecutor } from '../../executors/local/local-executor.ts';
 import { GitTransport } from '../../executors/temporal/git-transport.ts';
 import { type JobOutput, type JobRequest, withAccess } from '../../executors/temporal/messages.ts';
@@ -118,6 +118,7 @@ async function perform(
   queueKey: string,
   request: JobRequest,
   signal: AbortSignal,
+  meter: Meter,
 ): Promise<JobOutput> {
   const { config, runs } = context;
   const known = runs.get(run) ?? { repo: await requireRepo(context.repo.root), passes: new PassCache() };
@@ -140,7 +141,7 @@ async function perform(
       `the agent ${queueKey}`,
     );
     const project = withAccess(request.call.project, config.checks);
-    const call = await executor.call({ ...request.call, agent, project }, signal);
+    const call = await executor.call({ ...request.call, agent, project }, signal, meter);
     if (call.work) await repo.git(['update-ref', '-d', ref]);
     const log = readIfExists(path.join(paths.logs, `call-${request.call.id}.log`)) ?? '';
     const patchFile = path.join(paths.logs, patchName(request.call.id));

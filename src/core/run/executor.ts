@@ -66,7 +66,7 @@ export interface CallResult extends AgentResult {
   missingFormatter?: string;
   /** In a run with workers: which of them made the call. */
   worker?: string;
-  /** How many earlier tries were lost because their worker went away. Their cost is unknown. */
+  /** How many earlier tries were lost because their worker went away. `usage` holds what they had reported. */
   lost?: number;
 }
 
@@ -90,7 +90,7 @@ export type Meter = (spending: Spending) => Promise<boolean>;
 
 /** Runs agents and checks. Requests and results are plain data, so the work can run on another machine. */
 export interface Executor {
-  /** A call on another machine does not use the `meter`. */
+  /** A call on a worker does not report to the `meter`. */
   call(request: CallRequest, signal: AbortSignal, meter?: Meter): Promise<CallResult>;
   /** Results come cheapest first. Before the final stage they end soon after the first failure. */
   check(request: CheckRequest, signal: AbortSignal): Promise<CheckResult[]>;

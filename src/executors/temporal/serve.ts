@@ -1,7 +1,10 @@
 // A worker's side of Temporal.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '@temporalio/activity';
+import { usageOfBoth } from '../../agents/usage.ts';
+import { UNKNOWN_USAGE, type Usage } from '../../core/agents/agent.ts';
 import { explain } from '../../core/errors.ts';
+import type { Meter } from '../../core/run/executor.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type GitTransport, type PayloadRef, payloadRefSchema } from './git-transport.ts';
 import { ACTIVITY, type JobOutput, type JobRequest, type JobResult, parseJobRequest } from './messages.ts';
@@ -16,7 +19,7 @@ export interface Service {
   /** How many jobs of each capability the worker runs at once. */
   slots: number;
   transport: GitTransport;
-  perform(run: string, capability: string, request: JobRequest, signal: AbortSignal): Promise<JobOutput>;
+  perform(run: string, capability: string, request: JobRequest, signal: AbortSignal, meter: Meter): Promise<JobOutput>;
   inform(text: string): void;
 }
 
@@ -74,7 +77,15 @@ export async function serveJobs(service: Service, stop: AbortSignal): Promise<vo
 async function runJob(service: Service, capability: string, given: unknown, context: Context): Promise<PayloadRef> {
   const { workerInfo, transport, inform } = service;
   const { info, cancellationSignal: signal } = context;
-  const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+  // Temporal hands a job's last heartbeat to its next try, so what a lost try had spent still counts.
+  const spentEarlier = (info.heartbeatDetails as Usage | undefined) ?? UNKNOWN_USAGE;
+  let spent = spentEarlier;
+  const meter: Meter = async ({ usage }) => {
+    spent = usageOfBoth(spentEarlier, usage);
+    context.heartbeat(spent);
+    return true;
+  };
+  const heartbeat = setInterval(() => context.heartbeat(spent), HEARTBEAT_MS);
   inform(`${info.activityId}: started`);
   let isPaidFor = false;
   try {
@@ -84,8 +95,13 @@ async function runJob(service: Service, capability: string, given: unknown, cont
       capability,
       parseJobRequest(await transport.receive(payload)),
       signal,
+      meter,
     );
     isPaidFor = 'call' in output;
+    if ('call' in output) {
+      await meter(output.call);
+      output.call.usage = spent;
+    }
     // If the run was stopped, hand in what the agent wrote. After any other cancellation, another worker redoes the
     // job.
     if (!('call' in output && context.cancellationDetails?.cancelRequested)) signal.throwIfAborted();

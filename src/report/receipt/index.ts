@@ -144,7 +144,7 @@ function lostCalls({ calls }: RunState): string[] {
   const moved = calls.filter(({ result }) => result?.lost).length;
   if (moved === 0) return [];
   return [
-    `${count(moved, 'call')} began again after a worker failed. What the earlier tries spent is not in the cost.`,
+    `${count(moved, 'call')} began again after a worker failed. The cost holds only what the earlier tries had reported.`,
   ];
 }
 

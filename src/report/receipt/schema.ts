@@ -110,7 +110,7 @@ const call = z.object({
   inputTokens: amount,
   outputTokens: amount,
   worker,
-  /** Earlier tries, lost with their workers. What they cost is unknown. */
+  /** Earlier tries, lost with their workers. */
   lost: whole.optional(),
 });
 
