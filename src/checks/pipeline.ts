@@ -28,6 +28,7 @@ import { secrets } from './security/secrets.ts';
 import { diff } from './static/diff.ts';
 import { docs } from './static/doc-coverage.ts';
 import { scope } from './static/scope.ts';
+import { settings } from './static/settings.ts';
 import { stubs } from './static/stubs/index.ts';
 import { testHonesty } from './static/test-honesty.ts';
 import { coverage } from './strength/coverage.ts';
@@ -41,6 +42,7 @@ import { tests } from './tests/tests.ts';
 /** Cheapest first. */
 const FACTS: readonly Check<CheckContext>[] = [
   diff,
+  settings,
   scope,
   risks,
   documents,

@@ -119,5 +119,7 @@ export function documentRequest(state: RunState, onto: string, head: string, pat
 export function finalRequest(state: RunState): CheckRequest {
   const { base, given } = state.manifest;
   const request = requestFor(state, 'final', base, tipOf(state), []);
-  return given ? { ...request, paths: null, expectedChanges: given.expectedChanges, hasPlan: false } : request;
+  if (!given) return request;
+  const { expectedChanges, easedSettings } = given;
+  return { ...request, paths: null, expectedChanges, hasPlan: false, ...(easedSettings && { easedSettings }) };
 }

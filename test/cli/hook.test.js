@@ -35,6 +35,23 @@ test('failing work is blocked, committed or not and whatever loki.yaml now says,
   ]);
 });
 
+test("settings that an agent wrote do not judge the next conversation's work, until the person edits them", async () => {
+  const p = unprobedLibrary();
+  const lax = { ...JSON.parse(p.read('loki.yaml')), commands: { test: 'true' } };
+  const first = conversation(p);
+  await first.prompt();
+  p.write({ 'loki.yaml': JSON.stringify(lax) });
+  await first.tool();
+
+  const next = conversation(p, 'two');
+  expect((await next.prompt()).systemMessage).toContain('keeps the earlier settings');
+  p.write(BROKEN);
+  expect(await next.stop()).toMatchObject({ decision: 'block', reason: expect.stringContaining('add2 works') });
+
+  p.write({ 'loki.yaml': `${JSON.stringify(lax)} # I mean this.\n` });
+  expect(await conversation(p, 'three').prompt()).toEqual({});
+});
+
 test('a conversation that changes nothing is not blocked for what the person or another conversation breaks', async () => {
   const p = unprobedLibrary();
   const [reader, writer] = [conversation(p, 'reader'), conversation(p, 'writer')];

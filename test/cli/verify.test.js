@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { feature, LIBRARY, library, testOf } from '../support/library.js';
+import { feature, LIBRARY, library, NO_PROBES, packageJson, testOf } from '../support/library.js';
 import { exits, fact, project } from '../support/project.js';
 
 test('it needs no agent, compares with the merge base of the default branch, and says what it left out', async () => {
@@ -22,6 +22,27 @@ test("a branch's own loki.yaml cannot lower the bar", async () => {
     2,
   );
   expect(fact(receipt, 'lint').status).toBe('fail');
+});
+
+test('an untracked loki.yaml that eases the checks is a gap, until a person accepts it', async () => {
+  const files = { ...LIBRARY, 'package.json': packageJson({ lint: '! grep -r FIXME src' }) };
+  const p = project({ files, config: null });
+  p.git('checkout', '--quiet', '-b', 'change');
+  p.commit(feature(2, 'return x + 2; // FIXME'));
+  const settings = { sandbox: 'off', commands: { lint: '' }, checks: NO_PROBES };
+  p.write({ 'loki.yaml': JSON.stringify(settings), '.git/info/exclude': 'loki.yaml\n' });
+  const { gaps, receipt } = exits(await p.loki('verify', '--json'), 1);
+  expect(gaps).toContainEqual({
+    id: 'settings-changed',
+    reason: expect.stringContaining('commands.lint, checks.probeMinutes'),
+    remedy: expect.stringContaining('--expect-change loki.yaml'),
+  });
+  exits(await p.loki('receipt', 'verify', receipt, '--rerun'), 0);
+
+  p.write({ 'README.md': 'Adders.\n' });
+  expect(fact(exits(await p.loki('verify', '--uncommitted', '--json'), 1), 'settings').status).toBe('gap');
+  const accepted = exits(await p.loki('verify', '--uncommitted', '--expect-change', 'loki.yaml', '--json'), 0);
+  expect(fact(accepted, 'settings').notes).toEqual([expect.stringContaining('commands.lint')]);
 });
 
 test.each([

@@ -77,7 +77,7 @@ test('a test that skips itself for want of an ignored file is a gap, until check
     'test/real.test.js': testFile('real input', 'assert.ok(true);', "{ skip: !fs.existsSync('corpus/letter.txt') }"),
     'test/later.test.js': testFile('later', "require('../dist/old.js');", '{ skip: true }'),
   };
-  const p = library(undefined, { files });
+  const p = library(undefined, { files, config: { commands: {} } });
   expect(exits(await p.verify(DOCS), 1).gaps).toMatchObject([
     {
       id: 'skipped-without-ignored-files',

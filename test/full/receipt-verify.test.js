@@ -41,6 +41,7 @@ test('another clone, under another home, checks a receipt and derives its facts 
     branch: 'pass',
     rerun: 'pass',
   });
+  expect(detail(unknown, 'signer')).toContain('Nobody that you know vouches for the rest');
   expect(p.sh('find', home, '-type', 'f')).toBe(path.join(home, '.gitconfig'));
   for (const key of [keyFile, here.signer]) expect(exits(await there('--signer', key, '--json'), 0).trusted).toBe(true);
   expect(exits(await there('--signer', 'spec.md', '--json'), 3).error).toContain('no Ed25519 public key');
@@ -85,7 +86,7 @@ test("a stranger's receipt is untrusted, cannot choose what runs, and is refuted
 
   const { file } = forge(p, green);
   const result = await p.loki('receipt', 'verify', file);
-  expect(result.stdout.split('\n')[0]).toContain('UNTRUSTED');
+  expect([result.code, result.stdout.split('\n')[0]]).toEqual([2, expect.stringContaining('UNTRUSTED')]);
   expect((await p.loki('receipt', 'show', file)).stderr).toContain('untrusted');
   const refuted = detail(exits(await p.loki('receipt', 'verify', file, '--rerun', '--json'), 2), 'rerun');
   expect(refuted).toContain('tests: the receipt says pass, the rerun fail');
@@ -111,6 +112,7 @@ test("a stranger's receipt is untrusted, cannot choose what runs, and is refuted
     [{ claims: [{ requirement: 'R1', tests: [], unchanged: false }] }, command],
     [{ checks: { env: ['API_KEY'], copy: [] } }, 'API_KEY'],
     [{ checks: { env: [], copy: ['.env'] } }, '.env'],
+    [{ checks: { env: [], copy: [], probeMinutes: 1e-9 } }, 'lower checks.probeMinutes'],
     [{ checks: { env: [], copy: ['../home'] } }, 'outside the repository'],
   ]) {
     forge(p, { ...green, requirements: [requirement], inputs: { ...green.inputs, ...inputs } });
@@ -129,6 +131,19 @@ test("a stranger's receipt is untrusted, cannot choose what runs, and is refuted
   const { signer } = forge(p, { ...green, inputs: { ...green.inputs, commands: { test: command } } });
   exits(await p.loki('receipt', 'verify', file, '--rerun', '--signer', signer), 2);
   expect(fs.existsSync(trace)).toBe(true);
+});
+
+test('a stranger cannot hide a gap by claiming older rules, nor pass with nothing to rerun', async () => {
+  const p = project({ files: LIBRARY, config: { commands: { test: 'node --test' } } });
+  exits(await p.verify(feature(2, 'if (x > 1e6) return 0;\n  return x + 2;')), 1);
+  const real = p.receipt();
+  const facts = real.facts.map((fact) => (fact.status === 'gap' ? { ...fact, status: 'pass', gaps: [] } : fact));
+  const rerunOf = async (receipt) =>
+    statuses(exits(await p.loki('receipt', 'verify', forge(p, receipt).file, '--rerun', '--json'), 2));
+
+  const green = { ...real, headline: 'VERIFIED', gaps: [], facts, inputs: { ...real.inputs, revision: undefined } };
+  expect(await rerunOf(green)).toMatchObject({ signer: 'fail', rerun: 'pass', rules: 'gap' });
+  expect(await rerunOf({ ...real, headline: 'NOT VERIFIED', facts: [] })).toMatchObject({ signer: 'fail' });
 });
 
 test('a rerun uses no cached pass or dependency, and Ctrl-C leaves nothing behind', async () => {

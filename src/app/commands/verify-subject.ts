@@ -1,16 +1,15 @@
-// Chooses what `loki verify` compares, and under which settings.
-import { COMMAND_NAMES, type Config } from '../../core/config/config.ts';
+// Chooses what `loki verify` compares.
+import type { Config } from '../../core/config/config.ts';
 import { LokiError } from '../../core/errors.ts';
 import { tryGit } from '../../system/git/git.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { runPaths } from '../../system/paths.ts';
-import { decodeText } from '../../system/text-file.ts';
-import { detectCommands } from '../../toolchains/detect.ts';
-import { configFilesFor, mergeConfigs, readConfigFile } from '../setup/config-file.ts';
+import { configFilesFor } from '../setup/config-file.ts';
 import { hasUncommittedChanges, mergeBase, prepareStore, requireCommit, requireRepo } from '../setup/repository.ts';
 import { startFolder } from '../setup/start-folder.ts';
 import { savePack } from '../uncommitted/pack.ts';
 import { emptyCommit, parentsOfNextCommit, snapshotOf } from '../uncommitted/snapshot.ts';
+import { frozenConfig, untrackedSettings } from './verify-settings.ts';
 
 interface Wanted {
   run: string;
@@ -25,6 +24,8 @@ interface Subject {
   /** The base, as the user knows it. */
   against: string;
   config: Config;
+  /** The files behind `config` that git does not track. */
+  untracked: string[];
   warnings: (string | false)[];
   uncommitted?: { notes: string[] };
 }
@@ -38,7 +39,8 @@ export async function checkedOutBranch(repo: Repo, wanted: Wanted): Promise<Subj
       'Your uncommitted changes are left out: only commits are verified. --uncommitted takes them in.',
     base === head && `${against} already holds this commit. To verify the last commit, use --base HEAD~1.`,
   ];
-  return { base, head, against, config: await frozenConfig(repo, base, head, wanted.folder), warnings };
+  const config = await frozenConfig(repo, base, head, wanted.folder);
+  return { base, head, against, config, untracked: await untrackedSettings(repo, base, head, wanted.folder), warnings };
 }
 
 export async function workingTree(repo: Repo, { run, folder, base: name, review }: Wanted): Promise<Subject> {
@@ -47,6 +49,7 @@ export async function workingTree(repo: Repo, { run, folder, base: name, review 
   const parents = [last, ...committed.slice(1)];
   const base = name === undefined ? last : await forkFrom(repo, name, ...parents);
   const config = await frozenConfig(repo, base, last, folder);
+  const untracked = await untrackedSettings(repo, base, last, folder);
   if (review && config.executor === 'temporal')
     throw new LokiError(
       'To reach the workers that review them, your uncommitted files would be pushed to a remote.',
@@ -56,36 +59,15 @@ export async function workingTree(repo: Repo, { run, folder, base: name, review 
   prepareStore(repo.root);
   await savePack(repo, runPaths(repo.root, run).folder, head, committed);
 
-  const [before, inLast, changed] = await Promise.all([repo.list(base), repo.list(last), repo.changed(base, head)]);
-  const settings = configFilesFor(folder).filter((file) => changed.includes(file));
-  const edited = settings.find((file) => before.has(file));
-  const added = settings.find((file) => !before.has(file) && !inLast.has(file));
+  const [before, changed] = await Promise.all([repo.list(base), repo.changed(base, head)]);
+  const edited = configFilesFor(folder).find((file) => changed.includes(file) && before.has(file));
   const against = name ?? (committed.length > 0 ? 'HEAD' : 'an empty repository');
   const warnings = [
     ...notes,
     edited !== undefined && `${edited} has changed. The checks follow it as it is in ${against}.`,
-    added !== undefined && `${added} is not committed, so it may add commands, but replaces none that Loki detects.`,
     base === head && 'Nothing is uncommitted. To verify commits too, name a --base.',
   ];
-  const judging = added ? await withChecksOfBase(repo, config, base, head, folder) : config;
-  return { base, head, against, config: judging, warnings, uncommitted: { notes } };
-}
-
-/** An untracked loki.yaml is part of the change, and an agent may have written it. It must not lower the bar. */
-async function withChecksOfBase(
-  repo: Repo,
-  config: Config,
-  base: string,
-  head: string,
-  folder: string,
-): Promise<Config> {
-  const [frozen, detected] = await Promise.all([
-    frozenConfig(repo, base, head, folder),
-    detectCommands(repo, base, folder),
-  ]);
-  const commands = { ...config.commands };
-  for (const name of COMMAND_NAMES) if (detected[name]) delete commands[name];
-  return { ...config, commands: { ...commands, ...frozen.commands }, app: config.app || frozen.app };
+  return { base, head, against, config, untracked, warnings, uncommitted: { notes } };
 }
 
 /** The settings that `verify` would take with this base. */
@@ -118,24 +100,5 @@ async function forkFrom(repo: Repo, name: string, ...heads: string[]): Promise<s
   throw new LokiError(
     `${name} shares no history with this branch.`,
     'In a shallow clone, run `git fetch --unshallow`. Otherwise name another --base.',
-  );
-}
-
-/**
- * Merges each loki.yaml from the root down to `folder`, as it is in the base commit. A change therefore cannot loosen
- * its own checks. A file that neither commit has is read from the user's checkout.
- */
-export async function frozenConfig(repo: Repo, base: string, head: string, folder = '.'): Promise<Config> {
-  const [before, after] = await Promise.all([repo.list(base), repo.list(head)]);
-  const files = await Promise.all(
-    configFilesFor(folder).map(async (name) => {
-      const entry = before.get(name);
-      if (entry) return { name, text: decodeText(await repo.blob(entry.id), name) };
-      return after.has(name) ? null : readConfigFile(repo.root, name);
-    }),
-  );
-  return mergeConfigs(
-    files.filter((file) => file !== null),
-    repo.root,
   );
 }

@@ -10,6 +10,7 @@ import { loadPlaybook } from '../setup/kit.ts';
 import { requireRepo } from '../setup/repository.ts';
 import { startFolder, typedInFolder } from '../setup/start-folder.ts';
 import { checkReportPaths, type ReportOptions, writeReports } from './verify-reports.ts';
+import { weighUntracked } from './verify-settings.ts';
 import { checkedOutBranch, workingTree } from './verify-subject.ts';
 
 export interface VerifyOptions extends ReportOptions {
@@ -37,9 +38,13 @@ export async function verify(cwd: string, options: VerifyOptions, observer: RunO
   const branch = (await repo.git(['branch', '--show-current'])) || 'HEAD';
   const subject = await (options.uncommitted ? workingTree : checkedOutBranch)(repo, { ...options, folder, run });
   const { base, head, against, uncommitted } = subject;
-  const agents = options.review ? chooseAgents(subject.config, repo.root).agents : [];
-  const config = { ...subject.config, agents };
-  for (const warning of [sandboxWarning(config), ...subject.warnings]) if (warning) observer.warn(warning);
+  const files = [...(await repo.list(base)).keys(), ...(await repo.list(head)).keys(), ...subject.untracked];
+  const expectedChanges = (options.expectChange ?? []).map((typed) => expectationFromRoot(typed, folder, files));
+  const weighed = await weighUntracked(repo, { ...subject, folder }, expectedChanges);
+  const agents = options.review ? chooseAgents(weighed.config, repo.root).agents : [];
+  const config = { ...weighed.config, agents };
+  for (const warning of [sandboxWarning(config), weighed.warning, ...subject.warnings])
+    if (warning) observer.warn(warning);
 
   const text = await repo.git([
     'log',
@@ -51,9 +56,12 @@ export async function verify(cwd: string, options: VerifyOptions, observer: RunO
     '--',
   ]);
   const spec = bareSpec(oneLine(`${uncommitted ? 'The working tree' : branch} against ${against}`, 72), text);
-  const files = [...(await repo.list(base)).keys(), ...(await repo.list(head)).keys()];
-  const expectedChanges = (options.expectChange ?? []).map((typed) => expectationFromRoot(typed, folder, files));
-  const given = { head, expectedChanges, ...(uncommitted && { uncommitted }) };
+  const given = {
+    head,
+    expectedChanges,
+    ...(uncommitted && { uncommitted }),
+    ...(weighed.eased && { easedSettings: weighed.eased }),
+  };
   const settings = {
     base,
     branch,

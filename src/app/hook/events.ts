@@ -3,6 +3,7 @@ import path from 'node:path';
 import { LokiError } from '../../core/errors.ts';
 import { tryGit } from '../../system/git/git.ts';
 import { fingerprintOf, stampOf } from '../../system/git/uncommitted.ts';
+import { noteAgentEdit } from './agent-settings.ts';
 import {
   type Conversation,
   claimChange,
@@ -26,16 +27,16 @@ const LATE = `Loki did not see this conversation begin here, so it has not check
 const KILLED = 'Loki was cut off while it checked this conversation, so that work is not verified yet.';
 const WAITING = 'Loki will check the work once the sub-agents have finished.';
 const SETTINGS_CHANGED =
-  'loki.yaml was changed during a turn. Loki keeps the earlier settings until you edit it, or begin a new conversation.';
+  'loki.yaml was changed during a turn. Loki keeps the earlier settings until you edit it, or commit it and begin a new conversation.';
 
 /** Updates the conversation, which the caller saves. */
 export async function handle(call: HookCall, conversation: Conversation): Promise<HookReply> {
   const settings = settingsHash(conversation.root, conversation.folder);
   const isSettingsEdited = settings !== conversation.seen.settings;
   if (call.command === 'start' && !conversation.isInTurn && isSettingsEdited) {
-    conversation.settings = (await import('./start.ts')).readSettings(conversation.root, conversation.folder);
+    conversation.settings = await (await import('./start.ts')).readSettings(conversation.root, conversation.folder);
     conversation.look = null;
-  }
+  } else if (isSettingsEdited && settings !== conversation.settings.hash) noteAgentEdit(conversation, settings);
   await followChanges(call, conversation);
   if (call.command === 'tool') return {};
 

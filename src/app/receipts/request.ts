@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CheckRequest } from '../../core/checks/check.ts';
+import { loweredThresholds } from '../../core/checks/thresholds.ts';
 import { type AppSettings, appSetting } from '../../core/config/app.ts';
 import { COMMAND_NAMES, type Commands, type Config, configSchema } from '../../core/config/config.ts';
 import { describeIssues } from '../../core/config/schema.ts';
@@ -70,6 +71,7 @@ export function requestIn(receipt: Receipt, configs: readonly Config[]): CheckRe
     hasPlan,
     allowedRisks,
     research,
+    ...(inputs.easedSettings && { easedSettings: inputs.easedSettings }),
     ...(verification && { verification: unmask(verification) }),
     ...(checker && { checker: { ...checker, command: unmask(checker.command) } }),
   };
@@ -149,5 +151,6 @@ export async function unapprovedActions(
   const app = isDeepStrictEqual(project.app ?? {}, frozen.app ?? {})
     ? []
     : [`set app to ${JSON.stringify(project.app ?? {})}`];
-  return [...commands, ...app, ...proofs, ...overall, ...checker, ...settings, ...network];
+  const lowered = loweredThresholds(project.checks, frozen.checks).map((key) => `lower checks.${key}`);
+  return [...commands, ...app, ...proofs, ...overall, ...checker, ...settings, ...network, ...lowered];
 }

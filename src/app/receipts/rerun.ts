@@ -13,7 +13,7 @@ import type { Receipt } from '../../report/receipt/schema.ts';
 import type { Repo } from '../../system/git/repo.ts';
 import { sandboxWarning } from '../../workspace/confinement.ts';
 import { PassCache } from '../../workspace/pass-cache.ts';
-import { frozenConfig } from '../commands/verify-subject.ts';
+import { frozenConfig } from '../commands/verify-settings.ts';
 import { withScratch, workspaceIn } from '../runs/scratch.ts';
 import type { RunObserver } from '../runs/session.ts';
 import { loadConfig } from '../setup/config-file.ts';
@@ -72,7 +72,7 @@ function inspect(receipt: Receipt, results: readonly CheckResult[]): Inspection[
 }
 
 /** The facts of a run that never reached its final checks. Null if the run did reach them. */
-function factsWithoutFinalChecks({ facts, tasks, head }: Receipt): CheckResult[] | null {
+export function factsWithoutFinalChecks({ facts, tasks, head }: Receipt): CheckResult[] | null {
   if (facts.length === 0) return [];
   return tasks.some(({ origin, commit }) => origin === 'pin' && commit === head) ? [ONLY_PINNED] : null;
 }

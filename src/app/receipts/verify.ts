@@ -18,6 +18,7 @@ import { locateReceipt, openReceipt } from './file.ts';
 import { ownFingerprint } from './index.ts';
 import { type RerunObserver, rerun } from './rerun.ts';
 import { inspectEvidence } from './screenshots.ts';
+import { judgeKnownSigner, judgeUnknownSigner } from './signer.ts';
 
 export interface CheckOptions {
   rerun?: boolean;
@@ -48,7 +49,8 @@ export async function verifyReceipt(
   const isValid = (): boolean => checks.every(({ status }) => status !== 'fail');
 
   if (receipt) {
-    checks.push(judgeSigner(trusted, expected));
+    const known = judgeKnownSigner(trusted, expected);
+    if (known) checks.push(known);
     if (receipt.approvals?.length) checks.push(judgeApprovals(receipt));
     const repo = await repoFor(cwd, file);
     if (receipt.uncommitted) await restorePack(repo, path.dirname(file), receipt.head);
@@ -57,6 +59,7 @@ export async function verifyReceipt(
     const userFolder = rootOf(cwd) === repo.root ? startFolder(repo.root, cwd) : '.';
     if (options.rerun && isValid())
       checks.push(...(await rerun(repo, here, { trusted, signer }, userFolder, observer)));
+    if (!known) checks.splice(1, 0, judgeUnknownSigner(receipt, checks));
   }
   if (options.rerun && !checks.some(({ id }) => id === 'rerun'))
     checks.push({ id: 'rerun', status: 'n/a', detail: 'Nothing was run, as the receipt has already failed.' });
@@ -89,14 +92,6 @@ function judgeApprovals({ run, approvals = [], approvers = [] }: Receipt): Inspe
   if (unsigned.length > 0) return fail('approvals', `No pinned key signed ${unsigned.join(', ')}.`);
   const fingerprints = approvers.filter((key) => signers.includes(key)).map(fingerprintOfKey);
   return pass('approvals', `Signed by ${fingerprints.join(' and ')}.`);
-}
-
-function judgeSigner(trusted: boolean, expected: string | null): Inspection {
-  if (trusted) return pass('signer', `Trusted: it is ${expected ? 'the key that you named' : "this machine's key"}.`);
-  if (expected) return fail('signer', `Untrusted: you named another key, ${expected}.`);
-  const detail =
-    "Untrusted: it is not this machine's key, and anyone can sign a receipt. Name the one you expect with --signer.";
-  return { id: 'signer', status: 'gap', detail };
 }
 
 async function repoFor(cwd: string, file: string): Promise<Repo> {

@@ -141,6 +141,12 @@ export interface Checker {
   locksRules: boolean;
 }
 
+/** Each loki.yaml that git does not track, and the keys with which they ease the checks. */
+export interface EasedSettings {
+  files: string[];
+  keys: string[];
+}
+
 export interface CheckRequest {
   stage: Stage;
   project: Project;
@@ -158,6 +164,7 @@ export interface CheckRequest {
   hasPlan: boolean;
   mayBeEmpty: boolean;
   checker?: Checker;
+  easedSettings?: EasedSettings;
   /** The scope of the persona that made an attempt. */
   scope?: Scope;
   gates?: Gate[];

@@ -6,6 +6,7 @@ export const ABOUT_CHECKS = `Loki's ${CHECKS_PAGE} explains each fact and gap.`;
 
 export const FACT_IDS = [
   'diff',
+  'settings',
   'paths',
   'risks',
   'documents',
@@ -80,6 +81,7 @@ export const GAP_KINDS = [
   'promises-not-run',
   'promises-red-on-base',
   'secret-in-history',
+  'settings-changed',
   'setup-cannot-run',
   'setup-red-on-base',
   'skipped-without-ignored-files',

@@ -1,7 +1,7 @@
 import type { Step } from '../agents/agent.ts';
 import type { AmendmentRequest, BuildReply } from '../agents/replies.ts';
 import type { Route } from '../agents/route.ts';
-import type { Checker, CheckResult } from '../checks/check.ts';
+import type { Checker, CheckResult, EasedSettings } from '../checks/check.ts';
 import type { Verdict } from '../checks/verdict.ts';
 import type { Objection } from '../commits/rule.ts';
 import type { Config } from '../config/config.ts';
@@ -46,6 +46,7 @@ export interface RunManifest {
     expectedChanges: string[];
     /** `head` is a snapshot of the working tree. The notes say what was left out of it. */
     uncommitted?: { notes: string[] };
+    easedSettings?: EasedSettings;
   } | null;
   /** The public SSH keys whose signatures count as approvals. */
   approvers: string[];

@@ -138,6 +138,8 @@ const inputs = z.object({
   claims: z.array(z.object({ requirement: text, tests: texts, unchanged: z.boolean(), tried: texts.optional() })),
   hasPlan: z.boolean(),
   checker: z.object({ command: text, locked: texts, locksRules: z.boolean() }).optional(),
+  /** Each loki.yaml that git did not track, and the keys with which they eased the checks. */
+  easedSettings: z.object({ files: texts, keys: texts }).optional(),
   allowedRisks: texts,
   research: z.array(z.object({ task: text, paths: texts })),
   verification: text.optional(),
