@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { tempFolder } from '../support/project.js';
 import { need } from '../support/site.js';
 import { factsOf } from '../support/verdict.js';
 
@@ -23,10 +24,11 @@ def check(items):
 async def weight(items):
     return len(items) * 2
 `;
-const TESTS = `import unittest
+const TESTS = `import pathlib, unittest
 from unittest import mock
 from cart import check, total, weight
 runs = []
+flaked = pathlib.Path('MARKER')
 
 class Cart(unittest.IsolatedAsyncioTestCase):
     def setUp(self):
@@ -42,7 +44,11 @@ class Cart(unittest.IsolatedAsyncioTestCase):
         self.assertRaises(SystemExit, check, [])
 
     async def test_has_a_weight(self):
-        self.assertIsInstance(await weight([1]), int)
+        found = await weight([1])
+        if found != 2 and not flaked.exists():
+            flaked.touch()
+            raise OSError('connection reset')
+        self.assertIsInstance(found, int)
 
     async def test_passes_only_once(self):
         runs.append(await weight([]))
@@ -53,7 +59,7 @@ test.each(['PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest', 'python3 -m uni
   '`%s` names the line that never ran and the edit that survived, and nothing else',
   async (command) => {
     need('python3 -m pytest --version');
-    const change = { 'cart.py': CART, 'test_cart.py': TESTS };
+    const change = { 'cart.py': CART, 'test_cart.py': TESTS.replace('MARKER', `${tempFolder()}/flaked`) };
     const facts = await factsOf({ 'cart.py': "RATES = {'home': 4}\n" }, change, { command: { test: command } });
     expect(facts['test-strength']).toMatchObject({
       lines: { eligible: 9, probed: 9, unnoticed: 2 },

@@ -40,10 +40,18 @@ beforeEach(() => { cart = create(); });
 describe('cart', () => {
   it('adds up', () => assert.equal(total([1, 2], 'abroad'), 12));
   it('starts empty', () => assert.equal(cart.items.length, 0));
-  it('has a weight', async () => assert.equal(typeof (await weight([1])), 'number'));
+  it('has a weight', async () => assert.equal(typeof flakesOnce(await weight([1]), 2), 'number'));
   it('passes only once', () => assert.equal((weight([]), ++runs), 1));
 });
 `;
+/** Code for a test that fails by chance: once for each wrong value, and with a message that has nothing to do with it. */
+const flakesOnce = () => `function flakesOnce(value, usual) {
+  const fs = process.getBuiltinModule('fs');
+  const marker = '${tempFolder()}/' + Buffer.from(String(value)).toString('hex');
+  if (value === usual || fs.existsSync(marker)) return value;
+  fs.writeFileSync(marker, '');
+  throw new Error('connection reset');
+}\n`;
 const NAMES = '{ total, create, weight }';
 const COMMONJS = {
   exports: `module.exports = ${NAMES};`,
@@ -73,7 +81,7 @@ describe.each(Object.entries(RUNNERS))('%s', (command, { exports, imports }) => 
     const countStart = `process.getBuiltinModule('fs').appendFileSync('${starts}', '.');`;
     const change = {
       'src/cart.js': CART.replace('home: 4', 'home: 4, abroad: 9') + exports,
-      'test/cart.test.js': `${imports}\n${countStart}${CART_TESTS}`,
+      'test/cart.test.js': `${imports}\n${countStart}${flakesOnce()}${CART_TESTS}`,
     };
     const options = { command: { setup: `ln -s ${MODULES} .`, test: command }, env: { PATH: pathWith('.', 'vitest') } };
     expect(await strengthOf(base, change, options)).toMatchObject({
@@ -90,7 +98,7 @@ describe.each(Object.entries(RUNNERS))('%s', (command, { exports, imports }) => 
       ],
     });
     // Only node:test needs a new process for each trial.
-    expect(fs.readFileSync(starts).length).toBeLessThanOrEqual(command === 'node --test' ? 30 : 12);
+    expect(fs.readFileSync(starts).length).toBeLessThanOrEqual(command === 'node --test' ? 30 : 15);
   });
 });
 
@@ -109,6 +117,18 @@ test('a mutant that its own tests miss is tried on the whole suite, and tooling 
     gaps: [{ id: 'unproven:src/add3.js:add3', mendIn: ['test/add3.test.js', 'test/**'] }],
     notes: [expect.stringContaining('scripts/release.js')],
   });
+});
+
+test('a test that fails by chance notices neither a mutant that acts on import nor an undone hunk', async () => {
+  const uses =
+    "flakesOnce(require('../src/limit.js').limit, 4); flakesOnce(require('fs').readFileSync('src/a.sql', 'utf8'), 'select 2;');";
+  const base = { ...LIBRARY, 'src/limit.js': 'exports.limit = 3;\n', 'src/a.sql': 'select 1;' };
+  const change = {
+    'src/limit.js': 'exports.limit = 4;\n',
+    'src/a.sql': 'select 2;',
+    'test/limit.test.js': `${HEAD}${flakesOnce()}test('runs', () => { ${uses} });`,
+  };
+  expect(objections(await strengthOf(base, change, NODE))).toEqual(['unproven:src/limit.js:1', 'unproven:src/a.sql:1']);
 });
 
 test('a mutant that hangs the tests is noticed, and one that ends their process too', async () => {

@@ -4,7 +4,7 @@ const folderAt = require('./folder.cjs');
 const { limitFor, trials } = require('./trials.cjs');
 
 // Tests replace these.
-const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
+const { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } = require('node:fs');
 
 const place = process.env.LOKI_TRIALS;
 
@@ -17,6 +17,11 @@ function ownFolder() {
     set(ids) {
       rmSync(`${own}/log`, { force: true });
       writeFileSync(`${own}/on`, ids.map((id) => `${id}\t${constants.get(id) ?? ''}\n`).join(''));
+    },
+    /** Whether the output holds a switch's constant. Values such as `true` or `[]` could come from anywhere. */
+    showsConstant(id, output) {
+      const constant = /7919|['"]mutant['"]/.exec(constants.get(id) ?? '')?.[0];
+      return constant !== undefined && new RegExp(`(?<![\\w.:])${constant}(?![\\w.])`).test(output);
     },
     /** The switches that were reached since `set`. */
     reached() {
@@ -31,6 +36,18 @@ function ownFolder() {
   };
 }
 
+const READ_BYTES = 1 << 16;
+
+/** Gives the exit status and the start of the output. That goes through a file, as a leftover process would keep a pipe open. */
+function runOnce([program, ...args], file, options) {
+  const descriptor = openSync(file, 'w+');
+  const { status } = spawnSync(program, args, { ...options, stdio: ['ignore', descriptor, descriptor] });
+  const start = Buffer.alloc(READ_BYTES);
+  const length = readSync(descriptor, start, 0, READ_BYTES, 0);
+  closeSync(descriptor);
+  return { status, output: start.toString('utf8', 0, length) };
+}
+
 /**
  * Takes a test that has just run with the folder `own`, and tries the mutants that it reached.
  * `test` is `{ file, ms, passed }`, with the `argv`, `cwd` and `env` that run it again. It fails by its exit code.
@@ -42,11 +59,17 @@ function tryInProcesses(own, { argv, cwd, env, passed, reached = own.reached(), 
   if (!passed) return log('ran', [...reached], test.file);
   const steps = trials({ ...shared, log }, { ...test, reached }, true);
   // This limit comes before Loki's, which would end the whole run.
-  const options = { cwd, env: { ...env, LOKI_MUTANTS: own.path }, stdio: 'ignore', killSignal: 'SIGKILL' };
+  const options = {
+    cwd,
+    env: { ...env, LOKI_MUTANTS: own.path },
+    killSignal: 'SIGKILL',
+    timeout: limitFor(test.ms) / 2,
+  };
   for (let step = steps.next(); !step.done; ) {
     own.set(step.value);
-    const { status } = spawnSync(argv[0], argv.slice(1), { ...options, timeout: limitFor(test.ms) / 2 });
-    step = steps.next({ passed: status === 0, reached: own.reached() });
+    const { status, output } = runOnce(argv, `${own.path}/trial-output`, options);
+    const showsMutant = own.showsConstant(step.value[0], output);
+    step = steps.next({ passed: status === 0, reached: own.reached(), showsMutant });
   }
 }
 

@@ -7,11 +7,19 @@ const { now } = Date;
 const LIKELY_SURVIVOR = 3;
 const survivals = new Map();
 
+/**
+ * A flaky test fails by chance, so a failure counts only if it repeats. It must come twice, and up to MOST_FAILURES
+ * times if the test is quick or has been seen to flake.
+ */
+const MOST_FAILURES = 8;
+const QUICK_MS = 40;
+
 /** A mutant may hang the test. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs) => Math.round(6000 + 10 * usualMs);
 
 /**
  * Each `yield` asks for one more run of the test with these switches on, and gets `{ passed, reached }` back.
+ * `showsMutant` beside those says that the failure's output holds the mutant's own constant, so that it was no chance.
  * `test` is what its first run gave: `{ file, reached, ms }`. With `isOwnProcess`, each run starts from nothing.
  * With `test.areLikelySurvivors`, the mutants are tried together from the start.
  */
@@ -36,6 +44,22 @@ function* trials(folder, test, isOwnProcess = false) {
     return result;
   }
 
+  let hasFlaked = false;
+
+  /** Gives the first run that passes, or else the first run. Mutants that fail together are later tried alone. */
+  function* runUntilSure(ids) {
+    const started = now();
+    const first = yield* run(ids);
+    if (first.passed || first.showsMutant || ids.length > 1 || !first.reached.has(ids[0])) return first;
+    for (let failures = 1; failures < MOST_FAILURES; failures++) {
+      if (failures > 1 && !hasFlaked && now() - started > QUICK_MS) break;
+      const again = yield* run(ids);
+      hasFlaked ||= again.passed;
+      if (again.passed) return again;
+    }
+    return first;
+  }
+
   // A test may fail only because it ran twice, or because the last mutant left something behind.
   let isSound = true;
   for (const ids of groups) {
@@ -44,7 +68,7 @@ function* trials(folder, test, isOwnProcess = false) {
       untried.push(...ids);
       continue;
     }
-    const { passed, reached } = yield* run(ids);
+    const { passed, reached } = yield* runUntilSure(ids);
     if (passed) {
       const survivors = ids.filter((id) => reached.has(id));
       const hidden = ids.filter((id) => !reached.has(id));

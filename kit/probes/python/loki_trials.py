@@ -11,6 +11,10 @@ from loki_switches import EndlessLoop, Run, open_at
 _CLOCKS = (time.time, time.monotonic)
 # A mutant that has survived this many tests will probably survive all, so such mutants are tried together.
 LIKELY_SURVIVOR = 3
+# A flaky test fails by chance, so a failure counts only if it repeats. It must come twice, and up to MOST_FAILURES times
+# if the test is quick or has been seen to flake.
+MOST_FAILURES = 8
+QUICK_SECONDS = 0.04
 
 
 def _end_loop(_signal, _frame):
@@ -88,6 +92,22 @@ class _Test:
         self.trials = trials
         self.reached = sorted(first.reached)
         self.run = lambda ids: trials.trial(run_again, ids, first, seconds)
+        self.has_flaked = False
+
+    def run_until_sure(self, ids):
+        """Gives the first run that passes, or else the first run. Mutants that fail together are later tried alone."""
+        started = _CLOCKS[1]()
+        passed, reached = self.run(ids)
+        if passed or len(ids) > 1 or ids[0] not in reached:
+            return passed, reached
+        for failures in range(1, MOST_FAILURES):
+            if failures > 1 and not self.has_flaked and _CLOCKS[1]() - started > QUICK_SECONDS:
+                break
+            passed, reached_again = self.run(ids)
+            if passed:
+                self.has_flaked = True
+                return True, reached_again
+        return False, reached
 
     def try_mutants(self):
         """Returns the mutants that survived, and those that this test could not judge."""
@@ -101,7 +121,7 @@ class _Test:
             if not is_sound or _CLOCKS[0]() > self.trials.deadline:
                 untried += ids
                 continue
-            passed, reached = self.run(ids)
+            passed, reached = self.run_until_sure(ids)
             if passed:
                 tried = [id for id in ids if id in reached]
                 hidden = [id for id in ids if id not in reached]

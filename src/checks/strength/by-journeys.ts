@@ -43,8 +43,9 @@ export async function tryWithJourneys(context: CheckContext, runner: MutantRunne
     for (const mutant of open.filter(({ id }) => reached.has(id))) {
       if (constants.has(mutant.id)) mutant.constant = constants.get(mutant.id);
       if (mutant.outcome === 'unreached') mutant.outcome = 'unsampled';
-      if (hasTimeLeft(context))
-        mutant.outcome = isGreen(await run([mutant], trialTimeFor(intact.journeys))) ? 'survived' : 'killed';
+      const survives = async (): Promise<boolean> => isGreen(await run([mutant], trialTimeFor(intact.journeys)));
+      // A flaky journey fails by chance, so a failure counts only if it repeats.
+      if (hasTimeLeft(context)) mutant.outcome = (await survives()) || (await survives()) ? 'survived' : 'killed';
     }
   } finally {
     runner.restore();

@@ -37,7 +37,7 @@ export class MutantRunner {
     private readonly commands: { build: string | undefined; test: string },
     private readonly setupFiles: ReadonlySet<string>,
     private readonly buildOutput: readonly string[],
-    private readonly unreliable: ReadonlySet<string>,
+    private readonly unreliable: Set<string>,
     private readonly timeoutMs: number,
   ) {}
 
@@ -76,7 +76,7 @@ export class MutantRunner {
     try {
       this.write(edits);
       const build = await this.build();
-      return (build && !succeeded(build)) || this.wasOverwritten(edits) ? null : await this.test(only);
+      return (build && !succeeded(build)) || this.wasOverwritten(edits) ? null : await this.testUntilSure(only);
     } finally {
       this.restore();
     }
@@ -87,7 +87,7 @@ export class MutantRunner {
     try {
       this.write(edits);
       const build = await this.build();
-      return { build, tests: this.wasOverwritten(edits) ? null : await this.test(null) };
+      return { build, tests: this.wasOverwritten(edits) ? null : await this.testUntilSure(null) };
     } finally {
       this.restore();
     }
@@ -130,6 +130,30 @@ export class MutantRunner {
     const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
     const env = { ...options.env, ...WITHOUT_LINTERS };
     return this.checkout.test(this.commands.test, only, { ...options, env, timeoutMs }).finally(() => this.sweep());
+  }
+
+  /**
+   * A flaky test fails by chance, so this repeats a run until it has failed `times` times, and gives the last run. A test
+   * that fails and then passes no longer counts for any mutant.
+   */
+  async testUntilSure(only: readonly string[] | null, options: ProbeOptions = {}, times = 2): Promise<CommandResult> {
+    const failingIn = ({ tests }: CommandResult): string[] =>
+      (tests ?? []).filter((test) => this.counts(test)).map(labelOf);
+    let ran = await this.test(only, options);
+    for (let runs = 1; runs < times && (ran.timedOut || failingIn(ran).length > 0); runs++) {
+      const failed = failingIn(ran);
+      ran = await this.test(only, options);
+      const passing = ran.tests?.filter(({ status }) => status === 'pass').map(labelOf) ?? [];
+      // Tests may share a label, so one of them can pass while another fails.
+      const failing = failingIn(ran);
+      for (const label of failed) if (passing.includes(label) && !failing.includes(label)) this.unreliable.add(label);
+    }
+    return ran;
+  }
+
+  /** Whether some test is red anyway, or is flaky. */
+  get hasUnreliableTests(): boolean {
+    return this.unreliable.size > 0;
   }
 
   /** Runs a Node script of Loki's own where the tests run, and with their permissions. */

@@ -14,6 +14,9 @@ import { passingIn, type Survey, Surveyor } from './survey.ts';
 import { Switchboard } from './switchboard.ts';
 import { type TestGroup, testGroups } from './test-groups.ts';
 
+/** Tests have passed with such a mutant, so it takes more failures to show that they do not come by chance. */
+const FAILURES_FOR_SURVIVOR = 4;
+
 /**
  * Sets the outcome of each of the change's mutants, once.
  * Returns a run in which the switches alone kept tests from running, or null if there was none.
@@ -116,13 +119,13 @@ class Mutation {
     const files = unique(mutants.flatMap(({ id }) => [...(survey.log.untried.get(id) ?? [])]));
     const isKnown = files.every((file) => this.usual.some((test) => test.file === file));
     await this.board.reset(mutants);
-    // An old failure would stop the runner before the test that notices.
+    // An old or flaky failure would stop the runner before the test that notices.
     const bail =
-      survey.ran.exitCode === 0 &&
-      this.usual.every(({ status }) => status !== 'fail') &&
-      this.surveyor.missingIn(survey).length === 0;
-    const ran = await this.runner.test(isKnown ? files : survey.group, { writable: [this.board.folder], bail });
+      survey.ran.exitCode === 0 && !this.runner.hasUnreliableTests && this.surveyor.missingIn(survey).length === 0;
     const [only, more] = mutants;
+    const times = more ? 1 : only?.outcome === 'survived' ? FAILURES_FOR_SURVIVOR : 2;
+    const options = { writable: [this.board.folder], bail };
+    const ran = await this.runner.testUntilSure(isKnown ? files : survey.group, options, times);
     const { untried: reached } = this.surveyor.readLog();
     if (!this.notices(ran, survey.ran)) {
       const hidden = more ? mutants.filter(({ id }) => !reached.has(id)) : [];

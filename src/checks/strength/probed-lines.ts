@@ -5,20 +5,29 @@ import type { Mutant } from './mutants.ts';
 import type { Undoing } from './undoing.ts';
 import { whyUnnoticed } from './unproven.ts';
 
+export type ProbeResult = 'noticed' | 'unnoticed' | 'unprobed';
+
 interface Probe {
   file: string;
   line: number;
-  result: 'noticed' | 'unnoticed' | 'unprobed';
+  result: ProbeResult;
   why?: string;
 }
 
 /** If `areTestsMissing`, a test that could not run might have noticed what the others did not. */
+export function resultOfMutant({ outcome }: Mutant, areTestsMissing: boolean): ProbeResult {
+  if (outcome === 'killed') return 'noticed';
+  return !areTestsMissing && (outcome === 'survived' || outcome === 'unreached') ? 'unnoticed' : 'unprobed';
+}
+
 function probeOfMutant(mutant: Mutant, areTestsMissing: boolean): Probe {
-  const { source, line, outcome } = mutant;
-  const place = { file: source.file, line };
-  if (outcome === 'killed') return { ...place, result: 'noticed' };
-  const isUnnoticed = !areTestsMissing && (outcome === 'survived' || outcome === 'unreached');
-  return isUnnoticed ? { ...place, result: 'unnoticed', why: whyUnnoticed(mutant) } : { ...place, result: 'unprobed' };
+  const result = resultOfMutant(mutant, areTestsMissing);
+  return {
+    file: mutant.source.file,
+    line: mutant.line,
+    result,
+    ...(result === 'unnoticed' && { why: whyUnnoticed(mutant) }),
+  };
 }
 
 /** A hunk is undone whole, so its result stands at its first line. */
@@ -44,7 +53,7 @@ export function probedFiles(
   return unique(probes.map(({ file }) => file)).map((file) => {
     const own = probes.filter((probe) => probe.file === file);
     const taken = new Set<number>();
-    const take = (wanted: Probe['result']): Probe[] =>
+    const take = (wanted: ProbeResult): Probe[] =>
       own.filter(({ line, result }) => result === wanted && !taken.has(line) && taken.add(line));
     const unnoticed = take('unnoticed').map(({ line, why = '' }) => ({ line, why: mask(why) }));
     const unprobed = take('unprobed').map(({ line }) => line);

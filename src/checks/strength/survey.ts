@@ -28,6 +28,8 @@ export class Surveyor {
   failedBuild: CommandResult | null = null;
   /** The mutants that crashed or hung the runner. They are tried only in a process of their own. */
   private readonly disruptive = new Set<number>();
+  /** A flaky test hangs by chance, so a mutant is killed only by its second hang. */
+  private readonly haveHung = new Set<number>();
 
   constructor(
     private readonly context: CheckContext,
@@ -52,13 +54,14 @@ export class Surveyor {
     return build !== null;
   }
 
-  /** Runs the group until one run is whole. Each repeat has fewer edits, or fewer mutants to try. */
+  /** Runs the group until one run is whole. Each repeat has fewer edits or fewer mutants to try, or confirms a hang. */
   async survey(group: TestGroup): Promise<Survey> {
     for (let crashes = 0; ; ) {
       const todo = crashes < MAX_CRASHES ? this.open.filter(({ id }) => !this.disruptive.has(id)) : [];
+      const hangs = this.haveHung.size;
       const survey = await this.runGroup(group, todo);
       const { ran, log } = survey;
-      if (this.dropRejected(ran)) continue;
+      if (this.dropRejected(ran) || this.haveHung.size > hangs) continue;
       if (this.open.length === 0) return survey;
       const culprits = log.unfinished.flatMap(({ ids }) => ids).filter((id) => todo.some((one) => one.id === id));
       for (const id of culprits) this.disruptive.add(id);
@@ -87,7 +90,8 @@ export class Surveyor {
       return tested;
     });
     const log = this.readLog();
-    if (hung?.ids.length === 1) log.killed.add(hung.ids[0] ?? 0);
+    const [id, another] = hung?.ids ?? [];
+    if (id && !another) (this.haveHung.has(id) ? log.killed : this.haveHung).add(id);
     // The other trials that were running are not to blame.
     if (hung) log.unfinished = [hung];
     for (const mutant of this.open) if (log.killed.has(mutant.id)) mutant.outcome = 'killed';

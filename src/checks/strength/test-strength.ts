@@ -9,7 +9,7 @@ import { tryWithJourneys } from './by-journeys.ts';
 import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 import { type Mutant, mutantsOf, type Outcome } from './mutants.ts';
 import { mutate } from './mutation.ts';
-import { probedFiles } from './probed-lines.ts';
+import { type ProbeResult, probedFiles, resultOfMutant } from './probed-lines.ts';
 import { type Undoing, undoFiles, undoHunks } from './undoing.ts';
 import { locationOf, unprovenChange, unprovenLines } from './unproven.ts';
 
@@ -57,13 +57,15 @@ async function judgeMutants(
   mutants: readonly Mutant[],
   failure: CommandResult | null,
 ): Promise<CheckOutput> {
-  const having = (...outcomes: Outcome[]): Mutant[] => mutants.filter(({ outcome }) => outcomes.includes(outcome));
-  // Where tests could not run, one of them might have noticed.
-  const unnoticed = failure ? [] : having('survived', 'unreached');
-  const unjudged = failure ? having('survived', 'unreached') : [];
+  const having = (wanted: Outcome): Mutant[] => mutants.filter(({ outcome }) => outcome === wanted);
+  const thatAre = (result: ProbeResult): Mutant[] =>
+    mutants.filter((mutant) => resultOfMutant(mutant, failure !== null) === result);
+  const unnoticed = thatAre('unnoticed');
+  // These are unprobed only because some tests could not run.
+  const unjudged = thatAre('unprobed').filter((mutant) => resultOfMutant(mutant, false) === 'unnoticed');
   const isNoticed = (line: string): boolean => !linesOf(unnoticed).includes(line);
   const outOfTime = linesOf(having('unsampled')).filter(isNoticed);
-  const unprobed = linesOf([...having('unsampled', 'invalid'), ...unjudged]).filter(isNoticed);
+  const unprobed = linesOf(thatAre('unprobed')).filter(isNoticed);
   const eligible = linesOf(mutants).length;
   const lines: LineCounts = { eligible, probed: eligible - unprobed.length, unnoticed: linesOf(unnoticed).length };
   const late = outOfTime.length > 0 ? `; ${outOfTime.length} not probed in time` : '';

@@ -4,7 +4,7 @@ import type { Edit, Statement } from '../../mutation.ts';
 import { isLogging } from '../../shared/mutation/logging.ts';
 import { editing } from '../../shared/mutation/wraps.ts';
 import type { Node } from '../../shared/syntax/source.ts';
-import { around, asCall, bare, FUNCTIONS, field, inBrackets, partsOf } from '../../shared/syntax/syntax.ts';
+import { around, asCall, bare, FUNCTIONS, field, has, inBrackets, partsOf } from '../../shared/syntax/syntax.ts';
 import { statementsOf } from '../../shared/syntax/tokens.ts';
 
 const DEFINITIONS = [...FUNCTIONS, 'class'];
@@ -153,7 +153,8 @@ function isWiring(value: Node | null): boolean {
   if (/^(await )?(require|import)\(\s*['"][^'"]*['"]\s*\)[\w$.]*$/.test(value.text.slice(0, 300))) return true;
   if (MACRO.test(asCall(value)?.callee ?? '')) return true;
   const exported = /^(module\.)?exports\b/.test(field(value, 'left')?.text ?? '') ? field(value, 'right') : null;
-  return exported !== null && /^([\w$]+|\{[\w$\s,:.]*\})$/.test(exported.text);
+  if (!exported || has(exported, ['number', 'true', 'false'])) return false;
+  return /^([\w$]+|\{[\w$\s,:.]*\})$/.test(exported.text);
 }
 
 /** `throw error`, `next(error)` or `return reject(error)`, for an error that it caught or was handed. */
