@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { recordsDependencies } from '../core/checks/lockfiles.ts';
 import { PROJECTS } from './index.ts';
+import { OTHER_MANIFESTS } from './other-manifests.ts';
 import type { DependencySupport } from './project.ts';
 
 export interface Declared {
@@ -12,14 +13,15 @@ export interface Declared {
   packages: string[];
 }
 
-/** For a lockfile that Loki cannot read, such as Gemfile.lock. Any new line may be a new package, and nothing audits it. */
-const UNKNOWN: DependencySupport = { readers: [], nameOf: () => undefined };
+/** The package managers that have no toolchain. Nothing audits their packages, so a new one is a gap. */
+const UNKNOWN: DependencySupport = { readers: OTHER_MANIFESTS, nameOf: () => undefined };
 
 function readerOf(file: string): { ecosystem: DependencySupport; read(text: string): string[] } | null {
-  for (const ecosystem of PROJECTS.flatMap(({ dependencies }) => dependencies ?? [])) {
+  for (const ecosystem of [...PROJECTS.flatMap(({ dependencies }) => dependencies ?? []), UNKNOWN]) {
     const [, read] = ecosystem.readers.find(([name]) => name.test(path.basename(file)) || name.test(file)) ?? [];
     if (read) return { ecosystem, read };
   }
+  // In a lockfile that Loki cannot read, such as Gemfile.lock, any new line may be a new package.
   // go.sum and go.work.sum only hold the checksums of what go.mod names.
   const isUnknownLockfile = recordsDependencies(file) && !file.endsWith('.sum');
   return isUnknownLockfile ? { ecosystem: UNKNOWN, read: (text) => text.split('\n').map((line) => line.trim()) } : null;

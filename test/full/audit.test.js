@@ -117,3 +117,12 @@ test('a new line in a lockfile that Loki cannot read is a gap, and a removed lin
   expect(await auditWith('rake', 'rack', 'fresh')).toMatchObject({ status: 'gap', gaps: [{ id: 'audit-not-run' }] });
   expect(await auditWith('rake')).toMatchObject({ status: 'n/a' });
 });
+
+test('a dependency that only a manifest names is a gap, if no tool can audit it', async () => {
+  const change = { Gemfile: "gem 'rack'\n", 'setup.cfg': '[options]\ninstall_requires = no-such-package-here\n' };
+  const { gaps } = await auditOf(using((await registry({})).url, {}), change);
+  expect(gaps.map(({ id, reason }) => `${id} ${reason.split(' ')[0]}`)).toEqual([
+    'audit-not-run Gemfile',
+    'audit-not-run setup.cfg',
+  ]);
+});

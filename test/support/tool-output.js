@@ -109,6 +109,10 @@ const PROJECT_FILES = {
   'pyproject.toml':
     '[project]\nname = "own"\ndependencies = ["a>=1"]\n[dependency-groups]\ndev = [{ include-group = "x" }]\n' +
     '[tool.pytest.ini_options]\naddopts = "-q"\n[tool.poetry.dependencies]\nb = [{ version = "1" }]\n',
+  'setup.py': 'A = ["a>=1"] # why\nA.append("b")\nsetup(install_requires=A, extras_require={"dev": ["c"]})\n',
+  'setup.cfg': '[options]\ninstall_requires =\n  a>=1\n[options.extras_require]\ndev = b; c\n',
+  Pipfile: '[packages]\na = "*"\nb = { git = "https://h.invalid/b", ref = "v1" }\n',
+  'pubspec.yaml': 'name: &own own\ndependencies:\n  a: ^1.0.0\n  b: { path: *own }\n',
   'uv.lock': TOML_LOCK,
   'poetry.lock': TOML_LOCK,
   'Pipfile.lock': json({ default: { a: { version: '==1' } }, develop: {} }),

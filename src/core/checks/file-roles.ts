@@ -38,7 +38,7 @@ export const isRuleFile = anyOf(
   /(^|\/)([jt]sconfig[^/]*\.json|biome\.jsonc?|bunfig\.toml|node\.config\.json|turbo\.json|pnpm-workspace\.yaml)$/,
   /(^|\/)(\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|\.?mypy\.ini|\.?ruff\.toml|\.flake8|pyrightconfig\.json)$/,
   /(^|\/)(conftest|noxfile|sitecustomize|usercustomize)\.py$/,
-  /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/config(\.toml)?|nextest\.toml)$/,
+  /(^|\/)(\.golangci\.[a-z]+|\.?clippy\.toml|\.?rustfmt\.toml|\.cargo\/(config(\.toml)?|audit\.toml)|nextest\.toml)$/,
   /(^|\/)(mvnw|gradlew|\.mvn\/.+|gradle\/wrapper\/.+|buildSrc\/src\/.+|gradle\.properties|junit-platform\.properties)$/,
   /(^|\/)((?!(build|settings)\.gradle)[^/]+\.gradle(\.kts)?|(checkstyle|spotbugs|pmd)[^/]*\.xml)$/,
 );

@@ -2,16 +2,13 @@
 
 import type { DependencySupport } from '../project.ts';
 import { type Table, valueAt } from '../shared/project-files.ts';
-import { fromToml } from '../shared/toml-dependencies.ts';
+import { fromToml, UNREADABLE } from '../shared/toml-dependencies.ts';
 import { statementsOf } from './gradle-script.ts';
 import { childrenOf, descendantsOf, elementAt, nameOf, parseXml, textOf } from './xml.ts';
 
-/** A file that does not parse counts as one unknown dependency, so that it cannot pass for one that has none. */
-const UNREADABLE = ['(unreadable)'];
-
 function inPom(text: string): string[] {
   const project = parseXml(text);
-  if (!project) return UNREADABLE;
+  if (!project) return [UNREADABLE];
   const ownGroup = textOf(elementAt(project, 'groupId') ?? elementAt(project, 'parent/groupId'));
   const properties = new Map(childrenOf(elementAt(project, 'properties')).map((node) => [nameOf(node), textOf(node)]));
   const expand = (value: string): string => value.replace(/\$\{([^}]+)}/g, (all, name) => properties.get(name) ?? all);

@@ -18,6 +18,8 @@ export interface Auditor {
   /** What the command reads on stdin. */
   input?: string;
   read: Reader;
+  /** The names of all the packages that a report covers, if the program can leave some out without a word. */
+  lookedUp?(stdout: string): string[];
   /** How to get the program. */
   install: string;
 }

@@ -3,13 +3,15 @@ import { listOf, parseToml, type Table, tableOf } from './project-files.ts';
 
 type Reader = (text: string) => string[];
 
-/** A file that does not parse counts as one unknown dependency, so that the auditor says what is wrong with it. */
+/** A file that does not parse counts as this one dependency, so that it cannot pass for one that has none. */
+export const UNREADABLE = '(unreadable)';
+
 export const fromToml =
   (read: (document: Table) => string[]): Reader =>
   (text) => {
     const document = parseToml(text);
     // The parser's tables have no prototype, so one that stands in place of a string could not be printed.
-    return document ? read(structuredClone(document)) : ['(unreadable)'];
+    return document ? read(structuredClone(document)) : [UNREADABLE];
   };
 
 function fromTable(name: string, wanted: unknown): string[] {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { CheckOutput, Gap } from '../../../core/checks/check.ts';
 import { isManifest } from '../../../core/checks/file-roles.ts';
-import { count, listSome, oneLine, unique } from '../../../core/text.ts';
+import { count, listSome, oneLine, unique, withoutUrlLogins } from '../../../core/text.ts';
 import { type Declared, declaredIn, ecosystemOf } from '../../../toolchains/dependencies.ts';
 import { sourcesIn } from '../../../toolchains/detect.ts';
 import type { DependencySupport } from '../../../toolchains/project.ts';
@@ -22,32 +22,38 @@ interface Declaration extends Declared {
 export async function auditChange(context: CheckContext, files: readonly string[]): Promise<CheckOutput> {
   const before = await declared(context, context.trees.onto, files);
   const after = await declared(context, context.trees.head, files);
+  /** Each has only the packages that are new. */
   const grown: Declaration[] = [];
   for (const declaration of after) {
     const { ecosystem, packages } = declaration;
     const old = new Set(before.flatMap((other) => (other.ecosystem === ecosystem ? other.packages : [])));
     const own = await context.once(ecosystem, () => linkedNames(context, ecosystem));
-    if (packages.some((entry) => !old.has(entry) && !own.has(ecosystem.nameOf(entry) ?? ''))) grown.push(declaration);
+    const fresh = packages.filter((entry) => !old.has(entry) && !own.has(ecosystem.nameOf(entry) ?? ''));
+    if (fresh.length > 0) grown.push({ ...declaration, packages: fresh });
   }
   if (grown.length === 0) return { summary: 'no outside dependency is added or changed', applies: false };
 
   // A changed settings file could send the audit to a registry that reports no advisories.
   const tree = await underFrozenRules(context);
-  const parts = new Map<string, Partial<CheckOutput>>();
+  const audits = new Map<string, { auditor: Auditor | undefined; declaration: Declaration }>();
   for (const declaration of grown) {
     const auditor = await auditorFor(context, tree, declaration);
-    const key = auditor ? `${auditor.folder}\0${auditor.line}` : declaration.file;
-    if (parts.has(key)) continue;
-    parts.set(key, auditor ? await compare(context, tree, auditor, declaration) : withoutAuditor(declaration));
+    const key = auditor ? [auditor.folder, auditor.line, auditor.input].join('\0') : declaration.file;
+    const shared = audits.get(key);
+    if (shared) shared.declaration.packages.push(...declaration.packages);
+    else audits.set(key, { auditor, declaration });
   }
-  const found = gather([...parts.values()]);
+  const parts: Partial<CheckOutput>[] = [];
+  for (const { auditor, declaration } of audits.values())
+    parts.push(auditor ? await compare(context, tree, auditor, declaration) : withoutAuditor(declaration));
+  const found = gather(parts);
   const summary =
     found.problems.length > 0
       ? `${count(found.problems.length, 'serious flaw')} in new dependencies`
       : found.gaps.length > 0
         ? 'the new dependencies could not be cleared'
         : 'no new high or critical advisory';
-  return { summary, ...found, commands: [...parts.values()].flatMap(({ commands = [] }) => commands) };
+  return { summary, ...found, commands: parts.flatMap(({ commands = [] }) => commands) };
 }
 
 async function declared({ repo }: CheckContext, tree: string, files: readonly string[]): Promise<Declaration[]> {
@@ -95,6 +101,22 @@ function skippedGap(auditorName: string, skipped: readonly Advisory[]): Gap[] {
   return [{ id: 'audit-not-run', reason, remedy: LOOK_UP_YOURSELF }];
 }
 
+/** An audit may pass over a new package, as when the lockfile lacks it, or it is only for another platform. */
+function leftOutGap(auditorName: string, { ecosystem, packages }: Declaration, lookedUp: readonly string[]): Gap[] {
+  const names = unique(packages.map((entry) => ecosystem.nameOf(entry) ?? entry)).filter(
+    (name) => !lookedUp.includes(name),
+  );
+  if (names.length === 0) return [];
+  const reason = `${auditorName} did not look up ${listSome(names.map(withoutUrlLogins))}.`;
+  return [
+    {
+      id: 'audit-not-run',
+      reason,
+      remedy: `If the lockfile is out of date, update it. Otherwise look the packages up yourself.`,
+    },
+  ];
+}
+
 async function compare(
   context: CheckContext,
   tree: string,
@@ -126,6 +148,7 @@ async function compare(
         .filter((advisory) => !isSure(advisory) && !isSkipped(advisory))
         .map((advisory): Gap => ({ id: 'audit-advisory', reason: `${describe(advisory)} ${doubt}`, remedy })),
       ...skippedGap(name, added.filter(isSkipped)),
+      ...(audit.lookedUp ? leftOutGap(name, declaration, audit.lookedUp) : []),
     ],
     notes: [
       ...state(

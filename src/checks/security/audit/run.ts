@@ -8,7 +8,10 @@ import type { CheckContext } from '../../context.ts';
 
 const SECONDS = 90;
 
-export type Audit = { exitCode: number | null } & ({ advisories: Advisory[] } | { why: string; isMissing: boolean });
+export type Audit = { exitCode: number | null } & (
+  | { advisories: Advisory[]; lookedUp: string[] | undefined }
+  | { why: string; isMissing: boolean }
+);
 
 /** A change can make a package manager run the change's code, so the first try gets no registry logins. */
 export async function runAudit(context: CheckContext, tree: string, auditor: Auditor): Promise<Audit> {
@@ -39,7 +42,7 @@ function readAudit(ran: CommandResult, auditor: Auditor, mask: (text: string) =>
     return { exitCode: null, why, isMissing: false };
   }
   const advisories = auditor.read(streams.stdout, exitCode);
-  if (advisories) return { exitCode, advisories };
+  if (advisories) return { exitCode, advisories, lookedUp: auditor.lookedUp?.(streams.stdout) };
   const stderr = mask(streams.stderr).slice(-2000);
   const isMissing = exitCode === 127 || /no such command/.test(stderr);
   const said = oneLine(withoutUrlLogins(stderr.trim() || mask(streams.stdout)), 300);
