@@ -143,6 +143,40 @@ export interface TestSupport {
   isIsolated?(file: string, text: string, settings: string): boolean;
   /** For a language that keeps tests in the same file as the code. */
   inline?: InlineTests;
+  /** For a language whose runners can run the examples in its docs as tests. */
+  docTests?: DocTests;
+  /** The edits that keep old tests running as they did, where the change removes a switch from their manifest. */
+  followManifest?(old: Source, now: Source, change: ManifestChange): Splice[];
+}
+
+export interface ManifestChange {
+  before: string;
+  after: string;
+  /** The base's test command, which may set switches. */
+  command: string;
+}
+
+interface DocTests {
+  /** The doc comments or docstrings of a file. */
+  docsIn(source: Source): Doc[];
+  /** The files of prose that a file takes into its docs, by their paths from its folder. */
+  includedIn?(source: Source): { owner: string; path: string }[];
+  /** The examples that run, in one of those or in a file of prose. */
+  examplesIn(text: string): Example[];
+}
+
+export interface Doc {
+  /** What it documents, with the names around that. Empty for the file itself. */
+  owner: string;
+  /** Exactly as the file has it. */
+  text: string;
+}
+
+export interface Example {
+  /** Without comments and imports. */
+  code: string;
+  /** The parts of it that state a result. */
+  checks: string[];
 }
 
 interface InlineTests {

@@ -5,6 +5,7 @@ import type { TreeEntry } from '../../system/git/repo.ts';
 import { languageOf, sourceOf } from '../../toolchains/languages.ts';
 import { spliced } from '../../toolchains/shared/syntax/splice.ts';
 import type { CheckContext } from '../context.ts';
+import { editedDocTests } from '../tests/doc-tests.ts';
 import { editsToFollowCode } from '../tests/renames.ts';
 import { changedRules } from './frozen-config.ts';
 import { changedTestFiles, changedTestSources, mayHoldInlineTests, successorOf, withoutProduct } from './test-files.ts';
@@ -41,7 +42,8 @@ export function withOldTests(context: CheckContext): Promise<string> {
     ]);
     const entries = await entriesOf(context, onto, files);
     const sources = await changedTestSources(context, onto);
-    const onlyAdds = rules.size === 0 && sources.length === 0 && !files.some((file) => old.has(file));
+    const docs = await editedDocTests(context);
+    const onlyAdds = rules.size + sources.length + docs.length === 0 && !files.some((file) => old.has(file));
     if (onlyAdds && (await areIsolated(context, files))) return head;
 
     for (const source of sources) {
@@ -56,6 +58,12 @@ export function withOldTests(context: CheckContext): Promise<string> {
         const text = spliced(source.text, [...splices, ...(move ?? [])]);
         entries.set(source.file, null).set(now.file, await entryFor(context, text));
       }
+    }
+    for (const { file, before, after } of docs) {
+      const entry = entries.get(file) ?? (await context.repo.list(head)).get(file);
+      if (!entry) continue;
+      const text = (await context.repo.blob(entry.id)).toString().replace(after, () => before);
+      entries.set(file, { ...entry, id: await context.repo.store(text) });
     }
     return edit(context, head, new Map([...entries, ...rules]));
   });

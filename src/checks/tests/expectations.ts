@@ -4,6 +4,7 @@ import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import type { CheckContext } from '../context.ts';
+import { comesFrom, type DocEdit, editedDocTests } from './doc-tests.ts';
 import { describeEdit, describeEdits, quote, type TestClues } from './file-edits.ts';
 
 interface Versions {
@@ -13,6 +14,7 @@ interface Versions {
   edited: Map<string, { before: string; after: string }>;
   /** Those of them that hold no tests. */
   data: string[];
+  docs: DocEdit[];
 }
 
 export class Expectations {
@@ -37,7 +39,7 @@ export class Expectations {
       ...results.flatMap(({ file, path }) => (path.length > 0 ? file : [])),
     ]);
     const data = [...edited.keys()].filter((file) => !withTests.has(file));
-    return new Expectations({ old, now, edited, data }, context.workspace.mask);
+    return new Expectations({ old, now, edited, data, docs: await editedDocTests(context) }, context.workspace.mask);
   }
 
   get editedFiles(): string[] {
@@ -49,12 +51,17 @@ export class Expectations {
     return declarationOf(test, this.versions.old);
   }
 
+  /** For a doc test: the edits to the docs that hold it. */
+  docEditsOf(test: TestCase): DocEdit[] {
+    return this.versions.docs.filter((edit) => comesFrom(test, edit));
+  }
+
   /** Whether the test's own code says what it said. Its helpers and data may have changed. */
   isUntouched(was: TestCase, kept: TestCase): boolean {
     const old = this.written(was);
     const now = declarationOf(kept, this.versions.now);
     if (old && now) return normalizedText(old.node) === normalizedText(now.node);
-    return was.file !== null && !this.versions.edited.has(was.file);
+    return was.file !== null && !this.versions.edited.has(was.file) && this.docEditsOf(was).length === 0;
   }
 
   /** The changed data and helpers, if only they can be why the test expects something else. */
@@ -69,6 +76,8 @@ export class Expectations {
 
   /** The old and the new expectation: from the test itself, or else from the files around it. */
   describe(was: TestCase, kept: TestCase | undefined): string {
+    const docs = this.docEditsOf(was).flatMap(({ before, after }) => describeEdit(before, after, this.mask) ?? []);
+    if (docs.length > 0) return docs.join(' ');
     const old = this.written(was);
     const now = kept && declarationOf(kept, this.versions.now);
     if (old && kept?.status !== 'pass' && kept?.status !== 'fail') {

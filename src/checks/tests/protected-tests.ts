@@ -189,11 +189,16 @@ function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOu
   const state = kept ? { pass: 'rewritten', skip: 'skipped', fail: 'failing' }[kept.status] : 'gone';
 
   if (rerun?.status === 'pass') {
+    const docs = judging.expectations.docEditsOf(was);
+    const lostChecks = docs.flatMap((edit) => edit.lostChecks);
+    if (lostChecks.length > 0)
+      return flag('test-weakened', `${label} has lost ${count(lostChecks.length, 'assertion')}.`);
     if (kept?.status === 'pass') {
       const how = reshaping.weakening(was, kept);
       return how ? flag('test-weakened', `${label} ${how}.`) : {};
     }
-    if (!kept && reshaping.carriesOn(was)) return { notes: [`${label} lives on in another shape.`] };
+    if (!kept && (docs.length > 0 || reshaping.carriesOn(was)))
+      return { notes: [`${label} lives on in another shape.`] };
     return flag('test-lost', `${label} passes as the base has it, and is now ${state}.`);
   }
 

@@ -1,6 +1,8 @@
 // The names and modules that a change renames or moves, and old tests brought up to date with that and nothing else.
 
+import path from 'node:path';
 import { isTestFile } from '../../core/checks/file-roles.ts';
+import { foldersDownTo } from '../../core/paths.ts';
 import { escapeRegExp } from '../../core/text.ts';
 import { sourceOf } from '../../toolchains/languages.ts';
 import {
@@ -68,6 +70,20 @@ async function renamesBetween(context: CheckContext, old: Source, now: Source): 
   return renames;
 }
 
+/** Each name that a source file renames, with its new name. */
+export async function renamesInCode(context: CheckContext): Promise<Map<string, string>> {
+  const { lost } = await symbolDiffOf(context);
+  const renames: [string, string][] = [];
+  for (const [file, names] of lost) {
+    if (names.size === 0) continue;
+    const [old, now] = await Promise.all(
+      [context.trees.onto, context.trees.head].map((tree) => sourceOf(context, tree, file)),
+    );
+    if (old && now) renames.push(...(await renamesBetween(context, old, now)));
+  }
+  return new Map(renames);
+}
+
 /** For each of these names, the runs of tokens that stand before and after it. */
 function contextsOf({ root }: Source, names: ReadonlySet<string>): Map<string, Set<string>> {
   const tokens = tokensOf(root);
@@ -101,7 +117,26 @@ export async function editsToFollowCode(context: CheckContext, old: Source, now:
     const stays = (isMember || isOwner) && new RegExp(spelling).test(now.text);
     return stays ? [] : replacing(node, renamed);
   });
-  return [...imports, ...names, ...(await followStrings(context, old, now))];
+  return [
+    ...imports,
+    ...names,
+    ...(await followStrings(context, old, now)),
+    ...(await followManifest(context, old, now)),
+  ];
+}
+
+async function followManifest(context: CheckContext, old: Source, now: Source): Promise<Splice[]> {
+  const { repo, trees, changed } = context;
+  const { manifest, tests } = old.language;
+  if (!manifest || !tests.followManifest) return [];
+  const listing = await repo.list(trees.onto);
+  const file = foldersDownTo(path.posix.dirname(old.file))
+    .map((folder) => path.posix.join(folder, manifest.name))
+    .findLast((candidate) => listing.has(candidate));
+  if (!file || !changed.includes(file)) return [];
+  const [before, after] = await Promise.all([repo.read(trees.onto, file), repo.read(trees.head, file)]);
+  const command = (await context.command(trees.onto, 'test'))?.line ?? '';
+  return before && after ? tests.followManifest(old, now, { before, after, command }) : [];
 }
 
 /** The names in `mock.patch("cart.total")` and its like, where they name something that is gone. */

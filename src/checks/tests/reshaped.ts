@@ -11,13 +11,22 @@ import {
   inlineTestItems,
   suitesOf,
 } from '../../toolchains/shared/syntax/declared-tests.ts';
+import {
+  CLASS_LINES,
+  expectedErrors,
+  type Parents,
+  parentsIn,
+  widenedErrors,
+} from '../../toolchains/shared/syntax/expected-errors.ts';
 import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
 import { earlyReturns, impliedAssertions, narrowedAssertions } from '../../toolchains/shared/syntax/narrowed.ts';
+import { displacedByRepeats } from '../../toolchains/shared/syntax/repeats.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText, tokensOf } from '../../toolchains/shared/syntax/tokens.ts';
 import type { TestCase } from '../../toolchains/shared/test-case.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
 import type { CheckContext } from '../context.ts';
+import { searchSources } from '../search.ts';
 import { movedNames } from './renames.ts';
 
 const countAssertions = ({ exact, loose }: AssertionStats): number => exact + loose;
@@ -41,6 +50,13 @@ function statsOf(pieces: readonly Code[], ignored: readonly Node[]): AssertionSt
   return stats;
 }
 
+/** The project's classes are looked up only if an edited test expects an error. */
+async function parentsOfErrors(context: CheckContext, old: DeclaredTest[], now: DeclaredTest[]): Promise<Parents> {
+  const texts = new Set(now.map(({ node }) => node.text));
+  if (old.every((test) => texts.has(test.node.text) || expectedErrors(test).length === 0)) return new Map();
+  return parentsIn([...(await searchSources(context, context.trees.head, ['-E', CLASS_LINES])).values()].join(''));
+}
+
 export class Reshaping {
   private constructor(
     private readonly oldSources: Source[],
@@ -56,6 +72,7 @@ export class Reshaping {
     private readonly data: string,
     /** The names that one source file lost and another gained. */
     private readonly moved: string[],
+    private readonly parents: Parents,
   ) {}
 
   static async of(context: CheckContext, results: readonly TestCase[]): Promise<Reshaping> {
@@ -98,6 +115,7 @@ export class Reshaping {
       new Set(helpers.map(({ name }) => nameOf(name))),
       data.join('\n'),
       oldSources.length > 0 ? await movedNames(context) : [],
+      await parentsOfErrors(context, old, now),
     );
   }
 
@@ -138,7 +156,10 @@ export class Reshaping {
     if (earlyReturns(now) > earlyReturns(old)) return 'may now return before its assertions';
     const isLooser = is.exact < was.exact && is.loose > was.loose && !isSplit;
     if (isLooser) return 'has a loose assertion in place of an exact one';
-    const unchecked = this.valuesLostFrom(statsOf(codeIn(old.source, narrowedAssertions(old, now)), []));
+    const widened = widenedErrors(old, now, this.parents);
+    if (widened.length > 0) return `now accepts other errors than ${listSome(widened)}`;
+    const givenUp = [...narrowedAssertions(old, now), ...displacedByRepeats(old, now)];
+    const unchecked = this.valuesLostFrom(statsOf(codeIn(old.source, givenUp), []));
     return unchecked.length > 0 ? `no longer checks ${quoted(unchecked)}` : null;
   }
 

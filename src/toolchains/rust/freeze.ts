@@ -1,6 +1,7 @@
 import { stringify } from 'smol-toml';
 import type { Freezer } from '../project.ts';
 import { parseToml, restore, stringsIn, type Table } from '../shared/project-files.ts';
+import { featuresOf } from './features.ts';
 
 const TARGET_SETTINGS = ['test', 'doctest', 'harness', 'required-features'];
 const CARGO_SETTINGS = [
@@ -23,8 +24,16 @@ export const freezeCargoToml: Freezer = (oldText, nowText, oldFiles) => {
       const [own] = stringsIn([target.name]);
       const sources = kind === 'test' ? [`tests/${own}.rs`] : ['src/main.rs', `src/bin/${own}.rs`];
       const wasImplied = oldFiles.some((file) => (target.path ? file === target.path : sources.includes(file)));
-      return (before || wasImplied) && restore(before ?? {}, target, TARGET_SETTINGS);
+      return (before || wasImplied) && restore(withoutRemovedFeatures(before ?? {}, now), target, TARGET_SETTINGS);
     }),
   );
   return restore(old, now, settings) || edits.includes(true) ? `${stringify(now)}\n` : null;
 };
+
+/** Cargo skips a target that requires a feature which is gone. A name with a slash is a dependency's feature. */
+function withoutRemovedFeatures(target: Table, manifest: Table): Table {
+  const required = stringsIn(target['required-features']).filter(
+    (name) => name.includes('/') || featuresOf(manifest).includes(name),
+  );
+  return { ...target, 'required-features': required.length > 0 ? required : undefined };
+}

@@ -6,6 +6,7 @@ import type { TestCase } from '../../../toolchains/shared/test-case.ts';
 import type { CommandResult } from '../../../workspace/command-result.ts';
 import { withOldTests } from '../../change/variants.ts';
 import type { CheckContext } from '../../context.ts';
+import { editedDocTests } from '../doc-tests.ts';
 import { freshCopyOf, steadyTests } from '../flaky.ts';
 import { filesForBase, filesWithLostExamples } from './files-for-base.ts';
 import { filesToRerun } from './files-to-rerun.ts';
@@ -63,12 +64,13 @@ async function oldTestsOnNewCode(context: CheckContext, now: TellingRun): Promis
     const whole = (await context.isSetUp(tree)) ? await steadyTests(context, tree) : null;
     return isTelling(whole) ? whole : null;
   }
-  const part = files.length > 0 ? await runPart(context, tree, files) : { ...now, tests: [] };
+  const options = { needsDocTests: (await editedDocTests(context)).length > 0 };
+  const part = files.length > 0 ? await runPart(context, tree, files, options) : { ...now, tests: [] };
   if (!part) return null;
   const fresh = freshFailures(part, now);
   if (fresh.length > 0) {
     // The whole suite tells a flaky test from a broken one, and is needed only if a second run disagrees.
-    const again = await runPart(context, await freshCopyOf(context, tree, 'some'), redFiles(part.tests));
+    const again = await runPart(context, await freshCopyOf(context, tree, 'some'), redFiles(part.tests), options);
     if (!again || !fresh.every((key) => failingKeys(again.tests).includes(key))) return null;
   }
   return combined(context, tree, now, part, files);
@@ -84,10 +86,10 @@ async function oldTestsOnBase(context: CheckContext, guarded: TellingRun, now: T
   // The files run to show which tests they had, and which they skipped. A red test may need those before it.
   const assumed =
     red.length > 0 ? [] : guarded.tests.filter(({ file, status }) => status === 'pass' && files.includes(file ?? ''));
+  const needsDocTests =
+    withExamples.length > 0 || guarded.tests.some(({ isDocTest, status }) => isDocTest && status === 'fail');
   const part =
-    files.length > 0
-      ? await runPart(context, onto, files, { needsDocTests: withExamples.length > 0, assumed })
-      : { ...now, tests: [] };
+    files.length > 0 ? await runPart(context, onto, files, { needsDocTests, assumed }) : { ...now, tests: [] };
   // A test that fails there and not on the head may only lack what another file leaves behind.
   if (!part || freshFailures(part, now).length > 0) return null;
   return combined(context, onto, guarded, part, files);

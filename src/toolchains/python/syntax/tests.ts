@@ -9,6 +9,7 @@ import { ancestorsOf } from '../../shared/syntax/source.ts';
 import { indentOf, inserting } from '../../shared/syntax/splice.ts';
 import { field, marksOf } from '../../shared/syntax/syntax.ts';
 import { functionBodies, pathsBeside } from '../../shared/syntax/tests.ts';
+import { docsIn, examplesIn } from './doc-tests.ts';
 
 const UNITTEST: FalseArguments = [
   [/^assert(AlmostEqual|Is|Greater|GreaterEqual)$/, '(1, 2)'],
@@ -40,6 +41,7 @@ export const tests: TestSupport = {
   disable: ({ name }) => inserting(name.startIndex, 'off_'),
   pathsFor: (file) => pathsBeside(file, ['test_*.py', '*_test.py']),
   hasFixedPaths: false,
+  docTests: { docsIn, examplesIn },
 };
 
 const withDecorators = (test: DeclaredTest): DeclaredTest =>

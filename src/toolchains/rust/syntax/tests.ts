@@ -7,6 +7,8 @@ import type { Splice } from '../../shared/syntax/splice.ts';
 import { inserting, spliced } from '../../shared/syntax/splice.ts';
 import { attributesOf, marksOf } from '../../shared/syntax/syntax.ts';
 import { functionBodies } from '../../shared/syntax/tests.ts';
+import { followFeatures } from '../features.ts';
+import { docsIn, examplesIn, includedIn } from './doc-tests.ts';
 
 const RUST_TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/m;
 const FOR_RUST_TESTS = new RegExp(`${RUST_TEST.source}|^#\\[cfg\\((all\\()?\\s*test\\b`, 'm');
@@ -29,6 +31,8 @@ export const tests: TestSupport = {
   pathsFor: (file) => [file, file.replace(/(^|\/)src\/.*$/, '$1tests/**')],
   hasFixedPaths: true,
   inline: { items, includes: (node) => [node, ...ancestorsOf(node)].some(isTestItem), transplant },
+  docTests: { docsIn, includedIn, examplesIn },
+  followManifest: followFeatures,
 };
 
 const isTestItem = (node: Node): boolean =>
