@@ -56,10 +56,13 @@ export function addReceiptCommands(program: Command): void {
     .action(show);
   receipt
     .command('verify')
-    .description('check that a receipt is unedited and still fits its branch, and say who signed it')
+    .description('check that a receipt is unedited, has a known signer, and still fits its branch')
     .argument('<file>', 'a receipt.json, with its receipt.dsse.json beside it')
     .option('--rerun', "run the checks again, with no cache; this runs the project's code")
-    .option('--signer <key>', 'accept only this signer: a public key file or a fingerprint')
+    .option(
+      '--signer <key>',
+      "the signer to trust, as a public key file or a fingerprint (default: this machine's key)",
+    )
     .action(verify);
   receipt.command('key').description("print this machine's public key, for others' --signer").action(printKey);
 }
