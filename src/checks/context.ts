@@ -12,6 +12,7 @@ import { hashOfTools } from '../workspace/installed-tools.ts';
 import type { PassCache } from '../workspace/pass-cache.ts';
 import { provideCompiledDependencies } from '../workspace/setup/compiled-dependencies.ts';
 import { setUp } from '../workspace/setup/set-up.ts';
+import { warmCheckerCaches } from '../workspace/setup/warm-caches.ts';
 import { focusOf } from './change/test-selection.ts';
 import { PreparedCheckout } from './prepared-checkout.ts';
 
@@ -102,6 +103,8 @@ export class CheckContext {
       if (name === 'setup' && setup) return setup;
       const built = await build();
       if (name === 'build' && built) return built;
+      if (name === 'lint' || name === 'types')
+        await warmCheckerCaches(prepared.checkout, name, (base) => this.open(base));
       return name === 'test' ? prepared.test(line, only) : prepared.inspect(line);
     });
   }

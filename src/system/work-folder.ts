@@ -41,7 +41,7 @@ export function takeSlot(work: string): string {
   }
 }
 
-export const isSlot = (folder: string): boolean => SLOT.test(path.basename(folder));
+const isSlot = (folder: string): boolean => SLOT.test(path.basename(folder));
 
 /** Does nothing for a folder that is no slot. */
 export async function freeSlot(folder: string): Promise<void> {

@@ -69,8 +69,13 @@ export interface ProjectSupport extends MachineSupport {
   install?: InstallSupport;
   /** For a set-up that only fills the shared caches. `missingDownload` matches a later command's complaint that one is not there. */
   downloading?: { isDownload(setup: string): boolean; missingDownload: RegExp };
-  /** The cache of its compiler or a checker knows a source by its whole path, so checks use the same few folders again and again. */
+  /** Its compiler's cache knows a source by its whole path, so checks use the same few folders again and again. */
   cachesByPath?: boolean;
+  /**
+   * A shell line that fills `caches.compiler` with what `commands` would compile, or null if they compile nothing. Every
+   * later check trusts what it writes, so it must run no code of the project, whatever the `files` hold.
+   */
+  warmingCommand?(files: readonly string[], commands: string): string | null;
   /** For a compiler that builds the dependencies inside the checkout. */
   precompiling?: Precompiling;
   /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
@@ -161,10 +166,10 @@ export interface CacheSupport {
   shared?: Variables;
   /** Downloads that only an install reads. A command without the network gets an empty folder that it can write in. */
   downloadOnly?: Variables;
-  /** Output that is filed under a hash of its input, so that commits cannot be confused. Every command can write there. */
+  /** Files that are named by a hash of their input. Each checkout has its own folder, with links to what `warmingCommand` made. */
   compiler?: Variables;
-  /** The same for a checker that knows a source by its path. Each folder that `cachesByPath` reuses has a cache of its own. */
-  byPath?: Variables;
+  /** The cache of a linter or a type checker, named as its program is. Each checkout gets a copy of the base's. */
+  checker?: Variables;
   /** More variables for the shared caches, where there is no sandbox and a checkout is set up for an agent. */
   withoutSandbox?: Variables;
 }

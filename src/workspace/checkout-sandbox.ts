@@ -3,14 +3,14 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Config } from '../core/config/config.ts';
 import { link, removeFolder } from '../system/files.ts';
-import { shareTrustedCaches } from '../system/sandbox/caches.ts';
+import { compilerCaches, shareTrustedCaches } from '../system/sandbox/caches.ts';
 import { isWithin } from '../system/sandbox/layout.ts';
 import { FIXED_HOME, type Sandbox } from '../system/sandbox/sandbox.ts';
 import { removeHome } from '../system/sandbox/short-temp.ts';
 import { expandHome } from '../system/sandbox/user-folders.ts';
 import { findUnsafeSegment } from '../system/within.ts';
 import { MACHINE_NEEDS } from '../toolchains/index.ts';
-import { cacheVariables, makePrivateCaches, sharedCacheVariables } from './home/caches.ts';
+import { cacheVariables, linkCompilerCaches, makePrivateCaches, sharedCacheVariables } from './home/caches.ts';
 import { createHome } from './home/private-home.ts';
 import { copySettings, variablesWithoutLogins } from './home/registries.ts';
 
@@ -32,9 +32,9 @@ export const configuredPaths = (root: string, paths: readonly string[] = []): st
 
 /** The sandbox around one checkout's commands, with the private home that they share. */
 export class CheckoutSandbox {
+  readonly ownCaches: string;
   private readonly home: string;
   private readonly settings: string;
-  private readonly ownCaches: string;
   private readonly granted: string[];
   private readonly homeVariables: Record<string, string> = {};
   private ownCacheVariables: Record<string, string> | undefined;
@@ -60,6 +60,12 @@ export class CheckoutSandbox {
     // Loki writes in the home only while it is new. The settings change later, so they lie outside it.
     for (const folder of this.folders) fs.rmSync(folder, { recursive: true, force: true });
     this.homeVariables = createHome(this.home, sandbox.caches);
+    if (!isForAgent) {
+      fs.mkdirSync(this.ownCaches, { mode: 0o700 });
+      linkCompilerCaches(compilerCaches(sandbox.caches), this.ownCaches);
+      for (const kind of ['compiler', 'checker'] as const)
+        Object.assign(this.homeVariables, cacheVariables(kind, this.ownCaches));
+    }
     for (const name of this.hasFixedHome ? AT_FIXED_PATH : []) {
       const folder = this.homeVariables[name];
       if (folder) this.homeVariables[name] = path.join(FIXED_HOME, path.relative(this.home, folder));

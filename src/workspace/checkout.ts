@@ -167,6 +167,11 @@ export class Checkout {
     return this.worktree.folder;
   }
 
+  /** The folder of the caches that only this checkout's commands use. It exists only with a sandbox. */
+  get ownCaches(): string {
+    return this.sandbox.ownCaches;
+  }
+
   /** Where Loki may write one of the checkout's files. A link that a command put in the way is removed. */
   writablePath(file: string): string {
     const place = path.join(this.folder, file);

@@ -152,7 +152,7 @@ test('the checks settings give a variable, a cache, a socket and a server', asyn
   expect(fs.readdirSync(`${p.home}/.m2`)).toEqual(['kept']);
 });
 
-test("only set-up has the network and the registry's login, and caches last", async () => {
+test("only set-up has the network and the registry's login, and its downloads last", async () => {
   const { p, site: checkout } = await site({ 'a.txt': 'a' });
   p.write({ [`${p.home}/.npmrc`]: 'registry=http://mirror.invalid/\n//mirror.invalid/:_authToken=hush\n' });
   const attempts = {
@@ -162,9 +162,10 @@ test("only set-up has the network and the registry's login, and caches last", as
   };
   expect(await possible((line) => setUp(checkout, line), attempts)).toEqual(['registry', 'login', 'port']);
   expect(await possible((line) => checkout.run(line), attempts)).toEqual(['registry']);
-  await checkout.run('mkdir -p "$GOCACHE" && echo kept > "$GOCACHE/a" && echo gone > ~/a');
+  const keep = 'for cache in "$GOMODCACHE" "$GOCACHE" ~; do mkdir -p "$cache" && basename "$cache" > "$cache/a"; done';
+  await checkout.run(keep, { downloads: true });
   await checkout.removeHome();
-  expect((await checkout.run('cat "$GOCACHE/a" ~/a 2>/dev/null')).output).toBe('kept\n');
+  expect((await checkout.run('cat "$GOMODCACHE/a" "$GOCACHE/a" ~/a 2>/dev/null')).output).toBe('go-modules\n');
 });
 
 test('a login in checks.env or checks.copy is kept from a download that may not have logins', async () => {

@@ -3,8 +3,8 @@ import { SystemError } from '../errors.ts';
 import { exec } from '../process/exec.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** Every command may write here. It lies beside `caches`, where no command can replace it with a link. */
-export const compilerCaches = (caches: string): string => `${caches}-compiled`;
+/** Every command may read here, but only Loki's own compile step writes. It lies beside `caches`, out of set-up's reach. */
+export const compilerCaches = (caches: string): string => `${caches}-warm`;
 
 /**
  * A cache holds programs too, such as a package manager, and an agent or a change's install script can replace them. So a

@@ -71,10 +71,10 @@ function layoutFor(around: SandboxSettings, env: Environment, policy: Policy): L
     ['read', tools],
     ['hidden', secret],
     ['read', [...asked, ...neededBy((policy.programs ?? []).filter(isGiven), isHidden, around.programLayouts)]],
-    ['read', [policy.cwd, ...objectStores(root, gitDir)]],
+    ['read', [policy.cwd, ...objectStores(root, gitDir), compilerCaches(caches)]],
     ['scratch', scratch],
     [policy.network ? 'write' : 'read', [caches]],
-    ['write', [...policy.writable.filter(isGiven), compilerCaches(caches), ...temp]],
+    ['write', [...policy.writable.filter(isGiven), ...temp]],
     ['hidden', guarded],
   ];
   const { rules } = arrange(wishes);

@@ -6,6 +6,7 @@ import { dependencies } from './dependencies.ts';
 import { detect } from './detect.ts';
 import { go } from './runner.ts';
 import { starts } from './start.ts';
+import { warmingCommand } from './warming.ts';
 
 /** The path in a `replace` directive. */
 const REPLACEMENT = /=>\s*"?([./][^\s"]*)/g;
@@ -19,6 +20,7 @@ export const project: ProjectSupport = {
   programs: ['go', 'golangci-lint'],
   // The flag -trimpath would warm the cache too, but it breaks the tests that find their data through runtime.Caller.
   cachesByPath: true,
+  warmingCommand,
   runners: [go],
   codeCheckers: { names: /(^|[\s/])(golangci-lint|staticcheck|go vet)(\s|$)/, reads: /\.(go|[chs])$|(^|\/)go\.work$/ },
   runnerNames: ['Go'],
@@ -32,7 +34,7 @@ export const project: ProjectSupport = {
   caches: {
     shared: { GOMODCACHE: 'go-modules' },
     compiler: { GOCACHE: 'go-build' },
-    byPath: { GOLANGCI_LINT_CACHE: 'golangci-lint' },
+    checker: { GOLANGCI_LINT_CACHE: 'golangci-lint' },
   },
   home: ({ home }) => ({ variables: { GOPATH: path.join(home, 'go') } }),
   installation: () => ({ roots: { GOENV_ROOT: inHome('.goenv') }, folders: [inHome('.gvm/gos')] }),

@@ -21,7 +21,7 @@ export const machine: MachineSupport = {
   caches: {
     shared: { UV_PYTHON_INSTALL_DIR: 'uv-python' },
     downloadOnly: { PIP_CACHE_DIR: 'pip', UV_CACHE_DIR: 'uv', POETRY_CACHE_DIR: 'poetry' },
-    byPath: { MYPY_CACHE_DIR: 'mypy' },
+    checker: { MYPY_CACHE_DIR: 'mypy' },
   },
   installation,
   programLayout: {

@@ -20,7 +20,6 @@ export const project: ProjectSupport = {
   // pytest collects the tests of every folder below the one that it starts in.
   innerCommands: async () => ({}),
   programs: ['python3', 'uv', 'poetry'],
-  cachesByPath: true,
   runners: [python, events],
   codeCheckers: {
     names: /(^|[\s/])(mypy|pyright|ruff|flake8|pylint)(\s|$)/,

@@ -1,9 +1,7 @@
 // Points package managers and compilers at their caches.
 import fs from 'node:fs';
 import path from 'node:path';
-import { link } from '../../system/files.ts';
-import { compilerCaches } from '../../system/sandbox/caches.ts';
-import { isSlot } from '../../system/work-folder.ts';
+import { link, unlessMissing } from '../../system/files.ts';
 import { MACHINE_NEEDS } from '../../toolchains/index.ts';
 import type { CacheSupport, HomePaths, Variables } from '../../toolchains/project.ts';
 
@@ -19,19 +17,42 @@ export const sharedCacheVariables = (caches: string): Variables => ({
   XDG_CACHE_HOME: path.join(caches, 'xdg'),
   ...cacheVariables('shared', caches),
   ...cacheVariables('downloadOnly', caches),
-  ...cacheVariables('compiler', compilerCaches(caches)),
+  ...cacheVariables('compiler', caches),
 });
+
+/** A compiler may rewrite a file of its index, so a file up to this size is copied and not linked. */
+const MAX_COPIED_BYTES = 512;
+
+/** Adds to a checkout's `own` compiler caches what the read-only `shared` ones hold. */
+export function linkCompilerCaches(shared: string, own: string): void {
+  const entries = unlessMissing(() => fs.readdirSync(shared, { withFileTypes: true }), []);
+  if (entries.length === 0) return;
+  const existing = fs.lstatSync(own, { throwIfNoEntry: false });
+  // A command may have left a link in the way.
+  if (existing && !existing.isDirectory()) return;
+  fs.mkdirSync(own, { recursive: true, mode: 0o700 });
+  const present = new Set(fs.readdirSync(own));
+  for (const entry of entries) {
+    const [from, to] = [path.join(shared, entry.name), path.join(own, entry.name)];
+    if (entry.isDirectory()) linkCompilerCaches(from, to);
+    // The compiler removes its old files, and may be doing so for another checkout.
+    else if (!present.has(entry.name)) unlessMissing(() => linkOrCopy(from, to), null);
+  }
+}
+
+function linkOrCopy(from: string, to: string): void {
+  if (fs.statSync(from).size > MAX_COPIED_BYTES) fs.symlinkSync(from, to);
+  else fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+}
 
 /**
  * Makes caches in the new `folder` for one checkout's builds and tests, so that what they leave never reaches another
  * commit's. What set-up has put in ~/.cache, such as a browser, is linked there.
  */
 export function makePrivateCaches(folder: string, paths: HomePaths, canDownload: boolean): Variables {
-  const slot = path.dirname(folder);
   mirror(path.join(paths.caches, 'xdg'), path.join(folder, 'xdg'), MIRRORED_LEVELS);
   return {
     XDG_CACHE_HOME: path.join(folder, 'xdg'),
-    ...(isSlot(slot) && cacheVariables('byPath', path.join(compilerCaches(paths.caches), path.basename(slot)))),
     ...(!canDownload && { ...cacheVariables('downloadOnly', folder), ...OFFLINE }),
     ...Object.assign({}, ...MACHINE_NEEDS.map(({ privateCaches }) => privateCaches?.(folder, paths))),
   };

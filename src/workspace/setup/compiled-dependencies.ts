@@ -13,6 +13,7 @@ import type { Checkout } from '../checkout.ts';
 import { succeeded } from '../command-result.ts';
 import { outsideDependencies } from './outside-dependencies.ts';
 import { lend } from './spare-copies.ts';
+import { warmCompilerCaches } from './warm-caches.ts';
 
 const FORMAT = 1;
 
@@ -23,6 +24,7 @@ export async function provideCompiledDependencies(
   open: (tree: string) => Promise<Checkout>,
 ): Promise<void> {
   const { workspace, folder, tree, project } = checkout;
+  await warmCompilerCaches(checkout, commands);
   // macOS's sandbox cannot give the private home the same path each time, and compilers would start anew.
   if (workspace.sandbox.name === 'sandbox-exec') return;
   // A change's set-up can write in the copy of a dependency from beside the repository.

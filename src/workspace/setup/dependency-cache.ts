@@ -22,11 +22,9 @@ import { hashOfUsedInputs, usedInputs } from './install-inputs.ts';
 import { steersInstall } from './install-support.ts';
 import { outsideDependencies } from './outside-dependencies.ts';
 import { discard, giveUpLoans, lend } from './spare-copies.ts';
+import { markUsed, removeUnused } from './unused.ts';
 
 const FORMAT = 4;
-
-/** A saved install that no checkout has used for this long is removed. */
-const MAX_UNUSED_MS = 7 * 24 * 60 * 60_000;
 
 interface Saved {
   entries: string[];
@@ -80,7 +78,7 @@ export class DependencyCache {
       const saved = parseJson(readIfExists(path.join(original, 'saved.json')) ?? '') as Saved | undefined;
       if (!saved || (await this.hashOf(saved.inputs, tree)) !== name) continue;
       if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
-      fs.utimesSync(this.folder, new Date(), new Date());
+      markUsed(this.folder);
       await lend({ original, entries: saved.entries, spares: this.spares }, checkout);
       for (const entry of saved.entries) this.copying.relocate(entry, saved.origin, checkout);
       if (await this.isUpToDate(original)) return this.commandAfterCopy();
@@ -151,12 +149,5 @@ export class DependencyCache {
 
   private commandAfterCopy(): string {
     return this.copying.commandAfterCopy(this.command, this.checkout.folder);
-  }
-}
-
-async function removeUnused(store: string): Promise<void> {
-  for (const folder of listFolder(store).map((name) => path.join(store, name))) {
-    const usedMs = fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - usedMs > MAX_UNUSED_MS) await discard(folder);
   }
 }
