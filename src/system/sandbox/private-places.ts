@@ -15,14 +15,18 @@ const NAMED_BY = words(`SSH_AUTH_SOCK GNUPGHOME XDG_RUNTIME_DIR XAUTHORITY KUBEC
   AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AWS_WEB_IDENTITY_TOKEN_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG
   AZURE_CONFIG_DIR CLAUDE_CONFIG_DIR CODEX_HOME CLINE_DIR CLINE_DATA_DIR CLINE_PROVIDER_SETTINGS_PATH OPENCODE_CONFIG
   OPENCODE_CONFIG_DIR PASSWORD_STORE_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME`);
+/** Where servers keep their sites and data, and where other disks are mounted. */
+const DATA_FOLDERS = words('/srv /data /mnt /media /Volumes /var/www /var/backups /var/mail /var/log');
 const SYSTEM_FOLDER = /^\/(opt|var|var\/lib|usr|usr\/(local|lib|share)|etc|nix|bin|sbin|lib|lib64|dev)?$/;
 
 /**
- * The folders that hold people's own files: every home, and the folder around the repository, where other projects lie.
- * A process sees only the parts of them that something else shows.
+ * The folders that hold people's own files: every home, the data folders, and the folder around the repository, where
+ * other projects lie. A process sees only the parts of them that something else shows.
  */
 export const personalFolders = (root: string): string[] =>
-  [...homes(), '/home', '/Users', '/root', path.dirname(root)].filter((folder) => !SYSTEM_FOLDER.test(folder));
+  [...homes(), '/home', '/Users', '/root', ...DATA_FOLDERS, path.dirname(root)].filter(
+    (folder) => !SYSTEM_FOLDER.test(folder),
+  );
 
 /** Keys and logins that may lie outside those folders, or inside a part that is shown. */
 export function privatePlaces(): string[] {
