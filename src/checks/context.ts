@@ -16,7 +16,8 @@ import { warmCheckerCaches } from '../workspace/setup/warm-caches.ts';
 import { focusOf } from './change/test-selection.ts';
 import { PreparedCheckout } from './prepared-checkout.ts';
 
-interface ShellOptions extends Pick<CommandOptions, 'downloads' | 'input' | 'label' | 'timeoutMs' | 'keepsStreams'> {
+interface ShellOptions
+  extends Pick<CommandOptions, 'downloads' | 'hosts' | 'input' | 'label' | 'timeoutMs' | 'keepsStreams'> {
   /** The result depends on more than the tree, so it is not shared with the checks of another commit. */
   skipsCache?: boolean;
 }

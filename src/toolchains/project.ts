@@ -67,6 +67,7 @@ export interface ProjectSupport extends MachineSupport {
   packageFolders?: readonly string[];
 
   install?: InstallSupport;
+  setupCode?: SetupCode;
   /** For a set-up that only fills the shared caches. `missingDownload` matches a later command's complaint that one is not there. */
   downloading?: { isDownload(setup: string): boolean; missingDownload: RegExp };
   /** Its compiler's cache knows a source by its whole path, so checks use the same few folders again and again. */
@@ -76,6 +77,11 @@ export interface ProjectSupport extends MachineSupport {
    * later check trusts what it writes, so it must run no code of the project, whatever the `files` hold.
    */
   warmingCommand?(files: readonly string[], commands: string): string | null;
+  /**
+   * Its checker would report a cached finding under the base's path. So the base's `files` get this `comment` before
+   * the checker's cache is made there, and only what it knows of the dependencies is reused.
+   */
+  checkedAnew?: { files: RegExp; comment: string };
   /** For a compiler that builds the dependencies inside the checkout. */
   precompiling?: Precompiling;
   /** Finds the dependencies that are named by a path, as those may lie outside the repository. */
@@ -247,6 +253,18 @@ export interface InstallSupport {
   offline?: Variables;
   /** For packages that are installed inside the checkout and still work when they are copied to another. */
   copying?: InstallCopying;
+}
+
+/**
+ * The files through which a change can run code during set-up. Such a change gets caches of its own. Manifests, lockfiles
+ * and `install.settingsFiles` count without being named here.
+ */
+interface SetupCode {
+  files?: RegExp;
+  /** Matches its manifests and lockfiles that only name what to download. They do not count. */
+  onlyData?: RegExp;
+  /** By the name of a manifest: the shell lines in its text that set-up starts. The files that they name count. */
+  scripts?: Readonly<Record<string, (manifest: string, command: string) => string>>;
 }
 
 /** Lets Loki save what an install wrote, and copy it into later checkouts in place of installing again. */

@@ -24,6 +24,8 @@ export interface Permissions {
   logins?: boolean;
   writable?: string[];
   readable?: string[];
+  /** Closes the network, except for these ports of this machine. */
+  ports?: number[];
 }
 
 /** Paths from loki.yaml, which start at the repository's root or with `~`. */
@@ -91,7 +93,7 @@ export class CheckoutSandbox {
   async around<T>(
     argv: readonly string[],
     env: Record<string, string | undefined>,
-    { downloads = false, logins = false, writable = [], readable = [] }: Permissions,
+    { downloads = false, logins = false, writable = [], readable = [], ports }: Permissions,
     start: (argv: string[]) => Promise<T>,
   ): Promise<T> {
     if (!this.sandbox.name) return start([...argv]);
@@ -100,6 +102,7 @@ export class CheckoutSandbox {
       writable: [this.checkout, this.home, this.ownCaches, ...this.granted, ...writable],
       readable: [this.settings, ...readable],
       network: downloads || this.checks.network,
+      ...(ports && { ports }),
       ...(this.hasFixedHome && { home: this.home }),
     };
     if (!logins) return start(this.sandbox.wrap(argv, env, policy));

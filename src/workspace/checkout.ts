@@ -20,21 +20,21 @@ import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import { CheckoutTests, type TestOptions } from './checkout-tests.ts';
 import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
+import { runBehindGateway } from './gateway/command.ts';
 import { sharesPorts, withPorts } from './ports.ts';
 import { scriptBehind } from './runner-command/line.ts';
+import { sandboxForTree } from './setup/change-caches.ts';
+import { explainClosedNetwork, hostsForDownloads, type NetworkSettings } from './setup/closed-network.ts';
 import { namedLogins } from './setup/named-logins.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 import { takeBack } from './setup/spare-copies.ts';
 
 /** The places on this machine that checks use. */
-export interface Workspace {
-  repo: Repo;
+export interface Workspace extends NetworkSettings {
   /** Scratch space, outside the user's checkout. */
   work: string;
-  cache: string;
   /** Where running processes are noted. */
   pidDir: string;
-  sandbox: Sandbox;
   /** Takes the secrets out of what commands print. */
   mask: (text: string) => string;
   limits?: ResourceLimits;
@@ -64,6 +64,10 @@ export interface CommandOptions extends Permissions {
   giveUp?: AbortSignal;
   /** The result gets `streams`, for a command that prints a report. */
   keepsStreams?: boolean;
+  /** More hosts that it may reach if it downloads with a closed network. */
+  hosts?: readonly string[];
+  /** It goes through a proxy that refuses nothing, so that Loki learns which hosts it reaches. */
+  reachesAnyHost?: boolean;
 }
 
 const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
@@ -78,6 +82,10 @@ async function isCachedByPath(repo: Repo, tree: string): Promise<boolean> {
 export class Checkout {
   /** A set-up that was skipped. It runs after all if a command fails and prints that it lacks a download. */
   postponedSetup: { isMissedIn: RegExp; run(): Promise<unknown> } | null = null;
+  /** What the proxy has seen of its commands. */
+  readonly hosts = { reached: new Set<string>(), refused: new Set<string>() };
+  /** The tree that `switchTo` has put in place of its own. */
+  private switchedTo: string | undefined;
   private ownSandbox: CheckoutSandbox | undefined;
   private isClosed = false;
   private builtMs = Date.now();
@@ -104,13 +112,25 @@ export class Checkout {
   ): Promise<Checkout> {
     const work = makeWorkFolder(workspace.work);
     const outside = await provideOutsideDependencies(workspace.repo, project.base, work);
+    const { repo, isForAgent } = workspace;
+    const sandbox = isForAgent ? workspace.sandbox : await sandboxForTree(repo, workspace.sandbox, project, tree);
     // The copies of outside dependencies lie in `work`, and must be beside the checkout.
     const keepsPath = !name && outside.length === 0 && (await isCachedByPath(workspace.repo, tree));
     const folder = keepsPath ? path.join(takeSlot(work), 'check') : path.join(work, name ?? `check-${randomId()}`);
     const worktree = await Worktree.create(workspace.repo, folder, commit, tree);
-    const checkout = new Checkout(worktree, tree, commit, workspace, project, outside, signal);
+    const checkout = new Checkout(worktree, tree, commit, { ...workspace, sandbox }, project, outside, signal);
     await checkout.copyNamedFiles();
     return checkout;
+  }
+
+  /** A new checkout of the base, which the caller closes. */
+  openBase(sandbox: Sandbox): Promise<Checkout> {
+    return Checkout.open({ ...this.workspace, sandbox }, this.project, { commit: this.project.base }, this.signal);
+  }
+
+  /** The hosts that a download here may reach, or null if its network is open. */
+  allowedHosts(): Promise<string[] | null> {
+    return hostsForDownloads(this.workspace, this.project, this.switchedTo ?? this.tree);
   }
 
   /** Makes it a fresh checkout of another tree. Of its untracked files and folders, only the `kept` ones stay. */
@@ -119,6 +139,7 @@ export class Checkout {
     await removeFolder(old);
     fs.renameSync(this.folder, old);
     await Worktree.create(this.workspace.repo, this.folder, this.commit, tree);
+    this.switchedTo = tree;
     for (const entry of kept) {
       const target = path.resolve(this.folder, entry);
       const isInPlace =
@@ -226,6 +247,23 @@ export class Checkout {
   }
 
   private async start(command: string, options: CommandOptions): Promise<CommandResult> {
+    const allowed = options.downloads && (options.reachesAnyHost ? 'all' : await this.allowedHosts());
+    if (!allowed) return this.launch(command, options);
+    const env = { ...(options.env ?? this.environment(options)), ...options.variables };
+    const hosts = allowed === 'all' ? allowed : [...allowed, ...(options.hosts ?? [])];
+    const { ran, ...seen } = await runBehindGateway(
+      this.workspace.sandbox,
+      hosts,
+      { ...options, env },
+      (needs, prefix) => this.launch(command, { ...options, ...needs }, prefix),
+    );
+    for (const kind of ['reached', 'refused'] as const) for (const host of seen[kind]) this.hosts[kind].add(host);
+    const explanation = explainClosedNetwork([...seen.refused], ran.exitCode === 0 ? '' : ran.output);
+    return { ...ran, output: ran.output + this.workspace.mask(explanation) };
+  }
+
+  /** `prefix` is a program that starts the shell in the sandbox. */
+  private async launch(command: string, options: CommandOptions, prefix: string[] = []): Promise<CommandResult> {
     const { variables, onLine, readable = [], writable = [] } = options;
     const env = { ...(options.env ?? this.environment(options)), ...variables };
     // Package managers build a linked package in its own folder. Only the copies can be written, never the user's.
@@ -250,7 +288,9 @@ export class Checkout {
       ...(onLine && { onLine: (line: string) => onLine(this.plain(line)) }),
     };
     const run = (): Promise<Exit> =>
-      this.sandbox.around(['/bin/sh', '-c', command], env, permissions, (argv) => supervise({ ...launch, argv }));
+      this.sandbox.around([...prefix, '/bin/sh', '-c', command], env, permissions, (argv) =>
+        supervise({ ...launch, argv }),
+      );
     const exit = await (options.isEndless ? run() : whileRunning(options.label ?? this.labelOf(shown), run));
     this.signal.throwIfAborted();
     // A full disk says nothing about the code, so it must not cost an attempt.

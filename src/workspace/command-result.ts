@@ -22,6 +22,8 @@ export interface CommandResult {
    * as the script. It holds the values of variables, so it must never be stored or shown.
    */
   runnerCommand?: string;
+  /** The hosts that set-up was refused, if its network was closed. */
+  refused?: string[];
   ms: number;
   /** For the build: the committed files that it changed. */
   rewrote?: string[];

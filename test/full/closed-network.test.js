@@ -35,7 +35,7 @@ function projectWhere(script, config, env) {
   const { write, reply } = honest(2);
   const agent = `
     const [fs, { execSync }] = [require('fs'), require('child_process')];
-    if (process.env.LOKI_STEP === 'plan') return console.log(${JSON.stringify(JSON.stringify(planFor({ 2: {} })))});
+    if (process.env.LOKI_STEP === 'plan') return console.log(${JSON.stringify(JSON.stringify(planFor({ 2: { paths: ['**'] } })))});
     const summary = execSync(${JSON.stringify(script)}, { encoding: 'utf8' });
     for (const [file, text] of Object.entries(${JSON.stringify(write)})) fs.writeFileSync(file, text);
     console.log(JSON.stringify({ ...${JSON.stringify(reply)}, summary }));`;
@@ -77,6 +77,22 @@ test('an agent reaches the allowed hosts and the registries, and nothing else', 
   ]);
   expect([other.asked, admin.asked]).toEqual([[], []]);
   expect(result.stderr).toContain(`add this to loki.yaml: network: {allow: ["${other.host}","${admin.host}"]}`);
+});
+
+test("an agent's install script has its closed network, and the run goes on once the host is allowed", async () => {
+  const other = await server('other');
+  const p = projectWhere(`echo 'curl -sSf http://${other.host}/' > install.sh`, {
+    commands: { setup: 'sh install.sh', test: 'node --test' },
+    limits: { attempts: 1 },
+  });
+  p.commit({ 'install.sh': '' });
+  exits(await p.build('--playbook', 'quick'), 2);
+  expect((await p.loki('why')).stdout).toContain(`network: {allow: ["${other.host}"]}`);
+  expect(other.asked).toEqual([]);
+  p.write({ 'loki.yaml': JSON.stringify({ ...JSON.parse(p.read('loki.yaml')), network: { allow: [other.host] } }) });
+  exits(await p.loki('answer', 'retry'), 0);
+  exits(await p.loki('resume', '--json'), 0);
+  expect(other.asked).toContain('/');
 });
 
 test("an agent's journeys run without its proxy, as the checks do", async () => {

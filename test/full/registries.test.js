@@ -78,7 +78,12 @@ test.each([
   // The scripted agent keeps its log beside its script, where the sandbox lets it write nothing.
   const agent = path.join(ROOT, 'test/support/agent.mjs');
   const run = ['sh', '-c', `cp "$1" ~/script.json && exec node "$0" ~/script.json`, agent, `${p.root}/script.json`];
-  p.commit({ 'loki.yaml': JSON.stringify({ ...JSON.parse(p.read('loki.yaml')), agents: [{ type: 'command', run }] }) });
+  p.commit({
+    'loki.yaml': JSON.stringify({
+      ...JSON.parse(p.read('loki.yaml')),
+      agents: [{ type: 'command', run, network: 'closed' }],
+    }),
+  });
   const result = await p.build('--playbook', 'quick');
   expect(result.json.tasks, result.stderr).toMatchObject([{ status: 'done', attempts: 1 }]);
 });

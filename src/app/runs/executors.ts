@@ -1,5 +1,6 @@
 import type { Config } from '../../core/config/config.ts';
 import { explain } from '../../core/errors.ts';
+import { projectOf } from '../../core/planning/claims.ts';
 import { askedText } from '../../core/revision/request.ts';
 import type { RunManifest } from '../../core/run/events.ts';
 import type { Executor } from '../../core/run/executor.ts';
@@ -13,9 +14,10 @@ import { loadConfig } from '../setup/config-file.ts';
 export const usesWorkers = ({ config }: RunManifest): boolean =>
   config.executor === 'temporal' && config.agents.length > 0;
 
-/** A run's config is frozen. But once a host was refused, the user may allow it in their own loki.yaml and resume. */
-function configOf({ root }: Repo, { manifest: { config, folder = '.' }, calls }: RunState): Config {
-  if (!calls.some(({ result }) => result?.refused)) return config;
+/** A run's config is frozen. But where a host can be refused, the user may allow it in their own loki.yaml and resume. */
+function configOf({ root }: Repo, state: RunState): Config {
+  const { config, folder = '.' } = state.manifest;
+  if (!projectOf(state).hasClosedAgent && !state.calls.some(({ result }) => result?.refused)) return config;
   const allow = [config, loadConfig(root, folder)].flatMap(({ network }) => network?.allow ?? []);
   return { ...config, network: { allow } };
 }

@@ -61,5 +61,6 @@ export const workspaceIn = (
   cache,
   sandbox: sandboxForChecks(repo, config, cache, checker),
   limits: config.limits,
+  allowedHosts: config.network?.allow,
   mask: projectMask(repo.root, config.checks).text,
 });

@@ -1,3 +1,4 @@
+import { describeRefused } from '../../core/agents/hosts.ts';
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import type { CommandName } from '../../core/config/config.ts';
 import { listSome } from '../../core/text.ts';
@@ -27,8 +28,10 @@ export const projectCommand = (name: Step): Check<CheckContext> => ({
     const before = frozen === tree ? null : await context.run(onto, name);
     const guarded = before && succeeded(before) ? await context.run(frozen, name) : null;
     const commands = commandsOf(ran, guarded);
+    // An install script may go on without its download, which the tests then lack.
+    const notes = [...staleFiles(ran), ...(ran?.refused ? [describeRefused(ran.refused)] : [])];
     if (name === 'setup' || !guarded || succeeded(guarded))
-      return { summary: `\`${ran?.command}\` passes`, commands, notes: staleFiles(ran) };
+      return { summary: `\`${ran?.command}\` passes`, commands, notes };
     return { summary: 'passes only under changed rules', commands, ...(await onlyByNewRules(context, name, guarded)) };
   },
 });

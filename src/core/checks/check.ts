@@ -129,6 +129,8 @@ export interface Project {
   plannedCommands: Commands;
   checks: Config['checks'];
   app?: Config['app'];
+  /** An agent with a closed network writes the changes, so set-up's network is closed on them too. */
+  hasClosedAgent?: boolean;
   /** Where the user started Loki, from the repository's root. Absent for the root itself. */
   folder?: string;
 }

@@ -17,7 +17,9 @@ export type Commands = Partial<Record<CommandName, string>>;
 
 const command = z.string({ error: 'expected a shell command, such as "npm test", or "" for none' }).trim().optional();
 export const commandsShape = {
-  setup: command.describe('Installs the dependencies. It has the network.'),
+  setup: command.describe(
+    'Installs the dependencies. It has the network, which is closed on the work of an agent whose own is.',
+  ),
   build: command.describe('Builds the project.'),
   types: command.describe('Runs the type checker.'),
   lint: command.describe('Runs the linter.'),
@@ -76,7 +78,7 @@ const settings = section({
       .array(host, { error: 'expected a list of hosts' })
       .default([])
       .describe(
-        'More hosts that agents may reach, such as `*.example.com` or `localhost:5432`. Without a port, 80 and 443.',
+        'More hosts that agents, and set-up on their work, may reach, such as `*.example.com` or `localhost:5432`. Without a port, 80 and 443.',
       ),
   }).optional(),
   mcp: mcpSettings.describe('MCP servers for agents, by name.'),

@@ -1,3 +1,4 @@
+import { hasClosedNetwork } from '../agents/capabilities.ts';
 import type { Claim, Project } from '../checks/check.ts';
 import { triedFor } from '../product/tester.ts';
 import type { AttemptEnd } from '../run/events.ts';
@@ -31,7 +32,7 @@ export function claimsFor(state: RunState, evidence: Evidence, { withTester = fa
 }
 
 export function projectOf(state: RunState): Project {
-  const { base, config, folder } = state.manifest;
+  const { base, config, folder, given } = state.manifest;
   const commands = { ...config.commands, ...state.amendedCommands };
   return {
     base,
@@ -40,5 +41,6 @@ export function projectOf(state: RunState): Project {
     checks: config.checks,
     ...(config.app !== undefined && { app: config.app }),
     ...(folder && { folder }),
+    ...(!given && config.agents.some(hasClosedNetwork) && { hasClosedAgent: true }),
   };
 }

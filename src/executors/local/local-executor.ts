@@ -27,6 +27,7 @@ import { projectMask } from '../../workspace/secrets/project-mask.ts';
 import { SpokenMask } from '../../workspace/secrets/spoken.ts';
 import { setUp } from '../../workspace/setup/set-up.ts';
 import { callAgent } from './call-agent.ts';
+import { withCachesOfCall } from './call-caches.ts';
 import { settingsOfCall } from './call-settings.ts';
 import { collectCall, FULL_BYTES } from './collect-call.ts';
 import { formatWork } from './format-work.ts';
@@ -74,6 +75,7 @@ export class LocalExecutor implements Executor {
       sandbox,
       mask: this.mask.text,
       limits,
+      allowedHosts: manifest.config.network?.allow,
       runFolder: paths.folder,
     };
     this.tryouts = new Tryouts(this.workspace);
@@ -88,7 +90,7 @@ export class LocalExecutor implements Executor {
   async call(request: CallRequest, signal: AbortSignal, meter?: Meter): Promise<CallResult> {
     const { id, project, from, firstCall } = request;
     const { config } = this.manifest;
-    const sandbox = sandboxFor(this.repo, config);
+    const sandbox = withCachesOfCall(sandboxFor(this.repo, config), request, this.paths.work);
     const workspace = { ...this.workspace, sandbox, isForAgent: true };
     const checkout = await Checkout.open(workspace, project, { name: worktreeName(request), commit: from }, signal);
     const { folder: worktree } = checkout;

@@ -1,6 +1,8 @@
 // The three folders of caches that a sandbox has. They differ in who may write there.
+import fs from 'node:fs';
+import path from 'node:path';
 import { SystemError } from '../errors.ts';
-import { exec } from '../process/exec.ts';
+import { type ExecResult, exec } from '../process/exec.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Every command may read here, but only Loki's own compile step writes. It lies beside `caches`, out of set-up's reach. */
@@ -20,8 +22,20 @@ export async function shareTrustedCaches(sandbox: Sandbox, cwd: string): Promise
   const env = { PATH: process.env.PATH };
   const copy = ['cp', '-RPu', '--preserve=mode,timestamps', '--remove-destination', `${trusted}/.`, sandbox.caches];
   const [program = '', ...args] = sandbox.wrap(copy, env, { cwd, writable: [], readable: [trusted], network: true });
-  const { code, stderr } = await exec(program, args, { cwd: '/', env });
-  // Another task may be making the same copy.
+  checkCopy(await exec(program, args, { cwd: '/', env }));
+}
+
+/** Copies all three folders. */
+export async function copyCaches(from: string, to: string): Promise<void> {
+  fs.mkdirSync(path.dirname(to), { recursive: true, mode: 0o700 });
+  for (const folderOf of [(caches: string) => caches, compilerCaches, trustedCaches]) {
+    if (!fs.existsSync(folderOf(from))) continue;
+    checkCopy(await exec('cp', ['-a', '--', folderOf(from), folderOf(to)], { env: { PATH: process.env.PATH } }));
+  }
+}
+
+function checkCopy({ code, stderr }: ExecResult): void {
+  // Another task may be making the same copy, or removing its temporary files.
   const complaints = stderr.split('\n').filter((line) => line && !/File exists|No such file/.test(line));
   if (code !== 0 && complaints.length > 0)
     throw new SystemError(`Could not fill the cache: ${complaints[0]}`, 'Run `loki clean`, then try again.');

@@ -35,6 +35,7 @@ export function confine(mechanism: Mechanism | null, around: SandboxSettings): S
   return {
     name: mechanism?.name ?? null,
     caches: around.caches,
+    withCaches: (caches) => confine(mechanism, { ...around, caches, named: [...around.named, around.caches] }),
     wrap: (argv, env, policy) => [...(mechanism?.prefix(layoutFor(around, env, policy)) ?? []), ...argv],
   };
 }

@@ -24,6 +24,8 @@ export interface Sandbox {
   readonly name: 'bubblewrap' | 'sandbox-exec' | null;
   /** Where the package managers that run in it keep their downloads. */
   readonly caches: string;
+  /** The same sandbox with another folder of caches. It can still read the old one, as links in a copy may lead there. */
+  withCaches(caches: string): Sandbox;
   /** The command that runs `argv` under a policy. `env` is what it will be started with. */
   wrap(argv: readonly string[], env: Record<string, string | undefined>, policy: Policy): string[];
 }

@@ -32,6 +32,7 @@ export const dependencies: DependencySupport = {
     name: 'govulncheck',
     folder: path.dirname(file),
     line: 'govulncheck -json ./...',
+    hosts: ['vuln.go.dev'],
     read: goReport,
     install: 'Run `go install golang.org/x/vuln/cmd/govulncheck@latest`',
   }),

@@ -21,10 +21,12 @@ export const project: ProjectSupport = {
   // The flag -trimpath would warm the cache too, but it breaks the tests that find their data through runtime.Caller.
   cachesByPath: true,
   warmingCommand,
+  checkedAnew: { files: /^(?!(.*\/)?vendor\/).*\.go$/, comment: '\n// A copy of the base.\n' },
   runners: [go],
   codeCheckers: { names: /(^|[\s/])(golangci-lint|staticcheck|go vet)(\s|$)/, reads: /\.(go|[chs])$|(^|\/)go\.work$/ },
   runnerNames: ['Go'],
   install: { withNewDependencies: (name, _old, now) => (['go.mod', 'go.sum'].includes(name) ? now : null) },
+  setupCode: { onlyData: /(^|\/)go\.(mod|sum)$/ },
   pathDependencies: { files: /^go\.(mod|work)$/, read: (text) => pathsIn(text, [REPLACEMENT, BARE_PATH]) },
   dependencies,
   environment: {

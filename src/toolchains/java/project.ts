@@ -24,6 +24,10 @@ export const project: ProjectSupport = {
     ...Object.fromEntries(GRADLE_FILES.map((name) => [name, freezeGradleScript])),
   },
   downloading: { isDownload, missingDownload: /\boffline mode\b/i },
+  setupCode: {
+    files:
+      /(^|\/)((\.mvn|buildSrc|build-logic|gradle\/wrapper)\/|(mvnw|gradlew|gradle\.properties)$)|\.gradle(\.kts)?$/,
+  },
   runners: [maven, gradle],
   runnerNames: ['Maven', 'Gradle'],
   noise: /^Picked up JAVA_TOOL_OPTIONS|^\[ERROR] (To see the full stack|Re-run Maven|For more information|\[Help \d)/,

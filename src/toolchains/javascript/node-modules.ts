@@ -6,11 +6,11 @@ import { listFolder, parseJson } from '../../system/files.ts';
 import { findUnsafeSegment, readWithin } from '../../system/within.ts';
 import type { InstallCopying, UpdateCheck } from '../project.ts';
 import { tableOf } from '../shared/project-files.ts';
+import { INSTALL_SCRIPTS } from './install-scripts.ts';
 import { type PackageJson, parsePackageJson } from './package-json.ts';
 
 const PLAIN_INSTALL = /^(npm|pnpm|yarn|bun)( (ci|install|i))?( --[\w=-]+)*$/;
 const INSTALL_STEP = /^(cd .+|(npm|pnpm|yarn|bun)( --?\S+( \S+)?)* (ci|install|i)( --?\S+( [\w./]\S*)?)*|yarn)$/;
-const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 export const nodeModules: InstallCopying = {
   folder: 'node_modules',

@@ -7,6 +7,7 @@ import { detect, unreachedScripts } from './detect.ts';
 import { formatter } from './formatter.ts';
 import { freezePackageJson, scripts } from './freeze.ts';
 import { install } from './install.ts';
+import { scriptsOfSetup } from './install-scripts.ts';
 import { machine } from './machine.ts';
 import { withoutScripts } from './package-json.ts';
 import { javascript } from './runner.ts';
@@ -33,6 +34,7 @@ export const project: ProjectSupport = {
   generatedNames: /^node_modules$/,
   packageFolders: ['node_modules'],
   install,
+  setupCode: { files: /(^|\/)\.yarn\/(releases|plugins)\//, scripts: { 'package.json': scriptsOfSetup } },
   pathDependencies: {
     files: /^(package\.json|pnpm-workspace\.yaml)$/,
     read: (text) => pathsIn(withoutScripts(text), [WITH_PROTOCOL, BARE_PATH]),

@@ -34,6 +34,7 @@ export const project: ProjectSupport = {
   generatedNames: /^(\.?venv|__pycache__|\.\w+_cache|.+\.egg-info)$/,
   packageFolders: ['site-packages', '__pycache__'],
   install,
+  setupCode: { files: /(^|\/)(setup\.(py|cfg)|(hatch|pdm)_build\.py|tox\.ini|uv\.toml)$|^build\.py$/ },
   pathDependencies: {
     files: /^(pyproject\.toml|requirements.*\.txt)$/,
     read: (text) => pathsIn(text, [WITH_PROTOCOL, PATH_KEY, BARE_PATH]),

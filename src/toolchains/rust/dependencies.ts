@@ -16,7 +16,14 @@ export const dependencies: DependencySupport = {
     const own = path.dirname(file);
     const folder = foldersDownTo(own).findLast((outer) => has(path.join(outer, 'Cargo.lock'))) ?? own;
     const install = 'Run `cargo install cargo-audit`';
-    return { name: 'cargo audit', folder, line: 'cargo audit --json', read: cargoReport, install };
+    return {
+      name: 'cargo audit',
+      folder,
+      line: 'cargo audit --json',
+      hosts: ['github.com'],
+      read: cargoReport,
+      install,
+    };
   },
 };
 

@@ -27,6 +27,7 @@ export const project: ProjectSupport = {
   compilerFolder: 'target',
   generatedNames: /^target$/,
   install: { withNewDependencies: (name, _old, now) => (['Cargo.toml', 'Cargo.lock'].includes(name) ? now : null) },
+  setupCode: { files: /(^|\/)(\.cargo\/|rust-toolchain(\.toml)?$)/, onlyData: /(^|\/)Cargo\.(toml|lock)$/ },
   precompiling,
   pathDependencies: {
     files: /^Cargo\.toml$/,

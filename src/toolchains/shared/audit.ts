@@ -20,6 +20,8 @@ export interface Auditor {
   read: Reader;
   /** The names of all the packages that a report covers, if the program can leave some out without a word. */
   lookedUp?(stdout: string): string[];
+  /** The hosts of its database, unless that is the registry. */
+  hosts?: readonly string[];
   /** How to get the program. */
   install: string;
 }

@@ -1,4 +1,4 @@
-// The only way out of an agent's closed network: a filtering proxy, and the ports of this machine that are allowed.
+// The only way out of a closed network: a filtering proxy, and the ports of this machine that are allowed.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -8,6 +8,7 @@ import type { Variables } from '../../core/agents/agent.ts';
 import { loopbackPorts } from '../../core/agents/hosts.ts';
 import { removeFolder } from '../../system/files.ts';
 import { HALF_OPEN, join } from '../../system/network/join.ts';
+import { listeningPorts } from '../../system/network/listening-ports.ts';
 import { shipped } from '../../system/paths.ts';
 import type { Policy, Sandbox } from '../../system/sandbox/sandbox.ts';
 
@@ -22,29 +23,35 @@ export interface Gateway {
   /** What the sandbox must allow. */
   policy: Required<Pick<Policy, 'writable' | 'readable' | 'ports'>>;
   refused: ReadonlySet<string>;
+  /** The hosts to which a connection was let through. */
+  reached: ReadonlySet<string>;
   /** Whether any connection was let through. */
   wasUsed(): boolean;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
-/** `env` holds the user's own proxy variables, if any. */
-export async function openGateway(sandbox: Sandbox, allowed: readonly string[], env: Variables): Promise<Gateway> {
+/** `env` holds the user's own proxy variables, if any. A gateway that allows all only notes what is reached. */
+export async function openGateway(
+  sandbox: Sandbox,
+  allowed: readonly string[] | 'all',
+  env: Variables,
+): Promise<Gateway> {
   const refused = new Set<string>();
   const onRefused = (host: string): void => void (refused.size < MAX_REFUSED && refused.add(host.slice(0, 100)));
-  let connections = 0;
-  const wasUsed = (): boolean => connections > 0;
+  const reached = new Set<string>();
+  const wasUsed = (): boolean => reached.size > 0;
   const proxy = (await import('./proxy.ts')).filteringProxy({
     allowed,
     env: { ...env },
     onRefused,
-    onAllowed: () => connections++,
+    onAllowed: (host) => reached.add(host),
   });
-  const ports = loopbackPorts(allowed);
+  const ports = allowed === 'all' ? [...new Set(listeningPorts())] : loopbackPorts(allowed);
   if (sandbox.name !== 'bubblewrap') {
     await once(proxy.server.listen(0, '127.0.0.1'), 'listening');
     const { port } = proxy.server.address() as net.AddressInfo;
     const policy = { writable: [], readable: [], ports: [port, ...ports] };
-    return { port, prefix: [], policy, refused, wasUsed, close: () => proxy.close(true) };
+    return { port, prefix: [], policy, refused, reached, wasUsed, close: () => proxy.close(true) };
   }
 
   // Bubblewrap gives the program a loopback of its own, so the relay inside reaches these servers over Unix sockets.
@@ -53,7 +60,7 @@ export async function openGateway(sandbox: Sandbox, allowed: readonly string[], 
   const forwarders = ports.map((port) =>
     net
       .createServer(HALF_OPEN, (visitor) => {
-        connections++;
+        reached.add(`localhost:${port}`);
         const target = net.connect({ host: 'localhost', port, ...HALF_OPEN });
         for (const socket of [visitor, target]) visitors.add(socket.on('close', () => visitors.delete(socket)));
         join(visitor, target);
@@ -74,6 +81,7 @@ export async function openGateway(sandbox: Sandbox, allowed: readonly string[], 
     prefix: [...relay.toSpliced(1, 0, '--no-warnings'), folder],
     policy: { writable: [folder], readable: relay, ports },
     refused,
+    reached,
     wasUsed,
     async close() {
       for (const server of forwarders) server.close();

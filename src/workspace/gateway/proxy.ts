@@ -4,10 +4,10 @@ import type { Variables } from '../../core/agents/agent.ts';
 import { allowsHost, describeRefused, isLoopback, patternFor } from '../../core/agents/hosts.ts';
 
 export interface ProxyOptions {
-  allowed: readonly string[];
+  allowed: readonly string[] | 'all';
   /** The user's own proxy variables. Allowed connections go on through that proxy. */
   env: Variables;
-  onAllowed(): void;
+  onAllowed(host: string): void;
   onRefused(host: string): void;
 }
 
@@ -15,11 +15,11 @@ export interface ProxyOptions {
 export function filteringProxy({ allowed, env, onAllowed, onRefused }: ProxyOptions): Server {
   return new Server({
     prepareRequestFunction({ hostname, port, isHttp }) {
-      if (allowsHost(allowed, hostname, port)) {
-        onAllowed();
+      const host = patternFor(hostname, port);
+      if (allowed === 'all' || allowsHost(allowed, hostname, port)) {
+        onAllowed(host);
         return { upstreamProxyUrl: upstreamFor(env, hostname, port, isHttp) };
       }
-      const host = patternFor(hostname, port);
       onRefused(host);
       // The library knows its error by this name, which the bundler changes.
       throw Object.assign(new RequestError(`${describeRefused([host])}\n`, 403), { name: 'RequestError' });

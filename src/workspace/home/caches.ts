@@ -42,7 +42,7 @@ export function linkCompilerCaches(shared: string, own: string): void {
 
 function linkOrCopy(from: string, to: string): void {
   if (fs.statSync(from).size > MAX_COPIED_BYTES) fs.symlinkSync(from, to);
-  else fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  else fs.writeFileSync(to, fs.readFileSync(from), { flag: 'wx' });
 }
 
 /**

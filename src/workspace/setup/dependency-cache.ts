@@ -73,10 +73,12 @@ export class DependencyCache {
   /** Returns the command that finishes the set-up ('' if none does), or null if nothing is cached. */
   async restore(): Promise<string | null> {
     const { folder: checkout, tree } = this.checkout;
+    const network = await this.networkSuffix();
     for (const name of listFolder(this.folder)) {
       const original = path.join(this.folder, name);
       const saved = parseJson(readIfExists(path.join(original, 'saved.json')) ?? '') as Saved | undefined;
-      if (!saved || (await this.hashOf(saved.inputs, tree)) !== name) continue;
+      const hash = saved && (await this.hashOf(saved.inputs, tree));
+      if (!saved || ![hash, `${hash}${network}`].includes(name)) continue;
       if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
       markUsed(this.folder);
       await lend({ original, entries: saved.entries, spares: this.spares }, checkout);
@@ -101,7 +103,7 @@ export class DependencyCache {
     // An install that used sources which the change has edited would fit no other commit, and only fill the disk.
     const sources = inputs.filter((entry) => !steersInstall(entry) && !entry.endsWith('/'));
     if ((await this.hashOf(sources, tree)) !== (await this.hashOf(sources, project.base))) return;
-    const folder = path.join(this.folder, await this.hashOf(inputs, tree));
+    const folder = path.join(this.folder, (await this.hashOf(inputs, tree)) + (await this.networkSuffix()));
     await publishFolder(folder, async (draft) => {
       writeFile(path.join(draft, 'saved.json'), JSON.stringify({ entries, origin: checkout, inputs } satisfies Saved));
       for (const [index, entry] of entries.entries())
@@ -135,6 +137,12 @@ export class DependencyCache {
   /** A file that says that this run has made or checked the saved install. */
   private checkedMark(original: string): string {
     return path.join(this.checkout.workspace.work, 'checked-installs', sha256(original).slice(0, 24));
+  }
+
+  /** With a closed network an install may leave out an optional download, so it serves only those with the same hosts. */
+  private async networkSuffix(): Promise<string> {
+    const hosts = await this.checkout.allowedHosts();
+    return hosts ? `-${sha256(hosts.join()).slice(0, 12)}` : '';
   }
 
   private hashOf(inputs: readonly string[], tree: string): Promise<string> {

@@ -30,15 +30,23 @@ export function watchReads(checkout: string, files: Listing): () => Inputs {
   const statOf = (entry: string): fs.Stats | undefined =>
     fs.existsSync(path.join(checkout, entry)) ? fs.lstatSync(path.join(checkout, entry)) : undefined;
   const changedAt = new Map<string, number | undefined>();
+  const markedAt = new Map<string, number | undefined>();
   for (const entry of all) {
     const stat = statOf(entry);
     if (!stat) continue;
     // File systems record a read only if the last one is older than the last write.
     fs.lutimesSync(path.join(checkout, entry), 0, stat.mtimeMs / 1000);
-    if (stat.isFile()) changedAt.set(entry, statOf(entry)?.mtimeMs);
+    if (!stat.isFile()) continue;
+    const marked = statOf(entry);
+    changedAt.set(entry, marked?.mtimeMs);
+    markedAt.set(entry, marked?.ctimeMs);
   }
   return () => {
-    const read = all.filter((entry) => statOf(entry)?.atimeMs !== 0);
+    const read = all.filter((entry) => {
+      const stat = statOf(entry);
+      // A script can set its own time of reading back, but that moves its change time.
+      return stat?.atimeMs !== 0 || (markedAt.has(entry) && stat.ctimeMs !== markedAt.get(entry));
+    });
     const hasEdited = [...changedAt].some(([file, time]) => statOf(file)?.mtimeMs !== time);
     // A disk that is mounted with `noatime` records no reads, so there the command may depend on anything.
     const isRecorded = read.some((entry) => changedAt.has(entry) && statOf(entry)?.mtimeMs === changedAt.get(entry));

@@ -25,6 +25,8 @@ interface NamedLogins {
 /** The usual words in the name of a variable that holds a registry's URL. */
 const URL_VARIABLE = /INDEX|REGISTRY/i;
 
+export const namesRegistry = (variable: string): boolean => URL_VARIABLE.test(variable) || holdsRegistryUrl(variable);
+
 const PROJECT_FILES = REGISTRIES.flatMap(({ projectFiles = [] }) => projectFiles);
 
 /** Those of the project's `files` that exist and hold settings for registries. */
@@ -41,9 +43,8 @@ export function namedLogins(root: string, { env, copy }: Config['checks']): Name
   );
   const variables = Object.entries(variablesOf(env)).flatMap(([name, value = '']) => {
     const isLogin = usedBySettings.has(name) || REGISTRIES.some(({ loginVariables }) => loginVariables?.test(name));
-    const isUrl = URL_VARIABLE.test(name) || holdsRegistryUrl(name);
     // The variable stays set, as some tools refuse a settings file that names one which is not.
-    const bare = isLogin ? '' : isUrl ? withoutLogins(value) : value;
+    const bare = isLogin ? '' : namesRegistry(name) ? withoutLogins(value) : value;
     return bare === value ? [] : [[name, bare]];
   });
   return { variables: Object.fromEntries(variables), files: files.filter(({ original, bare }) => original !== bare) };

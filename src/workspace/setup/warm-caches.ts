@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isRuleFile } from '../../core/checks/file-roles.ts';
-import { findProgram, isFolder, publishFolder, sha256 } from '../../system/files.ts';
+import { findProgram, isFile, isFolder, publishFolder, sha256 } from '../../system/files.ts';
 import { copyTree } from '../../system/process/exec.ts';
 import { compilerCaches } from '../../system/sandbox/caches.ts';
 import { removeHome } from '../../system/sandbox/short-temp.ts';
@@ -83,14 +83,11 @@ export async function warmCheckerCaches(
 
 /** If the base cannot be set up, an empty folder is saved. The checker then starts with no cache. */
 async function saveFromBase(base: Checkout, line: string, checker: string, saved: string): Promise<void> {
-  const { workspace, project, folder } = base;
-  // mypy takes a file for unchanged if it has the same size and was written in the same second.
-  for (const file of (await workspace.repo.list(project.base)).keys())
-    if (!findUnsafeSegment(folder, file) && fs.existsSync(path.join(folder, file)))
-      fs.utimesSync(path.join(folder, file), 1, 1);
+  const { workspace, project } = base;
   const setup = await commandFor(workspace.repo, project, project.base, 'setup');
   if (setup?.source !== 'plan' && (!setup || succeeded(await setUp(base, setup.line)))) {
     await warmCompilerCaches(base, [line]);
+    await markAsBase(base);
     await base.run(line, { label: `${checker} on the base` });
   }
   await publishFolder(saved, async (draft) => {
@@ -100,4 +97,16 @@ async function saveFromBase(base: Checkout, line: string, checker: string, saved
   });
   await base.close();
   await removeUnused(path.dirname(saved));
+}
+
+/** Keeps a checker from taking another checkout's files for these. */
+async function markAsBase({ workspace, folder, tree }: Checkout): Promise<void> {
+  for (const file of (await workspace.repo.list(tree)).keys()) {
+    const place = path.join(folder, file);
+    if (findUnsafeSegment(folder, file) || !isFile(place)) continue;
+    for (const { files, comment } of PROJECTS.flatMap(({ checkedAnew }) => checkedAnew ?? []))
+      if (files.test(file)) fs.appendFileSync(place, comment);
+    // mypy takes a file for unchanged if it has the same size and was written in the same second.
+    fs.utimesSync(place, 1, 1);
+  }
 }

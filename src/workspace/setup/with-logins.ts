@@ -5,6 +5,7 @@ import { type CommandResult, succeeded } from '../command-result.ts';
 import { dependencyTree, WITHOUT_SCRIPTS } from './dependency-tree.ts';
 import { hashOfInputs, type Inputs, watchReads } from './files-read.ts';
 import { INSTALLS, installVariables, steersInstall } from './install-support.ts';
+import { hidesLogins } from './named-logins.ts';
 
 export interface Installed {
   ran: CommandResult;
@@ -15,33 +16,45 @@ export interface Installed {
 const keepsDownloads = (entry: string): boolean => INSTALLS.some(({ keptFolders }) => keptFolders?.test(entry));
 
 /**
+ * Runs the command on the base, and keeps the `given` untracked files. If it read nothing that the change touches, the
+ * checkout gets its own tree back, with all that was installed. Otherwise it stays on the base.
+ */
+export async function installOnBase(
+  checkout: Checkout,
+  command: string,
+  given: readonly string[],
+): Promise<Installed & { isEnough: boolean }> {
+  const { tree, project, workspace } = checkout;
+  const changed = await workspace.repo.changed(project.base, tree);
+  const onBase = await workspace.repo.list(project.base);
+  const onHead = await workspace.repo.list(tree);
+
+  if (changed.length > 0) await checkout.switchTo(project.base, given);
+  const readOnBase = watchReads(checkout.folder, onBase);
+  const ran = await checkout.run(command, { downloads: true, logins: hidesLogins(workspace, project) });
+  const inputs = readOnBase();
+  if (changed.length === 0) return { ran, inputs, isEnough: true };
+
+  const created = await checkout.worktree.untracked();
+  const isEnough =
+    succeeded(ran) &&
+    !inputs.hasEdited &&
+    hashOfInputs(inputs.paths, onBase) === hashOfInputs(inputs.paths, onHead) &&
+    !changed.some((file) => steersInstall(file) || created.some((entry) => file.startsWith(entry)));
+  if (isEnough) await checkout.switchTo(tree, created);
+  return { ran, inputs, isEnough };
+}
+
+/**
  * The command first runs on the base, with the logins. If it read nothing that the change touches, that is enough.
  * Otherwise the change's new dependencies are downloaded with scripts off, and the command runs again without logins.
  */
 export async function installWithLogins(checkout: Checkout, command: string): Promise<Installed> {
   const { repo, work } = checkout.workspace;
   const { tree, project } = checkout;
-  const changed = await repo.changed(project.base, tree);
   const given = await checkout.worktree.untracked();
-  const onBase = await repo.list(project.base);
-  const onHead = await repo.list(tree);
-
-  if (changed.length > 0) await checkout.switchTo(project.base, given);
-  const readOnBase = watchReads(checkout.folder, onBase);
-  const ran = await checkout.run(command, { downloads: true, logins: true });
-  const inputs = readOnBase();
-  if (changed.length === 0) return { ran, inputs };
-
-  const created = await checkout.worktree.untracked();
-  const isUnaffected =
-    succeeded(ran) &&
-    !inputs.hasEdited &&
-    hashOfInputs(inputs.paths, onBase) === hashOfInputs(inputs.paths, onHead) &&
-    !changed.some((file) => steersInstall(file) || created.some((entry) => file.startsWith(entry)));
-  if (isUnaffected) {
-    await checkout.switchTo(tree, created);
-    return { ran, inputs };
-  }
+  const { ran, inputs, isEnough } = await installOnBase(checkout, command, given);
+  if (isEnough) return { ran, inputs };
 
   const lasting = async (): Promise<string[]> => [
     ...given,
@@ -57,7 +70,7 @@ export async function installWithLogins(checkout: Checkout, command: string): Pr
   }
   await checkout.removeHome();
   await checkout.switchTo(tree, await lasting());
-  const readOnHead = watchReads(checkout.folder, onHead);
+  const readOnHead = watchReads(checkout.folder, await repo.list(tree));
   const variables = { ...installVariables('preferCache'), ...(hasAll && installVariables('offline')) };
   return { ran: await checkout.run(command, { downloads: true, variables }), inputs: readOnHead() };
 }

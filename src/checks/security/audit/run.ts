@@ -18,6 +18,7 @@ export async function runAudit(context: CheckContext, tree: string, auditor: Aud
   const line = inFolder(auditor.folder, auditor.line);
   const options = {
     downloads: true,
+    hosts: auditor.hosts ?? [],
     label: `\`${auditor.name}\``,
     timeoutMs: SECONDS * 1000,
     keepsStreams: true,
