@@ -1,13 +1,15 @@
-// What a change's install script can reach and leave. Every server is the test's own. Loki takes 127.0.0.2 for another machine.
+// What a change's install script or a builder can reach and leave. Every server is the test's own.
+// Loki takes 127.0.0.2 for another machine.
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { describeFailure } from '../../src/checks/failures.ts';
-import { withCachesOfCall } from '../../src/executors/local/call-caches.ts';
 import { Checkout } from '../../src/workspace/checkout.ts';
 import { setUp } from '../../src/workspace/setup/set-up.ts';
+import { honest, LIBRARY, NO_PROBES, planFor, specFor } from '../support/library.js';
+import { exits, project } from '../support/project.js';
 import { site } from '../support/site.js';
 
 async function server(...address) {
@@ -27,12 +29,12 @@ const get = ({ host }, flags = '') => `curl -sSf ${flags} http://${host}/ >>down
 /** `install` commits a change on the base, and sets it up in a new checkout. */
 async function projectWith(files, { setup = 'sh install.sh', allowedHosts, env, ...settings } = {}) {
   const { p, site: base } = await site({ '.gitignore': 'downloads\nnode_modules\n', ...files }, { env });
-  const project = { ...base.project, commands: { setup }, hasClosedAgent: true, ...settings };
+  const settingsOfRun = { ...base.project, commands: { setup }, hasClosedAgent: true, ...settings };
   async function install(change) {
-    p.git('checkout', '--quiet', '--detach', project.base);
+    p.git('checkout', '--quiet', '--detach', settingsOfRun.base);
     const commit = p.commit(change);
     const { signal } = new AbortController();
-    const checkout = await Checkout.open({ ...base.workspace, allowedHosts }, project, { commit }, signal);
+    const checkout = await Checkout.open({ ...base.workspace, allowedHosts }, settingsOfRun, { commit }, signal);
     const ran = await setUp(checkout, setup);
     return { ran, checkout, read: (file) => p.read(path.join(checkout.folder, file)) };
   }
@@ -117,14 +119,28 @@ test.each([
   expect(await cached(await install({ 'a.txt': 'a' }))).toBe('real\nreal\n');
 });
 
-test("neither a reviewer nor the tester uses the builders' caches, and a read-only call's end with its home", async () => {
-  const { workspace } = (await site({})).site;
-  const cachesOf = (id, step, scope) =>
-    withCachesOfCall(workspace.sandbox, { id, job: { step, scope } }, '/work').caches;
-  const withTools = [cachesOf(1, 'build', 'task'), cachesOf(2, 'test', 'tests'), cachesOf(3, 'review', 'tests')];
-  expect(new Set(withTools).size).toBe(3);
-  expect(cachesOf(4, 'build', 'task')).toBe(withTools[0]);
-  expect(cachesOf(5, 'review', 'read')).toMatch(/^\/work\/call-5\.home\//);
+test('neither the tester nor a reviewer finds what the builder left in a cache', async () => {
+  const { write, reply } = honest(2);
+  const replies = { plan: planFor({ 2: {} }), build: reply, test: { summary: 'Nothing.' }, review: { findings: [] } };
+  const agent = `
+    const fs = require('fs');
+    const [step, cache] = [process.env.LOKI_STEP, process.env.npm_config_cache];
+    if (step === 'build') {
+      fs.mkdirSync(cache + '/planted', { recursive: true });
+      for (const [file, text] of Object.entries(${JSON.stringify(write)})) fs.writeFileSync(file, text);
+    }
+    console.log('seen: ' + step + ' ' + fs.existsSync(cache + '/planted'));
+    console.log(JSON.stringify(${JSON.stringify(replies)}[step]));`;
+  const agents = [{ type: 'command', run: ['node', 'agent.cjs'] }];
+  const p = project({
+    files: { ...LIBRARY, 'spec.md': specFor([2]), 'agent.cjs': agent },
+    config: { sandbox: 'required', commands: { test: 'node --test' }, checks: NO_PROBES, agents },
+  });
+  exits(await p.build(), 0);
+  const seen = p.sh('grep', '-rhoE', 'seen: \\w+ (true|false)', path.join(p.runFolder(), 'logs')).split('\n');
+  expect(new Set(seen)).toEqual(
+    new Set(['plan false', 'build true', 'test false', 'review false'].map((said) => `seen: ${said}`)),
+  );
 });
 
 test('a file on another disk is hidden', async () => {
