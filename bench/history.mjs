@@ -43,9 +43,15 @@ function lastCommits(source, newest, most) {
     .filter(({ parent }) => parent);
 }
 
+const SETTINGS = 'loki.yaml';
+
+/** Old commits have no loki.yaml, so whoever measures them may leave an untracked one in the clone. */
+const hasOwnSettings = (clone) => git(clone, 'ls-files', '--others', '--', SETTINGS) !== '';
+
 function copyOf(source, newest, folder) {
   if (!fs.existsSync(folder)) git(source, 'clone', '--quiet', '--no-hardlinks', '--no-checkout', '.', folder);
   git(folder, 'fetch', '--quiet', source, newest);
+  if (hasOwnSettings(source)) fs.copyFileSync(path.join(source, SETTINGS), path.join(folder, SETTINGS));
   return folder;
 }
 
@@ -53,8 +59,9 @@ const checkOut = (copy, commit) => git(copy, 'checkout', '--quiet', '--force', '
 
 async function verify({ commit, parent }, { copy, lokiHome, loki, minutes, signal }) {
   checkOut(copy, commit);
+  const accepted = hasOwnSettings(copy) ? ['--expect-change', SETTINGS] : [];
   const { stdout, stderr, status, cpu, wall } = await measure(
-    [process.execPath, loki, 'verify', '--base', parent, '--json'],
+    [process.execPath, loki, 'verify', '--base', parent, '--json', ...accepted],
     {
       cwd: copy,
       env: { ...process.env, LOKI_HOME: lokiHome },
