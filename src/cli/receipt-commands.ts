@@ -30,7 +30,7 @@ async function show(wanted: string | undefined, options: Reporting): Promise<voi
     inform(`Its signer, ${signer}, is untrusted here. \`loki receipt verify --signer KEY\` checks who it is.`);
 }
 
-async function verify(file: string, options: CheckOptions & Reporting): Promise<void> {
+async function verify(file: string | undefined, options: CheckOptions & Reporting): Promise<void> {
   const [{ verifyReceipt }, { receiptCheckText }, { withNotices }] = await Promise.all([
     import('../app/receipts/verify.ts'),
     import('../report/receipt/check.ts'),
@@ -57,7 +57,7 @@ export function addReceiptCommands(program: Command): void {
   receipt
     .command('verify')
     .description('check that a receipt is unedited, has a known signer, and still fits its branch')
-    .argument('<file>', 'a receipt.json, with its receipt.dsse.json beside it')
+    .argument('[file]', "a receipt.json, with its receipt.dsse.json beside it (default: the latest run's)")
     .option('--rerun', "run the checks again, with no cache; this runs the project's code")
     .option(
       '--signer <key>',

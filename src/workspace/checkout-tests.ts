@@ -13,7 +13,7 @@ import { foundPortTaken, PORT_RETRY_MS, sharesPorts } from './ports.ts';
 import { runnerCommandOf, scriptBehind } from './runner-command/line.ts';
 
 /** Here `env` and `writable` add to the usual variables and folders. */
-export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs' | 'giveUp'> {
+export interface TestOptions extends Pick<CommandOptions, 'env' | 'writable' | 'timeoutMs' | 'giveUp' | 'label'> {
   /** Each runner stops at its first failing test. Jest first ends that test's file, and Cargo its program. */
   bail?: boolean;
   skipsDocTests?: boolean;

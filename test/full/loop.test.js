@@ -20,7 +20,7 @@ test('it goes on while the count falls, ends well on INFO alone, and prints its 
   expect(result.stdout).toMatch(/Entry and exit check: sh check.sh. At most 4 iterations. Locked: .*check.sh/);
   expect(result.stdout).toMatch(/entry .*2 BLOCKER.*\n.*1 .*2 WARNING, 1 BLOCKER.*\n.*\n.*\n +✓ 4 .*1 INFO.*kept/);
   expect(p.calls('build')[0].prompt).toContain('BLOCKER: broken');
-  exits(await p.loki('receipt', 'verify', p.runFolder(), '--rerun'), 0);
+  exits(await p.loki('receipt', 'verify', '--rerun'), 0);
   exits(await p.loki('apply'), 0);
   expect(p.read('report.txt')).toBe('INFO: fine\n');
 });

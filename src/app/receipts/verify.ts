@@ -11,7 +11,7 @@ import { fingerprintOf, parsePublicPem } from '../../system/signing/signing-key.
 import { fingerprintOfKey, signerOf } from '../../system/signing/ssh.ts';
 import { readText } from '../../system/text-file.ts';
 import { afterBase } from '../delivery/signed-commits.ts';
-import { rootOf } from '../runs/find.ts';
+import { findRun, rootOf } from '../runs/find.ts';
 import { startFolder } from '../setup/start-folder.ts';
 import { restorePack } from '../uncommitted/pack.ts';
 import { locateReceipt, openReceipt } from './file.ts';
@@ -33,12 +33,12 @@ const short = (commit: string): string => commit.slice(0, 12);
 /** Checks a receipt against its signature, and then against the repository. Only `rerun` runs any of its commands. */
 export async function verifyReceipt(
   cwd: string,
-  given: string,
+  given: string | undefined,
   options: CheckOptions,
   observer: RerunObserver,
 ): Promise<ReceiptCheck> {
   const expected = options.signer === undefined ? null : fingerprintIn(cwd, options.signer);
-  const file = locateReceipt(cwd, given);
+  const file = locateReceipt(cwd, given ?? findRun(cwd, undefined, 'any').paths.folder);
   const opened = openReceipt(file);
   const { signer } = opened;
   const receipt = 'receipt' in opened ? opened.receipt : null;

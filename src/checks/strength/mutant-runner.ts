@@ -21,6 +21,9 @@ export type Edits = ReadonlyMap<string, string | Buffer>;
 /** `extraMs` adds to the time after which the tests count as hung. */
 export type ProbeOptions = TestOptions & { env?: Record<string, string>; extraMs?: number };
 
+/** How progress names these runs. One may hang on purpose, and must not look like the user's own test command. */
+const PROBE = 'a test run with deliberately wrong edits';
+
 /** The script's linters would object to the edits, and the tests would never start. */
 const WITHOUT_LINTERS = { LOKI_SKIPS_LINTERS: '1' };
 
@@ -129,7 +132,9 @@ export class MutantRunner {
   async test(only: readonly string[] | null, { extraMs = 0, ...options }: ProbeOptions = {}): Promise<CommandResult> {
     const timeoutMs = this.timeoutMs + Math.max(extraMs, 0);
     const env = { ...options.env, ...WITHOUT_LINTERS };
-    return this.checkout.test(this.commands.test, only, { ...options, env, timeoutMs }).finally(() => this.sweep());
+    return this.checkout
+      .test(this.commands.test, only, { ...options, env, timeoutMs, label: PROBE })
+      .finally(() => this.sweep());
   }
 
   /**
@@ -165,7 +170,7 @@ export class MutantRunner {
       variables: env ?? {},
       timeoutMs,
       mayListen: true,
-      label: 'mutants',
+      label: PROBE,
     });
     await this.sweep();
   }
@@ -196,6 +201,7 @@ export class MutantRunner {
       return await this.checkout.test(command, [...edits.keys()], {
         timeoutMs: this.timeoutMs,
         skipsDocTests: true,
+        label: PROBE,
         env: WITHOUT_LINTERS,
       });
     } finally {
