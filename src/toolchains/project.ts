@@ -293,6 +293,8 @@ export interface InstallCopying {
   relocate(entry: string, origin: string, checkout: string): void;
   /** Whether the install makes hard links into a store that the user's own projects share. */
   linksToStore(install: string): boolean;
+  /** Whether the installed folders name a place in the package manager's caches, and so work only with those. */
+  refersToCaches(install: string): boolean;
 }
 
 /** A command that changes nothing, and tells whether a new install would choose other versions than the installed ones. */

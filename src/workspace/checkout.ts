@@ -40,6 +40,8 @@ export interface Workspace extends NetworkSettings {
   limits?: ResourceLimits;
   /** The checkout is set up for an agent to work in, so it uses the agents' caches. */
   isForAgent?: boolean;
+  /** For an agent: the checks' caches. It cannot write there, but may get a copy of what was installed with them. */
+  cachesOfChecks?: string;
   /** Where screenshots and traces are kept. Without it, only their hashes are. */
   runFolder?: string;
 }

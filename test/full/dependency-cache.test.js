@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { feature, library, packageJson, testOf } from '../support/library.js';
+import { feature, honest, library, packageJson, scriptFor, testOf } from '../support/library.js';
 import { exits, fact, tempFolder } from '../support/project.js';
 import { npmRegistry } from '../support/registry.js';
 
@@ -28,14 +28,17 @@ function withDependencies(scripts = {}, sandbox = 'off', commands = {}) {
 
 const asserting = (line) => ({ ...feature(2), 'test/add2.test.js': testOf(2, `  ${line}\n`) });
 
-test('one install serves the checks of a whole run and one its agents, and a new lockfile gets its own', async () => {
+test('one install serves a whole run, though an agent spoils its copy, and a new lockfile gets its own', async () => {
   const { p, pack, installs } = withDependencies();
-  exits(await p.build(), 0);
-  expect(installs()).toBe(2);
+  const checked = asserting("assert.equal(require('dep'), '1.0.0');");
+  const move = { ...honest(2, checked), shell: 'echo spoilt > node_modules/dep/index.js' };
+  p.setScript(scriptFor({ 2: { moves: [move] } }));
+  expect(exits(await p.build(), 0).tasks).toMatchObject([{ attempts: 1 }]);
+  expect(installs()).toBe(1);
   p.git('checkout', '--quiet', '-b', 'change');
   pack('2.0.0');
   await p.verify(asserting("assert.equal(require('dep'), '2.0.0');"));
-  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 3]);
+  expect([fact(p.receipt(), 'tests').status, installs()]).toEqual(['pass', 2]);
 });
 
 test("each checkout has its own copy, its own local packages and its own install scripts' output", async () => {

@@ -91,7 +91,7 @@ export class LocalExecutor implements Executor {
     const { id, project, from, firstCall } = request;
     const { config } = this.manifest;
     const sandbox = withCachesOfCall(sandboxFor(this.repo, config), request, this.paths.work);
-    const workspace = { ...this.workspace, sandbox, isForAgent: true };
+    const workspace = { ...this.workspace, sandbox, isForAgent: true, cachesOfChecks: this.workspace.sandbox.caches };
     const checkout = await Checkout.open(workspace, project, { name: worktreeName(request), commit: from }, signal);
     const { folder: worktree } = checkout;
     const hasTools = request.job.scope !== 'read';

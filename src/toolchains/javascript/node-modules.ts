@@ -27,6 +27,7 @@ export const nodeModules: InstallCopying = {
       repointLaunchers(path.join(checkout, entry, '.bin'), origin, checkout);
   },
   linksToStore: (install) => /\b(pnpm|bun)\b/.test(install),
+  refersToCaches: (install) => /\b(pnpm|yarn)\b/.test(install),
 };
 
 /** Whether every step of the command is a package manager's install, or a `cd` before one. */

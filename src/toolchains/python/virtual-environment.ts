@@ -41,6 +41,8 @@ export const virtualEnvironment: InstallCopying = {
     }),
   relocate,
   linksToStore: (install) => /\buv\b/.test(install),
+  // uv may have downloaded the interpreter.
+  refersToCaches: (install) => /\buv\b/.test(install),
 };
 
 /** pip would build the project again only to learn its requirements. The command names those of a plain pyproject.toml. */

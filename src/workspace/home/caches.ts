@@ -1,7 +1,7 @@
 // Points package managers and compilers at their caches.
 import fs from 'node:fs';
 import path from 'node:path';
-import { link, unlessMissing } from '../../system/files.ts';
+import { link, listFolder, unlessMissing } from '../../system/files.ts';
 import { MACHINE_NEEDS } from '../../toolchains/index.ts';
 import type { CacheSupport, HomePaths, Variables } from '../../toolchains/project.ts';
 
@@ -12,6 +12,9 @@ export function cacheVariables(kind: keyof CacheSupport, folder: string): Variab
   const names = MACHINE_NEEDS.flatMap(({ caches }) => Object.entries(caches?.[kind] ?? {}));
   return Object.fromEntries(names.map(([variable, name]) => [variable, path.join(folder, name)]));
 }
+
+/** Whether set-up has put anything in ~/.cache, such as a browser that a package needs. */
+export const hasOtherDownloads = (caches: string): boolean => listFolder(path.join(caches, 'xdg')).length > 0;
 
 export const sharedCacheVariables = (caches: string): Variables => ({
   XDG_CACHE_HOME: path.join(caches, 'xdg'),

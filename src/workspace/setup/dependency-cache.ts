@@ -17,6 +17,7 @@ import { findUnsafeSegment } from '../../system/within.ts';
 import type { InstallCopying, UpdateCheck } from '../../toolchains/project.ts';
 import type { Checkout } from '../checkout.ts';
 import { succeeded } from '../command-result.ts';
+import { hasOtherDownloads } from '../home/caches.ts';
 import { versionOf } from '../installed-tools.ts';
 import { hashOfUsedInputs, usedInputs } from './install-inputs.ts';
 import { steersInstall } from './install-support.ts';
@@ -34,6 +35,8 @@ interface Saved {
   inputs: string[];
 }
 
+const installsIn = (store: string): string[] => listFolder(store).map((name) => path.join(store, name));
+
 /**
  * The packages that an install put into a checkout, for one lockfile and one content of the other files that it read.
  * Each checkout gets a copy of its own, never a link, so that nothing written in one reaches another.
@@ -42,6 +45,8 @@ export class DependencyCache {
   private constructor(
     /** It holds one folder for each saved install, named by the hash of its inputs. */
     private readonly folder: string,
+    /** For an agent: the same folder of the checks. It only takes copies from there. */
+    private readonly folderOfChecks: string | null,
     private readonly spares: string,
     private readonly checkout: Checkout,
     private readonly command: string,
@@ -52,13 +57,10 @@ export class DependencyCache {
 
   static async of(checkout: Checkout, command: string, copying: InstallCopying): Promise<DependencyCache> {
     const { workspace, project, tree } = checkout;
-    const { repo, sandbox } = workspace;
+    const { repo, sandbox, cachesOfChecks } = workspace;
     const files = await repo.list(tree);
     const declared = [...files].filter(([file]) => steersInstall(file));
     const installers = copying.programs.map((name) => versionOf(findProgram(name) ?? name));
-    // The caches differ with the sandbox, so what was installed in one is never run outside it.
-    const machine = [process.version, process.platform, process.arch, installers, sandbox.caches];
-    const key = sha256(JSON.stringify([FORMAT, command, machine, declared])).slice(0, 24);
     const isPinned =
       declared.some(([file]) => isLockfile(file) && !isTestFile(file)) &&
       (copying.isPinned?.(command, [...files.keys()]) ?? true);
@@ -66,21 +68,39 @@ export class DependencyCache {
     const updateCheck = isPinned ? null : (copying.updateCheck?.(command, checkout.folder) ?? null);
     const isLasting = (isPinned || updateCheck) && (await outsideDependencies(repo, project.base)).length === 0;
     const place = isLasting ? workspace.cache : workspace.work;
-    const store = path.join(place, 'saved-dependencies', key);
-    return new DependencyCache(store, path.join(place, 'spare-copies'), checkout, command, copying, updateCheck);
+    // The caches differ with the sandbox, so what was installed in one is never run outside it.
+    const storeOf = (caches: string): string => {
+      const machine = [process.version, process.platform, process.arch, installers, caches];
+      const key = sha256(JSON.stringify([FORMAT, command, machine, declared])).slice(0, 24);
+      return path.join(place, 'saved-dependencies', key);
+    };
+    const standsAlone = cachesOfChecks && !copying.refersToCaches(command) && !hasOtherDownloads(cachesOfChecks);
+    const ofChecks = standsAlone ? storeOf(cachesOfChecks) : null;
+    return new DependencyCache(
+      storeOf(sandbox.caches),
+      ofChecks,
+      path.join(place, 'spare-copies'),
+      checkout,
+      command,
+      copying,
+      updateCheck,
+    );
   }
 
   /** Returns the command that finishes the set-up ('' if none does), or null if nothing is cached. */
   async restore(): Promise<string | null> {
     const { folder: checkout, tree } = this.checkout;
     const network = await this.networkSuffix();
-    for (const name of listFolder(this.folder)) {
-      const original = path.join(this.folder, name);
+    // An agent's checkout must not be the one that says whether the checks' install is up to date.
+    const ofChecks = this.folderOfChecks
+      ? installsIn(this.folderOfChecks).filter((one) => this.isKnownCurrent(one))
+      : [];
+    for (const original of [...ofChecks, ...installsIn(this.folder)]) {
       const saved = parseJson(readIfExists(path.join(original, 'saved.json')) ?? '') as Saved | undefined;
       const hash = saved && (await this.hashOf(saved.inputs, tree));
-      if (!saved || ![hash, `${hash}${network}`].includes(name)) continue;
+      if (!saved || ![hash, `${hash}${network}`].includes(path.basename(original))) continue;
       if (saved.entries.some((entry) => findUnsafeSegment(checkout, entry))) return null;
-      markUsed(this.folder);
+      markUsed(path.dirname(original));
       await lend({ original, entries: saved.entries, spares: this.spares }, checkout);
       for (const entry of saved.entries) this.copying.relocate(entry, saved.origin, checkout);
       if (await this.isUpToDate(original)) return this.commandAfterCopy();
@@ -125,8 +145,12 @@ export class DependencyCache {
     }
   }
 
+  private isKnownCurrent(original: string): boolean {
+    return !this.updateCheck || fs.existsSync(this.checkedMark(original));
+  }
+
   private async isUpToDate(original: string): Promise<boolean> {
-    if (!this.updateCheck || fs.existsSync(this.checkedMark(original))) return true;
+    if (!this.updateCheck || this.isKnownCurrent(original)) return true;
     const options = { downloads: true, keepsStreams: true, label: 'a check for newer dependencies' };
     const ran = await this.checkout.run(this.updateCheck.command, options);
     if (!succeeded(ran) || !this.updateCheck.findsNone(ran.streams?.stdout ?? '')) return false;
