@@ -74,7 +74,7 @@ async function runRenewal({ agent, job }: Call, options: CallOptions, renewsUnti
       { agent, job: renewal },
       {
         ...{ run, root, limits, pidDir, mask, meter, signal, hosts, isSandboxOff, worktree, home, renewsUntil },
-        sandbox: { ...sandbox, caches: path.join(home, 'caches') },
+        sandbox: sandbox.withCaches(path.join(home, '.caches', 'tools')),
         log: log.replace(/(\.log)?$/, '.login.log'),
         readable: [],
         variables: {},
