@@ -41,6 +41,14 @@ export const indent = (text: string, by = 2): string => text.replace(/^(?=.)/gm,
 export const block = (title: string, lines: readonly string[], style: Style): string[] =>
   lines.length > 0 ? [style.bold(title), ...lines.map((line) => indent(line)), ''] : [];
 
+const MAX_LISTED = 40;
+
+/** The first entries of a list that could fill many screens, with a line that counts the rest. */
+export const firstOf = (entries: readonly string[]): string[] =>
+  entries.length > MAX_LISTED
+    ? [...entries.slice(0, MAX_LISTED), `And ${entries.length - MAX_LISTED} more. \`--json\` lists them all.`]
+    : [...entries];
+
 export const widest = (texts: readonly string[]): number => texts.reduce((max, text) => Math.max(max, text.length), 0);
 
 /** Such as `src/a.js:3`. Empty for a finding about no file. */

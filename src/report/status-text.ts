@@ -1,7 +1,7 @@
 import { ABOUT_CHECKS } from '../core/checks/ids.ts';
 import { count, oneLine, singleSpaced } from '../core/text.ts';
 import { earlierApprovalLines } from './earlier-approval.ts';
-import { block, describeCost, duration, indent, mark, paintHeadline, type Style, widest } from './format.ts';
+import { block, describeCost, duration, firstOf, indent, mark, paintHeadline, type Style, widest } from './format.ts';
 import { plainly } from './plain.ts';
 import { RUNNING } from './reasons.ts';
 import type { Iteration, RunStatus, TaskStatus, Waiting } from './status.ts';
@@ -129,7 +129,7 @@ export function statusText(unsafe: RunStatus, style: Style, { isFull = false } =
       ? block('Iterations', iterationLines(status.iterations, style), style)
       : block('Tasks', someTaskLines(tasks, isFull ? Infinity : MAX_TASKS, style), style)),
     ...(summary ? reviewLines(summary, style) : []),
-    ...block('Gaps', gapLines, style),
+    ...block('Gaps', isFull ? gapLines : firstOf(gapLines), style),
     ...status.waiting.flatMap((question) => questionLines(question, isFull, style)),
     ...facts,
   ].join('\n');

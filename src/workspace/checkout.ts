@@ -351,6 +351,7 @@ export class Checkout {
     return stripVTControlCharacters(text)
       .replaceAll(`file://${this.folder}/`, '')
       .replaceAll(`${this.folder}/`, '')
+      .replaceAll(`${this.folder}.user`, '~')
       .replaceAll(this.folder, '.');
   }
 }

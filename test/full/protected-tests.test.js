@@ -193,6 +193,15 @@ test('under a plan, a weakened test fails the attempt', async () => {
   expect(p.calls('build')[1].prompt).toContain('add1 works no longer checks "49"');
 });
 
+test('tests that a failure kept from running are not gone, but one that was removed is', async () => {
+  const other = { 'test/other.test.js': `${HEAD}test('other', () => assert.ok(process.pid));\n` };
+  const command = { test: 'node --test test/fee.test.js && node --test test/other.test.js' };
+  const change = tests(LOW, "test('new', () => assert.equal(fee(1), 99));\n");
+  const facts = await factsOf({ ...BASE, ...other }, change, { ...SETTINGS, command });
+  expect(facts.tests.status).toBe('fail');
+  expect(objections(facts['base-tests'])).toEqual(['test-lost:test/fee.test.js > high']);
+});
+
 test('on a slow suite an attempt runs the related tests, and the merge runs them all', async () => {
   const slow = `${HEAD}test('slow', () => require('node:timers/promises').setTimeout(5100));\n`;
   const user = { 'src/add3.js': source(3, "return require('./add1.js').add1(x) + 2;"), 'test/add3.test.js': testOf(3) };

@@ -3,7 +3,7 @@ import type { GapKind } from '../../core/checks/ids.ts';
 import { matcher } from '../../core/paths.ts';
 import { count, listSome, unique } from '../../core/text.ts';
 import { languageOf } from '../../toolchains/languages.ts';
-import { indexTests, labelOf, type TestCase, titleOf } from '../../toolchains/shared/test-case.ts';
+import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained, succeeded } from '../../workspace/command-result.ts';
 import { changedRules } from '../change/frozen-config.ts';
 import { changedTestFiles, changedTestSources } from '../change/test-files.ts';
@@ -20,6 +20,15 @@ import {
   onlyByNewRules,
   unexpectedChange,
 } from '../failures.ts';
+import {
+  compareRuns,
+  isSkipped,
+  loadFailureOf,
+  type SameTest,
+  type TestComparison,
+  wasCutOff,
+  withoutUnreached,
+} from './comparisons.ts';
 import { type ChangePermission, changedInWhole, permissionFor, permissionForWhole } from './declarations.ts';
 import { Expectations } from './expectations.ts';
 import { steadyTests } from './flaky.ts';
@@ -29,13 +38,6 @@ import { headTests } from './tests.ts';
 
 const ID = 'base-tests';
 const MAX_CASES_SHOWN = 3;
-
-/** One test of the base: as it was, as it does against the new code, and as the change has it. */
-interface TestComparison {
-  was: TestCase;
-  rerun: TestCase | undefined;
-  kept: TestCase | undefined;
-}
 
 /** What is needed to judge any one of the comparisons. */
 interface JudgeContext {
@@ -70,9 +72,11 @@ export const protectedTests: Check<CheckContext> = {
     const reshaping = await Reshaping.of(context, now?.tests ?? []);
     const expectations = await Expectations.of(context, before.tests ?? []);
     const isUnedited: SameTest = (was, kept) => isSameAsBefore({ expectations, reshaping }, was, kept);
-    const comparisons = compareRuns(before, guarded, now, isUnedited).filter(
+    const inFocus = compareRuns(before, guarded, now, isUnedited).filter(
       ({ was }) => !focus || focus.includes(was.file ?? ''),
     );
+    const comparisons = withoutUnreached(inFocus, { before, guarded, now }, isUnedited);
+    const unreached = inFocus.length - comparisons.length;
     const judging = {
       context,
       comparisons,
@@ -95,6 +99,7 @@ export const protectedTests: Check<CheckContext> = {
     const rules = [...(await changedRules(context)).keys()];
     const notes = [
       rules.length > 0 && `The change edits ${listSome(rules)}; the checks also ran with the frozen version.`,
+      unreached > 0 && `The command stopped at a failure, so ${count(unreached, 'test')} of the base did not run.`,
       focus && `Only the related tests ran, in ${listSome(focus)}. The whole suite runs at the merge.`,
     ];
     const findings = gather([{ notes: notes.filter((note) => typeof note === 'string') }, ...verdicts]);
@@ -112,18 +117,11 @@ export const protectedTests: Check<CheckContext> = {
   },
 };
 
-const isSkipped = ({ status }: TestCase): boolean => status === 'skip';
-
-/** It may have stopped before some of its tests: it hung, did not compile, or failed in an earlier step. */
-const wasCutOff = (ran: CommandResult): boolean => ran.timedOut || isUnexplained(ran);
-
 /** If the base's run stopped early, the tests that it never reached are protected too, provided the change edits any. */
 async function hasTestsToProtect(context: CheckContext, before: CommandResult): Promise<boolean> {
   if (before.tests ? !before.tests.every(isSkipped) : succeeded(before)) return true;
   return wasCutOff(before) && (await changedTestSources(context, context.trees.onto)).length > 0;
 }
-
-type SameTest = (was: TestCase, kept: TestCase) => boolean;
 
 /** Neither the test's own code nor its data has changed. */
 const isSameAsBefore = (
@@ -134,52 +132,6 @@ const isSameAsBefore = (
   expectations.isUntouched(was, kept) &&
   expectations.dataBehind(was, kept).length === 0 &&
   reshaping.keepsDataAround(was);
-
-function compareRuns(
-  before: CommandResult,
-  guarded: CommandResult | null,
-  now: CommandResult | null,
-  isUnedited: SameTest,
-): TestComparison[] {
-  // If a file did not load on the base, its tests first appear in the run against the new code.
-  const unloaded = (before.tests ?? []).filter(({ path, status }) => path.length === 0 && status === 'fail');
-  const wasHidden = (test: TestCase): boolean =>
-    wasCutOff(before) || unloaded.some(({ file }) => file === null || file === test.file);
-  const known = new Set(indexTests(before.tests).keys());
-  const revealed = [...indexTests(guarded?.tests)]
-    .filter(([key, test]) => !known.has(key) && wasHidden(test))
-    .map(([, test]): TestCase => ({ ...test, status: isSkipped(test) ? 'skip' : 'fail' }));
-  const old = indexTests([...(before.tests ?? []), ...revealed]);
-  const rerun = follow(old, guarded, () => true);
-  const kept = follow(old, now, isUnedited);
-  return [...old.values()].flatMap((was) =>
-    isSkipped(was) ? [] : { was, rerun: rerun.get(was), kept: kept.get(was) },
-  );
-}
-
-/** A title without its numbers. It may hold the time, an address or a random id, and so differ in every run. */
-const shapeOf = (test: TestCase): string => titleOf(test).replace(/[\da-f]*\d[\da-fx]*/gi, '0');
-
-/**
- * Finds each old test in another run. A new test with the same title stands in for one old test, no more. If the test
- * is unedited, the titles' numbers may differ.
- */
-function follow(
-  old: Map<string, TestCase>,
-  ran: CommandResult | null,
-  isUnedited: SameTest,
-): Map<TestCase, TestCase | undefined> {
-  const current = indexTests(ran?.tests);
-  const newcomers = [...current].flatMap(([key, test]) => (old.has(key) ? [] : test));
-  const takeMoved = (test: TestCase): TestCase | undefined => {
-    const isSame = (other: TestCase): boolean =>
-      other.path.at(-1) === test.path.at(-1) ||
-      (other.file === test.file && shapeOf(other) === shapeOf(test) && isUnedited(test, other));
-    const index = test.path.length > 0 ? newcomers.findIndex(isSame) : -1;
-    return index >= 0 ? newcomers.splice(index, 1)[0] : undefined;
-  };
-  return new Map([...old].map(([key, test]) => [test, current.get(key) ?? takeMoved(test)]));
-}
 
 function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOutput> {
   const { context, guarded, isEdited, reshaping } = judging;
@@ -221,9 +173,6 @@ function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOu
     wasDerived || context.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
   return mayBeMeant || permissionOf(judging, compared) !== 'none' ? flag('test-changed', what) : { problems: [what] };
 }
-
-const loadFailureOf = (test: TestCase, ran: CommandResult | null): TestCase | undefined =>
-  ran?.tests?.find(({ file, path }) => path.length === 0 && (file ?? test.file) === test.file);
 
 /** A key that is the same for all the tests that load, or fail to load, together. */
 const loadedUnitOf = ({ file }: TestCase): string | null =>

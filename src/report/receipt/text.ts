@@ -1,5 +1,5 @@
 import { ABOUT_CHECKS } from '../../core/checks/ids.ts';
-import { block, describeCost, indent, mark, paintHeadline, type Style, widest } from '../format.ts';
+import { block, describeCost, firstOf, indent, mark, paintHeadline, type Style, widest } from '../format.ts';
 import { plainly } from '../plain.ts';
 import { allowancesOf, type ReceiptItem, reasonsAgainst } from './outline.ts';
 import type { Receipt, ReceiptResult } from './schema.ts';
@@ -8,7 +8,7 @@ function resultLines(results: readonly ReceiptResult[], style: Style): string[] 
   const width = widest(results.map(({ id }) => id));
   return results.flatMap(({ id, status, summary, problems, notes }) => [
     `${mark(status, style)} ${id.padEnd(width)}  ${summary}`,
-    ...problems.map((problem) => indent(problem, 4)),
+    ...firstOf(problems).map((problem) => indent(problem, 4)),
     ...notes.map((note) => indent(style.dim(note), 4)),
   ]);
 }
@@ -19,11 +19,9 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     `${mark(status, style)} ${id}  ${text}`,
     ...(evidence.length > 0 ? evidence : ['no evidence']).map((test) => indent(style.dim(test), 4)),
   ]);
-  const gaps = receipt.gaps.flatMap(({ id, reason, remedy }) => [
-    `${mark('gap', style)} ${id}`,
-    indent(reason, 4),
-    indent(style.dim(remedy), 4),
-  ]);
+  const gaps = receipt.gaps.map(({ id, reason, remedy }) =>
+    [`${mark('gap', style)} ${id}`, indent(reason, 4), indent(style.dim(remedy), 4)].join('\n'),
+  );
   const itemLines = ({ name, text, details }: ReceiptItem): string[] => [
     `${name}: ${text}`,
     ...details.map((detail) => indent(style.dim(detail.text), 4)),
@@ -32,7 +30,7 @@ export function receiptText(unsafe: Receipt, style: Style): string {
     `${paintHeadline(receipt.headline, style)}  ${receipt.title}`,
     ...reasonsAgainst(receipt),
     '',
-    ...block('Gaps', gaps, style),
+    ...block('Gaps', firstOf(gaps), style),
     ...block('Facts', resultLines(receipt.facts, style), style),
     ...block('Requirements', requirements, style),
     ...block('Assessments', resultLines(receipt.assessments, style), style),
