@@ -124,6 +124,8 @@ test("the manual agent's replies come from a person, and are checked like any ot
   expect(payload()).toContain('return x + 1;');
   exits(await hand(fenced(Object.entries(feature(2, 'return x;')).map(created).join(''))), 4);
   expect(payload()).toContain('The check "tests" failed');
+  expect(payload()).toContain('+  return x;');
+  expect(p.git('show', `${/git show (\w+):FILE/.exec(payload())[1]}:src/add2.js`)).toContain('return x;');
   const fix =
     '--- a/src/add2.js\n+++ b/src/add2.js\n@@ -1,3 +1,3 @@\n function add2(x) {\n-  return x;\n+  return x + 2;\n }\n';
   exits(await hand(fenced(fix)), 4);

@@ -1,14 +1,17 @@
+import path from 'node:path';
 import type { Step } from '../../core/agents/agent.ts';
-import { isLifecycleDocument, isLockfile, isManifest } from '../../core/checks/file-roles.ts';
+import { isLifecycleDocument, isLockfile, isManifest, isProse } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
-import { openQuestions } from '../../core/run/state.ts';
+import { openQuestions, tipOf } from '../../core/run/state.ts';
 import { clip, unique } from '../../core/text.ts';
+import { readablePatch } from '../../system/git/patch.ts';
 import { Halt } from '../control.ts';
 import { part, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
 
 const MAX_CONTENT = 60_000;
 const MAX_NAMES = 10_000;
+const MAX_PATCH = 20_000;
 
 export interface Delegated {
   key: string;
@@ -34,7 +37,7 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
       run.kit.prompt('chat', {}),
       request.prompt,
       await filesFor(run, request),
-      run.kit.prompt(request.writes ? 'chat-patch' : 'chat-reply', {}),
+      run.kit.prompt(request.writes ? 'chat-patch' : 'chat-reply', { commit: request.from.slice(0, 12) }),
     ].join('\n'),
   );
   // Ask for one prompt at a time.
@@ -48,29 +51,39 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
 }
 
 /**
- * A chat cannot open the repository, so the prompt lists all file names. It includes a builder's files, the changed files
- * for a tester, the root's manifests for both, and the phases' documents that it names.
+ * A chat cannot open the repository, so the prompt lists all file names. It includes a builder's earlier work and its
+ * files, the changed files for a tester, the root's manifests for both, and the phases' documents that it names.
  */
-async function filesFor({ state, repo }: Run, { step, task, from, writes, prompt }: Delegated): Promise<string> {
+async function filesFor(run: Run, { step, task, from, writes, prompt }: Delegated): Promise<string> {
+  const { state, repo } = run;
   const names = [...(await repo.list(from)).keys()];
   const changed = step === 'test' ? await repo.changed(state.manifest.base, from) : [];
   const isOwn = matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []);
   const own = names.filter((file) => isOwn(file) || (changed.includes(file) && !isLockfile(file)));
-  const manifests = ['build', 'test'].includes(step)
-    ? names.filter((file) => isManifest(file) && !file.includes('/'))
-    : [];
+  const isAtWork = step === 'build' || step === 'test';
+  const wanted = unique([
+    // Code comes first. A long text, such as CHANGELOG, would crowd it out.
+    ...own.filter((file) => path.extname(file) !== '' && !isProse(file)),
+    ...names.filter((file) => isLifecycleDocument(file) && prompt.includes(`- ${file}`)),
+    ...names.filter((file) => isAtWork && isManifest(file) && !file.includes('/')),
+    ...own,
+  ]);
   const shown: string[] = [];
   let room = MAX_CONTENT;
-  for (const name of unique([
-    ...own,
-    ...manifests,
-    ...names.filter((file) => isLifecycleDocument(file) && prompt.includes(`- ${file}`)),
-  ])) {
+  for (const name of wanted) {
     const text = await repo.read(from, name);
     const fits = text !== null && text.length <= room && !text.includes('\0');
     if (fits) room -= text.length;
     shown.push(part(name, fits ? quoted('file', text) : 'It is not shown. Ask the person for it if you need it.'));
     if (room < 1000) break;
   }
-  return [part("The repository's files", quoted('files', clip(names.join('\n'), MAX_NAMES))), ...shown].join('\n');
+  const listing = part("The repository's files", quoted('files', clip(names.join('\n'), MAX_NAMES)));
+  return [...(step === 'build' ? await earlierWork(run, from) : []), listing, ...shown].join('\n');
+}
+
+/** What earlier attempts wrote is on no branch, so the person could not find it. */
+async function earlierWork({ state, repo }: Run, from: string): Promise<string[]> {
+  const fork = await repo.git(['merge-base', tipOf(state), from]);
+  const patch = await readablePatch(repo, fork, from);
+  return patch ? [part('The work so far, which the files already hold', quoted('diff', clip(patch, MAX_PATCH)))] : [];
 }
