@@ -7,7 +7,8 @@ import { withReportFiles } from '../toolchains/shared/runners/report-files.ts';
 import type { TestRun } from '../toolchains/shared/runners/runner.ts';
 import { TapReader } from '../toolchains/shared/runners/tap.ts';
 import type { TestCase } from '../toolchains/shared/test-case.ts';
-import type { Checkout, CommandOptions } from './checkout.ts';
+import type { Checkout } from './checkout.ts';
+import type { CommandOptions } from './checkout-command.ts';
 import type { CommandResult } from './command-result.ts';
 import { foundPortTaken, PORT_RETRY_MS, sharesPorts } from './ports.ts';
 import { runnerCommandOf, scriptBehind } from './runner-command/line.ts';
@@ -26,18 +27,15 @@ export class CheckoutTests {
   /** By test script. Only a script's first run shows what its other steps write, as a later one may find it all there. */
   private readonly runnerCommands = new Map<string, string | null>();
 
-  constructor(
-    private readonly checkout: Checkout,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(private readonly checkout: Checkout) {}
 
   async run(command: string, only: readonly string[] | null, extra: TestOptions): Promise<CommandResult> {
-    const { workspace, project } = this.checkout;
+    const { workspace, project, signal } = this.checkout;
     let ran = await this.runOnce(command, only, extra);
     // Loki's own checks take turns with the ports, but a builder may be running the same tests just now.
     for (const delay of sharesPorts(workspace.sandbox, project) ? PORT_RETRY_MS : []) {
       if (!foundPortTaken(ran)) break;
-      await sleep(delay, null, { signal: this.signal }).catch(() => this.signal.throwIfAborted());
+      await sleep(delay, null, { signal }).catch(() => signal.throwIfAborted());
       ran = await this.runOnce(command, only, extra);
     }
     return ran;

@@ -3,29 +3,23 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Project } from '../core/checks/check.ts';
 import { foldersDownTo } from '../core/paths.ts';
-import { oneLine } from '../core/text.ts';
-import { freeBytes, randomId, removeFolder } from '../system/files.ts';
+import { randomId, removeFolder } from '../system/files.ts';
 import type { Repo } from '../system/git/repo.ts';
 import { Worktree } from '../system/git/worktree.ts';
 import { copyTree } from '../system/process/exec.ts';
 import type { ResourceLimits } from '../system/process/resource-limits.ts';
-import { whileRunning } from '../system/process/running.ts';
-import { type Exit, supervise } from '../system/process/supervise.ts';
 import type { Sandbox } from '../system/sandbox/sandbox.ts';
 import { findUnsafeSegment } from '../system/within.ts';
 import { freeSlot, makeWorkFolder, takeSlot } from '../system/work-folder.ts';
 import { PROJECTS } from '../toolchains/index.ts';
 import type { BuildOutput } from './build-output.ts';
+import { type CommandOptions, labelOf, runCommand } from './checkout-command.ts';
 import { CheckoutSandbox, type Permissions } from './checkout-sandbox.ts';
 import { CheckoutTests, type TestOptions } from './checkout-tests.ts';
 import type { CommandResult } from './command-result.ts';
 import { checkEnvironment, inCheckout } from './environment.ts';
-import { runBehindGateway } from './gateway/command.ts';
-import { sharesPorts, withPorts } from './ports.ts';
-import { scriptBehind } from './runner-command/line.ts';
 import { sandboxForTree } from './setup/change-caches.ts';
-import { explainClosedNetwork, hostsForDownloads, type NetworkSettings } from './setup/closed-network.ts';
-import { namedLogins } from './setup/named-logins.ts';
+import { hostsForDownloads, type NetworkSettings } from './setup/closed-network.ts';
 import { provideOutsideDependencies } from './setup/outside-dependencies.ts';
 import { takeBack } from './setup/spare-copies.ts';
 
@@ -45,35 +39,6 @@ export interface Workspace extends NetworkSettings {
   /** Where screenshots and traces are kept. Without it, only their hashes are. */
   runFolder?: string;
 }
-
-export interface CommandOptions extends Permissions {
-  /** The whole environment. */
-  env?: Record<string, string | undefined>;
-  /** Variables to add to the usual environment. */
-  variables?: Record<string, string>;
-  /** What it reads on stdin. */
-  input?: string;
-  onLine?: (line: string) => void;
-  /** What a person who waits for it is shown, where the command's text will not do. */
-  label?: string;
-  /** It may start a server on a fixed port, as tests do. */
-  mayListen?: boolean;
-  /** A time limit that applies if it is shorter than `checks.minutes`. */
-  timeoutMs?: number;
-  /** It runs until `giveUp`, with no time limit, and is not shown as something to wait for. */
-  isEndless?: boolean;
-  /** Ends the command early, as a time limit does. */
-  giveUp?: AbortSignal;
-  /** The result gets `streams`, for a command that prints a report. */
-  keepsStreams?: boolean;
-  /** More hosts that it may reach if it downloads with a closed network. */
-  hosts?: readonly string[];
-  /** It goes through a proxy that refuses nothing, so that Loki learns which hosts it reaches. */
-  reachesAnyHost?: boolean;
-}
-
-const NEARLY_FULL_BYTES = 256 * 1024 * 1024;
-const MAX_REPORT_BYTES = 64 * 1024 * 1024;
 
 async function isCachedByPath(repo: Repo, tree: string): Promise<boolean> {
   const manifests = PROJECTS.flatMap((support) => (support.cachesByPath ? support.manifests : []));
@@ -103,7 +68,7 @@ export class Checkout {
     readonly project: Project,
     /** The folders of the dependencies that lie outside the repository. */
     readonly outside: string[],
-    private readonly signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {}
 
   static async open(
@@ -223,104 +188,27 @@ export class Checkout {
   /** Runs a command and hands over each line that it prints, on either stream, however many there are. */
   async read(command: string, onLine: (line: string) => void): Promise<CommandResult> {
     return {
-      ...(await this.run(`exec 2>&1\n${command}`, { onLine, mayListen: true, label: this.labelOf(command) })),
+      ...(await this.run(`exec 2>&1\n${command}`, { onLine, mayListen: true, label: labelOf(this, command) })),
       command,
     };
   }
 
   async run(command: string, options: CommandOptions = {}): Promise<CommandResult> {
-    const ran = await this.runOnce(command, options);
+    const ran = await runCommand(this, command, options);
     const setup = this.postponedSetup;
     if (ran.exitCode === 0 || !setup?.isMissedIn.test(ran.output)) return ran;
     this.postponedSetup = null;
     await setup.run();
-    return this.runOnce(command, options);
-  }
-
-  private async runOnce(command: string, options: CommandOptions): Promise<CommandResult> {
-    if (options.mayListen && sharesPorts(this.workspace.sandbox, this.project))
-      return withPorts(this.workspace.repo, this.signal, () => this.start(command, options));
-    if (!options.downloads || options.logins || !this.workspace.sandbox.name) return this.start(command, options);
-    const { variables, files } = namedLogins(this.workspace.repo.root, this.project.checks);
-    for (const { file, bare } of files) fs.writeFileSync(this.writablePath(file), bare);
-    const ran = await this.start(command, { ...options, variables: { ...options.variables, ...variables } });
-    for (const { file, original } of files) fs.writeFileSync(this.writablePath(file), original);
-    return ran;
-  }
-
-  private async start(command: string, options: CommandOptions): Promise<CommandResult> {
-    const allowed = options.downloads && (options.reachesAnyHost ? 'all' : await this.allowedHosts());
-    if (!allowed) return this.launch(command, options);
-    const env = { ...(options.env ?? this.environment(options)), ...options.variables };
-    const hosts = allowed === 'all' ? allowed : [...allowed, ...(options.hosts ?? [])];
-    const { ran, ...seen } = await runBehindGateway(
-      this.workspace.sandbox,
-      hosts,
-      { ...options, env },
-      (needs, prefix) => this.launch(command, { ...options, ...needs }, prefix),
-    );
-    for (const kind of ['reached', 'refused'] as const) for (const host of seen[kind]) this.hosts[kind].add(host);
-    const explanation = explainClosedNetwork([...seen.refused], ran.exitCode === 0 ? '' : ran.output);
-    return { ...ran, output: ran.output + this.workspace.mask(explanation) };
-  }
-
-  /** `prefix` is a program that starts the shell in the sandbox. */
-  private async launch(command: string, options: CommandOptions, prefix: string[] = []): Promise<CommandResult> {
-    const { variables, onLine, readable = [], writable = [] } = options;
-    const env = { ...(options.env ?? this.environment(options)), ...variables };
-    // Package managers build a linked package in its own folder. Only the copies can be written, never the user's.
-    const copies = options.downloads
-      ? this.outside.filter((folder) => folder.startsWith(path.dirname(this.folder)))
-      : [];
-    const permissions = { ...options, readable: [...readable, ...this.outside], writable: [...writable, ...copies] };
-    this.signal.throwIfAborted();
-    const started = Date.now();
-    const shown = scriptBehind(command) ?? command;
-    const launch = {
-      cwd: this.folder,
-      env,
-      input: options.input ?? '',
-      pidDir: this.workspace.pidDir,
-      timeoutMs: options.isEndless
-        ? Infinity
-        : Math.min(this.project.checks.minutes * 60_000, options.timeoutMs ?? Infinity),
-      ...(options.keepsStreams && { stdoutBytes: MAX_REPORT_BYTES }),
-      limits: this.workspace.limits,
-      signal: options.giveUp ? AbortSignal.any([this.signal, options.giveUp]) : this.signal,
-      ...(onLine && { onLine: (line: string) => onLine(this.plain(line)) }),
-    };
-    const run = (): Promise<Exit> =>
-      this.sandbox.around([...prefix, '/bin/sh', '-c', command], env, permissions, (argv) =>
-        supervise({ ...launch, argv }),
-      );
-    const exit = await (options.isEndless ? run() : whileRunning(options.label ?? this.labelOf(shown), run));
-    this.signal.throwIfAborted();
-    // A full disk says nothing about the code, so it must not cost an attempt.
-    if (
-      exit.code !== 0 &&
-      /ENOSPC|No space left on device/.test(exit.output) &&
-      freeBytes(this.folder) < NEARLY_FULL_BYTES
-    ) {
-      throw Object.assign(new Error(`\`${shown}\` found no space left on the device.`), { code: 'ENOSPC' });
-    }
-    const output = this.workspace.mask(this.plain(exit.output));
-    const ending = { exitCode: exit.code, timedOut: exit.cut !== null, ...(exit.excess && { excess: exit.excess }) };
-    const hasStreams = options.keepsStreams && Buffer.byteLength(exit.stdout) < MAX_REPORT_BYTES;
-    const streams = hasStreams && { streams: { stdout: exit.stdout, stderr: exit.stderr } };
-    return { command: shown, ...ending, output, ...streams, tests: null, ms: Date.now() - started };
+    return runCommand(this, command, options);
   }
 
   /** Runs the test command and collects each test's result. */
   test(command: string, only: readonly string[] | null = null, extra: TestOptions = {}): Promise<CommandResult> {
-    this.tests ??= new CheckoutTests(this, this.signal);
+    this.tests ??= new CheckoutTests(this);
     return this.tests.run(command, only, extra);
   }
 
-  private labelOf(command: string): string {
-    return `\`${oneLine(this.workspace.mask(command), 80)}\``;
-  }
-
-  private get sandbox(): CheckoutSandbox {
+  get sandbox(): CheckoutSandbox {
     const { sandbox, repo, isForAgent = false } = this.workspace;
     this.ownSandbox ??= new CheckoutSandbox(sandbox, this.folder, repo.root, this.project.checks, isForAgent);
     return this.ownSandbox;
