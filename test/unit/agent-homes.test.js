@@ -50,7 +50,7 @@ async function call(agent, job = {}, worktree = tempFolder()) {
     readable: [],
     variables: {},
     limits: {},
-    sandbox: confine(null, { caches: `${scratch}/caches` }),
+    sandbox: confine(null, { caches: `${scratch}/caches`, named: [] }),
     mask: (text) => text,
     signal: new AbortController().signal,
   };
