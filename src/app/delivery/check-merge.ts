@@ -1,7 +1,8 @@
 import { type CheckRequest, type CheckResult, firstFailure } from '../../core/checks/check.ts';
 import { EXIT, LokiError } from '../../core/errors.ts';
+import { canRevise } from '../../core/revision/revisable.ts';
 import type { RunState } from '../../core/run/state.ts';
-import { clip, oneLine } from '../../core/text.ts';
+import { clip, oneLine, shellQuote } from '../../core/text.ts';
 import { finalRequest } from '../../engine/requests.ts';
 import { LocalExecutor } from '../../executors/local/local-executor.ts';
 import type { Journal } from '../../journal/journal.ts';
@@ -30,20 +31,26 @@ export async function checkMerge(
 ): Promise<void> {
   const { into } = merge;
   observer.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
-  const results = await checkAfterRun(repo, journal, observer, mergeRequest(journal.state, merge));
+  const request = mergeRequest(journal.state, merge);
+  const results = await checkAfterRun(repo, journal, observer, request);
   const failure = firstFailure(results);
   if (failure) {
     const problems = failure.problems.slice(0, MAX_PROBLEMS).map((problem) => clip(problem, 1000));
+    const mend = canRevise(journal.state)
+      ? `Have a builder mend it with \`loki revise --merge ${shellQuote(into)}\`.`
+      : `Start the run again from ${into}.`;
     throw new LokiError(
       [`Merged with ${into}, the run fails the check "${failure.id}". ${NOTHING_CHANGED.apply}`, ...problems].join(
         '\n',
       ),
-      `Start the run again from ${into}. Or merge it as it is with \`loki apply --force\`, and fix it there.`,
+      `${mend} Or merge it as it is with \`loki apply --force\`, and fix it there.`,
       EXIT.blocked,
     );
   }
+  const resting = finalRequest(journal.state).claims.length - request.claims.length;
+  const leftOut = resting > 0 ? `, and ${resting} more ${resting === 1 ? 'rests' : 'rest'} on your own tests` : '';
   for (const { id, status, summary, gaps } of results) {
-    if (status === 'pass') observer.inform(`  ${id}: ${summary}`);
+    if (status === 'pass') observer.inform(`  ${id}: ${summary}${id === 'evidence' ? leftOut : ''}`);
     // Skip the gaps of `evidence`. They are on the receipt already, or say only that the tests pass on the user's
     // branch too.
     for (const { reason } of id === 'evidence' ? [] : gaps) observer.warn(oneLine(reason, 400));
