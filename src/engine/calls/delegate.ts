@@ -59,9 +59,12 @@ async function filesFor(run: Run, { step, task, from, writes, prompt }: Delegate
   const names = [...(await repo.list(from)).keys()];
   const changed = step === 'test' ? await repo.changed(state.manifest.base, from) : [];
   const isOwn = matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []);
+  // A builder may not edit the tester's failing test, but must read it.
+  const failing = (state.tasks.get(task)?.findings ?? []).map((id) => state.findings.get(id)?.file);
   const own = names.filter((file) => isOwn(file) || (changed.includes(file) && !isLockfile(file)));
   const isAtWork = step === 'build' || step === 'test';
   const wanted = unique([
+    ...names.filter((file) => failing.includes(file)),
     // Code comes first. A long text, such as CHANGELOG, would crowd it out.
     ...own.filter((file) => path.extname(file) !== '' && !isProse(file)),
     ...names.filter((file) => isLifecycleDocument(file) && prompt.includes(`- ${file}`)),
