@@ -46,6 +46,8 @@ export interface MutationSupport {
   comparedParts?(node: Node): Node[] | null;
   /** The code that makes the edit while switch `id` is on. Null if this edit cannot be made at run time. */
   switchFor(edit: Edit, id: number, source: Source): Wrap | null;
+  /** For an edit that has no switch: texts to write in its node's place, the most telling first. Each costs a build. */
+  replacementsFor?(edit: Edit): string[];
   /** What a file with switches needs besides them. `folder` is where the switches are set, and where they log. */
   prelude(source: Source, folder: string): Splice[];
   /** New files that the switches of these sources need, by their paths from the repository's root. */

@@ -32,6 +32,12 @@ pub fn stamp() -> u32 { 4 }
 /// Only a thread that a test starts runs it.
 pub fn label() -> &'static str { "cart" }
 
+/// It can have no switch.
+pub const fn half(n: u32) -> u32 { n / 2 }
+
+/// Nor can this, and nothing calls it.
+pub const fn third(n: u32) -> u32 { n / 4 }
+
 /// The compiler rejects the first edit for it.
 pub fn widen(n: u8) -> (u8, u8) {
     let pair = make(n);
@@ -41,6 +47,7 @@ fn make<T: From<[u8; 2]>>(n: u8) -> T { [n, n].into() }
 `;
 const TESTS = `#[test] fn adds_up() { assert_eq!(shop::total(&[1, 2]), 8); }
 #[test] fn weighs() { assert!(shop::weight(1) > 0); }
+#[test] fn halves() { assert_eq!(shop::half(8), 4); }
 #[test] fn widens() { assert_eq!(shop::widen(1), (1, 1)); }
 #[test] fn labels() { assert_eq!(std::thread::spawn(shop::label).join().unwrap(), "cart"); }
 #[test] fn passes_once() {
@@ -62,11 +69,12 @@ test('Cargo names the line that never ran and the edits that survived, and nothi
   const command = { test: 'rm -f left-behind && cargo test', setup: '', build: '', lint: '' };
   const gap = (name, text) => ({ id: `unproven:src/lib.rs:${name}`, reason: expect.stringContaining(text) });
   expect((await factsOf(base, change, { command }))['test-strength']).toMatchObject({
-    lines: { eligible: 14, probed: 13, unnoticed: 3 },
+    lines: { eligible: 16, probed: 15, unnoticed: 4 },
     gaps: [
       gap('total', '`return 0;`: no test runs `0`'),
       gap('weight', '`n * 3` is replaced by `7919`'),
       gap('stamp', '`4` is replaced by `7919`'),
+      gap('third', '`n / 4` is replaced by `!(n / 4)`'),
     ],
     notes: [expect.stringContaining('no wrong edit compiles')],
   });

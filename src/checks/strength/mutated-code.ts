@@ -2,7 +2,7 @@
 
 import { unique } from '../../core/text.ts';
 import { languageOf, sourceOf } from '../../toolchains/languages.ts';
-import type { Wrap } from '../../toolchains/mutation.ts';
+import type { Edit, Wrap } from '../../toolchains/mutation.ts';
 import { wrapped } from '../../toolchains/shared/mutation/wraps.ts';
 import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
 import { lineOf, type Node } from '../../toolchains/shared/syntax/source.ts';
@@ -18,9 +18,16 @@ export function switchOf({ edits: [edit], id, source }: Mutant): Wrap | null {
 /** Keeps the edits that have a switch. If none has, it keeps those that can be written into the file instead. */
 export function preferSwitches(mutant: Mutant): void {
   const switched = mutant.edits.filter((edit) => switchOf({ ...mutant, edits: [edit] }));
-  mutant.edits = switched.length > 0 ? switched : mutant.edits.filter(({ kind }) => kind === 'undo');
+  mutant.edits = switched.length > 0 ? switched : writtenEdits(mutant);
   if (mutant.edits.length === 0) mutant.outcome = 'invalid';
 }
+
+const writtenEdits = ({ edits, source }: Mutant): Edit[] =>
+  edits.flatMap((edit): Edit[] => {
+    if (edit.kind === 'undo') return [edit];
+    const texts = source.language.mutation.replacementsFor?.(edit) ?? [];
+    return texts.map((text) => ({ kind: 'undo', node: edit.node, text }));
+  });
 
 /** The new text of each file of these mutants, and the files that their switches need. */
 export function filesWithSwitches(mutants: readonly Mutant[], folder: string): Map<string, string> {

@@ -156,11 +156,14 @@ class Mutation {
 /** For an edit that has no switch, such as one of a constant in a compiled language. Each costs a build. */
 async function tryWithoutSwitch(context: CheckContext, runner: MutantRunner, mutant: Mutant): Promise<void> {
   const { source, edits } = mutant;
-  const [edit] = edits;
+  const [edit, ...others] = edits;
   mutant.outcome = 'unsampled';
   if (edit?.kind !== 'undo' || !hasTimeLeft(context)) return;
   const ran = await runner.run(new Map([[source.file, spliced(source.text, [replacing(edit.node, edit.text)])]]), null);
   const failed = ran?.tests?.filter((test) => runner.counts(test)) ?? [];
   if (ran?.timedOut || failed.some(({ path }) => path.length > 0)) mutant.outcome = 'killed';
   else mutant.outcome = ran?.tests?.length && failed.length === 0 ? 'survived' : 'invalid';
+  if (mutant.outcome !== 'invalid' || others.length === 0) return;
+  mutant.edits = others;
+  await tryWithoutSwitch(context, runner, mutant);
 }

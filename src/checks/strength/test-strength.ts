@@ -69,14 +69,20 @@ async function judgeMutants(
   const eligible = linesOf(mutants).length;
   const lines: LineCounts = { eligible, probed: eligible - unprobed.length, unnoticed: linesOf(unnoticed).length };
   const late = outOfTime.length > 0 ? `; ${outOfTime.length} not probed in time` : '';
-  const isNoneProbed = lines.probed === 0 && unjudged.length === 0;
+  const invalid = linesOf(having('invalid')).filter(isNoticed);
+  const unedited = invalid.length > 0 ? `; ${invalid.length} could not be edited` : '';
+  // Where no edit of a whole function compiles, nothing shows that a test even calls it.
+  const isBeside = (one: Mutant, other: Mutant): boolean => one.source === other.source && one.owner === other.owner;
+  const unseen = having('invalid').filter((one) =>
+    mutants.every((other) => other.outcome === 'invalid' || !isBeside(one, other)),
+  );
   return {
-    summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}`,
+    summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}${unedited}`,
     lines,
     gaps: [
       ...(await unprovenLines(context, unnoticed)),
       ...(failure && unjudged.length > 0 ? [testsBlocked(failure, unjudged)] : []),
-      ...(isNoneProbed && outOfTime.length === 0 ? [nothingCompiles(mutants)] : []),
+      ...(unseen.length > 0 ? [nothingCompiles(unseen)] : []),
     ],
     notes: [
       ...noteOn('Run by a test, but not probed within `checks.probeMinutes`', outOfTime),
@@ -97,7 +103,11 @@ function testsBlocked(ran: CommandResult, mutants: readonly Mutant[]): Gap {
 
 const nothingCompiles = (mutants: readonly Mutant[]): Gap => ({
   id: `${ID}-not-run`,
-  reason: noteOn('Loki found no wrong edit that compiles for any changed line', linesOf(mutants), 10).join(''),
+  reason: noteOn(
+    'Loki found no wrong edit that compiles, so it cannot tell whether a test runs these lines',
+    linesOf(mutants),
+    10,
+  ).join(''),
   remedy: 'Review these lines yourself.',
 });
 

@@ -9,9 +9,25 @@ import { ancestorsOf, type Node, type Source } from '../../shared/syntax/source.
 import { inserting, type Splice } from '../../shared/syntax/splice.ts';
 import { isExempt } from './exempt.ts';
 import { statementAt } from './statements.ts';
-import { calledName, expectedType, hasKnownType, isConstantContext, isDiverging, isValue } from './values.ts';
+import {
+  calledName,
+  expectedType,
+  hasKnownType,
+  isConstantContext,
+  isConstFunction,
+  isDiverging,
+  isValue,
+} from './values.ts';
 
-export const mutation: MutationSupport = { isExempt, statementAt, isValue, switchFor, prelude, rejectedLines };
+export const mutation: MutationSupport = {
+  isExempt,
+  statementAt,
+  isValue,
+  switchFor,
+  replacementsFor,
+  prelude,
+  rejectedLines,
+};
 
 const CONVERSION =
   /^([&?]|as|mut|await|Some|Ok|Box|Rc|Arc|from|clone|cloned|copied|collect|unwrap|expect|borrow\w*|iter|into\w*|as_\w+|to_(string|owned|vec))$/;
@@ -43,6 +59,14 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
     case 'rethrow':
       return null;
   }
+}
+
+/** A `const fn` cannot ask a switch. `!` changes a truth value or an integer, and a panic shows whether any other line runs. */
+function replacementsFor({ kind, node }: Edit): string[] {
+  if (!ancestorsOf(node).some(isConstFunction)) return [];
+  if (kind === 'skip') return [`if false { ${node.text} }`];
+  if (kind === 'undo' || kind === 'rethrow') return [];
+  return [`!(${node.text})`, `if true { panic!() } else { ${node.text} }`];
 }
 
 function constantSwitch(node: Node, id: number, switches: string): Wrap {

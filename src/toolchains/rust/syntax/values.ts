@@ -115,12 +115,14 @@ function isInferred(node: Node | null | undefined): boolean {
   return INFERRED.test(name) || (INFERRED_FUNCTION.test(name) && /^[a-z]/.test(callee?.text ?? ''));
 }
 
+export const isConstFunction = (node: Node): boolean =>
+  node.children.some(({ type, text }) => type === 'function_modifiers' && /\bconst\b/.test(text));
+
 /** The compiler works it out, so it cannot ask a switch. */
 export function isConstantContext(node: Node): boolean {
   for (const outer of [node, ...ancestorsOf(node)]) {
     if (outer.type === 'closure_expression') return false;
-    if (outer.type === 'function_item')
-      return outer.children.some(({ type, text }) => type === 'function_modifiers' && /\bconst\b/.test(text));
+    if (outer.type === 'function_item') return isConstFunction(outer);
     if (/^(const_item|static_item|const_block|match_pattern|type_arguments)$|_type$/.test(outer.type))
       return outer.type !== 'match_pattern' || !isInGuard(node, outer);
     if (field(outer.parent, 'length')?.id === outer.id) return true;
