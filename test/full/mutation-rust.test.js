@@ -38,6 +38,10 @@ pub const fn half(n: u32) -> u32 { n / 2 }
 /// Nor can this, and nothing calls it.
 pub const fn third(n: u32) -> u32 { n / 4 }
 
+/// Nothing expands it.
+#[macro_export]
+macro_rules! triple { ($n:expr) => { $n * 4 }; }
+
 /// The compiler rejects the first edit for it.
 pub fn widen(n: u8) -> (u8, u8) {
     let pair = make(n);
@@ -69,12 +73,13 @@ test('Cargo names the line that never ran and the edits that survived, and nothi
   const command = { test: 'rm -f left-behind && cargo test', setup: '', build: '', lint: '' };
   const gap = (name, text) => ({ id: `unproven:src/lib.rs:${name}`, reason: expect.stringContaining(text) });
   expect((await factsOf(base, change, { command }))['test-strength']).toMatchObject({
-    lines: { eligible: 16, probed: 15, unnoticed: 4 },
+    lines: { eligible: 17, probed: 16, unnoticed: 5 },
     gaps: [
       gap('total', '`return 0;`: no test runs `0`'),
       gap('weight', '`n * 3` is replaced by `7919`'),
       gap('stamp', '`4` is replaced by `7919`'),
       gap('third', '`n / 4` is replaced by `!(n / 4)`'),
+      gap('44', '`{ $n * 4 }` is replaced by `{ if true { panic!() }'),
     ],
     notes: [expect.stringContaining('no wrong edit compiles')],
   });

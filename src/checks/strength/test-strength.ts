@@ -72,7 +72,8 @@ async function judgeMutants(
   const invalid = linesOf(having('invalid')).filter(isNoticed);
   const unedited = invalid.length > 0 ? `; ${invalid.length} could not be edited` : '';
   // Where no edit of a whole function compiles, nothing shows that a test even calls it.
-  const isBeside = (one: Mutant, other: Mutant): boolean => one.source === other.source && one.owner === other.owner;
+  const isBeside = (one: Mutant, other: Mutant): boolean =>
+    one.owner !== null && one.owner === other.owner && one.source === other.source;
   const unseen = having('invalid').filter((one) =>
     mutants.every((other) => other.outcome === 'invalid' || !isBeside(one, other)),
   );

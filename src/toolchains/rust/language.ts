@@ -9,7 +9,7 @@ import { DOC_COMMENT, hasCommentAbove, named } from '../shared/syntax/symbols.ts
 import { mutation } from './syntax/mutation.ts';
 import { tests } from './syntax/tests.ts';
 
-const INERT = /^(use_declaration|((inner_)?attribute|struct|enum|type)_item|macro_definition)$/;
+const INERT = /^(use_declaration|((inner_)?attribute|struct|enum|type)_item)$/;
 /** Cargo builds these apart from the library, so no test can import them. */
 const OWN_PROGRAM = /(^|\/)build\.rs$|^(?!(.*\/)?src\/)(.*\/)?(examples|benches|fuzz)\//;
 

@@ -40,7 +40,7 @@ const moduleOf = ({ file }: Source): string => `loki_${createHash('sha256').upda
 /** No wrap has a bracket or a `mut` to spare, as many crates turn warnings into errors. */
 function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
   const { node } = edit;
-  if (isConstantContext(node)) return null;
+  if (node.type === 'token_tree' || isConstantContext(node)) return null;
   const depth = ancestorsOf(node).filter(({ type }) => type === 'mod_item').length;
   const switches = `${'super::'.repeat(depth)}${moduleOf(source)}`;
   const isOn = `${switches}::is_on(${id})`;

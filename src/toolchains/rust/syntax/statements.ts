@@ -37,6 +37,12 @@ export function statementAt(node: Node): Statement | null {
       return condition && editing('stop', condition);
     case 'for_expression':
       return value && editing('stop', value);
+    case 'macro_rule': {
+      // Its body is only tokens until it is expanded, so the edit can show no more than that a test runs it.
+      const body = field(node, 'right');
+      const text = `{ if true { panic!() } else {${body?.text.slice(1, -1)}} }`;
+      return body && { node, edit: { kind: 'undo', node: body, text }, isIndivisible: true };
+    }
     default:
       return isResult(node) ? result(node) : null;
   }
