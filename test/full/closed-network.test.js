@@ -110,7 +110,12 @@ test("a refused provider stops the run at once, and once it is allowed the run r
   const refused = await p.build('--playbook', 'quick');
   exits(refused, 3);
   expect(refused.stdout).toContain(`cannot reach its provider. The sandbox refused a connection to ${provider.host}`);
-  p.write({ 'loki.yaml': JSON.stringify({ ...JSON.parse(p.read('loki.yaml')), network: { allow: [provider.host] } }) });
+  const settings = JSON.parse(p.read('loki.yaml'));
+  p.write({ 'loki.yaml': 'network: [' });
+  const again = await p.loki('resume', '--json');
+  expect(again.stderr).toContain('keeps the `network.allow` that it began with');
+  expect(again.stdout).toContain('cannot reach its provider');
+  p.write({ 'loki.yaml': JSON.stringify({ ...settings, network: { allow: [provider.host] } }) });
   exits(await p.loki('resume', '--json'), 0);
   expect([said(p), proxy.asked]).toEqual([['proxy'], [`http://${provider.host}/`]]);
 });

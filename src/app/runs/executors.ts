@@ -1,5 +1,5 @@
 import type { Config } from '../../core/config/config.ts';
-import { explain } from '../../core/errors.ts';
+import { explain, LokiError } from '../../core/errors.ts';
 import { projectOf } from '../../core/planning/claims.ts';
 import { askedText } from '../../core/revision/request.ts';
 import type { RunManifest } from '../../core/run/events.ts';
@@ -15,11 +15,17 @@ export const usesWorkers = ({ config }: RunManifest): boolean =>
   config.executor === 'temporal' && config.agents.length > 0;
 
 /** A run's config is frozen. But where a host can be refused, the user may allow it in their own loki.yaml and resume. */
-function configOf({ root }: Repo, state: RunState): Config {
+function configOf({ root }: Repo, state: RunState, warn: (text: string) => void): Config {
   const { config, folder = '.' } = state.manifest;
   if (!projectOf(state).hasClosedAgent && !state.calls.some(({ result }) => result?.refused)) return config;
-  const allow = [config, loadConfig(root, folder)].flatMap(({ network }) => network?.allow ?? []);
-  return { ...config, network: { allow } };
+  try {
+    const allow = [config, loadConfig(root, folder)].flatMap(({ network }) => network?.allow ?? []);
+    return { ...config, network: { allow } };
+  } catch (error) {
+    if (!(error instanceof LokiError)) throw error;
+    warn(`The run keeps the \`network.allow\` that it began with. ${error.message}`);
+    return config;
+  }
 }
 
 /** Does some work with the executor that the run's config names. */
@@ -32,7 +38,7 @@ export async function withExecutor(
   const { state, paths } = journal;
   const local = new LocalExecutor(repo, paths, {
     ...state.manifest,
-    config: configOf(repo, state),
+    config: configOf(repo, state, warn),
     spec: { ...state.originalSpec, text: askedText(state) },
   });
   if (!usesWorkers(state.manifest)) return work(local);
