@@ -51,7 +51,7 @@ export function describePlan(state: RunState): string {
     ...titled('Your answers', answersOf(state).map(describeDecided)),
     ...titled('Assumed', assumptionsOf(state).map(describeDecided)),
     ...titled(
-      'Set aside, not built',
+      'Set aside or replaced',
       plan.setAside.map(({ lines, reason }) =>
         lines.length === 0
           ? reason
