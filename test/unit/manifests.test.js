@@ -22,6 +22,7 @@ rich = { version = ">=13" }\nown = { path = "." }\n[dev-packages]\npytest = "==8
 test.each([
   ['setup.py', SETUP_PY, ['colorama', 'cython', 'enum34', 'flask>=3', 'mypy', 'pytest', 'sphinx<8']],
   ['setup.cfg', SETUP_CFG, ['a', 'b', 'flask>=3', 'pytest', 'rich']],
+  ['setup.cfg', SETUP_CFG.replaceAll('\n', '\r'), ['a', 'b', 'flask>=3', 'pytest', 'rich']],
   ['Pipfile', PIPFILE, ['flask', 'pytest==8.0', 'rich>=13']],
   [
     'pyproject.toml',

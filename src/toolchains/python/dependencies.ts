@@ -66,7 +66,7 @@ const REQUIREMENTS_FILE =
 
 export const dependencies: DependencySupport = {
   readers: [
-    [REQUIREMENTS_FILE, inOneSpelling((text) => requirementsIn(text.split('\n')))],
+    [REQUIREMENTS_FILE, inOneSpelling((text) => requirementsIn(text.split(/\r\n?|\n/)))],
     ...Object.entries(MANIFESTS).map(([name, read]): DependencySupport['readers'][number] => [
       new RegExp(`^${escapeRegExp(name)}$`),
       inOneSpelling(read),

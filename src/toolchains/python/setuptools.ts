@@ -6,7 +6,7 @@ export function inSetupCfg(text: string): string[] {
   const found: string[] = [];
   let section = '';
   let isWanted = false;
-  for (const line of text.split('\n')) {
+  for (const line of text.split(/\r\n?|\n/)) {
     if (/^\s*([#;]|$)/.test(line)) continue;
     if (line.startsWith('[')) section = line.trim();
     if (/^\s/.test(line)) {
