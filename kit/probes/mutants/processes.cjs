@@ -1,7 +1,7 @@
 // Tries mutants with tests that start quickly in a process of their own.
 const { spawnSync } = require('node:child_process');
 const folderAt = require('./folder.cjs');
-const { limitFor, trials } = require('./trials.cjs');
+const { timeoutFor, trials } = require('./trials.cjs');
 
 // Tests replace these.
 const { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } = require('node:fs');
@@ -58,12 +58,11 @@ function tryInProcesses(own, { argv, cwd, env, passed, reached = own.reached(), 
   const log = (event, ...rest) => (isPreliminary && event === 'ran') || shared.log(event, ...rest);
   if (!passed) return log('ran', [...reached], test.file);
   const steps = trials({ ...shared, log }, { ...test, reached }, true);
-  // This limit comes before Loki's, which would end the whole run.
   const options = {
     cwd,
     env: { ...env, LOKI_MUTANTS: own.path },
     killSignal: 'SIGKILL',
-    timeout: limitFor(test.ms) / 2,
+    timeout: timeoutFor(test.ms),
   };
   for (let step = steps.next(); !step.done; ) {
     own.set(step.value);

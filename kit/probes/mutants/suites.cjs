@@ -1,6 +1,6 @@
 // Tries mutants with a suite whose tests can be run again by name, and from a fresh state.
 const folderAt = require('./folder.cjs');
-const { limitFor, trials } = require('./trials.cjs');
+const { timeoutFor, trials } = require('./trials.cjs');
 
 const folder = folderAt(process.env.LOKI_TRIALS);
 
@@ -40,7 +40,7 @@ async function tryWithSuite(own, { passing, ms, run }) {
   const isOpen = (id) => todo.has(id) && !folder.isKilled(id);
 
   async function tryBatch(names, ids, areLikelySurvivors) {
-    const limits = { timeout: limitFor(ms) / 2, mostVisits: mostVisitsAfter(['', ...names].map(visitsOf)) };
+    const limits = { timeout: timeoutFor(ms), mostVisits: mostVisitsAfter(['', ...names].map(visitsOf)) };
     const steps = trials(folder, { file: '', ms, reached: new Set(ids), areLikelySurvivors }, true);
     for (let step = steps.next(); !step.done; ) {
       own.set(step.value);

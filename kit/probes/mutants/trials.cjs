@@ -17,6 +17,9 @@ const QUICK_MS = 40;
 /** A mutant may hang the test. The margin is wide, as a busy machine must not look like a hang. */
 const limitFor = (usualMs) => Math.round(6000 + 10 * usualMs);
 
+/** For a trial in a process of its own. It comes before Loki's limit, which ends the whole run. Node takes only an integer. */
+const timeoutFor = (usualMs) => Math.round(limitFor(usualMs) / 2);
+
 /**
  * Each `yield` asks for one more run of the test with these switches on, and gets `{ passed, reached }` back.
  * `showsMutant` beside those says that the failure's output holds the mutant's own constant, so that it was no chance.
@@ -89,4 +92,4 @@ function* trials(folder, test, isOwnProcess = false) {
   folder.log('ran', [...untried, ...suspects], test.file);
 }
 
-module.exports = { limitFor, trials };
+module.exports = { timeoutFor, trials };
