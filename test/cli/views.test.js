@@ -51,3 +51,12 @@ test('a long journal gives the same status, and damage in it is found', async ()
   p.write({ [journal]: p.read(journal).replace('word word', 'ward word') });
   expect((await p.loki('status')).stderr).toContain('is damaged at line');
 });
+
+test('`why` points to a failed verify that came after the build', async () => {
+  const p = unprobedLibrary();
+  exits(await p.build('--playbook', 'quick'), 0);
+  expect((await p.loki('why')).stderr).toBe('');
+  const { run } = exits(await p.loki('verify', '--uncommitted', '--json'), 2);
+  expect((await p.loki('why')).stderr).toContain(`loki why ${run}`);
+  expect((await p.loki('why', run)).stdout).toMatch(/^NOT VERIFIED/);
+});

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { flagOverdue, newlyOverdue } from '../../journal/overdue.ts';
 import type { RunStatus } from '../../report/status.ts';
 import { readRunAndBranch } from '../runs/branch-tips.ts';
-import { findRun } from '../runs/find.ts';
+import { findRun, VERIFY_SUFFIX } from '../runs/find.ts';
 
 const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
 
@@ -20,4 +20,10 @@ export async function getStatus(cwd: string, wanted: string | undefined): Promis
     await (await import('../runs/writer.ts')).withRunLockIfFree(run, flagOverdue);
   }
   return status;
+}
+
+/** The id of the latest run, if that is a `loki verify` which came after the run that is `shown`. */
+export function laterVerify(cwd: string, shown: string): string | null {
+  const { id } = findRun(cwd, undefined, 'any');
+  return id !== shown && id.endsWith(VERIFY_SUFFIX) ? id : null;
 }
