@@ -43,7 +43,7 @@ export const docs: Check<CheckContext> = {
     const coverage =
       added.length > 0
         ? `${documented} of ${count(added.length, 'new public symbol')} documented`
-        : 'no new public symbol';
+        : 'nothing new that Loki expects docs for';
     return {
       summary: stale.length > 0 ? `${coverage}; the docs name ${count(stale.length, 'removed one')}` : coverage,
       applies: added.length + stale.length > 0,
