@@ -1,6 +1,7 @@
 // Finds each test of the base in the two runs that it is judged by.
 import { indexTests, type TestCase, titleOf } from '../../toolchains/shared/test-case.ts';
 import { type CommandResult, isUnexplained } from '../../workspace/command-result.ts';
+import { failingKeys } from './partial/partial-run.ts';
 
 /** One test of the base: as it was, as it does against the new code, and as the change has it. */
 export interface TestComparison {
@@ -74,15 +75,16 @@ export function withoutUnreached(
   { before, guarded, now }: Record<'guarded' | 'now', CommandResult | null> & { before: CommandResult },
   isUnedited: SameTest,
 ): TestComparison[] {
-  const old = indexTests(before.tests);
+  const failedBefore = new Set(failingKeys(before.tests));
   const [guardedFails, nowFails] = [guarded, now].map((ran) =>
-    [...indexTests(ran?.tests)].some(([key, { status }]) => status === 'fail' && old.get(key)?.status !== 'fail'),
+    failingKeys(ran?.tests ?? null).some((key) => !failedBefore.has(key)),
   );
   if (!guardedFails && !nowFails) return [...comparisons];
   return comparisons.flatMap((compared) => {
     const { was, rerun, kept } = compared;
+    if (rerun && kept) return compared;
     const didNotLoad = loadFailureOf(was, guarded) ?? loadFailureOf(was, now);
-    if ((rerun && kept) || didNotLoad || !isUnedited(was, kept ?? was)) return compared;
+    if (didNotLoad || !isUnedited(was, kept ?? was)) return compared;
     if (kept) return guardedFails ? { was, rerun: kept, kept } : compared;
     if (!nowFails) return compared;
     return rerun ? { was, rerun, kept: rerun } : [];
