@@ -91,7 +91,10 @@ export class Surveyor {
     });
     const log = this.readLog();
     const [id, another] = hung?.ids ?? [];
-    if (id && !another) (this.haveHung.has(id) ? log.killed : this.haveHung).add(id);
+    if (id && !another) {
+      if (this.haveHung.has(id)) log.killed.add(id);
+      else this.haveHung.add(id);
+    }
     // The other trials that were running are not to blame.
     if (hung) log.unfinished = [hung];
     for (const mutant of this.open) if (log.killed.has(mutant.id)) mutant.outcome = 'killed';

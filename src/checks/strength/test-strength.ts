@@ -72,10 +72,10 @@ async function judgeMutants(
   const invalid = linesOf(having('invalid')).filter(isNoticed);
   const unedited = invalid.length > 0 ? `; ${invalid.length} could not be edited` : '';
   // Where no edit of a whole function compiles, nothing shows that a test even calls it.
-  const isBeside = (one: Mutant, other: Mutant): boolean =>
+  const inSameFunction = (one: Mutant, other: Mutant): boolean =>
     one.owner !== null && one.owner === other.owner && one.source === other.source;
-  const unseen = having('invalid').filter((one) =>
-    mutants.every((other) => other.outcome === 'invalid' || !isBeside(one, other)),
+  const inUnprobedFunctions = having('invalid').filter((one) =>
+    mutants.every((other) => other.outcome === 'invalid' || !inSameFunction(one, other)),
   );
   return {
     summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}${unedited}`,
@@ -83,7 +83,7 @@ async function judgeMutants(
     gaps: [
       ...(await unprovenLines(context, unnoticed)),
       ...(failure && unjudged.length > 0 ? [testsBlocked(failure, unjudged)] : []),
-      ...(unseen.length > 0 ? [nothingCompiles(unseen)] : []),
+      ...(inUnprobedFunctions.length > 0 ? [nothingCompiles(inUnprobedFunctions)] : []),
     ],
     notes: [
       ...noteOn('Run by a test, but not probed within `checks.probeMinutes`', outOfTime),
