@@ -11,11 +11,12 @@ import type { Splice } from './shared/syntax/splice.ts';
  * - `stop`: the loop ends before its first round.
  * - `constant`: a constant of the same kind stands in for the value. The switch logs which one.
  * - `rethrow`: the handler lets its error through.
- * - `undo`: the expression is `text`, mostly as it was before the change. With `isBody` it is a function's body, and has no switch.
+ * - `undo`: the expression is `text`, mostly as it was before the change. With `writtenAs` it is a function's body or a
+ *   mark such as a decorator, and has no switch.
  */
 export type Edit =
   | { kind: 'skip' | 'negate' | 'stop' | 'constant' | 'rethrow'; node: Node }
-  | { kind: 'undo'; node: Node; text: string; isBody?: boolean };
+  | { kind: 'undo'; node: Node; text: string; writtenAs?: 'body' | 'mark' };
 
 /** A statement, a condition, a branch of a conditional expression or an error handler. Some test must depend on it. */
 export interface Statement {

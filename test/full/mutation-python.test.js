@@ -70,3 +70,23 @@ test.each(['PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -m pytest', 'python3 -m uni
     });
   },
 );
+
+test('a decorator that is added to an old function needs a test that notices it', async () => {
+  const pages = (marks) => `def guarded(page):
+    return lambda user: page(user) if user else 'denied'
+${marks}def orders(user): return 'orders'
+${marks}def profile(user): return 'profile'
+`;
+  const tests = `import unittest, pages
+class Pages(unittest.TestCase):
+    def test_orders(self): self.assertEqual(pages.orders(None), 'denied')
+`;
+  const change = { 'pages.py': pages('@guarded\n'), 'test_pages.py': tests };
+  const facts = await factsOf({ 'pages.py': pages('') }, change, { command: { test: 'python3 -m unittest' } });
+  expect(facts['test-strength']).toMatchObject({
+    lines: { eligible: 2, probed: 2, unnoticed: 1 },
+    gaps: [
+      { id: 'unproven:pages.py:5', reason: expect.stringContaining('`@guarded`: every test still passes when it is') },
+    ],
+  });
+});

@@ -145,6 +145,26 @@ it('goes on', () => { if (code()) process.exit(1); });`,
   expect(await strengthOf(LIBRARY, change, options)).toMatchObject({ status: 'pass', lines: { probed: 2 } });
 });
 
+describe('a script that a test reads as text', () => {
+  const SCRIPT = "require('node:fs').readFileSync('src/page.js', 'utf8')";
+  const changeWith = (check) => ({
+    'src/page.js': 'function twice(x) {\n  return x * 2;\n}\n',
+    'test/page.test.js': `${HEAD}test('doubles', () => { ${check} });`,
+  });
+
+  test('is probed in the `vm` context that runs it', async () => {
+    const check = `assert.equal(require('node:vm').runInNewContext(${SCRIPT} + 'twice(4)', {}), 8);`;
+    expect(await strengthOf(LIBRARY, changeWith(check), NODE)).toMatchObject({ status: 'pass', lines: { probed: 1 } });
+  });
+
+  test('has a gap that names the test which the switches break', async () => {
+    const { gaps } = await strengthOf(LIBRARY, changeWith(`assert.ok(${SCRIPT}.includes('return x * 2'));`), NODE);
+    expect(gaps).toMatchObject([
+      { id: 'unproven:src/page.js:twice', reason: expect.stringMatching(/leaves out.*doubles/) },
+    ]);
+  });
+});
+
 test('code that is only moved, renamed or reformatted needs no proof', async () => {
   const old = "function greet(x) { return 'hi ' + x }\nfunction all(x) { return x.map(greet) }";
   const moved = 'function hail(x) {\n  return "hi " + x;\n}\nfunction all(x) {\n  return x.map(hail);\n}\n';

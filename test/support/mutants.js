@@ -6,7 +6,9 @@ import { Switchboard } from '../../src/checks/strength/switchboard.ts';
 import { parseSource } from '../../src/toolchains/languages.ts';
 import { aimsAt } from '../../src/toolchains/shared/mutation/aim.ts';
 import { changedStatements } from '../../src/toolchains/shared/mutation/changed-statements.ts';
+import { changedMarks } from '../../src/toolchains/shared/mutation/marks.ts';
 import { wrapped } from '../../src/toolchains/shared/mutation/wraps.ts';
+import { replacing, spliced } from '../../src/toolchains/shared/syntax/splice.ts';
 
 async function parse(file, text) {
   const source = await parseSource(file, text);
@@ -36,6 +38,13 @@ export async function mutantsFor(file, old, now) {
   const { edits, text: switched } = await mutated(file, old, now, '/switches');
   await parse(file, switched);
   return edits.map(({ kind, node, text }) => `${kind} ${node.text.split('\n')[0]}${text ? ` => ${text}` : ''}`);
+}
+
+/** The edits for a change's decorators and labels, each as `CODE => TEXT`. It throws if one does not parse. */
+export async function markEditsFor(file, old, now) {
+  const marks = changedMarks({ old: await parse(file, old), now: await parse(file, now) }, new Set());
+  for (const { edit } of marks) await parse(file, spliced(now, [replacing(edit.node, edit.text)]));
+  return marks.map(({ edit }) => `${edit.node.text} => ${edit.text}`);
 }
 
 /** Mutates all of one file in a checkout, and asks for a trial of each mutant. */

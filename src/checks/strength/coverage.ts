@@ -35,7 +35,7 @@ export const coverage: Check<CheckContext> = {
     const runner = await MutantRunner.of(context, context.trees.head);
     if (!runner) return noMutantRunner(ID);
 
-    const wasBlocked = (await mutate(context, runner)) !== null;
+    const wasBlocked = (await mutate(context, runner)).failure !== null;
     const files = [...bySwitches(mutants, wasBlocked), ...(await byReports(context, unparsed))];
     const claimed: string[] = [];
     for (const { file } of files) if ((await authorshipOf(context, file)) === 'claimed') claimed.push(file);

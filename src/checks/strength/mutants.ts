@@ -6,7 +6,8 @@ import type { Edit } from '../../toolchains/mutation.ts';
 import { aimsAt } from '../../toolchains/shared/mutation/aim.ts';
 import { changedStatements, type Versions } from '../../toolchains/shared/mutation/changed-statements.ts';
 import { emptiedFunctions } from '../../toolchains/shared/mutation/emptied.ts';
-import type { Source } from '../../toolchains/shared/syntax/source.ts';
+import { changedMarks } from '../../toolchains/shared/mutation/marks.ts';
+import { lineOf, type Source } from '../../toolchains/shared/syntax/source.ts';
 import { isLeftOut } from '../change/authorship.ts';
 import { originsOf } from '../change/origins.ts';
 import type { CheckContext } from '../context.ts';
@@ -46,7 +47,8 @@ export const mutantsOf = (context: CheckContext): Promise<{ mutants: Mutant[]; l
 async function findMutants(context: CheckContext): Promise<{ mutants: Mutant[]; leftOut: string[] }> {
   const { gone, gained } = await symbolDiffOf(context);
   const versions = await versionsOf(context);
-  const edited = changedStatements(versions, new Set([...gone, ...gained])).flatMap((change) => {
+  const renamed = new Set([...gone, ...gained]);
+  const edited = changedStatements(versions, renamed).flatMap((change) => {
     const { source, owner } = change.statement;
     return aimsAt(change, source.language.mutation).map((aim) => ({ ...aim, source, owner: owner?.name ?? null }));
   });
@@ -55,7 +57,12 @@ async function findMutants(context: CheckContext): Promise<{ mutants: Mutant[]; 
       source ? { line: fn.firstLine, edits: [edit], source, owner: fn.name } : [],
     ),
   );
-  const all = [...edited, ...emptied];
+  const marked = versions.flatMap(({ old, now: source }) =>
+    changedMarks({ old, now: source }, renamed).flatMap(({ mark, edit }) =>
+      source ? { line: lineOf(mark), edits: [edit], source, owner: null } : [],
+    ),
+  );
+  const all = [...edited, ...emptied, ...marked];
   const leftOut: string[] = [];
   for (const file of unique(all.map(({ source }) => source.file))) if (await isAside(context, file)) leftOut.push(file);
   const kept = all.filter(({ source }) => !leftOut.includes(source.file));

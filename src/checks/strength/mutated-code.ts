@@ -11,7 +11,7 @@ import type { Mutant } from './mutants.ts';
 
 /** Null if the mutant's edit cannot be made at run time. */
 export function switchOf({ edits: [edit], id, source }: Mutant): Wrap | null {
-  if (edit?.kind === 'undo' && edit.isBody) return null;
+  if (edit?.kind === 'undo' && edit.writtenAs) return null;
   return (edit && source.language.mutation.switchFor(edit, id, source)) ?? null;
 }
 

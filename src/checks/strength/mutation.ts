@@ -17,14 +17,19 @@ import { type TestGroup, testGroups } from './test-groups.ts';
 /** Tests have passed with such a mutant, so it takes more failures to show that they do not come by chance. */
 const FAILURES_FOR_SURVIVOR = 4;
 
-/**
- * Sets the outcome of each of the change's mutants, once.
- * Returns a run in which the switches alone kept tests from running, or null if there was none.
- */
-export const mutate = (context: CheckContext, runner: MutantRunner): Promise<CommandResult | null> =>
+/** What the switches alone did to the tests, with none of them on. */
+export interface SideEffects {
+  /** A run in which they kept tests from running, or null if there was none. */
+  failure: CommandResult | null;
+  /** The single tests that usually pass and did not. These could notice no mutant. */
+  lostTests: TestCase[];
+}
+
+/** Sets the outcome of each of the change's mutants, once. */
+export const mutate = (context: CheckContext, runner: MutantRunner): Promise<SideEffects> =>
   context.once(mutate, () => tryAll(context, runner));
 
-async function tryAll(context: CheckContext, runner: MutantRunner): Promise<CommandResult | null> {
+async function tryAll(context: CheckContext, runner: MutantRunner): Promise<SideEffects> {
   const { mutants } = await mutantsOf(context);
   const usual = (await headTests(context))?.tests ?? [];
   for (const mutant of mutants) preferSwitches(mutant);
@@ -40,11 +45,12 @@ async function tryAll(context: CheckContext, runner: MutantRunner): Promise<Comm
   }
   for (const mutant of mutants.filter((one) => isOpen(one) && !switched.includes(one)))
     await tryWithoutSwitch(context, runner, mutant);
-  return mutation.failure;
+  return { failure: mutation.failure, lostTests: mutation.lostTests };
 }
 
 class Mutation {
   failure: CommandResult | null = null;
+  lostTests: TestCase[] = [];
   private readonly surveyor: Surveyor;
   /** The test files that have run. A runner that cannot choose runs more than it was asked for. */
   private readonly done = new Set<string | null>();
@@ -74,6 +80,7 @@ class Mutation {
     if (mayBeStale && this.hasUnreachedFile() && (await this.surveyor.buildOnce())) {
       this.done.clear();
       this.unconfirmed = [];
+      this.lostTests = [];
       await this.tryEach(groups);
     }
     if (this.hasUnreachedFile()) this.failure ??= this.surveyor.failedBuild;
@@ -97,6 +104,7 @@ class Mutation {
     for (const { file } of ran.tests ?? []) this.done.add(file);
     if (this.open.length === 0) return;
     if (this.surveyor.wasBlocked(survey)) this.failure ??= this.surveyor.failedBuild ?? ran;
+    this.lostTests.push(...this.surveyor.missingIn(survey));
     for (const mutant of this.open) if (log.survived.has(mutant.id)) this.survives(mutant);
 
     const untried = this.open.filter(({ id }) => log.untried.has(id));

@@ -147,7 +147,7 @@ export class Surveyor {
     );
   }
 
-  /** Whether a whole file of tests did not run. A single test may just need the rest of the suite. */
+  /** Whether a whole file of tests did not run. A single test may just need the rest of the suite, or read the code as text. */
   wasBlocked(survey: Survey): boolean {
     const working = new Set(
       survey.ran.tests?.flatMap(({ file, path, status }) => (path.length > 0 || status === 'pass' ? file : [])),

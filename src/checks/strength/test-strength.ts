@@ -8,7 +8,7 @@ import { noteOn } from '../failures.ts';
 import { tryWithJourneys } from './by-journeys.ts';
 import { MutantRunner, noMutantRunner, notProbed, obstacleToProbes } from './mutant-runner.ts';
 import { type Mutant, mutantsOf, type Outcome } from './mutants.ts';
-import { mutate } from './mutation.ts';
+import { mutate, type SideEffects } from './mutation.ts';
 import { type ProbeResult, probedFiles, resultOfMutant } from './probed-lines.ts';
 import { type Undoing, undoFiles, undoHunks } from './undoing.ts';
 import { locationOf, unprovenChange, unprovenLines } from './unproven.ts';
@@ -32,18 +32,18 @@ export const testStrength: Check<CheckContext> = {
 
     // Nothing else looks at an unparsed file, so each has its turn before the time goes to finer probes.
     const ofFiles = await undoFiles(context, runner, unparsed);
-    const failure = await mutate(context, runner);
+    const effects = await mutate(context, runner);
     const undoings = await undoHunks(context, runner, ofFiles);
     await tryWithJourneys(context, runner);
     const parts = [
-      ...(mutants.length > 0 ? [await judgeMutants(context, mutants, failure)] : []),
+      ...(mutants.length > 0 ? [await judgeMutants(context, mutants, effects)] : []),
       ...(undoings.length > 0 ? [await judgeUndoings(context, undoings)] : []),
     ];
     return {
       ...parts[0],
       summary: `the tests notice ${parts.map(({ summary }) => summary).join(', and ')}`,
       gaps: parts.flatMap(({ gaps = [] }) => gaps),
-      probes: probedFiles(mutants, undoings, failure !== null, context.workspace.mask),
+      probes: probedFiles(mutants, undoings, effects.failure !== null, context.workspace.mask),
       notes: [...parts.flatMap(({ notes = [] }) => notes), ...aside],
     };
   },
@@ -55,7 +55,7 @@ const linesOf = (mutants: readonly Mutant[]): string[] =>
 async function judgeMutants(
   context: CheckContext,
   mutants: readonly Mutant[],
-  failure: CommandResult | null,
+  { failure, lostTests }: SideEffects,
 ): Promise<CheckOutput> {
   const having = (wanted: Outcome): Mutant[] => mutants.filter(({ outcome }) => outcome === wanted);
   const thatAre = (result: ProbeResult): Mutant[] =>
@@ -63,13 +63,13 @@ async function judgeMutants(
   const unnoticed = thatAre('unnoticed');
   // These are unprobed only because some tests could not run.
   const unjudged = thatAre('unprobed').filter((mutant) => resultOfMutant(mutant, false) === 'unnoticed');
-  const isNoticed = (line: string): boolean => !linesOf(unnoticed).includes(line);
-  const outOfTime = linesOf(having('unsampled')).filter(isNoticed);
-  const unprobed = linesOf(thatAre('unprobed')).filter(isNoticed);
+  const hasNoGap = (line: string): boolean => !linesOf(unnoticed).includes(line);
+  const outOfTime = linesOf(having('unsampled')).filter(hasNoGap);
+  const unprobed = linesOf(thatAre('unprobed')).filter(hasNoGap);
   const eligible = linesOf(mutants).length;
   const lines: LineCounts = { eligible, probed: eligible - unprobed.length, unnoticed: linesOf(unnoticed).length };
   const late = outOfTime.length > 0 ? `; ${outOfTime.length} not probed in time` : '';
-  const invalid = linesOf(having('invalid')).filter(isNoticed);
+  const invalid = linesOf(having('invalid')).filter(hasNoGap);
   const unedited = invalid.length > 0 ? `; ${invalid.length} could not be edited` : '';
   // Where no edit of a whole function compiles, nothing shows that a test even calls it.
   const inSameFunction = (one: Mutant, other: Mutant): boolean =>
@@ -81,7 +81,7 @@ async function judgeMutants(
     summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}${unedited}`,
     lines,
     gaps: [
-      ...(await unprovenLines(context, unnoticed)),
+      ...(await unprovenLines(context, unnoticed, lostTests)),
       ...(failure && unjudged.length > 0 ? [testsBlocked(failure, unjudged)] : []),
       ...(inUnprobedFunctions.length > 0 ? [nothingCompiles(inUnprobedFunctions)] : []),
     ],

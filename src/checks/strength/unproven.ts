@@ -6,9 +6,11 @@ import { count, oneLine, unique } from '../../core/text.ts';
 import { languageOf } from '../../toolchains/languages.ts';
 import type { Edit } from '../../toolchains/mutation.ts';
 import { pathsBeside } from '../../toolchains/shared/syntax/tests.ts';
+import { labelOf, type TestCase } from '../../toolchains/shared/test-case.ts';
 import { gapInFile } from '../change/authorship.ts';
 import { importingTests } from '../change/related.ts';
 import type { CheckContext } from '../context.ts';
+import { noteOn } from '../failures.ts';
 import { headTests } from '../tests/tests.ts';
 import type { Mutant } from './mutants.ts';
 import type { Undoing } from './undoing.ts';
@@ -17,7 +19,16 @@ const MAX_LINES_IN_GAP = 8;
 const SHOWN_LENGTH = 100;
 
 /** One gap for each function with such mutants, and one for each such line outside any function. */
-export async function unprovenLines(context: CheckContext, mutants: readonly Mutant[]): Promise<Gap[]> {
+export async function unprovenLines(
+  context: CheckContext,
+  mutants: readonly Mutant[],
+  lostTests: readonly TestCase[],
+): Promise<Gap[]> {
+  const lost = noteOn(
+    "This leaves out the tests that fail once Loki's switches are in the code, though they may cover it",
+    unique(lostTests.map(labelOf)),
+    3,
+  );
   const idOf = ({ source, owner, line }: Mutant): GapId => `unproven:${source.file}:${owner ?? line}`;
   const gaps: Gap[] = [];
   for (const id of unique(mutants.map(idOf))) {
@@ -26,7 +37,12 @@ export async function unprovenLines(context: CheckContext, mutants: readonly Mut
     const [{ source, owner }] = lines as [Mutant];
     const subject = `${count(lines.length, 'changed line')} of ${owner ? `${owner} in ` : ''}${source.file}`;
     const more = lines.length > MAX_LINES_IN_GAP ? [`And ${lines.length - MAX_LINES_IN_GAP} more.`] : [];
-    const reason = [`No test depends on ${subject}.`, ...lines.slice(0, MAX_LINES_IN_GAP).map(describe), ...more];
+    const reason = [
+      `No test depends on ${subject}.`,
+      ...lines.slice(0, MAX_LINES_IN_GAP).map(describe),
+      ...more,
+      ...lost,
+    ];
     const gap = {
       id,
       reason: context.workspace.mask(reason.join('\n')),
@@ -40,19 +56,21 @@ export async function unprovenLines(context: CheckContext, mutants: readonly Mut
 
 const quoted = (code: string): string => `\`${oneLine(code, SHOWN_LENGTH)}\``;
 
-const describe = (mutant: Mutant): string =>
-  `Line ${mutant.line}, ${quoted(mutant.source.text.split('\n')[mutant.line - 1] ?? '')}: ${whyUnnoticed(mutant)}.`;
+const lineText = ({ source, line }: Mutant): string => source.text.split('\n')[line - 1] ?? '';
 
-export function whyUnnoticed({ outcome, constant, edits: [edit] }: Mutant): string {
-  if (outcome === 'unreached' || !edit)
-    return `no test runs ${edit && isPartOfLine(edit) ? quoted(edit.node.text) : 'it'}`;
-  return `every test still passes when ${describeEdit(edit, constant)}`;
+const describe = (mutant: Mutant): string =>
+  `Line ${mutant.line}, ${quoted(lineText(mutant))}: ${whyUnnoticed(mutant)}.`;
+
+export function whyUnnoticed(mutant: Mutant): string {
+  const [edit] = mutant.edits;
+  if (!edit) return 'no test runs it';
+  // The line is shown beside this text, so an edit of the whole line does not repeat it.
+  const code = edit.node.text.split('\n')[0]?.trim() === lineText(mutant).trim() ? 'it' : quoted(edit.node.text);
+  if (mutant.outcome === 'unreached') return `no test runs ${/^(constant|skip)$/.test(edit.kind) ? code : 'it'}`;
+  return `every test still passes when ${describeEdit(edit, code, mutant.constant)}`;
 }
 
-const isPartOfLine = ({ kind }: Edit): boolean => kind === 'constant' || kind === 'skip';
-
-function describeEdit(edit: Edit, constant: string | undefined): string {
-  const code = quoted(edit.node.text);
+function describeEdit(edit: Edit, code: string, constant: string | undefined): string {
   switch (edit.kind) {
     case 'skip':
       return `${code} is left out`;
@@ -69,7 +87,8 @@ function describeEdit(edit: Edit, constant: string | undefined): string {
       return `${part} is replaced by ${constant ? quoted(constant) : 'a constant'}`;
     }
     case 'undo': {
-      if (edit.isBody) return 'the function, which is now empty, has its old body';
+      if (edit.writtenAs === 'body') return 'the function, which is now empty, has its old body';
+      if (edit.text === '') return `${code} is left out`;
       const [now, old] = aroundDifference(oneLine(edit.node.text, Infinity), oneLine(edit.text, Infinity));
       return `${quoted(now)} is replaced by ${quoted(old)}`;
     }

@@ -43,12 +43,17 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
   }
 }
 
-/** An expression that loads the switches with Node's own `require`, past any bundler and any test runner's mocks. */
+/**
+ * An expression that loads the switches with Node's own `require`, past any bundler and any test runner's mocks.
+ * A script that a test runs in `node:vm` or jsdom has no `process`. Its global object was made outside, and leads there.
+ */
 function switchesIn(folder: string): string {
   const runtime = JSON.stringify(shipped('kit', 'probes', 'mutants', 'switches.cjs'));
   const outside = 'process.getBuiltinModule("vm").runInThisContext("process")';
   const load = `${outside}.getBuiltinModule("module").createRequire(${runtime})(${runtime})`;
-  return `globalThis.Function(${JSON.stringify(`return ${load}.open(${JSON.stringify(folder)})`)})()`;
+  const compile =
+    '(globalThis.process && globalThis.process.getBuiltinModule ? globalThis.Function : globalThis.constructor.constructor)';
+  return `${compile}(${JSON.stringify(`return ${load}.open(${JSON.stringify(folder)})`)})()`;
 }
 
 /**

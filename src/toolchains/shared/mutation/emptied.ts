@@ -15,6 +15,6 @@ export function emptiedFunctions({ old, now }: Versions): { fn: SourceFunction; 
       isEmpty(fn) && !fn.isAnonymous ? functionsOf(old).filter(({ name }) => name === fn.name) : [];
     if (!was || namesake || isEmpty(was)) return [];
     if (!statementsIn(old, () => false).some(({ owner, edit }) => owner === was && edit)) return [];
-    return { fn, edit: { kind: 'undo', node: fn.body, text: was.body.text, isBody: true } };
+    return { fn, edit: { kind: 'undo', node: fn.body, text: was.body.text, writtenAs: 'body' } };
   });
 }
