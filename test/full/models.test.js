@@ -118,7 +118,7 @@ test("the manual agent's replies come from a person, and are checked like any ot
   const fenced = (patch) => `\`\`\`diff\n${patch}\`\`\`\n${JSON.stringify(doneReply(2))}`;
 
   expect(exits(await p.build('--agent', 'manual'), 4).next).toBe('loki answer Q1 --file=REPLY');
-  expect(payload()).toContain('add2(x) adds 2');
+  for (const shown of ['add2(x) adds 2', 'return x + 1;']) expect(payload()).toContain(shown);
   expect((await p.loki('answer', 'Sure!')).stderr).toContain('Only a reply with a JSON object or a patch');
   exits(await hand(JSON.stringify(planFor({ 2: { paths: ['src/**', 'test/**'] } }))), 4);
   expect(payload()).toContain('return x + 1;');

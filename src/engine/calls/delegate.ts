@@ -1,26 +1,18 @@
-import path from 'node:path';
-import type { Step } from '../../core/agents/agent.ts';
-import { isLifecycleDocument, isLockfile, isManifest, isProse } from '../../core/checks/file-roles.ts';
-import { matcher } from '../../core/paths.ts';
 import { openQuestions, tipOf } from '../../core/run/state.ts';
-import { clip, unique } from '../../core/text.ts';
+import { clip } from '../../core/text.ts';
 import { readablePatch } from '../../system/git/patch.ts';
 import { Halt } from '../control.ts';
 import { part, quoted } from '../prompts.ts';
 import { askPerson, type Run } from '../run.ts';
+import { type ChatCall, filesForChat } from './chat-files.ts';
 
 const MAX_CONTENT = 60_000;
 const MAX_NAMES = 10_000;
 const MAX_PATCH = 20_000;
 
-export interface Delegated {
+export interface Delegated extends ChatCall {
   key: string;
-  step: Step;
-  task: string;
   persona: string;
-  from: string;
-  prompt: string;
-  writes: boolean;
 }
 
 /**
@@ -36,7 +28,7 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
     [
       run.kit.prompt('chat', {}),
       request.prompt,
-      await filesFor(run, request),
+      await showFiles(run, request),
       run.kit.prompt(request.writes ? 'chat-patch' : 'chat-reply', { commit: request.from.slice(0, 12) }),
     ].join('\n'),
   );
@@ -50,30 +42,14 @@ export async function delegate(run: Run, request: Delegated): Promise<string> {
   throw new Halt({ reason: 'waiting', detail: 'A prompt waits for you to carry it to a chat.' });
 }
 
-/**
- * A chat cannot open the repository, so the prompt lists all file names. It includes a builder's earlier work and its
- * files, the changed files for a tester, the root's manifests for both, and the phases' documents that it names.
- */
-async function filesFor(run: Run, { step, task, from, writes, prompt }: Delegated): Promise<string> {
-  const { state, repo } = run;
+/** The names of all files, a builder's earlier work, and as many of the needed files as fit. */
+async function showFiles(run: Run, call: ChatCall): Promise<string> {
+  const { repo } = run;
+  const { step, from } = call;
   const names = [...(await repo.list(from)).keys()];
-  const changed = step === 'test' ? await repo.changed(state.manifest.base, from) : [];
-  const isOwn = matcher(writes ? (state.tasks.get(task)?.paths ?? []) : []);
-  // A builder may not edit the tester's failing test, but must read it.
-  const failing = (state.tasks.get(task)?.findings ?? []).map((id) => state.findings.get(id)?.file);
-  const own = names.filter((file) => isOwn(file) || (changed.includes(file) && !isLockfile(file)));
-  const isAtWork = step === 'build' || step === 'test';
-  const wanted = unique([
-    ...names.filter((file) => failing.includes(file)),
-    // Code comes first. A long text, such as CHANGELOG, would crowd it out.
-    ...own.filter((file) => path.extname(file) !== '' && !isProse(file)),
-    ...names.filter((file) => isLifecycleDocument(file) && prompt.includes(`- ${file}`)),
-    ...names.filter((file) => isAtWork && isManifest(file) && !file.includes('/')),
-    ...own,
-  ]);
   const shown: string[] = [];
   let room = MAX_CONTENT;
-  for (const name of wanted) {
+  for (const name of await filesForChat(run, call, names)) {
     const text = await repo.read(from, name);
     const fits = text !== null && text.length <= room && !text.includes('\0');
     if (fits) room -= text.length;

@@ -1,3 +1,4 @@
+import type { CheckResult } from '../../core/checks/check.ts';
 import { isJourney, JOURNEYS_FOLDER } from '../../core/checks/file-roles.ts';
 import { reachable } from '../../core/planning/graph.ts';
 import type { Requirement } from '../../core/planning/plan.ts';
@@ -22,11 +23,16 @@ const ABOUT_JOURNEYS =
 const hasJourneys = (state: RunState): boolean =>
   testerFiles(state).some(isJourney) || knownResults(state).some(({ id }) => id === 'journeys');
 
+const canRun = ({ status, gaps }: CheckResult): boolean =>
+  status !== 'n/a' && !gaps.some(({ id }) => id.endsWith('-cannot-run'));
+
 export function describeTask(state: RunState, task: TaskState): string {
   const { plan, spec } = state;
   const requirements = (plan?.requirements ?? []).filter(({ id }) => task.requirements.includes(id));
   const commands = [
-    ...knownResults(state).flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
+    ...knownResults(state)
+      .filter(canRun)
+      .flatMap(({ commands: ran = [] }) => ran.map(({ command }) => command)),
     ...Object.values(plan?.commands ?? {}),
   ];
   const whole = task.lineage?.whole;
