@@ -126,6 +126,12 @@ test('a `command` tester that crashes after it has begun gets another attempt, a
   expect(result.stderr).toContain('node exited with 1. TypeError: no socket');
 });
 
+test('a `command` tester that runs out of time before it writes gets another attempt', async () => {
+  const p = tested([{ waitFor: 'never' }, tries(GOOD)], { config: { limits: { callMinutes: 0.1 } } });
+  const { branch } = exits(await p.build(), 0);
+  expect(p.git('show', `${branch}:${FILE}`)).toContain('adds two to a half');
+});
+
 test('a run that is killed during the test step pays for the tester only once more', async () => {
   const p = tested([{ ...tries(GOOD), touch: 'testing', waitFor: 'go' }]);
   const first = p.loki('start', 'spec.md', '--yes', '--json');

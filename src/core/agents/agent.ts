@@ -81,6 +81,8 @@ export interface AgentResult {
   refused?: string[];
   /** It reached no host at all, so one of those is its provider's. */
   isCutOff?: true;
+  /** Loki ended it at a limit, so it did not give up by itself. */
+  wasEnded?: true;
 }
 
 /** What a call has used, and of which model. */

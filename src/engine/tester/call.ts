@@ -61,13 +61,13 @@ function isCommandAgent(state: RunState): boolean {
 
 /**
  * A `command` agent need not know this step. One that fails its first attempt and leaves the tree `untouched` is taken
- * not to, and is not asked again. One that had begun to write does know it.
+ * not to, and is not asked again. One that had begun to write, or worked until Loki ended it, does know it.
  */
 function refusesStep(state: RunState, untouched: string): boolean {
   const [first, second] = loopOf(state, testerLoop(state)).attempts;
-  const left = state.calls.findLast(({ step, attempt }) => step === 'test' && attempt === 1)?.result?.work?.tree;
+  const result = state.calls.findLast(({ step, attempt }) => step === 'test' && attempt === 1)?.result;
   const hasFailed = !second && firstFailure(first?.results ?? [])?.id === 'reply';
-  return hasFailed && isCommandAgent(state) && (left ?? untouched) === untouched;
+  return hasFailed && isCommandAgent(state) && !result?.wasEnded && (result?.work?.tree ?? untouched) === untouched;
 }
 
 function outcomeOf(

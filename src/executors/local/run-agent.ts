@@ -89,5 +89,5 @@ function resultOf(result: AgentResult, exit: Watched, { agent, job: { limits } }
   const isOutage = exit.cut === 'idle' && (exit.steps === 0 || !CAPABILITIES[agent.type].shell);
   const isInterrupted = exit.cut === 'aborted' || exit.cut === 'budget';
   const outcome = isInterrupted ? 'interrupted' : isOutage ? 'unavailable' : 'failed';
-  return { ...ended(outcome, details[exit.cut]), model, usage };
+  return { ...ended(outcome, details[exit.cut]), model, usage, wasEnded: true };
 }
