@@ -7,7 +7,7 @@ const OPENING = `# Commands
 <!-- Generated from src/cli by \`npm run docs\`. -->
 
 Every command takes \`--json\`. It then prints [one JSON object](formats.md) on stdout, and its progress on stderr. A command that takes a run
-accepts the start or the end of an id. It defaults to the latest build, so a \`loki verify\` in between counts only for \`receipt\`. Without a terminal, nothing prompts. \`NO_COLOR\` turns colour off, and
+accepts the start or the end of an id. It defaults to the latest build, so a \`loki verify\` in between counts only for \`why\` and \`receipt\`. Without a terminal, nothing prompts. \`NO_COLOR\` turns colour off, and
 \`LOKI_DEBUG=1\` adds stack traces to errors. [Troubleshooting](../troubleshooting.md#exit-codes) lists the exit codes.`;
 
 const leaves = (command) => (command.commands.length > 0 ? command.commands.flatMap(leaves) : [command]);

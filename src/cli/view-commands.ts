@@ -7,11 +7,11 @@ export const RUN = ['[run]', 'the run (default: the latest)'] as const;
 
 const showStatus = (isFull: boolean) => async (run: string | undefined, options: Reporting) => {
   const { statusText } = await import('../report/status-text.ts');
-  const { getStatus, laterVerify } = await import('../app/commands/status.ts');
-  const status = await getStatus(process.cwd(), run);
+  const { getStatus, hasLaterVerify } = await import('../app/commands/status.ts');
+  const status = await getStatus(process.cwd(), run, isFull ? 'any' : 'build');
   report(options, status, (shown, style) => statusText(shown, style, { isFull }));
-  const later = run === undefined && !options.json && laterVerify(process.cwd(), status.run);
-  if (later) warn(`This is the latest build. For the \`loki verify\` that came after it, run: loki why ${later}`);
+  if (run === undefined && !options.json && hasLaterVerify(process.cwd(), status.run))
+    warn('This is the latest build. `loki why` shows the `loki verify` that came after it.');
 };
 
 async function showLog(run: string | undefined, options: Reporting & { verify?: boolean }): Promise<void> {

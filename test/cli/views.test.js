@@ -52,11 +52,11 @@ test('a long journal gives the same status, and damage in it is found', async ()
   expect((await p.loki('status')).stderr).toContain('is damaged at line');
 });
 
-test('`why` points to a failed verify that came after the build', async () => {
+test('`why` shows a failed verify that came after the build, and `status` points to it', async () => {
   const p = unprobedLibrary();
   exits(await p.build('--playbook', 'quick'), 0);
-  expect((await p.loki('why')).stderr).toBe('');
-  const { run } = exits(await p.loki('verify', '--uncommitted', '--json'), 2);
-  expect((await p.loki('why')).stderr).toContain(`loki why ${run}`);
-  expect((await p.loki('why', run)).stdout).toMatch(/^NOT VERIFIED/);
+  expect((await p.loki('status')).stderr).toBe('');
+  exits(await p.loki('verify', '--uncommitted', '--json'), 2);
+  expect(await p.loki('why')).toMatchObject({ stdout: expect.stringMatching(/^NOT VERIFIED/), stderr: '' });
+  expect((await p.loki('status')).stderr).toContain('`loki why` shows the `loki verify`');
 });

@@ -11,8 +11,8 @@ const VIEWS = ['state.md', 'resume.md', 'tasks.md', 'audit.md', 'loops.yaml'];
  * A run's status. No process looks after a run that is not running, so this also flags its overdue questions and
  * rewrites missing or stale views.
  */
-export async function getStatus(cwd: string, wanted: string | undefined): Promise<RunStatus> {
-  const run = findRun(cwd, wanted);
+export async function getStatus(cwd: string, wanted: string | undefined, latest: 'build' | 'any'): Promise<RunStatus> {
+  const run = findRun(cwd, wanted, latest);
   const { state, status } = await readRunAndBranch(run);
   const isStale =
     status.state === 'interrupted' || !VIEWS.every((name) => fs.existsSync(path.join(run.paths.folder, name)));
@@ -22,8 +22,8 @@ export async function getStatus(cwd: string, wanted: string | undefined): Promis
   return status;
 }
 
-/** The id of the latest run, if that is a `loki verify` which came after the run that is `shown`. */
-export function laterVerify(cwd: string, shown: string): string | null {
+/** Whether the latest run is a `loki verify` which came after the run that is `shown`. */
+export function hasLaterVerify(cwd: string, shown: string): boolean {
   const { id } = findRun(cwd, undefined, 'any');
-  return id !== shown && id.endsWith(VERIFY_SUFFIX) ? id : null;
+  return id !== shown && id.endsWith(VERIFY_SUFFIX);
 }
