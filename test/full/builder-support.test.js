@@ -2,9 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { feature, honest, library, packageJson, source, testOf, unprobedLibrary, wrong } from '../support/library.js';
+import {
+  feature,
+  honest,
+  LIBRARY,
+  library,
+  packageJson,
+  source,
+  testOf,
+  unprobedLibrary,
+  wrong,
+} from '../support/library.js';
 import { connect } from '../support/mcp.js';
-import { exits, fact, ROOT } from '../support/project.js';
+import { exits, fact, project, ROOT } from '../support/project.js';
 
 const quick = (p) => p.build('--playbook', 'quick');
 
@@ -113,6 +123,14 @@ test('the user hears of a missing formatter and of a file that the build rewrite
   expect(result.stderr.match(/`no-such-formatter` is not installed/g)).toHaveLength(1);
   expect(p.receipt().caveats).toContainEqual(expect.stringContaining('`no-such-formatter` is not installed'));
   expect(fact(p.receipt(), 'build').notes).toEqual([expect.stringContaining('The build rewrites index.txt')]);
+});
+
+test('a committed file that the build rewrites is a gap, unless it does so on the base too', async () => {
+  const config = { commands: { build: 'ls src > index.lst && date +%N > stamp.lst' } };
+  const p = project({ files: { ...LIBRARY, 'index.lst': 'add1.js\n', 'stamp.lst': '' }, config });
+  const { gaps } = exits(await p.verify(feature(2)), 1);
+  expect(gaps).toMatchObject([{ id: 'build-output-stale', reason: expect.stringContaining('rewrites index.lst,') }]);
+  expect(fact(p.receipt(), 'build').notes).toEqual([expect.stringContaining('stamp.lst')]);
 });
 
 test('a model with no known price counts against the budget, at the price that the run states', async () => {

@@ -1,13 +1,13 @@
 import { describeRefused } from '../../core/agents/hosts.ts';
 import type { Check, CheckOutput, Gap } from '../../core/checks/check.ts';
 import type { CommandName } from '../../core/config/config.ts';
-import { listSome } from '../../core/text.ts';
 import { type CommandResult, succeeded } from '../../workspace/command-result.ts';
 import { underFrozenRules } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';
 import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from '../failures.ts';
 import { redOnBase } from './red-on-base.ts';
+import { staleOutput } from './stale-output.ts';
 import { looksAtNone } from './unconcerned.ts';
 
 type Step = Exclude<CommandName, 'test'>;
@@ -29,19 +29,13 @@ export const projectCommand = (name: Step): Check<CheckContext> => ({
     const guarded = before && succeeded(before) ? await context.run(frozen, name) : null;
     const commands = commandsOf(ran, guarded);
     // An install script may go on without its download, which the tests then lack.
-    const notes = [...staleFiles(ran), ...(ran?.refused ? [describeRefused(ran.refused)] : [])];
+    const stale = await staleOutput(context, ran?.rewrote ?? []);
+    const notes = [...stale.notes, ...(ran?.refused ? [describeRefused(ran.refused)] : [])];
     if (name === 'setup' || !guarded || succeeded(guarded))
-      return { summary: `\`${ran?.command}\` passes`, commands, notes };
+      return { summary: `\`${ran?.command}\` passes`, commands, notes, gaps: stale.gaps };
     return { summary: 'passes only under changed rules', commands, ...(await onlyByNewRules(context, name, guarded)) };
   },
 });
-
-const staleFiles = (ran: CommandResult | null): string[] =>
-  ran?.rewrote?.length
-    ? [
-        `The build rewrites ${listSome(ran.rewrote)}, so what is committed may be out of date. Run it, and commit the result.`,
-      ]
-    : [];
 
 const cannotRun = (name: Step): Omit<Gap, 'reason'> => ({
   id: `${name}-cannot-run`,

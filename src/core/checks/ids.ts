@@ -53,6 +53,7 @@ export const GAP_KINDS = [
   'base-tests-not-run',
   'build-cannot-run',
   'build-not-run',
+  'build-output-stale',
   'build-red-on-base',
   'build-rules-changed',
   'coverage-not-run',
