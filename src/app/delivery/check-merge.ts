@@ -31,7 +31,8 @@ export async function checkMerge(
 ): Promise<void> {
   const { into } = merge;
   observer.inform(`${into} has moved since the run began, so the merged commit is checked first. Ctrl-C stops that.`);
-  const request = mergeRequest(journal.state, merge);
+  const final = finalRequest(journal.state);
+  const request = mergeRequest(journal.state, final, merge);
   const results = await checkAfterRun(repo, journal, observer, request);
   const failure = firstFailure(results);
   if (failure) {
@@ -47,7 +48,7 @@ export async function checkMerge(
       EXIT.blocked,
     );
   }
-  const resting = finalRequest(journal.state).claims.length - request.claims.length;
+  const resting = final.claims.length - request.claims.length;
   const leftOut = resting > 0 ? `, and ${resting} more ${resting === 1 ? 'rests' : 'rest'} on your own tests` : '';
   for (const { id, status, summary, gaps } of results) {
     if (status === 'pass') observer.inform(`  ${id}: ${summary}${id === 'evidence' ? leftOut : ''}`);
@@ -86,8 +87,7 @@ export async function checkAfterRun(
 }
 
 /** The user's branch is the base here, so what already fails on it is a gap and not held against the run. */
-function mergeRequest(state: RunState, { head, commit }: Merge): CheckRequest {
-  const final = finalRequest(state);
+function mergeRequest(state: RunState, final: CheckRequest, { head, commit }: Merge): CheckRequest {
   return {
     ...final,
     stage: 'apply',

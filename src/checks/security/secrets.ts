@@ -44,7 +44,7 @@ export const secrets: Check<CheckContext> = {
           ? `${count(sure.length, 'secret')} added`
           : gaps.length > 0
             ? count(gaps.length, 'possible secret')
-            : `none in ${count(blobs.length - skipped.length, 'file')}`,
+            : 'none found',
       applies: blobs.length > 0,
       problems: sure.map((secret) => problemOf(secret, context.request.hasPlan)),
       gaps,

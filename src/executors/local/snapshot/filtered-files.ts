@@ -56,7 +56,7 @@ export async function findFilterFaults(
     if (!isHarmless) differing.push(file);
   }
   const inLfs = present.filter((_, index) => here[index] === LFS);
-  const withSecrets = await filesWithSecrets(worktree, inLfs, search);
+  const withSecrets = await filesWithSureSecrets(worktree, inLfs, search);
   return {
     files: new Set([...differing, ...(differing.length > 0 ? attributeFiles : []), ...withSecrets]),
     refusals: [
@@ -82,7 +82,7 @@ async function suitsLfs({ folder }: Worktree, file: string): Promise<boolean> {
 }
 
 /** The `secrets` fact sees only the pointer to a file in Git LFS, but the file itself is pushed as it is. */
-async function filesWithSecrets(worktree: Worktree, files: readonly string[], search: Search): Promise<string[]> {
+async function filesWithSureSecrets(worktree: Worktree, files: readonly string[], search: Search): Promise<string[]> {
   const small = files.filter((file) => (statWithin(worktree.folder, file)?.size ?? 0) <= MAX_PUSHED_BYTES);
   if (small.length === 0) return [];
   const { found } = await findSecrets(sourcesOf(worktree, small), search);

@@ -51,7 +51,7 @@ export async function sortIgnored(
       !isForeign(file) &&
       statOf(file)?.isDirectory() === false,
   );
-  const secret = await filesWithSecrets(worktree, wanted, options.search);
+  const secret = await privateFiles(worktree, wanted, options.search);
   const kept = wanted.filter((file) => !secret.includes(file));
 
   const others = await withoutFiles(worktree, entries, wanted);
@@ -106,7 +106,7 @@ async function withoutFiles(
   return unique(rest).filter((entry) => !taken.has(entry));
 }
 
-async function filesWithSecrets(worktree: Worktree, files: readonly string[], search: Search): Promise<string[]> {
+async function privateFiles(worktree: Worktree, files: readonly string[], search: Search): Promise<string[]> {
   if (files.length === 0) return [];
   const { found } = await findSecrets(sourcesOf(worktree, files), search);
   const real = found.filter((secret) => weightOf(secret) === 'sure' || !isTestFile(secret.source.file));
