@@ -7,6 +7,7 @@ import { project } from '../support/project.js';
 
 const json = JSON.stringify;
 const app = (rest) => ({ 'package.json': json({ scripts: { test: 'x' }, dependencies: { a: '1' }, ...rest }) });
+const scripts = (lines) => ({ 'package.json': json({ scripts: lines }) });
 const UNITTEST = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
 const PYTEST = { 'tests/test_a.py': 'def test_a(): pass\n' };
 
@@ -45,6 +46,47 @@ test.each([
     'a Makefile, and not its variables',
     { Makefile: '.PHONY: lint\r\nbuild := x\r\ninstall:\r\n\tx\r\ncheck types: a\r\n\tx\r\n' },
     { types: 'make types', test: 'make check' },
+  ],
+  [
+    'checks under other names, by what they run',
+    scripts({ 'test:types': 'tsc --noEmit', 'check:code': 'NODE_ENV=test eslint .', 'check:fix': 'eslint . --fix' }),
+    { types: 'npm run test:types', lint: 'npm run check:code' },
+  ],
+  [
+    'a check that calls others, once',
+    scripts({ 'check:a': 'tsc -p a', check: 'npm run check:a && npm run check:b', 'check:b': 'tsd && tsc -p b' }),
+    { types: 'npm run check' },
+  ],
+  [
+    'two checks of one kind',
+    scripts({ check: 'svelte-kit sync && svelte-check', 'check:node': 'tsc -p node', 'check:same': 'tsc -p node' }),
+    { types: 'npm run check && npm run check:node' },
+  ],
+  [
+    'no script that does more than check',
+    scripts({
+      ...{ test: 'x', compile: 'tsc', 'build:types': 'tsc', 'check:watch': 'tsc --noEmit --watch' },
+      ...{ verify: 'tsc --noEmit && npm publish', 'check:loop': 'npm run check:loop' },
+    }),
+    { test: 'npm test' },
+  ],
+  [
+    'pyright and flake8, where the project depends on them',
+    {
+      ...{ ...PYTEST, 'a/b.py': '', 'uv.lock': '', '.flake8': '' },
+      'pyproject.toml': '[tool.pyright]\n[dependency-groups]\nqa = ["pyright", "flake8>=7"]\n',
+    },
+    {
+      setup: 'uv sync --locked --group qa',
+      types: 'uv run --no-sync pyright',
+      lint: 'uv run --no-sync flake8 a tests',
+      test: 'uv run --no-sync python3 -m pytest',
+    },
+  ],
+  [
+    'neither of them for settings alone',
+    { ...PYTEST, '.flake8': '', 'pyproject.toml': '[tool.pyright]\n' },
+    { test: 'python3 -m pytest' },
   ],
   ['bare unittest', { 'tests/test_a.py': UNITTEST }, { test: 'python3 -m unittest discover -s tests' }],
   [

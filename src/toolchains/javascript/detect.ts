@@ -5,6 +5,7 @@ import { matcher } from '../../core/paths.ts';
 import { type Detector, type Sources, stringsIn, valueAt } from '../shared/project-files.ts';
 import { inFolder, joinCommands } from '../shared/shell.ts';
 import { type PackageJson, parsePackageJson } from './package-json.ts';
+import { STEPS, type Step, scriptsFor } from './scripts.ts';
 
 const MANAGERS = {
   pnpm: { locks: ['pnpm-lock.yaml'], locked: 'pnpm install --frozen-lockfile', loose: 'pnpm install --no-lockfile' },
@@ -20,23 +21,15 @@ type Manager = keyof typeof MANAGERS;
 
 const BERRY = { locks: ['yarn.lock'], locked: 'yarn install --immutable', loose: 'yarn install --no-immutable' };
 const NEEDS_INSTALL = ['dependencies', 'devDependencies', 'optionalDependencies', 'workspaces'];
-const SCRIPTS = {
-  build: ['build'],
-  types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types', 'tsc'],
-  lint: ['lint'],
-  test: ['test'],
-};
-
-type Step = keyof typeof SCRIPTS;
 
 /** A script that runs the scripts of a workspace's packages. */
 const RUNS_PACKAGES = /\b(turbo|nx|lerna|workspaces)\b|\s(-ws|-r|--recursive)(\s|$)/;
 
-const scriptFor = ({ scripts }: PackageJson, step: Step): string | undefined =>
-  SCRIPTS[step].find((name) => /^(?!.*no test specified)./.test(scripts?.[name] ?? ''));
-
-const callOf = (manager: Manager, script: string | undefined): string | undefined =>
-  script && (script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`);
+function commandFor(manager: Manager, manifest: PackageJson, step: Step): string | undefined {
+  const callOf = (script: string): string =>
+    script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`;
+  return joinCommands(scriptsFor(manifest, step).map(callOf), false);
+}
 
 export const detect: Detector = async (sources) => {
   const manifest = parsePackageJson(await sources.read('package.json'));
@@ -46,10 +39,10 @@ export const detect: Detector = async (sources) => {
   const members = await workspaces(sources, manifest);
   const script = (step: Step): string | undefined => {
     const inMembers = members.flatMap(([folder, member]) => {
-      const line = callOf(manager, scriptFor(member, step));
+      const line = commandFor(manager, member, step);
       return line ? [inFolder(folder, line)] : [];
     });
-    return callOf(manager, scriptFor(manifest, step)) ?? joinCommands(inMembers, step === 'test');
+    return commandFor(manager, manifest, step) ?? joinCommands(inMembers, step === 'test');
   };
   const needsInstall = members.length > 0 || NEEDS_INSTALL.some((key) => Object.keys(Object(manifest[key])).length > 0);
   const hasBunTests = manager === 'bun' && sources.files.some((file) => /[._](test|spec)\.[jt]sx?$/.test(file));
@@ -68,11 +61,10 @@ export async function unreachedScripts(workspace: Sources, folder: string): Prom
   const root = parsePackageJson(await workspace.read('package.json')) ?? {};
   const [, member] = (await workspaces(workspace, root)).find(([name]) => name === folder) ?? [];
   if (!member) return null;
-  const steps = (Object.keys(SCRIPTS) as Step[]).filter((step) => {
-    const name = scriptFor(root, step);
-    return name !== undefined && !RUNS_PACKAGES.test(root.scripts?.[name] ?? '');
-  });
-  return Object.fromEntries(steps.map((step) => [step, callOf(managerOf(workspace, root), scriptFor(member, step))]));
+  const steps = STEPS.filter((step) =>
+    scriptsFor(root, step).some((name) => !RUNS_PACKAGES.test(root.scripts?.[name] ?? '')),
+  );
+  return Object.fromEntries(steps.map((step) => [step, commandFor(managerOf(workspace, root), member, step)]));
 }
 
 export function managerOf({ has }: Sources, manifest: PackageJson): Manager {

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { shellQuote } from '../../core/text.ts';
+import { shellQuote, unique } from '../../core/text.ts';
 import { type Detector, parseToml, type Sources, valueAt } from '../shared/project-files.ts';
-import { installer } from './installer.ts';
+import { installer, listsTool } from './installer.ts';
 import { packageName } from './requirement.ts';
 import { toxNeeds } from './tox.ts';
 
@@ -32,10 +32,13 @@ export const detect: Detector = async (sources) => {
     (tests.length > 0 && tox.deps.some((line) => packageName(line) === 'pytest'));
   const discover = wantsPytest ? null : await unittestArguments(sources, tests);
   const hasTests = tests.length > 0 || wantsPytest;
+  const mypy = configures('mypy', 'mypy.ini', '.mypy.ini');
+  const ruff = configures('ruff', 'ruff.toml', '.ruff.toml');
+  // The settings of these two are often there only for an editor, so the project must also depend on the tool.
   const uses = {
-    pytest: hasTests && !discover,
-    mypy: configures('mypy', 'mypy.ini', '.mypy.ini'),
-    ruff: configures('ruff', 'ruff.toml', '.ruff.toml'),
+    ...{ pytest: hasTests && !discover, mypy, ruff },
+    pyright: !mypy && configures('pyright', 'pyrightconfig.json') && (await listsTool(sources, project, 'pyright')),
+    flake8: !ruff && configures('flake8', '.flake8') && (await listsTool(sources, project, 'flake8')),
   };
   const tools = Object.entries(uses).flatMap(([tool, isUsed]) => (isUsed ? tool : []));
   const { setup, run } = await installer(sources, project, tools, tox);
@@ -43,13 +46,19 @@ export const detect: Detector = async (sources) => {
   // Strict settings are seldom meant for the tests and scripts around a package.
   const mypyTarget = files.some((file) => /^src\/.*\.py$/.test(file)) ? ' src' : ' .';
   const checks = {
-    types: uses.mypy ? `${run}mypy${hasMypyTargets ? '' : mypyTarget}` : undefined,
-    lint: uses.ruff ? `${run}ruff check --no-fix .` : undefined,
+    types: uses.mypy ? `${run}mypy${hasMypyTargets ? '' : mypyTarget}` : uses.pyright ? `${run}pyright` : undefined,
+    lint: uses.ruff ? `${run}ruff check --no-fix .` : uses.flake8 ? `${run}flake8 ${codePlaces(files)}` : undefined,
     test: hasTests ? `${variables}${run}python3 -m ${discover ?? 'pytest'}` : undefined,
   };
   // Beside another language, Python that has no checks is only there for docs or scripts.
   return isOfOtherKind && !Object.values(checks).some(Boolean) ? null : { setup, ...checks };
 };
+
+/** The top folders and files that hold Python. In the whole folder, flake8 would also read `.venv`. */
+const codePlaces = (files: readonly string[]): string =>
+  unique(files.filter((file) => /^[^.-].*\.py$/.test(file)).map((file) => file.split('/')[0] ?? file))
+    .map(shellQuote)
+    .join(' ');
 
 /** Null unless unittest's discovery would find every test: it passes over plain functions and some folders in silence. */
 async function unittestArguments({ has, read }: Sources, tests: string[]): Promise<string | null> {

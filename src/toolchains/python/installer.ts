@@ -9,7 +9,12 @@ const REQUIREMENTS =
   /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements|requirements\/(dev|tests?|testing))\.txt$/;
 
 /** The repositories from which pre-commit installs a tool. Their tags are the tool's versions. */
-const HOOK_REPOSITORIES: Record<string, string> = { ruff: 'ruff-pre-commit', mypy: 'mirrors-mypy' };
+const HOOK_REPOSITORIES: Record<string, string> = {
+  ruff: 'ruff-pre-commit',
+  mypy: 'mirrors-mypy',
+  flake8: 'flake8',
+  pyright: 'pyright-python',
+};
 
 /** Named lists of requirements: a project's extras, or its groups. */
 type Lists = Map<string, string[]>;
@@ -51,33 +56,39 @@ async function fileWith({ files, read }: Sources, hasTool: (lines: string[]) => 
 
 async function pinnedByHook({ read }: Sources, tool: string): Promise<string[]> {
   const entries = ((await read('.pre-commit-config.yaml')) ?? '').split(/^[ \t]*-\s+repo:/m);
-  const entry = entries.find((text) => text.split('\n')[0]?.includes(`/${HOOK_REPOSITORIES[tool]}`)) ?? '';
+  const entry =
+    entries.find((text) => new RegExp(`/${HOOK_REPOSITORIES[tool]}(?![\\w-])`).test(text.split('\n')[0] ?? '')) ?? '';
   // `pre-commit autoupdate --freeze` puts a commit in `rev`, and the tag in a comment.
   const versions = captures(entry, /^[ \t]*rev:.*?[\s'"]v?(\d+(?:\.\d+)+)(?![\w.])/gm);
   return versions.slice(0, 1).map((version) => `${tool}==${version}`);
 }
 
-/** The extras and groups that are named for development or by tox, and any other that alone brings one of the tools. */
-async function needsOf(sources: Sources, project: Table, tools: readonly string[], tox: ToxNeeds): Promise<Needs> {
+/** The requirements in pyproject.toml. `always` has those that every install brings. */
+function listsIn(project: Table): { groups: Lists; extras: Lists; always: string[] } {
   const poetry = tableOf(valueAt(project, 'tool.poetry'));
   const namesIn = (table: unknown): string[] => Object.keys(tableOf(table));
-  const all = {
+  return {
     groups: new Map([
       ...dependencyGroups(project),
       ...listsOf(poetry.group, (one) => namesIn(tableOf(one).dependencies)),
     ]),
     extras: listsOf(valueAt(project, 'project.optional-dependencies') ?? poetry.extras, stringsIn),
+    always: [
+      ...['project.dependencies', 'tool.uv.dev-dependencies'].flatMap((key) => stringsIn(valueAt(project, key))),
+      ...namesIn(poetry['dev-dependencies']),
+    ],
   };
+}
+
+/** The extras and groups that are named for development or by tox, and any other that alone brings one of the tools. */
+async function needsOf(sources: Sources, project: Table, tools: readonly string[], tox: ToxNeeds): Promise<Needs> {
+  const all = listsIn(project);
   const chosen = (lists: Lists, named: string[]): Lists =>
     new Map([...lists].filter(([name]) => DEVELOPMENT.test(name) || named.includes(name)));
   const needs: Needs = { extras: chosen(all.extras, tox.extras), groups: chosen(all.groups, tox.groups), pinned: [] };
 
   const files = await Promise.all(sources.files.filter((file) => REQUIREMENTS.test(file)).map(sources.read));
-  const always = [
-    ...['project.dependencies', 'tool.uv.dev-dependencies'].flatMap((key) => stringsIn(valueAt(project, key))),
-    ...namesIn(poetry['dev-dependencies']),
-    ...files.flatMap((text) => (text ?? '').split('\n')),
-  ];
+  const always = [...all.always, ...files.flatMap((text) => (text ?? '').split('\n'))];
   for (const tool of tools) {
     const hasTool = (list: readonly string[]): boolean => list.some((line) => packageName(line) === tool);
     if ([always, ...needs.extras.values(), ...needs.groups.values()].some(hasTool)) continue;
@@ -89,13 +100,21 @@ async function needsOf(sources: Sources, project: Table, tools: readonly string[
   return needs;
 }
 
+/** Whether a group, an extra, a requirements file or pre-commit brings the tool. */
+export async function listsTool(sources: Sources, project: Table, tool: string): Promise<boolean> {
+  const hasTool = (list: readonly string[]): boolean => list.some((line) => packageName(line) === tool);
+  const { groups, extras, always } = listsIn(project);
+  if ([always, ...groups.values(), ...extras.values()].some(hasTool)) return true;
+  return (await fileWith(sources, hasTool)) !== null || (await pinnedByHook(sources, tool)).length > 0;
+}
+
 const flags = (flag: string, names: Iterable<string>): string =>
   [...names].map((name) => ` ${flag} ${shellQuote(name)}`).join('');
 
 const thenInstall = (pip: string, requirements: readonly string[]): string =>
   requirements.length > 0 ? ` && ${pip} install ${requirements.map(shellQuote).join(' ')}` : '';
 
-/** `tools` are those of pytest, mypy and ruff that the project's checks start. */
+/** `tools` are the test runner, the type checker and the linter that the project's checks start. */
 export async function installer(
   sources: Sources,
   project: Table,
