@@ -2,8 +2,13 @@ import { type Agent, UNKNOWN_USAGE } from '../core/agents/agent.ts';
 import { oneLine } from '../core/text.ts';
 import { lastJsonObject } from './last-json.ts';
 
-/** Chat models miscount a hunk's lines and lose its whitespace, so git is told to tolerate both. */
-const APPLY = ['git', 'apply', '--recount', '--ignore-whitespace', '--whitespace=nowarn', '-'];
+/**
+ * Chat models miscount a hunk's lines and lose its whitespace, so git is told to tolerate both. They also leave out the
+ * context after a hunk, and git then looks only at the file's end. The second try lets such a hunk stand anywhere.
+ */
+const APPLY = `patch=$(cat; echo .)
+apply() { printf %s "\${patch%.}" | git apply --recount --ignore-whitespace --whitespace=nowarn "$@" -; }
+apply 2>/dev/null || apply --unidiff-zero`;
 
 const PATCH_START = /^(diff --git |--- \S.*\n\+\+\+ )/;
 const PATCH_LINE =
@@ -31,13 +36,16 @@ function splitReply(reply: string): { patch: string; words: string } {
 export const manualAgent: Agent = ({ given = '', scope }) => {
   const { patch, words } = splitReply(given);
   return {
-    argv: patch && scope !== 'read' ? APPLY : ['true'],
+    argv: patch && scope !== 'read' ? ['sh', '-c', APPLY] : ['true'],
     env: {},
     input: patch,
     result: ({ code, stderr }) => ({
       outcome: code === 0 ? 'replied' : 'failed',
       reply: lastJsonObject(words),
-      detail: code === 0 ? '' : `The patch does not apply: ${oneLine(stderr, 400)}`,
+      detail:
+        code === 0
+          ? ''
+          : `The patch does not apply, so none of it was taken. Send all of it again, with context lines that are copied exactly from the files: ${oneLine(stderr, 400)}`,
       model: null,
       usage: UNKNOWN_USAGE,
     }),

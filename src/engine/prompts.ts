@@ -60,7 +60,7 @@ function describeRetry(previous: Attempt): string {
   const files =
     previous.commit === previous.onto
       ? ''
-      : `The files hold its work, which began at commit ${base}. If you can run commands, \`git diff ${base}\` shows all of it. `;
+      : `The files hold whatever it changed since commit ${base}. If you can run commands, \`git diff ${base}\` shows that. `;
   const { summary } = previous.report;
   return [
     ...(summary ? [`What it tried:\n${quoted('tried', clip(summary, MAX_NOTE))}`] : []),

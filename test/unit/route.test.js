@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { manualAgent } from '../../src/agents/manual.ts';
@@ -12,6 +15,7 @@ import { Control } from '../../src/engine/control.ts';
 import { describeEstimate, estimate } from '../../src/engine/planning/estimate.ts';
 import { statusOf } from '../../src/report/status.ts';
 import { callFinished, callStarted, entriesOf, stateOf } from '../support/charter.js';
+import { tempFolder } from '../support/project.js';
 
 const HOUR = 3_600_000;
 const TWO = { agents: [{ type: 'claude' }, { type: 'codex', models: { standard: 'gpt-5' } }] };
@@ -198,4 +202,16 @@ test("a chat's patch is taken from fences or from bare text, and JSON inside it 
     { summary: 'Hi' },
   ]);
   expect(read(`${one}\n${two}\n\n`)).toEqual([`diff -u\n${one}diff -u\n${two}`, null]);
+});
+
+test("a chat's hunk may lack the context after it, and one that fits the file's end stays there", () => {
+  const applied = (hunk) => {
+    const folder = tempFolder();
+    fs.writeFileSync(path.join(folder, 'a.js'), 'one\n}\ntwo\n}\n');
+    const { argv, input } = manualAgent({ given: `--- a/a.js\n+++ b/a.js\n@@ -2 +2 @@\n${hunk}`, scope: 'task' });
+    execFileSync(argv[0], argv.slice(1), { cwd: folder, input });
+    return fs.readFileSync(path.join(folder, 'a.js'), 'utf8');
+  };
+  expect(applied(' one\n+new\n')).toBe('one\nnew\n}\ntwo\n}\n');
+  expect(applied(' }\n+new\n')).toBe('one\n}\ntwo\n}\nnew\n');
 });

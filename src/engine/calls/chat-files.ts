@@ -56,7 +56,12 @@ async function filesToPlanWith({ state, repo }: Run, from: string, names: readon
   if (names.length <= SMALL_REPOSITORY) return [...names];
   const { text } = state.spec;
   const asCode = /(?<=`)[\w.]{4,}|\b\w{4,}(?=\()|\b\w+(?:_|[a-z][A-Z])\w+/g;
-  const found = names.filter((file) => path.extname(file) !== '' && text.includes(path.basename(file)));
+  const words = new Set(text.toLowerCase().match(/[\w-]{3,}/g));
+  const stemOf = (file: string): string => path.parse(file).name.toLowerCase();
+  const named = names.filter((file) => path.extname(file) !== '' && words.has(stemOf(file)));
+  const found = named.filter(
+    (file) => named.filter((one) => stemOf(one) === stemOf(file)).length <= MAX_FILES_WITH_WORD,
+  );
   for (const word of unique(text.match(asCode) ?? []).slice(0, MAX_WORDS)) {
     const listed = await gitMatches(repo.root, ['grep', '-lzIwF', '--no-color', '-e', word, from]);
     const files = listed.toString().split('\0').filter(Boolean);

@@ -17,7 +17,7 @@ const MAX_OTHERS = 200;
 const SUBJECTS_SHOWN = 12;
 
 const ABOUT_JOURNEYS =
-  `The Playwright tests in ${JOURNEYS_FOLDER} try the running product, and must pass. \`"$LOKI_JOURNEYS" [FILE...]\` starts ` +
+  `The Playwright tests in ${JOURNEYS_FOLDER} try the running product, and must pass. If you can run commands, \`"$LOKI_JOURNEYS" [FILE...]\` starts ` +
   'the product from this folder, runs them, and names their screenshots. Build first, and remove any data that it leaves.';
 
 const hasJourneys = (state: RunState): boolean =>
