@@ -56,6 +56,7 @@ export const protectedTests: Check<CheckContext> = {
   id: ID,
   stages: ['attempt', 'merge', 'final'],
   async run(context) {
+    if (!(await context.isSetUp(context.trees.head))) return notRun(ID);
     const before = await baseTests(context);
     if (!before || !(await hasTestsToProtect(context, before))) {
       return { summary: 'the base has no tests that run', applies: false };

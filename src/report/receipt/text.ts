@@ -6,9 +6,15 @@ import type { Receipt, ReceiptResult } from './schema.ts';
 
 function resultLines(results: readonly ReceiptResult[], style: Style): string[] {
   const width = widest(results.map(({ id }) => id));
+  // A broken test of the base fails two facts, and the second quotes the first.
+  const shown = new Set(results.flatMap(({ problems }) => firstOf(problems)));
+  const withoutQuote = (problem: string): string => {
+    const [, own = problem, quote = ''] = /^(.*?)\n\n(.*)$/s.exec(problem) ?? [];
+    return shown.has(quote) ? own : problem;
+  };
   return results.flatMap(({ id, status, summary, problems, notes }) => [
     `${mark(status, style)} ${id.padEnd(width)}  ${summary}`,
-    ...firstOf(problems).map((problem) => indent(problem, 4)),
+    ...firstOf(problems).map((problem) => indent(withoutQuote(problem), 4)),
     ...notes.map((note) => indent(style.dim(note), 4)),
   ]);
 }
