@@ -68,7 +68,7 @@ test.each([
       ...{ test: 'x', compile: 'tsc', 'build:types': 'tsc', 'check:watch': 'tsc --noEmit --watch' },
       ...{ verify: 'tsc --noEmit && npm publish', 'check:loop': 'npm run check:loop' },
     }),
-    { test: 'npm test' },
+    { build: 'npm run compile', test: 'npm test' },
   ],
   [
     'pyright and flake8, where the project depends on them',

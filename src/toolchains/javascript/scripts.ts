@@ -3,7 +3,7 @@ import type { PackageJson } from './package-json.ts';
 
 /** The usual names, the most usual first. */
 const NAMES = {
-  build: ['build'],
+  build: ['build', 'compile'],
   types: ['typecheck', 'type-check', 'check-types', 'check:types', 'types', 'tsc'],
   lint: ['lint'],
   test: ['test'],
