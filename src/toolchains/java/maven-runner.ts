@@ -60,9 +60,7 @@ function narrowingOptions({ only }: TestRun): string[] {
   if (!classes?.every((name) => USUAL_TEST_CLASS.test(name))) return [];
   // The star takes in nested classes. Most modules have none of these tests, which must not fail them.
   const patterns = classes.map((name) => `${name}*`).join(',');
-  // In so short a run, optimising Maven's own code costs more than it saves. The tests have a JVM of their own.
-  const quickJvm = '-XX:TieredStopAtLevel=1';
-  return [`-Dtest=${patterns}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false', quickJvm];
+  return [`-Dtest=${patterns}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false'];
 }
 
 /** A committed report, or a copy of one, is a test's data and no result. */
