@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { doneReply, feature, honest, library, packageJson, source, testOf, WIDE } from '../support/library.js';
-import { exits, fact, ROOT } from '../support/project.js';
+import { doneReply, feature, honest, LIBRARY, library, packageJson, source, testOf, WIDE } from '../support/library.js';
+import { exits, fact, project, ROOT } from '../support/project.js';
 
 const ONCE = { limits: { attempts: 1 } };
 const BROKEN = { 'src/add1.js': source(1, 'return x;') };
@@ -177,4 +177,13 @@ test.each([
     undefined,
   ]);
   expect(p.receipt().requirements[0].evidence).toEqual(['test/add2.test.js > adders > add2 works']);
+});
+
+test('errors that a change adds to a linter that is red on the base are a gap of their own', async () => {
+  const config = { commands: { lint: '! grep -rn "return x" src' } };
+  const p = project({ files: LIBRARY, config });
+  expect(exits(await p.verify(feature(2)), 1).gaps).toMatchObject([
+    { id: 'lint-new-errors', reason: expect.stringMatching(/1 error .*\nsrc\/add2.js:2: return x \+ 2;$/) },
+    { id: 'lint-red-on-base', reason: expect.not.stringContaining('add2') },
+  ]);
 });

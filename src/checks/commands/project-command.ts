@@ -6,6 +6,7 @@ import { underFrozenRules } from '../change/variants.ts';
 import type { CheckContext } from '../context.ts';
 import { digestOutput } from '../digest.ts';
 import { commandsOf, couldNotStart, describeFailure, notRun, onlyByNewRules } from '../failures.ts';
+import { newErrorsGap } from './new-errors.ts';
 import { redOnBase } from './red-on-base.ts';
 import { staleOutput } from './stale-output.ts';
 import { looksAtNone } from './unconcerned.ts';
@@ -63,13 +64,15 @@ async function failure(context: CheckContext, name: Step, ran: CommandResult): P
       weight: digestOutput(ran.output).errors,
     };
   }
-  const reason = `On the base too, ${describeFailure(ran)}`;
-  const gap = couldNotStart(ran)
-    ? { ...cannotRun(name), reason }
-    : await redOnBase(context, ran, `${name}-red-on-base`, reason);
+  if (couldNotStart(ran)) {
+    const gaps = [{ ...cannotRun(name), reason: `On the base too, ${describeFailure(ran)}` }];
+    return { summary: `\`${ran.command}\` cannot run`, commands, gaps };
+  }
+  const added = name === 'types' || name === 'lint' ? await newErrorsGap(context, name, before, ran) : [];
+  const reason = `On the base too, ${describeFailure(added.length > 0 ? before : ran)}`;
   return {
-    summary: `\`${ran.command}\` ${couldNotStart(ran) ? 'cannot run' : 'fails on the base too'}`,
+    summary: `\`${ran.command}\` fails on the base too${added.length > 0 ? ', and now has new errors' : ''}`,
     commands,
-    gaps: [gap],
+    gaps: [...added, await redOnBase(context, ran, `${name}-red-on-base`, reason)],
   };
 }
