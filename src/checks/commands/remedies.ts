@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { listSome, unique } from '../../core/text.ts';
+import { isSubmodule } from '../../system/git/repo.ts';
+import { submoduleOf } from '../../system/git/worktree.ts';
 import { isWithin } from '../../system/sandbox/layout.ts';
 import { PROJECTS } from '../../toolchains/index.ts';
 import { type CommandResult, failureText } from '../../workspace/command-result.ts';
@@ -45,13 +47,22 @@ async function missingThings(context: CheckContext, said: string): Promise<strin
   const ignored = (await ignoredEntries(context)).filter((entry) => mentions(said, entry));
   const packages = unique(MISSING_PACKAGE.flatMap((pattern) => namesIn(said, pattern)));
   const programs = namesIn(said, MISSING_PROGRAM);
+  const unfetched = await unfetchedSubmodules(context, said);
   return [
     ignored.length > 0 &&
       `It seems to need ${listSome(ignored)}, which git ignores: name that in \`checks.copy\`, or make it in \`commands.setup\`.`,
+    unfetched.length > 0 &&
+      `It seems to need the submodule ${listSome(unfetched)}: run \`git submodule update --init\`.`,
     packages.length > 0 &&
       `It cannot import ${listSome(packages)}: declare that as a dependency, or install it in \`commands.setup\`.`,
     programs.length > 0 && `It cannot find ${listSome(programs)}: install that, or declare it as a dependency.`,
   ].filter((hint) => hint !== false);
+}
+
+async function unfetchedSubmodules({ repo, trees }: CheckContext, said: string): Promise<string[]> {
+  const named = [...(await repo.list(trees.head))].filter(([name, entry]) => isSubmodule(entry) && said.includes(name));
+  const clones = await Promise.all(named.map(([name]) => submoduleOf(repo, name)));
+  return named.flatMap(([name], at) => (clones[at] ? [] : name));
 }
 
 /** Hints for what the sandbox denies a command. Set-up always has the network. */

@@ -42,7 +42,7 @@ export const docs: Check<CheckContext> = {
     ];
     const coverage =
       added.length > 0
-        ? `${documented} of ${count(added.length, 'new public symbol')} documented`
+        ? `${documented} of ${count(added.length, 'new public symbol')} documented${wanted === undefined && missing.length > 0 ? ' (only advice)' : ''}`
         : 'nothing new that Loki expects docs for';
     return {
       summary: stale.length > 0 ? `${coverage}; the docs name ${count(stale.length, 'removed one')}` : coverage,

@@ -69,6 +69,7 @@ async function judgeMutants(
   const eligible = linesOf(mutants).length;
   const lines: LineCounts = { eligible, probed: eligible - unprobed.length, unnoticed: linesOf(unnoticed).length };
   const late = outOfTime.length > 0 ? `; ${outOfTime.length} not probed in time` : '';
+  const blocked = unjudged.length > 0 ? `; ${linesOf(unjudged).length} not probed, as tests did not run` : '';
   const invalid = linesOf(having('invalid')).filter(hasNoGap);
   const unedited = invalid.length > 0 ? `; ${invalid.length} could not be edited` : '';
   // Where no edit of a whole function compiles, nothing shows that a test even calls it.
@@ -78,7 +79,7 @@ async function judgeMutants(
     mutants.every((other) => other.outcome === 'invalid' || !inSameFunction(one, other)),
   );
   return {
-    summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}${unedited}`,
+    summary: `a wrong edit to ${lines.probed - lines.unnoticed} of ${count(eligible, 'changed line')}${late}${blocked}${unedited}`,
     lines,
     gaps: [
       ...(await unprovenLines(context, unnoticed, lostTests)),

@@ -1,7 +1,7 @@
 // Chooses the files that go into a prompt for a chat, which cannot open the repository.
 import path from 'node:path';
 import type { Step } from '../../core/agents/agent.ts';
-import { isLifecycleDocument, isLockfile, isManifest, isProse } from '../../core/checks/file-roles.ts';
+import { isLifecycleDocument, isLockfile, isManifest, isProse, isTestFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
 import { unique } from '../../core/text.ts';
 import { gitMatches } from '../../system/git/git.ts';
@@ -12,6 +12,7 @@ const SMALL_REPOSITORY = 15;
 /** A word that more files hold points to none of them. */
 const MAX_FILES_WITH_WORD = 6;
 const MAX_WORDS = 20;
+const ENTRY_POINT = /^(src\/)?([\w-]+\/__init__\.py|(index|main|lib)\.\w+)$/;
 
 export interface ChatCall {
   step: Step;
@@ -51,7 +52,7 @@ async function filesOfStep(
   return names.filter((file) => isWritable(file) || (changed.includes(file) && !isLockfile(file)));
 }
 
-/** The files that the spec names, and those that hold a word which it writes as code. */
+/** The files that the spec names, those that hold a word which it writes as code, and the entry points. */
 async function filesToPlanWith({ state, repo }: Run, from: string, names: readonly string[]): Promise<string[]> {
   if (names.length <= SMALL_REPOSITORY) return [...names];
   const { text } = state.spec;
@@ -67,5 +68,6 @@ async function filesToPlanWith({ state, repo }: Run, from: string, names: readon
     const files = listed.toString().split('\0').filter(Boolean);
     if (files.length <= MAX_FILES_WITH_WORD) found.push(...files.map((file) => file.slice(from.length + 1)));
   }
-  return unique(found);
+  const entryPoints = names.filter((file) => ENTRY_POINT.test(file));
+  return unique([...found, ...entryPoints]).filter((file) => !isTestFile(file));
 }
