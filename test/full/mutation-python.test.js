@@ -90,3 +90,15 @@ class Pages(unittest.TestCase):
     ],
   });
 });
+
+test('a test that asks only for some object does not prove the line that makes it', async () => {
+  const change = {
+    'spans.py': 'import datetime\ndef hours(n):\n    return datetime.timedelta(minutes=n)\n',
+    'test_spans.py': `import unittest, spans
+class Spans(unittest.TestCase):
+    def test_hours(self): self.assertIsNotNone(spans.hours(2))
+`,
+  };
+  const facts = await factsOf({ 'spans.py': '' }, change, { command: { test: 'python3 -m unittest' } });
+  expect(facts['test-strength'].gaps).toMatchObject([{ reason: expect.stringContaining('replaced by `object()`') }]);
+});

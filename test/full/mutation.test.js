@@ -165,6 +165,14 @@ describe('a script that a test reads as text', () => {
   });
 });
 
+test('a test that asks only for some value does not prove the line that makes a date', async () => {
+  const change = {
+    'src/day.js': 'exports.day = (n) => new Date(n);\n',
+    'test/day.test.js': `${HEAD}test('gives a day', () => assert.ok(require('../src/day.js').day(1)));`,
+  };
+  expect(objections(await strengthOf(LIBRARY, change, NODE))).toEqual(['unproven:src/day.js:day']);
+});
+
 test('code that is only moved, renamed or reformatted needs no proof', async () => {
   const old = "function greet(x) { return 'hi ' + x }\nfunction all(x) { return x.map(greet) }";
   const moved = 'function hail(x) {\n  return "hi " + x;\n}\nfunction all(x) {\n  return x.map(hail);\n}\n';

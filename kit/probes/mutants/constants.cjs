@@ -23,7 +23,9 @@ module.exports = function constants() {
     if (typeof value !== 'object')
       return { number: '7919', bigint: '7919n', string: "'mutant'", function: '() => {}' }[typeof value] ?? 'undefined';
     if (isPromise(value)) return 'Promise.resolve()';
-    return Reflect.ownKeys(value).length > 0 ? '{}' : 'undefined';
+    // A date or a map has no keys, and `undefined` would be noticed by a test that only asks for "something".
+    const isEmpty = Reflect.ownKeys(value).length === 0 && (value.constructor?.name ?? 'Object') === 'Object';
+    return isEmpty ? 'undefined' : '{}';
   }
 
   return { constantFor, make: (written) => (makers[written] ?? makers.undefined)() };
