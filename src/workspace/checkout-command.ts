@@ -128,5 +128,5 @@ async function launch(
 }
 
 export function labelOf(checkout: Checkout, command: string): string {
-  return `\`${oneLine(checkout.workspace.mask(command), 80)}\``;
+  return `\`${oneLine(checkout.workspace.mask(command), 80)}\`${checkout.isOfBase ? ' on the base' : ''}`;
 }

@@ -100,6 +100,10 @@ export class Checkout {
     return hostsForDownloads(this.workspace, this.project, this.switchedTo ?? this.tree);
   }
 
+  get isOfBase(): boolean {
+    return this.commit === this.project.base && !this.switchedTo;
+  }
+
   /** Makes it a fresh checkout of another tree. Of its untracked files and folders, only the `kept` ones stay. */
   async switchTo(tree: string, kept: readonly string[]): Promise<void> {
     const old = `${this.folder}.old`;

@@ -122,7 +122,7 @@ export async function addFixTasks(run: Run, findings: readonly FindingState[]): 
 }
 
 export const criterionFor = (finding: FindingState): string =>
-  `No longer true: ${describeFinding(finding)}${finding.guidance ? ` A person adds: ${finding.guidance}` : ''}`;
+  `This finding is fixed: ${describeFinding(finding)}${finding.guidance ? ` A person adds: ${finding.guidance}` : ''}`;
 
 export function askAbout(run: Run, finding: FindingState): void {
   const { id, task, ruling, isMissingBallot } = finding;

@@ -186,9 +186,9 @@ export function allowancesOf(receipt: Receipt): ReceiptSection[] {
     },
     {
       title: 'Expected changes',
-      lead: 'Tests and rules that match these were allowed to change.',
+      lead: 'Tests and rules that match these were allowed to change. A fix may always change the tests that its run added.',
       items: receipt.expectedChanges.map((pattern) =>
-        item(receipt.inputs.hasPlan ? 'Declared' : 'Acknowledged', pattern),
+        item(receipt.inputs.hasPlan ? 'Allowed' : 'Acknowledged', pattern),
       ),
     },
     {
