@@ -111,6 +111,11 @@ test("a test may follow the new name of an object's field", async () => {
   expect(objections(await baseTests(withField('float'), withField('cash')))).toEqual([]);
 });
 
+test('a broken test is no changed expectation because another test of its file was added', async () => {
+  const change = { 'src/fee.js': code(60), ...tests(LOW, HIGH, HIGH.replace('high', 'top').replace('50', '99')) };
+  expect(await baseTests(change)).toMatchObject({ status: 'fail', gaps: [] });
+});
+
 test('the tests that a broken base never reached are protected', async () => {
   const base = { ...BASE, 'src/fee.js': 'exports.fee = (' };
   const settings = { ...SETTINGS, command: { test: 'node src/fee.js && node --test' } };

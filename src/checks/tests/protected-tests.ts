@@ -170,8 +170,12 @@ function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOu
   // A test that is made from a table in the code goes when its row does, while its file runs on.
   const wasDerived =
     !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
+  // A test that says what it said, and fails in the change too, is broken whatever else its file gained.
+  const isJustBroken = kept?.status === 'fail' && judging.expectations.isUntouched(was, kept);
   const mayBeMeant =
-    wasDerived || context.changed.includes(was.file ?? '') || (isEdited && (kept?.status === 'pass' || !was.file));
+    wasDerived ||
+    (!isJustBroken && context.changed.includes(was.file ?? '')) ||
+    (isEdited && (kept?.status === 'pass' || !was.file));
   return mayBeMeant || permissionOf(judging, compared) !== 'none' ? flag('test-changed', what) : { problems: [what] };
 }
 
