@@ -31,7 +31,11 @@ export function parseAnswer(question: Question, text: string): Answer {
     return { choice: 'say', note: option };
   }
   if (question.kind === 'delegation') {
-    if (!/\{\s*"|^(diff --git|\+\+\+) /m.test(text)) throw refuse('Only a reply with a JSON object or a patch settles');
+    if (!/\{\s*"|^(diff --git|\+\+\+) /m.test(text))
+      throw new LokiError(
+        `Only a reply with a JSON object or a patch settles ${question.id}.`,
+        'Ask the chat to end with the JSON object that the prompt describes, and hand in that reply.',
+      );
     return { choice: 'say', note: text };
   }
   if (question.kind === 'interview' && text.trim()) {
