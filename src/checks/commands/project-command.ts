@@ -29,8 +29,8 @@ export const projectCommand = (name: Step): Check<CheckContext> => ({
     const before = frozen === tree ? null : await context.run(onto, name);
     const guarded = before && succeeded(before) ? await context.run(frozen, name) : null;
     const commands = commandsOf(ran, guarded);
-    // An install script may go on without its download, which the tests then lack.
     const stale = await staleOutput(context, ran?.rewrote ?? []);
+    // An install script may go on without its download, which the tests then lack.
     const notes = [...stale.notes, ...(ran?.refused ? [describeRefused(ran.refused)] : [])];
     if (name === 'setup' || !guarded || succeeded(guarded))
       return { summary: `\`${ran?.command}\` passes`, commands, notes, gaps: stale.gaps };

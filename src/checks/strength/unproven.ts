@@ -25,7 +25,7 @@ export async function unprovenLines(
   lostTests: readonly TestCase[],
 ): Promise<Gap[]> {
   const lost = noteOn(
-    "This leaves out the tests that fail once Loki's switches are in the code, though they may cover it",
+    'Loki leaves out these tests, because its probes break them. They may cover the code',
     unique(lostTests.map(labelOf)),
     3,
   );
@@ -66,9 +66,11 @@ export function whyUnnoticed(mutant: Mutant): string {
   if (!edit) return 'no test runs it';
   // The line is shown beside this text, so an edit of the whole line does not repeat it.
   const code = edit.node.text.split('\n')[0]?.trim() === lineText(mutant).trim() ? 'it' : quoted(edit.node.text);
-  if (mutant.outcome === 'unreached') return `no test runs ${/^(constant|skip)$/.test(edit.kind) ? code : 'it'}`;
+  if (mutant.outcome === 'unreached') return `no test runs ${isPartOfLine(edit) ? code : 'it'}`;
   return `every test still passes when ${describeEdit(edit, code, mutant.constant)}`;
 }
+
+const isPartOfLine = ({ kind }: Edit): boolean => kind === 'constant' || kind === 'skip';
 
 function describeEdit(edit: Edit, code: string, constant: string | undefined): string {
   switch (edit.kind) {

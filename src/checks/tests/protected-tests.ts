@@ -170,7 +170,7 @@ function judge(judging: JudgeContext, compared: TestComparison): Partial<CheckOu
   // A test that is made from a table in the code goes when its row does, while its file runs on.
   const wasDerived =
     !rerun && !failure && guarded?.tests?.some(({ file, path }) => file === was.file && path.length > 0);
-  // A test that says what it said, and fails in the change too, is broken whatever else its file gained.
+  // An unedited test that fails in the change is broken. An edit elsewhere in its file does not excuse it.
   const isJustBroken = kept?.status === 'fail' && judging.expectations.isUntouched(was, kept);
   const mayBeMeant =
     wasDerived ||

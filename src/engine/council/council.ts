@@ -122,7 +122,7 @@ export async function addFixTasks(run: Run, findings: readonly FindingState[]): 
 }
 
 export const criterionFor = (finding: FindingState): string =>
-  `This finding is fixed: ${describeFinding(finding)}${finding.guidance ? ` A person adds: ${finding.guidance}` : ''}`;
+  `Fix this finding: ${describeFinding(finding)}${finding.guidance ? ` A person adds: ${finding.guidance}` : ''}`;
 
 export function askAbout(run: Run, finding: FindingState): void {
   const { id, task, ruling, isMissingBallot } = finding;

@@ -37,7 +37,7 @@ export function scriptsFor({ scripts = {} }: PackageJson, step: Step): string[] 
     const onlyChecks = commands.length > 0 && commands.every((one) => checker.test(one) && !DOES_MORE.test(one));
     return onlyChecks && !isOtherStep && NAMES_A_CHECK.test(name) && /^[\w:.-]+$/.test(name);
   });
-  // A script whose commands another one runs too would run twice.
+  // A script is dropped if another one runs all its commands. Of two that are the same, the first stays.
   const isWithin = (name: string, other: string): boolean =>
     commandsIn(lines, name).every((command) => commandsIn(lines, other).includes(command));
   const isCovered = (name: string, at: number): boolean =>

@@ -45,7 +45,8 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
 
 /**
  * An expression that loads the switches with Node's own `require`, past any bundler and any test runner's mocks.
- * A script that a test runs in `node:vm` or jsdom has no `process`. Its global object was made outside, and leads there.
+ * A script that a test runs in `node:vm` has no `process`. The test made that script's global object, so the object's
+ * constructor leads to the test's own `Function`, which has one.
  */
 function switchesIn(folder: string): string {
   const runtime = JSON.stringify(shipped('kit', 'probes', 'mutants', 'switches.cjs'));
