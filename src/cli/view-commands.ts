@@ -10,7 +10,7 @@ const showStatus = (isFull: boolean) => async (run: string | undefined, options:
   const { getStatus, hasLaterVerify } = await import('../app/commands/status.ts');
   const status = await getStatus(process.cwd(), run, isFull ? 'any' : 'build');
   report(options, status, (shown, style) => statusText(shown, style, { isFull }));
-  if (run === undefined && !options.json && hasLaterVerify(process.cwd(), status.run))
+  if (!isFull && run === undefined && !options.json && hasLaterVerify(process.cwd(), status.run))
     warn('This is the latest build. `loki why` shows the `loki verify` that came after it.');
 };
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Gap } from '../../core/checks/check.ts';
 import { count, oneLine, unique } from '../../core/text.ts';
+import { takeFirst } from '../../toolchains/shared/lists.ts';
 import type { CommandResult } from '../../workspace/command-result.ts';
 import type { CheckContext } from '../context.ts';
 
@@ -21,6 +22,12 @@ interface ReportedError {
   message: string;
 }
 
+/** Puts an error's place and message on one line. `heading` is the last line that held only a file. */
+function withItsContext(line: string, heading: string, previous: string | undefined): string {
+  if (UNDER_FILE.test(line)) return `${heading}:${line}`;
+  return UNDER_MESSAGE.test(line) ? `${previous} ${line}` : line;
+}
+
 /** The lines of a tool's output that say something about one of the project's files. */
 function errorsIn(output: string, isOwnFile: (name: string) => boolean): ReportedError[] {
   const lines = stripVTControlCharacters(output)
@@ -28,11 +35,7 @@ function errorsIn(output: string, isOwnFile: (name: string) => boolean): Reporte
     .map((line) => line.trim());
   let heading = '';
   return lines.flatMap((line, at) => {
-    const whole = UNDER_FILE.test(line)
-      ? `${heading}:${line}`
-      : UNDER_MESSAGE.test(line)
-        ? `${lines[at - 1]} ${line}`
-        : line;
+    const whole = withItsContext(line, heading, lines[at - 1]);
     const file = oneLine(whole, 1000).match(FILE_NAME)?.find(isOwnFile);
     if (file === line) heading = line;
     if (!file || file === line || IS_NO_ERROR.test(whole)) return [];
@@ -47,13 +50,10 @@ export function newErrors(before: string, now: string, files: readonly string[])
   const [old = [], reported = []] = [before, now].map((output) =>
     errorsIn(output, (name) => names.has(path.basename(name))),
   );
-  const takeOld = (isSame: (one: ReportedError) => boolean): boolean => {
-    const at = old.findIndex(isSame);
-    return at >= 0 && old.splice(at, 1).length > 0;
-  };
+  // The first pass pairs errors within a file, so that the second pairs only those that moved.
   return reported
-    .filter(({ file, message }) => !takeOld((one) => one.file === file && one.message === message))
-    .filter(({ message }) => !takeOld((one) => one.message === message));
+    .filter(({ file, message }) => !takeFirst(old, (one) => one.file === file && one.message === message))
+    .filter(({ message }) => !takeFirst(old, (one) => one.message === message));
 }
 
 /**

@@ -46,6 +46,12 @@ function dependencyGroups(project: Table): Lists {
   return listsOf(groups, (items) => expand(items, []));
 }
 
+/** Makes a test for whether a list of requirements names the tool. */
+const requires =
+  (tool: string) =>
+  (list: readonly string[]): boolean =>
+    list.some((line) => packageName(line) === tool);
+
 /** The option that installs the first requirements file of any name whose lines pass `hasTool`. */
 async function fileWith({ files, read }: Sources, hasTool: (lines: string[]) => boolean): Promise<string[] | null> {
   for (const file of files.filter((name) => /^([^/]*requirements[^/]*|requirements\/[^/]+)\.txt$/.test(name))) {
@@ -90,7 +96,7 @@ async function needsOf(sources: Sources, project: Table, tools: readonly string[
   const files = await Promise.all(sources.files.filter((file) => REQUIREMENTS.test(file)).map(sources.read));
   const always = [...all.always, ...files.flatMap((text) => (text ?? '').split('\n'))];
   for (const tool of tools) {
-    const hasTool = (list: readonly string[]): boolean => list.some((line) => packageName(line) === tool);
+    const hasTool = requires(tool);
     if ([always, ...needs.extras.values(), ...needs.groups.values()].some(hasTool)) continue;
     const kind = (['groups', 'extras'] as const).find((each) => [...all[each].values()].some(hasTool));
     const found = kind && [...all[kind]].find(([, list]) => hasTool(list));
@@ -102,7 +108,7 @@ async function needsOf(sources: Sources, project: Table, tools: readonly string[
 
 /** Whether a group, an extra, a requirements file or pre-commit brings the tool. */
 export async function listsTool(sources: Sources, project: Table, tool: string): Promise<boolean> {
-  const hasTool = (list: readonly string[]): boolean => list.some((line) => packageName(line) === tool);
+  const hasTool = requires(tool);
   const { groups, extras, always } = listsIn(project);
   if ([always, ...groups.values(), ...extras.values()].some(hasTool)) return true;
   return (await fileWith(sources, hasTool)) !== null || (await pinnedByHook(sources, tool)).length > 0;

@@ -21,6 +21,12 @@ export function without(items: readonly string[], others: readonly string[]): st
   });
 }
 
+/** Removes the first item that is wanted from the list, and returns it. */
+export function takeFirst<T>(items: T[], isWanted: (item: T) => boolean): T | undefined {
+  const at = items.findIndex(isWanted);
+  return at < 0 ? undefined : items.splice(at, 1)[0];
+}
+
 /** A run of changed items: their indices in the old and in the new list, each range without its end. */
 export interface Difference {
   old: [number, number];

@@ -1,7 +1,7 @@
 // Decorators, annotations and Java's `case` labels change what old code does, and no switch can stand in them.
 // Here they are called marks. The edit for one is written into the file.
 import type { Edit } from '../../mutation.ts';
-import { groupBy } from '../lists.ts';
+import { groupBy, takeFirst } from '../lists.ts';
 import { ancestorsOf, type Node } from '../syntax/source.ts';
 import { around, FUNCTIONS, field, partsOf } from '../syntax/syntax.ts';
 import { normalizedText, tokensOf, wordsOf } from '../syntax/tokens.ts';
@@ -22,15 +22,11 @@ export function changedMarks({ old, now }: Versions, renamed: ReadonlySet<string
   const before = groupBy(marksIn(old.root), placeOfMark);
   return [...groupBy(marksIn(now.root), placeOfMark)].flatMap(([place, marks]) => {
     const lost = [...(before.get(place) ?? [])];
-    const take = (isWanted: (one: Node) => boolean): Node | undefined => {
-      const at = lost.findIndex(isWanted);
-      return at < 0 ? undefined : lost.splice(at, 1)[0];
-    };
-    const changed = marks.filter((mark) => !take((one) => wordsIn(one) === wordsIn(mark)));
+    const changed = marks.filter((mark) => !takeFirst(lost, (one) => wordsIn(one) === wordsIn(mark)));
     const isOld = (mark: Node): boolean =>
       before.has(place) || (!isLabel(mark) && hasPlace(old.root, decoratedBy(mark).type, place));
     return changed.filter(isOld).flatMap((mark) => {
-      const was = take((one) => nameOf(one) === nameOf(mark));
+      const was = takeFirst(lost, (one) => nameOf(one) === nameOf(mark));
       const edit: Edit | null = was ? { kind: 'undo', node: mark, text: was.text, writtenAs: 'mark' } : removing(mark);
       return edit ? { mark, edit } : [];
     });
