@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { readIfExists } from '../../src/system/files.ts';
 import { processTable } from '../../src/system/process/table.ts';
 import { feature, honest, library, testOf } from '../support/library.js';
 import { githubToken, noise } from '../support/made-up-secrets.js';
-import { exits, fact, LOKI, ROOT, tempFolder, until } from '../support/project.js';
+import { exits, fact, LOKI, pathsIn, ROOT, tempFolder, until } from '../support/project.js';
 
 /** A PATH on which `bwrap` is this script. */
 function withBwrap(script) {
@@ -97,7 +98,11 @@ test('for an ordinary user too, a test cannot read keys, and does not outlive a 
   const asUser = { env: { PATH }, ...(process.getuid() === 0 && { uid, gid: uid }) };
   const run = p.start(process.execPath, [loki, 'verify', '--base', 'main'], asUser);
 
-  const seen = () => p.sh('find', p.home, '-name', 'seen', '-exec', 'cat', '{}', ';');
+  const worktrees = () => p.workFolders().flatMap(pathsIn);
+  const seen = () =>
+    worktrees()
+      .map((folder) => readIfExists(path.join(folder, 'seen')))
+      .join('');
   const alive = () => processTable().filter((row) => row.environment().includes(`MARK=${mark}`)).length;
   await until('the test runs', () => run.child.exitCode !== null || seen());
   expect(seen() || (await run).stderr).toBe(`false${uid}true`);

@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { readIfExists } from '../../src/system/files.ts';
 import { feature, honest, scriptFor, unprobedLibrary, WIDE, wrong } from '../support/library.js';
 import { AGENT, exits, LOKI, ROOT, until } from '../support/project.js';
 
@@ -80,9 +80,8 @@ test('a call that is cut off by a kill or by the budget counts, and the next cal
   const moves = [{ write: feature(2), ...spendsAndHangs }, spendsAndHangs, { reply: honest(2).reply }];
   const p = unprobedLibrary({ 2: { moves } }, { script: { byCall: true }, config: { limits: { budget: 5 } } });
   const started = p.build(...QUICK);
-  const results = () =>
-    p.sh('find', p.home, '-name', 'call-2.json', '-ignore_readdir_race').split('\n').filter(Boolean);
-  await until('the cost is saved', () => results().some((file) => p.read(file).includes('"usd":3')));
+  const saved = () => p.workFolders().map((folder) => readIfExists(path.join(folder, 'call-2.json')));
+  await until('the cost is saved', () => saved().join().includes('"usd":3'));
   started.child.kill('SIGKILL');
   await started;
 
@@ -150,13 +149,7 @@ test('a usage limit spends no attempt: the next agent takes over', async () => {
 test('with a reset time in the past and no other agent, it backs off without spinning, and can be stopped', async () => {
   const p = replaying(`sed 's/"resetsAt":[0-9]*/"resetsAt":1000/' ${capture('usage-limit')}; exit 1`);
   const running = p.build(...QUICK);
-  await until(
-    'the third try',
-    () =>
-      fs.existsSync(path.join(p.repo, '.loki/runs')) &&
-      fs.readdirSync(path.join(p.repo, '.loki/runs')).length > 0 &&
-      p.events('call.finished').length >= 3,
-  );
+  await until('the third try', () => p.events('call.finished').length >= 3);
   await p.loki('stop');
   exits(await running, 4);
   const waits = p.events('agents.awaited').slice(0, 2);

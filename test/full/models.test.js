@@ -44,13 +44,7 @@ test('with no other agent it counts down to the reset, across a kill; a reset be
   const p = unprobedLibrary({ 2: { moves: [limited(3_600_000)] } });
   const counting = async () => {
     const status = async () => exits(await p.loki('status', '--json'), 0).why[0];
-    await until(
-      'it waits',
-      async () =>
-        fs.existsSync(path.join(p.repo, '.loki/runs')) &&
-        p.calls('build').length > 0 &&
-        /next try/.test(await status()),
-    );
+    await until('it waits', async () => p.calls('build').length > 0 && /next try/.test(await status()));
     expect(await status()).toMatch(/^command has reached its usage limit. The next try is in 5\dm/);
   };
   const first = p.build();

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { github } from '../support/github.js';
@@ -147,7 +148,7 @@ test('a quiet poll is all conditional, an outage passes, and a rate limit outlas
 
   hub.quota.used = hub.quota.limit;
   await until('it is refused', () => hub.requests.at(-1).status === 403);
-  await until('it has noted that', () => p.sh('ls', '.loki').includes('watch.json'));
+  await until('it has noted that', () => fs.existsSync(path.join(p.repo, '.loki/watch.json')));
   watching.child.kill('SIGTERM');
   const errors = exits(await watching, 0).events.filter(({ kind }) => kind === 'error');
   expect(errors.map(({ text }) => text)).toEqual([

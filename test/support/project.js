@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { listFolder } from '../../src/system/files.ts';
 import { processRow } from '../../src/system/process/table.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -26,6 +27,9 @@ export async function until(what, holds) {
   }
   throw new Error(`Gave up waiting until ${what}.`);
 }
+
+/** A running Loki removes folders at any moment. `find` fails on one that vanishes; here it counts as empty. */
+export const pathsIn = (folder) => listFolder(folder).map((name) => path.join(folder, name));
 
 export const isAlive = (pid) => processRow(pid) !== undefined;
 
@@ -114,7 +118,9 @@ export function project({
           .map((line) => JSON.parse(line))
       : [];
   const agentLog = () => jsonLines(path.join(root, 'calls.jsonl'));
-  const runFolder = () => path.join(repo, '.loki/runs', fs.readdirSync(path.join(repo, '.loki/runs')).sort().at(-1));
+  const runFolders = () => pathsIn(path.join(repo, '.loki/runs'));
+  const runFolder = () => runFolders().at(-1);
+  const journal = () => (runFolder() ? jsonLines(path.join(runFolder(), 'journal.jsonl')) : []);
   const setScript = (moves) => fs.writeFileSync(scriptFile, JSON.stringify(moves));
 
   fs.mkdirSync(repo, { recursive: true });
@@ -139,9 +145,11 @@ export function project({
     },
     calls: (step, task) =>
       agentLog().filter((e) => e.event === 'start' && (!step || e.step === step) && (!task || e.task === task)),
-    events: (type) => jsonLines(path.join(runFolder(), 'journal.jsonl')).filter((e) => !type || e.type === type),
+    events: (type) => journal().filter((e) => !type || e.type === type),
     receipt: () => JSON.parse(read(path.join(runFolder(), 'receipt.json'))),
-    /** What runs have left of their worktrees. */
+    /** The folders in which runs keep their worktrees and their calls' results. */
+    workFolders: () => pathsIn(path.join(home, 'loki-work')).flatMap(pathsIn),
+    /** What runs have left of their worktrees. Ask only when no run is at work. */
     leftovers: () => sh('find', home, '-path', '*/loki-work/*/*', '-prune').split('\n').filter(Boolean),
     /** Lets an agent that waits for this name go on. */
     release: (signal) => fs.writeFileSync(path.join(root, signal), ''),
