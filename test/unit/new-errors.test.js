@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { newErrors } from '../../src/checks/commands/new-errors.ts';
 
-const FILES = ['src/a.py', 'src/b.py', 'src/a.ts', 'src/b.ts', 'src/lib.rs'];
+const FILES = ['src/a.py', 'src/b.py', 'src/a.ts', 'src/b.ts', 'src/lib.rs', 'src/a.go', 'src/A.java'];
 const textsOf = (before, now) => newErrors(before, now, FILES).map(({ text }) => text);
 const mypy = (...lines) => `${lines.join('\n')}\nFound ${lines.length} errors in 1 file (checked 9 source files)\n`;
 const eslint = (file, ...lines) => `\n${file}\n${lines.map((line) => `  ${line}\n`).join('')}`;
@@ -25,6 +25,25 @@ test.each([
   ['Prettier', '[warn] src/a.ts\n', '[warn] src/a.ts\n[warn] src/b.ts\n', ['[warn] src/b.ts']],
 ])('the new errors of %s are found', (_, before, now, expected) => {
   expect(textsOf(before, now)).toEqual(expected);
+});
+
+test.each([
+  'src/a.py:9: error: "Log" has no attribute info  [attr-defined]',
+  "src/a.ts(1,2): error TS2353: 'x' does not exist in type '{ note: string; }'.",
+  'src/a.py:9:1: F821 undefined name hint in a warning handler',
+  'src/a.go:4:2: info declared and not used',
+])('the words of a message do not make it a warning: %s', (line) => {
+  expect(textsOf('', line)).toHaveLength(1);
+});
+
+test.each([
+  '  /home/me/src/a.py:9:1 - warning: A',
+  'src/a.py:9:1 - information: A',
+  'web lint: src/a.ts(1,2): warning TS6133: A',
+  '[WARNING] src/A.java:[3,1] A',
+  rustc('warning: A', 3),
+])('a lesser severity is no error: %s', (output) => {
+  expect(textsOf('', output)).toEqual([]);
 });
 
 test.each([

@@ -9,7 +9,8 @@ import type { CheckContext } from '../context.ts';
 
 const MAX_SHOWN = 10;
 const FILE_NAME = /[\w@./-]+\.\w+/g;
-const IS_NO_ERROR = /(^|[\s[])(warning|note|info|information|hint)[\s:\]]/i;
+/** The label of a lesser severity: `note:`, `[WARNING]`, `warning TS1`, or ESLint's `warning` in a column. */
+const LESSER_SEVERITY = /^[\W\d]*(warning|note|info|information|hint)([:\]]|\s\s| [a-z]+\d+:)/i;
 /** ESLint lists these under a line that holds only the file. */
 const UNDER_FILE = /^\d+:\d+\s/;
 /** rustc and ruff give the place on a line of its own, under the message. */
@@ -28,6 +29,10 @@ function withItsContext(line: string, heading: string, previous: string | undefi
   return UNDER_MESSAGE.test(line) ? `${previous} ${line}` : line;
 }
 
+/** A tool puts the severity first, or right after the place. The same word further on is part of the message. */
+const isLesser = (line: string, file: string): boolean =>
+  [line, line.slice(line.indexOf(file) + file.length)].some((text) => LESSER_SEVERITY.test(text));
+
 /** The lines of a tool's output that say something about one of the project's files. */
 function errorsIn(output: string, isOwnFile: (name: string) => boolean): ReportedError[] {
   const lines = stripVTControlCharacters(output)
@@ -38,7 +43,7 @@ function errorsIn(output: string, isOwnFile: (name: string) => boolean): Reporte
     const whole = withItsContext(line, heading, lines[at - 1]);
     const file = oneLine(whole, 1000).match(FILE_NAME)?.find(isOwnFile);
     if (file === line) heading = line;
-    if (!file || file === line || IS_NO_ERROR.test(whole)) return [];
+    if (!file || file === line || isLesser(whole, file)) return [];
     const message = whole.replaceAll(file, '').replace(/[\d\s]+/g, ' ');
     return { file: file.replace(/^\.\//, ''), text: oneLine(whole, 200), message };
   });
