@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Step } from '../../core/agents/agent.ts';
 import { isLifecycleDocument, isLockfile, isManifest, isProse, isTestFile } from '../../core/checks/file-roles.ts';
 import { matcher } from '../../core/paths.ts';
+import { unplannedText } from '../../core/revision/request.ts';
 import { unique } from '../../core/text.ts';
 import { gitMatches } from '../../system/git/git.ts';
 import type { Run } from '../run.ts';
@@ -52,10 +53,13 @@ async function filesOfStep(
   return names.filter((file) => isWritable(file) || (changed.includes(file) && !isLockfile(file)));
 }
 
-/** The files that the spec names, those that hold a word which it writes as code, and the entry points. */
+/**
+ * The files that the spec names, those that hold a word which it writes as code, and the entry points. In a revision,
+ * the request takes the spec's place, and the files that the run has changed come next.
+ */
 async function filesToPlanWith({ state, repo }: Run, from: string, names: readonly string[]): Promise<string[]> {
   if (names.length <= SMALL_REPOSITORY) return [...names];
-  const { text } = state.spec;
+  const text = unplannedText(state) || state.spec.text;
   const asCode = /(?<=`)[\w.]{4,}|\b\w{4,}(?=\()|\b\w+(?:_|[a-z][A-Z])\w+/g;
   const words = new Set(text.toLowerCase().match(/[\w-]{3,}/g));
   const stemOf = (file: string): string => path.parse(file).name.toLowerCase();
@@ -69,5 +73,6 @@ async function filesToPlanWith({ state, repo }: Run, from: string, names: readon
     if (files.length <= MAX_FILES_WITH_WORD) found.push(...files.map((file) => file.slice(from.length + 1)));
   }
   const entryPoints = names.filter((file) => ENTRY_POINT.test(file));
-  return unique([...found, ...entryPoints]).filter((file) => !isTestFile(file));
+  const changed = (await repo.changed(state.manifest.base, from)).filter((file) => names.includes(file));
+  return unique([...found, ...changed, ...entryPoints]).filter((file) => !isTestFile(file));
 }
