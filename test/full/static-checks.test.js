@@ -45,6 +45,23 @@ test('only new stubs count: not moved ones, abstract ones or those that nobody w
   });
 });
 
+test('a new option that nothing reads is a stub, unless another file needs it', async () => {
+  const store = (more) => `class Store(Table):\n    def wipe(self${more}):\n        self.rows.clear()\n`;
+  const facts = await factsOf(
+    { 'store.py': store(''), 'pen.py': 'class Pen:\n    def draw(self, bold=False):\n        return bold\n' },
+    {
+      'store.py': `${store(', dry_run=False')}    def may_edit(self, row=None):\n        return self.is_open\n`,
+      'brush.py': 'class Brush:\n    def draw(self, bold=False):\n        return self.width\n',
+      'src/types.ts': 'export interface SortOptions {\n  limit?: number;\n  reverse?: boolean;\n}\n',
+      'src/sort.ts': '// It honours reverse.\nexport const sort = (all, options) => all.slice(0, options.limit);\n',
+    },
+  );
+  expect(facts('stubs').gaps.map(({ reason }) => reason)).toEqual([
+    'src/types.ts:3: `SortOptions` has the option `reverse`, and no code or test uses it.',
+    'store.py:2: `Store.wipe` takes the option `dry_run` and never reads it.',
+  ]);
+});
+
 test('an elision that took a function with it fails, and what still names the function is shown', async () => {
   const facts = await factsOf(
     { 'pkg/clock.py': CLOCK, 'pkg/use.py': 'from .clock import minutes\n' },

@@ -14,6 +14,7 @@ import { gather } from '../../failures.ts';
 import { dangling } from './dangling.ts';
 import { type Elision, elisionsInSource, elisionsInText } from './elisions.ts';
 import { unparsable } from './unparsable.ts';
+import { unreadOptions } from './unread-options.ts';
 import { vanished } from './vanished.ts';
 
 /** The change leaves no function unwritten, and loses no code behind a comment that says it is still there. */
@@ -24,6 +25,7 @@ export const stubs: Check<CheckContext> = {
     const sources = await readSources(context, context.trees.head);
     const isFinal = context.request.stage === 'final';
     const broken = [
+      ...(await unreadOptions(context, sources)),
       ...(await vanished(context)),
       ...(await dangling(context)),
       ...(isFinal ? await unparsable(context, sources) : []),
