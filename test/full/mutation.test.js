@@ -173,6 +173,22 @@ test('a test that asks only for some value does not prove the line that makes a 
   expect(objections(await strengthOf(LIBRARY, change, NODE))).toEqual(['unproven:src/day.js:day']);
 });
 
+test('code that is its own constant can still be proved', async () => {
+  const code = `exports.first = (all) => {\n  if (all.length > 0) return all[0];\n  return undefined;\n};
+exports.last = (all) => {\n  if (all.length > 0) return all.at(-1);\n  return undefined;\n};
+exports.ready = () => {\n  return Promise.resolve();\n};\n`;
+  const tests = `${HEAD}const { first, last, ready } = require('../src/ends.js');
+test('finds the ends', async () => {
+  await ready();
+  last([]);
+  assert.deepStrictEqual([first([1, 2]), last([1, 2]), first([])], [1, 2, undefined]);
+});`;
+  const strength = await strengthOf(LIBRARY, { 'src/ends.js': code, 'test/ends.test.js': tests }, NODE);
+  expect(strength.gaps).toMatchObject([
+    { id: 'unproven:src/ends.js:last', reason: expect.stringContaining("`undefined` is replaced by `'mutant'`") },
+  ]);
+});
+
 test('code that is only moved, renamed or reformatted needs no proof', async () => {
   const old = "function greet(x) { return 'hi ' + x }\nfunction all(x) { return x.map(greet) }";
   const moved = 'function hail(x) {\n  return "hi " + x;\n}\nfunction all(x) {\n  return x.map(hail);\n}\n';

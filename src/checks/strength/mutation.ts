@@ -43,10 +43,15 @@ async function tryAll(context: CheckContext, runner: MutantRunner): Promise<Side
     runner.restore();
     await board.remove();
   }
+  for (const mutant of switched.filter(isSameAsCode)) mutant.outcome = 'killed';
   for (const mutant of mutants.filter((one) => isOpen(one) && !switched.includes(one)))
     await tryWithoutSwitch(context, runner, mutant);
   return { failure: mutation.failure, lostTests: mutation.lostTests };
 }
+
+/** Code such as `Promise.resolve()` or `object()` is its own constant. No test can notice that, so it need only run. */
+const isSameAsCode = ({ outcome, constant, edits: [edit] }: Mutant): boolean =>
+  outcome === 'survived' && constant !== undefined && constant === edit?.node.text;
 
 class Mutation {
   failure: CommandResult | null = null;

@@ -6,7 +6,7 @@ import { isComputedResult } from '../../shared/mutation/computed.ts';
 import { insertion, wrapping } from '../../shared/mutation/wraps.ts';
 import type { Source } from '../../shared/syntax/source.ts';
 import { inserting, type Splice } from '../../shared/syntax/splice.ts';
-import { field, partsOf } from '../../shared/syntax/syntax.ts';
+import { bare, field, partsOf } from '../../shared/syntax/syntax.ts';
 import { isDocstring } from '../../shared/syntax/tokens.ts';
 import { scriptsIn } from './embedded.ts';
 import { isExempt, isValue, statementAt } from './statements.ts';
@@ -30,6 +30,9 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
     case 'stop':
       return instead(node.parent?.type === 'for_in_statement' ? '[]' : 'false');
     case 'constant':
+      // The constant for `undefined` is `undefined` itself, so a literal one gets the constant for `null`.
+      if (/^(undefined|void 0)$/.test(bare(node).text))
+        return wrapping(node, ` __lokiSame(__lokiValue(${id}, false, (${isOn}, null${never})) || (`, '))');
       return wrapping(node, ` __lokiValue(${id}, ${isComputedResult(node)}, ${isOn} ? undefined${never} : (`, '))');
     case 'undo':
       return instead(edit.text);
