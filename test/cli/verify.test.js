@@ -17,11 +17,9 @@ test('it needs no agent, compares with the merge base of the default branch, and
 
 test("a branch's own loki.yaml cannot lower the bar", async () => {
   const p = project({ files: LIBRARY, config: { commands: { lint: '! grep -r FIXME src' } } });
-  const receipt = exits(
-    await p.verify({ ...feature(2, 'return x + 2; // FIXME'), 'loki.yaml': 'commands: {lint: "true"}' }),
-    2,
-  );
-  expect(fact(receipt, 'lint').status).toBe('fail');
+  const result = await p.verify({ ...feature(2, 'return x + 2; // FIXME'), 'loki.yaml': 'commands: {lint: "true"}' });
+  expect(fact(exits(result, 2), 'lint').status).toBe('fail');
+  expect(result.stderr).toContain('loki.yaml differs from main');
 });
 
 test('an untracked loki.yaml that eases the checks is a gap, until a person accepts it', async () => {

@@ -34,7 +34,11 @@ export async function checkedOutBranch(repo: Repo, wanted: Wanted): Promise<Subj
   const head = await headOf(repo);
   const against = wanted.base ?? (await defaultBranch(repo));
   const base = await forkFrom(repo, against, head);
+  const changed = await repo.changed(base, head);
+  const edited = configFilesFor(wanted.folder).find((file) => changed.includes(file));
   const warnings = [
+    edited !== undefined &&
+      `${edited} differs from ${against}, and the checks take their settings from there. --base names another branch.`,
     (await hasUncommittedChanges(repo)) &&
       'Your uncommitted changes are left out: only commits are verified. --uncommitted takes them in.',
     base === head && `${against} already holds this commit. To verify the last commit, use --base HEAD~1.`,
