@@ -228,11 +228,11 @@ function describe(entry: Entry, state: RunState): [LogLine['tone'], string] {
       return ['news', `The best iteration, ${entry.n}, is kept as ${short(entry.commit)}.`];
     case 'question.flagged':
       return ['news', `${entry.id} has waited for more than a day.`];
-    case 'head.checked':
-      return [
-        firstFailure(entry.results) ? 'bad' : 'good',
-        `Checked ${short(entry.commit)}. ${describeResults(entry.results)}.`,
-      ];
+    case 'head.checked': {
+      const text = `Checked ${short(entry.commit)}. ${describeResults(entry.results)}.`;
+      if (firstFailure(entry.results)) return ['bad', text];
+      return [entry.results.some(({ status }) => status === 'gap') ? 'news' : 'good', text];
+    }
     case 'verdict.reached':
       return ['detail', `The verdict is ${entry.headline}.`];
   }

@@ -108,7 +108,7 @@ export const protectedTests: Check<CheckContext> = {
     const held = comparisons.filter(({ was, rerun }) => was.status === 'pass' && rerun?.status === 'pass').length;
     const summary =
       broken > 0
-        ? `${count(broken, 'protected test')} broken or gone`
+        ? `${count(broken, 'protected test')} broken, changed or gone`
         : findings.notes.some((note) => note.startsWith(AS_DECLARED))
           ? 'changed only as declared'
           : comparisons.length > 0
