@@ -13,7 +13,7 @@ const SMALL_REPOSITORY = 15;
 /** A word that more files hold points to none of them. */
 const MAX_FILES_WITH_WORD = 6;
 const MAX_WORDS = 20;
-const ENTRY_POINT = /^(src\/)?([\w-]+\/__init__\.py|(index|main|lib)\.\w+)$/;
+const ENTRY_POINT = /^(src\/)?([\w-]+\/(__init__|cli)\.py|(index|main|lib|cli)\.\w+)$/;
 
 export interface ChatCall {
   step: Step;
