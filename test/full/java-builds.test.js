@@ -30,9 +30,17 @@ public class Cart {
   public static int weight() { return 5; }
   public static int rate() { if (known == 0) known = 8; return known; }
   public static void drain(int left) { while (left > 0) left--; }
+  public static Coin glanced() { return new Coin(3); }
+  public static Coin counted() { return new Coin(4); }
+  public static Coin zero() { return new Coin(0); }
+  public static Object bag() { return new Bag(); }
+  public static java.time.Duration delay() { return java.time.Duration.ofDays(2); }
   public static int unused() { return 9; }
 }
 `,
+  'cart/src/main/java/shop/Coin.java':
+    'package shop; class Coin { final int worth; Coin(int worth) { this.worth = worth; } }',
+  'cart/src/main/java/shop/Bag.java': 'package shop; class Bag { int room = 6; }',
   [CART]: testClass(`@DisplayName("A cart") class CartTest {
   @Test @DisplayName("has two things") void holdsTwo() { assertEquals(2, Cart.size(), "too few"); }
   @Test @Disabled void later() {}
@@ -44,6 +52,11 @@ public class Cart {
     assertTrue(Cart.weight() > 0);
     assertEquals(8, Cart.rate());
     Cart.drain(2);
+    assertNotNull(Cart.glanced());
+    assertEquals(4, Cart.counted().worth);
+    assertEquals(0, Cart.zero().worth);
+    assertTrue(Cart.bag() instanceof Bag);
+    assertNotNull(Cart.delay());
   }
   @Test void seesNoLogin() throws Exception {
     java.nio.file.Path home = java.nio.file.Paths.get(System.getProperty("user.home"));
@@ -92,8 +105,8 @@ async function expectOfflineResults(files, env) {
   const { killed, survived, untried } = board.read();
   const codeOf = (ids) => mutants.filter(({ id }) => ids.has(id)).map(({ edits }) => edits[0].node.text);
   expect([killed, survived, untried].map(codeOf), trials.output).toEqual([
-    ['1', 'known == 0', 'known = 8;', 'known', 'left--;'],
-    ['5', 'left > 0'],
+    ['1', 'known == 0', 'known = 8;', 'known', 'left--;', 'new Coin(4)', 'new Coin(0)', 'new Bag()'],
+    ['5', 'left > 0', 'new Coin(3)', 'java.time.Duration.ofDays(2)'],
     codeOf(killed),
   ]);
 }

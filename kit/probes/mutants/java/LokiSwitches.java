@@ -12,14 +12,19 @@ import java.lang.Double;
 import java.lang.Enum;
 import java.lang.Error;
 import java.lang.Float;
+import java.lang.IllegalAccessException;
 import java.lang.Integer;
 import java.lang.Long;
 import java.lang.Object;
+import java.lang.ReflectiveOperationException;
+import java.lang.RuntimeException;
 import java.lang.Short;
 import java.lang.String;
 import java.lang.System;
 import java.lang.Throwable;
 import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -28,6 +33,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -201,7 +207,44 @@ final class LokiSwitches {
       Enum<?> next = (Enum<?>) all[(((Enum<?>) real).ordinal() + 1) % all.length];
       if (next != real) return chosen(id, next.name(), next);
     }
-    return chosen(id, "null", null);
+    Object blank = real instanceof Throwable ? null : blankLike(real);
+    return chosen(id, blank == null ? "null" : "a blank " + real.getClass().getSimpleName(), blank);
+  }
+
+  /**
+   * An object of the same class whose fields are all zero or null. A test that only asks for "not null" does not notice
+   * it. This returns null if the real object is blank itself, or if the JVM does not let Loki look at it.
+   */
+  private static Object blankLike(Object real) {
+    Class<?> type = real.getClass();
+    boolean isValueOfJdk = type.getName().matches("java\\.(math|time)\\.\\w+");
+    boolean isOfJdk = type.getClassLoader() == null || type.getName().startsWith("java.");
+    if (type.isArray() || type.isSynthetic() || real instanceof Enum || (isOfJdk && !isValueOfJdk)) return null;
+    try {
+      // Only this class can make an object without a constructor, and a module cannot name it.
+      Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+      unsafe.setAccessible(true);
+      Object blank = unsafe.getType().getMethod("allocateInstance", Class.class).invoke(unsafe.get(null), type);
+      return (isValueOfJdk ? real.equals(blank) : hasSameFields(real, blank)) ? null : blank;
+    } catch (ReflectiveOperationException | RuntimeException closed) {
+      return null;
+    }
+  }
+
+  private static boolean hasSameFields(Object real, Object blank) throws IllegalAccessException {
+    for (Class<?> type = real.getClass(); type.getClassLoader() != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.isSynthetic() || Modifier.isStatic(field.getModifiers())) continue;
+        field.setAccessible(true);
+        if (!Objects.equals(field.get(blank), field.get(real))) return false;
+      }
+    }
+    return true;
+  }
+
+  /** For `new Thing()`. It has no input that a test could miss, so a test of its class is enough. */
+  static <T> T absent(int id, T real) {
+    return gives(id, "null") ? null : real;
   }
 
   private static Object chosen(int id, String written, Object constant) {
