@@ -47,6 +47,7 @@ final class LokiSwitches {
     "org.junit.platform.launcher.Launcher",
     "org.junit.platform.engine.TestEngine",
     "org.junit.platform.commons.JUnitException",
+    "org.opentest4j.TestAbortedException",
     "org.junit.jupiter.engine.JupiterTestEngine",
     "org.junit.vintage.engine.VintageTestEngine",
     "org.junit.runner.JUnitCore",
