@@ -64,6 +64,8 @@ test('a journey of the base guards a change, and a person can retire it', async 
   expect(broken.problems[0]).toMatch(/counts one fails.*Received: "2".*--expect-change 'counts one'/s);
   expect(broken.artifacts).toMatchObject([{ kind: 'trace' }]);
 
+  expect(fact(exits(await p.verify({}, '--expect-change', COUNT), 2), 'journeys').status).toBe('fail');
+
   const rewritten = { [COUNT]: journey('counts one', COUNTS_ONE.replace("'1'", "'2'")) };
   const { gaps } = exits(await p.verify(rewritten), 1);
   expect(gaps.find(({ id }) => id === `test-changed:${COUNT} > counts one`).reason).toMatch(

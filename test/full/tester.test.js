@@ -160,6 +160,7 @@ test('a lasting proof guards later changes, is told to later planners, and can b
   expect(fact(exits(await p.verify(reworded), 2), 'promises').problems[0]).toContain(
     "--expect-change 'add2 is written plainly'",
   );
+  exits(await p.verify({}, '--expect-change', 'loki/promises.yaml'), 2);
   expect(exits(await p.verify({ 'loki/promises.yaml': null }), 1).gaps).toMatchObject([
     { id: 'test-lost:add2 is written plainly' },
   ]);

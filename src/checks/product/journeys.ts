@@ -6,7 +6,7 @@ import { GET_A_BROWSER } from '../../product/tools.ts';
 import { sourceOf } from '../../toolchains/languages.ts';
 import { assertionsIn } from '../../toolchains/shared/syntax/assertions.ts';
 import { type DeclaredTest, declarationOf, declaredTests } from '../../toolchains/shared/syntax/declared-tests.ts';
-import { countTests, labelOf, titleOf } from '../../toolchains/shared/test-case.ts';
+import { countTests, hasTitle, labelOf, titleOf } from '../../toolchains/shared/test-case.ts';
 import type { CheckContext } from '../context.ts';
 import { gather, noteOn, unexpectedChange } from '../failures.ts';
 import { changedInWhole, permissionFor } from '../tests/declarations.ts';
@@ -145,13 +145,12 @@ async function judgeOld(
       };
     }
     if (context.request.hasPlan) return { problems: [describeJourney(kept)] };
-    if (permission === 'free')
+    // A person who names a file or an edited journey acknowledges the edit, and expects the journeys to pass.
+    const isNamed = context.request.expectedChanges.some((name) => hasTitle(was, name));
+    if (isNamed && old?.node.text === now?.node.text)
       return { notes: [`${label} fails, and is retired as you said. Delete it, or the next change will find it red.`] };
-    return {
-      problems: [
-        `${describeJourney(kept)}\nIf that is meant, retire it with --expect-change ${shellQuote(titleOf(was) || label)}.`,
-      ],
-    };
+    const ack = `--expect-change ${shellQuote(titleOf(was) || label)}`;
+    return { problems: [`${describeJourney(kept)}\nIf that is meant, update or delete the journey, and add ${ack}.`] };
   }
   if (was.status === 'fail') {
     return onBase?.status === 'fail'

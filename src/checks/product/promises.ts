@@ -59,11 +59,11 @@ const isAmong = (proofs: readonly LastingProof[], { command }: LastingProof): bo
 async function judgeOld(context: CheckContext, proof: LastingProof, isKept: boolean): Promise<Partial<CheckOutput>> {
   const { trees, request } = context;
   const { promise, command } = proof;
-  // A person who has seen the change may name the whole file. A plan must name the promise.
+  // A person who has seen the change may name the whole file, which retires what is gone from it. A plan must name the promise.
   const isRetired =
     request.stage !== 'apply' &&
     (isRetiredBy(request.expectedChanges, proof) ||
-      (!request.hasPlan && matcher(request.expectedChanges)(PROMISES_FILE)));
+      (!request.hasPlan && !isKept && matcher(request.expectedChanges)(PROMISES_FILE)));
   if (isRetired) {
     const reminder = isKept && !request.hasPlan ? ` Delete it from ${PROMISES_FILE} too.` : '';
     return { notes: [`As declared, the promise "${promise}" is retired.${reminder}`] };
