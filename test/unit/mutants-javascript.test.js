@@ -50,7 +50,12 @@ describe('edited code', () => {
     ['return [\n1, // one\n2]', 'return [\n1, // one\n2, 3]', ['undo [ => [ 1,  2]']],
     ['return g(a, h(b))', 'return g(a, k(b))', ['constant k(b)']],
     ['if (a == b) g()', 'if (a === b) g()', ['negate a === b']],
-    ['if (a && b) g()', 'if (a) g()', ['negate a']],
+    ['if (a && a.b) g()', 'if (a.b) g()', ['negate a.b']],
+    ['if (a !== null && a > b) g()', 'if (a > b) g()', ['negate a > b']],
+    ["if (typeof a === 'string' && a > b + 2) g()", 'if (a > b + 2) g()', ['negate a > b + 2']],
+    ["if (a === 'x' || a === 'y') g()", "if (a === 'y') g()", ["undo a === 'y' => a === 'x' || a === 'y'"]],
+    ['return a.isOpen && a.isPaid', 'return a.isOpen', ['undo a.isOpen => a.isOpen && a.isPaid']],
+    ['if (a.x && a.y) g()', 'if (a.x) { if (a.y) g() }', ['negate a.x', 'negate a.y']],
     ["throw new Error('a')", "throw new Error('b')", ["skip throw new Error('b')"]],
     [
       'if (a) { return true } else { return false }',

@@ -6,6 +6,7 @@ import { ancestorsOf, lineOf, type Node } from '../syntax/source.ts';
 import { around, asCall, bare, contains, FUNCTIONS, isConstant, partsOf, resultOf } from '../syntax/syntax.ts';
 import { commentsIn } from '../syntax/tokens.ts';
 import type { ChangedStatement } from './changed-statements.ts';
+import { dropsOperand } from './dropped-operand.ts';
 import type { FoundStatement, Token } from './statements.ts';
 
 /** The edits for one changed line, the most telling first. The others are for when it does not compile. */
@@ -26,11 +27,15 @@ const WRAPPING = /^([()[\]]|bool|Boolean)$/;
 const VERSION = /^"v?\d+\.\d+\.\d+([-+][\w.-]+)?"$/;
 const MAKES_ERROR = /^(errors\.New|fmt\.Errorf|[\w.]*(Error|Exception))$/;
 
-export function aimsAt({ statement, old, words, lostWords }: ChangedStatement, mutation: MutationSupport): Aim[] {
+export function aimsAt(change: ChangedStatement, mutation: MutationSupport): Aim[] {
+  const { statement, old, words, lostWords } = change;
   const usual = statement.edit ? [...asIfItFailed(statement), statement.edit] : [];
   const whole = usual.length > 0 ? [{ line: lineOf(statement.node), edits: usual }] : [];
   const differences = old && !statement.isIndivisible ? differencesOf(words.old, words.now, MAX_EDITED_WORDS) : null;
   if (!old || !differences) return whole;
+  const [was, node] = [old.edit?.node, statement.edit?.node];
+  if (was && node && statement.edit?.kind !== 'skip' && dropsOperand(change, differences))
+    return [{ line: lineOf(statement.node), edits: [{ kind: 'undo', node, text: onOneLine(was, old) }, ...usual] }];
 
   const aims: Aim[] = [];
   for (const difference of differences) {

@@ -17,6 +17,8 @@ export interface ChangedStatement {
   words: { old: string[]; now: string[] };
   /** The words of the statements that its function has lost altogether. */
   lostWords: ReadonlySet<string>;
+  /** The words of all the statements that the change adds or edits. */
+  addedWords: ReadonlySet<string>;
 }
 
 /** A statement with what it is matched by. */
@@ -57,10 +59,12 @@ export function changedStatements(files: readonly Versions[], renamed: ReadonlyS
     });
   }
   const pairs = added.map((now) => ({ now, old: takePredecessor(now, removed) }));
+  const addedWords = new Set(added.flatMap(({ words }) => words));
   return pairs.map(({ now, old }) => ({
     statement: now.statement,
     old: old?.statement ?? null,
     words: { old: old?.words ?? [], now: now.words },
+    addedWords,
     lostWords: new Set(old ? [...removed].flatMap(({ home, words }) => (home === now.home ? words : [])) : []),
   }));
 }
