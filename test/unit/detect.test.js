@@ -155,6 +155,20 @@ test.each([
       test: "MODE='a b' python3 -m pytest",
     },
   ],
+  ...[
+    [
+      'pytest --doctest-modules {env_site_packages_dir}/own {tox_root}/tests {posargs}',
+      ' --doctest-modules src/own tests',
+    ],
+    ['\n  pytest --ignore setup.py --cov own \\\n  --doctest-modules', ' --ignore=setup.py --doctest-modules'],
+    ['\n  pytest {posargs:tests/}\n  pytest --doctest-modules --pyargs own', ' tests --doctest-modules src/own'],
+    ['\n  pytest\n  pytest --doctest-modules src', ' --doctest-modules src tests'],
+    ['pytest -v tests', ''],
+  ].map(([commands, more]) => [
+    `the doctests of tox's ${JSON.stringify(commands)}`,
+    { 'setup.py': '', 'src/own/a.py': '', 'tests/conftest.py': '', 'tox.ini': `[testenv]\ncommands = ${commands}\n` },
+    { test: `python3 -m pytest${more}` },
+  ]),
   [
     "tox's settings in pyproject.toml, and an extra that names the project itself",
     {

@@ -29,6 +29,7 @@ export const detect: Detector = async (sources) => {
   const wantsPytest =
     configures('pytest', 'pytest.ini', '.pytest.ini', 'pytest.toml') ||
     files.some((file) => path.basename(file) === 'conftest.py') ||
+    tox.doctestArguments.length > 0 ||
     (tests.length > 0 && tox.deps.some((line) => packageName(line) === 'pytest'));
   const discover = wantsPytest ? null : await unittestArguments(sources, tests);
   const hasTests = tests.length > 0 || wantsPytest;
@@ -45,10 +46,11 @@ export const detect: Detector = async (sources) => {
   const variables = tox.variables.map(([name, value]) => `${name}=${shellQuote(value)} `).join('');
   // Strict settings are seldom meant for the tests and scripts around a package.
   const mypyTarget = files.some((file) => /^src\/.*\.py$/.test(file)) ? ' src' : ' .';
+  const pytest = ['pytest', ...tox.doctestArguments.map(shellQuote)].join(' ');
   const checks = {
     types: uses.mypy ? `${run}mypy${hasMypyTargets ? '' : mypyTarget}` : uses.pyright ? `${run}pyright` : undefined,
     lint: uses.ruff ? `${run}ruff check --no-fix .` : uses.flake8 ? `${run}flake8 ${codePlaces(files)}` : undefined,
-    test: hasTests ? `${variables}${run}python3 -m ${discover ?? 'pytest'}` : undefined,
+    test: hasTests ? `${variables}${run}python3 -m ${discover ?? pytest}` : undefined,
   };
   // Beside another language, Python that has no checks is only there for docs or scripts.
   return isOfOtherKind && !Object.values(checks).some(Boolean) ? null : { setup, ...checks };
