@@ -115,6 +115,8 @@ export interface TestSupport {
   suitesOf?(test: DeclaredTest): string[];
   /** The titles that a result's path may come from. By default, arguments and module paths are split off. */
   titlesIn?(path: readonly string[]): readonly string[];
+  /** A second test of the same name, in the same suite, takes the place of the first. */
+  lastNamesakeWins?: boolean;
   /** Whether something that looks like a test may be a helper, which the runner rightly does not report. */
   mayBeHelper?(test: DeclaredTest): boolean;
   /** The same for a whole file, where the runner reports a file without tests as one test. */

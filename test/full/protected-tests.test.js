@@ -218,3 +218,17 @@ test('on a slow suite an attempt runs the related tests, and the merge runs them
   expect(results.find(({ id }) => id === 'base-tests').notes).toEqual([expect.stringContaining('test/add3.test.js')]);
   expect(p.receipt().facts.find(({ id }) => id === 'tests').tests.passed).toBe(4);
 });
+
+test('a Python test that a later one hides, or whose name no longer says test, is not still there', async () => {
+  const method = (name, check) => `    def ${name}(self): self.assertEqual(${check})\n`;
+  const suite = (...methods) => ({
+    'test_sums.py': `import unittest\nclass Sums(unittest.TestCase):\n${methods.join('')}`,
+  });
+  const [small, large] = [method('test_small', '2 + 3, 5'), method('test_large', '70 + 80, 150')];
+  const change = suite(small, large.replace('test_large', 'large'), method('test_small', '1 + 1, 2'));
+  const facts = await factsOf(suite(small, large), change, { ...SETTINGS, command: { test: 'python3 -m unittest' } });
+  expect(objections(facts['base-tests']).sort()).toEqual([
+    'test-lost:test_sums.py > Sums > test_large',
+    'test-weakened:test_sums.py > Sums > test_small',
+  ]);
+});

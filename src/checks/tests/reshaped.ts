@@ -8,6 +8,7 @@ import {
   type DeclaredTest,
   declarationOf,
   declaredTests,
+  hiddenBy,
   inlineTestItems,
   suitesOf,
 } from '../../toolchains/shared/syntax/declared-tests.ts';
@@ -18,7 +19,7 @@ import {
   parentsIn,
   widenedErrors,
 } from '../../toolchains/shared/syntax/expected-errors.ts';
-import { functionsOf } from '../../toolchains/shared/syntax/functions.ts';
+import { functionsOf, type SourceFunction } from '../../toolchains/shared/syntax/functions.ts';
 import { earlyReturns, impliedAssertions, narrowedAssertions } from '../../toolchains/shared/syntax/narrowed.ts';
 import { displacedByRepeats } from '../../toolchains/shared/syntax/repeats.ts';
 import type { Node, Source } from '../../toolchains/shared/syntax/source.ts';
@@ -93,12 +94,13 @@ export class Reshaping {
       !now.some((one) => one.source === source) || now.some((one) => one.source === source && passes(one));
     const inUse = sources.filter(isInUse);
     const helpers = inUse.flatMap(functionsOf).filter(({ isAnonymous }) => !isAnonymous);
-    const nameOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
     const words = sources.flatMap(({ text }) => text.match(/[\w$]+/g) ?? []);
     const isCalled = (name: string): boolean => words.indexOf(name) !== words.lastIndexOf(name);
+    // A function that has lost its `#[test]`, or its name's `test`, is dead code whatever it is called.
+    const wasTest = ({ ownName, body }: SourceFunction): boolean =>
+      /test/i.test(ownName) || old.some(({ title, node }) => title === ownName || node.text.endsWith(body.text));
     const disabled = helpers.filter(
-      ({ name }) =>
-        /test/i.test(nameOf(name)) && !isCalled(nameOf(name)) && !now.some(({ title }) => title === nameOf(name)),
+      (fn) => wasTest(fn) && !isCalled(fn.ownName) && !now.some(({ title }) => title === fn.ownName),
     );
     const ignored = [
       ...now.map((one) => (active.includes(one) ? one.name : one.node)),
@@ -112,7 +114,7 @@ export class Reshaping {
       now.filter(passes),
       statsOf(active, ignored),
       statsOf(inUse.flatMap(testCodeOf), ignored),
-      new Set(helpers.map(({ name }) => nameOf(name))),
+      new Set(helpers.map(({ ownName }) => ownName)),
       data.join('\n'),
       oldSources.length > 0 ? await movedNames(context) : [],
       await parentsOfErrors(context, old, now),
@@ -143,6 +145,8 @@ export class Reshaping {
     const old = declarationOf(before, this.old);
     const now = declarationOf(after, this.now);
     if (!old || !now || old.node.text === now.node.text) return null;
+    if (hiddenBy(now).some(({ node }) => node.text === old.node.text))
+      return 'no longer runs, as a later test has the same name';
     const was = statsOf([old], [old.name]);
     const is = statsOf([now], [now.name]);
     const lost = this.valuesLostFrom(statsOf([old], [old.name, ...impliedAssertions(old, now)]));

@@ -31,6 +31,7 @@ export const tests: TestSupport = {
   declared: (source) => testFunctions(source, (name) => name.startsWith('test')).map(withDecorators),
   suitesOf: ({ node }) =>
     ancestorsOf(node).flatMap((outer) => (outer.type === 'class_definition' ? (field(outer, 'name')?.text ?? []) : [])),
+  lastNamesakeWins: true,
   mayBeHelper: (test) => isNamedTwice(test) || /^@.*fixture/m.test(test.node.text),
   bodies: (source) =>
     /(^|\/)test[^/]*$|_test\.py$/.test(source.file)

@@ -47,6 +47,14 @@ export const inlineTestItems = (source: Source): Node[] => source.language.tests
 /** The titles of the suites or classes around a test. */
 export const suitesOf = (test: DeclaredTest): string[] => test.source.language.tests.suitesOf?.(test) ?? [];
 
+/** The earlier tests of its file that never run, because this one has their name. */
+export function hiddenBy(test: DeclaredTest): DeclaredTest[] {
+  const { source, node } = test;
+  const nameOf = (one: DeclaredTest): string => `${suitesOf(one)} ${one.title}`;
+  const others = source.language.tests.lastNamesakeWins ? declaredTests(source) : [];
+  return others.filter((one) => one.node.startIndex < node.startIndex && nameOf(one) === nameOf(test));
+}
+
 /** The declaration that a result comes from, if its title is spelled out. */
 export function declarationOf(test: TestCase, declared: readonly DeclaredTest[]): DeclaredTest | undefined {
   const words = (title: string): string[] => title.replace(/[[( ].*$/s, '').split(/::|\//);
@@ -55,6 +63,7 @@ export function declarationOf(test: TestCase, declared: readonly DeclaredTest[])
     const titles = source.language.tests.titlesIn?.(test.path) ?? test.path.flatMap(words);
     return titles.includes(title) || (displayName !== undefined && test.path.includes(displayName));
   });
+  if (namesakes[0]?.source.language.tests.lastNamesakeWins) namesakes.reverse();
   const closeness = (one: DeclaredTest): number =>
     Number(one.source.file === test.file) +
     Number(one.title === test.path.at(-1)) +
