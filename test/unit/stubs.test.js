@@ -76,17 +76,10 @@ test.each([
 });
 
 test.each([
-  ['a.py', 'def f(x, pad=False):\n    return x', 1],
-  ['a.js', 'export function f(x, { strict = false } = {}) { return x; }', 1],
-  ['a.ts', 'export function f(x: number, width: number = 8) { return x; }', 1],
   ['a.js', 'function save(x) {\n// In a real implementation this would write a file.\nfiles.push(x); }', 1],
   ['a.js', 'function save(x) {\n// In production, writes are batched.\nfiles.push(x); }', 0],
   ['a.py', 'def f(user):\n    # if not user.admin:\n    #     raise PermissionError("no")\n    return user', 1],
   ['a.py', 'def f(user):\n    # raise the price, and assert nothing\n    return user', 0],
-  ['a.js', 'function f(x, { strict = false } = {}, n = 1) { return { x, strict, n }; }', 0],
-  ['a.py', 'def f(x, unit="m"):\n    return f"{x}{unit}"', 0],
-  ['a.py', 'def f(x, fast=False):\n    # fast is deprecated\n    return x', 0],
-  ['a.py', 'class A:\n    def f(self, x=1):\n        return 2', 0],
 ])('%s %j has %i loose ends', async (file, text, found) => {
   expect(looseEndsIn(await parsed(file, text))).toHaveLength(found);
 });

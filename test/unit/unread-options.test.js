@@ -17,6 +17,8 @@ test.each([
   ['a.py', command('@app.delete("/keys")', 'key, dry: bool = False, user=Depends(login)')],
   ['a.py', 'class Job:\n    def __init__(self, key, dry=False):\n        self.key = key\n'],
   ['a.js', 'class Job { run({ key, dry = false }) { remove(key); } }'],
+  ['a.js', 'export function unset(key, { dry = false } = {}) { remove(key); }'],
+  ['a.ts', 'export function unset(key: string, dry: boolean = false) { remove(key); }'],
   ['a.ts', 'function unset(key: string, dry?: boolean) { remove(key); }'],
   ['a.ts', 'class Job { run(options: { key?: string; dry?: boolean } = {}) { remove(options?.key); } }'],
   ['a.ts', 'function unset(options: { key?: string; dry?: boolean }) { const { key } = options; remove(key); }'],
@@ -28,6 +30,9 @@ test.each([
 });
 
 test.each([
+  ['a.js', 'function f(x, { strict = false } = {}, n = 1) { return { x, strict, n }; }'],
+  ['a.py', 'def f(x, unit="m"):\n    return f"{x}{unit}"'],
+  ['a.py', 'def f(x, fast=False):\n    # fast is deprecated\n    return x'],
   ['a.py', command('@receiver(saved)', 'key, created=False')],
   ['a.py', command('@cli.command()\n@click.option("--version", callback=show)', 'key, version')],
   ['a.py', 'class File:\n    def __exit__(self, error=None):\n        self.close()\n'],
