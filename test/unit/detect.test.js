@@ -148,7 +148,7 @@ test.each([
       'setup.py': '',
       'requirements.txt': '',
       'tox.ini':
-        '[testenv]\r\ndeps =\r\n  pytest # runs them\r\n\r\n  py27: mock\r\n  -r{toxinidir}/more.txt\r\nextras = check\r\nsetenv =\r\n  MODE = a b\r\n  OUT = {envtmpdir}\r\n[testenv:docs]\r\ndeps = sphinx\r\n',
+        '[testenv]\r\ndeps =\r\n  pytest # runs them\r\n\r\n  py27: mock\r\n  -r{toxinidir}/more.txt\r\nExtras = check\r\nsetenv =\r\n  MODE = a b\r\n  OUT = {envtmpdir}\r\n[testenv:docs]\r\ndeps = sphinx\r\n',
     },
     {
       setup: "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt pytest -r more.txt -e '.[check]'",

@@ -24,7 +24,9 @@ function fromIni(text: string): Table | undefined {
   if (section === undefined) return undefined;
   const withoutComments = section.replace(/^[ \t]*[#;].*$|\s#.*$/gm, '');
   const entries = [...withoutComments.matchAll(/^(\w+)[ \t]*[=:](.*(?:\n(?:[ \t].*)?$)*)/gm)];
-  return Object.fromEntries(entries.map(([, key, value = '']) => [key, value.split('\n').map((line) => line.trim())]));
+  return Object.fromEntries(
+    entries.map(([, key = '', value = '']) => [key.toLowerCase(), value.split('\n').map((line) => line.trim())]),
+  );
 }
 
 /** In TOML, a command is a list of words. */
