@@ -118,8 +118,7 @@ export function project({
           .map((line) => JSON.parse(line))
       : [];
   const agentLog = () => jsonLines(path.join(root, 'calls.jsonl'));
-  const runFolders = () => pathsIn(path.join(repo, '.loki/runs'));
-  const runFolder = () => runFolders().at(-1);
+  const runFolder = () => pathsIn(path.join(repo, '.loki/runs')).at(-1);
   const journal = () => (runFolder() ? jsonLines(path.join(runFolder(), 'journal.jsonl')) : []);
   const setScript = (moves) => fs.writeFileSync(scriptFile, JSON.stringify(moves));
 

@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest';
-import { parseSource } from '../../src/toolchains/languages.ts';
 import { unreadOptionsIn } from '../../src/toolchains/shared/rules/unread-options.ts';
+import { parsed } from '../support/parsed.js';
 
-async function optionsIn(file, text) {
-  const source = await parseSource(file, text);
-  const names = unreadOptionsIn(source).map(({ what }) => /option `(\w+)`/.exec(what)[1]);
-  source.root.tree.delete();
-  return names;
-}
+const optionsIn = async (file, text) =>
+  unreadOptionsIn(await parsed(file, text)).map(({ what }) => /option `(\w+)`/.exec(what)[1]);
 
 const command = (decorators, parameters) => `${decorators}\ndef unset(${parameters}):\n    remove(key)\n`;
 

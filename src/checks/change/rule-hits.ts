@@ -1,3 +1,4 @@
+import { takeFirst } from '../../toolchains/shared/lists.ts';
 import type { RuleHit } from '../../toolchains/shared/rules/rule.ts';
 import { lineOf, type Source } from '../../toolchains/shared/syntax/source.ts';
 import { normalizedText } from '../../toolchains/shared/syntax/tokens.ts';
@@ -23,8 +24,7 @@ export async function newRuleHits<S extends RuleHit>(
   // Each old hit accounts for one new hit, preferably in the same file.
   const claim = (hit: Placed<S>, inPlace: boolean): boolean => {
     const key = keyOf(hit);
-    const at = old.findIndex((other) => other.key === key && (!inPlace || other.file === hit.file));
-    return at >= 0 && old.splice(at, 1).length > 0;
+    return takeFirst(old, (other) => other.key === key && (!inPlace || other.file === hit.file)) !== undefined;
   };
   return found.filter((hit) => !claim(hit, true)).filter((hit) => !claim(hit, false));
 }

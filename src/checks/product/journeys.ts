@@ -145,12 +145,14 @@ async function judgeOld(
       };
     }
     if (context.request.hasPlan) return { problems: [describeJourney(kept)] };
-    // A person who names a file or an edited journey acknowledges the edit, and expects the journeys to pass.
+    // Only its title retires a failing journey, and only if it is unedited. Otherwise the person accepted just an edit.
     const isNamed = context.request.expectedChanges.some((name) => hasTitle(was, name));
     if (isNamed && old?.node.text === now?.node.text)
       return { notes: [`${label} fails, and is retired as you said. Delete it, or the next change will find it red.`] };
-    const ack = `--expect-change ${shellQuote(titleOf(was) || label)}`;
-    return { problems: [`${describeJourney(kept)}\nIf that is meant, update or delete the journey, and add ${ack}.`] };
+    const option = `--expect-change ${shellQuote(titleOf(was) || label)}`;
+    return {
+      problems: [`${describeJourney(kept)}\nIf that is meant, update or delete the journey, and add ${option}.`],
+    };
   }
   if (was.status === 'fail') {
     return onBase?.status === 'fail'

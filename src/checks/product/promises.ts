@@ -59,7 +59,8 @@ const isAmong = (proofs: readonly LastingProof[], { command }: LastingProof): bo
 async function judgeOld(context: CheckContext, proof: LastingProof, isKept: boolean): Promise<Partial<CheckOutput>> {
   const { trees, request } = context;
   const { promise, command } = proof;
-  // A person who has seen the change may name the whole file, which retires what is gone from it. A plan must name the promise.
+  // A person who has seen the change may name the whole file. That retires only the promises that the change deleted.
+  // A plan must name the promise.
   const isRetired =
     request.stage !== 'apply' &&
     (isRetiredBy(request.expectedChanges, proof) ||

@@ -49,7 +49,7 @@ async function tryAll(context: CheckContext, runner: MutantRunner): Promise<Side
   return { failure: mutation.failure, lostTests: mutation.lostTests };
 }
 
-/** Code such as `Promise.resolve()` or `object()` is its own constant. No test can notice that, so it need only run. */
+/** The mutant of `Promise.resolve()` or `object()` is that same code. No test can notice it, so the line need only run. */
 const isSameAsCode = ({ outcome, constant, edits: [edit] }: Mutant): boolean =>
   outcome === 'survived' && constant !== undefined && constant === edit?.node.text;
 

@@ -96,7 +96,7 @@ export class Reshaping {
     const helpers = inUse.flatMap(functionsOf).filter(({ isAnonymous }) => !isAnonymous);
     const words = sources.flatMap(({ text }) => text.match(/[\w$]+/g) ?? []);
     const isCalled = (name: string): boolean => words.indexOf(name) !== words.lastIndexOf(name);
-    // A function that has lost its `#[test]`, or its name's `test`, is dead code whatever it is called.
+    // An old test no longer runs once it loses its `#[test]` or is renamed. Its title or its body still identifies it.
     const wasTest = ({ ownName, body }: SourceFunction): boolean =>
       /test/i.test(ownName) || old.some(({ title, node }) => title === ownName || node.text.endsWith(body.text));
     const disabled = helpers.filter(

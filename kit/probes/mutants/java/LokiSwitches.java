@@ -222,7 +222,7 @@ final class LokiSwitches {
     boolean isOfJdk = type.getClassLoader() == null || type.getName().startsWith("java.");
     if (type.isArray() || type.isSynthetic() || real instanceof Enum || (isOfJdk && !isValueOfJdk)) return null;
     try {
-      // Only this class can make an object without a constructor, and a module cannot name it.
+      // Unsafe makes an object without running its constructor. Code in a module can reach it only by reflection.
       Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
       unsafe.setAccessible(true);
       Object blank = unsafe.getType().getMethod("allocateInstance", Class.class).invoke(unsafe.get(null), type);
@@ -244,7 +244,7 @@ final class LokiSwitches {
   }
 
   /** For `new Thing()`. It has no input that a test could miss, so a test of its class is enough. */
-  static <T> T absent(int id, T real) {
+  static <T> T nullIfOn(int id, T real) {
     return gives(id, "null") ? null : real;
   }
 

@@ -40,9 +40,11 @@ async function isNeeded(
   if (member)
     return mentions.some((one) => !COMMENT_LINE.test(one.text) && (one.file !== file || one.line !== lineOf(node)));
   if (!method) return false;
-  // A method that was there without the option did not need it to fit its base class.
-  const before = await productFunctions(context, context.trees.onto, file);
-  if (mayOverride && !before.some(({ name }) => name === method.name)) return true;
+  if (mayOverride) {
+    // A new method may need the option to match its parent class. An old one has worked without it.
+    const before = await productFunctions(context, context.trees.onto, file);
+    if (!before.some(({ name }) => name === method.name)) return true;
+  }
   for (const other of unique(mentions.map((one) => one.file))) {
     const functions = await productFunctions(context, context.trees.head, other);
     if (functions.some(({ name, ownName }) => ownName === method.ownName && name !== method.name && name.includes('.')))

@@ -60,7 +60,7 @@ const castFor = (node: Node): string => narrowingOf(node).replace(/.+/, '($&) ')
 function constantSwitch(node: Node, id: number): Wrap {
   if (node.type.endsWith('_statement')) return wrapping(node, `{ ${SWITCHES}.fail(${id}); `, ' }');
   if (node.type === 'object_creation_expression' && field(node, 'arguments')?.namedChildCount === 0)
-    return wrapping(node, ` ${SWITCHES}.absent(${id}, `, ')');
+    return wrapping(node, ` ${SWITCHES}.nullIfOn(${id}, `, ')');
   if (!isSeenThrough(node) || !/^(binary|unary|instanceof|parenthesized)_/.test(node.type))
     return wrapping(node, ` ${castFor(node)}${SWITCHES}.constant(${id}, `, ')');
   return givesVariablesIfFalse(node)

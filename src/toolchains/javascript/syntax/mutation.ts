@@ -9,7 +9,7 @@ import { inserting, type Splice } from '../../shared/syntax/splice.ts';
 import { bare, field, partsOf } from '../../shared/syntax/syntax.ts';
 import { isDocstring } from '../../shared/syntax/tokens.ts';
 import { scriptsIn } from './embedded.ts';
-import { isExempt, isValue, statementAt } from './statements.ts';
+import { isExempt, isUndefined, isValue, statementAt } from './statements.ts';
 
 export const mutation: MutationSupport = { isExempt, statementAt, isValue, switchFor, prelude, testHooks };
 
@@ -30,8 +30,8 @@ function switchFor(edit: Edit, id: number, source: Source): Wrap | null {
     case 'stop':
       return instead(node.parent?.type === 'for_in_statement' ? '[]' : 'false');
     case 'constant':
-      // The constant for `undefined` is `undefined` itself, so a literal one gets the constant for `null`.
-      if (/^(undefined|void 0)$/.test(bare(node).text))
+      // The switches would replace `undefined` by `undefined`. They are shown `null` instead, which they replace by a string.
+      if (isUndefined(bare(node)))
         return wrapping(node, ` __lokiSame(__lokiValue(${id}, false, (${isOn}, null${never})) || (`, '))');
       return wrapping(node, ` __lokiValue(${id}, ${isComputedResult(node)}, ${isOn} ? undefined${never} : (`, '))');
     case 'undo':

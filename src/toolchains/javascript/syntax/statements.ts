@@ -98,6 +98,8 @@ export function isValue(node: Node): boolean {
   );
 }
 
+export const isUndefined = ({ text }: Node): boolean => /^(undefined|void 0)$/.test(text);
+
 const isEmpty = (value: Node | null): boolean => value !== null && EMPTY_VALUE.test(bare(value).text);
 
 const isCompiledAway = (node: Node): boolean => RUNE.test(asCall(node)?.callee ?? '');
@@ -107,11 +109,7 @@ function isResult(node: Node): boolean {
   const { parent } = node;
   if (parent?.type === 'ternary_expression') return field(parent, 'condition')?.id !== node.id;
   if (parent?.type !== 'arrow_function' || node.type === 'statement_block') return false;
-  return (
-    field(parent, 'body')?.id === node.id &&
-    !isLogging(asCall(node)?.callee ?? '') &&
-    !/^(undefined|void 0)$/.test(node.text)
-  );
+  return field(parent, 'body')?.id === node.id && !isLogging(asCall(node)?.callee ?? '') && !isUndefined(node);
 }
 
 /** A function or a class is no value to test. The statements in it are. */

@@ -2,7 +2,7 @@
 
 import { functionsOf, type SourceFunction } from '../syntax/functions.ts';
 import type { Node, Source } from '../syntax/source.ts';
-import { around, asCall, bare, field, isConstant, marksOf, parametersOf, resultOf } from '../syntax/syntax.ts';
+import { around, asCall, bare, CLASSES, field, isConstant, marksOf, parametersOf, resultOf } from '../syntax/syntax.ts';
 import { isTestCode } from '../syntax/tests.ts';
 import { commentsIn, statementsOf } from '../syntax/tokens.ts';
 import type { Stub } from './rule.ts';
@@ -21,13 +21,7 @@ export function stubsIn(source: Source): Stub[] {
   return functionsOf(source).flatMap((fn): Stub[] => {
     const how = fn.isAnonymous ? null : howUnfinished(source, fn);
     if (!how || isTestCode(source, fn.node)) return [];
-    const owner = around(fn.node, [
-      'class_definition',
-      'class_declaration',
-      'abstract_class_declaration',
-      'class',
-      'trait_item',
-    ]);
+    const owner = around(fn.node, [...CLASSES, 'trait_item']);
     const head = owner?.text.slice(0, (field(owner, 'body')?.startIndex ?? 0) - owner.startIndex) ?? '';
     const isAbstract =
       /abstract|overload|dispatch|hookspec/.test(marksOf(fn.node)) ||

@@ -1,8 +1,19 @@
 // Options that code declares and never reads. They leave no statement that mutation could try.
 
+import { unique } from '../../../core/text.ts';
 import { functionsOf, type SourceFunction } from '../syntax/functions.ts';
 import type { Node, Source } from '../syntax/source.ts';
-import { around, attributesOf, field, has, namesIn, parametersOf, partsOf, unquoted } from '../syntax/syntax.ts';
+import {
+  around,
+  attributesOf,
+  CLASSES,
+  field,
+  has,
+  namesIn,
+  parametersOf,
+  partsOf,
+  unquoted,
+} from '../syntax/syntax.ts';
 import { isTestCode } from '../syntax/tests.ts';
 import { isComment, statementsOf } from '../syntax/tokens.ts';
 import type { RuleHit } from './rule.ts';
@@ -25,12 +36,11 @@ const WITH_DEFAULT = [
   'default_parameter',
   'typed_default_parameter',
 ];
-const CLASSES = ['class_definition', 'class_declaration', 'abstract_class_declaration', 'class'];
 const CONSTRUCTOR = /^(constructor|__init__)$/;
 /** A framework turns the parameters of such a function into the flags of a command or the fields of a request. */
 const ENTRY_POINT = /^@[\w.]*\b(command|group|tool|get|post|put|patch|delete)\b/;
-/** The framework acts on such a parameter by itself. */
-const SELF_ACTING = /\b(callback|Depends|Security)\b/;
+/** The framework itself uses a parameter that is declared with one of these, so the function need not. */
+const READ_BY_FRAMEWORK = /\b(callback|Depends|Security)\b/;
 const OPTIONS_TYPE = /(Options|Opts)$/;
 
 export const unreadOptionsIn = (source: Source): UnreadOption[] =>
@@ -44,14 +54,14 @@ function unreadByFunction(fn: SourceFunction): UnreadOption[] {
   if (fn.isAnonymous || fn.isNested || isIdle || EXCUSE.test(node.text)) return [];
   const owner = around(node, CLASSES);
   const isMethod = name.includes('.') && !CONSTRUCTOR.test(ownName);
-  if (isMethod && (!owner || ownName.startsWith('__') || isHook(fn, owner))) return [];
+  if (isMethod && (!owner || ownName.startsWith('__') || isMeantToBeOverridden(fn, owner))) return [];
   const hit = (option: string): UnreadOption => ({
     node,
     what: `\`${name}\` takes the option \`${option}\` and never reads it`,
     key: `option ${name} ${option}`,
     ...(isMethod && { method: fn }),
   });
-  const mayOverride = isMethod && (has(field(owner, 'superclasses'), ['identifier']) || hasHeritage(owner));
+  const mayOverride = isMethod && (has(field(owner, 'superclasses'), ['identifier']) || extendsOrImplements(owner));
   const parameters = unreadParameters(node);
   const members = partsOf(field(node, 'parameters')).flatMap((parameter) => unreadMembers(parameter, body));
   return [
@@ -60,10 +70,11 @@ function unreadByFunction(fn: SourceFunction): UnreadOption[] {
   ];
 }
 
-const hasHeritage = (owner: Node | null): boolean => partsOf(owner).some(({ type }) => type === 'class_heritage');
+const extendsOrImplements = (owner: Node | null): boolean =>
+  partsOf(owner).some(({ type }) => type === 'class_heritage');
 
-/** The method is there for subclasses to replace, and they may need the option. */
-function isHook({ node }: SourceFunction, owner: Node): boolean {
+/** A subclass's version of such a method may need the option. */
+function isMeantToBeOverridden({ node }: SourceFunction, owner: Node): boolean {
   const comment =
     node.previousNamedSibling && isComment(node.previousNamedSibling) ? node.previousNamedSibling.text : '';
   return (
@@ -93,15 +104,15 @@ function optionsOf(fn: Node): string[] {
   );
   // `constructor(private size = 0)` declares a field.
   const optional = [...(list?.descendantsOfType(WITH_DEFAULT) ?? []), ...typed]
-    .filter(({ text }) => !SELF_ACTING.test(text) && !/^(public|private|protected|readonly)\s/.test(text))
+    .filter(({ text }) => !READ_BY_FRAMEWORK.test(text) && !/^(public|private|protected|readonly)\s/.test(text))
     .map((parameter) => partsOf(parameter)[0]?.text ?? '');
   const flags = decorators.flatMap(flagsIn);
-  return [...new Set([...optional, ...parametersOf(fn).filter((name) => flags.includes(name))])];
+  return unique([...optional, ...parametersOf(fn).filter((name) => flags.includes(name))]);
 }
 
 /** `@click.option("--dry-run")` hands the function a parameter `dry_run`. */
 const flagsIn = (decorator: Node): string[] =>
-  /^@[\w.]*\boption\(/.test(decorator.text) && !SELF_ACTING.test(decorator.text)
+  /^@[\w.]*\boption\(/.test(decorator.text) && !READ_BY_FRAMEWORK.test(decorator.text)
     ? decorator.descendantsOfType('string').map((one) =>
         unquoted(one)
           .replace(/^-+|\/.*/g, '')
@@ -136,7 +147,10 @@ function isHandedOn(pattern: Node, body: Node): boolean {
   });
 }
 
-/** A type that extends another is often handed whole to a library, and so is a Go struct with tags. */
+/**
+ * Lists the members of each type named `…Options`. The caller searches the other files for them. A type that extends
+ * another is left out, and so is a Go field with a tag, because a library often reads those.
+ */
 function membersOfOptionTypes({ root, file }: Source): UnreadOption[] {
   if (/\.d\.[cm]?ts$/.test(file)) return [];
   return root.descendantsOfType(['interface_declaration', 'type_alias_declaration', 'type_spec']).flatMap((type) => {

@@ -18,6 +18,7 @@ export const FUNCTIONS = [
   'function_item',
   'closure_expression',
 ];
+export const CLASSES = ['class_definition', 'class_declaration', 'abstract_class_declaration', 'class'];
 const CALLS = ['call_expression', 'call', 'new_expression'];
 export const IFS = ['if_statement', 'elif_clause', 'if_expression'];
 const CHOICES = [...IFS, 'ternary_expression', 'conditional_expression'];
