@@ -12,6 +12,7 @@ test.each([
   ['a.py', command('@cli.command()\n@click.option("-n", "--dry/--wet", is_flag=True)', 'ctx, key, dry')],
   ['a.py', command('@app.delete("/keys")', 'key, dry: bool = False, user=Depends(login)')],
   ['a.py', 'class Job:\n    def __init__(self, key, dry=False):\n        self.key = key\n'],
+  ['a.py', 'class Job:\n    def run(self, dry=1):\n        return 2'],
   ['a.js', 'class Job { run({ key, dry = false }) { remove(key); } }'],
   ['a.js', 'export function unset(key, { dry = false } = {}) { remove(key); }'],
   ['a.ts', 'export function unset(key: string, dry: boolean = false) { remove(key); }'],
@@ -23,6 +24,10 @@ test.each([
   ['a.go', 'package a\ntype Options struct {\n\tdry bool\n\tKey string `json:"key"`\n}\n'],
 ])('%s does not read an option in %j', async (file, text) => {
   expect(await optionsIn(file, text)).toEqual(['dry']);
+});
+
+test('an option named `callback` counts where no framework reads it', async () => {
+  expect(await optionsIn('a.py', command('', 'key, callback=None'))).toEqual(['callback']);
 });
 
 test.each([

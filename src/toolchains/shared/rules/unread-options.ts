@@ -104,7 +104,8 @@ function optionsOf(fn: Node): string[] {
   );
   // `constructor(private size = 0)` declares a field.
   const optional = [...(list?.descendantsOfType(WITH_DEFAULT) ?? []), ...typed]
-    .filter(({ text }) => !READ_BY_FRAMEWORK.test(text) && !/^(public|private|protected|readonly)\s/.test(text))
+    .filter(({ text }) => decorators.length === 0 || !READ_BY_FRAMEWORK.test(text))
+    .filter(({ text }) => !/^(public|private|protected|readonly)\s/.test(text))
     .map((parameter) => partsOf(parameter)[0]?.text ?? '');
   const flags = decorators.flatMap(flagsIn);
   return unique([...optional, ...parametersOf(fn).filter((name) => flags.includes(name))]);
