@@ -50,6 +50,7 @@ describe('edited code', () => {
     ['return [\n1, // one\n2]', 'return [\n1, // one\n2, 3]', ['undo [ => [ 1,  2]']],
     ['return g(a, h(b))', 'return g(a, k(b))', ['constant k(b)']],
     ['if (a == b) g()', 'if (a === b) g()', ['negate a === b']],
+    ['if (a && b) g()', 'if (a) g()', ['negate a']],
     ['if (a && a.b) g()', 'if (a.b) g()', ['negate a.b']],
     ['if (a !== null && a > b) g()', 'if (a > b) g()', ['negate a > b']],
     ["if (typeof a === 'string' && a > b + 2) g()", 'if (a > b + 2) g()', ['negate a > b + 2']],
